@@ -1,0 +1,83 @@
+# One Makefile for the whole tree. Each folder's Makefile.inc appends to the variables below;
+# docs/development.md has examples.
+ACLOCAL_AMFLAGS = -I m4
+
+CORE_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src $(HWLOC_CFLAGS) $(PMIX_CFLAGS)
+AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/test $(MPI_CFLAGS) -D$(MPI_DEFINE) \
+	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = $(BM_CFLAGS) $(SANITIZER_FLAGS)
+
+# A program links as an MPI job unless it sets its own _LDADD.
+JOB_LIBS = libcomm.la libcore.la
+UNIT_LIBS = libcore.la $(CMOCKA_LIBS)
+LDADD = $(JOB_LIBS)
+
+# The command, the preload library and the tests link these two, and so reach every bm_* function.
+noinst_LTLIBRARIES = libcore.la libcomm.la
+libcore_la_SOURCES =
+libcore_la_CPPFLAGS = $(CORE_CPPFLAGS)
+libcore_la_LIBADD = $(HWLOC_LIBS) $(PMIX_LIBS)
+libcomm_la_SOURCES =
+libcomm_la_LIBADD = $(HWLOC_LIBS) $(MPI_LIBS)
+
+# current:revision:age; see "Changing the interface" in docs/development.md.
+LIBRARY_VERSION = 0:0:0
+lib_LTLIBRARIES = libbindmap.la libbindmap-mpi.la
+libbindmap_la_SOURCES =
+libbindmap_la_LIBADD = libcore.la
+libbindmap_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \
+	-Wl,--version-script=$(srcdir)/src/libbindmap.map
+EXTRA_libbindmap_la_DEPENDENCIES = src/libbindmap.map
+libbindmap_mpi_la_SOURCES =
+libbindmap_mpi_la_LIBADD = libcomm.la libbindmap.la
+libbindmap_mpi_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \
+	-Wl,--version-script=$(srcdir)/src/libbindmap-mpi.map
+EXTRA_libbindmap_mpi_la_DEPENDENCIES = src/libbindmap-mpi.map
+
+# The relative path lets an installed tree find its libraries after it has been moved.
+bin_to_lib = $(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')
+bin_PROGRAMS = bindmap
+bindmap_SOURCES =
+bindmap_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIBDIR='"$(libdir)"' -DBM_BIN_TO_LIB='"$(bin_to_lib)"'
+bindmap_LDADD = $(JOB_LIBS) $(JANSSON_LIBS) -lm
+
+include_HEADERS =
+pkginclude_HEADERS =
+noinst_HEADERS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+check_DATA =
+TESTS =
+BENCHMARKS =
+EXTRA_PROGRAMS = $(BENCHMARKS)
+CLEANFILES = $(BENCHMARKS)
+EXTRA_DIST = README.md autogen.sh docs src/libbindmap.map src/libbindmap-mpi.map
+
+.PHONY: bench
+bench: $(BENCHMARKS)
+
+include include/Makefile.inc
+include src/util/Makefile.inc
+include src/topo/Makefile.inc
+include src/map/Makefile.inc
+include src/shm/Makefile.inc
+include src/bind/Makefile.inc
+include src/place/Makefile.inc
+include src/audit/Makefile.inc
+include src/launch/Makefile.inc
+include src/comm/Makefile.inc
+include src/coll/Makefile.inc
+include src/preload/Makefile.inc
+include src/cli/Makefile.inc
+include test/Makefile.inc
+include test/core/Makefile.inc
+include test/inter/Makefile.inc
+include test/coll/Makefile.inc
+include test/preload/Makefile.inc
+include test/place/Makefile.inc
+include test/cli/Makefile.inc
+include test/faults/Makefile.inc
+include test/install/Makefile.inc
+include bench/Makefile.inc
+include examples/Makefile.inc

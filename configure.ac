@@ -1,0 +1,50 @@
+AC_PREREQ([2.69])
+AC_INIT([bindmap], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_DEFINE([_GNU_SOURCE], [1], [CPU sets and other Linux interfaces.])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG],
+          [m4_fatal([pkg-config's macros are missing: install the Debian package pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [BM_MISSING([pkg-config], [pkg-config])])
+
+BM_MPI
+BM_MPI_COMPANIONS
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4], [], [BM_MISSING([hwloc 2.4 or later], [libhwloc-dev])])
+PKG_CHECK_MODULES([PMIX], [pmix >= 4], [], [BM_MISSING([PMIx 4 or later], [libpmix-dev])])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [BM_MISSING([Jansson], [libjansson-dev])])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test $have_cmocka = yes])
+BM_SYSTEM_HEADERS([HWLOC_CFLAGS])
+BM_SYSTEM_HEADERS([PMIX_CFLAGS])
+BM_RPATH([$HWLOC_LIBS $PMIX_LIBS $MPI_LIBS])
+
+BM_CFLAGS="-std=gnu11 -pthread -fno-semantic-interposition -Wall -Wextra -Wconversion"
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [BM_CFLAGS="$BM_CFLAGS -Werror"])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])],
+              [], [enable_sanitizers=no])
+AS_IF([test "$enable_sanitizers" = yes],
+      [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
+AC_SUBST([BM_CFLAGS])
+AC_SUBST([SANITIZER_FLAGS])
+
+AC_CONFIG_FILES([Makefile test/config.sh])
+AC_OUTPUT
+
+AC_MSG_NOTICE([bindmap $PACKAGE_VERSION
+    prefix       $prefix
+    MPI          $MPI_NAME $MPI_MAJOR ($MPICC, $MPIEXEC)
+    sanitizers   $enable_sanitizers
+    tests        $have_cmocka (they need libcmocka-dev)])

@@ -1,0 +1,66 @@
+# BM_MPI
+# Take MPI_CFLAGS and MPI_LIBS from the wrapper MPICC instead of compiling with it, which keeps
+# MPI out of libbindmap. Set MPI_NAME (mpich or openmpi), MPI_MAJOR and MPI_DEFINE, and find the
+# launcher and wrappers that belong to MPICC.
+AC_DEFUN([BM_MPI], [
+AC_ARG_VAR([MPICC], [MPI C compiler wrapper, which picks the MPI @<:@mpicc@:>@])
+AC_ARG_VAR([MPIEXEC], [MPI launcher, for the tests @<:@the one beside MPICC@:>@])
+AC_ARG_VAR([MPICXX], [MPI C++ compiler wrapper, for the tests @<:@the one beside MPICC@:>@])
+AC_ARG_VAR([MPIFC], [MPI Fortran compiler wrapper, for the tests @<:@the one beside MPICC@:>@])
+
+AC_MSG_CHECKING([for the MPI compiler wrapper])
+bm_mpicc=`command -v "${MPICC:=mpicc}"` && bm_show=`"$bm_mpicc" -show 2>&AS_MESSAGE_LOG_FD` ||
+    BM_MISSING([a working MPI wrapper "$MPICC"], [libmpich-dev or libopenmpi-dev, or set MPICC])
+MPICC=$bm_mpicc
+AC_MSG_RESULT([$MPICC])
+
+MPI_CFLAGS= MPI_LIBS=
+for bm_word in $bm_show; do
+    AS_CASE([$bm_word],
+            [-I*|-D*], [MPI_CFLAGS="$MPI_CFLAGS $bm_word"],
+            [-L*|-l*|-Wl,--allow-shlib-undefined], [MPI_LIBS="$MPI_LIBS $bm_word"])
+done
+AC_SUBST([MPI_PUBLIC_CFLAGS], [$MPI_CFLAGS])
+BM_SYSTEM_HEADERS([MPI_CFLAGS])
+
+AC_MSG_CHECKING([which MPI it is])
+bm_macros=`echo '@%:@include <mpi.h>' | $CC $CPPFLAGS $MPI_CFLAGS -dM -E - 2>&AS_MESSAGE_LOG_FD` ||
+    BM_MISSING([mpi.h], [libmpich-dev or libopenmpi-dev])
+bm_openmpi=`echo "$bm_macros" | sed -n 's/^.define OMPI_MAJOR_VERSION //p'`
+bm_mpich=`echo "$bm_macros" | sed -n 's/^.define MPICH_VERSION "\([[0-9]]*\).*/\1/p'`
+AS_IF([test -n "$bm_openmpi"], [MPI_NAME=openmpi MPI_MAJOR=$bm_openmpi MPI_DEFINE=BM_MPI_OPENMPI],
+      [test -n "$bm_mpich"], [MPI_NAME=mpich MPI_MAJOR=$bm_mpich MPI_DEFINE=BM_MPI_MPICH],
+      [AC_MSG_ERROR([$MPICC is neither MPICH nor Open MPI: set MPICC to the wrapper of one of them])])
+AC_MSG_RESULT([$MPI_NAME $MPI_MAJOR])
+AM_CONDITIONAL([MPI_OPENMPI], [test $MPI_NAME = openmpi])
+AC_SUBST([MPI_CFLAGS])
+AC_SUBST([MPI_LIBS])
+AC_SUBST([MPI_NAME])
+AC_SUBST([MPI_MAJOR])
+AC_SUBST([MPI_DEFINE])
+
+BM_MPI_PROGRAM([MPIEXEC], [mpiexec])
+BM_MPI_PROGRAM([MPICXX], [mpicxx])
+BM_MPI_PROGRAM([MPIFC], [mpifort])
+])
+
+# BM_MPI_PROGRAM(VARIABLE, NAME)
+# Debian installs its MPIs side by side as NAME.mpich and NAME.openmpi.
+AC_DEFUN([BM_MPI_PROGRAM], [AC_PATH_PROGS([$1], [$2.$MPI_NAME $2], [], [${MPICC%/*}])])
+
+# BM_MPI_COMPANIONS
+# A process can hold only one hwloc and one PMIx, so prefer those installed with the MPI.
+AC_DEFUN([BM_MPI_COMPANIONS], [
+bm_prefix=${MPICC%/bin/*}
+AS_IF([test "$bm_prefix" != /usr && test -n "$bm_prefix"], [
+    BM_MPI_COMPANION([HWLOC], [hwloc])
+    BM_MPI_COMPANION([PMIX], [pmix])
+])
+])
+
+AC_DEFUN([BM_MPI_COMPANION], [
+AS_IF([test -f "$bm_prefix/include/$2.h" && test -f "$bm_prefix/lib/lib$2.so"], [
+    : "${$1_CFLAGS:=-I$bm_prefix/include}" "${$1_LIBS:=-L$bm_prefix/lib -l$2}"
+    AC_MSG_NOTICE([using the $2 in $bm_prefix])
+])
+])

@@ -1,0 +1,1 @@
+bindmap_SOURCES += src/cli/main.c

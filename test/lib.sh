@@ -1,0 +1,166 @@
+# shellcheck shell=bash disable=SC2034
+# Helpers for test scripts, which source this file first and call done_testing last.
+# docs/development.md describes them.
+set -u -o pipefail
+
+# shellcheck source=test/config.sh.in
+. "${builddir:-$PWD}/test/config.sh" || {
+    echo "Bail out! run this from a build folder, or set builddir to one"
+    exit 99
+}
+bindmap=$builddir/bindmap
+tools=$srcdir/test/tools
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+out='' err='' status=0
+
+MPI_CAN_SPAWN=true
+[[ $MPI_NAME == mpich && $MPI_MAJOR -lt 5 ]] && MPI_CAN_SPAWN=false
+
+export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS:-}
+export LSAN_OPTIONS=suppressions=$tools/lsan.supp:print_suppressions=0:${LSAN_OPTIONS:-}
+export UBSAN_OPTIONS=print_stacktrace=1
+
+# Results
+
+tap_count=0 tap_failed=0
+
+diag() { printf '%s\n' "$@" | sed 's/^/# /'; }
+
+pass() { echo "ok $((++tap_count)) - $1"; }
+
+fail() {
+    echo "not ok $((++tap_count)) - $1"
+    tap_failed=1
+    (($# == 1)) || diag "${@:2}"
+    return 1
+}
+
+skip() { echo "ok $((++tap_count)) - $1 # SKIP $2"; }
+
+# ok NAME COMMAND...: the command succeeds. Its output is shown if not.
+ok() {
+    if "${@:2}" >"$scratch/.ok" 2>&1; then
+        pass "$1"
+    else
+        fail "$1" "status $? from: ${*:2}" "$(tail -n 100 "$scratch/.ok")"
+    fi
+}
+
+# is NAME GOT EXPECTED
+is() {
+    if [[ $2 == "$3" ]]; then
+        pass "$1"
+    else
+        fail "$1" "got:      $2" "expected: $3" ${err:+"last stderr: $err"}
+    fi
+}
+
+# like NAME GOT EXTENDED-REGEX
+like() {
+    if [[ $2 =~ $3 ]]; then
+        pass "$1"
+    else
+        fail "$1" "got:      $2" "to match: $3" ${err:+"last stderr: $err"}
+    fi
+}
+
+# run COMMAND...: set $out, $err and $status.
+run() {
+    "$@" >"$scratch/.out" 2>"$scratch/.err" && status=0 || status=$?
+    out=$(<"$scratch/.out") err=$(<"$scratch/.err")
+}
+
+done_testing() {
+    echo "1..$tap_count"
+    exit "$tap_failed"
+}
+
+# Requirements. Each records a skip and returns 1 when unmet; in CI it records a failure.
+
+unmet() {
+    if [[ ${CI:-} == true ]]; then fail "$1"; else skip "requirement" "$1"; fi
+    return 1
+}
+
+need_root() { ((EUID == 0)) || unmet "needs root"; }
+
+need_program() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || unmet "needs $program" || return 1
+    done
+}
+
+# Jobs
+
+limited() { timeout -k 5 "${LAUNCH_TIMEOUT:-60}" "$@" </dev/null; }
+
+# Set the caller's array mpiexec to the launcher and the options that every job gets.
+mpiexec_command() {
+    local extra
+    read -ra extra <<<"${LAUNCH_OPTIONS:-}"
+    mpiexec=("$MPIEXEC" "${extra[@]}")
+    [[ ${LAUNCH_OPTIONS:-} == *bind-to* ]] || mpiexec+=(--bind-to none)
+    [[ $MPI_NAME == mpich ]] || mpiexec+=(--oversubscribe)
+}
+
+# launch N PROGRAM [ARG...]: N ranks on one host.
+launch() {
+    local mpiexec settings
+    mpiexec_command
+    if [[ $MPI_NAME == mpich ]]; then
+        local shim=$scratch/.shim.so
+        [[ -f $shim ]] || cc -O2 -shared -fPIC -o "$shim" "$tools/mpich-shim.c"
+        settings=("LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$shim")
+    else
+        # Naming the transport saves each start a search for network hardware.
+        settings=(OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 "OMPI_MCA_btl=self,vader"
+            "OMPI_MCA_orte_tmpdir_base=$scratch" "PRTE_MCA_prte_tmpdir_base=$scratch")
+    fi
+    limited "$tools/isolate" env "${settings[@]}" "${mpiexec[@]}" -n "$@"
+}
+
+# Print "nodeH:COUNT" for each run of ranks on one host in the arguments.
+layout_runs() { printf '%s\n' "$@" | uniq -c | awk '{print "node" $2 ":" $1}'; }
+
+# Hydra starts one proxy for each entry of its host list, and wraps round at the end. Print the
+# shortest list that gives the layout, so that round-robin ranks on one host share a proxy.
+hydra_hosts() {
+    local layout=("$@") period rank
+    for ((period = 1; period < $#; period++)); do
+        for ((rank = period; rank < $#; rank++)); do
+            ((layout[rank] == layout[rank - period])) || continue 2
+        done
+        ((layout[period - 1] == layout[0])) || break
+    done
+    layout_runs "${@:1:period}" | paste -sd,
+}
+
+# launch_on HOST,HOST,... PROGRAM [ARG...]: one rank on each host listed, by number. Needs root.
+launch_on() {
+    local mpiexec layout host hosts=0 spare='' entry
+    IFS=, read -ra layout <<<"$1"
+    shift
+    for host in "${layout[@]}"; do ((host < hosts)) || hosts=$((host + 1)); done
+    for (( ; hosts < ${LAUNCH_HOSTS:-0}; hosts++)); do spare+=,node$hosts; done
+    mpiexec_command
+    if [[ $MPI_NAME == mpich && -n $spare ]]; then
+        mpiexec+=(-hosts "$(layout_runs "${layout[@]}" | paste -sd,)$spare" -n ${#layout[@]} "$@")
+    elif [[ $MPI_NAME == mpich ]]; then
+        mpiexec+=(-hosts "$(hydra_hosts "${layout[@]}")" -n ${#layout[@]} "$@")
+    else
+        local hostfile
+        hostfile=$(mktemp -p "$scratch" .hosts.XXXXXX)
+        for ((host = 0; host < hosts; host++)); do echo "node$host slots=256"; done >"$hostfile"
+        mpiexec=(env "OMPI_MCA_orte_default_hostfile=$hostfile"
+            "PRTE_MCA_prte_default_hostfile=$hostfile" "${mpiexec[@]}")
+        for entry in $(layout_runs "${layout[@]}"); do
+            mpiexec+=(--host "${entry%:*}:256" -n "${entry#*:}" "$@" :)
+        done
+        unset 'mpiexec[-1]'
+    fi
+    limited "$tools/hosts" "$hosts" "${mpiexec[@]}"
+}

@@ -1,0 +1,27 @@
+/* Preloaded into test jobs to work around two habits of MPICH 4.0 over UCX. Not for benchmarks. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <dlfcn.h>
+#include <sched.h>
+#include <stddef.h>
+
+/* MPICH never yields, so with more ranks than CPUs each message waits for a time slice. */
+unsigned ucp_worker_progress(void *worker)
+{
+    static unsigned (*real)(void *);
+    if (!real)
+        real = (unsigned (*)(void *)) dlsym(RTLD_NEXT, "ucp_worker_progress");
+    unsigned events = real(worker);
+    if (!events)
+        sched_yield();
+    return events;
+}
+
+/* Over TCP, MPI_Finalize waits here for peers that have stopped making progress
+ * (pmodels/mpich pull request 6596). Destroying the worker closes the endpoints anyway. */
+void *ucp_disconnect_nb(void *endpoint)
+{
+    (void) endpoint;
+    return NULL;
+}
