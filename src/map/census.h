@@ -1,0 +1,123 @@
+/* A census holds the entries of the address tables, as one creation found them: the upid, node
+ * and row of each process. It is one block without pointers that exists once a node, is read in
+ * place, and is its own wire form. It never changes; maps derived from one another share it. */
+#ifndef BM_MAP_CENSUS_H
+#define BM_MAP_CENSUS_H
+
+#include <stdatomic.h>
+
+#include "map/layout.h"
+#include "map/shape.h"
+#include "util/hash.h"
+
+/* Raise this with any change to a struct that goes into a segment or a message. */
+#define BM_WIRE_VERSION 1
+#define BM_WIRE_MAGIC 0x70616d62U /* also shows the byte order */
+#define BM_MAX_CENSUS_BYTES (1 << 30)
+#define BM_NAME_SIZE 256
+
+/* Nodes of different jobs are one if both parts are equal; where either has no segment, if the
+ * kernel and the name are. */
+struct bm_node_id {
+    uint64_t kernel;
+    uint64_t shm; /* the directory of its segments; 0 without a segment */
+};
+
+struct bm_census_node {
+    struct bm_node_id id;
+    uint32_t shape; /* a position among the shapes */
+    uint32_t name;  /* an offset from the start of the names */
+};
+
+struct bm_census_shape {
+    uint32_t shape; /* offsets from the header */
+    uint32_t machine;
+};
+
+/* The sections follow in this order, each at a multiple of 8. */
+struct bm_census_header {
+    uint32_t magic;
+    uint32_t version;
+    uint32_t size;
+    uint32_t flags;  /* those of all shapes together */
+    struct bm_id id; /* a hash of the rest: equal censuses have equal ids */
+    int32_t job_count;
+    int32_t shape_count;
+    uint32_t jobs;   /* struct bm_id [job_count] */
+    uint32_t upids;  /* a packed rank map: position to job and rank in it */
+    uint32_t layout; /* struct bm_layout */
+    uint32_t nodes;  /* struct bm_census_node [layout->node_count] */
+    uint32_t shapes; /* struct bm_census_shape [shape_count], then the blocks that they name */
+    uint32_t names;  /* strings, up to size */
+};
+
+/* One node, as the builder takes it. */
+struct bm_site {
+    struct bm_node_id id;
+    const char *name;
+    const bindmap_machine_t *machine;
+    const struct bm_shape *shape;
+    struct bm_rankmap ranks; /* local rank to position */
+    struct bm_rankmap upids; /* local rank to one of jobs and the rank in it */
+    const struct bm_id *jobs;
+    int job_count;
+};
+
+/* Build a census from nodes in order of their lowest rank. The caller frees it with free(). */
+bindmap_status_t bm_census_build(const struct bm_site *sites, int count,
+                                 struct bm_census_header **header);
+
+/* Check all of a census from an untrusted source. Fails with BINDMAP_ERR_PROTOCOL. */
+bindmap_status_t bm_census_check(const void *bytes, size_t size);
+
+/* A block of memory and the way to give it back. */
+struct bm_block {
+    void *bytes;
+    size_t size;
+    void (*release)(void *bytes, size_t size);
+};
+
+/* A block that came from malloc. */
+struct bm_block bm_block_on_heap(void *bytes, size_t size);
+void bm_block_release(struct bm_block *block);
+
+/* One process's handle on a census. */
+struct bm_census {
+    atomic_long references;
+    struct bm_block block;
+    const struct bm_census_header *header;
+    const struct bm_layout *layout;
+    const struct bm_census_node *nodes;
+    const struct bm_census_shape *shapes;
+    struct bm_rankmap upids;
+    struct bm_device_label *labels; /* of this process's node, or NULL; freed with the census */
+    char *segment_error;            /* or NULL; likewise */
+    struct bm_table *tables[];      /* the address table of each job */
+};
+
+/* Open the sound census at offset in block. The census takes the block, also on failure. */
+bindmap_status_t bm_census_open(struct bm_block block, size_t offset, struct bm_census **census);
+struct bm_census *bm_census_hold(struct bm_census *census);
+void bm_census_release(struct bm_census *census);
+
+static inline const void *bm_census_at(const struct bm_census_header *header, uint32_t offset)
+{
+    return (const char *) header + offset;
+}
+
+static inline const struct bm_shape *bm_census_shape(const struct bm_census *census, int node)
+{
+    return bm_census_at(census->header, census->shapes[census->nodes[node].shape].shape);
+}
+
+static inline const bindmap_machine_t *bm_census_machine(const struct bm_census *census, int node)
+{
+    return bm_census_at(census->header, census->shapes[census->nodes[node].shape].machine);
+}
+
+static inline const char *bm_census_name(const struct bm_census *census, int node)
+{
+    return bm_census_at(census->header, census->header->names + census->nodes[node].name);
+}
+
+#endif

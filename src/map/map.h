@@ -1,0 +1,100 @@
+/* A map is a view of a census: some of its processes, in some order. */
+#ifndef BM_MAP_MAP_H
+#define BM_MAP_MAP_H
+
+#include "map/census.h"
+
+/* What the MPI library hangs on a map. It is released with the map. */
+struct bm_attachment {
+    void (*release)(struct bm_attachment *attachment);
+};
+
+struct bindmap {
+    struct bm_rankmap members; /* rank to position in the census */
+    struct bm_rankmap lupids;  /* rank to one of census->tables and the index in it */
+    struct bm_census *census;
+    const struct bm_layout *layout; /* of this map's ranks */
+    struct bm_shared_layout *own;   /* the counted owner of layout, unless the census is */
+    int rank;                       /* of this process, or BINDMAP_ABSENT */
+    struct bm_attachment *attachment;
+};
+
+/* Map the processes at members' positions in census, or all for NULL. The map takes references
+ * of its own, to the census and to the LUT of members. */
+bindmap_status_t bm_map_new(struct bm_census *census, const struct bm_rankmap *members, int rank,
+                            bindmap_t **map);
+
+/* Map the ranks that picks takes from parent. rank is the caller's among them. */
+bindmap_status_t bm_map_select(const bindmap_t *parent, const struct bm_rankmap *picks, int rank,
+                               bindmap_t **map);
+
+/* The rest take a valid rank or node. */
+
+static inline int bm_map_size(const bindmap_t *map)
+{
+    return map->members.pattern.size;
+}
+
+/* The node and local rank in the census, which in a derived map differ from the map's own. */
+static inline struct bm_seat bm_map_census_seat(const bindmap_t *map, int rank)
+{
+    return bm_layout_seat(map->census->layout, bm_rankmap_index(&map->members, rank));
+}
+
+static inline int bm_map_census_node(const bindmap_t *map, int node)
+{
+    return bm_map_census_seat(map, bm_layout_rank(map->layout, node, 0)).node;
+}
+
+/* The rank with a given local rank on node. */
+static inline int bm_map_node_rank(const bindmap_t *map, int node, int local)
+{
+    return bm_layout_rank(map->layout, node, local);
+}
+
+/* The shape of node. Alike nodes give the same pointer. In a derived map it also has rows of
+ * processes outside the map, so reach a rank's row with bm_map_row. */
+static inline const struct bm_shape *bm_map_shape(const bindmap_t *map, int node)
+{
+    return bm_census_shape(map->census, bm_map_census_node(map, node));
+}
+
+static inline const struct bm_row *bm_map_row(const bindmap_t *map, int rank)
+{
+    struct bm_seat seat = bm_map_census_seat(map, rank);
+    return &bm_census_shape(map->census, seat.node)->row[seat.local];
+}
+
+/* The mask of rank, in *words words. */
+static inline const uint64_t *bm_map_mask(const bindmap_t *map, int rank, int *words)
+{
+    struct bm_seat seat = bm_map_census_seat(map, rank);
+    const struct bm_shape *shape = bm_census_shape(map->census, seat.node);
+    *words = shape->mask_words;
+    return bm_shape_mask(shape, seat.local);
+}
+
+/* The mask that the launcher claims to have given rank; all zero if it claims none. */
+static inline const uint64_t *bm_map_claim(const bindmap_t *map, int rank, int *words)
+{
+    const uint64_t *mask = bm_map_mask(map, rank, words);
+    return mask + *words;
+}
+
+/* The BM_SHAPE_ flags of any node. All ranks see the same. */
+static inline uint32_t bm_map_flags(const bindmap_t *map)
+{
+    return map->census->header->flags;
+}
+
+/* One label for each device of the caller's own node, or NULL. */
+static inline const struct bm_device_label *bm_map_labels(const bindmap_t *map)
+{
+    return map->census->labels;
+}
+
+/* Set cpus to those that the job may use on node: the allowed ones and every rank's mask.
+ * -1 if out of memory. */
+int bm_map_allowed(const bindmap_t *map, int node, hwloc_bitmap_t cpus);
+
+#endif

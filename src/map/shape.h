@@ -1,0 +1,68 @@
+/* A shape is the bind map of one node: a row and a mask for each local rank, as plain data.
+ * Nodes with the same machine and the same bytes here share one copy. */
+#ifndef BM_MAP_SHAPE_H
+#define BM_MAP_SHAPE_H
+
+#include "topo/machine.h"
+
+struct bm_row {
+    int32_t index[BM_LEVELS]; /* logical, BINDMAP_SPANS or BINDMAP_ABSENT */
+    /* The levels that have an index, innermost first, ending with BINDMAP_NODE. */
+    uint8_t nest[BM_LEVELS];
+    int32_t kind; /* or BINDMAP_SPANS */
+    int32_t cpu_count;
+};
+
+enum {
+    BM_SHAPE_PRETEND_MACHINE = 1,
+    BM_SHAPE_PRETEND_CPUS = 2,
+    BM_SHAPE_PRETEND = BM_SHAPE_PRETEND_MACHINE | BM_SHAPE_PRETEND_CPUS,
+    BM_SHAPE_CROWDED = 4 /* the ranks outnumber the real CPUs that they run on */
+};
+
+/* Followed by the rows, then by two masks for each rank: its own and the launcher's claim. */
+struct bm_shape {
+    uint32_t size; /* of the whole block; a multiple of 8 */
+    int32_t rank_count;
+    int32_t mask_words; /* the machine's */
+    uint32_t flags;
+    struct bm_row row[];
+};
+
+static inline const uint64_t *bm_shape_mask(const struct bm_shape *shape, int local)
+{
+    const uint64_t *masks = (const uint64_t *) (shape->row + shape->rank_count);
+    return masks + 2 * (size_t) local * (size_t) shape->mask_words;
+}
+
+/* All zero where the launcher claims nothing. */
+static inline const uint64_t *bm_shape_claim(const struct bm_shape *shape, int local)
+{
+    return bm_shape_mask(shape, local) + shape->mask_words;
+}
+
+/* The locality of two rows of one node. */
+static inline bindmap_level_t bm_row_locality(const struct bm_row *a, const struct bm_row *b)
+{
+    /* The loop ends at BINDMAP_NODE, where every row has 0. */
+    const uint8_t *level = a->nest;
+    while (a->index[*level] != b->index[*level])
+        level++;
+    return (bindmap_level_t) *level;
+}
+
+size_t bm_shape_size(const bindmap_machine_t *machine, int rank_count);
+
+/* Start a shape in bm_shape_size bytes. */
+void bm_shape_init(struct bm_shape *shape, const bindmap_machine_t *machine, int rank_count,
+                   uint32_t flags);
+
+/* Fill in one rank from masks of words words; claim can be NULL. CPUs that the machine lacks are
+ * dropped, so the row's cpu_count can be 0. */
+void bm_shape_set(struct bm_shape *shape, const bindmap_machine_t *machine, int local,
+                  const uint64_t *mask, const uint64_t *claim, int words);
+
+/* Whether the size bytes at shape, from an untrusted source, start with a shape for machine. */
+bool bm_shape_is_sound(const struct bm_shape *shape, size_t size, const bindmap_machine_t *machine);
+
+#endif

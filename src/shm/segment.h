@@ -1,0 +1,44 @@
+/* Shared-memory segments: files in BINDMAP_SHM_DIR that have a name only until all have attached.
+ *
+ * One rank creates a segment and tells the others its name and size; they attach; once all agree
+ * on the outcome, each calls bm_segment_close. Failures are BINDMAP_ERR_SYSTEM, with errno set.
+ */
+#ifndef BM_SHM_SEGMENT_H
+#define BM_SHM_SEGMENT_H
+
+#include <stdbool.h>
+
+#include "bindmap.h"
+#include "util/hash.h"
+
+struct bm_segment {
+    void *base; /* page-aligned and zeroed; NULL if not mapped */
+    size_t size;
+    struct bm_id name; /* random */
+    int fd;            /* -1 once closed */
+    bool is_creator;
+};
+
+#define BM_SEGMENT_NONE ((struct bm_segment){.fd = -1})
+
+/* Create and map a segment, if size is at most half of the free space, and reserve its first
+ * reserved bytes. Touching bytes that nobody has reserved can raise SIGBUS. The first call in a
+ * process removes what killed jobs of the same user left behind. */
+bindmap_status_t bm_segment_create(size_t size, size_t reserved, struct bm_segment *segment);
+
+/* Map another rank's segment. errno is ENOENT if this process cannot see it. */
+bindmap_status_t bm_segment_attach(struct bm_id name, size_t size, struct bm_segment *segment);
+
+/* Reserve a range of an open segment, with pages near the caller. */
+bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t offset, size_t size);
+
+/* Give up the descriptor and, in the creator, the name. The mapping stays. */
+void bm_segment_close(struct bm_segment *segment);
+
+/* Close and unmap; fine on BM_SEGMENT_NONE. */
+void bm_segment_free(struct bm_segment *segment);
+
+/* A value that differs between directories of one kernel, whatever path leads to them. */
+bindmap_status_t bm_segment_directory_id(uint64_t *id);
+
+#endif
