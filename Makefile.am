@@ -52,7 +52,8 @@ TESTS =
 BENCHMARKS =
 EXTRA_PROGRAMS = $(BENCHMARKS)
 CLEANFILES = $(BENCHMARKS)
-EXTRA_DIST = README.md autogen.sh docs src/libbindmap.map src/libbindmap-mpi.map
+EXTRA_DIST = README.md autogen.sh docs scripts .clang-format .clang-tidy .shellcheckrc \
+	src/libbindmap.map src/libbindmap-mpi.map
 
 .PHONY: bench
 bench: $(BENCHMARKS)

@@ -6,7 +6,11 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export builddir='$(abs_top_builddir)' srcdir='$(abs_top_srcdir)';
 
-EXTRA_DIST += test/lib.sh test/tools
+EXTRA_DIST += test/lib.sh test/tools test/.clang-tidy
+
+.PHONY: list-tests
+list-tests:
+	@printf '%s\n' $(TESTS)
 
 if !HAVE_CMOCKA
 no_cmocka = The tests need cmocka: install the Debian package libcmocka-dev and configure again

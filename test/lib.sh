@@ -145,7 +145,7 @@ launch_on() {
     IFS=, read -ra layout <<<"$1"
     shift
     for host in "${layout[@]}"; do ((host < hosts)) || hosts=$((host + 1)); done
-    for (( ; hosts < ${LAUNCH_HOSTS:-0}; hosts++)); do spare+=,node$hosts; done
+    for (( ; hosts < ${LAUNCH_HOSTS:-0}; hosts++)); do spare+=,node$hosts:256; done
     mpiexec_command
     if [[ $MPI_NAME == mpich && -n $spare ]]; then
         mpiexec+=(-hosts "$(layout_runs "${layout[@]}" | paste -sd,)$spare" -n ${#layout[@]} "$@")
@@ -158,7 +158,8 @@ launch_on() {
         mpiexec=(env "OMPI_MCA_orte_default_hostfile=$hostfile"
             "PRTE_MCA_prte_default_hostfile=$hostfile" "${mpiexec[@]}")
         for entry in $(layout_runs "${layout[@]}"); do
-            mpiexec+=(--host "${entry%:*}:256" -n "${entry#*:}" "$@" :)
+            mpiexec+=(--host "${entry%:*}:256$spare" -n "${entry#*:}" "$@" :)
+            spare='' # Named once, so that the launcher starts a daemon there.
         done
         unset 'mpiexec[-1]'
     fi

@@ -1,0 +1,53 @@
+# shellcheck shell=bash disable=SC2034
+# What scripts/quickstart and scripts/test have in common: Debian's packages, and how to build.
+
+build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
+    libhwloc-dev libpmix-dev libjansson-dev mpich libmpich-dev)
+
+test_packages=("${build_packages[@]}"
+    # The second MPI, and the tests' own tools
+    openmpi-bin libopenmpi-dev libcmocka-dev hwloc-nox jq libxml2-utils numactl procps spin
+    strace valgrind
+    # Several hosts, a machine with two sockets, and Slurm
+    iproute2 qemu-system-x86 busybox-static cpio kmod slurmctld slurmd slurm-client munge
+    # Linters, and the compiler of the fuzzers
+    clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck
+    # Installation
+    abigail-tools cmake g++ gfortran git groff-base
+    # Real programs
+    hpcc lammps lammps-examples nwchem-openmpi python3-mpi4py)
+
+say() { printf '\n== %s\n' "$*"; }
+
+# Install those of the packages named that are missing, through sudo unless we are root.
+install_packages() {
+    local package missing=() root=()
+    if ! command -v apt-get >/dev/null; then
+        say "This system has no apt-get. Going on as if it had its versions of: $*"
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "Installing with apt-get: ${missing[*]}"
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || {
+            echo "That needs root, and there is no sudo: run this as root." >&2
+            return 1
+        }
+        root=(sudo)
+    fi
+    "${root[@]}" apt-get -qq update
+    "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -y install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# A tarball has configure already, and make keeps it up to date.
+generate_configure() { [[ -x configure && -f Makefile.in ]] || ./autogen.sh; }
+
+# build FOLDER [CONFIGURE-ARGUMENT...]
+build() {
+    mkdir -p "$1" && (cd "$1" && ../configure --quiet "${@:2}" && make -s -j"$(nproc)")
+}
