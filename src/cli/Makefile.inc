@@ -1,1 +1,3 @@
-bindmap_SOURCES += src/cli/main.c
+bindmap_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c \
+	src/cli/job.c src/cli/job.h src/cli/load.h src/cli/output.h
+bindmap_LDFLAGS = -no-pie -Wl,--unresolved-symbols=ignore-all

@@ -1,4 +1,75 @@
-int main(void)
+#include <mpi.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli/cli.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    /* Where ranks are */
+
+    /* Where they should be */
+
+    /* Running a program */
+
+    /* Collectives */
+
+    {0},
+};
+
+static void print_help(FILE *out)
 {
-    return 0;
+    if (!cli_is_speaker())
+        return;
+    fputs("Usage: [mpiexec -n N] bindmap COMMAND [OPTION...]\n\n"
+          "See where the ranks of an MPI job are, and act on it.\n\nCommands:\n",
+          out);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(out, "  %-9s %s\n", command->name, command->summary);
+    fputs("\n'bindmap COMMAND --help' lists a command's options; 'bindmap --version' names the\n"
+          "MPI that this was built for.\n\n"
+          "Exit status: 0 fine, 1 check found a fault, 2 bad usage or input, 3 other failure.\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc == 0) {
+        print_help(stderr);
+        return CLI_USAGE;
+    }
+    if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+        print_help(stdout);
+        return CLI_OK;
+    }
+    if (!strcmp(argv[0], "--version")) {
+        cli_print_version();
+        return CLI_OK;
+    }
+    for (const struct command *command = commands; command->name; command++)
+        if (!strcmp(argv[0], command->name))
+            return command->run(argc, argv);
+    return cli_fail(CLI_USAGE, "'%s' is not a command; see 'bindmap --help'", argv[0]);
+}
+
+/* A launcher can end the job at the first rank that fails, before rank 0 has said why. Where MPI
+ * has not kept the ranks together, the silent ones give it a head start. */
+static void wait_for_speaker(void)
+{
+    int is_started;
+    MPI_Initialized(&is_started);
+    if (!is_started && !cli_is_speaker())
+        nanosleep(&(struct timespec){.tv_nsec = 500L * 1000 * 1000}, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    int code = cli_flush(dispatch(argc - 1, argv + 1));
+    if (code != CLI_OK)
+        wait_for_speaker();
+    return code;
 }

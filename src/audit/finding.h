@@ -1,0 +1,58 @@
+/* Findings about a placement. */
+#ifndef BM_AUDIT_FINDING_H
+#define BM_AUDIT_FINDING_H
+
+#include <stdbool.h>
+
+#include "bindmap.h"
+
+/* In the order in which they are printed, errors before warnings. */
+enum bm_finding_id {
+    BM_FINDING_OVERLAP,
+    BM_FINDING_TOO_MANY_THREADS,
+    BM_FINDING_LAUNCHER_MISMATCH,
+    BM_FINDING_UNBOUND,
+    BM_FINDING_SHARED_CORE,
+    BM_FINDING_SPANS_NUMA,
+    BM_FINDING_IMBALANCE,
+    BM_FINDING_IDLE_CORES,
+    BM_FINDING_MIXED_CPU_KINDS,
+    BM_FINDING_FAR_GPU,
+    BM_FINDING_IDS
+};
+
+/* The launcher in whose words a fix is given. */
+enum bm_syntax {
+    BM_SYNTAX_NONE,
+    BM_SYNTAX_HYDRA,
+    BM_SYNTAX_OPENMPI,
+    BM_SYNTAX_SLURM,
+    BM_SYNTAXES
+};
+
+#define BM_SENTENCE_SIZE 320
+
+struct bm_finding {
+    enum bm_finding_id id;
+    bool is_error;
+    int node_count; /* on which it holds; the message speaks of the first */
+    int rank_count;
+    int *ranks; /* ascending */
+    char message[BM_SENTENCE_SIZE];
+    char fix[BM_SENTENCE_SIZE];
+};
+
+/* At most one of each id and severity, errors first. */
+struct bm_findings {
+    int count;
+    int error_count;
+    struct bm_finding list[2 * BM_FINDING_IDS];
+};
+
+const char *bm_finding_name(enum bm_finding_id id);
+const char *bm_syntax_name(enum bm_syntax syntax);
+
+/* BM_SYNTAX_NONE for an unknown name or NULL. */
+enum bm_syntax bm_syntax_parse(const char *name);
+
+#endif

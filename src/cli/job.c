@@ -1,0 +1,100 @@
+#include "cli/job.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bind/describe.h"
+#include "bindmap_mpi.h"
+#include "cli/load.h"
+#include "launch/launcher.h"
+#include "topo/discover.h"
+#include "util/settings.h"
+
+#define TOPOLOGY_VARIABLE "BINDMAP_TOPOLOGY"
+#define CPUS_VARIABLE "BINDMAP_CPUS"
+
+int cli_discover(const struct cli_source *source, bindmap_machine_t **discovery, uint32_t *flags)
+{
+    const char *description = source->topology ? source->topology : bm_setting(TOPOLOGY_VARIABLE);
+    const char *origin = source->topology ? "--topology" : TOPOLOGY_VARIABLE;
+    *flags = description ? BM_SHAPE_PRETEND_MACHINE : 0;
+    return cli_status(bm_discover(description, discovery), description ? origin : NULL);
+}
+
+int cli_export_source(const struct cli_source *source)
+{
+    if ((source->topology && setenv(TOPOLOGY_VARIABLE, source->topology, 1) != 0) ||
+        (source->cpus && setenv(CPUS_VARIABLE, source->cpus, 1) != 0))
+        return cli_fail_here(CLI_FAILURE, "out of memory");
+    return CLI_OK;
+}
+
+static int open_described(const struct cli_source *source, struct cli_job *job)
+{
+    const char *origin = source->cpus ? "--cpus" : CPUS_VARIABLE;
+    const char *text = source->cpus ? source->cpus : bm_setting(CPUS_VARIABLE);
+    struct bm_masks masks;
+    int code = cli_status(bm_masks_parse(text, &masks), origin);
+    if (code != CLI_OK)
+        return code;
+
+    bindmap_machine_t *discovery;
+    uint32_t flags;
+    code = cli_discover(source, &discovery, &flags);
+    if (code == CLI_OK) {
+        char name[BM_NAME_SIZE] = "pretend";
+        if (!flags)
+            gethostname(name, sizeof name - 1);
+        flags |= BM_SHAPE_PRETEND_CPUS;
+        code = cli_status(bm_map_describe_one(name, discovery, &masks, flags, &job->map), origin);
+        free(discovery);
+    }
+    bm_masks_free(&masks);
+    return code;
+}
+
+static int open_live(const struct cli_source *source, struct cli_job *job)
+{
+    int code = cli_export_source(source);
+    if (code != CLI_OK)
+        return code;
+    if (MPI_Init(NULL, NULL) != MPI_SUCCESS)
+        return cli_fail_here(CLI_FAILURE, "MPI_Init failed");
+    job->is_live = true;
+
+    int size;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    bindmap_status_t status = bm_launcher_check(size, CLI_MPI_NAME);
+    if (status == BINDMAP_OK)
+        status = bindmap_create(MPI_COMM_WORLD, 0, &job->map);
+    return cli_status(status, NULL);
+}
+
+int cli_job_open(const struct cli_source *source, struct cli_job *job)
+{
+    *job = (struct cli_job){0};
+    if (source->from && (source->topology || source->cpus))
+        return cli_fail(CLI_USAGE, "--from: a report has its own machines and masks; leave out %s",
+                        source->topology ? "--topology" : "--cpus");
+    if (source->from)
+        return cli_status(cli_load_file(source->from, &job->map, &job->saved), "--from");
+
+    /* Under a launcher the variable gives masks to the real ranks, as it does in the library. */
+    bool is_described =
+        source->cpus || (bm_setting(CPUS_VARIABLE) && bm_launcher_detect().size <= 1);
+    return is_described && !source->needs_mpi ? open_described(source, job)
+                                              : open_live(source, job);
+}
+
+int cli_job_close(struct cli_job *job, int code)
+{
+    code = cli_flush(code);
+    bm_report_free(job->saved);
+    bindmap_free(&job->map);
+    if (job->is_live) {
+        PMPI_Allreduce(MPI_IN_PLACE, &code, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+        MPI_Finalize();
+    }
+    *job = (struct cli_job){0};
+    return code;
+}

@@ -1,0 +1,51 @@
+/* The job that a subcommand looks at: a live one, a pretend one or a saved one. */
+#ifndef BM_CLI_JOB_H
+#define BM_CLI_JOB_H
+
+#include "audit/report.h"
+#include "cli/cli.h"
+
+struct cli_source {
+    const char *topology;
+    const char *cpus;
+    const char *from;
+    bool needs_mpi; /* stay live with --cpus too */
+};
+
+/* Rows for a list of options; source is a struct cli_source. */
+#define CLI_TOPOLOGY_OPTION(source)                                                                \
+    {                                                                                              \
+        "topology", "MACHINE", "pretend machine: hwloc XML, or like 'pack:2 core:4 pu:2'",         \
+            .text = &(source).topology                                                             \
+    }
+#define CLI_CPUS_OPTION(source)                                                                    \
+    {                                                                                              \
+        "cpus", "MASKS", "pretend mask of each rank, like 0-3:4-7:8,10", .text = &(source).cpus    \
+    }
+#define CLI_FROM_OPTION(source)                                                                    \
+    {                                                                                              \
+        "from", "FILE", "read a saved report ('-' is standard input)", .text = &(source).from      \
+    }
+
+struct cli_job {
+    bindmap_t *map;
+    struct bm_report *saved; /* with --from: the report of map, not finished yet */
+    bool is_live;            /* MPI is running, and map is that of MPI_COMM_WORLD */
+};
+
+/* Get the job's map. All ranks call it and get the same exit code; a failure has been printed.
+ * Call cli_job_close afterwards in either case. */
+int cli_job_open(const struct cli_source *source, struct cli_job *job);
+
+/* Flush the output, free the job and end MPI. Gives the highest code of all ranks. */
+int cli_job_close(struct cli_job *job, int code);
+
+/* Discover the machine of --topology or its variable, else this one. Gives an exit code; a failure
+ * has been printed. *flags gets BM_SHAPE_PRETEND_MACHINE or 0. Free *discovery with free(). */
+int cli_discover(const struct cli_source *source, bindmap_machine_t **discovery, uint32_t *flags);
+
+/* Put --topology and --cpus into their variables, for the library or a child. Gives an exit code.
+ */
+int cli_export_source(const struct cli_source *source);
+
+#endif

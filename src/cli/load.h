@@ -1,0 +1,12 @@
+/* Reading a saved report. */
+#ifndef BM_CLI_LOAD_H
+#define BM_CLI_LOAD_H
+
+#include "audit/report.h"
+
+/* Rebuild the map and the unfinished report in a file ("-" is standard input) or a stream. The
+ * caller frees both. Fails with BINDMAP_ERR_INPUT. */
+bindmap_status_t cli_load_file(const char *path, bindmap_t **map, struct bm_report **report);
+bindmap_status_t cli_load(FILE *in, bindmap_t **map, struct bm_report **report);
+
+#endif
