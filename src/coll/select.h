@@ -1,0 +1,83 @@
+/* The selection table: which algorithm serves a call. Pure functions over plain data. */
+#ifndef BM_COLL_SELECT_H
+#define BM_COLL_SELECT_H
+
+#include <stdbool.h>
+
+#include "bindmap.h"
+
+enum bm_collective {
+    BM_BARRIER,
+    BM_BCAST,
+    BM_REDUCE,
+    BM_ALLREDUCE,
+    BM_GATHER,
+    BM_SCATTER,
+    BM_ALLGATHER,
+    BM_ALLTOALL,
+    BM_REDUCE_SCATTER_BLOCK,
+    BM_COLLECTIVES
+};
+
+/* On several nodes these name what happens inside each; the leaders always use the host MPI. */
+enum bm_algorithm {
+    BM_ALGORITHM_HOST,   /* the host MPI takes the whole call */
+    BM_ALGORITHM_FLAT,   /* readers take data straight from the rank that has it */
+    BM_ALGORITHM_TREE,   /* data follows the tree of the bind map */
+    BM_ALGORITHM_SLICES, /* every rank reduces a slice */
+    BM_ALGORITHMS
+};
+
+/* Static, in lower case: "reduce_scatter_block", "tree". */
+const char *bm_collective_name(enum bm_collective collective);
+const char *bm_algorithm_name(enum bm_algorithm algorithm);
+
+/* What selection knows of a communicator. */
+struct bm_comm_shape {
+    int nodes;
+    int ranks;    /* on the fullest node */
+    int levels;   /* tiers of that node's tree */
+    bool crowded; /* on some node, ranks outnumber CPUs */
+};
+
+bindmap_status_t bm_comm_shape_of(const bindmap_t *map, struct bm_comm_shape *shape);
+
+/* Whether collective has algorithm on that many nodes. The host always fits. */
+bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorithm, int nodes);
+
+/* Both ends are included. */
+struct bm_range {
+    uint64_t low, high;
+};
+
+/* An initialiser. */
+#define BM_RANGE_ANY                                                                               \
+    {                                                                                              \
+        0, UINT64_MAX                                                                              \
+    }
+
+struct bm_rule {
+    enum bm_collective collective;
+    /* Of one rank's block: count times the size of the type, as the call gives them. */
+    struct bm_range bytes;
+    struct bm_range nodes, ranks, levels;
+    struct bm_range crowded; /* 0 or 1 */
+    enum bm_algorithm algorithm;
+    int line;           /* in the rules file; 0 for a built-in rule */
+    const char *reason; /* static; NULL for a rule from a file */
+};
+
+#define BM_MAX_RULES 4096
+
+struct bm_rules {
+    struct bm_rule *rule;
+    int count;
+};
+
+/* The first of rules (which can be NULL), and then of the built-in ones, that matches and whose
+ * algorithm fits. Never NULL. *last, unless NULL, gets a size up to which the answer is the same;
+ * call again with *last + 1 to walk all sizes, until it is UINT64_MAX. */
+const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective collective,
+                                uint64_t bytes, const struct bm_comm_shape *shape, uint64_t *last);
+
+#endif
