@@ -30,21 +30,17 @@ int bm_coll_alltoall(const void *send, MPI_Count send_count, MPI_Datatype send_t
 
 /* ---- Life cycle. None of these communicates. Until a start, every call is passed. ---- */
 
-/* Call after MPI_Init. MPI_Finalize undoes it, after the program's callbacks on MPI_COMM_SELF. */
-void bm_coll_start(void);
+/* Whether every process of an intracommunicator runs bindmap. It is local, and must give all of
+ * them the same answer. It is asked once, at the first collective. */
+typedef bool bm_coll_trust_fn(MPI_Comm comm);
 
-/* Call after MPI_Session_init with the group of mpi://WORLD, which this takes over, and call
- * bm_coll_stop_session before MPI_Session_finalize. */
-void bm_coll_start_session(MPI_Group world);
+/* Call after MPI_Init. MPI_Finalize undoes it, after the program's callbacks on MPI_COMM_SELF.
+ * NULL trusts every communicator. */
+void bm_coll_start(bm_coll_trust_fn *trust);
+
+/* Likewise after MPI_Session_init; call bm_coll_stop_session before MPI_Session_finalize. */
+void bm_coll_start_session(bm_coll_trust_fn *trust);
 void bm_coll_stop_session(void);
-
-/* Whether all processes of comm are known to run bindmap: they are all in the caller's job, or
- * all in one intercommunicator that was given to bm_coll_trust. All of them get the same answer. */
-bool bm_coll_is_trusted(MPI_Comm comm);
-
-/* Declare that both groups of intercomm run bindmap. Either every process of both calls this,
- * before any collective that joins the groups, or none does. */
-void bm_coll_trust(MPI_Comm intercomm);
 
 /* Call release(comm), which is PMPI_Comm_free or PMPI_Comm_disconnect, so that a collective in
  * one of its attribute callbacks leaves no state behind on the dead handle. */
