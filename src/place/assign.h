@@ -1,0 +1,43 @@
+/* GPUs and a NIC for every rank of a node. Pure: the same arguments give the same answer on every
+ * rank. Devices are positions in bm_machine_devices. */
+#ifndef BM_PLACE_ASSIGN_H
+#define BM_PLACE_ASSIGN_H
+
+#include "map/map.h"
+#include "place/view.h"
+
+/* All zero asks for every GPU to be used, as evenly as possible. */
+struct bm_gpu_request {
+    int ranks_per_gpu;               /* each rank gets one GPU, and this many share it */
+    int max_ranks;                   /* no more ranks than this get a GPU */
+    const struct bm_gpu_view *views; /* by local rank; NULL if every rank sees every GPU */
+    bool is_view_common;             /* views[0] stands for every rank */
+};
+
+struct bm_grant {
+    int device; /* -1 for no NIC */
+    int sharer; /* the rank's position among those that have the device, in rank order */
+    int sharers;
+};
+
+struct bm_rank_devices {
+    int gpu_count;
+    const struct bm_grant *gpus; /* nearest first */
+    struct bm_grant nic;
+};
+
+/* Set *ranks to an array by local rank, which the caller frees with one free(). request can be
+ * NULL. A node without GPUs is fine unless ranks_per_gpu is set; too few GPUs for that give
+ * BINDMAP_ERR_NO_FIT. Nodes with the same shape get the same answer. */
+bindmap_status_t bm_devices_assign(const bindmap_t *map, int node,
+                                   const struct bm_gpu_request *request,
+                                   struct bm_rank_devices **ranks);
+
+/* How far device is from the CPUs of a mask of the machine's width: 0 if it is near them all, and
+ * more with each of them and each package, die, group or NUMA boundary in between. */
+int bm_device_distance(const bindmap_machine_t *machine, int device, const uint64_t *mask);
+
+/* Whether any CPU of mask is near device. */
+bool bm_device_is_near(const bindmap_machine_t *machine, int device, const uint64_t *mask);
+
+#endif

@@ -1,0 +1,39 @@
+/* Which GPUs the runtime of this process (CUDA, HIP or Level Zero) shows, and in which order. */
+#ifndef BM_PLACE_VIEW_H
+#define BM_PLACE_VIEW_H
+
+#include "topo/machine.h"
+
+/* A runtime shows no more than this many GPUs of a node to bindmap. */
+#define BM_MAX_GPUS 128
+
+/* Plain data, which can be sent between the ranks of a node. GPUs are positions in
+ * bm_machine_devices. A program that chooses no GPU uses gpu[0]. */
+struct bm_gpu_view {
+    int32_t count;
+    /* False for unlike NVIDIA GPUs in CUDA's "fastest first" order, which only CUDA knows. */
+    bool is_ordered;
+    bool is_chosen; /* a variable or a cgroup limits or reorders the GPUs */
+    int16_t gpu[BM_MAX_GPUS];
+    int16_t number[BM_MAX_GPUS]; /* what the runtime calls each, if is_ordered */
+};
+
+/* Read the view of this process from its variables and its access to the device files. labels
+ * can be NULL, and then no UUID is known. */
+void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_label *labels,
+                      struct bm_gpu_view *view);
+
+/* The position of gpu in the view, or -1. */
+int bm_gpu_view_find(const struct bm_gpu_view *view, int gpu);
+
+/* Whether the environment has a list of GPUs for the machine's runtime that is not simply the
+ * scheduler's list of the job's GPUs. */
+bool bm_gpu_list_is_users(const bindmap_machine_t *machine);
+
+/* Set the variables of this process so that its runtime shows count GPUs, in that order. All
+ * must be in its present view. Not thread-safe. */
+bindmap_status_t bm_gpu_view_write(const bindmap_machine_t *machine,
+                                   const struct bm_device_label *labels, const int *gpus,
+                                   int count);
+
+#endif
