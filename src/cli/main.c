@@ -4,17 +4,20 @@
 #include <time.h>
 
 #include "cli/cli.h"
+#include "preload/variables.h"
 
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary;
+    const char *summary; /* NULL for one that users do not call */
 } commands[] = {
     /* Where ranks are */
 
     /* Where they should be */
 
     /* Running a program */
+    {"run", cli_run, "run a program with faster collectives, and place it"},
+    {BM_SPAWN_COMMAND, cli_run_spawned, NULL},
 
     /* Collectives */
 
@@ -29,7 +32,8 @@ static void print_help(FILE *out)
           "See where the ranks of an MPI job are, and act on it.\n\nCommands:\n",
           out);
     for (const struct command *command = commands; command->name; command++)
-        fprintf(out, "  %-9s %s\n", command->name, command->summary);
+        if (command->summary)
+            fprintf(out, "  %-9s %s\n", command->name, command->summary);
     fputs("\n'bindmap COMMAND --help' lists a command's options; 'bindmap --version' names the\n"
           "MPI that this was built for.\n\n"
           "Exit status: 0 fine, 1 check found a fault, 2 bad usage or input, 3 other failure.\n",

@@ -1,0 +1,129 @@
+/* bindmap run: become the program, with the preload library in it. Since this ends in exec, the
+ * launcher's signals and the exit status need no passing on. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "preload/paths.h"
+#include "preload/variables.h"
+#include "util/file.h"
+#include "util/settings.h"
+
+#define LIBRARY "libbindmap-preload.so"
+
+/* As a shell's. */
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+/* Set variable to "head SEPARATOR tail", or to tail if there is no head. */
+static int set_joined(const char *variable, const char *head, char separator, const char *tail)
+{
+    char *value = NULL;
+    if (head && asprintf(&value, "%s%c%s", head, separator, tail) < 0)
+        return cli_fail_here(CLI_FAILURE, "out of memory");
+    int failed = setenv(variable, head ? value : tail, 1);
+    free(value);
+    return failed ? cli_fail_here(CLI_FAILURE, "out of memory") : CLI_OK;
+}
+
+static int append(const char *variable, const char *entry)
+{
+    return set_joined(variable, bm_setting(variable), ':', entry);
+}
+
+/* Ours goes last: sanitizers and profilers that the user preloads need to be first. */
+static int preload(void)
+{
+    static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
+                                         BM_LIBDIR "/" LIBRARY, NULL};
+    const char *present = bm_setting("LD_PRELOAD");
+    if (present && strstr(present, LIBRARY))
+        return CLI_OK;
+    char path[PATH_MAX];
+    if (!bm_path_find(places, path))
+        return cli_fail_here(CLI_FAILURE,
+                             "run: " LIBRARY " is neither in " BM_BIN_TO_LIB
+                             " beside the command nor in " BM_LIBDIR ": install bindmap again");
+    if (strchr(path, ':'))
+        return cli_fail(CLI_FAILURE,
+                        "run: %s cannot be preloaded from a path with a colon: "
+                        "move bindmap",
+                        path);
+    if (!strchr(path, ' '))
+        return append("LD_PRELOAD", path);
+
+    /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
+    *strrchr(path, '/') = '\0';
+    int code = append("LD_LIBRARY_PATH", path);
+    return code == CLI_OK ? append("LD_PRELOAD", LIBRARY) : code;
+}
+
+/* The path is made absolute, as the program may change its folder before it starts MPI. */
+static int request_report(const char *path)
+{
+    int code = cli_is_speaker() ? cli_status(bm_file_probe(path), "--report") : CLI_OK;
+    if (code != CLI_OK)
+        return code;
+    char folder[PATH_MAX];
+    return set_joined(BM_VARIABLE_REPORT, path[0] == '/' ? NULL : getcwd(folder, sizeof folder),
+                      '/', path);
+}
+
+static int become(char **command)
+{
+    int code = preload();
+    if (code != CLI_OK)
+        return code;
+    execvp(command[0], command);
+    int cause = errno;
+    bool is_local = cause == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
+    return cli_fail_here(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "run: %s: %s%s",
+                         command[0], strerror(cause),
+                         is_local ? " in PATH; put ./ before a program in this folder" : "");
+}
+
+int cli_run(int argc, char **argv)
+{
+    const char *report = NULL;
+    const struct cli_option options[] = {
+        {"report", "FILE", "save the program's placement, for show --from and check --from",
+         .text = &report},
+        {0},
+    };
+    const struct cli_syntax syntax = {
+        "mpiexec -n N bindmap run [OPTION...] -- PROGRAM [ARG...]",
+        "Run an unmodified MPI program with bindmap's collectives, and exit as it does.\n"
+        "BINDMAP_STATS=1 prints which calls were served, BINDMAP_RULES=FILE loads rules from\n"
+        "'bindmap tune', and BINDMAP_COLLECTIVES=0 leaves every call to " CLI_MPI_NAME ".",
+        options};
+    int program, code = cli_parse(&syntax, argc, argv, &program);
+    if (code != CLI_CONTINUE)
+        return code;
+    if (program == argc)
+        return cli_fail(CLI_USAGE, "run: name a program, as in 'bindmap run -- ./app'");
+
+    if (report && (code = request_report(report)) != CLI_OK)
+        return code;
+    return become(argv + program);
+}
+
+/* The settings are the parent's. Those that the launcher gave this process stand. */
+int cli_run_spawned(int argc, char **argv)
+{
+    unsetenv(BM_VARIABLE_REPORT);
+    unsetenv(BM_VARIABLE_KIN);
+    int i = 1;
+    for (char *equals; i < argc && (equals = strchr(argv[i], '=')); i++) {
+        *equals = '\0';
+        if (setenv(argv[i], equals + 1, 0) != 0)
+            return cli_fail_here(CLI_FAILURE, "%s: %s", argv[i], strerror(errno));
+    }
+    if (i + 1 >= argc || strcmp(argv[i], "--") != 0)
+        return cli_fail(CLI_USAGE, BM_SPAWN_COMMAND " is for bindmap's own use; see 'bindmap run'");
+    return become(argv + i + 1);
+}
