@@ -1,0 +1,2 @@
+include_HEADERS += include/bindmap.h include/bindmap_mpi.h
+pkginclude_HEADERS += include/bindmap/inter.h include/bindmap/machine.h

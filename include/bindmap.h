@@ -148,14 +148,14 @@ const char *bindmap_segment_error(const bindmap_t *map);
 /* Names a process among all jobs, with the same value everywhere. */
 typedef struct {
     uint64_t job[2];
-    int32_t rank; /* in that job's MPI_COMM_WORLD */
+    int64_t rank; /* in that job's MPI_COMM_WORLD; no padding follows, so memcmp works */
 } bindmap_upid_t;
 
 /* The upid of rank. Fails with BINDMAP_ERR_ARGUMENT. */
 bindmap_status_t bindmap_upid(const bindmap_t *map, int rank, bindmap_upid_t *upid);
 
-/* The rank that upid has in map, or BINDMAP_ABSENT or BINDMAP_INVALID. Takes linear time in a map
- * of the LUT or MLUT form. */
+/* The rank that upid has in map, or BINDMAP_ABSENT or BINDMAP_INVALID. It can take time linear in
+ * the size of the map. */
 int bindmap_upid_rank(const bindmap_t *map, const bindmap_upid_t *upid);
 
 /* This process's own handle for rank, or BINDMAP_INVALID: the number of its job's address table

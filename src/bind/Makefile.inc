@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+	src/bind/describe.c \
+	src/bind/describe.h

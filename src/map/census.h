@@ -67,6 +67,9 @@ struct bm_site {
 bindmap_status_t bm_census_build(const struct bm_site *sites, int count,
                                  struct bm_census_header **header);
 
+/* Fail with BINDMAP_ERR_PROTOCOL unless a peer's message starts as ours do. */
+bindmap_status_t bm_wire_check(uint32_t magic, uint32_t version);
+
 /* Check all of a census from an untrusted source. Fails with BINDMAP_ERR_PROTOCOL. */
 bindmap_status_t bm_census_check(const void *bytes, size_t size);
 
@@ -99,6 +102,10 @@ struct bm_census {
 bindmap_status_t bm_census_open(struct bm_block block, size_t offset, struct bm_census **census);
 struct bm_census *bm_census_hold(struct bm_census *census);
 void bm_census_release(struct bm_census *census);
+
+/* Copy the device labels of this process's node from a result of bm_discover. */
+bindmap_status_t bm_census_keep_labels(struct bm_census *census,
+                                       const bindmap_machine_t *discovery);
 
 static inline const void *bm_census_at(const struct bm_census_header *header, uint32_t offset)
 {

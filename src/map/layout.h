@@ -50,13 +50,12 @@ int bm_layout_rank(const struct bm_layout *layout, int node, int local);
 /* The bytes of the layout, a multiple of 8. */
 size_t bm_layout_size(const struct bm_layout *layout);
 
-/* Build the layout of node_count nodes from the ranks of each, ascending. Nodes come in order of
- * their lowest rank; together they hold each rank once (else BINDMAP_ERR_INPUT). The caller frees
- * *layout with free(). */
-bindmap_status_t bm_layout_from_nodes(int node_count, const struct bm_rankmap *ranks, size_t stride,
-                                      struct bm_layout **layout);
+/* Build a layout from the node of each of size ranks, with nodes numbered in order of their lowest
+ * rank. The caller frees *layout with free(). */
+bindmap_status_t bm_layout_build(const int *node_of, int size, int node_count,
+                                 struct bm_layout **layout);
 
-/* Build the layout of the size ranks that members picks from parent, with nodes renumbered. */
+/* Build the layout of the ranks that members picks from parent, with nodes renumbered. */
 bindmap_status_t bm_layout_select(const struct bm_layout *parent, const struct bm_rankmap *members,
                                   struct bm_layout **layout);
 

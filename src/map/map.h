@@ -28,6 +28,14 @@ bindmap_status_t bm_map_new(struct bm_census *census, const struct bm_rankmap *m
 bindmap_status_t bm_map_select(const bindmap_t *parent, const struct bm_rankmap *picks, int rank,
                                bindmap_t **map);
 
+/* A map that shares all tables of another, but not its attachment. */
+bindmap_status_t bm_map_copy(const bindmap_t *map, bindmap_t **copy);
+
+static inline bool bm_map_has_rank(const bindmap_t *map, int rank)
+{
+    return map && (unsigned) rank < (unsigned) map->members.pattern.size;
+}
+
 /* The rest take a valid rank or node. */
 
 static inline int bm_map_size(const bindmap_t *map)

@@ -89,8 +89,11 @@ size_t bm_rankmap_bytes(const struct bm_rankmap *map);
 size_t bm_rankmap_packed_size(const struct bm_rankmap *map);
 void bm_rankmap_pack(const struct bm_rankmap *map, void *out);
 
-/* Read the wire form in place: map borrows its entries. False if the size bytes do not hold a
- * whole rank map with tables below table_count and indices from 0 to below index_limit. */
+/* Read a sound wire form in place: the result borrows its entries. */
+struct bm_rankmap bm_rankmap_borrow(const void *packed);
+
+/* The same for bytes from an untrusted source. False unless the size bytes hold a whole rank map
+ * with tables below table_count and indices from 0 to below index_limit. */
 bool bm_rankmap_view(const void *packed, size_t size, int table_count, int index_limit,
                      struct bm_rankmap *map);
 

@@ -1,0 +1,1 @@
+libcore_la_SOURCES += src/shm/segment.c src/shm/segment.h

@@ -1,0 +1,14 @@
+libcore_la_SOURCES += \
+	src/topo/convert.c \
+	src/topo/cpulist.c \
+	src/topo/cpulist.h \
+	src/topo/discover.c \
+	src/topo/discover.h \
+	src/topo/hierarchy.c \
+	src/topo/kinds.c \
+	src/topo/kinds.h \
+	src/topo/level.c \
+	src/topo/machine.c \
+	src/topo/machine.h \
+	src/topo/mask.c \
+	src/topo/mask.h

@@ -5,6 +5,7 @@
 #include "topo/machine.h"
 
 #define BM_MAX_XML_BYTES (64 << 20)
+#define BM_MAX_SYNTHETIC_CPUS 16384
 
 /* A discovery is a machine with one label for each device behind it, in one block. */
 static inline size_t bm_discovery_size(const bindmap_machine_t *machine)

@@ -36,7 +36,7 @@ struct bindmap_machine {
     int32_t mask_words; /* of a mask that can hold every CPU */
     int32_t level_count;
     uint8_t order[BM_LEVELS];      /* the levels below the node, outermost first */
-    int32_t count[BM_LEVELS];      /* objects that hold a CPU; NUMA indices can be higher */
+    int32_t count[BM_LEVELS];      /* objects that hold a CPU; indices can have gaps */
     uint32_t cache_kib[BM_LEVELS]; /* the size of the first cache of the level, or 0 */
     struct bm_kind kind[BM_MAX_KINDS];
     char model[64];
@@ -51,6 +51,26 @@ static inline const struct bm_device *bm_machine_devices(const bindmap_machine_t
 static inline bool bm_level_is_valid(bindmap_level_t level)
 {
     return level >= BINDMAP_NODE && level <= BINDMAP_PU;
+}
+
+/* Whether the CPU at position is in another object of level than the CPU before it. */
+static inline bool bm_machine_starts(const bindmap_machine_t *machine, int position, int level)
+{
+    return position == 0 ||
+           machine->cpu[position].index[level] != machine->cpu[position - 1].index[level];
+}
+
+/* A set of CPU numbers or logical indices that needs no allocation. */
+struct bm_index_set {
+    uint64_t word[BM_MAX_CPUS / 64];
+};
+
+/* True if index was not there yet. */
+static inline bool bm_index_set_add(struct bm_index_set *set, int index)
+{
+    bool is_new = !bm_mask_has(set->word, BM_MAX_CPUS / 64, index);
+    set->word[index / 64] |= (uint64_t) 1 << index % 64;
+    return is_new;
 }
 
 /* The level with hwloc's name or a short one (numa, l3, socket), in any letter case; else

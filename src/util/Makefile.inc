@@ -1,0 +1,10 @@
+libcore_la_SOURCES += \
+	src/util/bytes.h \
+	src/util/error.c \
+	src/util/error.h \
+	src/util/file.c \
+	src/util/file.h \
+	src/util/hash.c \
+	src/util/hash.h \
+	src/util/settings.c \
+	src/util/settings.h

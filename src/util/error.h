@@ -12,7 +12,7 @@ void bm_error_set(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 /* Record a line and give status: return bm_fail(BINDMAP_ERR_INPUT, "..."). A macro, so that
  * compilers and analysers see which status comes back. */
-#define bm_fail(status, ...) (bm_error_set(__VA_ARGS__), (status))
+#define bm_fail(status, ...) (bm_error_set(__VA_ARGS__), (bindmap_status_t) (status))
 
 #define bm_fail_memory() bm_fail(BINDMAP_ERR_MEMORY, "out of memory")
 

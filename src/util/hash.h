@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "bindmap.h"
+
 struct bm_id {
     uint64_t word[2];
 };
@@ -17,6 +19,13 @@ struct bm_id bm_hash(struct bm_id seed, const void *data, size_t size);
 
 /* Fold a string into seed; NULL counts as empty. */
 struct bm_id bm_hash_text(struct bm_id seed, const char *text);
+
+/* An id that nobody can guess. Fails with BINDMAP_ERR_SYSTEM. */
+bindmap_status_t bm_id_random(struct bm_id *id);
+
+/* For each of count ids, the lowest position that has the same id. The caller frees the array;
+ * NULL if memory ran out. */
+int *bm_id_firsts(const struct bm_id *ids, int count);
 
 static inline bool bm_id_equal(struct bm_id a, struct bm_id b)
 {

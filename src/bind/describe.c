@@ -1,0 +1,155 @@
+#include "bind/describe.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+
+bindmap_status_t bm_mask_check(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask,
+                               int rank)
+{
+    if (hwloc_bitmap_iszero(mask))
+        return bm_fail(BINDMAP_ERR_INPUT, "rank %d has no CPU", rank);
+    hwloc_bitmap_t all = hwloc_bitmap_alloc();
+    bindmap_status_t status = BINDMAP_OK;
+    if (!all || bm_machine_object_cpus(machine, BINDMAP_NODE, 0, all) < 0) {
+        status = bm_fail_memory();
+    } else if (!hwloc_bitmap_isincluded(mask, all)) {
+        int cpu = hwloc_bitmap_first(mask);
+        while (hwloc_bitmap_isset(all, (unsigned) cpu))
+            cpu = hwloc_bitmap_next(mask, cpu);
+        char list[256];
+        hwloc_bitmap_list_snprintf(list, sizeof list, all);
+        status = bm_fail(BINDMAP_ERR_INPUT, "rank %d asks for CPU %d, but this machine has CPUs %s",
+                         rank, cpu, list);
+    }
+    hwloc_bitmap_free(all);
+    return status;
+}
+
+static bindmap_status_t fill_shape(const struct bm_described_node *node,
+                                   const struct bm_rankmap *ranks, struct bm_shape *shape)
+{
+    int words = node->machine->mask_words;
+    uint64_t mask[BM_MAX_CPUS / 64];
+    uint64_t claim[BM_MAX_CPUS / 64];
+    bm_shape_init(shape, node->machine, node->rank_count, node->flags);
+    for (int local = 0; local < node->rank_count; local++) {
+        bool has_claim = node->claims && node->claims[local];
+        bm_mask_from_bitmap(mask, words, node->masks[local]);
+        if (has_claim)
+            bm_mask_from_bitmap(claim, words, node->claims[local]);
+        bm_shape_set(shape, node->machine, local, mask, has_claim ? claim : NULL, words);
+        int kept = shape->row[local].cpu_count;
+        if (kept == 0 || kept != hwloc_bitmap_weight(node->masks[local]))
+            return bm_mask_check(node->machine, node->masks[local], bm_rankmap_index(ranks, local));
+    }
+    return BINDMAP_OK;
+}
+
+static int64_t offset_address(const void *context, int rank)
+{
+    return *(const int *) context + rank;
+}
+
+static bindmap_status_t list_ranks(const struct bm_described_node *node, int first,
+                                   struct bm_rankmap *ranks)
+{
+    if (node->rank_count < 1 || node->rank_count > BM_MAX_NODE_RANKS)
+        return bm_fail(BINDMAP_ERR_INPUT, "node %s has %d ranks, not 1 to %d", node->name,
+                       node->rank_count, BM_MAX_NODE_RANKS);
+    if (!node->ranks)
+        return bm_rankmap_build(node->rank_count, offset_address, &first, ranks);
+    for (int local = 0; local < node->rank_count; local++)
+        if (node->ranks[local] < 0)
+            return bm_fail(BINDMAP_ERR_INPUT, "rank %d is negative", node->ranks[local]);
+    return bm_rankmap_from_array(node->rank_count, node->ranks, ranks);
+}
+
+/* A node that is given the very arrays of the one before needs no shape of its own. */
+static bool repeats(const struct bm_described_node *node, const struct bm_described_node *before)
+{
+    return node->machine == before->machine && node->masks == before->masks &&
+           node->claims == before->claims && node->rank_count == before->rank_count &&
+           node->flags == before->flags;
+}
+
+static bindmap_status_t fill_sites(const struct bm_described_node *nodes, int count,
+                                   const struct bm_id *job, struct bm_site *sites)
+{
+    for (int i = 0, first = 0; i < count; first += nodes[i++].rank_count) {
+        const struct bm_described_node *node = &nodes[i];
+        struct bm_site *site = &sites[i];
+        *site = (struct bm_site){.id = {.kernel = (uint64_t) i},
+                                 .name = node->name,
+                                 .machine = node->machine,
+                                 .jobs = job,
+                                 .job_count = 1};
+        bindmap_status_t status = list_ranks(node, first, &site->ranks);
+        if (status)
+            return status;
+        site->upids = site->ranks;
+        if (i > 0 && repeats(node, node - 1)) {
+            site->shape = site[-1].shape;
+            continue;
+        }
+        struct bm_shape *shape = malloc(bm_shape_size(node->machine, node->rank_count));
+        site->shape = shape;
+        status = shape ? fill_shape(node, &site->ranks, shape) : bm_fail_memory();
+        if (status)
+            return status;
+    }
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t build_census(const struct bm_described_node *nodes, int count,
+                                     struct bm_census_header **header)
+{
+    struct bm_id job;
+    bindmap_status_t status = bm_id_random(&job);
+    if (status)
+        return status;
+    struct bm_site *sites = calloc((size_t) count + 1, sizeof *sites);
+    if (!sites)
+        return bm_fail_memory();
+    status = fill_sites(nodes, count, &job, sites);
+    if (!status)
+        status = bm_census_build(sites, count, header);
+    for (int i = 0; i < count; i++) {
+        if (sites[i].shape != sites[i + 1].shape)
+            free((void *) sites[i].shape);
+        bm_rankmap_free(&sites[i].ranks);
+    }
+    free(sites);
+    return status;
+}
+
+bindmap_status_t bm_map_describe(const struct bm_described_node *nodes, int count, bindmap_t **map)
+{
+    struct bm_census_header *header;
+    bindmap_status_t status = build_census(nodes, count, &header);
+    if (status)
+        return status;
+    struct bm_census *census;
+    status = bm_census_open(bm_block_on_heap(header, header->size), 0, &census);
+    if (status)
+        return status;
+    status = bm_map_new(census, NULL, 0, map);
+    bm_census_release(census);
+    return status;
+}
+
+bindmap_status_t bm_map_describe_one(const char *name, const bindmap_machine_t *discovery,
+                                     const struct bm_masks *masks, uint32_t flags, bindmap_t **map)
+{
+    struct bm_described_node node = {name, discovery, flags, masks->count, .masks = masks->mask};
+    bindmap_t *made;
+    bindmap_status_t status = bm_map_describe(&node, 1, &made);
+    if (status)
+        return status;
+    status = bm_census_keep_labels(made->census, discovery);
+    if (status)
+        bindmap_free(&made);
+    else
+        *map = made;
+    return status;
+}

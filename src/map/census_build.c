@@ -1,0 +1,228 @@
+/* Building a census from its nodes. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "map/census.h"
+#include "util/bytes.h"
+#include "util/error.h"
+
+struct builder {
+    const struct bm_site *sites;
+    int count;
+    struct bm_layout *layout;
+    struct bm_rankmap upids;
+    /* The job lists of all nodes end to end, where each node's starts, and each entry's number
+     * among the distinct jobs. */
+    struct bm_id *jobs;
+    int *job_start;
+    int *job_number;
+    int job_count;
+    /* For each node, the first one with the same machine, and with the same shape on it. */
+    int *machine_twin;
+    int *shape_twin;
+};
+
+static bindmap_status_t seat_ranks(const struct builder *b, int *node_of, int size)
+{
+    for (int rank = 0; rank < size; rank++)
+        node_of[rank] = -1;
+    int leader = -1;
+    for (int node = 0; node < b->count; node++) {
+        const struct bm_rankmap *ranks = &b->sites[node].ranks;
+        for (int local = 0, before = leader; local < ranks->pattern.size; local++) {
+            int rank = bm_rankmap_index(ranks, local);
+            if (rank <= before || rank >= size || node_of[rank] >= 0)
+                return bm_fail(BINDMAP_ERR_INPUT,
+                               "rank %d on node %d is out of order, there twice, or not one of the "
+                               "ranks 0-%d",
+                               rank, node, size - 1);
+            node_of[rank] = node;
+            before = rank;
+        }
+        leader = bm_rankmap_index(ranks, 0);
+    }
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t build_layout(struct builder *b)
+{
+    int64_t size = 0;
+    for (int node = 0; node < b->count; node++)
+        size += b->sites[node].ranks.pattern.size;
+    if (size < 1 || size > INT_MAX)
+        return bm_fail(BINDMAP_ERR_INPUT, "a map must have 1 to %d ranks", INT_MAX);
+    int *node_of = malloc((size_t) size * sizeof *node_of);
+    if (!node_of)
+        return bm_fail_memory();
+    bindmap_status_t status = seat_ranks(b, node_of, (int) size);
+    if (!status)
+        status = bm_layout_build(node_of, (int) size, b->count, &b->layout);
+    free(node_of);
+    return status;
+}
+
+static int64_t upid_address(const void *context, int position)
+{
+    const struct builder *b = context;
+    struct bm_seat seat = bm_layout_seat(b->layout, position);
+    int64_t address = bm_rankmap_get(&b->sites[seat.node].upids, seat.local);
+    int job = b->job_number[b->job_start[seat.node] + bm_address_table(address)];
+    return bm_address(job, bm_address_index(address));
+}
+
+static bindmap_status_t build_upids(struct builder *b)
+{
+    b->job_start = calloc((size_t) b->count + 1, sizeof *b->job_start);
+    if (!b->job_start)
+        return bm_fail_memory();
+    for (int node = 0; node < b->count; node++)
+        b->job_start[node + 1] = b->job_start[node] + b->sites[node].job_count;
+    int listed = b->job_start[b->count];
+    b->jobs = calloc((size_t) listed + 1, sizeof *b->jobs);
+    if (!b->jobs)
+        return bm_fail_memory();
+    for (int node = 0; node < b->count; node++)
+        memcpy(b->jobs + b->job_start[node], b->sites[node].jobs,
+               (size_t) b->sites[node].job_count * sizeof *b->jobs);
+
+    b->job_number = bm_id_firsts(b->jobs, listed);
+    if (!b->job_number)
+        return bm_fail_memory();
+    for (int i = 0; i < listed; i++) {
+        int first = b->job_number[i];
+        b->job_number[i] = first == i ? b->job_count++ : b->job_number[first];
+        b->jobs[b->job_number[i]] = b->jobs[i];
+    }
+    return bm_rankmap_build(b->layout->size, upid_address, b, &b->upids);
+}
+
+static bindmap_status_t find_twins(struct builder *b)
+{
+    struct bm_id *machines = calloc(2 * (size_t) b->count, sizeof *machines);
+    if (!machines)
+        return bm_fail_memory();
+    struct bm_id *shapes = machines + b->count;
+    for (int i = 0; i < b->count; i++) {
+        const struct bm_site *site = &b->sites[i];
+        bool same_machine = i > 0 && site->machine == site[-1].machine;
+        bool same_shape = same_machine && site->shape == site[-1].shape;
+        machines[i] = same_machine ? machines[i - 1]
+                                   : bm_hash(BM_ID_NONE, site->machine, site->machine->size);
+        shapes[i] =
+            same_shape ? shapes[i - 1] : bm_hash(machines[i], site->shape, site->shape->size);
+    }
+    b->machine_twin = bm_id_firsts(machines, b->count);
+    b->shape_twin = bm_id_firsts(shapes, b->count);
+    free(machines);
+    return b->machine_twin && b->shape_twin ? BINDMAP_OK : bm_fail_memory();
+}
+
+static bindmap_status_t plan_sections(const struct builder *b, struct bm_census_header *h)
+{
+    size_t block_bytes = 0;
+    size_t name_bytes = 0;
+    for (int i = 0; i < b->count; i++) {
+        const struct bm_site *site = &b->sites[i];
+        if (b->machine_twin[i] == i)
+            block_bytes += site->machine->size;
+        if (b->shape_twin[i] == i) {
+            block_bytes += sizeof(struct bm_census_shape) + site->shape->size;
+            h->shape_count++;
+        }
+        name_bytes += strlen(site->name) + 1;
+        h->flags |= site->shape->flags;
+    }
+    h->job_count = b->job_count;
+
+    uint32_t *starts[] = {&h->jobs,   &h->upids, &h->layout, &h->nodes,
+                          &h->shapes, &h->names, &h->size};
+    size_t before[] = {sizeof *h,
+                       (size_t) b->job_count * sizeof *b->jobs,
+                       bm_rankmap_packed_size(&b->upids),
+                       bm_layout_size(b->layout),
+                       (size_t) b->count * sizeof(struct bm_census_node),
+                       block_bytes,
+                       bm_align(name_bytes)};
+    size_t offset = 0;
+    for (size_t i = 0; i < sizeof before / sizeof *before; i++) {
+        offset += before[i];
+        *starts[i] = (uint32_t) offset;
+    }
+    if (offset > BM_MAX_CENSUS_BYTES)
+        return bm_fail(BINDMAP_ERR_MEMORY, "the node map would pass its limit of %d MiB",
+                       BM_MAX_CENSUS_BYTES >> 20);
+    return BINDMAP_OK;
+}
+
+/* Copy size bytes to *cursor in the census, move it on, and return where they went. */
+static uint32_t append(struct bm_census_header *h, uint32_t *cursor, const void *bytes, size_t size)
+{
+    uint32_t offset = *cursor;
+    memcpy((char *) h + offset, bytes, size);
+    *cursor += (uint32_t) size;
+    return offset;
+}
+
+static void write_nodes(const struct builder *b, struct bm_census_header *h)
+{
+    struct bm_census_node *nodes = (void *) bm_census_at(h, h->nodes);
+    struct bm_census_shape *shapes = (void *) bm_census_at(h, h->shapes);
+    uint32_t block_cursor = h->shapes + (uint32_t) ((size_t) h->shape_count * sizeof *shapes);
+    uint32_t name_cursor = h->names;
+    uint32_t shape_count = 0;
+    for (int i = 0; i < b->count; i++) {
+        const struct bm_site *site = &b->sites[i];
+        nodes[i].id = site->id;
+        nodes[i].name = append(h, &name_cursor, site->name, strlen(site->name) + 1) - h->names;
+        if (b->shape_twin[i] != i) {
+            nodes[i].shape = nodes[b->shape_twin[i]].shape;
+            continue;
+        }
+        nodes[i].shape = shape_count++;
+        struct bm_census_shape *entry = &shapes[nodes[i].shape];
+        entry->shape = append(h, &block_cursor, site->shape, site->shape->size);
+        entry->machine = b->machine_twin[i] == i
+                             ? append(h, &block_cursor, site->machine, site->machine->size)
+                             : shapes[nodes[b->machine_twin[i]].shape].machine;
+    }
+}
+
+static bindmap_status_t write_census(const struct builder *b, struct bm_census_header **header)
+{
+    struct bm_census_header plan = {.magic = BM_WIRE_MAGIC, .version = BM_WIRE_VERSION};
+    bindmap_status_t status = plan_sections(b, &plan);
+    if (status)
+        return status;
+    char *bytes = calloc(1, plan.size);
+    if (!bytes)
+        return bm_fail_memory();
+    struct bm_census_header *h = memcpy(bytes, &plan, sizeof plan);
+    memcpy(bytes + h->jobs, b->jobs, h->upids - h->jobs);
+    bm_rankmap_pack(&b->upids, bytes + h->upids);
+    memcpy(bytes + h->layout, b->layout, h->nodes - h->layout);
+    write_nodes(b, h);
+    h->id = bm_hash(BM_ID_NONE, h, h->size);
+    *header = h;
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bm_census_build(const struct bm_site *sites, int count,
+                                 struct bm_census_header **header)
+{
+    struct builder b = {.sites = sites, .count = count};
+    bindmap_status_t status = build_layout(&b);
+    if (!status)
+        status = build_upids(&b);
+    if (!status)
+        status = find_twins(&b);
+    if (!status)
+        status = write_census(&b, header);
+    free(b.shape_twin);
+    free(b.machine_twin);
+    free(b.job_number);
+    free(b.jobs);
+    free(b.job_start);
+    bm_rankmap_free(&b.upids);
+    free(b.layout);
+    return status;
+}

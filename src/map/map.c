@@ -1,0 +1,103 @@
+/* Making and freeing maps. */
+#include "map/map.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+
+struct bm_shared_layout {
+    atomic_long references;
+    struct bm_layout *layout;
+};
+
+static bool picks_all(const struct bm_rankmap *picks, int size)
+{
+    return picks->pattern.form == BINDMAP_FORM_DIRECT && picks->pattern.size == size;
+}
+
+static bindmap_status_t make_layout(bindmap_t *map)
+{
+    map->layout = map->census->layout;
+    if (picks_all(&map->members, map->layout->size))
+        return BINDMAP_OK;
+    map->own = calloc(1, sizeof *map->own);
+    if (!map->own)
+        return bm_fail_memory();
+    atomic_init(&map->own->references, 1);
+    bindmap_status_t status = bm_layout_select(map->layout, &map->members, &map->own->layout);
+    map->layout = map->own->layout;
+    return status;
+}
+
+bindmap_status_t bm_map_new(struct bm_census *census, const struct bm_rankmap *members, int rank,
+                            bindmap_t **map)
+{
+    bindmap_t *made = calloc(1, sizeof *made);
+    if (!made)
+        return bm_fail_memory();
+    made->census = bm_census_hold(census);
+    made->rank = rank;
+    struct bm_rankmap all = bm_rankmap_direct(census->layout->size);
+    bindmap_status_t status = bm_rankmap_keep(members ? members : &all, &made->members);
+    if (!status)
+        status = bm_rankmap_compose(&census->upids, &made->members, &made->lupids);
+    if (!status)
+        status = make_layout(made);
+    if (status)
+        bindmap_free(&made);
+    else
+        *map = made;
+    return status;
+}
+
+bindmap_status_t bm_map_copy(const bindmap_t *map, bindmap_t **copy)
+{
+    bindmap_t *made = malloc(sizeof *made);
+    if (!made)
+        return bm_fail_memory();
+    *made = (bindmap_t){
+        .members = bm_rankmap_share(&map->members),
+        .lupids = bm_rankmap_share(&map->lupids),
+        .census = bm_census_hold(map->census),
+        .layout = map->layout,
+        .own = map->own,
+        .rank = map->rank,
+    };
+    if (made->own)
+        atomic_fetch_add_explicit(&made->own->references, 1, memory_order_relaxed);
+    *copy = made;
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bm_map_select(const bindmap_t *parent, const struct bm_rankmap *picks, int rank,
+                               bindmap_t **map)
+{
+    if (picks_all(picks, bm_map_size(parent)) && rank == parent->rank)
+        return bm_map_copy(parent, map);
+    struct bm_rankmap members;
+    bindmap_status_t status = bm_rankmap_compose(&parent->members, picks, &members);
+    if (status)
+        return status;
+    status = bm_map_new(parent->census, &members, rank, map);
+    bm_rankmap_free(&members);
+    return status;
+}
+
+void bindmap_free(bindmap_t **map)
+{
+    if (!map || !*map)
+        return;
+    bindmap_t *gone = *map;
+    *map = NULL;
+    if (gone->attachment)
+        gone->attachment->release(gone->attachment);
+    if (gone->own &&
+        atomic_fetch_sub_explicit(&gone->own->references, 1, memory_order_acq_rel) == 1) {
+        free(gone->own->layout);
+        free(gone->own);
+    }
+    bm_rankmap_free(&gone->lupids);
+    bm_rankmap_free(&gone->members);
+    bm_census_release(gone->census);
+    free(gone);
+}

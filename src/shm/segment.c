@@ -1,0 +1,197 @@
+/* The creator holds a lock on its file for as long as the file has a name. The kernel drops the
+ * lock when the creator dies, so a file that can be locked is one that a killed job left. */
+#include "shm/segment.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "util/error.h"
+#include "util/settings.h"
+
+#define PREFIX "bindmap-"
+#define NAME_DIGITS 32
+#define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOFOLLOW)
+
+static const char *directory(void)
+{
+    const char *chosen = bm_setting("BINDMAP_SHM_DIR");
+    return chosen ? chosen : "/dev/shm";
+}
+
+static const char *path_of(struct bm_id name, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%.4000s/" PREFIX "%016" PRIx64 "%016" PRIx64, directory(),
+             name.word[0], name.word[1]);
+    return path;
+}
+
+static bindmap_status_t fail(const char *action)
+{
+    return bm_fail(BINDMAP_ERR_SYSTEM, "cannot %s in %s: %s", action, directory(), strerror(errno));
+}
+
+static bool is_segment_name(const char *name)
+{
+    size_t prefix = strlen(PREFIX);
+    return strncmp(name, PREFIX, prefix) == 0 && strlen(name) == prefix + NAME_DIGITS &&
+           strspn(name + prefix, "0123456789abcdef") == NAME_DIGITS;
+}
+
+static void sweep(void)
+{
+    DIR *listing = opendir(directory());
+    if (!listing)
+        return;
+    int at = dirfd(listing);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        struct stat file;
+        if (!is_segment_name(entry->d_name) ||
+            fstatat(at, entry->d_name, &file, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(file.st_mode) ||
+            file.st_uid != geteuid())
+            continue;
+        int fd = openat(at, entry->d_name, OPEN_FLAGS);
+        if (fd < 0)
+            continue;
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+            unlinkat(at, entry->d_name, 0);
+        close(fd);
+    }
+    closedir(listing);
+}
+
+/* Create and lock the file. Another job's sweep can come between the two: then start again. */
+static bindmap_status_t create_file(struct bm_segment *segment)
+{
+    for (int attempt = 0; attempt < 8; attempt++) {
+        bindmap_status_t status = bm_id_random(&segment->name);
+        if (status)
+            return status;
+        char path[PATH_MAX];
+        segment->fd = open(path_of(segment->name, path), OPEN_FLAGS | O_CREAT | O_EXCL, 0600);
+        if (segment->fd < 0)
+            break;
+        struct stat file;
+        if (flock(segment->fd, LOCK_EX | LOCK_NB) == 0 && fstat(segment->fd, &file) == 0 &&
+            file.st_nlink > 0)
+            return BINDMAP_OK;
+        bm_segment_close(segment);
+    }
+    return fail("create a segment");
+}
+
+static bindmap_status_t check_room(size_t size)
+{
+    struct statvfs space;
+    if (statvfs(directory(), &space) < 0)
+        return fail("create a segment");
+    /* A tmpfs with no limit on its size reports no blocks at all. */
+    uint64_t available = (uint64_t) space.f_bavail * space.f_frsize;
+    if (space.f_blocks > 0 && size > available / 2) {
+        errno = ENOSPC;
+        return bm_fail(BINDMAP_ERR_SYSTEM,
+                       "%s has %" PRIu64 " bytes free, and a segment of %zu may take only half; "
+                       "set BINDMAP_SHM_DIR to a larger tmpfs",
+                       directory(), available, size);
+    }
+    /* Growing a file past this limit would raise SIGXFSZ. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+        errno = EFBIG;
+        return fail("create a segment under this 'ulimit -f'");
+    }
+    return BINDMAP_OK;
+}
+
+/* Map the open file into *out, or close it. */
+static bindmap_status_t finish(bindmap_status_t status, struct bm_segment segment,
+                               struct bm_segment *out)
+{
+    if (!status) {
+        segment.base = mmap(NULL, segment.size, PROT_READ | PROT_WRITE, MAP_SHARED, segment.fd, 0);
+        if (segment.base == MAP_FAILED)
+            status = fail("map a segment");
+    }
+    if (status)
+        bm_segment_close(&segment);
+    else
+        *out = segment;
+    return status;
+}
+
+bindmap_status_t bm_segment_create(size_t size, size_t reserved, struct bm_segment *segment)
+{
+    static pthread_once_t swept = PTHREAD_ONCE_INIT;
+    pthread_once(&swept, sweep);
+
+    struct bm_segment made = {.size = size, .fd = -1, .is_creator = true};
+    bindmap_status_t status = check_room(size);
+    if (!status)
+        status = create_file(&made);
+    if (!status && reserved < size && ftruncate(made.fd, (off_t) size) < 0)
+        status = fail("size a segment");
+    if (!status)
+        status = bm_segment_reserve(&made, 0, reserved);
+    return finish(status, made, segment);
+}
+
+bindmap_status_t bm_segment_attach(struct bm_id name, size_t size, struct bm_segment *segment)
+{
+    char path[PATH_MAX];
+    struct bm_segment found = {.size = size, .name = name};
+    found.fd = open(path_of(name, path), OPEN_FLAGS);
+    return finish(found.fd < 0 ? fail("open the node's segment") : BINDMAP_OK, found, segment);
+}
+
+bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t offset, size_t size)
+{
+    int cause = size ? EINTR : 0;
+    for (int attempt = 0; cause == EINTR && attempt < 100; attempt++)
+        cause = posix_fallocate(segment->fd, (off_t) offset, (off_t) size);
+    if (!cause)
+        return BINDMAP_OK;
+    errno = cause;
+    return fail("reserve space for a segment");
+}
+
+void bm_segment_close(struct bm_segment *segment)
+{
+    if (segment->fd < 0)
+        return;
+    int saved_errno = errno;
+    char path[PATH_MAX];
+    if (segment->is_creator)
+        unlink(path_of(segment->name, path));
+    close(segment->fd);
+    segment->fd = -1;
+    errno = saved_errno;
+}
+
+void bm_segment_free(struct bm_segment *segment)
+{
+    bm_segment_close(segment);
+    if (segment->base)
+        munmap(segment->base, segment->size);
+    *segment = BM_SEGMENT_NONE;
+}
+
+bindmap_status_t bm_segment_directory_id(uint64_t *id)
+{
+    struct stat found;
+    if (stat(directory(), &found) < 0)
+        return fail("create a segment");
+    uint64_t place[] = {found.st_dev, found.st_ino};
+    *id = bm_hash(BM_ID_NONE, place, sizeof place).word[0] | 1;
+    return BINDMAP_OK;
+}

@@ -1,0 +1,137 @@
+/* From a loaded hwloc topology to a machine. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "topo/discover.h"
+#include "topo/kinds.h"
+#include "util/error.h"
+
+/* Our column for an object, or BINDMAP_NO_LEVEL. */
+static bindmap_level_t level_of(const struct hwloc_obj *object)
+{
+    switch (object->type) {
+    case HWLOC_OBJ_MACHINE:
+        return BINDMAP_NODE;
+    case HWLOC_OBJ_PACKAGE:
+        return BINDMAP_PACKAGE;
+    case HWLOC_OBJ_DIE:
+        return BINDMAP_DIE;
+    case HWLOC_OBJ_GROUP:
+        if (object->attr->group.depth > BINDMAP_GROUP3 - BINDMAP_GROUP0)
+            return BINDMAP_NO_LEVEL;
+        return (bindmap_level_t) (BINDMAP_GROUP0 + object->attr->group.depth);
+    case HWLOC_OBJ_CORE:
+        return BINDMAP_CORE;
+    case HWLOC_OBJ_PU:
+        return BINDMAP_PU;
+    default:
+        if (!hwloc_obj_type_is_dcache(object->type))
+            return BINDMAP_NO_LEVEL;
+        return (bindmap_level_t) (BINDMAP_L1 - (int) (object->type - HWLOC_OBJ_L1CACHE));
+    }
+}
+
+static hwloc_obj_t numa_of(hwloc_topology_t topology, const struct hwloc_obj *pu)
+{
+    hwloc_obj_t best = NULL;
+    hwloc_obj_t numa = NULL;
+    while ((numa = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, numa)))
+        if (hwloc_bitmap_isset(numa->cpuset, pu->os_index) &&
+            (!best || hwloc_bitmap_weight(numa->cpuset) < hwloc_bitmap_weight(best->cpuset)))
+            best = numa;
+    return best;
+}
+
+/* Fill in one CPU, and return the depth that its NUMA node hangs from. */
+static int read_cpu(hwloc_topology_t topology, hwloc_obj_t pu, struct bm_cpu *cpu)
+{
+    for (int level = 0; level < BM_LEVELS; level++)
+        cpu->index[level] = BINDMAP_ABSENT;
+    for (hwloc_obj_t object = pu; object; object = object->parent)
+        if (level_of(object) != BINDMAP_NO_LEVEL)
+            cpu->index[level_of(object)] = (int32_t) object->logical_index;
+    cpu->os = (int32_t) pu->os_index;
+    cpu->allowed =
+        hwloc_bitmap_isset(hwloc_topology_get_allowed_cpuset(topology), pu->os_index) != 0;
+    cpu->numa_os = -1;
+    cpu->numa_parent = BINDMAP_NODE;
+
+    hwloc_obj_t numa = numa_of(topology, pu);
+    if (!numa)
+        return 0;
+    cpu->index[BINDMAP_NUMA] = (int32_t) numa->logical_index;
+    cpu->numa_os = (int32_t) numa->os_index;
+    hwloc_obj_t parent = numa->parent;
+    while (level_of(parent) == BINDMAP_NO_LEVEL || parent == pu)
+        parent = parent->parent;
+    cpu->numa_parent = (uint8_t) level_of(parent);
+    return parent->depth;
+}
+
+static void read_levels(hwloc_topology_t topology, int numa_depth, bindmap_machine_t *machine)
+{
+    unsigned seen = 1U << BINDMAP_NODE;
+    for (int depth = 0; depth < hwloc_topology_get_depth(topology); depth++) {
+        hwloc_obj_t first = hwloc_get_obj_by_depth(topology, depth, 0);
+        bindmap_level_t level = level_of(first);
+        if (level != BINDMAP_NO_LEVEL && !(seen >> level & 1)) {
+            seen |= 1U << level;
+            machine->order[machine->level_count++] = (uint8_t) level;
+            if (hwloc_obj_type_is_dcache(first->type))
+                machine->cache_kib[level] = (uint32_t) (first->attr->cache.size >> 10);
+        }
+        if (depth == numa_depth)
+            machine->order[machine->level_count++] = BINDMAP_NUMA;
+    }
+}
+
+static void read_processors(hwloc_topology_t topology, bindmap_machine_t *machine)
+{
+    int numa_depth = 0;
+    for (int i = 0; i < machine->cpu_count; i++) {
+        hwloc_obj_t pu = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned) i);
+        int depth = read_cpu(topology, pu, &machine->cpu[i]);
+        numa_depth = depth > numa_depth ? depth : numa_depth;
+    }
+    read_levels(topology, numa_depth, machine);
+    bm_kinds_read(topology, machine);
+
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const char *model =
+        hwloc_obj_get_info_by_name(package ? package : hwloc_get_root_obj(topology), "CPUModel");
+    snprintf(machine->model, sizeof machine->model, "%s", model ? model : "");
+}
+
+bindmap_status_t bm_discover_from(hwloc_topology_t topology, bool is_real,
+                                  bindmap_machine_t **discovery)
+{
+    struct bm_device *devices = NULL;
+    struct bm_device_label *labels = NULL;
+    int count = 0;
+    bindmap_status_t status = bm_devices_find(topology, is_real, &devices, &labels, &count);
+    if (status)
+        return status;
+
+    bindmap_machine_t *bare =
+        bm_machine_alloc(hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU), count);
+    bindmap_machine_t *machine = bare ? realloc(bare, bm_discovery_size(bare)) : NULL;
+    if (machine && count > 0) {
+        memcpy((void *) bm_machine_devices(machine), devices, (size_t) count * sizeof *devices);
+        memcpy((void *) bm_discovery_labels(machine), labels, (size_t) count * sizeof *labels);
+    }
+    free(labels);
+    free(devices);
+    if (!machine) {
+        free(bare);
+        return bm_fail_memory();
+    }
+
+    read_processors(topology, machine);
+    status = bm_machine_finish(machine);
+    if (status)
+        free(machine);
+    else
+        *discovery = machine;
+    return status;
+}

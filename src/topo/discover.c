@@ -1,0 +1,101 @@
+/* Loading an hwloc topology: this machine's, a file's or a synthetic one. */
+#include "topo/discover.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/error.h"
+
+void bm_discover_configure(hwloc_topology_t topology)
+{
+    /* The PCI tree tells us enough. These would start a GPU runtime inside the user's program. */
+    static const char *const unwanted[] = {"cuda", "gl", "levelzero", "nvml", "opencl", "rsmi"};
+    for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+                                      unwanted[i]);
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+}
+
+/* The product of the counts in a synthetic description; hwloc itself sets no limit. */
+static double synthetic_cpus(const char *description)
+{
+    double product = 1;
+    int brackets = 0;
+    char before = ' ';
+    for (const char *at = description; *at; before = *at++) {
+        brackets += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        if (brackets <= 0 && isdigit((unsigned char) *at) && !isalnum((unsigned char) before))
+            product *= (double) strtoul(at, NULL, 0);
+    }
+    return product;
+}
+
+static bindmap_status_t load_synthetic(hwloc_topology_t topology, const char *description)
+{
+    if (synthetic_cpus(description) > BM_MAX_SYNTHETIC_CPUS)
+        return bm_fail(BINDMAP_ERR_INPUT, "'%.200s' has more CPUs than the limit of %d",
+                       description, BM_MAX_SYNTHETIC_CPUS);
+    char *spaced = strdup(description);
+    if (!spaced)
+        return bm_fail_memory();
+    for (char *at = spaced; *at; at++)
+        if (isspace((unsigned char) *at))
+            *at = ' ';
+    bool failed = hwloc_topology_set_synthetic(topology, spaced) < 0;
+    free(spaced);
+    if (failed || hwloc_topology_load(topology) < 0)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "'%.200s' is neither a file nor a description such as 'pack:2 core:4 pu:2'",
+                       description);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t load_xml(hwloc_topology_t topology, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) < 0 || access(path, R_OK) < 0)
+        return bm_fail(BINDMAP_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    if (!S_ISREG(file.st_mode) && !S_ISFIFO(file.st_mode))
+        return bm_fail(BINDMAP_ERR_INPUT, "%s is not a file", path);
+    if (file.st_size > BM_MAX_XML_BYTES)
+        return bm_fail(BINDMAP_ERR_INPUT, "%s is larger than the limit of %d MiB", path,
+                       BM_MAX_XML_BYTES >> 20);
+    if (hwloc_topology_set_xml(topology, path) < 0 || hwloc_topology_load(topology) < 0)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "%s is not XML that this hwloc can read; write it with "
+                       "'lstopo --disallowed FILE.xml'",
+                       path);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t load(hwloc_topology_t topology, const char *description)
+{
+    if (!description) {
+        if (hwloc_topology_load(topology) < 0)
+            return bm_fail(BINDMAP_ERR_SYSTEM, "hwloc cannot discover this machine: %s",
+                           strerror(errno));
+        return BINDMAP_OK;
+    }
+    bool is_path = access(description, F_OK) == 0 || strchr(description, '/') ||
+                   strcasestr(description, ".xml");
+    return is_path ? load_xml(topology, description) : load_synthetic(topology, description);
+}
+
+bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery)
+{
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) < 0)
+        return bm_fail_memory();
+    bm_discover_configure(topology);
+    bindmap_status_t status = load(topology, description);
+    if (!status)
+        status = bm_discover_from(topology, !description && hwloc_topology_is_thissystem(topology),
+                                  discovery);
+    hwloc_topology_destroy(topology);
+    return status;
+}

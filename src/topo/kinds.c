@@ -1,0 +1,71 @@
+#include "topo/kinds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Cores of one design differ by a few percent in top speed, and hwloc makes kinds of those too. */
+#define SLOW_PERCENT 85
+
+static const char *kind_info(hwloc_topology_t topology, int kind, const char *name)
+{
+    unsigned count = 0;
+    struct hwloc_info_s *infos = NULL;
+    hwloc_cpukinds_get_info(topology, (unsigned) kind, NULL, NULL, &count, &infos, 0);
+    for (unsigned i = 0; i < count; i++)
+        if (strcmp(infos[i].name, name) == 0)
+            return infos[i].value;
+    return NULL;
+}
+
+static bool is_slow(hwloc_topology_t topology, int kind, int fastest)
+{
+    static const char *const measures[] = {"LinuxCapacity", "FrequencyMaxMHz"};
+    bool is_measured = false;
+    for (size_t i = 0; i < sizeof measures / sizeof *measures; i++) {
+        const char *own = kind_info(topology, kind, measures[i]);
+        const char *best = kind_info(topology, fastest, measures[i]);
+        if (own && best && strtod(own, NULL) * 100 < strtod(best, NULL) * SLOW_PERCENT)
+            return true;
+        is_measured |= own && best;
+    }
+    return !is_measured && kind == 0;
+}
+
+/* Use the core type that the hardware states, else compare each kind with the fastest. */
+static void type_kinds(hwloc_topology_t topology, struct bm_kind *kinds, int count)
+{
+    bool is_hybrid = false;
+    for (int kind = 0; kind < count; kind++) {
+        const char *stated = kind_info(topology, kind, "CoreType");
+        bool is_ranked = count > 1 && kinds[kind].efficiency >= 0;
+        bool is_efficient = stated ? strstr(stated, "Atom") || strstr(stated, "Efficien")
+                                   : is_ranked && is_slow(topology, kind, count - 1);
+        kinds[kind].core_type = is_efficient ? BINDMAP_CORE_EFFICIENCY : BINDMAP_CORE_PERFORMANCE;
+        is_hybrid |= kinds[kind].core_type != kinds[0].core_type;
+    }
+    for (int kind = 0; kind < count && !is_hybrid; kind++)
+        kinds[kind].core_type = BINDMAP_CORE_UNKNOWN;
+}
+
+void bm_kinds_read(hwloc_topology_t topology, bindmap_machine_t *machine)
+{
+    /* The last place is kept for CPUs that hwloc gives no kind, or one past our limit. */
+    int count = hwloc_cpukinds_get_nr(topology, 0);
+    count = count < 0 ? 0 : count < BM_MAX_KINDS ? count : BM_MAX_KINDS - 1;
+    for (int kind = 0; kind < count; kind++)
+        hwloc_cpukinds_get_info(topology, (unsigned) kind, NULL, &machine->kind[kind].efficiency,
+                                NULL, NULL, 0);
+    type_kinds(topology, machine->kind, count);
+
+    machine->kind_count = count;
+    for (int i = 0; i < machine->cpu_count; i++) {
+        hwloc_obj_t pu = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned) i);
+        int kind = hwloc_cpukinds_get_by_cpuset(topology, pu->cpuset, 0);
+        if (kind < 0 || kind >= count) {
+            kind = count;
+            machine->kind[kind].efficiency = -1;
+            machine->kind_count = count + 1;
+        }
+        machine->cpu[i].kind = (uint8_t) kind;
+    }
+}
