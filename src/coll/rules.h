@@ -1,11 +1,26 @@
-/* The rules file, which BINDMAP_RULES names. */
+/* The rules file, which BINDMAP_RULES names. docs/tuning.md describes its format. */
 #ifndef BM_COLL_RULES_H
 #define BM_COLL_RULES_H
 
+#include <stdio.h>
+
 #include "coll/select.h"
+
+#define BM_RULES_FORMAT 1
+#define BM_MAX_RULES_BYTES (1 << 20)
 
 /* Read the file at path. The caller frees rules->rule with free(). Fails with BINDMAP_ERR_INPUT
  * and a line that names the file and the bad line. */
 bindmap_status_t bm_rules_load(const char *path, struct bm_rules *rules);
+
+/* Likewise from an open stream, which messages call name. */
+bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rules);
+
+/* Write the line that a file starts with, and the line of one rule. */
+void bm_rules_write_format(FILE *out);
+void bm_rules_write_rule(FILE *out, const struct bm_rule *rule);
+
+/* Read a number with an optional unit (4096, 4K, 4 KiB) at *text, and move *text past it. */
+bool bm_rules_number(const char **text, uint64_t *number);
 
 #endif

@@ -1,0 +1,285 @@
+#include "coll/rules.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/error.h"
+
+#define BLANKS " \t\r"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The word at text, as the arguments of "%.*s". */
+#define WORD(text) word_length(text), (text)
+
+static const struct condition {
+    const char *name;
+    size_t offset; /* of its range in a rule */
+} conditions[] = {
+    {"nodes", offsetof(struct bm_rule, nodes)},   {"ranks", offsetof(struct bm_rule, ranks)},
+    {"levels", offsetof(struct bm_rule, levels)}, {"crowded", offsetof(struct bm_rule, crowded)},
+    {"bytes", offsetof(struct bm_rule, bytes)},
+};
+#define CONDITIONS (sizeof conditions / sizeof *conditions)
+
+static bool is_yes_or_no(const struct condition *condition)
+{
+    return condition->offset == offsetof(struct bm_rule, crowded);
+}
+
+/* ---- Words. A function that takes something moves *text past it and the blanks after it. ---- */
+
+static int word_length(const char *text)
+{
+    size_t length = strcspn(text, BLANKS);
+    return length < 40 ? (int) length : 40;
+}
+
+static bool take_prefix(const char **text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (strncasecmp(*text, prefix, length) != 0)
+        return false;
+    *text += length + strspn(*text + length, BLANKS);
+    return true;
+}
+
+static bool take_word(const char **text, const char *word)
+{
+    size_t length = strlen(word);
+    return strcspn(*text, BLANKS "=-") == length && take_prefix(text, word);
+}
+
+static bool take_unit(const char **text, char letter)
+{
+    return take_word(text, (char[]){letter, '\0'}) ||
+           take_word(text, (char[]){letter, 'B', '\0'}) ||
+           take_word(text, (char[]){letter, 'i', 'B', '\0'});
+}
+
+bool bm_rules_number(const char **text, uint64_t *number)
+{
+    if (!isdigit((unsigned char) **text))
+        return false;
+    char *end;
+    errno = 0;
+    uint64_t value = strtoull(*text, &end, 10);
+    const char *rest = end + strspn(end, BLANKS);
+    int shift = take_unit(&rest, 'K')   ? 10
+                : take_unit(&rest, 'M') ? 20
+                : take_unit(&rest, 'G') ? 30
+                                        : 0;
+    bool has_unit = shift || take_word(&rest, "B");
+    if (errno || value > UINT64_MAX >> shift || (!has_unit && !strchr(BLANKS "-", *end)))
+        return false;
+    *number = value << shift;
+    *text = rest;
+    return true;
+}
+
+/* N, N-M, or N- for no upper end. */
+static bool take_range(const char **text, struct bm_range *range)
+{
+    if (!bm_rules_number(text, &range->low))
+        return false;
+    range->high = take_prefix(text, "-") ? UINT64_MAX : range->low;
+    if (range->high == UINT64_MAX && isdigit((unsigned char) **text) &&
+        !bm_rules_number(text, &range->high))
+        return false;
+    return range->low <= range->high;
+}
+
+static bool take_yes_or_no(const char **text, struct bm_range *range)
+{
+    range->low = range->high = take_word(text, "yes");
+    return range->low || take_word(text, "no");
+}
+
+/* ---- Lines ---- */
+
+static bindmap_status_t take_collective(const char **text, struct bm_rule *rule)
+{
+    const char *start = *text;
+    take_prefix(text, "MPI_");
+    for (rule->collective = 0; rule->collective < BM_COLLECTIVES; rule->collective++)
+        if (take_word(text, bm_collective_name(rule->collective)))
+            return BINDMAP_OK;
+    return bm_fail(BINDMAP_ERR_INPUT,
+                   "'%.*s' is not a collective; use barrier, bcast, reduce, allreduce, gather, "
+                   "scatter, allgather, alltoall or reduce_scatter_block",
+                   WORD(start));
+}
+
+static bindmap_status_t take_algorithm(const char **text, struct bm_rule *rule)
+{
+    char choices[128] = "";
+    for (rule->algorithm = 0; rule->algorithm < BM_ALGORITHMS; rule->algorithm++) {
+        if (!bm_algorithm_fits(rule->collective, rule->algorithm, 1) &&
+            !bm_algorithm_fits(rule->collective, rule->algorithm, 2))
+            continue;
+        const char *name = bm_algorithm_name(rule->algorithm);
+        if (take_word(text, name))
+            return BINDMAP_OK;
+        size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s%s", used ? ", " : "", name);
+    }
+    return bm_fail(BINDMAP_ERR_INPUT, "%s needs one of its algorithms (%s), not '%.*s'",
+                   bm_collective_name(rule->collective), choices, WORD(*text));
+}
+
+static bindmap_status_t take_condition(const char **text, struct bm_rule *rule, bool *seen)
+{
+    const char *start = *text;
+    size_t i = 0;
+    while (i < CONDITIONS && !take_word(text, conditions[i].name))
+        i++;
+    if (i == CONDITIONS || !take_prefix(text, "="))
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "'%.*s' is not a condition; use bytes=, nodes=, ranks=, levels= or crowded=",
+                       WORD(start));
+    const struct condition *condition = &conditions[i];
+    if (seen[i])
+        return bm_fail(BINDMAP_ERR_INPUT, "%s is given twice; write two rules", condition->name);
+    seen[i] = true;
+
+    const char *value = *text;
+    struct bm_range *range = (struct bm_range *) ((char *) rule + condition->offset);
+    if (is_yes_or_no(condition) ? take_yes_or_no(text, range) : take_range(text, range))
+        return BINDMAP_OK;
+    return bm_fail(BINDMAP_ERR_INPUT, "%s: '%.*s' is not %s", condition->name, WORD(value),
+                   is_yes_or_no(condition) ? "yes or no"
+                                           : "a number or a rising range, like 8, 2-64K or 1M-");
+}
+
+static bindmap_status_t parse_rule(const char *text, int line, struct bm_rules *rules)
+{
+    if (rules->count == BM_MAX_RULES)
+        return bm_fail(BINDMAP_ERR_INPUT, "a file holds at most %d rules", BM_MAX_RULES);
+    struct bm_rule rule = {.bytes = BM_RANGE_ANY,
+                           .nodes = BM_RANGE_ANY,
+                           .ranks = BM_RANGE_ANY,
+                           .levels = BM_RANGE_ANY,
+                           .crowded = BM_RANGE_ANY,
+                           .line = line};
+    bindmap_status_t status = take_collective(&text, &rule);
+    if (status == BINDMAP_OK)
+        status = take_algorithm(&text, &rule);
+    bool seen[CONDITIONS] = {false};
+    while (status == BINDMAP_OK && *text)
+        status = take_condition(&text, &rule, seen);
+    if (status == BINDMAP_OK)
+        rules->rule[rules->count++] = rule;
+    return status;
+}
+
+static bindmap_status_t parse_format(const char *text)
+{
+    uint64_t format;
+    if (!take_word(&text, "format") || !bm_rules_number(&text, &format) || *text)
+        return bm_fail(BINDMAP_ERR_INPUT, "a rules file starts with the line 'format %d'",
+                       BM_RULES_FORMAT);
+    if (format != BM_RULES_FORMAT)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "this bindmap reads format %d, not %" PRIu64 "; run 'bindmap tune' again",
+                       BM_RULES_FORMAT, format);
+    return BINDMAP_OK;
+}
+
+/* ---- Files ---- */
+
+static bindmap_status_t parse(char *text, const char *name, struct bm_rules *rules)
+{
+    bool has_format = false;
+    for (int number = 1; text; number++) {
+        char *line = strsep(&text, "\n");
+        line[strcspn(line, "#")] = '\0';
+        line += strspn(line, BLANKS);
+        if (!*line)
+            continue;
+        /* Joined files repeat their first line. */
+        bool is_format = !has_format || strncasecmp(line, "format", strlen("format")) == 0;
+        if ((is_format ? parse_format(line) : parse_rule(line, number, rules)) != BINDMAP_OK)
+            return bm_fail(BINDMAP_ERR_INPUT, "%s: line %d: %s", name, number,
+                           bindmap_last_error());
+        has_format = true;
+    }
+    if (!has_format)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "%s has no 'format %d' line; 'bindmap tune' writes a "
+                       "rules file",
+                       name, BM_RULES_FORMAT);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t read_text(FILE *in, const char *name, char *text)
+{
+    size_t size = fread(text, 1, BM_MAX_RULES_BYTES + 1, in);
+    if (ferror(in))
+        return bm_fail(BINDMAP_ERR_INPUT, "%s: %s", name, strerror(errno));
+    if (size > BM_MAX_RULES_BYTES)
+        return bm_fail(BINDMAP_ERR_INPUT, "%s is over %d MiB, the limit for a rules file", name,
+                       BM_MAX_RULES_BYTES >> 20);
+    if (memchr(text, '\0', size))
+        return bm_fail(BINDMAP_ERR_INPUT, "%s is not plain text; save it as UTF-8", name);
+    text[size] = '\0';
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rules)
+{
+    char *text = malloc(BM_MAX_RULES_BYTES + 1);
+    struct bm_rules found = {.rule = malloc(BM_MAX_RULES * sizeof *found.rule)};
+    bindmap_status_t status = text && found.rule ? read_text(in, name, text) : bm_fail_memory();
+    if (status == BINDMAP_OK) {
+        size_t mark = strlen(BYTE_ORDER_MARK);
+        status = parse(text + (strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark), name, &found);
+    }
+    free(text);
+    if (status == BINDMAP_OK)
+        *rules = found;
+    else
+        free(found.rule);
+    return status;
+}
+
+bindmap_status_t bm_rules_load(const char *path, struct bm_rules *rules)
+{
+    FILE *in = fopen(path, "re");
+    if (!in)
+        return bm_fail(BINDMAP_ERR_INPUT, "%s: %s", path, strerror(errno));
+    bindmap_status_t status = bm_rules_read(in, path, rules);
+    fclose(in);
+    return status;
+}
+
+void bm_rules_write_format(FILE *out)
+{
+    fprintf(out, "format %d\n", BM_RULES_FORMAT);
+}
+
+void bm_rules_write_rule(FILE *out, const struct bm_rule *rule)
+{
+    fprintf(out, "%-20s %-6s", bm_collective_name(rule->collective),
+            bm_algorithm_name(rule->algorithm));
+    for (const struct condition *condition = conditions; condition < conditions + CONDITIONS;
+         condition++) {
+        struct bm_range range =
+            *(const struct bm_range *) ((const char *) rule + condition->offset);
+        if (range.low == 0 && range.high == UINT64_MAX)
+            continue;
+        fprintf(out, " %s=", condition->name);
+        if (is_yes_or_no(condition))
+            fputs(range.low ? "yes" : "no", out);
+        else if (range.low == range.high)
+            fprintf(out, "%" PRIu64, range.low);
+        else if (range.high == UINT64_MAX)
+            fprintf(out, "%" PRIu64 "-", range.low);
+        else
+            fprintf(out, "%" PRIu64 "-%" PRIu64, range.low, range.high);
+    }
+    fputc('\n', out);
+}
