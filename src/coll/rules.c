@@ -233,7 +233,11 @@ bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rule
 {
     char *text = malloc(BM_MAX_RULES_BYTES + 1);
     struct bm_rules found = {.rule = malloc(BM_MAX_RULES * sizeof *found.rule)};
-    bindmap_status_t status = text && found.rule ? read_text(in, name, text) : bm_fail_memory();
+    bindmap_status_t status;
+    if (text && found.rule)
+        status = read_text(in, name, text);
+    else
+        status = bm_fail_memory();
     if (status == BINDMAP_OK) {
         size_t mark = strlen(BYTE_ORDER_MARK);
         status = parse(text + (strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark), name, &found);
