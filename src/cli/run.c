@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "coll/rules.h"
+#include "launch/launcher.h"
 #include "preload/paths.h"
 #include "preload/variables.h"
 #include "util/file.h"
@@ -74,6 +76,27 @@ static int request_report(const char *path)
                       '/', path);
 }
 
+/* The library would carry on without bad rules; a user who is told at once can mend them. */
+static int check_rules(void)
+{
+    const char *path = bm_setting("BINDMAP_RULES");
+    struct bm_rules rules = {0};
+    if (!path || !cli_is_speaker())
+        return CLI_OK;
+    int code = cli_status(bm_rules_load(path, &rules), "BINDMAP_RULES");
+    free(rules.rule);
+    return code;
+}
+
+/* If only some ranks exit before MPI_Init, Hydra lets the others wait in it for ever. */
+static void end_job(int code, void *unused)
+{
+    (void) unused;
+    struct bm_launcher launcher = bm_launcher_detect();
+    if (launcher.kind == BM_LAUNCHER_HYDRA && launcher.size > 1)
+        dprintf(bm_setting_int("PMI_FD", -1), "cmd=abort exitcode=%d\n", code);
+}
+
 static int become(char **command)
 {
     int code = preload();
@@ -107,6 +130,9 @@ int cli_run(int argc, char **argv)
     if (program == argc)
         return cli_fail(CLI_USAGE, "run: name a program, as in 'bindmap run -- ./app'");
 
+    on_exit(end_job, NULL);
+    if ((code = check_rules()) != CLI_OK)
+        return code;
     if (report && (code = request_report(report)) != CLI_OK)
         return code;
     return become(argv + program);
@@ -115,6 +141,7 @@ int cli_run(int argc, char **argv)
 /* The settings are the parent's. Those that the launcher gave this process stand. */
 int cli_run_spawned(int argc, char **argv)
 {
+    on_exit(end_job, NULL);
     unsetenv(BM_VARIABLE_REPORT);
     unsetenv(BM_VARIABLE_KIN);
     int i = 1;

@@ -18,24 +18,24 @@
     const void *send, void *recv, COUNT count, MPI_Datatype type, MPI_Op op
 #define REDUCE_ARGUMENTS send, recv, count, type, op
 
-/* The collectives that can be served and take a count. SUFFIX is empty, or _c for large counts. */
-#define SERVED_ENTRIES(X, SUFFIX, COUNT) \
-    X(MPI_Bcast##SUFFIX, (void *buffer, COUNT count, MPI_Datatype type, int root, MPI_Comm comm), \
+/* The collectives that can be served and take a count. */
+#define SERVED_ENTRIES(X, COUNT) \
+    X(MPI_Bcast, (void *buffer, COUNT count, MPI_Datatype type, int root, MPI_Comm comm), \
       (buffer, count, type, root, comm)) \
-    X(MPI_Reduce##SUFFIX, (REDUCE_PARAMETERS(COUNT), int root, MPI_Comm comm), \
+    X(MPI_Reduce, (REDUCE_PARAMETERS(COUNT), int root, MPI_Comm comm), \
       (REDUCE_ARGUMENTS, root, comm)) \
-    X(MPI_Allreduce##SUFFIX, (REDUCE_PARAMETERS(COUNT), MPI_Comm comm), (REDUCE_ARGUMENTS, comm)) \
-    X(MPI_Reduce_scatter_block##SUFFIX, (REDUCE_PARAMETERS(COUNT), MPI_Comm comm), \
+    X(MPI_Allreduce, (REDUCE_PARAMETERS(COUNT), MPI_Comm comm), (REDUCE_ARGUMENTS, comm)) \
+    X(MPI_Reduce_scatter_block, (REDUCE_PARAMETERS(COUNT), MPI_Comm comm), \
       (REDUCE_ARGUMENTS, comm)) \
-    X(MPI_Gather##SUFFIX, (BLOCK_PARAMETERS(COUNT), int root, MPI_Comm comm), \
+    X(MPI_Gather, (BLOCK_PARAMETERS(COUNT), int root, MPI_Comm comm), \
       (BLOCK_ARGUMENTS, root, comm)) \
-    X(MPI_Scatter##SUFFIX, (BLOCK_PARAMETERS(COUNT), int root, MPI_Comm comm), \
+    X(MPI_Scatter, (BLOCK_PARAMETERS(COUNT), int root, MPI_Comm comm), \
       (BLOCK_ARGUMENTS, root, comm)) \
-    X(MPI_Allgather##SUFFIX, (BLOCK_PARAMETERS(COUNT), MPI_Comm comm), (BLOCK_ARGUMENTS, comm)) \
-    X(MPI_Alltoall##SUFFIX, (BLOCK_PARAMETERS(COUNT), MPI_Comm comm), (BLOCK_ARGUMENTS, comm))
+    X(MPI_Allgather, (BLOCK_PARAMETERS(COUNT), MPI_Comm comm), (BLOCK_ARGUMENTS, comm)) \
+    X(MPI_Alltoall, (BLOCK_PARAMETERS(COUNT), MPI_Comm comm), (BLOCK_ARGUMENTS, comm))
 
 #if MPI_VERSION >= 4
-#define LARGE_COUNT_ENTRIES(X) SERVED_ENTRIES(X, _c, MPI_Count)
+#define LARGE_COUNT_ENTRIES(X) SERVED_ENTRIES(X, MPI_Count)
 #else
 #define LARGE_COUNT_ENTRIES(X)
 #endif
@@ -72,6 +72,8 @@
     X(MPI_Init, (int *argc, char ***argv), (argc, argv)) \
     X(MPI_Init_thread, (int *argc, char ***argv, int required, int *provided), \
       (argc, argv, required, provided)) \
+    X(MPI_Comm_free, (MPI_Comm *comm), (comm)) \
+    X(MPI_Comm_disconnect, (MPI_Comm *comm), (comm)) \
     X(MPI_Comm_spawn, (const char *command, char *argv[], int size, MPI_Info info, int root, \
                        MPI_Comm comm, MPI_Comm *children, int errors[]), \
       (command, argv, size, info, root, comm, children, errors)) \
@@ -79,6 +81,16 @@
                                 const MPI_Info infos[], int root, MPI_Comm comm, \
                                 MPI_Comm *children, int errors[]), \
       (count, commands, argvs, sizes, infos, root, comm, children, errors))
+
+/* Open MPI 5 has sessions, but not all of MPI 4. */
+#ifdef MPI_SESSION_NULL
+#define SESSION_ENTRIES(X) \
+    X(MPI_Session_init, (MPI_Info info, MPI_Errhandler handler, MPI_Session *session), \
+      (info, handler, session)) \
+    X(MPI_Session_finalize, (MPI_Session *session), (session))
+#else
+#define SESSION_ENTRIES(X)
+#endif
 
 /* Fortran passes everything by reference, and the lengths of strings at the end. error is NULL
  * where a caller of mpi_f08 leaves it out. */
@@ -117,6 +129,8 @@
     X(mpi_scatter, (F_BLOCK_PARAMETERS, F_ROOT_END), (BLOCK_ARGUMENTS, root, comm, error)) \
     X(mpi_allgather, (F_BLOCK_PARAMETERS, F_END), (BLOCK_ARGUMENTS, comm, error)) \
     X(mpi_alltoall, (F_BLOCK_PARAMETERS, F_END), (BLOCK_ARGUMENTS, comm, error)) \
+    X(mpi_comm_free, (MPI_Fint *comm, MPI_Fint *error), (comm, error)) \
+    X(mpi_comm_disconnect, (MPI_Fint *comm, MPI_Fint *error), (comm, error)) \
     X(mpi_comm_spawn, (F_SPAWN_PARAMETERS), (F_SPAWN_ARGUMENTS)) \
     X(mpi_comm_spawn_multiple, (const MPI_Fint *count, F_SPAWN_PARAMETERS), \
       (count, F_SPAWN_ARGUMENTS))
@@ -124,11 +138,14 @@
 #define FORTRAN_ENTRIES(X) COMMON_FORTRAN_ENTRIES(X)
 #endif
 
+#define LARGE_COUNT_ENTRY(NAME, PARAMETERS, ARGUMENTS) ENTRY(NAME##_c, PARAMETERS, ARGUMENTS)
+
 #define ALL_ENTRIES \
     JOB_ENTRIES(ENTRY) \
     ENTRY(MPI_Barrier, (MPI_Comm comm), (comm)) \
-    SERVED_ENTRIES(ENTRY, , int) \
-    LARGE_COUNT_ENTRIES(ENTRY) \
+    SERVED_ENTRIES(ENTRY, int) \
+    LARGE_COUNT_ENTRIES(LARGE_COUNT_ENTRY) \
+    SESSION_ENTRIES(ENTRY) \
     COUNTED_ENTRIES(ENTRY) \
     FORTRAN_ENTRIES(FORTRAN_ENTRY)
 

@@ -1,0 +1,17 @@
+/* The Fortran entry points that both MPIs need. The standard lets either language start MPI. */
+#include "preload/fortran.h"
+
+SUBROUTINE(mpi_init, MPI_Fint *error)
+{
+    bm_fortran_return(error, MPI_Init(NULL, NULL));
+}
+
+SUBROUTINE(mpi_init_thread, const MPI_Fint *required, MPI_Fint *provided, MPI_Fint *error)
+{
+    bm_fortran_return(error, MPI_Init_thread(NULL, NULL, *required, provided));
+}
+
+SUBROUTINE(mpi_barrier, F_END)
+{
+    bm_fortran_return(error, MPI_Barrier(PMPI_Comm_f2c(*comm)));
+}

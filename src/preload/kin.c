@@ -1,0 +1,105 @@
+#include "preload/kin.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct family {
+    MPI_Group group;
+    struct family *older;
+};
+
+/* It only grows until MPI ends, so readers need no lock. */
+static struct family *_Atomic newest;
+
+int bm_kin_add(MPI_Comm inter)
+{
+    struct family *family = malloc(sizeof *family);
+    if (!family)
+        return MPI_ERR_NO_MEM;
+    MPI_Group local, remote;
+    PMPI_Comm_group(inter, &local);
+    PMPI_Comm_remote_group(inter, &remote);
+    int code = PMPI_Group_union(local, remote, &family->group);
+    PMPI_Group_free(&local);
+    PMPI_Group_free(&remote);
+    if (code != MPI_SUCCESS) {
+        free(family);
+        return code;
+    }
+    family->older = newest;
+    while (!atomic_compare_exchange_weak(&newest, &family->older, family))
+        continue;
+    return MPI_SUCCESS;
+}
+
+void bm_kin_clear(void)
+{
+    for (struct family *family = atomic_exchange(&newest, NULL), *older; family; family = older) {
+        older = family->older;
+        PMPI_Group_free(&family->group);
+        free(family);
+    }
+}
+
+/* It allocates nothing, since a failure on one rank would part the ranks. */
+static bool is_subset(MPI_Group part, MPI_Group whole)
+{
+    int size;
+    PMPI_Group_size(part, &size);
+    for (int rank = 0, position; rank < size; rank++) {
+        PMPI_Group_translate_ranks(part, 1, &rank, whole, &position);
+        if (position == MPI_UNDEFINED)
+            return false;
+    }
+    return true;
+}
+
+static bool has_world(void)
+{
+    int is_started, is_ended;
+    PMPI_Initialized(&is_started);
+    PMPI_Finalized(&is_ended);
+    return is_started && !is_ended;
+}
+
+#ifdef MPI_SESSION_NULL
+static bool is_in_job_without_world(MPI_Group group)
+{
+    MPI_Session session;
+    MPI_Group job;
+    PMPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    PMPI_Group_from_session_pset(session, "mpi://WORLD", &job);
+    bool is_in = is_subset(group, job);
+    PMPI_Group_free(&job);
+    PMPI_Session_finalize(&session);
+    return is_in;
+}
+#else
+static bool is_in_job_without_world(MPI_Group group)
+{
+    (void) group;
+    return false;
+}
+#endif
+
+static bool is_in_job(MPI_Group group)
+{
+    if (!has_world())
+        return is_in_job_without_world(group);
+    MPI_Group job;
+    PMPI_Comm_group(MPI_COMM_WORLD, &job);
+    bool is_in = group == job || is_subset(group, job);
+    PMPI_Group_free(&job);
+    return is_in;
+}
+
+bool bm_kin_has(MPI_Comm comm)
+{
+    MPI_Group group;
+    PMPI_Comm_group(comm, &group);
+    bool is_known = is_in_job(group);
+    for (struct family *family = newest; family && !is_known; family = family->older)
+        is_known = is_subset(group, family->group);
+    PMPI_Group_free(&group);
+    return is_known;
+}

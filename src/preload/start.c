@@ -1,0 +1,122 @@
+/* The start and the end of MPI in a preloaded program. */
+#include <stdio.h>
+
+#include "bindmap_mpi.h"
+#include "coll/coll.h"
+#include "comm/report.h"
+#include "launch/launcher.h"
+#include "preload/kin.h"
+#include "preload/stats.h"
+#include "preload/variables.h"
+#include "util/settings.h"
+
+static bool has_parent;
+
+static int world_rank(void)
+{
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+/* Collective. A failure costs the report, not the run. Only rank 0 uses path. */
+static void save_report(const char *path)
+{
+    bindmap_t *map = NULL;
+    struct bm_report *report = NULL;
+    bindmap_status_t status = bindmap_create(MPI_COMM_WORLD, 0, &map);
+    if (status == BINDMAP_OK)
+        status = bm_report_gather(map, 0, &report);
+    if (report) {
+        status = bm_report_save(path, report);
+        bm_report_free(report);
+    }
+    if (status != BINDMAP_OK && world_rank() == 0)
+        fprintf(stderr, "bindmap: --report: %s\n", bindmap_last_error());
+    bindmap_free(&map);
+}
+
+/* MPI_Finalize deletes the attributes of MPI_COMM_SELF newest first, so this comes after the
+ * program's own callbacks, whichever language ends MPI. */
+static int finish(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void) comm, (void) key, (void) value, (void) extra;
+    if (bm_stats_are_on)
+        bm_stats_print_sums(MPI_COMM_WORLD, has_parent ? "a spawned job" : "the job");
+    bm_kin_clear();
+    return MPI_SUCCESS;
+}
+
+static void call_at_finalize(MPI_Comm_delete_attr_function *function)
+{
+    int key;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, function, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    PMPI_Comm_free_keyval(&key);
+}
+
+/* Variables can differ between ranks, so rank 0's decide what all do together. */
+static int start(void)
+{
+    MPI_Comm parent;
+    PMPI_Comm_get_parent(&parent);
+    has_parent = parent != MPI_COMM_NULL;
+
+    const char *report = bm_setting(BM_VARIABLE_REPORT);
+    struct {
+        bool stats, report;
+    } wants = {bm_setting_bool("BINDMAP_STATS", false), report && !has_parent};
+    int code = PMPI_Bcast(&wants, sizeof wants, MPI_BYTE, 0, MPI_COMM_WORLD);
+    if (code == MPI_SUCCESS && has_parent && bm_setting(BM_VARIABLE_KIN))
+        code = bm_kin_add(parent);
+    if (code != MPI_SUCCESS)
+        return code;
+
+    call_at_finalize(finish);
+    bm_coll_start(bm_kin_has);
+    bm_stats_are_on = wants.stats;
+    if (wants.stats)
+        bm_stats_start();
+    if (wants.report)
+        save_report(report);
+    return MPI_SUCCESS;
+}
+
+int MPI_Init(int *argc, char ***argv)
+{
+    int code = PMPI_Init(argc, argv);
+    return code == MPI_SUCCESS ? start() : code;
+}
+
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    int code = PMPI_Init_thread(argc, argv, required, provided);
+    return code == MPI_SUCCESS ? start() : code;
+}
+
+#ifdef MPI_SESSION_NULL
+static atomic_int session_count;
+
+int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
+{
+    int code = PMPI_Session_init(info, handler, session), has_world;
+    if (code != MPI_SUCCESS)
+        return code;
+    session_count++;
+    bm_coll_start_session(bm_kin_has);
+    PMPI_Initialized(&has_world);
+    if (!has_world && bm_setting_bool("BINDMAP_STATS", false))
+        bm_stats_start();
+    return code;
+}
+
+int MPI_Session_finalize(MPI_Session *session)
+{
+    int has_world;
+    bm_coll_stop_session();
+    PMPI_Initialized(&has_world);
+    if (--session_count == 0 && !has_world && bm_stats_are_on && bm_launcher_detect().rank == 0)
+        bm_stats_print_own();
+    return PMPI_Session_finalize(session);
+}
+#endif
