@@ -26,13 +26,23 @@ lib_LTLIBRARIES = libbindmap.la libbindmap-mpi.la
 libbindmap_la_SOURCES =
 libbindmap_la_LIBADD = libcore.la
 libbindmap_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \
-	-Wl,--version-script=$(srcdir)/src/libbindmap.map
-EXTRA_libbindmap_la_DEPENDENCIES = src/libbindmap.map
+	-Wl,--version-script=$(srcdir)/src/public.map -Wl,--version-script=private.map
+EXTRA_libbindmap_la_DEPENDENCIES = src/public.map private.map
 libbindmap_mpi_la_SOURCES =
 libbindmap_mpi_la_LIBADD = libcomm.la libbindmap.la
 libbindmap_mpi_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \
-	-Wl,--version-script=$(srcdir)/src/libbindmap-mpi.map
-EXTRA_libbindmap_mpi_la_DEPENDENCIES = src/libbindmap-mpi.map
+	-Wl,--version-script=$(srcdir)/src/public.map
+EXTRA_libbindmap_mpi_la_DEPENDENCIES = src/public.map
+
+# libbindmap also exports exactly the bm_* names that libbindmap-mpi uses, under a symbol version
+# that keeps the libraries of two releases from being mixed.
+private.map: libcomm.la
+	$(AM_V_GEN)$(NM) -gP .libs/libcomm.a | $(AWK) ' \
+	    $$1 ~ /^bm_/ { if ($$2 == "U") used[$$1]; else own[$$1] } \
+	    END { for (name in used) if (!(name in own)) print "    " name ";" }' | sort | \
+	    { echo 'BINDMAP_PRIVATE_$(VERSION) {'; cat; echo '};'; } >$@
+
+pkgconfig_DATA = pkgconfig/bindmap.pc pkgconfig/bindmap-mpi.pc
 
 # The relative path lets an installed tree find its libraries after it has been moved.
 bin_to_lib = $(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')
@@ -51,9 +61,11 @@ check_DATA =
 TESTS =
 BENCHMARKS =
 EXTRA_PROGRAMS = $(BENCHMARKS)
-CLEANFILES = $(BENCHMARKS)
+CLEANFILES = $(BENCHMARKS) private.map
 EXTRA_DIST = README.md autogen.sh docs scripts .clang-format .clang-tidy .shellcheckrc \
-	src/libbindmap.map src/libbindmap-mpi.map
+	src/public.map
+
+AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)'
 
 .PHONY: bench
 bench: $(BENCHMARKS)
@@ -71,6 +83,7 @@ include src/comm/Makefile.inc
 include src/coll/Makefile.inc
 include src/preload/Makefile.inc
 include src/cli/Makefile.inc
+include src/fortran/Makefile.inc
 include test/Makefile.inc
 include test/core/Makefile.inc
 include test/inter/Makefile.inc

@@ -8,6 +8,8 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_ARG_ENABLE([fortran], [AS_HELP_STRING([--disable-fortran], [leave out the Fortran module])])
+AC_PROG_FC([gfortran flang ifx nvfortran])
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([disable-static])
@@ -37,14 +39,25 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
+AS_IF([test -n "$FC" && test "$enable_fortran" != no && test "$enable_sanitizers" != yes],
+      [HAVE_FORTRAN=true], [HAVE_FORTRAN=false])
+AM_CONDITIONAL([FORTRAN], [$HAVE_FORTRAN])
+AC_SUBST([HAVE_FORTRAN])
 AC_SUBST([BM_CFLAGS])
 AC_SUBST([SANITIZER_FLAGS])
 
-AC_CONFIG_FILES([Makefile test/config.sh])
+# A program built with our pkg-config flags finds the libraries without LD_LIBRARY_PATH.
+AS_IF([test "$prefix" != /usr], [PC_RPATH='-Wl,-rpath,${libdir}'])
+AC_SUBST([PC_RPATH])
+PKG_INSTALLDIR
+
+AC_CONFIG_FILES([Makefile test/config.sh
+                 pkgconfig/bindmap.pc pkgconfig/bindmap-mpi.pc pkgconfig/bindmap-fortran.pc])
 AC_OUTPUT
 
 AC_MSG_NOTICE([bindmap $PACKAGE_VERSION
     prefix       $prefix
     MPI          $MPI_NAME $MPI_MAJOR ($MPICC, $MPIEXEC)
+    Fortran      $HAVE_FORTRAN
     sanitizers   $enable_sanitizers
     tests        $have_cmocka (they need libcmocka-dev)])

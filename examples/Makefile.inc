@@ -1,0 +1,2 @@
+# test/install builds these against an installed bindmap.
+EXTRA_DIST += examples/hello.c examples/cmake/CMakeLists.txt examples/placement.f90

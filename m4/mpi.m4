@@ -58,9 +58,12 @@ AS_IF([test "$bm_prefix" != /usr && test -n "$bm_prefix"], [
 ])
 ])
 
+# BM_MPI_COMPANION(VARIABLE-PREFIX, NAME)
+# conda-forge's PMIx comes without headers; the system's then serve, as its ABI is stable.
 AC_DEFUN([BM_MPI_COMPANION], [
-AS_IF([test -f "$bm_prefix/include/$2.h" && test -f "$bm_prefix/lib/lib$2.so"], [
-    : "${$1_CFLAGS:=-I$bm_prefix/include}" "${$1_LIBS:=-L$bm_prefix/lib -l$2}"
+AS_IF([test -f "$bm_prefix/lib/lib$2.so"], [
     AC_MSG_NOTICE([using the $2 in $bm_prefix])
+    : "${$1_LIBS:=-L$bm_prefix/lib -l$2}"
+    AS_IF([test -f "$bm_prefix/include/$2.h"], [: "${$1_CFLAGS:=-I$bm_prefix/include}"])
 ])
 ])

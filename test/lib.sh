@@ -19,6 +19,8 @@ MPI_CAN_SPAWN=true
 
 export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# conda-forge's wrappers otherwise call compilers of its own.
+export MPICH_CC=gcc MPICH_CXX=g++ MPICH_FC=gfortran OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
 export ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS:-}
 export LSAN_OPTIONS=suppressions=$tools/lsan.supp:print_suppressions=0:${LSAN_OPTIONS:-}
 export UBSAN_OPTIONS=print_stacktrace=1

@@ -1,0 +1,34 @@
+#!/bin/bash
+# The Fortran module, with each of MPI's three Fortran interfaces.
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/../lib.sh"
+cd "$scratch" || exit
+
+if [[ -n $SANITIZER_FLAGS ]]; then
+    skip "Fortran" "a build with sanitizers leaves it out"
+    done_testing
+fi
+$HAVE_FORTRAN || unmet "needs a Fortran compiler" || done_testing
+
+compile() {
+    # shellcheck disable=SC2086
+    "$MPIFC" "$@" -I"$builddir" -L"$builddir/.libs" -lbindmap-fortran -lbindmap-mpi -lbindmap $RPATH_LDFLAGS
+}
+export LD_LIBRARY_PATH=$builddir/.libs BINDMAP_TOPOLOGY='pack:2 numa:1 core:2 pu:2' BINDMAP_CPUS=0:1:4-5:3-4
+
+for interface in F08 MODULE HEADER; do
+    ok "$interface: builds" compile -D$interface -DVERSION="'$PACKAGE_VERSION'" \
+        "$srcdir/test/install/job_fortran.F90" -o job && ok "$interface: right answers" launch 4 ./job
+done
+
+ok "the example builds" compile "$srcdir/examples/placement.f90" -o placement
+run launch 4 ./placement
+is "the example runs" "$(sort <<<"$out")" "rank 0 is number 0 on NUMA node 0
+rank 1 is number 1 on NUMA node 0
+rank 2 is number 0 on NUMA node 1
+rank 3 spans NUMA nodes"
+
+constants() { grep -ohE 'BINDMAP_[A-Z0-9_]+ = -?[0-9]+' "$@" | sed 's/NODE_LEVEL/NODE/' | sort; }
+is "the constants are those of bindmap.h" "$(constants "$srcdir/src/fortran/bindmap.f90")" \
+    "$(constants "$srcdir/include/bindmap.h" | grep -v _FORM_)"
+done_testing

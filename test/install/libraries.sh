@@ -1,0 +1,37 @@
+#!/bin/bash
+# What the shared libraries need and export, and whether their interface still fits the baseline.
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/../lib.sh"
+cd "$builddir/.libs" || exit
+
+needs() { readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\.so.*/\1/p'; }
+exports() { nm -D --defined-only "$@" | awk 'NF == 3 && $2 != "A" {print $3}' | sort; }
+declared() { sed -n 's/^[a-z].*[ *]\(bindmap_[a-z0-9_]*\)(.*/\1/p' "$@" | sort; }
+
+base='libc|libm|libdl|libpthread|librt|ld-linux.*|libhwloc|libpmix|libasan|libubsan'
+is "libbindmap needs only libc, hwloc and PMIx" "$(needs libbindmap.so | grep -vxE "$base")" ""
+is "libbindmap-preload needs only libc" "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|ld-linux.*')" ""
+for library in libbindmap-mpi.so libbindmap-interpose.so; do
+    is "$library adds only the MPI" "$(needs $library | grep -vxE "$base|libbindmap|libmpi|libmpich")" ""
+done
+for library in libbindmap{,-mpi,-preload,-interpose}.so; do
+    is "$library has no unresolved symbol" \
+        "$(LD_LIBRARY_PATH=. ldd -r "$library" 2>&1 | grep -E 'undefined symbol|not found|No such')" ""
+done
+
+is "the public symbols are the functions that the headers declare" \
+    "$(diff <(exports libbindmap.so libbindmap-mpi.so | sed -n 's/@@BINDMAP_[0-9.]*$//p' | sort) \
+        <(declared "$srcdir"/include/*.h "$srcdir"/include/bindmap/*.h))" ""
+is "the private symbols are those that libbindmap-mpi uses" \
+    "$(exports libbindmap.so libbindmap-mpi.so | grep -v '@@BINDMAP_[0-9.]*$' | sed 's/@.*//')" \
+    "$(nm -D --undefined-only libbindmap-mpi.so | awk '/ bm_/ {print $2}' | sort | sed 's/@.*//')"
+
+like "the preload library defines MPI's functions" "$(exports libbindmap-preload.so)" MPI_Allreduce
+is "and no PMPI_* symbol" "$(exports libbindmap-{preload,interpose}.so | grep -i ^pmpi_)" ""
+
+if [[ $MPI_NAME-$(uname -m) != mpich-x86_64 || $CC != *gcc* ]]; then
+    skip "the ABI fits the baseline" "the baseline is of gcc and MPICH on x86-64"
+elif need_program abidw abidiff; then
+    ok "the ABI fits the baseline" "$srcdir/scripts/abi" check "$builddir"
+fi
+done_testing

@@ -1,0 +1,86 @@
+#!/bin/bash
+# Install to a prefix, delete the source, and use what was installed as a user would.
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/../lib.sh"
+unset MAKEFLAGS MFLAGS MAKELEVEL
+cd "$scratch" || exit
+
+from_tarball() {
+    local name=bindmap-$PACKAGE_VERSION-test
+    make -C "$builddir" dist-gzip distdir="$name" && mv "$builddir/$name.tar.gz" . &&
+        tar -xf "$name.tar.gz" && mv "$name" source
+}
+
+from_clone() { git -c safe.directory='*' clone "$srcdir" source && source/autogen.sh; }
+
+install_to() (
+    cd source && ./configure --prefix="$1" --disable-dependency-tracking MPICC="$MPICC" CC="$CC" \
+        CFLAGS=-O0 && make -j"$(nproc)" install
+)
+
+# greets NAME PROGRAM: it prints what examples/hello.c should.
+greets() {
+    BINDMAP_TOPOLOGY='pack:2 numa:1 core:2 pu:1' BINDMAP_CPUS=0:2 run launch 2 "$2"
+    is "$1" "$out" "rank 0: node 0, NUMA 0, shares PU with rank 0
+rank 1: node 0, NUMA 1, shares Node with rank 0"
+}
+
+headers_stand_alone() {
+    local header
+    for header in "$prefix"/include/*.h "$prefix"/include/bindmap/*.h; do
+        cc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only "${flags[@]}" "$header" || return
+    done
+}
+
+runs_preloaded() {
+    BINDMAP_STATS=1 run launch 2 "$2/bin/bindmap" run -- ./hello-c
+    like "$1" "$status $out $err" '^0 rank 0: .*served'
+}
+
+try() {
+    local prefix=$scratch/$1 flags core_flags
+    ok "$1: unpacks" "from_$1" && ok "$1: installs" install_to "$prefix" || return
+    rm -rf source cmake
+    local -x PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+    read -ra flags <<<"$(pkg-config --cflags --libs bindmap-mpi)"
+    read -ra core_flags <<<"$(pkg-config --cflags --libs bindmap)"
+
+    run launch 2 "$prefix/bin/bindmap" show --json
+    is "$1: the command shows a job" "$(jq '.ranks | length' <<<"$out")" 2
+    ok "$1: each header compiles alone as C99" headers_stand_alone
+
+    printf '#include <bindmap.h>\n#include <stdio.h>\nint main(void) { puts(bindmap_version()); }\n' >core.c
+    ok "$1: a program with no MPI builds" cc core.c "${core_flags[@]}" -o core
+    is "$1: it has the version of bindmap.pc" "$(./core)" "$(pkg-config --modversion bindmap)"
+
+    ok "$1: C builds" cc "$srcdir/examples/hello.c" "${flags[@]}" -o hello-c &&
+        greets "$1: C runs" ./hello-c
+    ok "$1: C++ builds" "$MPICXX" -x c++ "$srcdir/examples/hello.c" "${flags[@]}" -o hello-c++ &&
+        greets "$1: C++ runs" ./hello-c++
+    ok "$1: CMake configures" cmake -S "$srcdir/examples/cmake" -B cmake &&
+        ok "$1: CMake builds" cmake --build cmake && greets "$1: CMake's program runs" cmake/hello
+    if $HAVE_FORTRAN; then
+        read -ra flags <<<"$(pkg-config --cflags --libs bindmap-fortran)"
+        ok "$1: Fortran builds" "$MPIFC" "$srcdir/examples/placement.f90" "${flags[@]}" -o placement &&
+            ok "$1: Fortran runs" launch 2 ./placement
+    fi
+
+    runs_preloaded "$1: bindmap run finds its library" "$prefix"
+    mv "$prefix" "$prefix-moved"
+    LD_LIBRARY_PATH=$prefix-moved/lib runs_preloaded "$1: also once the prefix has moved" "$prefix-moved"
+}
+
+need_program cmake g++ jq || done_testing
+
+# Each origin costs a whole build, so the MPIs share them out unless the long tests are on.
+if [[ ! -e $srcdir/.git ]]; then
+    try tarball
+elif [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then
+    try tarball
+    try clone
+elif [[ $MPI_NAME == mpich ]]; then
+    try tarball
+else
+    try clone
+fi
+done_testing
