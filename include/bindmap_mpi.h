@@ -66,5 +66,6 @@ bindmap_status_t bindmap_node_bcast(const bindmap_t *map, void *buffer, size_t s
 #endif
 
 #include "bindmap/inter.h"
+#include "bindmap/phase.h"
 
 #endif

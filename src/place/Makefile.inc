@@ -1,1 +1,15 @@
 libcore_la_SOURCES += src/topo/device.c src/topo/device.h src/topo/device_driver.c
+
+libcore_la_SOURCES += \
+    src/place/active.c \
+    src/place/assign.c src/place/assign.h \
+    src/place/binding.c src/place/binding.h \
+    src/place/devices.c src/place/devices.h \
+    src/place/divide.c src/place/divide.h \
+    src/place/match.c src/place/match.h \
+    src/place/places.c src/place/places.h \
+    src/place/plan.c src/place/plan.h \
+    src/place/threads.c \
+    src/place/view.c src/place/view.h
+
+pkginclude_HEADERS += include/bindmap/devices.h include/bindmap/phase.h include/bindmap/threads.h

@@ -22,7 +22,7 @@ struct bm_grant {
 
 struct bm_rank_devices {
     int gpu_count;
-    const struct bm_grant *gpus; /* nearest first */
+    struct bm_grant *gpus; /* nearest first */
     struct bm_grant nic;
 };
 

@@ -1,0 +1,85 @@
+/* Which ranks stay active in a threaded phase. */
+#include <stdlib.h>
+
+#include "place/devices.h"
+#include "util/error.h"
+
+struct tally {
+    int inside; /* the ranks that lie wholly in the object */
+    int seen;   /* those of them looked at so far */
+    int chosen;
+};
+
+/* Take ranks at even steps through those inside the object, so that they lie apart. */
+static bool is_next_chosen(struct tally *object, int per_object)
+{
+    int wanted = per_object < object->inside ? per_object : object->inside;
+    bool is_chosen = object->seen++ == (int64_t) object->chosen * object->inside / wanted;
+    object->chosen += is_chosen;
+    return is_chosen;
+}
+
+/* Of the objects that a rank touches, the one with the fewest chosen, if it has room. */
+static int emptiest(const bindmap_t *map, int rank, bindmap_level_t level, int per_object,
+                    const struct tally *objects)
+{
+    const bindmap_machine_t *machine = bindmap_machine(map, bindmap_node(map, rank));
+    int best = BINDMAP_ABSENT, least = per_object, words;
+    const uint64_t *mask = bm_map_mask(map, rank, &words);
+    for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++) {
+        int index = cpu->index[level];
+        if (index >= 0 && bm_mask_has(mask, words, cpu->os) && objects[index].chosen < least) {
+            best = index;
+            least = objects[index].chosen;
+        }
+    }
+    return best;
+}
+
+static int choose(const bindmap_t *map, int node, bindmap_level_t level, int per_object,
+                  struct tally *objects)
+{
+    int ranks = bindmap_node_size(map, node);
+    for (int local = 0; local < ranks; local++) {
+        int index = bindmap_index(map, bm_map_node_rank(map, node, local), level);
+        if (index >= 0)
+            objects[index].inside++;
+    }
+    for (int spans = 0; spans <= 1; spans++) {
+        for (int local = 0; local < ranks; local++) {
+            int rank = bm_map_node_rank(map, node, local), index = bindmap_index(map, rank, level);
+            if ((index < 0) != spans)
+                continue;
+            if (!spans && !is_next_chosen(&objects[index], per_object))
+                index = BINDMAP_ABSENT;
+            if (spans && (index = emptiest(map, rank, level, per_object, objects)) >= 0)
+                objects[index].chosen++;
+            if (rank == map->rank)
+                return index;
+        }
+    }
+    return BINDMAP_ABSENT;
+}
+
+bindmap_status_t bindmap_choose_active(const bindmap_t *map, bindmap_level_t level, int per_object,
+                                       int *index)
+{
+    int node, highest = BINDMAP_ABSENT;
+    bindmap_status_t status = bm_own_node(map, &node);
+    if (status != BINDMAP_OK)
+        return status;
+    if (!bm_level_is_valid(level) || per_object < 1 || !index)
+        return bm_fail(BINDMAP_ERR_ARGUMENT, "give a level, 1 or more ranks, and an output");
+    const bindmap_machine_t *machine = bindmap_machine(map, node);
+    for (int i = 0; i < machine->cpu_count; i++)
+        if (machine->cpu[i].index[level] > highest)
+            highest = machine->cpu[i].index[level];
+    if (highest < 0)
+        return bm_fail(BINDMAP_ERR_NO_FIT, "the node has no %s", bindmap_level_name(level));
+    struct tally *objects = calloc((size_t) highest + 1, sizeof *objects);
+    if (!objects)
+        return bm_fail_memory();
+    *index = choose(map, node, level, per_object, objects);
+    free(objects);
+    return BINDMAP_OK;
+}

@@ -1,0 +1,266 @@
+#include "place/assign.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "place/match.h"
+#include "util/error.h"
+
+/* A mask's distance is the mean of its CPUs', in these parts of a boundary. */
+#define PARTS 16
+
+/* One node's assignment, as it is worked out. */
+struct node {
+    const bindmap_t *map;
+    const bindmap_machine_t *machine;
+    int id;
+    int rank_count;
+    int *cohort_of; /* by local rank */
+    struct bm_rank_devices *ranks;
+    struct bm_grant *grants; /* room for the GPUs of all ranks */
+};
+
+static bool is_in_run(const struct bm_device *device, int cpu)
+{
+    return cpu >= device->first_cpu && cpu < device->first_cpu + device->cpu_count;
+}
+
+int bm_device_distance(const bindmap_machine_t *machine, int device, const uint64_t *mask)
+{
+    const struct bm_device *target = &bm_machine_devices(machine)[device];
+    const struct bm_cpu *home = &machine->cpu[target->first_cpu];
+    int sum = 0, cpus = 0;
+    for (int i = 0; i < machine->cpu_count; i++) {
+        if (!bm_mask_has(mask, machine->mask_words, machine->cpu[i].os))
+            continue;
+        cpus++;
+        if (is_in_run(target, i))
+            continue;
+        sum++;
+        for (int level = BINDMAP_PACKAGE; level <= BINDMAP_NUMA; level++)
+            sum += machine->cpu[i].index[level] != home->index[level];
+    }
+    return cpus ? (sum * PARTS + cpus - 1) / cpus : 0;
+}
+
+bool bm_device_is_near(const bindmap_machine_t *machine, int device, const uint64_t *mask)
+{
+    const struct bm_device *target = &bm_machine_devices(machine)[device];
+    for (int i = target->first_cpu; is_in_run(target, i); i++)
+        if (bm_mask_has(mask, machine->mask_words, machine->cpu[i].os))
+            return true;
+    return false;
+}
+
+static const uint64_t *mask_of(const struct node *node, int local)
+{
+    int words;
+    return bm_map_mask(node->map, bm_map_node_rank(node->map, node->id, local), &words);
+}
+
+static bool is_usable(const struct bm_device *device, enum bm_device_type type)
+{
+    return device->type == (int32_t) type && !device->is_spare;
+}
+
+/* Sort the ranks into cohorts by their distances to the GPUs that they see. */
+static int classify(const struct node *node, const struct bm_gpu_request *request, int *distance,
+                    int *size)
+{
+    int width = node->machine->device_count, count = 0;
+    for (int local = 0; local < node->rank_count; local++) {
+        const struct bm_gpu_view *view = request->views;
+        if (view && !request->is_view_common)
+            view += local;
+        int *row = distance + count * width;
+        for (int g = 0; g < width; g++) {
+            bool is_seen = is_usable(&bm_machine_devices(node->machine)[g], BM_DEVICE_GPU) &&
+                           (!view || bm_gpu_view_find(view, g) >= 0);
+            row[g] = is_seen ? bm_device_distance(node->machine, g, mask_of(node, local))
+                             : BM_UNREACHABLE;
+        }
+        int cohort = 0;
+        while (memcmp(distance + cohort * width, row, (size_t) width * sizeof *row) != 0)
+            cohort++;
+        count += cohort == count;
+        size[cohort]++;
+        node->cohort_of[local] = cohort;
+    }
+    return count;
+}
+
+/* The nearest GPU that still has a grant for the cohort, or -1. */
+static int nearest_left(const int *distance, const int *grants, int width)
+{
+    int best = -1;
+    for (int g = 0; g < width; g++)
+        if (grants[g] > 0 && (best < 0 || distance[g] < distance[best]))
+            best = g;
+    return best;
+}
+
+/* How many of the first count grants fall to a taker, when they go round. */
+static int dealt_to(int taker, int takers, int count)
+{
+    return count / takers + (taker < count % takers);
+}
+
+/* Deal a cohort's grants, nearest first, so that every taker gets its part of each distance, and
+ * neighbouring ranks get the same or neighbouring GPUs. */
+static void deal(struct node *node, const struct bm_match *match, int cohort, int *members)
+{
+    int width = match->gpu_count, takers = match->takers[cohort], size = 0, total = 0;
+    const int *distance = match->distance + cohort * width;
+    int *grants = match->grants + cohort * width;
+    for (int local = 0; local < node->rank_count; local++)
+        if (node->cohort_of[local] == cohort)
+            members[size++] = local;
+    for (int g = 0; g < width; g++)
+        total += grants[g];
+    for (int t = 0; t < takers; t++) {
+        members[t] = members[(int64_t) t * size / takers];
+        node->ranks[members[t]].gpus = node->grants;
+        node->grants += dealt_to(t, takers, total);
+    }
+    for (int done = 0, end = 0; done < total; done = end) {
+        int nearest = nearest_left(distance, grants, width);
+        for (int g = nearest; g < width; g++)
+            end += distance[g] == distance[nearest] ? grants[g] : 0;
+        for (int t = 0; t < takers; t++) {
+            struct bm_rank_devices *rank = &node->ranks[members[t]];
+            while (rank->gpu_count < dealt_to(t, takers, end)) {
+                int g = nearest_left(distance, grants, width);
+                rank->gpus[rank->gpu_count++].device = g;
+                grants[g]--;
+            }
+        }
+    }
+}
+
+static bindmap_status_t check_fit(const struct bm_match *match, int ranks_per_gpu, int ranks)
+{
+    int served = 0, seen = 0;
+    for (int c = 0; c < match->cohort_count; c++)
+        served += match->takers[c];
+    if (ranks_per_gpu == 0 || served == ranks)
+        return BINDMAP_OK;
+    for (int g = 0; g < match->gpu_count; g++) {
+        int c = 0;
+        while (c < match->cohort_count &&
+               match->distance[c * match->gpu_count + g] == BM_UNREACHABLE)
+            c++;
+        seen += c < match->cohort_count;
+    }
+    int needed = (ranks - 1) / ranks_per_gpu + 1;
+    if (needed > seen)
+        return bm_fail(
+            BINDMAP_ERR_NO_FIT,
+            "%d ranks at %d to a GPU need %d GPUs, but the node has %d that they can use", ranks,
+            ranks_per_gpu, needed, seen);
+    return bm_fail(BINDMAP_ERR_NO_FIT,
+                   "only %d of %d ranks can have a GPU at %d to a GPU: the node has %d, but the "
+                   "other ranks do not see the free ones",
+                   served, ranks, ranks_per_gpu, seen);
+}
+
+static bindmap_status_t assign_gpus(struct node *node, const struct bm_gpu_request *request)
+{
+    size_t ranks = (size_t) node->rank_count, cells = ranks * (size_t) node->machine->device_count;
+    int *numbers = calloc(4 * ranks + 2 * cells, sizeof *numbers);
+    if (!numbers)
+        return bm_fail_memory();
+    int *size = numbers, *takers = size + ranks, *members = takers + ranks;
+    int *distance = members + 2 * ranks, *grants = distance + cells;
+    node->cohort_of = members + ranks;
+    struct bm_match match = {.cohort_count = classify(node, request, distance, size),
+                             .gpu_count = node->machine->device_count,
+                             .distance = distance,
+                             .size = size,
+                             .takers = takers,
+                             .grants = grants};
+    int wanted = request->max_ranks > 0 && request->max_ranks < node->rank_count
+                     ? request->max_ranks
+                     : node->rank_count;
+    bindmap_status_t status = bm_match_solve(&match, request->ranks_per_gpu, wanted);
+    if (status == BINDMAP_OK)
+        status = check_fit(&match, request->ranks_per_gpu, wanted);
+    for (int cohort = 0; status == BINDMAP_OK && cohort < match.cohort_count; cohort++)
+        if (takers[cohort] > 0)
+            deal(node, &match, cohort, members);
+    free(numbers);
+    return status;
+}
+
+static int choose_nic(const struct node *node, int local, const int *load)
+{
+    int best = -1, least = INT_MAX;
+    for (int i = 0; i < node->machine->device_count; i++) {
+        if (!is_usable(&bm_machine_devices(node->machine)[i], BM_DEVICE_NIC))
+            continue;
+        int distance = bm_device_distance(node->machine, i, mask_of(node, local));
+        if (best < 0 || distance < least || (distance == least && load[i] < load[best])) {
+            best = i;
+            least = distance;
+        }
+    }
+    return best;
+}
+
+/* Ranks that span NUMA nodes have the most choice, so they choose last and even out the load. */
+static void assign_nics(const struct node *node)
+{
+    int load[BM_MAX_DEVICES] = {0};
+    for (int spans = 0; spans <= 1; spans++) {
+        for (int local = 0; local < node->rank_count; local++) {
+            int rank = bm_map_node_rank(node->map, node->id, local);
+            if ((bm_map_row(node->map, rank)->index[BINDMAP_NUMA] == BINDMAP_SPANS) != spans)
+                continue;
+            int nic = node->ranks[local].nic.device = choose_nic(node, local, load);
+            if (nic >= 0)
+                load[nic]++;
+        }
+    }
+}
+
+static void count_sharers(const struct node *node)
+{
+    int load[BM_MAX_DEVICES] = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (int local = 0; local < node->rank_count; local++) {
+            struct bm_rank_devices *rank = &node->ranks[local];
+            for (int i = rank->nic.device < 0 ? 0 : -1; i < rank->gpu_count; i++) {
+                struct bm_grant *grant = i < 0 ? &rank->nic : &rank->gpus[i];
+                if (pass == 0)
+                    grant->sharer = load[grant->device]++;
+                else
+                    grant->sharers = load[grant->device];
+            }
+        }
+    }
+}
+
+bindmap_status_t bm_devices_assign(const bindmap_t *map, int id,
+                                   const struct bm_gpu_request *request,
+                                   struct bm_rank_devices **ranks)
+{
+    struct node node = {.map = map,
+                        .machine = bindmap_machine(map, id),
+                        .id = id,
+                        .rank_count = bindmap_node_size(map, id)};
+    size_t count = (size_t) node.rank_count;
+    size_t grants = count + (size_t) node.machine->device_count;
+    node.ranks = calloc(1, count * sizeof *node.ranks + grants * sizeof *node.grants);
+    if (!node.ranks)
+        return bm_fail_memory();
+    node.grants = (struct bm_grant *) (node.ranks + count);
+    bindmap_status_t status = assign_gpus(&node, request ? request : &(struct bm_gpu_request){0});
+    if (status != BINDMAP_OK) {
+        free(node.ranks);
+        return status;
+    }
+    assign_nics(&node);
+    count_sharers(&node);
+    *ranks = node.ranks;
+    return BINDMAP_OK;
+}

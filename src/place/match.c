@@ -1,0 +1,132 @@
+/* A minimum-cost flow by successive shortest paths. Each step makes one more grant, and may move
+ * earlier ones from GPU to GPU to make room. A greedy choice is not enough: an unbound rank would
+ * take the only GPU that is near a later one. */
+#include "place/match.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "util/error.h"
+
+/* Evenness outweighs any distance, and distance any preference between cohorts. */
+#define UNEVEN ((int64_t) 1 << 44)
+#define STEP ((int64_t) 1 << 12)
+#define NEVER INT64_MAX
+
+struct vertex {
+    int64_t cost; /* of the best path to here */
+    int from;     /* the GPU before a cohort or the cohort before a GPU; -1 at the start */
+    int load;     /* grants so far */
+};
+
+struct flow {
+    const struct bm_match *match;
+    struct vertex *cohort, *gpu;
+};
+
+static bool relax(struct vertex *to, const struct vertex *from, int index, int64_t cost)
+{
+    if (from->cost == NEVER || from->cost + cost >= to->cost)
+        return false;
+    to->cost = from->cost + cost;
+    to->from = index;
+    return true;
+}
+
+/* Bellman-Ford, from the costs that the caller has given the cohorts. */
+static void find_paths(const struct flow *flow)
+{
+    const struct bm_match *match = flow->match;
+    for (int g = 0; g < match->gpu_count; g++)
+        flow->gpu[g].cost = NEVER;
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (int c = 0, cell = 0; c < match->cohort_count; c++) {
+            for (int g = 0; g < match->gpu_count; g++, cell++) {
+                if (match->distance[cell] == BM_UNREACHABLE)
+                    continue;
+                int64_t cost = match->distance[cell] * STEP;
+                has_changed |= relax(&flow->gpu[g], &flow->cohort[c], c, cost);
+                if (match->grants[cell] > 0)
+                    has_changed |= relax(&flow->cohort[c], &flow->gpu[g], g, -cost);
+            }
+        }
+    }
+}
+
+/* The best GPU with room, or -1. With no capacity set, the emptiest is best; with one, the
+ * nearest, and of those the fullest. */
+static int best_gpu(const struct flow *flow, int capacity)
+{
+    int best = -1;
+    int64_t least = NEVER;
+    for (int g = 0; g < flow->match->gpu_count; g++) {
+        const struct vertex *gpu = &flow->gpu[g];
+        if (gpu->cost == NEVER || (capacity && gpu->load >= capacity))
+            continue;
+        int64_t cost = gpu->cost + (capacity ? 0 : gpu->load * UNEVEN);
+        if (cost < least || (cost == least && gpu->load > flow->gpu[best].load)) {
+            best = g;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+static bool grant_one(const struct flow *flow, int capacity)
+{
+    const struct bm_match *match = flow->match;
+    find_paths(flow);
+    int g = best_gpu(flow, capacity);
+    if (g < 0)
+        return false;
+    flow->gpu[g].load++;
+    for (;;) {
+        int c = flow->gpu[g].from;
+        match->grants[c * match->gpu_count + g]++;
+        if ((g = flow->cohort[c].from) < 0) {
+            flow->cohort[c].load++;
+            return true;
+        }
+        match->grants[c * match->gpu_count + g]--;
+    }
+}
+
+static bool grant_first_gpu(const struct flow *flow, int ranks_per_gpu)
+{
+    for (int c = 0; c < flow->match->cohort_count; c++) {
+        struct vertex *cohort = &flow->cohort[c];
+        int size = flow->match->size[c];
+        cohort->cost = cohort->load < size ? cohort->load * (STEP - 1) / size : NEVER;
+        cohort->from = -1;
+    }
+    return grant_one(flow, ranks_per_gpu);
+}
+
+static bool grant_unused_gpu(const struct flow *flow)
+{
+    for (int c = 0; c < flow->match->cohort_count; c++) {
+        struct vertex *cohort = &flow->cohort[c];
+        int takers = flow->match->takers[c];
+        cohort->cost = takers ? cohort->load / takers * UNEVEN : NEVER;
+        cohort->from = -1;
+    }
+    return grant_one(flow, 1);
+}
+
+bindmap_status_t bm_match_solve(const struct bm_match *match, int ranks_per_gpu, int max_ranks)
+{
+    struct vertex *vertices =
+        calloc((size_t) match->cohort_count + (size_t) match->gpu_count, sizeof *vertices);
+    if (!vertices)
+        return bm_fail_memory();
+    struct flow flow = {match, vertices, vertices + match->cohort_count};
+    for (int served = 0; served < max_ranks && grant_first_gpu(&flow, ranks_per_gpu);)
+        served++;
+    for (int c = 0; c < match->cohort_count; c++)
+        match->takers[c] = flow.cohort[c].load;
+    while (ranks_per_gpu == 0 && grant_unused_gpu(&flow))
+        continue;
+    free(vertices);
+    return BINDMAP_OK;
+}

@@ -1,0 +1,161 @@
+#include "place/places.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "util/error.h"
+
+/* The CPUs of the mask in one object. */
+struct object {
+    int first; /* a position among the sorted CPUs */
+    int cpus;
+    int threads;
+};
+
+struct member {
+    int64_t object; /* equal for the CPUs of one object */
+    const struct bm_cpu *cpu;
+};
+
+static int64_t object_of(const struct bm_cpu *cpu, bindmap_level_t level)
+{
+    if (cpu->index[level] < 0)
+        level = cpu->index[BINDMAP_CORE] < 0 ? BINDMAP_PU : BINDMAP_CORE;
+    return (int64_t) level << 32 | cpu->index[level];
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    const struct member *a = left, *b = right;
+    if (a->object != b->object)
+        return a->object < b->object ? -1 : 1;
+    return a->cpu < b->cpu ? -1 : 1;
+}
+
+/* Sort the chosen CPUs by object at level, and count the objects. */
+static int group(struct member *members, int count, bindmap_level_t level, struct object *objects)
+{
+    int object_count = 0;
+    for (int i = 0; i < count; i++)
+        members[i].object = object_of(members[i].cpu, level);
+    qsort(members, (size_t) count, sizeof *members, compare_members);
+    for (int i = 0; i < count; i++) {
+        if (i == 0 || members[i].object != members[i - 1].object)
+            objects[object_count++] = (struct object){.first = i};
+        objects[object_count - 1].cpus++;
+    }
+    return object_count;
+}
+
+/* Every object gets a thread before any gets two, and every CPU before any is shared. */
+static void share_out(struct object *objects, int count, int cpus, int threads, bool is_spread)
+{
+    if (threads <= count) {
+        for (int t = 0; t < threads; t++)
+            objects[is_spread ? (int64_t) t * count / threads : t].threads = 1;
+        return;
+    }
+    int whole = threads / cpus, left = threads % cpus;
+    for (int i = 0; i < count; i++)
+        objects[i].threads = whole * objects[i].cpus;
+    for (int round = 0; left > 0; round++) {
+        for (int i = 0; i < count && left > 0; i++) {
+            if (round < objects[i].cpus) {
+                objects[i].threads++;
+                left--;
+            }
+        }
+    }
+}
+
+/* Give each thread of an object all its CPUs or, with is_single, one of them. */
+static bindmap_status_t fill(const struct member *members, const struct object *objects, int count,
+                             bool is_single, const struct bm_masks *places)
+{
+    hwloc_bitmap_t *place = places->mask;
+    int failed = 0;
+    for (const struct object *object = objects; object < objects + count; object++) {
+        for (int t = 0; t < object->threads; t++, place++) {
+            int own = object->threads <= object->cpus
+                          ? t
+                          : (int) ((int64_t) t * object->cpus / object->threads);
+            for (int i = 0; i < object->cpus; i++)
+                if (!is_single || i == own)
+                    failed |=
+                        hwloc_bitmap_set(*place, (unsigned) members[object->first + i].cpu->os);
+        }
+    }
+    return failed ? bm_fail_memory() : BINDMAP_OK;
+}
+
+static bindmap_status_t lay_out(struct member *members, int cpus, struct object *objects,
+                                const struct bm_places_request *request, struct bm_masks *places)
+{
+    /* Hardware threads are far apart when their cores are. */
+    bool is_single = request->level == BINDMAP_PU;
+    int count = group(members, cpus,
+                      is_single && request->is_spread ? BINDMAP_CORE : request->level, objects);
+    int threads = request->threads ? request->threads : is_single ? cpus : count;
+    share_out(objects, count, cpus, threads, request->is_spread);
+    bindmap_status_t status = bm_masks_alloc(threads, places);
+    if (status == BINDMAP_OK &&
+        (status = fill(members, objects, count, is_single, places)) != BINDMAP_OK)
+        bm_masks_free(places);
+    return status;
+}
+
+bindmap_status_t bm_places_make(const bindmap_machine_t *machine, const uint64_t *mask,
+                                const struct bm_places_request *request, struct bm_masks *places)
+{
+    struct member *members = malloc((size_t) machine->cpu_count * sizeof *members);
+    struct object *objects = malloc((size_t) machine->cpu_count * sizeof *objects);
+    int cpus = 0;
+    for (const struct bm_cpu *cpu = machine->cpu;
+         members && cpu < machine->cpu + machine->cpu_count; cpu++)
+        if (bm_mask_has(mask, machine->mask_words, cpu->os) &&
+            (request->kind < 0 || request->kind == cpu->kind))
+            members[cpus++].cpu = cpu;
+    bindmap_status_t status;
+    if (!members || !objects)
+        status = bm_fail_memory();
+    else if (cpus == 0)
+        status = bm_fail(BINDMAP_ERR_NO_FIT, "the rank has no CPU of kind %d", request->kind);
+    else
+        status = lay_out(members, cpus, objects, request, places);
+    free(members);
+    free(objects);
+    return status;
+}
+
+bindmap_status_t bm_places_default(const bindmap_machine_t *machine, const uint64_t *mask,
+                                   int threads, struct bm_masks *places)
+{
+    struct bm_places_request request = {.level = BINDMAP_CORE, .is_spread = true, .kind = -1};
+    bindmap_status_t status = bm_places_make(machine, mask, &request, places);
+    if (status != BINDMAP_OK || threads == 0 || threads == places->count)
+        return status;
+    request.threads = threads;
+    request.level = threads > places->count ? BINDMAP_PU : BINDMAP_CORE;
+    bm_masks_free(places);
+    return bm_places_make(machine, mask, &request, places);
+}
+
+char *bm_places_format(const struct bm_masks *places)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    for (int t = 0; t < places->count; t++) {
+        const char *before = t ? ",{" : "{";
+        for (int cpu = -1; (cpu = hwloc_bitmap_next(places->mask[t], cpu)) >= 0; before = ",")
+            fprintf(out, "%s%d", before, cpu);
+        fputc('}', out);
+    }
+    if (ferror(out) | fclose(out)) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
