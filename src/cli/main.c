@@ -20,6 +20,9 @@ static const struct command {
     {BM_SPAWN_COMMAND, cli_run_spawned, NULL},
 
     /* Collectives */
+    {"explain", cli_explain, "show which algorithm serves each collective, and why"},
+    {"bench", cli_bench, "time the collectives beside the host MPI's, and check them"},
+    {"tune", cli_tune, "time every algorithm, and write a rules file"},
 
     {0},
 };

@@ -51,7 +51,7 @@ static bool take_prefix(const char **text, const char *prefix)
 static bool take_word(const char **text, const char *word)
 {
     size_t length = strlen(word);
-    return strcspn(*text, BLANKS "=-") == length && take_prefix(text, word);
+    return strcspn(*text, BLANKS "=-,") == length && take_prefix(text, word);
 }
 
 static bool take_unit(const char **text, char letter)
@@ -101,12 +101,12 @@ static bool take_yes_or_no(const char **text, struct bm_range *range)
 
 /* ---- Lines ---- */
 
-static bindmap_status_t take_collective(const char **text, struct bm_rule *rule)
+bindmap_status_t bm_rules_collective(const char **text, enum bm_collective *collective)
 {
     const char *start = *text;
     take_prefix(text, "MPI_");
-    for (rule->collective = 0; rule->collective < BM_COLLECTIVES; rule->collective++)
-        if (take_word(text, bm_collective_name(rule->collective)))
+    for (*collective = 0; *collective < BM_COLLECTIVES; ++*collective)
+        if (take_word(text, bm_collective_name(*collective)))
             return BINDMAP_OK;
     return bm_fail(BINDMAP_ERR_INPUT,
                    "'%.*s' is not a collective; use barrier, bcast, reduce, allreduce, gather, "
@@ -165,7 +165,7 @@ static bindmap_status_t parse_rule(const char *text, int line, struct bm_rules *
                            .levels = BM_RANGE_ANY,
                            .crowded = BM_RANGE_ANY,
                            .line = line};
-    bindmap_status_t status = take_collective(&text, &rule);
+    bindmap_status_t status = bm_rules_collective(&text, &rule.collective);
     if (status == BINDMAP_OK)
         status = take_algorithm(&text, &rule);
     bool seen[CONDITIONS] = {false};

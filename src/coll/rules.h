@@ -20,7 +20,9 @@ bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rule
 void bm_rules_write_format(FILE *out);
 void bm_rules_write_rule(FILE *out, const struct bm_rule *rule);
 
-/* Read a number with an optional unit (4096, 4K, 4 KiB) at *text, and move *text past it. */
+/* Words of the file that options share: a number with an optional unit (4096, 4K, 4 KiB) and a
+ * collective (bcast, MPI_Bcast). Each moves *text past the word and the blanks after it. */
 bool bm_rules_number(const char **text, uint64_t *number);
+bindmap_status_t bm_rules_collective(const char **text, enum bm_collective *collective);
 
 #endif

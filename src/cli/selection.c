@@ -1,0 +1,76 @@
+#include "cli/selection.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "coll/rules.h"
+#include "comm/context.h"
+#include "map/map.h"
+#include "util/error.h"
+#include "util/settings.h"
+
+#define SEPARATORS ", "
+
+static int choose_collectives(const char *names, bool *is_wanted)
+{
+    for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)
+        is_wanted[collective] = !names;
+    while (names && *names) {
+        names += strspn(names, SEPARATORS);
+        enum bm_collective collective;
+        if (bm_rules_collective(&names, &collective) != BINDMAP_OK)
+            return cli_status(BINDMAP_ERR_INPUT, "--collective");
+        is_wanted[collective] = true;
+    }
+    return CLI_OK;
+}
+
+static bindmap_status_t load_table(struct cli_selection *selection)
+{
+    const char *path = bm_setting("BINDMAP_RULES");
+    if (path && cli_is_speaker() && bm_rules_load(path, &selection->rules) != BINDMAP_OK)
+        return bm_fail(BINDMAP_ERR_INPUT, "BINDMAP_RULES: %s", bindmap_last_error());
+    return bm_comm_shape_of(selection->job.map, &selection->shape);
+}
+
+int cli_selection_open(struct cli_selection *selection)
+{
+    int code = choose_collectives(selection->names, selection->is_wanted);
+    if (code == CLI_OK)
+        code = cli_job_open(&selection->source, &selection->job);
+    if (code != CLI_OK)
+        return code;
+    bindmap_status_t status = load_table(selection);
+    return cli_status(selection->job.is_live ? bm_comm_agree(MPI_COMM_WORLD, status) : status,
+                      NULL);
+}
+
+int cli_selection_close(struct cli_selection *selection, int code)
+{
+    free(selection->rules.rule);
+    return cli_job_close(&selection->job, code);
+}
+
+void cli_selection_print_job(FILE *out, const struct cli_selection *selection)
+{
+    const struct bm_comm_shape *shape = &selection->shape;
+    const bindmap_t *map = selection->job.map;
+    int size = bindmap_size(map);
+    fprintf(out, "%d rank%s on %d %snode%s (nodes=%d ranks=%d levels=%d crowded=%s)\n", size,
+            size == 1 ? "" : "s", shape->nodes,
+            bm_map_flags(map) & BM_SHAPE_PRETEND ? "pretend " : "", shape->nodes == 1 ? "" : "s",
+            shape->nodes, shape->ranks, shape->levels, shape->crowded ? "yes" : "no");
+}
+
+struct cli_size_text cli_size_text(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    size_t unit = 0;
+    for (; bytes && bytes % 1024 == 0 && unit + 1 < sizeof units / sizeof *units; unit++)
+        bytes /= 1024;
+    struct cli_size_text size;
+    snprintf(size.text, sizeof size.text, "%" PRIu64 " %s", bytes, units[unit]);
+    return size;
+}

@@ -1,0 +1,157 @@
+/* bindmap tune: time every algorithm on the user's own job, and write the winners as rules. */
+#include <math.h>
+
+#include "cli/trial.h"
+#include "coll/rules.h"
+#include "comm/context.h"
+#include "util/file.h"
+
+/* The built-in choice stays unless another is this much faster: less would be noise. */
+#define MARGIN 1.05
+
+struct tuning {
+    int count;
+    struct bm_rule rule[BM_COLLECTIVES * CLI_MAX_SIZES];
+};
+
+/* Gives an exit code. */
+static int find_winner(const struct cli_trials *trials, struct cli_trial trial,
+                       enum bm_algorithm *winner)
+{
+    enum bm_algorithm entrants[BM_ALGORITHMS] = {BM_ALGORITHM_HOST};
+    int count = 1;
+    for (enum bm_algorithm algorithm = BM_ALGORITHM_HOST + 1; algorithm < BM_ALGORITHMS;
+         algorithm++) {
+        enum cli_verdict verdict = cli_trial_check(trials, trial, algorithm);
+        if (verdict == CLI_WRONG)
+            return cli_fail(CLI_FAILURE,
+                            "tune: %s %s at %s differs from the host's result; do not "
+                            "use bindmap's collectives here",
+                            bm_algorithm_name(algorithm), bm_collective_name(trial.collective),
+                            cli_size_text(trial.bytes).text);
+        if (verdict == CLI_RIGHT)
+            entrants[count++] = algorithm;
+    }
+
+    double seconds[BM_ALGORITHMS] = {0};
+    if (count > 1)
+        cli_trial_time(trials, trial, entrants, count, seconds);
+    const struct bm_rule *built_in =
+        bm_select(NULL, trial.collective, trial.bytes, &trials->selection.shape, NULL);
+    int best = 0;
+    for (int i = 0; i < count; i++) {
+        if (entrants[i] == built_in->algorithm)
+            seconds[i] /= MARGIN;
+        if (seconds[i] < seconds[best])
+            best = i;
+    }
+    *winner = entrants[best];
+    return CLI_OK;
+}
+
+static struct bm_range only(int value)
+{
+    return (struct bm_range){(uint64_t) value, (uint64_t) value};
+}
+
+/* A winner holds half way, on a log scale, to the next size. Past the last, nothing is known. */
+static uint64_t reach(const struct cli_trial *list, int count, int i)
+{
+    if (list[i].collective == BM_BARRIER)
+        return UINT64_MAX;
+    if (i + 1 == count)
+        return 2 * list[i].bytes;
+    return (uint64_t) 1 << lround((log2((double) list[i].bytes * (double) list[i + 1].bytes)) / 2);
+}
+
+static int tune_collective(const struct cli_trials *trials, enum bm_collective collective,
+                           struct tuning *tuning)
+{
+    const struct bm_comm_shape *shape = &trials->selection.shape;
+    struct cli_trial list[CLI_MAX_SIZES];
+    int count = cli_trials_begin(trials, collective, list);
+    struct bm_rule *rule = NULL;
+    for (int i = 0; i < count; i++) {
+        enum bm_algorithm winner = BM_ALGORITHM_HOST;
+        int code = find_winner(trials, list[i], &winner);
+        if (code != CLI_OK)
+            return code;
+        if (!rule || rule->algorithm != winner) {
+            uint64_t low = rule ? rule->bytes.high + 1 : 0;
+            rule = &tuning->rule[tuning->count++];
+            *rule = (struct bm_rule){.collective = collective,
+                                     .bytes.low = low,
+                                     .nodes = only(shape->nodes),
+                                     .ranks = only(shape->ranks),
+                                     .levels = only(shape->levels),
+                                     .crowded = only(shape->crowded),
+                                     .algorithm = winner};
+        }
+        rule->bytes.high = reach(list, count, i);
+    }
+    return CLI_OK;
+}
+
+static void print_rules(FILE *out, const struct cli_trials *trials, const struct tuning *tuning)
+{
+    bm_rules_write_format(out);
+    fputs("# Load this with BINDMAP_RULES=FILE. The first rule that matches a call decides.\n"
+          "# From bindmap " PACKAGE_VERSION " on " CLI_MPI_NAME ": ",
+          out);
+    cli_selection_print_job(out, &trials->selection);
+    for (int i = 0; i < tuning->count; i++)
+        bm_rules_write_rule(out, &tuning->rule[i]);
+}
+
+static int save(const char *path, const struct cli_trials *trials, const struct tuning *tuning)
+{
+    struct bm_file file;
+    bindmap_status_t status = bm_file_open(path, &file);
+    if (status == BINDMAP_OK) {
+        print_rules(file.out, trials, tuning);
+        status = bm_file_close(&file, status);
+    }
+    if (status == BINDMAP_OK)
+        fprintf(stderr, "bindmap: wrote %d rules; load them with BINDMAP_RULES=%s\n", tuning->count,
+                path);
+    return cli_status(status, "--output");
+}
+
+static int tune(const struct cli_trials *trials, const char *path)
+{
+    bindmap_status_t status = path && trials->rank == 0 ? bm_file_probe(path) : BINDMAP_OK;
+    int code = cli_status(bm_comm_agree(MPI_COMM_WORLD, status), "--output");
+    struct tuning tuning = {0};
+    for (enum bm_collective collective = 0; code == CLI_OK && collective < BM_COLLECTIVES;
+         collective++)
+        code = tune_collective(trials, collective, &tuning);
+    if (code != CLI_OK || trials->rank != 0)
+        return code;
+    if (path)
+        return save(path, trials, &tuning);
+    print_rules(stdout, trials, &tuning);
+    return CLI_OK;
+}
+
+int cli_tune(int argc, char **argv)
+{
+    struct cli_trials trials = {0};
+    const char *path = NULL;
+    const struct cli_option options[] = {
+        {"output", "FILE", "write the rules to FILE, not standard output", .letter = 'o',
+         .text = &path},
+        CLI_TRIAL_OPTIONS(trials),
+        {0},
+    };
+    const struct cli_syntax syntax = {
+        "mpiexec -n N bindmap tune [OPTION...]",
+        "Time every algorithm of every collective on this job, " CLI_MPI_NAME "'s own included,\n"
+        "and write the winners as a rules file for BINDMAP_RULES. Launch it as you launch your\n"
+        "program: the rules hold for communicators of this job's shape.",
+        options};
+    int code = cli_parse(&syntax, argc, argv, NULL);
+    if (code != CLI_CONTINUE)
+        return code;
+    code = cli_trials_open(&trials);
+    return cli_trials_close(&trials, code == CLI_OK ? tune(&trials, path) : code);
+}
