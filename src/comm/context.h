@@ -3,6 +3,25 @@
 #define BM_COMM_CONTEXT_H
 
 #include "bindmap_mpi.h"
+#include "map/map.h"
+
+/* A counted handle on a communicator, which notices when its owner frees it. */
+struct bm_context {
+    struct bm_attachment attachment;
+    atomic_long references;
+    _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
+};
+
+/* A reference to the context of comm. Local and thread-safe. */
+bindmap_status_t bm_context_get(MPI_Comm comm, struct bm_context **context);
+void bm_context_put(struct bm_context *context);
+
+/* The communicator. Fails with BINDMAP_ERR_ARGUMENT if it has been freed. */
+bindmap_status_t bm_context_comm(const struct bm_context *context, MPI_Comm *comm);
+
+/* Fail with BINDMAP_ERR_ARGUMENT unless MPI is running and comm is an intercommunicator exactly
+ * if is_inter. */
+bindmap_status_t bm_comm_check(MPI_Comm comm, bool is_inter);
 
 /* The map's communicator. Fails with BINDMAP_ERR_ARGUMENT if the map is null, has none, or has
  * outlived it. */

@@ -171,3 +171,11 @@ bindmap_status_t bm_census_keep_labels(struct bm_census *census, const bindmap_m
     memcpy(census->labels, bm_discovery_labels(discovery), size);
     return BINDMAP_OK;
 }
+
+bindmap_status_t bm_census_keep_cause(struct bm_census *census, const char *cause)
+{
+    if (!*cause)
+        return BINDMAP_OK;
+    census->segment_error = strdup(cause);
+    return census->segment_error ? BINDMAP_OK : bm_fail_memory();
+}

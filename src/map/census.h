@@ -107,6 +107,9 @@ void bm_census_release(struct bm_census *census);
 bindmap_status_t bm_census_keep_labels(struct bm_census *census,
                                        const bindmap_machine_t *discovery);
 
+/* Copy the reason why the census is not in a segment, unless it is empty. */
+bindmap_status_t bm_census_keep_cause(struct bm_census *census, const char *cause);
+
 static inline const void *bm_census_at(const struct bm_census_header *header, uint32_t offset)
 {
     return (const char *) header + offset;

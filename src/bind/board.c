@@ -1,0 +1,259 @@
+#include "bind/board.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bind/describe.h"
+#include "topo/discover.h"
+#include "util/bytes.h"
+#include "util/error.h"
+#include "util/settings.h"
+
+enum {
+    MASK_REAL,
+    MASK_SHOWN,
+    MASK_CLAIM,
+    MASK_COUNT
+};
+
+struct slot {
+    struct bm_id job;
+    int32_t job_rank;
+    int32_t rank;
+    uint32_t flags; /* BM_SHAPE_ */
+    uint32_t unused;
+    uint64_t masks[];
+};
+
+static struct slot *slot_of(const struct bm_board *board, int local)
+{
+    return bm_board_at(board, board->slots + (size_t) local * board->slot_size);
+}
+
+static uint64_t *mask_of(const struct bm_board *board, int local, int which)
+{
+    return slot_of(board, local)->masks + (size_t) which * (size_t) board->words;
+}
+
+bindmap_status_t bm_binding_read(const struct bm_process *process, struct bm_binding *binding)
+{
+    *binding = (struct bm_binding){.real = hwloc_bitmap_alloc(), .claim = hwloc_bitmap_alloc()};
+    if (!binding->real || !binding->claim)
+        return bm_fail_memory();
+    const char *pretend = bm_setting("BINDMAP_CPUS");
+    bindmap_status_t status = pretend ? bm_masks_parse(pretend, &binding->pretend) : BINDMAP_OK;
+    if (status)
+        return bm_fail(status, "BINDMAP_CPUS: %s", bindmap_last_error());
+    if (!pretend)
+        process->read_claim(binding->claim);
+    return bm_rank_mask_get(binding->real);
+}
+
+void bm_binding_free(struct bm_binding *binding)
+{
+    bm_masks_free(&binding->pretend);
+    hwloc_bitmap_free(binding->claim);
+    hwloc_bitmap_free(binding->real);
+}
+
+static int widen(int words, hwloc_const_bitmap_t mask)
+{
+    int needed = hwloc_bitmap_nr_ulongs(mask);
+    return needed > words ? needed : words;
+}
+
+int bm_binding_words(const struct bm_binding *binding)
+{
+    int words = widen(widen(1, binding->real), binding->claim);
+    for (int i = 0; i < binding->pretend.count; i++)
+        words = widen(words, binding->pretend.mask[i]);
+    return words;
+}
+
+bindmap_status_t bm_board_plan(const bindmap_machine_t *discovery, int rank_count, int words,
+                               struct bm_board *plan)
+{
+    size_t slot_size = sizeof(struct slot) + MASK_COUNT * (size_t) words * sizeof(uint64_t);
+    size_t slots = sizeof *plan + bm_align(bm_discovery_size(discovery));
+    size_t shape = slots + (size_t) rank_count * slot_size;
+    size_t size = shape + bm_shape_size(discovery, rank_count);
+    if (rank_count > BM_MAX_NODE_RANKS || size > BM_MAX_CENSUS_BYTES)
+        return bm_fail(BINDMAP_ERR_INPUT, "%d ranks on one node are past the limit", rank_count);
+    *plan = (struct bm_board){
+        .version = BM_WIRE_VERSION,
+        .size = (uint32_t) size,
+        .discovery = sizeof *plan,
+        .slots = (uint32_t) slots,
+        .slot_size = (uint32_t) slot_size,
+        .shape = (uint32_t) shape,
+        .rank_count = rank_count,
+        .words = words,
+        .flags = bm_setting("BINDMAP_TOPOLOGY") ? BM_SHAPE_PRETEND_MACHINE : 0,
+    };
+    return BINDMAP_OK;
+}
+
+/* BINDMAP_CPUS lists the job's ranks on a node, whichever of them make this map. A map of the
+ * whole job shows their order best: launchers count by hostname, or by entry of a host list. */
+static int job_local_rank(const struct bm_process *process, int local)
+{
+    static atomic_int in_world = -1;
+    if (process->is_world)
+        in_world = local;
+    int known = in_world;
+    return known >= 0 ? known : process->local_rank >= 0 ? process->local_rank : local;
+}
+
+bindmap_status_t bm_board_post(struct bm_board *board, int local, int rank,
+                               const struct bm_process *process, const struct bm_binding *binding)
+{
+    struct slot *slot = slot_of(board, local);
+    *slot = (struct slot){.job = process->job, .job_rank = process->job_rank, .rank = rank};
+    /* The job's other ranks take CPU time too, though they are not in this map. */
+    if (process->local_size > board->rank_count &&
+        process->local_size > sysconf(_SC_NPROCESSORS_ONLN))
+        slot->flags |= BM_SHAPE_CROWDED;
+
+    hwloc_const_bitmap_t shown = binding->real;
+    int position = job_local_rank(process, local);
+    if (binding->pretend.count > position) {
+        shown = binding->pretend.mask[position];
+        slot->flags |= BM_SHAPE_PRETEND_CPUS;
+    } else if (binding->pretend.count > 0) {
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "BINDMAP_CPUS: rank %d is number %d on its node, but there are masks for "
+                       "only %d; give one for each, with ':' between them",
+                       rank, position + 1, binding->pretend.count);
+    }
+    bm_mask_from_bitmap(mask_of(board, local, MASK_REAL), board->words, binding->real);
+    bm_mask_from_bitmap(mask_of(board, local, MASK_SHOWN), board->words, shown);
+    bm_mask_from_bitmap(mask_of(board, local, MASK_CLAIM), board->words, binding->claim);
+    return BINDMAP_OK;
+}
+
+static int weight(const uint64_t *mask, int words)
+{
+    int count = 0;
+    for (int i = 0; i < words; i++)
+        count += __builtin_popcountll(mask[i]);
+    return count;
+}
+
+/* Whether more ranks lie wholly inside cpus than it has CPUs. */
+static bool is_overfull(const struct bm_board *board, const uint64_t *cpus)
+{
+    int room = weight(cpus, board->words);
+    for (int local = 0; local < board->rank_count && room >= 0; local++) {
+        const uint64_t *mask = mask_of(board, local, MASK_REAL);
+        int word = 0;
+        while (word < board->words && !(mask[word] & ~cpus[word]))
+            word++;
+        room -= word == board->words;
+    }
+    return room < 0;
+}
+
+static bool is_crowded(const struct bm_board *board)
+{
+    uint64_t all[BM_MAX_CPUS / 64] = {0};
+    for (int local = 0; local < board->rank_count; local++) {
+        const uint64_t *mask = mask_of(board, local, MASK_REAL);
+        if (is_overfull(board, mask))
+            return true;
+        for (int word = 0; word < board->words; word++)
+            all[word] |= mask[word];
+    }
+    return is_overfull(board, all);
+}
+
+/* A real mask can have CPUs that a pretend machine lacks, so long as one is left. */
+static bindmap_status_t check_row(const struct bm_board *board, const bindmap_machine_t *machine,
+                                  const struct bm_row *row, int local)
+{
+    const struct slot *slot = slot_of(board, local);
+    const uint64_t *shown = mask_of(board, local, MASK_SHOWN);
+    bool is_pretend = slot->flags & BM_SHAPE_PRETEND_CPUS;
+    bool may_lack = board->flags & BM_SHAPE_PRETEND_MACHINE && !is_pretend;
+    if (may_lack ? row->cpu_count > 0 : row->cpu_count == weight(shown, board->words))
+        return BINDMAP_OK;
+
+    hwloc_bitmap_t mask = hwloc_bitmap_alloc();
+    bindmap_status_t status = mask && bm_mask_to_bitmap(shown, board->words, mask) == 0
+                                  ? bm_mask_check(machine, mask, slot->rank)
+                                  : bm_fail_memory();
+    hwloc_bitmap_free(mask);
+    const char *origin = is_pretend ? "BINDMAP_CPUS"
+                         : may_lack ? "BINDMAP_TOPOLOGY needs BINDMAP_CPUS here"
+                                    : "hwloc does not see all of this machine";
+    return bm_fail(status, "%s: %s", origin, bindmap_last_error());
+}
+
+static bindmap_status_t build_shape(const struct bm_board *board, const bindmap_machine_t *machine,
+                                    struct bm_shape *shape)
+{
+    bm_shape_init(shape, machine, board->rank_count,
+                  board->flags | (is_crowded(board) ? BM_SHAPE_CROWDED : 0));
+    for (int local = 0; local < board->rank_count; local++) {
+        shape->flags |= slot_of(board, local)->flags;
+        bm_shape_set(shape, machine, local, mask_of(board, local, MASK_SHOWN),
+                     mask_of(board, local, MASK_CLAIM), board->words);
+        bindmap_status_t status = check_row(board, machine, &shape->row[local], local);
+        if (status)
+            return status;
+    }
+    return BINDMAP_OK;
+}
+
+struct reader {
+    const struct bm_board *board;
+    const struct bm_site *site;
+};
+
+static int64_t slot_rank(const void *context, int local)
+{
+    return slot_of(((const struct reader *) context)->board, local)->rank;
+}
+
+/* The position of job among the site's, or their count. */
+static int find_job(const struct bm_site *site, struct bm_id job)
+{
+    int position = 0;
+    while (position < site->job_count && !bm_id_equal(site->jobs[position], job))
+        position++;
+    return position;
+}
+
+static int64_t slot_upid(const void *context, int local)
+{
+    const struct reader *reader = context;
+    const struct slot *slot = slot_of(reader->board, local);
+    return bm_address(find_job(reader->site, slot->job), slot->job_rank);
+}
+
+bindmap_status_t bm_board_read(struct bm_board *board, struct bm_site *site)
+{
+    struct bm_shape *shape = bm_board_at(board, board->shape);
+    struct bm_id *jobs = calloc((size_t) board->rank_count, sizeof *jobs);
+    *site = (struct bm_site){
+        .machine = bm_board_at(board, board->discovery), .shape = shape, .jobs = jobs};
+    if (!jobs)
+        return bm_fail_memory();
+    for (int local = 0; local < board->rank_count; local++)
+        if (find_job(site, slot_of(board, local)->job) == site->job_count)
+            jobs[site->job_count++] = slot_of(board, local)->job;
+
+    struct reader reader = {board, site};
+    bindmap_status_t status = build_shape(board, site->machine, shape);
+    if (!status)
+        status = bm_rankmap_build(board->rank_count, slot_rank, &reader, &site->ranks);
+    if (!status)
+        status = bm_rankmap_build(board->rank_count, slot_upid, &reader, &site->upids);
+    return status;
+}
+
+void bm_board_site_free(struct bm_site *site)
+{
+    bm_rankmap_free(&site->upids);
+    bm_rankmap_free(&site->ranks);
+    free((void *) site->jobs);
+}

@@ -1,0 +1,185 @@
+/* Leaders exchange in two rounds. The first brings each node's summary, with hashes of its machine
+ * and shape. The second brings the rest of each node, in which only the first node with a given
+ * hash includes those bytes: alike nodes cost about 200 bytes each, whatever their size. */
+#include "bind/collect.h"
+
+#include <stdlib.h>
+
+#include "util/bytes.h"
+#include "util/error.h"
+
+enum {
+    PART_JOBS,
+    PART_RANKS,
+    PART_UPIDS,
+    PART_NAME,
+    PART_MACHINE,
+    PART_SHAPE,
+    PART_COUNT
+};
+
+struct summary {
+    struct bm_node_id id;
+    struct bm_id machine;
+    struct bm_id shape;
+    uint32_t part_size[PART_COUNT]; /* each a multiple of 8 */
+};
+
+struct collector {
+    int count;
+    struct summary *summaries;
+    struct bm_site *sites;
+    int *sizes; /* of each node's bytes in the current round */
+    int *offsets;
+    int *machine_twin;
+    int *shape_twin;
+    char *parts;
+};
+
+static struct summary summarise(const struct bm_site *site)
+{
+    struct bm_id machine = bm_hash(BM_ID_NONE, site->machine, site->machine->size);
+    return (struct summary){
+        .id = site->id,
+        .machine = machine,
+        .shape = bm_hash(machine, site->shape, site->shape->size),
+        .part_size[PART_JOBS] = (uint32_t) ((size_t) site->job_count * sizeof *site->jobs),
+        .part_size[PART_RANKS] = (uint32_t) bm_rankmap_packed_size(&site->ranks),
+        .part_size[PART_UPIDS] = (uint32_t) bm_rankmap_packed_size(&site->upids),
+        .part_size[PART_NAME] = (uint32_t) bm_align(strlen(site->name) + 1),
+        .part_size[PART_MACHINE] = site->machine->size,
+        .part_size[PART_SHAPE] = site->shape->size,
+    };
+}
+
+static bindmap_status_t prepare_summaries(struct collector *c, int node, const struct bm_site *site)
+{
+    size_t count = (size_t) c->count;
+    if (count * sizeof *c->summaries > BM_MAX_CENSUS_BYTES)
+        return bm_fail(BINDMAP_ERR_MEMORY, "%d nodes are past the limit", c->count);
+    c->summaries = calloc(count, sizeof *c->summaries);
+    c->sites = calloc(count, sizeof *c->sites);
+    c->sizes = calloc(2 * count, sizeof *c->sizes);
+    if (!c->summaries || !c->sites || !c->sizes)
+        return bm_fail_memory();
+    c->offsets = c->sizes + count;
+    for (int i = 0; i < c->count; i++) {
+        c->sizes[i] = sizeof *c->summaries;
+        c->offsets[i] = i * c->sizes[i];
+    }
+    c->summaries[node] = summarise(site);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t drop_twins(struct collector *c)
+{
+    struct bm_id *ids = calloc((size_t) c->count, sizeof *ids);
+    if (!ids)
+        return bm_fail_memory();
+    for (int i = 0; i < c->count; i++)
+        ids[i] = c->summaries[i].machine;
+    c->machine_twin = bm_id_firsts(ids, c->count);
+    for (int i = 0; i < c->count; i++)
+        ids[i] = c->summaries[i].shape;
+    c->shape_twin = bm_id_firsts(ids, c->count);
+    free(ids);
+    if (!c->machine_twin || !c->shape_twin)
+        return bm_fail_memory();
+    for (int i = 0; i < c->count; i++) {
+        if (c->machine_twin[i] != i)
+            c->summaries[i].part_size[PART_MACHINE] = 0;
+        if (c->shape_twin[i] != i)
+            c->summaries[i].part_size[PART_SHAPE] = 0;
+    }
+    return BINDMAP_OK;
+}
+
+static void *part_of(const struct collector *c, int node, int part)
+{
+    char *at = c->parts + c->offsets[node];
+    for (int before = 0; before < part; before++)
+        at += c->summaries[node].part_size[before];
+    return at;
+}
+
+static bindmap_status_t prepare_parts(struct collector *c, int node, const struct bm_site *site)
+{
+    bindmap_status_t status = drop_twins(c);
+    if (status)
+        return status;
+    size_t total = 0;
+    for (int i = 0; i < c->count; i++) {
+        c->offsets[i] = (int) total;
+        for (int part = 0; part < PART_COUNT; part++)
+            total += c->summaries[i].part_size[part];
+        if (total > BM_MAX_CENSUS_BYTES)
+            return bm_fail(BINDMAP_ERR_MEMORY, "the node map would pass its limit of %d MiB",
+                           BM_MAX_CENSUS_BYTES >> 20);
+        c->sizes[i] = (int) total - c->offsets[i];
+    }
+    c->parts = calloc(1, total + 1);
+    if (!c->parts)
+        return bm_fail_memory();
+
+    const uint32_t *size = c->summaries[node].part_size;
+    memcpy(part_of(c, node, PART_JOBS), site->jobs, size[PART_JOBS]);
+    bm_rankmap_pack(&site->ranks, part_of(c, node, PART_RANKS));
+    bm_rankmap_pack(&site->upids, part_of(c, node, PART_UPIDS));
+    memcpy(part_of(c, node, PART_NAME), site->name, strlen(site->name) + 1);
+    memcpy(part_of(c, node, PART_MACHINE), site->machine, size[PART_MACHINE]);
+    memcpy(part_of(c, node, PART_SHAPE), site->shape, size[PART_SHAPE]);
+    return BINDMAP_OK;
+}
+
+static void read_sites(const struct collector *c)
+{
+    for (int i = 0; i < c->count; i++)
+        c->sites[i] = (struct bm_site){
+            .id = c->summaries[i].id,
+            .name = part_of(c, i, PART_NAME),
+            .machine = part_of(c, c->machine_twin[i], PART_MACHINE),
+            .shape = part_of(c, c->shape_twin[i], PART_SHAPE),
+            .ranks = bm_rankmap_borrow(part_of(c, i, PART_RANKS)),
+            .upids = bm_rankmap_borrow(part_of(c, i, PART_UPIDS)),
+            .jobs = part_of(c, i, PART_JOBS),
+            .job_count = (int) (c->summaries[i].part_size[PART_JOBS] / sizeof(struct bm_id)),
+        };
+}
+
+static bindmap_status_t gather_sites(struct bm_exchange *x, bindmap_status_t status,
+                                     const struct bm_site *site, struct collector *c)
+{
+    if (!status && site)
+        status = prepare_summaries(c, x->node, site);
+    status = bm_exchange_agree(x, status);
+    if (!status)
+        status = x->ops->leaders_gather(x, c->summaries, c->sizes, c->offsets);
+    if (!status)
+        status = bm_exchange_agree(x, site ? prepare_parts(c, x->node, site) : BINDMAP_OK);
+    if (!status)
+        status = x->ops->leaders_gather(x, c->parts, c->sizes, c->offsets);
+    if (!status && site)
+        read_sites(c);
+    return status;
+}
+
+bindmap_status_t bm_collect(struct bm_exchange *x, bindmap_status_t status,
+                            const struct bm_site *site, struct bm_block *block)
+{
+    struct collector c = {.count = x->node_count};
+    bool is_one_node = x->local_size == x->size;
+    if (!is_one_node)
+        status = gather_sites(x, status, site, &c);
+    struct bm_census_header *header = NULL;
+    if (!status && site)
+        status = bm_census_build(is_one_node ? site : c.sites, c.count, &header);
+    if (header)
+        *block = bm_block_on_heap(header, header->size);
+    free(c.parts);
+    free(c.shape_twin);
+    free(c.machine_twin);
+    free(c.sizes);
+    free(c.sites);
+    free(c.summaries);
+    return status;
+}

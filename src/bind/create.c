@@ -1,0 +1,257 @@
+/* No rank ever waits on a segment: ranks meet only in the exchange, and each meeting carries
+ * their statuses. A rank that has failed goes on to the next meeting, so nobody is left waiting. */
+#include "bind/create.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bind/board.h"
+#include "bind/collect.h"
+#include "bind/host.h"
+#include "shm/segment.h"
+#include "topo/discover.h"
+#include "util/error.h"
+
+enum {
+    MAX_ROUNDS = 8
+};
+
+struct creation {
+    struct bm_exchange *x;
+    const struct bm_process *process;
+    struct bm_binding binding;
+    int words; /* of the widest mask of any rank */
+    struct bm_node_id id;
+    char cause[BM_ERROR_SIZE]; /* why there is no segment; empty while there can be one */
+    struct bm_segment segment;
+    struct bm_board *board; /* in the segment, or else on the heap */
+    struct bm_id source;    /* of the board's discovery */
+};
+
+/* What a leader tells its node. */
+struct invitation {
+    struct bm_node_id id;
+    struct bm_id segment;
+    struct bm_id source;
+    struct bm_board plan; /* of size 0 if the leader has failed */
+};
+
+static void drop_board(struct creation *c)
+{
+    if (!c->segment.base)
+        free(c->board);
+    bm_segment_free(&c->segment);
+    c->board = NULL;
+}
+
+static bindmap_status_t allocate_board(struct creation *c, const struct bm_board *plan)
+{
+    c->board = calloc(1, plan->size);
+    if (!c->board)
+        return bm_fail_memory();
+    *c->board = *plan;
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
+{
+    struct bm_host host;
+    bindmap_status_t status = bm_host_get(c->process, &host);
+    if (status)
+        return status;
+    struct bm_board plan;
+    status = bm_board_plan(host.discovery, c->x->local_size, c->words, &plan);
+    if (!status && *c->cause) {
+        status = allocate_board(c, &plan);
+    } else if (!status) {
+        status = bm_segment_create(plan.size, plan.size, &c->segment);
+        c->board = c->segment.base;
+    }
+    if (!status) {
+        *c->board = plan;
+        memcpy(bm_board_at(c->board, plan.discovery), host.discovery,
+               bm_discovery_size(host.discovery));
+        *invitation = (struct invitation){c->id, c->segment.name, host.source, plan};
+    }
+    free(host.discovery);
+    return status;
+}
+
+/* Get the leader's board. A rank that cannot see it ends with none, and with no failure. */
+static bindmap_status_t follow(struct creation *c, const struct invitation *invitation, int *misses)
+{
+    if (*c->cause)
+        return allocate_board(c, &invitation->plan);
+    if (memcmp(&invitation->id, &c->id, sizeof c->id) != 0)
+        return BINDMAP_OK; /* two colours have collided */
+    bindmap_status_t status =
+        bm_segment_attach(invitation->segment, invitation->plan.size, &c->segment);
+    c->board = c->segment.base;
+    if (!status || errno != ENOENT)
+        return status;
+    /* Once, somebody may have cleaned the directory. Twice, this is another machine that looks the
+     * same, as clones of a virtual machine do: leave with the others who missed. */
+    if (++*misses > 1)
+        c->id.shm = bm_hash(invitation->segment, &c->id, sizeof c->id).word[0] | 1;
+    return BINDMAP_OK;
+}
+
+/* Group the ranks by colour, and have each post its masks on its leader's board. *strangers is
+ * set on all ranks if any could not see that board. */
+static bindmap_status_t meet(struct creation *c, int colour, int *misses, int32_t *strangers)
+{
+    struct bm_exchange *x = c->x;
+    bindmap_status_t transport = x->ops->group(x, colour);
+    if (transport)
+        return transport;
+    struct invitation invitation = {0};
+    bindmap_status_t status = x->local_rank == 0 ? lead(c, &invitation) : BINDMAP_OK;
+    transport = x->ops->node_bcast(x, &invitation, sizeof invitation);
+    if (transport)
+        return transport;
+
+    c->source = invitation.source;
+    if (x->local_rank > 0 && invitation.plan.size)
+        status = follow(c, &invitation, misses);
+    if (c->board)
+        status = bm_board_post(c->board, x->local_rank, x->rank, c->process, &c->binding);
+    *strangers = !c->board;
+    status = bm_exchange_vote(x, status, strangers, 1);
+    bm_segment_close(&c->segment);
+    if (status || *strangers)
+        drop_board(c);
+    return status;
+}
+
+static int colour_of(const struct creation *c, int round)
+{
+    return (int) (bm_hash((struct bm_id){{(uint64_t) round}}, &c->id, sizeof c->id).word[0] >> 33);
+}
+
+static bindmap_status_t meet_in_segments(struct creation *c, bool is_one_colour)
+{
+    int misses = 0;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        int32_t strangers;
+        int colour = round == 0 && is_one_colour ? BM_GROUP_TOGETHER : colour_of(c, round);
+        bindmap_status_t status = meet(c, colour, &misses, &strangers);
+        if (status || !strangers)
+            return status;
+    }
+    return bm_fail(BINDMAP_ERR_SYSTEM, "ranks with one boot id cannot see each other's segments");
+}
+
+static bindmap_status_t meet_in_messages(struct creation *c)
+{
+    struct bm_exchange *x = c->x;
+    int32_t strangers;
+    snprintf(c->cause, sizeof c->cause, "%s", bindmap_last_error());
+    c->id.shm = 0;
+    bindmap_status_t status = meet(c, BM_GROUP_BY_HOST, NULL, &strangers);
+    const struct bm_board *board = c->board;
+    if (!board)
+        return status;
+    status = x->ops->node_bcast(x, bm_board_at(board, board->discovery),
+                                (int) (board->slots - board->discovery));
+    if (!status)
+        status = x->ops->node_gather(x, bm_board_at(board, board->slots), (int) board->slot_size);
+    return status;
+}
+
+/* End with a full board at each leader. */
+static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
+{
+    if (!status)
+        status = bm_binding_read(c->process, &c->binding);
+    bindmap_status_t shm = status ? status : bm_host_kernel(&c->id.kernel);
+    if (!shm)
+        shm = bm_segment_directory_id(&c->id.shm);
+
+    /* Voting for a value and for its complement gives its highest and its lowest. This vote must
+     * keep its size in every version, so that different versions find out here. */
+    enum {
+        WORDS,
+        NO_SHM,
+        COLOUR_HIGH,
+        COLOUR_LOW,
+        VERSION_HIGH,
+        VERSION_LOW,
+        VOTES
+    };
+    int32_t votes[VOTES] = {
+        [WORDS] = status ? 0 : bm_binding_words(&c->binding),
+        [NO_SHM] = shm != BINDMAP_OK,
+        [COLOUR_HIGH] = colour_of(c, 0),
+        [COLOUR_LOW] = ~colour_of(c, 0),
+        [VERSION_HIGH] = BM_WIRE_VERSION,
+        [VERSION_LOW] = ~BM_WIRE_VERSION,
+    };
+    status = bm_exchange_vote(c->x, status, votes, VOTES);
+    if (!status && votes[VERSION_HIGH] != ~votes[VERSION_LOW])
+        status = bm_fail(BINDMAP_ERR_PROTOCOL, "the ranks run different releases of bindmap");
+    if (status)
+        return status;
+
+    c->words = votes[WORDS];
+    status = votes[NO_SHM] ? bm_exchange_agree(c->x, shm)
+                           : meet_in_segments(c, votes[COLOUR_HIGH] == ~votes[COLOUR_LOW]);
+    return status == BINDMAP_ERR_SYSTEM ? meet_in_messages(c) : status;
+}
+
+/* End with the census in block on every rank. */
+static bindmap_status_t take_census(struct creation *c, struct bm_block *block)
+{
+    bool is_leader = c->x->local_rank == 0;
+    char name[BM_NAME_SIZE] = "";
+    struct bm_site site = {0};
+    bindmap_status_t status = BINDMAP_OK;
+    if (is_leader) {
+        status = bm_board_read(c->board, &site);
+        gethostname(name, sizeof name - 1);
+        site.id = c->id;
+        site.name = name;
+    }
+    status = bm_collect(c->x, status, is_leader ? &site : NULL, block);
+    bm_board_site_free(&site);
+    return bm_exchange_share(c->x, status, !*c->cause, block, c->cause, sizeof c->cause);
+}
+
+static bindmap_status_t open_map(const struct creation *c, struct bm_block block, bindmap_t **map)
+{
+    const bindmap_machine_t *discovery = bm_board_at(c->board, c->board->discovery);
+    bm_host_remember(c->source, discovery);
+    struct bm_census *census;
+    bindmap_status_t status = bm_census_open(block, 0, &census);
+    if (status)
+        return status;
+    status = bm_census_keep_labels(census, discovery);
+    if (!status)
+        status = bm_census_keep_cause(census, c->cause);
+    if (!status)
+        status = bm_map_new(census, NULL, c->x->rank, map);
+    bm_census_release(census);
+    return status;
+}
+
+bindmap_status_t bm_create(struct bm_exchange *x, bindmap_status_t status,
+                           const struct bm_process *process, bindmap_t **map)
+{
+    struct creation c = {.x = x, .process = process, .segment = BM_SEGMENT_NONE};
+    struct bm_block block = {0};
+    bindmap_t *made = NULL;
+    status = find_nodes(&c, status);
+    if (!status)
+        status = take_census(&c, &block);
+    if (!status)
+        status = bm_exchange_agree(x, open_map(&c, block, &made));
+    drop_board(&c);
+    bm_binding_free(&c.binding);
+    if (status)
+        bindmap_free(&made);
+    else
+        *map = made;
+    return status;
+}

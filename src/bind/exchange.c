@@ -1,0 +1,98 @@
+#include "bind/exchange.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "shm/segment.h"
+#include "util/error.h"
+
+bindmap_status_t bm_exchange_vote(struct bm_exchange *x, bindmap_status_t status, int32_t *votes,
+                                  int count)
+{
+    int32_t values[1 + BM_MAX_VOTES] = {status ? x->size - x->rank : 0};
+    for (int i = 0; i < count; i++)
+        values[1 + i] = votes[i];
+    /* Ranks also meet here to hand over a segment's bytes, and MPI promises no ordering for
+     * memory that it does not know of. */
+    atomic_thread_fence(memory_order_release);
+    bindmap_status_t transport = x->ops->max(x, values, 1 + count);
+    atomic_thread_fence(memory_order_acquire);
+    for (int i = 0; i < count; i++)
+        votes[i] = values[1 + i];
+    if (transport || values[0] == 0)
+        return transport;
+
+    struct {
+        int32_t status;
+        char line[BM_ERROR_SIZE];
+    } failure = {(int32_t) status, ""};
+    snprintf(failure.line, sizeof failure.line, "%s", bindmap_last_error());
+    transport = x->ops->bcast(x, x->size - values[0], &failure, sizeof failure);
+    return transport ? transport : bm_fail(failure.status, "%s", failure.line);
+}
+
+static void release_mapping(void *bytes, size_t size)
+{
+    munmap(bytes, size);
+}
+
+struct offer {
+    struct bm_id segment;
+    uint64_t size; /* 0 if the leader has failed */
+};
+
+static bindmap_status_t share_segment(struct bm_exchange *x, bindmap_status_t status,
+                                      struct bm_block *block)
+{
+    struct bm_segment segment = BM_SEGMENT_NONE;
+    struct offer offer = {0};
+    if (!status && x->local_rank == 0 && x->local_size > 1)
+        status = bm_segment_create(block->size, block->size, &segment);
+    if (segment.base) {
+        memcpy(segment.base, block->bytes, block->size);
+        offer = (struct offer){segment.name, block->size};
+    }
+    bindmap_status_t transport = x->ops->node_bcast(x, &offer, sizeof offer);
+    if (!status && !transport && x->local_rank > 0 && offer.size)
+        status = bm_segment_attach(offer.segment, offer.size, &segment);
+    status = transport ? transport : bm_exchange_agree(x, status);
+
+    if (!status && segment.base) {
+        bm_segment_close(&segment);
+        bm_block_release(block);
+        *block = (struct bm_block){segment.base, segment.size, release_mapping};
+    } else {
+        bm_segment_free(&segment);
+    }
+    return status;
+}
+
+static bindmap_status_t share_copies(struct bm_exchange *x, bindmap_status_t status,
+                                     struct bm_block *block)
+{
+    uint64_t size = block->size;
+    bindmap_status_t transport = x->ops->node_bcast(x, &size, sizeof size);
+    if (transport)
+        return transport;
+    if (!status && x->local_rank > 0) {
+        *block = bm_block_on_heap(malloc(size + 1), size);
+        status = block->bytes ? BINDMAP_OK : bm_fail_memory();
+    }
+    status = bm_exchange_agree(x, status);
+    return status ? status : x->ops->node_bcast(x, block->bytes, (int) size);
+}
+
+bindmap_status_t bm_exchange_share(struct bm_exchange *x, bindmap_status_t status, bool use_segment,
+                                   struct bm_block *block, char *cause, size_t cause_size)
+{
+    bindmap_status_t agreed = use_segment ? share_segment(x, status, block) : BINDMAP_OK;
+    if (agreed == BINDMAP_ERR_SYSTEM)
+        snprintf(cause, cause_size, "%s", bindmap_last_error());
+    if (!use_segment || agreed == BINDMAP_ERR_SYSTEM)
+        agreed = share_copies(x, status, block);
+    if (agreed)
+        bm_block_release(block);
+    return agreed;
+}

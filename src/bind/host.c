@@ -1,0 +1,119 @@
+#include "bind/host.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "topo/discover.h"
+#include "util/error.h"
+#include "util/settings.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct bm_host known;
+
+__attribute__((destructor)) static void forget(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    free(known.discovery);
+    known.discovery = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Hash the start of a file. */
+static bindmap_status_t hash_file(const char *path, struct bm_id *id)
+{
+    char bytes[4096];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? -1 : read(fd, bytes, sizeof bytes);
+    bindmap_status_t status = BINDMAP_OK;
+    if (size < 0)
+        status = bm_fail(BINDMAP_ERR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
+    else
+        *id = bm_hash(BM_ID_NONE, bytes, (size_t) size);
+    if (fd >= 0)
+        close(fd);
+    return status;
+}
+
+bindmap_status_t bm_host_kernel(uint64_t *kernel)
+{
+    static _Atomic uint64_t boot;
+    if (!boot) {
+        struct bm_id id;
+        bindmap_status_t status = hash_file("/proc/sys/kernel/random/boot_id", &id);
+        if (status)
+            return status;
+        boot = id.word[0] | 1;
+    }
+    *kernel = boot;
+    return BINDMAP_OK;
+}
+
+static struct bm_id source_of(const char *description)
+{
+    struct bm_id source = bm_hash_text(BM_ID_NONE, description);
+    struct stat file;
+    if (!description) {
+        (void) hash_file("/sys/devices/system/cpu/online", &source);
+    } else if (stat(description, &file) == 0 && S_ISREG(file.st_mode)) {
+        int64_t state[] = {file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
+        source = bm_hash(source, state, sizeof state);
+    }
+    return source;
+}
+
+static bindmap_machine_t *copy_of(const bindmap_machine_t *discovery)
+{
+    bindmap_machine_t *copy = malloc(bm_discovery_size(discovery));
+    return copy ? memcpy(copy, discovery, bm_discovery_size(discovery)) : NULL;
+}
+
+/* The rest of this file's helpers run under the lock. */
+
+static bool is_known(struct bm_id source)
+{
+    return known.discovery && bm_id_equal(known.source, source);
+}
+
+static bindmap_status_t discover(const struct bm_process *process, const char *description,
+                                 struct bm_id source)
+{
+    bindmap_machine_t *found = description ? NULL : process->launcher_machine();
+    bindmap_status_t status = found ? BINDMAP_OK : bm_discover(description, &found);
+    if (status)
+        return description ? bm_fail(status, "BINDMAP_TOPOLOGY: %s", bindmap_last_error()) : status;
+    free(known.discovery);
+    known = (struct bm_host){source, found};
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bm_host_get(const struct bm_process *process, struct bm_host *host)
+{
+    const char *description = bm_setting("BINDMAP_TOPOLOGY");
+    struct bm_id source = source_of(description);
+    pthread_mutex_lock(&lock);
+    bindmap_status_t status =
+        is_known(source) ? BINDMAP_OK : discover(process, description, source);
+    bindmap_machine_t *copy = status ? NULL : copy_of(known.discovery);
+    pthread_mutex_unlock(&lock);
+    if (!copy)
+        return status ? status : bm_fail_memory();
+    *host = (struct bm_host){source, copy};
+    return BINDMAP_OK;
+}
+
+void bm_host_remember(struct bm_id source, const bindmap_machine_t *discovery)
+{
+    pthread_mutex_lock(&lock);
+    if (!is_known(source)) {
+        free(known.discovery);
+        known = (struct bm_host){source, copy_of(discovery)};
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,23 @@
+/* The machine that this process runs on, or pretends to, discovered once. */
+#ifndef BM_BIND_HOST_H
+#define BM_BIND_HOST_H
+
+#include "bind/process.h"
+
+/* A discovery, with what it was made from. */
+struct bm_host {
+    struct bm_id source;
+    bindmap_machine_t *discovery; /* the holder frees it with free() */
+};
+
+/* The machine of BINDMAP_TOPOLOGY, else the real one. It is discovered again only when that
+ * description or the set of online CPUs has changed. Thread-safe. */
+bindmap_status_t bm_host_get(const struct bm_process *process, struct bm_host *host);
+
+/* Keep another rank's discovery of this machine, for when this process leads. Thread-safe. */
+void bm_host_remember(struct bm_id source, const bindmap_machine_t *discovery);
+
+/* A value that differs between kernels. */
+bindmap_status_t bm_host_kernel(uint64_t *kernel);
+
+#endif

@@ -1,0 +1,29 @@
+/* The operations of creation, over an MPI communicator. */
+#ifndef BM_COMM_EXCHANGE_H
+#define BM_COMM_EXCHANGE_H
+
+#include "bind/exchange.h"
+#include "bindmap_mpi.h"
+
+struct bm_mpi_exchange {
+    struct bm_exchange x;
+    MPI_Comm comm;
+    MPI_Comm node;    /* comm itself on one node */
+    MPI_Comm leaders; /* MPI_COMM_NULL on one node, and on ranks that do not lead */
+};
+
+struct bm_mpi_exchange bm_mpi_exchange(MPI_Comm comm);
+
+#define BM_NO_COLOUR (-1)
+
+/* MPI_Comm_split in rank order, by a colour from 0, BM_NO_COLOUR or BM_GROUP_BY_HOST. A failure is
+ * agreed and returned, whatever the error handler of comm. */
+bindmap_status_t bm_comm_split(MPI_Comm comm, int colour, MPI_Comm *part);
+
+/* Group the ranks into the nodes of map, which is the map of the exchange's communicator. */
+bindmap_status_t bm_mpi_exchange_group(struct bm_mpi_exchange *exchange, const bindmap_t *map);
+
+/* Free the communicators that grouping made. */
+void bm_mpi_exchange_free(struct bm_mpi_exchange *exchange);
+
+#endif

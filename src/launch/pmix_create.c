@@ -1,0 +1,187 @@
+/* Creation over PMIx. Each operation is a round: ranks put their bytes under a new key, all meet
+ * in a fence, and each gets what it needs. */
+#include <pmix.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bind/create.h"
+#include "launch/identity.h"
+#include "launch/pmix.h"
+#include "util/error.h"
+#include "util/settings.h"
+
+struct pmix_exchange {
+    struct bm_exchange x;
+    pmix_proc_t self;
+    pmix_key_t key; /* of the current round */
+    int *members;   /* the ranks on this node */
+    int *leaders;
+};
+
+static struct pmix_exchange *cast(struct bm_exchange *x)
+{
+    return (struct pmix_exchange *) x;
+}
+
+static bindmap_status_t check(pmix_status_t code, const char *call)
+{
+    if (code == PMIX_SUCCESS)
+        return BINDMAP_OK;
+    return bm_fail(BINDMAP_ERR_LAUNCHER, "%s: %s", call, PMIx_Error_string(code));
+}
+
+/* Start a round, in which this rank offers size bytes. */
+static bindmap_status_t put(struct pmix_exchange *p, const void *bytes, int size)
+{
+    static unsigned round;
+    snprintf(p->key, sizeof p->key, "bindmap.%u", round++);
+    /* Some servers cannot collect from a rank that has put nothing. */
+    pmix_value_t value = {PMIX_BYTE_OBJECT,
+                          .data.bo = {size ? (char *) bytes : p->key, size ? (size_t) size : 1}};
+    bindmap_status_t status = check(PMIx_Put(PMIX_GLOBAL, p->key, &value), "PMIx_Put");
+    if (!status)
+        status = check(PMIx_Commit(), "PMIx_Commit");
+    pmix_info_t collect = {.key = PMIX_COLLECT_DATA, .value = {PMIX_BOOL, .data.flag = true}};
+    bindmap_status_t fence = check(PMIx_Fence(NULL, 0, &collect, 1), "PMIx_Fence");
+    return status ? status : fence;
+}
+
+static bindmap_status_t get(const struct pmix_exchange *p, int rank, void *bytes, int size)
+{
+    pmix_proc_t proc = p->self;
+    proc.rank = (pmix_rank_t) rank;
+    pmix_value_t *value = NULL;
+    bindmap_status_t status = check(PMIx_Get(&proc, p->key, NULL, 0, &value), "PMIx_Get");
+    if (status)
+        return status;
+    if (value->type == PMIX_BYTE_OBJECT && value->data.bo.size == (size_t) size)
+        memcpy(bytes, value->data.bo.bytes, (size_t) size);
+    else
+        status = bm_fail(BINDMAP_ERR_PROTOCOL, "rank %d sent a message of the wrong size", rank);
+    PMIX_VALUE_RELEASE(value);
+    return status;
+}
+
+/* A round that lists the ranks whose value is wanted, and finds this rank's place among them. */
+static bindmap_status_t list_ranks(struct pmix_exchange *p, int value, int wanted, int *ranks,
+                                   int *count, int *place)
+{
+    bindmap_status_t status = put(p, &value, sizeof value);
+    *count = 0;
+    for (int rank = 0; rank < p->x.size && !status; rank++) {
+        status = get(p, rank, &value, sizeof value);
+        if (rank == p->x.rank)
+            *place = *count;
+        if (value == wanted)
+            ranks[(*count)++] = rank;
+    }
+    return status;
+}
+
+static bindmap_status_t group(struct bm_exchange *x, int colour)
+{
+    struct pmix_exchange *p = cast(x);
+    struct bm_pmix_job job;
+    if (colour == BM_GROUP_BY_HOST && bm_pmix_job(&job))
+        colour = job.first_peer;
+    bindmap_status_t status =
+        list_ranks(p, colour, colour, p->members, &x->local_size, &x->local_rank);
+    return status ? status : list_ranks(p, x->local_rank, 0, p->leaders, &x->node_count, &x->node);
+}
+
+static bindmap_status_t max(struct bm_exchange *x, int32_t *values, int count)
+{
+    int size = count * (int) sizeof *values;
+    bindmap_status_t status = put(cast(x), values, size);
+    for (int rank = 0; rank < x->size && !status; rank++) {
+        int32_t theirs[1 + BM_MAX_VOTES] = {0};
+        status = get(cast(x), rank, theirs, size);
+        for (int i = 0; i < count && !status; i++)
+            values[i] = theirs[i] > values[i] ? theirs[i] : values[i];
+    }
+    return status;
+}
+
+static bindmap_status_t bcast(struct bm_exchange *x, int root, void *bytes, int size)
+{
+    bindmap_status_t status = put(cast(x), bytes, x->rank == root ? size : 0);
+    return status || x->rank == root ? status : get(cast(x), root, bytes, size);
+}
+
+static bindmap_status_t node_bcast(struct bm_exchange *x, void *bytes, int size)
+{
+    return bcast(x, cast(x)->members[0], bytes, size);
+}
+
+static bindmap_status_t node_gather(struct bm_exchange *x, void *slots, int size)
+{
+    char *bytes = slots;
+    bindmap_status_t status = put(cast(x), bytes + (size_t) x->local_rank * (size_t) size, size);
+    for (int local = 1; x->local_rank == 0 && local < x->local_size && !status; local++)
+        status =
+            get(cast(x), cast(x)->members[local], bytes + (size_t) local * (size_t) size, size);
+    return status;
+}
+
+static bindmap_status_t leaders_gather(struct bm_exchange *x, void *all, const int *sizes,
+                                       const int *offsets)
+{
+    if (x->local_rank > 0)
+        return put(cast(x), NULL, 0);
+    char *bytes = all;
+    bindmap_status_t status = put(cast(x), bytes + offsets[x->node], sizes[x->node]);
+    for (int node = 0; node < x->node_count && !status; node++)
+        status = get(cast(x), cast(x)->leaders[node], bytes + offsets[node], sizes[node]);
+    return status;
+}
+
+static const struct bm_exchange_ops ops = {group,      max,         bcast,
+                                           node_bcast, node_gather, leaders_gather};
+
+static bindmap_status_t read_job_size(struct pmix_exchange *p)
+{
+    pmix_proc_t job = p->self;
+    job.rank = PMIX_RANK_WILDCARD;
+    pmix_value_t *value = NULL;
+    bindmap_status_t status = check(PMIx_Get(&job, PMIX_JOB_SIZE, NULL, 0, &value), "PMIx_Get");
+    if (status)
+        return status;
+    p->x.rank = (int) p->self.rank;
+    p->x.size = (int) value->data.uint32;
+    PMIX_VALUE_RELEASE(value);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t create(struct pmix_exchange *p, unsigned flags, bindmap_t **map)
+{
+    struct bm_process process;
+    bindmap_status_t status = bm_process_identify(p->x.rank, &process);
+    process.is_world = true;
+    p->members = calloc(2 * (size_t) p->x.size, sizeof *p->members);
+    if (p->members)
+        p->leaders = p->members + p->x.size;
+    else
+        status = bm_fail_memory();
+    if (flags || !map)
+        status = bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_create_pmix: unknown flags or a null map");
+    status = bm_create(&p->x, status, &process, map);
+    free(p->members);
+    return status;
+}
+
+bindmap_status_t bindmap_create_pmix(unsigned flags, bindmap_t **map)
+{
+    if (!bm_setting("PMIX_NAMESPACE"))
+        return bm_fail(BINDMAP_ERR_LAUNCHER, "there is no PMIx server; start the job with Open "
+                                             "MPI's mpiexec or with srun --mpi=pmix");
+    struct pmix_exchange p = {.x.ops = &ops};
+    bindmap_status_t status = check(PMIx_Init(&p.self, NULL, 0), "PMIx_Init");
+    if (status)
+        return status;
+    status = read_job_size(&p);
+    if (!status)
+        status = create(&p, flags, map);
+    PMIx_Finalize(NULL, 0);
+    return status;
+}
