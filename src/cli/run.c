@@ -65,27 +65,27 @@ static int preload(void)
     return code == CLI_OK ? append("LD_PRELOAD", LIBRARY) : code;
 }
 
-/* The path is made absolute, as the program may change its folder before it starts MPI. */
+/* The program may change its folder before it starts MPI. */
+static int set_absolute(const char *variable, const char *path)
+{
+    char folder[PATH_MAX];
+    return set_joined(variable, path[0] == '/' ? NULL : getcwd(folder, sizeof folder), '/', path);
+}
+
 static int request_report(const char *path)
 {
     int code = cli_is_speaker() ? cli_status(bm_file_probe(path), "--report") : CLI_OK;
-    if (code != CLI_OK)
-        return code;
-    char folder[PATH_MAX];
-    return set_joined(BM_VARIABLE_REPORT, path[0] == '/' ? NULL : getcwd(folder, sizeof folder),
-                      '/', path);
+    return code == CLI_OK ? set_absolute(BM_VARIABLE_REPORT, path) : code;
 }
 
 /* The library would carry on without bad rules; a user who is told at once can mend them. */
 static int check_rules(void)
 {
-    const char *path = bm_setting("BINDMAP_RULES");
+    const char *path = bm_setting(BM_RULES_VARIABLE);
     struct bm_rules rules = {0};
-    if (!path || !cli_is_speaker())
-        return CLI_OK;
-    int code = cli_status(bm_rules_load(path, &rules), "BINDMAP_RULES");
+    int code = cli_is_speaker() ? cli_status(bm_rules_load_setting(&rules), NULL) : CLI_OK;
     free(rules.rule);
-    return code;
+    return path && code == CLI_OK ? set_absolute(BM_RULES_VARIABLE, path) : code;
 }
 
 /* If only some ranks exit before MPI_Init, Hydra lets the others wait in it for ever. */

@@ -3,13 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "coll/rules.h"
 #include "comm/context.h"
 #include "map/map.h"
-#include "util/error.h"
-#include "util/settings.h"
 
 #define SEPARATORS ", "
 
@@ -29,10 +26,9 @@ static int choose_collectives(const char *names, bool *is_wanted)
 
 static bindmap_status_t load_table(struct cli_selection *selection)
 {
-    const char *path = bm_setting("BINDMAP_RULES");
-    if (path && cli_is_speaker() && bm_rules_load(path, &selection->rules) != BINDMAP_OK)
-        return bm_fail(BINDMAP_ERR_INPUT, "BINDMAP_RULES: %s", bindmap_last_error());
-    return bm_comm_shape_of(selection->job.map, &selection->shape);
+    bindmap_status_t status =
+        cli_is_speaker() ? bm_rules_load_setting(&selection->rules) : BINDMAP_OK;
+    return status == BINDMAP_OK ? bm_comm_shape_of(selection->job.map, &selection->shape) : status;
 }
 
 int cli_selection_open(struct cli_selection *selection)

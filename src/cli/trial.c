@@ -32,8 +32,10 @@ static size_t length_of(const struct cli_trials *trials, struct cli_trial trial,
     return blocks * trial.bytes / sizeof(double);
 }
 
-#define WIDE_SEND (1U << BM_SCATTER | 1U << BM_ALLTOALL | 1U << BM_REDUCE_SCATTER_BLOCK)
-#define WIDE_RECV (1U << BM_GATHER | 1U << BM_ALLGATHER | 1U << BM_ALLTOALL)
+enum {
+    WIDE_SEND = 1 << BM_SCATTER | 1 << BM_ALLTOALL | 1 << BM_REDUCE_SCATTER_BLOCK,
+    WIDE_RECV = 1 << BM_GATHER | 1 << BM_ALLGATHER | 1 << BM_ALLTOALL
+};
 
 /* Whole numbers, so that a sum is exact in any order. */
 static void fill(const struct cli_trials *trials, struct cli_trial trial, int seed)

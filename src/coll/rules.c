@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "util/error.h"
+#include "util/settings.h"
 
 #define BLANKS " \t\r"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -258,6 +259,14 @@ bindmap_status_t bm_rules_load(const char *path, struct bm_rules *rules)
     bindmap_status_t status = bm_rules_read(in, path, rules);
     fclose(in);
     return status;
+}
+
+bindmap_status_t bm_rules_load_setting(struct bm_rules *rules)
+{
+    const char *path = bm_setting(BM_RULES_VARIABLE);
+    *rules = (struct bm_rules){0};
+    bindmap_status_t status = path ? bm_rules_load(path, rules) : BINDMAP_OK;
+    return status ? bm_fail(status, BM_RULES_VARIABLE ": %s", bindmap_last_error()) : BINDMAP_OK;
 }
 
 void bm_rules_write_format(FILE *out)

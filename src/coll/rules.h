@@ -6,12 +6,16 @@
 
 #include "coll/select.h"
 
+#define BM_RULES_VARIABLE "BINDMAP_RULES"
 #define BM_RULES_FORMAT 1
 #define BM_MAX_RULES_BYTES (1 << 20)
 
 /* Read the file at path. The caller frees rules->rule with free(). Fails with BINDMAP_ERR_INPUT
  * and a line that names the file and the bad line. */
 bindmap_status_t bm_rules_load(const char *path, struct bm_rules *rules);
+
+/* Likewise the file of BINDMAP_RULES; there are no rules if it is not set. */
+bindmap_status_t bm_rules_load_setting(struct bm_rules *rules);
 
 /* Likewise from an open stream, which messages call name. */
 bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rules);

@@ -81,7 +81,7 @@ static bool is_passed_on(const char *variable)
  * not found here. */
 static char **wrap_arguments(const char *command, char **argv, MPI_Info info, bool is_kin)
 {
-    size_t count = word_count(argv), room = word_count(environ) + count + 5;
+    size_t room = word_count(environ) + word_count(argv) + 5;
     char **words = malloc(room * sizeof *words + PATH_MAX);
     if (!words || !command || !find_program(command, info, (char *) (words + room))) {
         free(words);
@@ -96,8 +96,8 @@ static char **wrap_arguments(const char *command, char **argv, MPI_Info info, bo
             *word++ = *variable;
     *word++ = "--";
     *word++ = (char *) (words + room);
-    for (size_t i = 0; i < count; i++)
-        *word++ = argv[i];
+    while (argv && *argv)
+        *word++ = *argv++;
     *word = NULL;
     return words;
 }

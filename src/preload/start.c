@@ -1,8 +1,10 @@
 /* The start and the end of MPI in a preloaded program. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "bindmap_mpi.h"
 #include "coll/coll.h"
+#include "coll/rules.h"
 #include "comm/report.h"
 #include "launch/launcher.h"
 #include "preload/kin.h"
@@ -34,6 +36,15 @@ static void save_report(const char *path)
     if (status != BINDMAP_OK && world_rank() == 0)
         fprintf(stderr, "bindmap: --report: %s\n", bindmap_last_error());
     bindmap_free(&map);
+}
+
+/* Without this, bad rules would turn the collectives off in silence. */
+static void warn_of_bad_rules(void)
+{
+    struct bm_rules rules;
+    if (bm_rules_load_setting(&rules) != BINDMAP_OK)
+        fprintf(stderr, "bindmap: %s; collectives are left to the MPI\n", bindmap_last_error());
+    free(rules.rule);
 }
 
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF newest first, so this comes after the
@@ -72,6 +83,8 @@ static int start(void)
     if (code != MPI_SUCCESS)
         return code;
 
+    if (world_rank() == 0)
+        warn_of_bad_rules();
     call_at_finalize(finish);
     bm_coll_start(bm_kin_has);
     bm_stats_are_on = wants.stats;
