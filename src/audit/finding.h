@@ -33,7 +33,6 @@ enum bm_syntax {
 #define BM_SENTENCE_SIZE 320
 
 struct bm_finding {
-    enum bm_finding_id id;
     bool is_error;
     int node_count; /* on which it holds; the message speaks of the first */
     int rank_count;
@@ -42,14 +41,29 @@ struct bm_finding {
     char fix[BM_SENTENCE_SIZE];
 };
 
-/* At most one of each id and severity, errors first. */
 struct bm_findings {
     int count;
     int error_count;
-    struct bm_finding list[2 * BM_FINDING_IDS];
+    struct bm_finding of[BM_FINDING_IDS]; /* by id; one without ranks was not found */
 };
 
-const char *bm_finding_name(enum bm_finding_id id);
+/* The finding with id, or NULL. */
+static inline const struct bm_finding *bm_finding(const struct bm_findings *findings, int id)
+{
+    return findings->of[id].rank_count ? &findings->of[id] : NULL;
+}
+
+static inline const char *bm_finding_severity(const struct bm_finding *finding)
+{
+    return finding->is_error ? "error" : "warning";
+}
+
+bool bm_finding_has_rank(const struct bm_finding *finding, int rank);
+
+/* Put the ranks in order, without repeats. */
+void bm_finding_sort(struct bm_finding *finding);
+
+const char *bm_finding_name(int id);
 const char *bm_syntax_name(enum bm_syntax syntax);
 
 /* BM_SYNTAX_NONE for an unknown name or NULL. */

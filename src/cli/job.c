@@ -6,6 +6,7 @@
 #include "bind/describe.h"
 #include "bindmap_mpi.h"
 #include "cli/load.h"
+#include "comm/report.h"
 #include "launch/launcher.h"
 #include "topo/discover.h"
 #include "util/settings.h"
@@ -77,7 +78,7 @@ int cli_job_open(const struct cli_source *source, struct cli_job *job)
         return cli_fail(CLI_USAGE, "--from: a report has its own machines and masks; leave out %s",
                         source->topology ? "--topology" : "--cpus");
     if (source->from)
-        return cli_status(cli_load_file(source->from, &job->map, &job->saved), "--from");
+        return cli_status(cli_load_file(source->from, &job->map, &job->report), "--from");
 
     /* Under a launcher the variable gives masks to the real ranks, as it does in the library. */
     bool is_described =
@@ -86,10 +87,27 @@ int cli_job_open(const struct cli_source *source, struct cli_job *job)
                                               : open_live(source, job);
 }
 
+int cli_job_report(struct cli_job *job, int threads)
+{
+    if (job->is_live)
+        return cli_status(bm_report_gather(job->map, threads, &job->report), NULL);
+
+    bindmap_status_t status = BINDMAP_OK;
+    if (job->report) {
+        for (int rank = 0; threads && rank < bm_map_size(job->map); rank++)
+            job->report->ranks[rank].threads = threads;
+    } else {
+        status = bm_report_new(job->map, bm_launcher_detect().name, &job->report);
+        if (status == BINDMAP_OK)
+            status = bm_report_assign(job->report, threads ? threads : bm_report_default_threads());
+    }
+    return cli_status(status == BINDMAP_OK ? bm_report_finish(job->report) : status, NULL);
+}
+
 int cli_job_close(struct cli_job *job, int code)
 {
     code = cli_flush(code);
-    bm_report_free(job->saved);
+    bm_report_free(job->report);
     bindmap_free(&job->map);
     if (job->is_live) {
         PMPI_Allreduce(MPI_IN_PLACE, &code, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);

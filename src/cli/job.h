@@ -27,15 +27,25 @@ struct cli_source {
         "from", "FILE", "read a saved report ('-' is standard input)", .text = &(source).from      \
     }
 
+#define CLI_THREADS_OPTION(threads)                                                                \
+    {                                                                                              \
+        "threads", "K", "threads of each rank (default: OMP_NUM_THREADS)",                         \
+            .number = &(threads), .min = 1, .max = BM_MAX_THREADS                                  \
+    }
+
 struct cli_job {
     bindmap_t *map;
-    struct bm_report *saved; /* with --from: the report of map, not finished yet */
-    bool is_live;            /* MPI is running, and map is that of MPI_COMM_WORLD */
+    struct bm_report *report; /* see cli_job_report */
+    bool is_live;             /* MPI is running, and map is that of MPI_COMM_WORLD */
 };
 
 /* Get the job's map. All ranks call it and get the same exit code; a failure has been printed.
  * Call cli_job_close afterwards in either case. */
 int cli_job_open(const struct cli_source *source, struct cli_job *job);
+
+/* Make job->report, which in a live job only rank 0 gets. threads, if not 0, stands in for each
+ * rank's own number. All ranks call it; a failure has been printed. */
+int cli_job_report(struct cli_job *job, int threads);
 
 /* Flush the output, free the job and end MPI. Gives the highest code of all ranks. */
 int cli_job_close(struct cli_job *job, int code);

@@ -12,6 +12,8 @@ static const struct command {
     const char *summary; /* NULL for one that users do not call */
 } commands[] = {
     /* Where ranks are */
+    {"show", cli_show, "print where every rank is"},
+    {"check", cli_check, "find faults in the placement, and say how to fix them"},
 
     /* Where they should be */
 

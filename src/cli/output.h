@@ -23,10 +23,8 @@ struct cli_output {
  * on the findings; a failure has been printed. */
 int cli_output(const struct cli_output *output, const struct bm_report *report);
 
-/* Its parts. */
+/* Its parts: table.c and svg.c. */
 bindmap_status_t cli_print_table(FILE *out, const struct bm_report *report, bool all);
-void cli_print_findings(FILE *out, const struct bm_report *report);
-void cli_print_verdict(FILE *out, const struct bm_report *report, bool is_detailed);
 bindmap_status_t cli_draw(FILE *out, const struct bm_report *report, bool all);
 
 #endif

@@ -1,0 +1,120 @@
+#include "audit/check.h"
+#include "audit/text.h"
+
+static int most_threads(const struct bm_survey *survey)
+{
+    int most = 0;
+    for (int local = 0; local < survey->rank_count; local++)
+        if (bm_survey_uses(survey, local)->threads > most)
+            most = bm_survey_uses(survey, local)->threads;
+    return most;
+}
+
+/* What the launchers call the objects to deal ranks out to, or NULL if there is only one. */
+static const char *domain_name(const struct bm_survey *survey)
+{
+    const int32_t *count = survey->machine->count;
+    if (count[BINDMAP_NUMA] > 1 && count[BINDMAP_NUMA] >= count[BINDMAP_PACKAGE])
+        return "numa";
+    return count[BINDMAP_PACKAGE] > 1 ? "socket" : NULL;
+}
+
+static int count_domains(const struct bm_survey *survey)
+{
+    const int32_t *count = survey->machine->count;
+    int most =
+        count[BINDMAP_NUMA] > count[BINDMAP_PACKAGE] ? count[BINDMAP_NUMA] : count[BINDMAP_PACKAGE];
+    return most ? most : 1;
+}
+
+/* The launchers' own ways to deal out whole cores are right only on all of an even machine. */
+static bool is_plain(const struct bm_survey *survey, int cores)
+{
+    int domains = count_domains(survey);
+    int most_ranks = (survey->rank_count + domains - 1) / domains;
+    return !survey->report->stated_rows && bindmap_machine_is_uniform(survey->machine) == 1 &&
+           survey->usable_cpus == survey->machine->cpu_count &&
+           survey->machine->count[BINDMAP_CORE] > 0 &&
+           (long) most_ranks * cores <= survey->core_count / domains;
+}
+
+void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char *options, char *fix)
+{
+    enum bm_syntax syntax = survey->report->launcher;
+    if (syntax == BM_SYNTAX_NONE)
+        bm_say(fix, "%s: bindmap run --place%s -- PROGRAM", aim, options);
+    else
+        bm_say(fix, "%s: %s $(bindmap plan -n %d%s --emit %s)", aim,
+               syntax == BM_SYNTAX_SLURM ? "srun" : "mpiexec", survey->rank_count, options,
+               bm_syntax_name(syntax));
+}
+
+static void fix_by_options(const struct bm_survey *survey, const char *aim, int cores, char *fix)
+{
+    const char *domain = domain_name(survey);
+    if (survey->report->launcher == BM_SYNTAX_HYDRA)
+        bm_say(fix, "%s: mpiexec -bind-to core:%d%s%s", aim, cores, domain ? " -map-by " : "",
+               domain ? domain : "");
+    else if (survey->report->launcher == BM_SYNTAX_OPENMPI)
+        bm_say(fix, "%s: mpiexec --bind-to core --map-by %s:PE=%d", aim, domain ? domain : "slot",
+               cores);
+    else
+        bm_say(fix, "%s: srun --cpu-bind=cores --hint=nomultithread --cpus-per-task=%d", aim,
+               cores);
+}
+
+static void fix_excess(const struct bm_survey *survey, int threads, char *fix)
+{
+    static const char *const per_node[BM_SYNTAXES] = {"mpiexec -n ", "mpiexec -ppn ", "mpiexec -N ",
+                                                      "srun --ntasks-per-node="};
+    int cpus = survey->usable_cpus;
+    if (survey->rank_count > cpus)
+        bm_say(fix, "Start at most %d rank%s on each node: %s%d", cpus, bm_plural(cpus),
+               per_node[survey->report->launcher], cpus);
+    else
+        bm_say(fix,
+               "The node has %d CPU%s, too few for %d thread%s in each rank: export "
+               "OMP_NUM_THREADS=%d",
+               cpus, bm_plural(cpus), threads, bm_plural(threads), cpus / survey->rank_count);
+}
+
+/* Without a number of threads, the ranks get as many cores as each NUMA node has for them. */
+static int cores_for_each(const struct bm_survey *survey)
+{
+    int domains = count_domains(survey);
+    int cores = survey->core_count / domains / ((survey->rank_count + domains - 1) / domains);
+    return cores ? cores : 1;
+}
+
+void bm_fix_binding(const struct bm_survey *survey, char *fix)
+{
+    int threads = most_threads(survey);
+    int cores = threads ? threads : cores_for_each(survey);
+    bool knows_node = !survey->report->stated_rows && !bm_survey_uses(survey, 0)->granted;
+    if (knows_node && (long) survey->rank_count * (threads ? threads : 1) > survey->usable_cpus) {
+        fix_excess(survey, threads, fix);
+        return;
+    }
+
+    /* Slurm's options also ask for the cores; but it deals to sockets, not to NUMA nodes. */
+    const int32_t *count = survey->machine->count;
+    bool has_options = survey->report->launcher != BM_SYNTAX_NONE && is_plain(survey, cores);
+    if (survey->report->launcher == BM_SYNTAX_SLURM && count[BINDMAP_NUMA] > count[BINDMAP_PACKAGE])
+        has_options = false;
+    if (survey->report->launcher == BM_SYNTAX_SLURM && bm_survey_uses(survey, 0)->granted &&
+        survey->usable_cpus < survey->machine->cpu_count) {
+        has_options = true;
+        cores = threads ? threads : 1;
+    }
+
+    char aim[64];
+    char options[32] = "";
+    if (has_options) {
+        snprintf(aim, sizeof aim, "Give each rank %d core%s of its own", cores, bm_plural(cores));
+        fix_by_options(survey, aim, cores, fix);
+        return;
+    }
+    if (threads)
+        snprintf(options, sizeof options, " --threads %d", threads);
+    bm_fix_by_plan(survey, "Give each rank CPUs of its own", options, fix);
+}

@@ -1,0 +1,288 @@
+/* A report as JSON, in the format of docs/report.md. It streams, so a million ranks take no
+ * memory, and it is all ASCII. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "audit/report.h"
+#include "audit/text.h"
+#include "util/error.h"
+#include "util/file.h"
+
+struct writer {
+    FILE *out;
+    const struct bm_report *report;
+    char *list; /* BM_LIST_SIZE bytes */
+    int machine_count;
+    const bindmap_machine_t **machines; /* each once */
+    int *machine_of;                    /* by node */
+};
+
+/* prefix is JSON; text becomes a string. */
+static void put_string(FILE *out, const char *prefix, const char *text)
+{
+    fputs(prefix, out);
+    fputc('"', out);
+    for (uint32_t code; (code = bm_next_character(&text));) {
+        if (code == '"' || code == '\\')
+            fprintf(out, "\\%c", (int) code);
+        else if (code >= ' ' && code <= '~')
+            fputc((int) code, out);
+        else if (code < 0x10000)
+            fprintf(out, "\\u%04x", code);
+        else
+            fprintf(out, "\\u%04x\\u%04x", 0xd7c0 + (code >> 10), 0xdc00 + (code & 0x3ff));
+    }
+    fputc('"', out);
+}
+
+static const char *comma(int position)
+{
+    return position ? ", " : "";
+}
+
+static const char *line_break(int position)
+{
+    return position ? ",\n  " : "\n  ";
+}
+
+static const char *boolean(bool value)
+{
+    return value ? "true" : "false";
+}
+
+static void put_index(FILE *out, int index)
+{
+    if (index == BINDMAP_ABSENT)
+        fputs("null", out);
+    else
+        fprintf(out, "%d", index);
+}
+
+/* ---- Machines ---- */
+
+static void list_machines(struct writer *writer)
+{
+    const struct bm_report *report = writer->report;
+    for (const struct bm_fold *fold = report->folds; fold < report->folds + report->fold_count;
+         fold++) {
+        const bindmap_machine_t *machine = bindmap_machine(report->map, fold->nodes[0]);
+        int id = 0;
+        while (id < writer->machine_count &&
+               (writer->machines[id]->size != machine->size ||
+                memcmp(writer->machines[id], machine, machine->size) != 0))
+            id++;
+        if (id == writer->machine_count)
+            writer->machines[writer->machine_count++] = machine;
+        for (int i = 0; i < fold->node_count; i++)
+            writer->machine_of[fold->nodes[i]] = id;
+    }
+}
+
+static void put_cpus(const struct writer *writer, const bindmap_machine_t *machine)
+{
+    FILE *out = writer->out;
+    uint64_t allowed[BM_MAX_CPUS / 64] = {0};
+    fputs(",\n   \"cpus\": [", out);
+    for (int i = 0; i < machine->cpu_count; i++) {
+        int os = machine->cpu[i].os;
+        fprintf(out, "%s%d", i ? "," : "", os);
+        allowed[os / 64] |= (uint64_t) (machine->cpu[i].allowed != 0) << os % 64;
+    }
+    put_string(out, "],\n   \"allowed\": ",
+               bm_list_mask(writer->list, BM_LIST_SIZE, allowed, machine->mask_words));
+    fputs(",\n   \"cpu_kinds\": [", out);
+    for (int i = 0; i < machine->cpu_count; i++)
+        fprintf(out, "%s%d", i ? "," : "", machine->cpu[i].kind);
+    fputs("],\n   \"kinds\": [", out);
+    for (int i = 0; i < machine->kind_count; i++) {
+        fprintf(out, "%s{\"efficiency\": %d", comma(i), machine->kind[i].efficiency);
+        put_string(out, ", \"core_type\": ", bm_core_type_name(machine->kind[i].core_type));
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void put_levels(FILE *out, const bindmap_machine_t *machine)
+{
+    fputs(",\n   \"levels\": [", out);
+    for (int i = 0; i < machine->level_count; i++) {
+        fprintf(out, "%s  {\"type\": \"%s\", \"index\": [", line_break(i),
+                bindmap_level_name(machine->order[i]));
+        for (int cpu = 0; cpu < machine->cpu_count; cpu++) {
+            fputs(cpu ? "," : "", out);
+            put_index(out, machine->cpu[cpu].index[machine->order[i]]);
+        }
+        fputs("]}", out);
+    }
+    fputc(']', out);
+}
+
+static void put_devices(FILE *out, const bindmap_machine_t *machine)
+{
+    fputs(",\n   \"devices\": [", out);
+    for (int i = 0; i < machine->device_count; i++) {
+        const struct bm_device *device = &bm_machine_devices(machine)[i];
+        fprintf(out, "%s  {\"type\": \"%s\"", line_break(i),
+                device->type == BM_DEVICE_GPU ? "gpu" : "nic");
+        put_string(out, ", \"pci\": ", device->pci);
+        put_string(out, ", \"name\": ", device->name);
+        fprintf(out, ", \"vendor\": %u, \"spare\": %s, \"first_cpu\": %d, \"cpu_count\": %d}",
+                device->vendor, boolean(device->is_spare), device->first_cpu, device->cpu_count);
+    }
+    fputc(']', out);
+}
+
+static void put_machines(struct writer *writer)
+{
+    list_machines(writer);
+    fputs(",\n \"machines\": [", writer->out);
+    for (int id = 0; id < writer->machine_count; id++) {
+        fputs(line_break(id), writer->out);
+        put_string(writer->out, "{\"model\": ", writer->machines[id]->model);
+        put_cpus(writer, writer->machines[id]);
+        put_levels(writer->out, writer->machines[id]);
+        put_devices(writer->out, writer->machines[id]);
+        fputc('}', writer->out);
+    }
+    fputc(']', writer->out);
+}
+
+/* ---- Nodes, ranks and findings ---- */
+
+static void put_nodes(const struct writer *writer)
+{
+    const struct bm_report *report = writer->report;
+    fputs(",\n \"nodes\": [", writer->out);
+    for (int node = 0; node < bindmap_node_count(report->map); node++) {
+        fprintf(writer->out, "%s{\"id\": %d", line_break(node), node);
+        put_string(writer->out, ", \"hostname\": ", bindmap_node_name(report->map, node));
+        if (!report->stated_rows)
+            fprintf(writer->out, ", \"machine\": %d", writer->machine_of[node]);
+        int granted = report->ranks[bindmap_node_leader(report->map, node)].granted;
+        if (granted)
+            fprintf(writer->out, ", \"granted_cpus\": %d", granted);
+        fputc('}', writer->out);
+    }
+    fputc(']', writer->out);
+}
+
+static void put_row(FILE *out, const struct bm_row *row, const bindmap_machine_t *machine)
+{
+    static const unsigned always = 1U << BINDMAP_PACKAGE | 1U << BINDMAP_NUMA | 1U << BINDMAP_L3 |
+                                   1U << BINDMAP_L2 | 1U << BINDMAP_CORE | 1U << BINDMAP_PU;
+    fputs(", \"levels\": {", out);
+    for (int level = BINDMAP_PACKAGE; level < BM_LEVELS; level++) {
+        if (!(always >> level & 1) && !machine->count[level] && row->index[level] == BINDMAP_ABSENT)
+            continue;
+        fprintf(out, "%s\"%s\": ", comma(level - BINDMAP_PACKAGE),
+                bindmap_level_name((bindmap_level_t) level));
+        put_index(out, row->index[level]);
+    }
+    fputc('}', out);
+}
+
+static void put_uses(FILE *out, const struct bm_report_rank *uses, const struct bm_device *devices)
+{
+    fputs(", \"gpus\": [", out);
+    for (int i = 0; i < uses->gpu_count; i++) {
+        const struct bm_report_gpu *gpu = &uses->gpus[i];
+        fputs(comma(i), out);
+        put_string(out, "{\"pci\": ", devices[gpu->device].pci);
+        if (gpu->number >= 0)
+            fprintf(out, ", \"number\": %d", gpu->number);
+        if (gpu->uuid[0])
+            put_string(out, ", \"uuid\": ", gpu->uuid);
+        fputc('}', out);
+    }
+    fputc(']', out);
+    if (uses->nic >= 0) {
+        put_string(out, ", \"nic\": {\"pci\": ", devices[uses->nic].pci);
+        put_string(out, ", \"name\": ", devices[uses->nic].name);
+        fputc('}', out);
+    }
+    if (uses->threads)
+        fprintf(out, ", \"threads\": %d", uses->threads);
+    if (uses->places)
+        put_string(out, ", \"omp_places\": ", uses->places);
+}
+
+static void put_rank(const struct writer *writer, int rank)
+{
+    const struct bm_report *report = writer->report;
+    FILE *out = writer->out;
+    int node = bindmap_node(report->map, rank);
+    const bindmap_machine_t *machine = bindmap_machine(report->map, node);
+    int words;
+    const uint64_t *mask = bm_map_mask(report->map, rank, &words);
+    fprintf(out, "%s{\"rank\": %d, \"node\": %d, \"local_rank\": %d, \"cpus\": \"%s\"",
+            line_break(rank), rank, node, bindmap_local_rank(report->map, rank),
+            bm_list_mask(writer->list, BM_LIST_SIZE, mask, words));
+    mask = bm_map_claim(report->map, rank, &words);
+    if (*bm_list_mask(writer->list, BM_LIST_SIZE, mask, words))
+        fprintf(out, ", \"launcher_cpus\": \"%s\"", writer->list);
+    put_row(out, bm_report_row(report, rank), machine);
+    if (!report->stated_rows)
+        fprintf(out, ", \"cpu_kind\": %d", bm_report_row(report, rank)->kind);
+    put_uses(out, &report->ranks[rank], bm_machine_devices(machine));
+    fputc('}', out);
+}
+
+static void put_findings(FILE *out, const struct bm_findings *findings)
+{
+    fputs(",\n \"findings\": [", out);
+    for (int id = 0, written = 0; id < BM_FINDING_IDS; id++) {
+        const struct bm_finding *finding = bm_finding(findings, id);
+        if (!finding)
+            continue;
+        fprintf(out, "%s{\"id\": \"%s\", \"severity\": \"%s\", \"ranks\": [", line_break(written++),
+                bm_finding_name(id), bm_finding_severity(finding));
+        for (int i = 0; i < finding->rank_count; i++)
+            fprintf(out, "%s%d", comma(i), finding->ranks[i]);
+        put_string(out, "],\n   \"message\": ", finding->message);
+        put_string(out, ",\n   \"fix\": ", finding->fix);
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void put_report(struct writer *writer)
+{
+    const struct bm_report *report = writer->report;
+    fprintf(writer->out, "{\"format\": %d, \"launcher\": \"%s\", \"pretend\": %s, \"plan\": %s",
+            BM_REPORT_FORMAT, bm_syntax_name(report->launcher), boolean(report->is_pretend),
+            boolean(report->is_plan));
+    if (!report->stated_rows)
+        put_machines(writer);
+    put_nodes(writer);
+    fputs(",\n \"ranks\": [", writer->out);
+    for (int rank = 0; rank < bm_map_size(report->map); rank++)
+        put_rank(writer, rank);
+    fputc(']', writer->out);
+    put_findings(writer->out, &report->findings);
+    fputs("}\n", writer->out);
+}
+
+bindmap_status_t bm_report_write(FILE *out, const struct bm_report *report)
+{
+    struct writer writer = {
+        .out = out,
+        .report = report,
+        .list = malloc(BM_LIST_SIZE),
+        .machines = calloc((size_t) report->fold_count, sizeof *writer.machines),
+        .machine_of = calloc((size_t) bindmap_node_count(report->map), sizeof(int)),
+    };
+    bool has_memory = writer.list && writer.machines && writer.machine_of;
+    if (has_memory)
+        put_report(&writer);
+    free(writer.list);
+    free(writer.machines);
+    free(writer.machine_of);
+    return has_memory ? BINDMAP_OK : bm_fail_memory();
+}
+
+bindmap_status_t bm_report_save(const char *path, const struct bm_report *report)
+{
+    struct bm_file file;
+    bindmap_status_t status = bm_file_open(path, &file);
+    return status == BINDMAP_OK ? bm_file_close(&file, bm_report_write(file.out, report)) : status;
+}

@@ -1,0 +1,34 @@
+/* The layout of one node's picture: boxes in boxes, with cores and devices innermost. */
+#ifndef BM_CLI_BOXES_H
+#define BM_CLI_BOXES_H
+
+#include "audit/survey.h"
+
+#define CLI_CORE_LABEL 12 /* the height of the line under a core */
+
+enum cli_box_type {
+    CLI_BOX_FRAME,
+    CLI_BOX_CORE,
+    CLI_BOX_DEVICE
+};
+
+struct cli_box {
+    enum cli_box_type type;
+    bindmap_level_t level; /* of a frame */
+    int index;             /* of a frame's object, or a position among the cores or devices */
+    int parent;            /* a position; each box comes after its parent */
+    int first_child;       /* 0 for none */
+    int next;              /* the next child of the parent, or 0 */
+    int x, y;              /* from the corner of the first box, which is the node */
+    int width, height;
+};
+
+struct cli_boxes {
+    int count;
+    struct cli_box *list;
+};
+
+/* Lay a node out in at most width units. The caller frees boxes->list. */
+bindmap_status_t cli_boxes_make(const struct bm_survey *survey, int width, struct cli_boxes *boxes);
+
+#endif

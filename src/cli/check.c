@@ -1,0 +1,44 @@
+#include "cli/job.h"
+#include "cli/output.h"
+
+static int judge(const struct cli_output *output, const struct bm_report *report, bool is_strict)
+{
+    int code = cli_output(output, report);
+    int faults = is_strict ? report->findings.count : report->findings.error_count;
+    return code == CLI_OK && faults ? CLI_FAULT : code;
+}
+
+int cli_check(int argc, char **argv)
+{
+    struct cli_source source = {0};
+    struct cli_output output = {.only_findings = true};
+    bool is_strict = false;
+    int threads = 0;
+    const struct cli_option options[] = {
+        {"strict", NULL, "let warnings give exit status 1 too", .flag = &is_strict},
+        CLI_THREADS_OPTION(threads),
+        CLI_OUTPUT_OPTIONS(output),
+        CLI_FROM_OPTION(source),
+        CLI_TOPOLOGY_OPTION(source),
+        CLI_CPUS_OPTION(source),
+        {0},
+    };
+    const struct cli_syntax syntax = {
+        "[mpiexec -n N] bindmap check [OPTION...]",
+        "Find faults in the placement of the ranks, and say how to fix them. An error gives exit\n"
+        "status 1. Start it as you would start your program; with --cpus or --from it needs no\n"
+        "launcher.",
+        options,
+    };
+    int code = cli_parse(&syntax, argc, argv, NULL);
+    if (code != CLI_CONTINUE)
+        return code;
+
+    struct cli_job job;
+    code = cli_job_open(&source, &job);
+    if (code == CLI_OK)
+        code = cli_job_report(&job, threads);
+    if (code == CLI_OK && job.report)
+        code = judge(&output, job.report, is_strict);
+    return cli_job_close(&job, code);
+}

@@ -1,0 +1,252 @@
+#include "cli/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/error.h"
+
+/* Make room for one more element, zeroed, in an array of count that only grows by this. Gives the
+ * array, which stays as it was after a failure. */
+static void *grow(void *array, int count, int limit, size_t size, bindmap_status_t *status)
+{
+    if (*status == BINDMAP_OK && count >= limit)
+        *status = bm_fail(BINDMAP_ERR_INPUT, "there are more than the limit of %d", limit);
+    if (*status != BINDMAP_OK)
+        return array;
+    char *grown =
+        count & (count - 1) ? array : reallocarray(array, count ? 2 * (size_t) count : 1, size);
+    if (!grown) {
+        *status = bm_fail_memory();
+        return array;
+    }
+    memset(grown + (size_t) count * size, 0, size);
+    return grown;
+}
+
+static bindmap_status_t read_machine(struct cli_document *document, const json_t *object)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    document->machines = grow(document->machines, document->machine_count, CLI_MAX_NODES,
+                              sizeof *document->machines, &status);
+    if (status == BINDMAP_OK)
+        status = cli_machine_read(object, &document->machines[document->machine_count]);
+    if (status != BINDMAP_OK)
+        return status;
+    document->machine_cpus += document->machines[document->machine_count++]->cpu_count;
+    if (document->machine_cpus > CLI_MAX_MACHINE_CPUS)
+        return bm_fail(BINDMAP_ERR_INPUT, "together they have more than the limit of %d CPUs",
+                       CLI_MAX_MACHINE_CPUS);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t read_node(struct cli_document *document, const json_t *object)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    document->nodes = grow(document->nodes, document->node_count, CLI_MAX_NODES,
+                           sizeof *document->nodes, &status);
+    if (status != BINDMAP_OK)
+        return status;
+    struct cli_saved_node *node = &document->nodes[document->node_count++];
+    node->id = cli_get_int(object, "id", 0, CLI_MAX_NODES - 1, &status);
+    node->machine = cli_get_int_or(object, "machine", CLI_MAX_NODES - 1, -1, &status);
+    node->granted = cli_get_int_or(object, "granted_cpus", INT32_MAX, 0, &status);
+    node->name = strndup(cli_get_text(object, "hostname", &status), BM_NAME_SIZE - 1);
+    return node->name ? status : bm_fail_memory();
+}
+
+/* The document's one copy of the mask with this text, or NULL after a failure. */
+static hwloc_bitmap_t keep_mask(struct cli_document *document, const char *text,
+                                bindmap_status_t *status)
+{
+    const json_t *position = json_object_get(document->mask_positions, text);
+    if (position)
+        return document->masks[json_integer_value(position)];
+
+    document->masks = grow(document->masks, document->mask_count, 2 * CLI_MAX_RANKS,
+                           sizeof *document->masks, status);
+    if (*status != BINDMAP_OK)
+        return NULL;
+    hwloc_bitmap_t mask = document->masks[document->mask_count] = hwloc_bitmap_alloc();
+    if (!mask || json_object_set_new(document->mask_positions, text,
+                                     json_integer(document->mask_count++)) < 0)
+        *status = bm_fail_memory();
+    else
+        *status = bm_cpulist_parse(text, mask);
+    if (*status == BINDMAP_OK &&
+        (document->mask_words += hwloc_bitmap_last(mask) / 64 + 1) > CLI_MAX_MASK_WORDS)
+        *status = bm_fail(BINDMAP_ERR_INPUT, "their masks are past the limit of %d MiB",
+                          CLI_MAX_MASK_WORDS >> 17);
+    return mask;
+}
+
+/* The position of a GPU or NIC among those that the document's ranks name. */
+static int keep_device(struct cli_document *document, const json_t *object, int type,
+                       bindmap_status_t *status)
+{
+    struct bm_device device = {.type = type, .cpu_count = 1, .order = -1};
+    snprintf(device.pci, sizeof device.pci, "%s", cli_get_text(object, "pci", status));
+    if (type == BM_DEVICE_NIC)
+        snprintf(device.name, sizeof device.name, "%s", cli_get_text_or(object, "name", status));
+    int position = cli_find_device(document->devices, document->device_count, &device);
+    if (position >= 0)
+        return position;
+    if (document->device_count == BM_MAX_DEVICES) {
+        *status = bm_fail(BINDMAP_ERR_INPUT, "they name more than the limit of %d devices",
+                          BM_MAX_DEVICES);
+        return 0;
+    }
+    document->devices[document->device_count] = device;
+    return document->device_count++;
+}
+
+static bindmap_status_t read_uses(struct cli_document *document, const json_t *object,
+                                  struct bm_report_rank *uses)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    const json_t *nic = json_object_get(object, "nic");
+    const json_t *gpus = cli_get_list(object, "gpus", BM_MAX_GPUS, &status);
+    const char *places = cli_get_text_or(object, "omp_places", &status);
+    uses->threads = cli_get_int_or(object, "threads", BM_MAX_THREADS, 0, &status);
+    uses->nic = json_is_object(nic) ? keep_device(document, nic, BM_DEVICE_NIC, &status) : -1;
+    if ((*places && !(uses->places = strdup(places))) ||
+        (json_array_size(gpus) &&
+         !(uses->gpus = calloc(json_array_size(gpus), sizeof *uses->gpus))))
+        return bm_fail_memory();
+    for (size_t i = 0; i < json_array_size(gpus); i++) {
+        const json_t *entry = json_array_get(gpus, i);
+        struct bm_report_gpu *gpu = &uses->gpus[uses->gpu_count++];
+        gpu->device = keep_device(document, entry, BM_DEVICE_GPU, &status);
+        gpu->number = cli_get_int_or(entry, "number", INT32_MAX, -1, &status);
+        snprintf(gpu->uuid, sizeof gpu->uuid, "%s", cli_get_text_or(entry, "uuid", &status));
+    }
+    return status;
+}
+
+static void read_cells(json_t *levels, int32_t *index, bindmap_status_t *status)
+{
+    for (int level = 0; level < BM_LEVELS; level++)
+        index[level] = level == BINDMAP_NODE ? 0 : BINDMAP_ABSENT;
+    for (void *at = json_object_iter(levels); at; at = json_object_iter_next(levels, at)) {
+        bindmap_level_t level = bm_level_parse(json_object_iter_key(at));
+        const json_t *cell = json_object_iter_value(at);
+        if (level > BINDMAP_NODE && !json_is_null(cell))
+            index[level] =
+                cli_as_int(cell, bindmap_level_name(level), BINDMAP_SPANS, BM_MAX_CPUS - 1, status);
+    }
+}
+
+static bindmap_status_t read_rank(struct cli_document *document, const json_t *object)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    document->ranks = grow(document->ranks, document->rank_count, CLI_MAX_RANKS,
+                           sizeof *document->ranks, &status);
+    if (status != BINDMAP_OK)
+        return status;
+    struct cli_saved_rank *rank = &document->ranks[document->rank_count++];
+    rank->rank = cli_get_int(object, "rank", 0, CLI_MAX_RANKS - 1, &status);
+    rank->node = cli_get_int(object, "node", 0, CLI_MAX_NODES - 1, &status);
+    rank->mask = keep_mask(document, cli_get_text(object, "cpus", &status), &status);
+    const char *claim = cli_get_text_or(object, "launcher_cpus", &status);
+    if (*claim)
+        rank->claim = keep_mask(document, claim, &status);
+    read_cells(json_object_get(object, "levels"), rank->index, &status);
+    return status == BINDMAP_OK ? read_uses(document, object, &rank->uses) : status;
+}
+
+/* Findings with one id become one. Those that this version does not know are left out. */
+static bindmap_status_t read_finding(struct cli_document *document, const json_t *object)
+{
+    const char *name = json_string_value(json_object_get(object, "id"));
+    int id = 0;
+    while (name && id < BM_FINDING_IDS && strcmp(name, bm_finding_name(id)) != 0)
+        id++;
+    if (!name || id == BM_FINDING_IDS)
+        return BINDMAP_OK;
+
+    bindmap_status_t status = BINDMAP_OK;
+    struct bm_finding *finding = &document->findings.of[id];
+    finding->is_error |= !strcmp(cli_get_text_or(object, "severity", &status), "error");
+    if (finding->rank_count == 0) {
+        snprintf(finding->message, sizeof finding->message, "%s",
+                 cli_get_text_or(object, "message", &status));
+        snprintf(finding->fix, sizeof finding->fix, "%s", cli_get_text_or(object, "fix", &status));
+    }
+    const json_t *ranks = cli_get_list(object, "ranks", CLI_MAX_RANKS, &status);
+    for (size_t i = 0; i < json_array_size(ranks) && status == BINDMAP_OK; i++) {
+        finding->ranks =
+            grow(finding->ranks, finding->rank_count, CLI_MAX_RANKS, sizeof(int), &status);
+        if (status == BINDMAP_OK)
+            finding->ranks[finding->rank_count++] =
+                cli_as_int(json_array_get(ranks, i), "ranks", 0, CLI_MAX_RANKS - 1, &status);
+    }
+    return status;
+}
+
+static bindmap_status_t read_format(struct cli_document *document, const json_t *value)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    int format = cli_as_int(value, "format", 1, INT32_MAX, &status);
+    document->has_format = true;
+    if (format > BM_REPORT_FORMAT)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "it has format %d, but this bindmap reads format %d; use a later version",
+                       format, BM_REPORT_FORMAT);
+    return status;
+}
+
+static bindmap_status_t read_piece(void *context, const char *key, json_t *value, bool is_element)
+{
+    static const struct {
+        const char *key;
+        bindmap_status_t (*read)(struct cli_document *document, const json_t *object);
+    } lists[] = {
+        {"ranks", read_rank},
+        {"nodes", read_node},
+        {"machines", read_machine},
+        {"findings", read_finding},
+    };
+    struct cli_document *document = context;
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        if (strcmp(key, lists[i].key) != 0)
+            continue;
+        if (!is_element || !json_is_object(value))
+            return bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a list of objects", key);
+        return lists[i].read(document, value);
+    }
+    if (!strcmp(key, "format"))
+        return read_format(document, value);
+    if (!strcmp(key, "launcher"))
+        document->launcher = bm_syntax_parse(json_string_value(value));
+    if (!strcmp(key, "pretend"))
+        document->is_pretend = json_is_true(value);
+    if (!strcmp(key, "plan"))
+        document->is_plan = json_is_true(value);
+    return BINDMAP_OK;
+}
+
+bindmap_status_t cli_document_read(FILE *in, struct cli_document *document)
+{
+    document->mask_positions = json_object();
+    return document->mask_positions ? cli_scan(in, read_piece, document) : bm_fail_memory();
+}
+
+void cli_document_release(struct cli_document *document)
+{
+    for (int i = 0; i < document->machine_count; i++)
+        free(document->machines[i]);
+    for (int i = 0; i < document->node_count; i++)
+        free(document->nodes[i].name);
+    for (int i = 0; i < document->rank_count; i++) {
+        free(document->ranks[i].uses.gpus);
+        free(document->ranks[i].uses.places);
+    }
+    for (int i = 0; i < document->mask_count; i++)
+        hwloc_bitmap_free(document->masks[i]);
+    for (int id = 0; id < BM_FINDING_IDS; id++)
+        free(document->findings.of[id].ranks);
+    free(document->machines);
+    free(document->nodes);
+    free(document->ranks);
+    free(document->masks);
+    json_decref(document->mask_positions);
+}

@@ -1,0 +1,58 @@
+/* A saved report as it was read, before its parts are checked against one another. */
+#ifndef BM_CLI_DOCUMENT_H
+#define BM_CLI_DOCUMENT_H
+
+#include "audit/report.h"
+#include "cli/scan.h"
+
+#define CLI_MAX_RANKS (1 << 21)
+#define CLI_MAX_NODES (1 << 17)
+#define CLI_MAX_MACHINE_CPUS (1 << 21) /* of all machines together */
+#define CLI_MAX_MASK_WORDS (1 << 24)   /* of all ranks together */
+
+struct cli_saved_node {
+    int id;
+    int machine; /* -1 if not given */
+    int granted;
+    char *name;
+};
+
+struct cli_saved_rank {
+    int rank;
+    int node;
+    hwloc_bitmap_t mask; /* these two belong to the document's masks */
+    hwloc_bitmap_t claim;
+    struct bm_report_rank uses; /* with positions in the document's devices */
+    int32_t index[BM_LEVELS];
+};
+
+struct cli_document {
+    bool has_format;
+    bool is_pretend;
+    bool is_plan;
+    enum bm_syntax launcher;
+    struct bm_findings findings;
+
+    int machine_count, node_count, rank_count, mask_count, device_count;
+    bindmap_machine_t **machines;
+    struct cli_saved_node *nodes;
+    struct cli_saved_rank *ranks;
+    hwloc_bitmap_t *masks;                    /* each text once */
+    struct bm_device devices[BM_MAX_DEVICES]; /* those that ranks name, each once */
+
+    json_t *mask_positions; /* by text */
+    long mask_words;
+    long machine_cpus;
+};
+
+/* document starts out zeroed. Release it also after a failure. */
+bindmap_status_t cli_document_read(FILE *in, struct cli_document *document);
+void cli_document_release(struct cli_document *document);
+
+/* Rebuild one of the report's "machines". Free it with free(). */
+bindmap_status_t cli_machine_read(const json_t *object, bindmap_machine_t **machine);
+
+/* The position of a GPU with the address, or of a NIC with the name, of device; or -1. */
+int cli_find_device(const struct bm_device *devices, int count, const struct bm_device *device);
+
+#endif

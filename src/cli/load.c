@@ -1,0 +1,283 @@
+/* From a document to a map and a report. */
+#include "cli/load.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bind/describe.h"
+#include "cli/document.h"
+#include "util/error.h"
+
+static int compare_nodes(const void *a, const void *b)
+{
+    return ((const struct cli_saved_node *) a)->id - ((const struct cli_saved_node *) b)->id;
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    return ((const struct cli_saved_rank *) a)->rank - ((const struct cli_saved_rank *) b)->rank;
+}
+
+static bindmap_status_t check_number(const char *noun, int number, int position)
+{
+    if (number == position)
+        return BINDMAP_OK;
+    return bm_fail(BINDMAP_ERR_INPUT, "%s %d is %s", noun, number < position ? number : position,
+                   number < position ? "there twice" : "missing");
+}
+
+/* Afterwards nodes and ranks are at the positions of their numbers. */
+static bindmap_status_t put_in_order(struct cli_document *document)
+{
+    if (!document->has_format || document->node_count < 1 || document->rank_count < 1)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "it has no \"%s\"; a report comes from 'bindmap show --json'",
+                       !document->has_format  ? "format"
+                       : document->rank_count ? "nodes"
+                                              : "ranks");
+    qsort(document->nodes, (size_t) document->node_count, sizeof *document->nodes, compare_nodes);
+    qsort(document->ranks, (size_t) document->rank_count, sizeof *document->ranks, compare_ranks);
+
+    bindmap_status_t status = BINDMAP_OK;
+    for (int i = 0; i < document->node_count && status == BINDMAP_OK; i++)
+        status = check_number("node", document->nodes[i].id, i);
+    int nodes_met = 0;
+    for (int i = 0; i < document->rank_count && status == BINDMAP_OK; i++) {
+        int node = document->ranks[i].node;
+        status = check_number("rank", document->ranks[i].rank, i);
+        if (status == BINDMAP_OK && (node >= document->node_count || node > nodes_met))
+            status = bm_fail(BINDMAP_ERR_INPUT, "rank %d is on node %d, %s", i, node,
+                             node >= document->node_count
+                                 ? "which is missing"
+                                 : "but nodes must be numbered in order of their lowest rank");
+        nodes_met += node == nodes_met;
+    }
+    if (status == BINDMAP_OK && nodes_met < document->node_count)
+        return bm_fail(BINDMAP_ERR_INPUT, "node %d has no rank", nodes_met);
+    return status;
+}
+
+static bool has_machines(const struct cli_document *document)
+{
+    for (int i = 0; i < document->node_count; i++)
+        if (document->nodes[i].machine < 0)
+            return false;
+    return document->machine_count > 0;
+}
+
+/* For a document without machines: one with just the CPUs and devices that its ranks name. */
+static bindmap_status_t make_bare_machine(const struct cli_document *document,
+                                          bindmap_machine_t **machine)
+{
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    bool has_memory = cpus != NULL;
+    for (int i = 0; i < document->mask_count && has_memory; i++)
+        has_memory = hwloc_bitmap_or(cpus, cpus, document->masks[i]) == 0;
+    bindmap_machine_t *bare = *machine =
+        has_memory ? bm_machine_alloc(hwloc_bitmap_weight(cpus), document->device_count) : NULL;
+    for (int i = 0, os = -1; bare && i < bare->cpu_count; i++) {
+        os = hwloc_bitmap_next(cpus, os);
+        bare->cpu[i] = (struct bm_cpu){.os = os, .numa_os = -1, .numa_parent = BINDMAP_NODE};
+        for (int level = 0; level < BM_LEVELS; level++)
+            bare->cpu[i].index[level] = level == BINDMAP_NODE ? 0 : BINDMAP_ABSENT;
+        bare->cpu[i].index[BINDMAP_PU] = i;
+    }
+    hwloc_bitmap_free(cpus);
+    if (!bare)
+        return bm_fail_memory();
+    memcpy((void *) bm_machine_devices(bare), document->devices,
+           (size_t) document->device_count * sizeof *document->devices);
+    bare->order[bare->level_count++] = BINDMAP_PU;
+    bare->kind[bare->kind_count++].efficiency = -1;
+    return bm_machine_finish(bare);
+}
+
+/* The ranks in order of their nodes. */
+struct seating {
+    struct bm_described_node *nodes;
+    int *ranks;
+    hwloc_bitmap_t *masks;
+    hwloc_bitmap_t *claims;
+};
+
+static void seat_ranks(const struct cli_document *document, const struct seating *seating)
+{
+    for (int i = 0; i < document->rank_count; i++)
+        seating->nodes[document->ranks[i].node].rank_count++;
+    for (int id = 0, first = 0; id < document->node_count; id++) {
+        struct bm_described_node *node = &seating->nodes[id];
+        node->ranks = seating->ranks + first;
+        node->masks = seating->masks + first;
+        node->claims = seating->claims + first;
+        first += node->rank_count;
+        node->rank_count = 0;
+    }
+    for (int i = 0; i < document->rank_count; i++) {
+        struct bm_described_node *node = &seating->nodes[document->ranks[i].node];
+        ptrdiff_t seat = node->ranks - seating->ranks + node->rank_count++;
+        seating->ranks[seat] = i;
+        seating->masks[seat] = document->ranks[i].mask;
+        seating->claims[seat] = document->ranks[i].claim;
+    }
+}
+
+/* bm_map_describe builds no shape for a node that has the very arrays of the one before. */
+static void share_arrays(struct bm_described_node *node, const struct bm_described_node *before)
+{
+    size_t size = (size_t) node->rank_count * sizeof *node->masks;
+    if (node->rank_count == before->rank_count && !memcmp(node->masks, before->masks, size) &&
+        !memcmp(node->claims, before->claims, size)) {
+        node->masks = before->masks;
+        node->claims = before->claims;
+    }
+}
+
+static bindmap_status_t describe_nodes(const struct cli_document *document,
+                                       const bindmap_machine_t *bare,
+                                       struct bm_described_node *nodes)
+{
+    long words = 0;
+    for (int id = 0; id < document->node_count; id++) {
+        const struct cli_saved_node *saved = &document->nodes[id];
+        if (!bare && saved->machine >= document->machine_count)
+            return bm_fail(BINDMAP_ERR_INPUT, "node %d has machine %d, which is missing", id,
+                           saved->machine);
+        nodes[id].name = saved->name;
+        nodes[id].machine = bare ? bare : document->machines[saved->machine];
+        nodes[id].flags = document->is_pretend ? BM_SHAPE_PRETEND : 0;
+        if (id > 0)
+            share_arrays(&nodes[id], &nodes[id - 1]);
+        words += (long) nodes[id].rank_count * nodes[id].machine->mask_words;
+    }
+    if (words > CLI_MAX_MASK_WORDS)
+        return bm_fail(BINDMAP_ERR_INPUT, "the masks of its ranks are past the limit of %d MiB",
+                       CLI_MAX_MASK_WORDS >> 17);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t make_map(const struct cli_document *document, bindmap_t **map)
+{
+    size_t ranks = (unsigned) document->rank_count;
+    struct seating seating = {
+        calloc((unsigned) document->node_count, sizeof *seating.nodes),
+        calloc(ranks, sizeof *seating.ranks),
+        calloc(ranks, sizeof *seating.masks),
+        calloc(ranks, sizeof *seating.claims),
+    };
+    bindmap_machine_t *bare = NULL;
+    bindmap_status_t status = BINDMAP_OK;
+    if (!seating.nodes || !seating.ranks || !seating.masks || !seating.claims)
+        status = bm_fail_memory();
+    else if (!has_machines(document))
+        status = make_bare_machine(document, &bare);
+    if (status == BINDMAP_OK) {
+        seat_ranks(document, &seating);
+        status = describe_nodes(document, bare, seating.nodes);
+    }
+    if (status == BINDMAP_OK)
+        status = bm_map_describe(seating.nodes, document->node_count, map);
+    free(bare);
+    free(seating.nodes);
+    free(seating.ranks);
+    free(seating.masks);
+    free(seating.claims);
+    return status;
+}
+
+/* Turn a position among the document's devices into one on the rank's machine. */
+static bindmap_status_t place_device(const struct cli_document *document, const bindmap_t *map,
+                                     int rank, int *device)
+{
+    const struct bm_device *named = &document->devices[*device];
+    const bindmap_machine_t *machine = bindmap_machine(map, bindmap_node(map, rank));
+    *device = cli_find_device(bm_machine_devices(machine), machine->device_count, named);
+    if (*device < 0)
+        return bm_fail(BINDMAP_ERR_INPUT, "rank %d has the %s %s, which its machine lacks", rank,
+                       named->type == BM_DEVICE_GPU ? "GPU" : "NIC", named->pci);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t set_rank(struct cli_document *document, struct bm_report *report, int rank)
+{
+    struct bm_report_rank *uses = &document->ranks[rank].uses;
+    uses->granted = document->nodes[document->ranks[rank].node].granted;
+    bindmap_status_t status =
+        uses->nic < 0 ? BINDMAP_OK : place_device(document, report->map, rank, &uses->nic);
+    for (int i = 0; i < uses->gpu_count && status == BINDMAP_OK; i++)
+        status = place_device(document, report->map, rank, &uses->gpus[i].device);
+    return status == BINDMAP_OK ? bm_report_set(report, rank, uses) : status;
+}
+
+/* Without machines, cells and findings cannot be worked out again. */
+static bindmap_status_t keep_statements(struct cli_document *document, struct bm_report *report)
+{
+    report->stated_rows = calloc((size_t) document->rank_count, sizeof *report->stated_rows);
+    if (!report->stated_rows)
+        return bm_fail_memory();
+    for (int i = 0; i < document->rank_count; i++)
+        memcpy(report->stated_rows[i].index, document->ranks[i].index,
+               sizeof document->ranks[i].index);
+
+    report->findings = document->findings;
+    document->findings = (struct bm_findings){0};
+    for (int id = 0; id < BM_FINDING_IDS; id++) {
+        const struct bm_finding *finding = &report->findings.of[id];
+        for (int i = 0; i < finding->rank_count; i++)
+            if (finding->ranks[i] >= document->rank_count)
+                return bm_fail(BINDMAP_ERR_INPUT,
+                               "the finding \"%s\" names rank %d, which is missing",
+                               bm_finding_name(id), finding->ranks[i]);
+    }
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t make_report(struct cli_document *document, const bindmap_t *map,
+                                    struct bm_report **report)
+{
+    bindmap_status_t status = bm_report_new(map, bm_syntax_name(document->launcher), report);
+    if (status != BINDMAP_OK)
+        return status;
+    (*report)->is_plan = document->is_plan;
+    for (int rank = 0; rank < document->rank_count && status == BINDMAP_OK; rank++)
+        status = set_rank(document, *report, rank);
+    return status == BINDMAP_OK && !has_machines(document) ? keep_statements(document, *report)
+                                                           : status;
+}
+
+bindmap_status_t cli_load(FILE *in, bindmap_t **map, struct bm_report **report)
+{
+    struct cli_document document = {0};
+    bindmap_t *made_map = NULL;
+    struct bm_report *made = NULL;
+    bindmap_status_t status = cli_document_read(in, &document);
+    if (status == BINDMAP_OK)
+        status = put_in_order(&document);
+    if (status == BINDMAP_OK)
+        status = make_map(&document, &made_map);
+    if (status == BINDMAP_OK)
+        status = make_report(&document, made_map, &made);
+    cli_document_release(&document);
+    if (status != BINDMAP_OK) {
+        bm_report_free(made);
+        bindmap_free(&made_map);
+        return status;
+    }
+    *map = made_map;
+    *report = made;
+    return BINDMAP_OK;
+}
+
+bindmap_status_t cli_load_file(const char *path, bindmap_t **map, struct bm_report **report)
+{
+    bool is_stdin = !strcmp(path, "-");
+    FILE *in = is_stdin ? stdin : fopen(path, "re");
+    if (!in)
+        return bm_fail(BINDMAP_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    bindmap_status_t status = cli_load(in, map, report);
+    if (status != BINDMAP_OK)
+        bm_error_set("%s: %s", is_stdin ? "standard input" : path, bindmap_last_error());
+    if (!is_stdin)
+        fclose(in);
+    return status;
+}

@@ -1,0 +1,61 @@
+#include "cli/output.h"
+
+#include "cli/cli.h"
+#include "cli/words.h"
+#include "util/file.h"
+
+static void print_finding(const struct bm_report *report, int id)
+{
+    const struct bm_finding *finding = &report->findings.of[id];
+    printf("%s%s: %s%s: ",
+           cli_mark_style(stdout, finding->is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING),
+           bm_finding_severity(finding), bm_finding_name(id), cli_style(stdout, CLI_RESET));
+    cli_print_text(stdout, cli_blame_phrase(report, finding).text);
+    fputs("\n  ", stdout);
+    cli_print_text(stdout, finding->message);
+    fputs("\n  Fix: ", stdout);
+    cli_print_text(stdout, finding->fix);
+    fputs("\n\n", stdout);
+}
+
+static void print_verdict(const char *subject, const struct bm_findings *findings, const char *end)
+{
+    enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
+    printf("%s: %s%s%s%s\n", subject,
+           cli_mark_style(stdout, findings->error_count ? CLI_MARK_ERROR : mark),
+           cli_verdict_phrase(findings).text, cli_style(stdout, CLI_RESET), end);
+}
+
+static bindmap_status_t print(const struct cli_output *output, const struct bm_report *report)
+{
+    const struct bm_findings *findings = &report->findings;
+    if (output->json)
+        return bm_report_write(stdout, report);
+    if (output->only_findings) {
+        for (int id = 0; id < BM_FINDING_IDS; id++)
+            if (bm_finding(findings, id))
+                print_finding(report, id);
+        print_verdict(cli_job_phrase(report).text, findings, ".");
+        return BINDMAP_OK;
+    }
+    bindmap_status_t status = cli_print_table(stdout, report, output->all);
+    if (status == BINDMAP_OK)
+        print_verdict("Verdict", findings, findings->count ? "; see 'bindmap check'." : ".");
+    return status;
+}
+
+static bindmap_status_t draw(const struct cli_output *output, const struct bm_report *report)
+{
+    struct bm_file file;
+    bindmap_status_t status = bm_file_open(output->svg, &file);
+    return status == BINDMAP_OK ? bm_file_close(&file, cli_draw(file.out, report, output->all))
+                                : status;
+}
+
+int cli_output(const struct cli_output *output, const struct bm_report *report)
+{
+    if (!cli_is_speaker())
+        return CLI_OK;
+    int code = output->svg ? cli_status(draw(output, report), "--svg") : CLI_OK;
+    return code == CLI_OK ? cli_status(print(output, report), NULL) : code;
+}

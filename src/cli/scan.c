@@ -1,0 +1,250 @@
+#include "cli/scan.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "util/error.h"
+
+#define WINDOW_BYTES (2 * CLI_MAX_PIECE_BYTES)
+#define FIRST_READ_BYTES (64L << 10)
+#define MAX_TREE_BYTES (128L << 20)
+
+struct scanner {
+    FILE *in;
+    char *window;
+    char *at;
+    char *end;
+    long total; /* bytes read */
+    long line;
+    bindmap_status_t status;
+    cli_piece_reader *reader;
+    void *context;
+};
+
+/* A short text such as "[[],[],...]" makes a tree fifty times its size, so trees have a budget. */
+static long tree_budget;
+
+static void *budgeted_malloc(size_t size)
+{
+    tree_budget -= (long) size + 16;
+    return tree_budget < 0 ? NULL : malloc(size);
+}
+
+static void fail(struct scanner *scanner, const char *why)
+{
+    if (scanner->status == BINDMAP_OK)
+        scanner->status = bm_fail(BINDMAP_ERR_INPUT, "line %ld: %s", scanner->line, why);
+}
+
+static bindmap_status_t fail_size(void)
+{
+    return bm_fail(BINDMAP_ERR_INPUT, "it is larger than the limit of %ld MiB",
+                   CLI_MAX_REPORT_BYTES >> 20);
+}
+
+/* Have need bytes ahead, unless the input ends first. */
+static void fill(struct scanner *scanner, long need)
+{
+    long kept = scanner->end - scanner->at;
+    if (kept >= need || feof(scanner->in) || scanner->status != BINDMAP_OK)
+        return;
+    memmove(scanner->window, scanner->at, (size_t) kept);
+    long wanted = need < CLI_MAX_PIECE_BYTES ? FIRST_READ_BYTES : WINDOW_BYTES - kept;
+    long got = (long) fread(scanner->window + kept, 1, (size_t) wanted, scanner->in);
+    scanner->at = scanner->window;
+    scanner->end = scanner->window + kept + got;
+    scanner->total += got;
+    if (ferror(scanner->in))
+        scanner->status = bm_fail(BINDMAP_ERR_INPUT, "%s", strerror(errno));
+    else if (scanner->total > CLI_MAX_REPORT_BYTES)
+        scanner->status = fail_size();
+}
+
+/* The next character that is not white space, or EOF at the end or after a failure. */
+static int peek(struct scanner *scanner)
+{
+    for (;; scanner->at++) {
+        fill(scanner, 1);
+        if (scanner->at == scanner->end || scanner->status != BINDMAP_OK)
+            return EOF;
+        char next = *scanner->at;
+        if (next != ' ' && next != '\n' && next != '\r' && next != '\t')
+            return (unsigned char) next;
+        scanner->line += next == '\n';
+    }
+}
+
+static bool accept(struct scanner *scanner, char wanted)
+{
+    bool is_there = peek(scanner) == wanted;
+    scanner->at += is_there;
+    return is_there;
+}
+
+static void expect(struct scanner *scanner, char wanted)
+{
+    char why[32];
+    snprintf(why, sizeof why, "not JSON: '%c' expected", wanted);
+    if (!accept(scanner, wanted))
+        fail(scanner, peek(scanner) == EOF ? "the file is cut short" : why);
+}
+
+static void fail_to_parse(struct scanner *scanner, const json_error_t *error, long length)
+{
+    char why[JSON_ERROR_TEXT_LENGTH + 64];
+    if (tree_budget < 0 || (length == CLI_MAX_PIECE_BYTES && error->position >= length))
+        snprintf(why, sizeof why, "one value is past the limit of %ld MiB, or of %ld MiB in memory",
+                 CLI_MAX_PIECE_BYTES >> 20, MAX_TREE_BYTES >> 20);
+    else if (json_error_code(error) == json_error_premature_end_of_input &&
+             error->position >= length)
+        snprintf(why, sizeof why, "the file is cut short");
+    else
+        snprintf(why, sizeof why, "not JSON: %s", error->text[0] ? error->text : "out of memory");
+    fail(scanner, why);
+}
+
+/* NULL after a failure. */
+static json_t *parse(struct scanner *scanner)
+{
+    peek(scanner);
+    fill(scanner, CLI_MAX_PIECE_BYTES);
+    if (scanner->status != BINDMAP_OK)
+        return NULL;
+    long length = scanner->end - scanner->at;
+    if (length > CLI_MAX_PIECE_BYTES)
+        length = CLI_MAX_PIECE_BYTES;
+
+    json_error_t error;
+    tree_budget = MAX_TREE_BYTES;
+    json_set_alloc_funcs(budgeted_malloc, free);
+    json_t *value =
+        json_loadb(scanner->at, (size_t) length, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &error);
+    json_set_alloc_funcs(malloc, free);
+
+    const char *end = scanner->at + (error.position < length ? error.position : length);
+    for (; scanner->at < end; scanner->at++)
+        scanner->line += *scanner->at == '\n';
+    if (!value)
+        fail_to_parse(scanner, &error, length);
+    return value;
+}
+
+static void read_piece(struct scanner *scanner, const char *key, bool is_element)
+{
+    peek(scanner);
+    long line = scanner->line;
+    json_t *value = parse(scanner);
+    if (!value)
+        return;
+    scanner->status = scanner->reader(scanner->context, key, value, is_element);
+    if (scanner->status == BINDMAP_ERR_INPUT && is_element)
+        bm_error_set("line %ld: in \"%s\": %s", line, key, bindmap_last_error());
+    json_decref(value);
+}
+
+static void read_member(struct scanner *scanner)
+{
+    if (peek(scanner) != '"')
+        expect(scanner, '"');
+    json_t *key = parse(scanner);
+    expect(scanner, ':');
+    if (!accept(scanner, '[')) {
+        read_piece(scanner, json_string_value(key), false);
+    } else if (!accept(scanner, ']')) {
+        do
+            read_piece(scanner, json_string_value(key), true);
+        while (accept(scanner, ','));
+        expect(scanner, ']');
+    }
+    json_decref(key);
+}
+
+static void read_document(struct scanner *scanner)
+{
+    fill(scanner, 3);
+    if (scanner->end - scanner->at >= 3 && !memcmp(scanner->at, "\xef\xbb\xbf", 3))
+        scanner->at += 3;
+    if (!accept(scanner, '{'))
+        fail(scanner,
+             peek(scanner) == EOF
+                 ? "the file is empty"
+                 : "not a report, which is a JSON object in UTF-8 from 'bindmap show --json'");
+    if (!accept(scanner, '}')) {
+        do
+            read_member(scanner);
+        while (accept(scanner, ','));
+        expect(scanner, '}');
+    }
+    if (peek(scanner) != EOF)
+        fail(scanner, "text follows the end of the report");
+}
+
+bindmap_status_t cli_scan(FILE *in, cli_piece_reader *reader, void *context)
+{
+    struct stat file;
+    if (fileno(in) >= 0 && fstat(fileno(in), &file) == 0 && file.st_size > CLI_MAX_REPORT_BYTES)
+        return fail_size();
+    char *window = malloc(WINDOW_BYTES);
+    if (!window)
+        return bm_fail_memory();
+    struct scanner scanner = {
+        in, window, window, window, .line = 1, .reader = reader, .context = context};
+    read_document(&scanner);
+    free(window);
+    return scanner.status;
+}
+
+/* ---- Fields ---- */
+
+static const json_t *get_present(const json_t *object, const char *name)
+{
+    const json_t *value = json_object_get(object, name);
+    return json_is_null(value) ? NULL : value;
+}
+
+int cli_as_int(const json_t *value, const char *name, int min, int max, bindmap_status_t *status)
+{
+    double number = json_number_value(value);
+    if (json_is_number(value) && number >= min && number <= max && number == (int) number)
+        return (int) number;
+    if (*status == BINDMAP_OK)
+        *status = bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a whole number from %d to %d", name,
+                          min, max);
+    return min;
+}
+
+int cli_get_int(const json_t *object, const char *name, int min, int max, bindmap_status_t *status)
+{
+    return cli_as_int(json_object_get(object, name), name, min, max, status);
+}
+
+int cli_get_int_or(const json_t *object, const char *name, int max, int fallback,
+                   bindmap_status_t *status)
+{
+    return get_present(object, name) ? cli_get_int(object, name, fallback, max, status) : fallback;
+}
+
+const char *cli_get_text(const json_t *object, const char *name, bindmap_status_t *status)
+{
+    const char *text = json_string_value(json_object_get(object, name));
+    if (!text && *status == BINDMAP_OK)
+        *status = bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a string", name);
+    return text ? text : "";
+}
+
+const char *cli_get_text_or(const json_t *object, const char *name, bindmap_status_t *status)
+{
+    return get_present(object, name) ? cli_get_text(object, name, status) : "";
+}
+
+json_t *cli_get_list(const json_t *object, const char *name, int most, bindmap_status_t *status)
+{
+    json_t *list = json_object_get(object, name);
+    if (json_is_array(list) && json_array_size(list) <= (size_t) most)
+        return list;
+    if (get_present(object, name) && *status == BINDMAP_OK)
+        *status = bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a list of at most %d", name, most);
+    return NULL;
+}

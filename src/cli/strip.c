@@ -1,0 +1,112 @@
+#include "cli/strip.h"
+
+#include <string.h>
+
+static int index_of(const struct cli_strip *strip, int core, bindmap_level_t level)
+{
+    return bm_core_index(strip->survey, &strip->survey->cores[core], level);
+}
+
+/* The end of the run of cores from first that lie between two gaps. */
+static int part_end(const struct cli_strip *strip, int first)
+{
+    int end = first + 1;
+    while (end < strip->survey->core_count &&
+           index_of(strip, end, strip->level) == index_of(strip, first, strip->level))
+        end++;
+    return end;
+}
+
+static int part_width(const struct cli_strip *strip, int first, int end)
+{
+    return (end - first + strip->scale - 1) / strip->scale;
+}
+
+static int strip_width(const struct cli_strip *strip)
+{
+    int width = 1;
+    for (int first = 0, end; first < strip->survey->core_count; first = end) {
+        end = part_end(strip, first);
+        width += part_width(strip, first, end) + 1;
+    }
+    return width;
+}
+
+struct cli_strip cli_strip_fit(const struct bm_survey *survey, int width)
+{
+    const int32_t *count = survey->machine->count;
+    struct cli_strip strip = {survey, survey->core_count, BINDMAP_NUMA};
+    if (count[BINDMAP_NUMA] < count[BINDMAP_PACKAGE] || count[BINDMAP_NUMA] < 2 ||
+        strip_width(&strip) > width)
+        strip.level = BINDMAP_PACKAGE;
+    if (count[strip.level] < 2 || strip_width(&strip) > width)
+        strip.level = BINDMAP_NODE;
+
+    strip.scale = (survey->core_count + width - 1) / width;
+    while (strip_width(&strip) > width)
+        strip.scale++;
+    /* Characters that divide a part evenly are more likely to line up with ranks. */
+    int part = part_end(&strip, 0);
+    for (int scale = strip.scale; scale <= 2 * strip.scale; scale++)
+        if (part % scale == 0) {
+            strip.scale = scale;
+            break;
+        }
+    return strip;
+}
+
+void cli_strip_ruler(const struct cli_strip *strip, char *text)
+{
+    int width = strip_width(strip);
+    memset(text, ' ', (size_t) width);
+    text[width] = '\0';
+    const char *noun = strip->level == BINDMAP_NUMA ? "NUMA " : "PKG ";
+    char *at = text + 1;
+    for (int first = 0, end; first < strip->survey->core_count && strip->level != BINDMAP_NODE;
+         first = end) {
+        end = part_end(strip, first);
+        int room = part_width(strip, first, end);
+        int index = index_of(strip, first, strip->level);
+        char name[32];
+        int length = snprintf(name, sizeof name, "%s%d", noun, index);
+        if (length > room)
+            length = snprintf(name, sizeof name, "%d", index);
+        if (index >= 0 && length <= room)
+            memcpy(at, name, (size_t) length);
+        at += room + 1;
+    }
+}
+
+static char draw_cores(const struct bm_survey *survey, const struct bm_pool *pool, int first,
+                       int end)
+{
+    int cpus = 0;
+    int own = 0;
+    bool is_usable = false;
+    for (const struct bm_core *core = &survey->cores[first]; core < &survey->cores[end]; core++) {
+        cpus += core->cpu_count;
+        own += bm_pool_cpus_on(survey, pool, core);
+        is_usable |= core->is_usable;
+    }
+    if (own)
+        return own == cpus ? '#' : '+';
+    return is_usable || survey->report->stated_rows ? '.' : 'x';
+}
+
+void cli_strip_draw(const struct cli_strip *strip, const struct bm_pool *pool, char *text)
+{
+    for (int first = 0, end; first < strip->survey->core_count; first = end) {
+        end = part_end(strip, first);
+        if (first == 0)
+            *text++ = '[';
+        else if (index_of(strip, first - 1, BINDMAP_PACKAGE) !=
+                 index_of(strip, first, BINDMAP_PACKAGE))
+            *text++ = '|';
+        else
+            *text++ = ' ';
+        for (int core = first; core < end; core += strip->scale)
+            *text++ = draw_cores(strip->survey, pool, core,
+                                 core + strip->scale < end ? core + strip->scale : end);
+    }
+    memcpy(text, "]", 2);
+}

@@ -1,0 +1,399 @@
+/* The picture: for each fold the machine as nested boxes, then a key and the findings. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "audit/text.h"
+#include "cli/boxes.h"
+#include "cli/output.h"
+#include "cli/words.h"
+#include "util/error.h"
+
+#define MARGIN 20
+#define MOST_WIDTH 1000
+#define LEAST_WIDTH 640
+#define CHARACTER_WIDTH 0.6 /* of the font's size; a little over the mean, to be safe */
+
+#define INK "#1f2937"
+#define GREY "#6b7280"
+#define IDLE "#ffffff"
+#define FOREIGN "url(#foreign)"
+#define CONTESTED "#fca5a5"
+
+/* Red and amber are kept for findings. */
+static const char *const rank_colours[] = {"#8ec5fc", "#9be3a8", "#d3b5f7", "#f6e58d",
+                                           "#7fdde0", "#f8b9d8", "#a9b4f5", "#c8e67f",
+                                           "#d9c3a5", "#79d2b8", "#e3a7ee"};
+static const char *const mark_colours[] = {"#15803d", "#d97706", "#dc2626"};
+
+struct canvas {
+    FILE *out;
+    int width; /* inside the margins */
+    int y;     /* where the next part starts */
+    bool has_idle, has_foreign, has_contested;
+};
+
+static const char *rank_colour(int pool)
+{
+    return rank_colours[(size_t) pool % (sizeof rank_colours / sizeof *rank_colours)];
+}
+
+static void put_escaped(FILE *out, const char *text)
+{
+    for (uint32_t code; (code = bm_next_character(&text));)
+        if (!cli_is_plain(code))
+            fputc('?', out);
+        else if (code > '~' || strchr("<>&\"'", (int) code))
+            fprintf(out, "&#%u;", code);
+        else
+            fputc((int) code, out);
+}
+
+/* style has more attributes. */
+static void put_text(FILE *out, int x, int y, int size, const char *colour, const char *style,
+                     const char *text)
+{
+    fprintf(out, "<text x=\"%d\" y=\"%d\" font-size=\"%d\" fill=\"%s\"%s>", x, y, size, colour,
+            style);
+    put_escaped(out, text);
+    fputs("</text>\n", out);
+}
+
+#define BOLD " font-weight=\"bold\""
+#define CENTRED " text-anchor=\"middle\""
+
+static void put_rectangle(FILE *out, const struct cli_box *box, const char *fill,
+                          const char *stroke, int weight)
+{
+    fprintf(out,
+            "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"%d\" fill=\"%s\" "
+            "stroke=\"%s\" stroke-width=\"%d\"/>\n",
+            box->x, box->y, box->width, box->height, box->type == CLI_BOX_CORE ? 2 : 5, fill,
+            stroke, weight);
+}
+
+/* Write text from the canvas's left edge plus indent, on as many lines as it needs. */
+static void put_paragraph(struct canvas *canvas, int indent, int size, const char *colour,
+                          const char *style, const char *text)
+{
+    size_t most =
+        (size_t) ((canvas->width - indent) / (CHARACTER_WIDTH * size * (*style ? 1.15 : 1)));
+    while (*text) {
+        size_t length = strnlen(text, most + 1);
+        if (length > most) {
+            const char *space = memrchr(text + 1, ' ', most);
+            length = space ? (size_t) (space - text) : most;
+        }
+        struct cli_phrase line = {""};
+        cli_append(&line, "%.*s", (int) length, text);
+        canvas->y += size + size / 3 + 1;
+        put_text(canvas->out, indent, canvas->y - size / 3, size, colour, style, line.text);
+        text += length + (text[length] == ' ');
+    }
+}
+
+/* ---- Cores ---- */
+
+/* The ranks on one CPU. Unbound ones count only where no other is. */
+struct tenants {
+    int pool; /* the first, or -1 */
+    bool is_contested;
+    enum cli_mark mark;
+    char ranks[24];
+};
+
+static struct tenants find_tenants(const struct bm_survey *survey, int cpu)
+{
+    struct tenants tenants = {.pool = -1};
+    struct bm_list list = bm_list_start(tenants.ranks, sizeof tenants.ranks);
+    const struct bm_finding *overlap = &survey->report->findings.of[BM_FINDING_OVERLAP];
+    for (int local = 0; local < survey->rank_count; local++) {
+        const struct bm_pool *pool = bm_survey_pool(survey, local);
+        if (!bm_pool_has(survey, pool, cpu) || (pool->is_unbound && survey->cpus[cpu].pool_count))
+            continue;
+        enum cli_mark mark = cli_rank_mark(survey->report, survey->ranks[local]);
+        tenants.mark = mark > tenants.mark ? mark : tenants.mark;
+        if (tenants.pool < 0)
+            tenants.pool = survey->pool_of[local];
+        else
+            tenants.is_contested |= bm_finding_has_rank(overlap, survey->ranks[local]);
+        bm_list_add(&list, survey->ranks[local]);
+    }
+    bm_list_end(&list);
+    return tenants;
+}
+
+/* One or more hardware threads of a core that have the same ranks. */
+static void put_slice(struct canvas *canvas, const struct cli_box *box, struct tenants *tenants,
+                      bool is_usable)
+{
+    const char *fill = is_usable ? IDLE : FOREIGN;
+    if (tenants->pool >= 0)
+        fill = tenants->is_contested ? CONTESTED : rank_colour(tenants->pool);
+    canvas->has_contested |= tenants->is_contested;
+    canvas->has_idle |= tenants->pool < 0 && is_usable;
+    canvas->has_foreign |= !is_usable;
+    put_rectangle(canvas->out, box, fill, "#9ca3af", 1);
+    if (tenants->pool < 0 || box->height < 12)
+        return;
+
+    int size = box->height < 20 ? 11 : box->width > 40 ? 15 : 13;
+    while (size > 8 && (double) strlen(tenants->ranks) * CHARACTER_WIDTH * size > box->width - 3)
+        size--;
+    size_t first = strcspn(tenants->ranks, ",-");
+    if ((double) strlen(tenants->ranks) * CHARACTER_WIDTH * size > box->width - 3 &&
+        tenants->ranks[first])
+        memcpy(tenants->ranks + first, "+", 2);
+    put_text(canvas->out, box->x + box->width / 2, box->y + (box->height + size * 3 / 4) / 2, size,
+             INK, CENTRED, tenants->ranks);
+}
+
+static void put_core_label(FILE *out, const struct bm_survey *survey, const struct cli_box *box)
+{
+    static const char *const letters[] = {"", "P", "E"};
+    const struct bm_core *core = &survey->cores[box->index];
+    int index = bm_core_index(survey, core, BINDMAP_CORE);
+    char label[16];
+    snprintf(label, sizeof label, "%s%d", letters[bm_core_type(survey, core)],
+             index < 0 ? survey->machine->cpu[core->first_cpu].os : index);
+    put_text(out, box->x + box->width / 2, box->y + box->height - 1, 9, GREY, CENTRED, label);
+}
+
+static void put_core(struct canvas *canvas, const struct bm_survey *survey,
+                     const struct cli_box *box)
+{
+    const struct bm_core *core = &survey->cores[box->index];
+    struct cli_box body = *box;
+    body.height -= CLI_CORE_LABEL;
+    fputs("<g><title>CPU", canvas->out);
+    for (int i = 0; i < core->cpu_count; i++)
+        fprintf(canvas->out, " %d", survey->machine->cpu[core->first_cpu + i].os);
+    fputs("</title>\n", canvas->out);
+
+    enum cli_mark mark = CLI_MARK_NONE;
+    const struct bm_cpu_use *cpus = &survey->cpus[core->first_cpu];
+    for (int first = 0, end = 1; first < core->cpu_count; first = end++) {
+        struct tenants tenants = find_tenants(survey, core->first_cpu + first);
+        while (end < core->cpu_count && cpus[end].is_usable == cpus[first].is_usable &&
+               !strcmp(find_tenants(survey, core->first_cpu + end).ranks, tenants.ranks))
+            end++;
+        struct cli_box slice = body;
+        slice.y += body.height * first / core->cpu_count;
+        slice.height = body.y + body.height * end / core->cpu_count - slice.y;
+        put_slice(canvas, &slice, &tenants, cpus[first].is_usable || survey->report->stated_rows);
+        mark = tenants.mark > mark ? tenants.mark : mark;
+    }
+    if (mark != CLI_MARK_NONE)
+        put_rectangle(canvas->out, &body, "none", mark_colours[mark], 2);
+    put_core_label(canvas->out, survey, box);
+    fputs("</g>\n", canvas->out);
+}
+
+/* ---- Devices, frames and nodes ---- */
+
+static bool has_device(const struct bm_report_rank *uses, int device)
+{
+    for (int i = 0; i < uses->gpu_count; i++)
+        if (uses->gpus[i].device == device)
+            return true;
+    return uses->nic == device;
+}
+
+/* A device that only one mask's ranks have takes their colour. */
+static void put_device(FILE *out, const struct bm_survey *survey, const struct cli_box *box)
+{
+    const struct bm_device *device = &bm_machine_devices(survey->machine)[box->index];
+    const struct bm_finding *far = &survey->report->findings.of[BM_FINDING_FAR_GPU];
+    char ranks[12];
+    struct bm_list list = bm_list_start(ranks, sizeof ranks);
+    int users = 0;
+    int pool = -1;
+    bool is_far = false;
+    for (int local = 0; local < survey->rank_count; local++) {
+        if (!has_device(bm_survey_uses(survey, local), box->index))
+            continue;
+        bm_list_add(&list, survey->ranks[local]);
+        pool = users++ == 0 || pool == survey->pool_of[local] ? survey->pool_of[local] : -1;
+        is_far |= device->type == BM_DEVICE_GPU && bm_finding_has_rank(far, survey->ranks[local]);
+    }
+    put_rectangle(out, box,
+                  pool >= 0 ? rank_colour(pool)
+                  : users   ? "#e5e7eb"
+                            : IDLE,
+                  is_far ? mark_colours[CLI_MARK_WARNING] : GREY, 1 + is_far);
+
+    char line[32];
+    int middle = box->x + box->width / 2;
+    if (device->type == BM_DEVICE_GPU)
+        snprintf(line, sizeof line, "GPU %d", box->index);
+    else
+        snprintf(line, sizeof line, "NIC %.10s", device->name);
+    put_text(out, middle, box->y + 17, 12, INK, CENTRED BOLD, line);
+    put_text(out, middle, box->y + 31, 10, "#4b5563", CENTRED, device->pci);
+    snprintf(line, sizeof line, "rank%s %s", bm_plural(users), bm_list_end(&list));
+    put_text(out, middle, box->y + 47, 11, INK, CENTRED, users ? line : "no rank");
+}
+
+static void put_frame(FILE *out, const struct cli_box *box)
+{
+    static const struct {
+        const char *name, *fill, *stroke;
+    } looks[BM_LEVELS] = {
+        [BINDMAP_PACKAGE] = {"Package", "#eceff3", "#8b95a5"},
+        [BINDMAP_NUMA] = {"NUMA", "#dfe9f5", "#9db4d3"},
+        [BINDMAP_L3] = {"L3", "#fafbfc", "#c5ccd6"},
+    };
+    char title[32];
+    if (box->index < 0)
+        snprintf(title, sizeof title, "no %s", looks[box->level].name);
+    else
+        snprintf(title, sizeof title, "%s %d", looks[box->level].name, box->index);
+    put_rectangle(out, box, box->index < 0 ? "none" : looks[box->level].fill,
+                  looks[box->level].stroke, 1);
+    bool is_cache = box->level == BINDMAP_L3;
+    put_text(out, box->x + 8, box->y + 15, 11, is_cache ? GREY : INK, is_cache ? "" : BOLD, title);
+}
+
+static bindmap_status_t measure_node(const struct bm_survey *survey, const struct bm_fold *fold,
+                                     void *context)
+{
+    (void) fold;
+    struct canvas *canvas = context;
+    struct cli_boxes boxes;
+    bindmap_status_t status = cli_boxes_make(survey, MOST_WIDTH, &boxes);
+    if (status != BINDMAP_OK)
+        return status;
+    if (boxes.list[0].width > canvas->width)
+        canvas->width = boxes.list[0].width;
+    free(boxes.list);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm_fold *fold,
+                                 void *context)
+{
+    struct canvas *canvas = context;
+    struct cli_boxes boxes;
+    bindmap_status_t status = cli_boxes_make(survey, MOST_WIDTH, &boxes);
+    if (status != BINDMAP_OK)
+        return status;
+
+    struct cli_phrase machine = cli_machine_phrase(survey);
+    if (survey->machine->model[0])
+        cli_append(&machine, "; %s", survey->machine->model);
+    canvas->y += 10;
+    put_paragraph(canvas, 0, 14, INK, BOLD, cli_fold_phrase(survey->report, fold).text);
+    put_paragraph(canvas, 0, 12, GREY, "", machine.text);
+    fprintf(canvas->out, "<g transform=\"translate(0 %d)\">\n", canvas->y + 6);
+    for (const struct cli_box *box = boxes.list + 1; box < boxes.list + boxes.count; box++)
+        if (box->type == CLI_BOX_FRAME)
+            put_frame(canvas->out, box);
+        else if (box->type == CLI_BOX_CORE)
+            put_core(canvas, survey, box);
+        else
+            put_device(canvas->out, survey, box);
+    fputs("</g>\n", canvas->out);
+    canvas->y += 12 + boxes.list[0].height;
+    free(boxes.list);
+    return BINDMAP_OK;
+}
+
+/* ---- The page ---- */
+
+static void put_key(struct canvas *canvas, const struct bm_findings *findings)
+{
+    int warnings = findings->count - findings->error_count -
+                   (bm_finding(findings, BM_FINDING_IDLE_CORES) != NULL);
+    const struct {
+        bool is_shown;
+        const char *fill, *stroke, *meaning;
+    } entries[] = {
+        {true, rank_colour(0), NULL, "core, with its rank"},
+        {canvas->has_idle, IDLE, NULL, "idle"},
+        {canvas->has_foreign, FOREIGN, NULL, "not this job's"},
+        {canvas->has_contested, CONTESTED, NULL, "contested"},
+        {findings->error_count > 0, IDLE, mark_colours[CLI_MARK_ERROR], "error"},
+        {warnings > 0, IDLE, mark_colours[CLI_MARK_WARNING], "warning"},
+    };
+    struct cli_box swatch = {CLI_BOX_CORE, .y = canvas->y + 6, .width = 14, .height = 14};
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++) {
+        if (!entries[i].is_shown)
+            continue;
+        put_rectangle(canvas->out, &swatch, entries[i].fill,
+                      entries[i].stroke ? entries[i].stroke : "#9ca3af", entries[i].stroke ? 2 : 1);
+        put_text(canvas->out, swatch.x + 20, swatch.y + 11, 11, GREY, "", entries[i].meaning);
+        swatch.x += 38 + 6 * (int) strlen(entries[i].meaning);
+    }
+    canvas->y += 24;
+}
+
+static void put_findings(struct canvas *canvas, const struct bm_report *report)
+{
+    for (int id = 0; id < BM_FINDING_IDS; id++) {
+        const struct bm_finding *finding = bm_finding(&report->findings, id);
+        if (!finding)
+            continue;
+        const char *colour = mark_colours[finding->is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING];
+        struct cli_phrase title = {""};
+        struct cli_phrase fix = {"Fix: "};
+        cli_append(&title, "%s: %s: %s", bm_finding_severity(finding), bm_finding_name(id),
+                   cli_blame_phrase(report, finding).text);
+        cli_append(&fix, "%s", finding->fix);
+
+        struct cli_box bar = {CLI_BOX_CORE, .y = canvas->y += 10, .width = 4};
+        put_paragraph(canvas, 12, 12, colour, BOLD, title.text);
+        put_paragraph(canvas, 12, 12, INK, "", finding->message);
+        put_paragraph(canvas, 12, 12, GREY, "", fix.text);
+        bar.height = canvas->y - bar.y + 2;
+        put_rectangle(canvas->out, &bar, colour, "none", 0);
+    }
+}
+
+static bindmap_status_t put_page(struct canvas *canvas, const struct bm_report *report, bool all)
+{
+    const struct bm_findings *findings = &report->findings;
+    enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
+    put_paragraph(canvas, 0, 18, INK, BOLD, cli_job_phrase(report).text);
+    put_paragraph(canvas, 0, 13, mark_colours[findings->error_count ? CLI_MARK_ERROR : mark], BOLD,
+                  cli_verdict_phrase(findings).text);
+    bindmap_status_t status = cli_visit_nodes(report, all, put_node, canvas);
+    put_key(canvas, findings);
+    put_findings(canvas, report);
+    return status;
+}
+
+static void put_document(FILE *out, const struct canvas *canvas, const char *page)
+{
+    int width = canvas->width + 2 * MARGIN;
+    int height = canvas->y + 2 * MARGIN;
+    fprintf(
+        out,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\""
+        " font-family=\"Helvetica, Arial, sans-serif\">\n"
+        "<title>bindmap: where the ranks are</title>\n"
+        "<pattern id=\"foreign\" width=\"5\" height=\"5\" patternUnits=\"userSpaceOnUse\""
+        " patternTransform=\"rotate(45)\"><rect width=\"2\" height=\"5\" "
+        "fill=\"#c5ccd6\"/></pattern>\n"
+        "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n"
+        "<g transform=\"translate(%d.5 %d.5)\">\n%s</g>\n</svg>\n",
+        width, height, width, height, MARGIN, MARGIN, page);
+}
+
+bindmap_status_t cli_draw(FILE *out, const struct bm_report *report, bool all)
+{
+    /* The height is known only when the page has been drawn. */
+    char *page = NULL;
+    size_t size;
+    struct canvas canvas = {open_memstream(&page, &size), .width = LEAST_WIDTH};
+    if (!canvas.out)
+        return bm_fail_memory();
+    bindmap_status_t status = cli_visit_nodes(report, false, measure_node, &canvas);
+    if (status == BINDMAP_OK)
+        status = put_page(&canvas, report, all);
+    bool is_whole = !ferror(canvas.out);
+    if ((fclose(canvas.out) != 0 || !is_whole) && status == BINDMAP_OK)
+        status = bm_fail_memory();
+    if (status == BINDMAP_OK)
+        put_document(out, &canvas, page);
+    free(page);
+    return status;
+}

@@ -1,0 +1,289 @@
+/* The table of show and plan: a block for each fold, with a line for each rank of its first node.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "audit/text.h"
+#include "cli/output.h"
+#include "cli/strip.h"
+#include "cli/words.h"
+#include "util/error.h"
+
+#define LINE_WIDTH 100
+#define GAP 2
+#define MARK_WIDTH 2
+#define LEAST_STRIP 12
+#define CPUS_WIDTH 22 /* a longer list goes on to the next lines */
+#define CELL_SIZE 13
+
+enum column {
+    COLUMN_RANK,
+    COLUMN_CPUS,
+    COLUMN_PACKAGE,
+    COLUMN_NUMA,
+    COLUMN_L3,
+    COLUMN_CORES,
+    COLUMN_KIND, /* from here on, a column is left out where no rank has anything in it */
+    COLUMN_THREADS,
+    COLUMN_GPU,
+    COLUMN_NIC,
+    COLUMNS
+};
+
+static const char *const headings[COLUMNS] = {"RANK",  "CPUS", "PKG",     "NUMA", "L3",
+                                              "CORES", "KIND", "THREADS", "GPU",  "NIC"};
+
+struct table {
+    FILE *out;
+    char *cpus; /* BM_LIST_SIZE bytes: the one cell that is never cut short */
+    char cell[COLUMNS][CELL_SIZE];
+    int width[COLUMNS];
+};
+
+/* ---- Cells ---- */
+
+/* Where the rank spans, list what it reaches; '+' stands for CPUs that have no such object. */
+static void level_cell(const struct bm_survey *survey, int local, bindmap_level_t level, char *cell)
+{
+    int index = bm_report_row(survey->report, survey->ranks[local])->index[level];
+    if (index >= 0) {
+        snprintf(cell, CELL_SIZE, "%d", index);
+        return;
+    }
+    if (index == BINDMAP_ABSENT || survey->report->stated_rows) {
+        snprintf(cell, CELL_SIZE, "%s", index == BINDMAP_ABSENT ? "-" : "spans");
+        return;
+    }
+    char text[CELL_SIZE - 1];
+    struct bm_list list = bm_list_start(text, sizeof text);
+    bool lacks = false;
+    for (int cpu = 0; cpu < survey->machine->cpu_count; cpu++) {
+        if (!bm_pool_has(survey, bm_survey_pool(survey, local), cpu))
+            continue;
+        index = survey->machine->cpu[cpu].index[level];
+        lacks |= index < 0;
+        if (index >= 0)
+            bm_list_add(&list, index);
+    }
+    bm_list_end(&list);
+    snprintf(cell, CELL_SIZE, "%s%s", text, lacks ? "+" : "");
+}
+
+static void kind_cell(const struct bm_survey *survey, int local, char *cell)
+{
+    int kind = bm_map_row(survey->report->map, survey->ranks[local])->kind;
+    if (survey->machine->kind_count < 2)
+        cell[0] = '\0';
+    else if (kind == BINDMAP_SPANS)
+        snprintf(cell, CELL_SIZE, "mixed");
+    else if (survey->machine->kind[kind].core_type == BINDMAP_CORE_UNKNOWN)
+        snprintf(cell, CELL_SIZE, "%d", kind);
+    else
+        snprintf(cell, CELL_SIZE, "%s", bm_core_type_name(survey->machine->kind[kind].core_type));
+}
+
+/* GPUs go by their position on the node, since their numbers can differ from rank to rank. */
+static void gpu_cell(const struct bm_report_rank *uses, char *cell)
+{
+    uint64_t set[BM_MAX_DEVICES / 64] = {0};
+    for (int i = 0; i < uses->gpu_count; i++)
+        set[uses->gpus[i].device / 64] |= 1ULL << uses->gpus[i].device % 64;
+    bm_list_mask(cell, CELL_SIZE, set, BM_MAX_DEVICES / 64);
+}
+
+static void fill_cells(struct table *table, const struct bm_survey *survey, int local)
+{
+    const struct bm_report_rank *uses = bm_survey_uses(survey, local);
+    memset(table->cell, 0, sizeof table->cell);
+    bm_list_mask(table->cpus, BM_LIST_SIZE, bm_survey_pool(survey, local)->mask,
+                 survey->machine->mask_words);
+    snprintf(table->cell[COLUMN_RANK], CELL_SIZE, "%d", survey->ranks[local]);
+    level_cell(survey, local, BINDMAP_PACKAGE, table->cell[COLUMN_PACKAGE]);
+    level_cell(survey, local, BINDMAP_NUMA, table->cell[COLUMN_NUMA]);
+    level_cell(survey, local, BINDMAP_L3, table->cell[COLUMN_L3]);
+    level_cell(survey, local, BINDMAP_CORE, table->cell[COLUMN_CORES]);
+    kind_cell(survey, local, table->cell[COLUMN_KIND]);
+    if (uses->threads)
+        snprintf(table->cell[COLUMN_THREADS], CELL_SIZE, "%d", uses->threads);
+    gpu_cell(uses, table->cell[COLUMN_GPU]);
+    if (uses->nic >= 0)
+        snprintf(table->cell[COLUMN_NIC], CELL_SIZE, "%.12s",
+                 bm_machine_devices(survey->machine)[uses->nic].name);
+}
+
+/* How much of a CPU list goes on one line. */
+static int line_of(const char *cpus)
+{
+    int length = (int) strnlen(cpus, CPUS_WIDTH + 1);
+    if (length <= CPUS_WIDTH)
+        return length;
+    return (int) ((const char *) memrchr(cpus, ',', CPUS_WIDTH) - cpus) + 1;
+}
+
+static void widen(int *width, int length)
+{
+    if (length > *width)
+        *width = length;
+}
+
+/* Set the widths of the columns, and give what they take together. */
+static int measure(struct table *table, const struct bm_survey *survey)
+{
+    memset(table->width, 0, sizeof table->width);
+    for (int local = 0; local < survey->rank_count; local++) {
+        fill_cells(table, survey, local);
+        for (int column = 0; column < COLUMNS; column++)
+            widen(&table->width[column], (int) strlen(table->cell[column]));
+        for (const char *cpus = table->cpus; *cpus; cpus += line_of(cpus))
+            widen(&table->width[COLUMN_CPUS], line_of(cpus));
+    }
+    int total = 0;
+    for (int column = 0; column < COLUMNS; column++)
+        if (table->width[column]) {
+            widen(&table->width[column], (int) strlen(headings[column]));
+            total += table->width[column] + GAP;
+        }
+    return total;
+}
+
+/* ---- Lines ---- */
+
+static void print_cell(const struct table *table, int column, const char *text, int length)
+{
+    if (!table->width[column])
+        return;
+    int padding = table->width[column] - length;
+    char part[CPUS_WIDTH + 1];
+    snprintf(part, sizeof part, "%.*s", length, text);
+    fprintf(table->out, "%*s", column == COLUMN_RANK ? padding : 0, "");
+    cli_print_text(table->out, part);
+    fprintf(table->out, "%*s", column == COLUMN_RANK ? GAP : padding + GAP, "");
+}
+
+static void print_headings(const struct table *table, const struct cli_strip *strip)
+{
+    char ruler[CLI_MAX_STRIP + 1];
+    cli_strip_ruler(strip, ruler);
+    size_t length = strlen(ruler);
+    while (length && ruler[length - 1] == ' ')
+        ruler[--length] = '\0';
+
+    fputs(cli_style(table->out, CLI_DIM), table->out);
+    for (int column = 0; column < COLUMNS; column++)
+        print_cell(table, column, headings[column], (int) strlen(headings[column]));
+    fprintf(table->out, "%s%s\n", length ? ruler : "MAP", cli_style(table->out, CLI_RESET));
+}
+
+/* On a terminal a rank's cores become a solid bar, which still copies as text. */
+static void print_strip(FILE *out, const char *strip, int colour)
+{
+    static const char *const solid[] = {"\033[34;44m", "\033[32;42m", "\033[35;45m", "\033[36;46m"};
+    static const char *const part[] = {"\033[30;44m", "\033[30;42m", "\033[30;45m", "\033[30;46m"};
+    while (*strip) {
+        size_t length = strspn(strip, (char[]){*strip, '\0'});
+        const char *style = *strip == '#'   ? solid[colour % 4]
+                            : *strip == '+' ? part[colour % 4]
+                                            : CLI_DIM;
+        fprintf(out, "%s%.*s%s", cli_style(out, style), (int) length, strip,
+                cli_style(out, CLI_RESET));
+        strip += length;
+    }
+}
+
+/* Note in seen which characters the line has. */
+static void print_rank(struct table *table, const struct cli_strip *strip, int local, bool *seen)
+{
+    const struct bm_survey *survey = strip->survey;
+    FILE *out = table->out;
+    fill_cells(table, survey, local);
+    const char *cpus = table->cpus;
+    for (int column = 0; column < COLUMNS; column++) {
+        const char *cell = table->cell[column][0] ? table->cell[column] : "-";
+        if (column == COLUMN_CPUS)
+            print_cell(table, column, cpus, line_of(cpus));
+        else
+            print_cell(table, column, cell, (int) strlen(cell));
+    }
+
+    char text[CLI_MAX_STRIP + 1];
+    cli_strip_draw(strip, bm_survey_pool(survey, local), text);
+    print_strip(out, text, survey->pool_of[local]);
+    for (const char *at = text; *at; at++)
+        seen[(int) *at] = true;
+    enum cli_mark mark = cli_rank_mark(survey->report, survey->ranks[local]);
+    seen['!'] |= mark != CLI_MARK_NONE;
+    if (mark != CLI_MARK_NONE)
+        fprintf(out, " %s!%s", cli_mark_style(out, mark), cli_style(out, CLI_RESET));
+    fputc('\n', out);
+
+    while (*(cpus += line_of(cpus)))
+        fprintf(out, "%*s%.*s\n", table->width[COLUMN_RANK] + GAP, "", line_of(cpus), cpus);
+}
+
+static void print_key(const struct table *table, const struct cli_strip *strip, const bool *seen)
+{
+    struct cli_phrase key = {""};
+    const char *unit = strip->survey->machine->count[BINDMAP_CORE] ? "core" : "CPU";
+    if (strip->scale == 1)
+        cli_append(&key, "# one %s", unit);
+    else
+        cli_append(&key, "# %d %ss", strip->scale, unit);
+    if (seen['+'])
+        cli_append(&key, "   + part of %s", strip->scale == 1 ? "one" : "them");
+    if (seen['x'])
+        cli_append(&key, "   x not this job's");
+    if (seen['!'])
+        cli_append(&key, "   ! in a finding");
+    fprintf(table->out, "%s%*s%s%s\n\n", cli_style(table->out, CLI_DIM),
+            table->width[COLUMN_RANK] + GAP, "", key.text, cli_style(table->out, CLI_RESET));
+}
+
+static void print_gpus(FILE *out, const bindmap_machine_t *machine)
+{
+    const int each_line = 4;
+    int count = 0;
+    for (int i = 0; i < machine->device_count; i++) {
+        const struct bm_device *device = &bm_machine_devices(machine)[i];
+        if (device->type != BM_DEVICE_GPU)
+            continue;
+        fprintf(out, "%sGPU %d ", count++ % each_line ? "   " : "\n", i);
+        cli_print_text(out, device->pci);
+    }
+    fputc('\n', out);
+}
+
+static bindmap_status_t print_node(const struct bm_survey *survey, const struct bm_fold *fold,
+                                   void *context)
+{
+    struct table *table = context;
+    FILE *out = table->out;
+    struct cli_phrase name = cli_fold_phrase(survey->report, fold);
+    struct cli_phrase machine = cli_machine_phrase(survey);
+    bool is_long = strlen(name.text) + strlen(": ") + strlen(machine.text) > LINE_WIDTH;
+    fputs(cli_style(out, CLI_BOLD), out);
+    cli_print_text(out, name.text);
+    fprintf(out, "%s:%c%s", cli_style(out, CLI_RESET), is_long ? '\n' : ' ', machine.text);
+    print_gpus(out, survey->machine);
+
+    int room = LINE_WIDTH - MARK_WIDTH - measure(table, survey);
+    struct cli_strip strip = cli_strip_fit(survey, room > LEAST_STRIP ? room : LEAST_STRIP);
+    bool seen[128] = {false};
+    print_headings(table, &strip);
+    for (int local = 0; local < survey->rank_count; local++)
+        print_rank(table, &strip, local, seen);
+    print_key(table, &strip, seen);
+    return BINDMAP_OK;
+}
+
+bindmap_status_t cli_print_table(FILE *out, const struct bm_report *report, bool all)
+{
+    struct table table = {.out = out, .cpus = malloc(BM_LIST_SIZE)};
+    if (!table.cpus)
+        return bm_fail_memory();
+    bool is_folded = !all && report->fold_count < bindmap_node_count(report->map);
+    fprintf(out, "%s%s\n\n", cli_job_phrase(report).text,
+            is_folded ? "; one node stands for those alike (--all lists each)" : "");
+    bindmap_status_t status = cli_visit_nodes(report, all, print_node, &table);
+    free(table.cpus);
+    return status;
+}

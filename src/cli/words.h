@@ -1,0 +1,62 @@
+/* Phrases that the table, the findings and the picture have in common. */
+#ifndef BM_CLI_WORDS_H
+#define BM_CLI_WORDS_H
+
+#include "audit/survey.h"
+
+/* It can hold text from outside, so it goes out through cli_print_text or the picture's escapes. */
+struct cli_phrase {
+    char text[1024];
+};
+
+void cli_append(struct cli_phrase *phrase, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* "8 ranks on 2 nodes (pretend)" */
+struct cli_phrase cli_job_phrase(const struct bm_report *report);
+
+/* "node0", or "node0 and 999 alike nodes (node1 ... node999)" */
+struct cli_phrase cli_fold_phrase(const struct bm_report *report, const struct bm_fold *fold);
+
+/* "2 packages, 8 NUMA nodes, 128 cores, 256 CPUs" */
+struct cli_phrase cli_machine_phrase(const struct bm_survey *survey);
+
+/* "ranks 0-3 on node0 and 2 other nodes" */
+struct cli_phrase cli_blame_phrase(const struct bm_report *report,
+                                   const struct bm_finding *finding);
+
+/* "no findings", or "1 error (overlap) and 1 warning (unbound)" */
+struct cli_phrase cli_verdict_phrase(const struct bm_findings *findings);
+
+enum cli_mark {
+    CLI_MARK_NONE,
+    CLI_MARK_WARNING,
+    CLI_MARK_ERROR
+};
+
+/* The worst finding about rank. Idle cores are no one rank's fault, and leave no mark. */
+enum cli_mark cli_rank_mark(const struct bm_report *report, int rank);
+
+/* Call visit for each fold or, with all, for each node as a fold of one, until it fails. */
+typedef bindmap_status_t cli_visitor(const struct bm_survey *survey, const struct bm_fold *fold,
+                                     void *context);
+bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_visitor *visit,
+                                 void *context);
+
+/* Whether a character shows as itself, and does not steer a terminal or the direction of text. */
+bool cli_is_plain(uint32_t code);
+
+/* Print UTF-8 text with '?' for each character that is not plain. */
+void cli_print_text(FILE *out, const char *text);
+
+/* An escape sequence such as "\033[1m", or "" unless out is a terminal that wants colour. */
+const char *cli_style(FILE *out, const char *sequence);
+
+#define CLI_BOLD "\033[1m"
+#define CLI_DIM "\033[2m"
+#define CLI_RESET "\033[0m"
+
+/* Red, yellow or green. */
+const char *cli_mark_style(FILE *out, enum cli_mark mark);
+
+#endif
