@@ -25,7 +25,7 @@ bindmap_status_t bindmap_create(MPI_Comm comm, unsigned flags, bindmap_t **map);
 /* Map comm from what parent knows, with no message. Not collective.
  *
  * The caller frees *map, which can outlive parent. Fails with BINDMAP_ERR_ARGUMENT if a process
- * of comm is not in parent. */
+ * of comm is not in parent, or if parent's communicator has been freed. */
 bindmap_status_t bindmap_derive(const bindmap_t *parent, MPI_Comm comm, bindmap_t **map);
 
 /* Read every rank's mask again, after rebinding. Maps derived earlier keep the old masks.

@@ -14,3 +14,5 @@ libcore_la_SOURCES += src/bind/groups.h
 libcore_la_SOURCES += src/bind/host.c
 libcore_la_SOURCES += src/bind/host.h
 libcore_la_SOURCES += src/bind/process.h
+libcore_la_SOURCES += src/bind/coupling.c
+libcore_la_SOURCES += src/bind/coupling.h

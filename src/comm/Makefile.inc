@@ -5,3 +5,6 @@ libcomm_la_SOURCES += src/comm/exchange.c
 libcomm_la_SOURCES += src/comm/exchange.h
 libcomm_la_SOURCES += src/comm/split.c
 libcomm_la_SOURCES += src/comm/context.h
+libcomm_la_SOURCES += src/comm/bridge.c
+libcomm_la_SOURCES += src/comm/bridge.h
+libcomm_la_SOURCES += src/comm/inter.c

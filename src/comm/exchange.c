@@ -41,7 +41,7 @@ bindmap_status_t bm_comm_split(MPI_Comm comm, int colour, MPI_Comm *part)
     return status;
 }
 
-static bindmap_status_t group_nodes(struct bm_mpi_exchange *m, int colour)
+bindmap_status_t bm_mpi_exchange_group(struct bm_mpi_exchange *m, int colour)
 {
     bm_mpi_exchange_free(m);
     m->node = m->comm;
@@ -54,10 +54,9 @@ static bindmap_status_t group_nodes(struct bm_mpi_exchange *m, int colour)
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_mpi_exchange_group(struct bm_mpi_exchange *m, const bindmap_t *map)
+int bm_node_colour(const bindmap_t *map)
 {
-    bool is_one_node = bindmap_node_count(map) == 1;
-    return group_nodes(m, is_one_node ? BM_GROUP_TOGETHER : bindmap_node(map, m->x.rank));
+    return bindmap_node_count(map) == 1 ? BM_GROUP_TOGETHER : bindmap_node(map, bindmap_rank(map));
 }
 
 static bindmap_status_t group(struct bm_exchange *x, int colour)
@@ -65,7 +64,7 @@ static bindmap_status_t group(struct bm_exchange *x, int colour)
     struct bm_mpi_exchange *m = cast(x);
     x->node = 0;
     x->node_count = 1;
-    bindmap_status_t status = group_nodes(m, colour);
+    bindmap_status_t status = bm_mpi_exchange_group(m, colour);
     if (!status && x->local_size < x->size)
         status = bm_comm_split(m->comm, x->local_rank == 0 ? 0 : BM_NO_COLOUR, &m->leaders);
     if (m->leaders != MPI_COMM_NULL) {

@@ -20,8 +20,11 @@ struct bm_mpi_exchange bm_mpi_exchange(MPI_Comm comm);
  * agreed and returned, whatever the error handler of comm. */
 bindmap_status_t bm_comm_split(MPI_Comm comm, int colour, MPI_Comm *part);
 
-/* Group the ranks into the nodes of map, which is the map of the exchange's communicator. */
-bindmap_status_t bm_mpi_exchange_group(struct bm_mpi_exchange *exchange, const bindmap_t *map);
+/* The caller's colour for grouping the ranks of map into its nodes. */
+int bm_node_colour(const bindmap_t *map);
+
+/* The group operation without the communicator of the leaders. */
+bindmap_status_t bm_mpi_exchange_group(struct bm_mpi_exchange *exchange, int colour);
 
 /* Free the communicators that grouping made. */
 void bm_mpi_exchange_free(struct bm_mpi_exchange *exchange);

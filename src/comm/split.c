@@ -83,7 +83,7 @@ bindmap_status_t bindmap_node_bcast(const bindmap_t *map, void *buffer, size_t s
     if (status)
         return status;
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
-    status = bm_mpi_exchange_group(&exchange, map);
+    status = bm_mpi_exchange_group(&exchange, bm_node_colour(map));
     if (!status)
         status = node_bcast(&exchange.x, buffer, size);
     bm_mpi_exchange_free(&exchange);

@@ -14,3 +14,5 @@ libcore_la_SOURCES += \
 	src/map/table.c \
 	src/map/table.h \
 	src/map/upid.c
+libcore_la_SOURCES += src/map/wire.c
+libcore_la_SOURCES += src/map/wire.h

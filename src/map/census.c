@@ -91,8 +91,9 @@ bindmap_status_t bm_wire_check(uint32_t magic, uint32_t version)
                        "the peer's message is not bindmap's, or has another byte order");
     if (version != BM_WIRE_VERSION)
         return bm_fail(BINDMAP_ERR_PROTOCOL,
-                       "wire versions %u and %d meet; run the same release of bindmap everywhere",
-                       version, BM_WIRE_VERSION);
+                       "wire versions %u and %u meet; run the same release of bindmap everywhere",
+                       version < BM_WIRE_VERSION ? version : BM_WIRE_VERSION,
+                       version < BM_WIRE_VERSION ? BM_WIRE_VERSION : version);
     return BINDMAP_OK;
 }
 

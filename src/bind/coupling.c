@@ -1,0 +1,209 @@
+#include "bind/coupling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/error.h"
+
+static bool has_segments(const bindmap_t *map)
+{
+    return map->census->nodes[0].id.shm != 0;
+}
+
+/* A key that is equal for a local and a remote node exactly if they are one. */
+static struct bm_id node_key(const struct bm_coupling *c, const bindmap_t *map, int node)
+{
+    int position = bm_map_census_node(map, node);
+    struct bm_node_id id = map->census->nodes[position].id;
+    if (bm_id_equal(c->local->census->header->id, c->remote->census->header->id))
+        return (struct bm_id){{(uint64_t) position}};
+    if (has_segments(c->local) && has_segments(c->remote))
+        return (struct bm_id){{id.kernel, id.shm}};
+    return bm_hash_text((struct bm_id){{id.kernel}}, bindmap_node_name(map, node));
+}
+
+static bool is_low(const struct bm_coupling *c)
+{
+    bindmap_upid_t local;
+    bindmap_upid_t remote;
+    (void) bindmap_upid(c->local, 0, &local);
+    (void) bindmap_upid(c->remote, 0, &remote);
+    int order = bm_id_compare((struct bm_id){{local.job[0], local.job[1]}},
+                              (struct bm_id){{remote.job[0], remote.job[1]}});
+    return order ? order < 0 : local.rank < remote.rank;
+}
+
+bindmap_status_t bm_coupling_match(struct bm_coupling *c)
+{
+    int local_count = bindmap_node_count(c->local);
+    int count = local_count + bindmap_node_count(c->remote);
+    struct bm_id *keys = calloc((size_t) count, sizeof *keys);
+    if (!keys)
+        return bm_fail_memory();
+    for (int i = 0; i < count; i++)
+        keys[i] =
+            i < local_count ? node_key(c, c->local, i) : node_key(c, c->remote, i - local_count);
+    int *number = bm_id_firsts(keys, count);
+    free(keys);
+    if (!number)
+        return bm_fail_memory();
+
+    /* Each local node is matched once, so that both groups find the same matching. */
+    for (int i = local_count, next = local_count; i < count; i++) {
+        if (number[i] < local_count && number[number[i]] >= 0)
+            number[number[i]] = -1;
+        else
+            number[i] = next++;
+    }
+    bindmap_status_t status =
+        bm_rankmap_from_array(count - local_count, number + local_count, &c->nodes);
+    free(number);
+    c->is_low = is_low(c);
+    return status;
+}
+
+void bm_coupling_free(struct bm_coupling *c)
+{
+    bm_rankmap_free(&c->nodes);
+    bindmap_free(&c->remote);
+    bindmap_free(&c->local);
+}
+
+int bm_coupling_node(const struct bm_coupling *c, int remote_rank)
+{
+    return bm_rankmap_index(&c->nodes, bindmap_node(c->remote, remote_rank));
+}
+
+bindmap_level_t bm_coupling_locality(const struct bm_coupling *c, int rank, int remote_rank)
+{
+    if (bm_coupling_node(c, remote_rank) != bindmap_node(c->local, rank))
+        return BINDMAP_REMOTE;
+    return bm_row_locality(bm_map_row(c->local, rank), bm_map_row(c->remote, remote_rank));
+}
+
+int bm_coupling_nearest(const struct bm_coupling *c, int rank)
+{
+    int node = bm_rankmap_find(&c->nodes, bindmap_node(c->local, rank));
+    const struct bm_row *row = bm_map_row(c->local, rank);
+    int nearest = 0;
+    /* Every rank of the node is found at BINDMAP_NODE, which ends the list. */
+    for (const uint8_t *level = row->nest; node >= 0; level++)
+        if (bindmap_object_ranks(c->remote, node, *level, row->index[*level], &nearest, 1) > 0 ||
+            *level == BINDMAP_NODE)
+            break;
+    return nearest;
+}
+
+/* Ranks of the larger group seek; those of the smaller each take quota of them, or one more while
+ * spare lasts. The sum of all that is just the number of seekers. */
+struct pairing {
+    const bindmap_t *seekers;
+    const bindmap_t *takers;
+    int *partner; /* of each seeker, or -1 */
+    int *load;    /* of each taker */
+    int quota;
+    int spare;
+};
+
+static bool has_room(const struct pairing *p, int taker)
+{
+    return p->load[taker] < p->quota + (p->spare > 0);
+}
+
+static void pair(struct pairing *p, int seeker, int taker)
+{
+    p->partner[seeker] = taker;
+    p->spare -= p->load[taker]++ == p->quota;
+}
+
+/* The least loaded taker on node that has room and is in object index of level, or -1. */
+static int find_taker(const struct pairing *p, int node, int level, int index)
+{
+    int best = -1;
+    for (int local = 0, size = bindmap_node_size(p->takers, node); local < size; local++) {
+        int taker = bm_map_node_rank(p->takers, node, local);
+        if (has_room(p, taker) && (best < 0 || p->load[taker] < p->load[best]) &&
+            bm_map_row(p->takers, taker)->index[level] == index)
+            best = taker;
+    }
+    return best;
+}
+
+/* Pair on one node at the level that is height steps above the PU. */
+static void pair_on_node(struct pairing *p, int seekers_node, int takers_node, int height)
+{
+    const bindmap_machine_t *machine = bindmap_machine(p->seekers, seekers_node);
+    if (height > machine->level_count)
+        return;
+    int depth = machine->level_count - 1 - height;
+    int level = depth < 0 ? BINDMAP_NODE : machine->order[depth];
+    for (int local = 0; local < bindmap_node_size(p->seekers, seekers_node); local++) {
+        int seeker = bm_map_node_rank(p->seekers, seekers_node, local);
+        int index = bm_map_row(p->seekers, seeker)->index[level];
+        int taker =
+            p->partner[seeker] < 0 && index >= 0 ? find_taker(p, takers_node, level, index) : -1;
+        if (taker >= 0)
+            pair(p, seeker, taker);
+    }
+}
+
+/* Nodes are visited in the low group's order, so that both groups do the same. */
+static void pair_near(const struct bm_coupling *c, struct pairing *p, int *peer_node)
+{
+    int local_count = bindmap_node_count(c->local);
+    int count = bindmap_node_count(c->is_low ? c->local : c->remote);
+    for (int node = 0; node < count; node++)
+        peer_node[node] = -1;
+    for (int remote = 0; remote < bindmap_node_count(c->remote); remote++) {
+        int local = bm_rankmap_index(&c->nodes, remote);
+        if (local < local_count)
+            peer_node[c->is_low ? local : remote] = c->is_low ? remote : local;
+    }
+    bool low_seeks = (p->seekers == c->local) == c->is_low;
+    for (int height = 0; height < BM_LEVELS; height++)
+        for (int node = 0; node < count; node++)
+            if (peer_node[node] >= 0)
+                pair_on_node(p, low_seeks ? node : peer_node[node],
+                             low_seeks ? peer_node[node] : node, height);
+}
+
+static void pair_rest(struct pairing *p)
+{
+    for (int seeker = 0, taker = 0; seeker < bm_map_size(p->seekers); seeker++) {
+        if (p->partner[seeker] >= 0)
+            continue;
+        while (!has_room(p, taker))
+            taker++;
+        pair(p, seeker, taker);
+    }
+}
+
+bindmap_status_t bm_coupling_pair(const struct bm_coupling *c, int *local_partners,
+                                  int *remote_partners)
+{
+    int excess = bm_map_size(c->local) - bm_map_size(c->remote);
+    bool local_seeks = excess ? excess > 0 : c->is_low;
+    struct pairing p = {.seekers = local_seeks ? c->local : c->remote,
+                        .takers = local_seeks ? c->remote : c->local};
+    int seekers = bm_map_size(p.seekers);
+    int takers = bm_map_size(p.takers);
+    p.partner = calloc(2 * (size_t) seekers + (size_t) takers, sizeof *p.partner);
+    if (!p.partner)
+        return bm_fail_memory();
+    p.load = p.partner + seekers;
+    p.quota = seekers / takers;
+    p.spare = seekers % takers;
+    for (int seeker = 0; seeker < seekers; seeker++)
+        p.partner[seeker] = -1;
+    pair_near(c, &p, p.load + takers);
+    pair_rest(&p);
+
+    int *of_seekers = local_seeks ? local_partners : remote_partners;
+    int *of_takers = local_seeks ? remote_partners : local_partners;
+    if (of_seekers)
+        memcpy(of_seekers, p.partner, (size_t) seekers * sizeof *of_seekers);
+    for (int seeker = seekers - 1; of_takers && seeker >= 0; seeker--)
+        of_takers[p.partner[seeker]] = seeker;
+    free(p.partner);
+    return BINDMAP_OK;
+}

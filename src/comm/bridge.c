@@ -1,0 +1,176 @@
+/* The groups meet three times: to learn what each will send, to confirm that they have room for
+ * it, and to agree on the outcome. Between the last two the leaders swap one packed message each
+ * and pass it to their groups. */
+#include "comm/bridge.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "comm/context.h"
+#include "comm/exchange.h"
+#include "map/wire.h"
+#include "util/error.h"
+
+/* What a leader says at a meeting. It keeps its size in every version. */
+struct note {
+    uint32_t magic;
+    uint32_t version;
+    struct bm_id census;
+    uint64_t size[2]; /* of its message without the census and with it */
+    int32_t status;
+    int32_t unused;
+    char line[BM_ERROR_SIZE];
+};
+
+struct bridge {
+    const bindmap_t *local;
+    MPI_Comm comm;
+    struct bm_mpi_exchange group;
+    struct note theirs;
+};
+
+/* *received can be less than room. */
+static bindmap_status_t swap(const struct bridge *b, const void *out, size_t size, void *in,
+                             size_t room, size_t *received)
+{
+    MPI_Status result;
+    int count = 0;
+    int code = PMPI_Sendrecv(out, (int) size, MPI_BYTE, 0, 0, in, (int) room, MPI_BYTE, 0, 0,
+                             b->comm, &result);
+    if (!code)
+        code = PMPI_Get_count(&result, MPI_BYTE, &count);
+    *received = (size_t) count;
+    return bm_mpi_status(code, "MPI_Sendrecv");
+}
+
+static void note_failure(struct note *note, bindmap_status_t status)
+{
+    note->status = (int32_t) status;
+    snprintf(note->line, sizeof note->line, "%s", status ? bindmap_last_error() : "");
+}
+
+/* Swap notes, and leave in theirs the one failure that both leaders pick, if there is any. */
+static void confer(struct bridge *b, bindmap_status_t status)
+{
+    struct note ours = {BM_WIRE_MAGIC, BM_WIRE_VERSION, b->local->census->header->id,
+                        .size = {bm_wire_size(b->local, false), bm_wire_size(b->local, true)}};
+    struct note *theirs = memset(&b->theirs, 0, sizeof b->theirs);
+    note_failure(&ours, status);
+    size_t received;
+    status = swap(b, &ours, sizeof ours, theirs, sizeof *theirs, &received);
+    if (!status)
+        status = bm_wire_check(theirs->magic, theirs->version);
+    if (!status && received != sizeof *theirs)
+        status = bm_fail(BINDMAP_ERR_PROTOCOL, "the peer's note is cut short");
+    theirs->line[sizeof theirs->line - 1] = '\0';
+    if (status)
+        note_failure(theirs, status);
+    else if (ours.status && (!theirs->status || strcmp(ours.line, theirs->line) < 0))
+        *theirs = ours;
+}
+
+static bindmap_status_t outcome(const struct bridge *b)
+{
+    return b->theirs.status ? bm_fail(b->theirs.status, "%s", b->theirs.line) : BINDMAP_OK;
+}
+
+static bindmap_status_t meet(struct bridge *b, bindmap_status_t status)
+{
+    struct bm_exchange *x = &b->group.x;
+    status = bm_exchange_agree(x, status);
+    if (x->rank == 0) {
+        /* Twice, since only its receiver finds out that a note was damaged. */
+        confer(b, status);
+        confer(b, outcome(b));
+    }
+    bindmap_status_t transport = x->ops->bcast(x, 0, &b->theirs, sizeof b->theirs);
+    if (transport)
+        return transport;
+    return b->theirs.status ? outcome(b) : status;
+}
+
+/* The leader gets a buffer with its own message, and each rank that receives gets room. */
+static bindmap_status_t prepare(struct bridge *b, bool with_census, struct bm_block *out,
+                                struct bm_block *in)
+{
+    struct bm_exchange *x = &b->group.x;
+    bindmap_status_t status = with_census ? x->ops->group(x, bm_node_colour(b->local)) : BINDMAP_OK;
+    if (status || x->local_rank > 0)
+        return status;
+    size_t in_size = b->theirs.size[with_census];
+    size_t out_size = bm_wire_size(b->local, with_census);
+    if (in_size > BM_MAX_CENSUS_BYTES || out_size > BM_MAX_CENSUS_BYTES)
+        return bm_fail(BINDMAP_ERR_MEMORY, "a group's map is past the limit of %d MiB",
+                       BM_MAX_CENSUS_BYTES >> 20);
+    *in = bm_block_on_heap(calloc(1, in_size + 1), in_size);
+    if (x->rank == 0)
+        *out = bm_block_on_heap(malloc(out_size), out_size);
+    if (!in->bytes || (x->rank == 0 && !out->bytes))
+        return bm_fail_memory();
+    if (x->rank == 0)
+        bm_wire_pack(b->local, with_census, out->bytes);
+    return BINDMAP_OK;
+}
+
+/* End with the remote group's checked message in *in on every rank. A census goes to each node
+ * once. A bare rank map is tiny, or else a table that each rank would copy anyway. */
+static bindmap_status_t deliver(struct bridge *b, bool with_census, const struct bm_block *out,
+                                struct bm_block *in, char cause[BM_ERROR_SIZE])
+{
+    struct bm_exchange *x = &b->group.x;
+    bindmap_status_t status = BINDMAP_OK;
+    if (x->rank == 0) {
+        size_t received;
+        status = swap(b, out->bytes, out->size, in->bytes, in->size, &received);
+        if (!status)
+            status = bm_wire_check_message(in->bytes, received, b->local->census);
+    }
+    MPI_Comm receivers = with_census ? b->group.leaders : b->group.comm;
+    int code = receivers == MPI_COMM_NULL
+                   ? MPI_SUCCESS
+                   : PMPI_Bcast(in->bytes, (int) in->size, MPI_BYTE, 0, receivers);
+    if (!status)
+        status = bm_mpi_status(code, "MPI_Bcast");
+    if (!with_census)
+        return bm_exchange_agree(x, status);
+    return bm_exchange_share(x, status, !*cause, in, cause, BM_ERROR_SIZE);
+}
+
+static bindmap_status_t receive(struct bridge *b, bool with_census, const struct bm_block *out,
+                                struct bm_block *in, struct bm_coupling *coupling)
+{
+    char cause[BM_ERROR_SIZE] = "";
+    if (bindmap_segment_error(b->local))
+        snprintf(cause, sizeof cause, "%s", bindmap_segment_error(b->local));
+    bindmap_status_t status = deliver(b, with_census, out, in, cause);
+    if (status)
+        return status;
+    status = bm_wire_open(*in, b->local->census, &coupling->remote);
+    *in = (struct bm_block){0};
+    if (!status && with_census)
+        status = bm_census_keep_cause(coupling->remote->census, cause);
+    if (!status)
+        status = bm_map_copy(b->local, &coupling->local);
+    return status ? status : bm_coupling_match(coupling);
+}
+
+bindmap_status_t bm_bridge_exchange(const bindmap_t *local, MPI_Comm comm, MPI_Comm bridge,
+                                    bindmap_status_t status, struct bm_coupling *coupling)
+{
+    struct bridge b = {.local = local, .comm = bridge, .group = bm_mpi_exchange(comm)};
+    status = meet(&b, status);
+    if (status)
+        return status;
+
+    bool with_census = !bm_id_equal(b.theirs.census, local->census->header->id);
+    struct bm_block out = {0};
+    struct bm_block in = {0};
+    status = meet(&b, prepare(&b, with_census, &out, &in));
+    if (!status)
+        status = meet(&b, receive(&b, with_census, &out, &in, coupling));
+    bm_block_release(&in);
+    bm_block_release(&out);
+    bm_mpi_exchange_free(&b.group);
+    return status;
+}

@@ -1,0 +1,183 @@
+/* The public calls on intercommunicators. */
+#include <stdlib.h>
+
+#include "comm/bridge.h"
+#include "comm/context.h"
+#include "comm/create.h"
+#include "util/error.h"
+
+struct bindmap_inter {
+    struct bm_coupling coupling;
+    struct bm_context *context; /* of the intercommunicator */
+};
+
+void bindmap_inter_free(bindmap_inter_t **inter)
+{
+    if (!inter || !*inter)
+        return;
+    bm_coupling_free(&(*inter)->coupling);
+    bm_context_put((*inter)->context);
+    free(*inter);
+    *inter = NULL;
+}
+
+static bindmap_status_t couple(const bindmap_t *local, MPI_Comm comm, MPI_Comm intercomm,
+                               MPI_Comm bridge, bindmap_inter_t **inter)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    bindmap_inter_t *made = calloc(1, sizeof *made);
+    if (!inter)
+        status = bm_fail(BINDMAP_ERR_ARGUMENT, "the place for the result is null");
+    if (!status)
+        status = made ? bm_context_get(intercomm, &made->context) : bm_fail_memory();
+    struct bm_coupling coupling = {0};
+    bindmap_status_t agreed = bm_bridge_exchange(local, comm, bridge, status, &coupling);
+    if (agreed || status) {
+        bm_coupling_free(&coupling);
+        bindmap_inter_free(&made);
+        return agreed ? agreed : status;
+    }
+    made->coupling = coupling;
+    *inter = made;
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bindmap_inter_create(const bindmap_t *local, int local_leader, MPI_Comm peer_comm,
+                                      int remote_leader, int tag, MPI_Comm *intercomm,
+                                      bindmap_inter_t **inter)
+{
+    MPI_Comm comm;
+    MPI_Comm made;
+    bindmap_status_t status = bm_map_comm(local, &comm);
+    if (!status)
+        status = bm_mpi_status(
+            PMPI_Intercomm_create(comm, local_leader, peer_comm, remote_leader, tag, &made),
+            "MPI_Intercomm_create");
+    if (status)
+        return status;
+    status = couple(local, comm, made, made, intercomm ? inter : NULL);
+    if (status || !intercomm)
+        PMPI_Comm_free(&made);
+    else
+        *intercomm = made;
+    return status;
+}
+
+/* The maximum of value over the remote group. */
+static bindmap_status_t remote_max(MPI_Comm intercomm, int value, int *max)
+{
+    return bm_mpi_status(PMPI_Allreduce(&value, max, 1, MPI_INT, MPI_MAX, intercomm),
+                         "MPI_Allreduce");
+}
+
+static bool maps_local_group(const bindmap_t *local, MPI_Comm intercomm, MPI_Comm *comm)
+{
+    if (bm_map_comm(local, comm) != BINDMAP_OK)
+        return false;
+    MPI_Group mapped;
+    MPI_Group group;
+    int likeness = MPI_UNEQUAL;
+    PMPI_Comm_group(*comm, &mapped);
+    PMPI_Comm_group(intercomm, &group);
+    PMPI_Group_compare(mapped, group, &likeness);
+    PMPI_Group_free(&group);
+    PMPI_Group_free(&mapped);
+    return likeness == MPI_IDENT;
+}
+
+bindmap_status_t bindmap_inter_attach(const bindmap_t *local, MPI_Comm intercomm,
+                                      bindmap_inter_t **inter)
+{
+    /* With the wrong map, only the intercommunicator itself reaches everybody. The second round
+     * brings each group its own answer back. */
+    MPI_Comm comm = MPI_COMM_NULL;
+    int remote_is_wrong = 0;
+    int local_is_wrong = 0;
+    bindmap_status_t status = bm_comm_check(intercomm, true);
+    if (!status)
+        status =
+            remote_max(intercomm, !maps_local_group(local, intercomm, &comm), &remote_is_wrong);
+    if (!status)
+        status = remote_max(intercomm, remote_is_wrong, &local_is_wrong);
+    if (status)
+        return status;
+    if (local_is_wrong || remote_is_wrong)
+        return bm_fail(BINDMAP_ERR_ARGUMENT,
+                       "bindmap_inter_attach: a rank's map is not that of the "
+                       "intercommunicator's local group");
+
+    /* A duplicate keeps our messages from the program's pending receives. */
+    MPI_Comm bridge;
+    status = bm_mpi_status(PMPI_Comm_dup(intercomm, &bridge), "MPI_Comm_dup");
+    if (status)
+        return status;
+    status = couple(local, comm, intercomm, bridge, inter);
+    PMPI_Comm_free(&bridge);
+    return status;
+}
+
+bindmap_status_t bindmap_inter_merge(const bindmap_inter_t *inter, int high, MPI_Comm *merged,
+                                     bindmap_t **map)
+{
+    if (!inter)
+        return bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_inter_merge: inter is null");
+    MPI_Comm intercomm;
+    MPI_Comm made;
+    int remote_high = 0;
+    high = high != 0;
+    bindmap_status_t status = bm_context_comm(inter->context, &intercomm);
+    if (!status)
+        status = remote_max(intercomm, high, &remote_high);
+    if (high == remote_high)
+        high = !inter->coupling.is_low;
+    if (!status)
+        status = bm_mpi_status(PMPI_Intercomm_merge(intercomm, high, &made), "MPI_Intercomm_merge");
+    if (status)
+        return status;
+
+    /* A creation, so that ranks of the two groups prove that they share a node, and the tables of
+     * the result exist once on it. */
+    if (!merged || !map)
+        status = bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_inter_merge: a place for a result is null");
+    status = bm_comm_create(made, status, map);
+    if (status || !merged)
+        PMPI_Comm_free(&made);
+    else
+        *merged = made;
+    return status;
+}
+
+const bindmap_t *bindmap_inter_remote(const bindmap_inter_t *inter)
+{
+    return inter ? inter->coupling.remote : NULL;
+}
+
+int bindmap_inter_node(const bindmap_inter_t *inter, int remote_rank)
+{
+    if (!inter || !bm_map_has_rank(inter->coupling.remote, remote_rank))
+        return BINDMAP_INVALID;
+    return bm_coupling_node(&inter->coupling, remote_rank);
+}
+
+bindmap_level_t bindmap_inter_locality(const bindmap_inter_t *inter, int rank, int remote_rank)
+{
+    if (!inter || !bm_map_has_rank(inter->coupling.local, rank) ||
+        !bm_map_has_rank(inter->coupling.remote, remote_rank))
+        return BINDMAP_NO_LEVEL;
+    return bm_coupling_locality(&inter->coupling, rank, remote_rank);
+}
+
+int bindmap_inter_nearest(const bindmap_inter_t *inter, int rank)
+{
+    if (!inter || !bm_map_has_rank(inter->coupling.local, rank))
+        return BINDMAP_INVALID;
+    return bm_coupling_nearest(&inter->coupling, rank);
+}
+
+bindmap_status_t bindmap_inter_pair(const bindmap_inter_t *inter, int *local_partners,
+                                    int *remote_partners)
+{
+    if (!inter)
+        return bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_inter_pair: inter is null");
+    return bm_coupling_pair(&inter->coupling, local_partners, remote_partners);
+}
