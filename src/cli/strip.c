@@ -77,20 +77,23 @@ void cli_strip_ruler(const struct cli_strip *strip, char *text)
     }
 }
 
-static char draw_cores(const struct bm_survey *survey, const struct bm_pool *pool, int first,
+/* Hardware threads show only where a character is one core. */
+static char draw_cores(const struct cli_strip *strip, const struct bm_pool *pool, int first,
                        int end)
 {
-    int cpus = 0;
-    int own = 0;
-    bool is_usable = false;
+    const struct bm_survey *survey = strip->survey;
+    bool has_any = false;
+    bool has_all = true;
+    bool is_usable = survey->report->stated_rows != NULL;
     for (const struct bm_core *core = &survey->cores[first]; core < &survey->cores[end]; core++) {
-        cpus += core->cpu_count;
-        own += bm_pool_cpus_on(survey, pool, core);
+        int own = bm_pool_cpus_on(survey, pool, core);
+        has_any |= own > 0;
+        has_all &= own >= (strip->scale == 1 ? core->cpu_count : 1);
         is_usable |= core->is_usable;
     }
-    if (own)
-        return own == cpus ? '#' : '+';
-    return is_usable || survey->report->stated_rows ? '.' : 'x';
+    if (has_any)
+        return has_all ? '#' : '+';
+    return is_usable ? '.' : 'x';
 }
 
 void cli_strip_draw(const struct cli_strip *strip, const struct bm_pool *pool, char *text)
@@ -105,7 +108,7 @@ void cli_strip_draw(const struct cli_strip *strip, const struct bm_pool *pool, c
         else
             *text++ = ' ';
         for (int core = first; core < end; core += strip->scale)
-            *text++ = draw_cores(strip->survey, pool, core,
+            *text++ = draw_cores(strip, pool, core,
                                  core + strip->scale < end ? core + strip->scale : end);
     }
     memcpy(text, "]", 2);

@@ -229,7 +229,7 @@ static void print_key(const struct table *table, const struct cli_strip *strip, 
     else
         cli_append(&key, "# %d %ss", strip->scale, unit);
     if (seen['+'])
-        cli_append(&key, "   + part of %s", strip->scale == 1 ? "one" : "them");
+        cli_append(&key, "   + some of %s", strip->scale == 1 ? "its threads" : "them");
     if (seen['x'])
         cli_append(&key, "   x not this job's");
     if (seen['!'])
