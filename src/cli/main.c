@@ -16,6 +16,7 @@ static const struct command {
     {"check", cli_check, "find faults in the placement, and say how to fix them"},
 
     /* Where they should be */
+    {"plan", cli_plan, "choose CPUs, GPUs and thread places for N ranks"},
 
     /* Running a program */
     {"run", cli_run, "run a program with faster collectives, and place it"},

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/run_place.h"
 #include "coll/rules.h"
 #include "launch/launcher.h"
 #include "preload/paths.h"
@@ -113,7 +114,9 @@ static int become(char **command)
 int cli_run(int argc, char **argv)
 {
     const char *report = NULL;
+    struct cli_placing placing = {0};
     const struct cli_option options[] = {
+        CLI_PLACE_OPTIONS(placing),
         {"report", "FILE", "save the program's placement, for show --from and check --from",
          .text = &report},
         {0},
@@ -134,6 +137,8 @@ int cli_run(int argc, char **argv)
     if ((code = check_rules()) != CLI_OK)
         return code;
     if (report && (code = request_report(report)) != CLI_OK)
+        return code;
+    if ((code = cli_place(&placing)) != CLI_OK)
         return code;
     return become(argv + program);
 }

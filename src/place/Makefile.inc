@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
     src/place/binding.c src/place/binding.h \
     src/place/devices.c src/place/devices.h \
     src/place/divide.c src/place/divide.h \
+    src/place/emit.c src/place/emit.h \
     src/place/match.c src/place/match.h \
     src/place/places.c src/place/places.h \
     src/place/plan.c src/place/plan.h \
@@ -13,3 +14,10 @@ libcore_la_SOURCES += \
     src/place/view.c src/place/view.h
 
 pkginclude_HEADERS += include/bindmap/devices.h include/bindmap/phase.h include/bindmap/threads.h
+libcomm_la_SOURCES += src/comm/phase.c
+
+bindmap_SOURCES += \
+    src/cli/plan.c src/cli/plan.h \
+    src/cli/run_apply.c src/cli/run_apply.h \
+    src/cli/run_meet.c src/cli/run_meet.h \
+    src/cli/run_place.c src/cli/run_place.h

@@ -1,0 +1,14 @@
+place_units = test/place/test_assign test/place/test_plan test/place/test_threads \
+    test/place/test_view
+check_PROGRAMS += $(place_units)
+TESTS += $(place_units)
+test_place_test_assign_LDADD = $(UNIT_LIBS)
+test_place_test_plan_LDADD = $(UNIT_LIBS)
+test_place_test_threads_LDADD = $(UNIT_LIBS)
+test_place_test_view_LDADD = $(UNIT_LIBS)
+EXTRA_DIST += test/place/fixture.h
+
+place_scripts = test/place/bigbox.sh test/place/plan.sh test/place/run.sh
+check_PROGRAMS += test/place/job_phase
+TESTS += $(place_scripts)
+EXTRA_DIST += $(place_scripts) test/place/common.sh test/place/omp_where.c

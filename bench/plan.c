@@ -1,0 +1,69 @@
+/* The time of a whole plan, from a discovered machine to thread places and a finished report.
+ *
+ *   bench/plan [MACHINE [RANKS]]
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "audit/report.h"
+#include "bind/describe.h"
+#include "place/assign.h"
+#include "place/places.h"
+#include "place/plan.h"
+#include "topo/discover.h"
+
+#define ROUNDS 21
+
+static void require(bindmap_status_t status)
+{
+    if (status != BINDMAP_OK) {
+        fprintf(stderr, "plan: %s\n", bindmap_last_error());
+        exit(1);
+    }
+}
+
+static void plan_once(const bindmap_machine_t *machine, int ranks)
+{
+    struct bm_masks masks, places;
+    struct bm_rank_devices *devices;
+    struct bm_report *report;
+    bindmap_t *map;
+    require(bm_plan(machine, &(struct bm_plan_request){.ranks = ranks}, &masks));
+    require(bm_map_describe_one("node", machine, &masks, BM_SHAPE_PRETEND, &map));
+    require(bm_devices_assign(map, 0, NULL, &devices));
+    require(bm_report_new(map, "none", &report));
+    for (int rank = 0, words; rank < ranks; rank++) {
+        require(bm_places_default(machine, bm_map_mask(map, rank, &words), 0, &places));
+        bm_masks_free(&places);
+    }
+    require(bm_report_finish(report));
+    bm_report_free(report);
+    free(devices);
+    bindmap_free(&map);
+    bm_masks_free(&masks);
+}
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double) now.tv_sec * 1e3 + (double) now.tv_nsec / 1e6;
+}
+
+int main(int argc, char **argv)
+{
+    const char *description = argc > 1 ? argv[1] : "pack:2 numa:1 l3:12 core:8 pu:2";
+    int ranks = argc > 2 ? (int) strtol(argv[2], NULL, 10) : 384;
+    bindmap_machine_t *machine;
+    double start = milliseconds();
+    require(ranks > 0 ? bm_discover(description, &machine) : BINDMAP_ERR_ARGUMENT);
+    double loaded = milliseconds();
+    for (int round = 0; round < ROUNDS; round++)
+        plan_once(machine, ranks);
+    printf("%d ranks on %d CPUs and %d devices: %.2f ms to read the machine, %.2f ms a plan\n",
+           ranks, machine->cpu_count, machine->device_count, loaded - start,
+           (milliseconds() - loaded) / ROUNDS);
+    free(machine);
+    return 0;
+}

@@ -1,0 +1,133 @@
+#include "place/emit.h"
+
+#include <string.h>
+
+/* Write a run of numbers as "3" or "3-7". */
+static void put_run(FILE *out, const char *before, int first, int last)
+{
+    fprintf(out, "%s%d", before, first);
+    if (last > first)
+        fprintf(out, "-%d", last);
+}
+
+void bm_emit_hydra(FILE *out, const struct bm_masks *masks)
+{
+    fprintf(out, "-ppn %d -bind-to user", masks->count);
+    for (int rank = 0; rank < masks->count; rank++) {
+        const char *before = rank ? "," : ":";
+        for (int first, end = -1; (first = hwloc_bitmap_next(masks->mask[rank], end)) >= 0;
+             before = "+") {
+            end = hwloc_bitmap_next_unset(masks->mask[rank], first);
+            put_run(out, before, first, end - 1);
+        }
+    }
+}
+
+void bm_emit_slurm(FILE *out, const struct bm_masks *masks)
+{
+    fprintf(out, "--ntasks-per-node=%d --cpu-bind=mask_cpu", masks->count);
+    for (int rank = 0; rank < masks->count; rank++) {
+        unsigned word = (unsigned) hwloc_bitmap_nr_ulongs(masks->mask[rank]) - 1;
+        fprintf(out, "%c0x%lx", rank ? ',' : ':',
+                hwloc_bitmap_to_ith_ulong(masks->mask[rank], word));
+        while (word-- > 0)
+            fprintf(out, "%0*lx", (int) sizeof(long) * 2,
+                    hwloc_bitmap_to_ith_ulong(masks->mask[rank], word));
+    }
+}
+
+/* Whether every object of level has per_object ranks, which take its cores in turn from the first,
+ * width each. Open MPI also maps to objects that we do not count, so their numbers need no gap. */
+static bool has_pattern(const bindmap_machine_t *machine, const struct bm_masks *masks,
+                        bindmap_level_t level, int per_object, int width)
+{
+    int object = -1, first_core = 0, cpus = 0;
+    for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++) {
+        if (!cpu->allowed || cpu->index[BINDMAP_CORE] < 0 || cpu->index[level] < 0)
+            return false;
+        if (cpu->index[level] != object) {
+            if (cpu->index[level] != ++object)
+                return false;
+            first_core = cpu->index[BINDMAP_CORE];
+        }
+        int turn = (cpu->index[BINDMAP_CORE] - first_core) / width;
+        if (turn >= per_object)
+            continue;
+        if (!hwloc_bitmap_isset(masks->mask[object * per_object + turn], (unsigned) cpu->os))
+            return false;
+        cpus++;
+    }
+    for (int rank = 0; rank < masks->count; rank++)
+        cpus -= hwloc_bitmap_weight(masks->mask[rank]);
+    return cpus == 0;
+}
+
+static int count_cores(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask)
+{
+    int cores = 0, previous = BINDMAP_INVALID;
+    for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++) {
+        if (hwloc_bitmap_isset(mask, (unsigned) cpu->os) && cpu->index[BINDMAP_CORE] != previous) {
+            previous = cpu->index[BINDMAP_CORE];
+            cores++;
+        }
+    }
+    return cores;
+}
+
+bool bm_emit_openmpi(FILE *out, const bindmap_machine_t *machine, const struct bm_masks *masks)
+{
+    static const struct {
+        bindmap_level_t level;
+        const char *name;
+    } objects[] = {{BINDMAP_NODE, "node"}, {BINDMAP_NUMA, "numa"}, {BINDMAP_L3, "l3cache"}};
+    int width = count_cores(machine, masks->mask[0]);
+    for (int rank = 1; rank < masks->count; rank++)
+        if (count_cores(machine, masks->mask[rank]) != width)
+            return false;
+    for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
+        int count = bindmap_machine_count(machine, objects[i].level);
+        if (count > 0 && masks->count % count == 0 &&
+            has_pattern(machine, masks, objects[i].level, masks->count / count, width)) {
+            fprintf(out, "--map-by ppr:%d:%s:PE=%d --rank-by slot --bind-to core",
+                    masks->count / count, objects[i].name, width);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Open MPI numbers the CPUs that its cgroup allows, in logical order. */
+static void put_slots(FILE *out, const bindmap_machine_t *machine, hwloc_const_bitmap_t mask)
+{
+    const char *before = "";
+    int slot = 0, first = -1;
+    for (int i = 0; i <= machine->cpu_count; i++) {
+        if (i < machine->cpu_count && !machine->cpu[i].allowed)
+            continue;
+        bool is_in =
+            i < machine->cpu_count && hwloc_bitmap_isset(mask, (unsigned) machine->cpu[i].os);
+        if (is_in && first < 0)
+            first = slot;
+        if (!is_in && first >= 0) {
+            put_run(out, before, first, slot - 1);
+            before = ",";
+            first = -1;
+        }
+        slot++;
+    }
+}
+
+void bm_emit_rankfile(FILE *out, const bindmap_machine_t *machine, const struct bm_masks *masks,
+                      const char *hosts)
+{
+    const char *gaps = ", \t\r\n";
+    long rank = 0;
+    for (size_t length; *(hosts += strspn(hosts, gaps)); hosts += length) {
+        length = strcspn(hosts, gaps);
+        for (int local = 0; local < masks->count; local++) {
+            fprintf(out, "rank %ld=%.*s slot=", rank++, (int) length, hosts);
+            put_slots(out, machine, masks->mask[local]);
+            fputc('\n', out);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+#!/bin/bash
+# Real bindings on an emulated machine of 2 sockets x 4 cores x 2 threads, in one boot: the options
+# that plan emits, run --place, and show beside hwloc's tools. Starting MPI there is slow, so most
+# of what needs it waits for BINDMAP_TEST_LONG=1.
+# shellcheck source=test/place/common.sh disable=SC2016,SC2046
+. "$(dirname "$0")/common.sh"
+
+if [[ ${1:-} != inside ]]; then
+    if [[ -n $SANITIZER_FLAGS ]]; then
+        skip "two sockets" "too slow with sanitizers"
+    elif need_program qemu-system-x86_64; then
+        LAUNCH_TIMEOUT=900 limited "$tools/bigbox" env "builddir=$builddir" \
+            "BINDMAP_TEST_LONG=${BINDMAP_TEST_LONG:-}" bash "$0" inside
+        exit
+    fi
+    done_testing
+fi
+
+cd "$scratch" || exit
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
+place=("$bindmap" run --place)
+is_long() { [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; }
+mpi() { LAUNCH_TIMEOUT=200 limited "$MPIEXEC" "$@"; }
+dialect=$([[ $MPI_NAME == mpich ]] && echo hydra || echo openmpi)
+
+# emitted EXPECTED RANKS [OPTION...]
+emitted() {
+    local options
+    options=$("$bindmap" plan --emit "$dialect" -n "${@:2}" 2>/dev/null)
+    # shellcheck disable=SC2086
+    is "-n ${*:2}: $options" "$(told mpi -n "$2" $options "$tell")" "$1"
+}
+
+# shown NAME RANKS ARGUMENT...: what show says of each rank is what hwloc says of its real mask.
+cat >judge <<'SCRIPT'
+#!/bin/bash
+hwloc-bind --get >"mask.${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
+exec "$@"
+SCRIPT
+chmod +x judge
+shown() {
+    local rank level indices expected=''
+    run mpi -n "${@:2}" ./judge "$bindmap" show --json
+    lstopo-no-graphics --disallowed --no-io -f machine.xml
+    for ((rank = 0; rank < $2; rank++)); do
+        for level in Package NUMANode Core; do
+            indices=$(hwloc-calc --disallowed -i machine.xml -I "$level" "$(<"mask.$rank")")
+            [[ $indices == *,* ]] && indices=-1
+            expected+=" $indices"
+        done
+    done
+    is "show: $1" "$(jq -r '[.ranks[].levels | .Package, .NUMANode, .Core] | join(" ")' <<<"$out")" \
+        "${expected# }"
+}
+
+# cgroup NAME CPUS
+cgroup() { mkdir "/sys/fs/cgroup/$1" && echo "$2" >"/sys/fs/cgroup/$1/cpuset.cpus"; }
+echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
+cgroup rank0 9 && cgroup rank1 0-7 && cgroup rank2 0-7 && cgroup job 2-5,8-13
+own_cgroup=(bash -c
+    'echo $$ >/sys/fs/cgroup/rank${OMPI_COMM_WORLD_RANK:-$PMI_RANK}/cgroup.procs; exec "$@"' -)
+
+emitted 0-3:4-7:8-11:12-15 4
+emitted 0:1:2-3:8-9 4 --within 0-3,8-9
+is "--place undoes the launcher's binding" \
+    "$(told mpi -n 3 --bind-to core "${place[@]}" "$tell")" 0-3:4-7:8-15
+is "--place keeps to taskset on mpiexec" \
+    "$(told limited taskset -c 4-11 "$MPIEXEC" -n 2 "${place[@]}" "$tell")" 4-7:8-11
+is "--place with each rank in a cgroup" \
+    "$(told mpi -n 3 --bind-to none "${own_cgroup[@]}" "${place[@]}" "$tell")" 9:0-3:4-7
+like "--place makes memory local" "$("${place[@]}" head -1 /proc/self/numa_maps)" " local "
+like "unless there is a policy" "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
+    head -1 /proc/self/numa_maps)" " bind:1 "
+
+if is_long; then
+    emitted 0-1:8-9 2 --threads 1
+    emitted 0-3:4-7:8-15 3
+    emitted 0:1:2:3:4:5:6:7:8:9:10:11:12:13:14:15 16
+    is "--place keeps to taskset on every rank" \
+        "$(told mpi -n 2 --bind-to none taskset -c 6-9 "${place[@]}" "$tell")" 6-7:8-9
+    cc -D_GNU_SOURCE -fopenmp -o omp "$srcdir/test/place/omp_where.c"
+    is "OpenMP threads of two ranks" \
+        "$(mpi -n 2 "${place[@]}" --threads 2 ./omp | sort -k2n | paste -sd:)" \
+        "0 0,1:1 2,3:0 8,9:1 10,11"
+    shown "bound to cores" 3 --bind-to core
+    shown "bound to sockets" 3 --bind-to numa --map-by numa
+    shown "cgroups, the leader's the narrowest" 3 --bind-to none "${own_cgroup[@]}"
+
+    echo $$ >/sys/fs/cgroup/job/cgroup.procs
+    emitted 2-5:8-9:10-13 3
+    is "--place in the job's cgroup" "$(told mpi -n 2 "${place[@]}" "$tell")" 2-5:8-13
+    echo $$ >/sys/fs/cgroup/cgroup.procs
+
+    for cpu in 2 3 9; do echo 0 >/sys/devices/system/cpu/cpu$cpu/online; done
+    emitted 0-1,4-7:8,10-15 2
+    shown "offline CPUs" 3 --bind-to core
+fi
+done_testing

@@ -1,0 +1,80 @@
+/* Machines and maps for the unit tests of placement. */
+#ifndef TEST_PLACE_FIXTURE_H
+#define TEST_PLACE_FIXTURE_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "bind/describe.h"
+#include "topo/discover.h"
+
+#define assert_ok(call) assert_int_equal((call), BINDMAP_OK)
+
+static inline int random_below(uint64_t *state, int bound)
+{
+    *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
+    return (int) ((*state >> 33) % (uint64_t) bound);
+}
+
+/* A synthetic machine with one device for each digit of gpus and of nics, on the NUMA node that
+ * the digit names. GPU i has the UUID "GPU-iiii-abcd". Free it with free(). */
+static inline bindmap_machine_t *machine_with(const char *synthetic, uint32_t vendor,
+                                              const char *gpus, const char *nics)
+{
+    bindmap_machine_t *bare;
+    assert_ok(bm_discover(synthetic, &bare));
+    int gpu_count = (int) strlen(gpus), count = gpu_count + (int) strlen(nics);
+    size_t size = bare->size + (size_t) count * sizeof(struct bm_device);
+    bindmap_machine_t *machine = calloc(1, size + (size_t) count * sizeof(struct bm_device_label));
+    if (!machine)
+        abort();
+    memcpy(machine, bare, bare->size);
+    free(bare);
+    machine->size = (uint32_t) size;
+    machine->device_count = count;
+    struct bm_device *devices = (struct bm_device *) bm_machine_devices(machine);
+    struct bm_device_label *labels = (struct bm_device_label *) bm_discovery_labels(machine);
+    int width = machine->cpu_count / machine->count[BINDMAP_NUMA];
+    for (int i = 0; i < count; i++) {
+        int numa = (i < gpu_count ? gpus[i] : nics[i - gpu_count]) - '0';
+        devices[i] = (struct bm_device){.type = i < gpu_count ? BM_DEVICE_GPU : BM_DEVICE_NIC,
+                                        .vendor = vendor,
+                                        .first_cpu = numa * width,
+                                        .cpu_count = width,
+                                        .order = -1};
+        snprintf(devices[i].pci, sizeof devices[i].pci, "0000:%02x:00.0", i + 0x10);
+        snprintf(labels[i].uuid, sizeof labels[i].uuid, "GPU-%d%d%d%d-abcd", i, i, i, i);
+    }
+    return machine;
+}
+
+/* A pretend map, in which the caller is rank. */
+static inline bindmap_t *map_of(const bindmap_machine_t *machine, const char *cpus, int rank)
+{
+    struct bm_masks masks;
+    bindmap_t *map;
+    assert_ok(bm_masks_parse(cpus, &masks));
+    assert_ok(bm_map_describe_one("test", machine, &masks, BM_SHAPE_PRETEND, &map));
+    bm_masks_free(&masks);
+    map->rank = rank;
+    return map;
+}
+
+/* Masks as "0-3:4-7", in a buffer that the next call reuses. */
+static inline const char *text_of(const struct bm_masks *masks)
+{
+    static char text[4096];
+    size_t end = 0;
+    for (int i = 0; i < masks->count; i++) {
+        text[end++] = ':';
+        end += (size_t) hwloc_bitmap_list_snprintf(text + end, sizeof text - end, masks->mask[i]);
+    }
+    return text + 1;
+}
+
+#endif

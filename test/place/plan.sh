@@ -1,0 +1,82 @@
+#!/bin/bash
+# bindmap plan on described machines, and the devices that it finds there.
+# shellcheck source=test/place/common.sh
+. "$(dirname "$0")/common.sh"
+
+# field JQ OPTION...: that part of each rank in the plan.
+field() { "$bindmap" plan --json "${@:2}" | jq -r "[.ranks[] | $1] | join(\" \")"; }
+gpus='[.gpus[].pci[5:7]] | join(",")'
+
+is "the nearest GPU, not number local_rank" "$(field "$gpus" -n 4 --topology "$gpu_machine")" \
+    "83 84 03 04"
+is "several GPUs each" "$(field "$gpus" -n 2 --topology "$gpu_machine")" "83,84 03,04"
+is "--ranks-per-gpu" "$(field "$gpus" -n 4 --ranks-per-gpu 2 --topology "$gpu_machine")" \
+    "83 83 03 03"
+is "only visible GPUs, under the runtime's numbers" \
+    "$(CUDA_VISIBLE_DEVICES=1,2 field '.gpus[0] | "\(.pci[5:7])=\(.number)"' -n 2 \
+        --topology "$gpu_machine")" "83=1 04=0"
+
+# devices NAME XML EXPECTED: what one rank gets on a machine with those devices.
+devices() {
+    two_sockets "$scratch/machine.xml" "$2" ""
+    is "$1" "$(field '[.gpus[].pci, .nic.pci // empty | .[5:]] | join(",")' -n 1 \
+        --topology "$scratch/machine.xml")" "$3"
+}
+devices "one GPU listed by CUDA, NVML and OpenCL" "$(pci 18:00.0 0302 10de:1eb8 "$(osdev cuda0 5)" \
+    "$(osdev nvml0 1 NVIDIAUUID GPU-1234)" "$(osdev opencl0d0 5)")" 18:00.0
+is "its UUID" "$(field '.gpus[0].uuid' -n 1 --topology "$scratch/machine.xml")" GPU-1234
+devices "a bare GPU with an OpenCL entry elsewhere" \
+    "$(pci 18:00.0 0302 10de:2335)$(osdev opencl0d0 5)" 18:00.0
+devices "servers' VGA chips and plain Ethernet are nothing" "$(pci 02:00.0 0300 1a03:2000)$(
+    pci 03:00.0 0300 1002:515e)$(pci 04:00.0 0200 8086:1533 "$(osdev eno1 2)")" ""
+devices "integrated graphics give way" "$(pci 00:02.0 0300 8086:a7a0)$(pci 01:00.0 1200 1002:74a1)" \
+    01:00.0
+devices "an Intel GPU and a Slingshot NIC" "$(pci 18:00.0 0380 8086:0bda)$(
+    pci 41:00.0 0200 17db:0501 "$(osdev hsn0 2)")" 18:00.0,41:00.0
+devices "a NIC's working port, before Ethernet" "$(pci 01:00.0 0200 8086:37d2 "$(osdev irdma0 3)")$(
+    pci 41:00.0 0207 15b3:1019 "$(osdev mlx5_0 3 Port1State 1)")$(
+    pci 41:00.1 0207 15b3:1019 "$(osdev mlx5_1 3 Port1State 4)")" 41:00.1
+
+box=(--topology 'pack:2 numa:1 core:4 pu:2')
+is "--within" "$(planned -n 2 --within 4-11 "${box[@]}")" 4-7:8-11
+is "OMP_NUM_THREADS stands for --threads" "$(OMP_NUM_THREADS=2 planned -n 2 "${box[@]}")" 0-3:8-11
+is "thread places" "$(field .omp_places -n 2 --threads 2 "${box[@]}")" "{0,1},{2,3} {8,9},{10,11}"
+is "masks wider than a word for srun" "$("$bindmap" plan -n 2 --emit slurm --topology pu:72)" \
+    "--ntasks-per-node=2 --cpu-bind=mask_cpu:0xfffffffff,0xfffffffff000000000"
+
+# refuses TEXT OPTION...
+refuses() {
+    run "$bindmap" plan "${@:2}" "${box[@]}"
+    like "refused: ${*:2}" "$status $out$err" "^2 bindmap: [^"$'\n'"]*$1[^"$'\n'"]*\$"
+}
+refuses "how many ranks" --json
+refuses "most that would is 16 ranks" -n 17
+refuses "2 ranks of 8 threads, or 1 rank of 9" -n 2 --threads 9
+refuses "'fast' is neither" -n 2 --cpu-kind fast
+refuses "an efficiency core" -n 2 --cpu-kind Efficiency
+refuses "no CPU 16" -n 2 --within 15-16
+refuses "need 2 GPUs, but the node has 0" -n 2 --ranks-per-gpu 1
+refuses "'lsf' is not" -n 2 --emit lsf
+
+mapfile -t files < <(find "${BINDMAP_TEST_TOPOLOGIES:-$scratch/none}" -name '*.xml' 2>/dev/null)
+((${#files[@]})) || skip "real machines" "BINDMAP_TEST_TOPOLOGIES has none"
+for file in "${files[@]}"; do
+    "$bindmap" plan -n 4 --json --topology "$file" >"$scratch/plan.json"
+    ok "check passes the plan for ${file##*/}" "$bindmap" check --from "$scratch/plan.json"
+    case $file in
+    *tioga.xml)
+        homes=''
+        for gpu in $(field '.gpus[].pci' -n 8 --topology "$file"); do
+            homes+=" $(hwloc-calc -i "$file" "pci=$gpu" -I numa)"
+            echo "$gpu"
+        done >"$scratch/gpus"
+        is "on Tioga each GPU is on its rank's NUMA node" "${homes# }" \
+            "$(field .levels.NUMANode -n 8 --topology "$file")"
+        is "and no two ranks have the same" "$(sort -u "$scratch/gpus" | wc -l)" 8
+        ;;
+    *RaptorLake*)
+        is "performance cores" "$(planned -n 1 --cpu-kind performance --topology "$file")" 0-11
+        ;;
+    esac
+done
+done_testing

@@ -1,0 +1,285 @@
+/* Plans: examples worked by hand, and the rules as properties, judged with hwloc's own objects. */
+#include "place/fixture.h"
+
+#include <ftw.h>
+
+#include "audit/report.h"
+#include "place/plan.h"
+
+static bindmap_status_t plan(const bindmap_machine_t *machine, struct bm_plan_request request,
+                             const char *within, struct bm_masks *masks)
+{
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    if (within) {
+        hwloc_bitmap_list_sscanf(cpus, within);
+        request.within = cpus;
+    }
+    bindmap_status_t status = bm_plan(machine, &request, masks);
+    hwloc_bitmap_free(cpus);
+    return status;
+}
+
+/* expected is the masks, or the end of the error. */
+static void expect_on(bindmap_machine_t *machine, struct bm_plan_request request,
+                      const char *within, const char *expected)
+{
+    struct bm_masks masks;
+    if (plan(machine, request, within, &masks) == BINDMAP_OK) {
+        assert_string_equal(text_of(&masks), expected);
+        bm_masks_free(&masks);
+    } else {
+        assert_string_equal(strrchr(bindmap_last_error(), ';') + 2, expected);
+    }
+    free(machine);
+}
+
+static void expect(const char *synthetic, int ranks, int threads, const char *within,
+                   const char *expected)
+{
+    expect_on(machine_with(synthetic, 0, "", ""),
+              (struct bm_plan_request){.ranks = ranks, .threads = threads}, within, expected);
+}
+
+#define TWO_SOCKETS "pack:2 numa:1 l3:2 core:2 pu:2"
+
+static void ranks_spread_over_numa_nodes_then_l3s(void **state)
+{
+    (void) state;
+    expect(TWO_SOCKETS, 1, 0, NULL, "0-15");
+    expect(TWO_SOCKETS, 3, 0, NULL, "0-3:4-7:8-15");
+    expect(TWO_SOCKETS, 2, 1, NULL, "0-1:8-9");
+    expect(TWO_SOCKETS, 4, 1, NULL, "0-1:4-5:8-9:12-13");
+    expect(TWO_SOCKETS, 2, 3, NULL, "0-5:8-13");
+    expect("pack:2 numa:2 core:2 pu:1", 2, 0, NULL, "0-3:4-7");
+    expect("pack:2 numa:2 core:2 pu:1", 6, 0, NULL, "0:1:2-3:4:5:6-7");
+    expect("l3:2 core:6 pu:1", 3, 0, NULL, "0-2:3-5:6-11");
+    expect("l3:4 core:8 pu:1", 5, 0, NULL, "0-5:6-11:12-18:19-24:25-31");
+    expect("pu:4", 2, 0, NULL, "0-1:2-3");
+}
+
+static void hardware_threads_come_after_cores(void **state)
+{
+    (void) state;
+    expect(TWO_SOCKETS, 4, 4, NULL, "0-3:4-7:8-11:12-15");
+    expect("core:3 pu:2", 4, 0, NULL, "0:1:2-3:4-5");
+}
+
+static void unequal_numa_nodes_get_ranks_in_proportion(void **state)
+{
+    (void) state;
+    expect("numa:2 core:6 pu:1", 4, 0, "0-7", "0-1:2-3:4-5:6-7");
+    expect("numa:2 core:6 pu:1", 2, 0, "4-11", "4-5:6-11");
+    expect(TWO_SOCKETS, 2, 0, "1-3", "1:2-3");
+}
+
+static void few_ranks_go_where_the_gpus_are(void **state)
+{
+    (void) state;
+    expect_on(machine_with("pack:2 numa:2 core:2 pu:1", BM_VENDOR_AMD, "31", ""),
+              (struct bm_plan_request){.ranks = 2, .threads = 2}, NULL, "2-3:6-7");
+}
+
+/* Two efficiency cores, then four performance cores. */
+static bindmap_machine_t *hybrid(void)
+{
+    bindmap_machine_t *machine = machine_with("core:6 pu:1", 0, "", "");
+    machine->kind_count = 2;
+    machine->kind[0] = (struct bm_kind){0, BINDMAP_CORE_EFFICIENCY};
+    machine->kind[1] = (struct bm_kind){1, BINDMAP_CORE_PERFORMANCE};
+    for (int i = 2; i < 6; i++)
+        machine->cpu[i].kind = 1;
+    return machine;
+}
+
+static void kinds_are_kept_apart(void **state)
+{
+    (void) state;
+    expect_on(hybrid(), (struct bm_plan_request){.ranks = 2}, NULL, "2-5:0-1");
+    expect_on(hybrid(), (struct bm_plan_request){.ranks = 2, .threads = 2}, NULL, "2-3:4-5");
+    expect_on(hybrid(), (struct bm_plan_request){.ranks = 2, .core_type = BINDMAP_CORE_EFFICIENCY},
+              NULL, "0:1");
+    expect_on(hybrid(), (struct bm_plan_request){.ranks = 5, .core_type = BINDMAP_CORE_PERFORMANCE},
+              NULL, "the most that would is 4 ranks");
+}
+
+static void a_refusal_says_what_would_fit(void **state)
+{
+    (void) state;
+    expect(TWO_SOCKETS, 17, 0, NULL, "the most that would is 16 ranks");
+    expect(TWO_SOCKETS, 3, 5, NULL,
+           "the most that would is 3 ranks of 4 threads, or 2 ranks of 5 threads");
+    expect(TWO_SOCKETS, 1, 17, NULL, "the most that would is 1 rank of 16 threads");
+}
+
+/* ---- Properties ---- */
+
+struct subject {
+    hwloc_topology_t topology;
+    bindmap_machine_t *machine;
+    hwloc_bitmap_t within;
+    hwloc_obj_type_t core; /* PU on a machine without cores */
+};
+
+static int count_touched(const struct subject *subject, hwloc_const_bitmap_t cpus)
+{
+    int count = 0;
+    for (hwloc_obj_t core = NULL; (core = hwloc_get_next_obj_covering_cpuset_by_type(
+                                       subject->topology, cpus, subject->core, core));)
+        count++;
+    return count;
+}
+
+static int count_domains(const struct subject *subject, hwloc_const_bitmap_t cpus)
+{
+    hwloc_bitmap_t seen = hwloc_bitmap_alloc();
+    for (int cpu = -1; (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;)
+        hwloc_bitmap_set(
+            seen, (unsigned) (bindmap_machine_index(subject->machine, cpu, BINDMAP_NUMA) + 2));
+    int count = hwloc_bitmap_weight(seen);
+    hwloc_bitmap_free(seen);
+    return count;
+}
+
+static void assert_check_passes(const struct subject *subject, const struct bm_masks *masks,
+                                int threads)
+{
+    bindmap_t *map;
+    struct bm_report *report;
+    assert_ok(bm_map_describe_one("test", subject->machine, masks, BM_SHAPE_PRETEND, &map));
+    assert_ok(bm_report_new(map, "none", &report));
+    for (int rank = 0; rank < masks->count; rank++)
+        assert_ok(
+            bm_report_set(report, rank, &(struct bm_report_rank){.threads = threads, .nic = -1}));
+    assert_ok(bm_report_finish(report));
+    if (report->findings.error_count > 0) {
+        bm_report_write(stderr, report);
+        fail_msg("check finds an error in a plan");
+    }
+    bm_report_free(report);
+    bindmap_free(&map);
+}
+
+static void check_plan(const struct subject *subject, int ranks, int threads)
+{
+    struct bm_masks masks;
+    struct bm_plan_request request = {ranks, threads, BINDMAP_CORE_UNKNOWN, subject->within};
+    int cpus = hwloc_bitmap_weight(subject->within),
+        cores = count_touched(subject, subject->within);
+    int domains = count_domains(subject, subject->within), need = threads ? threads : 1;
+    if (bm_plan(subject->machine, &request, &masks) != BINDMAP_OK) {
+        /* Each NUMA node can waste less than one rank's worth. */
+        assert_true(ranks * need > cpus - (ranks < domains ? 0 : domains * (need - 1)));
+        return;
+    }
+    hwloc_bitmap_t used = hwloc_bitmap_alloc();
+    int touched = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        hwloc_const_bitmap_t mask = masks.mask[rank];
+        assert_true(hwloc_bitmap_weight(mask) >= need);
+        assert_true(hwloc_bitmap_isincluded(mask, subject->within));
+        assert_false(hwloc_bitmap_intersects(mask, used));
+        assert_true(ranks < domains || count_domains(subject, mask) == 1);
+        hwloc_bitmap_or(used, used, mask);
+        touched += count_touched(subject, mask);
+    }
+    if (need == 1 && ranks <= cores)
+        assert_int_equal(touched, count_touched(subject, used));
+    if (threads == 0)
+        assert_true(hwloc_bitmap_isequal(used, subject->within));
+    if (need == 1 && ranks >= domains)
+        assert_int_equal(count_domains(subject, used), domains);
+    assert_check_passes(subject, &masks, threads);
+    hwloc_bitmap_free(used);
+    bm_masks_free(&masks);
+}
+
+/* Try plans on all that is allowed, and on random parts of it. */
+static void check_topology(hwloc_topology_t topology, uint64_t *seed, int rounds)
+{
+    struct subject subject = {.topology = topology, .within = hwloc_bitmap_alloc()};
+    bm_discover_configure(topology);
+    assert_int_equal(hwloc_topology_load(topology), 0);
+    assert_ok(bm_discover_from(topology, false, &subject.machine));
+    subject.core =
+        hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE) ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU;
+    for (int round = 0; round < rounds; round++) {
+        hwloc_bitmap_copy(subject.within, hwloc_topology_get_allowed_cpuset(topology));
+        for (int holes = round % 2 * 3; holes > 0; holes--) {
+            int last = hwloc_bitmap_last(subject.within), from = random_below(seed, last + 1);
+            if (from > hwloc_bitmap_first(subject.within))
+                hwloc_bitmap_clr_range(subject.within, (unsigned) from,
+                                       from + random_below(seed, last / 3 + 1));
+        }
+        int cpus = hwloc_bitmap_weight(subject.within);
+        int ranks = 1 + random_below(seed, random_below(seed, 2) ? cpus + 1 : 12);
+        check_plan(&subject, ranks,
+                   random_below(seed, 2) * (1 + random_below(seed, cpus / ranks + 1)));
+    }
+    hwloc_bitmap_free(subject.within);
+    free(subject.machine);
+    hwloc_topology_destroy(topology);
+}
+
+static void plans_keep_the_rules_on_random_machines(void **state)
+{
+    (void) state;
+    uint64_t seed = 5;
+    for (int i = 0; i < 150; i++) {
+        int n[5];
+        char synthetic[96];
+        for (int level = 0; level < 5; level++)
+            n[level] = 1 + random_below(&seed, level == 3 ? 5 : 3);
+        snprintf(synthetic, sizeof synthetic,
+                 i % 4 ? "pack:%d numa:%d l3:%d core:%d pu:%d"
+                       : "numa:%d pack:%d l2:%d core:%d pu:%d",
+                 n[0], n[1], n[2], n[3], n[4]);
+        hwloc_topology_t topology;
+        hwloc_topology_init(&topology);
+        assert_int_equal(hwloc_topology_set_synthetic(topology, synthetic), 0);
+        check_topology(topology, &seed, 20);
+    }
+}
+
+static int files_checked;
+
+static int check_file(const char *path, const struct stat *status, int type)
+{
+    (void) status;
+    const char *dot = strrchr(path, '.');
+    if (type == FTW_F && dot && strcmp(dot, ".xml") == 0) {
+        uint64_t seed = 7;
+        hwloc_topology_t topology;
+        hwloc_topology_init(&topology);
+        assert_int_equal(hwloc_topology_set_xml(topology, path), 0);
+        check_topology(topology, &seed, 100);
+        files_checked++;
+    }
+    return 0;
+}
+
+static void plans_keep_the_rules_on_real_machines(void **state)
+{
+    (void) state;
+    const char *folder = getenv("BINDMAP_TEST_TOPOLOGIES");
+    if (!folder || !*folder) {
+        skip();
+        return;
+    }
+    assert_int_equal(ftw(folder, check_file, 8), 0);
+    assert_true(files_checked > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranks_spread_over_numa_nodes_then_l3s),
+        cmocka_unit_test(hardware_threads_come_after_cores),
+        cmocka_unit_test(unequal_numa_nodes_get_ranks_in_proportion),
+        cmocka_unit_test(few_ranks_go_where_the_gpus_are),
+        cmocka_unit_test(kinds_are_kept_apart),
+        cmocka_unit_test(a_refusal_says_what_would_fit),
+        cmocka_unit_test(plans_keep_the_rules_on_random_machines),
+        cmocka_unit_test(plans_keep_the_rules_on_real_machines),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,213 @@
+/* What each GPU runtime shows, from variables and from mock files of the drivers. */
+#include "place/fixture.h"
+
+#include <ftw.h>
+#include <sys/stat.h>
+
+#include "place/view.h"
+
+static bindmap_machine_t *machine;
+static struct bm_device *devices;
+static struct bm_device_label *labels;
+static char root[64];
+
+static void start(uint32_t vendor, const char *gpus)
+{
+    machine = machine_with("numa:2 core:2 pu:1", vendor, gpus, "");
+    devices = (struct bm_device *) bm_machine_devices(machine);
+    labels = (struct bm_device_label *) bm_discovery_labels(machine);
+}
+
+static int set_up(void **state)
+{
+    (void) state;
+    static const char *const names[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
+                                        "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                        "GPU_DEVICE_ORDINAL",   "ZE_AFFINITY_MASK",
+                                        "SLURM_GPUS_ON_NODE",   "ZE_FLAT_DEVICE_HIERARCHY"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        unsetenv(names[i]);
+    snprintf(root, sizeof root, "/tmp/bindmap-view-XXXXXX");
+    return mkdtemp(root) ? 0 : -1;
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void) status, (void) type, (void) walk;
+    return remove(path);
+}
+
+static int tear_down(void **state)
+{
+    (void) state;
+    free(machine);
+    return nftw(root, remove_one, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Write a file under root, with its folders. */
+static void put(const char *name, const char *text)
+{
+    char path[256];
+    snprintf(path, sizeof path, "%s/%s", root, name);
+    for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+}
+
+/* expected is "NUMBER=GPU ..." in the runtime's order, or "?" for each if the order is unknown. */
+static void expect(const char *variable, const char *value, const char *expected)
+{
+    struct bm_gpu_view view;
+    char text[256] = " ", *end = text;
+    if (variable)
+        setenv(variable, value, 1);
+    bm_gpu_view_read(machine, labels, &view);
+    for (int i = 0; i < view.count; i++)
+        end += view.is_ordered ? sprintf(end, " %d=%d", view.number[i], view.gpu[i])
+                               : sprintf(end, " ?");
+    assert_string_equal(text + 1, expected);
+}
+
+static void cuda_reads_its_list(void **state)
+{
+    (void) state;
+    const char *list = "CUDA_VISIBLE_DEVICES";
+    start(BM_VENDOR_NVIDIA, "0011");
+    expect(NULL, NULL, "0=0 1=1 2=2 3=3");
+    expect(list, "3,1", "0=3 1=1");
+    expect(list, "3, 1", "0=3 1=1");
+    expect(list, "", "");
+    expect(list, "-1", "");
+    expect(list, "NoDevFiles", "");
+    expect(list, "0,7,1", "0=0");
+    expect(list, "7,0", "");
+    expect(list, "0,0", "");
+    expect(list, "99999999999999999999", "");
+    expect(list, "GPU-2222-abcd,GPU-00", "0=2 1=0");
+    expect(list, "GPU-", "");
+    expect(list, "GPU-2222-abcde", "");
+}
+
+static void unlike_gpus_have_no_known_order(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_NVIDIA, "01");
+    devices[1].product = 0x20b0;
+    expect(NULL, NULL, "? ?");
+    expect("CUDA_VISIBLE_DEVICES", "1", "? ?");
+    expect("CUDA_VISIBLE_DEVICES", "GPU-1", "0=1");
+    unsetenv("CUDA_VISIBLE_DEVICES");
+    devices[0].order = 1;
+    devices[1].order = 0;
+    expect(NULL, NULL, "0=1 1=0");
+    expect("CUDA_DEVICE_ORDER", "PCI_BUS_ID", "0=0 1=1");
+}
+
+static void a_cgroup_with_only_gpu_7_makes_it_number_0(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_NVIDIA, "00001111");
+    for (int i = 0; i < 8; i++) {
+        char name[96], text[256];
+        snprintf(name, sizeof name, "proc/driver/nvidia/gpus/%s/information", devices[i].pci);
+        snprintf(text, sizeof text,
+                 "Model: \t\t NVIDIA H200\nIRQ:   \t\t 11\nGPU UUID: \t GPU-%s\n"
+                 "Device Minor: \t %d\n",
+                 i == 7 ? "7e57-0001" : "????????", (i + 3) % 8);
+        put(name, text);
+    }
+    put("dev/nvidia2", "");
+    memset(labels, 0, 8 * sizeof *labels);
+    bm_devices_ask_drivers(root, devices, labels, 8);
+    assert_string_equal(labels[0].uuid, "");
+    expect(NULL, NULL, "0=7");
+    expect("CUDA_VISIBLE_DEVICES", "0", "0=7");
+
+    bindmap_t *map = map_of(machine, "0", 0);
+    bindmap_device_t gpu;
+    int count;
+    assert_ok(bindmap_gpus(map, 0, 0, &gpu, 1, &count));
+    assert_int_equal(count, 1);
+    assert_int_equal(gpu.number, 0);
+    assert_string_equal(gpu.pci, "0000:17:00.0");
+    assert_string_equal(gpu.name, "NVIDIA H200");
+    assert_string_equal(gpu.uuid, "GPU-7e57-0001");
+    bindmap_free(&map);
+    expect("CUDA_VISIBLE_DEVICES", "7", "");
+}
+
+static void rocm_follows_the_kernel_and_two_lists(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_AMD, "0011");
+    put("sys/class/kfd/kfd/topology/nodes/0/properties", "cpu_cores_count 4\nsimd_count 0\n");
+    const int buses[] = {0x12, 0x13, 0x10, 0x11};
+    for (int i = 0; i < 4; i++) {
+        char name[96], text[256];
+        snprintf(name, sizeof name, "sys/class/kfd/kfd/topology/nodes/%d/properties", i + 1);
+        snprintf(text, sizeof text, "simd_count 440\nlocation_id %d\ndomain 0\nunique_id %d\n",
+                 buses[i] << 8, 0xa0 + i);
+        put(name, text);
+    }
+    bm_devices_ask_drivers(root, devices, labels, 4);
+    expect(NULL, NULL, "0=2 1=3 2=0 3=1");
+    expect("ROCR_VISIBLE_DEVICES", "GPU-00000000000000a2,1,1,0", "0=0 1=3");
+    expect("ROCR_VISIBLE_DEVICES", "3,2,0", "0=1 1=0 2=2");
+    expect("CUDA_VISIBLE_DEVICES", "1", "0=0");
+    expect("HIP_VISIBLE_DEVICES", "2,0", "0=2 1=1");
+
+    assert_ok(bm_gpu_view_write(machine, labels, (const int[]){1, 2}, 2));
+    assert_string_equal(getenv("ROCR_VISIBLE_DEVICES"), "3,0");
+    expect(NULL, NULL, "0=1 1=2");
+
+    unsetenv("ROCR_VISIBLE_DEVICES");
+    put("sys/bus/pci/devices/0000:12:00.0/drm/renderD128/dev", "");
+    bm_devices_ask_drivers(root, devices, labels, 4);
+    expect(NULL, NULL, "0=3 1=0 2=1");
+}
+
+static void level_zero_counts_tiles(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_INTEL, "01");
+    devices[0].product = devices[1].product = 0x0bd5;
+    expect(NULL, NULL, "0=0 2=1");
+    expect("ZE_AFFINITY_MASK", "3", "0=1");
+    assert_ok(bm_gpu_view_write(machine, labels, (const int[]){1}, 1));
+    assert_string_equal(getenv("ZE_AFFINITY_MASK"), "2,3");
+    setenv("ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE", 1);
+    expect("ZE_AFFINITY_MASK", "1.0", "0=1");
+}
+
+static void slurms_list_is_not_the_users(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_NVIDIA, "0011");
+    assert_false(bm_gpu_list_is_users(machine));
+    setenv("CUDA_VISIBLE_DEVICES", "1,3", 1);
+    assert_true(bm_gpu_list_is_users(machine));
+    setenv("SLURM_GPUS_ON_NODE", "2", 1);
+    assert_false(bm_gpu_list_is_users(machine));
+    setenv("CUDA_VISIBLE_DEVICES", "3,1", 1);
+    assert_true(bm_gpu_list_is_users(machine));
+}
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(cuda_reads_its_list),
+        TEST(unlike_gpus_have_no_known_order),
+        TEST(a_cgroup_with_only_gpu_7_makes_it_number_0),
+        TEST(rocm_follows_the_kernel_and_two_lists),
+        TEST(level_zero_counts_tiles),
+        TEST(slurms_list_is_not_the_users),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
