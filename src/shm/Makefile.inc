@@ -1,1 +1,2 @@
 libcore_la_SOURCES += src/shm/segment.c src/shm/segment.h
+libcore_la_SOURCES += src/shm/ring.c src/shm/ring.h src/shm/wait.c src/shm/wait.h

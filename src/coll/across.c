@@ -1,0 +1,155 @@
+/* Collectives on several nodes: shared memory inside each, and the host MPI between their leaders.
+ * After an error of the host a leader carries on, so that its node is not left waiting. */
+#include "coll/algorithms.h"
+#include "coll/engine.h"
+#include "coll/reduction.h"
+
+static bool leads(const struct bm_engine *engine)
+{
+    return engine->team.ring.rank == 0;
+}
+
+static int first_error(int code, int later)
+{
+    return code ? code : later;
+}
+
+/* One stage inside the caller's node, which may have no other rank. */
+static void inside(struct bm_engine *engine, enum bm_collective collective,
+                   enum bm_algorithm algorithm, struct bm_task task)
+{
+    if (!bm_algorithms[collective][algorithm])
+        algorithm = BM_ALGORITHM_TREE;
+    if (engine->team.ring.size > 1)
+        bm_algorithms[collective][algorithm](&engine->team, &task);
+    else if (collective != BM_BCAST && task.out != task.in)
+        memcpy(task.out, task.in, task.bytes);
+}
+
+static int barrier(struct bm_engine *engine)
+{
+    bool has_company = engine->team.ring.size > 1;
+    if (has_company)
+        bm_tree_arrive(&engine->team);
+    int code = leads(engine) ? PMPI_Barrier(engine->leaders) : MPI_SUCCESS;
+    if (has_company)
+        bm_tree_release(&engine->team);
+    return code;
+}
+
+static int bcast(struct bm_engine *engine, enum bm_algorithm algorithm, struct bm_task part)
+{
+    struct bm_seat root = bm_layout_seat(engine->map->layout, part.root);
+    /* A leader that has the data sends it on first, as the other nodes have further to go. */
+    bool is_late = root.node == engine->node && root.local != 0;
+    part.root = is_late ? root.local : 0;
+    if (is_late)
+        inside(engine, BM_BCAST, algorithm, part);
+    int code = MPI_SUCCESS;
+    if (leads(engine))
+        code = PMPI_Bcast(part.out, (int) part.bytes, MPI_BYTE, root.node, engine->leaders);
+    if (!is_late)
+        inside(engine, BM_BCAST, algorithm, part);
+    return code;
+}
+
+static int allreduce(struct bm_engine *engine, enum bm_algorithm algorithm, struct bm_task part)
+{
+    const struct bm_reduction *reduction = (const struct bm_reduction *) part.reducer;
+    int code = MPI_SUCCESS;
+    part.root = 0;
+    inside(engine, BM_REDUCE, algorithm, part);
+    if (leads(engine)) {
+        char *data = bm_reduction_expand(reduction, 0, part.out, part.bytes);
+        code = PMPI_Allreduce(MPI_IN_PLACE, data, (int) (part.bytes / reduction->layout.element),
+                              reduction->layout.type, reduction->op, engine->leaders);
+        bm_reduction_compact(reduction, part.out, data, part.bytes);
+    }
+    inside(engine, BM_BCAST, algorithm, part);
+    return code;
+}
+
+static int reduce(struct bm_engine *engine, enum bm_algorithm algorithm, struct bm_task part)
+{
+    const struct bm_reduction *reduction = (const struct bm_reduction *) part.reducer;
+    struct bm_seat root = bm_layout_seat(engine->map->layout, part.root);
+    bool is_home = root.node == engine->node;
+    inside(engine, BM_REDUCE, algorithm,
+           (struct bm_task){part.in, engine->relay, part.bytes, .reducer = part.reducer});
+    int code = MPI_SUCCESS;
+    char *result = NULL;
+    if (leads(engine)) {
+        result = is_home && root.local == 0 ? part.out : engine->relay + BM_RELAY;
+        char *data = reduction->layout.dense ? result : reduction->operand[1];
+        code = PMPI_Reduce(bm_reduction_expand(reduction, 0, engine->relay, part.bytes), data,
+                           (int) (part.bytes / reduction->layout.element), reduction->layout.type,
+                           reduction->op, root.node, engine->leaders);
+        if (is_home)
+            bm_reduction_compact(reduction, result, data, part.bytes);
+    }
+    if (is_home && root.local != 0)
+        bm_flat_hand_over(&engine->team,
+                          &(struct bm_task){result, part.out, part.bytes, .root = root.local}, 0);
+    return code;
+}
+
+/* Gather size bytes of every block, from at, in the relay node by node, and sort them by rank. */
+static int allgather_part(struct bm_engine *engine, const struct bm_task *task, size_t at,
+                          size_t size)
+{
+    const bindmap_t *map = engine->map;
+    struct bm_task part = {task->in + at, NULL, size, .stride = size};
+    if (!leads(engine)) {
+        inside(engine, BM_GATHER, BM_ALGORITHM_FLAT, part);
+        return MPI_SUCCESS;
+    }
+    int *counts = engine->counts, *starts = counts + engine->nodes;
+    for (int node = 0, start = 0; node < engine->nodes; start += counts[node++]) {
+        counts[node] = bm_layout_node_size(map->layout, node) * (int) size;
+        starts[node] = start;
+    }
+    part.out = engine->relay + starts[engine->node];
+    inside(engine, BM_GATHER, BM_ALGORITHM_FLAT, part);
+    int code = engine->is_even ? PMPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, engine->relay, counts[0],
+                                                MPI_BYTE, engine->leaders)
+                               : PMPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, engine->relay, counts,
+                                                 starts, MPI_BYTE, engine->leaders);
+    for (int rank = 0; rank < bm_map_size(map); rank++) {
+        struct bm_seat seat = bm_layout_seat(map->layout, rank);
+        memcpy(task->out + (size_t) rank * task->bytes + at,
+               engine->relay + starts[seat.node] + (size_t) seat.local * size, size);
+    }
+    return code;
+}
+
+static int allgather(struct bm_engine *engine, const struct bm_task *task)
+{
+    size_t ranks = (size_t) bm_map_size(engine->map), piece = 2 * BM_RELAY / ranks;
+    int code = MPI_SUCCESS;
+    for (size_t at = 0; at < task->bytes; at += piece)
+        code = first_error(code, allgather_part(engine, task, at, bm_min(piece, task->bytes - at)));
+    inside(engine, BM_BCAST, BM_ALGORITHM_TREE,
+           (struct bm_task){.out = task->out, .bytes = task->bytes * ranks});
+    return code;
+}
+
+int bm_across(struct bm_engine *engine, enum bm_collective collective, enum bm_algorithm algorithm,
+              const struct bm_task *task)
+{
+    if (collective == BM_BARRIER)
+        return barrier(engine);
+    if (collective == BM_ALLGATHER)
+        return allgather(engine, task);
+    size_t piece = BM_RELAY - (task->reducer ? BM_RELAY % task->reducer->unit : 0);
+    int code = MPI_SUCCESS;
+    for (size_t at = 0; at < task->bytes; at += piece) {
+        struct bm_task part = *task;
+        part.bytes = bm_min(piece, task->bytes - at);
+        part.in = task->in ? task->in + at : NULL;
+        part.out = task->out ? task->out + at : NULL;
+        code = first_error(code, collective == BM_BCAST    ? bcast(engine, algorithm, part)
+                                 : collective == BM_REDUCE ? reduce(engine, algorithm, part)
+                                                           : allreduce(engine, algorithm, part));
+    }
+    return code;
+}

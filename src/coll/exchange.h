@@ -1,0 +1,79 @@
+/* The schedule by which every rank gives a part to every other.
+ *
+ * In round r, ranks whose numbers add up to r (modulo their count) swap parts. A step covers as
+ * many rounds as fit in one post: all of them for small parts, and one for large ones. Since a rank
+ * sends to a partner before it receives from it, the exchange can be in place. */
+#ifndef BM_COLL_EXCHANGE_H
+#define BM_COLL_EXCHANGE_H
+
+#include "coll/team.h"
+
+/* The part for rank r starts at in + r * stride. It has size bytes, unless end cuts it short. */
+struct bm_parts {
+    const char *in;
+    size_t stride, size, end;
+};
+
+static inline size_t bm_part_size(const struct bm_parts *parts, int rank)
+{
+    size_t start = (size_t) rank * parts->stride;
+    return start < parts->end ? bm_min(parts->size, parts->end - start) : 0;
+}
+
+/* One step, which covers the rounds from first up to, but not including, last. Start at zero. */
+struct bm_exchange {
+    uint64_t step;
+    int first, last;
+};
+
+static inline int bm_partner(const struct bm_ring *ring, int round)
+{
+    return round - ring->rank + (round < ring->rank ? ring->size : 0);
+}
+
+/* Whether rank is its own partner in a round from first up to last. Its post skips that round. */
+static inline bool bm_rests(const struct bm_ring *ring, int rank, int first, int last)
+{
+    int round = 2 * rank - (2 * rank < ring->size ? 0 : ring->size);
+    return round >= first && round < last;
+}
+
+/* Begin the next step and post its parts. The caller reads its partners' and finishes the step. */
+static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *exchange,
+                                    const struct bm_parts *parts)
+{
+    struct bm_ring *ring = &team->ring;
+    int first = exchange->last, last = ring->size;
+    if ((size_t) (last - 1) * parts->size > BM_PIECE)
+        last = (int) bm_min((size_t) last, (size_t) first + BM_PIECE / parts->size);
+    *exchange = (struct bm_exchange){bm_ring_begin(ring), first, last};
+
+    int count = last - first - bm_rests(ring, ring->rank, first, last);
+    if (count == 0)
+        return;
+    int readers = last - first == 1 ? bm_partner(ring, first) : BM_TO_ALL;
+    char *data = bm_ring_claim(ring, exchange->step, (size_t) count * parts->size, readers);
+    char *next = data;
+    for (int round = first; round < last; round++) {
+        int partner = bm_partner(ring, round);
+        size_t size = bm_part_size(parts, partner);
+        if (partner == ring->rank)
+            continue;
+        if (size > 0)
+            bm_copy(team, next, parts->in + (size_t) partner * parts->stride, size);
+        next += parts->size;
+    }
+    bm_ring_publish(ring, exchange->step, data);
+}
+
+/* The part from the partner of round, who is another rank. */
+static inline const char *bm_exchange_read(const struct bm_ring *ring,
+                                           const struct bm_exchange *exchange,
+                                           const struct bm_parts *parts, int round)
+{
+    int partner = bm_partner(ring, round);
+    int position = round - exchange->first - bm_rests(ring, partner, exchange->first, round);
+    return bm_ring_read(ring, partner, exchange->step) + (size_t) position * parts->size;
+}
+
+#endif

@@ -1,0 +1,83 @@
+#include "coll/gpu.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The parts of the drivers' interfaces that are used, so that no toolkit is needed to build. */
+typedef int cuda_attribute_fn(void *value, int attribute, unsigned long long address);
+enum {
+    CUDA_ATTRIBUTE_MEMORY_TYPE = 2,
+    CUDA_MEMORY_HOST = 1
+};
+
+struct hsa_pointer_info {
+    uint32_t size;
+    uint32_t type;
+    uint64_t rest[6];
+};
+typedef int hsa_pointer_info_fn(const void *address, struct hsa_pointer_info *info, void *allocate,
+                                void *agent_count, void *agents);
+enum {
+    HSA_POINTER_UNKNOWN = 0,
+    HSA_POINTER_LOCKED = 2
+};
+
+static cuda_attribute_fn *_Atomic cuda_attribute;
+/* HIP sits on HSA. Asking HIP itself would start it, and set the program's last error. */
+static hsa_pointer_info_fn *_Atomic hsa_pointer_info;
+/* Level Zero answers only within a context of the program's, so any address may be a GPU's. */
+static atomic_bool has_level_zero;
+
+static _Atomic unsigned long long loads_seen;
+
+static int count_loads(struct dl_phdr_info *info, size_t size, void *loads)
+{
+    (void) size;
+    *(unsigned long long *) loads = info->dlpi_adds;
+    return 1;
+}
+
+/* The handle is kept, so that the function stays. */
+static void *find(const char *library, const char *name)
+{
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    return handle ? dlsym(handle, name) : NULL;
+}
+
+bool bm_gpu_driver_is_loaded(void)
+{
+    unsigned long long loads = 0;
+    dl_iterate_phdr(count_loads, &loads);
+    if (loads != loads_seen) {
+        if (!cuda_attribute)
+            cuda_attribute = (cuda_attribute_fn *) find("libcuda.so.1", "cuPointerGetAttribute");
+        if (!hsa_pointer_info)
+            hsa_pointer_info =
+                (hsa_pointer_info_fn *) find("libhsa-runtime64.so.1", "hsa_amd_pointer_info");
+        if (!has_level_zero)
+            has_level_zero = find("libze_intel_gpu.so.1", "zeGetMemProcAddrTable") != NULL;
+        loads_seen = loads;
+    }
+    return cuda_attribute || hsa_pointer_info || has_level_zero;
+}
+
+bool bm_gpu_holds(const void *address)
+{
+    if (!bm_gpu_driver_is_loaded())
+        return false;
+    /* Each driver fails for an address that it does not know, and before it has been started. */
+    unsigned type = CUDA_MEMORY_HOST;
+    cuda_attribute_fn *cuda = cuda_attribute;
+    if (cuda && cuda(&type, CUDA_ATTRIBUTE_MEMORY_TYPE, (uintptr_t) address) == 0 &&
+        type > CUDA_MEMORY_HOST)
+        return true;
+    struct hsa_pointer_info info = {.size = sizeof info};
+    hsa_pointer_info_fn *hsa = hsa_pointer_info;
+    if (hsa && hsa(address, &info, NULL, NULL, NULL) == 0 && info.type != HSA_POINTER_UNKNOWN &&
+        info.type != HSA_POINTER_LOCKED)
+        return true;
+    return has_level_zero;
+}

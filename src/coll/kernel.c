@@ -1,0 +1,81 @@
+#include "coll/kernel.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#define CACHE_LINE 64
+
+#define LOCATION(name, type, beats)                                                                \
+    static void name(char *out, const char *left, const char *right, size_t bytes)                 \
+    {                                                                                              \
+        typedef struct __attribute__((packed, may_alias)) {                                        \
+            type value;                                                                            \
+            int index;                                                                             \
+        } pair;                                                                                    \
+        for (size_t at = 0; at < bytes; at += sizeof(pair)) {                                      \
+            pair x = *(const pair *) (left + at), y = *(const pair *) (right + at);                \
+            bool first = x.value beats y.value || (x.value == y.value && x.index < y.index);       \
+            *(pair *) (out + at) = first ? x : y;                                                  \
+        }                                                                                          \
+    }
+
+LOCATION(maxloc_f64, double, >)
+LOCATION(minloc_f64, double, <)
+LOCATION(maxloc_i64, int64_t, >)
+LOCATION(minloc_i64, int64_t, <)
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+/* Streaming stores are not ordered by a later release store. */
+#define STREAM_FENCE _mm_sfence
+
+#define NAME(name) name##_avx512
+#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq")))
+#define WIDTH 64
+#define STREAM _mm512_stream_si512
+#include "coll/kernel_loops.h"
+
+#define NAME(name) name##_avx2
+#define TARGET __attribute__((target("avx2")))
+#define WIDTH 32
+#define STREAM _mm256_stream_si256
+#include "coll/kernel_loops.h"
+
+static const struct bm_kernels *extension(enum bm_isa isa)
+{
+    if (isa == BM_ISA_AVX512 && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq"))
+        return &kernels_avx512;
+    return isa == BM_ISA_AVX2 && __builtin_cpu_supports("avx2") ? &kernels_avx2 : NULL;
+}
+
+#define STREAM _mm_stream_si128
+#else
+static const struct bm_kernels *extension(enum bm_isa isa)
+{
+    (void) isa;
+    return NULL;
+}
+
+#define STREAM(address, vector) (*(block_portable *) (address) = (vector))
+#define STREAM_FENCE() ((void) 0)
+#endif
+
+#define NAME(name) name##_portable
+#define TARGET
+#define WIDTH 16
+#include "coll/kernel_loops.h"
+
+const struct bm_kernels *bm_kernels_for(enum bm_isa isa)
+{
+    return isa == BM_ISA_PORTABLE ? &kernels_portable : extension(isa);
+}
+
+const struct bm_kernels *bm_kernels_best(void)
+{
+    enum bm_isa isa = BM_ISAS - 1;
+    while (!bm_kernels_for(isa))
+        isa--;
+    return bm_kernels_for(isa);
+}

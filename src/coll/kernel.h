@@ -1,0 +1,66 @@
+/* The inner loops: reductions and copies, for each instruction set. */
+#ifndef BM_COLL_KERNEL_H
+#define BM_COLL_KERNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum bm_op {
+    BM_OP_SUM,
+    BM_OP_MAX,
+    BM_OP_MIN,
+    BM_OP_PROD,
+    BM_OP_LAND,
+    BM_OP_LOR,
+    BM_OP_LXOR,
+    BM_OP_BAND,
+    BM_OP_BOR,
+    BM_OP_BXOR,
+    BM_OP_MAXLOC,
+    BM_OP_MINLOC,
+    BM_OPS
+};
+
+enum bm_element {
+    BM_NO_ELEMENT, /* has no kernels */
+    BM_I8,
+    BM_I16,
+    BM_I32,
+    BM_I64,
+    BM_U8,
+    BM_U16,
+    BM_U32,
+    BM_U64,
+    BM_F32,
+    BM_F64,
+    BM_F64_INT, /* a value and an int, packed in 12 bytes */
+    BM_I64_INT,
+    BM_ELEMENTS
+};
+
+enum bm_isa {
+    BM_ISA_PORTABLE,
+    BM_ISA_AVX2,
+    BM_ISA_AVX512,
+    BM_ISAS
+};
+
+/* out = left op right, element by element, at any alignment. out can be left or right. */
+typedef void bm_kernel_fn(char *out, const char *left, const char *right, size_t bytes);
+
+/* Copy between buffers that do not overlap. */
+typedef void bm_copy_fn(char *out, const char *in, size_t bytes);
+
+struct bm_kernels {
+    bm_kernel_fn *reduce[BM_ELEMENTS][BM_OPS]; /* NULL where there is none */
+    bm_copy_fn *copy;
+    bm_copy_fn *stream; /* a copy that keeps out away from the caches */
+};
+
+/* NULL if this CPU lacks isa. All give the same bits. */
+const struct bm_kernels *bm_kernels_for(enum bm_isa isa);
+
+/* Those of the widest instruction set that this CPU has. */
+const struct bm_kernels *bm_kernels_best(void);
+
+#endif

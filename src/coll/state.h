@@ -1,0 +1,52 @@
+/* What hangs on each communicator that has seen a collective. */
+#ifndef BM_COLL_STATE_H
+#define BM_COLL_STATE_H
+
+#include "coll/engine.h"
+#include "coll/types.h"
+
+struct bm_state {
+    _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
+    enum bm_outcome closed; /* why every call is passed, or BM_SERVED */
+    int rank, size;
+    size_t age;               /* the work that was passed before set-up */
+    struct bm_engine *engine; /* NULL until then */
+    struct bm_state *next, *next_spare;
+};
+
+/* A cache in front of the attribute. States are reused but never freed, so a thread can always
+ * look at one that it finds here, even if another is freeing its communicator. */
+#define BM_STATE_BITS 10
+extern struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS] __attribute__((visibility("hidden")));
+
+struct bm_state *bm_state_fetch(MPI_Comm comm);
+
+/* Never NULL. A state that is closed may be shared, and has no rank or size. */
+static inline struct bm_state *bm_state_of(MPI_Comm comm)
+{
+    struct bm_state *state =
+        atomic_load_explicit(&bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)], memory_order_acquire);
+    if (state && atomic_load_explicit(&state->comm, memory_order_acquire) == comm &&
+        comm != MPI_COMM_NULL)
+        return state;
+    return bm_state_fetch(comm);
+}
+
+/* Count a valid call of bytes on a state with no engine, and set it up if that is due, which is
+ * collective. BM_SERVED if it now has one; else the reason to pass the call. */
+enum bm_outcome bm_state_age(struct bm_state *state, size_t bytes, bool is_urgent);
+
+/* For a call that all ranks are known to make: set comm up, unless it has been tried. */
+void bm_state_open(MPI_Comm comm);
+
+extern bool bm_counting __attribute__((visibility("hidden")));
+extern _Atomic uint64_t bm_counts[BM_COLLECTIVES][BM_OUTCOMES]
+    __attribute__((visibility("hidden")));
+
+static inline void bm_count(enum bm_collective collective, enum bm_outcome outcome)
+{
+    if (bm_counting)
+        atomic_fetch_add_explicit(&bm_counts[collective][outcome], 1, memory_order_relaxed);
+}
+
+#endif

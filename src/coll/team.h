@@ -1,0 +1,128 @@
+/* The ranks of a communicator on one node, and what every algorithm needs of them. Nothing here or
+ * in the algorithms knows MPI: data is contiguous bytes, and ranks are local ranks. */
+#ifndef BM_COLL_TEAM_H
+#define BM_COLL_TEAM_H
+
+#include <string.h>
+
+#include "coll/kernel.h"
+#include "coll/tree.h"
+#include "shm/ring.h"
+
+struct bm_team {
+    struct bm_ring ring;
+    const struct bm_kernels *kernels;
+    size_t stream_from; /* the size of a result that would not stay in this rank's cache */
+    int *toward;        /* by rank: the next one on the way there through the tree */
+    int *circle;        /* this rank and its neighbours in the tree, ascending */
+    char *scratch;      /* BM_PIECE bytes */
+};
+
+struct bm_reducer {
+    bm_kernel_fn *kernel; /* or NULL, for combine */
+    void (*combine)(const struct bm_reducer *reducer, char *out, const char *left,
+                    const char *right, size_t bytes);
+    size_t unit; /* data is cut only at multiples of this; at most BM_PIECE */
+    bool commutes;
+};
+
+/* One call. For MPI_IN_PLACE, in points into out, or the other way round in a scatter. */
+struct bm_task {
+    const char *in;
+    char *out;     /* also the source of a broadcast */
+    size_t bytes;  /* of one rank's block; not 0, but in a barrier */
+    size_t stride; /* between the blocks of a gather's result */
+    int root;
+    const struct bm_reducer *reducer;
+};
+
+/* The caller then attaches the ring. False if out of memory; free the team in any case. */
+bool bm_team_init(struct bm_team *team, const struct bm_tree *tree, int rank,
+                  struct bm_waiter waiter);
+void bm_team_free(struct bm_team *team);
+
+static inline size_t bm_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* The most that a post can hold in whole units. */
+static inline size_t bm_piece(size_t bytes, size_t unit)
+{
+    return bytes <= BM_PIECE ? bytes : BM_PIECE - BM_PIECE % unit;
+}
+
+/* The same where data flows one way: smaller, so that the reader works beside the writer. */
+static inline size_t bm_pipeline_piece(size_t bytes, size_t unit)
+{
+    const size_t least = 4096;
+    if (bytes < 2 * least)
+        return bytes;
+    size_t piece = bm_min((bytes / 8 + least - 1) / least * least, BM_PIECE);
+    return piece < unit ? unit : piece - piece % unit;
+}
+
+static inline void bm_copy(const struct bm_team *team, char *out, const char *in, size_t size)
+{
+    if (size == 8)
+        memcpy(out, in, 8);
+    else if (size < 2048)
+        memcpy(out, in, size);
+    else
+        team->kernels->copy(out, in, size);
+}
+
+/* Copy into a caller's result of total bytes, unless the data is there already. */
+static inline void bm_deliver(const struct bm_team *team, char *out, const char *in, size_t size,
+                              size_t total)
+{
+    if (out == in)
+        return;
+    if (total >= team->stream_from)
+        team->kernels->stream(out, in, size);
+    else
+        bm_copy(team, out, in, size);
+}
+
+static inline void bm_post(struct bm_team *team, uint64_t step, const char *in, size_t size,
+                           int readers)
+{
+    char *data = bm_ring_claim(&team->ring, step, size, readers);
+    bm_copy(team, data, in, size);
+    bm_ring_publish(&team->ring, step, data);
+}
+
+/* A post with no data. */
+static inline void bm_signal(struct bm_team *team, uint64_t step, int readers)
+{
+    bm_ring_publish(&team->ring, step, bm_ring_claim(&team->ring, step, 0, readers));
+}
+
+static inline void bm_combine(const struct bm_reducer *reducer, char *out, const char *left,
+                              const char *right, size_t size)
+{
+    if (reducer->kernel)
+        reducer->kernel(out, left, right, size);
+    else
+        reducer->combine(reducer, out, left, right, size);
+}
+
+/* A reduction from left to right that writes its result only once, in the last operation, so the
+ * result can be one of the operands. */
+struct bm_fold {
+    const struct bm_reducer *reducer;
+    size_t size;
+    int missing; /* operands */
+    const char *so_far;
+};
+
+static inline void bm_fold_in(struct bm_team *team, struct bm_fold *fold, const char *operand,
+                              char *result)
+{
+    char *out = --fold->missing ? team->scratch : result;
+    if (fold->so_far)
+        bm_combine(fold->reducer, out, fold->so_far, operand, fold->size);
+    fold->so_far = fold->so_far ? out : operand;
+}
+
+#endif

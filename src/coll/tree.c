@@ -1,0 +1,88 @@
+#include "coll/tree.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+
+struct member {
+    int key; /* its object at the level being split */
+    int local;
+    const struct bm_row *row;
+};
+
+static int by_key_then_rank(const void *a, const void *b)
+{
+    const struct member *x = a, *y = b;
+    return x->key != y->key ? (x->key > y->key) - (x->key < y->key) : x->local - y->local;
+}
+
+/* Hang count members, in rank order, from the first. */
+static void join(struct bm_tree *tree, struct member *members, int count, bindmap_level_t level)
+{
+    for (int i = 0; i < count; i++)
+        members[i].key = 0;
+    qsort(members, (size_t) count, sizeof *members, by_key_then_rank);
+    for (int i = 1; i < count; i++)
+        tree->edge[members[i].local] =
+            (struct bm_tree_edge){members[(i - 1) / BM_TREE_RADIX].local, level};
+}
+
+/* Build a subtree from the levels at depth and below, and leave its lowest rank first. Ranks that
+ * span a level's objects form one more group there, as do those that lack the level. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than the machine's levels
+static void build(struct bm_tree *tree, const bindmap_machine_t *machine, int depth,
+                  struct member *members, int count)
+{
+    if (count == 1 || depth == machine->level_count) {
+        join(tree, members, count, BINDMAP_NODE);
+        return;
+    }
+    bindmap_level_t level = machine->order[depth];
+    for (int i = 0; i < count; i++)
+        members[i].key = members[i].row->index[level];
+    qsort(members, (size_t) count, sizeof *members, by_key_then_rank);
+    int heads = 0;
+    for (int start = 0, end = 0; start < count; start = end) {
+        while (end < count && members[end].key == members[start].key)
+            end++;
+        build(tree, machine, depth + 1, members + start, end - start);
+        members[heads++] = members[start];
+    }
+    join(tree, members, heads, level);
+}
+
+static void add_tier(struct bm_tree *tree, bindmap_level_t level)
+{
+    for (int i = 1; i < tree->size; i++) {
+        if (tree->edge[i].level == level) {
+            tree->tier[tree->tier_count++] = level;
+            return;
+        }
+    }
+}
+
+bindmap_status_t bm_tree_build(const bindmap_t *map, int node, struct bm_tree **result)
+{
+    int size = bindmap_node_size(map, node);
+    struct bm_tree *tree = calloc(1, sizeof *tree + (size_t) size * sizeof *tree->edge);
+    struct member *members = calloc((size_t) size, sizeof *members);
+    if (!tree || !members) {
+        free(members);
+        free(tree);
+        return bm_fail_memory();
+    }
+    for (int local = 0; local < size; local++)
+        members[local] =
+            (struct member){0, local, bm_map_row(map, bm_map_node_rank(map, node, local))};
+    tree->size = size;
+    tree->edge[0] = (struct bm_tree_edge){-1, BINDMAP_NODE};
+    const bindmap_machine_t *machine = bindmap_machine(map, node);
+    build(tree, machine, 0, members, size);
+    free(members);
+
+    for (int depth = 0; depth < machine->level_count; depth++)
+        add_tier(tree, machine->order[depth]);
+    add_tier(tree, BINDMAP_NODE);
+    *result = tree;
+    return BINDMAP_OK;
+}

@@ -1,0 +1,123 @@
+#include "coll/types.h"
+
+struct bm_type bm_types[1 << BM_TYPE_BITS];
+
+enum {
+    ARITHMETIC = 1 << BM_OP_SUM | 1 << BM_OP_PROD,
+    NUMBER = ARITHMETIC | 1 << BM_OP_MAX | 1 << BM_OP_MIN,
+    LOGIC = 1 << BM_OP_LAND | 1 << BM_OP_LOR | 1 << BM_OP_LXOR,
+    BITS = 1 << BM_OP_BAND | 1 << BM_OP_BOR | 1 << BM_OP_BXOR,
+    LOCATION = 1 << BM_OP_MAXLOC | 1 << BM_OP_MINLOC
+};
+
+/* family is the narrowest element of a kind; the size of the type picks among the wider ones. */
+static enum bm_element element_of(enum bm_element family, int size)
+{
+    if (family == BM_I8 || family == BM_U8)
+        return size <= 8 ? family + (unsigned) __builtin_ctz((unsigned) size) : BM_NO_ELEMENT;
+    if (family == BM_F32)
+        return size == 4 ? BM_F32 : size == 8 ? BM_F64 : BM_NO_ELEMENT;
+    return size == 12 ? family : BM_NO_ELEMENT;
+}
+
+/* An MPI that was built without Fortran or C++ has null or empty types for them. */
+static void add(enum bm_element family, int ops, const MPI_Datatype *handles, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        int size = 0;
+        MPI_Aint lower, extent;
+        if (handles[i] == MPI_DATATYPE_NULL || PMPI_Type_size(handles[i], &size) || size <= 0 ||
+            PMPI_Type_get_extent(handles[i], &lower, &extent))
+            continue;
+        *bm_type_entry(handles[i]) = (struct bm_type){handles[i],
+                                                      (uint8_t) size,
+                                                      (uint8_t) extent,
+                                                      (uint8_t) element_of(family, size),
+                                                      (ops & ARITHMETIC) && !(ops & BITS),
+                                                      (uint16_t) ops};
+    }
+}
+
+#define ADD(family, ops, ...)                                                                      \
+    add(family, ops, (MPI_Datatype[]){__VA_ARGS__},                                                \
+        sizeof((MPI_Datatype[]){__VA_ARGS__}) / sizeof(MPI_Datatype))
+
+void bm_types_init(void)
+{
+    /* The commonest come first, and so are found at the first probe. */
+    ADD(BM_F32, NUMBER, MPI_DOUBLE, MPI_FLOAT, MPI_DOUBLE_PRECISION, MPI_REAL, MPI_REAL8, MPI_REAL4,
+        MPI_LONG_DOUBLE);
+    ADD(BM_U8, BITS, MPI_BYTE);
+    ADD(BM_NO_ELEMENT, 0, MPI_CHAR, MPI_CHARACTER, MPI_WCHAR, MPI_PACKED);
+    ADD(BM_I8, NUMBER | BITS | LOGIC, MPI_INT, MPI_LONG, MPI_LONG_LONG, MPI_SHORT, MPI_SIGNED_CHAR,
+        MPI_INT64_T, MPI_INT32_T, MPI_INT16_T, MPI_INT8_T);
+    ADD(BM_U8, NUMBER | BITS | LOGIC, MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG,
+        MPI_UNSIGNED_SHORT, MPI_UNSIGNED_CHAR, MPI_UINT64_T, MPI_UINT32_T, MPI_UINT16_T,
+        MPI_UINT8_T);
+    ADD(BM_I8, NUMBER | BITS, MPI_INTEGER, MPI_INTEGER8, MPI_INTEGER4, MPI_INTEGER2, MPI_INTEGER1,
+        MPI_AINT, MPI_OFFSET, MPI_COUNT);
+    ADD(BM_U8, LOGIC, MPI_C_BOOL, MPI_CXX_BOOL);
+    /* Only the host knows its Fortran compiler's .TRUE. */
+    ADD(BM_NO_ELEMENT, LOGIC, MPI_LOGICAL);
+    ADD(BM_NO_ELEMENT, ARITHMETIC, MPI_C_DOUBLE_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_COMPLEX,
+        MPI_C_LONG_DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_COMPLEX, MPI_COMPLEX16, MPI_COMPLEX8,
+        MPI_CXX_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX);
+    ADD(BM_F64_INT, LOCATION, MPI_DOUBLE_INT);
+    ADD(BM_I64_INT, LOCATION, MPI_LONG_INT);
+    ADD(BM_NO_ELEMENT, LOCATION, MPI_2INT, MPI_FLOAT_INT, MPI_SHORT_INT, MPI_LONG_DOUBLE_INT,
+        MPI_2INTEGER, MPI_2REAL, MPI_2DOUBLE_PRECISION);
+}
+
+/* The combiner of type. For a plain repetition of another type, also set *inner to that. */
+#if MPI_VERSION >= 4
+static int decode(MPI_Datatype type, MPI_Datatype *inner)
+{
+    MPI_Count integers, addresses, counts, types, count[3];
+    MPI_Aint address[1];
+    int combiner = MPI_UNDEFINED, integer[3];
+    PMPI_Type_get_envelope_c(type, &integers, &addresses, &counts, &types, &combiner);
+    if (inner)
+        PMPI_Type_get_contents_c(type, integers, addresses, counts, types, integer, address, count,
+                                 inner);
+    return combiner;
+}
+#else
+static int decode(MPI_Datatype type, MPI_Datatype *inner)
+{
+    MPI_Aint address[1];
+    int integers, addresses, types, combiner = MPI_UNDEFINED, integer[3];
+    PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+    if (inner)
+        PMPI_Type_get_contents(type, integers, addresses, types, integer, address, inner);
+    return combiner;
+}
+#endif
+
+static bool repeats(int combiner)
+{
+    return combiner == MPI_COMBINER_DUP || combiner == MPI_COMBINER_CONTIGUOUS ||
+           combiner == MPI_COMBINER_VECTOR;
+}
+
+/* Size and extent alone do not tell: a type can list adjacent fields in another order. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nested its types
+bool bm_type_is_dense(MPI_Datatype type)
+{
+    MPI_Count size, lower, extent;
+    if (PMPI_Type_size_x(type, &size) || PMPI_Type_get_extent_x(type, &lower, &extent) ||
+        lower != 0 || size != extent)
+        return false;
+    int combiner = decode(type, NULL);
+    if (!repeats(combiner))
+        return combiner == MPI_COMBINER_NAMED;
+    MPI_Datatype inner = MPI_DATATYPE_NULL;
+    decode(type, &inner);
+    if (inner == MPI_DATATYPE_NULL)
+        return false;
+    bool dense = bm_type_is_dense(inner);
+    combiner = decode(inner, NULL);
+    if (combiner != MPI_COMBINER_NAMED && combiner != MPI_COMBINER_F90_REAL &&
+        combiner != MPI_COMBINER_F90_COMPLEX && combiner != MPI_COMBINER_F90_INTEGER)
+        PMPI_Type_free(&inner);
+    return dense;
+}

@@ -1,0 +1,55 @@
+/* What is known of MPI's predefined datatypes and operations, without asking the host. */
+#ifndef BM_COLL_TYPES_H
+#define BM_COLL_TYPES_H
+
+#include <mpi.h>
+#include <stdint.h>
+
+#include "coll/kernel.h"
+
+struct bm_type {
+    MPI_Datatype handle;
+    uint8_t size;    /* 0 in an empty entry */
+    uint8_t extent;  /* above size in pairs such as MPI_DOUBLE_INT */
+    uint8_t element; /* enum bm_element */
+    bool rounds;     /* its sums depend on their order */
+    uint16_t ops;    /* a bit for each enum bm_op that MPI defines on it */
+};
+
+/* An open-addressed table, constant after bm_types_init. */
+#define BM_TYPE_BITS 9
+extern struct bm_type bm_types[1 << BM_TYPE_BITS] __attribute__((visibility("hidden")));
+
+/* Call once, when MPI has started. */
+void bm_types_init(void);
+
+/* A number of bits bits from a handle, which is an integer or a pointer. */
+#define BM_HANDLE_HASH(handle, bits)                                                               \
+    ((size_t) ((uint64_t) (uintptr_t) (handle) *0x9e3779b97f4a7c15U >> (64 - (bits))))
+
+/* The entry that has handle, or the empty one where it would go. */
+static inline struct bm_type *bm_type_entry(MPI_Datatype handle)
+{
+    size_t i = BM_HANDLE_HASH(handle, BM_TYPE_BITS);
+    while (bm_types[i].handle != handle && bm_types[i].size)
+        i = (i + 1) % (1 << BM_TYPE_BITS);
+    return &bm_types[i];
+}
+
+/* BM_OPS if op is not one of them. */
+static inline enum bm_op bm_op_of(MPI_Op op)
+{
+    static const MPI_Op handles[BM_OPS] = {MPI_SUM,  MPI_MAX,  MPI_MIN,    MPI_PROD,
+                                           MPI_LAND, MPI_LOR,  MPI_LXOR,   MPI_BAND,
+                                           MPI_BOR,  MPI_BXOR, MPI_MAXLOC, MPI_MINLOC};
+    enum bm_op known = BM_OP_SUM;
+    while (known < BM_OPS && handles[known] != op)
+        known++;
+    return known;
+}
+
+/* Whether elements of a committed derived type lie in memory as MPI_Pack would lay them out. It can
+ * say no where they do. */
+bool bm_type_is_dense(MPI_Datatype type);
+
+#endif
