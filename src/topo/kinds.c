@@ -38,7 +38,8 @@ static void type_kinds(hwloc_topology_t topology, struct bm_kind *kinds, int cou
     for (int kind = 0; kind < count; kind++) {
         const char *stated = kind_info(topology, kind, "CoreType");
         bool is_ranked = count > 1 && kinds[kind].efficiency >= 0;
-        bool is_efficient = stated ? strstr(stated, "Atom") || strstr(stated, "Efficien")
+        bool is_efficient = stated ? strstr(stated, "Atom") || strstr(stated, "LowPower") ||
+                                         strstr(stated, "Efficien")
                                    : is_ranked && is_slow(topology, kind, count - 1);
         kinds[kind].core_type = is_efficient ? BINDMAP_CORE_EFFICIENCY : BINDMAP_CORE_PERFORMANCE;
         is_hybrid |= kinds[kind].core_type != kinds[0].core_type;
