@@ -8,16 +8,19 @@
 
 static const struct {
     void (*run)(const struct bm_survey *survey, struct bm_verdict *verdict);
+    const char *aim; /* of the usual fix, a new binding; NULL where the check has its own */
     bool is_error;
     bool needs_machine;
 } checks[BM_FINDING_IDS] = {
-    [BM_FINDING_OVERLAP] = {bm_check_overlap, .is_error = true},
-    [BM_FINDING_TOO_MANY_THREADS] = {bm_check_threads, .is_error = true},
+    [BM_FINDING_OVERLAP] = {bm_check_overlap, "Give each rank CPUs of its own", .is_error = true},
+    [BM_FINDING_TOO_MANY_THREADS] = {bm_check_threads, "Give each thread a CPU", .is_error = true},
     [BM_FINDING_LAUNCHER_MISMATCH] = {.run = bm_check_claims},
-    [BM_FINDING_UNBOUND] = {bm_check_unbound, .needs_machine = true},
-    [BM_FINDING_SHARED_CORE] = {bm_check_shared_cores, .needs_machine = true},
-    [BM_FINDING_SPANS_NUMA] = {bm_check_numa, .needs_machine = true},
-    [BM_FINDING_IMBALANCE] = {bm_check_balance, .needs_machine = true},
+    [BM_FINDING_UNBOUND] = {bm_check_unbound, "Bind each rank to cores", .needs_machine = true},
+    [BM_FINDING_SHARED_CORE] = {bm_check_shared_cores, "Give each rank whole cores",
+                                .needs_machine = true},
+    [BM_FINDING_SPANS_NUMA] = {bm_check_numa, "Keep each rank in one NUMA node",
+                               .needs_machine = true},
+    [BM_FINDING_IMBALANCE] = {bm_check_balance, "Spread the ranks evenly", .needs_machine = true},
     [BM_FINDING_IDLE_CORES] = {bm_check_idle_cores, .needs_machine = true},
     [BM_FINDING_MIXED_CPU_KINDS] = {bm_check_cpu_kinds, .needs_machine = true},
     [BM_FINDING_FAR_GPU] = {bm_check_gpus, .needs_machine = true},
@@ -96,8 +99,8 @@ static bindmap_status_t run_check(struct bm_report *report, const struct bm_surv
 
     bindmap_status_t status = verdict.is_out_of_memory ? bm_fail_memory() : BINDMAP_OK;
     if (status == BINDMAP_OK && verdict.message[0]) {
-        if (!verdict.fix[0])
-            bm_fix_binding(survey, verdict.fix);
+        if (checks[id].aim)
+            bm_fix_binding(survey, checks[id].aim, verdict.fix);
         report->findings.of[id].is_error = checks[id].is_error;
         status = record(survey, fold, &verdict, &report->findings.of[id]);
     }

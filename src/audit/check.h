@@ -43,7 +43,7 @@ void bm_check_cpu_kinds(const struct bm_survey *survey, struct bm_verdict *verdi
 void bm_check_gpus(const struct bm_survey *survey, struct bm_verdict *verdict);
 
 /* fix.c: advice in the words of the report's launcher. */
-void bm_fix_binding(const struct bm_survey *survey, char *fix);
+void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix);
 void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char *options,
                     char *fix);
 

@@ -86,35 +86,31 @@ static int cores_for_each(const struct bm_survey *survey)
     return cores ? cores : 1;
 }
 
-void bm_fix_binding(const struct bm_survey *survey, char *fix)
+void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix)
 {
-    int threads = most_threads(survey);
-    int cores = threads ? threads : cores_for_each(survey);
-    bool knows_node = !survey->report->stated_rows && !bm_survey_uses(survey, 0)->granted;
-    if (knows_node && (long) survey->rank_count * (threads ? threads : 1) > survey->usable_cpus) {
-        fix_excess(survey, threads, fix);
-        return;
-    }
-
-    /* Slurm's options also ask for the cores; but it deals to sockets, not to NUMA nodes. */
+    enum bm_syntax launcher = survey->report->launcher;
     const int32_t *count = survey->machine->count;
-    bool has_options = survey->report->launcher != BM_SYNTAX_NONE && is_plain(survey, cores);
-    if (survey->report->launcher == BM_SYNTAX_SLURM && count[BINDMAP_NUMA] > count[BINDMAP_PACKAGE])
-        has_options = false;
-    if (survey->report->launcher == BM_SYNTAX_SLURM && bm_survey_uses(survey, 0)->granted &&
-        survey->usable_cpus < survey->machine->cpu_count) {
-        has_options = true;
-        cores = threads ? threads : 1;
-    }
-
-    char aim[64];
+    int threads = most_threads(survey);
+    int least = threads ? threads : 1;
+    int cores = threads ? threads : cores_for_each(survey);
+    /* The rest of the node is not known, so there may be more to ask for. */
+    bool is_part =
+        survey->report->stated_rows ||
+        (bm_survey_uses(survey, 0)->granted && survey->usable_cpus < survey->machine->cpu_count);
+    /* Slurm deals ranks out to sockets, not to NUMA nodes. */
+    bool has_options =
+        launcher != BM_SYNTAX_NONE && is_plain(survey, cores) &&
+        (launcher != BM_SYNTAX_SLURM || count[BINDMAP_NUMA] <= count[BINDMAP_PACKAGE]);
     char options[32] = "";
-    if (has_options) {
-        snprintf(aim, sizeof aim, "Give each rank %d core%s of its own", cores, bm_plural(cores));
-        fix_by_options(survey, aim, cores, fix);
-        return;
-    }
     if (threads)
         snprintf(options, sizeof options, " --threads %d", threads);
-    bm_fix_by_plan(survey, "Give each rank CPUs of its own", options, fix);
+
+    if (is_part && launcher == BM_SYNTAX_SLURM)
+        fix_by_options(survey, aim, least, fix);
+    else if (!is_part && (long) survey->rank_count * least > survey->usable_cpus)
+        fix_excess(survey, least, fix);
+    else if (has_options)
+        fix_by_options(survey, aim, cores, fix);
+    else
+        bm_fix_by_plan(survey, aim, options, fix);
 }

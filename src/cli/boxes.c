@@ -11,7 +11,7 @@
 #define CORE_WIDTH 32
 #define WIDE_CORE_WIDTH 52 /* on a small machine */
 #define DEVICE_WIDTH 116
-#define DEVICE_HEIGHT 55
+#define DEVICE_HEIGHT 70
 #define LEAST_FRAME_WIDTH 78
 #define FRAME_LEVELS 3
 

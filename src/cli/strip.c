@@ -32,6 +32,21 @@ static int strip_width(const struct cli_strip *strip)
     return width;
 }
 
+/* A somewhat coarser scale is worth it if characters then line up with the gaps and the ranks. */
+static int align_scale(const struct cli_strip *strip)
+{
+    int part = part_end(strip, 0);
+    int rank = strip->survey->pools[0].core_count;
+    int best = 0;
+    for (int scale = strip->scale; scale <= 2 * strip->scale; scale++) {
+        if (part % scale == 0 && rank % scale == 0)
+            return scale;
+        if (part % scale == 0 && !best)
+            best = scale;
+    }
+    return best ? best : strip->scale;
+}
+
 struct cli_strip cli_strip_fit(const struct bm_survey *survey, int width)
 {
     const int32_t *count = survey->machine->count;
@@ -45,13 +60,7 @@ struct cli_strip cli_strip_fit(const struct bm_survey *survey, int width)
     strip.scale = (survey->core_count + width - 1) / width;
     while (strip_width(&strip) > width)
         strip.scale++;
-    /* Characters that divide a part evenly are more likely to line up with ranks. */
-    int part = part_end(&strip, 0);
-    for (int scale = strip.scale; scale <= 2 * strip.scale; scale++)
-        if (part % scale == 0) {
-            strip.scale = scale;
-            break;
-        }
+    strip.scale = align_scale(&strip);
     return strip;
 }
 

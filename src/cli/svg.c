@@ -10,7 +10,7 @@
 
 #define MARGIN 20
 #define MOST_WIDTH 1000
-#define LEAST_WIDTH 640
+#define LEAST_WIDTH 680
 #define CHARACTER_WIDTH 0.6 /* of the font's size; a little over the mean, to be safe */
 
 #define INK "#1f2937"
@@ -227,10 +227,10 @@ static void put_device(FILE *out, const struct bm_survey *survey, const struct c
         snprintf(line, sizeof line, "GPU %d", box->index);
     else
         snprintf(line, sizeof line, "NIC %.10s", device->name);
-    put_text(out, middle, box->y + 17, 12, INK, CENTRED BOLD, line);
-    put_text(out, middle, box->y + 31, 10, "#4b5563", CENTRED, device->pci);
+    put_text(out, middle, box->y + 22, 12, INK, CENTRED BOLD, line);
+    put_text(out, middle, box->y + 38, 10, "#4b5563", CENTRED, device->pci);
     snprintf(line, sizeof line, "rank%s %s", bm_plural(users), bm_list_end(&list));
-    put_text(out, middle, box->y + 47, 11, INK, CENTRED, users ? line : "no rank");
+    put_text(out, middle, box->y + 56, 11, INK, CENTRED, users ? line : "no rank");
 }
 
 static void put_frame(FILE *out, const struct cli_box *box)
@@ -246,7 +246,7 @@ static void put_frame(FILE *out, const struct cli_box *box)
     if (box->index < 0)
         snprintf(title, sizeof title, "no %s", looks[box->level].name);
     else
-        snprintf(title, sizeof title, "%s %d", looks[box->level].name, box->index);
+        snprintf(title, sizeof title, "%s #%d", looks[box->level].name, box->index);
     put_rectangle(out, box, box->index < 0 ? "none" : looks[box->level].fill,
                   looks[box->level].stroke, 1);
     bool is_cache = box->level == BINDMAP_L3;
@@ -307,7 +307,7 @@ static void put_key(struct canvas *canvas, const struct bm_findings *findings)
         bool is_shown;
         const char *fill, *stroke, *meaning;
     } entries[] = {
-        {true, rank_colour(0), NULL, "core, with its rank"},
+        {true, rank_colour(0), NULL, "rank on a core, or on one of its threads"},
         {canvas->has_idle, IDLE, NULL, "idle"},
         {canvas->has_foreign, FOREIGN, NULL, "not this job's"},
         {canvas->has_contested, CONTESTED, NULL, "contested"},

@@ -108,7 +108,7 @@ static void fill_cells(struct table *table, const struct bm_survey *survey, int 
     gpu_cell(uses, table->cell[COLUMN_GPU]);
     if (uses->nic >= 0)
         snprintf(table->cell[COLUMN_NIC], CELL_SIZE, "%.12s",
-                 bm_machine_devices(survey->machine)[uses->nic].name);
+                 cli_nic_name(&bm_machine_devices(survey->machine)[uses->nic]));
 }
 
 /* How much of a CPU list goes on one line. */

@@ -28,6 +28,12 @@ struct cli_phrase cli_blame_phrase(const struct bm_report *report,
 /* "no findings", or "1 error (overlap) and 1 warning (unbound)" */
 struct cli_phrase cli_verdict_phrase(const struct bm_findings *findings);
 
+/* A NIC without a driver has only its address. */
+static inline const char *cli_nic_name(const struct bm_device *nic)
+{
+    return nic->name[0] ? nic->name : nic->pci;
+}
+
 enum cli_mark {
     CLI_MARK_NONE,
     CLI_MARK_WARNING,
