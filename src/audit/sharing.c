@@ -55,8 +55,8 @@ void bm_check_overlap(const struct bm_survey *survey, struct bm_verdict *verdict
         } else if (!is_crowded(survey, pool)) {
             check_crossing(survey, pool, verdict);
         } else if (bm_blame_pool(verdict, survey, pool)) {
-            bm_say(verdict->message, "%d ranks are bound to the same %d core%s (%s).",
-                   pool->rank_count, pool->core_count, bm_plural(pool->core_count),
+            bm_say(verdict->message, "%d ranks are bound to just %d core%s (%s).", pool->rank_count,
+                   pool->core_count, bm_plural(pool->core_count),
                    bm_cpu_words(survey, pool->mask).text);
         }
     }
@@ -121,7 +121,7 @@ void bm_check_unbound(const struct bm_survey *survey, struct bm_verdict *verdict
          pool++)
         if (pool->is_unbound && bm_blame_pool(verdict, survey, pool))
             bm_say(verdict->message,
-                   "The kernel can move %s among all %d cores, away from caches and memory.",
+                   "The kernel may move %s to any of %d cores, away from caches and memory.",
                    bm_pool_words(survey, pool).text, survey->usable_cores);
 }
 

@@ -231,12 +231,16 @@ static int count_gpus(const bindmap_machine_t *machine)
 /* A serial run, and a job with a rank for each GPU, have no use for more cores. */
 void bm_check_idle_cores(const struct bm_survey *survey, struct bm_verdict *verdict)
 {
-    if (survey->spare_cores < survey->used_cores || bm_map_size(survey->report->map) == 1 ||
-        survey->rank_count <= count_gpus(survey->machine))
+    int cores = survey->spare_cores + survey->used_cores;
+    long threads = 0;
+    for (int i = 0; i < survey->pool_count; i++)
+        threads += survey->pools[i].threads;
+    /* Where the threads would fill the cores if only they were spread, another finding says so. */
+    if (2 * survey->used_cores > cores || 2 * threads > cores ||
+        bm_map_size(survey->report->map) == 1 || survey->rank_count <= count_gpus(survey->machine))
         return;
     for (int local = 0; local < survey->rank_count; local++)
         bm_blame(verdict, local);
-    int cores = survey->spare_cores + survey->used_cores;
     bm_say(verdict->message,
            "%d of the %d cores that the job may use on the node belong%s to no rank.",
            survey->spare_cores, cores, survey->spare_cores == 1 ? "s" : "");

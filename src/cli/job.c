@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bind/describe.h"
@@ -9,6 +10,7 @@
 #include "comm/report.h"
 #include "launch/launcher.h"
 #include "topo/discover.h"
+#include "util/error.h"
 #include "util/settings.h"
 
 #define TOPOLOGY_VARIABLE "BINDMAP_TOPOLOGY"
@@ -54,6 +56,13 @@ static int open_described(const struct cli_source *source, struct cli_job *job)
     return code;
 }
 
+/* The library names the variable that it read, but the user typed the option. */
+static void blame_option(const char *variable, const char *option)
+{
+    if (strncmp(bindmap_last_error(), variable, strlen(variable)) == 0)
+        bm_error_set("%s%s", option, bindmap_last_error() + strlen(variable));
+}
+
 static int open_live(const struct cli_source *source, struct cli_job *job)
 {
     int code = cli_export_source(source);
@@ -66,8 +75,15 @@ static int open_live(const struct cli_source *source, struct cli_job *job)
     int size;
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     bindmap_status_t status = bm_launcher_check(size, CLI_MPI_NAME);
-    if (status == BINDMAP_OK)
-        status = bindmap_create(MPI_COMM_WORLD, 0, &job->map);
+    if (status != BINDMAP_OK) {
+        cli_wait_for_speaker();
+        return cli_status(status, NULL);
+    }
+    status = bindmap_create(MPI_COMM_WORLD, 0, &job->map);
+    if (status != BINDMAP_OK && source->topology)
+        blame_option(TOPOLOGY_VARIABLE, "--topology");
+    if (status != BINDMAP_OK && source->cpus)
+        blame_option(CPUS_VARIABLE, "--cpus");
     return cli_status(status, NULL);
 }
 

@@ -1,7 +1,6 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "cli/cli.h"
 #include "preload/variables.h"
@@ -66,20 +65,12 @@ static int dispatch(int argc, char **argv)
     return cli_fail(CLI_USAGE, "'%s' is not a command; see 'bindmap --help'", argv[0]);
 }
 
-/* A launcher can end the job at the first rank that fails, before rank 0 has said why. Where MPI
- * has not kept the ranks together, the silent ones give it a head start. */
-static void wait_for_speaker(void)
-{
-    int is_started;
-    MPI_Initialized(&is_started);
-    if (!is_started && !cli_is_speaker())
-        nanosleep(&(struct timespec){.tv_nsec = 500L * 1000 * 1000}, NULL);
-}
-
 int main(int argc, char **argv)
 {
     int code = cli_flush(dispatch(argc - 1, argv + 1));
-    if (code != CLI_OK)
-        wait_for_speaker();
+    int has_met;
+    MPI_Initialized(&has_met);
+    if (code != CLI_OK && !has_met)
+        cli_wait_for_speaker();
     return code;
 }

@@ -1,15 +1,34 @@
 #include <ctype.h>
 #include <errno.h>
+#include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "cli/cli.h"
 #include "launch/launcher.h"
 
 bool cli_is_speaker(void)
 {
-    return bm_launcher_detect().rank <= 0;
+    int is_started;
+    int is_over;
+    int size = 1;
+    int rank = 0;
+    MPI_Initialized(&is_started);
+    MPI_Finalized(&is_over);
+    if (is_started && !is_over) {
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    }
+    /* Under another MPI's launcher, each process is a world of one. */
+    return size > 1 ? rank == 0 : bm_launcher_detect().rank <= 0;
+}
+
+void cli_wait_for_speaker(void)
+{
+    if (!cli_is_speaker())
+        nanosleep(&(struct timespec){.tv_nsec = 500L * 1000 * 1000}, NULL);
 }
 
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
