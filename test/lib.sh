@@ -105,7 +105,8 @@ mpiexec_command() {
     local extra
     read -ra extra <<<"${LAUNCH_OPTIONS:-}"
     mpiexec=("$MPIEXEC" "${extra[@]}")
-    [[ ${LAUNCH_OPTIONS:-} == *bind-to* ]] || mpiexec+=(--bind-to none)
+    # Hydra does not bind unasked, and cannot spawn if it is given the option.
+    [[ $MPI_NAME == mpich || ${LAUNCH_OPTIONS:-} == *bind-to* ]] || mpiexec+=(--bind-to none)
     [[ $MPI_NAME == mpich ]] || mpiexec+=(--oversubscribe)
 }
 
