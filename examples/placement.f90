@@ -1,4 +1,4 @@
-! Give each NUMA node a communicator, and print each rank's place in it.
+! Give each NUMA node a communicator and each rank its nearest GPU.
 !
 !   mpifort placement.f90 $(pkg-config --cflags --libs bindmap-fortran) -o placement
 !   mpiexec -n 4 --bind-to core ./placement
@@ -8,7 +8,8 @@ program placement
     implicit none
     type(bindmap_t) :: map
     type(MPI_Comm) :: numa
-    integer :: rank, position
+    type(bindmap_device_t) :: gpus(1)
+    integer :: rank, position, count
 
     call MPI_Init()
     call check(bindmap_create(MPI_COMM_WORLD, 0, map))
@@ -23,6 +24,10 @@ program placement
             bindmap_index(map, rank, BINDMAP_NUMA)
         call MPI_Comm_free(numa)
     end if
+
+    call check(bindmap_gpus(map, 0, 0, gpus, size(gpus), count))
+    if (count > 0) print '(2(a, i0), 2a)', 'rank ', rank, ' uses GPU ', gpus(1)%number, ' at ', &
+        bindmap_string(gpus(1)%pci)
 
     call bindmap_free(map)
     call MPI_Finalize()

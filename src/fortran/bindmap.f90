@@ -3,6 +3,7 @@
 !
 ! - A communicator is an integer (mpif.h, use mpi) or a type(MPI_Comm) (use mpi_f08).
 ! - A string is returned as an allocatable character value, empty where C gives NULL.
+! - The strings of a device are C's: read them as bindmap_string(gpu%pci).
 ! - BINDMAP_NODE is BINDMAP_NODE_LEVEL, since Fortran cannot tell it from bindmap_node.
 module bindmap
     use, intrinsic :: iso_c_binding
@@ -15,6 +16,8 @@ module bindmap
     public :: bindmap_node_size, bindmap_node_leader, bindmap_node_name, bindmap_node_ranks
     public :: bindmap_object_ranks, bindmap_index, bindmap_locality, bindmap_cpu_kind, bindmap_cpus
     public :: bindmap_split, bindmap_split_cpu_kind, bindmap_split_next, bindmap_split_leaders
+    public :: bindmap_device_t, bindmap_gpus, bindmap_gpus_collective, bindmap_nic
+    public :: bindmap_device_slice, bindmap_string
 
     integer(c_int), parameter, public :: &
         BINDMAP_OK = 0, BINDMAP_ERR_ARGUMENT = 1, BINDMAP_ERR_MEMORY = 2, BINDMAP_ERR_SYSTEM = 3, &
@@ -33,6 +36,11 @@ module bindmap
     ! Linux's 64-bit calling conventions pass a structure of one pointer as they pass the pointer.
     type, bind(c) :: bindmap_t
         type(c_ptr) :: handle = c_null_ptr
+    end type
+
+    type, bind(c) :: bindmap_device_t
+        character(kind=c_char) :: pci(24), name(48), uuid(64)
+        integer(c_int) :: vendor, number, is_near, sharer, sharers, reserved(9)
     end type
 
     ! Two interoperable types with the same name and components are one type, so this is
@@ -124,6 +132,37 @@ module bindmap
         integer(c_int) function bindmap_refresh(map) bind(c)
             import
             type(bindmap_t), value :: map
+        end function
+
+        integer(c_int) function bindmap_gpus(map, ranks_per_gpu, max_ranks, gpus, &
+                                             capacity, count) bind(c)
+            import
+            type(bindmap_t), value :: map
+            integer(c_int), value :: ranks_per_gpu, max_ranks, capacity
+            type(bindmap_device_t), intent(inout) :: gpus(*)
+            integer(c_int), intent(out) :: count
+        end function
+
+        integer(c_int) function bindmap_gpus_collective(map, ranks_per_gpu, max_ranks, gpus, &
+                                                        capacity, count) bind(c)
+            import
+            type(bindmap_t), value :: map
+            integer(c_int), value :: ranks_per_gpu, max_ranks, capacity
+            type(bindmap_device_t), intent(inout) :: gpus(*)
+            integer(c_int), intent(out) :: count
+        end function
+
+        integer(c_int) function bindmap_nic(map, nic) bind(c)
+            import
+            type(bindmap_t), value :: map
+            type(bindmap_device_t), intent(inout) :: nic
+        end function
+
+        integer(c_int) function bindmap_device_slice(device, units, offset, count) bind(c)
+            import
+            type(bindmap_device_t), intent(in) :: device
+            integer(c_int64_t), value :: units
+            integer(c_int64_t), intent(out) :: offset, count
         end function
 
         subroutine bindmap_free(map) bind(c)
@@ -288,6 +327,12 @@ contains
         integer(c_int), intent(in) :: node
         character(:), allocatable :: text
         call copy_string(c_node_name(map, node), text)
+    end function
+
+    function bindmap_string(letters) result(text)
+        character(kind=c_char), intent(in), target :: letters(*)
+        character(:), allocatable :: text
+        call copy_string(c_loc(letters), text)
     end function
 
     subroutine copy_string(string, text)

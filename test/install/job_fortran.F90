@@ -1,5 +1,6 @@
 ! Every function of the Fortran module, through the MPI interface that the macro F08, MODULE or
-! HEADER picks. Four ranks on "pack:2 numa:1 core:2 pu:2", with the masks 0:1:4-5:3-4.
+! HEADER picks. Four ranks on "pack:2 numa:1 core:2 pu:2", with the masks 0:1:4-5:3-4;
+! fortran.sh adds a GPU to each package, and a NIC.
 program job_fortran
 #if defined F08
     use mpi_f08
@@ -27,6 +28,7 @@ program job_fortran
     call check_queries()
     call check_strings()
     call check_splits()
+    call check_devices()
     call bindmap_free(map)
     call expect('a freed map', [bindmap_size(map)], [BINDMAP_INVALID])
     call MPI_Finalize(error)
@@ -76,6 +78,27 @@ contains
         call succeeds('next', bindmap_split_next(map, level, group))
         call expect('next level', [level], [BINDMAP_PACKAGE])
         call group_sizes('next', [2, 2, 1, 0])
+    end subroutine
+
+    subroutine check_devices()
+        use, intrinsic :: iso_fortran_env, only: int64
+        type(bindmap_device_t) :: gpus(2), nic
+        integer(int64) :: offset, units
+        integer :: count
+
+        call succeeds('gpus', bindmap_gpus(map, 0, 0, gpus, size(gpus), count))
+        call expect('gpu', [count, gpus(1)%vendor, gpus(1)%number, gpus(1)%sharer, gpus(1)%sharers], &
+                    [1, int(z'10de'), 1 - rank / 2, mod(rank, 2), 2])
+        if (bindmap_string(gpus(1)%pci) /= merge('0000:90:00.0', '0000:10:00.0', rank < 2)) &
+            error stop 'PCI address'
+        call succeeds('slice', bindmap_device_slice(gpus(1), 10_int64, offset, units))
+        call expect('slice', int([offset, units]), [5 * mod(rank, 2), 5])
+
+        call succeeds('collective', bindmap_gpus_collective(map, 2, 0, gpus, size(gpus), count))
+        call expect('collective', [count, gpus(1)%number], [1, 1 - rank / 2])
+        call expect('too few', [bindmap_gpus(map, 1, 0, gpus, 2, count)], [BINDMAP_ERR_NO_FIT])
+        call succeeds('nic', bindmap_nic(map, nic))
+        if (bindmap_string(nic%pci) /= '0000:91:00.0') error stop 'NIC'
     end subroutine
 
     subroutine group_sizes(what, sizes)
