@@ -10,8 +10,9 @@
 unsigned ucp_worker_progress(void *worker)
 {
     static unsigned (*real)(void *);
-    if (!real)
-        real = (unsigned (*)(void *)) dlsym(RTLD_NEXT, "ucp_worker_progress");
+    if (!real) /* not RTLD_NEXT, which misses an MPI that was loaded as a plug-in */
+        real = (unsigned (*)(void *)) dlsym(dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD),
+                                            "ucp_worker_progress");
     unsigned events = real(worker);
     if (!events)
         sched_yield();
