@@ -43,6 +43,28 @@ static hwloc_obj_t numa_of(hwloc_topology_t topology, const struct hwloc_obj *pu
     return best;
 }
 
+static unsigned first_pu(const struct hwloc_obj *object)
+{
+    while (object->first_child)
+        object = object->first_child;
+    return object->logical_index;
+}
+
+/* Offline CPUs can leave objects of one type at two depths, such as cores above and below their
+ * L1s. hwloc then numbers each depth from 0, so number them together, in order of their CPUs. */
+static int32_t index_of(hwloc_topology_t topology, const struct hwloc_obj *object)
+{
+    if (object->type == HWLOC_OBJ_GROUP ||
+        hwloc_get_type_depth(topology, object->type) != HWLOC_TYPE_DEPTH_MULTIPLE)
+        return (int32_t) object->logical_index;
+    int32_t index = 0;
+    for (int depth = 0; depth < hwloc_topology_get_depth(topology); depth++)
+        for (hwloc_obj_t other = hwloc_get_obj_by_depth(topology, depth, 0);
+             other && other->type == object->type; other = other->next_cousin)
+            index += first_pu(other) < first_pu(object);
+    return index;
+}
+
 /* Fill in one CPU, and return the depth that its NUMA node hangs from. */
 static int read_cpu(hwloc_topology_t topology, hwloc_obj_t pu, struct bm_cpu *cpu)
 {
@@ -50,7 +72,7 @@ static int read_cpu(hwloc_topology_t topology, hwloc_obj_t pu, struct bm_cpu *cp
         cpu->index[level] = BINDMAP_ABSENT;
     for (hwloc_obj_t object = pu; object; object = object->parent)
         if (level_of(object) != BINDMAP_NO_LEVEL)
-            cpu->index[level_of(object)] = (int32_t) object->logical_index;
+            cpu->index[level_of(object)] = index_of(topology, object);
     cpu->os = (int32_t) pu->os_index;
     cpu->allowed =
         hwloc_bitmap_isset(hwloc_topology_get_allowed_cpuset(topology), pu->os_index) != 0;
