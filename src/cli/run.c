@@ -94,8 +94,11 @@ static void end_job(int code, void *unused)
 {
     (void) unused;
     struct bm_launcher launcher = bm_launcher_detect();
-    if (launcher.kind == BM_LAUNCHER_HYDRA && launcher.size > 1)
-        dprintf(bm_setting_int("PMI_FD", -1), "cmd=abort exitcode=%d\n", code);
+    if (launcher.kind != BM_LAUNCHER_HYDRA || launcher.size <= 1)
+        return;
+    /* Hydra drops the output that it has not forwarded yet, which would be the reason. */
+    usleep(200000);
+    dprintf(bm_setting_int("PMI_FD", -1), "cmd=abort exitcode=%d\n", code);
 }
 
 static int become(char **command)
