@@ -16,7 +16,6 @@
 #include "topo/discover.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/settings.h"
 
 /* Open MPI 5 still takes the older options, but says that they are deprecated. */
 #if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION >= 5
@@ -65,7 +64,7 @@ static bindmap_status_t keep_within(const char *list, const bindmap_machine_t *m
 bindmap_status_t cli_wishes_read(const struct cli_wishes *wishes, const bindmap_machine_t *machine,
                                  struct bm_plan_request *request, hwloc_bitmap_t cpus)
 {
-    request->threads = wishes->threads ? wishes->threads : bm_setting_int("OMP_NUM_THREADS", 0);
+    request->threads = wishes->threads ? wishes->threads : bm_report_default_threads();
     if (!wishes->cpu_kind)
         request->core_type = BINDMAP_CORE_UNKNOWN;
     else if (strcasecmp(wishes->cpu_kind, "performance") == 0)
@@ -148,23 +147,16 @@ static bindmap_status_t report_rank(const struct plan *plan, const struct bm_gpu
                                     struct bm_report *report)
 {
     struct bm_report_gpu gpus[BM_MAX_GPUS];
-    for (int i = 0; i < devices->gpu_count; i++) {
-        int device = devices->gpus[i].device;
-        gpus[i].device = device;
-        gpus[i].number = view->is_ordered ? view->number[bm_gpu_view_find(view, device)] : -1;
-        memcpy(gpus[i].uuid, bm_discovery_labels(plan->machine)[device].uuid, sizeof gpus[i].uuid);
-    }
     struct bm_masks places;
     int words;
     bindmap_status_t status = bm_places_default(
         plan->machine, bm_map_mask(report->map, rank, &words), plan->request.threads, &places);
     if (status != BINDMAP_OK)
         return status;
-    struct bm_report_rank uses = {.threads = places.count,
-                                  .nic = devices->nic.device,
-                                  .gpu_count = devices->gpu_count,
-                                  .gpus = gpus,
-                                  .places = bm_places_format(&places)};
+    struct bm_report_rank uses =
+        bm_report_describe(devices, view, bm_discovery_labels(plan->machine), gpus);
+    uses.threads = places.count;
+    uses.places = bm_places_format(&places);
     status = uses.places ? bm_report_set(report, rank, &uses) : bm_fail_memory();
     free(uses.places);
     bm_masks_free(&places);

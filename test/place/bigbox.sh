@@ -1,26 +1,29 @@
 #!/bin/bash
 # Real bindings on an emulated machine of 2 sockets x 4 cores x 2 threads, in one boot: the options
-# that plan emits, run --place, and show beside hwloc's tools. Starting MPI there is slow, so most
-# of what needs it waits for BINDMAP_TEST_LONG=1.
+# that plan emits, run --place, and show beside hwloc's tools. Emulation is slow, so only the first
+# part runs, unless others are named as arguments or BINDMAP_TEST_LONG=1.
 # shellcheck source=test/place/common.sh disable=SC2016,SC2046
 . "$(dirname "$0")/common.sh"
 
 if [[ ${1:-} != inside ]]; then
+    (($#)) || set -- quick
+    [[ ${BINDMAP_TEST_LONG:-} != 1 ]] || set -- quick emit place show cgroup offline
     if [[ -n $SANITIZER_FLAGS ]]; then
         skip "two sockets" "too slow with sanitizers"
     elif need_program qemu-system-x86_64; then
-        LAUNCH_TIMEOUT=900 limited "$tools/bigbox" env "builddir=$builddir" \
-            "BINDMAP_TEST_LONG=${BINDMAP_TEST_LONG:-}" bash "$0" inside
+        cc -D_GNU_SOURCE -fopenmp -o "$scratch/omp" "$srcdir/test/place/omp_where.c"
+        LAUNCH_TIMEOUT=$((200 * $#)) limited "$tools/bigbox" env "builddir=$builddir" \
+            bash "$0" inside "$scratch/omp" "$@"
         exit
     fi
     done_testing
 fi
 
+omp=$2
 cd "$scratch" || exit
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
 place=("$bindmap" run --place)
-is_long() { [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; }
-mpi() { LAUNCH_TIMEOUT=200 limited "$MPIEXEC" "$@"; }
+mpi() { LAUNCH_TIMEOUT=150 limited "$MPIEXEC" "$@"; }
 dialect=$([[ $MPI_NAME == mpich ]] && echo hydra || echo openmpi)
 
 # emitted EXPECTED RANKS [OPTION...]
@@ -60,39 +63,53 @@ cgroup rank0 9 && cgroup rank1 0-7 && cgroup rank2 0-7 && cgroup job 2-5,8-13
 own_cgroup=(bash -c
     'echo $$ >/sys/fs/cgroup/rank${OMPI_COMM_WORLD_RANK:-$PMI_RANK}/cgroup.procs; exec "$@"' -)
 
-emitted 0-3:4-7:8-11:12-15 4
-emitted 0:1:2-3:8-9 4 --within 0-3,8-9
-is "--place undoes the launcher's binding" \
-    "$(told mpi -n 3 --bind-to core "${place[@]}" "$tell")" 0-3:4-7:8-15
-is "--place keeps to taskset on mpiexec" \
-    "$(told limited taskset -c 4-11 "$MPIEXEC" -n 2 "${place[@]}" "$tell")" 4-7:8-11
-is "--place with each rank in a cgroup" \
-    "$(told mpi -n 3 --bind-to none "${own_cgroup[@]}" "${place[@]}" "$tell")" 9:0-3:4-7
-like "--place makes memory local" "$("${place[@]}" head -1 /proc/self/numa_maps)" " local "
-like "unless there is a policy" "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
-    head -1 /proc/self/numa_maps)" " bind:1 "
+part_quick() {
+    emitted 0-3:4-7:8-11:12-15 4
+    emitted 0:1:2-3:8-9 4 --within 0-3,8-9
+    is "--place keeps to taskset on mpiexec, and undoes its binding" \
+        "$(told limited taskset -c 4-11 "$MPIEXEC" -n 2 --bind-to core "${place[@]}" "$tell")" 4-7:8-11
+}
 
-if is_long; then
+part_emit() {
     emitted 0-1:8-9 2 --threads 1
     emitted 0-3:4-7:8-15 3
-    emitted 0:1:2:3:4:5:6:7:8:9:10:11:12:13:14:15 16
+    emitted 0:1:2-3:4-5:6-7:8-9:10-11:12-13:14-15 9
+}
+
+part_place() {
+    is "--place with each rank in a cgroup" \
+        "$(told mpi -n 3 --bind-to none "${own_cgroup[@]}" "${place[@]}" "$tell")" 9:0-3:4-7
     is "--place keeps to taskset on every rank" \
         "$(told mpi -n 2 --bind-to none taskset -c 6-9 "${place[@]}" "$tell")" 6-7:8-9
-    cc -D_GNU_SOURCE -fopenmp -o omp "$srcdir/test/place/omp_where.c"
+    like "--place makes memory local" "$("${place[@]}" head -1 /proc/self/numa_maps)" " local "
+    like "unless there is a policy" "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
+        head -1 /proc/self/numa_maps)" " bind:1 "
     is "OpenMP threads of two ranks" \
-        "$(mpi -n 2 "${place[@]}" --threads 2 ./omp | sort -k2n | paste -sd:)" \
+        "$(mpi -n 2 "${place[@]}" --threads 2 "$omp" | sort -k2n | paste -sd:)" \
         "0 0,1:1 2,3:0 8,9:1 10,11"
-    shown "bound to cores" 3 --bind-to core
-    shown "bound to sockets" 3 --bind-to numa --map-by numa
-    shown "cgroups, the leader's the narrowest" 3 --bind-to none "${own_cgroup[@]}"
+}
 
+part_show() {
+    shown "bound to cores" 3 --bind-to core
+    shown "bound to NUMA nodes" 2 --bind-to numa --map-by numa
+    shown "cgroups, the leader's the narrowest" 2 --bind-to none "${own_cgroup[@]}"
+}
+
+part_cgroup() {
     echo $$ >/sys/fs/cgroup/job/cgroup.procs
     emitted 2-5:8-9:10-13 3
     is "--place in the job's cgroup" "$(told mpi -n 2 "${place[@]}" "$tell")" 2-5:8-13
     echo $$ >/sys/fs/cgroup/cgroup.procs
+}
 
-    for cpu in 2 3 9; do echo 0 >/sys/devices/system/cpu/cpu$cpu/online; done
-    emitted 0-1,4-7:8,10-15 2
-    shown "offline CPUs" 3 --bind-to core
-fi
+part_offline() {
+    for cpu in 2 3; do echo 0 >/sys/devices/system/cpu/cpu$cpu/online; done
+    emitted 0-1,4-7:8-15 2
+    shown "an offline core" 2 --bind-to core
+    # hwloc now has cores at two depths, which its tools and the launchers cannot number.
+    echo 0 >/sys/devices/system/cpu/cpu9/online
+    is "half a core offline" "$(planned -n 7)" 0-1:4-5:6-7:8:10-11:12-13:14-15
+}
+
+for part in "${@:3}"; do "part_$part"; done
 done_testing

@@ -37,6 +37,17 @@ devices "a NIC's working port, before Ethernet" "$(pci 01:00.0 0200 8086:37d2 "$
     pci 41:00.0 0207 15b3:1019 "$(osdev mlx5_0 3 Port1State 1)")$(
     pci 41:00.1 0207 15b3:1019 "$(osdev mlx5_1 3 Port1State 4)")" 41:00.1
 
+# The L1s of one core lie under it and the other's above it, as when a thread is offline.
+object() { echo "<object type=\"$1\" cpuset=\"$2\" complete_cpuset=\"$2\" nodeset=\"1\" complete_nodeset=\"1\" $3>${*:4}</object>"; }
+l1='depth="1" cache_type="1"'
+echo "<topology version=\"2.0\">$(object Machine 7 'allowed_cpuset="7" allowed_nodeset="1"' \
+    "$(object NUMANode 7 'os_index="0"')" \
+    "$(object Core 3 '' "$(object L1Cache 1 "$l1" "$(object PU 1 'os_index="0"')")" \
+        "$(object L1Cache 2 "$l1" "$(object PU 2 'os_index="1"')")")" \
+    "$(object L1Cache 4 "$l1" "$(object Core 4 '' "$(object PU 4 'os_index="2"')")")")</topology>" \
+    >"$scratch/depths.xml"
+is "cores at two depths" "$(field .levels.Core -n 2 --topology "$scratch/depths.xml")" "0 1"
+
 box=(--topology 'pack:2 numa:1 core:4 pu:2')
 is "--within" "$(planned -n 2 --within 4-11 "${box[@]}")" 4-7:8-11
 is "OMP_NUM_THREADS stands for --threads" "$(OMP_NUM_THREADS=2 planned -n 2 "${box[@]}")" 0-3:8-11

@@ -64,6 +64,9 @@ is "check has no quarrel with the launcher afterwards" \
 ok "a rank sleeps, with progress, while another borrows its CPUs" launch 2 "${place[@]}" "$job" borrow
 BINDMAP_SHM_DIR=$scratch/none ok "also without a segment" launch 2 "${place[@]}" "$job" borrow
 
+run launch 2 "${place[@]}" "$builddir/examples/threaded_phase"
+like "the example" "$status $out" "^0 .*rank 0: [0-9]+ threads on [{]"
+
 cc -D_GNU_SOURCE -fopenmp -o "$scratch/omp" "$srcdir/test/place/omp_where.c"
 is "OpenMP threads run in their places" "$(told "${place[@]}" --threads 2 "$scratch/omp")" \
     "$("$bindmap" plan -n 1 --threads 2 --json | jq -r '.ranks[0].omp_places[1:-1] | gsub("},{"; ":")')"
