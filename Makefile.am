@@ -95,3 +95,4 @@ include test/faults/Makefile.inc
 include test/install/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc
+include man/Makefile.inc

@@ -50,6 +50,7 @@ AC_SUBST([SANITIZER_FLAGS])
 AS_IF([test "$prefix" != /usr], [PC_RPATH='-Wl,-rpath,${libdir}'])
 AC_SUBST([PC_RPATH])
 PKG_INSTALLDIR
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 AC_CONFIG_FILES([Makefile test/config.sh
                  pkgconfig/bindmap.pc pkgconfig/bindmap-mpi.pc pkgconfig/bindmap-fortran.pc])

@@ -330,9 +330,10 @@ contains
     end function
 
     function bindmap_string(letters) result(text)
-        character(kind=c_char), intent(in), target :: letters(*)
+        character(kind=c_char), intent(in) :: letters(:)
         character(:), allocatable :: text
-        call copy_string(c_loc(letters), text)
+        text = transfer(letters, repeat(' ', size(letters))) // c_null_char
+        text = text(:index(text, c_null_char) - 1)
     end function
 
     subroutine copy_string(string, text)
@@ -342,7 +343,7 @@ contains
         text = ''
         if (.not. c_associated(string)) return
         call c_f_pointer(string, letters, [strlen(string)])
-        text = transfer(letters, repeat(' ', size(letters)))
+        text = bindmap_string(letters)
     end subroutine
 
 end module bindmap

@@ -47,6 +47,8 @@ try() {
 
     run launch 2 "$prefix/bin/bindmap" show --json
     is "$1: the command shows a job" "$(jq '.ranks | length' <<<"$out")" 2
+    ok "$1: the manual and the completion are there" \
+        ls "$prefix"/share/{man/man1/bindmap.1,man/man3/bindmap.3,bash-completion/completions/bindmap}
     ok "$1: each header compiles alone as C99" headers_stand_alone
 
     printf '#include <bindmap.h>\n#include <stdio.h>\nint main(void) { puts(bindmap_version()); }\n' >core.c
