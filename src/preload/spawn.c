@@ -74,6 +74,7 @@ static size_t word_count(char *const *words)
 static bool is_passed_on(const char *variable)
 {
     return !strncmp(variable, "BINDMAP_", strlen("BINDMAP_")) &&
+           strncmp(variable, "BINDMAP_PLACED=", strlen("BINDMAP_PLACED=")) != 0 &&
            strncmp(variable, BM_VARIABLE_PREFIX, strlen(BM_VARIABLE_PREFIX)) != 0;
 }
 
