@@ -178,11 +178,15 @@ static bool is_one_object(const struct node *node)
     return false;
 }
 
-/* One roomy mask on every rank is a part of the node that the job was given, as by taskset. */
+/* One roomy mask on every rank, inside the launcher's, is a part of the node that the job was
+ * given, as by taskset. */
 static bool is_common_pool(const struct node *node)
 {
     for (int rank = 1; rank < node->meeting.size; rank++)
         if (!have_same(node, 0, rank, MASK_NOW))
+            return false;
+    for (int i = 0; weight_of(node, 0, MASK_LAUNCHER) > 0 && i < node->machine->mask_words; i++)
+        if (mask_of(node, 0, MASK_NOW)[i] & ~mask_of(node, 0, MASK_LAUNCHER)[i])
             return false;
     return node->meeting.size > 1 && weight_of(node, 0, MASK_NOW) >= node->meeting.size &&
            !(node->launcher.kind == BM_LAUNCHER_OPENMPI && is_one_object(node));
