@@ -2,3 +2,8 @@ BENCHMARKS += bench/plan
 
 BENCHMARKS += bench/collectives
 bench_collectives_LDADD = $(MPI_LIBS) -lm
+
+BENCHMARKS += bench/passed
+bench_passed_LDADD = $(MPI_LIBS) -ldl
+bench_passed_LDFLAGS = -export-dynamic
+EXTRA_DIST += bench/passed.sh

@@ -21,15 +21,21 @@ extern struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS] __attribute__((vis
 
 struct bm_state *bm_state_fetch(MPI_Comm comm);
 
-/* Never NULL. A state that is closed may be shared, and has no rank or size. */
-static inline struct bm_state *bm_state_of(MPI_Comm comm)
+/* NULL unless the cache has it. */
+static inline struct bm_state *bm_state_cached(MPI_Comm comm)
 {
     struct bm_state *state =
         atomic_load_explicit(&bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)], memory_order_acquire);
-    if (state && atomic_load_explicit(&state->comm, memory_order_acquire) == comm &&
-        comm != MPI_COMM_NULL)
-        return state;
-    return bm_state_fetch(comm);
+    bool is_hit = state && atomic_load_explicit(&state->comm, memory_order_acquire) == comm &&
+                  comm != MPI_COMM_NULL;
+    return is_hit ? state : NULL;
+}
+
+/* Never NULL. A state that is closed may be shared, and has no rank or size. */
+static inline struct bm_state *bm_state_of(MPI_Comm comm)
+{
+    struct bm_state *state = bm_state_cached(comm);
+    return state ? state : bm_state_fetch(comm);
 }
 
 /* Count a valid call of bytes on a state with no engine, and set it up if that is due, which is

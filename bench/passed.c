@@ -1,0 +1,62 @@
+/* The instructions that the preload adds to a call which it passes on. passed.sh runs this under
+ * callgrind. While calls are counted, the host's functions return at once: their waiting would
+ * drown the figure. */
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdbool.h>
+#include <valgrind/callgrind.h>
+
+#include "preload/entries.h"
+
+#define CALLS 1000 /* as in passed.sh */
+
+static volatile bool is_counting;
+
+#define STAND_IN(NAME, PARAMETERS, ARGUMENTS)                                                      \
+    __attribute__((noinline)) int P##NAME PARAMETERS                                               \
+    {                                                                                              \
+        return is_counting ? MPI_SUCCESS                                                           \
+                           : ((__typeof__(NAME) *) dlsym(RTLD_NEXT, "P" #NAME)) ARGUMENTS;         \
+    }
+
+STAND_IN(MPI_Barrier, (MPI_Comm comm), (comm))
+SERVED_ENTRIES(STAND_IN, int)
+COUNTED_ENTRIES(STAND_IN)
+
+#define COUNT_CALLS(LABEL, CALL)                                                                   \
+    do {                                                                                           \
+        is_counting = true;                                                                        \
+        CALLGRIND_ZERO_STATS;                                                                      \
+        for (int i = 0; i < CALLS; i++)                                                            \
+            CALL;                                                                                  \
+        CALLGRIND_DUMP_STATS_AT(LABEL);                                                            \
+        is_counting = false;                                                                       \
+    } while (0)
+
+#define COMPARE(NAME, ...)                                                                         \
+    do {                                                                                           \
+        NAME(__VA_ARGS__);                                                                         \
+        COUNT_CALLS("host " #NAME, P##NAME(__VA_ARGS__));                                          \
+        COUNT_CALLS("ours " #NAME, NAME(__VA_ARGS__));                                             \
+    } while (0)
+
+int main(int argc, char **argv)
+{
+    double in[2] = {0}, out[2];
+    MPI_Init(&argc, &argv);
+    MPI_Comm world = MPI_COMM_WORLD;
+    MPI_Barrier(world);
+    CALLGRIND_START_INSTRUMENTATION;
+    COMPARE(MPI_Barrier, world);
+    COMPARE(MPI_Bcast, in, 1, MPI_DOUBLE, 0, world);
+    COMPARE(MPI_Reduce, in, out, 1, MPI_DOUBLE, MPI_SUM, 0, world);
+    COMPARE(MPI_Allreduce, in, out, 1, MPI_DOUBLE, MPI_SUM, world);
+    COMPARE(MPI_Reduce_scatter_block, in, out, 1, MPI_DOUBLE, MPI_SUM, world);
+    COMPARE(MPI_Gather, in, 1, MPI_DOUBLE, out, 1, MPI_DOUBLE, 0, world);
+    COMPARE(MPI_Scatter, in, 1, MPI_DOUBLE, out, 1, MPI_DOUBLE, 0, world);
+    COMPARE(MPI_Allgather, in, 1, MPI_DOUBLE, out, 1, MPI_DOUBLE, world);
+    COMPARE(MPI_Alltoall, in, 1, MPI_DOUBLE, out, 1, MPI_DOUBLE, world);
+    COMPARE(MPI_Scan, in, out, 1, MPI_DOUBLE, MPI_SUM, world);
+    CALLGRIND_STOP_INSTRUMENTATION;
+    return MPI_Finalize();
+}

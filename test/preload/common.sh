@@ -1,0 +1,31 @@
+# shellcheck shell=bash disable=SC2034
+# Reading BINDMAP_STATS, for the scripts in this folder.
+# shellcheck source=test/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+export BINDMAP_STATS=1
+here=$srcdir/test/preload
+built=$builddir/test/preload
+
+# counts NAME: "SERVED PASSED" of a row in the last run's statistics, added up over its jobs.
+counts() { awk -v name="$1" '$2 == name { s += $3; p += $4 } END { print s + 0, p + 0 }' <<<"$err"; }
+
+# serves NAME CALLS: the last run ended well and made that many calls, and more than 80% were
+# served; a new communicator passes its first few on.
+serves() {
+    local served passed
+    read -r served passed < <(counts total)
+    if ((status == 0 && served + passed == $2 && served > 4 * passed)); then
+        pass "$1"
+    else
+        fail "$1" "status $status; $served served and $passed passed, of $2" "$out" "$err"
+    fi
+}
+
+# build COMPILER SOURCE OUTPUT [FLAG...]: make a program in $scratch as a user would.
+build() {
+    local flags
+    read -ra flags <<<"$RPATH_LDFLAGS $SANITIZER_FLAGS"
+    MPICH_CC=gcc OMPI_CC=gcc MPICH_CXX=g++ OMPI_CXX=g++ MPICH_FC=gfortran OMPI_FC=gfortran \
+        "$1" -w -I"$srcdir/test" "${flags[@]}" "${@:4}" "$here/$2" -o "$scratch/$3" >&2
+}

@@ -1,0 +1,158 @@
+/* Jobs that meet others, knowing nothing of bindmap: job_spawn MODE. Rank 0 prints "done". */
+#include <string.h>
+
+#include "preload/calls.h"
+
+/* Arguments that a careless relay would split or take for its own. */
+#define ODD_ARGUMENTS "two words", "A=b", "--"
+
+static char *self;
+
+static MPI_Comm merge(MPI_Comm inter, int is_high)
+{
+    MPI_Comm merged;
+    MPI_Intercomm_merge(inter, is_high, &merged);
+    return merged;
+}
+
+static void call_merged(MPI_Comm inter, int is_high)
+{
+    MPI_Comm merged = merge(inter, is_high);
+    call_all(merged);
+    MPI_Comm_free(&merged);
+    MPI_Comm_disconnect(&inter);
+}
+
+static MPI_Comm spawn(MPI_Comm comm, char *mode, int size)
+{
+    int parents;
+    MPI_Comm inter;
+    MPI_Comm_size(comm, &parents);
+    MPI_Comm_spawn(self, (char *[]){mode, ODD_ARGUMENTS, NULL}, size, MPI_INFO_NULL, parents - 1,
+                   comm, &inter, MPI_ERRCODES_IGNORE);
+    return inter;
+}
+
+static void spawn_two_programs(void)
+{
+    char *argv[] = {"child", ODD_ARGUMENTS, NULL};
+    MPI_Comm inter;
+    MPI_Comm_spawn_multiple(2, (char *[]){self, self}, (char **[]){argv, argv}, (int[]){1, 1},
+                            (MPI_Info[]){MPI_INFO_NULL, MPI_INFO_NULL}, 0, MPI_COMM_WORLD, &inter,
+                            MPI_ERRCODES_IGNORE);
+    call_merged(inter, 0);
+}
+
+/* Both generations spawn the third together. */
+static void spawn_again(MPI_Comm inter, int is_high)
+{
+    MPI_Comm merged = merge(inter, is_high);
+    call_merged(spawn(merged, "child", 1), 0);
+    MPI_Comm_free(&merged);
+    MPI_Comm_disconnect(&inter);
+}
+
+/* The parent knows both children to run bindmap, but they do not know it of each other. */
+static void join_siblings(MPI_Comm first, int is_high)
+{
+    MPI_Comm pair = merge(first, is_high), bridge = MPI_COMM_NULL, inter;
+    if (!is_high)
+        bridge = merge(spawn(MPI_COMM_SELF, "second-sibling", 1), 0);
+    MPI_Intercomm_create(pair, 0, bridge, 1, 7, &inter);
+    call_merged(inter, 0);
+}
+
+static void join_as_second_sibling(MPI_Comm parent)
+{
+    MPI_Comm inter;
+    MPI_Intercomm_create(MPI_COMM_WORLD, 0, merge(parent, 1), 0, 7, &inter);
+    call_merged(inter, 1);
+}
+
+/* The stranger is spawned behind the preload's back, and then connects. */
+static void accept_stranger(void)
+{
+    char port[MPI_MAX_PORT_NAME] = "";
+    MPI_Comm child, inter;
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0)
+        MPI_Open_port(MPI_INFO_NULL, port);
+    PMPI_Comm_spawn(self, (char *[]){"stranger", ODD_ARGUMENTS, NULL}, 1, MPI_INFO_NULL, 0,
+                    MPI_COMM_WORLD, &child, MPI_ERRCODES_IGNORE);
+    if (rank == 0)
+        MPI_Send(port, sizeof port, MPI_CHAR, 0, 0, child);
+    MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &inter);
+    call_merged(inter, 0);
+    call_all(MPI_COMM_WORLD);
+}
+
+static void connect_as_stranger(MPI_Comm parent)
+{
+    char port[MPI_MAX_PORT_NAME];
+    const char *preloads = getenv("LD_PRELOAD");
+    EXPECT(!preloads || !strstr(preloads, "bindmap-preload"));
+    MPI_Comm inter;
+    MPI_Recv(port, sizeof port, MPI_CHAR, 0, 0, parent, MPI_STATUS_IGNORE);
+    MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &inter);
+    call_merged(inter, 1);
+}
+
+static void meet_fortran(MPI_Comm parent)
+{
+    MPI_Comm merged = merge(parent, 1);
+    for (int round = 0; round < ROUNDS; round++)
+        MPI_Barrier(merged);
+}
+
+static void be_child(int argc, char **argv, MPI_Comm parent)
+{
+    const char *expected[] = {ODD_ARGUMENTS};
+    EXPECT(argc == 5);
+    for (int i = 0; i < 3; i++)
+        EXPECT(!strcmp(argv[2 + i], expected[i]));
+    if (!strcmp(argv[1], "child"))
+        call_merged(parent, 1);
+    else if (!strcmp(argv[1], "barriers"))
+        meet_fortran(parent);
+    else if (!strcmp(argv[1], "middle"))
+        spawn_again(parent, 1);
+    else if (!strcmp(argv[1], "first-sibling"))
+        join_siblings(parent, 1);
+    else if (!strcmp(argv[1], "second-sibling"))
+        join_as_second_sibling(parent);
+    else
+        connect_as_stranger(parent);
+}
+
+static void be_parent(const char *mode)
+{
+    if (!strcmp(mode, "once"))
+        call_merged(spawn(MPI_COMM_WORLD, "child", 2), 0);
+    else if (!strcmp(mode, "multiple"))
+        spawn_two_programs();
+    else if (!strcmp(mode, "twice"))
+        spawn_again(spawn(MPI_COMM_WORLD, "middle", 1), 0);
+    else if (!strcmp(mode, "siblings"))
+        join_siblings(spawn(MPI_COMM_SELF, "first-sibling", 1), 0);
+    else
+        accept_stranger();
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Comm parent;
+    int rank;
+    MPI_Init(&argc, &argv);
+    EXPECT(argc > 1);
+    self = argv[0];
+    MPI_Comm_get_parent(&parent);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (parent != MPI_COMM_NULL)
+        be_child(argc, argv, parent);
+    else
+        be_parent(argv[1]);
+    if (parent == MPI_COMM_NULL && rank == 0)
+        puts("done");
+    return MPI_Finalize();
+}

@@ -1,0 +1,89 @@
+#!/bin/bash
+# bindmap run as a way to start programs, and the preload library in processes without our MPI.
+# shellcheck source=test/preload/common.sh disable=SC2016
+. "$(dirname "$0")/common.sh"
+
+library=$builddir/.libs/libbindmap-preload.so
+alone() { run limited "$tools/isolate" "$@"; }
+
+run "$bindmap" run -- sh -c 'printf "%s|" "$@"; cat; exit 42' sh 'two words' '' --help <<<input
+is "arguments, input and exit status pass through" "$status $out$err" "42 two words||--help|input"
+run "$bindmap" run echo --report x
+is "options end at the program" "$out" "--report x"
+
+"$bindmap" run -- sh -c 'trap "exit 7" TERM; : >"$0"; while :; do sleep 0.05; done' "$scratch/up" &
+limited sh -c 'until [ -e "$0" ]; do sleep 0.05; done' "$scratch/up"
+kill -TERM $!
+wait $!
+is "a signal reaches the program" $? 7
+
+LD_PRELOAD=libm.so.6 run "$bindmap" run -- "$bindmap" run -- printenv LD_PRELOAD
+is "an existing LD_PRELOAD stays first, and ours is added once" "$out" \
+    "libm.so.6:$(realpath "$library")"
+
+run "$bindmap" run
+like "no program" "$status $err" "^2 bindmap: run: name a program"
+run "$bindmap" run -- no-such-program
+like "a missing program" "$status $err" "^127 bindmap: run: no-such-program: No such file"
+run "$bindmap" run -- "$here/calls.h"
+like "a file that is no program" "$status $err" "^126 bindmap: run: .*calls.h: Permission denied"
+run "$bindmap" run --report "$scratch/missing/report.json" -- echo started
+like "a report that cannot be written stops the run early" "$status $out$err" "^2 bindmap: --report: "
+
+printf 'format 1\n\nbcast fastest\n' >"$scratch/rules"
+BINDMAP_RULES=$scratch/rules run launch 2 "$bindmap" run -- "$built/job_calls"
+like "bad rules, which only rank 0 reads, end the whole job" "$status $err" \
+    "^2 .*BINDMAP_RULES: $scratch/rules: line 3: "
+
+# Processes that never call MPI
+
+signals() { "$@" grep -E '^Sig(Cgt|Ign|Blk)' /proc/self/status; }
+is "signal handling is untouched" "$(signals env LD_PRELOAD="$library")" "$(signals env)"
+files() { "$@" awk '$6 ~ /^\// { print $6 }' /proc/self/maps | sort -u; }
+is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run --) | xargs)" \
+    "$(realpath "$library")"
+
+for name in preload interpose; do
+    nm -D --defined-only "$builddir/.libs/libbindmap-$name.so" | awk '{ print $3 }' >"$scratch/$name"
+done
+is "only MPI's names are exported, and no PMPI" "$(grep -cvE '^(MPI_|mpi_.*_$)' "$scratch/preload")" 0
+ok "each has its function" diff "$scratch/preload" "$scratch/interpose"
+is "programs do not get Jansson" "$(ldd "$builddir/.libs/libbindmap-interpose.so" | grep -c jansson)" 0
+
+echo 'int MPI_Init(int *c, char ***v) { return 5; }' | cc -shared -fPIC -x c - -o "$scratch/stub.so"
+echo 'int MPI_Init(); int main() { return MPI_Init(0, 0); }' |
+    cc -x c - -x none "$scratch/stub.so" -o "$scratch/serial"
+run "$bindmap" run -- "$scratch/serial"
+is "a serial program reaches its own stubs of MPI" "$status$err" 5
+
+# A copy elsewhere
+
+moved="$scratch/my tools"
+mkdir -p "$moved/.libs"
+cp "$bindmap" "$moved"
+cp "$builddir"/.libs/libbindmap-{preload,interpose}.so "$moved/.libs"
+ln -s "$moved/bindmap" "$scratch/link"
+run launch 2 "$scratch/link" run -- "$built/job_calls"
+serves "from a folder with a space, through a link" 1800
+rm "$moved/.libs/libbindmap-interpose.so"
+alone "$moved/bindmap" run -- "$built/job_calls"
+like "a missing part is named" "$status $err" "^3 bindmap: libbindmap-interpose.so is not beside"
+
+# The other MPI
+
+other=openmpi names="Open MPI .* built for MPICH"
+[[ $MPI_NAME == openmpi ]] && other=mpich names="MPICH .* built for Open MPI"
+refused() { like "the other MPI, $1" "$status $err" "^2 bindmap: [a-z_]+ uses $names: use a bindmap"; }
+if need_program "mpicc.$other" gfortran; then
+    RPATH_LDFLAGS='' SANITIZER_FLAGS=''
+    build "mpicc.$other" job_calls.c other
+    build "mpicc.$other" job_calls.c other.so -shared -fPIC
+    build "mpifort.$other" calls.F90 fortran -DUSE_MPI -fallow-argument-mismatch
+    alone "$bindmap" run -- "$scratch/other"
+    refused "linked"
+    alone "$bindmap" run -- sh -c '"$0"; exit' "$scratch/fortran"
+    refused "in Fortran, behind a script"
+    alone "$bindmap" run -- "$built/plugin_host" "$scratch/other.so"
+    refused "loaded late"
+fi
+done_testing

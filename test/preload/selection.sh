@@ -1,0 +1,100 @@
+#!/bin/bash
+# bindmap explain, bench and tune.
+# shellcheck source=test/lib.sh disable=SC2016
+. "$(dirname "$0")/../lib.sh"
+
+rows() { awk "$1" <<<"$out" | xargs; }
+
+# explain
+
+machine=(--topology 'pack:2 l3:2 core:3 pu:1' --cpus "$(seq -s: 0 11)")
+run "$bindmap" explain "${machine[@]}"
+like "explain says when it is pretend" "$status $out" \
+    "^0 12 ranks on 1 pretend node \(nodes=1 ranks=12 levels=3 crowded=no\)"
+is "... lists every collective" "$(grep -cE '^[a-z_]+ +(any|<).* (host|flat|tree|slices) +[a-z]' <<<"$out")" 9
+is "... and draws the tree" "$(sed -n '/^0$/,$p' <<<"$out")" "0
+|- 1 2  (Core)
+|- 3  (L3Cache)
+|  \`- 4 5  (Core)
+\`- 6  (Package)
+   |- 7 8  (Core)
+   \`- 9  (L3Cache)
+      \`- 10 11  (Core)
+Edges: 1 across Package, 2 across L3Cache, 8 across Core"
+
+cat >"$scratch/rules" <<'END'
+format 1
+bcast host ranks=13-
+bcast flat bytes=0-4K
+bcast host bytes=1M-
+bcast tree
+END
+BINDMAP_RULES=$scratch/rules run "$bindmap" explain "${machine[@]}" --collective MPI_Bcast
+is "explain follows the rules that match" "$(rows '/BINDMAP_RULES/')" "bcast \
+<= 4 KiB flat line 3 of BINDMAP_RULES \
+> 4 KiB, < 1 MiB tree line 5 of BINDMAP_RULES \
+>= 1 MiB host line 4 of BINDMAP_RULES"
+
+run "$bindmap" explain "${machine[@]}" --collective bcast,scan
+like "an unknown collective" "$status $err" "^2 bindmap: --collective: 'scan' is not a collective"
+
+if need_root; then
+    run launch_on 0,1,0,1 "$bindmap" explain
+    like "explain on two hosts folds them" "$out" "4 ranks on 2 nodes.*Tree of node 0 and 1 like it"
+    run launch_on 0,1,0,1 "$bindmap" bench --max-size 8 --rounds 1 --collective alltoall,allreduce
+    is "bench on two hosts says what the host serves" \
+        "$status $(rows '$NF == "ok" { print $1, $4 == "host" }')" "0 allreduce 0 alltoall 1"
+fi
+
+# bench
+
+quick=(--rounds 1 --max-size 8K)
+run launch 3 "$bindmap" bench "${quick[@]}"
+is "bench checks every collective and size" "$status $(grep -c ' ok$' <<<"$out")" "0 $((1 + 8 * 6))"
+is "... and shows progress" "$(grep -c '^bindmap: timing .* of 9)$' <<<"$err")" 9
+
+# A host whose sums of doubles are off by one stands in for a wrong result of ours.
+cat >"$scratch/wrong.c" <<'END'
+#include <dlfcn.h>
+#include <mpi.h>
+int PMPI_Allreduce(const void *in, void *out, int n, MPI_Datatype type, MPI_Op op, MPI_Comm comm)
+{
+    __typeof__(PMPI_Allreduce) *real = dlsym(RTLD_NEXT, "PMPI_Allreduce");
+    int code = real(in, out, n, type, op, comm), rank;
+    PMPI_Comm_rank(comm, &rank);
+    if (type == MPI_DOUBLE && op == MPI_SUM && rank == 1)
+        ((double *) out)[n - 1]++;
+    return code;
+}
+END
+MPICH_CC=gcc OMPI_CC=gcc "$MPICC" -D_GNU_SOURCE -shared -fPIC -o "$scratch/wrong.so" "$scratch/wrong.c"
+wrong() {
+    run launch 2 env LD_PRELOAD="$scratch/wrong.so" "$bindmap" "$@" --rounds 1 --max-size 8 \
+        --collective allreduce
+}
+wrong bench
+like "bench finds a difference on one rank" "$status $out $err" "^3 .*WRONG.*1 results differ"
+
+run launch 1 "$bindmap" bench
+like "one rank is too few" "$status $err" "^2 bindmap: no two ranks share a node"
+run "$bindmap" bench --max-size lots
+like "a bad size" "$status $err" "^2 bindmap: --max-size: 'lots' is not a size"
+echo "format 9" >"$scratch/rules"
+BINDMAP_RULES=$scratch/rules run launch 2 "$bindmap" bench
+like "bad rules" "$status $err" "^2 bindmap: BINDMAP_RULES: .*line 1: "
+
+# tune
+
+run launch 3 "$bindmap" tune "${quick[@]}" --collective barrier,allreduce -o "$scratch/tuned"
+like "tune shows progress" "$status $out$err" "^0 bindmap: timing barrier \(1 of 2\).*wrote [0-9]+ rules"
+BINDMAP_RULES=$scratch/tuned run launch 3 "$bindmap" explain
+is "each of its rules is chosen on the same job" "$(grep -c 'of BINDMAP_RULES' <<<"$out")" \
+    "$(grep -cE '^(barrier|allreduce) ' "$scratch/tuned")"
+
+cp "$scratch/tuned" "$scratch/before"
+wrong tune -o "$scratch/tuned"
+like "tune refuses a wrong algorithm" "$status $err" "^3 .*allreduce at 8 B differs"
+ok "... and keeps the old file" cmp "$scratch/before" "$scratch/tuned"
+run launch 2 "$bindmap" tune -o "$scratch/missing/rules"
+like "a file that cannot be written is found before the timing" "$status $err" "^2 bindmap: --output: "
+done_testing
