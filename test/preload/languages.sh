@@ -53,10 +53,10 @@ preloaded sh -c 'cd / && "$@"; exit' script "$built/plugin_host" "$scratch/plugi
 serves "MPI loaded late, behind a script" $calls
 
 library=$builddir/.libs/libbindmap-preload.so
-run launch 3 env LD_PRELOAD="$library" "$built/job_calls" others
+LD_PRELOAD=$library run launch 3 "$built/job_calls" others
 is "LD_PRELOAD without the command" "$status $(counts scan)" "0 0 3"
 
-BINDMAP_RULES=/no/such/file run launch 3 env LD_PRELOAD="$library" "$built/job_calls"
+BINDMAP_RULES=/no/such/file LD_PRELOAD=$library run launch 3 "$built/job_calls"
 like "... where bad rules give a warning, and the host's collectives" "$status $(counts total) $err" \
     "^0 0 $calls bindmap: BINDMAP_RULES: /no/such/file: "
 
