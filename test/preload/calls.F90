@@ -121,5 +121,7 @@ contains
     do round = 1, rounds
        call MPI_Barrier(merged IERR)
     end do
+    call MPI_Comm_free(merged IERR)
+    call MPI_Comm_disconnect(inter IERR)
   end subroutine
 end program

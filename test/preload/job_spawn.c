@@ -15,12 +15,18 @@ static MPI_Comm merge(MPI_Comm inter, int is_high)
     return merged;
 }
 
+/* Open MPI's launcher can die if jobs end while they are connected. */
+static void part(MPI_Comm merged, MPI_Comm inter)
+{
+    MPI_Comm_free(&merged);
+    MPI_Comm_disconnect(&inter);
+}
+
 static void call_merged(MPI_Comm inter, int is_high)
 {
     MPI_Comm merged = merge(inter, is_high);
     call_all(merged);
-    MPI_Comm_free(&merged);
-    MPI_Comm_disconnect(&inter);
+    part(merged, inter);
 }
 
 static MPI_Comm spawn(MPI_Comm comm, char *mode, int size)
@@ -48,25 +54,30 @@ static void spawn_again(MPI_Comm inter, int is_high)
 {
     MPI_Comm merged = merge(inter, is_high);
     call_merged(spawn(merged, "child", 1), 0);
-    MPI_Comm_free(&merged);
-    MPI_Comm_disconnect(&inter);
+    part(merged, inter);
 }
 
 /* The parent knows both children to run bindmap, but they do not know it of each other. */
 static void join_siblings(MPI_Comm first, int is_high)
 {
-    MPI_Comm pair = merge(first, is_high), bridge = MPI_COMM_NULL, inter;
-    if (!is_high)
-        bridge = merge(spawn(MPI_COMM_SELF, "second-sibling", 1), 0);
+    MPI_Comm pair = merge(first, is_high), second = MPI_COMM_NULL, bridge = MPI_COMM_NULL, inter;
+    if (!is_high) {
+        second = spawn(MPI_COMM_SELF, "second-sibling", 1);
+        bridge = merge(second, 0);
+    }
     MPI_Intercomm_create(pair, 0, bridge, 1, 7, &inter);
     call_merged(inter, 0);
+    part(pair, first);
+    if (!is_high)
+        part(bridge, second);
 }
 
 static void join_as_second_sibling(MPI_Comm parent)
 {
-    MPI_Comm inter;
-    MPI_Intercomm_create(MPI_COMM_WORLD, 0, merge(parent, 1), 0, 7, &inter);
+    MPI_Comm bridge = merge(parent, 1), inter;
+    MPI_Intercomm_create(MPI_COMM_WORLD, 0, bridge, 0, 7, &inter);
     call_merged(inter, 1);
+    part(bridge, parent);
 }
 
 /* The stranger is spawned behind the preload's back, and then connects. */
@@ -84,6 +95,7 @@ static void accept_stranger(void)
         MPI_Send(port, sizeof port, MPI_CHAR, 0, 0, child);
     MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &inter);
     call_merged(inter, 0);
+    MPI_Comm_disconnect(&child);
     call_all(MPI_COMM_WORLD);
 }
 
@@ -96,6 +108,7 @@ static void connect_as_stranger(MPI_Comm parent)
     MPI_Recv(port, sizeof port, MPI_CHAR, 0, 0, parent, MPI_STATUS_IGNORE);
     MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &inter);
     call_merged(inter, 1);
+    MPI_Comm_disconnect(&parent);
 }
 
 static void meet_fortran(MPI_Comm parent)
@@ -103,6 +116,7 @@ static void meet_fortran(MPI_Comm parent)
     MPI_Comm merged = merge(parent, 1);
     for (int round = 0; round < ROUNDS; round++)
         MPI_Barrier(merged);
+    part(merged, parent);
 }
 
 static void be_child(int argc, char **argv, MPI_Comm parent)
