@@ -2,3 +2,4 @@
 EXTRA_DIST += examples/hello.c examples/cmake/CMakeLists.txt examples/placement.f90
 
 check_PROGRAMS += examples/threaded_phase
+check_PROGRAMS += examples/coupler examples/numa_leaders

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bind/create.h"
 #include "launch/identity.h"
@@ -170,13 +171,35 @@ static bindmap_status_t create(struct pmix_exchange *p, unsigned flags, bindmap_
     return status;
 }
 
+static pid_t connected_process;
+
+static void disconnect(void)
+{
+    if (getpid() == connected_process)
+        PMIx_Finalize(NULL, 0);
+}
+
+/* PMIx 4 cannot be started a second time, as MPI_Init or the next map would. So a connection that
+ * we open gets one more user, who stays until the process exits. */
+static bindmap_status_t connect_to_server(pmix_proc_t *self)
+{
+    if (!PMIx_Initialized()) {
+        bindmap_status_t status = check(PMIx_Init(self, NULL, 0), "PMIx_Init");
+        if (status)
+            return status;
+        connected_process = getpid();
+        (void) atexit(disconnect);
+    }
+    return check(PMIx_Init(self, NULL, 0), "PMIx_Init");
+}
+
 bindmap_status_t bindmap_create_pmix(unsigned flags, bindmap_t **map)
 {
     if (!bm_setting("PMIX_NAMESPACE"))
         return bm_fail(BINDMAP_ERR_LAUNCHER, "there is no PMIx server; start the job with Open "
                                              "MPI's mpiexec or with srun --mpi=pmix");
     struct pmix_exchange p = {.x.ops = &ops};
-    bindmap_status_t status = check(PMIx_Init(&p.self, NULL, 0), "PMIx_Init");
+    bindmap_status_t status = connect_to_server(&p.self);
     if (status)
         return status;
     status = read_job_size(&p);
