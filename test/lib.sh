@@ -168,3 +168,25 @@ launch_on() {
     fi
     limited "$tools/hosts" "$hosts" "${mpiexec[@]}"
 }
+
+# fuzz NAME RUNS MAX-BYTES SOURCE...: a seeded libFuzzer run from the files in $corpus, 50 times as
+# long with BINDMAP_TEST_LONG=1. The sources are compiled for coverage; the rest comes from the build.
+corpus=$scratch/.corpus
+fuzz() {
+    local runs=$2 flags libraries
+    [[ ${BINDMAP_TEST_LONG:-} != 1 ]] || ((runs *= 50))
+    if [[ -n $SANITIZER_FLAGS ]]; then
+        skip "$1" "the fuzzer brings its own sanitizers"
+        return
+    fi
+    need_program clang || return
+    read -ra libraries < <(sed -n "s/^dependency_libs='\(.*\)'/\1/p" "$builddir"/lib{comm,core}.la | xargs)
+    read -ra flags <<<"$RPATH_LDFLAGS $(pkg-config --cflags --libs jansson)"
+    mkdir -p "$corpus"
+    (cd "$srcdir" && clang -g -O1 -D_GNU_SOURCE -DPACKAGE_VERSION='"0"' -Iinclude -Isrc -Itest \
+        -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o "$scratch/.fuzz" "${@:4}" \
+        "$builddir"/.libs/lib{comm,core}.a -Wl,--as-needed "${libraries[@]}" "${flags[@]}" -lm)
+    CORPUS=$corpus ok "$1: $runs runs" "$scratch/.fuzz" -seed=1 -runs="$runs" -max_len="$3" -timeout=10 \
+        -artifact_prefix="$scratch/" "$corpus"
+    rm -rf "$corpus" "$scratch/.fuzz"
+}

@@ -44,11 +44,12 @@ static inline const uint64_t *bm_shape_claim(const struct bm_shape *shape, int l
 /* The locality of two rows of one node. */
 static inline bindmap_level_t bm_row_locality(const struct bm_row *a, const struct bm_row *b)
 {
-    /* The loop ends at BINDMAP_NODE, where every row has 0. */
-    const uint8_t *level = a->nest;
-    while (a->index[*level] != b->index[*level])
-        level++;
-    return (bindmap_level_t) *level;
+    /* Every row has 0 at BINDMAP_NODE, so the loop ends there at the latest. */
+#pragma GCC unroll 16
+    for (int i = 0; i < BM_LEVELS; i++)
+        if (a->index[a->nest[i]] == b->index[a->nest[i]])
+            return (bindmap_level_t) a->nest[i];
+    return BINDMAP_NODE;
 }
 
 size_t bm_shape_size(const bindmap_machine_t *machine, int rank_count);

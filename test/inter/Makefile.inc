@@ -4,5 +4,5 @@ TESTS += test/inter/test_coupling
 
 check_PROGRAMS += test/inter/job_inter test/inter/job_spawn test/inter/job_split
 test_inter_job_inter_LDFLAGS = -Wl,--wrap=PMPI_Sendrecv
-TESTS += test/inter/inter.sh
-EXTRA_DIST += test/inter/inter.sh test/inter/remote.h
+TESTS += test/inter/fuzz.sh test/inter/inter.sh
+EXTRA_DIST += test/inter/fuzz.sh test/inter/fuzz_wire.c test/inter/inter.sh test/inter/remote.h

@@ -1,0 +1,101 @@
+/* Whatever the decoder accepts must be safe to query. The seeds are real messages, which this
+ * writes to the folder CORPUS as it starts. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bind/coupling.h"
+#include "bind/describe.h"
+#include "map/wire.h"
+#include "topo/discover.h"
+
+int LLVMFuzzerInitialize(const int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum {
+    MOST_RANKS = 64
+};
+
+static bindmap_t *local;
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void write_seeds(const bindmap_t *map)
+{
+    static int count;
+    for (int with_census = 0; with_census < 2; with_census++) {
+        uint64_t message[512];
+        char path[4096];
+        require(bm_wire_size(map, with_census) <= sizeof message);
+        bm_wire_pack(map, with_census, message);
+        snprintf(path, sizeof path, "%s/seed%d", getenv("CORPUS"), count++);
+        FILE *file = fopen(path, "w");
+        require(file && fwrite(message, bm_wire_size(map, with_census), 1, file) && !fclose(file));
+    }
+}
+
+int LLVMFuzzerInitialize(const int *argc, char ***argv)
+{
+    (void) argc, (void) argv;
+    static const int layouts[][5] = {{0, 1, 2, 3, 4}, {0, 2, 4, 1, 3}, {0, 3, 4, 1, 2}};
+    bindmap_machine_t *machine;
+    struct bm_masks masks;
+    require(!bm_discover("pack:2 pu:1", &machine) && !bm_masks_parse("0:1:0-1", &masks));
+    for (int i = 0; i < 3; i++) {
+        struct bm_described_node nodes[] = {{"a", machine, 0, 3, layouts[i], masks.mask, NULL},
+                                            {"b", machine, 0, 2, layouts[i] + 3, masks.mask, NULL}};
+        struct bm_rankmap picks;
+        bindmap_t *part;
+        bindmap_free(&local);
+        require(!bm_map_describe(nodes, 2, &local) &&
+                !bm_rankmap_from_array(5, layouts[i], &picks) &&
+                !bm_map_select(local, &picks, 0, &part));
+        write_seeds(part);
+        bindmap_free(&part);
+        bm_rankmap_free(&picks);
+    }
+    bm_masks_free(&masks);
+    free(machine);
+    return 0;
+}
+
+static void query(const struct bm_coupling *coupling)
+{
+    const bindmap_t *map = coupling->remote;
+    int list[MOST_RANKS];
+    for (int rank = 0; rank < bindmap_size(map); rank++) {
+        int node = bindmap_node(map, rank);
+        bindmap_upid_t upid;
+        require(bm_map_node_rank(map, node, bindmap_local_rank(map, rank)) == rank);
+        require(strlen(bindmap_node_name(map, node)) < 4096);
+        require(bindmap_level_name(bindmap_locality(map, rank, 0)));
+        require(bindmap_level_name(bm_coupling_locality(coupling, 0, rank)));
+        require(bindmap_cpus(map, rank, list, MOST_RANKS) >= 0);
+        require(bindmap_machine_is_uniform(bindmap_machine(map, node)) >= 0);
+        require(!bindmap_upid(map, rank, &upid) && bindmap_upid_rank(map, &upid) >= 0);
+        require(bindmap_lupid(map, rank) >= 0);
+    }
+    require(bm_coupling_nearest(coupling, 0) < bindmap_size(map));
+    require(!bm_coupling_pair(coupling, list, NULL) && list[0] < bindmap_size(map));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct bm_block block = bm_block_on_heap(malloc(size + !size), size);
+    require(block.bytes);
+    memcpy(block.bytes, data, size);
+    if (bm_wire_check_message(block.bytes, size, local->census)) {
+        bm_block_release(&block);
+        return 0;
+    }
+    struct bm_coupling coupling = {0};
+    require(!bm_wire_open(block, local->census, &coupling.remote) &&
+            !bm_map_copy(local, &coupling.local) && !bm_coupling_match(&coupling));
+    query(&coupling);
+    bm_coupling_free(&coupling);
+    return 0;
+}
