@@ -96,7 +96,8 @@ static bindmap_status_t make_masks(struct plan *plan)
     return status;
 }
 
-/* The file is named after its content, so that jobs in one folder never spoil each other's. */
+/* The file is named after its content, so that jobs in one folder never spoil each other's. Open
+ * MPI 5 cannot parse a name with a hyphen. */
 static bindmap_status_t emit_rankfile(const struct plan *plan)
 {
     char *text = NULL, path[64];
@@ -110,7 +111,7 @@ static bindmap_status_t emit_rankfile(const struct plan *plan)
         status = bm_fail(BINDMAP_ERR_INPUT, "--hosts: '%s' names no host", plan->hosts);
     struct bm_file file;
     if (status == BINDMAP_OK) {
-        snprintf(path, sizeof path, "bindmap-%08" PRIx32 ".rankfile",
+        snprintf(path, sizeof path, "bindmap_%08" PRIx32 ".rankfile",
                  (uint32_t) bm_hash(BM_ID_NONE, text, size).word[0]);
         status = bm_file_open(path, &file);
     }

@@ -14,7 +14,7 @@ struct tally {
 static bool is_next_chosen(struct tally *object, int per_object)
 {
     int wanted = per_object < object->inside ? per_object : object->inside;
-    bool is_chosen = object->seen++ == (int64_t) object->chosen * object->inside / wanted;
+    bool is_chosen = (int64_t) object->seen++ * wanted >= (int64_t) object->chosen * object->inside;
     object->chosen += is_chosen;
     return is_chosen;
 }

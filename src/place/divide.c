@@ -115,7 +115,8 @@ static void join(struct part *parts, int count, int ranks, int least)
     parts[0].ranks = 1;
     for (int i = 0; i < count; i++) {
         bool counts = parts[i].span.count >= least;
-        if (counts && seen++ == (int64_t) (joined + 1) * counted / ranks)
+        /* Rank r starts at counted part number r * counted / ranks, rounded down. */
+        if (counts && (int64_t) ++seen * ranks > (int64_t) (joined + 1) * counted)
             parts[++joined] = (struct part){.span = parts[i].span, .ranks = 1};
         else if (i > 0)
             parts[joined].span.count += parts[i].span.count;

@@ -86,7 +86,7 @@ bool bm_emit_openmpi(FILE *out, const bindmap_machine_t *machine, const struct b
             return false;
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
         int count = bindmap_machine_count(machine, objects[i].level);
-        if (count > 0 && masks->count % count == 0 &&
+        if (width > 0 && count > 0 && masks->count % count == 0 &&
             has_pattern(machine, masks, objects[i].level, masks->count / count, width)) {
             fprintf(out, "--map-by ppr:%d:%s:PE=%d --rank-by slot --bind-to core",
                     masks->count / count, objects[i].name, width);

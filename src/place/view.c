@@ -33,7 +33,8 @@ static const char *const *lists_of(uint32_t vendor)
 
 static bool setting_is(const char *name, const char *value)
 {
-    return getenv(name) && strcmp(getenv(name), value) == 0;
+    const char *setting = getenv(name);
+    return setting && strcmp(setting, value) == 0;
 }
 
 /* Level Zero shows each tile of a two-tile Max GPU as a device, unless told otherwise. */
@@ -163,8 +164,8 @@ void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_l
         apply_list(machine, labels, list, view);
     /* HIP picks from what ROCm's lower layer shows, by the first of its own lists that is set. */
     for (names++; *names; names++) {
-        if (getenv(*names)) {
-            apply_list(machine, labels, getenv(*names), view);
+        if ((list = getenv(*names))) {
+            apply_list(machine, labels, list, view);
             break;
         }
     }
@@ -187,9 +188,11 @@ static bool is_slurms_list(const char *list)
 
 bool bm_gpu_list_is_users(const bindmap_machine_t *machine)
 {
-    for (const char *const *name = lists_of(vendor_of(machine)); *name; name++)
-        if (getenv(*name) && !is_slurms_list(getenv(*name)))
+    for (const char *const *name = lists_of(vendor_of(machine)); *name; name++) {
+        const char *list = getenv(*name);
+        if (list && !is_slurms_list(list))
             return true;
+    }
     return false;
 }
 

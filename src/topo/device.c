@@ -196,7 +196,7 @@ bindmap_status_t bm_devices_find(hwloc_topology_t topology, bool is_real,
                                  struct bm_device **devices, struct bm_device_label **labels,
                                  int *count)
 {
-    size_t functions = (size_t) hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PCI_DEVICE);
+    size_t functions = hwloc_get_nbobjs_by_depth(topology, HWLOC_TYPE_DEPTH_PCI_DEVICE);
     struct found *found = calloc(functions + 1, sizeof *found);
     int total = found ? collect(topology, found) : 0;
     if (total > BM_MAX_DEVICES) {

@@ -103,7 +103,7 @@ part_cgroup() {
 }
 
 part_offline() {
-    for cpu in 2 3; do echo 0 >/sys/devices/system/cpu/cpu$cpu/online; done
+    for cpu in 2 3; do echo 0 >"/sys/devices/system/cpu/cpu$cpu/online"; done
     emitted 0-1,4-7:8-15 2
     shown "an offline core" 2 --bind-to core
     # hwloc now has cores at two depths, which its tools and the launchers cannot number.
