@@ -1,0 +1,21 @@
+check_PROGRAMS += test/coll/test_kernels test/coll/test_threads test/coll/test_tree
+TESTS += test/coll/test_kernels test/coll/test_threads test/coll/test_tree
+test_coll_test_kernels_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
+test_coll_test_threads_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
+test_coll_test_tree_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
+
+# The rings and the algorithms once more, under ThreadSanitizer, which excludes the others.
+if !SANITIZERS
+check_PROGRAMS += test/coll/test_races
+TESTS += test/coll/test_races
+test_coll_test_races_SOURCES = test/coll/test_threads.c src/shm/ring.c src/shm/wait.c \
+	src/coll/algorithms.c src/coll/blocks.c src/coll/flat.c src/coll/kernel.c src/coll/slices.c \
+	src/coll/team.c src/coll/tiered.c
+test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
+test_coll_test_races_LDADD = $(CMOCKA_LIBS)
+endif
+
+check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_life test/coll/job_random
+TESTS += test/coll/cases.sh test/coll/model.sh test/coll/random.sh
+EXTRA_DIST += test/coll/job.h test/coll/model.sh test/coll/random.h test/coll/random.sh \
+	test/coll/ring.pml test/coll/cases.sh test/coll/mock_gpu.c

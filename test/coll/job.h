@@ -1,0 +1,98 @@
+/* What the MPI jobs that test the collectives share. */
+#ifndef TEST_COLL_JOB_H
+#define TEST_COLL_JOB_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "coll/coll.h"
+#include "coll/random.h"
+
+#define WORLD MPI_COMM_WORLD
+
+#define CHECK(condition) ((condition) ? (void) 0 : give_up(__FILE__, __LINE__, #condition))
+
+/* A call that the collectives must serve. */
+#define SERVED(call) CHECK(bm_coll_##call == MPI_SUCCESS)
+
+/* A call as the preload library makes it. */
+#define EITHER(ours, host, ...)                                                                    \
+    ({                                                                                             \
+        int code_ = bm_coll_##ours(__VA_ARGS__);                                                   \
+        code_ == BM_COLL_PASS ? PMPI_##host(__VA_ARGS__) : code_;                                  \
+    })
+
+static _Noreturn inline void give_up(const char *file, int line, const char *condition)
+{
+    fprintf(stderr, "%s:%d: failed: %s (last error: %s)\n", file, line, condition,
+            bindmap_last_error());
+    _Exit(1);
+}
+
+static inline int rank_in(MPI_Comm comm)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    return rank;
+}
+
+static inline int size_of(MPI_Comm comm)
+{
+    int size;
+    MPI_Comm_size(comm, &size);
+    return size;
+}
+
+static inline void *filled(size_t size, int byte)
+{
+    void *memory = malloc(size + 1);
+    CHECK(memory);
+    return memset(memory, byte, size);
+}
+
+/* Add up the ranks of comm, check the sum, and say whether the call was served. */
+static inline bool sum_ranks(MPI_Comm comm)
+{
+    int rank = rank_in(comm), size = size_of(comm), sum = -1;
+    int code = bm_coll_allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, comm);
+    if (code == BM_COLL_PASS)
+        PMPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, comm);
+    CHECK(sum == size * (size - 1) / 2);
+    return code == MPI_SUCCESS;
+}
+
+/* Likewise, once comm is past its first calls. */
+static inline bool sum_ranks_often(MPI_Comm comm)
+{
+    for (int i = 0; i < 16; i++)
+        sum_ranks(comm);
+    return sum_ranks(comm);
+}
+
+struct test_case {
+    const char *name;
+    void (*run)(void);
+};
+
+#define CASE(name)                                                                                 \
+    {                                                                                              \
+#name, name                                                                                \
+    }
+
+/* Run the cases that the arguments name; rank 0 prints each that has passed. */
+static inline void run_cases(const struct test_case *cases, size_t count, char **names)
+{
+    for (; *names; names++) {
+        size_t i = 0;
+        while (i < count && strcmp(cases[i].name, *names) != 0)
+            i++;
+        CHECK(i < count);
+        cases[i].run();
+        PMPI_Barrier(WORLD);
+        if (rank_in(WORLD) == 0)
+            puts(*names), fflush(stdout);
+    }
+}
+
+#endif

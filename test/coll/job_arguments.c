@@ -1,0 +1,276 @@
+/* Odd and invalid arguments. The program's own arguments name the cases to run. */
+#include <unistd.h>
+
+#include "bindmap_mpi.h"
+#include "coll/job.h"
+
+static int rank, size;
+
+static MPI_Datatype committed(MPI_Datatype type)
+{
+    MPI_Type_commit(&type);
+    return type;
+}
+
+/* Rank 1 has every other int. */
+static void bcast_to_strided(int count, int root, int expected)
+{
+    MPI_Datatype vector;
+    MPI_Type_vector(count, 1, 2, MPI_INT, &vector);
+    vector = committed(vector);
+    int step = rank == 1 ? 2 : 1, *data = filled(2 * sizeof(int) * (size_t) count, 0xff);
+    for (int i = 0; rank == root && i < count; i++)
+        data[i * step] = i;
+    int items = rank == 1 ? 1 : count;
+    MPI_Datatype type = rank == 1 ? vector : MPI_INT;
+    CHECK(bm_coll_bcast(data, items, type, root, WORLD) == expected);
+    if (expected == BM_COLL_PASS)
+        PMPI_Bcast(data, items, type, root, WORLD);
+    for (int i = 0; i < 2 * count; i++)
+        CHECK(data[i] == (i % step == 0 && i / step < count ? i / step : -1));
+    free(data);
+    MPI_Type_free(&vector);
+}
+
+static void strided(void)
+{
+    bcast_to_strided(100, 0, MPI_SUCCESS);
+    bcast_to_strided(100, 1, MPI_SUCCESS);
+    bcast_to_strided(300000, 0, BM_COLL_PASS);
+
+    /* As large as its extent, yet not in the order of memory. */
+    MPI_Datatype swapped;
+    MPI_Type_create_indexed_block(2, 1, (int[]){1, 0}, MPI_INT, &swapped);
+    swapped = committed(swapped);
+    int pair[2] = {rank ? 0 : 7, rank ? 0 : 9};
+    SERVED(bcast(pair, rank ? 1 : 2, rank ? swapped : MPI_INT, 0, WORLD));
+    CHECK(pair[rank != 0] == 7 && pair[rank == 0] == 9);
+    MPI_Type_free(&swapped);
+}
+
+static void empty(void)
+{
+    MPI_Datatype nothing;
+    MPI_Type_contiguous(0, MPI_INT, &nothing);
+    nothing = committed(nothing);
+    MPI_Comm young;
+    MPI_Comm_dup(WORLD, &young);
+    int count = rank % 2, in = 0, out = 0;
+    MPI_Datatype type = count ? nothing : MPI_INT;
+    for (int i = 0; i < 2; i++) {
+        MPI_Comm comm = i ? young : WORLD;
+        SERVED(bcast(&in, count, type, 0, comm));
+        SERVED(gather(&in, count, type, &out, count, type, 1, comm));
+        SERVED(scatter(&in, count, type, &out, count, type, 1, comm));
+        SERVED(allgather(&in, count, type, &out, count, type, comm));
+        SERVED(alltoall(&in, count, type, &out, count, type, comm));
+        SERVED(allreduce(NULL, NULL, 0, MPI_INT, MPI_SUM, comm));
+    }
+    MPI_Comm_free(&young);
+    MPI_Type_free(&nothing);
+}
+
+static void reduce_in_place(int count, MPI_Comm comm)
+{
+    int root = size - 1, *data = filled(sizeof(int) * (size_t) count, 0);
+    for (int i = 0; i < count; i++)
+        data[i] = i + rank;
+    CHECK(!EITHER(reduce, Reduce, rank == root ? MPI_IN_PLACE : data, rank == root ? data : NULL,
+                  count, MPI_INT, MPI_SUM, root, comm));
+    for (int i = 0; rank == root && i < count; i++)
+        CHECK(data[i] == size * i + size * (size - 1) / 2);
+    free(data);
+}
+
+static void in_place(void)
+{
+    uint64_t served = bm_coll_calls(BM_REDUCE, BM_SERVED);
+    reduce_in_place(2500000, WORLD);
+    CHECK(bm_coll_calls(BM_REDUCE, BM_SERVED) == served + 1);
+    MPI_Comm young;
+    MPI_Comm_dup(WORLD, &young);
+    reduce_in_place(10000, young);
+    MPI_Comm_free(&young);
+}
+
+static void garbage(void)
+{
+    void *nowhere = (void *) 8;
+    int own = rank, *all = filled(2 * sizeof(int) * (size_t) size, 0xff), code;
+    if (rank == 1)
+        code = bm_coll_gather(&own, 1, MPI_INT, all, 2, MPI_INT, 1, WORLD);
+    else
+        code = bm_coll_gather(&own, 1, MPI_INT, nowhere, -5, MPI_DATATYPE_NULL, 1, WORLD);
+    CHECK(code == MPI_SUCCESS);
+    for (int i = 0; rank == 1 && i < 2 * size; i++)
+        CHECK(all[i] == (i % 2 ? -1 : i / 2));
+    if (rank == 1)
+        SERVED(scatter(all, 1, MPI_INT, MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, 1, WORLD));
+    else
+        SERVED(scatter(nowhere, -5, MPI_DATATYPE_NULL, &own, 1, MPI_INT, 1, WORLD));
+    CHECK(rank == 1 || own == (rank % 2 ? -1 : rank / 2));
+    SERVED(reduce(&rank, rank ? nowhere : &own, 1, MPI_INT, MPI_MAX, 0, WORLD));
+    CHECK(rank || own == size - 1);
+    all[rank] = rank;
+    SERVED(allgather(MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, all, 1, MPI_INT, WORLD));
+    for (int i = 0; i < size; i++)
+        CHECK(all[i] == i);
+    free(all);
+}
+
+static void bottom(void)
+{
+    static double real;
+    int integer = rank ? 0 : 42;
+    real = rank ? 0 : 0.5;
+    MPI_Aint addresses[2];
+    MPI_Get_address(&integer, &addresses[0]);
+    MPI_Get_address(&real, &addresses[1]);
+    MPI_Datatype both;
+    MPI_Type_create_struct(2, (int[]){1, 1}, addresses, (MPI_Datatype[]){MPI_INT, MPI_DOUBLE},
+                           &both);
+    both = committed(both);
+    SERVED(bcast(MPI_BOTTOM, 1, both, 0, WORLD));
+    CHECK(integer == 42 && real == 0.5);
+    MPI_Type_free(&both);
+}
+
+static void pairs(void)
+{
+    struct {
+        short value;
+        int index;
+    } shorts[2] = {{(short) (rank % 2), rank}, {(short) rank, rank}};
+    SERVED(allreduce(MPI_IN_PLACE, shorts, 2, MPI_SHORT_INT, MPI_MAXLOC, WORLD));
+    CHECK(shorts[0].value == 1 && shorts[0].index == 1 && shorts[1].index == size - 1);
+    struct {
+        double value;
+        int index, gap;
+    } reals[2] = {{rank / 2 == 0, rank, -rank}, {-rank, rank, -rank}};
+    SERVED(allreduce(MPI_IN_PLACE, reals, 2, MPI_DOUBLE_INT, MPI_MAXLOC, WORLD));
+    CHECK(reals[0].index == 0 && reals[1].value == 0 && reals[0].gap == -rank &&
+          reals[1].gap == -rank);
+}
+
+/* Prints a digest of sums that depend on their order, while ranks arrive in an order of the run's.
+ */
+static void same_bits(void)
+{
+    uint64_t digest = 0, seed = (uint64_t) rank << 32, delay = (uint64_t) (MPI_Wtime() * 1e9);
+    MPI_Comm young;
+    MPI_Comm_dup(WORLD, &young);
+    for (int count = 1; count < 300000; count *= 7) {
+        double *data = filled(8 * (size_t) count, 0);
+        for (int i = 0; i < count; i++)
+            data[i] = 1.0 / (double) any_size(&seed, 1 << 30);
+        usleep((useconds_t) below(&delay, 2000));
+        SERVED(allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, MPI_SUM, size > 2 ? young : WORLD));
+        for (int i = 0; i < count; i++)
+            digest = scramble(digest + ((uint64_t *) data)[i]);
+        free(data);
+    }
+    uint64_t first = digest;
+    PMPI_Bcast(&first, 1, MPI_UINT64_T, 0, WORLD);
+    CHECK(first == digest);
+    if (rank == 0)
+        printf("digest %llx\n", (unsigned long long) digest);
+    MPI_Comm_free(&young);
+}
+
+static int handled_class;
+
+static void note_error(MPI_Comm *comm, int *code, ...)
+{
+    (void) comm;
+    MPI_Error_class(*code, &handled_class);
+}
+
+#define FAILS(class, call)                                                                         \
+    CHECK((handled_class = 0, (call) != MPI_SUCCESS && handled_class == (class)))
+
+/* Only rank 0 makes the bad calls, which must not put it out of step, before set-up or after. */
+static void invalid(void)
+{
+    MPI_Comm comm;
+    MPI_Errhandler handler;
+    MPI_Datatype uncommitted;
+    MPI_Comm_dup(WORLD, &comm);
+    MPI_Comm_create_errhandler(note_error, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    MPI_Type_contiguous(2, MPI_INT, &uncommitted);
+    double in[2] = {0}, out[2];
+    for (int round = 0; round < 2; round++) {
+        if (rank == 0) {
+            FAILS(MPI_ERR_ROOT, EITHER(bcast, Bcast, in, 1, MPI_INT, size, comm));
+            FAILS(MPI_ERR_ROOT, EITHER(reduce, Reduce, in, out, 0, MPI_INT, MPI_SUM, -7, comm));
+            FAILS(MPI_ERR_COUNT, EITHER(bcast, Bcast, in, -1, MPI_INT, 0, comm));
+            FAILS(MPI_ERR_COUNT,
+                  EITHER(alltoall, Alltoall, in, -1, MPI_INT, out, 1, MPI_INT, comm));
+            FAILS(MPI_ERR_TYPE, EITHER(bcast, Bcast, in, 1, MPI_DATATYPE_NULL, 0, comm));
+            FAILS(MPI_ERR_TYPE, EITHER(bcast, Bcast, in, 1, uncommitted, 0, comm));
+            FAILS(MPI_ERR_OP, EITHER(allreduce, Allreduce, in, out, 1, MPI_DOUBLE, MPI_BXOR, comm));
+            FAILS(MPI_ERR_OP, EITHER(allreduce, Allreduce, in, out, 1, MPI_INT, MPI_OP_NULL, comm));
+        }
+        CHECK(sum_ranks_often(comm));
+    }
+    MPI_Type_free(&uncommitted);
+    MPI_Errhandler_free(&handler);
+    MPI_Comm_free(&comm);
+}
+
+/* Most pages of the source are never written, and cost nothing. */
+static void huge(void)
+{
+    MPI_Count count = ((MPI_Count) 1 << 31) + 12345;
+    unsigned char *data = calloc((size_t) count, 1);
+    CHECK(data);
+    for (MPI_Count i = count - 1; rank == 0 && i >= 0; i -= 1000003)
+        data[i] = (unsigned char) (i % 255 + 1);
+    SERVED(bcast(data, count, MPI_BYTE, 0, WORLD));
+    SERVED(reduce(rank ? MPI_IN_PLACE : data, data, count, MPI_UINT8_T, MPI_SUM, 1, WORLD));
+    for (MPI_Count i = count - 1; i > 0; i -= 1000003)
+        CHECK(data[i] == (unsigned char) ((i % 255 + 1) * (rank + 1)) && data[i - 1] == 0);
+    free(data);
+}
+
+static void library(void)
+{
+    bindmap_t *map;
+    MPI_Comm comm;
+    MPI_Comm_dup(WORLD, &comm);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    CHECK(!bindmap_create(comm, 0, &map));
+    int own = rank, *all = filled(sizeof(int) * (size_t) size, 0), last = size - 1;
+    uint64_t served = bm_coll_calls(BM_BARRIER, BM_SERVED);
+    CHECK(!bindmap_barrier(map) && bm_coll_calls(BM_BARRIER, BM_SERVED) == served + 1);
+    CHECK(!bindmap_bcast(map, &own, 1, MPI_INT, 1) && own == 1);
+    CHECK(!bindmap_reduce(map, &rank, &own, 1, MPI_INT, MPI_MAX, 0) && own == (rank ? 1 : last));
+    CHECK(!bindmap_allreduce(map, &size, &own, 1, MPI_INT, MPI_SUM) && own == size * size);
+    CHECK(!bindmap_gather(map, &rank, 1, MPI_INT, all, 1, MPI_INT, 0) &&
+          all[last] == (rank ? 0 : last));
+    CHECK(!bindmap_scatter(map, all, 1, MPI_INT, &own, 1, MPI_INT, 0) && own == rank);
+    CHECK(!bindmap_allgather(map, &rank, 1, MPI_INT, all, 1, MPI_INT) && all[last] == last);
+    CHECK(!bindmap_reduce_scatter_block(map, all, &own, 1, MPI_INT, MPI_SUM) && own == rank * size);
+    CHECK(!bindmap_alltoall(map, MPI_IN_PLACE, 0, MPI_INT, all, 1, MPI_INT) && all[0] == rank);
+    CHECK(bindmap_bcast(map, &own, 1, MPI_INT, size) == BINDMAP_ERR_MPI);
+    MPI_Comm_free(&comm);
+    CHECK(bindmap_barrier(map) == BINDMAP_ERR_ARGUMENT &&
+          bindmap_barrier(NULL) == BINDMAP_ERR_ARGUMENT);
+    bindmap_free(&map);
+    free(all);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(strided), CASE(empty),     CASE(in_place), CASE(garbage), CASE(bottom),
+        CASE(pairs),   CASE(same_bits), CASE(invalid),  CASE(huge),    CASE(library)};
+    MPI_Init(&argc, &argv);
+    /* The library's calls need no start. */
+    if (strcmp(argv[1], "library") != 0)
+        bm_coll_start(NULL);
+    bm_coll_count_calls();
+    rank = rank_in(WORLD), size = size_of(WORLD);
+    run_cases(cases, sizeof cases / sizeof *cases, argv + 1);
+    return MPI_Finalize();
+}

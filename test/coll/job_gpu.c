@@ -1,0 +1,80 @@
+/* Odd ranks keep their buffers on a mock GPU, whose memory faults unless the host MPI touches it.
+ *
+ *   job_gpu DRIVER */
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include "coll/job.h"
+
+#define ROOM ((size_t) 4 << 20)
+
+static int *device;
+
+static void set_access(bool is_open)
+{
+    CHECK(mprotect(device, ROOM, is_open ? PROT_READ | PROT_WRITE : PROT_NONE) == 0);
+}
+
+/* These make the host MPI aware of the GPU. */
+#define AWARE(name, ...)                                                                           \
+    set_access(true);                                                                              \
+    int code = ((__typeof__(name) *) dlsym(RTLD_NEXT, #name))(__VA_ARGS__);                        \
+    set_access(false);                                                                             \
+    return code
+
+int PMPI_Pack(const void *in, int count, MPI_Datatype type, void *out, int size, int *position,
+              MPI_Comm comm)
+{
+    AWARE(PMPI_Pack, in, count, type, out, size, position, comm);
+}
+
+int PMPI_Unpack(const void *in, int size, int *position, void *out, int count, MPI_Datatype type,
+                MPI_Comm comm)
+{
+    AWARE(PMPI_Unpack, in, size, position, out, count, type, comm);
+}
+
+static void check_sum(int *data, int count, MPI_Comm comm, int expected)
+{
+    int size = size_of(comm);
+    set_access(true);
+    for (int i = 0; i < count; i++)
+        data[i] = i;
+    set_access(false);
+    CHECK(bm_coll_allreduce(MPI_IN_PLACE, data, count, MPI_INT, MPI_SUM, comm) == expected);
+    CHECK(bm_coll_bcast(data, count, MPI_INT, 1, comm) == expected);
+    set_access(true);
+    for (int i = 0; i < count; i++)
+        CHECK(data[i] == (expected == BM_COLL_PASS ? i : i * size));
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    bm_coll_start(NULL);
+    int *host = filled(ROOM, 0), *data = host;
+    device = mmap(NULL, ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    check_sum(host, 1, WORLD, MPI_SUCCESS);
+
+    /* The driver comes after MPI_COMM_WORLD has been set up. */
+    if (rank_in(WORLD) % 2) {
+        void *driver = dlopen(argv[1], RTLD_NOW);
+        CHECK(driver);
+        *(uintptr_t *) dlsym(driver, "mock_start") = (uintptr_t) device;
+        *(uintptr_t *) dlsym(driver, "mock_end") = (uintptr_t) device + ROOM;
+        data = device;
+    }
+    check_sum(data, 1, WORLD, MPI_SUCCESS);
+    check_sum(data, 20000, WORLD, MPI_SUCCESS);
+    check_sum(data, 1000000, WORLD, BM_COLL_PASS);
+
+    MPI_Comm later;
+    MPI_Comm_dup(WORLD, &later);
+    CHECK(bm_coll_prepare(later) == BINDMAP_OK);
+    check_sum(data, 10, later, MPI_SUCCESS);
+    check_sum(data, 20000, later, BM_COLL_PASS);
+    check_sum(host, 20000, later, MPI_SUCCESS);
+    MPI_Comm_free(&later);
+    free(host);
+    return MPI_Finalize();
+}

@@ -1,0 +1,378 @@
+/* Progress, threads, and the life of communicators. The arguments name the cases to run. */
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "coll/job.h"
+
+static int rank, size;
+static char *program;
+
+/* In each, rank 1 cannot enter the barrier until rank 0, which is in it, has made progress. */
+static void progress(void)
+{
+    enum {
+        COUNT = 1 << 20
+    };
+    int *data = filled(2 * sizeof(int) * COUNT, rank);
+    MPI_Datatype gaps;
+    MPI_Type_vector(COUNT, 1, 2, MPI_INT, &gaps);
+    MPI_Type_commit(&gaps);
+    MPI_Request request = MPI_REQUEST_NULL, decoy;
+    SERVED(barrier(WORLD));
+    /* A message of the program's own must not end the probing. */
+    MPI_Isend(&size, 1, MPI_INT, rank, 32767, WORLD, &decoy);
+    if (rank == 0)
+        MPI_Isend(data, 1, gaps, 1, 0, WORLD, &request);
+    if (rank == 1)
+        MPI_Recv(data, 1, gaps, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    SERVED(barrier(WORLD));
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK(rank != 1 || data[2 * COUNT - 2] == 0);
+    MPI_Recv(data, 1, MPI_INT, rank, 32767, WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&decoy, MPI_STATUS_IGNORE);
+    CHECK(data[0] == size);
+
+    MPI_Ibarrier(WORLD, &request);
+    if (rank == 1)
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    SERVED(barrier(WORLD));
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Type_free(&gaps);
+    free(data);
+}
+
+static void passive_rma(void)
+{
+    MPI_Win window;
+    int *cell = filled(64, 0), five = 5;
+    MPI_Win_create(cell, 64, sizeof *cell, MPI_INFO_NULL, WORLD, &window);
+    SERVED(barrier(WORLD));
+    if (rank == 1) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+        MPI_Accumulate(&five, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, window);
+        MPI_Win_unlock(0, window);
+    }
+    SERVED(barrier(WORLD));
+    MPI_Win_free(&window);
+    CHECK(*cell == (rank ? 0 : 5));
+    free(cell);
+}
+
+static void *use_communicators(void *parent)
+{
+    for (int round = 0; round < 4; round++) {
+        MPI_Comm comm;
+        MPI_Comm_dup(*(MPI_Comm *) parent, &comm);
+        for (int i = 0; i < 10; i++)
+            CHECK(sum_ranks_often(comm));
+        bm_coll_free_comm(&comm, PMPI_Comm_free);
+    }
+    return NULL;
+}
+
+static void threads(void)
+{
+    MPI_Comm comms[3];
+    pthread_t ids[3];
+    for (int i = 0; i < 3; i++)
+        MPI_Comm_split(WORLD, 0, i % 2 ? -rank : rank, &comms[i]);
+    for (int i = 0; i < 3; i++)
+        CHECK(pthread_create(&ids[i], NULL, use_communicators, &comms[i]) == 0);
+    sum_ranks_often(WORLD);
+    for (int i = 0; i < 3; i++) {
+        pthread_join(ids[i], NULL);
+        MPI_Comm_free(&comms[i]);
+    }
+}
+
+static long peak_kib(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+/* Sanitizers keep freed memory, and find leaks themselves. */
+static void check_growth(long before, long limit)
+{
+#ifdef __SANITIZE_ADDRESS__
+    limit = 1 << 30;
+#endif
+    CHECK(peak_kib() - before <= limit);
+}
+
+static long mapped_kib(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    CHECK(maps);
+    unsigned long total = 0;
+    for (char line[512], *end; fgets(line, sizeof line, maps);) {
+        unsigned long start = strtoul(line, &end, 16);
+        if (strstr(line, "/bindmap-") && strstr(line, "(deleted)"))
+            total += strtoul(end + 1, NULL, 16) - start;
+    }
+    fclose(maps);
+    return (long) (total >> 10);
+}
+
+/* Handles are reused, here for communicators in another order. */
+static void churn(void)
+{
+    CHECK(sum_ranks(WORLD));
+    long before = 0, mapped = mapped_kib();
+    for (int i = 0; i < 10000; i++) {
+        MPI_Comm comm;
+        MPI_Comm_split(WORLD, 0, i % 3 ? rank : -rank, &comm);
+        int root = rank;
+        CHECK(i % 10 ? !sum_ranks(comm) : sum_ranks_often(comm));
+        EITHER(bcast, Bcast, &root, 1, MPI_INT, 0, comm);
+        CHECK(root == (i % 3 ? 0 : size - 1));
+        MPI_Comm_free(&comm);
+        before = i == 1000 ? peak_kib() : before;
+    }
+    check_growth(before, 2048);
+    CHECK(mapped_kib() == mapped);
+}
+
+static void many_alive(void)
+{
+    static MPI_Comm comms[1000];
+    int served = 0;
+    CHECK(sum_ranks(WORLD));
+    for (int i = 0; i < 1000; i++) {
+        MPI_Comm_dup(WORLD, &comms[i]);
+        served += i < 100 ? sum_ranks_often(comms[i]) : bm_coll_prepare(comms[i]) == BINDMAP_OK;
+    }
+    CHECK(served > 0 && served < 100 && bm_coll_calls(BM_ALLREDUCE, BM_PASSED_BUDGET) > 0);
+    CHECK(mapped_kib() <= (16 << 10) * size + 1024);
+    for (int i = 0; i < 1000; i++) {
+        sum_ranks(comms[i]);
+        MPI_Comm_free(&comms[i]);
+    }
+    MPI_Comm_dup(WORLD, &comms[0]);
+    CHECK(sum_ranks_often(comms[0]));
+    MPI_Comm_free(&comms[0]);
+}
+
+/* Fill a small /dev/shm with communicators; the host must still have room for its own messages. */
+static void small_shm(void)
+{
+    MPI_Comm comms[40];
+    CHECK(sum_ranks(WORLD));
+    for (int i = 0; i < 40; i++) {
+        MPI_Comm_dup(WORLD, &comms[i]);
+        sum_ranks_often(comms[i]);
+    }
+    CHECK(strstr(bm_coll_setup_error(), "BINDMAP_SHM_DIR") && mapped_kib() <= 32 << 10);
+    char *data = filled((size_t) size << 17, 1);
+    PMPI_Alltoall(MPI_IN_PLACE, 0, MPI_BYTE, data, 1 << 17, MPI_BYTE, WORLD);
+    free(data);
+    for (int i = 0; i < 40; i++)
+        MPI_Comm_free(&comms[i]);
+}
+
+static void descriptors(void)
+{
+    CHECK(sum_ranks(WORLD));
+    struct rlimit old, low;
+    getrlimit(RLIMIT_NOFILE, &old);
+    int lowest_free = dup(0);
+    close(lowest_free);
+    for (int spare = 0; spare < 2; spare++) {
+        MPI_Comm comms[8];
+        low = (struct rlimit){(rlim_t) (lowest_free + spare), old.rlim_max};
+        for (int i = 0; i < 8; i++)
+            MPI_Comm_dup(WORLD, &comms[i]);
+        CHECK(setrlimit(RLIMIT_NOFILE, rank == 1 ? &low : &old) == 0);
+        for (int i = 0; i < 8; i++)
+            CHECK(sum_ranks_often(comms[i]) == spare);
+        CHECK(setrlimit(RLIMIT_NOFILE, &old) == 0);
+        for (int i = 0; i < 8; i++)
+            MPI_Comm_free(&comms[i]);
+    }
+}
+
+static int sum_in_callback(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void) key, (void) value, (void) extra;
+    bool is_finalizing = comm == MPI_COMM_SELF;
+    CHECK(sum_ranks_often(is_finalizing ? WORLD : comm) == is_finalizing);
+    if (is_finalizing && rank == 0)
+        puts("finalizing");
+    return MPI_SUCCESS;
+}
+
+static void callbacks(void)
+{
+    int key;
+    MPI_Comm comm;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, sum_in_callback, &key, NULL);
+    MPI_Comm_dup(WORLD, &comm);
+    if (rank % 2)
+        MPI_Comm_set_attr(comm, key, NULL);
+    CHECK(sum_ranks_often(comm));
+    if (rank % 2 == 0)
+        MPI_Comm_set_attr(comm, key, NULL);
+    bm_coll_free_comm(&comm, PMPI_Comm_free);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_free_keyval(&key);
+}
+
+static bool is_not_named_foreign(MPI_Comm comm)
+{
+    char name[MPI_MAX_OBJECT_NAME];
+    int length;
+    MPI_Comm_get_name(comm, name, &length);
+    return strcmp(name, "foreign") != 0;
+}
+
+/* Rank 0 plays a job without bindmap, and so would hang on any message of set-up. */
+static void foreign(void)
+{
+    MPI_Comm comm;
+    MPI_Comm_dup(WORLD, &comm);
+    MPI_Comm_set_name(comm, "foreign");
+    for (int i = 0; i < 40; i++)
+        CHECK(!(rank ? EITHER(barrier, Barrier, comm) : PMPI_Barrier(comm)));
+    CHECK(bm_coll_calls(BM_BARRIER, BM_PASSED_FOREIGN) == (rank ? 40 : 0));
+    MPI_Comm_free(&comm);
+}
+
+static void join_family(MPI_Comm inter, int is_child)
+{
+    MPI_Comm merged;
+    CHECK(bm_coll_barrier(inter) == BM_COLL_PASS);
+    MPI_Intercomm_merge(inter, is_child, &merged);
+    CHECK(sum_ranks_often(merged));
+    MPI_Comm_free(&merged);
+    MPI_Comm_disconnect(&inter);
+}
+
+static void spawn(void)
+{
+    MPI_Comm inter;
+    CHECK(sum_ranks(WORLD));
+    MPI_Comm_spawn(program, MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, WORLD, &inter, MPI_ERRCODES_IGNORE);
+    join_family(inter, 0);
+}
+
+/* Print how a short and a long call end, which must be alike on all ranks. */
+static void outcomes(void)
+{
+    static int data[1000];
+    CHECK(!EITHER(bcast, Bcast, data, 1, MPI_INT, 0, WORLD));
+    CHECK(!EITHER(bcast, Bcast, data, 1000, MPI_INT, 0, WORLD));
+    for (enum bm_outcome outcome = 0; outcome < BM_OUTCOMES; outcome++) {
+        int calls = (int) bm_coll_calls(BM_BCAST, outcome), most;
+        PMPI_Allreduce(&calls, &most, 1, MPI_INT, MPI_MAX, WORLD);
+        CHECK(calls == most);
+        if (rank == 0 && calls)
+            printf("%d %s; ", calls, bm_outcome_name(outcome));
+    }
+    if (rank == 0 && bm_coll_setup_error())
+        printf("%s; ", bm_coll_setup_error());
+}
+
+static void mixed_call(uint64_t *seed, int64_t stamp, int64_t *in, int64_t *out)
+{
+    int count = (int) any_size(seed, below(seed, 100) ? 16 : 4096), last = count - 1;
+    int root = (int) below(seed, (size_t) size);
+    MPI_Datatype type = MPI_INT64_T;
+    for (int block = 0; block < size; block++)
+        in[block * count + last] = stamp + rank;
+    int64_t sum = stamp * size + size * (size - 1) / 2, *from_root = &out[root * count + last];
+    switch (below(seed, BM_COLLECTIVES)) {
+    case BM_BCAST:
+        CHECK(!bm_coll_bcast(in, count, type, root, WORLD) && in[last] == stamp + root);
+        break;
+    case BM_REDUCE:
+        CHECK(!bm_coll_reduce(in, out, count, type, MPI_SUM, root, WORLD) &&
+              (rank != root || out[last] == sum));
+        break;
+    case BM_ALLREDUCE:
+        CHECK(!bm_coll_allreduce(in, out, count, type, MPI_SUM, WORLD) && out[last] == sum);
+        break;
+    case BM_GATHER:
+        CHECK(!bm_coll_gather(in, count, type, out, count, type, root, WORLD) &&
+              (rank != root || out[last] == stamp));
+        break;
+    case BM_SCATTER:
+        CHECK(!bm_coll_scatter(in, count, type, out, count, type, root, WORLD) &&
+              out[last] == stamp + root);
+        break;
+    case BM_ALLGATHER:
+        CHECK(!bm_coll_allgather(in, count, type, out, count, type, WORLD) &&
+              *from_root == stamp + root);
+        break;
+    case BM_ALLTOALL:
+        CHECK(!bm_coll_alltoall(in, count, type, out, count, type, WORLD) &&
+              *from_root == stamp + root);
+        break;
+    case BM_REDUCE_SCATTER_BLOCK:
+        CHECK(!bm_coll_reduce_scatter_block(in, out, count, type, MPI_SUM, WORLD) &&
+              out[last] == sum);
+        break;
+    default:
+        SERVED(barrier(WORLD));
+    }
+}
+
+/* SOAK_CALLS mixed calls, of which all but the first tenth take no more memory. */
+static void soak(void)
+{
+    const char *setting = getenv("SOAK_CALLS");
+    long calls = setting ? strtol(setting, NULL, 10) : 1000, before = 0;
+    int64_t *in = filled((size_t) size << 15, 0), *out = filled((size_t) size << 15, 0);
+    uint64_t seed = 0;
+    for (long i = 0; i < calls; i++) {
+        mixed_call(&seed, i, in, out);
+        before = i == calls / 10 ? peak_kib() : before;
+    }
+    if (setting)
+        check_growth(before, 256);
+    free(out);
+    free(in);
+}
+
+static int use_a_session(void)
+{
+#ifdef MPI_SESSION_NULL
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    bm_coll_start_session(NULL);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    CHECK(sum_ranks_often(comm));
+    MPI_Group_free(&group);
+    MPI_Comm_free(&comm);
+    bm_coll_stop_session();
+    return MPI_Session_finalize(&session);
+#else
+    return 77;
+#endif
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {CASE(progress),    CASE(passive_rma), CASE(threads),
+                                             CASE(churn),       CASE(many_alive),  CASE(small_shm),
+                                             CASE(descriptors), CASE(callbacks),   CASE(foreign),
+                                             CASE(spawn),       CASE(outcomes),    CASE(soak)};
+    if (argc > 1 && strcmp(argv[1], "session") == 0)
+        return use_a_session();
+    int level =
+        argc > 1 && strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    MPI_Init_thread(&argc, &argv, level, &level);
+    bm_coll_start(is_not_named_foreign);
+    bm_coll_count_calls();
+    program = argv[0], rank = rank_in(WORLD), size = size_of(WORLD);
+    MPI_Comm parent;
+    MPI_Comm_get_parent(&parent);
+    if (parent != MPI_COMM_NULL)
+        join_family(parent, 1);
+    run_cases(cases, sizeof cases / sizeof *cases, argv + 1);
+    return MPI_Finalize();
+}

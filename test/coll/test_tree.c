@@ -1,0 +1,175 @@
+/* Trees and selection on described machines. */
+#include <ftw.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bind/describe.h"
+#include "coll/random.h"
+#include "coll/select.h"
+#include "coll/tree.h"
+#include "topo/discover.h"
+
+#include <cmocka.h>
+
+/* Ranks on single cores, dealt by a stride; or with a seed, on random ranges of CPUs. */
+static bindmap_t *describe(const char *description, int ranks, int stride, uint64_t *seed)
+{
+    bindmap_machine_t *machine;
+    struct bm_masks masks;
+    assert_int_equal(bm_discover(description, &machine), BINDMAP_OK);
+    assert_int_equal(bm_masks_alloc(ranks, &masks), BINDMAP_OK);
+    size_t cpus = (size_t) machine->cpu_count;
+    for (int rank = 0; rank < ranks; rank++) {
+        size_t first = seed ? below(seed, cpus) : 0,
+               end = seed ? first + any_size(seed, cpus) : cpus;
+        for (size_t i = first; i < end && i < cpus; i++)
+            if (seed || machine->cpu[i].index[BINDMAP_CORE] == rank * stride % ranks)
+                hwloc_bitmap_set(masks.mask[rank], (unsigned) machine->cpu[i].os);
+    }
+    bindmap_t *map;
+    assert_int_equal(bm_map_describe_one("node", machine, &masks, 0, &map), BINDMAP_OK);
+    bm_masks_free(&masks);
+    free(machine);
+    return map;
+}
+
+static int crossings(const bindmap_t *map, const struct bm_tree *tree, bindmap_level_t level)
+{
+    int count = 0;
+    for (int rank = 1; rank < tree->size; rank++)
+        count +=
+            bindmap_index(map, rank, level) != bindmap_index(map, tree->edge[rank].parent, level);
+    return count;
+}
+
+static struct bm_tree *sound_tree(const bindmap_t *map)
+{
+    struct bm_tree *tree;
+    assert_int_equal(bm_tree_build(map, 0, &tree), BINDMAP_OK);
+    assert_int_equal(tree->size, bindmap_size(map));
+    assert_int_equal(tree->edge[0].parent, -1);
+    for (int rank = 1; rank < tree->size; rank++) {
+        assert_in_range(tree->edge[rank].parent, 0, rank - 1);
+        int siblings = 0;
+        for (int other = 1; other < tree->size; other++)
+            siblings += tree->edge[other].parent == tree->edge[rank].parent &&
+                        tree->edge[other].level == tree->edge[rank].level;
+        assert_in_range(siblings, 1, BM_TREE_RADIX);
+    }
+    return tree;
+}
+
+static void check_epyc(const char *description)
+{
+    for (int stride = 1; stride < 100; stride += 96) {
+        bindmap_t *map = describe(description, 192, stride, NULL);
+        struct bm_tree *tree = sound_tree(map);
+        assert_int_equal(crossings(map, tree, BINDMAP_PACKAGE), 1);
+        assert_int_equal(crossings(map, tree, BINDMAP_L3), 23);
+        assert_int_equal(tree->tier[0], BINDMAP_PACKAGE);
+        free(tree);
+        bindmap_free(&map);
+    }
+}
+
+static void each_boundary_is_crossed_once(void **state)
+{
+    (void) state;
+    check_epyc("pack:2 l3:12 core:8 pu:2");
+}
+
+static int check_if_epyc(const char *path, const struct stat *file, int kind)
+{
+    (void) file;
+    if (kind != FTW_F || !strstr(path, "2xEpyc-9654.xml"))
+        return 0;
+    check_epyc(path);
+    return 1;
+}
+
+static void likewise_on_the_real_description(void **state)
+{
+    (void) state;
+    const char *folder = getenv("BINDMAP_TEST_TOPOLOGIES");
+    if (!folder || ftw(folder, check_if_epyc, 8) != 1)
+        skip();
+}
+
+/* An object's ranks are connected if they have one edge fewer between them than their number. */
+static void spanning_ranks_do_not_split_an_object(void **state)
+{
+    (void) state;
+    uint64_t seed = 0;
+    for (int round = 0; round < 30; round++) {
+        int ranks = (int) any_size(&seed, 256);
+        bindmap_t *map = describe("pack:2 numa:2 l3:3 core:4 pu:2", ranks, 0, &seed);
+        struct bm_tree *tree = sound_tree(map);
+        int heads[12] = {0};
+        for (int rank = 0; rank < ranks; rank++) {
+            int l3 = bindmap_index(map, rank, BINDMAP_L3);
+            if (l3 >= 0 && bindmap_index(map, tree->edge[rank].parent, BINDMAP_L3) != l3)
+                assert_int_equal(++heads[l3], 1);
+        }
+        free(tree);
+        bindmap_free(&map);
+    }
+}
+
+static void no_rank_of_256_polls_all_others(void **state)
+{
+    (void) state;
+    static const enum bm_collective small[] = {BM_BARRIER, BM_BCAST, BM_REDUCE, BM_ALLREDUCE};
+    for (int levels = 1; levels <= 4; levels++)
+        for (int crowded = 0; crowded < 2; crowded++)
+            for (size_t i = 0; i < 4; i++)
+                assert_int_equal(bm_select(NULL, small[i], 1024,
+                                           &(struct bm_comm_shape){1, 256, levels, crowded}, NULL)
+                                     ->algorithm,
+                                 BM_ALGORITHM_TREE);
+}
+
+static void a_choice_fits_and_holds_up_to_its_last_size(void **state)
+{
+    (void) state;
+    struct bm_rule own[] = {{BM_BCAST,
+                             {100, 999},
+                             BM_RANGE_ANY,
+                             BM_RANGE_ANY,
+                             BM_RANGE_ANY,
+                             BM_RANGE_ANY,
+                             BM_ALGORITHM_HOST,
+                             1,
+                             NULL},
+                            {BM_ALLTOALL, BM_RANGE_ANY, BM_RANGE_ANY, BM_RANGE_ANY, BM_RANGE_ANY,
+                             BM_RANGE_ANY, BM_ALGORITHM_FLAT, 2, NULL}};
+    struct bm_rules rules = {own, 2};
+    uint64_t seed = 0, last;
+    for (int round = 0; round < 20000; round++) {
+        struct bm_comm_shape shape = {(int) any_size(&seed, 4), 1 + (int) any_size(&seed, 300),
+                                      (int) any_size(&seed, 4), below(&seed, 2)};
+        enum bm_collective collective = below(&seed, BM_COLLECTIVES);
+        uint64_t bytes = any_size(&seed, 1 << 26);
+        const struct bm_rule *rule = bm_select(&rules, collective, bytes, &shape, &last);
+        assert_true(bm_algorithm_fits(collective, rule->algorithm, shape.nodes));
+        assert_int_equal(rule == &own[0], collective == BM_BCAST && bytes >= 100 && bytes <= 999);
+        assert_true(last >= bytes && (rule->reason || rule->line));
+        assert_ptr_equal(bm_select(&rules, collective, last, &shape, NULL), rule);
+        assert_ptr_equal(
+            bm_select(&rules, collective, bytes + below(&seed, last - bytes + 1), &shape, NULL),
+            rule);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_boundary_is_crossed_once),
+        cmocka_unit_test(likewise_on_the_real_description),
+        cmocka_unit_test(spanning_ranks_do_not_split_an_object),
+        cmocka_unit_test(no_rank_of_256_polls_all_others),
+        cmocka_unit_test(a_choice_fits_and_holds_up_to_its_last_size),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
