@@ -23,7 +23,7 @@ static void inside(struct bm_engine *engine, enum bm_collective collective,
     if (engine->team.ring.size > 1)
         bm_algorithms[collective][algorithm](&engine->team, &task);
     else if (collective != BM_BCAST && task.out != task.in)
-        memcpy(task.out, task.in, task.bytes);
+        bm_copy(&engine->team, task.out, task.in, task.bytes);
 }
 
 static int barrier(struct bm_engine *engine)
@@ -116,8 +116,8 @@ static int allgather_part(struct bm_engine *engine, const struct bm_task *task, 
                                                  starts, MPI_BYTE, engine->leaders);
     for (int rank = 0; rank < bm_map_size(map); rank++) {
         struct bm_seat seat = bm_layout_seat(map->layout, rank);
-        memcpy(task->out + (size_t) rank * task->bytes + at,
-               engine->relay + starts[seat.node] + (size_t) seat.local * size, size);
+        bm_copy(&engine->team, task->out + (size_t) rank * task->bytes + at,
+                engine->relay + starts[seat.node] + (size_t) seat.local * size, size);
     }
     return code;
 }

@@ -4,6 +4,7 @@
 
 #include "bindmap_mpi.h"
 #include "coll/coll.h"
+#include "coll/gpu.h"
 #include "coll/team.h"
 #include "shm/segment.h"
 
@@ -21,6 +22,7 @@ struct bm_span {
 struct bm_engine {
     int nodes;
     size_t vote_from; /* the volume from which ranks first tell each other about their buffers */
+    struct bm_host_pages host_pages;
     struct bm_team team;
     struct bm_span plan[BM_COLLECTIVES][BM_SPANS];
     struct bm_span unforced[BM_COLLECTIVES]; /* the first spans */

@@ -127,7 +127,8 @@ INLINE int finish(struct bm_call *call)
     }
     if (engine->nodes > 1 || bm_call_volume(call) >= engine->vote_from || !is_plain(&call->in) ||
         !is_plain(&call->out) || (bm_reduces(call->collective) && !reducer.kernel) ||
-        (call->collective != BM_BARRIER && bm_gpu_driver_is_loaded()))
+        (call->collective != BM_BARRIER &&
+         !bm_gpu_is_ruled_out(&engine->host_pages, call->in.address, call->out.address)))
         return bm_call_serve(*call);
 
     bm_count(call->collective, BM_SERVED);

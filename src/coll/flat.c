@@ -45,9 +45,12 @@ static inline void fold_posts(struct bm_team *team, const struct bm_task *task, 
 {
     struct bm_ring *ring = &team->ring;
     struct bm_fold fold = {task->reducer, size, ring->size, NULL};
+    bool streams = task->bytes >= team->stream_from && task->in != task->out;
     for (int rank = 0; rank < ring->size; rank++)
         bm_fold_in(team, &fold, rank == ring->rank ? task->in + at : bm_ring_read(ring, rank, step),
-                   task->out + at);
+                   streams ? team->scratch : task->out + at);
+    if (streams)
+        team->kernels->stream(task->out + at, team->scratch, size);
 }
 
 void bm_flat_reduce(struct bm_team *team, const struct bm_task *task)

@@ -5,6 +5,13 @@
 
 #define CACHE_LINE 64
 
+/* How many of the bytes at address come before the start of a cache line. */
+static inline size_t before_line(const char *address, size_t bytes)
+{
+    size_t gap = -(uintptr_t) address % CACHE_LINE;
+    return gap < bytes ? gap : bytes;
+}
+
 #define LOCATION(name, type, beats)                                                                \
     static void name(char *out, const char *left, const char *right, size_t bytes)                 \
     {                                                                                              \
@@ -58,7 +65,7 @@ static const struct bm_kernels *extension(enum bm_isa isa)
     return NULL;
 }
 
-#define STREAM(address, vector) (*(block_portable *) (address) = (vector))
+#define STREAM STORE
 #define STREAM_FENCE() ((void) 0)
 #endif
 

@@ -1,9 +1,9 @@
 /* The kernels of one instruction set. kernel.c includes this once for each, with NAME(x), TARGET,
  * WIDTH (the bytes of a vector) and STREAM(address, vector) defined. */
 
-/* The tail uses vectors of one element, so that it computes the very same expression. */
-#define LOOP(type, width, expression)                                                              \
-    for (; at + (width) <= bytes; at += (width)) {                                                 \
+/* The ends use vectors of one element, so that they compute the very same expression. */
+#define LOOP(type, width, end, expression)                                                         \
+    for (; at + (width) <= (end); at += (width)) {                                                 \
         typedef type vector __attribute__((vector_size(width), aligned(1), may_alias));            \
         vector x = *(const vector *) (left + at), y = *(const vector *) (right + at);              \
         *(vector *) (out + at) = (vector) (expression);                                            \
@@ -12,8 +12,10 @@
 #define KERNEL(name, type, expression)                                                             \
     static TARGET void NAME(name)(char *out, const char *left, const char *right, size_t bytes)    \
     {                                                                                              \
-        size_t at = 0;                                                                             \
-        _Pragma("GCC unroll 2") LOOP(type, WIDTH, expression) LOOP(type, sizeof(type), expression) \
+        size_t at = 0, head = bytes >= 1024 ? before_line(out, bytes) : 0;                         \
+        LOOP(type, sizeof(type), head, expression)                                                 \
+        LOOP(type, WIDTH, bytes, expression)                                                       \
+        LOOP(type, sizeof(type), bytes, expression)                                                \
     }
 
 #define X_IF(mask) (((mask) & (__typeof__(mask)) x) | (~(mask) & (__typeof__(mask)) y))
@@ -43,28 +45,27 @@ KERNEL(bxor, uint8_t, x ^ y)
 
 typedef long long NAME(block) __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 
-/* memcpy turns to "rep movsb" at a few KiB, which is slow on lines that another core holds. */
+/* Whole cache lines of out are written by store; the ends, by memcpy. */
+#define COPY(store)                                                                                \
+    size_t at = before_line(out, bytes);                                                           \
+    memcpy(out, in, at);                                                                           \
+    for (; at + CACHE_LINE <= bytes; at += CACHE_LINE)                                             \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < CACHE_LINE; i += WIDTH)                     \
+            store((void *) (out + at + i), *(const NAME(block) *) (in + at + i));                  \
+    memcpy(out + at, in + at, bytes - at)
+
+#define STORE(address, vector) (*(NAME(block) *) (address) = (vector))
+
+/* From a few KiB, memcpy uses "rep movsb", which on some CPUs is ten times slower when the two
+ * addresses differ by a few bytes modulo the page size. */
 static TARGET void NAME(copy)(char *out, const char *in, size_t bytes)
 {
-    size_t at = 0;
-    for (; at + 2 * WIDTH <= bytes; at += 2 * WIDTH) {
-        NAME(block) first = *(const NAME(block) *) (in + at);
-        NAME(block) second = *(const NAME(block) *) (in + at + WIDTH);
-        *(NAME(block) *) (out + at) = first;
-        *(NAME(block) *) (out + at + WIDTH) = second;
-    }
-    memcpy(out + at, in + at, bytes - at);
+    COPY(STORE);
 }
 
 static TARGET void NAME(stream)(char *out, const char *in, size_t bytes)
 {
-    size_t at = -(uintptr_t) out % CACHE_LINE;
-    if (at > bytes)
-        at = bytes;
-    memcpy(out, in, at);
-    for (size_t end = bytes - (bytes - at) % CACHE_LINE; at < end; at += WIDTH)
-        STREAM((void *) (out + at), *(const NAME(block) *) (in + at));
-    memcpy(out + at, in + at, bytes - at);
+    COPY(STREAM);
     STREAM_FENCE();
 }
 

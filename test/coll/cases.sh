@@ -20,7 +20,7 @@ digest() { grep digest <<<"$out"; }
 
 cases launch 5 "$arguments" strided empty in_place garbage bottom pairs invalid same_bits
 first=$(digest)
-cases launch 5 "$arguments" library same_bits
+cases launch 5 "$arguments" library
 cases launch 5 "$arguments" same_bits
 is "a second run gives the same bits" "$(digest)" "$first"
 [[ -n $SANITIZER_FLAGS ]] || cases launch 2 "$arguments" huge
@@ -53,7 +53,7 @@ on_one() {
     like "${2%%=*} on rank $1 alone" "$status $out" "^0 $3"
 }
 
-printf '%s\n' "bindmap-rules 1" "bcast bytes=0-100 host" >"$scratch/rules"
+printf '%s\n' "format 1" "bcast host bytes=0-100" >"$scratch/rules"
 on_one 2 BINDMAP_COLLECTIVES=0 "2 turned off; outcomes"
 on_one 1 BINDMAP_SHM_BUDGET=0 "2 past the budget; outcomes"
 on_one 0 "BINDMAP_RULES=$scratch/rules" "1 served; 1 chosen by the table; outcomes"

@@ -204,7 +204,8 @@ static void compare(const struct family *family, const struct buffer *got,
     CHECK(got->memory[0] == (char) GAP && memcmp(got->memory, got->memory + 1, room - 1) == 0);
 }
 
-static bool check_call(const struct call *call)
+/* is_due says that the call must be served; otherwise it must be passed. */
+static void check_call(const struct call *call, bool is_due)
 {
     enum bm_collective collective = call->collective;
     const struct family *family = call->family;
@@ -216,8 +217,8 @@ static bool check_call(const struct call *call)
                         ? size
                         : 1;
     int out_blocks = gathers || collective == BM_ALLTOALL ? size : 1;
-    bool in_place =
-        below(&shared_seed, 3) == 0 && (is_root || !(is_rooted || collective == BM_SCATTER));
+    bool in_place = below(&shared_seed, 3) == 0 && is_due &&
+                    (is_root || !(is_rooted || collective == BM_SCATTER));
 
     struct buffer source = make_buffer(call, in_blocks, false),
                   want = make_buffer(call, out_blocks, false);
@@ -237,7 +238,7 @@ static bool check_call(const struct call *call)
     bool stays = in_place && collective == BM_SCATTER;
     int code = invoke(call, true, in_place && !stays ? MPI_IN_PLACE : in.data, &in,
                       stays ? MPI_IN_PLACE : out.data, &out);
-    CHECK(code == MPI_SUCCESS || code == BM_COLL_PASS);
+    CHECK(code == (is_due ? MPI_SUCCESS : BM_COLL_PASS));
     ask_host(*call, source, want);
     bool has_result =
         code == MPI_SUCCESS && !stays && collective != BM_BARRIER && (is_root || !is_rooted);
@@ -246,7 +247,6 @@ static bool check_call(const struct call *call)
     struct buffer *buffers[] = {&source, &want, &in, &out};
     for (size_t i = 0; i < 4; i++)
         free_buffer(call, buffers[i]);
-    return code == MPI_SUCCESS;
 }
 
 static bool is_in_blocks(void)
@@ -287,9 +287,9 @@ int main(int argc, char **argv)
         call.root = (int) below(&shared_seed, (size_t) size);
         size_t limit = (call.family->kind == PAIR ? 1000000 : 2400000) / (size_t) size;
         call.items = (int) any_size(&shared_seed, limit / (size_t) call.family->size);
-        bool is_served = check_call(&call);
-        CHECK(is_served == (size > 1 && (in_blocks || !reduces(&call) || call.op != ordered)));
-        served += is_served;
+        bool is_due = size > 1 && (in_blocks || !reduces(&call) || call.op != ordered);
+        check_call(&call, is_due);
+        served += is_due;
     }
     if (rank == 0)
         printf("%ld\n", served);
