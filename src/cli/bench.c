@@ -3,69 +3,78 @@
 
 #include "cli/trial.h"
 
-struct summary {
-    double log_sum; /* of the speed-ups of the trials that were served */
-    int served, wrong;
+struct result {
+    struct cli_trial trial;
+    enum cli_verdict verdict;
+    double seconds[2]; /* the host's, and ours */
 };
 
-static void print_row(const struct cli_trials *trials, struct cli_trial trial,
-                      enum cli_verdict verdict, const double *seconds)
+static struct result measure(const struct cli_trials *trials, struct cli_trial trial)
 {
-    const struct cli_selection *selection = &trials->selection;
-    const struct bm_rule *rule =
-        bm_select(&selection->rules, trial.collective, trial.bytes, &selection->shape, NULL);
-    printf("%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(trial.collective),
-           trial.bytes ? cli_size_text(trial.bytes).text : "-",
-           bm_algorithm_name(verdict == CLI_NOT_SERVED ? BM_ALGORITHM_HOST : rule->algorithm),
-           seconds[0] * 1e6, seconds[1] * 1e6, seconds[0] / seconds[1],
-           verdict == CLI_WRONG ? "WRONG" : "ok");
-    fflush(stdout);
+    static const enum bm_algorithm both[] = {BM_ALGORITHM_HOST, CLI_SELECTED};
+    struct result result = {trial, cli_trial_check(trials, trial, CLI_SELECTED), {0}};
+    cli_trial_time(trials, trial, both, 2, result.seconds);
+    return result;
 }
 
-static void run_trial(const struct cli_trials *trials, struct cli_trial trial,
-                      struct summary *summary)
+static double speed_up(const struct result *result)
 {
-    double seconds[2];
-    enum cli_verdict verdict = cli_trial_check(trials, trial, CLI_SELECTED);
-    cli_trial_time(trials, trial, (enum bm_algorithm[]){BM_ALGORITHM_HOST, CLI_SELECTED}, 2,
-                   seconds);
-    summary->wrong += verdict == CLI_WRONG;
-    if (verdict == CLI_RIGHT) {
-        summary->served++;
-        summary->log_sum += log(seconds[0] / seconds[1]);
+    return result->seconds[0] / result->seconds[1];
+}
+
+static void print_row(const struct cli_selection *selection, const struct result *result)
+{
+    struct cli_trial trial = result->trial;
+    const struct bm_rule *rule =
+        bm_select(&selection->rules, trial.collective, trial.bytes, &selection->shape, NULL);
+    printf(
+        "%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(trial.collective),
+        trial.bytes ? cli_size_text(trial.bytes).text : "-",
+        bm_algorithm_name(result->verdict == CLI_NOT_SERVED ? BM_ALGORITHM_HOST : rule->algorithm),
+        result->seconds[0] * 1e6, result->seconds[1] * 1e6, speed_up(result),
+        result->verdict == CLI_WRONG ? "WRONG" : "ok");
+}
+
+static int print_results(const struct cli_trials *trials, const struct result *results, int count)
+{
+    cli_selection_print_job(stdout, &trials->selection);
+    printf("Microseconds a call on the slowest rank, median of %d rounds; the host is %s.\n\n",
+           trials->rounds, CLI_MPI_NAME);
+    printf("%-21s %9s  %-9s %11s %11s %9s  %s\n", "COLLECTIVE", "SIZE", "ALGORITHM", "HOST",
+           "BINDMAP", "SPEED-UP", "RESULT");
+    int served = 0, wrong = 0;
+    double log_sum = 0;
+    for (const struct result *result = results; result < results + count; result++) {
+        print_row(&trials->selection, result);
+        wrong += result->verdict == CLI_WRONG;
+        served += result->verdict == CLI_RIGHT;
+        log_sum += result->verdict == CLI_RIGHT ? log(speed_up(result)) : 0;
     }
-    if (trials->rank == 0)
-        print_row(trials, trial, verdict, seconds);
+    if (wrong)
+        return cli_fail(CLI_FAILURE,
+                        "bench: %d of %d results differ from the host's; do not use "
+                        "bindmap's collectives here",
+                        wrong, count);
+    if (served)
+        printf("\nAll results equal the host's. Where bindmap serves, the mean speed-up is %.2f "
+               "(geometric).\n",
+               exp(log_sum / served));
+    else
+        puts("\nAll of these calls go to the host; 'bindmap explain' says why.");
+    return CLI_OK;
 }
 
 static int bench(const struct cli_trials *trials)
 {
-    if (trials->rank == 0) {
-        cli_selection_print_job(stdout, &trials->selection);
-        printf("Microseconds a call on the slowest rank, median of %d rounds; the host "
-               "is " CLI_MPI_NAME ".\n\n%-21s %9s  %-9s %11s %11s %9s  %s\n",
-               trials->rounds, "COLLECTIVE", "SIZE", "ALGORITHM", "HOST", "BINDMAP", "SPEED-UP",
-               "RESULT");
-    }
-    struct summary summary = {0};
+    struct result results[BM_COLLECTIVES * CLI_MAX_SIZES];
+    int done = 0;
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++) {
         struct cli_trial list[CLI_MAX_SIZES];
         int count = cli_trials_begin(trials, collective, list);
         for (int i = 0; i < count; i++)
-            run_trial(trials, list[i], &summary);
+            results[done++] = measure(trials, list[i]);
     }
-    if (summary.wrong)
-        return cli_fail(CLI_FAILURE,
-                        "bench: %d results differ from the host's; do not use "
-                        "bindmap's collectives here",
-                        summary.wrong);
-    if (trials->rank == 0 && summary.served)
-        printf("\nAll results equal the host's. Geometric mean of the speed-ups where bindmap "
-               "serves: %.2f\n",
-               exp(summary.log_sum / summary.served));
-    else if (trials->rank == 0)
-        puts("\nAll of these calls go to the host; 'bindmap explain' says why.");
-    return CLI_OK;
+    return trials->rank == 0 ? print_results(trials, results, done) : CLI_OK;
 }
 
 int cli_bench(int argc, char **argv)

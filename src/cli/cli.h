@@ -5,12 +5,9 @@
 #include <stdbool.h>
 
 #include "bindmap.h"
+#include "util/mpi_name.h"
 
-#ifdef BM_MPI_OPENMPI
-#define CLI_MPI_NAME "Open MPI"
-#else
-#define CLI_MPI_NAME "MPICH"
-#endif
+#define CLI_MPI_NAME BM_MPI_NAME
 
 enum {
     CLI_CONTINUE = -1, /* from cli_parse: not an exit code */

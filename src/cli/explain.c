@@ -1,10 +1,8 @@
 /* bindmap explain: the algorithm for each collective and size, why, and the tree. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/selection.h"
 #include "coll/tree.h"
-#include "util/error.h"
 
 #define ROW "%-21s %-24s %-10s "
 
@@ -79,7 +77,7 @@ static bool is_leaf(const struct bm_tree *tree, int local)
 
 static const char *edge_name(bindmap_level_t level)
 {
-    return level == BINDMAP_NODE ? "no level" : bindmap_level_name(level);
+    return level == BINDMAP_NODE ? "none" : bindmap_level_name(level);
 }
 
 /* Print the child and the leaves that follow it at its level. Gives the next child. */
@@ -110,39 +108,54 @@ static void print_subtree(const struct drawing *drawing, int parent, const char 
     }
 }
 
-static void print_edge_counts(const struct bm_tree *tree)
+static int count_crossings(const struct drawing *drawing, bindmap_level_t level)
 {
-    for (int tier = 0; tier < tree->tier_count; tier++) {
-        int count = 0;
-        for (int local = 1; local < tree->size; local++)
-            count += tree->edge[local].level == tree->tier[tier];
-        printf("%s%d across %s%s", tier ? ", " : "Edges: ", count, edge_name(tree->tier[tier]),
-               tier + 1 == tree->tier_count ? "\n" : "");
+    const bindmap_t *map = drawing->map;
+    int count = 0;
+    for (int local = 1; local < drawing->tree->size; local++) {
+        int rank = bm_map_node_rank(map, drawing->node, local);
+        int parent = bm_map_node_rank(map, drawing->node, drawing->tree->edge[local].parent);
+        count += bindmap_index(map, rank, level) != bindmap_index(map, parent, level);
     }
+    return count;
 }
 
-/* Count the nodes like node in [first, end). */
-static int count_alike(const bindmap_t *map, int node, int first, int end)
+static void print_edge_counts(const struct drawing *drawing)
 {
+    printf("Edges: %d in all; %d between packages, %d between NUMA nodes, %d between L3 caches\n",
+           drawing->tree->size - 1, count_crossings(drawing, BINDMAP_PACKAGE),
+           count_crossings(drawing, BINDMAP_NUMA), count_crossings(drawing, BINDMAP_L3));
+}
+
+/* The nodes like node, or 0 if it is not the first of them. */
+static int count_alike(const bindmap_t *map, int node)
+{
+    const struct bm_shape *shape = bm_map_shape(map, node);
     int count = 0;
-    for (int other = first; other < end; other++)
-        count += bm_map_shape(map, other) == bm_map_shape(map, node);
+    for (int other = 0; other < bindmap_node_count(map); other++) {
+        count += bm_map_shape(map, other) == shape;
+        if (count && other < node)
+            return 0;
+    }
     return count;
 }
 
 static bindmap_status_t print_tree(const bindmap_t *map, int node)
 {
+    int others = count_alike(map, node) - 1;
+    if (others < 0 || bindmap_node_size(map, node) == 1)
+        return BINDMAP_OK;
     struct bm_tree *tree;
     bindmap_status_t status = bm_tree_build(map, node, &tree);
     if (status != BINDMAP_OK)
         return status;
-    int others = count_alike(map, node, node + 1, bindmap_node_count(map));
     printf("\nTree of node %d", node);
     if (others)
         printf(" and %d like it", others);
     printf(": ranks, and the level that each edge crosses\n%d\n", bindmap_node_leader(map, node));
-    print_subtree(&(struct drawing){map, node, tree}, 0, "");
-    print_edge_counts(tree);
+    struct drawing drawing = {map, node, tree};
+    print_subtree(&drawing, 0, "");
+    print_edge_counts(&drawing);
     free(tree);
     return BINDMAP_OK;
 }
@@ -158,9 +171,8 @@ static int explain(const struct cli_selection *selection)
     const bindmap_t *map = selection->job.map;
     bindmap_status_t status = BINDMAP_OK;
     for (int node = 0; status == BINDMAP_OK && node < selection->shape.nodes; node++)
-        if (!count_alike(map, node, 0, node))
-            status = print_tree(map, node);
-    if (selection->shape.nodes > 1)
+        status = print_tree(map, node);
+    if (selection->shape.nodes > 1 && selection->shape.ranks > 1)
         puts("\nThe top rank of each tree reaches the other nodes through " CLI_MPI_NAME ".");
     return cli_status(status, NULL);
 }

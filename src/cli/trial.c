@@ -105,7 +105,6 @@ static void print_progress(const struct cli_trials *trials, enum bm_collective c
         all += trials->selection.is_wanted[other];
         done += trials->selection.is_wanted[other] && other < collective;
     }
-    fflush(stdout);
     fprintf(stderr, "bindmap: timing %s (%d of %d)\n", bm_collective_name(collective), done + 1,
             all);
 }

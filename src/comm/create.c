@@ -8,12 +8,7 @@
 #include "launch/identity.h"
 #include "launch/launcher.h"
 #include "util/error.h"
-
-#ifdef BM_MPI_OPENMPI
-#define MPI_NAME "Open MPI"
-#else
-#define MPI_NAME "MPICH"
-#endif
+#include "util/mpi_name.h"
 
 static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
 {
@@ -30,7 +25,7 @@ static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     PMPI_Comm_compare(comm, MPI_COMM_WORLD, &likeness);
-    bindmap_status_t status = bm_launcher_check(size, MPI_NAME);
+    bindmap_status_t status = bm_launcher_check(size, BM_MPI_NAME);
     if (!status)
         status = bm_process_identify(rank, process);
     process->is_world = likeness == MPI_IDENT || likeness == MPI_CONGRUENT;

@@ -12,21 +12,10 @@
 #include <unistd.h>
 
 #include "preload/paths.h"
-
-#ifdef BM_MPI_OPENMPI
-#define OWN_MPI "Open MPI"
-#else
-#define OWN_MPI "MPICH"
-#endif
+#include "util/mpi_name.h"
 
 /* A function that every real MPI has, and the stubs that serial programs link do not. */
 #define MARK_OF_MPI "PMPI_Comm_create_keyval"
-
-/* As the command's. */
-enum {
-    EXIT_BAD_INPUT = 2,
-    EXIT_OTHER_FAILURE = 3
-};
 
 /* The library that is called for the intercepted names. */
 static void *backend = RTLD_NEXT;
@@ -94,21 +83,21 @@ static void load(void)
     if (!mark)
         return;
     const char *program = program_invocation_short_name, *theirs = file_of(mark);
-    if (strcmp(family_of(theirs), OWN_MPI) != 0)
-        stop(EXIT_BAD_INPUT,
-             "%s uses %s (%s), but this bindmap was built for " OWN_MPI ": " WAY_OUT, program,
+    if (strcmp(family_of(theirs), BM_MPI_NAME) != 0)
+        stop(BM_EXIT_BAD_INPUT,
+             "%s uses %s (%s), but this bindmap was built for " BM_MPI_NAME ": " WAY_OUT, program,
              family_of(theirs), theirs);
 
     char path[PATH_MAX];
     if (!bm_path_find((const char *[]){"libbindmap-interpose.so", NULL}, path))
-        stop(EXIT_OTHER_FAILURE, "libbindmap-interpose.so is not beside %s: install bindmap again",
+        stop(BM_EXIT_FAILURE, "libbindmap-interpose.so is not beside %s: install bindmap again",
              file_of(&backend));
     backend = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!backend)
-        stop(EXIT_OTHER_FAILURE, "cannot be loaded beside %s (%s): " WAY_OUT, theirs, dlerror());
+        stop(BM_EXIT_FAILURE, "cannot be loaded beside %s (%s): " WAY_OUT, theirs, dlerror());
     void *ours = dlsym(backend, MARK_OF_MPI);
     if (ours != mark)
-        stop(EXIT_BAD_INPUT, "%s uses %s, but this bindmap was built for %s: " WAY_OUT, program,
+        stop(BM_EXIT_BAD_INPUT, "%s uses %s, but this bindmap was built for %s: " WAY_OUT, program,
              theirs, file_of(ours));
 }
 
@@ -118,7 +107,7 @@ void *bm_loader_find(const char *name)
     pthread_once(&once, load);
     void *function = dlsym(backend, name);
     if (!function)
-        stop(EXIT_OTHER_FAILURE, "%s calls %s, but has loaded no MPI library",
+        stop(BM_EXIT_FAILURE, "%s calls %s, but has loaded no MPI library",
              program_invocation_short_name, name);
     return function;
 }

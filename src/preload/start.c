@@ -1,6 +1,8 @@
 /* The start and the end of MPI in a preloaded program. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "bindmap_mpi.h"
 #include "coll/coll.h"
@@ -8,8 +10,10 @@
 #include "comm/report.h"
 #include "launch/launcher.h"
 #include "preload/kin.h"
+#include "preload/loader.h"
 #include "preload/stats.h"
 #include "preload/variables.h"
+#include "util/mpi_name.h"
 #include "util/settings.h"
 
 static bool has_parent;
@@ -36,6 +40,25 @@ static void save_report(const char *path)
     if (status != BINDMAP_OK && world_rank() == 0)
         fprintf(stderr, "bindmap: --report: %s\n", bindmap_last_error());
     bindmap_free(&map);
+}
+
+/* Under the other MPI's mpiexec, each rank would run the whole program alone. With srun that can
+ * be meant, as a farm of tasks. */
+static void check_launcher(void)
+{
+    int size;
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (bm_launcher_check(size, BM_MPI_NAME) == BINDMAP_OK)
+        return;
+    struct bm_launcher launcher = bm_launcher_detect();
+    if (launcher.rank == 0)
+        fprintf(stderr, "bindmap: %s: %s\n", program_invocation_short_name, bindmap_last_error());
+    if (launcher.kind == BM_LAUNCHER_SLURM)
+        return;
+    PMPI_Finalize();
+    if (launcher.rank != 0)
+        sleep(1); /* the first exit can end the job, before rank 0 has said why */
+    exit(BM_EXIT_BAD_INPUT);
 }
 
 /* Without this, bad rules would turn the collectives off in silence. */
@@ -72,6 +95,8 @@ static int start(void)
     MPI_Comm parent;
     PMPI_Comm_get_parent(&parent);
     has_parent = parent != MPI_COMM_NULL;
+    if (!has_parent)
+        check_launcher();
 
     const char *report = bm_setting(BM_VARIABLE_REPORT);
     struct {

@@ -8,3 +8,4 @@ libcore_la_SOURCES += \
 	src/util/hash.h \
 	src/util/settings.c \
 	src/util/settings.h
+libcomm_la_SOURCES += src/util/mpi_name.h

@@ -20,7 +20,7 @@ is "... and draws the tree" "$(sed -n '/^0$/,$p' <<<"$out")" "0
    |- 7 8  (Core)
    \`- 9  (L3Cache)
       \`- 10 11  (Core)
-Edges: 1 across Package, 2 across L3Cache, 8 across Core"
+Edges: 11 in all; 1 between packages, 0 between NUMA nodes, 3 between L3 caches"
 
 cat >"$scratch/rules" <<'END'
 format 1
@@ -73,7 +73,7 @@ wrong() {
         --collective allreduce
 }
 wrong bench
-like "bench finds a difference on one rank" "$status $out $err" "^3 .*WRONG.*1 results differ"
+like "bench finds a difference on one rank" "$status $out $err" "^3 .*WRONG.*1 of 1 results differ"
 
 run launch 1 "$bindmap" bench
 like "one rank is too few" "$status $err" "^2 bindmap: no two ranks share a node"
