@@ -24,6 +24,8 @@ export MPICH_CC=gcc MPICH_CXX=g++ MPICH_FC=gfortran OMPI_CC=gcc OMPI_CXX=g++ OMP
 export ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS:-}
 export LSAN_OPTIONS=suppressions=$tools/lsan.supp:print_suppressions=0:${LSAN_OPTIONS:-}
 export UBSAN_OPTIONS=print_stacktrace=1
+# hwloc's plug-ins leak, and are unloaded before a suppression could name them.
+[[ -z $SANITIZER_FLAGS ]] || export HWLOC_PLUGINS_PATH=/nonexistent
 
 # Results
 
@@ -94,6 +96,13 @@ need_program() {
     for program; do
         command -v "$program" >/dev/null || unmet "needs $program" || return 1
     done
+}
+
+# An MPI's Fortran modules suit only the compiler that made them, so this one skips even in CI.
+need_mpi_modules() {
+    printf 'use mpi_f08\nend\n' | "$MPIFC" -fsyntax-only -ffree-form -x f95 - 2>/dev/null && return
+    skip "Fortran with MPI's modules" "$MPIFC cannot read its own mpi_f08"
+    return 1
 }
 
 # Jobs

@@ -24,10 +24,18 @@ lstopo-no-graphics -i 'pack:2 numa:1 core:2 pu:2' --of xml - 2>/dev/null | sed "
 unset CUDA_VISIBLE_DEVICES
 export LD_LIBRARY_PATH=$builddir/.libs BINDMAP_TOPOLOGY=$PWD/machine.xml BINDMAP_CPUS=0:1:4-5:3-4
 
-for interface in F08 MODULE HEADER; do
-    ok "$interface: builds" compile -D$interface -DVERSION="'$PACKAGE_VERSION'" \
-        "$srcdir/test/install/job_fortran.F90" -o job && ok "$interface: right answers" launch 4 ./job
-done
+constants() { grep -ohE 'BINDMAP_[A-Z0-9_]+ = -?[0-9]+' "$@" | sed 's/NODE_LEVEL/NODE/' | sort; }
+is "the constants are those of bindmap.h" "$(constants "$srcdir/src/fortran/bindmap.f90")" \
+    "$(constants "$srcdir/include/bindmap.h" | grep -v _FORM_)"
+
+try() {
+    ok "$1: builds" compile -D"$1" -DVERSION="'$PACKAGE_VERSION'" \
+        "$srcdir/test/install/job_fortran.F90" -o job && ok "$1: right answers" launch 4 ./job
+}
+try HEADER
+need_mpi_modules || done_testing
+try MODULE
+try F08
 
 ok "the example builds" compile "$srcdir/examples/placement.f90" -o placement
 run launch 4 ./placement
@@ -40,7 +48,4 @@ rank 2 uses GPU 0 at 0000:10:00.0
 rank 3 spans NUMA nodes
 rank 3 uses GPU 0 at 0000:10:00.0"
 
-constants() { grep -ohE 'BINDMAP_[A-Z0-9_]+ = -?[0-9]+' "$@" | sed 's/NODE_LEVEL/NODE/' | sort; }
-is "the constants are those of bindmap.h" "$(constants "$srcdir/src/fortran/bindmap.f90")" \
-    "$(constants "$srcdir/include/bindmap.h" | grep -v _FORM_)"
 done_testing

@@ -61,7 +61,7 @@ try() {
         greets "$1: C++ runs" ./hello-c++
     ok "$1: CMake configures" cmake -S "$srcdir/examples/cmake" -B cmake &&
         ok "$1: CMake builds" cmake --build cmake && greets "$1: CMake's program runs" cmake/hello
-    if $HAVE_FORTRAN; then
+    if $HAVE_FORTRAN && need_mpi_modules; then
         read -ra flags <<<"$(pkg-config --cflags --libs bindmap-fortran)"
         ok "$1: Fortran builds" "$MPIFC" "$srcdir/examples/placement.f90" "${flags[@]}" -o placement &&
             ok "$1: Fortran runs" launch 2 ./placement
