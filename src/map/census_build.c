@@ -44,6 +44,35 @@ static bindmap_status_t seat_ranks(const struct builder *b, int *node_of, int si
     return BINDMAP_OK;
 }
 
+static bool fits_sites(const struct bm_layout *layout, const void *context)
+{
+    for (int node = 0; node < layout->node_count; node++) {
+        const struct bm_rankmap *ranks = &((const struct bm_site *) context)[node].ranks;
+        if (ranks->pattern.size != bm_layout_node_size(layout, node))
+            return false;
+        for (int local = 0; local < ranks->pattern.size; local++)
+            if (bm_rankmap_index(ranks, local) != bm_layout_rank(layout, node, local))
+                return false;
+    }
+    return true;
+}
+
+/* A regular job needs no array of all its ranks, not even for a moment. */
+static bool find_formula(struct builder *b, int size)
+{
+    const struct bm_rankmap *first = &b->sites[0].ranks;
+    int block = 1;
+    while (block < first->pattern.size && bm_rankmap_index(first, block) == block)
+        block++;
+    struct bm_layout formula;
+    if (!bm_layout_find_formula(size, b->count, block, fits_sites, b->sites, &formula))
+        return false;
+    b->layout = malloc(sizeof formula);
+    if (b->layout)
+        *b->layout = formula;
+    return true;
+}
+
 static bindmap_status_t build_layout(struct builder *b)
 {
     int64_t size = 0;
@@ -51,6 +80,8 @@ static bindmap_status_t build_layout(struct builder *b)
         size += b->sites[node].ranks.pattern.size;
     if (size < 1 || size > INT_MAX)
         return bm_fail(BINDMAP_ERR_INPUT, "a map must have 1 to %d ranks", INT_MAX);
+    if (find_formula(b, (int) size))
+        return b->layout ? BINDMAP_OK : bm_fail_memory();
     int *node_of = malloc((size_t) size * sizeof *node_of);
     if (!node_of)
         return bm_fail_memory();
@@ -68,6 +99,18 @@ static int64_t upid_address(const void *context, int position)
     int64_t address = bm_rankmap_get(&b->sites[seat.node].upids, seat.local);
     int job = b->job_number[b->job_start[seat.node] + bm_address_table(address)];
     return bm_address(job, bm_address_index(address));
+}
+
+/* Whether each position is its own rank in one job, as in MPI_COMM_WORLD. */
+static bool is_one_job_in_order(const struct builder *b)
+{
+    for (int node = 0; node < b->count && b->job_count == 1; node++) {
+        const struct bm_site *site = &b->sites[node];
+        for (int local = 0; local < site->ranks.pattern.size; local++)
+            if (bm_rankmap_get(&site->upids, local) != bm_rankmap_get(&site->ranks, local))
+                return false;
+    }
+    return b->job_count == 1;
 }
 
 static bindmap_status_t build_upids(struct builder *b)
@@ -93,6 +136,9 @@ static bindmap_status_t build_upids(struct builder *b)
         b->job_number[i] = first == i ? b->job_count++ : b->job_number[first];
         b->jobs[b->job_number[i]] = b->jobs[i];
     }
+    b->upids = bm_rankmap_direct(b->layout->size);
+    if (is_one_job_in_order(b))
+        return BINDMAP_OK;
     return bm_rankmap_build(b->layout->size, upid_address, b, &b->upids);
 }
 

@@ -57,12 +57,28 @@ static bool formula_is_sound(const struct bm_layout *layout)
            layout->full_nodes <= nodes && nodes * (block - 1) + layout->full_nodes == layout->size;
 }
 
-static bool formula_fits(const struct bm_layout *layout, const int *node_of)
+bool bm_layout_find_formula(int size, int node_count, int block,
+                            bool (*fits)(const struct bm_layout *layout, const void *context),
+                            const void *context, struct bm_layout *layout)
 {
-    if (!formula_is_sound(layout))
-        return false;
+    int64_t full_nodes = size - (int64_t) node_count * (block - 1);
+    const struct bm_layout formulas[] = {
+        {BM_LAYOUT_CYCLIC, size, node_count, block, 0, 0},
+        {BM_LAYOUT_UNEVEN, size, node_count, block, full_nodes > 0 ? (int32_t) full_nodes : 0, 0},
+    };
+    for (size_t i = 0; i < sizeof formulas / sizeof *formulas; i++) {
+        if (formula_is_sound(&formulas[i]) && fits(&formulas[i], context)) {
+            *layout = formulas[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool fits_array(const struct bm_layout *layout, const void *node_of)
+{
     for (int rank = 0; rank < layout->size; rank++)
-        if (bm_layout_seat(layout, rank).node != node_of[rank])
+        if (bm_layout_seat(layout, rank).node != ((const int *) node_of)[rank])
             return false;
     return true;
 }
@@ -89,15 +105,8 @@ bindmap_status_t bm_layout_build(const int *node_of, int size, int node_count,
     int block = 1;
     while (block < size && node_of[block] == 0)
         block++;
-    struct bm_layout head = {BM_LAYOUT_CYCLIC, size, node_count, block, 0, 0};
-    if (!formula_fits(&head, node_of)) {
-        int64_t full_nodes = size - (int64_t) node_count * (block - 1);
-        head.form = BM_LAYOUT_UNEVEN;
-        head.full_nodes = full_nodes > 0 ? (int32_t) full_nodes : 0;
-        if (!formula_fits(&head, node_of))
-            head = (struct bm_layout){BM_LAYOUT_TABLE, size, node_count, 0, 0, 0};
-    }
-
+    struct bm_layout head = {BM_LAYOUT_TABLE, size, node_count, 0, 0, 0};
+    bm_layout_find_formula(size, node_count, block, fits_array, node_of, &head);
     struct bm_layout *made = calloc(1, bm_layout_size(&head));
     if (!made)
         return bm_fail_memory();

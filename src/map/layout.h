@@ -50,6 +50,12 @@ int bm_layout_rank(const struct bm_layout *layout, int node, int local);
 /* The bytes of the layout, a multiple of 8. */
 size_t bm_layout_size(const struct bm_layout *layout);
 
+/* Find a formula that fits accepts, for a layout whose first block ranks, and no more, are on node
+ * 0. Only formulas that seat every rank are offered. */
+bool bm_layout_find_formula(int size, int node_count, int block,
+                            bool (*fits)(const struct bm_layout *layout, const void *context),
+                            const void *context, struct bm_layout *layout);
+
 /* Build a layout from the node of each of size ranks, with nodes numbered in order of their lowest
  * rank. The caller frees *layout with free(). */
 bindmap_status_t bm_layout_build(const int *node_of, int size, int node_count,

@@ -12,8 +12,10 @@
 
 void bm_discover_configure(hwloc_topology_t topology)
 {
-    /* The PCI tree tells us enough. These would start a GPU runtime inside the user's program. */
-    static const char *const unwanted[] = {"cuda", "gl", "levelzero", "nvml", "opencl", "rsmi"};
+    /* The PCI tree in sysfs tells us enough. One of these looks up product names, and the others
+     * would start a GPU runtime inside the user's program. */
+    static const char *const unwanted[] = {"pci",  "cuda",   "gl",  "levelzero",
+                                           "nvml", "opencl", "rsmi"};
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
         hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
                                       unwanted[i]);

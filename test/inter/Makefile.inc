@@ -2,7 +2,7 @@ check_PROGRAMS += test/inter/test_coupling
 test_inter_test_coupling_LDADD = $(UNIT_LIBS)
 TESTS += test/inter/test_coupling
 
-check_PROGRAMS += test/inter/job_inter test/inter/job_spawn test/inter/job_split
+check_PROGRAMS += test/inter/job_bound test/inter/job_inter test/inter/job_spawn test/inter/job_split
 test_inter_job_inter_LDFLAGS = -Wl,--wrap=PMPI_Sendrecv
-TESTS += test/inter/fuzz.sh test/inter/inter.sh
-EXTRA_DIST += test/inter/fuzz.sh test/inter/fuzz_wire.c test/inter/inter.sh test/inter/remote.h
+TESTS += test/inter/bound.sh test/inter/fuzz.sh test/inter/inter.sh
+EXTRA_DIST += test/inter/bound.sh test/inter/fuzz.sh test/inter/fuzz_wire.c test/inter/inter.sh test/inter/remote.h
