@@ -48,8 +48,9 @@ mpi4py_result() { awk '$1 == "peak" { print $2 }' <<<"$out"; }
 
 # With a core for each rank, Open MPI gets its own best setting back.
 on_one() { LAUNCH_OPTIONS='--bind-to core:overload-allowed' launch 2 env OMPI_MCA_mpi_yield_when_idle=0 "$@"; }
-on_three() { launch_on 0,0,1,1,2,2 "$@"; }
-declare -A ranks=([one]=2 [three]=6)
+# Debian turns off the only one-sided component that works over TCP, and NWChem needs one.
+on_three() { OMPI_MCA_osc=pt2pt launch_on 0,0,1,2 "$@"; }
+declare -A ranks=([one]=2 [three]=4)
 
 # attempt PROGRAM LAYOUT [WRAPPER...]: set $result and $microseconds.
 attempt() {
@@ -57,7 +58,7 @@ attempt() {
     local start=${EPOCHREALTIME/./}
     run "on_$2" "${@:3}" "${command[@]}"
     microseconds=$((${EPOCHREALTIME/./} - start)) result=''
-    ((status != 0)) || result=$("$1_result" | xargs)
+    if ((status == 0)); then result=$("$1_result" | xargs); else diag "$1: status $status"; fi
 }
 
 # agree NUMBERS NUMBERS: there are some, and each pair is within the relative tolerance.
