@@ -1,0 +1,45 @@
+# shellcheck shell=bash disable=SC2034
+# Shared by the scripts that test show and check, which source this in place of lib.sh.
+# shellcheck source=test/place/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../place/common.sh"
+unset NO_COLOR
+
+plain='pack:2 numa:1 l3:1 core:4 pu:1'
+smt='pack:2 numa:1 l3:1 core:4 pu:2'
+saved=$srcdir/test/cli/format1.json
+
+# Two fast cores with two threads each on CPUs 0-3, and four slow ones on CPUs 4-7.
+laptop=$scratch/laptop.xml
+lstopo-no-graphics -i 'pack:1 [numa] l3:1 core:6 pu:2(indexes=0,1,2,3,4,8,5,9,6,10,7,11)' \
+    --restrict 0xff "$laptop"
+hwloc-annotate "$laptop" "$laptop" root cpukind 0x0f 1 0 CoreType IntelCore
+hwloc-annotate "$laptop" "$laptop" root cpukind 0xf0 0 0 CoreType IntelAtom
+
+# Set machines to the descriptions in the arguments and those in BINDMAP_TEST_TOPOLOGIES.
+list_machines() {
+    machines=("$@")
+    if [[ -d ${BINDMAP_TEST_TOPOLOGIES:-} ]]; then
+        mapfile -t -O $# machines < <(find "$BINDMAP_TEST_TOPOLOGIES/" -name '*.xml' | sort)
+    else
+        skip "real machines" "BINDMAP_TEST_TOPOLOGIES is not set"
+    fi
+}
+
+# calc MACHINE OPTION...: hwloc's answer for each line of the input, on the whole machine.
+calc() { hwloc-calc --disallowed -i "$1" "${@:2}" 2>/dev/null | sed '/^Waiting/d'; }
+
+# The findings of the report on the input, as "overlap:0,1 unbound:2".
+ids() { jq -r '[.findings[] | "\(.id):\(.ranks | join(","))"] | join(" ")'; }
+
+# refuses NAME REGEX ARGUMENT...: the command exits 2, with one line that matches and no output.
+refuses() {
+    run "$bindmap" "${@:3}"
+    like "$1" "$status $(wc -l <<<"$err") $out$err" "^2 1 bindmap: .*$2"
+}
+
+# many_nodes N: the report on the input, with its one node N times over.
+many_nodes() {
+    jq -c --argjson n "$1" '(.ranks | length) as $each | .findings = []
+        | .nodes = [.nodes[0] + (range($n) | {id: ., hostname: "node\(.)"})]
+        | .ranks = [range($n) as $node | .ranks[] | .node = $node | .rank += $node * $each]'
+}

@@ -1,0 +1,38 @@
+#!/bin/bash
+# Short seeded libFuzzer runs over the readers of CPU lists and of reports; BINDMAP_TEST_LONG=1
+# makes them long ones.
+# shellcheck source=test/cli/common.sh
+. "$(dirname "$0")/common.sh"
+
+if [[ -n $SANITIZER_FLAGS ]]; then
+    skip "fuzzing" "it brings its own sanitizers"
+    done_testing
+fi
+need_program clang || done_testing
+scale=1
+[[ ${BINDMAP_TEST_LONG:-} == 1 ]] && scale=50
+cd "$scratch" || exit
+read -ra flags <<<"$(pkg-config --cflags --libs hwloc jansson)"
+
+# What the sources leave out comes from the build, without coverage.
+build() {
+    clang -g -D_GNU_SOURCE -I"$srcdir/include" -I"$srcdir/src" -fsanitize=fuzzer,address,undefined \
+        -fno-sanitize-recover=all -o "$1" "$srcdir/test/cli/fuzz_$1.c" "${@:2}" \
+        "$builddir/.libs/libcore.a" "${flags[@]}"
+}
+
+# fuzz NAME RUNS LENGTH
+fuzz() { ok "$(($2 * scale)) runs of $1" "./$1" -seed=1 -runs=$(($2 * scale)) -max_len="$3" -timeout=20 "$1.corpus"; }
+
+mkdir cpulist.corpus report.corpus
+echo '0-3:4-7: 8,10 :65535' >cpulist.corpus/masks
+ok "the CPU list fuzzer builds" build cpulist "$srcdir"/src/{topo/cpulist,audit/text}.c &&
+    fuzz cpulist 20000 64
+
+"$bindmap" show --json --topology "$laptop" --cpus 0:1:2-5:4-7 | tr -d ' \n' >report.corpus/laptop
+"$bindmap" show --json --topology "$gpu_machine" --cpus 0:1:3-4 | tr -d ' \n' >report.corpus/gpus
+jq -c 'del(.machines)' report.corpus/gpus >report.corpus/bare
+ok "the report fuzzer builds" build report "$srcdir"/src/audit/*.c \
+    "$srcdir"/src/cli/{scan,document,machine,load,words,table,strip,svg,boxes}.c &&
+    fuzz report 4000 4096
+done_testing

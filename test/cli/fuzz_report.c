@@ -1,0 +1,48 @@
+/* libFuzzer target: a report that is accepted can be checked, printed and drawn, and what is
+ * written of it is accepted again. */
+#include <stdlib.h>
+
+#include "cli/load.h"
+#include "cli/output.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Read a report, and print it in every form, with the JSON going to json. */
+static bool convert(const void *data, size_t size, FILE *json, FILE *other)
+{
+    FILE *in = fmemopen((void *) data, size, "r");
+    bindmap_t *map;
+    struct bm_report *report;
+    if (!in)
+        return false;
+    bindmap_status_t status = cli_load(in, &map, &report);
+    fclose(in);
+    if (status != BINDMAP_OK)
+        return false;
+    /* Drawing thousands of cores would take up the run. */
+    bool is_small = bindmap_machine(map, 0)->cpu_count <= 256;
+    if (bm_report_finish(report) != BINDMAP_OK || bm_report_write(json, report) != BINDMAP_OK ||
+        cli_print_table(other, report, false) != BINDMAP_OK ||
+        (is_small && cli_draw(other, report, false) != BINDMAP_OK))
+        abort();
+    bm_report_free(report);
+    bindmap_free(&map);
+    return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *json = open_memstream(&text, &length);
+    FILE *nowhere = fopen("/dev/null", "w");
+    if (!json || !nowhere)
+        abort();
+    bool is_accepted = convert(data, size, json, nowhere);
+    fclose(json);
+    if (is_accepted && !convert(text, length, nowhere, nowhere))
+        abort();
+    fclose(nowhere);
+    free(text);
+    return 0;
+}
