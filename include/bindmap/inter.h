@@ -1,5 +1,6 @@
 /* Locality across an intercommunicator. Part of <bindmap_mpi.h>, whose rules hold here.
- * Both groups must call bindmap. A failure on any rank of either is returned on all. */
+ * Both groups must call bindmap. A failure on any rank of either is returned on all. The ranks of
+ * one group pass maps that stem from the same creation (else BINDMAP_ERR_ARGUMENT). */
 #ifndef BINDMAP_INTER_H
 #define BINDMAP_INTER_H
 
@@ -14,7 +15,9 @@ typedef struct bindmap_inter bindmap_inter_t;
 
 /* MPI_Intercomm_create, with the map of the local group in place of its communicator.
  *
- * Collective over both groups. The caller frees *intercomm and *inter; either can outlive local. */
+ * Collective over both groups. The caller frees *intercomm and *inter; either can outlive local.
+ * A group with a bad leader, peer_comm or tag gets BINDMAP_ERR_ARGUMENT, but has no way to tell the
+ * other. */
 bindmap_status_t bindmap_inter_create(const bindmap_t *local, int local_leader, MPI_Comm peer_comm,
                                       int remote_leader, int tag, MPI_Comm *intercomm,
                                       bindmap_inter_t **inter);

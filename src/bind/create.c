@@ -25,6 +25,7 @@ struct creation {
     struct bm_binding binding;
     int words; /* of the widest mask of any rank */
     struct bm_node_id id;
+    int misses;                /* of a leader's segment */
     char cause[BM_ERROR_SIZE]; /* why there is no segment; empty while there can be one */
     struct bm_segment segment;
     struct bm_board *board; /* in the segment, or else on the heap */
@@ -81,7 +82,7 @@ static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
 }
 
 /* Get the leader's board. A rank that cannot see it ends with none, and with no failure. */
-static bindmap_status_t follow(struct creation *c, const struct invitation *invitation, int *misses)
+static bindmap_status_t follow(struct creation *c, const struct invitation *invitation)
 {
     if (*c->cause)
         return allocate_board(c, &invitation->plan);
@@ -94,14 +95,14 @@ static bindmap_status_t follow(struct creation *c, const struct invitation *invi
         return status;
     /* Once, somebody may have cleaned the directory. Twice, this is another machine that looks the
      * same, as clones of a virtual machine do: leave with the others who missed. */
-    if (++*misses > 1)
+    if (++c->misses > 1)
         c->id.shm = bm_hash(invitation->segment, &c->id, sizeof c->id).word[0] | 1;
     return BINDMAP_OK;
 }
 
 /* Group the ranks by colour, and have each post its masks on its leader's board. *strangers is
  * set on all ranks if any could not see that board. */
-static bindmap_status_t meet(struct creation *c, int colour, int *misses, int32_t *strangers)
+static bindmap_status_t meet(struct creation *c, int colour, int32_t *strangers)
 {
     struct bm_exchange *x = c->x;
     bindmap_status_t transport = x->ops->group(x, colour);
@@ -115,7 +116,7 @@ static bindmap_status_t meet(struct creation *c, int colour, int *misses, int32_
 
     c->source = invitation.source;
     if (x->local_rank > 0 && invitation.plan.size)
-        status = follow(c, &invitation, misses);
+        status = follow(c, &invitation);
     if (c->board)
         status = bm_board_post(c->board, x->local_rank, x->rank, c->process, &c->binding);
     *strangers = !c->board;
@@ -133,11 +134,10 @@ static int colour_of(const struct creation *c, int round)
 
 static bindmap_status_t meet_in_segments(struct creation *c, bool is_one_colour)
 {
-    int misses = 0;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         int32_t strangers;
         int colour = round == 0 && is_one_colour ? BM_GROUP_TOGETHER : colour_of(c, round);
-        bindmap_status_t status = meet(c, colour, &misses, &strangers);
+        bindmap_status_t status = meet(c, colour, &strangers);
         if (status || !strangers)
             return status;
     }
@@ -150,7 +150,7 @@ static bindmap_status_t meet_in_messages(struct creation *c)
     int32_t strangers;
     snprintf(c->cause, sizeof c->cause, "%s", bindmap_last_error());
     c->id.shm = 0;
-    bindmap_status_t status = meet(c, BM_GROUP_BY_HOST, NULL, &strangers);
+    bindmap_status_t status = meet(c, BM_GROUP_BY_HOST, &strangers);
     const struct bm_board *board = c->board;
     if (!board)
         return status;

@@ -155,11 +155,24 @@ static bindmap_status_t receive(struct bridge *b, bool with_census, const struct
     return status ? status : bm_coupling_match(coupling);
 }
 
+/* Each rank decides the path from its own map, so all of a group must have the same. */
+static bindmap_status_t check_maps(struct bridge *b, bindmap_status_t status)
+{
+    int32_t census = (int32_t) (b->local->census->header->id.word[0] >> 34 << 1) |
+                     (bindmap_segment_error(b->local) != NULL);
+    int32_t votes[] = {census, ~census};
+    status = bm_exchange_vote(&b->group.x, status, votes, 2);
+    if (!status && votes[0] != ~votes[1])
+        return bm_fail(BINDMAP_ERR_ARGUMENT,
+                       "the ranks of a group pass maps from different creations");
+    return status;
+}
+
 bindmap_status_t bm_bridge_exchange(const bindmap_t *local, MPI_Comm comm, MPI_Comm bridge,
                                     bindmap_status_t status, struct bm_coupling *coupling)
 {
     struct bridge b = {.local = local, .comm = bridge, .group = bm_mpi_exchange(comm)};
-    status = meet(&b, status);
+    status = meet(&b, check_maps(&b, status));
     if (status)
         return status;
 

@@ -1,13 +1,15 @@
 #include "comm/context.h"
 
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "comm/exchange.h"
 #include "util/error.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static int keyval = MPI_KEYVAL_INVALID;
+static void *live; /* a tree of the contexts whose communicators exist, by handle */
 
 bindmap_status_t bm_mpi_status(int code, const char *call)
 {
@@ -21,14 +23,19 @@ bindmap_status_t bm_mpi_status(int code, const char *call)
     return bm_fail(BINDMAP_ERR_MPI, "%s: %s", call, text);
 }
 
-bindmap_status_t bm_comm_check(MPI_Comm comm, bool is_inter)
+bool bm_world_is_running(void)
 {
     int is_started = 0;
     int is_over = 0;
     PMPI_Initialized(&is_started);
     PMPI_Finalized(&is_over);
-    /* Any other communicator can belong to a session, of which those two calls know nothing. */
-    if ((!is_started || is_over) && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF))
+    return is_started && !is_over;
+}
+
+bindmap_status_t bm_comm_check(MPI_Comm comm, bool is_inter)
+{
+    /* Any other communicator can belong to a session. */
+    if ((comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && !bm_world_is_running())
         return bm_fail(BINDMAP_ERR_ARGUMENT, "MPI is not running: call this between MPI_Init and "
                                              "MPI_Finalize");
     if (comm == MPI_COMM_NULL)
@@ -54,55 +61,78 @@ static void release_attachment(struct bm_attachment *attachment)
     bm_context_put((struct bm_context *) attachment);
 }
 
+static int compare_handles(const void *a, const void *b)
+{
+    MPI_Comm handles[] = {((const struct bm_context *) a)->comm,
+                          ((const struct bm_context *) b)->comm};
+    return memcmp(&handles[0], &handles[1], sizeof(MPI_Comm));
+}
+
 static int on_comm_free(MPI_Comm comm, int key, void *value, void *state)
 {
     (void) comm, (void) key, (void) state;
     struct bm_context *context = value;
+    pthread_mutex_lock(&lock);
+    tdelete(context, &live, compare_handles);
     context->comm = MPI_COMM_NULL;
+    pthread_mutex_unlock(&lock);
     bm_context_put(context);
     return MPI_SUCCESS;
 }
 
-/* The communicator's own reference is an attribute, which its duplicates do not inherit. */
-static bindmap_status_t find_or_add(MPI_Comm comm, struct bm_context **context)
+/* The key is not kept, since a key dies unnoticed with the session that it was made in, and its
+ * number then goes to somebody else. */
+int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value)
 {
-    int found = 0;
-    int code = keyval != MPI_KEYVAL_INVALID
-                   ? MPI_SUCCESS
-                   : PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &keyval, NULL);
-    if (!code)
-        code = PMPI_Comm_get_attr(comm, keyval, context, &found);
-    if (code || found)
-        return bm_mpi_status(code, "MPI_Comm_get_attr");
-
-    struct bm_context *made = malloc(sizeof *made);
-    if (!made)
-        return bm_fail_memory();
-    made->attachment.release = release_attachment;
-    atomic_init(&made->references, 1);
-    atomic_init(&made->comm, comm);
-    code = PMPI_Comm_set_attr(comm, keyval, made);
-    if (code)
-        free(made);
-    else
-        *context = made;
-    return bm_mpi_status(code, "MPI_Comm_set_attr");
+    int key;
+    int code = PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &key, NULL);
+    if (!code) {
+        code = PMPI_Comm_set_attr(comm, key, value);
+        PMPI_Comm_free_keyval(&key);
+    }
+    return code;
 }
 
 bindmap_status_t bm_context_get(MPI_Comm comm, struct bm_context **context)
 {
+    struct bm_context *made = malloc(sizeof *made);
+    if (!made)
+        return bm_fail_memory();
+    made->attachment.release = release_attachment;
+    made->ends_at_finalize = bm_world_is_running();
+    atomic_init(&made->references, 1); /* the communicator's own */
+    atomic_init(&made->comm, comm);
+
+    /* MPI can hold a lock of its own when it calls on_comm_free, so we call no MPI under ours. */
     pthread_mutex_lock(&lock);
-    bindmap_status_t status = find_or_add(comm, context);
+    struct bm_context **entry = tsearch(made, &live, compare_handles);
+    struct bm_context *found = entry ? *entry : NULL;
+    if (found)
+        atomic_fetch_add_explicit(&found->references, 1, memory_order_relaxed);
     pthread_mutex_unlock(&lock);
-    if (!status)
-        atomic_fetch_add_explicit(&(*context)->references, 1, memory_order_relaxed);
-    return status;
+
+    bool is_new = found == made;
+    if (!is_new)
+        free(made);
+    if (!found)
+        return bm_fail_memory();
+    int code = is_new ? bm_comm_watch(comm, on_comm_free, found) : MPI_SUCCESS;
+    if (code) {
+        on_comm_free(comm, 0, found, NULL);
+        bm_context_put(found);
+        return bm_mpi_status(code, "MPI_Comm_set_attr");
+    }
+    *context = found;
+    return BINDMAP_OK;
 }
 
 bindmap_status_t bm_context_comm(const struct bm_context *context, MPI_Comm *comm)
 {
     MPI_Comm found = context->comm;
-    if (found == MPI_COMM_NULL)
+    int is_over = 0;
+    if (context->ends_at_finalize)
+        PMPI_Finalized(&is_over);
+    if (found == MPI_COMM_NULL || is_over)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "the communicator behind this map has been freed");
     *comm = found;
     return BINDMAP_OK;

@@ -10,6 +10,7 @@ struct bm_context {
     struct bm_attachment attachment;
     atomic_long references;
     _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
+    bool ends_at_finalize;
 };
 
 /* A reference to the context of comm. Local and thread-safe. */
@@ -18,6 +19,13 @@ void bm_context_put(struct bm_context *context);
 
 /* The communicator. Fails with BINDMAP_ERR_ARGUMENT if it has been freed. */
 bindmap_status_t bm_context_comm(const struct bm_context *context, MPI_Comm *comm);
+
+/* Whether we are between MPI_Init and MPI_Finalize. Sessions can be open either way. */
+bool bm_world_is_running(void);
+
+/* Have the host call on_free with value when comm is freed. For MPI_COMM_SELF, that is at the start
+ * of MPI_Finalize, the latest watcher first. Returns an MPI error code. */
+int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value);
 
 /* Fail with BINDMAP_ERR_ARGUMENT unless MPI is running and comm is an intercommunicator exactly
  * if is_inter. */

@@ -12,23 +12,17 @@
 
 static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
 {
-    int has_world = 0;
-    int is_over = 0;
-    PMPI_Initialized(&has_world);
-    PMPI_Finalized(&is_over);
-    if (!has_world || is_over)
-        return bm_process_identify(-1, process);
-
+    if (!bm_world_is_running())
+        return bm_process_identify(-1, -1, process);
     int rank;
     int size;
-    int likeness;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    PMPI_Comm_compare(comm, MPI_COMM_WORLD, &likeness);
     bindmap_status_t status = bm_launcher_check(size, BM_MPI_NAME);
     if (!status)
-        status = bm_process_identify(rank, process);
-    process->is_world = likeness == MPI_IDENT || likeness == MPI_CONGRUENT;
+        status = bm_process_identify(rank, size, process);
+    /* Not MPI_Comm_compare, which is an error on a session's communicator. */
+    process->is_world = comm == MPI_COMM_WORLD;
     return status;
 }
 

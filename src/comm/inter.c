@@ -42,6 +42,30 @@ static bindmap_status_t couple(const bindmap_t *local, MPI_Comm comm, MPI_Comm i
     return BINDMAP_OK;
 }
 
+/* The host would fail at the leader alone, and leave its group waiting. */
+static bindmap_status_t check_leaders(const bindmap_t *local, int local_leader, MPI_Comm peer_comm,
+                                      int remote_leader, int tag)
+{
+    if (!bm_map_has_rank(local, local_leader))
+        return bm_fail(BINDMAP_ERR_ARGUMENT, "the local leader %d is not a rank", local_leader);
+    if (local->rank != local_leader)
+        return BINDMAP_OK;
+    if (peer_comm == MPI_COMM_NULL || tag < 0)
+        return bm_fail(BINDMAP_ERR_ARGUMENT,
+                       "the leader has no peer communicator, or a negative tag");
+    int is_inter = 0;
+    int size = 0;
+    PMPI_Comm_test_inter(peer_comm, &is_inter);
+    if (is_inter)
+        PMPI_Comm_remote_size(peer_comm, &size);
+    else
+        PMPI_Comm_size(peer_comm, &size);
+    if (remote_leader < 0 || remote_leader >= size)
+        return bm_fail(BINDMAP_ERR_ARGUMENT, "the remote leader %d is not one of the ranks 0-%d",
+                       remote_leader, size - 1);
+    return BINDMAP_OK;
+}
+
 bindmap_status_t bindmap_inter_create(const bindmap_t *local, int local_leader, MPI_Comm peer_comm,
                                       int remote_leader, int tag, MPI_Comm *intercomm,
                                       bindmap_inter_t **inter)
@@ -49,6 +73,9 @@ bindmap_status_t bindmap_inter_create(const bindmap_t *local, int local_leader, 
     MPI_Comm comm;
     MPI_Comm made;
     bindmap_status_t status = bm_map_comm(local, &comm);
+    if (!status)
+        status =
+            bm_comm_agree(comm, check_leaders(local, local_leader, peer_comm, remote_leader, tag));
     if (!status)
         status = bm_mpi_status(
             PMPI_Intercomm_create(comm, local_leader, peer_comm, remote_leader, tag, &made),

@@ -95,7 +95,7 @@ static void read_claim(hwloc_bitmap_t claim)
         hwloc_bitmap_zero(claim);
 }
 
-static bindmap_status_t identify(int world_rank, struct bm_process *process)
+static bindmap_status_t identify(int world_rank, int world_size, struct bm_process *process)
 {
     struct bm_launcher launcher = bm_launcher_detect();
     struct bm_pmix_job pmix;
@@ -115,19 +115,22 @@ static bindmap_status_t identify(int world_rank, struct bm_process *process)
         .read_claim = read_claim,
         .launcher_machine = bm_pmix_machine,
     };
-    if (process->job_rank >= 0 && name_job(&launcher, has_pmix ? &pmix : NULL, &process->job))
+    /* A job of one has nobody to agree with, and may have inherited a launcher's variables. */
+    bool is_alone = world_size == 1 || (world_size < 0 && has_launcher && launcher.size == 1);
+    if (!is_alone && process->job_rank >= 0 &&
+        name_job(&launcher, has_pmix ? &pmix : NULL, &process->job))
         return BINDMAP_OK;
     process->job_rank = process->job_rank < 0 ? 0 : process->job_rank;
     return bm_id_random(&process->job);
 }
 
-bindmap_status_t bm_process_identify(int world_rank, struct bm_process *process)
+bindmap_status_t bm_process_identify(int world_rank, int world_size, struct bm_process *process)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static struct bm_process known;
     static bool is_known;
     pthread_mutex_lock(&lock);
-    bindmap_status_t status = is_known ? BINDMAP_OK : identify(world_rank, &known);
+    bindmap_status_t status = is_known ? BINDMAP_OK : identify(world_rank, world_size, &known);
     is_known = status == BINDMAP_OK;
     *process = known;
     pthread_mutex_unlock(&lock);

@@ -157,7 +157,7 @@ static bindmap_status_t read_job_size(struct pmix_exchange *p)
 static bindmap_status_t create(struct pmix_exchange *p, unsigned flags, bindmap_t **map)
 {
     struct bm_process process;
-    bindmap_status_t status = bm_process_identify(p->x.rank, &process);
+    bindmap_status_t status = bm_process_identify(p->x.rank, p->x.size, &process);
     process.is_world = true;
     p->members = calloc(2 * (size_t) p->x.size, sizeof *p->members);
     if (p->members)

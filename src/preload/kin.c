@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "comm/context.h"
+
 struct family {
     MPI_Group group;
     struct family *older;
@@ -54,14 +56,6 @@ static bool is_subset(MPI_Group part, MPI_Group whole)
     return true;
 }
 
-static bool has_world(void)
-{
-    int is_started, is_ended;
-    PMPI_Initialized(&is_started);
-    PMPI_Finalized(&is_ended);
-    return is_started && !is_ended;
-}
-
 #ifdef MPI_SESSION_NULL
 static bool is_in_job_without_world(MPI_Group group)
 {
@@ -84,7 +78,7 @@ static bool is_in_job_without_world(MPI_Group group)
 
 static bool is_in_job(MPI_Group group)
 {
-    if (!has_world())
+    if (!bm_world_is_running())
         return is_in_job_without_world(group);
     MPI_Group job;
     PMPI_Comm_group(MPI_COMM_WORLD, &job);

@@ -7,6 +7,7 @@
 #include "bindmap_mpi.h"
 #include "coll/coll.h"
 #include "coll/rules.h"
+#include "comm/context.h"
 #include "comm/report.h"
 #include "launch/launcher.h"
 #include "preload/kin.h"
@@ -81,14 +82,6 @@ static int finish(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-static void call_at_finalize(MPI_Comm_delete_attr_function *function)
-{
-    int key;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, function, &key, NULL);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    PMPI_Comm_free_keyval(&key);
-}
-
 /* Variables can differ between ranks, so rank 0's decide what all do together. */
 static int start(void)
 {
@@ -110,7 +103,7 @@ static int start(void)
 
     if (world_rank() == 0)
         warn_of_bad_rules();
-    call_at_finalize(finish);
+    bm_comm_watch(MPI_COMM_SELF, finish, NULL);
     bm_coll_start(bm_kin_has);
     bm_stats_are_on = wants.stats;
     if (wants.stats)

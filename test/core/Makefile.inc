@@ -30,6 +30,7 @@ test_core_test_server_topology_LDADD = $(UNIT_LIBS)
 TESTS += test/core/test_server_topology
 
 check_PROGRAMS += test/core/job_map test/core/job_openmp test/core/job_pmix test/core/pmix_only
+check_PROGRAMS += test/core/job_sessions test/core/job_threads
 test_core_job_map_LDFLAGS = -Wl,--wrap=hwloc_topology_load
 test_core_job_openmp_CFLAGS = $(AM_CFLAGS) -fopenmp
 test_core_pmix_only_LDADD = libbindmap.la

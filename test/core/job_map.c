@@ -145,6 +145,8 @@ int main(int argc, char **argv)
     CHECK_OK(bindmap_create(MPI_COMM_WORLD, 0, &late));
     MPI_Finalize();
     CHECK(bindmap_node(late, 0) == 0);
+    MPI_Comm group;
+    CHECK(bindmap_split(late, BINDMAP_NODE, &group) == BINDMAP_ERR_ARGUMENT);
     bindmap_free(&late);
     return 0;
 }

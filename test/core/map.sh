@@ -15,6 +15,11 @@ ok "two directories under one hostname are two nodes" launch 4 sh -c "
     export TEST_HOST=\$(($rank % 2))
     BINDMAP_SHM_DIR=$scratch/shm\$TEST_HOST exec $job"
 
+ok "threads make maps of different communicators" launch 3 "$builddir/test/core/job_threads"
+if [[ $MPI_NAME == mpich ]] || ((MPI_MAJOR >= 5)); then
+    ok "sessions" launch 2 "$builddir/test/core/job_sessions"
+fi
+
 if (($(nproc) > 1)); then
     OMP_PROC_BIND=true OMP_PLACES=threads run launch 1 "$builddir/test/core/job_openmp"
     is "the mask is the rank's, not its pinned thread's" "$out" "1 $(nproc)"

@@ -24,7 +24,7 @@ fi
 check "the MPI's launcher"
 if ((MPI_MAJOR < 5)) && need_root && need_program slurmd; then
     [[ $MPI_NAME == mpich ]] && plugin=pmi2 || plugin=pmix
-    run limited "$tools/slurm" srun -n 2 --mpi=$plugin \
+    run limited "$tools/slurm" srun -n 2 --mpi="$plugin" \
         --cpu-bind="map_cpu:$(hwloc-calc --po -I pu pu:0-1)" "$job"
     check srun
 fi

@@ -102,6 +102,17 @@ static void fail(const bindmap_t *local)
     damage = INTACT;
 }
 
+static void refuse_bad_arguments(const bindmap_t *derived, const bindmap_t *fresh)
+{
+    MPI_Comm intercomm;
+    bindmap_inter_t *inter;
+    check_failure(MPI_COMM_WORLD,
+                  bindmap_inter_create(derived, 0, MPI_COMM_WORLD, 99, 5, &intercomm, &inter),
+                  BINDMAP_ERR_ARGUMENT);
+    const bindmap_t *mixed = rank_in(MPI_COMM_WORLD) == 1 ? fresh : derived;
+    check_failure(MPI_COMM_WORLD, create(mixed, &intercomm, &inter), BINDMAP_ERR_ARGUMENT);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -117,6 +128,7 @@ int main(void)
     succeed(derived, true);
     succeed(fresh, false);
     succeed(is_upper ? fresh : derived, false);
+    refuse_bad_arguments(derived, fresh);
     fail(derived);
     fail(fresh);
     bindmap_free(&fresh);
