@@ -18,11 +18,11 @@ static int first_error(int code, int later)
 static void inside(struct bm_engine *engine, enum bm_collective collective,
                    enum bm_algorithm algorithm, struct bm_task task)
 {
-    if (!bm_algorithms[collective][algorithm])
-        algorithm = BM_ALGORITHM_TREE;
-    if (engine->team.ring.size > 1)
-        bm_algorithms[collective][algorithm](&engine->team, &task);
-    else if (collective != BM_BCAST && task.out != task.in)
+    bm_algorithm_fn *const *choices = bm_algorithms[collective];
+    bm_algorithm_fn *stage = choices[algorithm] ? choices[algorithm] : choices[BM_ALGORITHM_TREE];
+    if (engine->team.ring.size > 1 && stage)
+        stage(&engine->team, &task);
+    else if (collective != BM_BCAST && task.in && task.out && task.out != task.in)
         bm_copy(&engine->team, task.out, task.in, task.bytes);
 }
 

@@ -54,7 +54,7 @@ static void scatter_step(struct bm_team *team, const struct bm_task *task, size_
         char *data = bm_ring_claim(ring, step, (size_t) count * size, readers);
         for (int i = 0; i < count; i++) {
             int rank = first + i + (first + i >= root);
-            bm_copy(team, data + (size_t) i * size, task->in + (size_t) rank * task->bytes + at,
+            bm_fill(team, data + (size_t) i * size, task->in + (size_t) rank * task->bytes + at,
                     size);
         }
         bm_ring_publish(ring, step, data);

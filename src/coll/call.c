@@ -39,9 +39,9 @@ static bool is_unanimous(const struct bm_call *call, int64_t ballot, int *code)
     return bounds[0] == -bounds[1] && bounds[0] != 0;
 }
 
-static bool is_plain(const struct bm_buffer *buffer)
+static bool is_plain(const struct bm_buffer *buffer, bool on_cpu)
 {
-    return buffer->bytes == 0 || (buffer->dense && !bm_gpu_holds(buffer->address));
+    return buffer->bytes == 0 || (buffer->dense && (on_cpu || !bm_gpu_holds(buffer->address)));
 }
 
 static struct bm_reduction reduction_of(struct bm_call *call)
@@ -74,7 +74,8 @@ static enum bm_outcome decide(struct bm_call *call, const struct bm_reducer *red
     if (reducer && !reducer->commutes && engine->nodes > 1 && !engine->in_blocks)
         return BM_PASSED_OPERATION;
     bool is_cut = reducer && call->known_op == BM_OPS && call->bytes > BM_PIECE;
-    bool is_large = bm_call_volume(call) >= engine->vote_from;
+    bool is_large =
+        bm_volume(call->collective, call->bytes, call->state->size) >= engine->vote_from;
     if (!is_cut && !is_large)
         return BM_SERVED;
     size_t unit = reducer ? reducer->unit : 1;
@@ -82,6 +83,21 @@ static enum bm_outcome decide(struct bm_call *call, const struct bm_reducer *red
     if (is_unanimous(call, is_fit ? (int64_t) unit : 0, &call->code))
         return BM_SERVED;
     return is_large ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
+}
+
+/* The task, given where the bytes of the call's buffers are; NULL for one that it lacks. */
+static struct bm_task task_of(const struct bm_call *call, char *in, char *out)
+{
+    struct bm_task task = {in, out, call->bytes, call->out.block, call->root, NULL};
+    size_t rank = (size_t) call->state->rank;
+    bool gathers = call->collective == BM_GATHER || call->collective == BM_ALLGATHER;
+    if (!in)
+        task.in = gathers ? out + rank * task.stride : out;
+    if (!out && call->collective == BM_BCAST)
+        task.out = in;
+    if (!out && call->collective == BM_SCATTER)
+        task.out = in + rank * task.bytes;
+    return task;
 }
 
 /* Run the call on copies of the buffers that are not plain. */
@@ -98,7 +114,7 @@ static int stage_and_run(const struct bm_call *call, const struct bm_reducer *re
     if (!code && !out_is_plain && call->loads_out)
         code = bm_buffer_pack(&call->out, out, call->comm);
     if (!code) {
-        struct bm_task task = bm_call_task(call, in, out);
+        struct bm_task task = task_of(call, in, out);
         task.reducer = reducer;
         code = run(call, call->collective, call->algorithm, &task);
     }
@@ -111,26 +127,28 @@ static int stage_and_run(const struct bm_call *call, const struct bm_reducer *re
     return code;
 }
 
-int bm_call_serve(struct bm_call call)
+int bm_call_serve(struct bm_call *call)
 {
     struct bm_reduction reduction = {0};
     const struct bm_reducer *reducer = NULL;
-    if (bm_reduces(call.collective)) {
-        reduction = reduction_of(&call);
+    if (bm_reduces(call->collective)) {
+        reduction = reduction_of(call);
         reducer = &reduction.reducer;
     }
-    bool in_is_plain = is_plain(&call.in), out_is_plain = is_plain(&call.out);
-    enum bm_outcome outcome = decide(&call, reducer, in_is_plain && out_is_plain);
-    bm_count(call.collective, outcome);
-    if (call.code)
-        return call.code;
+    bool on_cpu =
+        bm_gpu_is_ruled_out(&call->state->engine->host_pages, call->in.address, call->out.address);
+    bool in_is_plain = is_plain(&call->in, on_cpu), out_is_plain = is_plain(&call->out, on_cpu);
+    enum bm_outcome outcome = decide(call, reducer, in_is_plain && out_is_plain);
+    bm_count(call->collective, outcome);
+    if (call->code)
+        return call->code;
     if (outcome != BM_SERVED)
         return BM_COLL_PASS;
 
-    bool expands = call.state->engine->nodes > 1 && !reduction.layout.dense;
+    bool expands = call->state->engine->nodes > 1 && !reduction.layout.dense;
     if (reducer && (!reducer->kernel || expands) && !bm_reduction_prepare(&reduction))
-        return bm_raise(call.comm, MPI_ERR_NO_MEM);
-    int code = stage_and_run(&call, reducer, in_is_plain, out_is_plain);
+        return bm_raise(call->comm, MPI_ERR_NO_MEM);
+    int code = stage_and_run(call, reducer, in_is_plain, out_is_plain);
     free(reduction.memory);
-    return code ? code : call.code;
+    return code ? code : call->code;
 }

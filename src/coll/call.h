@@ -25,30 +25,27 @@ static inline bool bm_reduces(enum bm_collective collective)
            collective == BM_REDUCE_SCATTER_BLOCK;
 }
 
-/* The size of the largest buffer on any rank. */
-static inline size_t bm_call_volume(const struct bm_call *call)
+/* The size of the largest buffer on any of ranks ranks. */
+static inline size_t bm_volume(enum bm_collective collective, size_t bytes, int ranks)
 {
-    bool is_vector = call->collective == BM_BCAST || call->collective == BM_REDUCE ||
-                     call->collective == BM_ALLREDUCE;
-    return is_vector ? call->bytes : call->bytes * (size_t) call->state->size;
+    bool is_vector =
+        collective == BM_BCAST || collective == BM_REDUCE || collective == BM_ALLREDUCE;
+    return is_vector ? bytes : bytes * (size_t) ranks;
 }
 
-/* The task, given where the bytes of the call's buffers are; NULL for one that it lacks. */
-static inline struct bm_task bm_call_task(const struct bm_call *call, char *in, char *out)
-{
-    struct bm_task task = {in, out, call->bytes, call->out.block, call->root, NULL};
-    size_t rank = (size_t) call->state->rank;
-    bool gathers = call->collective == BM_GATHER || call->collective == BM_ALLGATHER;
-    if (!in)
-        task.in = gathers ? out + rank * task.stride : out;
-    if (!out && call->collective == BM_BCAST)
-        task.out = in;
-    if (!out && call->collective == BM_SCATTER)
-        task.out = in + rank * task.bytes;
-    return task;
-}
+/* The entry points of coll.h, for any arguments. */
+__typeof__(bm_coll_barrier) bm_checked_barrier;
+__typeof__(bm_coll_bcast) bm_checked_bcast;
+__typeof__(bm_coll_reduce) bm_checked_reduce;
+__typeof__(bm_coll_allreduce) bm_checked_allreduce, bm_checked_reduce_scatter_block;
+__typeof__(bm_coll_gather) bm_checked_gather, bm_checked_scatter;
+
+/* For BM_ALLGATHER and BM_ALLTOALL. */
+int bm_checked_exchange(enum bm_collective collective, const void *send, MPI_Count send_count,
+                        MPI_Datatype send_type, void *receive, MPI_Count receive_count,
+                        MPI_Datatype receive_type, MPI_Comm comm);
 
 /* Serve a call of any kind that the table does not give to the host. Returns as entry points do. */
-int bm_call_serve(struct bm_call call);
+int bm_call_serve(struct bm_call *call);
 
 #endif

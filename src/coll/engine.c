@@ -12,7 +12,7 @@
 #include "util/settings.h"
 
 /* Below these, an awkward buffer is copied; from these, the host does better with it. */
-#define VOTE_FROM ((size_t) 1 << 20)
+#define VOTE_FROM ((size_t) 4 << 20)
 #define VOTE_FROM_WITH_GPU ((size_t) 16 << 10)
 
 /* What each rank offers; the least of each holds for all. */
@@ -77,7 +77,8 @@ static size_t stream_threshold(const bindmap_t *map, int node)
     const bindmap_machine_t *machine = bindmap_machine(map, node);
     size_t cache = (size_t) machine->cache_kib[BINDMAP_L3] * (size_t) machine->count[BINDMAP_L3];
     size_t share = (cache << 10) / (size_t) bm_map_shape(map, node)->rank_count;
-    return share / 2 > VOTE_FROM ? share / 2 : VOTE_FROM;
+    const size_t least = 1 << 20;
+    return share / 2 > least ? share / 2 : least;
 }
 
 static bindmap_status_t make_team(struct bm_engine *engine)
@@ -224,11 +225,10 @@ static enum bm_outcome agree_on_terms(struct bm_engine *engine, const bindmap_t 
 
 static enum bm_outcome find_nodes(struct bm_engine *engine, const struct terms *terms)
 {
-    if (!terms->derived) {
+    if (!terms->derived)
         bindmap_free(&engine->map);
-        if (bindmap_create(engine->comm, 0, &engine->map))
-            return BM_PASSED_SETUP;
-    }
+    if (!engine->map && bindmap_create(engine->comm, 0, &engine->map))
+        return BM_PASSED_SETUP;
     engine->nodes = bindmap_node_count(engine->map);
     engine->node = bindmap_node(engine->map, engine->map->rank);
     if (engine->nodes == bm_map_size(engine->map))

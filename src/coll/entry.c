@@ -1,302 +1,149 @@
-/* The entry points: check the arguments, choose, and run the commonest calls directly.
- *
- * A call that is passed for a bad argument leaves no trace, since only one rank may have made it.
- * Every other decision rests on what all ranks share. The helpers are inlined, so that each entry
- * point keeps its call in registers and has only the tests that concern it. */
-#include <stdlib.h>
-
+/* The entry points. A short call lasts a few dozen nanoseconds, so the commonest kind goes straight
+ * to its algorithm: one node, one predefined type without gaps, and the CPU's memory. The rest take
+ * the checked path, which does the same in such a case, so ranks need not agree on which they take.
+ */
 #include "coll/algorithms.h"
 #include "coll/call.h"
-#include "coll/gpu.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* The helpers that return bool say whether to go on. If not, they have set the call's code. */
-
-INLINE bool pass(struct bm_call *call, enum bm_outcome outcome)
+INLINE bool run(struct bm_engine *engine, enum bm_collective collective, const struct bm_task *task)
 {
-    bm_count(call->collective, outcome);
-    call->code = BM_COLL_PASS;
-    return false;
-}
-
-INLINE bool begin(struct bm_call *call, enum bm_collective collective, MPI_Comm comm, int root)
-{
-    struct bm_state *state = bm_state_of(comm);
-    *call = (struct bm_call){.collective = collective, .comm = comm, .state = state, .root = root};
-    if (state->closed)
-        return pass(call, state->closed);
-    return (unsigned) root < (unsigned) state->size || pass(call, BM_PASSED_ARGUMENT);
-}
-
-INLINE bool is_root(const struct bm_call *call)
-{
-    return call->state->rank == call->root;
-}
-
-INLINE bool describe(struct bm_call *call, struct bm_buffer *buffer, const void *address,
-                     MPI_Count count, MPI_Datatype type, int blocks)
-{
-    const struct bm_type *known = bm_type_entry(type);
-    size_t element = known->size, block, bytes;
-    bool dense = known->size == known->extent;
-    if (count < 0 || (count > 0 && address == MPI_IN_PLACE))
-        return pass(call, BM_PASSED_ARGUMENT);
-    if (element == 0 && type != MPI_DATATYPE_NULL && type) {
-        struct bm_buffer derived = {.type = type};
-        call->code = bm_buffer_inspect(&derived, call->comm);
-        if (call->code)
-            return false;
-        element = derived.element;
-        dense = derived.dense;
-    } else if (element == 0) {
-        return pass(call, BM_PASSED_ARGUMENT);
-    }
-    if (__builtin_mul_overflow((size_t) count, element, &block) ||
-        __builtin_mul_overflow(block, (size_t) blocks, &bytes) || (!address && dense && bytes > 0))
-        return pass(call, BM_PASSED_ARGUMENT);
-    *buffer = (struct bm_buffer){(char *) address, type, element, block, bytes, dense};
+    enum bm_algorithm algorithm = bm_engine_choose(engine, collective, task->bytes);
+    if (algorithm == BM_ALGORITHM_HOST)
+        return false;
+    bm_count(collective, BM_SERVED);
+    bm_algorithms[collective][algorithm](&engine->team, task);
     return true;
 }
 
-INLINE bool choose(struct bm_call *call)
+INLINE const struct bm_state *on_one_node(MPI_Comm comm)
 {
-    call->algorithm = bm_engine_choose(call->state->engine, call->collective, call->bytes);
-    return call->algorithm != BM_ALGORITHM_HOST || pass(call, BM_PASSED_RULE);
+    const struct bm_state *state = bm_state_cached(comm);
+    return state && state->engine && state->engine->nodes == 1 ? state : NULL;
 }
 
-/* Describe the buffer that gives the call its size, and leave at once if that is the host's. */
-INLINE bool measure(struct bm_call *call, struct bm_buffer *buffer, const void *address,
-                    MPI_Count count, MPI_Datatype type, int blocks)
+/* A rank with only one buffer gives it as both. */
+INLINE bool serve(enum bm_collective collective, const struct bm_state *state, const char *in,
+                  const char *out, MPI_Count count, MPI_Datatype type, MPI_Op op, int root)
 {
-    if (!describe(call, buffer, address, count, type, blocks))
+    const struct bm_type *known = bm_type_entry(type);
+    if (!state || (unsigned) root >= (unsigned) state->size || (uint64_t) count >> 32 ||
+        known->size != known->extent)
         return false;
-    call->bytes = buffer->block;
-    return call->bytes == 0 || !call->state->engine || choose(call);
-}
-
-INLINE bool check_op(struct bm_call *call, MPI_Op op, MPI_Datatype type)
-{
-    call->op = op;
-    call->known_op = bm_op_of(op);
-    if (call->known_op != BM_OPS)
-        return bm_type_entry(type)->ops >> call->known_op & 1 || pass(call, BM_PASSED_OPERATION);
-    return (op && op != MPI_OP_NULL && op != MPI_REPLACE && op != MPI_NO_OP) ||
-           pass(call, BM_PASSED_ARGUMENT);
-}
-
-INLINE MPI_Datatype type_of(const struct bm_call *call)
-{
-    return call->in.bytes ? call->in.type : call->out.type;
-}
-
-/* The host adds in another order than we do, and the same sum must not change as a communicator
- * grows older. */
-INLINE bool depends_on_order(const struct bm_call *call)
-{
-    if (!bm_reduces(call->collective) || call->state->size == 2)
-        return false;
-    return call->known_op == BM_OPS ||
-           (bm_type_entry(type_of(call))->rounds &&
-            (call->known_op == BM_OP_SUM || call->known_op == BM_OP_PROD));
-}
-
-INLINE bool is_plain(const struct bm_buffer *buffer)
-{
-    return buffer->bytes == 0 || buffer->dense;
-}
-
-INLINE int finish(struct bm_call *call)
-{
-    struct bm_state *state = call->state;
-    if (call->bytes == 0 && call->collective != BM_BARRIER) {
-        bm_count(call->collective, BM_SERVED);
-        return MPI_SUCCESS;
-    }
-    if (!state->engine) {
-        enum bm_outcome outcome = bm_state_age(state, call->bytes, depends_on_order(call));
-        if (outcome != BM_SERVED ? !pass(call, outcome) : !choose(call))
-            return call->code;
-    }
     struct bm_engine *engine = state->engine;
-    struct bm_reducer reducer = {.commutes = true};
-    if (bm_reduces(call->collective) && call->known_op != BM_OPS) {
-        const struct bm_type *known = bm_type_entry(type_of(call));
-        reducer.kernel = engine->team.kernels->reduce[known->element][call->known_op];
-        reducer.unit = known->size;
-    }
-    if (engine->nodes > 1 || bm_call_volume(call) >= engine->vote_from || !is_plain(&call->in) ||
-        !is_plain(&call->out) || (bm_reduces(call->collective) && !reducer.kernel) ||
-        (call->collective != BM_BARRIER &&
-         !bm_gpu_is_ruled_out(&engine->host_pages, call->in.address, call->out.address)))
-        return bm_call_serve(*call);
+    size_t bytes = (size_t) count * known->size;
+    if (bytes == 0 || bm_volume(collective, bytes, state->size) >= engine->vote_from || !in ||
+        !out || out == MPI_IN_PLACE)
+        return false;
+    if (in == MPI_IN_PLACE)
+        in = collective == BM_GATHER || collective == BM_ALLGATHER
+                 ? out + (size_t) state->rank * bytes
+                 : out;
 
-    bm_count(call->collective, BM_SERVED);
-    struct bm_task task = bm_call_task(call, call->in.address, call->out.address);
-    task.reducer = &reducer;
-    bm_algorithms[call->collective][call->algorithm](&engine->team, &task);
-    return MPI_SUCCESS;
+    struct bm_reducer reducer = {NULL, NULL, known->size, true};
+    if (bm_reduces(collective)) {
+        enum bm_op known_op = bm_op_of(op);
+        if (!(known->ops >> known_op & 1))
+            return false;
+        reducer.kernel = engine->team.kernels->reduce[known->element][known_op];
+    }
+    return (reducer.kernel || !bm_reduces(collective)) &&
+           bm_gpu_is_ruled_out(&engine->host_pages, in, out) &&
+           run(engine, collective,
+               &(struct bm_task){in, (char *) out, bytes, bytes, root,
+                                 bm_reduces(collective) ? &reducer : NULL});
+}
+
+/* Likewise for a rank that sends and receives blocks. */
+INLINE bool serve_blocks(enum bm_collective collective, const struct bm_state *state,
+                         const void *send, MPI_Count send_count, MPI_Datatype send_type,
+                         void *receive, MPI_Count receive_count, MPI_Datatype receive_type,
+                         int root)
+{
+    bool is_in_place = send == MPI_IN_PLACE && collective != BM_SCATTER;
+    return (is_in_place ||
+            (send != MPI_IN_PLACE && send_count == receive_count && send_type == receive_type)) &&
+           serve(collective, state, send, receive, receive_count, receive_type, MPI_OP_NULL, root);
 }
 
 int bm_coll_barrier(MPI_Comm comm)
 {
-    struct bm_call call;
-    if (!begin(&call, BM_BARRIER, comm, 0) || (call.state->engine && !choose(&call)))
-        return call.code;
-    return finish(&call);
+    static const struct bm_task nothing;
+    const struct bm_state *state = on_one_node(comm);
+    if (state && run(state->engine, BM_BARRIER, &nothing))
+        return MPI_SUCCESS;
+    return bm_checked_barrier(comm);
 }
 
 int bm_coll_bcast(void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm)
 {
-    struct bm_call call;
-    if (!begin(&call, BM_BCAST, comm, root) || !measure(&call, &call.out, buffer, count, type, 1))
-        return call.code;
-    if (is_root(&call)) {
-        call.in = call.out;
-        call.out = (struct bm_buffer){0};
-    }
-    return finish(&call);
+    if (serve(BM_BCAST, on_one_node(comm), buffer, buffer, count, type, MPI_OP_NULL, root))
+        return MPI_SUCCESS;
+    return bm_checked_bcast(buffer, count, type, root, comm);
 }
-
-/* A reduction of blocks blocks in which this rank gets one of the result. */
-INLINE int reduce_here(struct bm_call *call, const void *send, void *receive, MPI_Count count,
-                       MPI_Datatype type, MPI_Op op, int blocks)
-{
-    call->loads_out = send == MPI_IN_PLACE;
-    if (!measure(call, &call->out, receive, count, type, call->loads_out ? blocks : 1) ||
-        !check_op(call, op, type))
-        return call->code;
-    if (!call->loads_out) {
-        if (!send && call->out.dense && call->bytes > 0)
-            return pass(call, BM_PASSED_ARGUMENT), call->code;
-        call->in = call->out;
-        call->in.address = (char *) send;
-        call->in.bytes *= (size_t) blocks;
-    }
-    return finish(call);
-}
-
-/* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
-static int reduce_copy(void *receive, MPI_Count count, MPI_Datatype type, MPI_Op op, int root,
-                       MPI_Comm comm)
-{
-    const struct bm_state *state = bm_state_of(comm);
-    const struct bm_type *known = bm_type_entry(type);
-    if (state->closed == BM_PASSED_OFF || state->rank != root || count <= 0 || !receive ||
-        !known->size || bm_gpu_holds(receive))
-        return BM_COLL_PASS;
-    MPI_Count lower, extent;
-    PMPI_Type_get_true_extent_x(type, &lower, &extent);
-    size_t bytes = (size_t) (count - 1) * known->extent + (size_t) extent;
-    void *copy = malloc(bytes);
-    if (!copy)
-        return BM_COLL_PASS;
-    int code = PMPI_Reduce_c(memcpy(copy, receive, bytes), receive, count, type, op, root, comm);
-    free(copy);
-    return code;
-}
-#else
-#define reduce_copy(...) BM_COLL_PASS
-#endif
 
 int bm_coll_reduce(const void *send, void *receive, MPI_Count count, MPI_Datatype type, MPI_Op op,
                    int root, MPI_Comm comm)
 {
-    struct bm_call call;
-    int code;
-    if (!begin(&call, BM_REDUCE, comm, root))
-        code = call.code;
-    else if (is_root(&call))
-        code = reduce_here(&call, send, receive, count, type, op, 1);
-    else if (measure(&call, &call.in, send, count, type, 1) && check_op(&call, op, type))
-        return finish(&call);
-    else
-        return call.code;
-    if (code == BM_COLL_PASS && send == MPI_IN_PLACE && root != 0)
-        return reduce_copy(receive, count, type, op, root, comm);
-    return code;
+    const struct bm_state *state = on_one_node(comm);
+    if (state &&
+        serve(BM_REDUCE, state, send, state->rank == root ? receive : send, count, type, op, root))
+        return MPI_SUCCESS;
+    return bm_checked_reduce(send, receive, count, type, op, root, comm);
 }
 
 int bm_coll_allreduce(const void *send, void *receive, MPI_Count count, MPI_Datatype type,
                       MPI_Op op, MPI_Comm comm)
 {
-    struct bm_call call;
-    if (!begin(&call, BM_ALLREDUCE, comm, 0))
-        return call.code;
-    return reduce_here(&call, send, receive, count, type, op, 1);
+    if (serve(BM_ALLREDUCE, on_one_node(comm), send, receive, count, type, op, 0))
+        return MPI_SUCCESS;
+    return bm_checked_allreduce(send, receive, count, type, op, comm);
 }
 
 int bm_coll_reduce_scatter_block(const void *send, void *receive, MPI_Count count,
                                  MPI_Datatype type, MPI_Op op, MPI_Comm comm)
 {
-    struct bm_call call;
-    if (!begin(&call, BM_REDUCE_SCATTER_BLOCK, comm, 0))
-        return call.code;
-    return reduce_here(&call, send, receive, count, type, op, call.state->size);
-}
-
-/* At a root, whose peers will not go to the host: it may receive into more room than it needs. */
-INLINE bool check_room(struct bm_call *call)
-{
-    if (call->out.block < call->in.block) {
-        call->code = bm_raise(call->comm, MPI_ERR_TRUNCATE);
-        return false;
-    }
-    call->loads_out = call->out.block > call->in.block;
-    return true;
+    if (serve(BM_REDUCE_SCATTER_BLOCK, on_one_node(comm), send, receive, count, type, op, 0))
+        return MPI_SUCCESS;
+    return bm_checked_reduce_scatter_block(send, receive, count, type, op, comm);
 }
 
 int bm_coll_gather(const void *send, MPI_Count send_count, MPI_Datatype send_type, void *receive,
                    MPI_Count receive_count, MPI_Datatype receive_type, int root, MPI_Comm comm)
 {
-    struct bm_call call;
-    if (!begin(&call, BM_GATHER, comm, root))
-        return call.code;
-    int size = call.state->size;
-    call.loads_out = is_root(&call) && send == MPI_IN_PLACE;
-    bool is_sound = call.loads_out
-                        ? measure(&call, &call.out, receive, receive_count, receive_type, size)
-                        : measure(&call, &call.in, send, send_count, send_type, 1) &&
-                              (!is_root(&call) || (describe(&call, &call.out, receive,
-                                                            receive_count, receive_type, size) &&
-                                                   check_room(&call)));
-    return is_sound ? finish(&call) : call.code;
+    const struct bm_state *state = on_one_node(comm);
+    if (state && state->rank == root
+            ? serve_blocks(BM_GATHER, state, send, send_count, send_type, receive, receive_count,
+                           receive_type, root)
+            : serve(BM_GATHER, state, send, send, send_count, send_type, MPI_OP_NULL, root))
+        return MPI_SUCCESS;
+    return bm_checked_gather(send, send_count, send_type, receive, receive_count, receive_type,
+                             root, comm);
 }
 
 int bm_coll_scatter(const void *send, MPI_Count send_count, MPI_Datatype send_type, void *receive,
                     MPI_Count receive_count, MPI_Datatype receive_type, int root, MPI_Comm comm)
 {
-    struct bm_call call;
-    if (!begin(&call, BM_SCATTER, comm, root))
-        return call.code;
-    bool is_sound =
-        !is_root(&call)
-            ? measure(&call, &call.out, receive, receive_count, receive_type, 1)
-            : measure(&call, &call.in, send, send_count, send_type, call.state->size) &&
-                  (receive == MPI_IN_PLACE ||
-                   (describe(&call, &call.out, receive, receive_count, receive_type, 1) &&
-                    check_room(&call)));
-    return is_sound ? finish(&call) : call.code;
+    const struct bm_state *state = on_one_node(comm);
+    if (state && state->rank == root ? serve_blocks(BM_SCATTER, state, send, send_count, send_type,
+                                                    receive, receive_count, receive_type, root)
+                                     : serve(BM_SCATTER, state, receive, receive, receive_count,
+                                             receive_type, MPI_OP_NULL, root))
+        return MPI_SUCCESS;
+    return bm_checked_scatter(send, send_count, send_type, receive, receive_count, receive_type,
+                              root, comm);
 }
 
-/* Every rank receives a block from each, and sends one block or one for each. */
 INLINE int exchange(enum bm_collective collective, const void *send, MPI_Count send_count,
                     MPI_Datatype send_type, void *receive, MPI_Count receive_count,
                     MPI_Datatype receive_type, MPI_Comm comm)
 {
-    struct bm_call call;
-    if (!begin(&call, collective, comm, 0) ||
-        !measure(&call, &call.out, receive, receive_count, receive_type, call.state->size))
-        return call.code;
-    call.loads_out = send == MPI_IN_PLACE;
-    if (call.loads_out)
-        return finish(&call);
-    int blocks = collective == BM_ALLTOALL ? call.state->size : 1;
-    if (!describe(&call, &call.in, send, send_count, send_type, blocks) ||
-        (call.in.block != call.bytes && !pass(&call, BM_PASSED_ARGUMENT)))
-        return call.code;
-    return finish(&call);
+    if (serve_blocks(collective, on_one_node(comm), send, send_count, send_type, receive,
+                     receive_count, receive_type, 0))
+        return MPI_SUCCESS;
+    return bm_checked_exchange(collective, send, send_count, send_type, receive, receive_count,
+                               receive_type, comm);
 }
 
 int bm_coll_allgather(const void *send, MPI_Count send_count, MPI_Datatype send_type, void *receive,

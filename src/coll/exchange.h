@@ -60,7 +60,7 @@ static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *ex
         if (partner == ring->rank)
             continue;
         if (size > 0)
-            bm_copy(team, next, parts->in + (size_t) partner * parts->stride, size);
+            bm_fill(team, next, parts->in + (size_t) partner * parts->stride, size);
         next += parts->size;
     }
     bm_ring_publish(ring, exchange->step, data);

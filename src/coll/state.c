@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "coll/buffer.h"
+#include "comm/context.h"
 #include "util/error.h"
 
 /* Set-up costs as much as hundreds of small calls save, and many communicators are short-lived. */
@@ -12,13 +13,13 @@
 
 struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS];
 
-/* The lock guards these, and is never held while waiting for another rank. */
+/* The lock guards these and the chains. No MPI is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_state *all_states, *spare_states;
+static struct bm_state *spare_states;
 static int starts;
 static char first_error[BM_ERROR_SIZE];
 
-static atomic_int keyval = MPI_KEYVAL_INVALID;
+static pthread_once_t types_once = PTHREAD_ONCE_INIT;
 static atomic_bool is_started;
 static bm_coll_trust_fn *trusts;
 static const struct bm_engine *_Atomic world_engine;
@@ -37,28 +38,61 @@ static struct bm_state *take_state(void)
     static size_t used;
     pthread_mutex_lock(&lock);
     struct bm_state *state = spare_states;
-    if (state) {
-        spare_states = state->next_spare;
-    } else {
-        state =
-            used < sizeof reserve / sizeof *reserve ? &reserve[used++] : calloc(1, sizeof *state);
-        if (state) {
-            state->comm = MPI_COMM_NULL;
-            state->next = all_states;
-            all_states = state;
-        }
-    }
+    if (state)
+        spare_states = state->next;
+    else if (used < sizeof reserve / sizeof *reserve)
+        state = &reserve[used++];
+    else
+        state = calloc(1, sizeof *state);
     pthread_mutex_unlock(&lock);
     return state;
 }
 
+/* Under the lock: take comm's state, if it has one, out of its chain. */
+static struct bm_state *unlink_state(MPI_Comm comm)
+{
+    struct bm_state *_Atomic *chain = &bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)];
+    struct bm_state *state = *chain, *before = NULL;
+    for (; state && state->comm != comm; state = state->next)
+        before = state;
+    if (state && before)
+        before->next = state->next;
+    else if (state)
+        *chain = state->next;
+    return state;
+}
+
+/* Under the lock. */
+static void link_state(struct bm_state *state)
+{
+    MPI_Comm comm = state->comm;
+    struct bm_state *_Atomic *chain = &bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)];
+    state->next = *chain;
+    *chain = state;
+}
+
+static struct bm_state *find_state(MPI_Comm comm)
+{
+    pthread_mutex_lock(&lock);
+    struct bm_state *state = unlink_state(comm);
+    if (state)
+        link_state(state);
+    pthread_mutex_unlock(&lock);
+    return state;
+}
+
+/* The state stays on its communicator, empty, until the host deletes the attribute. */
 static void empty_state(struct bm_state *state)
 {
-    struct bm_engine *engine = state->engine;
-    if (engine == world_engine)
-        world_engine = NULL;
+    pthread_mutex_lock(&lock);
+    if (state->comm != MPI_COMM_NULL)
+        unlink_state(state->comm);
     state->comm = MPI_COMM_NULL;
+    struct bm_engine *engine = state->engine;
     state->engine = NULL;
+    pthread_mutex_unlock(&lock);
+    if (engine && engine == world_engine)
+        world_engine = NULL;
     bm_engine_free(engine);
 }
 
@@ -68,29 +102,10 @@ static int on_delete(MPI_Comm comm, int key, void *value, void *extra)
     struct bm_state *state = value;
     empty_state(state);
     pthread_mutex_lock(&lock);
-    state->next_spare = spare_states;
+    state->next = spare_states;
     spare_states = state;
     pthread_mutex_unlock(&lock);
     return MPI_SUCCESS;
-}
-
-static void make_keyval(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, bm_types_init);
-    int made = MPI_KEYVAL_INVALID, none = MPI_KEYVAL_INVALID;
-    if (keyval == none && !PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &made, NULL) &&
-        !atomic_compare_exchange_strong(&keyval, &none, made))
-        PMPI_Comm_free_keyval(&made);
-}
-
-static struct bm_state *find_state(MPI_Comm comm)
-{
-    struct bm_state *state;
-    int found = 0, key = keyval;
-    if (key == MPI_KEYVAL_INVALID || PMPI_Comm_get_attr(comm, key, &state, &found) || !found)
-        return NULL;
-    return state;
 }
 
 static bool is_dying(MPI_Comm comm)
@@ -118,11 +133,14 @@ static struct bm_state *attach_state(MPI_Comm comm, bm_coll_trust_fn *trust)
                     : state->size == 1      ? BM_PASSED_ALONE
                     : trust && !trust(comm) ? BM_PASSED_FOREIGN
                                             : BM_SERVED;
-    if (PMPI_Comm_set_attr(comm, keyval, state)) {
-        on_delete(comm, keyval, state, NULL);
+    state->comm = comm;
+    pthread_mutex_lock(&lock);
+    link_state(state);
+    pthread_mutex_unlock(&lock);
+    if (bm_comm_watch(comm, on_delete, state)) {
+        on_delete(comm, 0, state, NULL);
         return NULL;
     }
-    state->comm = comm;
     return state;
 }
 
@@ -136,10 +154,7 @@ struct bm_state *bm_state_fetch(MPI_Comm comm)
     struct bm_state *state = find_state(comm);
     if (!state && is_started)
         state = attach_state(comm, trusts);
-    if (!state)
-        return &off;
-    bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)] = state;
-    return state;
+    return state ? state : &off;
 }
 
 static void set_up(struct bm_state *state)
@@ -167,7 +182,7 @@ enum bm_outcome bm_state_age(struct bm_state *state, size_t bytes, bool is_urgen
 
 static struct bm_state *find_or_attach(MPI_Comm comm)
 {
-    make_keyval();
+    pthread_once(&types_once, bm_types_init);
     struct bm_state *state = find_state(comm);
     return state ? state : attach_state(comm, NULL);
 }
@@ -214,8 +229,9 @@ int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
     if (!comm || !*comm || *comm == MPI_COMM_NULL || *comm == MPI_COMM_WORLD)
         return release(comm);
     /* Ranks can have their attributes in different orders, so ours goes first on all. */
-    if (find_state(*comm))
-        PMPI_Comm_delete_attr(*comm, keyval);
+    struct bm_state *state = find_state(*comm);
+    if (state)
+        empty_state(state);
     struct dying entry = {*comm, dying};
     dying = &entry;
     int code = release(comm);
@@ -225,7 +241,7 @@ int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
 
 void bm_coll_start_session(bm_coll_trust_fn *trust)
 {
-    make_keyval();
+    pthread_once(&types_once, bm_types_init);
     pthread_mutex_lock(&lock);
     if (starts++ == 0)
         trusts = trust;
@@ -233,21 +249,17 @@ void bm_coll_start_session(bm_coll_trust_fn *trust)
     pthread_mutex_unlock(&lock);
 }
 
-/* States stay on their communicators, empty, until the host deletes the attributes. */
 void bm_coll_stop_session(void)
 {
     pthread_mutex_lock(&lock);
     bool is_last = --starts == 0;
-    struct bm_state *state = all_states;
     pthread_mutex_unlock(&lock);
     if (!is_last)
         return;
     is_started = false;
-    for (; state; state = state->next)
-        empty_state(state);
-    int key = atomic_exchange(&keyval, MPI_KEYVAL_INVALID);
-    if (key != MPI_KEYVAL_INVALID)
-        PMPI_Comm_free_keyval(&key);
+    for (size_t i = 0; i < sizeof bm_states / sizeof *bm_states; i++)
+        for (struct bm_state *state; (state = bm_states[i]);)
+            empty_state(state);
 }
 
 static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
@@ -261,11 +273,7 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 void bm_coll_start(bm_coll_trust_fn *trust)
 {
     bm_coll_start_session(trust);
-    int key;
-    if (PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, NULL))
-        return;
-    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    PMPI_Comm_free_keyval(&key);
+    bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
 }
 
 const char *bm_coll_setup_error(void)

@@ -11,17 +11,17 @@ struct bm_state {
     int rank, size;
     size_t age;               /* the work that was passed before set-up */
     struct bm_engine *engine; /* NULL until then */
-    struct bm_state *next, *next_spare;
+    struct bm_state *next;    /* in its chain, or among the spare ones */
 };
 
-/* A cache in front of the attribute. States are reused but never freed, so a thread can always
- * look at one that it finds here, even if another is freeing its communicator. */
+/* Chains of states by the hash of their handles, the latest used first. States are reused but never
+ * freed, so a thread can look at the first without a lock, even if another is freeing it. */
 #define BM_STATE_BITS 10
 extern struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS] __attribute__((visibility("hidden")));
 
 struct bm_state *bm_state_fetch(MPI_Comm comm);
 
-/* NULL unless the cache has it. */
+/* NULL unless it is the first of its chain. */
 static inline struct bm_state *bm_state_cached(MPI_Comm comm)
 {
     struct bm_state *state =

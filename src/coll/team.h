@@ -5,13 +5,14 @@
 
 #include <string.h>
 
-#include "coll/kernel.h"
+#include "coll/courier.h"
 #include "coll/tree.h"
 #include "shm/ring.h"
 
 struct bm_team {
     struct bm_ring ring;
     const struct bm_kernels *kernels;
+    struct bm_courier courier;
     size_t stream_from; /* the size of a result that would not stay in this rank's cache */
     int *toward;        /* by rank: the next one on the way there through the tree */
     int *circle;        /* this rank and its neighbours in the tree, ascending */
@@ -84,11 +85,20 @@ static inline void bm_deliver(const struct bm_team *team, char *out, const char 
         bm_copy(team, out, in, size);
 }
 
+/* Copy into a post. */
+static inline void bm_fill(struct bm_team *team, char *out, const char *in, size_t size)
+{
+    if (size < BM_COURIER_FROM)
+        bm_copy(team, out, in, size);
+    else
+        bm_courier_copy(&team->courier, team->kernels, out, in, size);
+}
+
 static inline void bm_post(struct bm_team *team, uint64_t step, const char *in, size_t size,
                            int readers)
 {
     char *data = bm_ring_claim(&team->ring, step, size, readers);
-    bm_copy(team, data, in, size);
+    bm_fill(team, data, in, size);
     bm_ring_publish(&team->ring, step, data);
 }
 

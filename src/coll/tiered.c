@@ -70,7 +70,7 @@ static void reduce_piece(struct bm_team *team, const struct bm_task *task, size_
             bm_fold_in(team, &fold, bm_ring_read(ring, rank, step), out);
     }
     if (!has_followers(ring, task->root))
-        bm_copy(team, out, task->in + at, size);
+        bm_fill(team, out, task->in + at, size);
     if (!is_root)
         bm_ring_publish(ring, step, out);
     bm_ring_finish(ring, step);

@@ -22,6 +22,8 @@ uint64_t bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, u
     int spins = waiter->crowded ? 0 : SPINS;
     unsigned yields = 0;
     for (;;) {
+        /* The data beside a flag then arrives with it, not after it. */
+        __builtin_prefetch((const char *) flag + 64);
         uint64_t seen = atomic_load_explicit(flag, memory_order_acquire);
         if (seen >= value)
             return seen;

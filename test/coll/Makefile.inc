@@ -10,7 +10,7 @@ check_PROGRAMS += test/coll/test_races
 TESTS += test/coll/test_races
 test_coll_test_races_SOURCES = test/coll/test_threads.c src/shm/ring.c src/shm/wait.c \
 	src/coll/algorithms.c src/coll/blocks.c src/coll/flat.c src/coll/kernel.c src/coll/slices.c \
-	src/coll/team.c src/coll/tiered.c
+	src/coll/courier.c src/coll/team.c src/coll/tiered.c
 test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 test_coll_test_races_LDADD = $(CMOCKA_LIBS)
 endif

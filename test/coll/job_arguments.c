@@ -36,7 +36,7 @@ static void strided(void)
 {
     bcast_to_strided(100, 0, MPI_SUCCESS);
     bcast_to_strided(100, 1, MPI_SUCCESS);
-    bcast_to_strided(300000, 0, BM_COLL_PASS);
+    bcast_to_strided(1100000, 0, BM_COLL_PASS);
 
     /* As large as its extent, yet not in the order of memory. */
     MPI_Datatype swapped;

@@ -6,7 +6,7 @@
 
 #include "coll/job.h"
 
-#define ROOM ((size_t) 4 << 20)
+#define ROOM ((size_t) 5 << 20)
 
 static int *device;
 
@@ -66,7 +66,7 @@ int main(int argc, char **argv)
     }
     check_sum(data, 1, WORLD, MPI_SUCCESS);
     check_sum(data, 20000, WORLD, MPI_SUCCESS);
-    check_sum(data, 1000000, WORLD, BM_COLL_PASS);
+    check_sum(data, 1100000, WORLD, BM_COLL_PASS);
 
     MPI_Comm later;
     MPI_Comm_dup(WORLD, &later);

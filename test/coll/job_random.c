@@ -102,7 +102,7 @@ static struct buffer make_buffer(const struct call *call, int blocks, bool is_va
                             .count = call->items,
                             .items = (size_t) call->items * (size_t) blocks,
                             .pitch = (size_t) family->extent};
-    bool is_small = (size_t) call->items * (size_t) family->size * (size_t) size < 1 << 20;
+    bool is_small = (size_t) call->items * (size_t) family->size * (size_t) size < 4 << 20;
     size_t style = is_varied && (!reduces(call) || family->kind == MAP) ? below(&own_seed, 4) : 0;
     if (style == 1 && is_small) {
         buffer.pitch *= 3;
@@ -277,8 +277,8 @@ int main(int argc, char **argv)
 
     long served = 0, rounds = strtol(argv[1], NULL, 10);
     for (long turn = 0; turn < rounds * BM_COLLECTIVES * BM_ALGORITHMS; turn++) {
-        struct call call = {.collective = turn / BM_ALGORITHMS % BM_COLLECTIVES};
-        enum bm_algorithm algorithm = turn % BM_ALGORITHMS;
+        struct call call = {.collective = (unsigned) turn / BM_ALGORITHMS % BM_COLLECTIVES};
+        enum bm_algorithm algorithm = (unsigned) turn % BM_ALGORITHMS;
         if (size > 1 &&
             (algorithm == BM_ALGORITHM_HOST || !bm_coll_force(WORLD, call.collective, algorithm)))
             continue;

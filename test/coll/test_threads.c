@@ -115,7 +115,7 @@ static void *run_rank(void *argument)
     team.stream_from = 100000;
     uint64_t seed = ranks << 32, own_seed = (uint64_t) self->rank << 40;
     for (int done = 0; done < job->calls;) {
-        struct call call = {.collective = below(&seed, BM_COLLECTIVES), .ranks = ranks};
+        struct call call = {.collective = (unsigned) below(&seed, BM_COLLECTIVES), .ranks = ranks};
         bm_algorithm_fn *algorithm = bm_algorithms[call.collective][below(&seed, BM_ALGORITHMS)];
         call.words = any_size(&seed, job->max_words);
         call.root = below(&seed, ranks);

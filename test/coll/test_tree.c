@@ -149,7 +149,7 @@ static void a_choice_fits_and_holds_up_to_its_last_size(void **state)
     for (int round = 0; round < 20000; round++) {
         struct bm_comm_shape shape = {(int) any_size(&seed, 4), 1 + (int) any_size(&seed, 300),
                                       (int) any_size(&seed, 4), below(&seed, 2)};
-        enum bm_collective collective = below(&seed, BM_COLLECTIVES);
+        enum bm_collective collective = (unsigned) below(&seed, BM_COLLECTIVES);
         uint64_t bytes = any_size(&seed, 1 << 26);
         const struct bm_rule *rule = bm_select(&rules, collective, bytes, &shape, &last);
         assert_true(bm_algorithm_fits(collective, rule->algorithm, shape.nodes));

@@ -1,0 +1,39 @@
+#include "coll/courier.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+enum {
+    PERIOD = 64, /* copies, of which the last few are timed */
+    SAMPLES = 2  /* of each way; the lower counts, since an interruption can only add time */
+};
+
+static uint64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
+}
+
+void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernels, char *out,
+                     const char *in, size_t size)
+{
+    unsigned left = PERIOD - 1 - courier->copies++ % PERIOD;
+    bool streams = courier->streams != (left < SAMPLES);
+    bm_copy_fn *copy = streams ? kernels->stream : kernels->copy;
+    if (left >= 2 * SAMPLES) {
+        copy(out, in, size);
+        return;
+    }
+    uint64_t start = nanoseconds();
+    copy(out, in, size);
+    /* Plain stores are still on their way when the copy returns. */
+    atomic_thread_fence(memory_order_seq_cst);
+    uint64_t cost = (nanoseconds() - start) * 1024 / size;
+    if (left % SAMPLES == SAMPLES - 1 || cost < courier->cost[streams])
+        courier->cost[streams] = cost;
+    /* Streaming must win clearly, as it also costs the reader a trip to memory. */
+    if (left == 0) {
+        courier->streams = 3 * courier->cost[true] < 2 * courier->cost[false];
+    }
+}

@@ -1,0 +1,28 @@
+/* Copying long data into a post, in whichever of two ways is faster just now.
+ *
+ * Where writer and reader share a cache, plain stores are fastest. Where they do not, streaming
+ * stores through memory can be two or three times as fast, since no line has to be taken back from
+ * the reader's cache. The bind map cannot settle this: it depends on the CPU, and a hypervisor
+ * moves cores between caches unseen. So the writer times both. Readers need not know what it chose.
+ */
+#ifndef BM_COLL_COURIER_H
+#define BM_COLL_COURIER_H
+
+#include <stdint.h>
+
+#include "coll/kernel.h"
+
+/* Shorter data is not worth a fence, nor long enough to time. */
+#define BM_COURIER_FROM 2048
+
+/* Start at zero. */
+struct bm_courier {
+    bool streams;
+    unsigned copies;
+    uint64_t cost[2]; /* nanoseconds for a KiB, without and with streaming */
+};
+
+void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernels, char *out,
+                     const char *in, size_t size);
+
+#endif
