@@ -72,8 +72,8 @@ static bindmap_status_t record(const struct bm_survey *survey, const struct bm_f
     int blamed = 0;
     for (int local = 0; local < survey->rank_count; local++)
         blamed += verdict->blames[local];
-    int *ranks = reallocarray(
-        finding->ranks, (size_t) (finding->rank_count + blamed * fold->node_count), sizeof *ranks);
+    int count = finding->rank_count + blamed * fold->node_count;
+    int *ranks = reallocarray(finding->ranks, (size_t) count, sizeof *ranks);
     if (!ranks)
         return bm_fail_memory();
     finding->ranks = ranks;

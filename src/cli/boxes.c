@@ -98,8 +98,10 @@ static int even_columns(const struct cli_box *list, int first, int room)
         widest = list[i].width > widest ? list[i].width : widest;
     }
     int most = (room + gap_after(&list[first])) / (widest + gap_after(&list[first]));
-    if (total <= room || most < 1)
-        return total <= room ? count : 1;
+    if (count < 2 || most < 1)
+        return 1;
+    if (total <= room)
+        return count;
     int rows = (count + most - 1) / most;
     return (count + rows - 1) / rows;
 }

@@ -8,7 +8,7 @@
 #include "util/error.h"
 
 #define WINDOW_BYTES (2 * CLI_MAX_PIECE_BYTES)
-#define FIRST_READ_BYTES (64L << 10)
+#define FIRST_WINDOW_BYTES 4096
 #define MAX_TREE_BYTES (128L << 20)
 
 struct scanner {
@@ -16,6 +16,7 @@ struct scanner {
     char *window;
     char *at;
     char *end;
+    long size;  /* of the window */
     long total; /* bytes read */
     long line;
     bindmap_status_t status;
@@ -44,22 +45,33 @@ static bindmap_status_t fail_size(void)
                    CLI_MAX_REPORT_BYTES >> 20);
 }
 
-/* Have need bytes ahead, unless the input ends first. */
-static void fill(struct scanner *scanner, long need)
+/* Move what is unread to the front of a window that doubles up to its limit, and fill the rest. */
+static void read_more(struct scanner *scanner)
 {
     long kept = scanner->end - scanner->at;
-    if (kept >= need || feof(scanner->in) || scanner->status != BINDMAP_OK)
-        return;
+    long size = scanner->size < WINDOW_BYTES ? 2 * scanner->size : WINDOW_BYTES;
     memmove(scanner->window, scanner->at, (size_t) kept);
-    long wanted = need < CLI_MAX_PIECE_BYTES ? FIRST_READ_BYTES : WINDOW_BYTES - kept;
-    long got = (long) fread(scanner->window + kept, 1, (size_t) wanted, scanner->in);
-    scanner->at = scanner->window;
-    scanner->end = scanner->window + kept + got;
+    char *window = realloc(scanner->window, (size_t) size);
+    if (!window) {
+        scanner->status = bm_fail_memory();
+        return;
+    }
+    long got = (long) fread(window + kept, 1, (size_t) (size - kept), scanner->in);
+    scanner->window = scanner->at = window;
+    scanner->end = window + kept + got;
+    scanner->size = size;
     scanner->total += got;
     if (ferror(scanner->in))
         scanner->status = bm_fail(BINDMAP_ERR_INPUT, "%s", strerror(errno));
     else if (scanner->total > CLI_MAX_REPORT_BYTES)
         scanner->status = fail_size();
+}
+
+/* Have need bytes ahead, unless the input ends first. */
+static void fill(struct scanner *scanner, long need)
+{
+    while (scanner->end - scanner->at < need && !feof(scanner->in) && scanner->status == BINDMAP_OK)
+        read_more(scanner);
 }
 
 /* The next character that is not white space, or EOF at the end or after a failure. */
@@ -186,13 +198,19 @@ bindmap_status_t cli_scan(FILE *in, cli_piece_reader *reader, void *context)
     struct stat file;
     if (fileno(in) >= 0 && fstat(fileno(in), &file) == 0 && file.st_size > CLI_MAX_REPORT_BYTES)
         return fail_size();
-    char *window = malloc(WINDOW_BYTES);
+    char *window = malloc(FIRST_WINDOW_BYTES);
     if (!window)
         return bm_fail_memory();
-    struct scanner scanner = {
-        in, window, window, window, .line = 1, .reader = reader, .context = context};
+    struct scanner scanner = {in,
+                              window,
+                              window,
+                              window,
+                              FIRST_WINDOW_BYTES,
+                              .line = 1,
+                              .reader = reader,
+                              .context = context};
     read_document(&scanner);
-    free(window);
+    free(scanner.window);
     return scanner.status;
 }
 

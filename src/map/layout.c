@@ -52,7 +52,7 @@ static bool formula_is_sound(const struct bm_layout *layout)
     int64_t block = layout->block;
     int64_t nodes = layout->node_count;
     if (layout->form == BM_LAYOUT_CYCLIC)
-        return block >= 1 && (nodes - 1) * block < layout->size;
+        return nodes >= 1 && block >= 1 && (nodes - 1) * block < layout->size;
     return layout->form == BM_LAYOUT_UNEVEN && block >= 2 && layout->full_nodes >= 1 &&
            layout->full_nodes <= nodes && nodes * (block - 1) + layout->full_nodes == layout->size;
 }

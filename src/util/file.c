@@ -22,11 +22,11 @@ static FILE *open_temporary(struct bm_file *file, const struct stat *old)
     file->target = old ? realpath(file->path, NULL) : strdup(file->path);
     if (!file->target || (old && access(file->target, W_OK) != 0))
         return NULL;
-    if (asprintf(&file->temporary, "%s.%x-%lx.tmp", file->target, (unsigned) getpid(),
-                 (unsigned long) now.tv_nsec) < 0) {
-        file->temporary = NULL;
+    char *name;
+    if (asprintf(&name, "%s.%x-%lx.tmp", file->target, (unsigned) getpid(),
+                 (unsigned long) now.tv_nsec) < 0)
         return NULL;
-    }
+    file->temporary = name;
     FILE *out = fopen(file->temporary, "wxe");
     if (out && old)
         fchmod(fileno(out), old->st_mode & 0777);

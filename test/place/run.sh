@@ -71,6 +71,14 @@ cc -D_GNU_SOURCE -fopenmp -o "$scratch/omp" "$srcdir/test/place/omp_where.c"
 is "OpenMP threads run in their places" "$(told "${place[@]}" --threads 2 "$scratch/omp")" \
     "$("$bindmap" plan -n 1 --threads 2 --json | jq -r '.ranks[0].omp_places[1:-1] | gsub("},{"; ":")')"
 
+if need_root; then
+    emit=(--emit openmpi --hosts 'node0,node1')
+    [[ $MPI_NAME == mpich ]] && emit=(--emit hydra)
+    read -ra options < <(cd "$scratch" && "$bindmap" plan -n 1 --within "$last" "${emit[@]}" 2>/dev/null)
+    is "emitted options serve two hosts" "$(cd "$scratch" && told limited "$tools/hosts" 2 \
+        "$MPIEXEC" -host node0,node1 -n 2 "${options[@]}" "$tell")" "$last:$last"
+fi
+
 if [[ -z $SANITIZER_FLAGS ]] && need_root && need_program srun; then
     run limited "$tools/slurm" salloc -Q -N 1 --exclusive bash -c '
         srun -n 2 $("$0" plan -n 2 --emit slurm) "$1" | sort

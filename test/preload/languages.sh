@@ -9,7 +9,7 @@ preloaded() { run launch 3 "$bindmap" run -- "$@"; }
 
 preloaded "$built/job_calls"
 for name in barrier "${sized[@]}"; do
-    is "C: every $name is served" "$status $(counts $name)" "0 300 0"
+    is "C: every $name is served" "$status $(counts "$name")" "0 300 0"
 done
 is "the statistics come once, on standard error" "$out$(grep -c 'total' <<<"$err")" 1
 
