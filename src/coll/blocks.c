@@ -10,7 +10,7 @@ static inline void collect(struct bm_team *team, const struct bm_task *task, uin
     size_t total = task->bytes * (size_t) ring->size;
     /* Each starts at itself, so that the ranks do not all pull at one box. */
     for (int i = 0, rank = ring->rank; i < ring->size; i++) {
-        const char *data = i == 0 ? task->in + at : bm_ring_read(ring, rank, step);
+        const char *data = i == 0 ? task->in + at : bm_ring_read(ring, rank, step, size);
         bm_deliver(team, task->out + (size_t) rank * task->stride + at, data, size, total);
         rank = rank + 1 < ring->size ? rank + 1 : 0;
     }
@@ -59,8 +59,8 @@ static void scatter_step(struct bm_team *team, const struct bm_task *task, size_
         }
         bm_ring_publish(ring, step, data);
     } else if (position >= 0 && position < count) {
-        bm_deliver(team, task->out + at, bm_ring_read(ring, root, step) + (size_t) position * size,
-                   size, task->bytes);
+        const char *data = bm_ring_read(ring, root, step, (size_t) count * size);
+        bm_deliver(team, task->out + at, data + (size_t) position * size, size, task->bytes);
     }
     bm_ring_finish(ring, step);
 }

@@ -4,8 +4,9 @@
 #include <time.h>
 
 enum {
-    PERIOD = 64, /* copies, of which the last few are timed */
-    SAMPLES = 2  /* of each way; the lower counts, since an interruption can only add time */
+    PERIOD = 256, /* copies, of which the last few are timed */
+    FIRST = 32,   /* copies in the first period */
+    SAMPLES = 2   /* of each way; the lower counts, since an interruption can only add time */
 };
 
 static uint64_t nanoseconds(void)
@@ -18,7 +19,7 @@ static uint64_t nanoseconds(void)
 void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernels, char *out,
                      const char *in, size_t size)
 {
-    unsigned left = PERIOD - 1 - courier->copies++ % PERIOD;
+    unsigned left = (FIRST - 1 - courier->copies++) % PERIOD;
     bool streams = courier->streams != (left < SAMPLES);
     bm_copy_fn *copy = streams ? kernels->stream : kernels->copy;
     if (left >= 2 * SAMPLES) {
@@ -33,7 +34,6 @@ void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernel
     if (left % SAMPLES == SAMPLES - 1 || cost < courier->cost[streams])
         courier->cost[streams] = cost;
     /* Streaming must win clearly, as it also costs the reader a trip to memory. */
-    if (left == 0) {
+    if (left == 0)
         courier->streams = 3 * courier->cost[true] < 2 * courier->cost[false];
-    }
 }

@@ -38,6 +38,13 @@ static inline bool bm_rests(const struct bm_ring *ring, int rank, int first, int
     return round >= first && round < last;
 }
 
+/* The parts in rank's post. */
+static inline int bm_part_count(const struct bm_ring *ring, int rank,
+                                const struct bm_exchange *exchange)
+{
+    return exchange->last - exchange->first - bm_rests(ring, rank, exchange->first, exchange->last);
+}
+
 /* Begin the next step and post its parts. The caller reads its partners' and finishes the step. */
 static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *exchange,
                                     const struct bm_parts *parts)
@@ -48,7 +55,7 @@ static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *ex
         last = (int) bm_min((size_t) last, (size_t) first + BM_PIECE / parts->size);
     *exchange = (struct bm_exchange){bm_ring_begin(ring), first, last};
 
-    int count = last - first - bm_rests(ring, ring->rank, first, last);
+    int count = bm_part_count(ring, ring->rank, exchange);
     if (count == 0)
         return;
     int readers = last - first == 1 ? bm_partner(ring, first) : BM_TO_ALL;
@@ -67,13 +74,13 @@ static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *ex
 }
 
 /* The part from the partner of round, who is another rank. */
-static inline const char *bm_exchange_read(const struct bm_ring *ring,
-                                           const struct bm_exchange *exchange,
+static inline const char *bm_exchange_read(struct bm_ring *ring, const struct bm_exchange *exchange,
                                            const struct bm_parts *parts, int round)
 {
     int partner = bm_partner(ring, round);
     int position = round - exchange->first - bm_rests(ring, partner, exchange->first, round);
-    return bm_ring_read(ring, partner, exchange->step) + (size_t) position * parts->size;
+    size_t size = (size_t) bm_part_count(ring, partner, exchange) * parts->size;
+    return bm_ring_read(ring, partner, exchange->step, size) + (size_t) position * parts->size;
 }
 
 #endif

@@ -10,7 +10,7 @@ void bm_flat_barrier(struct bm_team *team, const struct bm_task *task)
     bm_signal(team, step, BM_TO_ALL);
     for (int rank = 0; rank < ring->size; rank++)
         if (rank != ring->rank)
-            bm_ring_read(ring, rank, step);
+            bm_ring_read(ring, rank, step, 0);
     bm_ring_finish(ring, step);
 }
 
@@ -25,7 +25,7 @@ static inline void transfer(struct bm_team *team, const struct bm_task *task, co
         if (ring->rank == source)
             bm_post(team, step, in + at, size, readers);
         else if (readers == BM_TO_ALL || readers == ring->rank)
-            bm_deliver(team, task->out + at, bm_ring_read(ring, source, step), size, bytes);
+            bm_deliver(team, task->out + at, bm_ring_read(ring, source, step, size), size, bytes);
         bm_ring_finish(ring, step);
     }
 }
@@ -47,7 +47,8 @@ static inline void fold_posts(struct bm_team *team, const struct bm_task *task, 
     struct bm_fold fold = {task->reducer, size, ring->size, NULL};
     bool streams = task->bytes >= team->stream_from && task->in != task->out;
     for (int rank = 0; rank < ring->size; rank++)
-        bm_fold_in(team, &fold, rank == ring->rank ? task->in + at : bm_ring_read(ring, rank, step),
+        bm_fold_in(team, &fold,
+                   rank == ring->rank ? task->in + at : bm_ring_read(ring, rank, step, size),
                    streams ? team->scratch : task->out + at);
     if (streams)
         team->kernels->stream(task->out + at, team->scratch, size);

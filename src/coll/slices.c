@@ -54,7 +54,8 @@ static void reduce_for(struct bm_team *team, const struct bm_task *task, int rea
             size_t size = bm_part_size(&parts, rank);
             if (size > 0)
                 bm_deliver(team, task->out + at + (size_t) rank * slice,
-                           i == 0 ? own : bm_ring_read(ring, rank, ring->step), size, task->bytes);
+                           i == 0 ? own : bm_ring_read(ring, rank, ring->step, size), size,
+                           task->bytes);
             rank = rank + 1 < ring->size ? rank + 1 : 0;
         }
         bm_ring_finish(ring, ring->step);

@@ -8,7 +8,7 @@ void bm_tree_arrive(struct bm_team *team)
     uint64_t step = bm_ring_begin(ring);
     for (int i = 0; i < ring->neighbour_count; i++)
         if (team->circle[i] > ring->rank)
-            bm_ring_read(ring, team->circle[i], step);
+            bm_ring_read(ring, team->circle[i], step, 0);
     if (ring->rank != 0)
         bm_signal(team, step, team->toward[0]);
     bm_ring_finish(ring, step);
@@ -25,7 +25,7 @@ void bm_tree_release(struct bm_team *team)
     struct bm_ring *ring = &team->ring;
     uint64_t step = bm_ring_begin(ring);
     if (ring->rank != 0)
-        bm_ring_read(ring, team->toward[0], step);
+        bm_ring_read(ring, team->toward[0], step, 0);
     if (has_followers(ring, 0))
         bm_signal(team, step, BM_TO_NEIGHBOURS);
     bm_ring_finish(ring, step);
@@ -46,7 +46,8 @@ void bm_tree_bcast(struct bm_team *team, const struct bm_task *task)
     for (size_t at = 0; at < task->bytes; at += piece) {
         size_t size = bm_min(piece, task->bytes - at);
         uint64_t step = bm_ring_begin(ring);
-        const char *data = source == ring->rank ? task->out + at : bm_ring_read(ring, source, step);
+        const char *data =
+            source == ring->rank ? task->out + at : bm_ring_read(ring, source, step, size);
         if (has_followers(ring, task->root))
             bm_post(team, step, data, size, BM_TO_NEIGHBOURS);
         bm_deliver(team, task->out + at, data, size, task->bytes);
@@ -67,7 +68,7 @@ static void reduce_piece(struct bm_team *team, const struct bm_task *task, size_
         if (rank == ring->rank)
             bm_fold_in(team, &fold, task->in + at, out);
         else if (rank != target)
-            bm_fold_in(team, &fold, bm_ring_read(ring, rank, step), out);
+            bm_fold_in(team, &fold, bm_ring_read(ring, rank, step, size), out);
     }
     if (!has_followers(ring, task->root))
         bm_fill(team, out, task->in + at, size);

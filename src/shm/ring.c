@@ -10,11 +10,12 @@ static size_t capacity(const struct bm_ring *ring)
 bool bm_ring_init(struct bm_ring *ring, int rank, int size, struct bm_waiter waiter)
 {
     uint64_t *finished = calloc((size_t) (size - BM_TO_NEIGHBOURS), sizeof *finished);
-    if (!finished)
-        return false;
-    *ring = (struct bm_ring){
-        .rank = rank, .size = size, .finished = finished - BM_TO_NEIGHBOURS, .waiter = waiter};
-    return true;
+    *ring = (struct bm_ring){.rank = rank,
+                             .size = size,
+                             .finished = finished ? finished - BM_TO_NEIGHBOURS : NULL,
+                             .expected = calloc((size_t) size, sizeof *ring->expected),
+                             .waiter = waiter};
+    return ring->finished && ring->expected;
 }
 
 void bm_ring_attach(struct bm_ring *ring, void *boxes, size_t box_size)
@@ -29,13 +30,15 @@ void bm_ring_free(struct bm_ring *ring)
 {
     if (ring->finished)
         free(ring->finished + BM_TO_NEIGHBOURS);
-    ring->finished = NULL;
+    free(ring->expected);
+    ring->finished = ring->expected = NULL;
 }
 
 static uint64_t await_rank(struct bm_ring *ring, int rank, uint64_t step)
 {
     if (ring->finished[rank] < step)
-        ring->finished[rank] = bm_wait(&ring->waiter, &bm_ring_box(ring, rank)->finished, step);
+        ring->finished[rank] =
+            bm_wait(&ring->waiter, &bm_ring_box(ring, rank)->finished, step, NULL, 0);
     return ring->finished[rank];
 }
 
@@ -58,7 +61,7 @@ void bm_ring_await(struct bm_ring *ring, const struct bm_post *post)
 
 char *bm_ring_take(struct bm_ring *ring, size_t size, struct bm_post *post)
 {
-    size_t room = (size + BM_LINE - 1) / BM_LINE * BM_LINE;
+    size_t room = bm_ring_room(size);
     size_t start = ring->head, end = start + room;
     if (end > capacity(ring)) {
         end = room;

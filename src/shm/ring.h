@@ -25,6 +25,10 @@
  * step. */
 #define BM_MIN_BOX (4 * BM_PIECE)
 
+/* The largest post that is fetched while its reader waits. With more, the writer would lose more by
+ * having lines taken from under it than the reader gains. */
+#define BM_PREFETCH 1024
+
 /* The readers of a post are one rank, or one of these. */
 enum {
     BM_TO_ALL = -1,
@@ -60,13 +64,15 @@ struct bm_ring {
     size_t head, room;       /* where the next data goes, and how much is free from there */
     unsigned oldest, newest; /* the live entries of post, modulo BM_SLOTS */
     uint64_t *finished;      /* by readers: a step that they are known to have finished */
+    uint64_t *expected;      /* by writer: the offset at which its next data probably starts */
     const int *neighbours;
     int neighbour_count;
     struct bm_waiter waiter;
     struct bm_post post[BM_SLOTS];
 };
 
-/* Start a view of size boxes, which are zeroed and can be given later. False if out of memory. */
+/* Start a view of size boxes, which are zeroed and can be given later. False if out of memory;
+ * free the view in any case. */
 bool bm_ring_init(struct bm_ring *ring, int rank, int size, struct bm_waiter waiter);
 void bm_ring_attach(struct bm_ring *ring, void *boxes, size_t box_size);
 void bm_ring_free(struct bm_ring *ring);
@@ -80,6 +86,11 @@ char *bm_ring_take(struct bm_ring *ring, size_t size, struct bm_post *post);
 static inline struct bm_box *bm_ring_box(const struct bm_ring *ring, int rank)
 {
     return (struct bm_box *) (ring->boxes + (size_t) rank * ring->box_size);
+}
+
+static inline size_t bm_ring_room(size_t size)
+{
+    return (size + BM_LINE - 1) / BM_LINE * BM_LINE;
 }
 
 static inline void bm_ring_retire(struct bm_ring *ring)
@@ -118,14 +129,24 @@ static inline void bm_ring_publish(struct bm_ring *ring, uint64_t step, const ch
     atomic_store_explicit(&slot->step, step, memory_order_release);
 }
 
-/* Wait for a post that the caller is a reader of. It lasts until the caller finishes the step. */
-static inline const char *bm_ring_read(const struct bm_ring *ring, int rank, uint64_t step)
+/* Wait for a post of size bytes that the caller is a reader of. It lasts until the caller finishes
+ * the step. Short data is fetched meanwhile, so that it arrives with its flag and not after it; a
+ * wrong guess of its place costs only time. */
+static inline const char *bm_ring_read(struct bm_ring *ring, int rank, uint64_t step, size_t size)
 {
-    const struct bm_box *box = bm_ring_box(ring, rank);
-    const struct bm_slot *slot = &box->slot[step % BM_SLOTS];
-    if (atomic_load_explicit(&slot->step, memory_order_acquire) < step)
-        bm_wait(&ring->waiter, &slot->step, step);
-    return (const char *) box + slot->offset;
+    const char *box = (const char *) bm_ring_box(ring, rank);
+    const struct bm_slot *slot = &bm_ring_box(ring, rank)->slot[step % BM_SLOTS];
+    bool is_in_slot = size <= sizeof slot->data;
+    if (atomic_load_explicit(&slot->step, memory_order_acquire) < step) {
+        if (is_in_slot)
+            bm_wait(&ring->waiter, &slot->step, step, slot->data + size - 1, 1);
+        else
+            bm_wait(&ring->waiter, &slot->step, step, box + ring->expected[rank],
+                    size <= BM_PREFETCH ? size : 0);
+    }
+    if (!is_in_slot)
+        ring->expected[rank] = slot->offset + bm_ring_room(size);
+    return box + slot->offset;
 }
 
 /* The release store keeps the caller's reads of posts up to step before their overwriting. */

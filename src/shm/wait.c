@@ -17,13 +17,14 @@ static inline void relax(void)
 #endif
 }
 
-uint64_t bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value)
+uint64_t bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value,
+                 const char *data, size_t size)
 {
     int spins = waiter->crowded ? 0 : SPINS;
     unsigned yields = 0;
     for (;;) {
-        /* The data beside a flag then arrives with it, not after it. */
-        __builtin_prefetch((const char *) flag + 64);
+        for (size_t at = 0; at < size; at += 64)
+            __builtin_prefetch(data + at);
         uint64_t seen = atomic_load_explicit(flag, memory_order_acquire);
         if (seen >= value)
             return seen;

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct bm_waiter {
@@ -15,7 +16,9 @@ struct bm_waiter {
 };
 
 /* Wait until flag, which only grows, is at least value, and return what it was then. What its
- * writer stored before raising it is visible afterwards. */
-uint64_t bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value);
+ * writer stored before raising it is visible afterwards. Meanwhile size bytes at data are kept in
+ * cache. */
+uint64_t bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value,
+                 const char *data, size_t size);
 
 #endif
