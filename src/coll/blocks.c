@@ -16,7 +16,7 @@ static inline void collect(struct bm_team *team, const struct bm_task *task, uin
     }
 }
 
-void bm_flat_gather(struct bm_team *team, const struct bm_task *task)
+static inline void gather(struct bm_team *team, const struct bm_task *task)
 {
     struct bm_ring *ring = &team->ring;
     size_t piece = bm_pipeline_piece(task->bytes, 1);
@@ -30,8 +30,9 @@ void bm_flat_gather(struct bm_team *team, const struct bm_task *task)
         bm_ring_finish(ring, step);
     }
 }
+BM_ALGORITHM(bm_flat_gather, gather)
 
-void bm_flat_allgather(struct bm_team *team, const struct bm_task *task)
+static inline void allgather(struct bm_team *team, const struct bm_task *task)
 {
     for (size_t at = 0; at < task->bytes; at += BM_PIECE) {
         size_t size = bm_min(BM_PIECE, task->bytes - at);
@@ -41,6 +42,7 @@ void bm_flat_allgather(struct bm_team *team, const struct bm_task *task)
         bm_ring_finish(&team->ring, step);
     }
 }
+BM_ALGORITHM(bm_flat_allgather, allgather)
 
 /* One post holds the pieces of count ranks, from the first-th of those other than the root. */
 static void scatter_step(struct bm_team *team, const struct bm_task *task, size_t at, size_t size,
@@ -65,7 +67,7 @@ static void scatter_step(struct bm_team *team, const struct bm_task *task, size_
     bm_ring_finish(ring, step);
 }
 
-void bm_flat_scatter(struct bm_team *team, const struct bm_task *task)
+static inline void scatter(struct bm_team *team, const struct bm_task *task)
 {
     size_t piece = bm_pipeline_piece(task->bytes, 1);
     size_t others = (size_t) team->ring.size - 1;
@@ -79,6 +81,7 @@ void bm_flat_scatter(struct bm_team *team, const struct bm_task *task)
                        size, task->bytes);
     }
 }
+BM_ALGORITHM(bm_flat_scatter, scatter)
 
 void bm_flat_alltoall(struct bm_team *team, const struct bm_task *task)
 {

@@ -30,10 +30,11 @@ static inline void transfer(struct bm_team *team, const struct bm_task *task, co
     }
 }
 
-void bm_flat_bcast(struct bm_team *team, const struct bm_task *task)
+static inline void bcast(struct bm_team *team, const struct bm_task *task)
 {
     transfer(team, task, task->out, task->root, BM_TO_ALL);
 }
+BM_ALGORITHM(bm_flat_bcast, bcast)
 
 void bm_flat_hand_over(struct bm_team *team, const struct bm_task *task, int source)
 {
@@ -45,7 +46,7 @@ static inline void fold_posts(struct bm_team *team, const struct bm_task *task, 
 {
     struct bm_ring *ring = &team->ring;
     struct bm_fold fold = {task->reducer, size, ring->size, NULL};
-    bool streams = task->bytes >= team->stream_from && task->in != task->out;
+    bool streams = size > BM_SHORT && task->bytes >= team->stream_from && task->in != task->out;
     for (int rank = 0; rank < ring->size; rank++)
         bm_fold_in(team, &fold,
                    rank == ring->rank ? task->in + at : bm_ring_read(ring, rank, step, size),
@@ -54,7 +55,7 @@ static inline void fold_posts(struct bm_team *team, const struct bm_task *task, 
         team->kernels->stream(task->out + at, team->scratch, size);
 }
 
-void bm_flat_reduce(struct bm_team *team, const struct bm_task *task)
+static inline void reduce(struct bm_team *team, const struct bm_task *task)
 {
     struct bm_ring *ring = &team->ring;
     size_t piece = bm_pipeline_piece(task->bytes, task->reducer->unit);
@@ -68,8 +69,9 @@ void bm_flat_reduce(struct bm_team *team, const struct bm_task *task)
         bm_ring_finish(ring, step);
     }
 }
+BM_ALGORITHM(bm_flat_reduce, reduce)
 
-void bm_flat_allreduce(struct bm_team *team, const struct bm_task *task)
+static inline void allreduce(struct bm_team *team, const struct bm_task *task)
 {
     size_t piece = bm_piece(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += piece) {
@@ -80,6 +82,7 @@ void bm_flat_allreduce(struct bm_team *team, const struct bm_task *task)
         bm_ring_finish(&team->ring, step);
     }
 }
+BM_ALGORITHM(bm_flat_allreduce, allreduce)
 
 /* In place, a result overwrites block 0, which has been used by then. */
 void bm_flat_reduce_scatter(struct bm_team *team, const struct bm_task *task)

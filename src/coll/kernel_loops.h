@@ -14,8 +14,8 @@
     {                                                                                              \
         size_t at = 0, head = bytes >= 1024 ? before_line(out, bytes) : 0;                         \
         LOOP(type, sizeof(type), head, expression)                                                 \
-        LOOP(type, WIDTH, bytes, expression)                                                       \
-        LOOP(type, sizeof(type), bytes, expression)                                                \
+        _Pragma("GCC unroll 4") LOOP(type, WIDTH, bytes, expression)                               \
+            LOOP(type, sizeof(type), bytes, expression)                                            \
     }
 
 #define X_IF(mask) (((mask) & (__typeof__(mask)) x) | (~(mask) & (__typeof__(mask)) y))
@@ -45,27 +45,35 @@ KERNEL(bxor, uint8_t, x ^ y)
 
 typedef long long NAME(block) __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 
-/* Whole cache lines of out are written by store; the ends, by memcpy. */
-#define COPY(store)                                                                                \
-    size_t at = before_line(out, bytes);                                                           \
-    memcpy(out, in, at);                                                                           \
-    for (; at + CACHE_LINE <= bytes; at += CACHE_LINE)                                             \
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < CACHE_LINE; i += WIDTH)                     \
-            store((void *) (out + at + i), *(const NAME(block) *) (in + at + i));                  \
-    memcpy(out + at, in + at, bytes - at)
-
 #define STORE(address, vector) (*(NAME(block) *) (address) = (vector))
 
-/* From a few KiB, memcpy uses "rep movsb", which on some CPUs is ten times slower when the two
- * addresses differ by a few bytes modulo the page size. */
+#define COPY_LINE(store, at)                                                                       \
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < CACHE_LINE; i += WIDTH)                         \
+        store((void *) (out + (at) + i), *(const NAME(block) *) (in + (at) + i))
+
+/* This beats memcpy on lines that another core has. From a few KiB that also uses "rep movsb",
+ * which on some CPUs is ten times slower when the addresses differ by a few bytes modulo the page
+ * size. */
 static TARGET void NAME(copy)(char *out, const char *in, size_t bytes)
 {
-    COPY(STORE);
+    if (bytes < CACHE_LINE) {
+        memcpy(out, in, bytes);
+        return;
+    }
+    /* The ends overlap the whole lines between them. */
+    COPY_LINE(STORE, 0);
+    for (size_t at = 1 + before_line(out + 1, bytes); at + CACHE_LINE < bytes; at += CACHE_LINE)
+        COPY_LINE(STORE, at);
+    COPY_LINE(STORE, bytes - CACHE_LINE);
 }
 
 static TARGET void NAME(stream)(char *out, const char *in, size_t bytes)
 {
-    COPY(STREAM);
+    size_t at = before_line(out, bytes);
+    memcpy(out, in, at);
+    for (; at + CACHE_LINE <= bytes; at += CACHE_LINE)
+        COPY_LINE(STREAM, at);
+    memcpy(out + at, in + at, bytes - at);
     STREAM_FENCE();
 }
 

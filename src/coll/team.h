@@ -42,6 +42,24 @@ bool bm_team_init(struct bm_team *team, const struct bm_tree *tree, int rank,
                   struct bm_waiter waiter);
 void bm_team_free(struct bm_team *team);
 
+/* Define name as an algorithm that compiles body twice. In the copy for short data, the compiler
+ * drops the loop over pieces and every choice of a way to copy, which are a tenth of such a call.
+ */
+#define BM_ALGORITHM(name, body)                                                                   \
+    static __attribute__((noinline)) void name##_long(struct bm_team *team,                        \
+                                                      const struct bm_task *task)                  \
+    {                                                                                              \
+        body(team, task);                                                                          \
+    }                                                                                              \
+    __attribute__((flatten)) void name(struct bm_team *team, const struct bm_task *task)           \
+    {                                                                                              \
+        const struct bm_task copy = *task;                                                         \
+        if (copy.bytes - 1 < BM_SHORT)                                                             \
+            body(team, &copy);                                                                     \
+        else                                                                                       \
+            name##_long(team, task);                                                               \
+    }
+
 static inline size_t bm_min(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -67,7 +85,7 @@ static inline void bm_copy(const struct bm_team *team, char *out, const char *in
 {
     if (size == 8)
         memcpy(out, in, 8);
-    else if (size < 2048)
+    else if (size < 256)
         memcpy(out, in, size);
     else
         team->kernels->copy(out, in, size);
@@ -79,7 +97,7 @@ static inline void bm_deliver(const struct bm_team *team, char *out, const char 
 {
     if (out == in)
         return;
-    if (total >= team->stream_from)
+    if (size > BM_SHORT && total >= team->stream_from)
         team->kernels->stream(out, in, size);
     else
         bm_copy(team, out, in, size);

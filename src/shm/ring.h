@@ -18,6 +18,9 @@
 #define BM_LINE 128
 #define BM_SLOTS 64
 
+/* The largest post that travels beside its flag. */
+#define BM_SHORT (BM_LINE - 16)
+
 /* The largest post. */
 #define BM_PIECE ((size_t) 32 << 10)
 
@@ -38,7 +41,7 @@ enum {
 struct bm_slot {
     _Atomic uint64_t step;
     uint64_t offset; /* of the data in the box */
-    char data[BM_LINE - 16];
+    char data[BM_SHORT];
 };
 
 struct bm_box {
@@ -115,7 +118,7 @@ static inline char *bm_ring_claim(struct bm_ring *ring, uint64_t step, size_t si
     struct bm_slot *slot = &ring->own->slot[step % BM_SLOTS];
     struct bm_post *post = &ring->post[ring->newest % BM_SLOTS];
     *post = (struct bm_post){.step = step, .readers = readers};
-    char *data = size <= sizeof slot->data ? slot->data : bm_ring_take(ring, size, post);
+    char *data = size <= BM_SHORT ? slot->data : bm_ring_take(ring, size, post);
     ring->newest++;
     return data;
 }
@@ -136,7 +139,7 @@ static inline const char *bm_ring_read(struct bm_ring *ring, int rank, uint64_t 
 {
     const char *box = (const char *) bm_ring_box(ring, rank);
     const struct bm_slot *slot = &bm_ring_box(ring, rank)->slot[step % BM_SLOTS];
-    bool is_in_slot = size <= sizeof slot->data;
+    bool is_in_slot = size <= BM_SHORT;
     if (atomic_load_explicit(&slot->step, memory_order_acquire) < step) {
         if (is_in_slot)
             bm_wait(&ring->waiter, &slot->step, step, slot->data + size - 1, 1);
