@@ -1,13 +1,10 @@
-BENCHMARKS += bench/plan
+BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
+	bench/traffic
+EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h bench/traffic.sh
 
-BENCHMARKS += bench/collectives
 bench_collectives_LDADD = $(MPI_LIBS) -lm
-
-BENCHMARKS += bench/passed
+bench_lookups_LDADD = libcore.la
 bench_passed_LDADD = $(MPI_LIBS) -ldl
 bench_passed_LDFLAGS = -export-dynamic
-EXTRA_DIST += bench/passed.sh
-BENCHMARKS += bench/create bench/lookups bench/scale
-bench_lookups_LDADD = libcore.la
 bench_scale_LDADD = libcore.la
-EXTRA_DIST += bench/instructions bench/simulate.h
+bench_traffic_LDADD = $(MPI_LIBS)

@@ -17,7 +17,8 @@ static inline __attribute__((always_inline)) bool is_the_hosts(enum bm_collectiv
         if (!plan || (plan->algorithm != BM_ALGORITHM_HOST && plan->last == UINT64_MAX))
             return false;
         size_t bytes = (size_t) count * bm_type_entry(type)->size;
-        if (!bytes || bm_engine_choose(state->engine, collective, bytes) != BM_ALGORITHM_HOST)
+        if ((!bytes && collective != BM_BARRIER) ||
+            bm_engine_choose(state->engine, collective, bytes) != BM_ALGORITHM_HOST)
             return false;
     }
     bm_count(collective, state->closed ? state->closed : BM_PASSED_RULE);
@@ -30,6 +31,7 @@ static inline __attribute__((always_inline)) bool is_the_hosts(enum bm_collectiv
     SHORTCUT(COLLECTIVE, USES_SEND ? send_count : recv_count, USES_SEND ? send_type : recv_type)
 
 /* clang-format off */
+#define serve_MPI_Barrier                 bm_coll_barrier
 #define serve_MPI_Bcast                   bm_coll_bcast
 #define serve_MPI_Reduce                  bm_coll_reduce
 #define serve_MPI_Allreduce               bm_coll_allreduce
@@ -40,6 +42,7 @@ static inline __attribute__((always_inline)) bool is_the_hosts(enum bm_collectiv
 #define serve_MPI_Alltoall                bm_coll_alltoall
 
 /* A reduction in place may have to work round a fault of the host. */
+#define shortcut_MPI_Barrier              SHORTCUT(BM_BARRIER, 0, MPI_BYTE)
 #define shortcut_MPI_Bcast                SHORTCUT(BM_BCAST, count, type)
 #define shortcut_MPI_Reduce               (!(send == MPI_IN_PLACE && root) && SHORTCUT(BM_REDUCE, count, type))
 #define shortcut_MPI_Allreduce            SHORTCUT(BM_ALLREDUCE, count, type)
@@ -65,12 +68,7 @@ static inline __attribute__((always_inline)) bool is_the_hosts(enum bm_collectiv
 #define SERVE(NAME, PARAMETERS, ARGUMENTS) SERVE_AS(NAME, NAME, PARAMETERS, ARGUMENTS)
 #define SERVE_LARGE(NAME, PARAMETERS, ARGUMENTS) SERVE_AS(NAME##_c, NAME, PARAMETERS, ARGUMENTS)
 
-int MPI_Barrier(MPI_Comm comm)
-{
-    int code = bm_coll_barrier(comm);
-    return code == BM_COLL_PASS ? PMPI_Barrier(comm) : code;
-}
-
+SERVE(MPI_Barrier, (MPI_Comm comm), (comm))
 SERVED_ENTRIES(SERVE, int)
 LARGE_COUNT_ENTRIES(SERVE_LARGE)
 
