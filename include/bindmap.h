@@ -80,8 +80,8 @@ const char *bindmap_level_name(bindmap_level_t level);
 /* Map the whole job through its launcher's PMIx server, with no MPI or before MPI_Init.
  *
  * Collective over the job; one thread of a process at a time. flags must be 0. The caller frees
- * *map. Fails on all ranks alike; without a PMIx server, with BINDMAP_ERR_LAUNCHER. The
- * connection to the server stays open until the process exits. */
+ * *map. Fails on all ranks alike; without a PMIx server, with BINDMAP_ERR_LAUNCHER. With PMIx 4,
+ * the connection to the server stays open until the process exits. */
 bindmap_status_t bindmap_create_pmix(unsigned flags, bindmap_t **map);
 
 /* Free *map and set it to NULL; a null map is fine. Not collective, and allowed after

@@ -12,11 +12,15 @@ int bm_raise(MPI_Comm comm, int code)
 
 int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Comm comm)
 {
-    /* Packing nothing makes the host report a bad or uncommitted type through comm. */
+    /* Packing nothing makes the host report a bad or uncommitted type through comm. MPICH 5 then
+     * returns MPI_SUCCESS if the handler is the program's, but has not set the size. */
     char in = 0, out;
-    int position = 0;
+    int position = 0, packed = -1;
     MPI_Count size = 0;
-    int code = PMPI_Pack(&in, 0, buffer->type, &out, 1, &position, comm);
+    int code = PMPI_Pack_size(0, buffer->type, comm, &packed);
+    if (!code)
+        code =
+            packed < 0 ? MPI_ERR_TYPE : PMPI_Pack(&in, 0, buffer->type, &out, 1, &position, comm);
     if (!code)
         code = PMPI_Type_size_x(buffer->type, &size);
     buffer->element = (size_t) size;

@@ -180,10 +180,12 @@ static void disconnect(void)
 }
 
 /* PMIx 4 cannot be started a second time, as MPI_Init or the next map would. So a connection that
- * we open gets one more user, who stays until the process exits. */
+ * we open gets one more user, who stays until the process exits. PMIx 5 can, and must be: Open MPI
+ * 5 fails to start over a connection that is open. The headers can be older than the library. */
 static bindmap_status_t connect_to_server(pmix_proc_t *self)
 {
-    if (!PMIx_Initialized()) {
+    const char *version = PMIx_Get_version();
+    if (!PMIx_Initialized() && strtol(version + strcspn(version, "0123456789"), NULL, 10) < 5) {
         bindmap_status_t status = check(PMIx_Init(self, NULL, 0), "PMIx_Init");
         if (status)
             return status;

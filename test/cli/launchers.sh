@@ -40,7 +40,9 @@ run launch 3 "$bindmap" show --topology nonsense
 once "and so is a bad machine" 2 "--topology: 'nonsense'"
 run launch 2 "$bindmap" show --topology "$plain" --cpus 0:1:2 --json
 is "with --cpus, rank 0 alone prints" "$(masks <<<"$out")" "$kind:true:0:1:2"
-if need_program $other; then
+if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR >= 5)); then
+    skip "the other MPI's launcher" "this MPI refuses it by itself"
+elif need_program $other; then
     [[ $other == *mpich ]] || export OMPI_MCA_rmaps_base_oversubscribe=1
     run limited "$tools/isolate" $other -n 3 "$bindmap" show
     once "the other MPI's launcher" 3 "built for"

@@ -185,8 +185,15 @@ static void note_error(MPI_Comm *comm, int *code, ...)
     MPI_Error_class(*code, &handled_class);
 }
 
+/* After a program's own handler, MPICH 5 itself returns MPI_SUCCESS. */
+#ifdef BM_MPI_MPICH
+#define HIDES_CODE (MPICH_NUMVERSION >= 50000000)
+#else
+#define HIDES_CODE false
+#endif
+
 #define FAILS(class, call)                                                                         \
-    CHECK((handled_class = 0, (call) != MPI_SUCCESS && handled_class == (class)))
+    CHECK((handled_class = 0, ((call) != MPI_SUCCESS || HIDES_CODE) && handled_class == (class)))
 
 /* Only rank 0 makes the bad calls, which must not put it out of step, before set-up or after. */
 static void invalid(void)

@@ -18,9 +18,12 @@ if need_root; then
     ok "two groups without segments" launch_on 0,1,0,1,0,1 env BINDMAP_SHM_DIR=/no/such \
         "$jobs/job_inter"
     if $MPI_CAN_SPAWN; then
-        LAUNCH_HOSTS=3 run launch_on 0,0,1 "$jobs/job_spawn" 0 node1:256 node2:256
+        # Open MPI 5.0 by itself fails to spawn on, or to connect with, another of these hosts.
+        parents=0,0,1 second=node1 third=node2
+        [[ $MPI_NAME$MPI_MAJOR != openmpi5 ]] || parents=0,0 second=node0 third=node0
+        LAUNCH_HOSTS=3 run launch_on $parents "$jobs/job_spawn" 0 $second:256 $third:256
         is "spawn, connect, merge and spawn again" "$status $(sort <<<"$out" | xargs)" \
-            "0 generation 0 on node0 generation 1 on node1 generation 2 on node2"
+            "0 generation 0 on node0 generation 1 on $second generation 2 on $third"
         run launch_on 0,1 "$builddir/examples/coupler"
         is "the example of a coupler" "$status $(grep -c '^child [01] .* parent [01] ' <<<"$out")" "0 2"
     else

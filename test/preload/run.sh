@@ -85,8 +85,8 @@ if need_program "mpicc.$other" gfortran; then
     refused "in Fortran, behind a script"
     alone "$bindmap" run -- "$built/plugin_host" "$scratch/other.so"
     refused "loaded late"
-    # Open MPI 5 refuses Hydra by itself.
-    if [[ $MPI_NAME == mpich || $MPI_MAJOR -lt 5 ]]; then
+    # MPICH 5 refuses Open MPI's launcher by itself.
+    if [[ $MPI_NAME == openmpi ]] || ((MPI_MAJOR < 5)); then
         MPI_NAME=$other MPIEXEC=mpiexec.$other run launch 2 "$bindmap" run -- "$built/job_calls"
         is "the other MPI's mpiexec gives one error" \
             "$status $(grep -c '^bindmap: job_calls: built for .* does not join' <<<"$err")" "2 1"
