@@ -59,7 +59,7 @@ static void scatter_step(struct bm_team *team, const struct bm_task *task, size_
             bm_fill(team, data + (size_t) i * size, task->in + (size_t) rank * task->bytes + at,
                     size);
         }
-        bm_ring_publish(ring, step, data);
+        bm_ring_publish(ring, step, data, (size_t) count * size);
     } else if (position >= 0 && position < count) {
         const char *data = bm_ring_read(ring, root, step, (size_t) count * size);
         bm_deliver(team, task->out + at, data + (size_t) position * size, size, task->bytes);

@@ -70,7 +70,7 @@ static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *ex
             bm_fill(team, next, parts->in + (size_t) partner * parts->stride, size);
         next += parts->size;
     }
-    bm_ring_publish(ring, exchange->step, data);
+    bm_ring_publish(ring, exchange->step, data, (size_t) (next - data));
 }
 
 /* The part from the partner of round, who is another rank. */

@@ -49,7 +49,7 @@ static void reduce_for(struct bm_team *team, const struct bm_task *task, int rea
         slice = slice_size(task->bytes - at, ranks, task->reducer->unit);
         struct bm_parts parts = {task->in + at, slice, slice, task->bytes - at};
         const char *own = reduce_parts(team, task->reducer, &parts, NULL, readers);
-        bm_ring_publish(ring, ring->step, own);
+        bm_ring_publish(ring, ring->step, own, slice);
         for (int i = 0, rank = ring->rank; is_reader && i < ring->size; i++) {
             size_t size = bm_part_size(&parts, rank);
             if (size > 0)

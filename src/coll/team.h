@@ -117,13 +117,13 @@ static inline void bm_post(struct bm_team *team, uint64_t step, const char *in, 
 {
     char *data = bm_ring_claim(&team->ring, step, size, readers);
     bm_fill(team, data, in, size);
-    bm_ring_publish(&team->ring, step, data);
+    bm_ring_publish(&team->ring, step, data, size);
 }
 
 /* A post with no data. */
 static inline void bm_signal(struct bm_team *team, uint64_t step, int readers)
 {
-    bm_ring_publish(&team->ring, step, bm_ring_claim(&team->ring, step, 0, readers));
+    bm_ring_publish(&team->ring, step, bm_ring_claim(&team->ring, step, 0, readers), 0);
 }
 
 static inline void bm_combine(const struct bm_reducer *reducer, char *out, const char *left,

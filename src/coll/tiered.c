@@ -73,7 +73,7 @@ static void reduce_piece(struct bm_team *team, const struct bm_task *task, size_
     if (!has_followers(ring, task->root))
         bm_fill(team, out, task->in + at, size);
     if (!is_root)
-        bm_ring_publish(ring, step, out);
+        bm_ring_publish(ring, step, out, size);
     bm_ring_finish(ring, step);
 }
 

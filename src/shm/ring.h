@@ -40,7 +40,8 @@ enum {
 
 struct bm_slot {
     _Atomic uint64_t step;
-    uint64_t offset; /* of the data in the box */
+    uint32_t offset;         /* of the data in the box */
+    volatile uint32_t touch; /* never read */
     char data[BM_SHORT];
 };
 
@@ -124,12 +125,18 @@ static inline char *bm_ring_claim(struct bm_ring *ring, uint64_t step, size_t si
 }
 
 /* The release store publishes the post: a reader that sees the step sees the bytes. The offset is
- * stored only now, because readers are polling its cache line. */
-static inline void bm_ring_publish(struct bm_ring *ring, uint64_t step, const char *data)
+ * stored only now, because readers are polling its cache line.
+ *
+ * Touching the next slot takes its line back from the readers while this rank waits for them, which
+ * saves the next exchange a trip between caches. Posts of more than one line only lose by it. */
+static inline void bm_ring_publish(struct bm_ring *ring, uint64_t step, const char *data,
+                                   size_t size)
 {
     struct bm_slot *slot = &ring->own->slot[step % BM_SLOTS];
-    slot->offset = (uint64_t) (data - (char *) ring->own);
+    slot->offset = (uint32_t) (data - (char *) ring->own);
     atomic_store_explicit(&slot->step, step, memory_order_release);
+    if (size <= BM_LINE / 2 - offsetof(struct bm_slot, data))
+        ring->own->slot[(step + 1) % BM_SLOTS].touch = 0;
 }
 
 /* Wait for a post of size bytes that the caller is a reader of. It lasts until the caller finishes
