@@ -5,7 +5,7 @@
 
 enum {
     PERIOD = 256, /* copies, of which the last few are timed */
-    FIRST = 32,   /* copies in the first period */
+    FIRST = 32,   /* copies in the first period, and in one that confirms a result */
     SAMPLES = 2   /* of each way; the lower counts, since an interruption can only add time */
 };
 
@@ -14,6 +14,16 @@ static uint64_t nanoseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
+}
+
+/* Streaming must win clearly and twice running, as it also costs the reader a trip to memory. */
+static void decide(struct bm_courier *courier)
+{
+    bool wins = 3 * courier->cost[true] < 2 * courier->cost[false];
+    courier->streams = wins && courier->has_won;
+    courier->has_won = wins;
+    if (wins && !courier->streams)
+        courier->copies = 0;
 }
 
 void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernels, char *out,
@@ -33,7 +43,6 @@ void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernel
     uint64_t cost = (nanoseconds() - start) * 1024 / size;
     if (left % SAMPLES == SAMPLES - 1 || cost < courier->cost[streams])
         courier->cost[streams] = cost;
-    /* Streaming must win clearly, as it also costs the reader a trip to memory. */
     if (left == 0)
-        courier->streams = 3 * courier->cost[true] < 2 * courier->cost[false];
+        decide(courier);
 }

@@ -17,7 +17,7 @@
 
 /* Start at zero. */
 struct bm_courier {
-    bool streams;
+    bool streams, has_won;
     unsigned copies;
     uint64_t cost[2]; /* nanoseconds for a KiB, without and with streaming */
 };
