@@ -1,6 +1,6 @@
 #include "coll/state.h"
 
-bool bm_counting;
+atomic_bool bm_counting;
 _Atomic uint64_t bm_counts[BM_COLLECTIVES][BM_OUTCOMES];
 
 void bm_coll_count_calls(void)

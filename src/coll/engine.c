@@ -8,6 +8,7 @@
 #include "coll/gpu.h"
 #include "coll/rules.h"
 #include "comm/context.h"
+#include "comm/exchange.h"
 #include "util/error.h"
 #include "util/settings.h"
 
@@ -154,14 +155,11 @@ static bindmap_status_t join_segment(struct bm_engine *engine, const struct noti
 
 static bindmap_status_t join_leaders(struct bm_engine *engine)
 {
-    int color = engine->team.ring.rank == 0 ? 0 : MPI_UNDEFINED;
-    MPI_Comm leaders = MPI_COMM_NULL;
-    int code = PMPI_Comm_split(engine->comm, color, 0, &leaders);
-    if (!code && leaders != MPI_COMM_NULL) {
-        engine->leaders = leaders;
-        code = PMPI_Comm_set_errhandler(leaders, MPI_ERRORS_RETURN);
-    }
-    return bm_mpi_status(code, "MPI_Comm_split");
+    int colour = engine->team.ring.rank == 0 ? 0 : BM_NO_COLOUR;
+    bindmap_status_t status = bm_comm_split(engine->comm, colour, &engine->leaders);
+    if (engine->leaders != MPI_COMM_NULL)
+        PMPI_Comm_set_errhandler(engine->leaders, MPI_ERRORS_RETURN);
+    return status;
 }
 
 static bindmap_status_t connect_ranks(struct bm_engine *engine, struct notice *notices)

@@ -32,6 +32,7 @@ struct bm_engine {
     struct bm_segment segment;
     size_t charge; /* against the process's budget of shared memory */
     bool holds_context;
+    struct bm_engine *next; /* among those about to be freed */
 
     /* On several nodes: */
     int node;

@@ -8,7 +8,7 @@
     bindmap_status_t status = bm_map_comm(map, &comm);                                             \
     if (status)                                                                                    \
         return status;                                                                             \
-    bm_state_open(comm);                                                                           \
+    bm_state_open((struct bm_context *) map->attachment);                                          \
     int code = ours(__VA_ARGS__);                                                                  \
     return bm_mpi_status(code == BM_COLL_PASS ? P##host(__VA_ARGS__) : code, #host)
 

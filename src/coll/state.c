@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "coll/buffer.h"
-#include "comm/context.h"
 #include "util/error.h"
 
 /* Set-up costs as much as hundreds of small calls save, and many communicators are short-lived. */
@@ -81,30 +80,42 @@ static struct bm_state *find_state(MPI_Comm comm)
     return state;
 }
 
-/* The state stays on its communicator, empty, until the host deletes the attribute. */
-static void empty_state(struct bm_state *state)
+/* Under the lock. The state stays on its communicator, empty, until the host deletes the attribute.
+ * The caller frees its engine, which can call MPI. */
+static struct bm_engine *detach_engine(struct bm_state *state)
 {
-    pthread_mutex_lock(&lock);
     if (state->comm != MPI_COMM_NULL)
         unlink_state(state->comm);
     state->comm = MPI_COMM_NULL;
     struct bm_engine *engine = state->engine;
     state->engine = NULL;
-    pthread_mutex_unlock(&lock);
     if (engine && engine == world_engine)
         world_engine = NULL;
+    return engine;
+}
+
+static void empty_state(struct bm_state *state)
+{
+    pthread_mutex_lock(&lock);
+    struct bm_engine *engine = detach_engine(state);
+    pthread_mutex_unlock(&lock);
     bm_engine_free(engine);
 }
 
-static int on_delete(MPI_Comm comm, int key, void *value, void *extra)
+static void return_state(void *value)
 {
-    (void) comm, (void) key, (void) extra;
     struct bm_state *state = value;
     empty_state(state);
     pthread_mutex_lock(&lock);
     state->next = spare_states;
     spare_states = state;
     pthread_mutex_unlock(&lock);
+}
+
+static int on_delete(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void) comm, (void) key, (void) extra;
+    return_state(value);
     return MPI_SUCCESS;
 }
 
@@ -116,7 +127,10 @@ static bool is_dying(MPI_Comm comm)
     return entry != NULL;
 }
 
-static struct bm_state *attach_state(MPI_Comm comm, bm_coll_trust_fn *trust)
+/* The state of a map's communicator ends with its context. An attribute of its own could go before
+ * one whose callback still uses the map, and the host would lose a new one that is set there. */
+static struct bm_state *attach_state(MPI_Comm comm, bm_coll_trust_fn *trust,
+                                     struct bm_context *context)
 {
     int is_inter;
     if (is_dying(comm) || PMPI_Comm_test_inter(comm, &is_inter))
@@ -137,8 +151,11 @@ static struct bm_state *attach_state(MPI_Comm comm, bm_coll_trust_fn *trust)
     pthread_mutex_lock(&lock);
     link_state(state);
     pthread_mutex_unlock(&lock);
-    if (bm_comm_watch(comm, on_delete, state)) {
-        on_delete(comm, 0, state, NULL);
+    if (context) {
+        context->on_free = return_state;
+        context->value = state;
+    } else if (bm_comm_watch(comm, on_delete, state)) {
+        return_state(state);
         return NULL;
     }
     return state;
@@ -153,7 +170,7 @@ struct bm_state *bm_state_fetch(MPI_Comm comm)
         return &invalid;
     struct bm_state *state = find_state(comm);
     if (!state && is_started)
-        state = attach_state(comm, trusts);
+        state = attach_state(comm, trusts, NULL);
     return state ? state : &off;
 }
 
@@ -180,26 +197,27 @@ enum bm_outcome bm_state_age(struct bm_state *state, size_t bytes, bool is_urgen
     return state->closed;
 }
 
-static struct bm_state *find_or_attach(MPI_Comm comm)
+static struct bm_state *find_or_attach(MPI_Comm comm, struct bm_context *context)
 {
     pthread_once(&types_once, bm_types_init);
     struct bm_state *state = find_state(comm);
-    return state ? state : attach_state(comm, NULL);
+    return state ? state : attach_state(comm, NULL, context);
 }
 
-void bm_state_open(MPI_Comm comm)
+void bm_state_open(struct bm_context *context)
 {
+    MPI_Comm comm = context->comm;
     struct bm_state *state = bm_state_of(comm);
     if (state->engine || (state->closed && state->comm == comm))
         return;
-    state = find_or_attach(comm);
+    state = find_or_attach(comm, context);
     if (state && !state->closed && !state->engine)
         set_up(state);
 }
 
 bindmap_status_t bm_coll_prepare(MPI_Comm comm)
 {
-    struct bm_state *state = find_or_attach(comm);
+    struct bm_state *state = find_or_attach(comm, NULL);
     if (!state)
         return bm_fail(BINDMAP_ERR_MPI, "cannot keep state on this communicator");
     if (state->closed)
@@ -249,17 +267,26 @@ void bm_coll_start_session(bm_coll_trust_fn *trust)
     pthread_mutex_unlock(&lock);
 }
 
+/* Another thread can be starting a session, so nothing of the last one is left after the lock. */
 void bm_coll_stop_session(void)
 {
+    struct bm_engine *engines = NULL;
     pthread_mutex_lock(&lock);
-    bool is_last = --starts == 0;
+    is_started = --starts > 0;
+    for (size_t i = 0; !is_started && i < sizeof bm_states / sizeof *bm_states; i++) {
+        while (bm_states[i]) {
+            struct bm_engine *engine = detach_engine(bm_states[i]);
+            if (engine) {
+                engine->next = engines;
+                engines = engine;
+            }
+        }
+    }
     pthread_mutex_unlock(&lock);
-    if (!is_last)
-        return;
-    is_started = false;
-    for (size_t i = 0; i < sizeof bm_states / sizeof *bm_states; i++)
-        for (struct bm_state *state; (state = bm_states[i]);)
-            empty_state(state);
+    for (struct bm_engine *next; engines; engines = next) {
+        next = engines->next;
+        bm_engine_free(engines);
+    }
 }
 
 static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)

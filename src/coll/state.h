@@ -4,6 +4,7 @@
 
 #include "coll/engine.h"
 #include "coll/types.h"
+#include "comm/context.h"
 
 struct bm_state {
     _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
@@ -42,16 +43,17 @@ static inline struct bm_state *bm_state_of(MPI_Comm comm)
  * collective. BM_SERVED if it now has one; else the reason to pass the call. */
 enum bm_outcome bm_state_age(struct bm_state *state, size_t bytes, bool is_urgent);
 
-/* For a call that all ranks are known to make: set comm up, unless it has been tried. */
-void bm_state_open(MPI_Comm comm);
+/* For a call that all ranks are known to make: set a live communicator up, unless that has been
+ * tried. */
+void bm_state_open(struct bm_context *context);
 
-extern bool bm_counting __attribute__((visibility("hidden")));
+extern atomic_bool bm_counting __attribute__((visibility("hidden")));
 extern _Atomic uint64_t bm_counts[BM_COLLECTIVES][BM_OUTCOMES]
     __attribute__((visibility("hidden")));
 
 static inline void bm_count(enum bm_collective collective, enum bm_outcome outcome)
 {
-    if (bm_counting)
+    if (atomic_load_explicit(&bm_counting, memory_order_relaxed))
         atomic_fetch_add_explicit(&bm_counts[collective][outcome], 1, memory_order_relaxed);
 }
 

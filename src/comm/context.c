@@ -76,6 +76,8 @@ static int on_comm_free(MPI_Comm comm, int key, void *value, void *state)
     tdelete(context, &live, compare_handles);
     context->comm = MPI_COMM_NULL;
     pthread_mutex_unlock(&lock);
+    if (context->on_free)
+        context->on_free(context->value);
     bm_context_put(context);
     return MPI_SUCCESS;
 }
@@ -95,7 +97,7 @@ int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *v
 
 bindmap_status_t bm_context_get(MPI_Comm comm, struct bm_context **context)
 {
-    struct bm_context *made = malloc(sizeof *made);
+    struct bm_context *made = calloc(1, sizeof *made);
     if (!made)
         return bm_fail_memory();
     made->attachment.release = release_attachment;

@@ -11,6 +11,8 @@ struct bm_context {
     atomic_long references;
     _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
     bool ends_at_finalize;
+    void (*on_free)(void *value); /* or NULL; for state that must end at the same moment */
+    void *value;
 };
 
 /* A reference to the context of comm. Local and thread-safe. */

@@ -109,11 +109,14 @@
     commands, argvs, sizes, infos, root, comm, children, errors, error, command_width, \
     argument_width
 
-/* MPICH's Fortran bindings call the C functions above, except for these three in mpi_f08. */
+/* MPICH's Fortran bindings call the C functions above, except that mpi_f08 does not for these.
+ * Its spawns also pass us by, and their children then count as a foreign job. */
 #define COMMON_FORTRAN_ENTRIES(X) \
     X(mpi_init, (MPI_Fint *error), (error)) \
     X(mpi_init_thread, (const MPI_Fint *required, MPI_Fint *provided, MPI_Fint *error), \
       (required, provided, error)) \
+    X(mpi_comm_free, (MPI_Fint *comm, MPI_Fint *error), (comm, error)) \
+    X(mpi_comm_disconnect, (MPI_Fint *comm, MPI_Fint *error), (comm, error)) \
     X(mpi_barrier, (F_END), (comm, error))
 
 /* Open MPI's all go straight to PMPI. */
@@ -129,8 +132,6 @@
     X(mpi_scatter, (F_BLOCK_PARAMETERS, F_ROOT_END), (BLOCK_ARGUMENTS, root, comm, error)) \
     X(mpi_allgather, (F_BLOCK_PARAMETERS, F_END), (BLOCK_ARGUMENTS, comm, error)) \
     X(mpi_alltoall, (F_BLOCK_PARAMETERS, F_END), (BLOCK_ARGUMENTS, comm, error)) \
-    X(mpi_comm_free, (MPI_Fint *comm, MPI_Fint *error), (comm, error)) \
-    X(mpi_comm_disconnect, (MPI_Fint *comm, MPI_Fint *error), (comm, error)) \
     X(mpi_comm_spawn, (F_SPAWN_PARAMETERS), (F_SPAWN_ARGUMENTS)) \
     X(mpi_comm_spawn_multiple, (const MPI_Fint *count, F_SPAWN_PARAMETERS), \
       (count, F_SPAWN_ARGUMENTS))

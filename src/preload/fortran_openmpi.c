@@ -57,22 +57,3 @@ SUBROUTINE(mpi_alltoall, F_BLOCK_PARAMETERS, F_END)
 {
     bm_fortran_return(error, MPI_Alltoall(BLOCKS, COMM));
 }
-
-static int release(MPI_Fint *comm, int (*function)(MPI_Comm *))
-{
-    MPI_Comm handle = COMM;
-    int code = function(&handle);
-    if (code == MPI_SUCCESS)
-        *comm = PMPI_Comm_c2f(handle);
-    return code;
-}
-
-SUBROUTINE(mpi_comm_free, MPI_Fint *comm, MPI_Fint *error)
-{
-    bm_fortran_return(error, release(comm, MPI_Comm_free));
-}
-
-SUBROUTINE(mpi_comm_disconnect, MPI_Fint *comm, MPI_Fint *error)
-{
-    bm_fortran_return(error, release(comm, MPI_Comm_disconnect));
-}

@@ -159,10 +159,15 @@ static inline const char *bm_ring_read(struct bm_ring *ring, int rank, uint64_t 
     return box + slot->offset;
 }
 
-/* The release store keeps the caller's reads of posts up to step before their overwriting. */
+/* The release store keeps the caller's reads of posts up to step before their overwriting.
+ *
+ * A rank that is always the last to arrive never waits, yet its peers may be polling for a message
+ * of its own, so it too drives progress now and then. */
 static inline void bm_ring_finish(struct bm_ring *ring, uint64_t step)
 {
     atomic_store_explicit(&ring->own->finished, step, memory_order_release);
+    if (step % BM_SLOTS == 0 && ring->waiter.progress)
+        ring->waiter.progress(ring->waiter.context);
 }
 
 #endif

@@ -15,7 +15,8 @@ test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 test_coll_test_races_LDADD = $(CMOCKA_LIBS)
 endif
 
-check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_life test/coll/job_random
+check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_cached \
+	test/coll/job_life test/coll/job_random
 TESTS += test/coll/cases.sh test/coll/model.sh test/coll/random.sh
 EXTRA_DIST += test/coll/job.h test/coll/model.sh test/coll/random.h test/coll/random.sh \
 	test/coll/ring.pml test/coll/cases.sh test/coll/mock_gpu.c

@@ -28,6 +28,8 @@ is "a second run gives the same bits" "$(digest)" "$first"
 cases launch 4 "$life" progress passive_rma foreign descriptors callbacks
 like "a collective is served during MPI_Finalize" "$out" finalizing
 cases launch 3 "$life" threads
+cases launch 3 "$life" latecomer
+ok "a library call in a callback of MPI_Comm_free" launch 3 "$builddir/test/coll/job_cached"
 SOAK_CALLS=$((long ? 10000000 : 500000)) cases launch 2 "$life" soak progress churn many_alive
 if ((long)) || [[ -z $SANITIZER_FLAGS ]]; then
     cases launch 64 "$life" soak

@@ -42,6 +42,34 @@ static void progress(void)
     free(data);
 }
 
+/* Rank 0 is always the last to arrive, so it never waits, yet its message needs its progress. */
+static void latecomer(void)
+{
+    enum {
+        COUNT = 1 << 15
+    };
+    int *data = filled(2 * sizeof(int) * COUNT, rank), is_done = 0;
+    MPI_Datatype gaps;
+    MPI_Type_vector(COUNT, 1, 2, MPI_INT, &gaps);
+    MPI_Type_commit(&gaps);
+    MPI_Request request = MPI_REQUEST_NULL;
+    SERVED(barrier(WORLD));
+    if (rank == 0)
+        MPI_Isend(data, 1, gaps, 1, 0, WORLD, &request);
+    if (rank == 1)
+        MPI_Irecv(data, 1, gaps, 0, 0, WORLD, &request);
+    for (int turn = 0; !is_done; turn++) {
+        CHECK(turn < 5000);
+        is_done = rank == 0 && usleep(500) == 0;
+        if (rank != 0)
+            MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+        SERVED(bcast(&is_done, 1, MPI_INT, 1, WORLD));
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Type_free(&gaps);
+    free(data);
+}
+
 static void passive_rma(void)
 {
     MPI_Win window;
@@ -357,10 +385,10 @@ static int use_a_session(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(progress),    CASE(passive_rma), CASE(threads),
-                                             CASE(churn),       CASE(many_alive),  CASE(small_shm),
-                                             CASE(descriptors), CASE(callbacks),   CASE(foreign),
-                                             CASE(spawn),       CASE(outcomes),    CASE(soak)};
+    static const struct test_case cases[] = {
+        CASE(progress),  CASE(passive_rma), CASE(threads),   CASE(churn),   CASE(many_alive),
+        CASE(small_shm), CASE(descriptors), CASE(callbacks), CASE(foreign), CASE(spawn),
+        CASE(outcomes),  CASE(soak),        CASE(latecomer)};
     if (argc > 1 && strcmp(argv[1], "session") == 0)
         return use_a_session();
     int level =
