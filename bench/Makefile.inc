@@ -1,6 +1,7 @@
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
-EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h bench/traffic.sh
+EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h \
+	bench/spawned.sh bench/traffic.sh
 
 bench_collectives_LDADD = $(MPI_LIBS) -lm
 bench_lookups_LDADD = libcore.la

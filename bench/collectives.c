@@ -123,6 +123,7 @@ static MPI_Comm merge_with_child(char **argv)
     if (!is_child)
         MPI_Comm_spawn(argv[0], argv + 1, 1, MPI_INFO_NULL, 0, comm, &inter, MPI_ERRCODES_IGNORE);
     MPI_Intercomm_merge(inter, is_child, &merged);
+    MPI_Comm_disconnect(&inter);
     return merged;
 }
 
@@ -181,5 +182,7 @@ int main(int argc, char **argv)
     time_all(collectives, only, size, (int) rounds);
     free(out);
     free(in);
+    if (comm != MPI_COMM_WORLD)
+        MPI_Comm_free(&comm);
     return MPI_Finalize();
 }

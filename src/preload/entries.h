@@ -109,8 +109,7 @@
     commands, argvs, sizes, infos, root, comm, children, errors, error, command_width, \
     argument_width
 
-/* MPICH's Fortran bindings call the C functions above, except that mpi_f08 does not for these.
- * Its spawns also pass us by, and their children then count as a foreign job. */
+/* MPICH's Fortran bindings call the C functions above, except that mpi_f08 does not for these. */
 #define COMMON_FORTRAN_ENTRIES(X) \
     X(mpi_init, (MPI_Fint *error), (error)) \
     X(mpi_init_thread, (const MPI_Fint *required, MPI_Fint *provided, MPI_Fint *error), \
