@@ -11,7 +11,7 @@
 #include "util/error.h"
 #include "util/settings.h"
 
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The word at text, as the arguments of "%.*s". */
@@ -196,7 +196,11 @@ static bindmap_status_t parse(char *text, const char *name, struct bm_rules *rul
 {
     bool has_format = false;
     for (int number = 1; text; number++) {
-        char *line = strsep(&text, "\n");
+        char *end = text + strcspn(text, "\r\n");
+        bool is_crlf = end[0] == '\r' && end[1] == '\n';
+        char *line = strsep(&text, "\r\n");
+        if (is_crlf)
+            text++;
         line[strcspn(line, "#")] = '\0';
         line += strspn(line, BLANKS);
         if (!*line)

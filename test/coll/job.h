@@ -2,16 +2,11 @@
 #ifndef TEST_COLL_JOB_H
 #define TEST_COLL_JOB_H
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "coll/coll.h"
 #include "coll/random.h"
+#include "core/job.h"
 
 #define WORLD MPI_COMM_WORLD
-
-#define CHECK(condition) ((condition) ? (void) 0 : give_up(__FILE__, __LINE__, #condition))
 
 /* A call that the collectives must serve. */
 #define SERVED(call) CHECK(bm_coll_##call == MPI_SUCCESS)
@@ -22,27 +17,6 @@
         int code_ = bm_coll_##ours(__VA_ARGS__);                                                   \
         code_ == BM_COLL_PASS ? PMPI_##host(__VA_ARGS__) : code_;                                  \
     })
-
-static _Noreturn inline void give_up(const char *file, int line, const char *condition)
-{
-    fprintf(stderr, "%s:%d: failed: %s (last error: %s)\n", file, line, condition,
-            bindmap_last_error());
-    _Exit(1);
-}
-
-static inline int rank_in(MPI_Comm comm)
-{
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-static inline int size_of(MPI_Comm comm)
-{
-    int size;
-    MPI_Comm_size(comm, &size);
-    return size;
-}
 
 static inline void *filled(size_t size, int byte)
 {

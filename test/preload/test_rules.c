@@ -96,6 +96,7 @@ static void test_files_as_people_save_them(void **state)
         "\357\273\277format 1\r\nbcast host nodes=2- crowded=yes bytes=64K-16M\r\n\r\n",
         "# ours\n\n  FORMAT\t1  # of 1\n\tMPI_Bcast HOST Bytes=64k-16m Crowded=YES Nodes=2-",
         "format 1\nbcast host nodes = 2 - crowded = yes bytes = 64 KiB - 16 MB # why\n",
+        "format 1\r# ours\rbcast host nodes=2- crowded=yes bytes=64K-16M\r",
         "format 1\nformat 1\nbcast host nodes=2- crowded=yes bytes=65536B-16777216\n",
     };
     for (size_t i = 0; i < COUNT(texts); i++) {
