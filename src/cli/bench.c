@@ -39,7 +39,7 @@ static int print_results(const struct cli_trials *trials, const struct result *r
 {
     cli_selection_print_job(stdout, &trials->selection);
     printf("Microseconds a call on the slowest rank, median of %d rounds; the host is %s.\n\n",
-           trials->rounds, CLI_MPI_NAME);
+           trials->rounds, BM_MPI_NAME);
     printf("%-21s %9s  %-9s %11s %11s %9s  %s\n", "COLLECTIVE", "SIZE", "ALGORITHM", "HOST",
            "BINDMAP", "SPEED-UP", "RESULT");
     int served = 0, wrong = 0;
@@ -83,7 +83,7 @@ int cli_bench(int argc, char **argv)
     const struct cli_option options[] = {CLI_TRIAL_OPTIONS(trials), {0}};
     const struct cli_syntax syntax = {
         "mpiexec -n N bindmap bench [OPTION...]",
-        "Time bindmap's collectives beside " CLI_MPI_NAME "'s on this job, and check that their\n"
+        "Time bindmap's collectives beside " BM_MPI_NAME "'s on this job, and check that their\n"
         "results agree. Launch it as you launch your program. BINDMAP_RULES counts.",
         options};
     int code = cli_parse(&syntax, argc, argv, NULL);

@@ -7,8 +7,6 @@
 #include "bindmap.h"
 #include "util/mpi_name.h"
 
-#define CLI_MPI_NAME BM_MPI_NAME
-
 enum {
     CLI_CONTINUE = -1, /* from cli_parse: not an exit code */
     CLI_OK = 0,

@@ -173,7 +173,7 @@ static int explain(const struct cli_selection *selection)
     for (int node = 0; status == BINDMAP_OK && node < selection->shape.nodes; node++)
         status = print_tree(map, node);
     if (selection->shape.nodes > 1 && selection->shape.ranks > 1)
-        puts("\nThe top rank of each tree reaches the other nodes through " CLI_MPI_NAME ".");
+        puts("\nThe top rank of each tree reaches the other nodes through " BM_MPI_NAME ".");
     return cli_status(status, NULL);
 }
 

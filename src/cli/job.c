@@ -74,7 +74,7 @@ static int open_live(const struct cli_source *source, struct cli_job *job)
 
     int size;
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    bindmap_status_t status = bm_launcher_check(size, CLI_MPI_NAME);
+    bindmap_status_t status = bm_launcher_check(size, BM_MPI_NAME);
     if (status != BINDMAP_OK) {
         cli_wait_for_speaker();
         return cli_status(status, NULL);

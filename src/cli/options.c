@@ -73,7 +73,7 @@ static void print_help(const struct cli_syntax *syntax)
 void cli_print_version(void)
 {
     if (cli_is_speaker())
-        puts("bindmap " PACKAGE_VERSION " (for " CLI_MPI_NAME ")");
+        puts("bindmap " PACKAGE_VERSION " (for " BM_MPI_NAME ")");
 }
 
 static int store_number(const struct cli_option *option, const char *text)

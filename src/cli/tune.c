@@ -96,7 +96,7 @@ static void print_rules(FILE *out, const struct cli_trials *trials, const struct
 {
     bm_rules_write_format(out);
     fputs("# Load this with BINDMAP_RULES=FILE. The first rule that matches a call decides.\n"
-          "# From bindmap " PACKAGE_VERSION " on " CLI_MPI_NAME ": ",
+          "# From bindmap " PACKAGE_VERSION " on " BM_MPI_NAME ": ",
           out);
     cli_selection_print_job(out, &trials->selection);
     for (int i = 0; i < tuning->count; i++)
@@ -145,7 +145,7 @@ int cli_tune(int argc, char **argv)
     };
     const struct cli_syntax syntax = {
         "mpiexec -n N bindmap tune [OPTION...]",
-        "Time every algorithm of every collective on this job, " CLI_MPI_NAME "'s own included,\n"
+        "Time every algorithm of every collective on this job, " BM_MPI_NAME "'s own included,\n"
         "and write the winners as a rules file for BINDMAP_RULES. Launch it as you launch your\n"
         "program: the rules hold for communicators of this job's shape.",
         options};

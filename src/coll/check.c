@@ -9,10 +9,15 @@
 
 /* The helpers that return bool say whether to go on. If not, they have set the call's code. */
 
+static int pass_on(enum bm_collective collective, enum bm_outcome outcome)
+{
+    bm_count(collective, outcome);
+    return BM_COLL_PASS;
+}
+
 static bool pass(struct bm_call *call, enum bm_outcome outcome)
 {
-    bm_count(call->collective, outcome);
-    call->code = BM_COLL_PASS;
+    call->code = pass_on(call->collective, outcome);
     return false;
 }
 
@@ -101,7 +106,9 @@ static int finish(struct bm_call *call)
     }
     if (!state->engine) {
         enum bm_outcome outcome = bm_state_age(state, call->bytes, depends_on_order(call));
-        if (outcome != BM_SERVED ? !pass(call, outcome) : !choose(call))
+        if (outcome != BM_SERVED)
+            return pass_on(call->collective, outcome);
+        if (!choose(call))
             return call->code;
     }
     return bm_call_serve(call);
@@ -136,8 +143,8 @@ static int reduce_here(struct bm_call *call, const void *send, void *receive, MP
         !check_op(call, op, type))
         return call->code;
     if (!call->loads_out) {
-        if (!send && call->out.dense && call->bytes > 0 && !pass(call, BM_PASSED_ARGUMENT))
-            return call->code;
+        if (!send && call->out.dense && call->bytes > 0)
+            return pass_on(call->collective, BM_PASSED_ARGUMENT);
         call->in = call->out;
         call->in.address = (char *) send;
         call->in.bytes *= (size_t) blocks;
@@ -262,8 +269,7 @@ int bm_checked_exchange(enum bm_collective collective, const void *send, MPI_Cou
     if (call.loads_out)
         return finish(&call);
     int blocks = collective == BM_ALLTOALL ? call.state->size : 1;
-    if (!describe(&call, &call.in, send, send_count, send_type, blocks) ||
-        (call.in.block != call.bytes && !pass(&call, BM_PASSED_ARGUMENT)))
+    if (!describe(&call, &call.in, send, send_count, send_type, blocks))
         return call.code;
-    return finish(&call);
+    return call.in.block == call.bytes ? finish(&call) : pass_on(collective, BM_PASSED_ARGUMENT);
 }

@@ -15,11 +15,10 @@ struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS];
 /* The lock guards these and the chains. No MPI is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct bm_state *spare_states;
-static int starts;
+static atomic_int starts; /* of MPI and its sessions; also read without the lock */
 static char first_error[BM_ERROR_SIZE];
 
 static pthread_once_t types_once = PTHREAD_ONCE_INIT;
-static atomic_bool is_started;
 static bm_coll_trust_fn *trusts;
 static const struct bm_engine *_Atomic world_engine;
 
@@ -169,7 +168,7 @@ struct bm_state *bm_state_fetch(MPI_Comm comm)
     if (comm == MPI_COMM_NULL || !comm)
         return &invalid;
     struct bm_state *state = find_state(comm);
-    if (!state && is_started)
+    if (!state && starts > 0)
         state = attach_state(comm, trusts, NULL);
     return state ? state : &off;
 }
@@ -207,10 +206,9 @@ static struct bm_state *find_or_attach(MPI_Comm comm, struct bm_context *context
 void bm_state_open(struct bm_context *context)
 {
     MPI_Comm comm = context->comm;
-    struct bm_state *state = bm_state_of(comm);
-    if (state->engine || (state->closed && state->comm == comm))
-        return;
-    state = find_or_attach(comm, context);
+    struct bm_state *state = bm_state_cached(comm);
+    if (!state)
+        state = find_or_attach(comm, context);
     if (state && !state->closed && !state->engine)
         set_up(state);
 }
@@ -261,9 +259,9 @@ void bm_coll_start_session(bm_coll_trust_fn *trust)
 {
     pthread_once(&types_once, bm_types_init);
     pthread_mutex_lock(&lock);
-    if (starts++ == 0)
+    if (starts == 0)
         trusts = trust;
-    is_started = true;
+    starts++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -272,8 +270,8 @@ void bm_coll_stop_session(void)
 {
     struct bm_engine *engines = NULL;
     pthread_mutex_lock(&lock);
-    is_started = --starts > 0;
-    for (size_t i = 0; !is_started && i < sizeof bm_states / sizeof *bm_states; i++) {
+    bool is_last = --starts == 0;
+    for (size_t i = 0; is_last && i < sizeof bm_states / sizeof *bm_states; i++) {
         while (bm_states[i]) {
             struct bm_engine *engine = detach_engine(bm_states[i]);
             if (engine) {

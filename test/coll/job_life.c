@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "coll/job.h"
+#include "core/session.h"
 
 static int rank, size;
 static char *program;
@@ -367,14 +368,9 @@ static int use_a_session(void)
 {
 #ifdef MPI_SESSION_NULL
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Comm comm = open_session(&session);
     bm_coll_start_session(NULL);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
     CHECK(sum_ranks_often(comm));
-    MPI_Group_free(&group);
     MPI_Comm_free(&comm);
     bm_coll_stop_session();
     return MPI_Session_finalize(&session);

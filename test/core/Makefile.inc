@@ -35,4 +35,4 @@ test_core_job_map_LDFLAGS = -Wl,--wrap=hwloc_topology_load
 test_core_job_openmp_CFLAGS = $(AM_CFLAGS) -fopenmp
 test_core_pmix_only_LDADD = libbindmap.la
 TESTS += test/core/map.sh test/core/pmix.sh
-EXTRA_DIST += test/core/job.h test/core/map.sh test/core/pmix.sh
+EXTRA_DIST += test/core/job.h test/core/session.h test/core/map.sh test/core/pmix.sh

@@ -1,15 +1,12 @@
 /* Maps in one session after another, and in a session inside an ordinary MPI program. */
 #include "core/job.h"
+#include "core/session.h"
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 static void map_a_session(void)
 {
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Comm comm = open_session(&session);
 
     /* The program's key can have the number that one of ours had in an earlier session. */
     int key;
@@ -29,7 +26,6 @@ static void map_a_session(void)
     bindmap_free(&map);
     MPI_Comm_free(&comm);
     MPI_Comm_free_keyval(&key);
-    MPI_Group_free(&group);
     MPI_Session_finalize(&session);
 }
 

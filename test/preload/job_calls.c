@@ -2,6 +2,7 @@
  * The scripts also build it as C++, for the other MPI, and as a plug-in. */
 #include <string.h>
 
+#include "core/session.h"
 #include "preload/calls.h"
 
 static int call_on_delete(MPI_Comm comm, int key, void *value, void *extra)
@@ -52,12 +53,7 @@ static void call_others(MPI_Comm comm)
 static int use_session(void)
 {
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "calls", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    MPI_Group_free(&group);
+    MPI_Comm comm = open_session(&session);
     call_all(comm);
     MPI_Comm_free(&comm);
     return MPI_Session_finalize(&session);
