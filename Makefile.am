@@ -75,7 +75,7 @@ include src/util/Makefile.inc
 include src/topo/Makefile.inc
 include src/map/Makefile.inc
 include src/shm/Makefile.inc
-include src/bind/Makefile.inc
+include src/create/Makefile.inc
 include src/place/Makefile.inc
 include src/audit/Makefile.inc
 include src/launch/Makefile.inc

@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "audit/report.h"
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "place/assign.h"
 #include "place/places.h"
 #include "place/plan.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "topo/discover.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "bindmap_mpi.h"
 #include "cli/load.h"
 #include "comm/report.h"

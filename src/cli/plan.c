@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "cli/job.h"
 #include "cli/output.h"
 #include "launch/launcher.h"

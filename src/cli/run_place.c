@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "cli/run_apply.h"
 #include "cli/run_meet.h"
 #include "topo/discover.h"

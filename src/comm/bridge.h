@@ -2,7 +2,7 @@
 #ifndef BM_COMM_BRIDGE_H
 #define BM_COMM_BRIDGE_H
 
-#include "bind/coupling.h"
+#include "create/inter_map.h"
 #include "bindmap_mpi.h"
 
 /* Learn the remote group of bridge, an intercommunicator with no other traffic, whose local group

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "bind/create.h"
+#include "create/create.h"
 #include "comm/context.h"
 #include "comm/exchange.h"
 #include "launch/identity.h"

@@ -2,7 +2,7 @@
 #ifndef BM_COMM_EXCHANGE_H
 #define BM_COMM_EXCHANGE_H
 
-#include "bind/exchange.h"
+#include "create/exchange.h"
 #include "bindmap_mpi.h"
 
 struct bm_mpi_exchange {

@@ -1,7 +1,7 @@
 /* Communicators for the groups of the bind map, and the broadcast within nodes. */
 #include <limits.h>
 
-#include "bind/groups.h"
+#include "create/groups.h"
 #include "comm/context.h"
 #include "comm/exchange.h"
 #include "util/error.h"

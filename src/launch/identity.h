@@ -2,7 +2,7 @@
 #ifndef BM_LAUNCH_IDENTITY_H
 #define BM_LAUNCH_IDENTITY_H
 
-#include "bind/process.h"
+#include "create/process.h"
 
 /* Fill in process, but for is_world. The rank and size are -1 where there is no MPI_COMM_WORLD.
  * The job and the rank in it never change after the first call. Thread-safe. */

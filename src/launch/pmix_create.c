@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bind/create.h"
+#include "create/create.h"
 #include "launch/identity.h"
 #include "launch/pmix.h"
 #include "util/error.h"

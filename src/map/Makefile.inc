@@ -1,7 +1,7 @@
 libcore_la_SOURCES += \
-	src/map/census.c \
-	src/map/census.h \
-	src/map/census_build.c \
+	src/map/job_table.c \
+	src/map/job_table.h \
+	src/map/job_table_build.c \
 	src/map/layout.c \
 	src/map/layout.h \
 	src/map/map.c \
@@ -9,10 +9,10 @@ libcore_la_SOURCES += \
 	src/map/query.c \
 	src/map/rankmap.c \
 	src/map/rankmap.h \
-	src/map/shape.c \
-	src/map/shape.h \
-	src/map/table.c \
-	src/map/table.h \
+	src/map/bind_map.c \
+	src/map/bind_map.h \
+	src/map/address_table.c \
+	src/map/address_table.h \
 	src/map/upid.c
 libcore_la_SOURCES += src/map/wire.c
 libcore_la_SOURCES += src/map/wire.h

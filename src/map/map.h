@@ -2,7 +2,7 @@
 #ifndef BM_MAP_MAP_H
 #define BM_MAP_MAP_H
 
-#include "map/census.h"
+#include "map/job_table.h"
 
 /* What the MPI library hangs on a map. It is released with the map. */
 struct bm_attachment {

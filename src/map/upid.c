@@ -1,6 +1,6 @@
 /* Queries about upids, lupids and the rank map. */
 #include "map/map.h"
-#include "map/table.h"
+#include "map/address_table.h"
 #include "util/error.h"
 
 int64_t bindmap_lupid(const bindmap_t *map, int rank)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "coll/random.h"
 #include "coll/select.h"
 #include "coll/tree.h"

@@ -2,7 +2,7 @@
 #include <hwloc.h>
 
 #include "core/job.h"
-#include "map/table.h"
+#include "map/address_table.h"
 
 /* The link sends the library's calls here. */
 static int discoveries;

@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "core/job.h"
-#include "map/table.h"
+#include "map/address_table.h"
 
 enum {
     THREADS = 3

@@ -1,5 +1,5 @@
 /* Node maps against plain arrays. */
-#include "bind/groups.h"
+#include "create/groups.h"
 #include "core/unit.h"
 
 enum {

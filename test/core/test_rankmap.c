@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "core/unit.h"
-#include "map/table.h"
+#include "map/address_table.h"
 
 enum {
     SIZE = 240

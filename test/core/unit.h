@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "core/random.h"
 #include "topo/discover.h"
 

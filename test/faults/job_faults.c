@@ -4,7 +4,7 @@
 
 #include "faults/inject.h"
 #include "inter/remote.h"
-#include "map/table.h"
+#include "map/address_table.h"
 
 static struct place own;
 static MPI_Comm half;

@@ -1,6 +1,6 @@
-check_PROGRAMS += test/inter/test_coupling
-test_inter_test_coupling_LDADD = $(UNIT_LIBS)
-TESTS += test/inter/test_coupling
+check_PROGRAMS += test/inter/test_inter_map
+test_inter_test_inter_map_LDADD = $(UNIT_LIBS)
+TESTS += test/inter/test_inter_map
 
 check_PROGRAMS += test/inter/job_bound test/inter/job_inter test/inter/job_spawn test/inter/job_split
 test_inter_job_inter_LDFLAGS = -Wl,--wrap=PMPI_Sendrecv

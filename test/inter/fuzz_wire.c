@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bind/coupling.h"
-#include "bind/describe.h"
+#include "create/inter_map.h"
+#include "create/describe.h"
 #include "map/wire.h"
 #include "topo/discover.h"
 

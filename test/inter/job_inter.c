@@ -1,6 +1,6 @@
 /* Intercommunicators inside one job: both paths, and damaged messages. */
 #include "inter/remote.h"
-#include "map/table.h"
+#include "map/address_table.h"
 #include "map/wire.h"
 
 /* The link sends the leaders' messages here, so that one can be damaged on its way out. */

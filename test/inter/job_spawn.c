@@ -1,7 +1,7 @@
 /* Spawn, merge, spawn again from the merged group, and meet the first children a second time
  * through a port. A child is given its generation. */
 #include "inter/remote.h"
-#include "map/table.h"
+#include "map/address_table.h"
 
 struct group {
     MPI_Comm comm;

@@ -2,7 +2,7 @@
  * MPI_Group_translate_ranks. */
 #include "core/job.h"
 #include "core/random.h"
-#include "map/table.h"
+#include "map/address_table.h"
 
 static struct place own;
 

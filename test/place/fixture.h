@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "topo/discover.h"
 
 #define assert_ok(call) assert_int_equal((call), BINDMAP_OK)

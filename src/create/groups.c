@@ -1,4 +1,4 @@
-#include "bind/groups.h"
+#include "create/groups.h"
 
 int bm_group_at(const bindmap_t *map, int rank, bindmap_level_t level)
 {

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "map/layout.h"
-#include "map/shape.h"
+#include "map/bind_map.h"
 #include "util/hash.h"
 
 /* Raise this with any change to a struct that goes into a segment or a message. */

@@ -1,6 +1,6 @@
 /* Two groups of processes side by side: which nodes they share, and who is near whom. */
-#ifndef BM_BIND_COUPLING_H
-#define BM_BIND_COUPLING_H
+#ifndef BM_CREATE_COUPLING_H
+#define BM_CREATE_COUPLING_H
 
 #include "map/map.h"
 

@@ -1,4 +1,4 @@
-#include "bind/host.h"
+#include "create/host.h"
 
 #include <errno.h>
 #include <fcntl.h>

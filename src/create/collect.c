@@ -1,7 +1,7 @@
 /* Leaders exchange in two rounds. The first brings each node's summary, with hashes of its machine
  * and shape. The second brings the rest of each node, in which only the first node with a given
  * hash includes those bytes: alike nodes cost about 200 bytes each, whatever their size. */
-#include "bind/collect.h"
+#include "create/collect.h"
 
 #include <stdlib.h>
 

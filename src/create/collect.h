@@ -1,8 +1,8 @@
 /* The leaders' part of creation: from each one's own node to the census of all. */
-#ifndef BM_BIND_COLLECT_H
-#define BM_BIND_COLLECT_H
+#ifndef BM_CREATE_COLLECT_H
+#define BM_CREATE_COLLECT_H
 
-#include "bind/exchange.h"
+#include "create/exchange.h"
 
 /* Collective over all ranks. Leaders pass their site and get the census in block. status is the
  * caller's so far; the result is not yet agreed. */

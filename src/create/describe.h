@@ -1,6 +1,6 @@
 /* Maps of jobs that are described rather than running: pretend ones, plans and saved reports. */
-#ifndef BM_BIND_DESCRIBE_H
-#define BM_BIND_DESCRIBE_H
+#ifndef BM_CREATE_DESCRIBE_H
+#define BM_CREATE_DESCRIBE_H
 
 #include "map/map.h"
 #include "topo/cpulist.h"

@@ -1,6 +1,6 @@
 /* Groups of ranks that the bind map gives. A group is named by its lowest rank. */
-#ifndef BM_BIND_GROUPS_H
-#define BM_BIND_GROUPS_H
+#ifndef BM_CREATE_GROUPS_H
+#define BM_CREATE_GROUPS_H
 
 #include "map/map.h"
 

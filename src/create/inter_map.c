@@ -1,4 +1,4 @@
-#include "bind/coupling.h"
+#include "create/inter_map.h"
 
 #include <stdlib.h>
 #include <string.h>

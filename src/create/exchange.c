@@ -1,4 +1,4 @@
-#include "bind/exchange.h"
+#include "create/exchange.h"
 
 #include <stdio.h>
 #include <stdlib.h>

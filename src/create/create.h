@@ -1,9 +1,9 @@
 /* The one path by which a map of running processes is made. */
-#ifndef BM_BIND_CREATE_H
-#define BM_BIND_CREATE_H
+#ifndef BM_CREATE_CREATE_H
+#define BM_CREATE_CREATE_H
 
-#include "bind/exchange.h"
-#include "bind/process.h"
+#include "create/exchange.h"
+#include "create/process.h"
 #include "map/map.h"
 
 /* Collective over x. status is the caller's so far, and process counts only if that is

@@ -1,4 +1,4 @@
-#include "map/shape.h"
+#include "map/bind_map.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 /* A board is what a node's segment holds during creation: the leader's discovery, a slot into
  * which each local rank copies its mask, and the bind map that the leader makes of the slots.
  * Without a segment each rank has a board of its own, and the same bytes travel in messages. */
-#ifndef BM_BIND_BOARD_H
-#define BM_BIND_BOARD_H
+#ifndef BM_CREATE_BOARD_H
+#define BM_CREATE_BOARD_H
 
-#include "bind/process.h"
-#include "map/census.h"
+#include "create/process.h"
+#include "map/job_table.h"
 #include "topo/cpulist.h"
 
 /* The leader decides the layout. Offsets are from the start of this header. */

@@ -1,9 +1,9 @@
-#include "bind/board.h"
+#include "create/node_segment.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bind/describe.h"
+#include "create/describe.h"
 #include "topo/discover.h"
 #include "util/bytes.h"
 #include "util/error.h"

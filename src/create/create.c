@@ -1,6 +1,6 @@
 /* No rank ever waits on a segment: ranks meet only in the exchange, and each meeting carries
  * their statuses. A rank that has failed goes on to the next meeting, so nobody is left waiting. */
-#include "bind/create.h"
+#include "create/create.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bind/board.h"
-#include "bind/collect.h"
-#include "bind/host.h"
+#include "create/node_segment.h"
+#include "create/collect.h"
+#include "create/host.h"
 #include "shm/segment.h"
 #include "topo/discover.h"
 #include "util/error.h"

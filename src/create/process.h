@@ -1,6 +1,6 @@
 /* What a process knows of itself when a creation starts. */
-#ifndef BM_BIND_PROCESS_H
-#define BM_BIND_PROCESS_H
+#ifndef BM_CREATE_PROCESS_H
+#define BM_CREATE_PROCESS_H
 
 #include "topo/machine.h"
 #include "util/hash.h"

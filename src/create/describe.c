@@ -1,4 +1,4 @@
-#include "bind/describe.h"
+#include "create/describe.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The machine that this process runs on, or pretends to, discovered once. */
-#ifndef BM_BIND_HOST_H
-#define BM_BIND_HOST_H
+#ifndef BM_CREATE_HOST_H
+#define BM_CREATE_HOST_H
 
-#include "bind/process.h"
+#include "create/process.h"
 
 /* A discovery, with what it was made from. */
 struct bm_host {

@@ -1,4 +1,4 @@
-#include "map/table.h"
+#include "map/address_table.h"
 
 #include <hwloc.h>
 #include <pthread.h>

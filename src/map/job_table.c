@@ -1,10 +1,10 @@
 /* Checking and opening a census. */
-#include "map/census.h"
+#include "map/job_table.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "map/table.h"
+#include "map/address_table.h"
 #include "topo/discover.h"
 #include "util/error.h"
 

@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "map/census.h"
+#include "map/job_table.h"
 #include "util/bytes.h"
 #include "util/error.h"
 

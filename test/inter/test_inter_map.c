@@ -1,7 +1,7 @@
 /* The wire form, and the decisions about two groups, against brute force. */
-#include "bind/coupling.h"
+#include "create/inter_map.h"
 #include "core/unit.h"
-#include "map/table.h"
+#include "map/address_table.h"
 #include "map/wire.h"
 
 #define MACHINE "pack:2 [numa] l3:2 core:2 pu:1"

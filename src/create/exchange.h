@@ -1,8 +1,8 @@
 /* The few collective operations that creation needs. MPI and PMIx each supply them. */
-#ifndef BM_BIND_EXCHANGE_H
-#define BM_BIND_EXCHANGE_H
+#ifndef BM_CREATE_EXCHANGE_H
+#define BM_CREATE_EXCHANGE_H
 
-#include "map/census.h"
+#include "map/job_table.h"
 
 /* Colours with a meaning of their own. All ranks pass them together. */
 enum {
