@@ -30,7 +30,7 @@ static void plan_once(const bindmap_machine_t *machine, int ranks)
     struct bm_report *report;
     bindmap_t *map;
     require(bm_plan(machine, &(struct bm_plan_request){.ranks = ranks}, &masks));
-    require(bm_map_describe_one("node", machine, &masks, BM_SHAPE_PRETEND, &map));
+    require(bm_map_describe_one("node", machine, &masks, BM_BIND_MAP_PRETEND, &map));
     require(bm_devices_assign(map, 0, NULL, &devices));
     require(bm_report_new(map, "none", &report));
     for (int rank = 0, words; rank < ranks; rank++) {

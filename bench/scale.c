@@ -28,7 +28,7 @@ static void measure(int node_count, enum order order)
     size_t rank_map;
     check(bindmap_form(map, NULL, &rank_map));
     printf("%-12s %8d %6d %9.2f %12u %9zu %10zu %7.1f\n", order_names[order], bindmap_size(map),
-           node_count, best * 1e3, map->census->header->names, rank_map, bm_wire_size(map, true),
+           node_count, best * 1e3, map->job_table->header->names, rank_map, bm_wire_size(map, true),
            (double) bm_wire_size(map, true) / node_count);
     bindmap_free(&map);
     simulation_free(&s);

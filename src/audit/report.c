@@ -21,7 +21,7 @@ bindmap_status_t bm_report_new(const bindmap_t *map, const char *launcher,
         ranks[rank].nic = -1;
     made->map = map;
     made->launcher = bm_syntax_parse(launcher);
-    made->is_pretend = bm_map_flags(map) & BM_SHAPE_PRETEND;
+    made->is_pretend = bm_map_flags(map) & BM_BIND_MAP_PRETEND;
     made->ranks = ranks;
     *report = made;
     return BINDMAP_OK;

@@ -29,11 +29,11 @@ static const struct bm_rule *select_range(const struct cli_selection *selection,
                                           uint64_t *last)
 {
     const struct bm_rules *rules = &selection->rules;
-    const struct bm_rule *rule = bm_select(rules, collective, first, &selection->shape, last);
+    const struct bm_rule *rule = bm_select(rules, collective, first, &selection->traits, last);
     if (collective == BM_BARRIER)
         *last = UINT64_MAX;
     for (uint64_t further; *last < UINT64_MAX; *last = further)
-        if (bm_select(rules, collective, *last + 1, &selection->shape, &further) != rule)
+        if (bm_select(rules, collective, *last + 1, &selection->traits, &further) != rule)
             break;
     return rule;
 }
@@ -130,10 +130,10 @@ static void print_edge_counts(const struct drawing *drawing)
 /* The nodes like node, or 0 if it is not the first of them. */
 static int count_alike(const bindmap_t *map, int node)
 {
-    const struct bm_shape *shape = bm_map_shape(map, node);
+    const struct bm_bind_map *traits = bm_map_bind_map(map, node);
     int count = 0;
     for (int other = 0; other < bindmap_node_count(map); other++) {
-        count += bm_map_shape(map, other) == shape;
+        count += bm_map_bind_map(map, other) == traits;
         if (count && other < node)
             return 0;
     }
@@ -170,9 +170,9 @@ static int explain(const struct cli_selection *selection)
 
     const bindmap_t *map = selection->job.map;
     bindmap_status_t status = BINDMAP_OK;
-    for (int node = 0; status == BINDMAP_OK && node < selection->shape.nodes; node++)
+    for (int node = 0; status == BINDMAP_OK && node < selection->traits.nodes; node++)
         status = print_tree(map, node);
-    if (selection->shape.nodes > 1 && selection->shape.ranks > 1)
+    if (selection->traits.nodes > 1 && selection->traits.ranks > 1)
         puts("\nThe top rank of each tree reaches the other nodes through " BM_MPI_NAME ".");
     return cli_status(status, NULL);
 }

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "create/describe.h"
 #include "bindmap_mpi.h"
 #include "cli/load.h"
 #include "comm/report.h"
+#include "create/describe.h"
 #include "launch/launcher.h"
 #include "topo/discover.h"
 #include "util/error.h"
@@ -20,7 +20,7 @@ int cli_discover(const struct cli_source *source, bindmap_machine_t **discovery,
 {
     const char *description = source->topology ? source->topology : bm_setting(TOPOLOGY_VARIABLE);
     const char *origin = source->topology ? "--topology" : TOPOLOGY_VARIABLE;
-    *flags = description ? BM_SHAPE_PRETEND_MACHINE : 0;
+    *flags = description ? BM_BIND_MAP_PRETEND_MACHINE : 0;
     return cli_status(bm_discover(description, discovery), description ? origin : NULL);
 }
 
@@ -48,7 +48,7 @@ static int open_described(const struct cli_source *source, struct cli_job *job)
         char name[BM_NAME_SIZE] = "pretend";
         if (!flags)
             gethostname(name, sizeof name - 1);
-        flags |= BM_SHAPE_PRETEND_CPUS;
+        flags |= BM_BIND_MAP_PRETEND_CPUS;
         code = cli_status(bm_map_describe_one(name, discovery, &masks, flags, &job->map), origin);
         free(discovery);
     }

@@ -51,7 +51,7 @@ int cli_job_report(struct cli_job *job, int threads);
 int cli_job_close(struct cli_job *job, int code);
 
 /* Discover the machine of --topology or its variable, else this one. Gives an exit code; a failure
- * has been printed. *flags gets BM_SHAPE_PRETEND_MACHINE or 0. Free *discovery with free(). */
+ * has been printed. *flags gets BM_BIND_MAP_PRETEND_MACHINE or 0. Free *discovery with free(). */
 int cli_discover(const struct cli_source *source, bindmap_machine_t **discovery, uint32_t *flags);
 
 /* Put --topology and --cpus into their variables, for the library or a child. Gives an exit code.

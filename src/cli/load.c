@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "create/describe.h"
 #include "cli/document.h"
+#include "create/describe.h"
 #include "util/error.h"
 
 static int compare_nodes(const void *a, const void *b)
@@ -122,7 +122,7 @@ static void seat_ranks(const struct cli_document *document, const struct seating
     }
 }
 
-/* bm_map_describe builds no shape for a node that has the very arrays of the one before. */
+/* bm_map_describe builds no bind map for a node that has the very arrays of the one before. */
 static void share_arrays(struct bm_described_node *node, const struct bm_described_node *before)
 {
     size_t size = (size_t) node->rank_count * sizeof *node->masks;
@@ -145,7 +145,7 @@ static bindmap_status_t describe_nodes(const struct cli_document *document,
                            saved->machine);
         nodes[id].name = saved->name;
         nodes[id].machine = bare ? bare : document->machines[saved->machine];
-        nodes[id].flags = document->is_pretend ? BM_SHAPE_PRETEND : 0;
+        nodes[id].flags = document->is_pretend ? BM_BIND_MAP_PRETEND : 0;
         if (id > 0)
             share_arrays(&nodes[id], &nodes[id - 1]);
         words += (long) nodes[id].rank_count * nodes[id].machine->mask_words;

@@ -84,9 +84,9 @@ bindmap_status_t cli_apply_threads(const bindmap_t *map, int rank, int threads)
     bool is_set = list && set_default("OMP_NUM_THREADS", count);
     /* The standard variables would override, or fight with, these older ones. */
     if (is_set && !bm_setting("GOMP_CPU_AFFINITY") && !bm_setting("KMP_AFFINITY"))
-        is_set =
-            set_default("OMP_PLACES", list) &&
-            set_default("OMP_PROC_BIND", bm_map_flags(map) & BM_SHAPE_PRETEND ? "false" : "close");
+        is_set = set_default("OMP_PLACES", list) &&
+                 set_default("OMP_PROC_BIND",
+                             bm_map_flags(map) & BM_BIND_MAP_PRETEND ? "false" : "close");
     free(list);
     bm_masks_free(&places);
     return is_set ? BINDMAP_OK : bm_fail_memory();

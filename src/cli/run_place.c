@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "create/describe.h"
 #include "cli/run_apply.h"
 #include "cli/run_meet.h"
+#include "create/describe.h"
 #include "topo/discover.h"
 #include "util/error.h"
 #include "util/settings.h"
@@ -92,8 +92,8 @@ static bindmap_status_t share_machine(struct node *node)
     struct {
         size_t size;
         size_t flags;
-    } head = {.flags = (description ? BM_SHAPE_PRETEND_MACHINE : 0U) |
-                       (bm_setting("BINDMAP_CPUS") ? BM_SHAPE_PRETEND_CPUS : 0U)};
+    } head = {.flags = (description ? BM_BIND_MAP_PRETEND_MACHINE : 0U) |
+                       (bm_setting("BINDMAP_CPUS") ? BM_BIND_MAP_PRETEND_CPUS : 0U)};
     bindmap_status_t status = BINDMAP_OK;
     if (node->meeting.rank == 0 &&
         (status = bm_discover(description, &node->machine)) == BINDMAP_OK)

@@ -28,7 +28,8 @@ static bindmap_status_t load_table(struct cli_selection *selection)
 {
     bindmap_status_t status =
         cli_is_speaker() ? bm_rules_load_setting(&selection->rules) : BINDMAP_OK;
-    return status == BINDMAP_OK ? bm_comm_shape_of(selection->job.map, &selection->shape) : status;
+    return status == BINDMAP_OK ? bm_comm_traits_of(selection->job.map, &selection->traits)
+                                : status;
 }
 
 int cli_selection_open(struct cli_selection *selection)
@@ -51,13 +52,14 @@ int cli_selection_close(struct cli_selection *selection, int code)
 
 void cli_selection_print_job(FILE *out, const struct cli_selection *selection)
 {
-    const struct bm_comm_shape *shape = &selection->shape;
+    const struct bm_comm_traits *traits = &selection->traits;
     const bindmap_t *map = selection->job.map;
     int size = bindmap_size(map);
     fprintf(out, "%d rank%s on %d %snode%s (nodes=%d ranks=%d levels=%d crowded=%s)\n", size,
-            size == 1 ? "" : "s", shape->nodes,
-            bm_map_flags(map) & BM_SHAPE_PRETEND ? "pretend " : "", shape->nodes == 1 ? "" : "s",
-            shape->nodes, shape->ranks, shape->levels, shape->crowded ? "yes" : "no");
+            size == 1 ? "" : "s", traits->nodes,
+            bm_map_flags(map) & BM_BIND_MAP_PRETEND ? "pretend " : "",
+            traits->nodes == 1 ? "" : "s", traits->nodes, traits->ranks, traits->levels,
+            traits->crowded ? "yes" : "no");
 }
 
 struct cli_size_text cli_size_text(uint64_t bytes)

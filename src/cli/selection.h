@@ -13,7 +13,7 @@ struct cli_selection {
 
     struct cli_job job;
     bool is_wanted[BM_COLLECTIVES];
-    struct bm_comm_shape shape;
+    struct bm_comm_traits traits;
     struct bm_rules rules; /* BINDMAP_RULES, on rank 0 alone */
 };
 

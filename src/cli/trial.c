@@ -83,7 +83,7 @@ int cli_trials_open(struct cli_trials *trials)
         return code;
     trials->rank = bindmap_rank(trials->selection.job.map);
     trials->size = bindmap_size(trials->selection.job.map);
-    if (trials->selection.shape.ranks == 1)
+    if (trials->selection.traits.ranks == 1)
         return cli_fail(CLI_USAGE, "no two ranks share a node, so there is nothing to time; start "
                                    "this with mpiexec -n 2 or more");
     bindmap_status_t status = bm_comm_agree(WORLD, allocate(trials));

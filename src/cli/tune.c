@@ -37,7 +37,7 @@ static int find_winner(const struct cli_trials *trials, struct cli_trial trial,
     if (count > 1)
         cli_trial_time(trials, trial, entrants, count, seconds);
     const struct bm_rule *built_in =
-        bm_select(NULL, trial.collective, trial.bytes, &trials->selection.shape, NULL);
+        bm_select(NULL, trial.collective, trial.bytes, &trials->selection.traits, NULL);
     int best = 0;
     for (int i = 0; i < count; i++) {
         if (entrants[i] == built_in->algorithm)
@@ -67,7 +67,7 @@ static uint64_t reach(const struct cli_trial *list, int count, int i)
 static int tune_collective(const struct cli_trials *trials, enum bm_collective collective,
                            struct tuning *tuning)
 {
-    const struct bm_comm_shape *shape = &trials->selection.shape;
+    const struct bm_comm_traits *traits = &trials->selection.traits;
     struct cli_trial list[CLI_MAX_SIZES];
     int count = cli_trials_begin(trials, collective, list);
     struct bm_rule *rule = NULL;
@@ -81,10 +81,10 @@ static int tune_collective(const struct cli_trials *trials, enum bm_collective c
             rule = &tuning->rule[tuning->count++];
             *rule = (struct bm_rule){.collective = collective,
                                      .bytes.low = low,
-                                     .nodes = only(shape->nodes),
-                                     .ranks = only(shape->ranks),
-                                     .levels = only(shape->levels),
-                                     .crowded = only(shape->crowded),
+                                     .nodes = only(traits->nodes),
+                                     .ranks = only(traits->ranks),
+                                     .levels = only(traits->levels),
+                                     .crowded = only(traits->crowded),
                                      .algorithm = winner};
         }
         rule->bytes.high = reach(list, count, i);

@@ -40,12 +40,13 @@ static void drive_host(void *context)
 }
 
 static bindmap_status_t fill_plan(struct bm_span *plan, const struct bm_rules *rules,
-                                  enum bm_collective collective, const struct bm_comm_shape *shape)
+                                  enum bm_collective collective,
+                                  const struct bm_comm_traits *traits)
 {
     int count = 0;
     uint64_t last = 0;
     for (uint64_t bytes = 0; last < UINT64_MAX; bytes = last + 1) {
-        enum bm_algorithm algorithm = bm_select(rules, collective, bytes, shape, &last)->algorithm;
+        enum bm_algorithm algorithm = bm_select(rules, collective, bytes, traits, &last)->algorithm;
         if (count == 0 || plan[count - 1].algorithm != algorithm)
             count++;
         if (count > BM_SPANS)
@@ -60,14 +61,14 @@ static bindmap_status_t fill_plan(struct bm_span *plan, const struct bm_rules *r
 
 static bindmap_status_t make_plan(struct bm_engine *engine)
 {
-    struct bm_comm_shape shape;
+    struct bm_comm_traits traits;
     struct bm_rules rules = {0};
     const char *path = bm_setting("BINDMAP_RULES");
-    bindmap_status_t status = bm_comm_shape_of(engine->map, &shape);
+    bindmap_status_t status = bm_comm_traits_of(engine->map, &traits);
     if (!status && path)
         status = bm_rules_load(path, &rules);
     for (enum bm_collective collective = 0; !status && collective < BM_COLLECTIVES; collective++)
-        status = fill_plan(engine->plan[collective], &rules, collective, &shape);
+        status = fill_plan(engine->plan[collective], &rules, collective, &traits);
     free(rules.rule);
     return status;
 }
@@ -77,7 +78,7 @@ static size_t stream_threshold(const bindmap_t *map, int node)
 {
     const bindmap_machine_t *machine = bindmap_machine(map, node);
     size_t cache = (size_t) machine->cache_kib[BINDMAP_L3] * (size_t) machine->count[BINDMAP_L3];
-    size_t share = (cache << 10) / (size_t) bm_map_shape(map, node)->rank_count;
+    size_t share = (cache << 10) / (size_t) bm_map_bind_map(map, node)->rank_count;
     const size_t least = 1 << 20;
     return share / 2 > least ? share / 2 : least;
 }
@@ -89,7 +90,7 @@ static bindmap_status_t make_team(struct bm_engine *engine)
     bindmap_status_t status = bm_tree_build(map, engine->node, &tree);
     if (status)
         return status;
-    struct bm_waiter waiter = {(bm_map_flags(map) & BM_SHAPE_CROWDED) != 0, drive_host, engine};
+    struct bm_waiter waiter = {(bm_map_flags(map) & BM_BIND_MAP_CROWDED) != 0, drive_host, engine};
     if (!bm_team_init(&engine->team, tree, bindmap_local_rank(map, map->rank), waiter))
         status = bm_fail_memory();
     engine->team.stream_from = stream_threshold(map, engine->node);

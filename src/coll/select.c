@@ -83,7 +83,7 @@ const char *bm_algorithm_name(enum bm_algorithm algorithm)
     return names[algorithm];
 }
 
-bindmap_status_t bm_comm_shape_of(const bindmap_t *map, struct bm_comm_shape *shape)
+bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *traits)
 {
     int nodes = bindmap_node_count(map), fullest = 0;
     for (int node = 1; node < nodes; node++)
@@ -93,8 +93,8 @@ bindmap_status_t bm_comm_shape_of(const bindmap_t *map, struct bm_comm_shape *sh
     bindmap_status_t status = bm_tree_build(map, fullest, &tree);
     if (status)
         return status;
-    *shape = (struct bm_comm_shape){nodes, tree->size, tree->tier_count,
-                                    (bm_map_flags(map) & BM_SHAPE_CROWDED) != 0};
+    *traits = (struct bm_comm_traits){nodes, tree->size, tree->tier_count,
+                                      (bm_map_flags(map) & BM_BIND_MAP_CROWDED) != 0};
     free(tree);
     return BINDMAP_OK;
 }
@@ -119,14 +119,14 @@ static bool holds(struct bm_range range, int value)
 /* Lowers *last to the size at which the answer could change. */
 static const struct bm_rule *first_match(const struct bm_rule *rules, size_t count,
                                          enum bm_collective collective, uint64_t bytes,
-                                         const struct bm_comm_shape *shape, uint64_t *last)
+                                         const struct bm_comm_traits *traits, uint64_t *last)
 {
     for (size_t i = 0; i < count; i++) {
         const struct bm_rule *rule = &rules[i];
-        if (rule->collective != collective || !holds(rule->nodes, shape->nodes) ||
-            !holds(rule->ranks, shape->ranks) || !holds(rule->levels, shape->levels) ||
-            !holds(rule->crowded, shape->crowded) || bytes > rule->bytes.high ||
-            !bm_algorithm_fits(collective, rule->algorithm, shape->nodes))
+        if (rule->collective != collective || !holds(rule->nodes, traits->nodes) ||
+            !holds(rule->ranks, traits->ranks) || !holds(rule->levels, traits->levels) ||
+            !holds(rule->crowded, traits->crowded) || bytes > rule->bytes.high ||
+            !bm_algorithm_fits(collective, rule->algorithm, traits->nodes))
             continue;
         bool matches = bytes >= rule->bytes.low;
         uint64_t end = matches ? rule->bytes.high : rule->bytes.low - 1;
@@ -139,14 +139,14 @@ static const struct bm_rule *first_match(const struct bm_rule *rules, size_t cou
 }
 
 const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective collective,
-                                uint64_t bytes, const struct bm_comm_shape *shape, uint64_t *last)
+                                uint64_t bytes, const struct bm_comm_traits *traits, uint64_t *last)
 {
     uint64_t end = UINT64_MAX;
-    const struct bm_rule *rule = shape->ranks == 1 ? &alone : NULL;
+    const struct bm_rule *rule = traits->ranks == 1 ? &alone : NULL;
     if (!rule && rules)
-        rule = first_match(rules->rule, (size_t) rules->count, collective, bytes, shape, &end);
+        rule = first_match(rules->rule, (size_t) rules->count, collective, bytes, traits, &end);
     if (!rule)
-        rule = first_match(built_in, sizeof built_in / sizeof *built_in, collective, bytes, shape,
+        rule = first_match(built_in, sizeof built_in / sizeof *built_in, collective, bytes, traits,
                            &end);
     if (last)
         *last = end;

@@ -33,14 +33,14 @@ const char *bm_collective_name(enum bm_collective collective);
 const char *bm_algorithm_name(enum bm_algorithm algorithm);
 
 /* What selection knows of a communicator. */
-struct bm_comm_shape {
+struct bm_comm_traits {
     int nodes;
     int ranks;    /* on the fullest node */
     int levels;   /* tiers of that node's tree */
     bool crowded; /* on some node, ranks outnumber CPUs */
 };
 
-bindmap_status_t bm_comm_shape_of(const bindmap_t *map, struct bm_comm_shape *shape);
+bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *traits);
 
 /* Whether collective has algorithm on that many nodes. The host always fits. */
 bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorithm, int nodes);
@@ -78,6 +78,7 @@ struct bm_rules {
  * algorithm fits. Never NULL. *last, unless NULL, gets a size up to which the answer is the same;
  * call again with *last + 1 to walk all sizes, until it is UINT64_MAX. */
 const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective collective,
-                                uint64_t bytes, const struct bm_comm_shape *shape, uint64_t *last);
+                                uint64_t bytes, const struct bm_comm_traits *traits,
+                                uint64_t *last);
 
 #endif

@@ -16,8 +16,8 @@
 struct note {
     uint32_t magic;
     uint32_t version;
-    struct bm_id census;
-    uint64_t size[2]; /* of its message without the census and with it */
+    struct bm_id job_table;
+    uint64_t size[2]; /* of its message without the job table and with it */
     int32_t status;
     int32_t unused;
     char line[BM_ERROR_SIZE];
@@ -53,7 +53,7 @@ static void note_failure(struct note *note, bindmap_status_t status)
 /* Swap notes, and leave in theirs the one failure that both leaders pick, if there is any. */
 static void confer(struct bridge *b, bindmap_status_t status)
 {
-    struct note ours = {BM_WIRE_MAGIC, BM_WIRE_VERSION, b->local->census->header->id,
+    struct note ours = {BM_WIRE_MAGIC, BM_WIRE_VERSION, b->local->job_table->header->id,
                         .size = {bm_wire_size(b->local, false), bm_wire_size(b->local, true)}};
     struct note *theirs = memset(&b->theirs, 0, sizeof b->theirs);
     note_failure(&ours, status);
@@ -91,31 +91,32 @@ static bindmap_status_t meet(struct bridge *b, bindmap_status_t status)
 }
 
 /* The leader gets a buffer with its own message, and each rank that receives gets room. */
-static bindmap_status_t prepare(struct bridge *b, bool with_census, struct bm_block *out,
+static bindmap_status_t prepare(struct bridge *b, bool with_job_table, struct bm_block *out,
                                 struct bm_block *in)
 {
     struct bm_exchange *x = &b->group.x;
-    bindmap_status_t status = with_census ? x->ops->group(x, bm_node_colour(b->local)) : BINDMAP_OK;
+    bindmap_status_t status =
+        with_job_table ? x->ops->group(x, bm_node_colour(b->local)) : BINDMAP_OK;
     if (status || x->local_rank > 0)
         return status;
-    size_t in_size = b->theirs.size[with_census];
-    size_t out_size = bm_wire_size(b->local, with_census);
-    if (in_size > BM_MAX_CENSUS_BYTES || out_size > BM_MAX_CENSUS_BYTES)
+    size_t in_size = b->theirs.size[with_job_table];
+    size_t out_size = bm_wire_size(b->local, with_job_table);
+    if (in_size > BM_MAX_JOB_TABLE_BYTES || out_size > BM_MAX_JOB_TABLE_BYTES)
         return bm_fail(BINDMAP_ERR_MEMORY, "a group's map is past the limit of %d MiB",
-                       BM_MAX_CENSUS_BYTES >> 20);
+                       BM_MAX_JOB_TABLE_BYTES >> 20);
     *in = bm_block_on_heap(calloc(1, in_size + 1), in_size);
     if (x->rank == 0)
         *out = bm_block_on_heap(malloc(out_size), out_size);
     if (!in->bytes || (x->rank == 0 && !out->bytes))
         return bm_fail_memory();
     if (x->rank == 0)
-        bm_wire_pack(b->local, with_census, out->bytes);
+        bm_wire_pack(b->local, with_job_table, out->bytes);
     return BINDMAP_OK;
 }
 
-/* End with the remote group's checked message in *in on every rank. A census goes to each node
+/* End with the remote group's checked message in *in on every rank. A job table goes to each node
  * once. A bare rank map is tiny, or else a table that each rank would copy anyway. */
-static bindmap_status_t deliver(struct bridge *b, bool with_census, const struct bm_block *out,
+static bindmap_status_t deliver(struct bridge *b, bool with_job_table, const struct bm_block *out,
                                 struct bm_block *in, char cause[BM_ERROR_SIZE])
 {
     struct bm_exchange *x = &b->group.x;
@@ -124,43 +125,43 @@ static bindmap_status_t deliver(struct bridge *b, bool with_census, const struct
         size_t received;
         status = swap(b, out->bytes, out->size, in->bytes, in->size, &received);
         if (!status)
-            status = bm_wire_check_message(in->bytes, received, b->local->census);
+            status = bm_wire_check_message(in->bytes, received, b->local->job_table);
     }
-    MPI_Comm receivers = with_census ? b->group.leaders : b->group.comm;
+    MPI_Comm receivers = with_job_table ? b->group.leaders : b->group.comm;
     int code = receivers == MPI_COMM_NULL
                    ? MPI_SUCCESS
                    : PMPI_Bcast(in->bytes, (int) in->size, MPI_BYTE, 0, receivers);
     if (!status)
         status = bm_mpi_status(code, "MPI_Bcast");
-    if (!with_census)
+    if (!with_job_table)
         return bm_exchange_agree(x, status);
     return bm_exchange_share(x, status, !*cause, in, cause, BM_ERROR_SIZE);
 }
 
-static bindmap_status_t receive(struct bridge *b, bool with_census, const struct bm_block *out,
-                                struct bm_block *in, struct bm_coupling *coupling)
+static bindmap_status_t receive(struct bridge *b, bool with_job_table, const struct bm_block *out,
+                                struct bm_block *in, struct bm_inter_map *inter_map)
 {
     char cause[BM_ERROR_SIZE] = "";
     if (bindmap_segment_error(b->local))
         snprintf(cause, sizeof cause, "%s", bindmap_segment_error(b->local));
-    bindmap_status_t status = deliver(b, with_census, out, in, cause);
+    bindmap_status_t status = deliver(b, with_job_table, out, in, cause);
     if (status)
         return status;
-    status = bm_wire_open(*in, b->local->census, &coupling->remote);
+    status = bm_wire_open(*in, b->local->job_table, &inter_map->remote);
     *in = (struct bm_block){0};
-    if (!status && with_census)
-        status = bm_census_keep_cause(coupling->remote->census, cause);
+    if (!status && with_job_table)
+        status = bm_job_table_keep_cause(inter_map->remote->job_table, cause);
     if (!status)
-        status = bm_map_copy(b->local, &coupling->local);
-    return status ? status : bm_coupling_match(coupling);
+        status = bm_map_copy(b->local, &inter_map->local);
+    return status ? status : bm_inter_map_match(inter_map);
 }
 
 /* Each rank decides the path from its own map, so all of a group must have the same. */
 static bindmap_status_t check_maps(struct bridge *b, bindmap_status_t status)
 {
-    int32_t census = (int32_t) (b->local->census->header->id.word[0] >> 34 << 1) |
-                     (bindmap_segment_error(b->local) != NULL);
-    int32_t votes[] = {census, ~census};
+    int32_t job_table = (int32_t) (b->local->job_table->header->id.word[0] >> 34 << 1) |
+                        (bindmap_segment_error(b->local) != NULL);
+    int32_t votes[] = {job_table, ~job_table};
     status = bm_exchange_vote(&b->group.x, status, votes, 2);
     if (!status && votes[0] != ~votes[1])
         return bm_fail(BINDMAP_ERR_ARGUMENT,
@@ -169,19 +170,19 @@ static bindmap_status_t check_maps(struct bridge *b, bindmap_status_t status)
 }
 
 bindmap_status_t bm_bridge_exchange(const bindmap_t *local, MPI_Comm comm, MPI_Comm bridge,
-                                    bindmap_status_t status, struct bm_coupling *coupling)
+                                    bindmap_status_t status, struct bm_inter_map *inter_map)
 {
     struct bridge b = {.local = local, .comm = bridge, .group = bm_mpi_exchange(comm)};
     status = meet(&b, check_maps(&b, status));
     if (status)
         return status;
 
-    bool with_census = !bm_id_equal(b.theirs.census, local->census->header->id);
+    bool with_job_table = !bm_id_equal(b.theirs.job_table, local->job_table->header->id);
     struct bm_block out = {0};
     struct bm_block in = {0};
-    status = meet(&b, prepare(&b, with_census, &out, &in));
+    status = meet(&b, prepare(&b, with_job_table, &out, &in));
     if (!status)
-        status = meet(&b, receive(&b, with_census, &out, &in, coupling));
+        status = meet(&b, receive(&b, with_job_table, &out, &in, inter_map));
     bm_block_release(&in);
     bm_block_release(&out);
     bm_mpi_exchange_free(&b.group);

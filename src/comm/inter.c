@@ -7,7 +7,7 @@
 #include "util/error.h"
 
 struct bindmap_inter {
-    struct bm_coupling coupling;
+    struct bm_inter_map inter_map;
     struct bm_context *context; /* of the intercommunicator */
 };
 
@@ -15,7 +15,7 @@ void bindmap_inter_free(bindmap_inter_t **inter)
 {
     if (!inter || !*inter)
         return;
-    bm_coupling_free(&(*inter)->coupling);
+    bm_inter_map_free(&(*inter)->inter_map);
     bm_context_put((*inter)->context);
     free(*inter);
     *inter = NULL;
@@ -30,14 +30,14 @@ static bindmap_status_t couple(const bindmap_t *local, MPI_Comm comm, MPI_Comm i
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "the place for the result is null");
     if (!status)
         status = made ? bm_context_get(intercomm, &made->context) : bm_fail_memory();
-    struct bm_coupling coupling = {0};
-    bindmap_status_t agreed = bm_bridge_exchange(local, comm, bridge, status, &coupling);
+    struct bm_inter_map inter_map = {0};
+    bindmap_status_t agreed = bm_bridge_exchange(local, comm, bridge, status, &inter_map);
     if (agreed || status) {
-        bm_coupling_free(&coupling);
+        bm_inter_map_free(&inter_map);
         bindmap_inter_free(&made);
         return agreed ? agreed : status;
     }
-    made->coupling = coupling;
+    made->inter_map = inter_map;
     *inter = made;
     return BINDMAP_OK;
 }
@@ -156,7 +156,7 @@ bindmap_status_t bindmap_inter_merge(const bindmap_inter_t *inter, int high, MPI
     if (!status)
         status = remote_max(intercomm, high, &remote_high);
     if (high == remote_high)
-        high = !inter->coupling.is_low;
+        high = !inter->inter_map.is_low;
     if (!status)
         status = bm_mpi_status(PMPI_Intercomm_merge(intercomm, high, &made), "MPI_Intercomm_merge");
     if (status)
@@ -176,29 +176,29 @@ bindmap_status_t bindmap_inter_merge(const bindmap_inter_t *inter, int high, MPI
 
 const bindmap_t *bindmap_inter_remote(const bindmap_inter_t *inter)
 {
-    return inter ? inter->coupling.remote : NULL;
+    return inter ? inter->inter_map.remote : NULL;
 }
 
 int bindmap_inter_node(const bindmap_inter_t *inter, int remote_rank)
 {
-    if (!inter || !bm_map_has_rank(inter->coupling.remote, remote_rank))
+    if (!inter || !bm_map_has_rank(inter->inter_map.remote, remote_rank))
         return BINDMAP_INVALID;
-    return bm_coupling_node(&inter->coupling, remote_rank);
+    return bm_inter_map_node(&inter->inter_map, remote_rank);
 }
 
 bindmap_level_t bindmap_inter_locality(const bindmap_inter_t *inter, int rank, int remote_rank)
 {
-    if (!inter || !bm_map_has_rank(inter->coupling.local, rank) ||
-        !bm_map_has_rank(inter->coupling.remote, remote_rank))
+    if (!inter || !bm_map_has_rank(inter->inter_map.local, rank) ||
+        !bm_map_has_rank(inter->inter_map.remote, remote_rank))
         return BINDMAP_NO_LEVEL;
-    return bm_coupling_locality(&inter->coupling, rank, remote_rank);
+    return bm_inter_map_locality(&inter->inter_map, rank, remote_rank);
 }
 
 int bindmap_inter_nearest(const bindmap_inter_t *inter, int rank)
 {
-    if (!inter || !bm_map_has_rank(inter->coupling.local, rank))
+    if (!inter || !bm_map_has_rank(inter->inter_map.local, rank))
         return BINDMAP_INVALID;
-    return bm_coupling_nearest(&inter->coupling, rank);
+    return bm_inter_map_nearest(&inter->inter_map, rank);
 }
 
 bindmap_status_t bindmap_inter_pair(const bindmap_inter_t *inter, int *local_partners,
@@ -206,5 +206,5 @@ bindmap_status_t bindmap_inter_pair(const bindmap_inter_t *inter, int *local_par
 {
     if (!inter)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_inter_pair: inter is null");
-    return bm_coupling_pair(&inter->coupling, local_partners, remote_partners);
+    return bm_inter_map_pair(&inter->inter_map, local_partners, remote_partners);
 }

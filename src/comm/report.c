@@ -93,7 +93,7 @@ static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm, const struct
 bindmap_status_t bm_report_gather(const bindmap_t *map, int threads, struct bm_report **report)
 {
     struct record record = {.threads = threads ? threads : bm_report_default_threads()};
-    if (!(bm_map_flags(map) & BM_SHAPE_PRETEND))
+    if (!(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
         record.granted = bm_setting_int("SLURM_CPUS_ON_NODE", 0);
 
     MPI_Comm comm;

@@ -1,5 +1,5 @@
 /* Leaders exchange in two rounds. The first brings each node's summary, with hashes of its machine
- * and shape. The second brings the rest of each node, in which only the first node with a given
+ * and bind map. The second brings the rest of each node, in which only the first node with a given
  * hash includes those bytes: alike nodes cost about 200 bytes each, whatever their size. */
 #include "create/collect.h"
 
@@ -14,14 +14,14 @@ enum {
     PART_UPIDS,
     PART_NAME,
     PART_MACHINE,
-    PART_SHAPE,
+    PART_BIND_MAP,
     PART_COUNT
 };
 
 struct summary {
     struct bm_node_id id;
     struct bm_id machine;
-    struct bm_id shape;
+    struct bm_id bind_map;
     uint32_t part_size[PART_COUNT]; /* each a multiple of 8 */
 };
 
@@ -32,7 +32,7 @@ struct collector {
     int *sizes; /* of each node's bytes in the current round */
     int *offsets;
     int *machine_twin;
-    int *shape_twin;
+    int *bind_map_twin;
     char *parts;
 };
 
@@ -42,20 +42,20 @@ static struct summary summarise(const struct bm_site *site)
     return (struct summary){
         .id = site->id,
         .machine = machine,
-        .shape = bm_hash(machine, site->shape, site->shape->size),
+        .bind_map = bm_hash(machine, site->bind_map, site->bind_map->size),
         .part_size[PART_JOBS] = (uint32_t) ((size_t) site->job_count * sizeof *site->jobs),
         .part_size[PART_RANKS] = (uint32_t) bm_rankmap_packed_size(&site->ranks),
         .part_size[PART_UPIDS] = (uint32_t) bm_rankmap_packed_size(&site->upids),
         .part_size[PART_NAME] = (uint32_t) bm_align(strlen(site->name) + 1),
         .part_size[PART_MACHINE] = site->machine->size,
-        .part_size[PART_SHAPE] = site->shape->size,
+        .part_size[PART_BIND_MAP] = site->bind_map->size,
     };
 }
 
 static bindmap_status_t prepare_summaries(struct collector *c, int node, const struct bm_site *site)
 {
     size_t count = (size_t) c->count;
-    if (count * sizeof *c->summaries > BM_MAX_CENSUS_BYTES)
+    if (count * sizeof *c->summaries > BM_MAX_JOB_TABLE_BYTES)
         return bm_fail(BINDMAP_ERR_MEMORY, "%d nodes are past the limit", c->count);
     c->summaries = calloc(count, sizeof *c->summaries);
     c->sites = calloc(count, sizeof *c->sites);
@@ -80,16 +80,16 @@ static bindmap_status_t drop_twins(struct collector *c)
         ids[i] = c->summaries[i].machine;
     c->machine_twin = bm_id_firsts(ids, c->count);
     for (int i = 0; i < c->count; i++)
-        ids[i] = c->summaries[i].shape;
-    c->shape_twin = bm_id_firsts(ids, c->count);
+        ids[i] = c->summaries[i].bind_map;
+    c->bind_map_twin = bm_id_firsts(ids, c->count);
     free(ids);
-    if (!c->machine_twin || !c->shape_twin)
+    if (!c->machine_twin || !c->bind_map_twin)
         return bm_fail_memory();
     for (int i = 0; i < c->count; i++) {
         if (c->machine_twin[i] != i)
             c->summaries[i].part_size[PART_MACHINE] = 0;
-        if (c->shape_twin[i] != i)
-            c->summaries[i].part_size[PART_SHAPE] = 0;
+        if (c->bind_map_twin[i] != i)
+            c->summaries[i].part_size[PART_BIND_MAP] = 0;
     }
     return BINDMAP_OK;
 }
@@ -112,9 +112,9 @@ static bindmap_status_t prepare_parts(struct collector *c, int node, const struc
         c->offsets[i] = (int) total;
         for (int part = 0; part < PART_COUNT; part++)
             total += c->summaries[i].part_size[part];
-        if (total > BM_MAX_CENSUS_BYTES)
+        if (total > BM_MAX_JOB_TABLE_BYTES)
             return bm_fail(BINDMAP_ERR_MEMORY, "the node map would pass its limit of %d MiB",
-                           BM_MAX_CENSUS_BYTES >> 20);
+                           BM_MAX_JOB_TABLE_BYTES >> 20);
         c->sizes[i] = (int) total - c->offsets[i];
     }
     c->parts = calloc(1, total + 1);
@@ -127,7 +127,7 @@ static bindmap_status_t prepare_parts(struct collector *c, int node, const struc
     bm_rankmap_pack(&site->upids, part_of(c, node, PART_UPIDS));
     memcpy(part_of(c, node, PART_NAME), site->name, strlen(site->name) + 1);
     memcpy(part_of(c, node, PART_MACHINE), site->machine, size[PART_MACHINE]);
-    memcpy(part_of(c, node, PART_SHAPE), site->shape, size[PART_SHAPE]);
+    memcpy(part_of(c, node, PART_BIND_MAP), site->bind_map, size[PART_BIND_MAP]);
     return BINDMAP_OK;
 }
 
@@ -138,7 +138,7 @@ static void read_sites(const struct collector *c)
             .id = c->summaries[i].id,
             .name = part_of(c, i, PART_NAME),
             .machine = part_of(c, c->machine_twin[i], PART_MACHINE),
-            .shape = part_of(c, c->shape_twin[i], PART_SHAPE),
+            .bind_map = part_of(c, c->bind_map_twin[i], PART_BIND_MAP),
             .ranks = bm_rankmap_borrow(part_of(c, i, PART_RANKS)),
             .upids = bm_rankmap_borrow(part_of(c, i, PART_UPIDS)),
             .jobs = part_of(c, i, PART_JOBS),
@@ -170,13 +170,13 @@ bindmap_status_t bm_collect(struct bm_exchange *x, bindmap_status_t status,
     bool is_one_node = x->local_size == x->size;
     if (!is_one_node)
         status = gather_sites(x, status, site, &c);
-    struct bm_census_header *header = NULL;
+    struct bm_job_table_header *header = NULL;
     if (!status && site)
-        status = bm_census_build(is_one_node ? site : c.sites, c.count, &header);
+        status = bm_job_table_build(is_one_node ? site : c.sites, c.count, &header);
     if (header)
         *block = bm_block_on_heap(header, header->size);
     free(c.parts);
-    free(c.shape_twin);
+    free(c.bind_map_twin);
     free(c.machine_twin);
     free(c.sizes);
     free(c.sites);

@@ -1,10 +1,10 @@
-/* The leaders' part of creation: from each one's own node to the census of all. */
+/* The leaders' part of creation: from each one's own node to the job table of all. */
 #ifndef BM_CREATE_COLLECT_H
 #define BM_CREATE_COLLECT_H
 
 #include "create/exchange.h"
 
-/* Collective over all ranks. Leaders pass their site and get the census in block. status is the
+/* Collective over all ranks. Leaders pass their site and get the job table in block. status is the
  * caller's so far; the result is not yet agreed. */
 bindmap_status_t bm_collect(struct bm_exchange *x, bindmap_status_t status,
                             const struct bm_site *site, struct bm_block *block);

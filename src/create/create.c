@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "create/node_segment.h"
 #include "create/collect.h"
 #include "create/host.h"
+#include "create/node_segment.h"
 #include "shm/segment.h"
 #include "topo/discover.h"
 #include "util/error.h"
@@ -28,8 +28,8 @@ struct creation {
     int misses;                /* of a leader's segment */
     char cause[BM_ERROR_SIZE]; /* why there is no segment; empty while there can be one */
     struct bm_segment segment;
-    struct bm_board *board; /* in the segment, or else on the heap */
-    struct bm_id source;    /* of the board's discovery */
+    struct bm_node_segment *shared; /* in the segment, or else on the heap */
+    struct bm_id source;            /* of the node segment's discovery */
 };
 
 /* What a leader tells its node. */
@@ -37,23 +37,23 @@ struct invitation {
     struct bm_node_id id;
     struct bm_id segment;
     struct bm_id source;
-    struct bm_board plan; /* of size 0 if the leader has failed */
+    struct bm_node_segment plan; /* of size 0 if the leader has failed */
 };
 
-static void drop_board(struct creation *c)
+static void drop_shared(struct creation *c)
 {
     if (!c->segment.base)
-        free(c->board);
+        free(c->shared);
     bm_segment_free(&c->segment);
-    c->board = NULL;
+    c->shared = NULL;
 }
 
-static bindmap_status_t allocate_board(struct creation *c, const struct bm_board *plan)
+static bindmap_status_t allocate_shared(struct creation *c, const struct bm_node_segment *plan)
 {
-    c->board = calloc(1, plan->size);
-    if (!c->board)
+    c->shared = calloc(1, plan->size);
+    if (!c->shared)
         return bm_fail_memory();
-    *c->board = *plan;
+    *c->shared = *plan;
     return BINDMAP_OK;
 }
 
@@ -63,17 +63,17 @@ static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
     bindmap_status_t status = bm_host_get(c->process, &host);
     if (status)
         return status;
-    struct bm_board plan;
-    status = bm_board_plan(host.discovery, c->x->local_size, c->words, &plan);
+    struct bm_node_segment plan;
+    status = bm_node_segment_plan(host.discovery, c->x->local_size, c->words, &plan);
     if (!status && *c->cause) {
-        status = allocate_board(c, &plan);
+        status = allocate_shared(c, &plan);
     } else if (!status) {
         status = bm_segment_create(plan.size, plan.size, &c->segment);
-        c->board = c->segment.base;
+        c->shared = c->segment.base;
     }
     if (!status) {
-        *c->board = plan;
-        memcpy(bm_board_at(c->board, plan.discovery), host.discovery,
+        *c->shared = plan;
+        memcpy(bm_node_segment_at(c->shared, plan.discovery), host.discovery,
                bm_discovery_size(host.discovery));
         *invitation = (struct invitation){c->id, c->segment.name, host.source, plan};
     }
@@ -81,16 +81,16 @@ static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
     return status;
 }
 
-/* Get the leader's board. A rank that cannot see it ends with none, and with no failure. */
+/* Get the leader's node segment. A rank that cannot see it ends with none, and with no failure. */
 static bindmap_status_t follow(struct creation *c, const struct invitation *invitation)
 {
     if (*c->cause)
-        return allocate_board(c, &invitation->plan);
+        return allocate_shared(c, &invitation->plan);
     if (memcmp(&invitation->id, &c->id, sizeof c->id) != 0)
         return BINDMAP_OK; /* two colours have collided */
     bindmap_status_t status =
         bm_segment_attach(invitation->segment, invitation->plan.size, &c->segment);
-    c->board = c->segment.base;
+    c->shared = c->segment.base;
     if (!status || errno != ENOENT)
         return status;
     /* Once, somebody may have cleaned the directory. Twice, this is another machine that looks the
@@ -100,8 +100,8 @@ static bindmap_status_t follow(struct creation *c, const struct invitation *invi
     return BINDMAP_OK;
 }
 
-/* Group the ranks by colour, and have each post its masks on its leader's board. *strangers is
- * set on all ranks if any could not see that board. */
+/* Group the ranks by colour, and have each post its masks on its leader's node segment. *strangers
+ * is set on all ranks if any could not see that node segment. */
 static bindmap_status_t meet(struct creation *c, int colour, int32_t *strangers)
 {
     struct bm_exchange *x = c->x;
@@ -117,13 +117,13 @@ static bindmap_status_t meet(struct creation *c, int colour, int32_t *strangers)
     c->source = invitation.source;
     if (x->local_rank > 0 && invitation.plan.size)
         status = follow(c, &invitation);
-    if (c->board)
-        status = bm_board_post(c->board, x->local_rank, x->rank, c->process, &c->binding);
-    *strangers = !c->board;
+    if (c->shared)
+        status = bm_node_segment_post(c->shared, x->local_rank, x->rank, c->process, &c->binding);
+    *strangers = !c->shared;
     status = bm_exchange_vote(x, status, strangers, 1);
     bm_segment_close(&c->segment);
     if (status || *strangers)
-        drop_board(c);
+        drop_shared(c);
     return status;
 }
 
@@ -151,17 +151,18 @@ static bindmap_status_t meet_in_messages(struct creation *c)
     snprintf(c->cause, sizeof c->cause, "%s", bindmap_last_error());
     c->id.shm = 0;
     bindmap_status_t status = meet(c, BM_GROUP_BY_HOST, &strangers);
-    const struct bm_board *board = c->board;
-    if (!board)
+    const struct bm_node_segment *shared = c->shared;
+    if (!shared)
         return status;
-    status = x->ops->node_bcast(x, bm_board_at(board, board->discovery),
-                                (int) (board->slots - board->discovery));
+    status = x->ops->node_bcast(x, bm_node_segment_at(shared, shared->discovery),
+                                (int) (shared->slots - shared->discovery));
     if (!status)
-        status = x->ops->node_gather(x, bm_board_at(board, board->slots), (int) board->slot_size);
+        status = x->ops->node_gather(x, bm_node_segment_at(shared, shared->slots),
+                                     (int) shared->slot_size);
     return status;
 }
 
-/* End with a full board at each leader. */
+/* End with a full node segment at each leader. */
 static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
 {
     if (!status)
@@ -201,38 +202,38 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
     return status == BINDMAP_ERR_SYSTEM ? meet_in_messages(c) : status;
 }
 
-/* End with the census in block on every rank. */
-static bindmap_status_t take_census(struct creation *c, struct bm_block *block)
+/* End with the job table in block on every rank. */
+static bindmap_status_t take_job_table(struct creation *c, struct bm_block *block)
 {
     bool is_leader = c->x->local_rank == 0;
     char name[BM_NAME_SIZE] = "";
     struct bm_site site = {0};
     bindmap_status_t status = BINDMAP_OK;
     if (is_leader) {
-        status = bm_board_read(c->board, &site);
+        status = bm_node_segment_read(c->shared, &site);
         gethostname(name, sizeof name - 1);
         site.id = c->id;
         site.name = name;
     }
     status = bm_collect(c->x, status, is_leader ? &site : NULL, block);
-    bm_board_site_free(&site);
+    bm_node_segment_site_free(&site);
     return bm_exchange_share(c->x, status, !*c->cause, block, c->cause, sizeof c->cause);
 }
 
 static bindmap_status_t open_map(const struct creation *c, struct bm_block block, bindmap_t **map)
 {
-    const bindmap_machine_t *discovery = bm_board_at(c->board, c->board->discovery);
+    const bindmap_machine_t *discovery = bm_node_segment_at(c->shared, c->shared->discovery);
     bm_host_remember(c->source, discovery);
-    struct bm_census *census;
-    bindmap_status_t status = bm_census_open(block, 0, &census);
+    struct bm_job_table *job_table;
+    bindmap_status_t status = bm_job_table_open(block, 0, &job_table);
     if (status)
         return status;
-    status = bm_census_keep_labels(census, discovery);
+    status = bm_job_table_keep_labels(job_table, discovery);
     if (!status)
-        status = bm_census_keep_cause(census, c->cause);
+        status = bm_job_table_keep_cause(job_table, c->cause);
     if (!status)
-        status = bm_map_new(census, NULL, c->x->rank, map);
-    bm_census_release(census);
+        status = bm_map_new(job_table, NULL, c->x->rank, map);
+    bm_job_table_release(job_table);
     return status;
 }
 
@@ -244,10 +245,10 @@ bindmap_status_t bm_create(struct bm_exchange *x, bindmap_status_t status,
     bindmap_t *made = NULL;
     status = find_nodes(&c, status);
     if (!status)
-        status = take_census(&c, &block);
+        status = take_job_table(&c, &block);
     if (!status)
         status = bm_exchange_agree(x, open_map(&c, block, &made));
-    drop_board(&c);
+    drop_shared(&c);
     bm_binding_free(&c.binding);
     if (status)
         bindmap_free(&made);

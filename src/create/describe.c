@@ -26,20 +26,20 @@ bindmap_status_t bm_mask_check(const bindmap_machine_t *machine, hwloc_const_bit
     return status;
 }
 
-static bindmap_status_t fill_shape(const struct bm_described_node *node,
-                                   const struct bm_rankmap *ranks, struct bm_shape *shape)
+static bindmap_status_t fill_bind_map(const struct bm_described_node *node,
+                                      const struct bm_rankmap *ranks, struct bm_bind_map *bind_map)
 {
     int words = node->machine->mask_words;
     uint64_t mask[BM_MAX_CPUS / 64];
     uint64_t claim[BM_MAX_CPUS / 64];
-    bm_shape_init(shape, node->machine, node->rank_count, node->flags);
+    bm_bind_map_init(bind_map, node->machine, node->rank_count, node->flags);
     for (int local = 0; local < node->rank_count; local++) {
         bool has_claim = node->claims && node->claims[local];
         bm_mask_from_bitmap(mask, words, node->masks[local]);
         if (has_claim)
             bm_mask_from_bitmap(claim, words, node->claims[local]);
-        bm_shape_set(shape, node->machine, local, mask, has_claim ? claim : NULL, words);
-        int kept = shape->row[local].cpu_count;
+        bm_bind_map_set(bind_map, node->machine, local, mask, has_claim ? claim : NULL, words);
+        int kept = bind_map->row[local].cpu_count;
         if (kept == 0 || kept != hwloc_bitmap_weight(node->masks[local]))
             return bm_mask_check(node->machine, node->masks[local], bm_rankmap_index(ranks, local));
     }
@@ -65,7 +65,7 @@ static bindmap_status_t list_ranks(const struct bm_described_node *node, int fir
     return bm_rankmap_from_array(node->rank_count, node->ranks, ranks);
 }
 
-/* A node that is given the very arrays of the one before needs no shape of its own. */
+/* A node that is given the very arrays of the one before needs no bind map of its own. */
 static bool repeats(const struct bm_described_node *node, const struct bm_described_node *before)
 {
     return node->machine == before->machine && node->masks == before->masks &&
@@ -89,20 +89,20 @@ static bindmap_status_t fill_sites(const struct bm_described_node *nodes, int co
             return status;
         site->upids = site->ranks;
         if (i > 0 && repeats(node, node - 1)) {
-            site->shape = site[-1].shape;
+            site->bind_map = site[-1].bind_map;
             continue;
         }
-        struct bm_shape *shape = malloc(bm_shape_size(node->machine, node->rank_count));
-        site->shape = shape;
-        status = shape ? fill_shape(node, &site->ranks, shape) : bm_fail_memory();
+        struct bm_bind_map *bind_map = malloc(bm_bind_map_size(node->machine, node->rank_count));
+        site->bind_map = bind_map;
+        status = bind_map ? fill_bind_map(node, &site->ranks, bind_map) : bm_fail_memory();
         if (status)
             return status;
     }
     return BINDMAP_OK;
 }
 
-static bindmap_status_t build_census(const struct bm_described_node *nodes, int count,
-                                     struct bm_census_header **header)
+static bindmap_status_t build_job_table(const struct bm_described_node *nodes, int count,
+                                        struct bm_job_table_header **header)
 {
     struct bm_id job;
     bindmap_status_t status = bm_id_random(&job);
@@ -113,10 +113,10 @@ static bindmap_status_t build_census(const struct bm_described_node *nodes, int 
         return bm_fail_memory();
     status = fill_sites(nodes, count, &job, sites);
     if (!status)
-        status = bm_census_build(sites, count, header);
+        status = bm_job_table_build(sites, count, header);
     for (int i = 0; i < count; i++) {
-        if (sites[i].shape != sites[i + 1].shape)
-            free((void *) sites[i].shape);
+        if (sites[i].bind_map != sites[i + 1].bind_map)
+            free((void *) sites[i].bind_map);
         bm_rankmap_free(&sites[i].ranks);
     }
     free(sites);
@@ -125,16 +125,16 @@ static bindmap_status_t build_census(const struct bm_described_node *nodes, int 
 
 bindmap_status_t bm_map_describe(const struct bm_described_node *nodes, int count, bindmap_t **map)
 {
-    struct bm_census_header *header;
-    bindmap_status_t status = build_census(nodes, count, &header);
+    struct bm_job_table_header *header;
+    bindmap_status_t status = build_job_table(nodes, count, &header);
     if (status)
         return status;
-    struct bm_census *census;
-    status = bm_census_open(bm_block_on_heap(header, header->size), 0, &census);
+    struct bm_job_table *job_table;
+    status = bm_job_table_open(bm_block_on_heap(header, header->size), 0, &job_table);
     if (status)
         return status;
-    status = bm_map_new(census, NULL, 0, map);
-    bm_census_release(census);
+    status = bm_map_new(job_table, NULL, 0, map);
+    bm_job_table_release(job_table);
     return status;
 }
 
@@ -146,7 +146,7 @@ bindmap_status_t bm_map_describe_one(const char *name, const bindmap_machine_t *
     bindmap_status_t status = bm_map_describe(&node, 1, &made);
     if (status)
         return status;
-    status = bm_census_keep_labels(made->census, discovery);
+    status = bm_job_table_keep_labels(made->job_table, discovery);
     if (status)
         bindmap_free(&made);
     else

@@ -8,7 +8,7 @@
 struct bm_described_node {
     const char *name;
     const bindmap_machine_t *machine; /* copied into the map */
-    uint32_t flags;                   /* BM_SHAPE_ */
+    uint32_t flags;                   /* BM_BIND_MAP_ */
     int rank_count;
     const int *ranks;             /* ascending; NULL for those after the node before */
     const hwloc_bitmap_t *masks;  /* by local rank */

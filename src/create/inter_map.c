@@ -7,22 +7,22 @@
 
 static bool has_segments(const bindmap_t *map)
 {
-    return map->census->nodes[0].id.shm != 0;
+    return map->job_table->nodes[0].id.shm != 0;
 }
 
 /* A key that is equal for a local and a remote node exactly if they are one. */
-static struct bm_id node_key(const struct bm_coupling *c, const bindmap_t *map, int node)
+static struct bm_id node_key(const struct bm_inter_map *c, const bindmap_t *map, int node)
 {
-    int position = bm_map_census_node(map, node);
-    struct bm_node_id id = map->census->nodes[position].id;
-    if (bm_id_equal(c->local->census->header->id, c->remote->census->header->id))
+    int position = bm_map_job_table_node(map, node);
+    struct bm_node_id id = map->job_table->nodes[position].id;
+    if (bm_id_equal(c->local->job_table->header->id, c->remote->job_table->header->id))
         return (struct bm_id){{(uint64_t) position}};
     if (has_segments(c->local) && has_segments(c->remote))
         return (struct bm_id){{id.kernel, id.shm}};
     return bm_hash_text((struct bm_id){{id.kernel}}, bindmap_node_name(map, node));
 }
 
-static bool is_low(const struct bm_coupling *c)
+static bool is_low(const struct bm_inter_map *c)
 {
     bindmap_upid_t local;
     bindmap_upid_t remote;
@@ -33,7 +33,7 @@ static bool is_low(const struct bm_coupling *c)
     return order ? order < 0 : local.rank < remote.rank;
 }
 
-bindmap_status_t bm_coupling_match(struct bm_coupling *c)
+bindmap_status_t bm_inter_map_match(struct bm_inter_map *c)
 {
     int local_count = bindmap_node_count(c->local);
     int count = local_count + bindmap_node_count(c->remote);
@@ -62,26 +62,26 @@ bindmap_status_t bm_coupling_match(struct bm_coupling *c)
     return status;
 }
 
-void bm_coupling_free(struct bm_coupling *c)
+void bm_inter_map_free(struct bm_inter_map *c)
 {
     bm_rankmap_free(&c->nodes);
     bindmap_free(&c->remote);
     bindmap_free(&c->local);
 }
 
-int bm_coupling_node(const struct bm_coupling *c, int remote_rank)
+int bm_inter_map_node(const struct bm_inter_map *c, int remote_rank)
 {
     return bm_rankmap_index(&c->nodes, bindmap_node(c->remote, remote_rank));
 }
 
-bindmap_level_t bm_coupling_locality(const struct bm_coupling *c, int rank, int remote_rank)
+bindmap_level_t bm_inter_map_locality(const struct bm_inter_map *c, int rank, int remote_rank)
 {
-    if (bm_coupling_node(c, remote_rank) != bindmap_node(c->local, rank))
+    if (bm_inter_map_node(c, remote_rank) != bindmap_node(c->local, rank))
         return BINDMAP_REMOTE;
     return bm_row_locality(bm_map_row(c->local, rank), bm_map_row(c->remote, remote_rank));
 }
 
-int bm_coupling_nearest(const struct bm_coupling *c, int rank)
+int bm_inter_map_nearest(const struct bm_inter_map *c, int rank)
 {
     int node = bm_rankmap_find(&c->nodes, bindmap_node(c->local, rank));
     const struct bm_row *row = bm_map_row(c->local, rank);
@@ -148,7 +148,7 @@ static void pair_on_node(struct pairing *p, int seekers_node, int takers_node, i
 }
 
 /* Nodes are visited in the low group's order, so that both groups do the same. */
-static void pair_near(const struct bm_coupling *c, struct pairing *p, int *peer_node)
+static void pair_near(const struct bm_inter_map *c, struct pairing *p, int *peer_node)
 {
     int local_count = bindmap_node_count(c->local);
     int count = bindmap_node_count(c->is_low ? c->local : c->remote);
@@ -178,8 +178,8 @@ static void pair_rest(struct pairing *p)
     }
 }
 
-bindmap_status_t bm_coupling_pair(const struct bm_coupling *c, int *local_partners,
-                                  int *remote_partners)
+bindmap_status_t bm_inter_map_pair(const struct bm_inter_map *c, int *local_partners,
+                                   int *remote_partners)
 {
     int excess = bm_map_size(c->local) - bm_map_size(c->remote);
     bool local_seeks = excess ? excess > 0 : c->is_low;

@@ -1,27 +1,28 @@
 /* Two groups of processes side by side: which nodes they share, and who is near whom. */
-#ifndef BM_CREATE_COUPLING_H
-#define BM_CREATE_COUPLING_H
+#ifndef BM_CREATE_INTER_MAP_H
+#define BM_CREATE_INTER_MAP_H
 
 #include "map/map.h"
 
-struct bm_coupling {
+struct bm_inter_map {
     bindmap_t *local;
     bindmap_t *remote;
     struct bm_rankmap nodes; /* the remote map's nodes in the local numbering */
     bool is_low;             /* the local group's rank 0 has the lower upid */
 };
 
-/* Match the nodes of the two maps, which the caller has put in coupling. */
-bindmap_status_t bm_coupling_match(struct bm_coupling *coupling);
+/* Match the nodes of the two maps, which the caller has put in inter_map. */
+bindmap_status_t bm_inter_map_match(struct bm_inter_map *inter_map);
 
 /* Free both maps and the matching. */
-void bm_coupling_free(struct bm_coupling *coupling);
+void bm_inter_map_free(struct bm_inter_map *inter_map);
 
 /* These take valid ranks, and answer as their bindmap_inter_ namesakes do. */
-int bm_coupling_node(const struct bm_coupling *coupling, int remote_rank);
-bindmap_level_t bm_coupling_locality(const struct bm_coupling *coupling, int rank, int remote_rank);
-int bm_coupling_nearest(const struct bm_coupling *coupling, int rank);
-bindmap_status_t bm_coupling_pair(const struct bm_coupling *coupling, int *local_partners,
-                                  int *remote_partners);
+int bm_inter_map_node(const struct bm_inter_map *inter_map, int remote_rank);
+bindmap_level_t bm_inter_map_locality(const struct bm_inter_map *inter_map, int rank,
+                                      int remote_rank);
+int bm_inter_map_nearest(const struct bm_inter_map *inter_map, int rank);
+bindmap_status_t bm_inter_map_pair(const struct bm_inter_map *inter_map, int *local_partners,
+                                   int *remote_partners);
 
 #endif

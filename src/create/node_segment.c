@@ -20,19 +20,19 @@ struct slot {
     struct bm_id job;
     int32_t job_rank;
     int32_t rank;
-    uint32_t flags; /* BM_SHAPE_ */
+    uint32_t flags; /* BM_BIND_MAP_ */
     uint32_t unused;
     uint64_t masks[];
 };
 
-static struct slot *slot_of(const struct bm_board *board, int local)
+static struct slot *slot_of(const struct bm_node_segment *shared, int local)
 {
-    return bm_board_at(board, board->slots + (size_t) local * board->slot_size);
+    return bm_node_segment_at(shared, shared->slots + (size_t) local * shared->slot_size);
 }
 
-static uint64_t *mask_of(const struct bm_board *board, int local, int which)
+static uint64_t *mask_of(const struct bm_node_segment *shared, int local, int which)
 {
-    return slot_of(board, local)->masks + (size_t) which * (size_t) board->words;
+    return slot_of(shared, local)->masks + (size_t) which * (size_t) shared->words;
 }
 
 bindmap_status_t bm_binding_read(const struct bm_process *process, struct bm_binding *binding)
@@ -70,25 +70,25 @@ int bm_binding_words(const struct bm_binding *binding)
     return words;
 }
 
-bindmap_status_t bm_board_plan(const bindmap_machine_t *discovery, int rank_count, int words,
-                               struct bm_board *plan)
+bindmap_status_t bm_node_segment_plan(const bindmap_machine_t *discovery, int rank_count, int words,
+                                      struct bm_node_segment *plan)
 {
     size_t slot_size = sizeof(struct slot) + MASK_COUNT * (size_t) words * sizeof(uint64_t);
     size_t slots = sizeof *plan + bm_align(bm_discovery_size(discovery));
-    size_t shape = slots + (size_t) rank_count * slot_size;
-    size_t size = shape + bm_shape_size(discovery, rank_count);
-    if (rank_count > BM_MAX_NODE_RANKS || size > BM_MAX_CENSUS_BYTES)
+    size_t bind_map = slots + (size_t) rank_count * slot_size;
+    size_t size = bind_map + bm_bind_map_size(discovery, rank_count);
+    if (rank_count > BM_MAX_NODE_RANKS || size > BM_MAX_JOB_TABLE_BYTES)
         return bm_fail(BINDMAP_ERR_INPUT, "%d ranks on one node are past the limit", rank_count);
-    *plan = (struct bm_board){
+    *plan = (struct bm_node_segment){
         .version = BM_WIRE_VERSION,
         .size = (uint32_t) size,
         .discovery = sizeof *plan,
         .slots = (uint32_t) slots,
         .slot_size = (uint32_t) slot_size,
-        .shape = (uint32_t) shape,
+        .bind_map = (uint32_t) bind_map,
         .rank_count = rank_count,
         .words = words,
-        .flags = bm_setting("BINDMAP_TOPOLOGY") ? BM_SHAPE_PRETEND_MACHINE : 0,
+        .flags = bm_setting("BINDMAP_TOPOLOGY") ? BM_BIND_MAP_PRETEND_MACHINE : 0,
     };
     return BINDMAP_OK;
 }
@@ -104,30 +104,31 @@ static int job_local_rank(const struct bm_process *process, int local)
     return known >= 0 ? known : process->local_rank >= 0 ? process->local_rank : local;
 }
 
-bindmap_status_t bm_board_post(struct bm_board *board, int local, int rank,
-                               const struct bm_process *process, const struct bm_binding *binding)
+bindmap_status_t bm_node_segment_post(struct bm_node_segment *shared, int local, int rank,
+                                      const struct bm_process *process,
+                                      const struct bm_binding *binding)
 {
-    struct slot *slot = slot_of(board, local);
+    struct slot *slot = slot_of(shared, local);
     *slot = (struct slot){.job = process->job, .job_rank = process->job_rank, .rank = rank};
     /* The job's other ranks take CPU time too, though they are not in this map. */
-    if (process->local_size > board->rank_count &&
+    if (process->local_size > shared->rank_count &&
         process->local_size > sysconf(_SC_NPROCESSORS_ONLN))
-        slot->flags |= BM_SHAPE_CROWDED;
+        slot->flags |= BM_BIND_MAP_CROWDED;
 
     hwloc_const_bitmap_t shown = binding->real;
     int position = job_local_rank(process, local);
     if (binding->pretend.count > position) {
         shown = binding->pretend.mask[position];
-        slot->flags |= BM_SHAPE_PRETEND_CPUS;
+        slot->flags |= BM_BIND_MAP_PRETEND_CPUS;
     } else if (binding->pretend.count > 0) {
         return bm_fail(BINDMAP_ERR_INPUT,
                        "BINDMAP_CPUS: rank %d is number %d on its node, but there are masks for "
                        "only %d; give one for each, with ':' between them",
                        rank, position + 1, binding->pretend.count);
     }
-    bm_mask_from_bitmap(mask_of(board, local, MASK_REAL), board->words, binding->real);
-    bm_mask_from_bitmap(mask_of(board, local, MASK_SHOWN), board->words, shown);
-    bm_mask_from_bitmap(mask_of(board, local, MASK_CLAIM), board->words, binding->claim);
+    bm_mask_from_bitmap(mask_of(shared, local, MASK_REAL), shared->words, binding->real);
+    bm_mask_from_bitmap(mask_of(shared, local, MASK_SHOWN), shared->words, shown);
+    bm_mask_from_bitmap(mask_of(shared, local, MASK_CLAIM), shared->words, binding->claim);
     return BINDMAP_OK;
 }
 
@@ -140,45 +141,46 @@ static int weight(const uint64_t *mask, int words)
 }
 
 /* Whether more ranks lie wholly inside cpus than it has CPUs. */
-static bool is_overfull(const struct bm_board *board, const uint64_t *cpus)
+static bool is_overfull(const struct bm_node_segment *shared, const uint64_t *cpus)
 {
-    int room = weight(cpus, board->words);
-    for (int local = 0; local < board->rank_count && room >= 0; local++) {
-        const uint64_t *mask = mask_of(board, local, MASK_REAL);
+    int room = weight(cpus, shared->words);
+    for (int local = 0; local < shared->rank_count && room >= 0; local++) {
+        const uint64_t *mask = mask_of(shared, local, MASK_REAL);
         int word = 0;
-        while (word < board->words && !(mask[word] & ~cpus[word]))
+        while (word < shared->words && !(mask[word] & ~cpus[word]))
             word++;
-        room -= word == board->words;
+        room -= word == shared->words;
     }
     return room < 0;
 }
 
-static bool is_crowded(const struct bm_board *board)
+static bool is_crowded(const struct bm_node_segment *shared)
 {
     uint64_t all[BM_MAX_CPUS / 64] = {0};
-    for (int local = 0; local < board->rank_count; local++) {
-        const uint64_t *mask = mask_of(board, local, MASK_REAL);
-        if (is_overfull(board, mask))
+    for (int local = 0; local < shared->rank_count; local++) {
+        const uint64_t *mask = mask_of(shared, local, MASK_REAL);
+        if (is_overfull(shared, mask))
             return true;
-        for (int word = 0; word < board->words; word++)
+        for (int word = 0; word < shared->words; word++)
             all[word] |= mask[word];
     }
-    return is_overfull(board, all);
+    return is_overfull(shared, all);
 }
 
 /* A real mask can have CPUs that a pretend machine lacks, so long as one is left. */
-static bindmap_status_t check_row(const struct bm_board *board, const bindmap_machine_t *machine,
-                                  const struct bm_row *row, int local)
+static bindmap_status_t check_row(const struct bm_node_segment *shared,
+                                  const bindmap_machine_t *machine, const struct bm_row *row,
+                                  int local)
 {
-    const struct slot *slot = slot_of(board, local);
-    const uint64_t *shown = mask_of(board, local, MASK_SHOWN);
-    bool is_pretend = slot->flags & BM_SHAPE_PRETEND_CPUS;
-    bool may_lack = board->flags & BM_SHAPE_PRETEND_MACHINE && !is_pretend;
-    if (may_lack ? row->cpu_count > 0 : row->cpu_count == weight(shown, board->words))
+    const struct slot *slot = slot_of(shared, local);
+    const uint64_t *shown = mask_of(shared, local, MASK_SHOWN);
+    bool is_pretend = slot->flags & BM_BIND_MAP_PRETEND_CPUS;
+    bool may_lack = shared->flags & BM_BIND_MAP_PRETEND_MACHINE && !is_pretend;
+    if (may_lack ? row->cpu_count > 0 : row->cpu_count == weight(shown, shared->words))
         return BINDMAP_OK;
 
     hwloc_bitmap_t mask = hwloc_bitmap_alloc();
-    bindmap_status_t status = mask && bm_mask_to_bitmap(shown, board->words, mask) == 0
+    bindmap_status_t status = mask && bm_mask_to_bitmap(shown, shared->words, mask) == 0
                                   ? bm_mask_check(machine, mask, slot->rank)
                                   : bm_fail_memory();
     hwloc_bitmap_free(mask);
@@ -188,16 +190,17 @@ static bindmap_status_t check_row(const struct bm_board *board, const bindmap_ma
     return bm_fail(status, "%s: %s", origin, bindmap_last_error());
 }
 
-static bindmap_status_t build_shape(const struct bm_board *board, const bindmap_machine_t *machine,
-                                    struct bm_shape *shape)
+static bindmap_status_t build_bind_map(const struct bm_node_segment *shared,
+                                       const bindmap_machine_t *machine,
+                                       struct bm_bind_map *bind_map)
 {
-    bm_shape_init(shape, machine, board->rank_count,
-                  board->flags | (is_crowded(board) ? BM_SHAPE_CROWDED : 0));
-    for (int local = 0; local < board->rank_count; local++) {
-        shape->flags |= slot_of(board, local)->flags;
-        bm_shape_set(shape, machine, local, mask_of(board, local, MASK_SHOWN),
-                     mask_of(board, local, MASK_CLAIM), board->words);
-        bindmap_status_t status = check_row(board, machine, &shape->row[local], local);
+    bm_bind_map_init(bind_map, machine, shared->rank_count,
+                     shared->flags | (is_crowded(shared) ? BM_BIND_MAP_CROWDED : 0));
+    for (int local = 0; local < shared->rank_count; local++) {
+        bind_map->flags |= slot_of(shared, local)->flags;
+        bm_bind_map_set(bind_map, machine, local, mask_of(shared, local, MASK_SHOWN),
+                        mask_of(shared, local, MASK_CLAIM), shared->words);
+        bindmap_status_t status = check_row(shared, machine, &bind_map->row[local], local);
         if (status)
             return status;
     }
@@ -205,13 +208,13 @@ static bindmap_status_t build_shape(const struct bm_board *board, const bindmap_
 }
 
 struct reader {
-    const struct bm_board *board;
+    const struct bm_node_segment *shared;
     const struct bm_site *site;
 };
 
 static int64_t slot_rank(const void *context, int local)
 {
-    return slot_of(((const struct reader *) context)->board, local)->rank;
+    return slot_of(((const struct reader *) context)->shared, local)->rank;
 }
 
 /* The position of job among the site's, or their count. */
@@ -226,32 +229,33 @@ static int find_job(const struct bm_site *site, struct bm_id job)
 static int64_t slot_upid(const void *context, int local)
 {
     const struct reader *reader = context;
-    const struct slot *slot = slot_of(reader->board, local);
+    const struct slot *slot = slot_of(reader->shared, local);
     return bm_address(find_job(reader->site, slot->job), slot->job_rank);
 }
 
-bindmap_status_t bm_board_read(struct bm_board *board, struct bm_site *site)
+bindmap_status_t bm_node_segment_read(struct bm_node_segment *shared, struct bm_site *site)
 {
-    struct bm_shape *shape = bm_board_at(board, board->shape);
-    struct bm_id *jobs = calloc((size_t) board->rank_count, sizeof *jobs);
-    *site = (struct bm_site){
-        .machine = bm_board_at(board, board->discovery), .shape = shape, .jobs = jobs};
+    struct bm_bind_map *bind_map = bm_node_segment_at(shared, shared->bind_map);
+    struct bm_id *jobs = calloc((size_t) shared->rank_count, sizeof *jobs);
+    *site = (struct bm_site){.machine = bm_node_segment_at(shared, shared->discovery),
+                             .bind_map = bind_map,
+                             .jobs = jobs};
     if (!jobs)
         return bm_fail_memory();
-    for (int local = 0; local < board->rank_count; local++)
-        if (find_job(site, slot_of(board, local)->job) == site->job_count)
-            jobs[site->job_count++] = slot_of(board, local)->job;
+    for (int local = 0; local < shared->rank_count; local++)
+        if (find_job(site, slot_of(shared, local)->job) == site->job_count)
+            jobs[site->job_count++] = slot_of(shared, local)->job;
 
-    struct reader reader = {board, site};
-    bindmap_status_t status = build_shape(board, site->machine, shape);
+    struct reader reader = {shared, site};
+    bindmap_status_t status = build_bind_map(shared, site->machine, bind_map);
     if (!status)
-        status = bm_rankmap_build(board->rank_count, slot_rank, &reader, &site->ranks);
+        status = bm_rankmap_build(shared->rank_count, slot_rank, &reader, &site->ranks);
     if (!status)
-        status = bm_rankmap_build(board->rank_count, slot_upid, &reader, &site->upids);
+        status = bm_rankmap_build(shared->rank_count, slot_upid, &reader, &site->upids);
     return status;
 }
 
-void bm_board_site_free(struct bm_site *site)
+void bm_node_segment_site_free(struct bm_site *site)
 {
     bm_rankmap_free(&site->upids);
     bm_rankmap_free(&site->ranks);

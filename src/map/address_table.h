@@ -1,24 +1,24 @@
 /* Address tables: one for each job that this process knows. A lupid is the number of a table and
- * an index in it, which is the rank in that job. A table's entries are kept by the censuses that
+ * an index in it, which is the rank in that job. A table's entries are kept by the job tables that
  * use it, since maps made at different times can see different masks. */
-#ifndef BM_MAP_TABLE_H
-#define BM_MAP_TABLE_H
+#ifndef BM_MAP_ADDRESS_TABLE_H
+#define BM_MAP_ADDRESS_TABLE_H
 
 #include "util/hash.h"
 
-struct bm_table {
+struct bm_addresses {
     struct bm_id job;
     int number;
     long users; /* under the registry's lock */
 };
 
 /* The table of job, made if the job is new; NULL if memory ran out. Thread-safe. */
-struct bm_table *bm_table_get(struct bm_id job);
+struct bm_addresses *bm_addresses_get(struct bm_id job);
 
 /* The table goes with its last user. Thread-safe; fine on NULL. */
-void bm_table_put(struct bm_table *table);
+void bm_addresses_put(struct bm_addresses *table);
 
 /* How many tables there are. */
-int bm_table_count(void);
+int bm_addresses_count(void);
 
 #endif

@@ -4,21 +4,21 @@
 
 #include "topo/cpulist.h"
 
-size_t bm_shape_size(const bindmap_machine_t *machine, int rank_count)
+size_t bm_bind_map_size(const bindmap_machine_t *machine, int rank_count)
 {
     size_t masks = 2 * (size_t) machine->mask_words * sizeof(uint64_t);
-    return sizeof(struct bm_shape) + (size_t) rank_count * (sizeof(struct bm_row) + masks);
+    return sizeof(struct bm_bind_map) + (size_t) rank_count * (sizeof(struct bm_row) + masks);
 }
 
-void bm_shape_init(struct bm_shape *shape, const bindmap_machine_t *machine, int rank_count,
-                   uint32_t flags)
+void bm_bind_map_init(struct bm_bind_map *bind_map, const bindmap_machine_t *machine,
+                      int rank_count, uint32_t flags)
 {
-    size_t size = bm_shape_size(machine, rank_count);
-    memset(shape, 0, size);
-    shape->size = (uint32_t) size;
-    shape->rank_count = rank_count;
-    shape->mask_words = machine->mask_words;
-    shape->flags = flags;
+    size_t size = bm_bind_map_size(machine, rank_count);
+    memset(bind_map, 0, size);
+    bind_map->size = (uint32_t) size;
+    bind_map->rank_count = rank_count;
+    bind_map->mask_words = machine->mask_words;
+    bind_map->flags = flags;
 }
 
 static void add_cpu(struct bm_row *row, const struct bm_cpu *cpu)
@@ -48,14 +48,14 @@ static void nest_levels(struct bm_row *row, const bindmap_machine_t *machine, in
     }
 }
 
-void bm_shape_set(struct bm_shape *shape, const bindmap_machine_t *machine, int local,
-                  const uint64_t *mask, const uint64_t *claim, int words)
+void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *machine, int local,
+                     const uint64_t *mask, const uint64_t *claim, int words)
 {
-    struct bm_row *row = &shape->row[local];
-    uint64_t *kept_mask = (uint64_t *) bm_shape_mask(shape, local);
-    uint64_t *kept_claim = (uint64_t *) bm_shape_claim(shape, local);
+    struct bm_row *row = &bind_map->row[local];
+    uint64_t *kept_mask = (uint64_t *) bm_bind_map_mask(bind_map, local);
+    uint64_t *kept_claim = (uint64_t *) bm_bind_map_claim(bind_map, local);
     memset(row, 0, sizeof *row);
-    memset(kept_mask, 0, 2 * (size_t) shape->mask_words * sizeof *kept_mask);
+    memset(kept_mask, 0, 2 * (size_t) bind_map->mask_words * sizeof *kept_mask);
 
     int numa_parent = BINDMAP_NODE;
     for (int i = 0; i < machine->cpu_count; i++) {
@@ -83,14 +83,15 @@ static bool row_is_sound(const struct bm_row *row, const bindmap_machine_t *mach
            row->cpu_count <= machine->cpu_count;
 }
 
-bool bm_shape_is_sound(const struct bm_shape *shape, size_t size, const bindmap_machine_t *machine)
+bool bm_bind_map_is_sound(const struct bm_bind_map *bind_map, size_t size,
+                          const bindmap_machine_t *machine)
 {
-    if (size < sizeof *shape || size < shape->size || shape->rank_count < 1 ||
-        shape->rank_count > BM_MAX_NODE_RANKS || shape->mask_words != machine->mask_words ||
-        shape->size != bm_shape_size(machine, shape->rank_count))
+    if (size < sizeof *bind_map || size < bind_map->size || bind_map->rank_count < 1 ||
+        bind_map->rank_count > BM_MAX_NODE_RANKS || bind_map->mask_words != machine->mask_words ||
+        bind_map->size != bm_bind_map_size(machine, bind_map->rank_count))
         return false;
-    for (int local = 0; local < shape->rank_count; local++)
-        if (!row_is_sound(&shape->row[local], machine))
+    for (int local = 0; local < bind_map->rank_count; local++)
+        if (!row_is_sound(&bind_map->row[local], machine))
             return false;
     return true;
 }

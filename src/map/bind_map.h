@@ -1,7 +1,7 @@
-/* A shape is the bind map of one node: a row and a mask for each local rank, as plain data.
+/* A bind map is the bind map of one node: a row and a mask for each local rank, as plain data.
  * Nodes with the same machine and the same bytes here share one copy. */
-#ifndef BM_MAP_SHAPE_H
-#define BM_MAP_SHAPE_H
+#ifndef BM_MAP_BIND_MAP_H
+#define BM_MAP_BIND_MAP_H
 
 #include "topo/machine.h"
 
@@ -14,14 +14,14 @@ struct bm_row {
 };
 
 enum {
-    BM_SHAPE_PRETEND_MACHINE = 1,
-    BM_SHAPE_PRETEND_CPUS = 2,
-    BM_SHAPE_PRETEND = BM_SHAPE_PRETEND_MACHINE | BM_SHAPE_PRETEND_CPUS,
-    BM_SHAPE_CROWDED = 4 /* the ranks outnumber the real CPUs that they run on */
+    BM_BIND_MAP_PRETEND_MACHINE = 1,
+    BM_BIND_MAP_PRETEND_CPUS = 2,
+    BM_BIND_MAP_PRETEND = BM_BIND_MAP_PRETEND_MACHINE | BM_BIND_MAP_PRETEND_CPUS,
+    BM_BIND_MAP_CROWDED = 4 /* the ranks outnumber the real CPUs that they run on */
 };
 
 /* Followed by the rows, then by two masks for each rank: its own and the launcher's claim. */
-struct bm_shape {
+struct bm_bind_map {
     uint32_t size; /* of the whole block; a multiple of 8 */
     int32_t rank_count;
     int32_t mask_words; /* the machine's */
@@ -29,16 +29,16 @@ struct bm_shape {
     struct bm_row row[];
 };
 
-static inline const uint64_t *bm_shape_mask(const struct bm_shape *shape, int local)
+static inline const uint64_t *bm_bind_map_mask(const struct bm_bind_map *bind_map, int local)
 {
-    const uint64_t *masks = (const uint64_t *) (shape->row + shape->rank_count);
-    return masks + 2 * (size_t) local * (size_t) shape->mask_words;
+    const uint64_t *masks = (const uint64_t *) (bind_map->row + bind_map->rank_count);
+    return masks + 2 * (size_t) local * (size_t) bind_map->mask_words;
 }
 
 /* All zero where the launcher claims nothing. */
-static inline const uint64_t *bm_shape_claim(const struct bm_shape *shape, int local)
+static inline const uint64_t *bm_bind_map_claim(const struct bm_bind_map *bind_map, int local)
 {
-    return bm_shape_mask(shape, local) + shape->mask_words;
+    return bm_bind_map_mask(bind_map, local) + bind_map->mask_words;
 }
 
 /* The locality of two rows of one node. */
@@ -52,18 +52,20 @@ static inline bindmap_level_t bm_row_locality(const struct bm_row *a, const stru
     return BINDMAP_NODE;
 }
 
-size_t bm_shape_size(const bindmap_machine_t *machine, int rank_count);
+size_t bm_bind_map_size(const bindmap_machine_t *machine, int rank_count);
 
-/* Start a shape in bm_shape_size bytes. */
-void bm_shape_init(struct bm_shape *shape, const bindmap_machine_t *machine, int rank_count,
-                   uint32_t flags);
+/* Start a bind map in bm_bind_map_size bytes. */
+void bm_bind_map_init(struct bm_bind_map *bind_map, const bindmap_machine_t *machine,
+                      int rank_count, uint32_t flags);
 
 /* Fill in one rank from masks of words words; claim can be NULL. CPUs that the machine lacks are
  * dropped, so the row's cpu_count can be 0. */
-void bm_shape_set(struct bm_shape *shape, const bindmap_machine_t *machine, int local,
-                  const uint64_t *mask, const uint64_t *claim, int words);
+void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *machine, int local,
+                     const uint64_t *mask, const uint64_t *claim, int words);
 
-/* Whether the size bytes at shape, from an untrusted source, start with a shape for machine. */
-bool bm_shape_is_sound(const struct bm_shape *shape, size_t size, const bindmap_machine_t *machine);
+/* Whether the size bytes at bind map, from an untrusted source, start with a bind map for machine.
+ */
+bool bm_bind_map_is_sound(const struct bm_bind_map *bind_map, size_t size,
+                          const bindmap_machine_t *machine);
 
 #endif

@@ -1,4 +1,4 @@
-/* Building a census from its nodes. */
+/* Building a job table from its nodes. */
 #include <limits.h>
 #include <stdlib.h>
 
@@ -17,9 +17,9 @@ struct builder {
     int *job_start;
     int *job_number;
     int job_count;
-    /* For each node, the first one with the same machine, and with the same shape on it. */
+    /* For each node, the first one with the same machine, and with the same bind map on it. */
     int *machine_twin;
-    int *shape_twin;
+    int *bind_map_twin;
 };
 
 static bindmap_status_t seat_ranks(const struct builder *b, int *node_of, int size)
@@ -147,23 +147,23 @@ static bindmap_status_t find_twins(struct builder *b)
     struct bm_id *machines = calloc(2 * (size_t) b->count, sizeof *machines);
     if (!machines)
         return bm_fail_memory();
-    struct bm_id *shapes = machines + b->count;
+    struct bm_id *bind_maps = machines + b->count;
     for (int i = 0; i < b->count; i++) {
         const struct bm_site *site = &b->sites[i];
         bool same_machine = i > 0 && site->machine == site[-1].machine;
-        bool same_shape = same_machine && site->shape == site[-1].shape;
+        bool same_bind_map = same_machine && site->bind_map == site[-1].bind_map;
         machines[i] = same_machine ? machines[i - 1]
                                    : bm_hash(BM_ID_NONE, site->machine, site->machine->size);
-        shapes[i] =
-            same_shape ? shapes[i - 1] : bm_hash(machines[i], site->shape, site->shape->size);
+        bind_maps[i] = same_bind_map ? bind_maps[i - 1]
+                                     : bm_hash(machines[i], site->bind_map, site->bind_map->size);
     }
     b->machine_twin = bm_id_firsts(machines, b->count);
-    b->shape_twin = bm_id_firsts(shapes, b->count);
+    b->bind_map_twin = bm_id_firsts(bind_maps, b->count);
     free(machines);
-    return b->machine_twin && b->shape_twin ? BINDMAP_OK : bm_fail_memory();
+    return b->machine_twin && b->bind_map_twin ? BINDMAP_OK : bm_fail_memory();
 }
 
-static bindmap_status_t plan_sections(const struct builder *b, struct bm_census_header *h)
+static bindmap_status_t plan_sections(const struct builder *b, struct bm_job_table_header *h)
 {
     size_t block_bytes = 0;
     size_t name_bytes = 0;
@@ -171,22 +171,22 @@ static bindmap_status_t plan_sections(const struct builder *b, struct bm_census_
         const struct bm_site *site = &b->sites[i];
         if (b->machine_twin[i] == i)
             block_bytes += site->machine->size;
-        if (b->shape_twin[i] == i) {
-            block_bytes += sizeof(struct bm_census_shape) + site->shape->size;
-            h->shape_count++;
+        if (b->bind_map_twin[i] == i) {
+            block_bytes += sizeof(struct bm_job_table_kind) + site->bind_map->size;
+            h->bind_map_count++;
         }
         name_bytes += strlen(site->name) + 1;
-        h->flags |= site->shape->flags;
+        h->flags |= site->bind_map->flags;
     }
     h->job_count = b->job_count;
 
-    uint32_t *starts[] = {&h->jobs,   &h->upids, &h->layout, &h->nodes,
-                          &h->shapes, &h->names, &h->size};
+    uint32_t *starts[] = {&h->jobs,      &h->upids, &h->layout, &h->nodes,
+                          &h->bind_maps, &h->names, &h->size};
     size_t before[] = {sizeof *h,
                        (size_t) b->job_count * sizeof *b->jobs,
                        bm_rankmap_packed_size(&b->upids),
                        bm_layout_size(b->layout),
-                       (size_t) b->count * sizeof(struct bm_census_node),
+                       (size_t) b->count * sizeof(struct bm_job_table_node),
                        block_bytes,
                        bm_align(name_bytes)};
     size_t offset = 0;
@@ -194,14 +194,15 @@ static bindmap_status_t plan_sections(const struct builder *b, struct bm_census_
         offset += before[i];
         *starts[i] = (uint32_t) offset;
     }
-    if (offset > BM_MAX_CENSUS_BYTES)
+    if (offset > BM_MAX_JOB_TABLE_BYTES)
         return bm_fail(BINDMAP_ERR_MEMORY, "the node map would pass its limit of %d MiB",
-                       BM_MAX_CENSUS_BYTES >> 20);
+                       BM_MAX_JOB_TABLE_BYTES >> 20);
     return BINDMAP_OK;
 }
 
-/* Copy size bytes to *cursor in the census, move it on, and return where they went. */
-static uint32_t append(struct bm_census_header *h, uint32_t *cursor, const void *bytes, size_t size)
+/* Copy size bytes to *cursor in the job table, move it on, and return where they went. */
+static uint32_t append(struct bm_job_table_header *h, uint32_t *cursor, const void *bytes,
+                       size_t size)
 {
     uint32_t offset = *cursor;
     memcpy((char *) h + offset, bytes, size);
@@ -209,40 +210,42 @@ static uint32_t append(struct bm_census_header *h, uint32_t *cursor, const void 
     return offset;
 }
 
-static void write_nodes(const struct builder *b, struct bm_census_header *h)
+static void write_nodes(const struct builder *b, struct bm_job_table_header *h)
 {
-    struct bm_census_node *nodes = (void *) bm_census_at(h, h->nodes);
-    struct bm_census_shape *shapes = (void *) bm_census_at(h, h->shapes);
-    uint32_t block_cursor = h->shapes + (uint32_t) ((size_t) h->shape_count * sizeof *shapes);
+    struct bm_job_table_node *nodes = (void *) bm_job_table_at(h, h->nodes);
+    struct bm_job_table_kind *bind_maps = (void *) bm_job_table_at(h, h->bind_maps);
+    uint32_t block_cursor =
+        h->bind_maps + (uint32_t) ((size_t) h->bind_map_count * sizeof *bind_maps);
     uint32_t name_cursor = h->names;
-    uint32_t shape_count = 0;
+    uint32_t bind_map_count = 0;
     for (int i = 0; i < b->count; i++) {
         const struct bm_site *site = &b->sites[i];
         nodes[i].id = site->id;
         nodes[i].name = append(h, &name_cursor, site->name, strlen(site->name) + 1) - h->names;
-        if (b->shape_twin[i] != i) {
-            nodes[i].shape = nodes[b->shape_twin[i]].shape;
+        if (b->bind_map_twin[i] != i) {
+            nodes[i].bind_map = nodes[b->bind_map_twin[i]].bind_map;
             continue;
         }
-        nodes[i].shape = shape_count++;
-        struct bm_census_shape *entry = &shapes[nodes[i].shape];
-        entry->shape = append(h, &block_cursor, site->shape, site->shape->size);
+        nodes[i].bind_map = bind_map_count++;
+        struct bm_job_table_kind *entry = &bind_maps[nodes[i].bind_map];
+        entry->bind_map = append(h, &block_cursor, site->bind_map, site->bind_map->size);
         entry->machine = b->machine_twin[i] == i
                              ? append(h, &block_cursor, site->machine, site->machine->size)
-                             : shapes[nodes[b->machine_twin[i]].shape].machine;
+                             : bind_maps[nodes[b->machine_twin[i]].bind_map].machine;
     }
 }
 
-static bindmap_status_t write_census(const struct builder *b, struct bm_census_header **header)
+static bindmap_status_t write_job_table(const struct builder *b,
+                                        struct bm_job_table_header **header)
 {
-    struct bm_census_header plan = {.magic = BM_WIRE_MAGIC, .version = BM_WIRE_VERSION};
+    struct bm_job_table_header plan = {.magic = BM_WIRE_MAGIC, .version = BM_WIRE_VERSION};
     bindmap_status_t status = plan_sections(b, &plan);
     if (status)
         return status;
     char *bytes = calloc(1, plan.size);
     if (!bytes)
         return bm_fail_memory();
-    struct bm_census_header *h = memcpy(bytes, &plan, sizeof plan);
+    struct bm_job_table_header *h = memcpy(bytes, &plan, sizeof plan);
     memcpy(bytes + h->jobs, b->jobs, h->upids - h->jobs);
     bm_rankmap_pack(&b->upids, bytes + h->upids);
     memcpy(bytes + h->layout, b->layout, h->nodes - h->layout);
@@ -252,8 +255,8 @@ static bindmap_status_t write_census(const struct builder *b, struct bm_census_h
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_census_build(const struct bm_site *sites, int count,
-                                 struct bm_census_header **header)
+bindmap_status_t bm_job_table_build(const struct bm_site *sites, int count,
+                                    struct bm_job_table_header **header)
 {
     struct builder b = {.sites = sites, .count = count};
     bindmap_status_t status = build_layout(&b);
@@ -262,8 +265,8 @@ bindmap_status_t bm_census_build(const struct bm_site *sites, int count,
     if (!status)
         status = find_twins(&b);
     if (!status)
-        status = write_census(&b, header);
-    free(b.shape_twin);
+        status = write_job_table(&b, header);
+    free(b.bind_map_twin);
     free(b.machine_twin);
     free(b.job_number);
     free(b.jobs);

@@ -17,7 +17,7 @@ static bool picks_all(const struct bm_rankmap *picks, int size)
 
 static bindmap_status_t make_layout(bindmap_t *map)
 {
-    map->layout = map->census->layout;
+    map->layout = map->job_table->layout;
     if (picks_all(&map->members, map->layout->size))
         return BINDMAP_OK;
     map->own = calloc(1, sizeof *map->own);
@@ -29,18 +29,18 @@ static bindmap_status_t make_layout(bindmap_t *map)
     return status;
 }
 
-bindmap_status_t bm_map_new(struct bm_census *census, const struct bm_rankmap *members, int rank,
-                            bindmap_t **map)
+bindmap_status_t bm_map_new(struct bm_job_table *job_table, const struct bm_rankmap *members,
+                            int rank, bindmap_t **map)
 {
     bindmap_t *made = calloc(1, sizeof *made);
     if (!made)
         return bm_fail_memory();
-    made->census = bm_census_hold(census);
+    made->job_table = bm_job_table_hold(job_table);
     made->rank = rank;
-    struct bm_rankmap all = bm_rankmap_direct(census->layout->size);
+    struct bm_rankmap all = bm_rankmap_direct(job_table->layout->size);
     bindmap_status_t status = bm_rankmap_keep(members ? members : &all, &made->members);
     if (!status)
-        status = bm_rankmap_compose(&census->upids, &made->members, &made->lupids);
+        status = bm_rankmap_compose(&job_table->upids, &made->members, &made->lupids);
     if (!status)
         status = make_layout(made);
     if (status)
@@ -58,7 +58,7 @@ bindmap_status_t bm_map_copy(const bindmap_t *map, bindmap_t **copy)
     *made = (bindmap_t){
         .members = bm_rankmap_share(&map->members),
         .lupids = bm_rankmap_share(&map->lupids),
-        .census = bm_census_hold(map->census),
+        .job_table = bm_job_table_hold(map->job_table),
         .layout = map->layout,
         .own = map->own,
         .rank = map->rank,
@@ -78,7 +78,7 @@ bindmap_status_t bm_map_select(const bindmap_t *parent, const struct bm_rankmap 
     bindmap_status_t status = bm_rankmap_compose(&parent->members, picks, &members);
     if (status)
         return status;
-    status = bm_map_new(parent->census, &members, rank, map);
+    status = bm_map_new(parent->job_table, &members, rank, map);
     bm_rankmap_free(&members);
     return status;
 }
@@ -98,6 +98,6 @@ void bindmap_free(bindmap_t **map)
     }
     bm_rankmap_free(&gone->lupids);
     bm_rankmap_free(&gone->members);
-    bm_census_release(gone->census);
+    bm_job_table_release(gone->job_table);
     free(gone);
 }

@@ -1,4 +1,4 @@
-/* A map is a view of a census: some of its processes, in some order. */
+/* A map is a view of a job table: some of its processes, in some order. */
 #ifndef BM_MAP_MAP_H
 #define BM_MAP_MAP_H
 
@@ -10,19 +10,19 @@ struct bm_attachment {
 };
 
 struct bindmap {
-    struct bm_rankmap members; /* rank to position in the census */
-    struct bm_rankmap lupids;  /* rank to one of census->tables and the index in it */
-    struct bm_census *census;
+    struct bm_rankmap members; /* rank to position in the job table */
+    struct bm_rankmap lupids;  /* rank to one of job table->tables and the index in it */
+    struct bm_job_table *job_table;
     const struct bm_layout *layout; /* of this map's ranks */
-    struct bm_shared_layout *own;   /* the counted owner of layout, unless the census is */
+    struct bm_shared_layout *own;   /* the counted owner of layout, unless the job table is */
     int rank;                       /* of this process, or BINDMAP_ABSENT */
     struct bm_attachment *attachment;
 };
 
-/* Map the processes at members' positions in census, or all for NULL. The map takes references
- * of its own, to the census and to the LUT of members. */
-bindmap_status_t bm_map_new(struct bm_census *census, const struct bm_rankmap *members, int rank,
-                            bindmap_t **map);
+/* Map the processes at members' positions in job table, or all for NULL. The map takes references
+ * of its own, to the job table and to the LUT of members. */
+bindmap_status_t bm_map_new(struct bm_job_table *job_table, const struct bm_rankmap *members,
+                            int rank, bindmap_t **map);
 
 /* Map the ranks that picks takes from parent. rank is the caller's among them. */
 bindmap_status_t bm_map_select(const bindmap_t *parent, const struct bm_rankmap *picks, int rank,
@@ -43,15 +43,15 @@ static inline int bm_map_size(const bindmap_t *map)
     return map->members.pattern.size;
 }
 
-/* The node and local rank in the census, which in a derived map differ from the map's own. */
-static inline struct bm_seat bm_map_census_seat(const bindmap_t *map, int rank)
+/* The node and local rank in the job table, which in a derived map differ from the map's own. */
+static inline struct bm_seat bm_map_job_table_seat(const bindmap_t *map, int rank)
 {
-    return bm_layout_seat(map->census->layout, bm_rankmap_index(&map->members, rank));
+    return bm_layout_seat(map->job_table->layout, bm_rankmap_index(&map->members, rank));
 }
 
-static inline int bm_map_census_node(const bindmap_t *map, int node)
+static inline int bm_map_job_table_node(const bindmap_t *map, int node)
 {
-    return bm_map_census_seat(map, bm_layout_rank(map->layout, node, 0)).node;
+    return bm_map_job_table_seat(map, bm_layout_rank(map->layout, node, 0)).node;
 }
 
 /* The rank with a given local rank on node. */
@@ -60,26 +60,26 @@ static inline int bm_map_node_rank(const bindmap_t *map, int node, int local)
     return bm_layout_rank(map->layout, node, local);
 }
 
-/* The shape of node. Alike nodes give the same pointer. In a derived map it also has rows of
+/* The bind map of node. Alike nodes give the same pointer. In a derived map it also has rows of
  * processes outside the map, so reach a rank's row with bm_map_row. */
-static inline const struct bm_shape *bm_map_shape(const bindmap_t *map, int node)
+static inline const struct bm_bind_map *bm_map_bind_map(const bindmap_t *map, int node)
 {
-    return bm_census_shape(map->census, bm_map_census_node(map, node));
+    return bm_job_table_bind_map(map->job_table, bm_map_job_table_node(map, node));
 }
 
 static inline const struct bm_row *bm_map_row(const bindmap_t *map, int rank)
 {
-    struct bm_seat seat = bm_map_census_seat(map, rank);
-    return &bm_census_shape(map->census, seat.node)->row[seat.local];
+    struct bm_seat seat = bm_map_job_table_seat(map, rank);
+    return &bm_job_table_bind_map(map->job_table, seat.node)->row[seat.local];
 }
 
 /* The mask of rank, in *words words. */
 static inline const uint64_t *bm_map_mask(const bindmap_t *map, int rank, int *words)
 {
-    struct bm_seat seat = bm_map_census_seat(map, rank);
-    const struct bm_shape *shape = bm_census_shape(map->census, seat.node);
-    *words = shape->mask_words;
-    return bm_shape_mask(shape, seat.local);
+    struct bm_seat seat = bm_map_job_table_seat(map, rank);
+    const struct bm_bind_map *bind_map = bm_job_table_bind_map(map->job_table, seat.node);
+    *words = bind_map->mask_words;
+    return bm_bind_map_mask(bind_map, seat.local);
 }
 
 /* The mask that the launcher claims to have given rank; all zero if it claims none. */
@@ -89,16 +89,16 @@ static inline const uint64_t *bm_map_claim(const bindmap_t *map, int rank, int *
     return mask + *words;
 }
 
-/* The BM_SHAPE_ flags of any node. All ranks see the same. */
+/* The BM_BIND_MAP_ flags of any node. All ranks see the same. */
 static inline uint32_t bm_map_flags(const bindmap_t *map)
 {
-    return map->census->header->flags;
+    return map->job_table->header->flags;
 }
 
 /* One label for each device of the caller's own node, or NULL. */
 static inline const struct bm_device_label *bm_map_labels(const bindmap_t *map)
 {
-    return map->census->labels;
+    return map->job_table->labels;
 }
 
 /* Set cpus to those that the job may use on node: the allowed ones and every rank's mask.

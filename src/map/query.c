@@ -44,14 +44,15 @@ int bindmap_node_leader(const bindmap_t *map, int node)
 
 const char *bindmap_node_name(const bindmap_t *map, int node)
 {
-    return has_node(map, node) ? bm_census_name(map->census, bm_map_census_node(map, node)) : NULL;
+    return has_node(map, node) ? bm_job_table_name(map->job_table, bm_map_job_table_node(map, node))
+                               : NULL;
 }
 
 const bindmap_machine_t *bindmap_machine(const bindmap_t *map, int node)
 {
     if (!has_node(map, node))
         return NULL;
-    return bm_census_machine(map->census, bm_map_census_node(map, node));
+    return bm_job_table_machine(map->job_table, bm_map_job_table_node(map, node));
 }
 
 int bindmap_node_ranks(const bindmap_t *map, int node, int *ranks, int capacity)
@@ -87,12 +88,12 @@ __attribute__((flatten)) bindmap_level_t bindmap_locality(const bindmap_t *map, 
 {
     if (!bm_map_has_rank(map, rank) || !bm_map_has_rank(map, other))
         return BINDMAP_NO_LEVEL;
-    struct bm_seat a = bm_map_census_seat(map, rank);
-    struct bm_seat b = bm_map_census_seat(map, other);
+    struct bm_seat a = bm_map_job_table_seat(map, rank);
+    struct bm_seat b = bm_map_job_table_seat(map, other);
     if (a.node != b.node)
         return BINDMAP_REMOTE;
-    const struct bm_shape *shape = bm_census_shape(map->census, a.node);
-    return bm_row_locality(&shape->row[a.local], &shape->row[b.local]);
+    const struct bm_bind_map *bind_map = bm_job_table_bind_map(map->job_table, a.node);
+    return bm_row_locality(&bind_map->row[a.local], &bind_map->row[b.local]);
 }
 
 int bindmap_cpu_kind(const bindmap_t *map, int rank)
@@ -135,19 +136,20 @@ bindmap_status_t bindmap_mask(const bindmap_t *map, int rank, size_t size, cpu_s
 
 const char *bindmap_segment_error(const bindmap_t *map)
 {
-    return map ? map->census->segment_error : NULL;
+    return map ? map->job_table->segment_error : NULL;
 }
 
 int bm_map_allowed(const bindmap_t *map, int node, hwloc_bitmap_t cpus)
 {
     const bindmap_machine_t *machine = bindmap_machine(map, node);
-    const struct bm_shape *shape = bm_map_shape(map, node);
+    const struct bm_bind_map *bind_map = bm_map_bind_map(map, node);
     hwloc_bitmap_zero(cpus);
     for (int i = 0; i < machine->cpu_count; i++) {
         const struct bm_cpu *cpu = &machine->cpu[i];
         bool is_allowed = cpu->allowed;
-        for (int local = 0; local < shape->rank_count && !is_allowed; local++)
-            is_allowed = bm_mask_has(bm_shape_mask(shape, local), shape->mask_words, cpu->os);
+        for (int local = 0; local < bind_map->rank_count && !is_allowed; local++)
+            is_allowed =
+                bm_mask_has(bm_bind_map_mask(bind_map, local), bind_map->mask_words, cpu->os);
         if (is_allowed && hwloc_bitmap_set(cpus, (unsigned) cpu->os) < 0)
             return -1;
     }

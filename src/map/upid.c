@@ -1,6 +1,6 @@
 /* Queries about upids, lupids and the rank map. */
-#include "map/map.h"
 #include "map/address_table.h"
+#include "map/map.h"
 #include "util/error.h"
 
 int64_t bindmap_lupid(const bindmap_t *map, int rank)
@@ -8,7 +8,7 @@ int64_t bindmap_lupid(const bindmap_t *map, int rank)
     if (!bm_map_has_rank(map, rank))
         return BINDMAP_INVALID;
     int64_t address = bm_rankmap_get(&map->lupids, rank);
-    return bm_address(map->census->tables[bm_address_table(address)]->number,
+    return bm_address(map->job_table->tables[bm_address_table(address)]->number,
                       bm_address_index(address));
 }
 
@@ -17,7 +17,7 @@ bindmap_status_t bindmap_upid(const bindmap_t *map, int rank, bindmap_upid_t *up
     if (!bm_map_has_rank(map, rank) || !upid)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_upid: no rank %d, or a null argument", rank);
     int64_t address = bm_rankmap_get(&map->lupids, rank);
-    struct bm_id job = map->census->tables[bm_address_table(address)]->job;
+    struct bm_id job = map->job_table->tables[bm_address_table(address)]->job;
     *upid = (bindmap_upid_t){.job = {job.word[0], job.word[1]}, .rank = bm_address_index(address)};
     return BINDMAP_OK;
 }
@@ -27,8 +27,8 @@ int bindmap_upid_rank(const bindmap_t *map, const bindmap_upid_t *upid)
     if (!map || !upid || upid->rank < 0 || upid->rank > INT32_MAX)
         return BINDMAP_INVALID;
     struct bm_id job = {{upid->job[0], upid->job[1]}};
-    for (int table = 0; table < map->census->header->job_count; table++) {
-        if (!bm_id_equal(map->census->tables[table]->job, job))
+    for (int table = 0; table < map->job_table->header->job_count; table++) {
+        if (!bm_id_equal(map->job_table->tables[table]->job, job))
             continue;
         int rank = bm_rankmap_find(&map->lupids, bm_address(table, (int) upid->rank));
         return rank < 0 ? BINDMAP_ABSENT : rank;

@@ -1,5 +1,5 @@
-/* The message that tells one group of processes where another is: a census and the rank map that
- * picks the group from it. The census is left out for a peer that already has it. */
+/* The message that tells one group of processes where another is: a job table and the rank map that
+ * picks the group from it. The job table is left out for a peer that already has it. */
 #ifndef BM_MAP_WIRE_H
 #define BM_MAP_WIRE_H
 
@@ -8,22 +8,22 @@
 struct bm_wire_header {
     uint32_t magic;
     uint32_t version;
-    uint32_t size;        /* of the whole message */
-    uint32_t census_size; /* the census follows, and then the packed rank map */
+    uint32_t size;           /* of the whole message */
+    uint32_t job_table_size; /* the job table follows, and then the packed rank map */
 };
 
-size_t bm_wire_size(const bindmap_t *map, bool with_census);
+size_t bm_wire_size(const bindmap_t *map, bool with_job_table);
 
-/* Write bm_wire_size bytes, which must be at most BM_MAX_CENSUS_BYTES. */
-void bm_wire_pack(const bindmap_t *map, bool with_census, void *out);
+/* Write bm_wire_size bytes, which must be at most BM_MAX_JOB_TABLE_BYTES. */
+void bm_wire_pack(const bindmap_t *map, bool with_job_table, void *out);
 
-/* Check all of a message from an untrusted source, for a receiver that has the census known.
+/* Check all of a message from an untrusted source, for a receiver that has the job table known.
  * Fails with BINDMAP_ERR_PROTOCOL. */
 bindmap_status_t bm_wire_check_message(const void *bytes, size_t size,
-                                       const struct bm_census *known);
+                                       const struct bm_job_table *known);
 
-/* Map the group of a checked message, translating its upids to lupids. A census in the message is
- * used in place. Takes the block, also on failure. */
-bindmap_status_t bm_wire_open(struct bm_block block, struct bm_census *known, bindmap_t **map);
+/* Map the group of a checked message, translating its upids to lupids. A job table in the message
+ * is used in place. Takes the block, also on failure. */
+bindmap_status_t bm_wire_open(struct bm_block block, struct bm_job_table *known, bindmap_t **map);
 
 #endif

@@ -28,7 +28,7 @@ struct bm_rank_devices {
 
 /* Set *ranks to an array by local rank, which the caller frees with one free(). request can be
  * NULL. A node without GPUs is fine unless ranks_per_gpu is set; too few GPUs for that give
- * BINDMAP_ERR_NO_FIT. Nodes with the same shape get the same answer. */
+ * BINDMAP_ERR_NO_FIT. Nodes with the same bind map get the same answer. */
 bindmap_status_t bm_devices_assign(const bindmap_t *map, int node,
                                    const struct bm_gpu_request *request,
                                    struct bm_rank_devices **ranks);

@@ -148,7 +148,7 @@ bindmap_status_t bindmap_push_binding(const bindmap_t *map, bindmap_level_t leve
     status = push->cpus ? find_cpus(map, node, level, index, push->cpus) : bm_fail_memory();
 
     pthread_mutex_lock(&lock);
-    if (status == BINDMAP_OK && !(bm_map_flags(map) & BM_SHAPE_PRETEND))
+    if (status == BINDMAP_OK && !(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
         status = apply(push);
     if (status == BINDMAP_OK) {
         push->below = top;

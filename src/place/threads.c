@@ -48,7 +48,7 @@ bindmap_status_t bindmap_places_create(const bindmap_t *map, int threads, bindma
     bindmap_places_t *made = calloc(1, sizeof *made);
     if (!made)
         return bm_fail_memory();
-    made->is_pretend = bm_map_flags(map) & BM_SHAPE_PRETEND;
+    made->is_pretend = bm_map_flags(map) & BM_BIND_MAP_PRETEND;
     status = bm_places_make(bindmap_machine(map, node), mask, &request, &made->masks);
     if (status != BINDMAP_OK) {
         free(made);

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "create/describe.h"
 #include "coll/random.h"
 #include "coll/select.h"
 #include "coll/tree.h"
+#include "create/describe.h"
 #include "topo/discover.h"
 
 #include <cmocka.h>
@@ -125,7 +125,7 @@ static void no_rank_of_256_polls_all_others(void **state)
         for (int crowded = 0; crowded < 2; crowded++)
             for (size_t i = 0; i < 4; i++)
                 assert_int_equal(bm_select(NULL, small[i], 1024,
-                                           &(struct bm_comm_shape){1, 256, levels, crowded}, NULL)
+                                           &(struct bm_comm_traits){1, 256, levels, crowded}, NULL)
                                      ->algorithm,
                                  BM_ALGORITHM_TREE);
 }
@@ -147,17 +147,17 @@ static void a_choice_fits_and_holds_up_to_its_last_size(void **state)
     struct bm_rules rules = {own, 2};
     uint64_t seed = 0, last;
     for (int round = 0; round < 20000; round++) {
-        struct bm_comm_shape shape = {(int) any_size(&seed, 4), 1 + (int) any_size(&seed, 300),
-                                      (int) any_size(&seed, 4), below(&seed, 2)};
+        struct bm_comm_traits traits = {(int) any_size(&seed, 4), 1 + (int) any_size(&seed, 300),
+                                        (int) any_size(&seed, 4), below(&seed, 2)};
         enum bm_collective collective = (unsigned) below(&seed, BM_COLLECTIVES);
         uint64_t bytes = any_size(&seed, 1 << 26);
-        const struct bm_rule *rule = bm_select(&rules, collective, bytes, &shape, &last);
-        assert_true(bm_algorithm_fits(collective, rule->algorithm, shape.nodes));
+        const struct bm_rule *rule = bm_select(&rules, collective, bytes, &traits, &last);
+        assert_true(bm_algorithm_fits(collective, rule->algorithm, traits.nodes));
         assert_int_equal(rule == &own[0], collective == BM_BCAST && bytes >= 100 && bytes <= 999);
         assert_true(last >= bytes && (rule->reason || rule->line));
-        assert_ptr_equal(bm_select(&rules, collective, last, &shape, NULL), rule);
+        assert_ptr_equal(bm_select(&rules, collective, last, &traits, NULL), rule);
         assert_ptr_equal(
-            bm_select(&rules, collective, bytes + below(&seed, last - bytes + 1), &shape, NULL),
+            bm_select(&rules, collective, bytes + below(&seed, last - bytes + 1), &traits, NULL),
             rule);
     }
 }

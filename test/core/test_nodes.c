@@ -1,6 +1,6 @@
 /* Node maps against plain arrays. */
-#include "create/groups.h"
 #include "core/unit.h"
+#include "create/groups.h"
 
 enum {
     MOST = 64
@@ -73,7 +73,7 @@ static void nodes_differ_and_alike_ones_share(void **state)
     };
     bindmap_t *map;
     assert_ok(bm_map_describe(nodes, 3, &map));
-    assert_ptr_equal(bm_map_shape(map, 0), bm_map_shape(map, 2));
+    assert_ptr_equal(bm_map_bind_map(map, 0), bm_map_bind_map(map, 2));
     assert_ptr_not_equal(bindmap_machine(map, 0), bindmap_machine(map, 1));
     assert_same(bindmap_locality(map, 0, 1), BINDMAP_REMOTE);
     assert_same(bindmap_locality(map, 1, 2), BINDMAP_NUMA);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "create/inter_map.h"
 #include "create/describe.h"
+#include "create/inter_map.h"
 #include "map/wire.h"
 #include "topo/discover.h"
 
@@ -27,14 +27,15 @@ static void require(bool condition)
 static void write_seeds(const bindmap_t *map)
 {
     static int count;
-    for (int with_census = 0; with_census < 2; with_census++) {
+    for (int with_job_table = 0; with_job_table < 2; with_job_table++) {
         uint64_t message[512];
         char path[4096];
-        require(bm_wire_size(map, with_census) <= sizeof message);
-        bm_wire_pack(map, with_census, message);
+        require(bm_wire_size(map, with_job_table) <= sizeof message);
+        bm_wire_pack(map, with_job_table, message);
         snprintf(path, sizeof path, "%s/seed%d", getenv("CORPUS"), count++);
         FILE *file = fopen(path, "w");
-        require(file && fwrite(message, bm_wire_size(map, with_census), 1, file) && !fclose(file));
+        require(file && fwrite(message, bm_wire_size(map, with_job_table), 1, file) &&
+                !fclose(file));
     }
 }
 
@@ -63,9 +64,9 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
     return 0;
 }
 
-static void query(const struct bm_coupling *coupling)
+static void query(const struct bm_inter_map *inter_map)
 {
-    const bindmap_t *map = coupling->remote;
+    const bindmap_t *map = inter_map->remote;
     int list[MOST_RANKS];
     for (int rank = 0; rank < bindmap_size(map); rank++) {
         int node = bindmap_node(map, rank);
@@ -73,14 +74,14 @@ static void query(const struct bm_coupling *coupling)
         require(bm_map_node_rank(map, node, bindmap_local_rank(map, rank)) == rank);
         require(strlen(bindmap_node_name(map, node)) < 4096);
         require(bindmap_level_name(bindmap_locality(map, rank, 0)));
-        require(bindmap_level_name(bm_coupling_locality(coupling, 0, rank)));
+        require(bindmap_level_name(bm_inter_map_locality(inter_map, 0, rank)));
         require(bindmap_cpus(map, rank, list, MOST_RANKS) >= 0);
         require(bindmap_machine_is_uniform(bindmap_machine(map, node)) >= 0);
         require(!bindmap_upid(map, rank, &upid) && bindmap_upid_rank(map, &upid) >= 0);
         require(bindmap_lupid(map, rank) >= 0);
     }
-    require(bm_coupling_nearest(coupling, 0) < bindmap_size(map));
-    require(!bm_coupling_pair(coupling, list, NULL) && list[0] < bindmap_size(map));
+    require(bm_inter_map_nearest(inter_map, 0) < bindmap_size(map));
+    require(!bm_inter_map_pair(inter_map, list, NULL) && list[0] < bindmap_size(map));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -88,14 +89,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct bm_block block = bm_block_on_heap(malloc(size + !size), size);
     require(block.bytes);
     memcpy(block.bytes, data, size);
-    if (bm_wire_check_message(block.bytes, size, local->census)) {
+    if (bm_wire_check_message(block.bytes, size, local->job_table)) {
         bm_block_release(&block);
         return 0;
     }
-    struct bm_coupling coupling = {0};
-    require(!bm_wire_open(block, local->census, &coupling.remote) &&
-            !bm_map_copy(local, &coupling.local) && !bm_coupling_match(&coupling));
-    query(&coupling);
-    bm_coupling_free(&coupling);
+    struct bm_inter_map inter_map = {0};
+    require(!bm_wire_open(block, local->job_table, &inter_map.remote) &&
+            !bm_map_copy(local, &inter_map.local) && !bm_inter_map_match(&inter_map));
+    query(&inter_map);
+    bm_inter_map_free(&inter_map);
     return 0;
 }

@@ -59,7 +59,7 @@ static inline bindmap_t *map_of(const bindmap_machine_t *machine, const char *cp
     struct bm_masks masks;
     bindmap_t *map;
     assert_ok(bm_masks_parse(cpus, &masks));
-    assert_ok(bm_map_describe_one("test", machine, &masks, BM_SHAPE_PRETEND, &map));
+    assert_ok(bm_map_describe_one("test", machine, &masks, BM_BIND_MAP_PRETEND, &map));
     bm_masks_free(&masks);
     map->rank = rank;
     return map;

@@ -145,7 +145,7 @@ static void assert_check_passes(const struct subject *subject, const struct bm_m
 {
     bindmap_t *map;
     struct bm_report *report;
-    assert_ok(bm_map_describe_one("test", subject->machine, masks, BM_SHAPE_PRETEND, &map));
+    assert_ok(bm_map_describe_one("test", subject->machine, masks, BM_BIND_MAP_PRETEND, &map));
     assert_ok(bm_report_new(map, "none", &report));
     for (int rank = 0; rank < masks->count; rank++)
         assert_ok(
