@@ -6,7 +6,7 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export builddir='$(abs_top_builddir)' srcdir='$(abs_top_srcdir)';
 
-EXTRA_DIST += test/lib.sh test/tools test/.clang-tidy
+EXTRA_DIST += test/lib.sh test/support test/tools test/.clang-tidy
 
 .PHONY: list-tests
 list-tests:

@@ -1,5 +1,4 @@
-cli_scripts = test/cli/show.sh test/cli/check.sh test/cli/report.sh test/cli/launchers.sh \
-	test/cli/fuzz.sh
+cli_scripts = test/cli/show.sh test/cli/selection.sh test/cli/fuzz.sh
 TESTS += $(cli_scripts)
-EXTRA_DIST += $(cli_scripts) test/cli/common.sh test/cli/cells.jq test/cli/format1.json \
-	test/cli/fuzz_cpulist.c test/cli/fuzz_report.c
+EXTRA_DIST += $(cli_scripts) test/cli/common.sh test/cli/cells.jq test/cli/fuzz_cpulist.c \
+	test/cli/fuzz_report.c

@@ -6,7 +6,7 @@ unset NO_COLOR
 
 plain='pack:2 numa:1 l3:1 core:4 pu:1'
 smt='pack:2 numa:1 l3:1 core:4 pu:2'
-saved=$srcdir/test/cli/format1.json
+saved=$srcdir/test/report/format1.json
 
 # Two fast cores with two threads each on CPUs 0-3, and four slow ones on CPUs 4-7.
 laptop=$scratch/laptop.xml

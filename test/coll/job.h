@@ -4,7 +4,7 @@
 
 #include "coll/coll.h"
 #include "coll/random.h"
-#include "core/job.h"
+#include "support/job.h"
 
 #define WORLD MPI_COMM_WORLD
 

@@ -1,6 +1,6 @@
 /* A library keeps its map in an attribute, and uses it a last time there. Nothing of that may stay
  * behind for the next communicator with the same handle. */
-#include "core/job.h"
+#include "support/job.h"
 
 static int close_map(MPI_Comm comm, int key, void *value, void *extra)
 {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "coll/job.h"
-#include "core/session.h"
+#include "support/session.h"
 
 static int rank, size;
 static char *program;

@@ -1,4 +1,3 @@
-install_tests = test/install/prefix.sh test/install/libraries.sh test/install/fortran.sh \
-	test/install/manual.sh
+install_tests = test/install/prefix.sh test/install/libraries.sh test/install/manual.sh
 TESTS += $(install_tests)
-EXTRA_DIST += $(install_tests) test/install/job_fortran.F90 test/install/abi
+EXTRA_DIST += $(install_tests) test/install/abi

@@ -1,7 +1,3 @@
-check_PROGRAMS += test/preload/test_rules
-test_preload_test_rules_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
-TESTS += test/preload/test_rules
-
 # Programs that stand for a user's, and so link nothing of ours.
 check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_host
 test_preload_job_calls_LDADD = $(MPI_LIBS)
@@ -9,8 +5,8 @@ test_preload_job_spawn_LDADD = $(MPI_LIBS)
 test_preload_plugin_host_LDADD = -ldl
 
 preload_scripts = test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh \
-	test/preload/selection.sh test/preload/programs.sh test/preload/fuzz.sh
+	test/preload/programs.sh
 TESTS += $(preload_scripts)
 EXTRA_DIST += $(preload_scripts) test/preload/common.sh test/preload/calls.h \
-	test/preload/calls.F90 test/preload/format1.rules test/preload/fuzz_rules.c \
+	test/preload/calls.F90 \
 	test/preload/programs

@@ -2,8 +2,8 @@
  * The scripts also build it as C++, for the other MPI, and as a plug-in. */
 #include <string.h>
 
-#include "core/session.h"
 #include "preload/calls.h"
+#include "support/session.h"
 
 static int call_on_delete(MPI_Comm comm, int key, void *value, void *extra)
 {

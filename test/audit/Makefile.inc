@@ -1,0 +1,2 @@
+TESTS += test/audit/check.sh
+EXTRA_DIST += test/audit/check.sh

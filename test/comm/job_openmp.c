@@ -1,0 +1,20 @@
+/* With OMP_PROC_BIND, the runtime pins the main thread before main. Prints the CPUs that the
+ * thread has and those that its rank has. */
+#include "support/job.h"
+
+int main(void)
+{
+    int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+    threads++;
+    MPI_Init(NULL, NULL);
+    cpu_set_t thread;
+    sched_getaffinity(0, sizeof thread, &thread);
+    bindmap_t *map;
+    CHECK(threads > 0);
+    CHECK_OK(bindmap_create(MPI_COMM_WORLD, 0, &map));
+    printf("%d %d\n", CPU_COUNT(&thread), bindmap_cpus(map, 0, NULL, 0));
+    bindmap_free(&map);
+    MPI_Finalize();
+    return 0;
+}

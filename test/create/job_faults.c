@@ -1,0 +1,111 @@
+/* Each allocation and system call fails in turn, on a leader and on another rank. All ranks must
+ * get one error or a right result, and hold nothing more afterwards. */
+#include <glob.h>
+
+#include "create/inject.h"
+#include "map/address_table.h"
+#include "support/remote.h"
+
+static struct place own;
+static MPI_Comm half;
+static bindmap_t *half_map;
+static int fallbacks;
+
+static bindmap_status_t agreed(bindmap_status_t status)
+{
+    inject_disarm();
+    int first = (int) status;
+    MPI_Bcast(&first, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    CHECK((int) status == first);
+    if (status)
+        check_failure(MPI_COMM_WORLD, status, status);
+    return status;
+}
+
+static bindmap_status_t create(void)
+{
+    bindmap_t *map = NULL;
+    bindmap_status_t status = agreed(bindmap_create(MPI_COMM_WORLD, 0, &map));
+    if (!status && getenv("BINDMAP_CPUS"))
+        check_map(map, MPI_COMM_WORLD, own);
+    fallbacks += bindmap_segment_error(map) != NULL;
+    bindmap_free(&map);
+    return status;
+}
+
+/* Another spelling of the machine each time, so that the leader has to discover it. */
+static bindmap_status_t discover_and_create(void)
+{
+    static int round;
+    char description[96];
+    snprintf(description, sizeof description, "pack:2 [numa(memory=%d)] l3:2 core:2 pu:1", ++round);
+    setenv("BINDMAP_TOPOLOGY", description, 1);
+    return create();
+}
+
+static bindmap_status_t couple(void)
+{
+    MPI_Comm intercomm;
+    bindmap_inter_t *inter = NULL;
+    int remote_leader = rank_in(MPI_COMM_WORLD) < 3 ? 3 : 0;
+    bindmap_status_t status = agreed(
+        bindmap_inter_create(half_map, 0, MPI_COMM_WORLD, remote_leader, 1, &intercomm, &inter));
+    if (status)
+        return status;
+    check_inter(inter, intercomm, half_map, half, own);
+    bindmap_inter_free(&inter);
+    MPI_Comm_free(&intercomm);
+    return status;
+}
+
+static size_t count_files(const char *pattern)
+{
+    glob_t found;
+    size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    globfree(&found);
+    return count;
+}
+
+/* Fail each call of attempt on victim, and return how many failures ended in an error. */
+static int sweep(bindmap_status_t (*attempt)(void), int victim, bool is_warm)
+{
+    int errors = 0;
+    int tables = bm_addresses_count();
+    int segments = mapped_segments();
+    for (int skipped = 0, is_hit = 1; is_hit; skipped++) {
+        long held = inject_outstanding();
+        inject_arm(rank_in(MPI_COMM_WORLD) == victim ? skipped : -1);
+        errors += attempt() != BINDMAP_OK;
+        is_hit = inject_disarm() != NULL;
+        MPI_Bcast(&is_hit, 1, MPI_INT, victim, MPI_COMM_WORLD);
+        /* A rank that could not keep its copy of the discovery takes one the next time. */
+        CHECK(!is_warm || inject_outstanding() <= held + (attempt == discover_and_create));
+        CHECK(bm_addresses_count() == tables && mapped_segments() == segments);
+    }
+    return errors;
+}
+
+int main(void)
+{
+    MPI_Init(NULL, NULL);
+    int errors = sweep(create, 0, false);
+    own = pretend(0);
+    CHECK_OK(create());
+    MPI_Comm_split(MPI_COMM_WORLD, rank_in(MPI_COMM_WORLD) < 3, 0, &half);
+    CHECK_OK(bindmap_create(half, 0, &half_map));
+    CHECK_OK(couple());
+
+    size_t descriptors = count_files("/proc/self/fd/*");
+    long held = inject_outstanding();
+    for (int victim = 0; victim < 2; victim++)
+        errors += sweep(discover_and_create, victim, true) + sweep(couple, victim, true);
+    CHECK_OK(discover_and_create());
+    CHECK(inject_outstanding() == held && count_files("/proc/self/fd/*") == descriptors);
+
+    if (rank_in(MPI_COMM_WORLD) == 0)
+        printf("%d errors, %d fall-backs\n", errors, fallbacks);
+    bindmap_free(&half_map);
+    MPI_Comm_free(&half);
+    MPI_Finalize();
+    return 0;
+}

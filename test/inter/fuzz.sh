@@ -1,8 +1,0 @@
-#!/bin/bash
-# Fuzz the decoder of the messages between groups.
-# shellcheck source=test/lib.sh
-. "$(dirname "$0")/../lib.sh"
-
-fuzz "wire messages" 20000 4096 test/inter/fuzz_wire.c src/create/inter_map.c src/topo/machine.c \
-    src/map/{bind_map,job_table,layout,map,query,rankmap,upid,wire}.c
-done_testing

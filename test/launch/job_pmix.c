@@ -1,0 +1,26 @@
+/* A map made before MPI_Init names the same processes as one made after it. Each rank prints the
+ * binding that its launcher claims. */
+#include "map/map.h"
+#include "support/job.h"
+
+int main(void)
+{
+    bindmap_t *early;
+    bindmap_t *late;
+    CHECK_OK(bindmap_create_pmix(0, &early));
+    MPI_Init(NULL, NULL);
+    CHECK_OK(bindmap_create(MPI_COMM_WORLD, 0, &late));
+    CHECK(bindmap_rank(early) == rank_in(MPI_COMM_WORLD));
+    for (int rank = 0; rank < size_of(MPI_COMM_WORLD); rank++) {
+        CHECK(bindmap_lupid(early, rank) == bindmap_lupid(late, rank));
+        CHECK(bindmap_locality(early, 0, rank) == bindmap_locality(late, 0, rank));
+    }
+    int words;
+    const uint64_t *claim = bm_map_claim(late, bindmap_rank(late), &words);
+    const uint64_t *mask = bm_map_mask(late, bindmap_rank(late), &words);
+    puts(memcmp(claim, mask, (size_t) words * sizeof *mask) == 0 ? "claimed" : "unclaimed");
+    bindmap_free(&late);
+    bindmap_free(&early);
+    MPI_Finalize();
+    return 0;
+}

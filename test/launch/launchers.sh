@@ -1,0 +1,79 @@
+#!/bin/bash
+# show and check on real jobs: under mpiexec, on several hosts, under Slurm and with no launcher.
+# shellcheck source=test/cli/common.sh
+. "$(dirname "$0")/../cli/common.sh"
+
+kind=openmpi slurm_mpi=pmix other=mpiexec.mpich
+[[ $MPI_NAME == mpich ]] && kind=hydra slurm_mpi=pmi2 other=mpiexec.openmpi
+masks() { jq -r '[.launcher, .pretend, .ranks[].cpus] | map(tostring) | join(":")'; }
+own=$(told "$tell")
+
+run limited "$tools/isolate" "$bindmap" show --json
+is "no launcher" "$status $(masks <<<"$out")" "0 none:false:$own"
+
+LAUNCH_OPTIONS='--bind-to core' run launch 2 "$bindmap" show --json --svg "$scratch/live.svg"
+is "bound ranks" "$status $(masks <<<"$out")" "0 $kind:false:$(LAUNCH_OPTIONS='--bind-to core' told launch 2 "$tell")"
+is "a live report comes back the same" "$("$bindmap" show --json --from - <<<"$out")" "$out"
+ok "rank 0 draws the picture" xmllint --noout "$scratch/live.svg"
+
+first=${own%%[-,]*}
+# shellcheck disable=SC2016
+run launch 2 taskset -c "$first" sh -c '"$0" check; echo "status $?"' "$bindmap"
+is "an error is printed once, and all ranks fail" "$(grep -c '^error: overlap' <<<"$out") $(grep -c '^status 1' <<<"$out")" "1 2"
+if [[ $MPI_NAME == openmpi && $own != "$first" ]]; then
+    LAUNCH_OPTIONS='--bind-to core' run launch 2 taskset -c "$own" "$bindmap" check --json
+    like "a binding that did not take" "$(masks <<<"$out") $(ids <<<"$out")" "$own:$own launcher-mismatch:0,1"
+fi
+
+# Each rank's own environment counts: here a wrapper hands out the GPUs by rank.
+# shellcheck disable=SC2016
+BINDMAP_TOPOLOGY=$gpu_machine BINDMAP_CPUS=0-1:2-3:4-5:6-7 run launch 4 sh -c \
+    'rank=${PMI_RANK:-$OMPI_COMM_WORLD_RANK}
+     CUDA_VISIBLE_DEVICES=$rank OMP_NUM_THREADS=$((rank == 3 ? 3 : 2)) "$0" check --json' "$bindmap"
+is "each rank's GPUs and threads" "$(ids <<<"$out")" "too-many-threads:3 far-gpu:0,1,2,3"
+
+# once NAME STATUS REGEX: of the last run.
+once() { like "$1" "$status $(grep -c ^bindmap: <<<"$err") $out$err" "^$2 1 .*$3"; }
+run launch 3 "$bindmap" show --jsn
+once "bad usage is reported once" 2 "'--jsn' is not an option"
+run launch 3 "$bindmap" show --topology nonsense
+once "and so is a bad machine" 2 "--topology: 'nonsense'"
+run launch 2 "$bindmap" show --topology "$plain" --cpus 0:1:2 --json
+is "with --cpus, rank 0 alone prints" "$(masks <<<"$out")" "$kind:true:0:1:2"
+if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR >= 5)); then
+    skip "the other MPI's launcher" "this MPI refuses it by itself"
+elif need_program $other; then
+    [[ $other == *mpich ]] || export OMPI_MCA_rmaps_base_oversubscribe=1
+    run limited "$tools/isolate" $other -n 3 "$bindmap" show
+    once "the other MPI's launcher" 3 "built for"
+fi
+
+if need_root; then
+    BINDMAP_TOPOLOGY=$plain BINDMAP_CPUS=0-3:4-7 run launch_on 0,1,2,0,1,2 "$bindmap" show
+    like "three alike hosts" "$out" "^6 ranks on 3 nodes.*node0 and 2 alike nodes \(node1, node2\).* 0  0-3 .* 3  4-7 .*no findings"
+fi
+
+if [[ -n $SANITIZER_FLAGS || $MPIEXEC == *5* || $MPI_MAJOR -ge 5 ]]; then
+    skip "Slurm" "it is tested with Debian's MPIs, without sanitizers"
+elif need_root && need_program srun slurmctld; then
+    # shellcheck disable=SC2016
+    run limited "$tools/slurm" bash -c 'cd "$1" && srun="srun -n 2 --overcommit --mpi=$2"
+        $srun --cpu-bind=map_cpu:$3,$3 "$4" check --json >crowded.json
+        echo "status $?"
+        srun -n 2 --mpi=$2 --cpu-bind=cores --hint=nomultithread --cpus-per-task=1 "$4" show --json >fixed.json' \
+        - "$scratch" $slurm_mpi "$first" "$bindmap"
+    is "srun --mpi=$slurm_mpi" "$out $(masks <"$scratch/crowded.json")" "status 1 slurm:false:$first:$first"
+    like "gets advice for Slurm" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" "srun --cpu-bind=cores"
+    is "which works" "$(jq -c '[.ranks[].rank, .findings[]]' "$scratch/fixed.json")" "[0,1]"
+fi
+
+# On two real sockets, the launcher's options in a fix leave nothing to find.
+if [[ ${BINDMAP_TEST_LONG:-} == 1 && -z $SANITIZER_FLAGS ]] && need_root; then
+    # shellcheck disable=SC2016
+    LAUNCH_TIMEOUT=400 run limited "$tools/bigbox" 2x4x2 bash -c 'for threads in "" "--threads 2"; do
+        fix=$("$0" -n 4 --bind-to none "$1" check $threads | sed -n "s/.*Fix: .*: mpiexec//p")
+        "$0" -n 4 $fix "$1" check --strict $threads
+    done' "$MPIEXEC" "$bindmap"
+    is "a fix cures its finding" "$(grep -c 'no findings' <<<"$out")" 2
+fi
+done_testing

@@ -1,0 +1,33 @@
+#!/bin/bash
+# Maps through PMIx alone, under Open MPI's launcher and srun.
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/../lib.sh"
+alone=$builddir/test/launch/pmix_only
+mixed=$builddir/test/launch/job_pmix
+pretend=(env "BINDMAP_TOPOLOGY=core:8 pu:1" BINDMAP_CPUS=5:6:7)
+
+if [[ $MPI_NAME == mpich ]]; then
+    run launch 1 "$alone"
+    like "Hydra has no server, and the error says so" "$status $err" "^1 .*no PMIx server"
+    done_testing
+fi
+
+run launch 2 "${pretend[@]}" "$alone"
+is "no MPI" "$out" "localhost/0/0/5 localhost/0/1/6 "
+LAUNCH_OPTIONS="--bind-to core" run launch 1 "$mixed"
+is "before MPI_Init, with the launcher's claim" "$status $out" "0 claimed"
+run launch 2 env BINDMAP_CPUS=0 "$alone"
+like "an error on one rank" "$status $err" "^[1-9].*rank 1 is number 2 on its node"
+
+if need_root; then
+    expected="node0/0/0/5 node1/1/0/5 node0/0/1/6 node2/2/0/5 node1/1/1/6 "
+    run launch_on 0,1,0,2,1 "${pretend[@]}" "$alone"
+    is "three hosts" "$out" "$expected"
+    run launch_on 0,1,0,2,1 "${pretend[@]}" BINDMAP_SHM_DIR=/no/such "$alone"
+    is "three hosts without segments" "$out" "$expected"
+    if ((MPI_MAJOR < 5)) && need_program slurmd; then
+        run limited "$tools/slurm" srun -n 2 --mpi=pmix --cpu-bind=threads "$mixed"
+        is "srun" "$status ${out//$'\n'/ }" "0 claimed claimed"
+    fi
+fi
+done_testing

@@ -1,8 +1,0 @@
-#!/bin/bash
-# Fuzz the rules reader.
-# shellcheck source=test/lib.sh
-. "$(dirname "$0")/../lib.sh"
-
-install -D -t "$corpus" "$srcdir/test/preload/format1.rules"
-fuzz "rules files" 4000 600 test/preload/fuzz_rules.c src/coll/rules.c
-done_testing

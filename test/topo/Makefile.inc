@@ -1,0 +1,7 @@
+check_PROGRAMS += test/topo/test_machine
+test_topo_test_machine_LDADD = $(UNIT_LIBS)
+TESTS += test/topo/test_machine
+
+check_PROGRAMS += test/topo/test_mask
+test_topo_test_mask_LDADD = $(UNIT_LIBS)
+TESTS += test/topo/test_mask
