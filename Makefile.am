@@ -78,6 +78,7 @@ include src/shm/Makefile.inc
 include src/create/Makefile.inc
 include src/place/Makefile.inc
 include src/audit/Makefile.inc
+include src/report/Makefile.inc
 include src/launch/Makefile.inc
 include src/comm/Makefile.inc
 include src/coll/Makefile.inc

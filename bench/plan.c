@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "audit/report.h"
 #include "create/describe.h"
 #include "place/assign.h"
 #include "place/places.h"
 #include "place/plan.h"
+#include "report/report.h"
 #include "topo/discover.h"
 
 #define ROUNDS 21

@@ -1,4 +1,4 @@
-#include "audit/check.h"
+#include "audit/audit.h"
 #include "audit/text.h"
 
 static int most_threads(const struct bm_survey *survey)

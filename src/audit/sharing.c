@@ -1,5 +1,5 @@
 /* Checks for ranks and threads that get in each other's way. */
-#include "audit/check.h"
+#include "audit/audit.h"
 #include "audit/text.h"
 
 /* More ranks than CPUs; or than cores, while other cores have nothing to do. */

@@ -1,7 +1,7 @@
 /* Checks for ranks that use the machine badly. */
 #include <stdlib.h>
 
-#include "audit/check.h"
+#include "audit/audit.h"
 #include "audit/text.h"
 
 /* Shares of cores are counted in these parts, which 1 to 8 ranks divide evenly. */

@@ -2,7 +2,7 @@
 #ifndef BM_AUDIT_SURVEY_H
 #define BM_AUDIT_SURVEY_H
 
-#include "audit/report.h"
+#include "report/report.h"
 
 /* The ranks with one mask. The kernel shares its CPUs out among them. */
 struct bm_pool {

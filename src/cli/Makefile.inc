@@ -1,10 +1,15 @@
-bindmap_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c \
-	src/cli/job.c src/cli/job.h src/cli/show.c src/cli/check.c
-bindmap_SOURCES += src/cli/output.c src/cli/output.h src/cli/words.c src/cli/words.h \
-	src/cli/table.c src/cli/strip.c src/cli/strip.h src/cli/svg.c src/cli/boxes.c src/cli/boxes.h
-bindmap_SOURCES += src/cli/load.c src/cli/load.h src/cli/document.c src/cli/document.h \
-	src/cli/machine.c src/cli/scan.c src/cli/scan.h
+bindmap_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c
+bindmap_SOURCES += src/cli/job.c src/cli/job.h
+bindmap_SOURCES += src/cli/selection.c src/cli/selection.h src/cli/trial.c src/cli/trial.h
 bindmap_LDFLAGS = -no-pie -Wl,--unresolved-symbols=ignore-all
-bindmap_SOURCES += src/cli/run.c
-bindmap_SOURCES += src/cli/explain.c src/cli/bench.c src/cli/tune.c src/cli/selection.c \
-	src/cli/selection.h src/cli/trial.c src/cli/trial.h
+
+bindmap_SOURCES += src/cli/commands/show.c src/cli/commands/check.c src/cli/commands/plan.c \
+	src/cli/commands/run.c src/cli/commands/explain.c src/cli/commands/bench.c \
+	src/cli/commands/tune.c
+
+bindmap_SOURCES += src/cli/render/output.c src/cli/render/output.h src/cli/render/words.c \
+	src/cli/render/words.h src/cli/render/table.c src/cli/render/strip.c src/cli/render/strip.h \
+	src/cli/render/svg.c src/cli/render/boxes.c src/cli/render/boxes.h
+
+bindmap_SOURCES += src/cli/read/load.c src/cli/read/load.h src/cli/read/document.c \
+	src/cli/read/document.h src/cli/read/machine.c src/cli/read/scan.c src/cli/read/scan.h

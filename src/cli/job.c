@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "bindmap_mpi.h"
-#include "cli/load.h"
+#include "cli/read/load.h"
 #include "comm/report.h"
 #include "create/describe.h"
 #include "launch/launcher.h"

@@ -2,8 +2,8 @@
 #ifndef BM_CLI_JOB_H
 #define BM_CLI_JOB_H
 
-#include "audit/report.h"
 #include "cli/cli.h"
+#include "report/report.h"
 
 struct cli_source {
     const char *topology;

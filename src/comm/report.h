@@ -2,7 +2,7 @@
 #ifndef BM_COMM_REPORT_H
 #define BM_COMM_REPORT_H
 
-#include "audit/report.h"
+#include "report/report.h"
 
 /* Gather the GPUs, NIC and threads of every rank, as its own environment gives them. threads, if
  * not 0, stands in for OMP_NUM_THREADS.

@@ -32,7 +32,7 @@ ok "the CPU list fuzzer builds" build cpulist "$srcdir"/src/{topo/cpulist,audit/
 "$bindmap" show --json --topology "$laptop" --cpus 0:1:2-5:4-7 | tr -d ' \n' >report.corpus/laptop
 "$bindmap" show --json --topology "$gpu_machine" --cpus 0:1:3-4 | tr -d ' \n' >report.corpus/gpus
 jq -c 'del(.machines)' report.corpus/gpus >report.corpus/bare
-ok "the report fuzzer builds" build report "$srcdir"/src/audit/*.c \
-    "$srcdir"/src/cli/{scan,document,machine,load,words,table,strip,svg,boxes}.c &&
+ok "the report fuzzer builds" build report "$srcdir"/src/{audit,report}/*.c \
+    "$srcdir"/src/cli/read/*.c "$srcdir"/src/cli/render/{words,table,strip,svg,boxes}.c &&
     fuzz report 4000 4096
 done_testing

@@ -2,8 +2,8 @@
  * written of it is accepted again. */
 #include <stdlib.h>
 
-#include "cli/load.h"
-#include "cli/output.h"
+#include "cli/read/load.h"
+#include "cli/render/output.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,8 +3,8 @@
 
 #include <ftw.h>
 
-#include "audit/report.h"
 #include "place/plan.h"
+#include "report/report.h"
 
 static bindmap_status_t plan(const bindmap_machine_t *machine, struct bm_plan_request request,
                              const char *within, struct bm_masks *masks)

@@ -1,6 +1,6 @@
 /* Phrases that the table, the findings and the picture have in common. */
-#ifndef BM_CLI_WORDS_H
-#define BM_CLI_WORDS_H
+#ifndef BM_CLI_RENDER_WORDS_H
+#define BM_CLI_RENDER_WORDS_H
 
 #include "audit/survey.h"
 

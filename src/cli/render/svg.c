@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "audit/text.h"
-#include "cli/boxes.h"
-#include "cli/output.h"
-#include "cli/words.h"
+#include "cli/render/boxes.h"
+#include "cli/render/output.h"
+#include "cli/render/words.h"
 #include "util/error.h"
 
 #define MARGIN 20

@@ -1,6 +1,6 @@
 /* A strip draws a node's cores as one line of characters, with one rank's cores marked. */
-#ifndef BM_CLI_STRIP_H
-#define BM_CLI_STRIP_H
+#ifndef BM_CLI_RENDER_STRIP_H
+#define BM_CLI_RENDER_STRIP_H
 
 #include "audit/survey.h"
 

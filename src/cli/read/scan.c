@@ -1,4 +1,4 @@
-#include "cli/scan.h"
+#include "cli/read/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A saved report as it was read, before its parts are checked against one another. */
-#ifndef BM_CLI_DOCUMENT_H
-#define BM_CLI_DOCUMENT_H
+#ifndef BM_CLI_READ_DOCUMENT_H
+#define BM_CLI_READ_DOCUMENT_H
 
-#include "audit/report.h"
-#include "cli/scan.h"
+#include "cli/read/scan.h"
+#include "report/report.h"
 
 #define CLI_MAX_RANKS (1 << 21)
 #define CLI_MAX_NODES (1 << 17)

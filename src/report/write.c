@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "audit/report.h"
 #include "audit/text.h"
+#include "report/report.h"
 #include "util/error.h"
 #include "util/file.h"
 

@@ -1,7 +1,7 @@
 /* Reads a JSON object piece by piece: each element of a list at its top level is parsed alone, so
  * a report of any length needs the memory of its largest piece. Also checked access to fields. */
-#ifndef BM_CLI_SCAN_H
-#define BM_CLI_SCAN_H
+#ifndef BM_CLI_READ_SCAN_H
+#define BM_CLI_READ_SCAN_H
 
 #include <jansson.h>
 #include <stdbool.h>

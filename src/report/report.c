@@ -1,9 +1,9 @@
-#include "audit/report.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "audit/check.h"
+#include "audit/audit.h"
 #include "util/error.h"
 #include "util/settings.h"
 

@@ -1,8 +1,8 @@
 /* Reading a saved report. */
-#ifndef BM_CLI_LOAD_H
-#define BM_CLI_LOAD_H
+#ifndef BM_CLI_READ_LOAD_H
+#define BM_CLI_READ_LOAD_H
 
-#include "audit/report.h"
+#include "report/report.h"
 
 /* Rebuild the map and the unfinished report in a file ("-" is standard input) or a stream. The
  * caller frees both. Fails with BINDMAP_ERR_INPUT. */

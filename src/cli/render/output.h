@@ -1,8 +1,8 @@
 /* A finished report as a table, as JSON and as a picture. */
-#ifndef BM_CLI_OUTPUT_H
-#define BM_CLI_OUTPUT_H
+#ifndef BM_CLI_RENDER_OUTPUT_H
+#define BM_CLI_RENDER_OUTPUT_H
 
-#include "audit/report.h"
+#include "report/report.h"
 
 struct cli_output {
     bool json;

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "create/describe.h"
 #include "cli/job.h"
-#include "cli/output.h"
+#include "cli/render/output.h"
+#include "create/describe.h"
 #include "launch/launcher.h"
 #include "place/assign.h"
 #include "place/emit.h"

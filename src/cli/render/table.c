@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "audit/text.h"
-#include "cli/output.h"
-#include "cli/strip.h"
-#include "cli/words.h"
+#include "cli/render/output.h"
+#include "cli/render/strip.h"
+#include "cli/render/words.h"
 #include "util/error.h"
 
 #define LINE_WIDTH 100

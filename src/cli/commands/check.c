@@ -1,5 +1,5 @@
 #include "cli/job.h"
-#include "cli/output.h"
+#include "cli/render/output.h"
 
 static int judge(const struct cli_output *output, const struct bm_report *report, bool is_strict)
 {

@@ -1,4 +1,4 @@
-#include "cli/boxes.h"
+#include "cli/render/boxes.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "cli/words.h"
+#include "cli/render/words.h"
 
 #include <stdarg.h>
 #include <string.h>

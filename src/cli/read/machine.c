@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "audit/text.h"
-#include "cli/document.h"
+#include "cli/read/document.h"
 #include "util/error.h"
 
 /* A list with an element for each CPU, or NULL. */

@@ -1,7 +1,7 @@
-#include "cli/output.h"
+#include "cli/render/output.h"
 
 #include "cli/cli.h"
-#include "cli/words.h"
+#include "cli/render/words.h"
 #include "util/file.h"
 
 static void print_finding(const struct bm_report *report, int id)

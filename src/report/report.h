@@ -1,8 +1,8 @@
 /* A report is a map, what each rank uses besides its CPUs, and the findings about the two.
  *
  * Make one with bm_report_new, set its ranks in any order, then finish it. */
-#ifndef BM_AUDIT_REPORT_H
-#define BM_AUDIT_REPORT_H
+#ifndef BM_REPORT_REPORT_H
+#define BM_REPORT_REPORT_H
 
 #include <stdio.h>
 

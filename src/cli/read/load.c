@@ -1,11 +1,11 @@
 /* From a document to a map and a report. */
-#include "cli/load.h"
+#include "cli/read/load.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/document.h"
+#include "cli/read/document.h"
 #include "create/describe.h"
 #include "util/error.h"
 

@@ -1,4 +1,4 @@
-#include "cli/document.h"
+#include "cli/read/document.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "cli/strip.h"
+#include "cli/render/strip.h"
 
 #include <string.h>
 

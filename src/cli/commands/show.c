@@ -1,5 +1,5 @@
 #include "cli/job.h"
-#include "cli/output.h"
+#include "cli/render/output.h"
 
 int cli_show(int argc, char **argv)
 {

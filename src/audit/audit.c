@@ -1,4 +1,4 @@
-#include "audit/check.h"
+#include "audit/audit.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The layout of one node's picture: boxes in boxes, with cores and devices innermost. */
-#ifndef BM_CLI_BOXES_H
-#define BM_CLI_BOXES_H
+#ifndef BM_CLI_RENDER_BOXES_H
+#define BM_CLI_RENDER_BOXES_H
 
 #include "audit/survey.h"
 

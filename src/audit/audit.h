@@ -1,6 +1,6 @@
 /* The checks, each of which looks for one finding on one node. When in doubt, a check is silent. */
-#ifndef BM_AUDIT_CHECK_H
-#define BM_AUDIT_CHECK_H
+#ifndef BM_AUDIT_AUDIT_H
+#define BM_AUDIT_AUDIT_H
 
 #include "audit/survey.h"
 

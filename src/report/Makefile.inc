@@ -1,0 +1,2 @@
+libcore_la_SOURCES += src/report/report.c src/report/report.h src/report/write.c
+libcomm_la_SOURCES += src/comm/report.c src/comm/report.h
