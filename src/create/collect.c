@@ -28,7 +28,7 @@ struct summary {
 struct collector {
     int count;
     struct summary *summaries;
-    struct bm_site *sites;
+    struct bm_node_info *infos;
     int *sizes; /* of each node's bytes in the current round */
     int *offsets;
     int *machine_twin;
@@ -36,38 +36,39 @@ struct collector {
     char *parts;
 };
 
-static struct summary summarise(const struct bm_site *site)
+static struct summary summarise(const struct bm_node_info *info)
 {
-    struct bm_id machine = bm_hash(BM_ID_NONE, site->machine, site->machine->size);
+    struct bm_id machine = bm_hash(BM_ID_NONE, info->machine, info->machine->size);
     return (struct summary){
-        .id = site->id,
+        .id = info->id,
         .machine = machine,
-        .bind_map = bm_hash(machine, site->bind_map, site->bind_map->size),
-        .part_size[PART_JOBS] = (uint32_t) ((size_t) site->job_count * sizeof *site->jobs),
-        .part_size[PART_RANKS] = (uint32_t) bm_rankmap_packed_size(&site->ranks),
-        .part_size[PART_UPIDS] = (uint32_t) bm_rankmap_packed_size(&site->upids),
-        .part_size[PART_NAME] = (uint32_t) bm_align(strlen(site->name) + 1),
-        .part_size[PART_MACHINE] = site->machine->size,
-        .part_size[PART_BIND_MAP] = site->bind_map->size,
+        .bind_map = bm_hash(machine, info->bind_map, info->bind_map->size),
+        .part_size[PART_JOBS] = (uint32_t) ((size_t) info->job_count * sizeof *info->jobs),
+        .part_size[PART_RANKS] = (uint32_t) bm_rankmap_packed_size(&info->ranks),
+        .part_size[PART_UPIDS] = (uint32_t) bm_rankmap_packed_size(&info->upids),
+        .part_size[PART_NAME] = (uint32_t) bm_align(strlen(info->name) + 1),
+        .part_size[PART_MACHINE] = info->machine->size,
+        .part_size[PART_BIND_MAP] = info->bind_map->size,
     };
 }
 
-static bindmap_status_t prepare_summaries(struct collector *c, int node, const struct bm_site *site)
+static bindmap_status_t prepare_summaries(struct collector *c, int node,
+                                          const struct bm_node_info *info)
 {
     size_t count = (size_t) c->count;
     if (count * sizeof *c->summaries > BM_MAX_JOB_TABLE_BYTES)
         return bm_fail(BINDMAP_ERR_MEMORY, "%d nodes are past the limit", c->count);
     c->summaries = calloc(count, sizeof *c->summaries);
-    c->sites = calloc(count, sizeof *c->sites);
+    c->infos = calloc(count, sizeof *c->infos);
     c->sizes = calloc(2 * count, sizeof *c->sizes);
-    if (!c->summaries || !c->sites || !c->sizes)
+    if (!c->summaries || !c->infos || !c->sizes)
         return bm_fail_memory();
     c->offsets = c->sizes + count;
     for (int i = 0; i < c->count; i++) {
         c->sizes[i] = sizeof *c->summaries;
         c->offsets[i] = i * c->sizes[i];
     }
-    c->summaries[node] = summarise(site);
+    c->summaries[node] = summarise(info);
     return BINDMAP_OK;
 }
 
@@ -102,7 +103,8 @@ static void *part_of(const struct collector *c, int node, int part)
     return at;
 }
 
-static bindmap_status_t prepare_parts(struct collector *c, int node, const struct bm_site *site)
+static bindmap_status_t prepare_parts(struct collector *c, int node,
+                                      const struct bm_node_info *info)
 {
     bindmap_status_t status = drop_twins(c);
     if (status)
@@ -122,19 +124,19 @@ static bindmap_status_t prepare_parts(struct collector *c, int node, const struc
         return bm_fail_memory();
 
     const uint32_t *size = c->summaries[node].part_size;
-    memcpy(part_of(c, node, PART_JOBS), site->jobs, size[PART_JOBS]);
-    bm_rankmap_pack(&site->ranks, part_of(c, node, PART_RANKS));
-    bm_rankmap_pack(&site->upids, part_of(c, node, PART_UPIDS));
-    memcpy(part_of(c, node, PART_NAME), site->name, strlen(site->name) + 1);
-    memcpy(part_of(c, node, PART_MACHINE), site->machine, size[PART_MACHINE]);
-    memcpy(part_of(c, node, PART_BIND_MAP), site->bind_map, size[PART_BIND_MAP]);
+    memcpy(part_of(c, node, PART_JOBS), info->jobs, size[PART_JOBS]);
+    bm_rankmap_pack(&info->ranks, part_of(c, node, PART_RANKS));
+    bm_rankmap_pack(&info->upids, part_of(c, node, PART_UPIDS));
+    memcpy(part_of(c, node, PART_NAME), info->name, strlen(info->name) + 1);
+    memcpy(part_of(c, node, PART_MACHINE), info->machine, size[PART_MACHINE]);
+    memcpy(part_of(c, node, PART_BIND_MAP), info->bind_map, size[PART_BIND_MAP]);
     return BINDMAP_OK;
 }
 
-static void read_sites(const struct collector *c)
+static void read_infos(const struct collector *c)
 {
     for (int i = 0; i < c->count; i++)
-        c->sites[i] = (struct bm_site){
+        c->infos[i] = (struct bm_node_info){
             .id = c->summaries[i].id,
             .name = part_of(c, i, PART_NAME),
             .machine = part_of(c, c->machine_twin[i], PART_MACHINE),
@@ -146,40 +148,40 @@ static void read_sites(const struct collector *c)
         };
 }
 
-static bindmap_status_t gather_sites(struct bm_exchange *x, bindmap_status_t status,
-                                     const struct bm_site *site, struct collector *c)
+static bindmap_status_t gather_infos(struct bm_exchange *x, bindmap_status_t status,
+                                     const struct bm_node_info *info, struct collector *c)
 {
-    if (!status && site)
-        status = prepare_summaries(c, x->node, site);
+    if (!status && info)
+        status = prepare_summaries(c, x->node, info);
     status = bm_exchange_agree(x, status);
     if (!status)
         status = x->ops->leaders_gather(x, c->summaries, c->sizes, c->offsets);
     if (!status)
-        status = bm_exchange_agree(x, site ? prepare_parts(c, x->node, site) : BINDMAP_OK);
+        status = bm_exchange_agree(x, info ? prepare_parts(c, x->node, info) : BINDMAP_OK);
     if (!status)
         status = x->ops->leaders_gather(x, c->parts, c->sizes, c->offsets);
-    if (!status && site)
-        read_sites(c);
+    if (!status && info)
+        read_infos(c);
     return status;
 }
 
 bindmap_status_t bm_collect(struct bm_exchange *x, bindmap_status_t status,
-                            const struct bm_site *site, struct bm_block *block)
+                            const struct bm_node_info *info, struct bm_block *block)
 {
     struct collector c = {.count = x->node_count};
     bool is_one_node = x->local_size == x->size;
     if (!is_one_node)
-        status = gather_sites(x, status, site, &c);
+        status = gather_infos(x, status, info, &c);
     struct bm_job_table_header *header = NULL;
-    if (!status && site)
-        status = bm_job_table_build(is_one_node ? site : c.sites, c.count, &header);
+    if (!status && info)
+        status = bm_job_table_build(is_one_node ? info : c.infos, c.count, &header);
     if (header)
         *block = bm_block_on_heap(header, header->size);
     free(c.parts);
     free(c.bind_map_twin);
     free(c.machine_twin);
     free(c.sizes);
-    free(c.sites);
+    free(c.infos);
     free(c.summaries);
     return status;
 }

@@ -4,9 +4,9 @@
 
 #include "create/exchange.h"
 
-/* Collective over all ranks. Leaders pass their site and get the job table in block. status is the
+/* Collective over all ranks. Leaders pass their node and get the job table in block. status is the
  * caller's so far; the result is not yet agreed. */
 bindmap_status_t bm_collect(struct bm_exchange *x, bindmap_status_t status,
-                            const struct bm_site *site, struct bm_block *block);
+                            const struct bm_node_info *info, struct bm_block *block);
 
 #endif

@@ -12,7 +12,6 @@
 #include "create/host.h"
 #include "create/node_segment.h"
 #include "shm/segment.h"
-#include "topo/discover.h"
 #include "util/error.h"
 
 enum {
@@ -26,10 +25,10 @@ struct creation {
     int words; /* of the widest mask of any rank */
     struct bm_node_id id;
     int misses;                /* of a leader's segment */
-    char cause[BM_ERROR_SIZE]; /* why there is no segment; empty while there can be one */
-    struct bm_segment segment;
-    struct bm_node_segment *shared; /* in the segment, or else on the heap */
-    struct bm_id source;            /* of the node segment's discovery */
+    char cause[BM_ERROR_SIZE]; /* why there is no shared memory; empty while there can be */
+    struct bm_segment mapping;
+    struct bm_node_segment *segment; /* in the mapping, or else on the heap */
+    struct bm_id source;             /* of the discovery in it */
 };
 
 /* What a leader tells its node. */
@@ -40,20 +39,20 @@ struct invitation {
     struct bm_node_segment plan; /* of size 0 if the leader has failed */
 };
 
-static void drop_shared(struct creation *c)
+static void drop_segment(struct creation *c)
 {
-    if (!c->segment.base)
-        free(c->shared);
-    bm_segment_free(&c->segment);
-    c->shared = NULL;
+    if (!c->mapping.base)
+        free(c->segment);
+    bm_segment_free(&c->mapping);
+    c->segment = NULL;
 }
 
-static bindmap_status_t allocate_shared(struct creation *c, const struct bm_node_segment *plan)
+static bindmap_status_t allocate_segment(struct creation *c, const struct bm_node_segment *plan)
 {
-    c->shared = calloc(1, plan->size);
-    if (!c->shared)
+    c->segment = calloc(1, plan->size);
+    if (!c->segment)
         return bm_fail_memory();
-    *c->shared = *plan;
+    *c->segment = *plan;
     return BINDMAP_OK;
 }
 
@@ -66,31 +65,31 @@ static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
     struct bm_node_segment plan;
     status = bm_node_segment_plan(host.discovery, c->x->local_size, c->words, &plan);
     if (!status && *c->cause) {
-        status = allocate_shared(c, &plan);
+        status = allocate_segment(c, &plan);
     } else if (!status) {
-        status = bm_segment_create(plan.size, plan.size, &c->segment);
-        c->shared = c->segment.base;
+        status = bm_segment_create(plan.size, plan.size, &c->mapping);
+        c->segment = c->mapping.base;
     }
     if (!status) {
-        *c->shared = plan;
-        memcpy(bm_node_segment_at(c->shared, plan.discovery), host.discovery,
+        *c->segment = plan;
+        memcpy(bm_node_segment_at(c->segment, plan.discovery), host.discovery,
                bm_discovery_size(host.discovery));
-        *invitation = (struct invitation){c->id, c->segment.name, host.source, plan};
+        *invitation = (struct invitation){c->id, c->mapping.name, host.source, plan};
     }
     free(host.discovery);
     return status;
 }
 
-/* Get the leader's node segment. A rank that cannot see it ends with none, and with no failure. */
+/* Get the leader's segment. A rank that cannot see it ends with none, and with no failure. */
 static bindmap_status_t follow(struct creation *c, const struct invitation *invitation)
 {
     if (*c->cause)
-        return allocate_shared(c, &invitation->plan);
+        return allocate_segment(c, &invitation->plan);
     if (memcmp(&invitation->id, &c->id, sizeof c->id) != 0)
         return BINDMAP_OK; /* two colours have collided */
     bindmap_status_t status =
-        bm_segment_attach(invitation->segment, invitation->plan.size, &c->segment);
-    c->shared = c->segment.base;
+        bm_segment_attach(invitation->segment, invitation->plan.size, &c->mapping);
+    c->segment = c->mapping.base;
     if (!status || errno != ENOENT)
         return status;
     /* Once, somebody may have cleaned the directory. Twice, this is another machine that looks the
@@ -100,8 +99,8 @@ static bindmap_status_t follow(struct creation *c, const struct invitation *invi
     return BINDMAP_OK;
 }
 
-/* Group the ranks by colour, and have each post its masks on its leader's node segment. *strangers
- * is set on all ranks if any could not see that node segment. */
+/* Group the ranks by colour, and have each write its masks into its leader's segment. *strangers
+ * is set on all ranks if any could not see that segment. */
 static bindmap_status_t meet(struct creation *c, int colour, int32_t *strangers)
 {
     struct bm_exchange *x = c->x;
@@ -117,13 +116,13 @@ static bindmap_status_t meet(struct creation *c, int colour, int32_t *strangers)
     c->source = invitation.source;
     if (x->local_rank > 0 && invitation.plan.size)
         status = follow(c, &invitation);
-    if (c->shared)
-        status = bm_node_segment_post(c->shared, x->local_rank, x->rank, c->process, &c->binding);
-    *strangers = !c->shared;
+    if (c->segment)
+        status = bm_node_segment_write(c->segment, x->local_rank, x->rank, c->process, &c->binding);
+    *strangers = !c->segment;
     status = bm_exchange_vote(x, status, strangers, 1);
-    bm_segment_close(&c->segment);
+    bm_segment_close(&c->mapping);
     if (status || *strangers)
-        drop_shared(c);
+        drop_segment(c);
     return status;
 }
 
@@ -151,14 +150,14 @@ static bindmap_status_t meet_in_messages(struct creation *c)
     snprintf(c->cause, sizeof c->cause, "%s", bindmap_last_error());
     c->id.shm = 0;
     bindmap_status_t status = meet(c, BM_GROUP_BY_HOST, &strangers);
-    const struct bm_node_segment *shared = c->shared;
-    if (!shared)
+    const struct bm_node_segment *segment = c->segment;
+    if (!segment)
         return status;
-    status = x->ops->node_bcast(x, bm_node_segment_at(shared, shared->discovery),
-                                (int) (shared->slots - shared->discovery));
+    status = x->ops->node_bcast(x, bm_node_segment_at(segment, segment->discovery),
+                                (int) (segment->entries - segment->discovery));
     if (!status)
-        status = x->ops->node_gather(x, bm_node_segment_at(shared, shared->slots),
-                                     (int) shared->slot_size);
+        status = x->ops->node_gather(x, bm_node_segment_at(segment, segment->entries),
+                                     (int) segment->entry_size);
     return status;
 }
 
@@ -203,26 +202,26 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
 }
 
 /* End with the job table in block on every rank. */
-static bindmap_status_t take_job_table(struct creation *c, struct bm_block *block)
+static bindmap_status_t make_job_table(struct creation *c, struct bm_block *block)
 {
     bool is_leader = c->x->local_rank == 0;
     char name[BM_NAME_SIZE] = "";
-    struct bm_site site = {0};
+    struct bm_node_info info = {0};
     bindmap_status_t status = BINDMAP_OK;
     if (is_leader) {
-        status = bm_node_segment_read(c->shared, &site);
+        status = bm_node_segment_read(c->segment, &info);
         gethostname(name, sizeof name - 1);
-        site.id = c->id;
-        site.name = name;
+        info.id = c->id;
+        info.name = name;
     }
-    status = bm_collect(c->x, status, is_leader ? &site : NULL, block);
-    bm_node_segment_site_free(&site);
+    status = bm_collect(c->x, status, is_leader ? &info : NULL, block);
+    bm_node_info_free(&info);
     return bm_exchange_share(c->x, status, !*c->cause, block, c->cause, sizeof c->cause);
 }
 
 static bindmap_status_t open_map(const struct creation *c, struct bm_block block, bindmap_t **map)
 {
-    const bindmap_machine_t *discovery = bm_node_segment_at(c->shared, c->shared->discovery);
+    const bindmap_machine_t *discovery = bm_node_segment_at(c->segment, c->segment->discovery);
     bm_host_remember(c->source, discovery);
     struct bm_job_table *job_table;
     bindmap_status_t status = bm_job_table_open(block, 0, &job_table);
@@ -240,15 +239,15 @@ static bindmap_status_t open_map(const struct creation *c, struct bm_block block
 bindmap_status_t bm_create(struct bm_exchange *x, bindmap_status_t status,
                            const struct bm_process *process, bindmap_t **map)
 {
-    struct creation c = {.x = x, .process = process, .segment = BM_SEGMENT_NONE};
+    struct creation c = {.x = x, .process = process, .mapping = BM_SEGMENT_NONE};
     struct bm_block block = {0};
     bindmap_t *made = NULL;
     status = find_nodes(&c, status);
     if (!status)
-        status = take_job_table(&c, &block);
+        status = make_job_table(&c, &block);
     if (!status)
         status = bm_exchange_agree(x, open_map(&c, block, &made));
-    drop_shared(&c);
+    drop_segment(&c);
     bm_binding_free(&c.binding);
     if (status)
         bindmap_free(&made);

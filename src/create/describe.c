@@ -73,28 +73,28 @@ static bool repeats(const struct bm_described_node *node, const struct bm_descri
            node->flags == before->flags;
 }
 
-static bindmap_status_t fill_sites(const struct bm_described_node *nodes, int count,
-                                   const struct bm_id *job, struct bm_site *sites)
+static bindmap_status_t fill_infos(const struct bm_described_node *nodes, int count,
+                                   const struct bm_id *job, struct bm_node_info *infos)
 {
     for (int i = 0, first = 0; i < count; first += nodes[i++].rank_count) {
         const struct bm_described_node *node = &nodes[i];
-        struct bm_site *site = &sites[i];
-        *site = (struct bm_site){.id = {.kernel = (uint64_t) i},
-                                 .name = node->name,
-                                 .machine = node->machine,
-                                 .jobs = job,
-                                 .job_count = 1};
-        bindmap_status_t status = list_ranks(node, first, &site->ranks);
+        struct bm_node_info *info = &infos[i];
+        *info = (struct bm_node_info){.id = {.kernel = (uint64_t) i},
+                                      .name = node->name,
+                                      .machine = node->machine,
+                                      .jobs = job,
+                                      .job_count = 1};
+        bindmap_status_t status = list_ranks(node, first, &info->ranks);
         if (status)
             return status;
-        site->upids = site->ranks;
+        info->upids = info->ranks;
         if (i > 0 && repeats(node, node - 1)) {
-            site->bind_map = site[-1].bind_map;
+            info->bind_map = info[-1].bind_map;
             continue;
         }
         struct bm_bind_map *bind_map = malloc(bm_bind_map_size(node->machine, node->rank_count));
-        site->bind_map = bind_map;
-        status = bind_map ? fill_bind_map(node, &site->ranks, bind_map) : bm_fail_memory();
+        info->bind_map = bind_map;
+        status = bind_map ? fill_bind_map(node, &info->ranks, bind_map) : bm_fail_memory();
         if (status)
             return status;
     }
@@ -108,18 +108,18 @@ static bindmap_status_t build_job_table(const struct bm_described_node *nodes, i
     bindmap_status_t status = bm_id_random(&job);
     if (status)
         return status;
-    struct bm_site *sites = calloc((size_t) count + 1, sizeof *sites);
-    if (!sites)
+    struct bm_node_info *infos = calloc((size_t) count + 1, sizeof *infos);
+    if (!infos)
         return bm_fail_memory();
-    status = fill_sites(nodes, count, &job, sites);
+    status = fill_infos(nodes, count, &job, infos);
     if (!status)
-        status = bm_job_table_build(sites, count, header);
+        status = bm_job_table_build(infos, count, header);
     for (int i = 0; i < count; i++) {
-        if (sites[i].bind_map != sites[i + 1].bind_map)
-            free((void *) sites[i].bind_map);
-        bm_rankmap_free(&sites[i].ranks);
+        if (infos[i].bind_map != infos[i + 1].bind_map)
+            free((void *) infos[i].bind_map);
+        bm_rankmap_free(&infos[i].ranks);
     }
-    free(sites);
+    free(infos);
     return status;
 }
 

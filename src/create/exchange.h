@@ -23,8 +23,8 @@ struct bm_exchange_ops {
     bindmap_status_t (*bcast)(struct bm_exchange *x, int root, void *bytes, int size);
     /* From each leader to its node. */
     bindmap_status_t (*node_bcast)(struct bm_exchange *x, void *bytes, int size);
-    /* To each leader: size bytes from each local rank, from where they lie in slots. */
-    bindmap_status_t (*node_gather)(struct bm_exchange *x, void *slots, int size);
+    /* To each leader: size bytes from each local rank, from where they lie in entries. */
+    bindmap_status_t (*node_gather)(struct bm_exchange *x, void *entries, int size);
     /* Among the leaders: sizes[n] bytes at offsets[n] of all, from where they lie in the leader of
      * node n. The arguments of other ranks are ignored. */
     bindmap_status_t (*leaders_gather)(struct bm_exchange *x, void *all, const int *sizes,

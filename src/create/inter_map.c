@@ -11,38 +11,38 @@ static bool has_segments(const bindmap_t *map)
 }
 
 /* A key that is equal for a local and a remote node exactly if they are one. */
-static struct bm_id node_key(const struct bm_inter_map *c, const bindmap_t *map, int node)
+static struct bm_id node_key(const struct bm_inter_map *inter, const bindmap_t *map, int node)
 {
     int position = bm_map_job_table_node(map, node);
     struct bm_node_id id = map->job_table->nodes[position].id;
-    if (bm_id_equal(c->local->job_table->header->id, c->remote->job_table->header->id))
+    if (bm_id_equal(inter->local->job_table->header->id, inter->remote->job_table->header->id))
         return (struct bm_id){{(uint64_t) position}};
-    if (has_segments(c->local) && has_segments(c->remote))
+    if (has_segments(inter->local) && has_segments(inter->remote))
         return (struct bm_id){{id.kernel, id.shm}};
     return bm_hash_text((struct bm_id){{id.kernel}}, bindmap_node_name(map, node));
 }
 
-static bool is_low(const struct bm_inter_map *c)
+static bool is_low(const struct bm_inter_map *inter)
 {
     bindmap_upid_t local;
     bindmap_upid_t remote;
-    (void) bindmap_upid(c->local, 0, &local);
-    (void) bindmap_upid(c->remote, 0, &remote);
+    (void) bindmap_upid(inter->local, 0, &local);
+    (void) bindmap_upid(inter->remote, 0, &remote);
     int order = bm_id_compare((struct bm_id){{local.job[0], local.job[1]}},
                               (struct bm_id){{remote.job[0], remote.job[1]}});
     return order ? order < 0 : local.rank < remote.rank;
 }
 
-bindmap_status_t bm_inter_map_match(struct bm_inter_map *c)
+bindmap_status_t bm_inter_map_match(struct bm_inter_map *inter)
 {
-    int local_count = bindmap_node_count(c->local);
-    int count = local_count + bindmap_node_count(c->remote);
+    int local_count = bindmap_node_count(inter->local);
+    int count = local_count + bindmap_node_count(inter->remote);
     struct bm_id *keys = calloc((size_t) count, sizeof *keys);
     if (!keys)
         return bm_fail_memory();
     for (int i = 0; i < count; i++)
-        keys[i] =
-            i < local_count ? node_key(c, c->local, i) : node_key(c, c->remote, i - local_count);
+        keys[i] = i < local_count ? node_key(inter, inter->local, i)
+                                  : node_key(inter, inter->remote, i - local_count);
     int *number = bm_id_firsts(keys, count);
     free(keys);
     if (!number)
@@ -56,39 +56,40 @@ bindmap_status_t bm_inter_map_match(struct bm_inter_map *c)
             number[i] = next++;
     }
     bindmap_status_t status =
-        bm_rankmap_from_array(count - local_count, number + local_count, &c->nodes);
+        bm_rankmap_from_array(count - local_count, number + local_count, &inter->nodes);
     free(number);
-    c->is_low = is_low(c);
+    inter->is_low = is_low(inter);
     return status;
 }
 
-void bm_inter_map_free(struct bm_inter_map *c)
+void bm_inter_map_free(struct bm_inter_map *inter)
 {
-    bm_rankmap_free(&c->nodes);
-    bindmap_free(&c->remote);
-    bindmap_free(&c->local);
+    bm_rankmap_free(&inter->nodes);
+    bindmap_free(&inter->remote);
+    bindmap_free(&inter->local);
 }
 
-int bm_inter_map_node(const struct bm_inter_map *c, int remote_rank)
+int bm_inter_map_node(const struct bm_inter_map *inter, int remote_rank)
 {
-    return bm_rankmap_index(&c->nodes, bindmap_node(c->remote, remote_rank));
+    return bm_rankmap_index(&inter->nodes, bindmap_node(inter->remote, remote_rank));
 }
 
-bindmap_level_t bm_inter_map_locality(const struct bm_inter_map *c, int rank, int remote_rank)
+bindmap_level_t bm_inter_map_locality(const struct bm_inter_map *inter, int rank, int remote_rank)
 {
-    if (bm_inter_map_node(c, remote_rank) != bindmap_node(c->local, rank))
+    if (bm_inter_map_node(inter, remote_rank) != bindmap_node(inter->local, rank))
         return BINDMAP_REMOTE;
-    return bm_row_locality(bm_map_row(c->local, rank), bm_map_row(c->remote, remote_rank));
+    return bm_row_locality(bm_map_row(inter->local, rank), bm_map_row(inter->remote, remote_rank));
 }
 
-int bm_inter_map_nearest(const struct bm_inter_map *c, int rank)
+int bm_inter_map_nearest(const struct bm_inter_map *inter, int rank)
 {
-    int node = bm_rankmap_find(&c->nodes, bindmap_node(c->local, rank));
-    const struct bm_row *row = bm_map_row(c->local, rank);
+    int node = bm_rankmap_find(&inter->nodes, bindmap_node(inter->local, rank));
+    const struct bm_row *row = bm_map_row(inter->local, rank);
     int nearest = 0;
     /* Every rank of the node is found at BINDMAP_NODE, which ends the list. */
     for (const uint8_t *level = row->nest; node >= 0; level++)
-        if (bindmap_object_ranks(c->remote, node, *level, row->index[*level], &nearest, 1) > 0 ||
+        if (bindmap_object_ranks(inter->remote, node, *level, row->index[*level], &nearest, 1) >
+                0 ||
             *level == BINDMAP_NODE)
             break;
     return nearest;
@@ -148,18 +149,18 @@ static void pair_on_node(struct pairing *p, int seekers_node, int takers_node, i
 }
 
 /* Nodes are visited in the low group's order, so that both groups do the same. */
-static void pair_near(const struct bm_inter_map *c, struct pairing *p, int *peer_node)
+static void pair_near(const struct bm_inter_map *inter, struct pairing *p, int *peer_node)
 {
-    int local_count = bindmap_node_count(c->local);
-    int count = bindmap_node_count(c->is_low ? c->local : c->remote);
+    int local_count = bindmap_node_count(inter->local);
+    int count = bindmap_node_count(inter->is_low ? inter->local : inter->remote);
     for (int node = 0; node < count; node++)
         peer_node[node] = -1;
-    for (int remote = 0; remote < bindmap_node_count(c->remote); remote++) {
-        int local = bm_rankmap_index(&c->nodes, remote);
+    for (int remote = 0; remote < bindmap_node_count(inter->remote); remote++) {
+        int local = bm_rankmap_index(&inter->nodes, remote);
         if (local < local_count)
-            peer_node[c->is_low ? local : remote] = c->is_low ? remote : local;
+            peer_node[inter->is_low ? local : remote] = inter->is_low ? remote : local;
     }
-    bool low_seeks = (p->seekers == c->local) == c->is_low;
+    bool low_seeks = (p->seekers == inter->local) == inter->is_low;
     for (int height = 0; height < BM_LEVELS; height++)
         for (int node = 0; node < count; node++)
             if (peer_node[node] >= 0)
@@ -178,13 +179,13 @@ static void pair_rest(struct pairing *p)
     }
 }
 
-bindmap_status_t bm_inter_map_pair(const struct bm_inter_map *c, int *local_partners,
+bindmap_status_t bm_inter_map_pair(const struct bm_inter_map *inter, int *local_partners,
                                    int *remote_partners)
 {
-    int excess = bm_map_size(c->local) - bm_map_size(c->remote);
-    bool local_seeks = excess ? excess > 0 : c->is_low;
-    struct pairing p = {.seekers = local_seeks ? c->local : c->remote,
-                        .takers = local_seeks ? c->remote : c->local};
+    int excess = bm_map_size(inter->local) - bm_map_size(inter->remote);
+    bool local_seeks = excess ? excess > 0 : inter->is_low;
+    struct pairing p = {.seekers = local_seeks ? inter->local : inter->remote,
+                        .takers = local_seeks ? inter->remote : inter->local};
     int seekers = bm_map_size(p.seekers);
     int takers = bm_map_size(p.takers);
     p.partner = calloc(2 * (size_t) seekers + (size_t) takers, sizeof *p.partner);
@@ -195,7 +196,7 @@ bindmap_status_t bm_inter_map_pair(const struct bm_inter_map *c, int *local_part
     p.spare = seekers % takers;
     for (int seeker = 0; seeker < seekers; seeker++)
         p.partner[seeker] = -1;
-    pair_near(c, &p, p.load + takers);
+    pair_near(inter, &p, p.load + takers);
     pair_rest(&p);
 
     int *of_seekers = local_seeks ? local_partners : remote_partners;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "create/describe.h"
-#include "topo/discover.h"
 #include "util/bytes.h"
 #include "util/error.h"
 #include "util/settings.h"
@@ -16,7 +15,7 @@ enum {
     MASK_COUNT
 };
 
-struct slot {
+struct entry {
     struct bm_id job;
     int32_t job_rank;
     int32_t rank;
@@ -25,14 +24,14 @@ struct slot {
     uint64_t masks[];
 };
 
-static struct slot *slot_of(const struct bm_node_segment *shared, int local)
+static struct entry *entry_of(const struct bm_node_segment *segment, int local)
 {
-    return bm_node_segment_at(shared, shared->slots + (size_t) local * shared->slot_size);
+    return bm_node_segment_at(segment, segment->entries + (size_t) local * segment->entry_size);
 }
 
-static uint64_t *mask_of(const struct bm_node_segment *shared, int local, int which)
+static uint64_t *mask_of(const struct bm_node_segment *segment, int local, int which)
 {
-    return slot_of(shared, local)->masks + (size_t) which * (size_t) shared->words;
+    return entry_of(segment, local)->masks + (size_t) which * (size_t) segment->words;
 }
 
 bindmap_status_t bm_binding_read(const struct bm_process *process, struct bm_binding *binding)
@@ -73,9 +72,9 @@ int bm_binding_words(const struct bm_binding *binding)
 bindmap_status_t bm_node_segment_plan(const bindmap_machine_t *discovery, int rank_count, int words,
                                       struct bm_node_segment *plan)
 {
-    size_t slot_size = sizeof(struct slot) + MASK_COUNT * (size_t) words * sizeof(uint64_t);
-    size_t slots = sizeof *plan + bm_align(bm_discovery_size(discovery));
-    size_t bind_map = slots + (size_t) rank_count * slot_size;
+    size_t entry_size = sizeof(struct entry) + MASK_COUNT * (size_t) words * sizeof(uint64_t);
+    size_t entries = sizeof *plan + bm_align(bm_discovery_size(discovery));
+    size_t bind_map = entries + (size_t) rank_count * entry_size;
     size_t size = bind_map + bm_bind_map_size(discovery, rank_count);
     if (rank_count > BM_MAX_NODE_RANKS || size > BM_MAX_JOB_TABLE_BYTES)
         return bm_fail(BINDMAP_ERR_INPUT, "%d ranks on one node are past the limit", rank_count);
@@ -83,8 +82,8 @@ bindmap_status_t bm_node_segment_plan(const bindmap_machine_t *discovery, int ra
         .version = BM_WIRE_VERSION,
         .size = (uint32_t) size,
         .discovery = sizeof *plan,
-        .slots = (uint32_t) slots,
-        .slot_size = (uint32_t) slot_size,
+        .entries = (uint32_t) entries,
+        .entry_size = (uint32_t) entry_size,
         .bind_map = (uint32_t) bind_map,
         .rank_count = rank_count,
         .words = words,
@@ -104,31 +103,31 @@ static int job_local_rank(const struct bm_process *process, int local)
     return known >= 0 ? known : process->local_rank >= 0 ? process->local_rank : local;
 }
 
-bindmap_status_t bm_node_segment_post(struct bm_node_segment *shared, int local, int rank,
-                                      const struct bm_process *process,
-                                      const struct bm_binding *binding)
+bindmap_status_t bm_node_segment_write(struct bm_node_segment *segment, int local, int rank,
+                                       const struct bm_process *process,
+                                       const struct bm_binding *binding)
 {
-    struct slot *slot = slot_of(shared, local);
-    *slot = (struct slot){.job = process->job, .job_rank = process->job_rank, .rank = rank};
+    struct entry *entry = entry_of(segment, local);
+    *entry = (struct entry){.job = process->job, .job_rank = process->job_rank, .rank = rank};
     /* The job's other ranks take CPU time too, though they are not in this map. */
-    if (process->local_size > shared->rank_count &&
+    if (process->local_size > segment->rank_count &&
         process->local_size > sysconf(_SC_NPROCESSORS_ONLN))
-        slot->flags |= BM_BIND_MAP_CROWDED;
+        entry->flags |= BM_BIND_MAP_CROWDED;
 
     hwloc_const_bitmap_t shown = binding->real;
     int position = job_local_rank(process, local);
     if (binding->pretend.count > position) {
         shown = binding->pretend.mask[position];
-        slot->flags |= BM_BIND_MAP_PRETEND_CPUS;
+        entry->flags |= BM_BIND_MAP_PRETEND_CPUS;
     } else if (binding->pretend.count > 0) {
         return bm_fail(BINDMAP_ERR_INPUT,
                        "BINDMAP_CPUS: rank %d is number %d on its node, but there are masks for "
                        "only %d; give one for each, with ':' between them",
                        rank, position + 1, binding->pretend.count);
     }
-    bm_mask_from_bitmap(mask_of(shared, local, MASK_REAL), shared->words, binding->real);
-    bm_mask_from_bitmap(mask_of(shared, local, MASK_SHOWN), shared->words, shown);
-    bm_mask_from_bitmap(mask_of(shared, local, MASK_CLAIM), shared->words, binding->claim);
+    bm_mask_from_bitmap(mask_of(segment, local, MASK_REAL), segment->words, binding->real);
+    bm_mask_from_bitmap(mask_of(segment, local, MASK_SHOWN), segment->words, shown);
+    bm_mask_from_bitmap(mask_of(segment, local, MASK_CLAIM), segment->words, binding->claim);
     return BINDMAP_OK;
 }
 
@@ -141,47 +140,47 @@ static int weight(const uint64_t *mask, int words)
 }
 
 /* Whether more ranks lie wholly inside cpus than it has CPUs. */
-static bool is_overfull(const struct bm_node_segment *shared, const uint64_t *cpus)
+static bool is_overfull(const struct bm_node_segment *segment, const uint64_t *cpus)
 {
-    int room = weight(cpus, shared->words);
-    for (int local = 0; local < shared->rank_count && room >= 0; local++) {
-        const uint64_t *mask = mask_of(shared, local, MASK_REAL);
+    int room = weight(cpus, segment->words);
+    for (int local = 0; local < segment->rank_count && room >= 0; local++) {
+        const uint64_t *mask = mask_of(segment, local, MASK_REAL);
         int word = 0;
-        while (word < shared->words && !(mask[word] & ~cpus[word]))
+        while (word < segment->words && !(mask[word] & ~cpus[word]))
             word++;
-        room -= word == shared->words;
+        room -= word == segment->words;
     }
     return room < 0;
 }
 
-static bool is_crowded(const struct bm_node_segment *shared)
+static bool is_crowded(const struct bm_node_segment *segment)
 {
     uint64_t all[BM_MAX_CPUS / 64] = {0};
-    for (int local = 0; local < shared->rank_count; local++) {
-        const uint64_t *mask = mask_of(shared, local, MASK_REAL);
-        if (is_overfull(shared, mask))
+    for (int local = 0; local < segment->rank_count; local++) {
+        const uint64_t *mask = mask_of(segment, local, MASK_REAL);
+        if (is_overfull(segment, mask))
             return true;
-        for (int word = 0; word < shared->words; word++)
+        for (int word = 0; word < segment->words; word++)
             all[word] |= mask[word];
     }
-    return is_overfull(shared, all);
+    return is_overfull(segment, all);
 }
 
 /* A real mask can have CPUs that a pretend machine lacks, so long as one is left. */
-static bindmap_status_t check_row(const struct bm_node_segment *shared,
+static bindmap_status_t check_row(const struct bm_node_segment *segment,
                                   const bindmap_machine_t *machine, const struct bm_row *row,
                                   int local)
 {
-    const struct slot *slot = slot_of(shared, local);
-    const uint64_t *shown = mask_of(shared, local, MASK_SHOWN);
-    bool is_pretend = slot->flags & BM_BIND_MAP_PRETEND_CPUS;
-    bool may_lack = shared->flags & BM_BIND_MAP_PRETEND_MACHINE && !is_pretend;
-    if (may_lack ? row->cpu_count > 0 : row->cpu_count == weight(shown, shared->words))
+    const struct entry *entry = entry_of(segment, local);
+    const uint64_t *shown = mask_of(segment, local, MASK_SHOWN);
+    bool is_pretend = entry->flags & BM_BIND_MAP_PRETEND_CPUS;
+    bool may_lack = segment->flags & BM_BIND_MAP_PRETEND_MACHINE && !is_pretend;
+    if (may_lack ? row->cpu_count > 0 : row->cpu_count == weight(shown, segment->words))
         return BINDMAP_OK;
 
     hwloc_bitmap_t mask = hwloc_bitmap_alloc();
-    bindmap_status_t status = mask && bm_mask_to_bitmap(shown, shared->words, mask) == 0
-                                  ? bm_mask_check(machine, mask, slot->rank)
+    bindmap_status_t status = mask && bm_mask_to_bitmap(shown, segment->words, mask) == 0
+                                  ? bm_mask_check(machine, mask, entry->rank)
                                   : bm_fail_memory();
     hwloc_bitmap_free(mask);
     const char *origin = is_pretend ? "BINDMAP_CPUS"
@@ -190,17 +189,17 @@ static bindmap_status_t check_row(const struct bm_node_segment *shared,
     return bm_fail(status, "%s: %s", origin, bindmap_last_error());
 }
 
-static bindmap_status_t build_bind_map(const struct bm_node_segment *shared,
+static bindmap_status_t build_bind_map(const struct bm_node_segment *segment,
                                        const bindmap_machine_t *machine,
                                        struct bm_bind_map *bind_map)
 {
-    bm_bind_map_init(bind_map, machine, shared->rank_count,
-                     shared->flags | (is_crowded(shared) ? BM_BIND_MAP_CROWDED : 0));
-    for (int local = 0; local < shared->rank_count; local++) {
-        bind_map->flags |= slot_of(shared, local)->flags;
-        bm_bind_map_set(bind_map, machine, local, mask_of(shared, local, MASK_SHOWN),
-                        mask_of(shared, local, MASK_CLAIM), shared->words);
-        bindmap_status_t status = check_row(shared, machine, &bind_map->row[local], local);
+    bm_bind_map_init(bind_map, machine, segment->rank_count,
+                     segment->flags | (is_crowded(segment) ? BM_BIND_MAP_CROWDED : 0));
+    for (int local = 0; local < segment->rank_count; local++) {
+        bind_map->flags |= entry_of(segment, local)->flags;
+        bm_bind_map_set(bind_map, machine, local, mask_of(segment, local, MASK_SHOWN),
+                        mask_of(segment, local, MASK_CLAIM), segment->words);
+        bindmap_status_t status = check_row(segment, machine, &bind_map->row[local], local);
         if (status)
             return status;
     }
@@ -208,56 +207,56 @@ static bindmap_status_t build_bind_map(const struct bm_node_segment *shared,
 }
 
 struct reader {
-    const struct bm_node_segment *shared;
-    const struct bm_site *site;
+    const struct bm_node_segment *segment;
+    const struct bm_node_info *info;
 };
 
-static int64_t slot_rank(const void *context, int local)
+static int64_t entry_rank(const void *context, int local)
 {
-    return slot_of(((const struct reader *) context)->shared, local)->rank;
+    return entry_of(((const struct reader *) context)->segment, local)->rank;
 }
 
-/* The position of job among the site's, or their count. */
-static int find_job(const struct bm_site *site, struct bm_id job)
+/* The position of job among the node's, or their count. */
+static int find_job(const struct bm_node_info *info, struct bm_id job)
 {
     int position = 0;
-    while (position < site->job_count && !bm_id_equal(site->jobs[position], job))
+    while (position < info->job_count && !bm_id_equal(info->jobs[position], job))
         position++;
     return position;
 }
 
-static int64_t slot_upid(const void *context, int local)
+static int64_t entry_upid(const void *context, int local)
 {
     const struct reader *reader = context;
-    const struct slot *slot = slot_of(reader->shared, local);
-    return bm_address(find_job(reader->site, slot->job), slot->job_rank);
+    const struct entry *entry = entry_of(reader->segment, local);
+    return bm_address(find_job(reader->info, entry->job), entry->job_rank);
 }
 
-bindmap_status_t bm_node_segment_read(struct bm_node_segment *shared, struct bm_site *site)
+bindmap_status_t bm_node_segment_read(struct bm_node_segment *segment, struct bm_node_info *info)
 {
-    struct bm_bind_map *bind_map = bm_node_segment_at(shared, shared->bind_map);
-    struct bm_id *jobs = calloc((size_t) shared->rank_count, sizeof *jobs);
-    *site = (struct bm_site){.machine = bm_node_segment_at(shared, shared->discovery),
-                             .bind_map = bind_map,
-                             .jobs = jobs};
+    struct bm_bind_map *bind_map = bm_node_segment_at(segment, segment->bind_map);
+    struct bm_id *jobs = calloc((size_t) segment->rank_count, sizeof *jobs);
+    *info = (struct bm_node_info){.machine = bm_node_segment_at(segment, segment->discovery),
+                                  .bind_map = bind_map,
+                                  .jobs = jobs};
     if (!jobs)
         return bm_fail_memory();
-    for (int local = 0; local < shared->rank_count; local++)
-        if (find_job(site, slot_of(shared, local)->job) == site->job_count)
-            jobs[site->job_count++] = slot_of(shared, local)->job;
+    for (int local = 0; local < segment->rank_count; local++)
+        if (find_job(info, entry_of(segment, local)->job) == info->job_count)
+            jobs[info->job_count++] = entry_of(segment, local)->job;
 
-    struct reader reader = {shared, site};
-    bindmap_status_t status = build_bind_map(shared, site->machine, bind_map);
+    struct reader reader = {segment, info};
+    bindmap_status_t status = build_bind_map(segment, info->machine, bind_map);
     if (!status)
-        status = bm_rankmap_build(shared->rank_count, slot_rank, &reader, &site->ranks);
+        status = bm_rankmap_build(segment->rank_count, entry_rank, &reader, &info->ranks);
     if (!status)
-        status = bm_rankmap_build(shared->rank_count, slot_upid, &reader, &site->upids);
+        status = bm_rankmap_build(segment->rank_count, entry_upid, &reader, &info->upids);
     return status;
 }
 
-void bm_node_segment_site_free(struct bm_site *site)
+void bm_node_info_free(struct bm_node_info *info)
 {
-    bm_rankmap_free(&site->upids);
-    bm_rankmap_free(&site->ranks);
-    free((void *) site->jobs);
+    bm_rankmap_free(&info->upids);
+    bm_rankmap_free(&info->ranks);
+    free((void *) info->jobs);
 }

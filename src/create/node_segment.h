@@ -1,7 +1,6 @@
-/* A node segment is what a node's segment holds during creation: the leader's discovery, a slot
- * into which each local rank copies its mask, and the bind map that the leader makes of the slots.
- * Without a segment each rank has a node segment of its own, and the same bytes travel in messages.
- */
+/* What the ranks of a node share during creation: the leader's discovery, an entry into which each
+ * rank copies its masks, and the bind map that the leader makes of the entries. Without segment
+ * memory each rank has a copy on its heap, and the same bytes travel in messages. */
 #ifndef BM_CREATE_NODE_SEGMENT_H
 #define BM_CREATE_NODE_SEGMENT_H
 
@@ -14,11 +13,11 @@ struct bm_node_segment {
     uint32_t version;
     uint32_t size;
     uint32_t discovery;
-    uint32_t slots;
-    uint32_t slot_size;
+    uint32_t entries;
+    uint32_t entry_size;
     uint32_t bind_map;
     int32_t rank_count;
-    int32_t words;  /* of each mask in a slot */
+    int32_t words;  /* of each mask in an entry */
     uint32_t flags; /* BM_BIND_MAP_PRETEND_MACHINE, or 0 */
     uint32_t unused;
 };
@@ -40,20 +39,19 @@ int bm_binding_words(const struct bm_binding *binding);
 bindmap_status_t bm_node_segment_plan(const bindmap_machine_t *discovery, int rank_count, int words,
                                       struct bm_node_segment *plan);
 
-static inline void *bm_node_segment_at(const struct bm_node_segment *shared, size_t offset)
+static inline void *bm_node_segment_at(const struct bm_node_segment *segment, size_t offset)
 {
-    return (char *) shared + offset;
+    return (char *) segment + offset;
 }
 
-/* Fill the slot of a local rank, which has rank in the map that is being made. */
-bindmap_status_t bm_node_segment_post(struct bm_node_segment *shared, int local, int rank,
-                                      const struct bm_process *process,
-                                      const struct bm_binding *binding);
+/* Fill the entry of a local rank, which has rank in the map that is being made. */
+bindmap_status_t bm_node_segment_write(struct bm_node_segment *segment, int local, int rank,
+                                       const struct bm_process *process,
+                                       const struct bm_binding *binding);
 
-/* Build the bind map from the full slots, and describe the node in site, but for its id and name.
- * The site points into the node segment. Free it with bm_node_segment_site_free, also on failure.
- */
-bindmap_status_t bm_node_segment_read(struct bm_node_segment *shared, struct bm_site *site);
-void bm_node_segment_site_free(struct bm_site *site);
+/* Build the bind map from the full entries, and describe the node in info, but for its id and name.
+ * info points into the segment. Free it with bm_node_info_free, also on failure. */
+bindmap_status_t bm_node_segment_read(struct bm_node_segment *segment, struct bm_node_info *info);
+void bm_node_info_free(struct bm_node_info *info);
 
 #endif

@@ -83,7 +83,7 @@ static bindmap_machine_t *convert(hwloc_topology_t topology)
 {
     bindmap_machine_t *discovery = NULL;
     if (is_whole(topology))
-        (void) bm_discover_from(topology, true, &discovery);
+        (void) bm_convert_topology(topology, true, &discovery);
     return discovery;
 }
 

@@ -11,11 +11,11 @@ static hwloc_bitmap_t numbers; /* those in use; NULL while there is no table */
 
 static int compare_jobs(const void *a, const void *b)
 {
-    return bm_id_compare(((const struct bm_addresses *) a)->job,
-                         ((const struct bm_addresses *) b)->job);
+    return bm_id_compare(((const struct bm_address_table *) a)->job,
+                         ((const struct bm_address_table *) b)->job);
 }
 
-static void remove_table(struct bm_addresses *table)
+static void remove_table(struct bm_address_table *table)
 {
     tdelete(table, &by_job, compare_jobs);
     if (numbers)
@@ -27,15 +27,15 @@ static void remove_table(struct bm_addresses *table)
     free(table);
 }
 
-static struct bm_addresses *add_table(struct bm_id job)
+static struct bm_address_table *add_table(struct bm_id job)
 {
-    struct bm_addresses *table = malloc(sizeof *table);
+    struct bm_address_table *table = malloc(sizeof *table);
     if (!table)
         return NULL;
     if (!numbers)
         numbers = hwloc_bitmap_alloc();
-    *table = (struct bm_addresses){.job = job,
-                                   .number = numbers ? hwloc_bitmap_first_unset(numbers) : 0};
+    *table = (struct bm_address_table){.job = job,
+                                       .number = numbers ? hwloc_bitmap_first_unset(numbers) : 0};
     if (numbers && hwloc_bitmap_set(numbers, (unsigned) table->number) == 0 &&
         tsearch(table, &by_job, compare_jobs))
         return table;
@@ -43,18 +43,19 @@ static struct bm_addresses *add_table(struct bm_id job)
     return NULL;
 }
 
-struct bm_addresses *bm_addresses_get(struct bm_id job)
+struct bm_address_table *bm_address_table_get(struct bm_id job)
 {
     pthread_mutex_lock(&lock);
-    struct bm_addresses **known = tfind(&(struct bm_addresses){.job = job}, &by_job, compare_jobs);
-    struct bm_addresses *table = known ? *known : add_table(job);
+    struct bm_address_table **known =
+        tfind(&(struct bm_address_table){.job = job}, &by_job, compare_jobs);
+    struct bm_address_table *table = known ? *known : add_table(job);
     if (table)
         table->users++;
     pthread_mutex_unlock(&lock);
     return table;
 }
 
-void bm_addresses_put(struct bm_addresses *table)
+void bm_address_table_put(struct bm_address_table *table)
 {
     if (!table)
         return;
@@ -64,7 +65,7 @@ void bm_addresses_put(struct bm_addresses *table)
     pthread_mutex_unlock(&lock);
 }
 
-int bm_addresses_count(void)
+int bm_address_table_count(void)
 {
     pthread_mutex_lock(&lock);
     int count = numbers ? hwloc_bitmap_weight(numbers) : 0;

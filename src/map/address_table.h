@@ -6,19 +6,19 @@
 
 #include "util/hash.h"
 
-struct bm_addresses {
+struct bm_address_table {
     struct bm_id job;
     int number;
     long users; /* under the registry's lock */
 };
 
 /* The table of job, made if the job is new; NULL if memory ran out. Thread-safe. */
-struct bm_addresses *bm_addresses_get(struct bm_id job);
+struct bm_address_table *bm_address_table_get(struct bm_id job);
 
 /* The table goes with its last user. Thread-safe; fine on NULL. */
-void bm_addresses_put(struct bm_addresses *table);
+void bm_address_table_put(struct bm_address_table *table);
 
 /* How many tables there are. */
-int bm_addresses_count(void);
+int bm_address_table_count(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* A bind map is the bind map of one node: a row and a mask for each local rank, as plain data.
+/* The bind map of one node: a row and a mask for each local rank, as plain data.
  * Nodes with the same machine and the same bytes here share one copy. */
 #ifndef BM_MAP_BIND_MAP_H
 #define BM_MAP_BIND_MAP_H
@@ -63,8 +63,7 @@ void bm_bind_map_init(struct bm_bind_map *bind_map, const bindmap_machine_t *mac
 void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *machine, int local,
                      const uint64_t *mask, const uint64_t *claim, int words);
 
-/* Whether the size bytes at bind map, from an untrusted source, start with a bind map for machine.
- */
+/* Whether size bytes from an untrusted source start with a bind map for machine. */
 bool bm_bind_map_is_sound(const struct bm_bind_map *bind_map, size_t size,
                           const bindmap_machine_t *machine);
 

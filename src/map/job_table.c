@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "map/address_table.h"
-#include "topo/discover.h"
 #include "util/error.h"
 
 static void release_heap(void *bytes, size_t size)
@@ -37,7 +36,8 @@ static bool sections_are_sound(const struct bm_job_table_header *h)
            h->job_count >= 1 &&
            (size_t) h->job_count * sizeof(struct bm_id) == h->upids - h->jobs &&
            h->bind_map_count >= 1 &&
-           (size_t) h->bind_map_count * sizeof(struct bm_job_table_kind) <= h->names - h->bind_maps;
+           (size_t) h->bind_map_count * sizeof(struct bm_bind_map_offsets) <=
+               h->names - h->bind_maps;
 }
 
 static bool is_block_start(const struct bm_job_table_header *h, uint32_t offset)
@@ -47,9 +47,9 @@ static bool is_block_start(const struct bm_job_table_header *h, uint32_t offset)
 
 static bool bind_maps_are_sound(const struct bm_job_table_header *h)
 {
-    const struct bm_job_table_kind *bind_maps = bm_job_table_at(h, h->bind_maps);
+    const struct bm_bind_map_offsets *bind_maps = bm_job_table_at(h, h->bind_maps);
     for (int i = 0; i < h->bind_map_count; i++) {
-        struct bm_job_table_kind at = bind_maps[i];
+        struct bm_bind_map_offsets at = bind_maps[i];
         if (!is_block_start(h, at.machine) || !is_block_start(h, at.bind_map))
             return false;
         const bindmap_machine_t *machine = bm_job_table_at(h, at.machine);
@@ -64,7 +64,7 @@ static bool bind_maps_are_sound(const struct bm_job_table_header *h)
 static bool nodes_are_sound(const struct bm_job_table_header *h, const struct bm_layout *layout)
 {
     const struct bm_job_table_node *nodes = bm_job_table_at(h, h->nodes);
-    const struct bm_job_table_kind *bind_maps = bm_job_table_at(h, h->bind_maps);
+    const struct bm_bind_map_offsets *bind_maps = bm_job_table_at(h, h->bind_maps);
     if ((size_t) layout->node_count * sizeof *nodes != h->bind_maps - h->nodes)
         return false;
     for (int node = 0; node < layout->node_count; node++) {
@@ -119,11 +119,11 @@ bindmap_status_t bm_job_table_check(const void *bytes, size_t size)
 }
 
 bindmap_status_t bm_job_table_open(struct bm_block block, size_t offset,
-                                   struct bm_job_table **job_table)
+                                   struct bm_job_table **table)
 {
     const struct bm_job_table_header *h = (const void *) ((const char *) block.bytes + offset);
     struct bm_job_table *made =
-        calloc(1, sizeof *made + (size_t) h->job_count * sizeof(struct bm_addresses *));
+        calloc(1, sizeof *made + (size_t) h->job_count * sizeof(struct bm_address_table *));
     if (!made) {
         bm_block_release(&block);
         return bm_fail_memory();
@@ -138,50 +138,49 @@ bindmap_status_t bm_job_table_open(struct bm_block block, size_t offset,
 
     const struct bm_id *jobs = bm_job_table_at(h, h->jobs);
     for (int job = 0; job < h->job_count; job++) {
-        made->tables[job] = bm_addresses_get(jobs[job]);
+        made->tables[job] = bm_address_table_get(jobs[job]);
         if (!made->tables[job]) {
             bm_job_table_release(made);
             return bm_fail_memory();
         }
     }
-    *job_table = made;
+    *table = made;
     return BINDMAP_OK;
 }
 
-struct bm_job_table *bm_job_table_hold(struct bm_job_table *job_table)
+struct bm_job_table *bm_job_table_hold(struct bm_job_table *table)
 {
-    atomic_fetch_add_explicit(&job_table->references, 1, memory_order_relaxed);
-    return job_table;
+    atomic_fetch_add_explicit(&table->references, 1, memory_order_relaxed);
+    return table;
 }
 
-void bm_job_table_release(struct bm_job_table *job_table)
+void bm_job_table_release(struct bm_job_table *table)
 {
-    if (!job_table ||
-        atomic_fetch_sub_explicit(&job_table->references, 1, memory_order_acq_rel) > 1)
+    if (!table || atomic_fetch_sub_explicit(&table->references, 1, memory_order_acq_rel) > 1)
         return;
-    for (int job = 0; job < job_table->header->job_count; job++)
-        bm_addresses_put(job_table->tables[job]);
-    free(job_table->segment_error);
-    free(job_table->labels);
-    bm_block_release(&job_table->block);
-    free(job_table);
+    for (int job = 0; job < table->header->job_count; job++)
+        bm_address_table_put(table->tables[job]);
+    free(table->segment_error);
+    free(table->labels);
+    bm_block_release(&table->block);
+    free(table);
 }
 
-bindmap_status_t bm_job_table_keep_labels(struct bm_job_table *job_table,
+bindmap_status_t bm_job_table_keep_labels(struct bm_job_table *table,
                                           const bindmap_machine_t *discovery)
 {
     size_t size = bm_discovery_size(discovery) - discovery->size;
-    job_table->labels = malloc(size + 1);
-    if (!job_table->labels)
+    table->labels = malloc(size + 1);
+    if (!table->labels)
         return bm_fail_memory();
-    memcpy(job_table->labels, bm_discovery_labels(discovery), size);
+    memcpy(table->labels, bm_discovery_labels(discovery), size);
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_job_table_keep_cause(struct bm_job_table *job_table, const char *cause)
+bindmap_status_t bm_job_table_keep_cause(struct bm_job_table *table, const char *cause)
 {
     if (!*cause)
         return BINDMAP_OK;
-    job_table->segment_error = strdup(cause);
-    return job_table->segment_error ? BINDMAP_OK : bm_fail_memory();
+    table->segment_error = strdup(cause);
+    return table->segment_error ? BINDMAP_OK : bm_fail_memory();
 }

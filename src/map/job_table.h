@@ -29,8 +29,8 @@ struct bm_job_table_node {
     uint32_t name;     /* an offset from the start of the names */
 };
 
-struct bm_job_table_kind {
-    uint32_t bind_map; /* offsets from the header */
+struct bm_bind_map_offsets {
+    uint32_t bind_map; /* both from the header */
     uint32_t machine;
 };
 
@@ -47,13 +47,12 @@ struct bm_job_table_header {
     uint32_t upids;     /* a packed rank map: position to job and rank in it */
     uint32_t layout;    /* struct bm_layout */
     uint32_t nodes;     /* struct bm_job_table_node [layout->node_count] */
-    uint32_t bind_maps; /* struct bm_job_table_bind_map [bind_map_count], then the blocks that they
-                           name */
+    uint32_t bind_maps; /* struct bm_bind_map_offsets [bind_map_count], then what they name */
     uint32_t names;     /* strings, up to size */
 };
 
 /* One node, as the builder takes it. */
-struct bm_site {
+struct bm_node_info {
     struct bm_node_id id;
     const char *name;
     const bindmap_machine_t *machine;
@@ -65,7 +64,7 @@ struct bm_site {
 };
 
 /* Build a job table from nodes in order of their lowest rank. The caller frees it with free(). */
-bindmap_status_t bm_job_table_build(const struct bm_site *sites, int count,
+bindmap_status_t bm_job_table_build(const struct bm_node_info *infos, int count,
                                     struct bm_job_table_header **header);
 
 /* Fail with BINDMAP_ERR_PROTOCOL unless a peer's message starts as ours do. */
@@ -92,49 +91,46 @@ struct bm_job_table {
     const struct bm_job_table_header *header;
     const struct bm_layout *layout;
     const struct bm_job_table_node *nodes;
-    const struct bm_job_table_kind *bind_maps;
+    const struct bm_bind_map_offsets *bind_maps;
     struct bm_rankmap upids;
     struct bm_device_label *labels; /* of this process's node, or NULL; freed with the job table */
     char *segment_error;            /* or NULL; likewise */
-    struct bm_addresses *tables[];  /* the address table of each job */
+    struct bm_address_table *tables[]; /* the address table of each job */
 };
 
 /* Open the sound job table at offset in block. The job table takes the block, also on failure. */
 bindmap_status_t bm_job_table_open(struct bm_block block, size_t offset,
-                                   struct bm_job_table **job_table);
-struct bm_job_table *bm_job_table_hold(struct bm_job_table *job_table);
-void bm_job_table_release(struct bm_job_table *job_table);
+                                   struct bm_job_table **table);
+struct bm_job_table *bm_job_table_hold(struct bm_job_table *table);
+void bm_job_table_release(struct bm_job_table *table);
 
 /* Copy the device labels of this process's node from a result of bm_discover. */
-bindmap_status_t bm_job_table_keep_labels(struct bm_job_table *job_table,
+bindmap_status_t bm_job_table_keep_labels(struct bm_job_table *table,
                                           const bindmap_machine_t *discovery);
 
 /* Copy the reason why the job table is not in a segment, unless it is empty. */
-bindmap_status_t bm_job_table_keep_cause(struct bm_job_table *job_table, const char *cause);
+bindmap_status_t bm_job_table_keep_cause(struct bm_job_table *table, const char *cause);
 
 static inline const void *bm_job_table_at(const struct bm_job_table_header *header, uint32_t offset)
 {
     return (const char *) header + offset;
 }
 
-static inline const struct bm_bind_map *bm_job_table_bind_map(const struct bm_job_table *job_table,
+static inline const struct bm_bind_map *bm_job_table_bind_map(const struct bm_job_table *table,
                                                               int node)
 {
-    return bm_job_table_at(job_table->header,
-                           job_table->bind_maps[job_table->nodes[node].bind_map].bind_map);
+    return bm_job_table_at(table->header, table->bind_maps[table->nodes[node].bind_map].bind_map);
 }
 
-static inline const bindmap_machine_t *bm_job_table_machine(const struct bm_job_table *job_table,
+static inline const bindmap_machine_t *bm_job_table_machine(const struct bm_job_table *table,
                                                             int node)
 {
-    return bm_job_table_at(job_table->header,
-                           job_table->bind_maps[job_table->nodes[node].bind_map].machine);
+    return bm_job_table_at(table->header, table->bind_maps[table->nodes[node].bind_map].machine);
 }
 
-static inline const char *bm_job_table_name(const struct bm_job_table *job_table, int node)
+static inline const char *bm_job_table_name(const struct bm_job_table *table, int node)
 {
-    return bm_job_table_at(job_table->header,
-                           job_table->header->names + job_table->nodes[node].name);
+    return bm_job_table_at(table->header, table->header->names + table->nodes[node].name);
 }
 
 #endif

@@ -7,7 +7,7 @@
 #include "util/error.h"
 
 struct builder {
-    const struct bm_site *sites;
+    const struct bm_node_info *infos;
     int count;
     struct bm_layout *layout;
     struct bm_rankmap upids;
@@ -28,7 +28,7 @@ static bindmap_status_t seat_ranks(const struct builder *b, int *node_of, int si
         node_of[rank] = -1;
     int leader = -1;
     for (int node = 0; node < b->count; node++) {
-        const struct bm_rankmap *ranks = &b->sites[node].ranks;
+        const struct bm_rankmap *ranks = &b->infos[node].ranks;
         for (int local = 0, before = leader; local < ranks->pattern.size; local++) {
             int rank = bm_rankmap_index(ranks, local);
             if (rank <= before || rank >= size || node_of[rank] >= 0)
@@ -44,10 +44,10 @@ static bindmap_status_t seat_ranks(const struct builder *b, int *node_of, int si
     return BINDMAP_OK;
 }
 
-static bool fits_sites(const struct bm_layout *layout, const void *context)
+static bool fits_infos(const struct bm_layout *layout, const void *context)
 {
     for (int node = 0; node < layout->node_count; node++) {
-        const struct bm_rankmap *ranks = &((const struct bm_site *) context)[node].ranks;
+        const struct bm_rankmap *ranks = &((const struct bm_node_info *) context)[node].ranks;
         if (ranks->pattern.size != bm_layout_node_size(layout, node))
             return false;
         for (int local = 0; local < ranks->pattern.size; local++)
@@ -60,12 +60,12 @@ static bool fits_sites(const struct bm_layout *layout, const void *context)
 /* A regular job needs no array of all its ranks, not even for a moment. */
 static bool find_formula(struct builder *b, int size)
 {
-    const struct bm_rankmap *first = &b->sites[0].ranks;
+    const struct bm_rankmap *first = &b->infos[0].ranks;
     int block = 1;
     while (block < first->pattern.size && bm_rankmap_index(first, block) == block)
         block++;
     struct bm_layout formula;
-    if (!bm_layout_find_formula(size, b->count, block, fits_sites, b->sites, &formula))
+    if (!bm_layout_find_formula(size, b->count, block, fits_infos, b->infos, &formula))
         return false;
     b->layout = malloc(sizeof formula);
     if (b->layout)
@@ -77,7 +77,7 @@ static bindmap_status_t build_layout(struct builder *b)
 {
     int64_t size = 0;
     for (int node = 0; node < b->count; node++)
-        size += b->sites[node].ranks.pattern.size;
+        size += b->infos[node].ranks.pattern.size;
     if (size < 1 || size > INT_MAX)
         return bm_fail(BINDMAP_ERR_INPUT, "a map must have 1 to %d ranks", INT_MAX);
     if (find_formula(b, (int) size))
@@ -96,18 +96,18 @@ static int64_t upid_address(const void *context, int position)
 {
     const struct builder *b = context;
     struct bm_seat seat = bm_layout_seat(b->layout, position);
-    int64_t address = bm_rankmap_get(&b->sites[seat.node].upids, seat.local);
-    int job = b->job_number[b->job_start[seat.node] + bm_address_table(address)];
-    return bm_address(job, bm_address_index(address));
+    int64_t address = bm_rankmap_get(&b->infos[seat.node].upids, seat.local);
+    int job = b->job_number[b->job_start[seat.node] + bm_table_of(address)];
+    return bm_address(job, bm_index_of(address));
 }
 
 /* Whether each position is its own rank in one job, as in MPI_COMM_WORLD. */
 static bool is_one_job_in_order(const struct builder *b)
 {
     for (int node = 0; node < b->count && b->job_count == 1; node++) {
-        const struct bm_site *site = &b->sites[node];
-        for (int local = 0; local < site->ranks.pattern.size; local++)
-            if (bm_rankmap_get(&site->upids, local) != bm_rankmap_get(&site->ranks, local))
+        const struct bm_node_info *info = &b->infos[node];
+        for (int local = 0; local < info->ranks.pattern.size; local++)
+            if (bm_rankmap_get(&info->upids, local) != bm_rankmap_get(&info->ranks, local))
                 return false;
     }
     return b->job_count == 1;
@@ -119,14 +119,14 @@ static bindmap_status_t build_upids(struct builder *b)
     if (!b->job_start)
         return bm_fail_memory();
     for (int node = 0; node < b->count; node++)
-        b->job_start[node + 1] = b->job_start[node] + b->sites[node].job_count;
+        b->job_start[node + 1] = b->job_start[node] + b->infos[node].job_count;
     int listed = b->job_start[b->count];
     b->jobs = calloc((size_t) listed + 1, sizeof *b->jobs);
     if (!b->jobs)
         return bm_fail_memory();
     for (int node = 0; node < b->count; node++)
-        memcpy(b->jobs + b->job_start[node], b->sites[node].jobs,
-               (size_t) b->sites[node].job_count * sizeof *b->jobs);
+        memcpy(b->jobs + b->job_start[node], b->infos[node].jobs,
+               (size_t) b->infos[node].job_count * sizeof *b->jobs);
 
     b->job_number = bm_id_firsts(b->jobs, listed);
     if (!b->job_number)
@@ -149,13 +149,13 @@ static bindmap_status_t find_twins(struct builder *b)
         return bm_fail_memory();
     struct bm_id *bind_maps = machines + b->count;
     for (int i = 0; i < b->count; i++) {
-        const struct bm_site *site = &b->sites[i];
-        bool same_machine = i > 0 && site->machine == site[-1].machine;
-        bool same_bind_map = same_machine && site->bind_map == site[-1].bind_map;
+        const struct bm_node_info *info = &b->infos[i];
+        bool same_machine = i > 0 && info->machine == info[-1].machine;
+        bool same_bind_map = same_machine && info->bind_map == info[-1].bind_map;
         machines[i] = same_machine ? machines[i - 1]
-                                   : bm_hash(BM_ID_NONE, site->machine, site->machine->size);
+                                   : bm_hash(BM_ID_NONE, info->machine, info->machine->size);
         bind_maps[i] = same_bind_map ? bind_maps[i - 1]
-                                     : bm_hash(machines[i], site->bind_map, site->bind_map->size);
+                                     : bm_hash(machines[i], info->bind_map, info->bind_map->size);
     }
     b->machine_twin = bm_id_firsts(machines, b->count);
     b->bind_map_twin = bm_id_firsts(bind_maps, b->count);
@@ -168,15 +168,15 @@ static bindmap_status_t plan_sections(const struct builder *b, struct bm_job_tab
     size_t block_bytes = 0;
     size_t name_bytes = 0;
     for (int i = 0; i < b->count; i++) {
-        const struct bm_site *site = &b->sites[i];
+        const struct bm_node_info *info = &b->infos[i];
         if (b->machine_twin[i] == i)
-            block_bytes += site->machine->size;
+            block_bytes += info->machine->size;
         if (b->bind_map_twin[i] == i) {
-            block_bytes += sizeof(struct bm_job_table_kind) + site->bind_map->size;
+            block_bytes += sizeof(struct bm_bind_map_offsets) + info->bind_map->size;
             h->bind_map_count++;
         }
-        name_bytes += strlen(site->name) + 1;
-        h->flags |= site->bind_map->flags;
+        name_bytes += strlen(info->name) + 1;
+        h->flags |= info->bind_map->flags;
     }
     h->job_count = b->job_count;
 
@@ -213,24 +213,24 @@ static uint32_t append(struct bm_job_table_header *h, uint32_t *cursor, const vo
 static void write_nodes(const struct builder *b, struct bm_job_table_header *h)
 {
     struct bm_job_table_node *nodes = (void *) bm_job_table_at(h, h->nodes);
-    struct bm_job_table_kind *bind_maps = (void *) bm_job_table_at(h, h->bind_maps);
+    struct bm_bind_map_offsets *bind_maps = (void *) bm_job_table_at(h, h->bind_maps);
     uint32_t block_cursor =
         h->bind_maps + (uint32_t) ((size_t) h->bind_map_count * sizeof *bind_maps);
     uint32_t name_cursor = h->names;
     uint32_t bind_map_count = 0;
     for (int i = 0; i < b->count; i++) {
-        const struct bm_site *site = &b->sites[i];
-        nodes[i].id = site->id;
-        nodes[i].name = append(h, &name_cursor, site->name, strlen(site->name) + 1) - h->names;
+        const struct bm_node_info *info = &b->infos[i];
+        nodes[i].id = info->id;
+        nodes[i].name = append(h, &name_cursor, info->name, strlen(info->name) + 1) - h->names;
         if (b->bind_map_twin[i] != i) {
             nodes[i].bind_map = nodes[b->bind_map_twin[i]].bind_map;
             continue;
         }
         nodes[i].bind_map = bind_map_count++;
-        struct bm_job_table_kind *entry = &bind_maps[nodes[i].bind_map];
-        entry->bind_map = append(h, &block_cursor, site->bind_map, site->bind_map->size);
+        struct bm_bind_map_offsets *entry = &bind_maps[nodes[i].bind_map];
+        entry->bind_map = append(h, &block_cursor, info->bind_map, info->bind_map->size);
         entry->machine = b->machine_twin[i] == i
-                             ? append(h, &block_cursor, site->machine, site->machine->size)
+                             ? append(h, &block_cursor, info->machine, info->machine->size)
                              : bind_maps[nodes[b->machine_twin[i]].bind_map].machine;
     }
 }
@@ -255,10 +255,10 @@ static bindmap_status_t write_job_table(const struct builder *b,
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_job_table_build(const struct bm_site *sites, int count,
+bindmap_status_t bm_job_table_build(const struct bm_node_info *infos, int count,
                                     struct bm_job_table_header **header)
 {
-    struct builder b = {.sites = sites, .count = count};
+    struct builder b = {.infos = infos, .count = count};
     bindmap_status_t status = build_layout(&b);
     if (!status)
         status = build_upids(&b);

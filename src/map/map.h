@@ -11,7 +11,7 @@ struct bm_attachment {
 
 struct bindmap {
     struct bm_rankmap members; /* rank to position in the job table */
-    struct bm_rankmap lupids;  /* rank to one of job table->tables and the index in it */
+    struct bm_rankmap lupids;  /* rank to one of job_table->tables and the index in it */
     struct bm_job_table *job_table;
     const struct bm_layout *layout; /* of this map's ranks */
     struct bm_shared_layout *own;   /* the counted owner of layout, unless the job table is */
@@ -19,8 +19,8 @@ struct bindmap {
     struct bm_attachment *attachment;
 };
 
-/* Map the processes at members' positions in job table, or all for NULL. The map takes references
- * of its own, to the job table and to the LUT of members. */
+/* Map the processes at members' positions in the job table, or all for NULL. The map takes
+ * references of its own, to the job table and to the LUT of members. */
 bindmap_status_t bm_map_new(struct bm_job_table *job_table, const struct bm_rankmap *members,
                             int rank, bindmap_t **map);
 

@@ -34,13 +34,13 @@ static struct bm_pattern detect(int size, bm_address_fn *address, const void *co
 {
     int64_t origin = address(context, 0);
     struct bm_pattern p = {.size = size, .step = 1};
-    p.table = bm_address_table(origin);
-    p.first = bm_address_index(origin);
+    p.table = bm_table_of(origin);
+    p.first = bm_index_of(origin);
     p.form = p.first ? BINDMAP_FORM_OFFSET : BINDMAP_FORM_DIRECT;
     for (int rank = 1; rank < size; rank++) {
         int64_t next = address(context, rank);
-        int index = bm_address_index(next);
-        if (bm_address_table(next) != p.table)
+        int index = bm_index_of(next);
+        if (bm_table_of(next) != p.table)
             return (struct bm_pattern){.form = BINDMAP_FORM_MLUT, .size = size};
         if (p.form == BINDMAP_FORM_LUT || pattern_index(&p, rank) == index)
             continue;
@@ -74,7 +74,7 @@ static bindmap_status_t fill(struct bm_pattern pattern, bm_address_fn *address, 
         if (pattern.form == BINDMAP_FORM_MLUT)
             ((int64_t *) entries)[rank] = address(context, rank);
         else
-            ((int32_t *) entries)[rank] = bm_address_index(address(context, rank));
+            ((int32_t *) entries)[rank] = bm_index_of(address(context, rank));
     }
     *map = (struct bm_rankmap){pattern, entries, lut};
     return BINDMAP_OK;
@@ -180,9 +180,8 @@ int bm_rankmap_find(const struct bm_rankmap *map, int64_t address)
     int rank = -1;
     int block = p->form == BINDMAP_FORM_BLOCK_STRIDE ? p->block : p->size;
     for (int left = p->size; left > 0 && rank < 0; left -= block)
-        rank =
-            find_in_run(p, p->size - left, left < block ? left : block, bm_address_index(address));
-    return bm_address_table(address) == p->table ? rank : -1;
+        rank = find_in_run(p, p->size - left, left < block ? left : block, bm_index_of(address));
+    return bm_table_of(address) == p->table ? rank : -1;
 }
 
 size_t bm_rankmap_bytes(const struct bm_rankmap *map)
@@ -213,7 +212,7 @@ static bool entries_are_sound(const struct bm_rankmap *map, int table_count, int
 {
     for (int rank = 0; rank < map->pattern.size; rank++) {
         int64_t address = bm_rankmap_get(map, rank);
-        if (address < 0 || bm_address_table(address) >= table_count ||
+        if (address < 0 || bm_table_of(address) >= table_count ||
             (address & UINT32_MAX) >= index_limit)
             return false;
     }

@@ -31,12 +31,12 @@ static inline int64_t bm_address(int table, int index)
     return (int64_t) table << 32 | index;
 }
 
-static inline int bm_address_table(int64_t address)
+static inline int bm_table_of(int64_t address)
 {
     return (int) (address >> 32);
 }
 
-static inline int bm_address_index(int64_t address)
+static inline int bm_index_of(int64_t address)
 {
     return (int) (address & INT32_MAX);
 }

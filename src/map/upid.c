@@ -8,8 +8,7 @@ int64_t bindmap_lupid(const bindmap_t *map, int rank)
     if (!bm_map_has_rank(map, rank))
         return BINDMAP_INVALID;
     int64_t address = bm_rankmap_get(&map->lupids, rank);
-    return bm_address(map->job_table->tables[bm_address_table(address)]->number,
-                      bm_address_index(address));
+    return bm_address(map->job_table->tables[bm_table_of(address)]->number, bm_index_of(address));
 }
 
 bindmap_status_t bindmap_upid(const bindmap_t *map, int rank, bindmap_upid_t *upid)
@@ -17,8 +16,8 @@ bindmap_status_t bindmap_upid(const bindmap_t *map, int rank, bindmap_upid_t *up
     if (!bm_map_has_rank(map, rank) || !upid)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_upid: no rank %d, or a null argument", rank);
     int64_t address = bm_rankmap_get(&map->lupids, rank);
-    struct bm_id job = map->job_table->tables[bm_address_table(address)]->job;
-    *upid = (bindmap_upid_t){.job = {job.word[0], job.word[1]}, .rank = bm_address_index(address)};
+    struct bm_id job = map->job_table->tables[bm_table_of(address)]->job;
+    *upid = (bindmap_upid_t){.job = {job.word[0], job.word[1]}, .rank = bm_index_of(address)};
     return BINDMAP_OK;
 }
 

@@ -17,7 +17,7 @@ size_t bm_wire_size(const bindmap_t *map, bool with_job_table);
 /* Write bm_wire_size bytes, which must be at most BM_MAX_JOB_TABLE_BYTES. */
 void bm_wire_pack(const bindmap_t *map, bool with_job_table, void *out);
 
-/* Check all of a message from an untrusted source, for a receiver that has the job table known.
+/* Check all of a message from an untrusted source, where known is the receiver's own job table.
  * Fails with BINDMAP_ERR_PROTOCOL. */
 bindmap_status_t bm_wire_check_message(const void *bytes, size_t size,
                                        const struct bm_job_table *known);

@@ -1,9 +1,9 @@
-/* From a loaded hwloc topology to a machine. */
+#include "topo/convert.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "topo/discover.h"
 #include "topo/kinds.h"
 #include "util/error.h"
 
@@ -125,8 +125,8 @@ static void read_processors(hwloc_topology_t topology, bindmap_machine_t *machin
     snprintf(machine->model, sizeof machine->model, "%s", model ? model : "");
 }
 
-bindmap_status_t bm_discover_from(hwloc_topology_t topology, bool is_real,
-                                  bindmap_machine_t **discovery)
+bindmap_status_t bm_convert_topology(hwloc_topology_t topology, bool is_real,
+                                     bindmap_machine_t **discovery)
 {
     struct bm_device *devices = NULL;
     struct bm_device_label *labels = NULL;

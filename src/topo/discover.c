@@ -1,4 +1,3 @@
-/* Loading an hwloc topology: this machine's, a file's or a synthetic one. */
 #include "topo/discover.h"
 
 #include <ctype.h>
@@ -96,8 +95,8 @@ bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discov
     bm_discover_configure(topology);
     bindmap_status_t status = load(topology, description);
     if (!status)
-        status = bm_discover_from(topology, !description && hwloc_topology_is_thissystem(topology),
-                                  discovery);
+        status = bm_convert_topology(
+            topology, !description && hwloc_topology_is_thissystem(topology), discovery);
     hwloc_topology_destroy(topology);
     return status;
 }

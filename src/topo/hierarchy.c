@@ -2,25 +2,6 @@
 #include "topo/machine.h"
 #include "util/error.h"
 
-const struct bm_cpu *bm_machine_find_cpu(const bindmap_machine_t *machine, int os)
-{
-    for (int i = 0; i < machine->cpu_count; i++)
-        if (machine->cpu[i].os == os)
-            return &machine->cpu[i];
-    return NULL;
-}
-
-int bm_machine_object_cpus(const bindmap_machine_t *machine, bindmap_level_t level, int index,
-                           hwloc_bitmap_t cpus)
-{
-    hwloc_bitmap_zero(cpus);
-    for (int i = 0; i < machine->cpu_count; i++)
-        if (machine->cpu[i].index[level] == index &&
-            hwloc_bitmap_set(cpus, (unsigned) machine->cpu[i].os) < 0)
-            return -1;
-    return 0;
-}
-
 /* Whether the level at depth parts two neighbouring CPUs that no outer level parts. */
 static bool divides(const bindmap_machine_t *machine, int depth)
 {
@@ -54,21 +35,6 @@ int bindmap_machine_levels(const bindmap_machine_t *machine, unsigned flags,
 int bindmap_machine_count(const bindmap_machine_t *machine, bindmap_level_t level)
 {
     return machine && bm_level_is_valid(level) ? machine->count[level] : BINDMAP_INVALID;
-}
-
-int bindmap_machine_count_under(const bindmap_machine_t *machine, bindmap_level_t outer, int index,
-                                bindmap_level_t inner)
-{
-    if (!machine || !bm_level_is_valid(outer) || !bm_level_is_valid(inner) || index < 0)
-        return BINDMAP_INVALID;
-    struct bm_index_set seen = {0};
-    int count = 0;
-    for (int i = 0; i < machine->cpu_count; i++) {
-        const int32_t *indices = machine->cpu[i].index;
-        if (indices[outer] == index && indices[inner] >= 0)
-            count += bm_index_set_add(&seen, indices[inner]);
-    }
-    return count;
 }
 
 int bindmap_machine_is_uniform(const bindmap_machine_t *machine)

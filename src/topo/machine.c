@@ -1,4 +1,4 @@
-/* Making and checking a machine. */
+/* Making, searching and checking a machine. */
 #include "topo/machine.h"
 
 #include <stdlib.h>
@@ -32,6 +32,40 @@ bindmap_machine_t *bm_machine_alloc(int cpu_count, int device_count)
         machine->device_count = device_count;
     }
     return machine;
+}
+
+const struct bm_cpu *bm_machine_find_cpu(const bindmap_machine_t *machine, int os)
+{
+    for (int i = 0; i < machine->cpu_count; i++)
+        if (machine->cpu[i].os == os)
+            return &machine->cpu[i];
+    return NULL;
+}
+
+int bm_machine_object_cpus(const bindmap_machine_t *machine, bindmap_level_t level, int index,
+                           hwloc_bitmap_t cpus)
+{
+    hwloc_bitmap_zero(cpus);
+    for (int i = 0; i < machine->cpu_count; i++)
+        if (machine->cpu[i].index[level] == index &&
+            hwloc_bitmap_set(cpus, (unsigned) machine->cpu[i].os) < 0)
+            return -1;
+    return 0;
+}
+
+int bindmap_machine_count_under(const bindmap_machine_t *machine, bindmap_level_t outer, int index,
+                                bindmap_level_t inner)
+{
+    if (!machine || !bm_level_is_valid(outer) || !bm_level_is_valid(inner) || index < 0)
+        return BINDMAP_INVALID;
+    struct bm_index_set seen = {0};
+    int count = 0;
+    for (int i = 0; i < machine->cpu_count; i++) {
+        const int32_t *indices = machine->cpu[i].index;
+        if (indices[outer] == index && indices[inner] >= 0)
+            count += bm_index_set_add(&seen, indices[inner]);
+    }
+    return count;
 }
 
 /* The levels in order as a set of bits, or 0 unless they are distinct and end with the PU. */

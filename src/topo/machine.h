@@ -48,6 +48,17 @@ static inline const struct bm_device *bm_machine_devices(const bindmap_machine_t
     return (const struct bm_device *) (machine->cpu + machine->cpu_count);
 }
 
+/* A discovery is a machine with one label for each device behind it, in one block. */
+static inline size_t bm_discovery_size(const bindmap_machine_t *machine)
+{
+    return machine->size + (size_t) machine->device_count * sizeof(struct bm_device_label);
+}
+
+static inline const struct bm_device_label *bm_discovery_labels(const bindmap_machine_t *machine)
+{
+    return (const struct bm_device_label *) ((const char *) machine + machine->size);
+}
+
 static inline bool bm_level_is_valid(bindmap_level_t level)
 {
     return level >= BINDMAP_NODE && level <= BINDMAP_PU;

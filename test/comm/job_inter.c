@@ -55,7 +55,7 @@ static void succeed(const bindmap_t *local, bool is_short)
     int segments = mapped_segments();
     CHECK_OK(create(local, &intercomm, &inter));
     check_inter(inter, intercomm, local, half, own);
-    CHECK(bm_addresses_count() == 1);
+    CHECK(bm_address_table_count() == 1);
     CHECK(rank_in(half) > 0 || (sent[PAYLOAD] <= 64) == is_short);
     bool has_company = bindmap_node_size(local, bindmap_node(local, rank_in(half))) > 1;
     CHECK(mapped_segments() - segments ==
@@ -134,7 +134,7 @@ int main(void)
     bindmap_free(&fresh);
     bindmap_free(&derived);
     bindmap_free(&world);
-    CHECK(bm_addresses_count() == 0 && mapped_segments() == 0);
+    CHECK(bm_address_table_count() == 0 && mapped_segments() == 0);
     MPI_Comm_free(&half);
     MPI_Finalize();
     return 0;

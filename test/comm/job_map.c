@@ -41,7 +41,7 @@ static void real_machine(const char *cause)
     CHECK(mapped_segments() == (!cause && !is_alone));
     bindmap_form_t form;
     CHECK_OK(bindmap_form(map, &form, NULL));
-    CHECK(form == BINDMAP_FORM_DIRECT && bm_addresses_count() == 1);
+    CHECK(form == BINDMAP_FORM_DIRECT && bm_address_table_count() == 1);
 
     /* Masks are read afresh; the discovery is reused, also by ranks that did not lead. */
     int before = discoveries;
@@ -138,7 +138,7 @@ int main(int argc, char **argv)
     pretend_machine();
     different_hardware();
     failures_reach_everybody();
-    CHECK(bm_addresses_count() == 0 && mapped_segments() == 0);
+    CHECK(bm_address_table_count() == 0 && mapped_segments() == 0);
 
     pretend(0);
     bindmap_t *late;

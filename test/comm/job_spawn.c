@@ -21,7 +21,7 @@ static struct group join(struct group local, MPI_Comm intercomm, bool is_younger
     check_map(merged.map, merged.comm, own);
     bindmap_form_t form;
     CHECK_OK(bindmap_form(merged.map, &form, NULL));
-    CHECK(form == BINDMAP_FORM_MLUT && bm_addresses_count() == jobs);
+    CHECK(form == BINDMAP_FORM_MLUT && bm_address_table_count() == jobs);
     int first_remote = is_younger ? 0 : size_of(local.comm);
     CHECK(bindmap_lupid(bindmap_inter_remote(inter), 0) == bindmap_lupid(merged.map, first_remote));
     bindmap_inter_free(&inter);
@@ -83,11 +83,11 @@ int main(int argc, char **argv)
         meet_again(world, family, generation == 1);
         MPI_Comm second = spawn(argv[0], family.comm, "2", generation == 0 ? argv[3] : "ignored");
         leave(join(family, second, false, 3));
-        CHECK(bm_addresses_count() == 2);
+        CHECK(bm_address_table_count() == 2);
         MPI_Comm_free(&second);
         leave(family);
     }
-    CHECK(bm_addresses_count() == 1);
+    CHECK(bm_address_table_count() == 1);
     if (rank_in(world.comm) == 0)
         printf("generation %d on node%d\n", generation, own.host);
     MPI_Comm_free(&intercomm);

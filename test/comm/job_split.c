@@ -176,9 +176,9 @@ int main(void)
     broadcast_in_nodes(world);
     for (uint64_t seed = 1; seed <= (getenv("BINDMAP_TEST_LONG") ? 200 : 8); seed++)
         chain(world, seed);
-    CHECK(bm_addresses_count() == 1);
+    CHECK(bm_address_table_count() == 1);
     bindmap_free(&world);
-    CHECK(bm_addresses_count() == 0 && mapped_segments() == 0);
+    CHECK(bm_address_table_count() == 0 && mapped_segments() == 0);
     MPI_Finalize();
     return 0;
 }

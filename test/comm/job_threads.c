@@ -48,6 +48,6 @@ int main(void)
         MPI_Comm_free(&comms[i]);
     }
     bindmap_free(&world);
-    CHECK(bm_addresses_count() == 0);
+    CHECK(bm_address_table_count() == 0);
     return MPI_Finalize();
 }

@@ -70,7 +70,7 @@ static size_t count_files(const char *pattern)
 static int sweep(bindmap_status_t (*attempt)(void), int victim, bool is_warm)
 {
     int errors = 0;
-    int tables = bm_addresses_count();
+    int tables = bm_address_table_count();
     int segments = mapped_segments();
     for (int skipped = 0, is_hit = 1; is_hit; skipped++) {
         long held = inject_outstanding();
@@ -80,7 +80,7 @@ static int sweep(bindmap_status_t (*attempt)(void), int victim, bool is_warm)
         MPI_Bcast(&is_hit, 1, MPI_INT, victim, MPI_COMM_WORLD);
         /* A rank that could not keep its copy of the discovery takes one the next time. */
         CHECK(!is_warm || inject_outstanding() <= held + (attempt == discover_and_create));
-        CHECK(bm_addresses_count() == tables && mapped_segments() == segments);
+        CHECK(bm_address_table_count() == tables && mapped_segments() == segments);
     }
     return errors;
 }

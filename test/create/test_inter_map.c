@@ -78,7 +78,7 @@ static void random_groups_agree_with_their_world(void **state)
         struct bm_inter_map ab = couple(a, b, round % 2);
         struct bm_inter_map ba = couple(b, a, round % 2);
         assert_true(ab.is_low != ba.is_low);
-        assert_same(bm_addresses_count(), 1);
+        assert_same(bm_address_table_count(), 1);
         for (int remote = 0; remote < small; remote++) {
             assert_same(bm_inter_map_node(&ab, remote), bindmap_node(both, large + remote));
             for (int rank = 0; rank < large; rank++)
@@ -99,7 +99,7 @@ static void random_groups_agree_with_their_world(void **state)
         bindmap_free(&a);
     }
     bindmap_free(&world);
-    assert_same(bm_addresses_count(), 0);
+    assert_same(bm_address_table_count(), 0);
 }
 
 static void cut_messages_and_other_versions_are_refused(void **state)

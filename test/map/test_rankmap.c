@@ -127,9 +127,9 @@ static void *share_and_free(void *map)
 {
     for (int i = 0; i < 100000; i++) {
         struct bm_rankmap copy = bm_rankmap_share(map);
-        struct bm_addresses *table = bm_addresses_get((struct bm_id){{(uint64_t) i % 3}});
+        struct bm_address_table *table = bm_address_table_get((struct bm_id){{(uint64_t) i % 3}});
         bm_rankmap_free(&copy);
-        bm_addresses_put(table);
+        bm_address_table_put(table);
     }
     return NULL;
 }
@@ -146,7 +146,7 @@ static void threads_share_luts_and_tables(void **state)
     for (int i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
     assert_holds(&map, addresses, 5);
-    assert_same(bm_addresses_count(), 0);
+    assert_same(bm_address_table_count(), 0);
     bm_rankmap_free(&map);
 }
 
@@ -156,17 +156,17 @@ static void one_table_for_each_job(void **state)
     enum {
         JOBS = 70000
     };
-    static struct bm_addresses *tables[JOBS];
+    static struct bm_address_table *tables[JOBS];
     for (int job = 0; job < JOBS; job++) {
-        tables[job] = bm_addresses_get((struct bm_id){{1, (uint64_t) job}});
+        tables[job] = bm_address_table_get((struct bm_id){{1, (uint64_t) job}});
         assert_same(tables[job]->number, job);
     }
-    assert_ptr_equal(bm_addresses_get((struct bm_id){{1, 5}}), tables[5]);
+    assert_ptr_equal(bm_address_table_get((struct bm_id){{1, 5}}), tables[5]);
     for (int job = 0; job < JOBS; job++)
-        bm_addresses_put(tables[job]);
-    assert_same(bm_addresses_count(), 1);
-    bm_addresses_put(tables[5]);
-    assert_same(bm_addresses_count(), 0);
+        bm_address_table_put(tables[job]);
+    assert_same(bm_address_table_count(), 1);
+    bm_address_table_put(tables[5]);
+    assert_same(bm_address_table_count(), 0);
 }
 
 int main(void)

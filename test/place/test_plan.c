@@ -199,7 +199,7 @@ static void check_topology(hwloc_topology_t topology, uint64_t *seed, int rounds
     struct subject subject = {.topology = topology, .within = hwloc_bitmap_alloc()};
     bm_discover_configure(topology);
     assert_int_equal(hwloc_topology_load(topology), 0);
-    assert_ok(bm_discover_from(topology, false, &subject.machine));
+    assert_ok(bm_convert_topology(topology, false, &subject.machine));
     subject.core =
         hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE) ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU;
     for (int round = 0; round < rounds; round++) {

@@ -80,7 +80,7 @@ static void check_hybrid(char *name, char *big, char *small, bool is_hybrid)
     add_kind(topology, "0-3", 1, name, big);
     add_kind(topology, "4,6", 0, name, small);
     bindmap_machine_t *machine;
-    assert_ok(bm_discover_from(topology, false, &machine));
+    assert_ok(bm_convert_topology(topology, false, &machine));
 
     assert_same(bindmap_machine_is_uniform(machine), 0);
     assert_same(bindmap_machine_kind_count(machine), 2);
