@@ -17,7 +17,7 @@ pkginclude_HEADERS += include/bindmap/devices.h include/bindmap/phase.h include/
 libcomm_la_SOURCES += src/comm/phase.c
 
 bindmap_SOURCES += \
-    src/cli/plan.h \
-    src/cli/run_apply.c src/cli/run_apply.h \
-    src/cli/run_meet.c src/cli/run_meet.h \
-    src/cli/run_place.c src/cli/run_place.h
+    src/cli/wishes.h \
+    src/place/apply.c src/place/apply.h \
+    src/launch/meeting.c src/launch/meeting.h \
+    src/place/node.c src/place/node.h

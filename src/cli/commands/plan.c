@@ -1,5 +1,5 @@
 /* bindmap plan: CPUs, GPUs, a NIC and thread places for the ranks of one node. */
-#include "cli/plan.h"
+#include "cli/wishes.h"
 
 #include <inttypes.h>
 #include <mpi.h>

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/run_place.h"
+#include "place/node.h"
 #include "coll/rules.h"
 #include "launch/launcher.h"
 #include "preload/paths.h"

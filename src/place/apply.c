@@ -1,4 +1,4 @@
-#include "cli/run_apply.h"
+#include "place/apply.h"
 
 #include <linux/mempolicy.h>
 #include <stdio.h>

@@ -1,13 +1,13 @@
 /* The ranks of a node meet, the first discovers the machine for all, each says which CPUs and GPUs
  * it can reach, and each works out the same plan and applies its own part. */
-#include "cli/run_place.h"
+#include "place/node.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/run_apply.h"
-#include "cli/run_meet.h"
+#include "place/apply.h"
+#include "launch/meeting.h"
 #include "create/describe.h"
 #include "topo/discover.h"
 #include "util/error.h"

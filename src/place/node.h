@@ -2,7 +2,7 @@
 #ifndef BM_CLI_RUN_PLACE_H
 #define BM_CLI_RUN_PLACE_H
 
-#include "cli/plan.h"
+#include "cli/wishes.h"
 
 struct cli_placing {
     bool is_wanted;

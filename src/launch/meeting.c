@@ -1,4 +1,4 @@
-#include "cli/run_meet.h"
+#include "launch/meeting.h"
 
 #include <errno.h>
 #include <inttypes.h>
