@@ -1,3 +1,3 @@
 libcore_la_SOURCES += src/audit/audit.c src/audit/audit.h src/audit/finding.c src/audit/finding.h \
 	src/audit/survey.c src/audit/survey.h src/audit/sharing.c src/audit/spread.c src/audit/fix.c \
-	src/audit/text.c src/audit/text.h
+	src/audit/text.c src/audit/text.h src/audit/verdict.c src/audit/verdict.h

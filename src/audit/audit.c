@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "audit/text.h"
+#include "audit/verdict.h"
 #include "util/error.h"
 
 static const struct {
@@ -26,53 +26,14 @@ static const struct {
     [BM_FINDING_FAR_GPU] = {bm_check_gpus, .needs_machine = true},
 };
 
-bool bm_blame(struct bm_verdict *verdict, int local)
-{
-    verdict->blames[local] = true;
-    return !verdict->message[0];
-}
-
-bool bm_blame_pool(struct bm_verdict *verdict, const struct bm_survey *survey,
-                   const struct bm_pool *pool)
-{
-    for (int local = pool->first_rank, left = pool->rank_count; left; local++)
-        if (bm_survey_pool(survey, local) == pool) {
-            verdict->blames[local] = true;
-            left--;
-        }
-    return !verdict->message[0];
-}
-
-struct bm_words bm_cpu_words(const struct bm_survey *survey, const uint64_t *mask)
-{
-    char list[40];
-    struct bm_words words;
-    bm_list_mask(list, sizeof list, mask, survey->machine->mask_words);
-    snprintf(words.text, sizeof words.text, "CPU%s %s", strpbrk(list, ",-") ? "s" : "", list);
-    return words;
-}
-
-struct bm_words bm_pool_words(const struct bm_survey *survey, const struct bm_pool *pool)
-{
-    char text[32];
-    struct bm_list list = bm_list_start(text, sizeof text);
-    for (int local = 0; local < survey->rank_count; local++)
-        if (bm_survey_pool(survey, local) == pool)
-            bm_list_add(&list, survey->ranks[local]);
-    struct bm_words words;
-    snprintf(words.text, sizeof words.text, "rank%s %s", bm_plural(pool->rank_count),
-             bm_list_end(&list));
-    return words;
-}
-
-/* Add the blamed ranks of every node of fold to finding. */
-static bindmap_status_t record(const struct bm_survey *survey, const struct bm_fold *fold,
+/* Add the blamed ranks of all the alike nodes to finding. */
+static bindmap_status_t record(const struct bm_survey *survey, const struct bm_alike *alike,
                                const struct bm_verdict *verdict, struct bm_finding *finding)
 {
     int blamed = 0;
     for (int local = 0; local < survey->rank_count; local++)
         blamed += verdict->blames[local];
-    int count = finding->rank_count + blamed * fold->node_count;
+    int count = finding->rank_count + blamed * alike->node_count;
     int *ranks = reallocarray(finding->ranks, (size_t) count, sizeof *ranks);
     if (!ranks)
         return bm_fail_memory();
@@ -81,16 +42,16 @@ static bindmap_status_t record(const struct bm_survey *survey, const struct bm_f
         memcpy(finding->message, verdict->message, sizeof finding->message);
         memcpy(finding->fix, verdict->fix, sizeof finding->fix);
     }
-    for (int i = 0; i < fold->node_count; i++)
+    for (int i = 0; i < alike->node_count; i++)
         for (int local = 0; local < survey->rank_count; local++)
             if (verdict->blames[local])
                 ranks[finding->rank_count++] =
-                    bm_map_node_rank(survey->report->map, fold->nodes[i], local);
+                    bm_map_node_rank(survey->job->map, alike->nodes[i], local);
     return BINDMAP_OK;
 }
 
-static bindmap_status_t run_check(struct bm_report *report, const struct bm_survey *survey,
-                                  const struct bm_fold *fold, int id)
+static bindmap_status_t run_check(struct bm_placement *job, const struct bm_survey *survey,
+                                  const struct bm_alike *alike, int id)
 {
     struct bm_verdict verdict = {.blames = calloc((size_t) survey->rank_count, sizeof(bool))};
     if (!verdict.blames)
@@ -101,48 +62,48 @@ static bindmap_status_t run_check(struct bm_report *report, const struct bm_surv
     if (status == BINDMAP_OK && verdict.message[0]) {
         if (checks[id].aim)
             bm_fix_binding(survey, checks[id].aim, verdict.fix);
-        report->findings.of[id].is_error = checks[id].is_error;
-        status = record(survey, fold, &verdict, &report->findings.of[id]);
+        job->findings.of[id].is_error = checks[id].is_error;
+        status = record(survey, alike, &verdict, &job->findings.of[id]);
     }
     free(verdict.blames);
     return status;
 }
 
-static bindmap_status_t audit_fold(struct bm_report *report, const struct bm_fold *fold,
-                                   const bool *is_wanted)
+static bindmap_status_t audit_alike(struct bm_placement *job, const struct bm_alike *alike,
+                                    const bool *is_wanted)
 {
     struct bm_survey survey;
-    bindmap_status_t status = bm_survey_make(report, fold->nodes[0], &survey);
+    bindmap_status_t status = bm_survey_make(job, alike->nodes[0], &survey);
     for (int id = 0; id < BM_FINDING_IDS && status == BINDMAP_OK; id++)
         if (is_wanted[id])
-            status = run_check(report, &survey, fold, id);
+            status = run_check(job, &survey, alike, id);
     bm_survey_free(&survey);
     return status;
 }
 
 /* seen has a number for each node, none of which is stamp. */
-static int count_nodes(const struct bm_report *report, const struct bm_finding *finding, int *seen,
+static int count_nodes(const struct bm_placement *job, const struct bm_finding *finding, int *seen,
                        int stamp)
 {
     int count = 0;
     for (int i = 0; i < finding->rank_count; i++) {
-        int node = bindmap_node(report->map, finding->ranks[i]);
+        int node = bindmap_node(job->map, finding->ranks[i]);
         count += seen[node] != stamp;
         seen[node] = stamp;
     }
     return count;
 }
 
-static bindmap_status_t sum_up(struct bm_report *report)
+static bindmap_status_t sum_up(struct bm_placement *job)
 {
-    int *seen = calloc((size_t) bindmap_node_count(report->map), sizeof *seen);
+    int *seen = calloc((size_t) bindmap_node_count(job->map), sizeof *seen);
     if (!seen)
         return bm_fail_memory();
-    struct bm_findings *findings = &report->findings;
+    struct bm_findings *findings = &job->findings;
     for (int id = 0; id < BM_FINDING_IDS; id++) {
         struct bm_finding *finding = &findings->of[id];
         bm_finding_sort(finding);
-        finding->node_count = count_nodes(report, finding, seen, id + 1);
+        finding->node_count = count_nodes(job, finding, seen, id + 1);
         findings->count += finding->rank_count > 0;
         findings->error_count += finding->rank_count > 0 && finding->is_error;
     }
@@ -150,16 +111,16 @@ static bindmap_status_t sum_up(struct bm_report *report)
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_audit(struct bm_report *report)
+bindmap_status_t bm_audit(struct bm_placement *job)
 {
     /* A document without machines keeps the findings that it came with. */
     bool is_wanted[BM_FINDING_IDS];
     for (int id = 0; id < BM_FINDING_IDS; id++)
-        is_wanted[id] = !bm_finding(&report->findings, id) &&
-                        !(report->stated_rows && checks[id].needs_machine);
+        is_wanted[id] =
+            !bm_finding(&job->findings, id) && !(job->stated_rows && checks[id].needs_machine);
 
     bindmap_status_t status = BINDMAP_OK;
-    for (int i = 0; i < report->fold_count && status == BINDMAP_OK; i++)
-        status = audit_fold(report, &report->folds[i], is_wanted);
-    return status == BINDMAP_OK ? sum_up(report) : status;
+    for (int i = 0; i < job->alike_count && status == BINDMAP_OK; i++)
+        status = audit_alike(job, &job->alike[i], is_wanted);
+    return status == BINDMAP_OK ? sum_up(job) : status;
 }

@@ -1,53 +1,48 @@
-/* The checks, each of which looks for one finding on one node. When in doubt, a check is silent. */
+/* A placement is a map and what each rank uses besides its CPUs. An audit adds the findings. */
 #ifndef BM_AUDIT_AUDIT_H
 #define BM_AUDIT_AUDIT_H
 
-#include "audit/survey.h"
+#include "audit/finding.h"
+#include "place/assign.h"
 
-/* What a check fills in; it starts out zeroed. */
-struct bm_verdict {
-    bool *blames; /* by local rank */
-    char message[BM_SENTENCE_SIZE];
-    char fix[BM_SENTENCE_SIZE];
-    bool is_out_of_memory;
+struct bm_gpu_use {
+    int32_t device; /* a position among the devices of the rank's machine */
+    int32_t number; /* the one that the rank's runtime uses, or -1 */
+    char uuid[64];  /* empty if unknown */
 };
 
-/* Blame a rank. True if it is the first, whose case the check then puts into words. */
-bool bm_blame(struct bm_verdict *verdict, int local);
-bool bm_blame_pool(struct bm_verdict *verdict, const struct bm_survey *survey,
-                   const struct bm_pool *pool);
-
-#define bm_say(sentence, ...) snprintf(sentence, BM_SENTENCE_SIZE, __VA_ARGS__)
-
-/* A short list for a sentence. */
-struct bm_words {
-    char text[64];
+struct bm_rank_uses {
+    int threads; /* 0 if not given */
+    int granted; /* how many CPUs of the node a scheduler gave the job; 0 if not known */
+    int nic;     /* a position among the devices, or -1 */
+    int gpu_count;
+    struct bm_gpu_use *gpus;
+    char *places; /* a plan's OMP_PLACES, or NULL */
 };
 
-/* "CPU 3", "CPUs 0-3", "rank 0" or "ranks 0-1". */
-struct bm_words bm_cpu_words(const struct bm_survey *survey, const uint64_t *mask);
-struct bm_words bm_pool_words(const struct bm_survey *survey, const struct bm_pool *pool);
+/* Nodes that look the same in every way but their names and rank numbers. */
+struct bm_alike {
+    int node_count;
+    int *nodes; /* ascending */
+};
 
-/* sharing.c */
-void bm_check_overlap(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_threads(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_claims(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_unbound(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_shared_cores(const struct bm_survey *survey, struct bm_verdict *verdict);
+struct bm_placement {
+    const bindmap_t *map;
+    enum bm_syntax launcher;
+    struct bm_rank_uses *ranks;
+    /* Only for a document without machines: its cells, by rank. The map then has bare CPUs. */
+    struct bm_row *stated_rows;
+    struct bm_findings findings;
+    int alike_count;
+    struct bm_alike *alike; /* in order of their first node */
+};
 
-/* spread.c */
-void bm_check_numa(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_balance(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_idle_cores(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_cpu_kinds(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_gpus(const struct bm_survey *survey, struct bm_verdict *verdict);
+static inline const struct bm_row *bm_placement_row(const struct bm_placement *job, int rank)
+{
+    return job->stated_rows ? &job->stated_rows[rank] : bm_map_row(job->map, rank);
+}
 
-/* fix.c: advice in the words of the report's launcher. */
-void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix);
-void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char *options,
-                    char *fix);
-
-/* Run every check on one node of each fold, and fill in the report's findings. */
-bindmap_status_t bm_audit(struct bm_report *report);
+/* Run every check on one node of each set of alike ones, and fill in the findings. */
+bindmap_status_t bm_audit(struct bm_placement *placement);
 
 #endif

@@ -1,5 +1,5 @@
-#include "audit/audit.h"
 #include "audit/text.h"
+#include "audit/verdict.h"
 
 static int most_threads(const struct bm_survey *survey)
 {
@@ -32,7 +32,7 @@ static bool is_plain(const struct bm_survey *survey, int cores)
 {
     int domains = count_domains(survey);
     int most_ranks = (survey->rank_count + domains - 1) / domains;
-    return !survey->report->stated_rows && bindmap_machine_is_uniform(survey->machine) == 1 &&
+    return !survey->job->stated_rows && bindmap_machine_is_uniform(survey->machine) == 1 &&
            survey->usable_cpus == survey->machine->cpu_count &&
            survey->machine->count[BINDMAP_CORE] > 0 &&
            (long) most_ranks * cores <= survey->core_count / domains;
@@ -40,7 +40,7 @@ static bool is_plain(const struct bm_survey *survey, int cores)
 
 void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char *options, char *fix)
 {
-    enum bm_syntax syntax = survey->report->launcher;
+    enum bm_syntax syntax = survey->job->launcher;
     if (syntax == BM_SYNTAX_NONE)
         bm_say(fix, "%s: bindmap run --place%s -- PROGRAM", aim, options);
     else
@@ -52,10 +52,10 @@ void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char 
 static void fix_by_options(const struct bm_survey *survey, const char *aim, int cores, char *fix)
 {
     const char *domain = domain_name(survey);
-    if (survey->report->launcher == BM_SYNTAX_HYDRA)
+    if (survey->job->launcher == BM_SYNTAX_HYDRA)
         bm_say(fix, "%s: mpiexec -bind-to core:%d%s%s", aim, cores, domain ? " -map-by " : "",
                domain ? domain : "");
-    else if (survey->report->launcher == BM_SYNTAX_OPENMPI)
+    else if (survey->job->launcher == BM_SYNTAX_OPENMPI)
         bm_say(fix, "%s: mpiexec --bind-to core --map-by %s:PE=%d", aim, domain ? domain : "slot",
                cores);
     else
@@ -70,7 +70,7 @@ static void fix_excess(const struct bm_survey *survey, int threads, char *fix)
     int cpus = survey->usable_cpus;
     if (survey->rank_count > cpus)
         bm_say(fix, "Start at most %d rank%s on each node: %s%d", cpus, bm_plural(cpus),
-               per_node[survey->report->launcher], cpus);
+               per_node[survey->job->launcher], cpus);
     else
         bm_say(fix,
                "The node has %d CPU%s, too few for %d thread%s in each rank: export "
@@ -88,15 +88,14 @@ static int cores_for_each(const struct bm_survey *survey)
 
 void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix)
 {
-    enum bm_syntax launcher = survey->report->launcher;
+    enum bm_syntax launcher = survey->job->launcher;
     const int32_t *count = survey->machine->count;
     int threads = most_threads(survey);
     int least = threads ? threads : 1;
     int cores = threads ? threads : cores_for_each(survey);
     /* The rest of the node is not known, so there may be more to ask for. */
-    bool is_part =
-        survey->report->stated_rows ||
-        (bm_survey_uses(survey, 0)->granted && survey->usable_cpus < survey->machine->cpu_count);
+    bool is_part = survey->job->stated_rows || (bm_survey_uses(survey, 0)->granted &&
+                                                survey->usable_cpus < survey->machine->cpu_count);
     /* Slurm deals ranks out to sockets, not to NUMA nodes. */
     bool has_options =
         launcher != BM_SYNTAX_NONE && is_plain(survey, cores) &&

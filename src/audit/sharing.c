@@ -1,6 +1,6 @@
 /* Checks for ranks and threads that get in each other's way. */
-#include "audit/audit.h"
 #include "audit/text.h"
+#include "audit/verdict.h"
 
 /* More ranks than CPUs; or than cores, while other cores have nothing to do. */
 static bool is_crowded(const struct bm_survey *survey, const struct bm_pool *pool)
@@ -96,7 +96,7 @@ void bm_check_claims(const struct bm_survey *survey, struct bm_verdict *verdict)
 {
     for (int local = 0; local < survey->rank_count; local++) {
         int words;
-        const uint64_t *claim = bm_map_claim(survey->report->map, survey->ranks[local], &words);
+        const uint64_t *claim = bm_map_claim(survey->job->map, survey->ranks[local], &words);
         const uint64_t *mask = bm_survey_pool(survey, local)->mask;
         if (!leaves_claim(mask, claim, words) || !bm_blame(verdict, local))
             continue;
@@ -107,8 +107,8 @@ void bm_check_claims(const struct bm_survey *survey, struct bm_verdict *verdict)
         bm_say(verdict->fix,
                "Look for a wrapper, cgroup or container that binds again, and let only one of them "
                "bind: %s",
-               survey->report->launcher == BM_SYNTAX_SLURM ? "srun --cpu-bind=none"
-                                                           : "mpiexec --bind-to none");
+               survey->job->launcher == BM_SYNTAX_SLURM ? "srun --cpu-bind=none"
+                                                        : "mpiexec --bind-to none");
     }
 }
 

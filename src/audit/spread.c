@@ -1,8 +1,8 @@
 /* Checks for ranks that use the machine badly. */
 #include <stdlib.h>
 
-#include "audit/audit.h"
 #include "audit/text.h"
+#include "audit/verdict.h"
 
 /* Shares of cores are counted in these parts, which 1 to 8 ranks divide evenly. */
 #define CORE_PARTS 840
@@ -66,7 +66,7 @@ static struct domains list_domains(const struct bm_survey *survey, bindmap_level
 
 static int cell(const struct bm_survey *survey, int local, bindmap_level_t level)
 {
-    return bm_map_row(survey->report->map, survey->ranks[local])->index[level];
+    return bm_map_row(survey->job->map, survey->ranks[local])->index[level];
 }
 
 /* The parts of cores that fall to each rank of a bound pool. A pool has no use for a remainder. */
@@ -237,7 +237,7 @@ void bm_check_idle_cores(const struct bm_survey *survey, struct bm_verdict *verd
         threads += survey->pools[i].threads;
     /* Where the threads would fill the cores if only they were spread, another finding says so. */
     if (2 * survey->used_cores > cores || 2 * threads > cores ||
-        bm_map_size(survey->report->map) == 1 || survey->rank_count <= count_gpus(survey->machine))
+        bm_map_size(survey->job->map) == 1 || survey->rank_count <= count_gpus(survey->machine))
         return;
     for (int local = 0; local < survey->rank_count; local++)
         bm_blame(verdict, local);
@@ -281,7 +281,7 @@ void bm_check_cpu_kinds(const struct bm_survey *survey, struct bm_verdict *verdi
 /* The rank's first GPU if none of its GPUs is near it, else -1. */
 static int far_gpu(const struct bm_survey *survey, int local)
 {
-    const struct bm_report_rank *uses = bm_survey_uses(survey, local);
+    const struct bm_rank_uses *uses = bm_survey_uses(survey, local);
     for (int i = 0; i < uses->gpu_count; i++)
         if (bm_device_is_near(survey->machine, uses->gpus[i].device,
                               bm_survey_pool(survey, local)->mask))
@@ -305,7 +305,7 @@ static void survey_gpus(const struct bm_survey *survey, struct gpu_use *gpus)
             gpus[gpu].has_room |=
                 core->is_spare && is_near(&bm_machine_devices(machine)[gpu], core);
     for (int local = 0; local < survey->rank_count; local++) {
-        const struct bm_report_rank *uses = bm_survey_uses(survey, local);
+        const struct bm_rank_uses *uses = bm_survey_uses(survey, local);
         for (int i = 0; i < uses->gpu_count; i++)
             gpus[uses->gpus[i].device].sharers++;
         if (far_gpu(survey, local) >= 0)
@@ -343,8 +343,8 @@ void bm_check_gpus(const struct bm_survey *survey, struct bm_verdict *verdict)
                device->pci, survey->machine->cpu[device->first_cpu].os);
         bm_say(verdict->fix,
                "Leave the choice of cores and GPUs to bindmap: %sbindmap run --place -- PROGRAM",
-               survey->report->launcher == BM_SYNTAX_SLURM  ? "srun "
-               : survey->report->launcher == BM_SYNTAX_NONE ? ""
-                                                            : "mpiexec ");
+               survey->job->launcher == BM_SYNTAX_SLURM  ? "srun "
+               : survey->job->launcher == BM_SYNTAX_NONE ? ""
+                                                         : "mpiexec ");
     }
 }

@@ -28,8 +28,8 @@ static void find_cores(struct bm_survey *survey)
 static int compare_masks(const struct bm_survey *survey, int a, int b)
 {
     int words;
-    const uint64_t *first = bm_map_mask(survey->report->map, survey->ranks[a], &words);
-    const uint64_t *second = bm_map_mask(survey->report->map, survey->ranks[b], &words);
+    const uint64_t *first = bm_map_mask(survey->job->map, survey->ranks[a], &words);
+    const uint64_t *second = bm_map_mask(survey->job->map, survey->ranks[b], &words);
     return memcmp(first, second, (size_t) words * sizeof *first);
 }
 
@@ -58,8 +58,8 @@ static void find_pools(struct bm_survey *survey, int *order)
         survey->pool_of[local] = lowest == local ? survey->pool_count++ : survey->pool_of[lowest];
         struct bm_pool *pool = &survey->pools[survey->pool_of[local]];
         int words;
-        pool->mask = bm_map_mask(survey->report->map, survey->ranks[local], &words);
-        pool->cpu_count = bm_map_row(survey->report->map, survey->ranks[local])->cpu_count;
+        pool->mask = bm_map_mask(survey->job->map, survey->ranks[local], &words);
+        pool->cpu_count = bm_map_row(survey->job->map, survey->ranks[local])->cpu_count;
         pool->first_rank = lowest;
         pool->rank_count++;
         if (__builtin_add_overflow(pool->threads, bm_survey_threads(survey, local), &pool->threads))
@@ -76,7 +76,7 @@ static void find_usable(struct bm_survey *survey)
     for (int cpu = 0; cpu < machine->cpu_count; cpu++)
         allowed += machine->cpu[cpu].allowed != 0;
     int granted = bm_survey_uses(survey, 0)->granted;
-    bool has_all = !survey->report->stated_rows && (granted == 0 || granted >= allowed);
+    bool has_all = !survey->job->stated_rows && (granted == 0 || granted >= allowed);
 
     for (struct bm_core *core = survey->cores; core < survey->cores + survey->core_count; core++) {
         for (int cpu = core->first_cpu; cpu < core->first_cpu + core->cpu_count; cpu++) {
@@ -109,9 +109,9 @@ static void find_spare_cores(struct bm_survey *survey)
 /* A job's part of a node is a binding of a kind, unless it reaches over several NUMA nodes. */
 static bool is_unbound(const struct bm_survey *survey, const struct bm_pool *pool)
 {
-    if (survey->report->stated_rows || pool->cpu_count < survey->usable_cpus)
+    if (survey->job->stated_rows || pool->cpu_count < survey->usable_cpus)
         return false;
-    const struct bm_row *row = bm_map_row(survey->report->map, survey->ranks[pool->first_rank]);
+    const struct bm_row *row = bm_map_row(survey->job->map, survey->ranks[pool->first_rank]);
     return pool->cpu_count == survey->machine->cpu_count ||
            row->index[BINDMAP_NUMA] == BINDMAP_SPANS;
 }
@@ -132,13 +132,13 @@ static void add_pool(struct bm_survey *survey, struct bm_pool *pool)
     }
 }
 
-bindmap_status_t bm_survey_make(const struct bm_report *report, int node, struct bm_survey *survey)
+bindmap_status_t bm_survey_make(const struct bm_placement *job, int node, struct bm_survey *survey)
 {
-    const bindmap_machine_t *machine = bindmap_machine(report->map, node);
-    size_t ranks = (size_t) bindmap_node_size(report->map, node);
+    const bindmap_machine_t *machine = bindmap_machine(job->map, node);
+    size_t ranks = (size_t) bindmap_node_size(job->map, node);
     size_t cpus = (size_t) machine->cpu_count;
     *survey = (struct bm_survey){
-        .report = report,
+        .job = job,
         .machine = machine,
         .node = node,
         .rank_count = (int) ranks,
@@ -150,7 +150,7 @@ bindmap_status_t bm_survey_make(const struct bm_report *report, int node, struct
     if (!survey->ranks || !survey->pools || !survey->cores || !survey->cpus)
         return bm_fail_memory();
     survey->pool_of = survey->ranks + ranks;
-    bindmap_node_ranks(report->map, node, survey->ranks, survey->rank_count);
+    bindmap_node_ranks(job->map, node, survey->ranks, survey->rank_count);
 
     find_cores(survey);
     find_pools(survey, survey->pool_of + ranks);

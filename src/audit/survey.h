@@ -2,7 +2,7 @@
 #ifndef BM_AUDIT_SURVEY_H
 #define BM_AUDIT_SURVEY_H
 
-#include "report/report.h"
+#include "audit/audit.h"
 
 /* The ranks with one mask. The kernel shares its CPUs out among them. */
 struct bm_pool {
@@ -32,7 +32,7 @@ struct bm_cpu_use {
 };
 
 struct bm_survey {
-    const struct bm_report *report;
+    const struct bm_placement *job;
     const bindmap_machine_t *machine;
     int node;
     int rank_count;
@@ -50,7 +50,7 @@ struct bm_survey {
 };
 
 /* Free the survey also after a failure. */
-bindmap_status_t bm_survey_make(const struct bm_report *report, int node, struct bm_survey *survey);
+bindmap_status_t bm_survey_make(const struct bm_placement *job, int node, struct bm_survey *survey);
 void bm_survey_free(struct bm_survey *survey);
 
 static inline const struct bm_pool *bm_survey_pool(const struct bm_survey *survey, int local)
@@ -58,9 +58,9 @@ static inline const struct bm_pool *bm_survey_pool(const struct bm_survey *surve
     return &survey->pools[survey->pool_of[local]];
 }
 
-static inline const struct bm_report_rank *bm_survey_uses(const struct bm_survey *survey, int local)
+static inline const struct bm_rank_uses *bm_survey_uses(const struct bm_survey *survey, int local)
 {
-    return &survey->report->ranks[survey->ranks[local]];
+    return &survey->job->ranks[survey->ranks[local]];
 }
 
 /* At least 1. */

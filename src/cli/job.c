@@ -111,11 +111,11 @@ int cli_job_report(struct cli_job *job, int threads)
     bindmap_status_t status = BINDMAP_OK;
     if (job->report) {
         for (int rank = 0; threads && rank < bm_map_size(job->map); rank++)
-            job->report->ranks[rank].threads = threads;
+            job->report->placement.ranks[rank].threads = threads;
     } else {
-        status = bm_report_new(job->map, bm_launcher_detect().name, &job->report);
+        status = bm_report_new(job->map, bm_launcher_detect().type->name, &job->report);
         if (status == BINDMAP_OK)
-            status = bm_report_assign(job->report, threads ? threads : bm_report_default_threads());
+            status = bm_report_assign(job->report, threads ? threads : bm_default_threads());
     }
     return cli_status(status == BINDMAP_OK ? bm_report_finish(job->report) : status, NULL);
 }

@@ -6,7 +6,6 @@
 #include "comm/context.h"
 #include "launch/launcher.h"
 #include "util/error.h"
-#include "util/settings.h"
 
 /* What each rank sends to rank 0. The GPUs past the most that any rank has are cut off. */
 struct record {
@@ -14,7 +13,7 @@ struct record {
     int32_t granted;
     int32_t nic;
     int32_t gpu_count;
-    struct bm_report_gpu gpus[BM_MAX_GPUS];
+    struct bm_gpu_use gpus[BM_MAX_GPUS];
 };
 
 /* Collective. Fill views with those of the ranks of this node. */
@@ -46,8 +45,8 @@ static bindmap_status_t find_devices(const bindmap_t *map, MPI_Comm comm, struct
     if (status == BINDMAP_OK)
         status = bm_devices_assign(map, node, &(struct bm_gpu_request){.views = views}, &devices);
     if (status == BINDMAP_OK) {
-        struct bm_report_rank uses = bm_report_describe(
-            &devices[bindmap_local_rank(map, map->rank)], &own, bm_map_labels(map), record->gpus);
+        struct bm_rank_uses uses = bm_report_describe(&devices[bindmap_local_rank(map, map->rank)],
+                                                      &own, bm_map_labels(map), record->gpus);
         record->nic = uses.nic;
         record->gpu_count = uses.gpu_count;
     }
@@ -59,12 +58,12 @@ static bindmap_status_t find_devices(const bindmap_t *map, MPI_Comm comm, struct
 static bindmap_status_t make_report(const bindmap_t *map, char *records, size_t size,
                                     struct bm_report **report)
 {
-    bindmap_status_t status = bm_report_new(map, bm_launcher_detect().name, report);
+    bindmap_status_t status = bm_report_new(map, bm_launcher_detect().type->name, report);
     for (int rank = 0; rank < bm_map_size(map) && status == BINDMAP_OK; rank++) {
         struct record record;
         memcpy(&record, records + (size_t) rank * size, size);
-        struct bm_report_rank uses = {record.threads,   record.granted, record.nic,
-                                      record.gpu_count, record.gpus,    NULL};
+        struct bm_rank_uses uses = {record.threads,   record.granted, record.nic,
+                                    record.gpu_count, record.gpus,    NULL};
         status = bm_report_set(*report, rank, &uses);
     }
     return status == BINDMAP_OK ? bm_report_finish(*report) : status;
@@ -92,9 +91,9 @@ static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm, const struct
 
 bindmap_status_t bm_report_gather(const bindmap_t *map, int threads, struct bm_report **report)
 {
-    struct record record = {.threads = threads ? threads : bm_report_default_threads()};
+    struct record record = {.threads = threads ? threads : bm_default_threads()};
     if (!(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
-        record.granted = bm_setting_int("SLURM_CPUS_ON_NODE", 0);
+        record.granted = bm_launcher_detect().granted_cpus;
 
     MPI_Comm comm;
     struct bm_report *made = NULL;

@@ -1,6 +1,3 @@
-libcore_la_SOURCES += src/launch/launcher.c src/launch/launcher.h
-libcore_la_SOURCES += src/launch/identity.c
-libcore_la_SOURCES += src/launch/identity.h
-libcore_la_SOURCES += src/launch/pmix.c
-libcore_la_SOURCES += src/launch/pmix.h
-libcore_la_SOURCES += src/launch/pmix_create.c
+libcore_la_SOURCES += src/launch/launcher.c src/launch/launcher.h src/launch/identity.c \
+	src/launch/identity.h src/launch/pmix.c src/launch/pmix.h src/launch/pmix_create.c \
+	src/launch/meeting.c src/launch/meeting.h src/launch/placing.c src/launch/placing.h

@@ -14,18 +14,13 @@
 #include "topo/cpulist.h"
 #include "util/settings.h"
 
-static struct bm_id hash_settings(struct bm_id id, const char *first, const char *second)
-{
-    return bm_hash_text(bm_hash_text(id, bm_setting(first)), bm_setting(second));
-}
-
-/* Hydra puts no name in the environment. Its proxy, at the other end of PMI_FD, has the address
+/* Hydra puts no name in the environment. Its proxy, at the other end of socket, has the address
  * of mpiexec and the number of the process group on its command line, the same on every host. */
-static bool name_hydra_job(struct bm_id *job)
+static bool name_by_proxy(int socket, struct bm_id *job)
 {
     struct ucred proxy;
     socklen_t size = sizeof proxy;
-    if (getsockopt(bm_setting_int("PMI_FD", -1), SOL_SOCKET, SO_PEERCRED, &proxy, &size) < 0)
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &proxy, &size) < 0)
         return false;
     char text[4096] = "";
     snprintf(text, sizeof text, "/proc/%d/cmdline", (int) proxy.pid);
@@ -51,36 +46,10 @@ static bool name_job(const struct bm_launcher *launcher, const struct bm_pmix_jo
 {
     const char *nspace = bm_setting("PMIX_NAMESPACE");
     *job = pmix ? pmix->name : bm_hash_text(BM_ID_NONE, nspace);
-    switch (launcher->kind) {
-    case BM_LAUNCHER_HYDRA:
-        return name_hydra_job(job);
-    case BM_LAUNCHER_SLURM:
-        *job = hash_settings(*job, "SLURM_JOB_ID", "SLURM_STEP_ID");
-        *job = bm_hash_text(*job, bm_setting("SLURM_CLUSTER_NAME"));
-        return true;
-    default:
-        /* A namespace of Open MPI 4 has only 16 bits that differ between launchers. */
-        *job =
-            hash_settings(*job, "OMPI_MCA_orte_hnp_uri", "OMPI_MCA_orte_precondition_transports");
-        return nspace != NULL;
-    }
-}
-
-/* Slurm lists a mask in hexadecimal for each local task, and starts again at the end. */
-static bool read_slurm_claim(int local_rank, hwloc_bitmap_t claim)
-{
-    const char *type = bm_setting("SLURM_CPU_BIND_TYPE");
-    const char *list = bm_setting("SLURM_CPU_BIND_LIST");
-    if (!type || !list || strncmp(type, "mask_cpu", strlen("mask_cpu")) != 0 || strchr(list, '*'))
-        return false;
-    const char *at = list;
-    for (int i = 0; i < local_rank; i++)
-        at = strchr(at, ',') ? strchr(at, ',') + 1 : list;
-    char *mask = strndup(at, strcspn(at, ","));
-    bool found = mask && hwloc_bitmap_taskset_sscanf(claim, mask) == 0 &&
-                 hwloc_bitmap_last(claim) < BM_MAX_CPUS;
-    free(mask);
-    return found;
+    if (launcher->type->proxy_socket)
+        return name_by_proxy(bm_setting_int(launcher->type->proxy_socket, -1), job);
+    *job = bm_launcher_hash_job(launcher, *job);
+    return nspace || !launcher->type->needs_namespace;
 }
 
 static void read_claim(hwloc_bitmap_t claim)
@@ -88,9 +57,9 @@ static void read_claim(hwloc_bitmap_t claim)
     /* bindmap run --place binds after the launcher, and so speaks for it. */
     const char *placed = bm_setting("BINDMAP_PLACED");
     struct bm_launcher launcher = bm_launcher_detect();
-    bool found = placed ? bm_cpulist_parse(placed, claim) == BINDMAP_OK
-                 : launcher.kind == BM_LAUNCHER_SLURM ? read_slurm_claim(launcher.local_rank, claim)
-                                                      : bm_pmix_claim(claim);
+    bool found = placed                      ? bm_cpulist_parse(placed, claim) == BINDMAP_OK
+                 : launcher.type->read_claim ? launcher.type->read_claim(launcher.local_rank, claim)
+                                             : bm_pmix_claim(claim);
     if (!found)
         hwloc_bitmap_zero(claim);
 }
@@ -101,7 +70,7 @@ static bindmap_status_t identify(int world_rank, int world_size, struct bm_proce
     struct bm_pmix_job pmix;
     bool has_pmix = bm_pmix_job(&pmix);
     bool has_peers = has_pmix && pmix.local_size > 0;
-    bool has_launcher = launcher.kind != BM_LAUNCHER_NONE;
+    bool has_launcher = launcher.type->rank != NULL;
     *process = (struct bm_process){
         .job_rank = world_rank >= 0 ? world_rank
                     : has_pmix      ? pmix.rank

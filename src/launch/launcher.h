@@ -2,30 +2,47 @@
 #ifndef BM_LAUNCH_LAUNCHER_H
 #define BM_LAUNCH_LAUNCHER_H
 
-#include "bindmap.h"
+#include <hwloc.h>
 
-enum bm_launcher_kind {
-    BM_LAUNCHER_NONE,
-    BM_LAUNCHER_HYDRA,
-    BM_LAUNCHER_OPENMPI,
-    BM_LAUNCHER_SLURM
+#include "util/hash.h"
+
+/* A row of the table of launchers. Variables that a launcher lacks are NULL. */
+struct bm_launcher_type {
+    const char *name;     /* in reports */
+    const char *title;    /* in messages */
+    const char *signs[2]; /* it started this process if these variables are set */
+    const char *rank, *size, *local_rank, *local_size;
+    const char *job[3];       /* with the PMIx namespace, these tell its jobs apart */
+    const char *node;         /* and this a job's nodes */
+    const char *proxy_socket; /* for a job with no name: leads to the launcher's process here */
+    const char *other_mpi;    /* what to use, if it can join the ranks of any MPI */
+    int (*count_local)(void); /* in place of local_size */
+    bool (*read_claim)(int local_rank, hwloc_bitmap_t claim); /* in place of PMIx's */
+    bool needs_namespace;  /* its variables alone do not name a job */
+    bool binds_to_objects; /* unasked, so ranks with one mask were not given just those CPUs */
+    bool has_free_daemon;  /* whose own mask says nothing of the job's */
+    bool makes_terminal;   /* for rank 0, also when the job's output goes to a file */
 };
 
 /* Numbers that the launcher does not give are -1; with no launcher, this is rank 0 of 1. */
 struct bm_launcher {
-    enum bm_launcher_kind kind;
-    const char *name; /* "none", "hydra", "openmpi" or "slurm" */
-    int rank;
-    int size;
-    int local_rank;
-    int local_size;
+    const struct bm_launcher_type *type;
+    int rank, size, local_rank, local_size;
+    int granted_cpus, granted_gpus; /* of this node, by a scheduler; 0 if not known */
 };
 
 /* The innermost launcher: mpiexec inside a Slurm job is not Slurm. */
 struct bm_launcher bm_launcher_detect(void);
 
+/* Add the variables that name the launcher's job to id. */
+struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_id id);
+
 /* Fail with BINDMAP_ERR_LAUNCHER if MPI gave this process a world of one while its launcher
  * started several. mpi names the MPI that this was built for. */
 bindmap_status_t bm_launcher_check(int world_size, const char *mpi);
+
+/* Before this process exits with code: end the job, where the launcher would let the other ranks
+ * wait in MPI_Init for ever. */
+void bm_launcher_abort(int code);
 
 #endif

@@ -39,15 +39,14 @@ static bool find_record(pid_t process, const char *name, char end, const char *k
 }
 
 /* The launcher is the first ancestor that has no local rank of its own. */
-pid_t cli_launcher_process(const struct bm_launcher *launcher)
+pid_t bm_launcher_process(const struct bm_launcher *launcher)
 {
-    static const char *const keys[] = {[BM_LAUNCHER_HYDRA] = "MPI_LOCALRANKID=",
-                                       [BM_LAUNCHER_OPENMPI] = "OMPI_COMM_WORLD_LOCAL_RANK=",
-                                       [BM_LAUNCHER_SLURM] = "SLURM_LOCALID="};
-    if (launcher->kind == BM_LAUNCHER_NONE)
+    char key[64];
+    if (!launcher->type->local_rank)
         return 0;
+    snprintf(key, sizeof key, "%s=", launcher->type->local_rank);
     long process = getppid(), rank;
-    while (find_record((pid_t) process, "environ", '\0', keys[launcher->kind], &rank))
+    while (find_record((pid_t) process, "environ", '\0', key, &rank))
         if (!find_record((pid_t) process, "status", '\n', "PPid:", &process))
             return 0;
     return (pid_t) process;
@@ -56,16 +55,12 @@ pid_t cli_launcher_process(const struct bm_launcher *launcher)
 /* Hydra gives a job no name, but each job has its own proxy on a node. */
 static socklen_t find_address(const struct bm_launcher *launcher, struct sockaddr_un *address)
 {
-    struct bm_id job = bm_hash_text(BM_ID_NONE, launcher->name);
-    if (launcher->kind == BM_LAUNCHER_HYDRA) {
-        pid_t proxy = cli_launcher_process(launcher);
-        job = bm_hash(job, &proxy, sizeof proxy);
-    } else if (launcher->kind == BM_LAUNCHER_OPENMPI) {
-        job = bm_hash_text(bm_hash_text(job, getenv("PMIX_NAMESPACE")), getenv("PMIX_SERVER_URI2"));
-    } else {
-        job = bm_hash_text(bm_hash_text(job, getenv("SLURM_JOB_ID")), getenv("SLURM_STEP_ID"));
-        job = bm_hash_text(job, getenv("SLURM_NODEID"));
-    }
+    const struct bm_launcher_type *type = launcher->type;
+    pid_t proxy = type->proxy_socket ? bm_launcher_process(launcher) : 0;
+    struct bm_id job = bm_launcher_hash_job(launcher, bm_hash(BM_ID_NONE, &proxy, sizeof proxy));
+    if (type->needs_namespace)
+        job = bm_hash_text(job, getenv("PMIX_NAMESPACE"));
+    job = bm_hash_text(job, type->node ? getenv(type->node) : NULL);
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1,
                           "bindmap-place-%u-%016" PRIx64, geteuid(), job.word[0]);
@@ -78,7 +73,7 @@ static bindmap_status_t fail_socket(void)
                    strerror(errno));
 }
 
-static bindmap_status_t fail_absent(const struct cli_meeting *meeting, int rank)
+static bindmap_status_t fail_absent(const struct bm_meeting *meeting, int rank)
 {
     return bm_fail(BINDMAP_ERR_LAUNCHER,
                    "local rank %d of %d did not come within %d s: all ranks of a node need --place "
@@ -86,7 +81,7 @@ static bindmap_status_t fail_absent(const struct cli_meeting *meeting, int rank)
                    rank, meeting->size, meeting->seconds);
 }
 
-static bool limit_waits(const struct cli_meeting *meeting, int socket)
+static bool limit_waits(const struct bm_meeting *meeting, int socket)
 {
     struct timeval limit = {.tv_sec = meeting->seconds};
     return setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0 &&
@@ -101,7 +96,7 @@ static bool is_same_user(int socket)
     return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
-static bindmap_status_t transfer(const struct cli_meeting *meeting, int rank, bool is_sending,
+static bindmap_status_t transfer(const struct bm_meeting *meeting, int rank, bool is_sending,
                                  void *bytes, size_t size)
 {
     for (char *at = bytes; size > 0;) {
@@ -120,7 +115,7 @@ static bindmap_status_t transfer(const struct cli_meeting *meeting, int rank, bo
     return BINDMAP_OK;
 }
 
-static bool admit(const struct cli_meeting *meeting, int guest)
+static bool admit(const struct bm_meeting *meeting, int guest)
 {
     int rank;
     if (!is_same_user(guest) || !limit_waits(meeting, guest) ||
@@ -131,7 +126,7 @@ static bool admit(const struct cli_meeting *meeting, int guest)
     return true;
 }
 
-static bindmap_status_t admit_all(const struct cli_meeting *meeting, int door)
+static bindmap_status_t admit_all(const struct bm_meeting *meeting, int door)
 {
     for (int awaited = 1; awaited < meeting->size;) {
         int guest = accept4(door, NULL, NULL, SOCK_CLOEXEC);
@@ -146,7 +141,7 @@ static bindmap_status_t admit_all(const struct cli_meeting *meeting, int door)
 }
 
 /* The door is shut before anybody goes on, so that a later meeting of the job can use its name. */
-static bindmap_status_t host(const struct cli_meeting *meeting, const struct sockaddr *address,
+static bindmap_status_t host(const struct bm_meeting *meeting, const struct sockaddr *address,
                              socklen_t length)
 {
     int door = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -159,7 +154,7 @@ static bindmap_status_t host(const struct cli_meeting *meeting, const struct soc
     return status;
 }
 
-static bindmap_status_t visit(const struct cli_meeting *meeting, const struct sockaddr *address,
+static bindmap_status_t visit(const struct bm_meeting *meeting, const struct sockaddr *address,
                               socklen_t length)
 {
     int hub = meeting->sockets[0] = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -178,16 +173,16 @@ static bindmap_status_t visit(const struct cli_meeting *meeting, const struct so
     return transfer(meeting, 0, true, &rank, sizeof rank);
 }
 
-bindmap_status_t cli_meeting_open(const struct bm_launcher *launcher, struct cli_meeting *meeting)
+bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_meeting *meeting)
 {
-    *meeting = (struct cli_meeting){launcher->local_rank, launcher->local_size,
-                                    bm_setting_int(TIMEOUT_VARIABLE, DEFAULT_SECONDS), NULL};
+    *meeting = (struct bm_meeting){launcher->local_rank, launcher->local_size,
+                                   bm_setting_int(TIMEOUT_VARIABLE, DEFAULT_SECONDS), NULL};
     if (meeting->seconds == 0)
         meeting->seconds = DEFAULT_SECONDS;
     if (meeting->rank < 0 || meeting->rank >= meeting->size || meeting->size > BM_MAX_NODE_RANKS)
         return bm_fail(BINDMAP_ERR_LAUNCHER,
                        "the variables of %s give local rank %d of %d; use 'bindmap plan --emit'",
-                       launcher->name, meeting->rank, meeting->size);
+                       launcher->type->name, meeting->rank, meeting->size);
     if (!(meeting->sockets = malloc((size_t) meeting->size * sizeof *meeting->sockets)))
         return bm_fail_memory();
     for (int rank = 0; rank < meeting->size; rank++)
@@ -199,7 +194,7 @@ bindmap_status_t cli_meeting_open(const struct bm_launcher *launcher, struct cli
     return (meeting->rank == 0 ? host : visit)(meeting, (struct sockaddr *) &address, length);
 }
 
-bindmap_status_t cli_meeting_bcast(const struct cli_meeting *meeting, void *bytes, size_t size)
+bindmap_status_t bm_meeting_bcast(const struct bm_meeting *meeting, void *bytes, size_t size)
 {
     bool is_hub = meeting->rank == 0;
     bindmap_status_t status = BINDMAP_OK;
@@ -208,7 +203,7 @@ bindmap_status_t cli_meeting_bcast(const struct cli_meeting *meeting, void *byte
     return status;
 }
 
-bindmap_status_t cli_meeting_allgather(const struct cli_meeting *meeting, void *all, size_t size)
+bindmap_status_t bm_meeting_allgather(const struct bm_meeting *meeting, void *all, size_t size)
 {
     char *cards = all;
     bindmap_status_t status = BINDMAP_OK;
@@ -216,12 +211,12 @@ bindmap_status_t cli_meeting_allgather(const struct cli_meeting *meeting, void *
         status = transfer(meeting, 0, true, cards + (size_t) meeting->rank * size, size);
     for (int rank = 1; status == BINDMAP_OK && meeting->rank == 0 && rank < meeting->size; rank++)
         status = transfer(meeting, rank, false, cards + (size_t) rank * size, size);
-    return status == BINDMAP_OK ? cli_meeting_bcast(meeting, all, (size_t) meeting->size * size)
+    return status == BINDMAP_OK ? bm_meeting_bcast(meeting, all, (size_t) meeting->size * size)
                                 : status;
 }
 
-bindmap_status_t cli_meeting_agree(const struct cli_meeting *meeting, bindmap_status_t status,
-                                   bool *is_agreed)
+bindmap_status_t bm_meeting_agree(const struct bm_meeting *meeting, bindmap_status_t status,
+                                  bool *is_agreed)
 {
     struct {
         bindmap_status_t status;
@@ -236,14 +231,14 @@ bindmap_status_t cli_meeting_agree(const struct cli_meeting *meeting, bindmap_st
             first = other;
     }
     if (link == BINDMAP_OK)
-        link = cli_meeting_bcast(meeting, &first, sizeof first);
+        link = bm_meeting_bcast(meeting, &first, sizeof first);
     *is_agreed = link == BINDMAP_OK;
     if (first.status != BINDMAP_OK)
         return bm_fail(first.status, "%s", first.line);
     return link;
 }
 
-void cli_meeting_close(struct cli_meeting *meeting)
+void bm_meeting_close(struct bm_meeting *meeting)
 {
     for (int rank = 0; meeting->sockets && rank < meeting->size; rank++)
         if (meeting->sockets[rank] >= 0)

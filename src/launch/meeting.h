@@ -2,15 +2,15 @@
  *
  * They use an abstract Unix socket, which leaves no file and tells each when another has died.
  * Local rank 0 is the hub. Every wait has a time limit. */
-#ifndef BM_CLI_RUN_MEET_H
-#define BM_CLI_RUN_MEET_H
+#ifndef BM_LAUNCH_MEETING_H
+#define BM_LAUNCH_MEETING_H
 
 #include <stdbool.h>
 #include <sys/types.h>
 
 #include "launch/launcher.h"
 
-struct cli_meeting {
+struct bm_meeting {
     int rank; /* on the node */
     int size;
     int seconds;
@@ -18,22 +18,22 @@ struct cli_meeting {
 };
 
 /* The process that started this node's ranks, past any wrapper scripts; 0 if it cannot be seen. */
-pid_t cli_launcher_process(const struct bm_launcher *launcher);
+pid_t bm_launcher_process(const struct bm_launcher *launcher);
 
-/* Call cli_meeting_close afterwards, also on failure. */
-bindmap_status_t cli_meeting_open(const struct bm_launcher *launcher, struct cli_meeting *meeting);
+/* Call bm_meeting_close afterwards, also on failure. */
+bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_meeting *meeting);
 
 /* Copy size bytes from the hub to the others. */
-bindmap_status_t cli_meeting_bcast(const struct cli_meeting *meeting, void *bytes, size_t size);
+bindmap_status_t bm_meeting_bcast(const struct bm_meeting *meeting, void *bytes, size_t size);
 
 /* all has size bytes for each rank, and each has filled in its own. */
-bindmap_status_t cli_meeting_allgather(const struct cli_meeting *meeting, void *all, size_t size);
+bindmap_status_t bm_meeting_allgather(const struct bm_meeting *meeting, void *all, size_t size);
 
 /* Give all ranks the status and the error line of the lowest that failed. *is_agreed says whether
  * that worked, so that the hub can speak for all. */
-bindmap_status_t cli_meeting_agree(const struct cli_meeting *meeting, bindmap_status_t status,
-                                   bool *is_agreed);
+bindmap_status_t bm_meeting_agree(const struct bm_meeting *meeting, bindmap_status_t status,
+                                  bool *is_agreed);
 
-void cli_meeting_close(struct cli_meeting *meeting);
+void bm_meeting_close(struct bm_meeting *meeting);
 
 #endif

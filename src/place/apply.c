@@ -1,13 +1,11 @@
-#include "place/apply.h"
-
+/* Make this process the rank that a plan describes. */
 #include <linux/mempolicy.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "place/places.h"
-#include "util/error.h"
+#include "place/node.h"
 #include "util/settings.h"
 
 /* Export masks as "0-3:4-7". */
@@ -54,7 +52,8 @@ static void prefer_local_memory(void)
         syscall(SYS_set_mempolicy, MPOL_LOCAL, NULL, 0UL);
 }
 
-bindmap_status_t cli_apply_cpus(const struct bm_masks *masks, int rank, bool is_pretend)
+/* On a pretend machine, only tell the library in the program what the masks are. */
+static bindmap_status_t apply_cpus(const struct bm_masks *masks, int rank, bool is_pretend)
 {
     if (is_pretend)
         return export_masks("BINDMAP_CPUS", masks->mask, masks->count);
@@ -71,7 +70,7 @@ static bool set_default(const char *variable, const char *value)
     return bm_setting(variable) || setenv(variable, value, 1) == 0;
 }
 
-bindmap_status_t cli_apply_threads(const bindmap_t *map, int rank, int threads)
+static bindmap_status_t apply_threads(const bindmap_t *map, int rank, int threads)
 {
     struct bm_masks places;
     int words;
@@ -92,22 +91,16 @@ bindmap_status_t cli_apply_threads(const bindmap_t *map, int rank, int threads)
     return is_set ? BINDMAP_OK : bm_fail_memory();
 }
 
-bindmap_status_t cli_apply_gpus(const bindmap_t *map, int rank,
-                                const struct bm_gpu_request *request, bool hides)
+/* Put the rank's GPUs first in its runtime's list or, with hides, alone. */
+static bindmap_status_t apply_gpus(const struct bm_node_plan *node, int rank, bool hides)
 {
-    const bindmap_machine_t *machine = bindmap_machine(map, 0);
-    struct bm_rank_devices *ranks;
-    bindmap_status_t status = bm_devices_assign(map, 0, request, &ranks);
-    if (status != BINDMAP_OK)
-        return status;
-    int order[BM_MAX_GPUS], own = ranks[rank].gpu_count, count = own;
+    int order[BM_MAX_GPUS], own = node->devices[rank].gpu_count, count = own;
     for (int i = 0; i < own; i++)
-        order[i] = ranks[rank].gpus[i].device;
-    free(ranks);
-    if (own == 0 || (!hides && bm_gpu_list_is_users(machine)))
+        order[i] = node->devices[rank].gpus[i].device;
+    if (own == 0 || (!hides && bm_gpu_list_is_users(node->machine, node->granted_gpus)))
         return BINDMAP_OK;
 
-    const struct bm_gpu_view *view = &request->views[rank];
+    const struct bm_gpu_view *view = &bm_card(node, rank)->view;
     for (int i = 0; !hides && i < view->count; i++) {
         int at = 0;
         while (at < own && order[at] != view->gpu[i])
@@ -115,5 +108,13 @@ bindmap_status_t cli_apply_gpus(const bindmap_t *map, int rank,
         if (at == own)
             order[count++] = view->gpu[i];
     }
-    return bm_gpu_view_write(machine, bm_map_labels(map), order, count);
+    return bm_gpu_view_write(node->machine, bm_map_labels(node->map), order, count);
+}
+
+bindmap_status_t bm_node_plan_apply(const struct bm_node_plan *node, int rank, bool hides_gpus)
+{
+    bindmap_status_t status = apply_cpus(&node->masks, rank, node->flags != 0);
+    if (status == BINDMAP_OK)
+        status = apply_threads(node->map, rank, bm_card(node, rank)->threads);
+    return status == BINDMAP_OK ? apply_gpus(node, rank, hides_gpus) : status;
 }

@@ -19,7 +19,7 @@ enum tier {
 
 /* The units of a span that lie in one object of a tier. */
 struct part {
-    struct bm_span span;
+    struct bm_unit_range span;
     int cores;
     int ranks;
 };
@@ -45,7 +45,8 @@ static bool starts_object(const struct bm_division *division, int unit, enum tie
     return key_of(&division->units[unit], tier) != key_of(&division->units[unit - 1], tier);
 }
 
-static int count_objects(const struct bm_division *division, struct bm_span span, enum tier tier)
+static int count_objects(const struct bm_division *division, struct bm_unit_range span,
+                         enum tier tier)
 {
     int count = 1;
     for (int unit = span.first + 1; unit < span.first + span.count; unit++)
@@ -53,7 +54,7 @@ static int count_objects(const struct bm_division *division, struct bm_span span
     return count;
 }
 
-static int split(const struct bm_division *division, struct bm_span span, enum tier tier,
+static int split(const struct bm_division *division, struct bm_unit_range span, enum tier tier,
                  struct part *parts)
 {
     int count = 0;
@@ -151,7 +152,7 @@ static int seat(const struct bm_division *division, struct part *parts, int coun
 }
 
 /* The slowest rank sets the pace, so a cache of one's own is not worth a quarter of one's cores. */
-static bool is_too_uneven(const struct part *parts, int count, struct bm_span span, int ranks)
+static bool is_too_uneven(const struct part *parts, int count, struct bm_unit_range span, int ranks)
 {
     for (int i = 0; i < count; i++)
         if (parts[i].ranks && 4 * (parts[i].span.count / parts[i].ranks) < 3 * (span.count / ranks))
@@ -160,7 +161,7 @@ static bool is_too_uneven(const struct part *parts, int count, struct bm_span sp
 }
 
 /* Lower is better. */
-static int64_t badness(const struct bm_division *division, struct bm_span window)
+static int64_t badness(const struct bm_division *division, struct bm_unit_range window)
 {
     const int64_t base = 1 << 11;
     int64_t score = count_objects(division, window, TIER_NUMA);
@@ -172,11 +173,11 @@ static int64_t badness(const struct bm_division *division, struct bm_span window
 }
 
 /* The units that one rank takes from a span that it has to itself. */
-static struct bm_span take(const struct bm_division *division, struct bm_span span)
+static struct bm_unit_range take(const struct bm_division *division, struct bm_unit_range span)
 {
     if (!division->is_exact)
         return span;
-    struct bm_span best = {span.first, division->need}, window = best;
+    struct bm_unit_range best = {span.first, division->need}, window = best;
     int64_t least = badness(division, best);
     while (++window.first + window.count <= span.first + span.count) {
         int64_t score = badness(division, window);
@@ -189,13 +190,13 @@ static struct bm_span take(const struct bm_division *division, struct bm_span sp
 }
 
 /* scratch has room for the parts of this tier and of all below it. */
-static void divide(const struct bm_division *division, struct bm_span span, int ranks,
-                   enum tier tier, struct part *scratch, struct bm_span *spans)
+static void divide(const struct bm_division *division, struct bm_unit_range span, int ranks,
+                   enum tier tier, struct part *scratch, struct bm_unit_range *spans)
 {
     if (ranks == 1 || tier == TIER_COUNT) {
         for (int64_t r = 0; r < ranks; r++) {
             int first = (int) (r * span.count / ranks), end = (int) ((r + 1) * span.count / ranks);
-            spans[r] = take(division, (struct bm_span){span.first + first, end - first});
+            spans[r] = take(division, (struct bm_unit_range){span.first + first, end - first});
         }
         return;
     }
@@ -226,19 +227,21 @@ static int capacity_in_domains(const struct bm_division *division)
 
 int bm_division_capacity(const struct bm_division *division)
 {
-    int domains = count_objects(division, (struct bm_span){0, division->unit_count}, TIER_NUMA);
+    int domains =
+        count_objects(division, (struct bm_unit_range){0, division->unit_count}, TIER_NUMA);
     int inside = capacity_in_domains(division), across = division->unit_count / division->need;
     if (across >= domains)
         across = domains - 1;
     return inside > across ? inside : across;
 }
 
-bindmap_status_t bm_divide(const struct bm_division *division, int ranks, struct bm_span *spans)
+bindmap_status_t bm_divide(const struct bm_division *division, int ranks,
+                           struct bm_unit_range *spans)
 {
     struct part *scratch = calloc((size_t) division->unit_count * TIER_COUNT, sizeof *scratch);
     if (!scratch)
         return bm_fail_memory();
-    struct bm_span all = {0, division->unit_count};
+    struct bm_unit_range all = {0, division->unit_count};
     int domains = count_objects(division, all, TIER_NUMA);
     bool by_package = ranks < domains && count_objects(division, all, TIER_PACKAGE) < domains;
     divide(division, all, ranks, by_package ? TIER_OUTER_PACKAGE : TIER_NUMA, scratch, spans);

@@ -12,7 +12,7 @@ struct bm_unit {
     bool has_gpu;   /* one is near */
 };
 
-struct bm_span {
+struct bm_unit_range {
     int first;
     int count;
 };
@@ -28,6 +28,7 @@ struct bm_division {
 int bm_division_capacity(const struct bm_division *division);
 
 /* Write the units of each of ranks ranks, which must fit, to spans. */
-bindmap_status_t bm_divide(const struct bm_division *division, int ranks, struct bm_span *spans);
+bindmap_status_t bm_divide(const struct bm_division *division, int ranks,
+                           struct bm_unit_range *spans);
 
 #endif

@@ -1,4 +1,4 @@
-/* Places for the threads of one rank. Pure. */
+/* Places for the threads of one rank. */
 #ifndef BM_PLACE_PLACES_H
 #define BM_PLACE_PLACES_H
 
@@ -23,6 +23,9 @@ bindmap_status_t bm_places_make(const bindmap_machine_t *machine, const uint64_t
  * few. threads can be 0, for one on each core. */
 bindmap_status_t bm_places_default(const bindmap_machine_t *machine, const uint64_t *mask,
                                    int threads, struct bm_masks *places);
+
+/* The threads that OMP_NUM_THREADS asks for, or 0. */
+int bm_default_threads(void);
 
 /* The value of OMP_PLACES, such as "{0,8},{1,9}", or NULL if memory ran out. The caller frees it.
  */

@@ -110,7 +110,7 @@ static bindmap_status_t explain_no_fit(const struct stock *stock, int ranks, int
                    has_both ? fewer_ranks.text : "");
 }
 
-static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_span *spans,
+static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_unit_range *spans,
                                  int ranks, struct bm_masks *masks)
 {
     bindmap_status_t status = bm_masks_alloc(ranks, masks);
@@ -137,7 +137,7 @@ static bindmap_status_t plan_in(const struct stock *stock, const struct bm_plan_
         division = (struct bm_division){stock->singles, stock->cpu_count, need, false};
     if (bm_division_capacity(&division) < request->ranks)
         return explain_no_fit(stock, request->ranks, request->threads);
-    struct bm_span *spans = calloc((size_t) request->ranks, sizeof *spans);
+    struct bm_unit_range *spans = calloc((size_t) request->ranks, sizeof *spans);
     bindmap_status_t status =
         spans ? bm_divide(&division, request->ranks, spans) : bm_fail_memory();
     if (status == BINDMAP_OK)

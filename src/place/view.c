@@ -172,7 +172,7 @@ void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_l
 }
 
 /* Slurm lists the GPUs of a step in ascending order, and says how many they are. */
-static bool is_slurms_list(const char *list)
+static bool is_slurms_list(const char *list, int granted)
 {
     long previous = -1;
     int count = 0;
@@ -183,14 +183,14 @@ static bool is_slurms_list(const char *list)
         previous = number;
         count++;
     }
-    return !*list && count == bm_setting_int("SLURM_GPUS_ON_NODE", -1);
+    return !*list && count == granted && count > 0;
 }
 
-bool bm_gpu_list_is_users(const bindmap_machine_t *machine)
+bool bm_gpu_list_is_users(const bindmap_machine_t *machine, int granted)
 {
     for (const char *const *name = lists_of(vendor_of(machine)); *name; name++) {
         const char *list = getenv(*name);
-        if (list && !is_slurms_list(list))
+        if (list && !is_slurms_list(list, granted))
             return true;
     }
     return false;

@@ -27,8 +27,8 @@ void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_l
 int bm_gpu_view_find(const struct bm_gpu_view *view, int gpu);
 
 /* Whether the environment has a list of GPUs for the machine's runtime that is not simply the
- * scheduler's list of the job's GPUs. */
-bool bm_gpu_list_is_users(const bindmap_machine_t *machine);
+ * scheduler's list of the granted GPUs that it gave the job. */
+bool bm_gpu_list_is_users(const bindmap_machine_t *machine, int granted);
 
 /* Set the variables of this process so that its runtime shows count GPUs, in that order. All
  * must be in its present view. Not thread-safe. */

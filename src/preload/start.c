@@ -54,7 +54,7 @@ static void check_launcher(void)
     struct bm_launcher launcher = bm_launcher_detect();
     if (launcher.rank == 0)
         fprintf(stderr, "bindmap: %s: %s\n", program_invocation_short_name, bindmap_last_error());
-    if (launcher.kind == BM_LAUNCHER_SLURM)
+    if (launcher.type->other_mpi)
         return;
     PMPI_Finalize();
     if (launcher.rank != 0)

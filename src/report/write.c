@@ -10,7 +10,7 @@
 
 struct writer {
     FILE *out;
-    const struct bm_report *report;
+    const struct bm_placement *job;
     char *list; /* BM_LIST_SIZE bytes */
     int machine_count;
     const bindmap_machine_t **machines; /* each once */
@@ -62,10 +62,10 @@ static void put_index(FILE *out, int index)
 
 static void list_machines(struct writer *writer)
 {
-    const struct bm_report *report = writer->report;
-    for (const struct bm_fold *fold = report->folds; fold < report->folds + report->fold_count;
-         fold++) {
-        const bindmap_machine_t *machine = bindmap_machine(report->map, fold->nodes[0]);
+    const struct bm_placement *job = writer->job;
+    for (const struct bm_alike *alike = job->alike; alike < job->alike + job->alike_count;
+         alike++) {
+        const bindmap_machine_t *machine = bindmap_machine(job->map, alike->nodes[0]);
         int id = 0;
         while (id < writer->machine_count &&
                (writer->machines[id]->size != machine->size ||
@@ -73,8 +73,8 @@ static void list_machines(struct writer *writer)
             id++;
         if (id == writer->machine_count)
             writer->machines[writer->machine_count++] = machine;
-        for (int i = 0; i < fold->node_count; i++)
-            writer->machine_of[fold->nodes[i]] = id;
+        for (int i = 0; i < alike->node_count; i++)
+            writer->machine_of[alike->nodes[i]] = id;
     }
 }
 
@@ -151,14 +151,14 @@ static void put_machines(struct writer *writer)
 
 static void put_nodes(const struct writer *writer)
 {
-    const struct bm_report *report = writer->report;
+    const struct bm_placement *job = writer->job;
     fputs(",\n \"nodes\": [", writer->out);
-    for (int node = 0; node < bindmap_node_count(report->map); node++) {
+    for (int node = 0; node < bindmap_node_count(job->map); node++) {
         fprintf(writer->out, "%s{\"id\": %d", line_break(node), node);
-        put_string(writer->out, ", \"hostname\": ", bindmap_node_name(report->map, node));
-        if (!report->stated_rows)
+        put_string(writer->out, ", \"hostname\": ", bindmap_node_name(job->map, node));
+        if (!job->stated_rows)
             fprintf(writer->out, ", \"machine\": %d", writer->machine_of[node]);
-        int granted = report->ranks[bindmap_node_leader(report->map, node)].granted;
+        int granted = job->ranks[bindmap_node_leader(job->map, node)].granted;
         if (granted)
             fprintf(writer->out, ", \"granted_cpus\": %d", granted);
         fputc('}', writer->out);
@@ -181,11 +181,11 @@ static void put_row(FILE *out, const struct bm_row *row, const bindmap_machine_t
     fputc('}', out);
 }
 
-static void put_uses(FILE *out, const struct bm_report_rank *uses, const struct bm_device *devices)
+static void put_uses(FILE *out, const struct bm_rank_uses *uses, const struct bm_device *devices)
 {
     fputs(", \"gpus\": [", out);
     for (int i = 0; i < uses->gpu_count; i++) {
-        const struct bm_report_gpu *gpu = &uses->gpus[i];
+        const struct bm_gpu_use *gpu = &uses->gpus[i];
         fputs(comma(i), out);
         put_string(out, "{\"pci\": ", devices[gpu->device].pci);
         if (gpu->number >= 0)
@@ -208,22 +208,22 @@ static void put_uses(FILE *out, const struct bm_report_rank *uses, const struct 
 
 static void put_rank(const struct writer *writer, int rank)
 {
-    const struct bm_report *report = writer->report;
+    const struct bm_placement *job = writer->job;
     FILE *out = writer->out;
-    int node = bindmap_node(report->map, rank);
-    const bindmap_machine_t *machine = bindmap_machine(report->map, node);
+    int node = bindmap_node(job->map, rank);
+    const bindmap_machine_t *machine = bindmap_machine(job->map, node);
     int words;
-    const uint64_t *mask = bm_map_mask(report->map, rank, &words);
+    const uint64_t *mask = bm_map_mask(job->map, rank, &words);
     fprintf(out, "%s{\"rank\": %d, \"node\": %d, \"local_rank\": %d, \"cpus\": \"%s\"",
-            line_break(rank), rank, node, bindmap_local_rank(report->map, rank),
+            line_break(rank), rank, node, bindmap_local_rank(job->map, rank),
             bm_list_mask(writer->list, BM_LIST_SIZE, mask, words));
-    mask = bm_map_claim(report->map, rank, &words);
+    mask = bm_map_claim(job->map, rank, &words);
     if (*bm_list_mask(writer->list, BM_LIST_SIZE, mask, words))
         fprintf(out, ", \"launcher_cpus\": \"%s\"", writer->list);
-    put_row(out, bm_report_row(report, rank), machine);
-    if (!report->stated_rows)
-        fprintf(out, ", \"cpu_kind\": %d", bm_report_row(report, rank)->kind);
-    put_uses(out, &report->ranks[rank], bm_machine_devices(machine));
+    put_row(out, bm_placement_row(job, rank), machine);
+    if (!job->stated_rows)
+        fprintf(out, ", \"cpu_kind\": %d", bm_placement_row(job, rank)->kind);
+    put_uses(out, &job->ranks[rank], bm_machine_devices(machine));
     fputc('}', out);
 }
 
@@ -245,35 +245,36 @@ static void put_findings(FILE *out, const struct bm_findings *findings)
     fputc(']', out);
 }
 
-static void put_report(struct writer *writer)
+static void put_report(struct writer *writer, const struct bm_report *report)
 {
-    const struct bm_report *report = writer->report;
+    const struct bm_placement *job = writer->job;
     fprintf(writer->out, "{\"format\": %d, \"launcher\": \"%s\", \"pretend\": %s, \"plan\": %s",
-            BM_REPORT_FORMAT, bm_syntax_name(report->launcher), boolean(report->is_pretend),
+            BM_REPORT_FORMAT, bm_syntax_name(job->launcher), boolean(report->is_pretend),
             boolean(report->is_plan));
-    if (!report->stated_rows)
+    if (!job->stated_rows)
         put_machines(writer);
     put_nodes(writer);
     fputs(",\n \"ranks\": [", writer->out);
-    for (int rank = 0; rank < bm_map_size(report->map); rank++)
+    for (int rank = 0; rank < bm_map_size(job->map); rank++)
         put_rank(writer, rank);
     fputc(']', writer->out);
-    put_findings(writer->out, &report->findings);
+    put_findings(writer->out, &job->findings);
     fputs("}\n", writer->out);
 }
 
 bindmap_status_t bm_report_write(FILE *out, const struct bm_report *report)
 {
+    const struct bm_placement *job = &report->placement;
     struct writer writer = {
         .out = out,
-        .report = report,
+        .job = job,
         .list = malloc(BM_LIST_SIZE),
-        .machines = calloc((size_t) report->fold_count, sizeof *writer.machines),
-        .machine_of = calloc((size_t) bindmap_node_count(report->map), sizeof(int)),
+        .machines = calloc((size_t) job->alike_count, sizeof *writer.machines),
+        .machine_of = calloc((size_t) bindmap_node_count(job->map), sizeof(int)),
     };
     bool has_memory = writer.list && writer.machines && writer.machine_of;
     if (has_memory)
-        put_report(&writer);
+        put_report(&writer, report);
     free(writer.list);
     free(writer.machines);
     free(writer.machine_of);

@@ -188,13 +188,12 @@ static void slurms_list_is_not_the_users(void **state)
 {
     (void) state;
     start(BM_VENDOR_NVIDIA, "0011");
-    assert_false(bm_gpu_list_is_users(machine));
+    assert_false(bm_gpu_list_is_users(machine, 0));
     setenv("CUDA_VISIBLE_DEVICES", "1,3", 1);
-    assert_true(bm_gpu_list_is_users(machine));
-    setenv("SLURM_GPUS_ON_NODE", "2", 1);
-    assert_false(bm_gpu_list_is_users(machine));
+    assert_true(bm_gpu_list_is_users(machine, 0));
+    assert_false(bm_gpu_list_is_users(machine, 2));
     setenv("CUDA_VISIBLE_DEVICES", "3,1", 1);
-    assert_true(bm_gpu_list_is_users(machine));
+    assert_true(bm_gpu_list_is_users(machine, 2));
 }
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)

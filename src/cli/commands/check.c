@@ -4,7 +4,8 @@
 static int judge(const struct cli_output *output, const struct bm_report *report, bool is_strict)
 {
     int code = cli_output(output, report);
-    int faults = is_strict ? report->findings.count : report->findings.error_count;
+    int faults =
+        is_strict ? report->placement.findings.count : report->placement.findings.error_count;
     return code == CLI_OK && faults ? CLI_FAULT : code;
 }
 

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "place/node.h"
+#include "cli/wishes.h"
 #include "coll/rules.h"
 #include "launch/launcher.h"
+#include "launch/placing.h"
 #include "preload/paths.h"
 #include "preload/variables.h"
 #include "util/file.h"
@@ -89,16 +89,25 @@ static int check_rules(void)
     return path && code == CLI_OK ? set_absolute(BM_RULES_VARIABLE, path) : code;
 }
 
-/* If only some ranks exit before MPI_Init, Hydra lets the others wait in it for ever. */
 static void end_job(int code, void *unused)
 {
     (void) unused;
-    struct bm_launcher launcher = bm_launcher_detect();
-    if (launcher.kind != BM_LAUNCHER_HYDRA || launcher.size <= 1)
-        return;
-    /* Hydra drops the output that it has not forwarded yet, which would be the reason. */
-    usleep(200000);
-    dprintf(bm_setting_int("PMI_FD", -1), "cmd=abort exitcode=%d\n", code);
+    bm_launcher_abort(code);
+}
+
+static void tell(const char *subject, const char *line)
+{
+    cli_fail_here(CLI_OK, "%s: %s", subject, line);
+}
+
+static int place(bool is_wanted, const struct bm_wishes *wishes)
+{
+    if (is_wanted)
+        return cli_exit_code(bm_place_self(wishes, tell));
+    bool is_idle = wishes->threads || wishes->ranks_per_gpu || wishes->cpu_kind || wishes->within ||
+                   wishes->hides_gpus;
+    return is_idle ? cli_fail(CLI_USAGE, "run: options for CPUs, threads and GPUs need --place")
+                   : CLI_OK;
 }
 
 static int become(char **command)
@@ -117,9 +126,13 @@ static int become(char **command)
 int cli_run(int argc, char **argv)
 {
     const char *report = NULL;
-    struct cli_placing placing = {0};
+    bool places = false;
+    struct bm_wishes wishes = {0};
     const struct cli_option options[] = {
-        CLI_PLACE_OPTIONS(placing),
+        {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
+         .flag = &places},
+        CLI_WISH_OPTIONS(wishes),
+        {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &wishes.hides_gpus},
         {"report", "FILE", "save the program's placement, for show --from and check --from",
          .text = &report},
         {0},
@@ -141,7 +154,7 @@ int cli_run(int argc, char **argv)
         return code;
     if (report && (code = request_report(report)) != CLI_OK)
         return code;
-    if ((code = cli_place(&placing)) != CLI_OK)
+    if ((code = place(places, &wishes)) != CLI_OK)
         return code;
     return become(argv + program);
 }

@@ -100,7 +100,7 @@ static int keep_device(struct cli_document *document, const json_t *object, int 
 }
 
 static bindmap_status_t read_uses(struct cli_document *document, const json_t *object,
-                                  struct bm_report_rank *uses)
+                                  struct bm_rank_uses *uses)
 {
     bindmap_status_t status = BINDMAP_OK;
     const json_t *nic = json_object_get(object, "nic");
@@ -114,7 +114,7 @@ static bindmap_status_t read_uses(struct cli_document *document, const json_t *o
         return bm_fail_memory();
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const json_t *entry = json_array_get(gpus, i);
-        struct bm_report_gpu *gpu = &uses->gpus[uses->gpu_count++];
+        struct bm_gpu_use *gpu = &uses->gpus[uses->gpu_count++];
         gpu->device = keep_device(document, entry, BM_DEVICE_GPU, &status);
         gpu->number = cli_get_int_or(entry, "number", INT32_MAX, -1, &status);
         snprintf(gpu->uuid, sizeof gpu->uuid, "%s", cli_get_text_or(entry, "uuid", &status));

@@ -22,7 +22,7 @@ struct cli_saved_rank {
     int node;
     hwloc_bitmap_t mask; /* these two belong to the document's masks */
     hwloc_bitmap_t claim;
-    struct bm_report_rank uses; /* with positions in the document's devices */
+    struct bm_rank_uses uses; /* with positions in the document's devices */
     int32_t index[BM_LEVELS];
 };
 

@@ -200,29 +200,31 @@ static bindmap_status_t place_device(const struct cli_document *document, const 
 
 static bindmap_status_t set_rank(struct cli_document *document, struct bm_report *report, int rank)
 {
-    struct bm_report_rank *uses = &document->ranks[rank].uses;
+    struct bm_rank_uses *uses = &document->ranks[rank].uses;
     uses->granted = document->nodes[document->ranks[rank].node].granted;
-    bindmap_status_t status =
-        uses->nic < 0 ? BINDMAP_OK : place_device(document, report->map, rank, &uses->nic);
+    bindmap_status_t status = uses->nic < 0
+                                  ? BINDMAP_OK
+                                  : place_device(document, report->placement.map, rank, &uses->nic);
     for (int i = 0; i < uses->gpu_count && status == BINDMAP_OK; i++)
-        status = place_device(document, report->map, rank, &uses->gpus[i].device);
+        status = place_device(document, report->placement.map, rank, &uses->gpus[i].device);
     return status == BINDMAP_OK ? bm_report_set(report, rank, uses) : status;
 }
 
 /* Without machines, cells and findings cannot be worked out again. */
 static bindmap_status_t keep_statements(struct cli_document *document, struct bm_report *report)
 {
-    report->stated_rows = calloc((size_t) document->rank_count, sizeof *report->stated_rows);
-    if (!report->stated_rows)
+    report->placement.stated_rows =
+        calloc((size_t) document->rank_count, sizeof *report->placement.stated_rows);
+    if (!report->placement.stated_rows)
         return bm_fail_memory();
     for (int i = 0; i < document->rank_count; i++)
-        memcpy(report->stated_rows[i].index, document->ranks[i].index,
+        memcpy(report->placement.stated_rows[i].index, document->ranks[i].index,
                sizeof document->ranks[i].index);
 
-    report->findings = document->findings;
+    report->placement.findings = document->findings;
     document->findings = (struct bm_findings){0};
     for (int id = 0; id < BM_FINDING_IDS; id++) {
-        const struct bm_finding *finding = &report->findings.of[id];
+        const struct bm_finding *finding = &report->placement.findings.of[id];
         for (int i = 0; i < finding->rank_count; i++)
             if (finding->ranks[i] >= document->rank_count)
                 return bm_fail(BINDMAP_ERR_INPUT,

@@ -6,7 +6,7 @@
 
 static void print_finding(const struct bm_report *report, int id)
 {
-    const struct bm_finding *finding = &report->findings.of[id];
+    const struct bm_finding *finding = &report->placement.findings.of[id];
     printf("%s%s: %s%s: ",
            cli_mark_style(stdout, finding->is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING),
            bm_finding_severity(finding), bm_finding_name(id), cli_style(stdout, CLI_RESET));
@@ -28,7 +28,7 @@ static void print_verdict(const char *subject, const struct bm_findings *finding
 
 static bindmap_status_t print(const struct cli_output *output, const struct bm_report *report)
 {
-    const struct bm_findings *findings = &report->findings;
+    const struct bm_findings *findings = &report->placement.findings;
     if (output->json)
         return bm_report_write(stdout, report);
     if (output->only_findings) {

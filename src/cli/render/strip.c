@@ -93,7 +93,7 @@ static char draw_cores(const struct cli_strip *strip, const struct bm_pool *pool
     const struct bm_survey *survey = strip->survey;
     bool has_any = false;
     bool has_all = true;
-    bool is_usable = survey->report->stated_rows != NULL;
+    bool is_usable = survey->job->stated_rows != NULL;
     for (const struct bm_core *core = &survey->cores[first]; core < &survey->cores[end]; core++) {
         int own = bm_pool_cpus_on(survey, pool, core);
         has_any |= own > 0;

@@ -1,4 +1,5 @@
-/* The picture: for each fold the machine as nested boxes, then a key and the findings. */
+/* The picture: for each set of alike nodes the machine as nested boxes, then a key and the
+ * findings. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,12 +106,12 @@ static struct tenants find_tenants(const struct bm_survey *survey, int cpu)
 {
     struct tenants tenants = {.pool = -1};
     struct bm_list list = bm_list_start(tenants.ranks, sizeof tenants.ranks);
-    const struct bm_finding *overlap = &survey->report->findings.of[BM_FINDING_OVERLAP];
+    const struct bm_finding *overlap = &survey->job->findings.of[BM_FINDING_OVERLAP];
     for (int local = 0; local < survey->rank_count; local++) {
         const struct bm_pool *pool = bm_survey_pool(survey, local);
         if (!bm_pool_has(survey, pool, cpu) || (pool->is_unbound && survey->cpus[cpu].pool_count))
             continue;
-        enum cli_mark mark = cli_rank_mark(survey->report, survey->ranks[local]);
+        enum cli_mark mark = cli_rank_mark(survey->job, survey->ranks[local]);
         tenants.mark = mark > tenants.mark ? mark : tenants.mark;
         if (tenants.pool < 0)
             tenants.pool = survey->pool_of[local];
@@ -179,7 +180,7 @@ static void put_core(struct canvas *canvas, const struct bm_survey *survey,
         struct cli_box slice = body;
         slice.y += body.height * first / core->cpu_count;
         slice.height = body.y + body.height * end / core->cpu_count - slice.y;
-        put_slice(canvas, &slice, &tenants, cpus[first].is_usable || survey->report->stated_rows);
+        put_slice(canvas, &slice, &tenants, cpus[first].is_usable || survey->job->stated_rows);
         mark = tenants.mark > mark ? tenants.mark : mark;
     }
     if (mark != CLI_MARK_NONE)
@@ -190,7 +191,7 @@ static void put_core(struct canvas *canvas, const struct bm_survey *survey,
 
 /* ---- Devices, frames and nodes ---- */
 
-static bool has_device(const struct bm_report_rank *uses, int device)
+static bool has_device(const struct bm_rank_uses *uses, int device)
 {
     for (int i = 0; i < uses->gpu_count; i++)
         if (uses->gpus[i].device == device)
@@ -202,7 +203,7 @@ static bool has_device(const struct bm_report_rank *uses, int device)
 static void put_device(FILE *out, const struct bm_survey *survey, const struct cli_box *box)
 {
     const struct bm_device *device = &bm_machine_devices(survey->machine)[box->index];
-    const struct bm_finding *far = &survey->report->findings.of[BM_FINDING_FAR_GPU];
+    const struct bm_finding *far = &survey->job->findings.of[BM_FINDING_FAR_GPU];
     char ranks[12];
     struct bm_list list = bm_list_start(ranks, sizeof ranks);
     int users = 0;
@@ -253,10 +254,10 @@ static void put_frame(FILE *out, const struct cli_box *box)
     put_text(out, box->x + 8, box->y + 15, 11, is_cache ? GREY : INK, is_cache ? "" : BOLD, title);
 }
 
-static bindmap_status_t measure_node(const struct bm_survey *survey, const struct bm_fold *fold,
+static bindmap_status_t measure_node(const struct bm_survey *survey, const struct bm_alike *alike,
                                      void *context)
 {
-    (void) fold;
+    (void) alike;
     struct canvas *canvas = context;
     struct cli_boxes boxes;
     bindmap_status_t status = cli_boxes_make(survey, MOST_WIDTH, &boxes);
@@ -268,7 +269,7 @@ static bindmap_status_t measure_node(const struct bm_survey *survey, const struc
     return BINDMAP_OK;
 }
 
-static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm_fold *fold,
+static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm_alike *alike,
                                  void *context)
 {
     struct canvas *canvas = context;
@@ -281,7 +282,7 @@ static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm
     if (survey->machine->model[0])
         cli_append(&machine, "; %s", survey->machine->model);
     canvas->y += 10;
-    put_paragraph(canvas, 0, 14, INK, BOLD, cli_fold_phrase(survey->report, fold).text);
+    put_paragraph(canvas, 0, 14, INK, BOLD, cli_alike_phrase(survey->job, alike).text);
     put_paragraph(canvas, 0, 12, GREY, "", machine.text);
     fprintf(canvas->out, "<g transform=\"translate(0 %d)\">\n", canvas->y + 6);
     for (const struct cli_box *box = boxes.list + 1; box < boxes.list + boxes.count; box++)
@@ -329,7 +330,7 @@ static void put_key(struct canvas *canvas, const struct bm_findings *findings)
 static void put_findings(struct canvas *canvas, const struct bm_report *report)
 {
     for (int id = 0; id < BM_FINDING_IDS; id++) {
-        const struct bm_finding *finding = bm_finding(&report->findings, id);
+        const struct bm_finding *finding = bm_finding(&report->placement.findings, id);
         if (!finding)
             continue;
         const char *colour = mark_colours[finding->is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING];
@@ -350,7 +351,7 @@ static void put_findings(struct canvas *canvas, const struct bm_report *report)
 
 static bindmap_status_t put_page(struct canvas *canvas, const struct bm_report *report, bool all)
 {
-    const struct bm_findings *findings = &report->findings;
+    const struct bm_findings *findings = &report->placement.findings;
     enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
     put_paragraph(canvas, 0, 18, INK, BOLD, cli_job_phrase(report).text);
     put_paragraph(canvas, 0, 13, mark_colours[findings->error_count ? CLI_MARK_ERROR : mark], BOLD,

@@ -1,4 +1,4 @@
-/* The table of show and plan: a block for each fold, with a line for each rank of its first node.
+/* The table of show and plan: a block for each alike, with a line for each rank of its first node.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -45,12 +45,12 @@ struct table {
 /* Where the rank spans, list what it reaches; '+' stands for CPUs that have no such object. */
 static void level_cell(const struct bm_survey *survey, int local, bindmap_level_t level, char *cell)
 {
-    int index = bm_report_row(survey->report, survey->ranks[local])->index[level];
+    int index = bm_placement_row(survey->job, survey->ranks[local])->index[level];
     if (index >= 0) {
         snprintf(cell, CELL_SIZE, "%d", index);
         return;
     }
-    if (index == BINDMAP_ABSENT || survey->report->stated_rows) {
+    if (index == BINDMAP_ABSENT || survey->job->stated_rows) {
         snprintf(cell, CELL_SIZE, "%s", index == BINDMAP_ABSENT ? "-" : "spans");
         return;
     }
@@ -71,7 +71,7 @@ static void level_cell(const struct bm_survey *survey, int local, bindmap_level_
 
 static void kind_cell(const struct bm_survey *survey, int local, char *cell)
 {
-    int kind = bm_map_row(survey->report->map, survey->ranks[local])->kind;
+    int kind = bm_map_row(survey->job->map, survey->ranks[local])->kind;
     if (survey->machine->kind_count < 2)
         cell[0] = '\0';
     else if (kind == BINDMAP_SPANS)
@@ -83,7 +83,7 @@ static void kind_cell(const struct bm_survey *survey, int local, char *cell)
 }
 
 /* GPUs go by their position on the node, since their numbers can differ from rank to rank. */
-static void gpu_cell(const struct bm_report_rank *uses, char *cell)
+static void gpu_cell(const struct bm_rank_uses *uses, char *cell)
 {
     uint64_t set[BM_MAX_DEVICES / 64] = {0};
     for (int i = 0; i < uses->gpu_count; i++)
@@ -93,7 +93,7 @@ static void gpu_cell(const struct bm_report_rank *uses, char *cell)
 
 static void fill_cells(struct table *table, const struct bm_survey *survey, int local)
 {
-    const struct bm_report_rank *uses = bm_survey_uses(survey, local);
+    const struct bm_rank_uses *uses = bm_survey_uses(survey, local);
     memset(table->cell, 0, sizeof table->cell);
     bm_list_mask(table->cpus, BM_LIST_SIZE, bm_survey_pool(survey, local)->mask,
                  survey->machine->mask_words);
@@ -210,7 +210,7 @@ static void print_rank(struct table *table, const struct cli_strip *strip, int l
     print_strip(out, text, survey->pool_of[local]);
     for (const char *at = text; *at; at++)
         seen[(int) *at] = true;
-    enum cli_mark mark = cli_rank_mark(survey->report, survey->ranks[local]);
+    enum cli_mark mark = cli_rank_mark(survey->job, survey->ranks[local]);
     seen['!'] |= mark != CLI_MARK_NONE;
     if (mark != CLI_MARK_NONE)
         fprintf(out, " %s!%s", cli_mark_style(out, mark), cli_style(out, CLI_RESET));
@@ -252,12 +252,12 @@ static void print_gpus(FILE *out, const bindmap_machine_t *machine)
     fputc('\n', out);
 }
 
-static bindmap_status_t print_node(const struct bm_survey *survey, const struct bm_fold *fold,
+static bindmap_status_t print_node(const struct bm_survey *survey, const struct bm_alike *alike,
                                    void *context)
 {
     struct table *table = context;
     FILE *out = table->out;
-    struct cli_phrase name = cli_fold_phrase(survey->report, fold);
+    struct cli_phrase name = cli_alike_phrase(survey->job, alike);
     struct cli_phrase machine = cli_machine_phrase(survey);
     bool is_long = strlen(name.text) + strlen(": ") + strlen(machine.text) > LINE_WIDTH;
     fputs(cli_style(out, CLI_BOLD), out);
@@ -280,7 +280,8 @@ bindmap_status_t cli_print_table(FILE *out, const struct bm_report *report, bool
     struct table table = {.out = out, .cpus = malloc(BM_LIST_SIZE)};
     if (!table.cpus)
         return bm_fail_memory();
-    bool is_folded = !all && report->fold_count < bindmap_node_count(report->map);
+    bool is_folded =
+        !all && report->placement.alike_count < bindmap_node_count(report->placement.map);
     fprintf(out, "%s%s\n\n", cli_job_phrase(report).text,
             is_folded ? "; one node stands for those alike (--all lists each)" : "");
     bindmap_status_t status = cli_visit_nodes(report, all, print_node, &table);

@@ -26,25 +26,25 @@ static void append_count(struct cli_phrase *phrase, int count, const char *noun)
 struct cli_phrase cli_job_phrase(const struct bm_report *report)
 {
     struct cli_phrase phrase = {""};
-    int ranks = bindmap_size(report->map);
-    int nodes = bindmap_node_count(report->map);
+    int ranks = bindmap_size(report->placement.map);
+    int nodes = bindmap_node_count(report->placement.map);
     cli_append(&phrase, "%s%d rank%s on %d node%s%s", report->is_plan ? "Plan for " : "", ranks,
                bm_plural(ranks), nodes, bm_plural(nodes), report->is_pretend ? " (pretend)" : "");
     return phrase;
 }
 
-struct cli_phrase cli_fold_phrase(const struct bm_report *report, const struct bm_fold *fold)
+struct cli_phrase cli_alike_phrase(const struct bm_placement *job, const struct bm_alike *alike)
 {
     struct cli_phrase phrase = {""};
-    int others = fold->node_count - 1;
-    cli_append(&phrase, "%s", bindmap_node_name(report->map, fold->nodes[0]));
+    int others = alike->node_count - 1;
+    cli_append(&phrase, "%s", bindmap_node_name(job->map, alike->nodes[0]));
     if (others == 0)
         return phrase;
     cli_append(&phrase, " and %d alike node%s (%s", others, bm_plural(others),
-               bindmap_node_name(report->map, fold->nodes[1]));
+               bindmap_node_name(job->map, alike->nodes[1]));
     if (others > 1)
         cli_append(&phrase, "%s%s", others > 2 ? " ... " : ", ",
-                   bindmap_node_name(report->map, fold->nodes[others]));
+                   bindmap_node_name(job->map, alike->nodes[others]));
     cli_append(&phrase, ")");
     return phrase;
 }
@@ -52,7 +52,7 @@ struct cli_phrase cli_fold_phrase(const struct bm_report *report, const struct b
 struct cli_phrase cli_machine_phrase(const struct bm_survey *survey)
 {
     const bindmap_machine_t *machine = survey->machine;
-    if (survey->report->stated_rows)
+    if (survey->job->stated_rows)
         return (struct cli_phrase){"The report does not describe this machine"};
 
     struct cli_phrase phrase = {""};
@@ -81,7 +81,8 @@ struct cli_phrase cli_blame_phrase(const struct bm_report *report, const struct 
     else
         cli_append(&phrase, "rank%s %s", bm_plural(finding->rank_count), list);
     cli_append(&phrase, " on %s",
-               bindmap_node_name(report->map, bindmap_node(report->map, finding->ranks[0])));
+               bindmap_node_name(report->placement.map,
+                                 bindmap_node(report->placement.map, finding->ranks[0])));
     if (finding->node_count > 1)
         cli_append(&phrase, " and %d other node%s", finding->node_count - 1,
                    bm_plural(finding->node_count - 1));
@@ -114,12 +115,12 @@ struct cli_phrase cli_verdict_phrase(const struct bm_findings *findings)
     return phrase;
 }
 
-enum cli_mark cli_rank_mark(const struct bm_report *report, int rank)
+enum cli_mark cli_rank_mark(const struct bm_placement *job, int rank)
 {
     enum cli_mark mark = CLI_MARK_NONE;
     for (int id = 0; id < BM_FINDING_IDS && mark != CLI_MARK_ERROR; id++)
-        if (id != BM_FINDING_IDLE_CORES && bm_finding_has_rank(&report->findings.of[id], rank))
-            mark = report->findings.of[id].is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING;
+        if (id != BM_FINDING_IDLE_CORES && bm_finding_has_rank(&job->findings.of[id], rank))
+            mark = job->findings.of[id].is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING;
     return mark;
 }
 
@@ -127,13 +128,13 @@ bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_v
                                  void *context)
 {
     bindmap_status_t status = BINDMAP_OK;
-    int count = all ? bindmap_node_count(report->map) : report->fold_count;
+    int count = all ? bindmap_node_count(report->placement.map) : report->placement.alike_count;
     for (int i = 0; i < count && status == BINDMAP_OK; i++) {
-        struct bm_fold fold = all ? (struct bm_fold){1, &i} : report->folds[i];
+        struct bm_alike alike = all ? (struct bm_alike){1, &i} : report->placement.alike[i];
         struct bm_survey survey;
-        status = bm_survey_make(report, fold.nodes[0], &survey);
+        status = bm_survey_make(&report->placement, alike.nodes[0], &survey);
         if (status == BINDMAP_OK)
-            status = visit(&survey, &fold, context);
+            status = visit(&survey, &alike, context);
         bm_survey_free(&survey);
     }
     return status;
@@ -165,9 +166,7 @@ const char *cli_style(FILE *out, const char *sequence)
     static int wants_colour = -1;
     if (wants_colour < 0) {
         const char *terminal = bm_setting("TERM");
-        /* Open MPI gives rank 0 a terminal of its own, also when the job's output goes to a file.
-         */
-        wants_colour = isatty(STDOUT_FILENO) && bm_launcher_detect().kind != BM_LAUNCHER_OPENMPI &&
+        wants_colour = isatty(STDOUT_FILENO) && !bm_launcher_detect().type->makes_terminal &&
                        !bm_setting("NO_COLOR") && !(terminal && !strcmp(terminal, "dumb"));
     }
     return wants_colour && out == stdout ? sequence : "";

@@ -3,6 +3,7 @@
 #define BM_CLI_RENDER_WORDS_H
 
 #include "audit/survey.h"
+#include "report/report.h"
 
 /* It can hold text from outside, so it goes out through cli_print_text or the picture's escapes. */
 struct cli_phrase {
@@ -16,7 +17,7 @@ void cli_append(struct cli_phrase *phrase, const char *format, ...)
 struct cli_phrase cli_job_phrase(const struct bm_report *report);
 
 /* "node0", or "node0 and 999 alike nodes (node1 ... node999)" */
-struct cli_phrase cli_fold_phrase(const struct bm_report *report, const struct bm_fold *fold);
+struct cli_phrase cli_alike_phrase(const struct bm_placement *job, const struct bm_alike *alike);
 
 /* "2 packages, 8 NUMA nodes, 128 cores, 256 CPUs" */
 struct cli_phrase cli_machine_phrase(const struct bm_survey *survey);
@@ -41,10 +42,11 @@ enum cli_mark {
 };
 
 /* The worst finding about rank. Idle cores are no one rank's fault, and leave no mark. */
-enum cli_mark cli_rank_mark(const struct bm_report *report, int rank);
+enum cli_mark cli_rank_mark(const struct bm_placement *job, int rank);
 
-/* Call visit for each fold or, with all, for each node as a fold of one, until it fails. */
-typedef bindmap_status_t cli_visitor(const struct bm_survey *survey, const struct bm_fold *fold,
+/* Call visit for each set of alike nodes or, with all, for each node as a set of one, until it
+ * fails. */
+typedef bindmap_status_t cli_visitor(const struct bm_survey *survey, const struct bm_alike *alike,
                                      void *context);
 bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_visitor *visit,
                                  void *context);
