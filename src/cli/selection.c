@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "coll/rules.h"
-#include "comm/context.h"
+#include "coll/select/rules.h"
+#include "comm/record.h"
 #include "map/map.h"
 
 #define SEPARATORS ", "

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "cli/job.h"
-#include "coll/select.h"
+#include "coll/select/select.h"
 
 struct cli_selection {
     struct cli_source source;

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "coll/coll.h"
-#include "coll/rules.h"
-#include "comm/context.h"
+#include "coll/select/rules.h"
+#include "comm/record.h"
 #include "util/error.h"
 
 #define WORLD MPI_COMM_WORLD

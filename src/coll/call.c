@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
-#include "coll/algorithms.h"
-#include "coll/gpu.h"
-#include "coll/reduction.h"
+#include "coll/data/gpu.h"
+#include "coll/data/reduction.h"
+#include "coll/node/algorithms.h"
 
 static int run(const struct bm_call *call, enum bm_collective collective,
                enum bm_algorithm algorithm, const struct bm_task *task)

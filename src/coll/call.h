@@ -2,8 +2,8 @@
 #ifndef BM_COLL_CALL_H
 #define BM_COLL_CALL_H
 
-#include "coll/buffer.h"
-#include "coll/state.h"
+#include "coll/data/buffer.h"
+#include "coll/life.h"
 
 struct bm_call {
     enum bm_collective collective;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "coll/call.h"
-#include "coll/gpu.h"
+#include "coll/data/gpu.h"
 
 /* The helpers that return bool say whether to go on. If not, they have set the call's code. */
 

@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include "coll/select.h"
+#include "coll/select/select.h"
 
 /* ---- Calls. Each gives an MPI error code, having called the error handler if need be, or
  * BM_COLL_PASS: the caller must then make the same call to the host MPI. ---- */

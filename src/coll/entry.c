@@ -2,8 +2,8 @@
  * to its algorithm: one node, one predefined type without gaps, and the CPU's memory. The rest take
  * the checked path, which does the same in such a case, so ranks need not agree on which they take.
  */
-#include "coll/algorithms.h"
 #include "coll/call.h"
+#include "coll/node/algorithms.h"
 
 #define INLINE static inline __attribute__((always_inline))
 

@@ -1,6 +1,6 @@
 /* The public collectives on a map. */
-#include "coll/state.h"
-#include "comm/context.h"
+#include "coll/life.h"
+#include "comm/record.h"
 
 /* The body of each: ours, or else the host's with the same arguments. The last of them is comm. */
 #define CALL(ours, host, ...)                                                                      \

@@ -1,310 +1,287 @@
+/* Set-up. Every rank makes the same collective calls whatever fails on it, and no step relies on an
+ * earlier one until all have agreed that it worked. */
 #include "coll/state.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-#include "coll/buffer.h"
+#include "coll/budget.h"
+#include "coll/data/gpu.h"
+#include "coll/select/rules.h"
+#include "comm/exchange.h"
+#include "comm/record.h"
 #include "util/error.h"
+#include "util/settings.h"
 
-/* Set-up costs as much as hundreds of small calls save, and many communicators are short-lived. */
-#define YOUNG_CALLS 16
-#define BYTES_A_CALL ((size_t) 64 << 10)
+/* Below these, an awkward buffer is copied; from these, the host does better with it. */
+#define VOTE_FROM ((size_t) 4 << 20)
+#define VOTE_FROM_WITH_GPU ((size_t) 16 << 10)
 
-struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS];
-
-/* The lock guards these and the chains. No MPI is called under it. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_state *spare_states;
-static atomic_int starts; /* of MPI and its sessions; also read without the lock */
-static char first_error[BM_ERROR_SIZE];
-
-static pthread_once_t types_once = PTHREAD_ONCE_INIT;
-static bm_coll_trust_fn *trusts;
-static const struct bm_engine *_Atomic world_engine;
-
-/* The communicators that this thread is in the middle of freeing. */
-struct dying {
-    MPI_Comm comm;
-    const struct dying *outer;
+/* What each rank offers; the least of each holds for all. */
+struct terms {
+    int enabled, derived, no_gpu, has_context, box_size;
 };
-static _Thread_local const struct dying *dying;
 
-/* A rank that had no state would lose count of the calls, so the first ones need no allocation. */
-static struct bm_state *take_state(void)
+/* What a node's leader tells its ranks. */
+struct notice {
+    struct bm_id name;
+    uint64_t box_size;
+};
+
+/* The writer of the flag that we wait for may be waiting for a message, a non-blocking collective
+ * or a window of ours. A probe that finds nothing advances them all. It takes nothing away, so the
+ * program's own communicator will do, and costs no context. */
+static void drive_host(void *context)
 {
-    static struct bm_state reserve[4096];
-    static size_t used;
-    pthread_mutex_lock(&lock);
-    struct bm_state *state = spare_states;
-    if (state)
-        spare_states = state->next;
-    else if (used < sizeof reserve / sizeof *reserve)
-        state = &reserve[used++];
-    else
-        state = calloc(1, sizeof *state);
-    pthread_mutex_unlock(&lock);
-    return state;
+    const struct bm_engine *engine = context;
+    int found = 1;
+    for (int tag = 32767; found && tag >= 0; tag--)
+        if (PMPI_Iprobe(engine->map->rank, tag, engine->comm, &found, MPI_STATUS_IGNORE))
+            break;
 }
 
-/* Under the lock: take comm's state, if it has one, out of its chain. */
-static struct bm_state *unlink_state(MPI_Comm comm)
+static bindmap_status_t fill_plan(struct bm_span *plan, const struct bm_rules *rules,
+                                  enum bm_collective collective,
+                                  const struct bm_comm_traits *traits)
 {
-    struct bm_state *_Atomic *chain = &bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)];
-    struct bm_state *state = *chain, *before = NULL;
-    for (; state && state->comm != comm; state = state->next)
-        before = state;
-    if (state && before)
-        before->next = state->next;
-    else if (state)
-        *chain = state->next;
-    return state;
-}
-
-/* Under the lock. */
-static void link_state(struct bm_state *state)
-{
-    MPI_Comm comm = state->comm;
-    struct bm_state *_Atomic *chain = &bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)];
-    state->next = *chain;
-    *chain = state;
-}
-
-static struct bm_state *find_state(MPI_Comm comm)
-{
-    pthread_mutex_lock(&lock);
-    struct bm_state *state = unlink_state(comm);
-    if (state)
-        link_state(state);
-    pthread_mutex_unlock(&lock);
-    return state;
-}
-
-/* Under the lock. The state stays on its communicator, empty, until the host deletes the attribute.
- * The caller frees its engine, which can call MPI. */
-static struct bm_engine *detach_engine(struct bm_state *state)
-{
-    if (state->comm != MPI_COMM_NULL)
-        unlink_state(state->comm);
-    state->comm = MPI_COMM_NULL;
-    struct bm_engine *engine = state->engine;
-    state->engine = NULL;
-    if (engine && engine == world_engine)
-        world_engine = NULL;
-    return engine;
-}
-
-static void empty_state(struct bm_state *state)
-{
-    pthread_mutex_lock(&lock);
-    struct bm_engine *engine = detach_engine(state);
-    pthread_mutex_unlock(&lock);
-    bm_engine_free(engine);
-}
-
-static void return_state(void *value)
-{
-    struct bm_state *state = value;
-    empty_state(state);
-    pthread_mutex_lock(&lock);
-    state->next = spare_states;
-    spare_states = state;
-    pthread_mutex_unlock(&lock);
-}
-
-static int on_delete(MPI_Comm comm, int key, void *value, void *extra)
-{
-    (void) comm, (void) key, (void) extra;
-    return_state(value);
-    return MPI_SUCCESS;
-}
-
-static bool is_dying(MPI_Comm comm)
-{
-    const struct dying *entry = dying;
-    while (entry && entry->comm != comm)
-        entry = entry->outer;
-    return entry != NULL;
-}
-
-/* The state of a map's communicator ends with its context. An attribute of its own could go before
- * one whose callback still uses the map, and the host would lose a new one that is set there. */
-static struct bm_state *attach_state(MPI_Comm comm, bm_coll_trust_fn *trust,
-                                     struct bm_context *context)
-{
-    int is_inter;
-    if (is_dying(comm) || PMPI_Comm_test_inter(comm, &is_inter))
-        return NULL;
-    struct bm_state *state = take_state();
-    if (!state) {
-        bm_raise(comm, MPI_ERR_NO_MEM);
-        return NULL;
+    int count = 0;
+    uint64_t last = 0;
+    for (uint64_t bytes = 0; last < UINT64_MAX; bytes = last + 1) {
+        enum bm_algorithm algorithm = bm_select(rules, collective, bytes, traits, &last)->algorithm;
+        if (count == 0 || plan[count - 1].algorithm != algorithm)
+            count++;
+        if (count > BM_SPANS)
+            return bm_fail(BINDMAP_ERR_INPUT,
+                           "BINDMAP_RULES changes the algorithm of %s at more than %d sizes; "
+                           "merge some of its rules",
+                           bm_collective_name(collective), BM_SPANS - 1);
+        plan[count - 1] = (struct bm_span){last, algorithm};
     }
-    PMPI_Comm_rank(comm, &state->rank);
-    PMPI_Comm_size(comm, &state->size);
-    state->age = 0;
-    state->closed = is_inter                ? BM_PASSED_INTER
-                    : state->size == 1      ? BM_PASSED_ALONE
-                    : trust && !trust(comm) ? BM_PASSED_FOREIGN
-                                            : BM_SERVED;
-    state->comm = comm;
-    pthread_mutex_lock(&lock);
-    link_state(state);
-    pthread_mutex_unlock(&lock);
-    if (context) {
-        context->on_free = return_state;
-        context->value = state;
-    } else if (bm_comm_watch(comm, on_delete, state)) {
-        return_state(state);
-        return NULL;
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t make_plan(struct bm_engine *engine)
+{
+    struct bm_comm_traits traits;
+    struct bm_rules rules = {0};
+    const char *path = bm_setting("BINDMAP_RULES");
+    bindmap_status_t status = bm_comm_traits_of(engine->map, &traits);
+    if (!status && path)
+        status = bm_rules_load(path, &rules);
+    for (enum bm_collective collective = 0; !status && collective < BM_COLLECTIVES; collective++)
+        status = fill_plan(engine->plan[collective], &rules, collective, &traits);
+    free(rules.rule);
+    return status;
+}
+
+/* A result larger than this, beside the input that made it, overflows a rank's share of cache. */
+static size_t stream_threshold(const bindmap_t *map, int node)
+{
+    const bindmap_machine_t *machine = bindmap_machine(map, node);
+    size_t cache = (size_t) machine->cache_kib[BINDMAP_L3] * (size_t) machine->count[BINDMAP_L3];
+    size_t share = (cache << 10) / (size_t) bm_map_bind_map(map, node)->rank_count;
+    const size_t least = 1 << 20;
+    return share / 2 > least ? share / 2 : least;
+}
+
+static bindmap_status_t make_team(struct bm_engine *engine)
+{
+    const bindmap_t *map = engine->map;
+    struct bm_tree *tree;
+    bindmap_status_t status = bm_tree_build(map, engine->node, &tree);
+    if (status)
+        return status;
+    struct bm_waiter waiter = {(bm_map_flags(map) & BM_BIND_MAP_CROWDED) != 0, drive_host, engine};
+    if (!bm_team_init(&engine->team, tree, bindmap_local_rank(map, map->rank), waiter))
+        status = bm_fail_memory();
+    engine->team.stream_from = stream_threshold(map, engine->node);
+    free(tree);
+    return status;
+}
+
+static bindmap_status_t study_nodes(struct bm_engine *engine)
+{
+    const bindmap_t *map = engine->map;
+    engine->in_blocks = engine->is_even = true;
+    for (int node = 0; node < engine->nodes; node++) {
+        int size = bindmap_node_size(map, node);
+        engine->is_even &= size == engine->team.ring.size;
+        engine->in_blocks &=
+            bm_map_node_rank(map, node, size - 1) - bm_map_node_rank(map, node, 0) == size - 1;
     }
-    return state;
+    if (engine->team.ring.rank != 0)
+        return BINDMAP_OK;
+    /* Only the pages that calls touch cost memory. */
+    engine->relay = malloc(2 * BM_RELAY);
+    engine->counts = calloc(2 * (size_t) engine->nodes, sizeof(int));
+    return engine->relay && engine->counts ? BINDMAP_OK : bm_fail_memory();
 }
 
-struct bm_state *bm_state_fetch(MPI_Comm comm)
+static bindmap_status_t prepare_locally(struct bm_engine *engine, struct notice *notices)
 {
-    static struct bm_state invalid = {.closed = BM_PASSED_ARGUMENT},
-                           off = {.closed = BM_PASSED_OFF};
-    /* Zero is no handle in either MPI, and Open MPI would follow it. */
-    if (comm == MPI_COMM_NULL || !comm)
-        return &invalid;
-    struct bm_state *state = find_state(comm);
-    if (!state && starts > 0)
-        state = attach_state(comm, trusts, NULL);
-    return state ? state : &off;
+    const char *unshared = bindmap_segment_error(engine->map);
+    if (unshared)
+        return bm_fail(BINDMAP_ERR_SYSTEM, "%s", unshared);
+    bindmap_status_t status = make_team(engine);
+    if (!status && engine->nodes > 1)
+        status = study_nodes(engine);
+    if (!status && engine->map->rank == 0)
+        status = make_plan(engine);
+    const struct bm_ring *ring = &engine->team.ring;
+    if (status || ring->rank != 0 || ring->size == 1)
+        return status;
+    size_t box_size = engine->charge;
+    status = bm_budget_create_segment(ring->size, &box_size, &engine->segment);
+    notices[engine->node] = (struct notice){engine->segment.name, box_size};
+    return status;
 }
 
-static void set_up(struct bm_state *state)
+/* Each rank reserves its own box, so that the pages are near their writer. */
+static bindmap_status_t join_segment(struct bm_engine *engine, const struct notice *notice)
 {
-    const struct bm_engine *world = world_engine;
-    state->closed = bm_engine_create(state->comm, world ? world->map : NULL, &state->engine);
-    if (state->comm == MPI_COMM_WORLD)
-        world_engine = state->engine;
-    if (state->closed != BM_PASSED_SETUP)
-        return;
-    pthread_mutex_lock(&lock);
-    if (!first_error[0])
-        strncpy(first_error, bindmap_last_error(), sizeof first_error - 1);
-    pthread_mutex_unlock(&lock);
+    struct bm_ring *ring = &engine->team.ring;
+    size_t box_size = notice->box_size;
+    bm_budget_return_bytes(engine->charge - box_size);
+    engine->charge = box_size;
+    if (ring->size == 1)
+        return BINDMAP_OK;
+    bindmap_status_t status = BINDMAP_OK;
+    if (ring->rank != 0)
+        status = bm_segment_attach(notice->name, box_size * (size_t) ring->size, &engine->segment);
+    if (!status)
+        status = bm_segment_reserve(&engine->segment, box_size * (size_t) ring->rank, box_size);
+    if (!status)
+        bm_ring_attach(ring, engine->segment.base, box_size);
+    return status;
 }
 
-enum bm_outcome bm_state_age(struct bm_state *state, size_t bytes, bool is_urgent)
+static bindmap_status_t join_leaders(struct bm_engine *engine)
 {
-    state->age += 1 + bytes / BYTES_A_CALL;
-    if (state->age < YOUNG_CALLS && !is_urgent && state->comm != MPI_COMM_WORLD)
-        return BM_PASSED_YOUNG;
-    set_up(state);
-    return state->closed;
+    int colour = engine->team.ring.rank == 0 ? 0 : BM_NO_COLOUR;
+    bindmap_status_t status = bm_comm_split(engine->comm, colour, &engine->leaders);
+    if (engine->leaders != MPI_COMM_NULL)
+        PMPI_Comm_set_errhandler(engine->leaders, MPI_ERRORS_RETURN);
+    return status;
 }
 
-static struct bm_state *find_or_attach(MPI_Comm comm, struct bm_context *context)
+static bindmap_status_t connect_ranks(struct bm_engine *engine, struct notice *notices)
 {
-    pthread_once(&types_once, bm_types_init);
-    struct bm_state *state = find_state(comm);
-    return state ? state : attach_state(comm, NULL, context);
+    int words = engine->nodes * (int) (sizeof(struct notice) / sizeof(uint64_t));
+    int planned = PMPI_Bcast(engine->plan, sizeof engine->plan, MPI_BYTE, 0, engine->comm);
+    int noticed = PMPI_Allreduce(MPI_IN_PLACE, notices, words, MPI_UINT64_T, MPI_BOR, engine->comm);
+    bindmap_status_t status = engine->nodes > 1 ? join_leaders(engine) : BINDMAP_OK;
+    if (!status)
+        status = bm_mpi_status(planned, "MPI_Bcast");
+    if (!status)
+        status = bm_mpi_status(noticed, "MPI_Allreduce");
+    if (!status)
+        status = join_segment(engine, &notices[engine->node]);
+    for (int collective = 0; collective < BM_COLLECTIVES; collective++)
+        engine->unforced[collective] = engine->plan[collective][0];
+    return status;
 }
 
-void bm_state_open(struct bm_context *context)
+static bindmap_status_t build(struct bm_engine *engine, bool is_allocated)
 {
-    MPI_Comm comm = context->comm;
-    struct bm_state *state = bm_state_cached(comm);
-    if (!state)
-        state = find_or_attach(comm, context);
-    if (state && !state->closed && !state->engine)
-        set_up(state);
+    struct notice *notices = is_allocated ? calloc((size_t) engine->nodes, sizeof *notices) : NULL;
+    bindmap_status_t status = notices ? prepare_locally(engine, notices) : bm_fail_memory();
+    status = bm_comm_agree(engine->comm, status);
+    if (!status && notices)
+        status = bm_comm_agree(engine->comm, connect_ranks(engine, notices));
+    bm_segment_close(&engine->segment);
+    free(notices);
+    return status;
 }
 
-bindmap_status_t bm_coll_prepare(MPI_Comm comm)
+static enum bm_outcome decline(enum bm_outcome outcome, const char *why)
 {
-    struct bm_state *state = find_or_attach(comm, NULL);
-    if (!state)
-        return bm_fail(BINDMAP_ERR_MPI, "cannot keep state on this communicator");
-    if (state->closed)
-        return bm_fail(BINDMAP_ERR_NO_FIT, "every collective goes to the host MPI: %s",
-                       bm_outcome_name(state->closed));
-    if (!state->engine)
-        set_up(state);
-    return state->engine                      ? BINDMAP_OK
-           : state->closed == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM
-                                              : BINDMAP_ERR_NO_FIT;
+    bm_error_set("%s", why);
+    return outcome;
 }
 
-bool bm_coll_force(MPI_Comm comm, enum bm_collective collective, enum bm_algorithm algorithm)
+static enum bm_outcome agree_on_terms(struct bm_engine *engine, const bindmap_t *parent,
+                                      struct terms *terms)
 {
-    struct bm_engine *engine = bm_state_of(comm)->engine;
-    if (!engine ||
-        (algorithm != BM_ALGORITHMS && !bm_algorithm_fits(collective, algorithm, engine->nodes)))
-        return false;
-    engine->plan[collective][0] = algorithm == BM_ALGORITHMS
-                                      ? engine->unforced[collective]
-                                      : (struct bm_span){UINT64_MAX, algorithm};
-    return true;
+    engine->charge = bm_budget_take_box();
+    engine->holds_context = bm_budget_take_context();
+    *terms =
+        (struct terms){bm_setting_bool("BINDMAP_COLLECTIVES", true),
+                       parent && !bindmap_derive(parent, engine->comm, &engine->map),
+                       !bm_gpu_driver_is_loaded(), engine->holds_context, (int) engine->charge};
+    int code = PMPI_Allreduce(MPI_IN_PLACE, terms, sizeof *terms / sizeof(int), MPI_INT, MPI_MIN,
+                              engine->comm);
+    if (bm_mpi_status(code, "MPI_Allreduce"))
+        return BM_PASSED_SETUP;
+    if (!terms->enabled)
+        return decline(BM_PASSED_OFF, "BINDMAP_COLLECTIVES turns the collectives off");
+    if (terms->box_size == 0)
+        return decline(BM_PASSED_BUDGET, "a rank has used up its shared memory; free some "
+                                         "communicators or raise BINDMAP_SHM_BUDGET");
+    bm_budget_return_bytes(engine->charge - (size_t) terms->box_size);
+    engine->charge = (size_t) terms->box_size;
+    engine->vote_from = terms->no_gpu ? VOTE_FROM : VOTE_FROM_WITH_GPU;
+    return BM_SERVED;
 }
 
-int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
+static enum bm_outcome find_nodes(struct bm_engine *engine, const struct terms *terms)
 {
-    if (!comm || !*comm || *comm == MPI_COMM_NULL || *comm == MPI_COMM_WORLD)
-        return release(comm);
-    /* Ranks can have their attributes in different orders, so ours goes first on all. */
-    struct bm_state *state = find_state(*comm);
-    if (state)
-        empty_state(state);
-    struct dying entry = {*comm, dying};
-    dying = &entry;
-    int code = release(comm);
-    dying = entry.outer;
-    return code;
-}
-
-void bm_coll_start_session(bm_coll_trust_fn *trust)
-{
-    pthread_once(&types_once, bm_types_init);
-    pthread_mutex_lock(&lock);
-    if (starts == 0)
-        trusts = trust;
-    starts++;
-    pthread_mutex_unlock(&lock);
-}
-
-/* Another thread can be starting a session, so nothing of the last one is left after the lock. */
-void bm_coll_stop_session(void)
-{
-    struct bm_engine *engines = NULL;
-    pthread_mutex_lock(&lock);
-    bool is_last = --starts == 0;
-    for (size_t i = 0; is_last && i < sizeof bm_states / sizeof *bm_states; i++) {
-        while (bm_states[i]) {
-            struct bm_engine *engine = detach_engine(bm_states[i]);
-            if (engine) {
-                engine->next = engines;
-                engines = engine;
-            }
-        }
+    if (!terms->derived)
+        bindmap_free(&engine->map);
+    if (!engine->map && bindmap_create(engine->comm, 0, &engine->map))
+        return BM_PASSED_SETUP;
+    engine->nodes = bindmap_node_count(engine->map);
+    engine->node = bindmap_node(engine->map, engine->map->rank);
+    if (engine->nodes == bm_map_size(engine->map))
+        return decline(BM_PASSED_RULE, "no two ranks share a node");
+    if (engine->nodes > 1 && !terms->has_context)
+        return decline(BM_PASSED_BUDGET, "too many communicators span nodes; free some");
+    if (engine->holds_context &&
+        (engine->nodes == 1 || bindmap_local_rank(engine->map, engine->map->rank) != 0)) {
+        bm_budget_return_context();
+        engine->holds_context = false;
     }
-    pthread_mutex_unlock(&lock);
-    for (struct bm_engine *next; engines; engines = next) {
-        next = engines->next;
-        bm_engine_free(engines);
+    return BM_SERVED;
+}
+
+static void release(struct bm_engine *engine)
+{
+    /* Attributes of MPI_COMM_WORLD can be deleted when MPI is no longer there to call. */
+    int finalized = 0;
+    if (engine->leaders != MPI_COMM_NULL && !PMPI_Finalized(&finalized) && !finalized)
+        PMPI_Comm_free(&engine->leaders);
+    if (engine->holds_context)
+        bm_budget_return_context();
+    bm_budget_return_bytes(engine->charge);
+    free(engine->counts);
+    free(engine->relay);
+    bm_segment_free(&engine->segment);
+    bm_team_free(&engine->team);
+    bindmap_free(&engine->map);
+}
+
+enum bm_outcome bm_engine_create(MPI_Comm comm, const bindmap_t *parent, struct bm_engine **result)
+{
+    /* A rank that cannot allocate an engine still takes part until all know. */
+    struct bm_engine stand_in, *made = malloc(sizeof *made), *engine = made ? made : &stand_in;
+    *engine =
+        (struct bm_engine){.comm = comm, .segment = BM_SEGMENT_NONE, .leaders = MPI_COMM_NULL};
+    struct terms terms;
+    enum bm_outcome outcome = agree_on_terms(engine, parent, &terms);
+    if (!outcome)
+        outcome = find_nodes(engine, &terms);
+    if (!outcome && build(engine, made != NULL))
+        outcome = BM_PASSED_SETUP;
+    if (outcome) {
+        release(engine);
+        free(made);
+    } else {
+        *result = made;
     }
+    return outcome;
 }
 
-static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
+void bm_engine_free(struct bm_engine *engine)
 {
-    (void) comm, (void) key, (void) value, (void) extra;
-    bm_coll_stop_session();
-    return MPI_SUCCESS;
-}
-
-/* MPI_Finalize deletes the attributes of MPI_COMM_SELF in reverse order, so this one goes last. */
-void bm_coll_start(bm_coll_trust_fn *trust)
-{
-    bm_coll_start_session(trust);
-    bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
-}
-
-const char *bm_coll_setup_error(void)
-{
-    pthread_mutex_lock(&lock);
-    bool has_failed = first_error[0] != '\0';
-    pthread_mutex_unlock(&lock);
-    return has_failed ? first_error : NULL;
+    if (engine)
+        release(engine);
+    free(engine);
 }

@@ -1,60 +1,67 @@
-/* What hangs on each communicator that has seen a collective. */
-#ifndef BM_COLL_STATE_H
-#define BM_COLL_STATE_H
+/* What serves the collectives of one communicator once it has been set up. */
+#ifndef BM_COLL_ENGINE_H
+#define BM_COLL_ENGINE_H
 
-#include "coll/engine.h"
-#include "coll/types.h"
-#include "comm/context.h"
+#include "bindmap_mpi.h"
+#include "coll/coll.h"
+#include "coll/data/gpu.h"
+#include "coll/node/node.h"
+#include "shm/segment.h"
 
-struct bm_state {
-    _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
-    enum bm_outcome closed; /* why every call is passed, or BM_SERVED */
-    int rank, size;
-    size_t age;               /* the work that was passed before set-up */
-    struct bm_engine *engine; /* NULL until then */
-    struct bm_state *next;    /* in its chain, or among the spare ones */
+#define BM_SPANS 48
+
+/* The selection table for one communicator and collective: spans of sizes, ascending. */
+struct bm_span {
+    uint64_t last;
+    enum bm_algorithm algorithm;
 };
 
-/* Chains of states by the hash of their handles, the latest used first. States are reused but never
- * freed, so a thread can look at the first without a lock, even if another is freeing it. */
-#define BM_STATE_BITS 10
-extern struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS] __attribute__((visibility("hidden")));
+/* The most that node leaders exchange in one call of the host, and each half of their relay. */
+#define BM_RELAY ((size_t) 4 << 20)
 
-struct bm_state *bm_state_fetch(MPI_Comm comm);
+struct bm_engine {
+    int nodes;
+    size_t vote_from; /* the volume from which ranks first tell each other about their buffers */
+    struct bm_host_pages host_pages;
+    struct bm_team team;
+    struct bm_span plan[BM_COLLECTIVES][BM_SPANS];
+    struct bm_span unforced[BM_COLLECTIVES]; /* the first spans */
 
-/* NULL unless it is the first of its chain. */
-static inline struct bm_state *bm_state_cached(MPI_Comm comm)
+    MPI_Comm comm;
+    bindmap_t *map;
+    struct bm_segment segment;
+    size_t charge; /* against the process's budget of shared memory */
+    bool holds_context;
+    struct bm_engine *next; /* among those about to be freed */
+
+    /* On several nodes: */
+    int node;
+    bool in_blocks;   /* each node's ranks are consecutive */
+    bool is_even;     /* all nodes have as many ranks */
+    MPI_Comm leaders; /* this and the rest on leaders only */
+    char *relay;
+    int *counts; /* two for each node */
+};
+
+/* Collective; the outcome is the same on all ranks, and comes with an error line unless it is
+ * BM_SERVED. parent, which can be NULL, is a map that may have all of comm's processes. */
+enum bm_outcome bm_engine_create(MPI_Comm comm, const bindmap_t *parent, struct bm_engine **engine);
+
+/* Does not communicate. NULL is fine. */
+void bm_engine_free(struct bm_engine *engine);
+
+static inline enum bm_algorithm bm_engine_choose(const struct bm_engine *engine,
+                                                 enum bm_collective collective, size_t bytes)
 {
-    struct bm_state *state =
-        atomic_load_explicit(&bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)], memory_order_acquire);
-    bool is_hit = state && atomic_load_explicit(&state->comm, memory_order_acquire) == comm &&
-                  comm != MPI_COMM_NULL;
-    return is_hit ? state : NULL;
+    const struct bm_span *span = engine->plan[collective];
+    while (bytes > span->last)
+        span++;
+    return span->algorithm;
 }
 
-/* Never NULL. A state that is closed may be shared, and has no rank or size. */
-static inline struct bm_state *bm_state_of(MPI_Comm comm)
-{
-    struct bm_state *state = bm_state_cached(comm);
-    return state ? state : bm_state_fetch(comm);
-}
-
-/* Count a valid call of bytes on a state with no engine, and set it up if that is due, which is
- * collective. BM_SERVED if it now has one; else the reason to pass the call. */
-enum bm_outcome bm_state_age(struct bm_state *state, size_t bytes, bool is_urgent);
-
-/* For a call that all ranks are known to make: set a live communicator up, unless that has been
- * tried. */
-void bm_state_open(struct bm_context *context);
-
-extern atomic_bool bm_counting __attribute__((visibility("hidden")));
-extern _Atomic uint64_t bm_counts[BM_COLLECTIVES][BM_OUTCOMES]
-    __attribute__((visibility("hidden")));
-
-static inline void bm_count(enum bm_collective collective, enum bm_outcome outcome)
-{
-    if (atomic_load_explicit(&bm_counting, memory_order_relaxed))
-        atomic_fetch_add_explicit(&bm_counts[collective][outcome], 1, memory_order_relaxed);
-}
+/* Run a task on several nodes; its root is a rank of the communicator, and its reducer is part of a
+ * struct bm_reduction. Returns an error of the host, for which no handler has been called. */
+int bm_across(struct bm_engine *engine, enum bm_collective collective, enum bm_algorithm algorithm,
+              const struct bm_task *task);
 
 #endif

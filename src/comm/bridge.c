@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "comm/context.h"
 #include "comm/exchange.h"
+#include "comm/record.h"
 #include "map/wire.h"
 #include "util/error.h"
 

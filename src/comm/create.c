@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "create/create.h"
-#include "comm/context.h"
 #include "comm/exchange.h"
+#include "comm/record.h"
+#include "create/create.h"
 #include "launch/identity.h"
 #include "launch/launcher.h"
 #include "util/error.h"

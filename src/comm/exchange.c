@@ -1,6 +1,6 @@
 #include "comm/exchange.h"
 
-#include "comm/context.h"
+#include "comm/record.h"
 
 static struct bm_mpi_exchange *cast(struct bm_exchange *x)
 {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "comm/bridge.h"
-#include "comm/context.h"
 #include "comm/create.h"
+#include "comm/record.h"
 #include "util/error.h"
 
 struct bindmap_inter {

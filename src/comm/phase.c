@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "comm/context.h"
+#include "comm/record.h"
 #include "place/devices.h"
 #include "util/error.h"
 

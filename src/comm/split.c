@@ -1,9 +1,9 @@
 /* Communicators for the groups of the bind map, and the broadcast within nodes. */
 #include <limits.h>
 
-#include "create/groups.h"
-#include "comm/context.h"
 #include "comm/exchange.h"
+#include "comm/record.h"
+#include "create/groups.h"
 #include "util/error.h"
 
 /* Split by colour, -1 for none, if all ranks have a place for the result and asked for the same

@@ -1,5 +1,5 @@
 /* The C entry points of the collectives. */
-#include "coll/state.h"
+#include "coll/life.h"
 #include "preload/entries.h"
 #include "preload/stats.h"
 

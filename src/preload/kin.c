@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "comm/context.h"
+#include "comm/record.h"
 
 struct family {
     MPI_Group group;

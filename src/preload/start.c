@@ -6,8 +6,8 @@
 
 #include "bindmap_mpi.h"
 #include "coll/coll.h"
-#include "coll/rules.h"
-#include "comm/context.h"
+#include "coll/select/rules.h"
+#include "comm/record.h"
 #include "comm/report.h"
 #include "launch/launcher.h"
 #include "preload/kin.h"

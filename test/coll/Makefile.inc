@@ -9,8 +9,8 @@ if !SANITIZERS
 check_PROGRAMS += test/coll/test_races
 TESTS += test/coll/test_races
 test_coll_test_races_SOURCES = test/coll/test_threads.c src/shm/ring.c src/shm/wait.c \
-	src/coll/algorithms.c src/coll/blocks.c src/coll/flat.c src/coll/kernel.c src/coll/slices.c \
-	src/coll/courier.c src/coll/team.c src/coll/tiered.c
+	src/coll/table.c src/coll/node/flat_blocks.c src/coll/node/flat_reduce.c src/coll/data/kernel.c src/coll/node/slices.c \
+	src/coll/data/copy_timer.c src/coll/node/node.c src/coll/node/tree_reduce.c
 test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 test_coll_test_races_LDADD = $(CMOCKA_LIBS)
 endif

@@ -4,5 +4,5 @@
 . "$(dirname "$0")/../lib.sh"
 
 install -D -t "$corpus" "$srcdir/test/coll/format1.rules"
-fuzz "rules files" 4000 600 test/coll/fuzz_rules.c src/coll/rules.c
+fuzz "rules files" 4000 600 test/coll/fuzz_rules.c src/coll/select/rules.c
 done_testing

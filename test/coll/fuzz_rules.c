@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "coll/rules.h"
+#include "coll/select/rules.h"
 
 /* The rules of a text as the writer gives them, to be freed; NULL if the text is refused. */
 static char *rewrite(const void *data, size_t size)

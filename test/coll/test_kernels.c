@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "coll/kernel.h"
+#include "coll/data/kernel.h"
 #include "coll/random.h"
 
 #include <cmocka.h>

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "coll/rules.h"
+#include "coll/select/rules.h"
 
 #define ANY BM_RANGE_ANY
 #define COUNT(array) (sizeof(array) / sizeof *(array))

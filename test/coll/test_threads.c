@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "coll/algorithms.h"
+#include "coll/node/algorithms.h"
 #include "coll/random.h"
 
 #include <cmocka.h>

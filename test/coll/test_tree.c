@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "coll/random.h"
-#include "coll/select.h"
-#include "coll/tree.h"
+#include "coll/select/select.h"
+#include "coll/select/tiers.h"
 #include "create/describe.h"
 #include "topo/discover.h"
 

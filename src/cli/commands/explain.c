@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/selection.h"
-#include "coll/tree.h"
+#include "coll/select/tiers.h"
 
 #define ROW "%-21s %-24s %-10s "
 

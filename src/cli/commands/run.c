@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/wishes.h"
-#include "coll/rules.h"
+#include "coll/select/rules.h"
 #include "launch/launcher.h"
 #include "launch/placing.h"
 #include "preload/paths.h"

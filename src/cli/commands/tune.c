@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "cli/trial.h"
-#include "coll/rules.h"
-#include "comm/context.h"
+#include "coll/select/rules.h"
+#include "comm/record.h"
 #include "util/file.h"
 
 /* The built-in choice stays unless another is this much faster: less would be noise. */

@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-#include "coll/kernel.h"
+#include "coll/data/kernel.h"
 
 /* Shorter data is not worth a fence, nor long enough to time. */
 #define BM_COURIER_FROM 2048

@@ -1,4 +1,4 @@
-#include "coll/reduction.h"
+#include "coll/data/reduction.h"
 
 #include <stdlib.h>
 

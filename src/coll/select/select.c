@@ -1,8 +1,8 @@
-#include "coll/select.h"
+#include "coll/select/select.h"
 
 #include <stdlib.h>
 
-#include "coll/algorithms.h"
+#include "coll/node/algorithms.h"
 
 #define KIB ((uint64_t) 1 << 10)
 #define MAX UINT64_MAX

@@ -1,6 +1,6 @@
 /* Algorithms along the tree of the bind map. A rank deals only with its neighbours there. Another
  * root only turns edges round, so each boundary is still crossed once. */
-#include "coll/algorithms.h"
+#include "coll/node/algorithms.h"
 
 void bm_tree_arrive(struct bm_team *team)
 {

@@ -1,7 +1,7 @@
 /* Flat algorithms that move a block for each rank. A rank copies its own block after it has posted
  * and before it reads, while the posts are on their way. */
-#include "coll/algorithms.h"
-#include "coll/exchange.h"
+#include "coll/node/algorithms.h"
+#include "coll/node/pairing.h"
 
 static inline void collect(struct bm_team *team, const struct bm_task *task, uint64_t step,
                            size_t at, size_t size)

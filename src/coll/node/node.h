@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-#include "coll/courier.h"
-#include "coll/tree.h"
+#include "coll/data/copy_timer.h"
+#include "coll/select/tiers.h"
 #include "shm/ring.h"
 
 struct bm_team {

@@ -1,6 +1,6 @@
 /* Flat algorithms on whole vectors: each reader takes the data straight from the rank that has it.
  * They have the fewest steps, and so suit few ranks. */
-#include "coll/algorithms.h"
+#include "coll/node/algorithms.h"
 
 void bm_flat_barrier(struct bm_team *team, const struct bm_task *task)
 {

@@ -1,4 +1,4 @@
-#include "coll/kernel.h"
+#include "coll/data/kernel.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -41,13 +41,13 @@ LOCATION(minloc_i64, int64_t, <)
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq")))
 #define WIDTH 64
 #define STREAM _mm512_stream_si512
-#include "coll/kernel_loops.h"
+#include "coll/data/kernel_loops.h"
 
 #define NAME(name) name##_avx2
 #define TARGET __attribute__((target("avx2")))
 #define WIDTH 32
 #define STREAM _mm256_stream_si256
-#include "coll/kernel_loops.h"
+#include "coll/data/kernel_loops.h"
 
 static const struct bm_kernels *extension(enum bm_isa isa)
 {
@@ -72,7 +72,7 @@ static const struct bm_kernels *extension(enum bm_isa isa)
 #define NAME(name) name##_portable
 #define TARGET
 #define WIDTH 16
-#include "coll/kernel_loops.h"
+#include "coll/data/kernel_loops.h"
 
 const struct bm_kernels *bm_kernels_for(enum bm_isa isa)
 {

@@ -1,4 +1,4 @@
-#include "coll/team.h"
+#include "coll/node/node.h"
 
 #include <stdlib.h>
 

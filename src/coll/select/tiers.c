@@ -1,4 +1,4 @@
-#include "coll/tree.h"
+#include "coll/select/tiers.h"
 
 #include <stdlib.h>
 

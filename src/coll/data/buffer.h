@@ -2,7 +2,7 @@
 #ifndef BM_COLL_BUFFER_H
 #define BM_COLL_BUFFER_H
 
-#include "coll/types.h"
+#include "coll/data/types.h"
 
 struct bm_buffer {
     char *address;

@@ -1,4 +1,4 @@
-#include "coll/types.h"
+#include "coll/data/types.h"
 
 struct bm_type bm_types[1 << BM_TYPE_BITS];
 

@@ -1,4 +1,4 @@
-#include "coll/algorithms.h"
+#include "coll/node/algorithms.h"
 
 bm_algorithm_fn *const bm_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] = {
     [BM_BARRIER] = {NULL, bm_flat_barrier, bm_tree_barrier},

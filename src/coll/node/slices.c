@@ -1,7 +1,7 @@
 /* Reductions in which every rank reduces one slice, so that the work of each stays the same however
  * many ranks there are. */
-#include "coll/algorithms.h"
-#include "coll/exchange.h"
+#include "coll/node/algorithms.h"
+#include "coll/node/pairing.h"
 
 /* Exchange parts and reduce the caller's. The result goes to out, or for NULL into a post for
  * readers in one more step, which the caller publishes. Returns where the result is. */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "coll/select.h"
+#include "coll/select/select.h"
 
 #define BM_RULES_VARIABLE "BINDMAP_RULES"
 #define BM_RULES_FORMAT 1

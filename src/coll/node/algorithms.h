@@ -2,8 +2,8 @@
 #ifndef BM_COLL_ALGORITHMS_H
 #define BM_COLL_ALGORITHMS_H
 
-#include "coll/select.h"
-#include "coll/team.h"
+#include "coll/node/node.h"
+#include "coll/select/select.h"
 
 typedef void bm_algorithm_fn(struct bm_team *team, const struct bm_task *task);
 

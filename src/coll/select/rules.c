@@ -1,4 +1,4 @@
-#include "coll/rules.h"
+#include "coll/select/rules.h"
 
 #include <ctype.h>
 #include <errno.h>

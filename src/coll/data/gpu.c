@@ -1,4 +1,4 @@
-#include "coll/gpu.h"
+#include "coll/data/gpu.h"
 
 #include <dlfcn.h>
 #include <link.h>

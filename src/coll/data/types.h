@@ -5,7 +5,7 @@
 #include <mpi.h>
 #include <stdint.h>
 
-#include "coll/kernel.h"
+#include "coll/data/kernel.h"
 
 struct bm_type {
     MPI_Datatype handle;

@@ -1,8 +1,8 @@
 /* Collectives on several nodes: shared memory inside each, and the host MPI between their leaders.
  * After an error of the host a leader carries on, so that its node is not left waiting. */
-#include "coll/algorithms.h"
-#include "coll/engine.h"
-#include "coll/reduction.h"
+#include "coll/data/reduction.h"
+#include "coll/node/algorithms.h"
+#include "coll/state.h"
 
 static bool leads(const struct bm_engine *engine)
 {

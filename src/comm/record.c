@@ -1,4 +1,4 @@
-#include "comm/context.h"
+#include "comm/record.h"
 
 #include <pthread.h>
 #include <search.h>

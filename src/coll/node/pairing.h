@@ -6,7 +6,7 @@
 #ifndef BM_COLL_EXCHANGE_H
 #define BM_COLL_EXCHANGE_H
 
-#include "coll/team.h"
+#include "coll/node/node.h"
 
 /* The part for rank r starts at in + r * stride. It has size bytes, unless end cuts it short. */
 struct bm_parts {

@@ -1,4 +1,4 @@
-#include "coll/courier.h"
+#include "coll/data/copy_timer.h"
 
 #include <stdatomic.h>
 #include <time.h>

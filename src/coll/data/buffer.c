@@ -1,8 +1,8 @@
-#include "coll/buffer.h"
+#include "coll/data/buffer.h"
 
 #include <string.h>
 
-#include "coll/gpu.h"
+#include "coll/data/gpu.h"
 
 int bm_raise(MPI_Comm comm, int code)
 {

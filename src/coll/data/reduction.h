@@ -2,8 +2,8 @@
 #ifndef BM_COLL_REDUCTION_H
 #define BM_COLL_REDUCTION_H
 
-#include "coll/buffer.h"
-#include "coll/team.h"
+#include "coll/data/buffer.h"
+#include "coll/node/node.h"
 
 struct bm_reduction {
     struct bm_reducer reducer; /* first, so that its combine can reach the rest */
