@@ -4,16 +4,21 @@
 build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
     libhwloc-dev libpmix-dev libjansson-dev mpich libmpich-dev)
 
+# For the default of scripts/test. Keep them few and small.
 test_packages=("${build_packages[@]}"
-    # The second MPI, and the tests' own tools
-    openmpi-bin libopenmpi-dev libcmocka-dev hwloc-nox jq libxml2-utils numactl procps spin
-    strace valgrind
-    # Several hosts, a machine with two sockets, and Slurm
-    iproute2 qemu-system-x86 busybox-static cpio kmod slurmctld slurmd slurm-client munge
-    # Linters, and the compiler of the fuzzers
-    clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck
+    openmpi-bin libopenmpi-dev g++ gfortran
+    libcmocka-dev hwloc-nox jq libxml2-utils iproute2 abigail-tools groff-base)
+
+# For every other stage.
+slow_packages=(
+    # Linters, the compiler of the fuzzers, and the model checker
+    clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck spin
+    # A machine with two sockets, and Slurm
+    qemu-system-x86 busybox-static cpio kmod slurmctld slurmd slurm-client munge
     # Installation
-    abigail-tools cmake g++ gfortran git groff-base
+    cmake git
+    # The benchmarks' tools
+    strace valgrind
     # Real programs
     hpcc lammps lammps-examples nwchem-openmpi python3-mpi4py)
 

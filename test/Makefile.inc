@@ -6,11 +6,17 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export builddir='$(abs_top_builddir)' srcdir='$(abs_top_srcdir)';
 
-EXTRA_DIST += test/lib.sh test/support test/tools test/.clang-tidy
+# A test that is long, or needs a large package, is added to SLOW_TESTS in place of TESTS.
+SLOW_TESTS =
+TESTS += $(SLOW_TESTS)
 
-.PHONY: list-tests
-list-tests:
-	@printf '%s\n' $(TESTS)
+EXTRA_DIST += $(filter %.sh,$(TESTS)) test/lib.sh test/support test/tools test/.clang-tidy
+
+.PHONY: list-quick-tests list-slow-tests
+list-quick-tests:
+	@printf '%s\n' $(filter-out $(SLOW_TESTS),$(TESTS))
+list-slow-tests:
+	@printf '%s\n' $(SLOW_TESTS)
 
 if !HAVE_CMOCKA
 no_cmocka = The tests need cmocka: install the Debian package libcmocka-dev and configure again

@@ -19,6 +19,8 @@ MPI_CAN_SPAWN=true
 
 export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# Open MPI otherwise sleeps for seconds between the signals that end a failed job.
+export OMPI_MCA_odls_base_sigkill_timeout=0
 # conda-forge's wrappers otherwise call compilers of its own.
 export MPICH_CC=gcc MPICH_CXX=g++ MPICH_FC=gfortran OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
 export ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS:-}
@@ -77,7 +79,12 @@ run() {
     out=$(<"$scratch/.out") err=$(<"$scratch/.err")
 }
 
+# something: copy the input, or say that there is none. It keeps a check that expects an empty
+# list, or two equal ones, from passing because its subject printed nothing.
+something() { grep '' || echo "nothing came ($BASHPID)"; }
+
 done_testing() {
+    diag "took $SECONDS s"
     echo "1..$tap_count"
     exit "$tap_failed"
 }

@@ -1,2 +1,1 @@
 TESTS += test/audit/check.sh
-EXTRA_DIST += test/audit/check.sh

@@ -1,4 +1,3 @@
-cli_scripts = test/cli/show.sh test/cli/selection.sh test/cli/fuzz.sh
-TESTS += $(cli_scripts)
-EXTRA_DIST += $(cli_scripts) test/cli/common.sh test/cli/cells.jq test/cli/fuzz_cpulist.c \
-	test/cli/fuzz_report.c
+TESTS += test/cli/show.sh test/cli/selection.sh
+SLOW_TESTS += test/cli/fuzz.sh
+EXTRA_DIST += test/cli/common.sh test/cli/cells.jq test/cli/fuzz_cpulist.c test/cli/fuzz_report.c

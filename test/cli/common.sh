@@ -29,7 +29,10 @@ list_machines() {
 calc() { hwloc-calc --disallowed -i "$1" "${@:2}" 2>/dev/null | sed '/^Waiting/d'; }
 
 # The findings of the report on the input, as "overlap:0,1 unbound:2".
-ids() { jq -r '[.findings[] | "\(.id):\(.ranks | join(","))"] | join(" ")'; }
+ids() { jq -r '[.findings[] | "\(.id):\(.ranks | join(","))"] | join(" ")' | something; }
+
+# The launcher, whether it is pretend, and the masks of the report on the input, with colons.
+masks() { jq -r '[.launcher, .pretend, .ranks[].cpus] | map(tostring) | join(":")' | something; }
 
 # refuses NAME REGEX ARGUMENT...: the command exits 2, with one line that matches and no output.
 refuses() {

@@ -86,7 +86,7 @@ like "bad rules" "$status $err" "^2 bindmap: BINDMAP_RULES: .*line 1: "
 # tune
 
 run launch 3 "$bindmap" tune "${quick[@]}" --collective barrier,allreduce -o "$scratch/tuned"
-like "tune shows progress" "$status $out$err" "^0 bindmap: timing barrier \(1 of 2\).*wrote [0-9]+ rules"
+like "tune shows progress" "$status $out$err" "^0 bindmap: timing barrier \(1 of 2\).*wrote [1-9][0-9]* rules"
 BINDMAP_RULES=$scratch/tuned run launch 3 "$bindmap" explain
 is "each of its rules is chosen on the same job" "$(grep -c 'of BINDMAP_RULES' <<<"$out")" \
     "$(grep -cE '^(barrier|allreduce) ' "$scratch/tuned")"

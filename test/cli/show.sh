@@ -34,7 +34,7 @@ for machine in "${machines[@]}"; do
         -f "$srcdir/test/cli/cells.jq" "$scratch/report.json"
     name=${machine##*/}
     is "$name: cells agree with hwloc-calc" "$status$out" 0
-    is "$name: the table has 100 columns" "$(awk 'length > 100' "$scratch/table")" ""
+    is "$name: the table has 100 columns" "$(awk 'length > 100; END { if (!NR) print "none" }' "$scratch/table")" ""
     ok "$name: the table comes back from the report" cmp "$scratch/table" \
         <("$bindmap" show --from "$scratch/report.json" --svg "$scratch/again.svg")
     ok "$name: and so does the report" cmp "$scratch/report.json" \
@@ -86,7 +86,7 @@ is "a picture that cannot be finished leaves the old file" "$? $(cat "$scratch"/
 "$bindmap" show --from "$saved" >/dev/full 2>"$scratch/err"
 like "lost output is a failure" "$? $(<"$scratch/err")" "^3 bindmap: cannot write"
 
-on_terminal() { TERM=xterm script -qec "$(printf '%q ' "$@")" /dev/null </dev/null | grep -c $'\e'; }
+on_terminal() { TERM=xterm script -qec "$(printf '%q ' "$@")" /dev/null </dev/null >"$scratch/screen" && grep -c $'\e' "$scratch/screen"; }
 like "colour on a terminal" "$(on_terminal "$bindmap" show --from "$saved")" '^[1-9]'
 is "but not with NO_COLOR" "$(NO_COLOR=1 on_terminal "$bindmap" show --from "$saved")" 0
 

@@ -18,10 +18,11 @@ endif
 check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_cached \
 	test/coll/job_life test/coll/job_random
 TESTS += test/coll/cases.sh test/coll/random.sh
-EXTRA_DIST += test/coll/job.h test/coll/random.h test/coll/random.sh \
-	test/coll/cases.sh test/coll/mock_gpu.c
+SLOW_TESTS += test/coll/large.sh
+EXTRA_DIST += test/coll/common.sh test/coll/job.h test/coll/random.h test/coll/mock_gpu.c
 
 check_PROGRAMS += test/coll/test_rules
 test_coll_test_rules_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
-TESTS += test/coll/test_rules test/coll/fuzz.sh
-EXTRA_DIST += test/coll/fuzz.sh test/coll/fuzz_rules.c test/coll/format1.rules
+TESTS += test/coll/test_rules
+SLOW_TESTS += test/coll/fuzz.sh
+EXTRA_DIST += test/coll/fuzz_rules.c test/coll/format1.rules

@@ -1,20 +1,7 @@
 #!/bin/bash
 # Inputs on which collectives have gone wrong in some MPI, and tight limits.
-# shellcheck source=test/lib.sh
-. "$(dirname "$0")/../lib.sh"
-
-arguments=$builddir/test/coll/job_arguments
-life=$builddir/test/coll/job_life
-long=${BINDMAP_TEST_LONG:-0}
-
-# cases LAUNCHER WHERE JOB CASE...: the job prints the name of each case that passes.
-cases() {
-    local name
-    run "$@"
-    for name in "${@:4}"; do
-        like "$name ($2)" "$status $out" "^0 (.*[[:space:]])?$name([[:space:]]|$)"
-    done
-}
+# shellcheck source=test/coll/common.sh
+. "$(dirname "$0")/common.sh"
 
 digest() { grep digest <<<"$out"; }
 
@@ -22,18 +9,14 @@ cases launch 5 "$arguments" strided empty in_place garbage bottom pairs invalid 
 first=$(digest)
 cases launch 5 "$arguments" library
 cases launch 5 "$arguments" same_bits
-is "a second run gives the same bits" "$(digest)" "$first"
-[[ -n $SANITIZER_FLAGS ]] || cases launch 2 "$arguments" huge
+is "a second run gives the same bits" "$(digest)" "${first:-a digest}"
 
 cases launch 4 "$life" progress passive_rma foreign descriptors callbacks
 like "a collective is served during MPI_Finalize" "$out" finalizing
 cases launch 3 "$life" threads
 cases launch 3 "$life" latecomer
 ok "a library call in a callback of MPI_Comm_free" launch 3 "$builddir/test/coll/job_cached"
-SOAK_CALLS=$((long ? 10000000 : 500000)) cases launch 2 "$life" soak progress churn many_alive
-if ((long)) || [[ -z $SANITIZER_FLAGS ]]; then
-    cases launch 64 "$life" soak
-fi
+SOAK_CALLS=$((${BINDMAP_TEST_LONG:-0} ? 10000000 : 500000)) cases launch 2 "$life" soak progress churn many_alive
 
 if [[ $MPI_NAME == openmpi && $MPI_MAJOR -lt 5 ]]; then
     skip "sessions" "this MPI has none"

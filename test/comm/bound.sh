@@ -22,11 +22,5 @@ else
     LAUNCH_OPTIONS="--map-by hwthread --bind-to hwthread" run launch 2 "$job"
 fi
 check "the MPI's launcher"
-if ((MPI_MAJOR < 5)) && need_root && need_program slurmd; then
-    [[ $MPI_NAME == mpich ]] && plugin=pmi2 || plugin=pmix
-    run limited "$tools/slurm" srun -n 2 --mpi="$plugin" \
-        --cpu-bind="map_cpu:$(hwloc-calc --po -I pu pu:0-1)" "$job"
-    check srun
-fi
 is "the jobs have different identities" "$(printf '%s\n' "${names[@]}" | sort -u | wc -l)" ${#names[@]}
 done_testing

@@ -9,5 +9,5 @@ injected = malloc calloc realloc strdup free tsearch __sched_cpualloc __sched_cp
 	hwloc_topology_load hwloc_topology_destroy open read opendir stat fstat statvfs flock \
 	posix_fallocate mmap getrandom sched_getaffinity gethostname
 test_create_job_faults_LDFLAGS = $(injected:%=-Wl,--wrap=%)
-TESTS += test/create/faults.sh
-EXTRA_DIST += test/create/faults.sh
+test_create_job_churn_LDFLAGS = -Wl,--wrap=posix_fallocate
+TESTS += test/create/faults.sh test/create/kills.sh

@@ -1,23 +1,56 @@
-/* Makes maps, and with them segments, until it is killed. Each rank writes its process id to
- * FOLDER/RANK once it has begun. With no folder it makes one map and ends. */
+/* A job to be killed: job_churn [MODE FOLDER]. With no arguments it makes one map and ends.
+ *
+ *   wait    keeps its map; each rank writes its process id to FOLDER/RANK
+ *   churn   the same, and makes new segments without end
+ *   stall   stops in the middle of a segment's creation, and writes that id to FOLDER/creator
+ */
+#include <string.h>
+
 #include "support/job.h"
+
+static const char *mode = "", *folder;
+
+static void announce(const char *name)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "w");
+    CHECK(file && fprintf(file, "%d\n", (int) getpid()) > 0 && fclose(file) == 0);
+}
+
+int __real_posix_fallocate(int fd, off_t offset, off_t size);
+
+/* The link sends the library's call here, at which point the segment's file has a name. */
+int __wrap_posix_fallocate(int fd, off_t offset, off_t size)
+{
+    if (strcmp(mode, "stall") != 0)
+        return __real_posix_fallocate(fd, offset, size);
+    announce("creator");
+    for (;;)
+        pause();
+}
 
 int main(int argc, char **argv)
 {
+    if (argc > 2) {
+        mode = argv[1];
+        folder = argv[2];
+    }
     MPI_Init(NULL, NULL);
     bindmap_t *map;
     CHECK_OK(bindmap_create(MPI_COMM_WORLD, 0, &map));
     CHECK(!bindmap_segment_error(map));
-    if (argc > 1) {
-        char path[4096];
-        snprintf(path, sizeof path, "%s/%d", argv[1], bindmap_rank(map));
-        FILE *file = fopen(path, "w");
-        CHECK(file && fprintf(file, "%d\n", (int) getpid()) > 0 && fclose(file) == 0);
-    }
-    while (argc > 1) {
-        CHECK_OK(bindmap_refresh(map));
-        for (int i = 0; i < 20; i++)
-            CHECK_OK(bindmap_barrier(map));
+    if (folder) {
+        char rank[16];
+        snprintf(rank, sizeof rank, "%d", bindmap_rank(map));
+        CHECK_OK(bindmap_barrier(map));
+        announce(rank);
+        for (;;) {
+            if (strcmp(mode, "churn") == 0)
+                CHECK_OK(bindmap_refresh(map));
+            for (int i = 0; i < 20; i++)
+                CHECK_OK(bindmap_barrier(map));
+        }
     }
     bindmap_free(&map);
     MPI_Finalize();

@@ -1,2 +1,2 @@
 TESTS += test/fortran/fortran.sh
-EXTRA_DIST += test/fortran/fortran.sh test/fortran/job_fortran.F90
+EXTRA_DIST += test/fortran/job_fortran.F90

@@ -24,7 +24,7 @@ lstopo-no-graphics -i 'pack:2 numa:1 core:2 pu:2' --of xml - 2>/dev/null | sed "
 unset CUDA_VISIBLE_DEVICES
 export LD_LIBRARY_PATH=$builddir/.libs BINDMAP_TOPOLOGY=$PWD/machine.xml BINDMAP_CPUS=0:1:4-5:3-4
 
-constants() { grep -ohE 'BINDMAP_[A-Z0-9_]+ = -?[0-9]+' "$@" | sed 's/NODE_LEVEL/NODE/' | sort; }
+constants() { grep -ohE 'BINDMAP_[A-Z0-9_]+ = -?[0-9]+' "$@" | sed 's/NODE_LEVEL/NODE/' | sort | something; }
 is "the constants are those of bindmap.h" "$(constants "$srcdir/src/fortran/bindmap.f90")" \
     "$(constants "$srcdir/include/bindmap.h" | grep -v _FORM_)"
 

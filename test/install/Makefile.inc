@@ -1,3 +1,3 @@
-install_tests = test/install/prefix.sh test/install/libraries.sh test/install/manual.sh
-TESTS += $(install_tests)
-EXTRA_DIST += $(install_tests) test/install/abi
+TESTS += test/install/libraries.sh test/install/manual.sh
+SLOW_TESTS += test/install/prefix.sh
+EXTRA_DIST += test/install/abi

@@ -4,8 +4,8 @@
 . "$(dirname "$0")/../lib.sh"
 cd "$builddir/.libs" || exit
 
-needs() { readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\.so.*/\1/p'; }
-exports() { nm -D --defined-only "$@" | awk 'NF == 3 && $2 != "A" {print $3}' | sort; }
+needs() { readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\.so.*/\1/p' | something; }
+exports() { nm -D --defined-only "$@" | awk 'NF == 3 && $2 != "A" {print $3}' | sort | something; }
 declared() { sed -n 's/^[a-z].*[ *]\(bindmap_[a-z0-9_]*\)(.*/\1/p' "$@" | sort; }
 
 base='libc|libm|libdl|libpthread|librt|ld-linux.*|libhwloc|libpmix|libasan|libubsan'
@@ -27,7 +27,7 @@ is "the private symbols are those that libbindmap-mpi uses" \
     "$(nm -D --undefined-only libbindmap-mpi.so | awk '/ bm_/ {print $2}' | sort | sed 's/@.*//')"
 
 like "the preload library defines MPI's functions" "$(exports libbindmap-preload.so)" MPI_Allreduce
-is "and no PMPI_* symbol" "$(exports libbindmap-{preload,interpose}.so | grep -i ^pmpi_)" ""
+is "and no PMPI_* symbol" "$(exports libbindmap-{preload,interpose}.so | grep -iE '^(pmpi_|nothing)')" ""
 
 if [[ $MPI_NAME-$(uname -m) != mpich-x86_64 || $CC != *gcc* ]]; then
     skip "the ABI fits the baseline" "the baseline is of gcc and MPICH on x86-64"

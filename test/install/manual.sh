@@ -12,7 +12,7 @@ for section in 1 3; do
 done
 
 # lacks PAGE: print the words of standard input that it does not have.
-lacks() { sort -u | while read -r word; do grep -qwF -- "$word" "$1" || echo "$word"; done; }
+lacks() { grep . | something | sort -u | while read -r word; do grep -qwF -- "$word" "$1" || echo "$word"; done; }
 
 is "bindmap(3) has every public name" \
     "$(grep -rohE '\b(bindmap|BINDMAP)_\w+' "$srcdir/include" --include='*.h' | grep -v '_H$' | lacks page3)" ""

@@ -1,11 +1,10 @@
 #!/bin/bash
-# show and check on real jobs: under mpiexec, on several hosts, under Slurm and with no launcher.
+# show and check on real jobs: under mpiexec, on several hosts and with no launcher.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../cli/common.sh"
 
-kind=openmpi slurm_mpi=pmix other=mpiexec.mpich
-[[ $MPI_NAME == mpich ]] && kind=hydra slurm_mpi=pmi2 other=mpiexec.openmpi
-masks() { jq -r '[.launcher, .pretend, .ranks[].cpus] | map(tostring) | join(":")'; }
+kind=openmpi other=mpiexec.mpich
+[[ $MPI_NAME == mpich ]] && kind=hydra other=mpiexec.openmpi
 own=$(told "$tell")
 
 run limited "$tools/isolate" "$bindmap" show --json
@@ -13,7 +12,7 @@ is "no launcher" "$status $(masks <<<"$out")" "0 none:false:$own"
 
 LAUNCH_OPTIONS='--bind-to core' run launch 2 "$bindmap" show --json --svg "$scratch/live.svg"
 is "bound ranks" "$status $(masks <<<"$out")" "0 $kind:false:$(LAUNCH_OPTIONS='--bind-to core' told launch 2 "$tell")"
-is "a live report comes back the same" "$("$bindmap" show --json --from - <<<"$out")" "$out"
+is "a live report comes back the same" "$("$bindmap" show --json --from - <<<"$out")" "${out:-a report}"
 ok "rank 0 draws the picture" xmllint --noout "$scratch/live.svg"
 
 first=${own%%[-,]*}
@@ -51,20 +50,6 @@ fi
 if need_root; then
     BINDMAP_TOPOLOGY=$plain BINDMAP_CPUS=0-3:4-7 run launch_on 0,1,2,0,1,2 "$bindmap" show
     like "three alike hosts" "$out" "^6 ranks on 3 nodes.*node0 and 2 alike nodes \(node1, node2\).* 0  0-3 .* 3  4-7 .*no findings"
-fi
-
-if [[ -n $SANITIZER_FLAGS || $MPIEXEC == *5* || $MPI_MAJOR -ge 5 ]]; then
-    skip "Slurm" "it is tested with Debian's MPIs, without sanitizers"
-elif need_root && need_program srun slurmctld; then
-    # shellcheck disable=SC2016
-    run limited "$tools/slurm" bash -c 'cd "$1" && srun="srun -n 2 --overcommit --mpi=$2"
-        $srun --cpu-bind=map_cpu:$3,$3 "$4" check --json >crowded.json
-        echo "status $?"
-        srun -n 2 --mpi=$2 --cpu-bind=cores --hint=nomultithread --cpus-per-task=1 "$4" show --json >fixed.json' \
-        - "$scratch" $slurm_mpi "$first" "$bindmap"
-    is "srun --mpi=$slurm_mpi" "$out $(masks <"$scratch/crowded.json")" "status 1 slurm:false:$first:$first"
-    like "gets advice for Slurm" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" "srun --cpu-bind=cores"
-    is "which works" "$(jq -c '[.ranks[].rank, .findings[]]' "$scratch/fixed.json")" "[0,1]"
 fi
 
 # On two real sockets, the launcher's options in a fix leave nothing to find.

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Maps through PMIx alone, under Open MPI's launcher and srun.
+# Maps through PMIx alone, under Open MPI's launcher.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 alone=$builddir/test/launch/pmix_only
@@ -25,9 +25,5 @@ if need_root; then
     is "three hosts" "$out" "$expected"
     run launch_on 0,1,0,2,1 "${pretend[@]}" BINDMAP_SHM_DIR=/no/such "$alone"
     is "three hosts without segments" "$out" "$expected"
-    if ((MPI_MAJOR < 5)) && need_program slurmd; then
-        run limited "$tools/slurm" srun -n 2 --mpi=pmix --cpu-bind=threads "$mixed"
-        is "srun" "$status ${out//$'\n'/ }" "0 claimed claimed"
-    fi
 fi
 done_testing

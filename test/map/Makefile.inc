@@ -11,5 +11,5 @@ test_map_test_rows_SOURCES = test/map/test_rows.c test/support/uneven.c test/sup
 test_map_test_rows_LDADD = $(UNIT_LIBS)
 TESTS += test/map/test_rows
 
-TESTS += test/map/fuzz.sh
-EXTRA_DIST += test/map/fuzz.sh test/map/fuzz_wire.c
+SLOW_TESTS += test/map/fuzz.sh
+EXTRA_DIST += test/map/fuzz_wire.c

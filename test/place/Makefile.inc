@@ -8,7 +8,7 @@ test_place_test_threads_LDADD = $(UNIT_LIBS)
 test_place_test_view_LDADD = $(UNIT_LIBS)
 EXTRA_DIST += test/place/fixture.h
 
-place_scripts = test/place/bigbox.sh test/place/plan.sh test/place/run.sh
 check_PROGRAMS += test/place/job_phase
-TESTS += $(place_scripts)
-EXTRA_DIST += $(place_scripts) test/place/common.sh test/place/omp_where.c
+TESTS += test/place/plan.sh test/place/run.sh
+SLOW_TESTS += test/place/bigbox.sh
+EXTRA_DIST += test/place/common.sh test/place/omp_where.c

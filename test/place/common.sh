@@ -19,10 +19,10 @@ chmod +x "$scratch/tell"
 tell=$scratch/tell
 
 # Join the lines that the ranks of COMMAND... tell, in rank order, with colons.
-told() { "$@" | sort -n | cut -d' ' -f2- | paste -sd:; }
+told() { "$@" | something | sort -n | cut -d' ' -f2- | paste -sd:; }
 
 # The masks of the plan for OPTION..., in the same form.
-planned() { "$bindmap" plan --json "$@" | jq -r '[.ranks[].cpus] | join(":")'; }
+planned() { "$bindmap" plan --json "$@" | jq -r '[.ranks[].cpus] | join(":")' | something; }
 
 # pci ADDRESS CLASS VENDOR:DEVICE [OS-DEVICE...]: a PCI device in hwloc's XML.
 pci() {

@@ -78,13 +78,4 @@ if need_root; then
     is "emitted options serve two hosts" "$(cd "$scratch" && told limited "$tools/hosts" 2 \
         "$MPIEXEC" -host node0,node1 -n 2 "${options[@]}" "$tell")" "$last:$last"
 fi
-
-if [[ -z $SANITIZER_FLAGS ]] && need_root && need_program srun; then
-    run limited "$tools/slurm" salloc -Q -N 1 --exclusive bash -c '
-        srun -n 2 $("$0" plan -n 2 --emit slurm) "$1" | sort
-        srun -n 2 --cpu-bind=map_cpu:$2,$2 "$0" run --place "$1" | sort
-        srun -n 2 --cpu-bind=none "$0" run --place "$1" | sort' "$bindmap" "$tell" "$last"
-    is "srun: --emit slurm, then --place on bound and unbound tasks" \
-        "$(cut -d' ' -f2 <<<"$out" | paste -sd:)" "$two:$two:$two"
-fi
 done_testing

@@ -44,11 +44,11 @@ is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run 
     "$(realpath "$library")"
 
 for name in preload interpose; do
-    nm -D --defined-only "$builddir/.libs/libbindmap-$name.so" | awk '{ print $3 }' >"$scratch/$name"
+    nm -D --defined-only "$builddir/.libs/libbindmap-$name.so" | awk '{ print $3 }' | something >"$scratch/$name"
 done
 is "only MPI's names are exported, and no PMPI" "$(grep -cvE '^(MPI_|mpi_.*_$)' "$scratch/preload")" 0
 ok "each has its function" diff "$scratch/preload" "$scratch/interpose"
-is "programs do not get Jansson" "$(ldd "$builddir/.libs/libbindmap-interpose.so" | grep -c jansson)" 0
+is "programs do not get Jansson" "$(ldd "$builddir/.libs/libbindmap-interpose.so" | grep -oE 'jansson|hwloc' | uniq)" hwloc
 
 echo 'int MPI_Init(int *c, char ***v) { return 5; }' | cc -shared -fPIC -x c - -o "$scratch/stub.so"
 echo 'int MPI_Init(); int main() { return MPI_Init(0, 0); }' |

@@ -1,2 +1,2 @@
 TESTS += test/report/report.sh
-EXTRA_DIST += test/report/report.sh test/report/format1.json
+EXTRA_DIST += test/report/format1.json

@@ -8,7 +8,7 @@ facts='[.nodes[] | .id, .hostname], [.ranks[] | .rank, .node, .local_rank, .cpus
 run "$bindmap" show --json --from "$saved"
 is "format 1 opens" "$(jq -c "$facts" <<<"$out")" "$(jq -c "$facts" "$saved")"
 is "and gives its findings" "$(ids <<<"$out")" "$(ids <"$saved")"
-report=$out
+report=${out:-a report}
 
 same() { is "$1" "$("$bindmap" show --json --from - 2>&1)" "$report"; }
 same "CRLF and a byte order mark" < <(printf '\xef\xbb\xbf' && sed 's/$/\r/' "$saved")

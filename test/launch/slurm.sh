@@ -1,0 +1,59 @@
+#!/bin/bash
+# Maps, show, check, plan and run --place under a real Slurm of one node.
+# shellcheck source=test/cli/common.sh disable=SC2016
+. "$(dirname "$0")/../cli/common.sh"
+need_root || done_testing
+need_program srun slurmctld slurmd || done_testing
+
+plugin=pmix
+[[ $MPI_NAME == openmpi ]] || plugin=pmi2
+own=$(told "$tell")
+first=${own%%[-,]*} last=${own##*[-,]}
+if [[ $first == "$last" ]]; then
+    skip "Slurm" "needs two CPUs"
+    done_testing
+fi
+
+if [[ -z $SANITIZER_FLAGS ]]; then
+    two=$(planned -n 2)
+    run limited "$tools/slurm" salloc -Q -N 1 --exclusive bash -c '
+        srun -n 2 $("$0" plan -n 2 --emit slurm) "$1" | sort
+        srun -n 2 --cpu-bind=map_cpu:$2,$2 "$0" run --place "$1" | sort
+        srun -n 2 --cpu-bind=none "$0" run --place "$1" | sort' "$bindmap" "$tell" "$last"
+    is "srun: --emit slurm, then --place on bound and unbound tasks" \
+        "$(cut -d' ' -f2 <<<"$out" | paste -sd:)" "$two:$two:$two"
+fi
+
+if ((MPI_MAJOR >= 5)); then
+    skip "MPI jobs under Slurm" "they are tested with Debian's MPIs"
+    done_testing
+fi
+
+if [[ $plugin == pmix ]]; then
+    run limited "$tools/slurm" srun -n 2 --mpi=pmix --cpu-bind=threads "$builddir/test/launch/job_pmix"
+    is "a map before MPI_Init, with srun's claim" "$status ${out//$'\n'/ }" "0 claimed claimed"
+fi
+
+if (($(nproc) == $(nproc --all))); then
+    job=$builddir/test/comm/job_bound
+    run limited "$tools/slurm" srun -n 2 --mpi="$plugin" \
+        --cpu-bind="map_cpu:$(hwloc-calc --po -I pu pu:0-1)" "$job"
+    is "srun's masks give the same groups as others'" "$status ${out#* }" "0 0/1 1/1"
+    name=${out%% *}
+    LAUNCH_OPTIONS="--map-by hwthread --bind-to hwthread" run launch 2 "$job"
+    ok "and its job has an identity of its own" test "$status" = 0 -a "${out%% *}" != "$name"
+else
+    skip "srun's masks" "needs a whole machine"
+fi
+
+if [[ -z $SANITIZER_FLAGS ]]; then
+    run limited "$tools/slurm" bash -c 'cd "$1" && srun="srun -n 2 --overcommit --mpi=$2"
+        $srun --cpu-bind=map_cpu:$3,$3 "$4" check --json >crowded.json
+        echo "status $?"
+        srun -n 2 --mpi=$2 --cpu-bind=cores --hint=nomultithread --cpus-per-task=1 "$4" show --json >fixed.json' \
+        - "$scratch" $plugin "$first" "$bindmap"
+    is "srun --mpi=$plugin" "$out $(masks <"$scratch/crowded.json")" "status 1 slurm:false:$first:$first"
+    like "gets advice for Slurm" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" "srun --cpu-bind=cores"
+    is "which works" "$(jq -c '[.ranks[].rank, .findings[]]' "$scratch/fixed.json")" "[0,1]"
+fi
+done_testing
