@@ -6,22 +6,20 @@
 #include <stdbool.h>
 #include <valgrind/callgrind.h>
 
-#include "preload/entries.h"
+#include "preload/calls.h"
 
 #define CALLS 1000 /* as in passed.sh */
 
 static volatile bool is_counting;
 
-#define STAND_IN(NAME, PARAMETERS, ARGUMENTS)                                                      \
-    __attribute__((noinline)) int P##NAME PARAMETERS                                               \
+#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, ...)                                               \
+    __attribute__((noinline)) int PMPI_##NAME BM_PARAMETERS(__VA_ARGS__)                           \
     {                                                                                              \
-        return is_counting ? MPI_SUCCESS                                                           \
-                           : ((__typeof__(NAME) *) dlsym(RTLD_NEXT, "P" #NAME)) ARGUMENTS;         \
+        if (is_counting)                                                                           \
+            return MPI_SUCCESS;                                                                    \
+        return ((__typeof__(MPI_##NAME) *) dlsym(RTLD_NEXT, "PMPI_" #NAME))(__VA_ARGS__);          \
     }
-
-STAND_IN(MPI_Barrier, (MPI_Comm comm), (comm))
-SERVED_ENTRIES(STAND_IN, int)
-COUNTED_ENTRIES(STAND_IN)
+#include "preload/calls.def"
 
 #define COUNT_CALLS(LABEL, CALL)                                                                   \
     do {                                                                                           \

@@ -3,8 +3,8 @@ EXTRA_DIST += src/preload/exports.map
 
 # It goes into shells and scripts too, so it links libc alone, and no sanitizer.
 lib_LTLIBRARIES += libbindmap-preload.la
-libbindmap_preload_la_SOURCES = src/preload/shim.c src/preload/entries.h src/preload/loader.c \
-	src/preload/loader.h src/preload/paths.c src/preload/paths.h
+libbindmap_preload_la_SOURCES = src/preload/shim.c src/preload/calls.def src/preload/calls.h \
+	src/preload/loader.c src/preload/loader.h src/preload/paths.c src/preload/paths.h
 libbindmap_preload_la_CFLAGS = $(BM_CFLAGS)
 libbindmap_preload_la_LDFLAGS = $(PRELOAD_LDFLAGS)
 libbindmap_preload_la_LIBADD = -ldl
@@ -15,11 +15,11 @@ bindmap_LDADD += -ldl
 # What that loads at the first MPI call. Its entry points call one another directly.
 lib_to_bin = $(shell realpath -ms --relative-to='$(libdir)' '$(bindir)')
 lib_LTLIBRARIES += libbindmap-interpose.la
-libbindmap_interpose_la_SOURCES = src/preload/collectives.c src/preload/fortran.c \
+libbindmap_interpose_la_SOURCES = src/preload/wrappers.c src/preload/fortran.c \
 	src/preload/fortran.h src/preload/kin.c src/preload/kin.h src/preload/paths.c \
 	src/preload/spawn.c src/preload/start.c src/preload/stats.c src/preload/stats.h
 if MPI_OPENMPI
-libbindmap_interpose_la_SOURCES += src/preload/fortran_openmpi.c src/preload/fortran_spawn.c
+libbindmap_interpose_la_SOURCES += src/preload/fortran_spawn.c
 endif
 libbindmap_interpose_la_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIB_TO_BIN='"$(lib_to_bin)"'
 libbindmap_interpose_la_CFLAGS = $(AM_CFLAGS) -fno-plt

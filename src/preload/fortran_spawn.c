@@ -86,7 +86,12 @@ static void free_programs(struct programs *programs)
     free(programs->infos);
 }
 
-SUBROUTINE(mpi_comm_spawn_multiple, const MPI_Fint *count, F_SPAWN_PARAMETERS)
+#define SPAWN_PARAMETERS                                                                           \
+    const char *commands, const char *argvs, const MPI_Fint *sizes, const MPI_Fint *infos,         \
+        const MPI_Fint *root, const MPI_Fint *comm, MPI_Fint *children, MPI_Fint *errors,          \
+        MPI_Fint *error, size_t command_width, size_t argument_width
+
+SUBROUTINE(mpi_comm_spawn_multiple, (const MPI_Fint *count, SPAWN_PARAMETERS))
 {
     MPI_Comm parents = PMPI_Comm_f2c(*comm), inter;
     int rank = MPI_UNDEFINED, code = MPI_ERR_NO_MEM;
@@ -110,7 +115,8 @@ SUBROUTINE(mpi_comm_spawn_multiple, const MPI_Fint *count, F_SPAWN_PARAMETERS)
     bm_fortran_return(error, code);
 }
 
-SUBROUTINE(mpi_comm_spawn, F_SPAWN_PARAMETERS)
+SUBROUTINE(mpi_comm_spawn, (SPAWN_PARAMETERS))
 {
-    mpi_comm_spawn_multiple_(&(MPI_Fint){1}, F_SPAWN_ARGUMENTS);
+    mpi_comm_spawn_multiple_(&(MPI_Fint){1}, commands, argvs, sizes, infos, root, comm, children,
+                             errors, error, command_width, argument_width);
 }

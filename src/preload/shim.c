@@ -4,7 +4,7 @@
  * take over signals, can cost tenths of a second, and would shadow an MPI that is loaded later. */
 #include <stdatomic.h>
 
-#include "preload/entries.h"
+#include "preload/calls.h"
 #include "preload/loader.h"
 
 /* A function jumps through a pointer, whose first target looks the real one up. RETURN is empty
@@ -26,10 +26,14 @@
         RETURN atomic_load_explicit(&NAME##_target, memory_order_acquire) ARGUMENTS;               \
     }
 
-#define ENTRY(NAME, PARAMETERS, ARGUMENTS) FORWARD(int, return, NAME, PARAMETERS, ARGUMENTS)
+/* clang-format off */
+#define FORWARD_FORTRAN(NAME, FORMS, ...) \
+    FORWARD(void, , NAME, BM_FORTRAN_PARAMETERS(FORMS, __VA_ARGS__), BM_FORTRAN_ARGUMENTS(FORMS, __VA_ARGS__))
 
-#define FORTRAN_ENTRY(NAME, PARAMETERS, ARGUMENTS)                                                 \
-    FORWARD(void, , NAME##_, PARAMETERS, ARGUMENTS)                                                \
-    FORWARD(void, , NAME##_f08_, PARAMETERS, ARGUMENTS)
-
-ALL_ENTRIES
+#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, ...) \
+    FORWARD(int, return, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), (__VA_ARGS__)) \
+    BM_IF_LARGE(FORMS)(FORWARD(int, return, MPI_##NAME##_c, BM_LARGE_PARAMETERS(__VA_ARGS__), (__VA_ARGS__))) \
+    BM_IF_FORTRAN(FORMS)(FORWARD_FORTRAN(mpi_##FORTRAN_NAME##_, FORMS, __VA_ARGS__) \
+                         FORWARD_FORTRAN(mpi_##FORTRAN_NAME##_f08_, FORMS, __VA_ARGS__))
+#include "preload/calls.def"
+/* clang-format on */

@@ -6,18 +6,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "preload/entries.h"
-
-/* The collectives that bindmap has no algorithm for. */
-#define BM_OTHER_NAME(NAME, PARAMETERS, ARGUMENTS) BM_OTHER_##NAME,
-enum bm_other {
-    COUNTED_ENTRIES(BM_OTHER_NAME) BM_OTHERS
-};
+#include "preload/calls.h"
 
 extern atomic_bool bm_stats_are_on;
-extern _Atomic uint64_t bm_stats_others[BM_OTHERS];
 
-static inline void bm_stats_count(enum bm_other collective)
+/* The collectives that bindmap has no algorithm for. */
+extern _Atomic uint64_t bm_stats_others[BM_MPI_CALLS];
+
+static inline void bm_stats_count(enum bm_mpi_call collective)
 {
     if (atomic_load_explicit(&bm_stats_are_on, memory_order_relaxed))
         atomic_fetch_add_explicit(&bm_stats_others[collective], 1, memory_order_relaxed);
