@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "coll/select/rules.h"
+#include "comm/exchange.h"
 #include "comm/record.h"
 #include "map/map.h"
 

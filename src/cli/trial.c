@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "coll/coll.h"
+#include "coll/call.h"
 #include "coll/select/rules.h"
+#include "comm/exchange.h"
 #include "comm/record.h"
 #include "util/error.h"
 
@@ -25,22 +26,17 @@ static const uint64_t sizes[] = {8,     32,        120,    512,     2000,    8 <
 
 /* ---- Buffers ---- */
 
-/* The doubles in a buffer, which has a block for every rank if the collective is among those. */
-static size_t length_of(const struct cli_trials *trials, struct cli_trial trial, unsigned those)
+/* The doubles in a buffer of blocks. */
+static size_t length_of(const struct cli_trials *trials, struct cli_trial trial,
+                        enum bm_blocks blocks)
 {
-    size_t blocks = those >> trial.collective & 1 ? (size_t) trials->size : 1;
-    return blocks * trial.bytes / sizeof(double);
+    return (blocks == BM_BLOCKS_ONE ? 1 : (size_t) trials->size) * trial.bytes / sizeof(double);
 }
-
-enum {
-    WIDE_SEND = 1 << BM_SCATTER | 1 << BM_ALLTOALL | 1 << BM_REDUCE_SCATTER_BLOCK,
-    WIDE_RECV = 1 << BM_GATHER | 1 << BM_ALLGATHER | 1 << BM_ALLTOALL
-};
 
 /* Whole numbers, so that a sum is exact in any order. */
 static void fill(const struct cli_trials *trials, struct cli_trial trial, int seed)
 {
-    int length = (int) length_of(trials, trial, WIDE_SEND);
+    int length = (int) length_of(trials, trial, bm_collectives[trial.collective].send);
     double first = 1e7 * (trials->rank % 1000) + trials->rank + seed;
     for (int i = 0; i < length; i++)
         trials->send[i] = first + i;
@@ -121,8 +117,8 @@ int cli_trials_begin(const struct cli_trials *trials, enum bm_collective collect
         list[count++] = (struct cli_trial){collective, 0};
     for (size_t i = 0; collective != BM_BARRIER && i < sizeof sizes / sizeof *sizes; i++) {
         struct cli_trial trial = {collective, sizes[i]};
-        size_t length = length_of(trials, trial, WIDE_SEND | WIDE_RECV);
-        if (trial.bytes <= trials->max_bytes && length * sizeof(double) <= MAX_BUFFER_BYTES)
+        if (trial.bytes <= trials->max_bytes &&
+            bm_volume(collective, trial.bytes, trials->size) <= MAX_BUFFER_BYTES)
             list[count++] = trial;
     }
     return count;
@@ -130,46 +126,38 @@ int cli_trials_begin(const struct cli_trials *trials, enum bm_collective collect
 
 /* ---- Calls ---- */
 
-/* Make the call through bindmap unless is_host, and through the host if it is not served. */
-#define CALL(OURS, HOSTS, ...)                                                                     \
-    ((!is_host && OURS(__VA_ARGS__) != BM_COLL_PASS) || (HOSTS(__VA_ARGS__), false))
+/* Each collective by its own short path, as under the preload. */
+static int serve(enum bm_collective collective, const struct bm_args *args)
+{
+    switch (collective) {
+#define COLLECTIVE(ID, ...)                                                                        \
+    case BM_##ID:                                                                                  \
+        return bm_coll_call(BM_##ID, args);
+#include "coll/collectives.def"
+    default:
+        return BM_COLL_PASS;
+    }
+}
 
 /* Gives whether bindmap served the call. MPI's errors are fatal on this communicator. */
 static bool call(const struct cli_trials *trials, struct cli_trial trial, bool is_host, int root,
                  double *recv)
 {
-    double *send = trials->send;
-    int count = (int) (trial.bytes / sizeof(double));
-    MPI_Datatype type = MPI_DOUBLE;
-    switch (trial.collective) {
-    case BM_BARRIER:
-        return CALL(bm_coll_barrier, PMPI_Barrier, WORLD);
-    case BM_BCAST:
-        return CALL(bm_coll_bcast, PMPI_Bcast, trials->rank == root ? send : recv, count, type,
-                    root, WORLD);
-    case BM_REDUCE:
-        return CALL(bm_coll_reduce, PMPI_Reduce, send, recv, count, type, MPI_SUM, root, WORLD);
-    case BM_ALLREDUCE:
-        return CALL(bm_coll_allreduce, PMPI_Allreduce, send, recv, count, type, MPI_SUM, WORLD);
-    case BM_GATHER:
-        return CALL(bm_coll_gather, PMPI_Gather, send, count, type, recv, count, type, root, WORLD);
-    case BM_SCATTER:
-        return CALL(bm_coll_scatter, PMPI_Scatter, send, count, type, recv, count, type, root,
-                    WORLD);
-    case BM_ALLGATHER:
-        return CALL(bm_coll_allgather, PMPI_Allgather, send, count, type, recv, count, type, WORLD);
-    case BM_ALLTOALL:
-        return CALL(bm_coll_alltoall, PMPI_Alltoall, send, count, type, recv, count, type, WORLD);
-    default:
-        return CALL(bm_coll_reduce_scatter_block, PMPI_Reduce_scatter_block, send, recv, count,
-                    type, MPI_SUM, WORLD);
-    }
+    struct bm_side side = {trials->send, (int) (trial.bytes / sizeof(double)), .type = MPI_DOUBLE};
+    struct bm_args args = {side, side, MPI_SUM, root, WORLD, false};
+    if (trial.collective != BM_BCAST || trials->rank != root)
+        args.receive.address = recv;
+    if (!is_host && serve(trial.collective, &args) != BM_COLL_PASS)
+        return true;
+    bm_host_call(trial.collective, &args);
+    return false;
 }
 
 static enum cli_verdict check_root(const struct cli_trials *trials, struct cli_trial trial,
                                    int root)
 {
-    size_t bytes = length_of(trials, trial, WIDE_RECV) * sizeof(double);
+    size_t bytes =
+        length_of(trials, trial, bm_collectives[trial.collective].receive) * sizeof(double);
     fill(trials, trial, root);
     memset(trials->expected, 0xff, bytes);
     memset(trials->recv, 0xff, bytes);
@@ -177,8 +165,7 @@ static enum cli_verdict check_root(const struct cli_trials *trials, struct cli_t
     if (!call(trials, trial, false, root, trials->recv))
         return CLI_NOT_SERVED;
     /* A host may use the other ranks' buffers as scratch space. */
-    bool is_rooted = trial.collective == BM_REDUCE || trial.collective == BM_GATHER;
-    if (is_rooted && trials->rank != root)
+    if (bm_collectives[trial.collective].flow == BM_FLOW_ALL_TO_ROOT && trials->rank != root)
         return CLI_RIGHT;
     return memcmp(trials->expected, trials->recv, bytes) ? CLI_WRONG : CLI_RIGHT;
 }

@@ -1,154 +1,42 @@
-/* The general way to serve a call: any buffers, any operation, any number of nodes.
- *
- * Only its own rank knows that a buffer has gaps or is in GPU memory, yet all must take one path.
- * So the owner of a small one has the host copy it and joins in as usual. Before a large call the
- * ranks vote, and one such buffer sends them all to the host. */
 #include "coll/call.h"
 
 #include <stdlib.h>
 
-#include "coll/data/gpu.h"
-#include "coll/data/reduction.h"
-#include "coll/node/algorithms.h"
-
-static int run(const struct bm_call *call, enum bm_collective collective,
-               enum bm_algorithm algorithm, const struct bm_task *task)
+/* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+static int reduce_copy(const struct bm_record *record, const struct bm_args *args)
 {
-    struct bm_engine *engine = call->state->engine;
-    if (engine->nodes == 1) {
-        bm_algorithms[collective][algorithm](&engine->team, task);
-        return MPI_SUCCESS;
-    }
-    int code = bm_across(engine, collective, algorithm, task);
-    return code ? bm_raise(call->comm, code) : code;
-}
-
-/* Whether all ranks have the same ballot, and not 0. */
-static bool is_unanimous(const struct bm_call *call, int64_t ballot, int *code)
-{
-    const struct bm_engine *engine = call->state->engine;
-    int64_t bounds[2] = {ballot, -ballot};
-    struct bm_reduction most = {
-        .reducer = {engine->team.kernels->reduce[BM_I64][BM_OP_MAX], NULL, sizeof bounds, true},
-        .op = MPI_MAX,
-        .layout = {.type = MPI_INT64_T, .element = sizeof(int64_t), .dense = true}};
-    enum bm_algorithm algorithm = bm_engine_choose(engine, BM_ALLREDUCE, sizeof bounds);
-    *code = run(call, BM_ALLREDUCE, algorithm == BM_ALGORITHM_HOST ? BM_ALGORITHM_TREE : algorithm,
-                &(struct bm_task){(char *) bounds, (char *) bounds, sizeof bounds,
-                                  .reducer = &most.reducer});
-    return bounds[0] == -bounds[1] && bounds[0] != 0;
-}
-
-static bool is_plain(const struct bm_buffer *buffer, bool on_cpu)
-{
-    return buffer->bytes == 0 || (buffer->dense && (on_cpu || !bm_gpu_holds(buffer->address)));
-}
-
-static struct bm_reduction reduction_of(struct bm_call *call)
-{
-    struct bm_reduction reduction = {.op = call->op,
-                                     .comm = call->comm,
-                                     .layout = call->in.bytes ? call->in : call->out,
-                                     .code = &call->code};
-    int commutes = 1;
-    size_t unit = reduction.layout.element;
-    if (call->known_op == BM_OPS) {
-        PMPI_Op_commutative(call->op, &commutes);
-        /* Ranks can give their own operation different types, so short data is never cut, and
-         * long data only after a vote on the unit. */
-        if (call->bytes <= BM_PIECE)
-            unit = call->bytes;
-    } else {
-        const struct bm_kernels *kernels = call->state->engine->team.kernels;
-        reduction.reducer.kernel =
-            kernels->reduce[bm_type_entry(reduction.layout.type)->element][call->known_op];
-    }
-    reduction.reducer.unit = unit;
-    reduction.reducer.commutes = commutes;
-    return reduction;
-}
-
-static enum bm_outcome decide(struct bm_call *call, const struct bm_reducer *reducer, bool plain)
-{
-    const struct bm_engine *engine = call->state->engine;
-    if (reducer && !reducer->commutes && engine->nodes > 1 && !engine->in_blocks)
-        return BM_PASSED_OPERATION;
-    bool is_cut = reducer && call->known_op == BM_OPS && call->bytes > BM_PIECE;
-    bool is_large =
-        bm_volume(call->collective, call->bytes, call->state->size) >= engine->vote_from;
-    if (!is_cut && !is_large)
-        return BM_SERVED;
-    size_t unit = reducer ? reducer->unit : 1;
-    bool is_fit = unit <= BM_PIECE && (plain || !is_large);
-    if (is_unanimous(call, is_fit ? (int64_t) unit : 0, &call->code))
-        return BM_SERVED;
-    return is_large ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
-}
-
-/* The task, given where the bytes of the call's buffers are; NULL for one that it lacks. */
-static struct bm_task task_of(const struct bm_call *call, char *in, char *out)
-{
-    struct bm_task task = {in, out, call->bytes, call->out.block, call->root, NULL};
-    size_t rank = (size_t) call->state->rank;
-    bool gathers = call->collective == BM_GATHER || call->collective == BM_ALLGATHER;
-    if (!in)
-        task.in = gathers ? out + rank * task.stride : out;
-    if (!out && call->collective == BM_BCAST)
-        task.out = in;
-    if (!out && call->collective == BM_SCATTER)
-        task.out = in + rank * task.bytes;
-    return task;
-}
-
-/* Run the call on copies of the buffers that are not plain. */
-static int stage_and_run(const struct bm_call *call, const struct bm_reducer *reducer,
-                         bool in_is_plain, bool out_is_plain)
-{
-    char *in = in_is_plain ? call->in.address : malloc(call->in.bytes);
-    char *out = out_is_plain ? call->out.address : malloc(call->out.bytes);
-    int code = MPI_SUCCESS;
-    if ((!in_is_plain && !in) || (!out_is_plain && !out))
-        code = bm_raise(call->comm, MPI_ERR_NO_MEM);
-    if (!code && !in_is_plain)
-        code = bm_buffer_pack(&call->in, in, call->comm);
-    if (!code && !out_is_plain && call->loads_out)
-        code = bm_buffer_pack(&call->out, out, call->comm);
-    if (!code) {
-        struct bm_task task = task_of(call, in, out);
-        task.reducer = reducer;
-        code = run(call, call->collective, call->algorithm, &task);
-    }
-    if (!code && !out_is_plain)
-        code = bm_buffer_unpack(&call->out, out, call->comm);
-    if (!in_is_plain)
-        free(in);
-    if (!out_is_plain)
-        free(out);
+    const struct bm_side *side = &args->receive;
+    const struct bm_type *known = bm_type_entry(side->type);
+    if (record->closed == BM_PASSED_OFF || record->rank != args->root || side->count <= 0 ||
+        !side->address || !known->size || bm_gpu_holds(side->address))
+        return BM_COLL_PASS;
+    MPI_Count lower, extent;
+    PMPI_Type_get_true_extent_x(side->type, &lower, &extent);
+    size_t bytes = (size_t) (side->count - 1) * known->extent + (size_t) extent;
+    void *copy = malloc(bytes);
+    if (!copy)
+        return BM_COLL_PASS;
+    int code = PMPI_Reduce_c(memcpy(copy, side->address, bytes), (void *) side->address,
+                             side->count, side->type, args->op, args->root, args->comm);
+    free(copy);
     return code;
 }
+#else
+#define reduce_copy(...) BM_COLL_PASS
+#endif
 
-int bm_call_serve(struct bm_call *call)
+int bm_coll_call_any(enum bm_collective collective, const struct bm_args *args)
 {
-    struct bm_reduction reduction = {0};
-    const struct bm_reducer *reducer = NULL;
-    if (bm_reduces(call->collective)) {
-        reduction = reduction_of(call);
-        reducer = &reduction.reducer;
-    }
-    bool on_cpu =
-        bm_gpu_is_ruled_out(&call->state->engine->host_pages, call->in.address, call->out.address);
-    bool in_is_plain = is_plain(&call->in, on_cpu), out_is_plain = is_plain(&call->out, on_cpu);
-    enum bm_outcome outcome = decide(call, reducer, in_is_plain && out_is_plain);
-    bm_count(call->collective, outcome);
-    if (call->code)
-        return call->code;
-    if (outcome != BM_SERVED)
-        return BM_COLL_PASS;
-
-    bool expands = call->state->engine->nodes > 1 && !reduction.layout.dense;
-    if (reducer && (!reducer->kernel || expands) && !bm_reduction_prepare(&reduction))
-        return bm_raise(call->comm, MPI_ERR_NO_MEM);
-    int code = stage_and_run(call, reducer, in_is_plain, out_is_plain);
-    free(reduction.memory);
-    return code ? code : call->code;
+    struct bm_record *record = bm_coll_record(args->comm);
+    struct bm_call call = {
+        .collective = collective, .comm = args->comm, .record = record, .root = args->root};
+    enum bm_outcome outcome =
+        record->closed ? (enum bm_outcome) record->closed : bm_call_path(&call, args, false);
+    bm_count(collective, outcome);
+    if (call.code || !outcome)
+        return call.code;
+    return collective == BM_REDUCE && args->send.address == MPI_IN_PLACE && args->root != 0
+               ? reduce_copy(record, args)
+               : BM_COLL_PASS;
 }

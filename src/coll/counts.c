@@ -1,4 +1,4 @@
-#include "coll/life.h"
+#include "coll/counts.h"
 
 atomic_bool bm_counting;
 _Atomic uint64_t bm_counts[BM_COLLECTIVES][BM_OUTCOMES];

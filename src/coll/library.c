@@ -1,75 +1,80 @@
 /* The public collectives on a map. */
-#include "coll/life.h"
-#include "comm/record.h"
+#include "coll/call.h"
 
-/* The body of each: ours, or else the host's with the same arguments. The last of them is comm. */
-#define CALL(ours, host, ...)                                                                      \
-    MPI_Comm comm;                                                                                 \
-    bindmap_status_t status = bm_map_comm(map, &comm);                                             \
-    if (status)                                                                                    \
-        return status;                                                                             \
-    bm_state_open((struct bm_context *) map->attachment);                                          \
-    int code = ours(__VA_ARGS__);                                                                  \
-    return bm_mpi_status(code == BM_COLL_PASS ? P##host(__VA_ARGS__) : code, #host)
+static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective,
+                             struct bm_args args)
+{
+    bindmap_status_t status = bm_map_comm(map, &args.comm);
+    if (status)
+        return status;
+    bm_coll_open((struct bm_record *) map->attachment);
+    int code = bm_coll_call_any(collective, &args);
+    return bm_mpi_status(code == BM_COLL_PASS ? bm_host_call(collective, &args) : code,
+                         bm_collectives[collective].host);
+}
+
+#define SIDE(ADDRESS, COUNT, TYPE)                                                                 \
+    {                                                                                              \
+        .address = ADDRESS, .count = COUNT, .type = TYPE                                           \
+    }
+#define REDUCTION .send = SIDE(send, count, type), .receive = SIDE(receive, count, type), .op = op
+#define SIDES                                                                                      \
+    .send = SIDE(send, send_count, send_type), .receive = SIDE(receive, receive_count, receive_type)
 
 bindmap_status_t bindmap_barrier(const bindmap_t *map)
 {
-    CALL(bm_coll_barrier, MPI_Barrier, comm);
+    return call(map, BM_BARRIER, (struct bm_args){0});
 }
 
 bindmap_status_t bindmap_bcast(const bindmap_t *map, void *buffer, int count, MPI_Datatype type,
                                int root)
 {
-    CALL(bm_coll_bcast, MPI_Bcast, buffer, count, type, root, comm);
+    struct bm_side side = SIDE(buffer, count, type);
+    return call(map, BM_BCAST, (struct bm_args){side, side, .root = root});
 }
 
 bindmap_status_t bindmap_reduce(const bindmap_t *map, const void *send, void *receive, int count,
                                 MPI_Datatype type, MPI_Op op, int root)
 {
-    CALL(bm_coll_reduce, MPI_Reduce, send, receive, count, type, op, root, comm);
+    return call(map, BM_REDUCE, (struct bm_args){REDUCTION, .root = root});
 }
 
 bindmap_status_t bindmap_allreduce(const bindmap_t *map, const void *send, void *receive, int count,
                                    MPI_Datatype type, MPI_Op op)
 {
-    CALL(bm_coll_allreduce, MPI_Allreduce, send, receive, count, type, op, comm);
+    return call(map, BM_ALLREDUCE, (struct bm_args){REDUCTION});
 }
 
 bindmap_status_t bindmap_reduce_scatter_block(const bindmap_t *map, const void *send, void *receive,
                                               int count, MPI_Datatype type, MPI_Op op)
 {
-    CALL(bm_coll_reduce_scatter_block, MPI_Reduce_scatter_block, send, receive, count, type, op,
-         comm);
+    return call(map, BM_REDUCE_SCATTER_BLOCK, (struct bm_args){REDUCTION});
 }
 
 bindmap_status_t bindmap_gather(const bindmap_t *map, const void *send, int send_count,
                                 MPI_Datatype send_type, void *receive, int receive_count,
                                 MPI_Datatype receive_type, int root)
 {
-    CALL(bm_coll_gather, MPI_Gather, send, send_count, send_type, receive, receive_count,
-         receive_type, root, comm);
+    return call(map, BM_GATHER, (struct bm_args){SIDES, .root = root});
 }
 
 bindmap_status_t bindmap_scatter(const bindmap_t *map, const void *send, int send_count,
                                  MPI_Datatype send_type, void *receive, int receive_count,
                                  MPI_Datatype receive_type, int root)
 {
-    CALL(bm_coll_scatter, MPI_Scatter, send, send_count, send_type, receive, receive_count,
-         receive_type, root, comm);
+    return call(map, BM_SCATTER, (struct bm_args){SIDES, .root = root});
 }
 
 bindmap_status_t bindmap_allgather(const bindmap_t *map, const void *send, int send_count,
                                    MPI_Datatype send_type, void *receive, int receive_count,
                                    MPI_Datatype receive_type)
 {
-    CALL(bm_coll_allgather, MPI_Allgather, send, send_count, send_type, receive, receive_count,
-         receive_type, comm);
+    return call(map, BM_ALLGATHER, (struct bm_args){SIDES});
 }
 
 bindmap_status_t bindmap_alltoall(const bindmap_t *map, const void *send, int send_count,
                                   MPI_Datatype send_type, void *receive, int receive_count,
                                   MPI_Datatype receive_type)
 {
-    CALL(bm_coll_alltoall, MPI_Alltoall, send, send_count, send_type, receive, receive_count,
-         receive_type, comm);
+    return call(map, BM_ALLTOALL, (struct bm_args){SIDES});
 }

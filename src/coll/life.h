@@ -1,60 +1,52 @@
-/* What hangs on each communicator that has seen a collective. */
-#ifndef BM_COLL_STATE_H
-#define BM_COLL_STATE_H
+/* The life of the collectives in a process, and on each communicator. */
+#ifndef BM_COLL_LIFE_H
+#define BM_COLL_LIFE_H
 
-#include "coll/data/types.h"
-#include "coll/state.h"
+#include "coll/counts.h"
 #include "comm/record.h"
 
-struct bm_state {
-    _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
-    enum bm_outcome closed; /* why every call is passed, or BM_SERVED */
-    int rank, size;
-    size_t age;               /* the work that was passed before set-up */
-    struct bm_engine *engine; /* NULL until then */
-    struct bm_state *next;    /* in its chain, or among the spare ones */
-};
+/* ---- Life cycle. None of these communicates. Until a start, every call is passed. ---- */
 
-/* Chains of states by the hash of their handles, the latest used first. States are reused but never
- * freed, so a thread can look at the first without a lock, even if another is freeing it. */
-#define BM_STATE_BITS 10
-extern struct bm_state *_Atomic bm_states[1 << BM_STATE_BITS] __attribute__((visibility("hidden")));
+/* Whether every process of an intracommunicator runs bindmap. It is local, and must give all of
+ * them the same answer. It is asked once, at the first collective. */
+typedef bool bm_coll_trust_fn(MPI_Comm comm);
 
-struct bm_state *bm_state_fetch(MPI_Comm comm);
+/* Call after MPI_Init. MPI_Finalize undoes it, after the program's callbacks on MPI_COMM_SELF.
+ * NULL trusts every communicator. */
+void bm_coll_start(bm_coll_trust_fn *trust);
 
-/* NULL unless it is the first of its chain. */
-static inline struct bm_state *bm_state_cached(MPI_Comm comm)
-{
-    struct bm_state *state =
-        atomic_load_explicit(&bm_states[BM_HANDLE_HASH(comm, BM_STATE_BITS)], memory_order_acquire);
-    bool is_hit = state && atomic_load_explicit(&state->comm, memory_order_acquire) == comm &&
-                  comm != MPI_COMM_NULL;
-    return is_hit ? state : NULL;
-}
+/* Likewise after MPI_Session_init; call bm_coll_stop_session before MPI_Session_finalize. */
+void bm_coll_start_session(bm_coll_trust_fn *trust);
+void bm_coll_stop_session(void);
 
-/* Never NULL. A state that is closed may be shared, and has no rank or size. */
-static inline struct bm_state *bm_state_of(MPI_Comm comm)
-{
-    struct bm_state *state = bm_state_cached(comm);
-    return state ? state : bm_state_fetch(comm);
-}
+/* Call release(comm), which is PMPI_Comm_free or PMPI_Comm_disconnect, so that a collective in
+ * one of its attribute callbacks leaves no state behind on the dead handle. */
+int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *));
 
-/* Count a valid call of bytes on a state with no engine, and set it up if that is due, which is
+/* ---- Control ---- */
+
+/* Set up the intracommunicator comm now, not after its first calls. Collective; needs no start.
+ * Fails on all ranks alike, with a line that says why calls on comm go to the host. */
+bindmap_status_t bm_coll_prepare(MPI_Comm comm);
+
+/* Use algorithm at every size of collective on a prepared comm; BM_ALGORITHMS returns to the table.
+ * All ranks must do the same. False, and no change, if the algorithm does not fit. */
+bool bm_coll_force(MPI_Comm comm, enum bm_collective collective, enum bm_algorithm algorithm);
+
+/* The line of this process's first failed set-up, such as a bad rules file, or NULL. */
+const char *bm_coll_setup_error(void);
+
+/* ---- For the path of a call ---- */
+
+/* Never NULL. A record that is closed may be shared, and has no rank or size. */
+struct bm_record *bm_coll_record(MPI_Comm comm);
+
+/* Count a valid call of bytes on a record with no state, and set it up if that is due, which is
  * collective. BM_SERVED if it now has one; else the reason to pass the call. */
-enum bm_outcome bm_state_age(struct bm_state *state, size_t bytes, bool is_urgent);
+enum bm_outcome bm_coll_age(struct bm_record *record, size_t bytes, bool is_urgent);
 
 /* For a call that all ranks are known to make: set a live communicator up, unless that has been
  * tried. */
-void bm_state_open(struct bm_context *context);
-
-extern atomic_bool bm_counting __attribute__((visibility("hidden")));
-extern _Atomic uint64_t bm_counts[BM_COLLECTIVES][BM_OUTCOMES]
-    __attribute__((visibility("hidden")));
-
-static inline void bm_count(enum bm_collective collective, enum bm_outcome outcome)
-{
-    if (atomic_load_explicit(&bm_counting, memory_order_relaxed))
-        atomic_fetch_add_explicit(&bm_counts[collective][outcome], 1, memory_order_relaxed);
-}
+void bm_coll_open(struct bm_record *record);
 
 #endif

@@ -1,10 +1,3 @@
-libcomm_la_SOURCES += src/comm/record.c
-libcomm_la_SOURCES += src/comm/create.c
-libcomm_la_SOURCES += src/comm/create.h
-libcomm_la_SOURCES += src/comm/exchange.c
-libcomm_la_SOURCES += src/comm/exchange.h
-libcomm_la_SOURCES += src/comm/split.c
-libcomm_la_SOURCES += src/comm/record.h
-libcomm_la_SOURCES += src/comm/bridge.c
-libcomm_la_SOURCES += src/comm/bridge.h
-libcomm_la_SOURCES += src/comm/inter.c
+libcomm_la_SOURCES += src/comm/bridge.c src/comm/bridge.h src/comm/create.c src/comm/create.h \
+	src/comm/exchange.c src/comm/exchange.h src/comm/inter.c src/comm/record.c \
+	src/comm/record.h src/comm/split.c src/comm/status.c src/comm/status.h

@@ -29,18 +29,18 @@ static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
 bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_t **map)
 {
     struct bm_process process = {0};
-    struct bm_context *context = NULL;
+    struct bm_record *record = NULL;
     if (!status)
         status = identify(comm, &process);
     if (!status)
-        status = bm_context_get(comm, &context);
+        status = bm_record_get(comm, &record);
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
     bindmap_status_t agreed = bm_create(&exchange.x, status, &process, map);
     bm_mpi_exchange_free(&exchange);
     if (!agreed && !status)
-        (*map)->attachment = &context->attachment;
+        (*map)->attachment = &record->attachment;
     else
-        bm_context_put(context);
+        bm_record_put(record);
     return agreed;
 }
 
@@ -106,14 +106,14 @@ bindmap_status_t bindmap_derive(const bindmap_t *parent, MPI_Comm comm, bindmap_
         return bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_derive: the place for the map is null");
     MPI_Comm parent_comm;
     struct bm_rankmap picks = {0};
-    struct bm_context *context = NULL;
+    struct bm_record *record = NULL;
     bindmap_status_t status = bm_map_comm(parent, &parent_comm);
     if (!status)
         status = bm_comm_check(comm, false);
     if (!status)
         status = translate(comm, parent_comm, &picks);
     if (!status)
-        status = bm_context_get(comm, &context);
+        status = bm_record_get(comm, &record);
     if (!status) {
         int rank;
         PMPI_Comm_rank(comm, &rank);
@@ -121,8 +121,8 @@ bindmap_status_t bindmap_derive(const bindmap_t *parent, MPI_Comm comm, bindmap_
     }
     bm_rankmap_free(&picks);
     if (status)
-        bm_context_put(context);
+        bm_record_put(record);
     else
-        (*map)->attachment = &context->attachment;
+        (*map)->attachment = &record->attachment;
     return status;
 }

@@ -1,7 +1,5 @@
 #include "comm/exchange.h"
 
-#include "comm/record.h"
-
 static struct bm_mpi_exchange *cast(struct bm_exchange *x)
 {
     return (struct bm_mpi_exchange *) x;
@@ -117,4 +115,10 @@ struct bm_mpi_exchange bm_mpi_exchange(MPI_Comm comm)
     PMPI_Comm_rank(comm, &m.x.rank);
     PMPI_Comm_size(comm, &m.x.size);
     return m;
+}
+
+bindmap_status_t bm_comm_agree(MPI_Comm comm, bindmap_status_t status)
+{
+    struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
+    return bm_exchange_agree(&exchange.x, status);
 }

@@ -2,8 +2,8 @@
 #ifndef BM_COMM_EXCHANGE_H
 #define BM_COMM_EXCHANGE_H
 
+#include "comm/status.h"
 #include "create/exchange.h"
-#include "bindmap_mpi.h"
 
 struct bm_mpi_exchange {
     struct bm_exchange x;
@@ -13,6 +13,9 @@ struct bm_mpi_exchange {
 };
 
 struct bm_mpi_exchange bm_mpi_exchange(MPI_Comm comm);
+
+/* Collective. Give all ranks the status and the error line of the lowest rank that failed. */
+bindmap_status_t bm_comm_agree(MPI_Comm comm, bindmap_status_t status);
 
 #define BM_NO_COLOUR (-1)
 

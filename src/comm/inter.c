@@ -3,12 +3,13 @@
 
 #include "comm/bridge.h"
 #include "comm/create.h"
+#include "comm/exchange.h"
 #include "comm/record.h"
 #include "util/error.h"
 
 struct bindmap_inter {
     struct bm_inter_map inter_map;
-    struct bm_context *context; /* of the intercommunicator */
+    struct bm_record *record; /* of the intercommunicator */
 };
 
 void bindmap_inter_free(bindmap_inter_t **inter)
@@ -16,7 +17,7 @@ void bindmap_inter_free(bindmap_inter_t **inter)
     if (!inter || !*inter)
         return;
     bm_inter_map_free(&(*inter)->inter_map);
-    bm_context_put((*inter)->context);
+    bm_record_put((*inter)->record);
     free(*inter);
     *inter = NULL;
 }
@@ -29,7 +30,7 @@ static bindmap_status_t couple(const bindmap_t *local, MPI_Comm comm, MPI_Comm i
     if (!inter)
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "the place for the result is null");
     if (!status)
-        status = made ? bm_context_get(intercomm, &made->context) : bm_fail_memory();
+        status = made ? bm_record_get(intercomm, &made->record) : bm_fail_memory();
     struct bm_inter_map inter_map = {0};
     bindmap_status_t agreed = bm_bridge_exchange(local, comm, bridge, status, &inter_map);
     if (agreed || status) {
@@ -152,7 +153,7 @@ bindmap_status_t bindmap_inter_merge(const bindmap_inter_t *inter, int high, MPI
     MPI_Comm made;
     int remote_high = 0;
     high = high != 0;
-    bindmap_status_t status = bm_context_comm(inter->context, &intercomm);
+    bindmap_status_t status = bm_record_comm(inter->record, &intercomm);
     if (!status)
         status = remote_max(intercomm, high, &remote_high);
     if (high == remote_high)

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "comm/exchange.h"
 #include "comm/record.h"
 #include "place/devices.h"
 #include "util/error.h"

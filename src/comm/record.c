@@ -1,84 +1,101 @@
 #include "comm/record.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "comm/exchange.h"
 #include "util/error.h"
 
+struct bm_record *_Atomic bm_records[1 << BM_RECORD_BITS];
+
+/* The lock guards the chains and the spare records. MPI can hold a lock of its own when it calls
+ * on_comm_free, so we call no MPI under ours. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *live; /* a tree of the contexts whose communicators exist, by handle */
+static struct bm_record *spare;
 
-bindmap_status_t bm_mpi_status(int code, const char *call)
+/* Under the lock. A rank without a record would part from its peers, so the first ones need no
+ * allocation. */
+static struct bm_record *take_spare(void)
 {
-    if (code == MPI_SUCCESS)
-        return BINDMAP_OK;
-    char text[MPI_MAX_ERROR_STRING] = "";
-    int length;
-    int class = code;
-    PMPI_Error_class(code, &class);
-    PMPI_Error_string(class, text, &length);
-    return bm_fail(BINDMAP_ERR_MPI, "%s: %s", call, text);
+    static struct bm_record reserve[4096];
+    static size_t used;
+    struct bm_record *record = spare;
+    if (record)
+        spare = record->next;
+    else
+        record =
+            used < sizeof reserve / sizeof *reserve ? &reserve[used++] : calloc(1, sizeof *record);
+    return record;
 }
 
-bool bm_world_is_running(void)
+void bm_record_put(struct bm_record *record)
 {
-    int is_started = 0;
-    int is_over = 0;
-    PMPI_Initialized(&is_started);
-    PMPI_Finalized(&is_over);
-    return is_started && !is_over;
-}
-
-bindmap_status_t bm_comm_check(MPI_Comm comm, bool is_inter)
-{
-    /* Any other communicator can belong to a session. */
-    if ((comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && !bm_world_is_running())
-        return bm_fail(BINDMAP_ERR_ARGUMENT, "MPI is not running: call this between MPI_Init and "
-                                             "MPI_Finalize");
-    if (comm == MPI_COMM_NULL)
-        return bm_fail(BINDMAP_ERR_ARGUMENT, "the communicator is MPI_COMM_NULL");
-    int found = 0;
-    bindmap_status_t status =
-        bm_mpi_status(PMPI_Comm_test_inter(comm, &found), "MPI_Comm_test_inter");
-    if (!status && (found != 0) != is_inter)
-        return bm_fail(BINDMAP_ERR_ARGUMENT, "this call needs an %s",
-                       is_inter ? "intercommunicator"
-                                : "intracommunicator; see bindmap_inter_attach");
-    return status;
-}
-
-void bm_context_put(struct bm_context *context)
-{
-    if (context && atomic_fetch_sub_explicit(&context->references, 1, memory_order_acq_rel) == 1)
-        free(context);
+    if (!record || atomic_fetch_sub_explicit(&record->references, 1, memory_order_acq_rel) > 1)
+        return;
+    pthread_mutex_lock(&lock);
+    record->next = spare;
+    spare = record;
+    pthread_mutex_unlock(&lock);
 }
 
 static void release_attachment(struct bm_attachment *attachment)
 {
-    bm_context_put((struct bm_context *) attachment);
+    bm_record_put((struct bm_record *) attachment);
 }
 
-static int compare_handles(const void *a, const void *b)
+/* Under the lock: take comm's record, if it has one, out of its chain. */
+static struct bm_record *unlink_record(MPI_Comm comm)
 {
-    MPI_Comm handles[] = {((const struct bm_context *) a)->comm,
-                          ((const struct bm_context *) b)->comm};
-    return memcmp(&handles[0], &handles[1], sizeof(MPI_Comm));
+    struct bm_record *_Atomic *chain = &bm_records[BM_HANDLE_HASH(comm, BM_RECORD_BITS)];
+    struct bm_record *record = *chain, *before = NULL;
+    for (; record && record->comm != comm; record = record->next)
+        before = record;
+    if (record && before)
+        before->next = record->next;
+    else if (record)
+        atomic_store_explicit(chain, record->next, memory_order_release);
+    return record;
 }
 
-static int on_comm_free(MPI_Comm comm, int key, void *value, void *state)
+/* Under the lock. */
+static void link_record(struct bm_record *record)
 {
-    (void) comm, (void) key, (void) state;
-    struct bm_context *context = value;
+    MPI_Comm comm = record->comm;
+    struct bm_record *_Atomic *chain = &bm_records[BM_HANDLE_HASH(comm, BM_RECORD_BITS)];
+    record->next = *chain;
+    atomic_store_explicit(chain, record, memory_order_release);
+}
+
+struct bm_record *bm_record_find(MPI_Comm comm)
+{
+    struct bm_record *record = bm_record_cached(comm);
+    if (record)
+        return record;
     pthread_mutex_lock(&lock);
-    tdelete(context, &live, compare_handles);
-    context->comm = MPI_COMM_NULL;
+    record = unlink_record(comm);
+    if (record)
+        link_record(record);
     pthread_mutex_unlock(&lock);
-    if (context->on_free)
-        context->on_free(context->value);
-    bm_context_put(context);
+    return record;
+}
+
+/* Under the lock. */
+static void forget_handle(struct bm_record *record)
+{
+    if (record->comm != MPI_COMM_NULL)
+        unlink_record(record->comm);
+    atomic_store_explicit(&record->comm, MPI_COMM_NULL, memory_order_relaxed);
+}
+
+static int on_comm_free(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void) comm, (void) key, (void) extra;
+    struct bm_record *record = value;
+    pthread_mutex_lock(&lock);
+    forget_handle(record);
+    pthread_mutex_unlock(&lock);
+    if (record->on_free)
+        record->on_free(record);
+    bm_record_put(record);
     return MPI_SUCCESS;
 }
 
@@ -95,44 +112,63 @@ int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *v
     return code;
 }
 
-bindmap_status_t bm_context_get(MPI_Comm comm, struct bm_context **context)
+bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
 {
-    struct bm_context *made = calloc(1, sizeof *made);
-    if (!made)
-        return bm_fail_memory();
-    made->attachment.release = release_attachment;
-    made->ends_at_finalize = bm_world_is_running();
-    atomic_init(&made->references, 1); /* the communicator's own */
-    atomic_init(&made->comm, comm);
+    int rank, size;
+    PMPI_Comm_rank(comm, &rank);
+    PMPI_Comm_size(comm, &size);
+    bool ends_at_finalize = bm_world_is_running();
 
-    /* MPI can hold a lock of its own when it calls on_comm_free, so we call no MPI under ours. */
     pthread_mutex_lock(&lock);
-    struct bm_context **entry = tsearch(made, &live, compare_handles);
-    struct bm_context *found = entry ? *entry : NULL;
-    if (found)
-        atomic_fetch_add_explicit(&found->references, 1, memory_order_relaxed);
+    struct bm_record *found = unlink_record(comm), *record = found ? found : take_spare();
+    if (record && !found) {
+        record->attachment.release = release_attachment;
+        record->ends_at_finalize = ends_at_finalize;
+        record->rank = rank;
+        record->size = size;
+        record->closed = 0;
+        record->age = 0;
+        record->on_free = NULL;
+        atomic_store_explicit(&record->comm, comm, memory_order_release);
+    }
+    if (record) {
+        /* A new one also gets the communicator's own reference. */
+        atomic_fetch_add_explicit(&record->references, found ? 1 : 2, memory_order_relaxed);
+        link_record(record);
+    }
     pthread_mutex_unlock(&lock);
-
-    bool is_new = found == made;
-    if (!is_new)
-        free(made);
-    if (!found)
+    if (!record)
         return bm_fail_memory();
-    int code = is_new ? bm_comm_watch(comm, on_comm_free, found) : MPI_SUCCESS;
+
+    int code = found ? MPI_SUCCESS : bm_comm_watch(comm, on_comm_free, record);
     if (code) {
-        on_comm_free(comm, 0, found, NULL);
-        bm_context_put(found);
+        on_comm_free(comm, 0, record, NULL);
+        bm_record_put(record);
         return bm_mpi_status(code, "MPI_Comm_set_attr");
     }
-    *context = found;
+    *result = record;
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_context_comm(const struct bm_context *context, MPI_Comm *comm)
+void bm_records_end(void (*visit)(struct bm_record *record, void *context), void *context)
 {
-    MPI_Comm found = context->comm;
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < sizeof bm_records / sizeof *bm_records; i++) {
+        for (struct bm_record *record = bm_records[i], *next; record; record = next) {
+            next = record->next;
+            visit(record, context);
+            if (record->references == 1)
+                forget_handle(record);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+bindmap_status_t bm_record_comm(const struct bm_record *record, MPI_Comm *comm)
+{
+    MPI_Comm found = record->comm;
     int is_over = 0;
-    if (context->ends_at_finalize)
+    if (record->ends_at_finalize)
         PMPI_Finalized(&is_over);
     if (found == MPI_COMM_NULL || is_over)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "the communicator behind this map has been freed");
@@ -145,11 +181,5 @@ bindmap_status_t bm_map_comm(const bindmap_t *map, MPI_Comm *comm)
     if (!map || !map->attachment)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "this call needs a map from bindmap_create, "
                                              "bindmap_derive or bindmap_inter_merge");
-    return bm_context_comm((const struct bm_context *) map->attachment, comm);
-}
-
-bindmap_status_t bm_comm_agree(MPI_Comm comm, bindmap_status_t status)
-{
-    struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
-    return bm_exchange_agree(&exchange.x, status);
+    return bm_record_comm((const struct bm_record *) map->attachment, comm);
 }

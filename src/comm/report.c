@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "comm/exchange.h"
 #include "comm/record.h"
 #include "launch/launcher.h"
 #include "util/error.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "bindmap_mpi.h"
-#include "coll/coll.h"
+#include "coll/life.h"
 #include "coll/select/rules.h"
 #include "comm/record.h"
 #include "comm/report.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "coll/coll.h"
+#include "coll/life.h"
 
 atomic_bool bm_stats_are_on;
 _Atomic uint64_t bm_stats_others[BM_MPI_CALLS];

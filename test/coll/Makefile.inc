@@ -9,8 +9,7 @@ if !SANITIZERS
 check_PROGRAMS += test/coll/test_races
 TESTS += test/coll/test_races
 test_coll_test_races_SOURCES = test/coll/test_threads.c src/shm/ring.c src/shm/wait.c \
-	src/coll/table.c src/coll/node/flat_blocks.c src/coll/node/flat_reduce.c src/coll/data/kernel.c src/coll/node/slices.c \
-	src/coll/data/copy_timer.c src/coll/node/node.c src/coll/node/tree_reduce.c
+	src/coll/algorithms.c src/coll/data/copy_timer.c src/coll/data/kernel.c $(node_sources)
 test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 test_coll_test_races_LDADD = $(CMOCKA_LIBS)
 endif
@@ -19,7 +18,7 @@ check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_cached
 	test/coll/job_life test/coll/job_random
 TESTS += test/coll/cases.sh test/coll/random.sh
 SLOW_TESTS += test/coll/large.sh
-EXTRA_DIST += test/coll/common.sh test/coll/job.h test/coll/random.h test/coll/mock_gpu.c
+EXTRA_DIST += test/coll/calls.h test/coll/common.sh test/coll/job.h test/coll/random.h test/coll/mock_gpu.c
 
 check_PROGRAMS += test/coll/test_rules
 test_coll_test_rules_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)

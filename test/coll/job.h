@@ -2,7 +2,7 @@
 #ifndef TEST_COLL_JOB_H
 #define TEST_COLL_JOB_H
 
-#include "coll/coll.h"
+#include "coll/calls.h"
 #include "coll/random.h"
 #include "support/job.h"
 

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "coll/node/algorithms.h"
+#include "coll/algorithms.h"
 #include "coll/random.h"
 
 #include <cmocka.h>
@@ -75,11 +75,11 @@ static uint64_t expected(const struct call *call, size_t rank, size_t i)
     }
 }
 
-static bool is_right(struct bm_team *team, const struct call *call, bm_algorithm_fn *algorithm,
+static bool is_right(struct bm_node *node, const struct call *call, bm_algorithm_fn *algorithm,
                      bool in_place, uint64_t *in, uint64_t *out)
 {
     enum bm_collective collective = call->collective;
-    size_t rank = (size_t) team->ring.rank, words = call->words, all = words * call->ranks;
+    size_t rank = (size_t) node->ring.rank, words = call->words, all = words * call->ranks;
     bool gathers = collective == BM_GATHER || collective == BM_ALLGATHER;
     bool deals = collective == BM_SCATTER || collective == BM_ALLTOALL ||
                  collective == BM_REDUCE_SCATTER_BLOCK;
@@ -88,9 +88,9 @@ static bool is_right(struct bm_team *team, const struct call *call, bm_algorithm
     for (size_t i = 0; i < (deals ? all : words); i++)
         in[i] = input(call, rank, i);
 
-    struct bm_reducer reducer = {call->commutes ? team->kernels->reduce[BM_U64][BM_OP_SUM] : NULL,
+    struct bm_reducer reducer = {call->commutes ? node->kernels->reduce[BM_U64][BM_OP_SUM] : NULL,
                                  compose_all, 8, call->commutes};
-    algorithm(team, &(struct bm_task){(char *) in, (char *) out, words * 8, words * 8,
+    algorithm(node, &(struct bm_task){(char *) in, (char *) out, words * 8, words * 8,
                                       (int) call->root, &reducer});
 
     if (collective == BM_BARRIER ||
@@ -107,12 +107,12 @@ static void *run_rank(void *argument)
     const struct rank *self = argument;
     struct job *job = self->job;
     size_t ranks = (size_t) job->tree->size;
-    struct bm_team team;
+    struct bm_node node;
     uint64_t *in = calloc(job->max_words * ranks, 8), *out = calloc(job->max_words * ranks, 8);
-    if (!bm_team_init(&team, job->tree, self->rank, (struct bm_waiter){.crowded = ranks > 2}))
+    if (!bm_node_init(&node, job->tree, self->rank, (struct bm_waiter){.crowded = ranks > 2}))
         abort();
-    bm_ring_attach(&team.ring, job->boxes, BM_MIN_BOX);
-    team.stream_from = 100000;
+    bm_ring_attach(&node.ring, job->boxes, BM_MIN_BOX);
+    node.stream_from = 100000;
     uint64_t seed = ranks << 32, own_seed = (uint64_t) self->rank << 40;
     for (int done = 0; done < job->calls;) {
         struct call call = {.collective = (unsigned) below(&seed, BM_COLLECTIVES), .ranks = ranks};
@@ -124,17 +124,17 @@ static void *run_rank(void *argument)
         int repeats = call.words < 64 && below(&seed, 8) == 0 ? 2 * BM_SLOTS : 1;
         for (int i = 0; algorithm && i < repeats; i++) {
             call.salt = scramble(++seed);
-            job->wrong += !is_right(&team, &call, algorithm, below(&own_seed, 2), in, out);
+            job->wrong += !is_right(&node, &call, algorithm, below(&own_seed, 2), in, out);
         }
         done += algorithm != NULL;
     }
-    bm_team_free(&team);
+    bm_node_free(&node);
     free(out);
     free(in);
     return NULL;
 }
 
-static void run_team(int size, void *(*body)(void *), struct job *job)
+static void run_node(int size, void *(*body)(void *), struct job *job)
 {
     struct bm_tree *tree = calloc(1, sizeof *tree + MAX_RANKS * sizeof *tree->edge);
     uint64_t seed = (uint64_t) size;
@@ -166,7 +166,7 @@ static void random_calls_give_the_right_answers(void **state)
     } jobs[] = {{2, 300, 40000}, {3, 200, 20000}, {4, 150, 12000},
                 {5, 150, 12000}, {8, 80, 6000},   {17, 50, 3000}};
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++)
-        run_team(jobs[i].ranks, run_rank,
+        run_node(jobs[i].ranks, run_rank,
                  &(struct job){.calls = jobs[i].calls, .max_words = jobs[i].max_words});
 }
 
@@ -177,26 +177,26 @@ static void *pass_barriers(void *argument)
 {
     const struct rank *self = argument;
     struct job *job = self->job;
-    struct bm_team team;
-    if (!bm_team_init(&team, job->tree, self->rank, (struct bm_waiter){.crowded = true}))
+    struct bm_node node;
+    if (!bm_node_init(&node, job->tree, self->rank, (struct bm_waiter){.crowded = true}))
         abort();
-    bm_ring_attach(&team.ring, job->boxes, BM_MIN_BOX);
+    bm_ring_attach(&node.ring, job->boxes, BM_MIN_BOX);
     for (int round = 1; round <= job->calls; round++) {
         arrivals[self->rank] = round;
-        (round & 1 ? bm_flat_barrier : bm_tree_barrier)(&team, NULL);
+        (round & 1 ? bm_flat_barrier : bm_tree_barrier)(&node, NULL);
         for (int rank = 0; rank < job->tree->size; rank++)
             job->wrong += arrivals[rank] != round;
-        (round & 2 ? bm_flat_barrier : bm_tree_barrier)(&team, NULL);
+        (round & 2 ? bm_flat_barrier : bm_tree_barrier)(&node, NULL);
     }
-    bm_team_free(&team);
+    bm_node_free(&node);
     return NULL;
 }
 
 static void nobody_leaves_a_barrier_before_all_have_come(void **state)
 {
     (void) state;
-    run_team(2, pass_barriers, &(struct job){.calls = 1000});
-    run_team(MAX_RANKS, pass_barriers, &(struct job){.calls = 100});
+    run_node(2, pass_barriers, &(struct job){.calls = 1000});
+    run_node(MAX_RANKS, pass_barriers, &(struct job){.calls = 100});
 }
 
 int main(void)

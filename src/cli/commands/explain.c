@@ -130,10 +130,10 @@ static void print_edge_counts(const struct drawing *drawing)
 /* The nodes like node, or 0 if it is not the first of them. */
 static int count_alike(const bindmap_t *map, int node)
 {
-    const struct bm_bind_map *traits = bm_map_bind_map(map, node);
+    const struct bm_bind_map *bind_map = bm_map_bind_map(map, node);
     int count = 0;
     for (int other = 0; other < bindmap_node_count(map); other++) {
-        count += bm_map_bind_map(map, other) == traits;
+        count += bm_map_bind_map(map, other) == bind_map;
         if (count && other < node)
             return 0;
     }

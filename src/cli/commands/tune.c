@@ -3,6 +3,7 @@
 
 #include "cli/trial.h"
 #include "coll/select/rules.h"
+#include "comm/exchange.h"
 #include "comm/record.h"
 #include "util/file.h"
 

@@ -17,20 +17,20 @@ static uint64_t nanoseconds(void)
 }
 
 /* Streaming must win clearly and twice running, as it also costs the reader a trip to memory. */
-static void decide(struct bm_courier *courier)
+static void decide(struct bm_copy_timer *timer)
 {
-    bool wins = 3 * courier->cost[true] < 2 * courier->cost[false];
-    courier->streams = wins && courier->has_won;
-    courier->has_won = wins;
-    if (wins && !courier->streams)
-        courier->copies = 0;
+    bool wins = 3 * timer->cost[true] < 2 * timer->cost[false];
+    timer->streams = wins && timer->has_won;
+    timer->has_won = wins;
+    if (wins && !timer->streams)
+        timer->copies = 0;
 }
 
-void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernels, char *out,
-                     const char *in, size_t size)
+void bm_timed_copy(struct bm_copy_timer *timer, const struct bm_kernels *kernels, char *out,
+                   const char *in, size_t size)
 {
-    unsigned left = (FIRST - 1 - courier->copies++) % PERIOD;
-    bool streams = courier->streams != (left < SAMPLES);
+    unsigned left = (FIRST - 1 - timer->copies++) % PERIOD;
+    bool streams = timer->streams != (left < SAMPLES);
     bm_copy_fn *copy = streams ? kernels->stream : kernels->copy;
     if (left >= 2 * SAMPLES) {
         copy(out, in, size);
@@ -41,8 +41,8 @@ void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernel
     /* Plain stores are still on their way when the copy returns. */
     atomic_thread_fence(memory_order_seq_cst);
     uint64_t cost = (nanoseconds() - start) * 1024 / size;
-    if (left % SAMPLES == SAMPLES - 1 || cost < courier->cost[streams])
-        courier->cost[streams] = cost;
+    if (left % SAMPLES == SAMPLES - 1 || cost < timer->cost[streams])
+        timer->cost[streams] = cost;
     if (left == 0)
-        decide(courier);
+        decide(timer);
 }

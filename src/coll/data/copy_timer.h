@@ -5,24 +5,24 @@
  * the reader's cache. The bind map cannot settle this: it depends on the CPU, and a hypervisor
  * moves cores between caches unseen. So the writer times both. Readers need not know what it chose.
  */
-#ifndef BM_COLL_COURIER_H
-#define BM_COLL_COURIER_H
+#ifndef BM_COLL_COPY_TIMER_H
+#define BM_COLL_COPY_TIMER_H
 
 #include <stdint.h>
 
 #include "coll/data/kernel.h"
 
 /* Shorter data is not worth a fence, nor long enough to time. */
-#define BM_COURIER_FROM 2048
+#define BM_COPY_TIMER_FROM 2048
 
 /* Start at zero. */
-struct bm_courier {
+struct bm_copy_timer {
     bool streams, has_won;
     unsigned copies;
     uint64_t cost[2]; /* nanoseconds for a KiB, without and with streaming */
 };
 
-void bm_courier_copy(struct bm_courier *courier, const struct bm_kernels *kernels, char *out,
-                     const char *in, size_t size);
+void bm_timed_copy(struct bm_copy_timer *timer, const struct bm_kernels *kernels, char *out,
+                   const char *in, size_t size);
 
 #endif

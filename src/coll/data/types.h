@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "coll/data/kernel.h"
+#include "comm/record.h"
 
 struct bm_type {
     MPI_Datatype handle;
@@ -22,10 +23,6 @@ extern struct bm_type bm_types[1 << BM_TYPE_BITS] __attribute__((visibility("hid
 
 /* Call once, when MPI has started. */
 void bm_types_init(void);
-
-/* A number of bits bits from a handle, which is an integer or a pointer. */
-#define BM_HANDLE_HASH(handle, bits)                                                               \
-    ((size_t) ((uint64_t) (uintptr_t) (handle) *0x9e3779b97f4a7c15U >> (64 - (bits))))
 
 /* The entry that has handle, or the empty one where it would go. */
 static inline struct bm_type *bm_type_entry(MPI_Datatype handle)

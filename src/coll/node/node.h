@@ -1,7 +1,7 @@
 /* The ranks of a communicator on one node, and what every algorithm needs of them. Nothing here or
  * in the algorithms knows MPI: data is contiguous bytes, and ranks are local ranks. */
-#ifndef BM_COLL_TEAM_H
-#define BM_COLL_TEAM_H
+#ifndef BM_COLL_NODE_H
+#define BM_COLL_NODE_H
 
 #include <string.h>
 
@@ -9,10 +9,10 @@
 #include "coll/select/tiers.h"
 #include "shm/ring.h"
 
-struct bm_team {
+struct bm_node {
     struct bm_ring ring;
     const struct bm_kernels *kernels;
-    struct bm_courier courier;
+    struct bm_copy_timer timer;
     size_t stream_from; /* the size of a result that would not stay in this rank's cache */
     int *toward;        /* by rank: the next one on the way there through the tree */
     int *circle;        /* this rank and its neighbours in the tree, ascending */
@@ -37,27 +37,27 @@ struct bm_task {
     const struct bm_reducer *reducer;
 };
 
-/* The caller then attaches the ring. False if out of memory; free the team in any case. */
-bool bm_team_init(struct bm_team *team, const struct bm_tree *tree, int rank,
+/* The caller then attaches the ring. False if out of memory; free the node in any case. */
+bool bm_node_init(struct bm_node *node, const struct bm_tree *tree, int rank,
                   struct bm_waiter waiter);
-void bm_team_free(struct bm_team *team);
+void bm_node_free(struct bm_node *node);
 
 /* Define name as an algorithm that compiles body twice. In the copy for short data, the compiler
  * drops the loop over pieces and every choice of a way to copy, which are a tenth of such a call.
  */
 #define BM_ALGORITHM(name, body)                                                                   \
-    static __attribute__((noinline)) void name##_long(struct bm_team *team,                        \
+    static __attribute__((noinline)) void name##_long(struct bm_node *node,                        \
                                                       const struct bm_task *task)                  \
     {                                                                                              \
-        body(team, task);                                                                          \
+        body(node, task);                                                                          \
     }                                                                                              \
-    __attribute__((flatten)) void name(struct bm_team *team, const struct bm_task *task)           \
+    __attribute__((flatten)) void name(struct bm_node *node, const struct bm_task *task)           \
     {                                                                                              \
         const struct bm_task copy = *task;                                                         \
         if (copy.bytes - 1 < BM_SHORT)                                                             \
-            body(team, &copy);                                                                     \
+            body(node, &copy);                                                                     \
         else                                                                                       \
-            name##_long(team, task);                                                               \
+            name##_long(node, task);                                                               \
     }
 
 static inline size_t bm_min(size_t a, size_t b)
@@ -81,49 +81,55 @@ static inline size_t bm_pipeline_piece(size_t bytes, size_t unit)
     return piece < unit ? unit : piece - piece % unit;
 }
 
-static inline void bm_copy(const struct bm_team *team, char *out, const char *in, size_t size)
+static inline void bm_copy(const struct bm_node *node, char *out, const char *in, size_t size)
 {
     if (size == 8)
         memcpy(out, in, 8);
     else if (size < 256)
         memcpy(out, in, size);
     else
-        team->kernels->copy(out, in, size);
+        node->kernels->copy(out, in, size);
 }
 
 /* Copy into a caller's result of total bytes, unless the data is there already. */
-static inline void bm_deliver(const struct bm_team *team, char *out, const char *in, size_t size,
+static inline void bm_deliver(const struct bm_node *node, char *out, const char *in, size_t size,
                               size_t total)
 {
     if (out == in)
         return;
-    if (size > BM_SHORT && total >= team->stream_from)
-        team->kernels->stream(out, in, size);
+    if (size > BM_SHORT && total >= node->stream_from)
+        node->kernels->stream(out, in, size);
     else
-        bm_copy(team, out, in, size);
+        bm_copy(node, out, in, size);
 }
 
 /* Copy into a post. */
-static inline void bm_fill(struct bm_team *team, char *out, const char *in, size_t size)
+static inline void bm_fill(struct bm_node *node, char *out, const char *in, size_t size)
 {
-    if (size < BM_COURIER_FROM)
-        bm_copy(team, out, in, size);
+    if (size < BM_COPY_TIMER_FROM)
+        bm_copy(node, out, in, size);
     else
-        bm_courier_copy(&team->courier, team->kernels, out, in, size);
+        bm_timed_copy(&node->timer, node->kernels, out, in, size);
 }
 
-static inline void bm_post(struct bm_team *team, uint64_t step, const char *in, size_t size,
+static inline void bm_post(struct bm_node *node, uint64_t step, const char *in, size_t size,
                            int readers)
 {
-    char *data = bm_ring_claim(&team->ring, step, size, readers);
-    bm_fill(team, data, in, size);
-    bm_ring_publish(&team->ring, step, data, size);
+    char *data = bm_ring_claim(&node->ring, step, size, readers);
+    bm_fill(node, data, in, size);
+    bm_ring_publish(&node->ring, step, data, size);
+}
+
+/* Whether the caller has neighbours further from root than itself. */
+static inline bool bm_has_followers(const struct bm_ring *ring, int root)
+{
+    return ring->rank == root || ring->neighbour_count > 2;
 }
 
 /* A post with no data. */
-static inline void bm_signal(struct bm_team *team, uint64_t step, int readers)
+static inline void bm_signal(struct bm_node *node, uint64_t step, int readers)
 {
-    bm_ring_publish(&team->ring, step, bm_ring_claim(&team->ring, step, 0, readers), 0);
+    bm_ring_publish(&node->ring, step, bm_ring_claim(&node->ring, step, 0, readers), 0);
 }
 
 static inline void bm_combine(const struct bm_reducer *reducer, char *out, const char *left,
@@ -144,10 +150,10 @@ struct bm_fold {
     const char *so_far;
 };
 
-static inline void bm_fold_in(struct bm_team *team, struct bm_fold *fold, const char *operand,
+static inline void bm_fold_in(struct bm_node *node, struct bm_fold *fold, const char *operand,
                               char *result)
 {
-    char *out = --fold->missing ? team->scratch : result;
+    char *out = --fold->missing ? node->scratch : result;
     if (fold->so_far)
         bm_combine(fold->reducer, out, fold->so_far, operand, fold->size);
     fold->so_far = fold->so_far ? out : operand;

@@ -3,8 +3,8 @@
  * In round r, ranks whose numbers add up to r (modulo their count) swap parts. A step covers as
  * many rounds as fit in one post: all of them for small parts, and one for large ones. Since a rank
  * sends to a partner before it receives from it, the exchange can be in place. */
-#ifndef BM_COLL_EXCHANGE_H
-#define BM_COLL_EXCHANGE_H
+#ifndef BM_COLL_PAIRING_H
+#define BM_COLL_PAIRING_H
 
 #include "coll/node/node.h"
 
@@ -21,7 +21,7 @@ static inline size_t bm_part_size(const struct bm_parts *parts, int rank)
 }
 
 /* One step, which covers the rounds from first up to, but not including, last. Start at zero. */
-struct bm_exchange {
+struct bm_rounds {
     uint64_t step;
     int first, last;
 };
@@ -40,26 +40,26 @@ static inline bool bm_rests(const struct bm_ring *ring, int rank, int first, int
 
 /* The parts in rank's post. */
 static inline int bm_part_count(const struct bm_ring *ring, int rank,
-                                const struct bm_exchange *exchange)
+                                const struct bm_rounds *rounds)
 {
-    return exchange->last - exchange->first - bm_rests(ring, rank, exchange->first, exchange->last);
+    return rounds->last - rounds->first - bm_rests(ring, rank, rounds->first, rounds->last);
 }
 
 /* Begin the next step and post its parts. The caller reads its partners' and finishes the step. */
-static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *exchange,
-                                    const struct bm_parts *parts)
+static inline void bm_rounds_next(struct bm_node *node, struct bm_rounds *rounds,
+                                  const struct bm_parts *parts)
 {
-    struct bm_ring *ring = &team->ring;
-    int first = exchange->last, last = ring->size;
+    struct bm_ring *ring = &node->ring;
+    int first = rounds->last, last = ring->size;
     if ((size_t) (last - 1) * parts->size > BM_PIECE)
         last = (int) bm_min((size_t) last, (size_t) first + BM_PIECE / parts->size);
-    *exchange = (struct bm_exchange){bm_ring_begin(ring), first, last};
+    *rounds = (struct bm_rounds){bm_ring_begin(ring), first, last};
 
-    int count = bm_part_count(ring, ring->rank, exchange);
+    int count = bm_part_count(ring, ring->rank, rounds);
     if (count == 0)
         return;
     int readers = last - first == 1 ? bm_partner(ring, first) : BM_TO_ALL;
-    char *data = bm_ring_claim(ring, exchange->step, (size_t) count * parts->size, readers);
+    char *data = bm_ring_claim(ring, rounds->step, (size_t) count * parts->size, readers);
     char *next = data;
     for (int round = first; round < last; round++) {
         int partner = bm_partner(ring, round);
@@ -67,20 +67,20 @@ static inline void bm_exchange_next(struct bm_team *team, struct bm_exchange *ex
         if (partner == ring->rank)
             continue;
         if (size > 0)
-            bm_fill(team, next, parts->in + (size_t) partner * parts->stride, size);
+            bm_fill(node, next, parts->in + (size_t) partner * parts->stride, size);
         next += parts->size;
     }
-    bm_ring_publish(ring, exchange->step, data, (size_t) (next - data));
+    bm_ring_publish(ring, rounds->step, data, (size_t) (next - data));
 }
 
 /* The part from the partner of round, who is another rank. */
-static inline const char *bm_exchange_read(struct bm_ring *ring, const struct bm_exchange *exchange,
-                                           const struct bm_parts *parts, int round)
+static inline const char *bm_rounds_read(struct bm_ring *ring, const struct bm_rounds *rounds,
+                                         const struct bm_parts *parts, int round)
 {
     int partner = bm_partner(ring, round);
-    int position = round - exchange->first - bm_rests(ring, partner, exchange->first, round);
-    size_t size = (size_t) bm_part_count(ring, partner, exchange) * parts->size;
-    return bm_ring_read(ring, partner, exchange->step, size) + (size_t) position * parts->size;
+    int position = round - rounds->first - bm_rests(ring, partner, rounds->first, round);
+    size_t size = (size_t) bm_part_count(ring, partner, rounds) * parts->size;
+    return bm_ring_read(ring, partner, rounds->step, size) + (size_t) position * parts->size;
 }
 
 #endif

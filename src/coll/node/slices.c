@@ -1,34 +1,34 @@
 /* Reductions in which every rank reduces one slice, so that the work of each stays the same however
  * many ranks there are. */
-#include "coll/node/algorithms.h"
+#include "coll/algorithms.h"
 #include "coll/node/pairing.h"
 
 /* Exchange parts and reduce the caller's. The result goes to out, or for NULL into a post for
  * readers in one more step, which the caller publishes. Returns where the result is. */
-static char *reduce_parts(struct bm_team *team, const struct bm_reducer *reducer,
+static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer,
                           const struct bm_parts *parts, char *out, int readers)
 {
-    struct bm_ring *ring = &team->ring;
+    struct bm_ring *ring = &node->ring;
     size_t size = bm_part_size(parts, ring->rank);
     struct bm_fold fold = {reducer, size, ring->size, NULL};
     if (size > 0)
-        bm_fold_in(team, &fold, parts->in + (size_t) ring->rank * parts->stride, NULL);
-    struct bm_exchange exchange = {0};
-    while (exchange.last < ring->size) {
-        bm_exchange_next(team, &exchange, parts);
+        bm_fold_in(node, &fold, parts->in + (size_t) ring->rank * parts->stride, NULL);
+    struct bm_rounds rounds = {0};
+    while (rounds.last < ring->size) {
+        bm_rounds_next(node, &rounds, parts);
         /* Only the last partner's part completes the fold. If the caller rests in a last step of
          * its own, that part comes a step early, and the result waits in the scratch space. */
-        bool is_last = exchange.last == ring->size;
+        bool is_last = rounds.last == ring->size;
         if (is_last && !out)
             out = bm_ring_claim(ring, bm_ring_begin(ring), size, readers);
-        for (int round = exchange.first; size > 0 && round < exchange.last; round++)
+        for (int round = rounds.first; size > 0 && round < rounds.last; round++)
             if (bm_partner(ring, round) != ring->rank)
-                bm_fold_in(team, &fold, bm_exchange_read(ring, &exchange, parts, round),
-                           is_last ? out : team->scratch);
-        bm_ring_finish(ring, exchange.step);
+                bm_fold_in(node, &fold, bm_rounds_read(ring, &rounds, parts, round),
+                           is_last ? out : node->scratch);
+        bm_ring_finish(ring, rounds.step);
     }
     if (size > 0 && fold.so_far != out)
-        bm_copy(team, out, fold.so_far, size);
+        bm_copy(node, out, fold.so_far, size);
     return out;
 }
 
@@ -40,20 +40,20 @@ static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
     return bm_piece(grains * grain, unit);
 }
 
-static void reduce_for(struct bm_team *team, const struct bm_task *task, int readers)
+static void reduce_for(struct bm_node *node, const struct bm_task *task, int readers)
 {
-    struct bm_ring *ring = &team->ring;
+    struct bm_ring *ring = &node->ring;
     size_t ranks = (size_t) ring->size;
     bool is_reader = readers == BM_TO_ALL || readers == ring->rank;
     for (size_t at = 0, slice; at < task->bytes; at += slice * ranks) {
         slice = slice_size(task->bytes - at, ranks, task->reducer->unit);
         struct bm_parts parts = {task->in + at, slice, slice, task->bytes - at};
-        const char *own = reduce_parts(team, task->reducer, &parts, NULL, readers);
+        const char *own = reduce_parts(node, task->reducer, &parts, NULL, readers);
         bm_ring_publish(ring, ring->step, own, slice);
         for (int i = 0, rank = ring->rank; is_reader && i < ring->size; i++) {
             size_t size = bm_part_size(&parts, rank);
             if (size > 0)
-                bm_deliver(team, task->out + at + (size_t) rank * slice,
+                bm_deliver(node, task->out + at + (size_t) rank * slice,
                            i == 0 ? own : bm_ring_read(ring, rank, ring->step, size), size,
                            task->bytes);
             rank = rank + 1 < ring->size ? rank + 1 : 0;
@@ -62,32 +62,32 @@ static void reduce_for(struct bm_team *team, const struct bm_task *task, int rea
     }
 }
 
-void bm_slices_reduce(struct bm_team *team, const struct bm_task *task)
+void bm_slices_reduce(struct bm_node *node, const struct bm_task *task)
 {
     if (task->reducer->commutes)
-        reduce_for(team, task, task->root);
+        reduce_for(node, task, task->root);
     else
-        bm_flat_reduce(team, task);
+        bm_flat_reduce(node, task);
 }
 
-void bm_slices_allreduce(struct bm_team *team, const struct bm_task *task)
+void bm_slices_allreduce(struct bm_node *node, const struct bm_task *task)
 {
     if (task->reducer->commutes)
-        reduce_for(team, task, BM_TO_ALL);
+        reduce_for(node, task, BM_TO_ALL);
     else
-        bm_tree_allreduce(team, task);
+        bm_tree_allreduce(node, task);
 }
 
-void bm_slices_reduce_scatter(struct bm_team *team, const struct bm_task *task)
+void bm_slices_reduce_scatter(struct bm_node *node, const struct bm_task *task)
 {
     if (!task->reducer->commutes) {
-        bm_flat_reduce_scatter(team, task);
+        bm_flat_reduce_scatter(node, task);
         return;
     }
     size_t piece = bm_piece(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += piece) {
         struct bm_parts parts = {task->in + at, task->bytes, bm_min(piece, task->bytes - at),
                                  SIZE_MAX};
-        reduce_parts(team, task->reducer, &parts, task->out + at, BM_TO_ALL);
+        reduce_parts(node, task->reducer, &parts, task->out + at, BM_TO_ALL);
     }
 }

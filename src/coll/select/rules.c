@@ -106,13 +106,19 @@ bindmap_status_t bm_rules_collective(const char **text, enum bm_collective *coll
 {
     const char *start = *text;
     take_prefix(text, "MPI_");
-    for (*collective = 0; *collective < BM_COLLECTIVES; ++*collective)
-        if (take_word(text, bm_collective_name(*collective)))
+    char names[256] = "";
+    for (*collective = 0; *collective < BM_COLLECTIVES; ++*collective) {
+        const char *name = bm_collective_name(*collective);
+        if (take_word(text, name))
             return BINDMAP_OK;
-    return bm_fail(BINDMAP_ERR_INPUT,
-                   "'%.*s' is not a collective; use barrier, bcast, reduce, allreduce, gather, "
-                   "scatter, allgather, alltoall or reduce_scatter_block",
-                   WORD(start));
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s",
+                 *collective + 1 == BM_COLLECTIVES ? " or "
+                 : used                            ? ", "
+                                                   : "",
+                 name);
+    }
+    return bm_fail(BINDMAP_ERR_INPUT, "'%.*s' is not a collective; use %s", WORD(start), names);
 }
 
 static bindmap_status_t take_algorithm(const char **text, struct bm_rule *rule)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "coll/node/algorithms.h"
+#include "coll/algorithms.h"
 
 #define KIB ((uint64_t) 1 << 10)
 #define MAX UINT64_MAX
@@ -69,14 +69,6 @@ static const struct bm_rule built_in[] = {
 static const struct bm_rule alone = {.reason = "no two ranks share a node"};
 static const struct bm_rule remote = {.reason = "across nodes, leaders would only add copies"};
 
-const char *bm_collective_name(enum bm_collective collective)
-{
-    static const char *const names[BM_COLLECTIVES] = {
-        "barrier", "bcast",     "reduce",   "allreduce",           "gather",
-        "scatter", "allgather", "alltoall", "reduce_scatter_block"};
-    return names[collective];
-}
-
 const char *bm_algorithm_name(enum bm_algorithm algorithm)
 {
     static const char *const names[BM_ALGORITHMS] = {"host", "flat", "tree", "slices"};
@@ -107,8 +99,9 @@ bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorith
         return false;
     if (nodes > 1 && collective == BM_BARRIER)
         return algorithm == BM_ALGORITHM_TREE;
-    return nodes == 1 || collective == BM_BCAST || collective == BM_REDUCE ||
-           collective == BM_ALLREDUCE || collective == BM_ALLGATHER;
+    /* Across nodes, a rank sends one block, and all or a root get the same. */
+    const struct bm_collective_row *row = &bm_collectives[collective];
+    return nodes == 1 || (!row->send && !(row->receive && bm_has_root(collective)));
 }
 
 static bool holds(struct bm_range range, int value)

@@ -5,31 +5,9 @@
 #include <stdbool.h>
 
 #include "bindmap.h"
+#include "coll/table.h"
 
-enum bm_collective {
-    BM_BARRIER,
-    BM_BCAST,
-    BM_REDUCE,
-    BM_ALLREDUCE,
-    BM_GATHER,
-    BM_SCATTER,
-    BM_ALLGATHER,
-    BM_ALLTOALL,
-    BM_REDUCE_SCATTER_BLOCK,
-    BM_COLLECTIVES
-};
-
-/* On several nodes these name what happens inside each; the leaders always use the host MPI. */
-enum bm_algorithm {
-    BM_ALGORITHM_HOST,   /* the host MPI takes the whole call */
-    BM_ALGORITHM_FLAT,   /* readers take data straight from the rank that has it */
-    BM_ALGORITHM_TREE,   /* data follows the tree of the bind map */
-    BM_ALGORITHM_SLICES, /* every rank reduces a slice */
-    BM_ALGORITHMS
-};
-
-/* Static, in lower case: "reduce_scatter_block", "tree". */
-const char *bm_collective_name(enum bm_collective collective);
+/* Static, in lower case. */
 const char *bm_algorithm_name(enum bm_algorithm algorithm);
 
 /* What selection knows of a communicator. */
