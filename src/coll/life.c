@@ -84,6 +84,18 @@ struct bm_record *bm_coll_record(MPI_Comm comm)
     return record && record->on_free ? record : &off;
 }
 
+void bm_coll_adopt(MPI_Comm parent, MPI_Comm made)
+{
+    (void) parent;
+    bm_coll_record(made);
+}
+
+const bindmap_t *bm_coll_world_map(void)
+{
+    const struct bm_state *world = world_state;
+    return world ? world->map : NULL;
+}
+
 static void set_up(struct bm_record *record)
 {
     const struct bm_state *world = world_state;

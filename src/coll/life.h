@@ -19,6 +19,12 @@ void bm_coll_start(bm_coll_trust_fn *trust);
 void bm_coll_start_session(bm_coll_trust_fn *trust);
 void bm_coll_stop_session(void);
 
+/* The program has just made a communicator from parent; either can be MPI_COMM_NULL. */
+void bm_coll_adopt(MPI_Comm parent, MPI_Comm made);
+
+/* The map of MPI_COMM_WORLD, or NULL if there is none. */
+const bindmap_t *bm_coll_world_map(void);
+
 /* Call release(comm), which is PMPI_Comm_free or PMPI_Comm_disconnect, so that a collective in
  * one of its attribute callbacks leaves no state behind on the dead handle. */
 int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *));
