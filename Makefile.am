@@ -77,6 +77,7 @@ include src/map/Makefile.inc
 include src/shm/Makefile.inc
 include src/create/Makefile.inc
 include src/place/Makefile.inc
+include src/order/Makefile.inc
 include src/audit/Makefile.inc
 include src/report/Makefile.inc
 include src/launch/Makefile.inc
@@ -91,6 +92,7 @@ include test/map/Makefile.inc
 include test/shm/Makefile.inc
 include test/create/Makefile.inc
 include test/place/Makefile.inc
+include test/order/Makefile.inc
 include test/audit/Makefile.inc
 include test/report/Makefile.inc
 include test/launch/Makefile.inc

@@ -181,6 +181,7 @@ bindmap_status_t bindmap_form(const bindmap_t *map, bindmap_form_t *form, size_t
 }
 #endif
 
+#include "bindmap/cart.h"
 #include "bindmap/devices.h"
 #include "bindmap/machine.h"
 #include "bindmap/threads.h"

@@ -1,0 +1,146 @@
+/* One rank's place in a grid, worked out from the map alone. */
+#include <stdlib.h>
+
+#include "map/map.h"
+#include "order/seats.h"
+#include "order/tiling.h"
+#include "util/error.h"
+
+/* Some milliseconds, which every rank spends. */
+#define EFFORT (1 << 16)
+
+struct cart {
+    const bindmap_t *map;
+    struct bm_grid grid;
+    int node;
+};
+
+/* The ranks of node that are in the grid. */
+static int count_members(const void *context, int node)
+{
+    const struct cart *cart = context;
+    int low = 0, high = bm_layout_node_size(cart->map->layout, node);
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (bm_map_node_rank(cart->map, node, middle) < cart->grid.size)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const struct bm_row *member_row(const void *context, int local)
+{
+    const struct cart *cart = context;
+    return bm_map_row(cart->map, bm_map_node_rank(cart->map, cart->node, local));
+}
+
+static double present_cut(const struct cart *cart)
+{
+    double cut = 0;
+    for (int cell = 0; cell < cart->grid.size; cell++) {
+        int node = bm_layout_seat(cart->map->layout, cell).node;
+        for (int a = 0; a < cart->grid.axis_count; a++) {
+            int next = bm_axis_next(&cart->grid.axis[a], cell);
+            cut += next >= 0 && bm_layout_seat(cart->map->layout, next).node != node;
+        }
+    }
+    return cut;
+}
+
+/* The cells of the node, ascending: its tile, or its own ranks if tiles gain nothing. */
+static void find_cells(const struct cart *cart, int count, int *cells)
+{
+    /* Nodes are numbered by their lowest rank, so those in the grid come first. */
+    struct bm_node_sizes nodes = {0, count_members, cart};
+    int first = 0;
+    while (nodes.count < cart->map->layout->node_count &&
+           bm_map_node_rank(cart->map, nodes.count, 0) < cart->grid.size)
+        nodes.count++;
+    for (int node = 0; node < cart->node; node++)
+        first += count_members(cart, node);
+
+    struct bm_tiling tiling = bm_tiling_choose(&cart->grid, &nodes, EFFORT);
+    bool gains = tiling.cut < present_cut(cart);
+    for (int local = 0; local < count; local++)
+        cells[local] = gains ? bm_tiling_cell(&cart->grid, &tiling, first + local)
+                             : bm_map_node_rank(cart->map, cart->node, local);
+    qsort(cells, (size_t) count, sizeof *cells, bm_compare_ints);
+}
+
+/* The position of cell among the ascending cells, or -1. */
+static int find_cell(const int *cells, int count, int cell)
+{
+    const int *found = bsearch(&cell, cells, (size_t) count, sizeof *cells, bm_compare_ints);
+    return found ? (int) (found - cells) : -1;
+}
+
+/* How much nearer the neighbours are with cell i at local rank locals[i] than at local rank i. */
+static long gain_inside(const struct bm_grid *grid, const struct bm_seats *seats, const int *cells,
+                        const int *locals)
+{
+    long gain = 0;
+    for (int i = 0; i < seats->count; i++) {
+        for (int a = 0; a < grid->axis_count; a++) {
+            int j = find_cell(cells, seats->count, bm_axis_next(&grid->axis[a], cells[i]));
+            if (j >= 0)
+                gain +=
+                    bm_seats_distance(seats, i, j) - bm_seats_distance(seats, locals[i], locals[j]);
+        }
+    }
+    return gain;
+}
+
+/* work has room for three numbers a seat. */
+static bindmap_status_t find_own_cell(const struct cart *cart, const struct bm_seats *seats,
+                                      int local, int *work, int *cell)
+{
+    int count = seats->count, *cells = work, *tiled = cells + count, *locals = tiled + count;
+    find_cells(cart, count, cells);
+    for (int i = 0; i < count; i++)
+        tiled[i] = cells[i];
+    bindmap_status_t status = bm_seats_tile(seats, &cart->grid, tiled);
+    if (status != BINDMAP_OK)
+        return status;
+    int tiled_cell = 0;
+    for (int i = 0; i < count; i++) {
+        locals[find_cell(cells, count, tiled[i])] = seats->sorted[i];
+        if (seats->sorted[i] == local)
+            tiled_cell = tiled[i];
+    }
+    *cell = gain_inside(&cart->grid, seats, cells, locals) > 0 ? tiled_cell : cells[local];
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bindmap_cart_rank(const bindmap_t *map, int rank, int ndims, const int *dims,
+                                   const int *periods, unsigned flags, int *cart_rank)
+{
+    if (!bm_map_has_rank(map, rank) || ndims < 0 || (ndims > 0 && !dims) || flags || !cart_rank)
+        return bm_fail(BINDMAP_ERR_ARGUMENT,
+                       "bindmap_cart_rank: no rank %d, a null or negative argument, or flags",
+                       rank);
+    struct bm_seat seat = bm_layout_seat(map->layout, rank);
+    struct cart cart = {map, BM_GRID_POINT, seat.node};
+    for (int a = 0; a < ndims; a++)
+        if (!bm_grid_extend(&cart.grid, dims[a], periods && periods[a], bm_map_size(map)))
+            return bm_fail(BINDMAP_ERR_ARGUMENT,
+                           "bindmap_cart_rank: with dims[%d] = %d, the grid has no cell or more "
+                           "than the map's %d ranks",
+                           a, dims[a], bm_map_size(map));
+    if (rank >= cart.grid.size || cart.grid.size == 1) {
+        *cart_rank = rank < cart.grid.size ? rank : BINDMAP_ABSENT;
+        return BINDMAP_OK;
+    }
+
+    struct bm_seats seats;
+    bindmap_status_t status =
+        bm_seats_make(count_members(&cart, seat.node), member_row, &cart, &seats);
+    int *work = calloc((size_t) seats.count, 3 * sizeof *work);
+    if (status == BINDMAP_OK)
+        status =
+            work ? find_own_cell(&cart, &seats, seat.local, work, cart_rank) : bm_fail_memory();
+    free(work);
+    bm_seats_free(&seats);
+    return status;
+}

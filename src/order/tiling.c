@@ -1,0 +1,219 @@
+#include "order/tiling.h"
+
+#include <math.h>
+#include <stdint.h>
+
+#define SHORTLIST 16
+#define MARGIN 1.25 /* by which an estimate may be too high */
+
+/* ---- The path ---- */
+
+struct piece {
+    int number, start, width;
+};
+
+/* The piece that holds coordinate x, of count that differ in width by at most one. */
+static struct piece piece_at(int x, int length, int count)
+{
+    int64_t number = ((int64_t) (x + 1) * count - 1) / length;
+    int start = (int) (number * length / count);
+    return (struct piece){(int) number, start, (int) ((number + 1) * length / count) - start};
+}
+
+/* Every second slab, and every second strip, is passed backwards. */
+static int turned(const struct bm_axis *axis, int x, int earlier_pieces)
+{
+    return earlier_pieces % 2 ? axis->length - 1 - x : x;
+}
+
+static void path_to_point(const struct bm_grid *grid, const struct bm_tiling *tiling, int position,
+                          int *x)
+{
+    struct piece pieces[BM_MAX_AXES];
+    int earlier[BM_MAX_AXES];
+    int volume = grid->size, strip = 0;
+    for (int a = 0; a < grid->axis_count; a++) {
+        if (a == tiling->along)
+            continue;
+        int slice = volume / grid->axis[a].length;
+        pieces[a] = piece_at(position / slice, grid->axis[a].length, tiling->pieces[a]);
+        position -= pieces[a].start * slice;
+        volume = pieces[a].width * slice;
+        earlier[a] = strip;
+        strip = strip * tiling->pieces[a] + pieces[a].number;
+    }
+    int unit = volume / grid->axis[tiling->along].length;
+    x[tiling->along] = turned(&grid->axis[tiling->along], position / unit, strip);
+    for (int a = 0; a < grid->axis_count; a++) {
+        if (a == tiling->along)
+            continue;
+        position %= unit;
+        unit /= pieces[a].width;
+        x[a] = turned(&grid->axis[a], pieces[a].start + position / unit, earlier[a]);
+    }
+}
+
+static int point_to_path(const struct bm_grid *grid, const struct bm_tiling *tiling, const int *x)
+{
+    int volume = grid->size, strip = 0, position = 0, in_layer = 0, layer_size = 1;
+    for (int a = 0; a < grid->axis_count; a++) {
+        if (a == tiling->along)
+            continue;
+        int slice = volume / grid->axis[a].length, at = turned(&grid->axis[a], x[a], strip);
+        struct piece piece = piece_at(at, grid->axis[a].length, tiling->pieces[a]);
+        position += piece.start * slice;
+        volume = piece.width * slice;
+        strip = strip * tiling->pieces[a] + piece.number;
+        in_layer = in_layer * piece.width + at - piece.start;
+        layer_size *= piece.width;
+    }
+    return position + turned(&grid->axis[tiling->along], x[tiling->along], strip) * layer_size +
+           in_layer;
+}
+
+int bm_tiling_cell(const struct bm_grid *grid, const struct bm_tiling *tiling, int position)
+{
+    int x[BM_MAX_AXES], cell = 0;
+    path_to_point(grid, tiling, position, x);
+    for (int a = 0; a < grid->axis_count; a++)
+        cell += x[a] * grid->axis[a].stride;
+    return cell;
+}
+
+/* The weight from the cell at position to the cells after it that are not from first to end. */
+static double cut_at(const struct bm_grid *grid, const struct bm_tiling *tiling, int position,
+                     int first, int end)
+{
+    int x[BM_MAX_AXES];
+    double cut = 0;
+    path_to_point(grid, tiling, position, x);
+    for (int a = 0; a < grid->axis_count; a++) {
+        const struct bm_axis *axis = &grid->axis[a];
+        int own = x[a];
+        if (own + 1 == axis->length && !axis->is_periodic)
+            continue;
+        x[a] = own + 1 == axis->length ? 0 : own + 1;
+        int neighbour = point_to_path(grid, tiling, x);
+        x[a] = own;
+        if (neighbour < first || neighbour >= end)
+            cut += axis->weight;
+    }
+    return cut;
+}
+
+static double count_cut(const struct bm_grid *grid, const struct bm_tiling *tiling,
+                        const struct bm_node_sizes *nodes)
+{
+    double cut = 0;
+    for (int node = 0, first = 0; node < nodes->count; node++) {
+        int end = first + nodes->size(nodes->context, node);
+        for (int position = first; position < end; position++)
+            cut += cut_at(grid, tiling, position, first, end);
+        first = end;
+    }
+    return cut;
+}
+
+/* ---- The choice ---- */
+
+struct search {
+    const struct bm_grid *grid;
+    int node_count;
+    int common_size; /* of all nodes but the last, or 0 if they differ */
+    struct bm_tiling tiling;
+    struct bm_tiling best; /* of those whose cut is known */
+    int kept;
+    struct bm_tiling shortlist[SHORTLIST + 1]; /* of the others, by their estimates */
+};
+
+/* The weight that is cut where an axis is divided into pieces, right across the grid. */
+static double cut_across(const struct bm_grid *grid, const struct bm_axis *axis, int pieces)
+{
+    int faces = pieces - 1 + (axis->is_periodic && pieces > 1);
+    return axis->weight * faces * grid->size / axis->length;
+}
+
+/* The weight that is cut inside the strips: exact where the tiles are boxes. */
+static double estimate_inside(const struct search *search, int strips, bool *has_boxes)
+{
+    const struct bm_grid *grid = search->grid;
+    const struct bm_axis *along = &grid->axis[search->tiling.along];
+    double layer = (double) grid->size / along->length / strips, rest = layer, step = 0;
+    bool is_even = search->common_size > 0;
+    for (int a = 0; a < grid->axis_count; a++) {
+        int length = grid->axis[a].length, pieces = search->tiling.pieces[a];
+        if (a == search->tiling.along)
+            continue;
+        is_even &= length % pieces == 0;
+        rest *= (double) pieces / length;
+        step += grid->axis[a].weight * rest * (1 - (double) pieces / length);
+    }
+    int volume = grid->size / strips;
+    bool ends_at_layers = is_even && search->common_size % (volume / along->length) == 0;
+    bool ends_at_turns = is_even && volume % search->common_size == 0;
+    *has_boxes = ends_at_layers && ends_at_turns;
+    int ends = search->node_count - (ends_at_turns ? strips : 1);
+    double wrap = along->is_periodic && ends > 0 ? along->weight * layer * strips : 0;
+    return ends * (along->weight * layer + (ends_at_layers ? 0 : step)) + wrap;
+}
+
+static void consider(struct search *search, int strips, double cut_between)
+{
+    bool has_boxes;
+    double cut = search->tiling.cut = cut_between + estimate_inside(search, strips, &has_boxes);
+    if (cut >= search->best.cut * (has_boxes ? 1 : MARGIN))
+        return;
+    if (has_boxes) {
+        search->best = search->tiling;
+        return;
+    }
+    int at = search->kept;
+    for (; at > 0 && search->shortlist[at - 1].cut > cut; at--)
+        search->shortlist[at] = search->shortlist[at - 1];
+    search->shortlist[at] = search->tiling;
+    search->kept += search->kept < SHORTLIST;
+}
+
+/* Try each number of pieces for axis a and those after it. A node should hold at least one layer of
+ * a strip, and at most a whole strip. */
+static void try_pieces(struct search *search, int a, int strips, double cut)
+{
+    const struct bm_grid *grid = search->grid;
+    if (a == grid->axis_count) {
+        if ((int64_t) strips * grid->axis[search->tiling.along].length >= search->node_count)
+            consider(search, strips, cut);
+        return;
+    }
+    int most = a == search->tiling.along ? 1 : grid->axis[a].length;
+    for (int pieces = 1; pieces <= most && pieces <= search->node_count / strips; pieces++) {
+        double more = cut + cut_across(grid, &grid->axis[a], pieces);
+        if (more >= search->best.cut ||
+            (search->kept == SHORTLIST && more >= search->shortlist[SHORTLIST - 1].cut * MARGIN))
+            break;
+        search->tiling.pieces[a] = pieces;
+        try_pieces(search, a + 1, strips * pieces, more);
+    }
+}
+
+struct bm_tiling bm_tiling_choose(const struct bm_grid *grid, const struct bm_node_sizes *nodes,
+                                  int effort)
+{
+    struct search search = {grid, nodes->count, .common_size = nodes->size(nodes->context, 0),
+                            .best.cut = INFINITY};
+    for (int node = 1; node < nodes->count - 1; node++)
+        if (nodes->size(nodes->context, node) != search.common_size)
+            search.common_size = 0;
+    for (int a = 0; a < grid->axis_count; a++) {
+        search.tiling.along = a;
+        try_pieces(&search, 0, 1, 0);
+    }
+
+    for (int i = 0; i < search.kept && search.shortlist[i].cut < search.best.cut * MARGIN &&
+                    (i == 0 || i < effort / grid->size);
+         i++) {
+        struct bm_tiling *tiling = &search.shortlist[i];
+        if ((tiling->cut = count_cut(grid, tiling, nodes)) < search.best.cut)
+            search.best = *tiling;
+    }
+    return search.best;
+}
