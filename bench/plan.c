@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "create/describe.h"
-#include "place/assign.h"
+#include "place/device/assign.h"
 #include "place/places.h"
 #include "place/plan.h"
 #include "report/report.h"

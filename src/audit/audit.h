@@ -3,7 +3,7 @@
 #define BM_AUDIT_AUDIT_H
 
 #include "audit/finding.h"
-#include "place/assign.h"
+#include "place/device/assign.h"
 
 struct bm_gpu_use {
     int32_t device; /* a position among the devices of the rank's machine */

@@ -3,7 +3,7 @@
 #ifndef BM_PLACE_NODE_H
 #define BM_PLACE_NODE_H
 
-#include "place/assign.h"
+#include "place/device/assign.h"
 #include "place/places.h"
 #include "util/error.h"
 

@@ -1,7 +1,7 @@
 /* Which rank gets which GPU and NIC. */
 #include "place/fixture.h"
 
-#include "place/assign.h"
+#include "place/device/assign.h"
 
 #define FOUR_DOMAINS "pack:2 numa:2 core:4 pu:1"
 

@@ -4,7 +4,7 @@
 #include <ftw.h>
 #include <sys/stat.h>
 
-#include "place/view.h"
+#include "place/device/view.h"
 
 static bindmap_machine_t *machine;
 static struct bm_device *devices;

@@ -1,4 +1,4 @@
-#include "place/devices.h"
+#include "place/device/own.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Match ranks to GPUs: as evenly as possible first, and at the least total distance second. */
-#ifndef BM_PLACE_MATCH_H
-#define BM_PLACE_MATCH_H
+#ifndef BM_PLACE_DEVICE_MATCH_H
+#define BM_PLACE_DEVICE_MATCH_H
 
 #include "bindmap.h"
 

@@ -1,10 +1,10 @@
-#include "place/assign.h"
+#include "place/device/assign.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "place/match.h"
+#include "place/device/match.h"
 #include "util/error.h"
 
 /* A mask's distance is the mean of its CPUs', in these parts of a boundary. */

@@ -1,7 +1,7 @@
 /* A minimum-cost flow by successive shortest paths. Each step makes one more grant, and may move
  * earlier ones from GPU to GPU to make room. A greedy choice is not enough: an unbound rank would
  * take the only GPU that is near a later one. */
-#include "place/match.h"
+#include "place/device/match.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Which GPUs the runtime of this process (CUDA, HIP or Level Zero) shows, and in which order. */
-#ifndef BM_PLACE_VIEW_H
-#define BM_PLACE_VIEW_H
+#ifndef BM_PLACE_DEVICE_VIEW_H
+#define BM_PLACE_DEVICE_VIEW_H
 
 #include "topo/machine.h"
 

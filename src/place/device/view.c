@@ -1,4 +1,4 @@
-#include "place/view.h"
+#include "place/device/view.h"
 
 #include <ctype.h>
 #include <stdio.h>

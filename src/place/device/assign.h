@@ -1,10 +1,10 @@
 /* GPUs and a NIC for every rank of a node. Pure: the same arguments give the same answer on every
  * rank. Devices are positions in bm_machine_devices. */
-#ifndef BM_PLACE_ASSIGN_H
-#define BM_PLACE_ASSIGN_H
+#ifndef BM_PLACE_DEVICE_ASSIGN_H
+#define BM_PLACE_DEVICE_ASSIGN_H
 
 #include "map/map.h"
-#include "place/view.h"
+#include "place/device/view.h"
 
 /* All zero asks for every GPU to be used, as evenly as possible. */
 struct bm_gpu_request {

@@ -1,8 +1,8 @@
 /* The calling rank's part of an assignment, in its public form. */
-#ifndef BM_PLACE_DEVICES_H
-#define BM_PLACE_DEVICES_H
+#ifndef BM_PLACE_DEVICE_OWN_H
+#define BM_PLACE_DEVICE_OWN_H
 
-#include "place/assign.h"
+#include "place/device/assign.h"
 
 /* Fail with BINDMAP_ERR_ARGUMENT unless the caller has a rank in map; else set *node to its node.
  */
