@@ -99,6 +99,7 @@ include test/launch/Makefile.inc
 include test/comm/Makefile.inc
 include test/coll/Makefile.inc
 include test/preload/Makefile.inc
+include test/programs/Makefile.inc
 include test/cli/Makefile.inc
 include test/fortran/Makefile.inc
 include test/install/Makefile.inc

@@ -1,0 +1,11 @@
+# Programs that stand for a user's, and so link nothing of ours.
+check_LTLIBRARIES += test/programs/libsample.la
+test_programs_libsample_la_SOURCES = test/programs/program.h \
+	test/programs/elements.h test/programs/plan.h test/programs/sample.h test/programs/side.h \
+	test/programs/elements.c test/programs/plan.c test/programs/sample.c test/programs/side.c
+test_programs_libsample_la_LIBADD = $(MPI_LIBS)
+
+check_PROGRAMS += test/programs/job_random
+test_programs_job_random_LDADD = test/programs/libsample.la
+
+EXTRA_DIST += test/programs/common.sh

@@ -1,0 +1,68 @@
+# shellcheck shell=bash disable=SC2034
+# Running this folder's programs under bindmap, and reading its statistics.
+# shellcheck source=test/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+programs=$builddir/test/programs
+collectives=(barrier bcast reduce allreduce gather scatter allgather alltoall reduce_scatter_block
+    gatherv scatterv allgatherv alltoallv alltoallw reduce_scatter scan exscan)
+export BINDMAP_STATS=1
+
+# under WHERE PROGRAM [ARG...]: run it under bindmap, on a number of ranks or a layout of hosts.
+under() {
+    local launcher=launch
+    [[ $1 != *,* ]] || launcher=launch_on
+    run "$launcher" "$1" "$bindmap" run -- "$programs/$2" "${@:3}"
+}
+
+# can_use WHERE: several hosts need root.
+can_use() { [[ $1 != *,* ]] || need_root; }
+
+# two_sockets COMMAND...: a host's ranks are dealt over the L3s of a pretend machine.
+two_sockets() {
+    BINDMAP_TOPOLOGY="pack:2 [numa] l3:2 core:4 pu:1" BINDMAP_CPUS=0:8:4:12:1:9:5:13:2:10:6:14 "$@"
+}
+
+# with ALGORITHM COMMAND...: every collective that has the algorithm uses it at all sizes, and the
+# others use flat. The algorithm built-in leaves the choice alone.
+with() {
+    local rules=$scratch/$1.rules name
+    if [[ $1 == built-in ]]; then
+        "${@:2}"
+        return
+    fi
+    if [[ ! -f $rules ]]; then
+        for name in "${collectives[@]}"; do
+            printf 'format 1\n%s %s\n' "$name" "$1" >"$rules.one"
+            if BINDMAP_RULES=$rules.one "$bindmap" run -- true 2>/dev/null; then
+                cat "$rules.one"
+            fi
+            printf 'format 1\n%s flat\n' "$name"
+        done >"$rules"
+    fi
+    BINDMAP_RULES=$rules "${@:2}"
+}
+
+# served NAME: the calls in a row of the last run's statistics that bindmap served.
+served() { awk -v name="$1" '$2 == name { sum += $3 } END { print sum + 0 }' <<<"$err"; }
+
+# passed NAME: those that it passed on.
+passed() { awk -v name="$1" '$2 == name { sum += $4 } END { print sum + 0 }' <<<"$err"; }
+
+# check NAME CONDITION: the last run ended well, and the arithmetic condition holds.
+check() {
+    if ((status == 0 && ($2))); then pass "$1"; else fail "$1" "status $status; $2" "$out" "$err"; fi
+}
+
+# random_calls WHERE ALGORITHM ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]: job_random gets right results.
+# A forced algorithm serves every call, and the built-in choice some of each collective.
+random_calls() {
+    local name wrong=()
+    can_use "$1" || return
+    with "$2" under "$1" job_random "${@:3}"
+    for name in "${collectives[@]}"; do
+        [[ -z ${6:-} || ${6,,} == "mpi_$name" ]] || continue
+        (($(served "$name") > 0)) && [[ $2 == built-in || $(served "$name") == "$out" ]] || wrong+=("$name")
+    done
+    check "$2 on $1${BINDMAP_CPUS:+, two sockets}${wrong[*]:+; not served: ${wrong[*]}}" "${#wrong[@]} == 0"
+}

@@ -1,0 +1,62 @@
+/* Seeded random calls of every blocking collective, beside the host MPI's.
+ *
+ *   job_random ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]
+ *
+ * A round calls each collective, or the one named, once as MPI_X and then as PMPI_X; both
+ * must give what arithmetic says. Every other round has a communicator of its own,
+ * with the ranks shuffled. Each rank picks its own datatypes, displacements and form of the call.
+ * Prints the calls of each collective, summed over the ranks. With TRACE set, prints every call.
+ * Set SPARE_HOST where calls may reach the host, to leave out those that it gets wrong. */
+#include "coll/random.h"
+#include "programs/sample.h"
+#include "support/random.h"
+
+static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const char *only)
+{
+    struct plan plans[COLLECTIVES];
+    int order[COLLECTIVES], count = 0;
+    for (int i = 0; i < COLLECTIVES; i++)
+        order[i] = i;
+    random_shuffle(&seed, order, COLLECTIVES);
+    uint64_t own_seed = scramble(seed + (uint64_t) own_rank(comm));
+    for (int i = 0; i < COLLECTIVES; i++) {
+        plans[count] = plan_random((enum collective) order[i], rank_count(comm), most_bytes, &seed);
+        count += !only || strcasecmp(only, traits[order[i]].name) == 0;
+    }
+    for (int i = 0; i < count; i++) {
+        if (getenv("SPARE_HOST"))
+            plan_spare_host(&plans[i]);
+        if (getenv("TRACE") && own_rank(comm) == 0)
+            plan_print(&plans[i], stderr);
+        sample_run(&plans[i], comm, below(&own_seed, 2) ? BLOCKING : LARGE_COUNT);
+    }
+    for (int i = 0; i < count; i++) {
+        plan_spare_host(&plans[i]);
+        sample_run(&plans[i], comm, PROFILING);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    REQUIRE(argc > 1);
+    long rounds = atol(argv[1]);
+    uint64_t seed = (uint64_t) (argc > 2 ? atol(argv[2]) : 1) << 32;
+    size_t most_bytes = argc > 3 ? (size_t) atol(argv[3]) : 6000000;
+    elements_create();
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    for (long round = 0; round < rounds; round++) {
+        MPI_Comm comm = WORLD;
+        uint64_t round_seed = scramble(++seed);
+        if (round % 2)
+            MPI_Comm_split(WORLD, 0,
+                           (int) (scramble(round_seed + (uint64_t) own_rank(WORLD)) >> 40), &comm);
+        run_round(comm, round_seed, most_bytes, argc > 4 ? argv[4] : NULL);
+        if (comm != WORLD)
+            MPI_Comm_free(&comm);
+    }
+    if (own_rank(WORLD) == 0)
+        printf("%ld\n", rounds * rank_count(WORLD));
+    elements_free();
+    return MPI_Finalize();
+}

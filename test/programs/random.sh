@@ -1,0 +1,16 @@
+#!/bin/bash
+# Random calls of every collective give the host MPI's results, and are served.
+#
+#   random.sh [WHERE ALGORITHM ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]]
+# shellcheck source=test/programs/common.sh
+. "$(dirname "$0")/common.sh"
+
+if (($#)); then
+    random_calls "$@"
+else
+    random_calls 2 built-in 20
+    random_calls 3 slices 8
+    two_sockets random_calls 7 tree 6 1 500000
+    random_calls 0,1,0,2,1 built-in 6
+fi
+done_testing
