@@ -1,3 +1,4 @@
+BENCHMARKS += bench/array
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
 EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h \

@@ -65,6 +65,7 @@ bindmap_status_t bindmap_node_bcast(const bindmap_t *map, void *buffer, size_t s
 }
 #endif
 
+#include "bindmap/array.h"
 #include "bindmap/coll.h"
 #include "bindmap/inter.h"
 #include "bindmap/phase.h"

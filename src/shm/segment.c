@@ -24,7 +24,12 @@
 #define NAME_DIGITS 32
 #define OPEN_FLAGS (O_RDWR | O_CLOEXEC | O_NOFOLLOW)
 
-static const char *directory(void)
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#define MADV_POPULATE_WRITE 23
+#endif
+
+const char *bm_segment_directory(void)
 {
     const char *chosen = bm_setting("BINDMAP_SHM_DIR");
     return chosen ? chosen : "/dev/shm";
@@ -32,14 +37,15 @@ static const char *directory(void)
 
 static const char *path_of(struct bm_id name, char path[PATH_MAX])
 {
-    snprintf(path, PATH_MAX, "%.4000s/" PREFIX "%016" PRIx64 "%016" PRIx64, directory(),
+    snprintf(path, PATH_MAX, "%.4000s/" PREFIX "%016" PRIx64 "%016" PRIx64, bm_segment_directory(),
              name.word[0], name.word[1]);
     return path;
 }
 
 static bindmap_status_t fail(const char *action)
 {
-    return bm_fail(BINDMAP_ERR_SYSTEM, "cannot %s in %s: %s", action, directory(), strerror(errno));
+    return bm_fail(BINDMAP_ERR_SYSTEM, "cannot %s in %s: %s", action, bm_segment_directory(),
+                   strerror(errno));
 }
 
 static bool is_segment_name(const char *name)
@@ -51,7 +57,7 @@ static bool is_segment_name(const char *name)
 
 static void sweep(void)
 {
-    DIR *listing = opendir(directory());
+    DIR *listing = opendir(bm_segment_directory());
     if (!listing)
         return;
     int at = dirfd(listing);
@@ -82,6 +88,7 @@ static bindmap_status_t create_file(struct bm_segment *segment)
         segment->fd = open(path_of(segment->name, path), OPEN_FLAGS | O_CREAT | O_EXCL, 0600);
         if (segment->fd < 0)
             break;
+        segment->is_creator = true;
         struct stat file;
         if (flock(segment->fd, LOCK_EX | LOCK_NB) == 0 && fstat(segment->fd, &file) == 0 &&
             file.st_nlink > 0)
@@ -91,26 +98,15 @@ static bindmap_status_t create_file(struct bm_segment *segment)
     return fail("create a segment");
 }
 
-static bindmap_status_t check_room(size_t size)
+bindmap_status_t bm_segment_space(uint64_t *bytes)
 {
+    static pthread_once_t swept = PTHREAD_ONCE_INIT;
+    pthread_once(&swept, sweep);
     struct statvfs space;
-    if (statvfs(directory(), &space) < 0)
+    if (statvfs(bm_segment_directory(), &space) < 0)
         return fail("create a segment");
     /* A tmpfs with no limit on its size reports no blocks at all. */
-    uint64_t available = (uint64_t) space.f_bavail * space.f_frsize;
-    if (space.f_blocks > 0 && size > available / 2) {
-        errno = ENOSPC;
-        return bm_fail(BINDMAP_ERR_SYSTEM,
-                       "%s has %" PRIu64 " bytes free, and a segment of %zu may take only half; "
-                       "set BINDMAP_SHM_DIR to a larger tmpfs",
-                       directory(), available, size);
-    }
-    /* Growing a file past this limit would raise SIGXFSZ. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-        errno = EFBIG;
-        return fail("create a segment under this 'ulimit -f'");
-    }
+    *bytes = space.f_blocks ? (uint64_t) space.f_bavail * space.f_frsize : UINT64_MAX;
     return BINDMAP_OK;
 }
 
@@ -130,20 +126,42 @@ static bindmap_status_t finish(bindmap_status_t status, struct bm_segment segmen
     return status;
 }
 
+bindmap_status_t bm_segment_create_sparse(size_t size, struct bm_segment *segment)
+{
+    /* Growing a file past this limit would raise SIGXFSZ. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+        errno = EFBIG;
+        return fail("create a segment under this 'ulimit -f'");
+    }
+    struct bm_segment made = {.size = size, .fd = -1};
+    bindmap_status_t status = create_file(&made);
+    if (!status && ftruncate(made.fd, (off_t) size) < 0)
+        status = fail("size a segment");
+    return finish(status, made, segment);
+}
+
 bindmap_status_t bm_segment_create(size_t size, size_t reserved, struct bm_segment *segment)
 {
-    static pthread_once_t swept = PTHREAD_ONCE_INIT;
-    pthread_once(&swept, sweep);
-
-    struct bm_segment made = {.size = size, .fd = -1, .is_creator = true};
-    bindmap_status_t status = check_room(size);
+    uint64_t space;
+    bindmap_status_t status = bm_segment_space(&space);
+    if (!status && size > space / 2) {
+        errno = ENOSPC;
+        return bm_fail(BINDMAP_ERR_SYSTEM,
+                       "%s has %" PRIu64 " bytes free, and a segment of %zu may take only half; "
+                       "set BINDMAP_SHM_DIR to a larger tmpfs",
+                       bm_segment_directory(), space, size);
+    }
+    struct bm_segment made = BM_SEGMENT_NONE;
     if (!status)
-        status = create_file(&made);
-    if (!status && reserved < size && ftruncate(made.fd, (off_t) size) < 0)
-        status = fail("size a segment");
+        status = bm_segment_create_sparse(size, &made);
     if (!status)
         status = bm_segment_reserve(&made, 0, reserved);
-    return finish(status, made, segment);
+    if (status)
+        bm_segment_free(&made);
+    else
+        *segment = made;
+    return status;
 }
 
 bindmap_status_t bm_segment_attach(struct bm_id name, size_t size, struct bm_segment *segment)
@@ -165,14 +183,36 @@ bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t off
     return fail("reserve space for a segment");
 }
 
+bindmap_status_t bm_segment_populate(const struct bm_segment *segment, size_t offset, size_t size)
+{
+    /* Ranks can do this side by side, whereas reserving locks the file. But it needs Linux 5.14,
+     * and does not say why it fails. */
+    if (madvise((char *) segment->base + offset, size, MADV_POPULATE_WRITE) == 0)
+        return BINDMAP_OK;
+    bindmap_status_t status = bm_segment_reserve(segment, offset, size);
+    return status && (errno == ENOSPC || errno == ENOMEM) ? BINDMAP_ERR_MEMORY : status;
+}
+
+void bm_segment_prefault(const struct bm_segment *segment)
+{
+    /* A read maps many pages at once, and on a tmpfs maps them for writing too. */
+    madvise(segment->base, segment->size, MADV_POPULATE_READ);
+}
+
+void bm_segment_unlink(struct bm_segment *segment)
+{
+    char path[PATH_MAX];
+    if (segment->is_creator)
+        unlink(path_of(segment->name, path));
+    segment->is_creator = false;
+}
+
 void bm_segment_close(struct bm_segment *segment)
 {
     if (segment->fd < 0)
         return;
     int saved_errno = errno;
-    char path[PATH_MAX];
-    if (segment->is_creator)
-        unlink(path_of(segment->name, path));
+    bm_segment_unlink(segment);
     close(segment->fd);
     segment->fd = -1;
     errno = saved_errno;
@@ -189,7 +229,7 @@ void bm_segment_free(struct bm_segment *segment)
 bindmap_status_t bm_segment_directory_id(uint64_t *id)
 {
     struct stat found;
-    if (stat(directory(), &found) < 0)
+    if (stat(bm_segment_directory(), &found) < 0)
         return fail("create a segment");
     uint64_t place[] = {found.st_dev, found.st_ino};
     *id = bm_hash(BM_ID_NONE, place, sizeof place).word[0] | 1;

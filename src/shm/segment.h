@@ -16,14 +16,22 @@ struct bm_segment {
     size_t size;
     struct bm_id name; /* random */
     int fd;            /* -1 once closed */
-    bool is_creator;
+    bool is_creator;   /* until it has taken the name away */
 };
 
 #define BM_SEGMENT_NONE ((struct bm_segment){.fd = -1})
 
+const char *bm_segment_directory(void);
+
+/* The free bytes there. The first call in a process, as by bm_segment_create, removes what
+ * killed jobs of the same user left behind. */
+bindmap_status_t bm_segment_space(uint64_t *bytes);
+
+/* Create and map a segment of any size, with nothing reserved. */
+bindmap_status_t bm_segment_create_sparse(size_t size, struct bm_segment *segment);
+
 /* Create and map a segment, if size is at most half of the free space, and reserve its first
- * reserved bytes. Touching bytes that nobody has reserved can raise SIGBUS. The first call in a
- * process removes what killed jobs of the same user left behind. */
+ * reserved bytes. Touching bytes that nobody has reserved can raise SIGBUS. */
 bindmap_status_t bm_segment_create(size_t size, size_t reserved, struct bm_segment *segment);
 
 /* Map another rank's segment. errno is ENOENT if this process cannot see it. */
@@ -31,6 +39,15 @@ bindmap_status_t bm_segment_attach(struct bm_id name, size_t size, struct bm_seg
 
 /* Reserve a range of an open segment, with pages near the caller. */
 bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t offset, size_t size);
+
+/* The same for a large range of whole pages, with BINDMAP_ERR_MEMORY if there is no room. */
+bindmap_status_t bm_segment_populate(const struct bm_segment *segment, size_t offset, size_t size);
+
+/* Spare the caller the page faults of a segment that is wholly reserved. */
+void bm_segment_prefault(const struct bm_segment *segment);
+
+/* In the creator, give up the name. */
+void bm_segment_unlink(struct bm_segment *segment);
 
 /* Give up the descriptor and, in the creator, the name. The mapping stays. */
 void bm_segment_close(struct bm_segment *segment);

@@ -1,3 +1,8 @@
+check_PROGRAMS += test/comm/job_array test/comm/job_array_memory
+test_comm_job_array_memory_LDFLAGS = -Wl,--wrap=madvise
+TESTS += test/comm/array.sh
+SLOW_TESTS += test/comm/array_large.sh
+
 check_PROGRAMS += test/comm/job_map test/comm/job_openmp test/comm/job_sessions test/comm/job_threads
 test_comm_job_map_LDFLAGS = -Wl,--wrap=hwloc_topology_load
 test_comm_job_openmp_CFLAGS = $(AM_CFLAGS) -fopenmp

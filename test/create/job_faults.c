@@ -8,7 +8,7 @@
 
 static struct place own;
 static MPI_Comm half;
-static bindmap_t *half_map;
+static bindmap_t *half_map, *world_map;
 static int fallbacks;
 
 static bindmap_status_t agreed(bindmap_status_t status)
@@ -58,6 +58,16 @@ static bindmap_status_t couple(void)
     return status;
 }
 
+static bindmap_status_t share(void)
+{
+    bindmap_array_t *array = NULL;
+    bindmap_status_t status = agreed(bindmap_array_create(world_map, BINDMAP_L3, 9999, 0, &array));
+    if (!status)
+        CHECK_OK(bindmap_array_bcast(array, 1));
+    bindmap_array_free(&array);
+    return status;
+}
+
 static size_t count_files(const char *pattern)
 {
     glob_t found;
@@ -94,16 +104,19 @@ int main(void)
     MPI_Comm_split(MPI_COMM_WORLD, rank_in(MPI_COMM_WORLD) < 3, 0, &half);
     CHECK_OK(bindmap_create(half, 0, &half_map));
     CHECK_OK(couple());
+    CHECK_OK(bindmap_create(MPI_COMM_WORLD, 0, &world_map));
 
     size_t descriptors = count_files("/proc/self/fd/*");
     long held = inject_outstanding();
     for (int victim = 0; victim < 2; victim++)
-        errors += sweep(discover_and_create, victim, true) + sweep(couple, victim, true);
+        errors += sweep(discover_and_create, victim, true) + sweep(couple, victim, true) +
+                  sweep(share, victim, true);
     CHECK_OK(discover_and_create());
     CHECK(inject_outstanding() == held && count_files("/proc/self/fd/*") == descriptors);
 
     if (rank_in(MPI_COMM_WORLD) == 0)
         printf("%d errors, %d fall-backs\n", errors, fallbacks);
+    bindmap_free(&world_map);
     bindmap_free(&half_map);
     MPI_Comm_free(&half);
     MPI_Finalize();

@@ -1,0 +1,99 @@
+/* Filling the copies of a shared array: a pipeline of the host's messages along bm_copies_route. */
+#include "comm/array.h"
+#include "comm/exchange.h"
+#include "util/error.h"
+
+#define PIECE_BYTES ((size_t) 256 << 10)
+
+enum {
+    WINDOW = 4 /* pieces that are on their way to a rank at once, and from it */
+};
+
+struct pipeline {
+    const bindmap_array_t *array;
+    struct bm_route route;
+    MPI_Comm comm;
+    MPI_Request receives[WINDOW];
+    MPI_Request sends[WINDOW][BM_MAX_TARGETS];
+};
+
+static int piece_size(const struct pipeline *p, size_t piece)
+{
+    size_t left = p->array->size - piece * PIECE_BYTES;
+    return (int) (left < PIECE_BYTES ? left : PIECE_BYTES);
+}
+
+static int start_receive(struct pipeline *p, size_t piece)
+{
+    return PMPI_Irecv(p->array->data + piece * PIECE_BYTES, piece_size(p, piece), MPI_BYTE,
+                      p->route.source < 0 ? MPI_PROC_NULL : p->route.source, 0, p->comm,
+                      &p->receives[piece % WINDOW]);
+}
+
+static int pass_on(struct pipeline *p, size_t piece)
+{
+    int code = PMPI_Wait(&p->receives[piece % WINDOW], MPI_STATUS_IGNORE);
+    for (int i = 0; i < p->route.target_count && !code; i++)
+        code = PMPI_Isend(p->array->data + piece * PIECE_BYTES, piece_size(p, piece), MPI_BYTE,
+                          p->route.targets[i], 0, p->comm, &p->sends[piece % WINDOW][i]);
+    return code;
+}
+
+static int end_sends(struct pipeline *p, size_t piece)
+{
+    int code = MPI_SUCCESS;
+    for (int i = 0; i < p->route.target_count && !code; i++)
+        code = PMPI_Wait(&p->sends[piece % WINDOW][i], MPI_STATUS_IGNORE);
+    return code;
+}
+
+/* A piece is asked for, passed on a window later, and known to have left after another. */
+static int run_pipeline(struct pipeline *p)
+{
+    size_t pieces = (p->array->size + PIECE_BYTES - 1) / PIECE_BYTES;
+    int code = MPI_SUCCESS;
+    for (size_t turn = 0; turn < pieces + 2 * WINDOW && !code; turn++) {
+        if (turn >= 2 * WINDOW)
+            code = end_sends(p, turn - 2 * WINDOW);
+        if (!code && turn >= WINDOW && turn - WINDOW < pieces)
+            code = pass_on(p, turn - WINDOW);
+        if (!code && turn < pieces)
+            code = start_receive(p, turn);
+    }
+    return code;
+}
+
+static bindmap_status_t fill_copies(const bindmap_array_t *array, MPI_Comm comm, int root)
+{
+    struct pipeline p = {
+        array, .route = bm_copies_route(array->map, array->copies, array->map->rank, root)};
+    /* A communicator of our own keeps these messages from the program's receives. */
+    bindmap_status_t status = bm_comm_split(comm, 0, &p.comm);
+    if (status)
+        return status;
+    if (p.route.source >= 0 || p.route.target_count > 0)
+        status = bm_mpi_status(run_pipeline(&p), "bindmap_array_bcast");
+    (void) bindmap_array_sync(array);
+    PMPI_Comm_free(&p.comm);
+    return bm_comm_agree(comm, status);
+}
+
+bindmap_status_t bindmap_array_bcast(const bindmap_array_t *array, int root)
+{
+    MPI_Comm comm;
+    bindmap_status_t status = bm_array_comm(array, &comm);
+    if (status)
+        return status;
+    int size = bm_map_size(array->map);
+    if (!bm_map_has_rank(array->map, root))
+        status = bm_fail(BINDMAP_ERR_ARGUMENT, "the root %d is not one of the ranks 0-%d", root,
+                         size - 1);
+    /* The vote also orders the sharers' earlier reads and writes. */
+    struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
+    int32_t roots[] = {root, ~root};
+    status = bm_exchange_vote(&exchange.x, status, roots, 2);
+    if (!status && roots[0] != ~roots[1])
+        status = bm_fail(BINDMAP_ERR_ARGUMENT, "the ranks name different roots, %d and %d",
+                         ~roots[1], roots[0]);
+    return status || bindmap_array_sharers(array) == size ? status : fill_copies(array, comm, root);
+}
