@@ -16,17 +16,27 @@ compile() {
     "$MPIFC" "$@" -I"$builddir" -L"$builddir/.libs" -lbindmap-fortran -lbindmap-mpi -lbindmap $RPATH_LDFLAGS
 }
 
-# The GPUs' order is the reverse of their packages'.
-device() { echo "<object type=\"PCIDev\" pci_busid=\"0000:$1:00.0\" pci_type=\"$2 [$3] [0000:0000] 00\"/>"; }
-lstopo-no-graphics -i 'pack:2 numa:1 core:2 pu:2' --of xml - 2>/dev/null | sed "
-    /type=.Package. os_index=.0/a $(device 90 0302 10de:2330) $(device 91 0207 15b3:1021)
-    /type=.Package. os_index=.1/a $(device 10 0302 10de:2330)" >machine.xml
-unset CUDA_VISIBLE_DEVICES
-export LD_LIBRARY_PATH=$builddir/.libs BINDMAP_TOPOLOGY=$PWD/machine.xml BINDMAP_CPUS=0:1:4-5:3-4
+# shellcheck source=test/support/gpu_node.sh
+. "$srcdir/test/support/gpu_node.sh"
+export LD_LIBRARY_PATH=$builddir/.libs
 
-constants() { grep -ohE 'BINDMAP_[A-Z0-9_]+ = -?[0-9]+' "$@" | sed 's/NODE_LEVEL/NODE/' | sort | something; }
-is "the constants are those of bindmap.h" "$(constants "$srcdir/src/fortran/bindmap.f90")" \
-    "$(constants "$srcdir/include/bindmap.h" | grep -v _FORM_)"
+# public REGEX: the names in the headers, as the C compiler sees them.
+public() {
+    "$MPICC" -E -dD -I"$srcdir/include" "$srcdir/include/bindmap_mpi.h" | grep -oP "$1" | sort -u | something
+}
+
+public '\bbindmap_\w+(?=\()' | sed 's/^/use bindmap, only: /; $a end' >names.f90
+ok "every function of C has a Fortran form" compile -fsyntax-only names.f90
+
+public '\bBINDMAP_\w+(?<!_H)\b' >constants
+{
+    printf '#include <bindmap_mpi.h>\n#include <stdio.h>\nint main(void) {\n'
+    sed 's/.*/printf("%d\\n", (int) &);/; $a }' constants
+} >constants.c
+sed "s/_NODE$/&_LEVEL/; s/^/print '(i0)', /" constants | sed '1i use bindmap
+$a end' >constants.f90
+"$MPICC" -I"$srcdir/include" constants.c -o c && compile constants.f90 -o fortran
+is "every constant has its value in C" "$(./fortran | something)" "$(./c | something)"
 
 try() {
     ok "$1: builds" compile -D"$1" -DVERSION="'$PACKAGE_VERSION'" \
