@@ -86,6 +86,7 @@ include src/coll/Makefile.inc
 include src/preload/Makefile.inc
 include src/cli/Makefile.inc
 include src/fortran/Makefile.inc
+include src/python/Makefile.inc
 include test/Makefile.inc
 include test/topo/Makefile.inc
 include test/map/Makefile.inc
@@ -102,6 +103,7 @@ include test/preload/Makefile.inc
 include test/programs/Makefile.inc
 include test/cli/Makefile.inc
 include test/fortran/Makefile.inc
+include test/python/Makefile.inc
 include test/install/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc

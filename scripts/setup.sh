@@ -7,20 +7,21 @@ build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
 # For the default of scripts/test. Keep them few and small.
 test_packages=("${build_packages[@]}"
     openmpi-bin libopenmpi-dev g++ gfortran
-    libcmocka-dev hwloc-nox jq libxml2-utils iproute2 abigail-tools groff-base)
+    libcmocka-dev hwloc-nox jq libxml2-utils iproute2 abigail-tools groff-base
+    python3-mpi4py python3-numpy python3-pytest)
 
 # For every other stage.
 slow_packages=(
     # Linters, the compiler of the fuzzers, and the model checker
-    clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck spin
+    clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck mypy spin
     # A machine with two sockets, and Slurm
-    qemu-system-x86 busybox-static cpio kmod slurmctld slurmd slurm-client munge
+    qemu-system-x86 busybox-static cpio kmod numactl slurmctld slurmd slurm-client munge
     # Installation
-    cmake git
+    cmake git python3-pip python3-setuptools python3-venv python3-wheel
     # The benchmarks' tools
     strace valgrind
     # Real programs
-    hpcc lammps lammps-examples nwchem-openmpi python3-mpi4py)
+    hpcc lammps lammps-examples nwchem-openmpi)
 
 say() { printf '\n== %s\n' "$*"; }
 

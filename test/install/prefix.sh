@@ -1,9 +1,22 @@
 #!/bin/bash
-# Install to a prefix, delete the source, and use what was installed as a user would.
+# Install to a prefix, delete the source, and use what was installed, all as a user who is not root.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=test/support/examples.sh
+. "$srcdir/test/support/examples.sh"
 unset MAKEFLAGS MFLAGS MAKELEVEL
 cd "$scratch" || exit
+
+# Root hands the work to nobody, unless the MPI is in a folder that only root can read.
+as_user=()
+nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups env "HOME=$scratch" PATH=/usr/bin:/bin)
+if ((EUID == 0)) && chown nobody: . && "${nobody[@]}" test -x "$MPICC"; then
+    as_user=("${nobody[@]}")
+    printf '#!/bin/bash\nexec %s "$@"\n' "$(printf '%q ' "${as_user[@]}" "$MPIEXEC")" >mpiexec
+    chmod +x mpiexec
+    MPIEXEC=$scratch/mpiexec
+fi
+cp -r "$srcdir/examples" .
 
 from_tarball() {
     local name=bindmap-$PACKAGE_VERSION-test
@@ -11,11 +24,14 @@ from_tarball() {
         tar -xf "$name.tar.gz" && mv "$name" source
 }
 
-from_clone() { git -c safe.directory='*' clone "$srcdir" source && source/autogen.sh; }
+from_clone() { git -c safe.directory='*' clone "$srcdir" source; }
 
 install_to() (
-    cd source && ./configure --prefix="$1" --disable-dependency-tracking MPICC="$MPICC" CC="$CC" \
-        CFLAGS=-O0 && make -j"$(nproc)" install
+    ((${#as_user[@]} == 0)) || chown -R nobody: source
+    cd source || exit
+    [[ -x configure ]] || "${as_user[@]}" ./autogen.sh || exit
+    "${as_user[@]}" ./configure --prefix="$1" --disable-dependency-tracking MPICC="$MPICC" CC="$CC" \
+        CFLAGS=-O0 FCFLAGS=-O0 && "${as_user[@]}" make -j"$(nproc)" install
 )
 
 # greets NAME PROGRAM: it prints what examples/hello.c should.
@@ -55,21 +71,29 @@ try() {
     ok "$1: a program with no MPI builds" cc core.c "${core_flags[@]}" -o core
     is "$1: it has the version of bindmap.pc" "$(./core)" "$(pkg-config --modversion bindmap)"
 
-    ok "$1: C builds" cc "$srcdir/examples/hello.c" "${flags[@]}" -o hello-c &&
+    ok "$1: C builds" cc examples/hello.c "${flags[@]}" -o hello-c &&
         greets "$1: C runs" ./hello-c
-    ok "$1: C++ builds" "$MPICXX" -x c++ "$srcdir/examples/hello.c" "${flags[@]}" -o hello-c++ &&
+    ok "$1: C++ builds" "$MPICXX" -x c++ examples/hello.c "${flags[@]}" -o hello-c++ &&
         greets "$1: C++ runs" ./hello-c++
-    ok "$1: CMake configures" cmake -S "$srcdir/examples/cmake" -B cmake &&
+    ok "$1: CMake configures" cmake -S examples/cmake -B cmake &&
         ok "$1: CMake builds" cmake --build cmake && greets "$1: CMake's program runs" cmake/hello
+    ok "$1: the table in C builds" cc examples/shared_table.c "${flags[@]}" -o table-c &&
+        shares_table "$1: the table in C runs" ./table-c
     if $HAVE_FORTRAN && need_mpi_modules; then
         read -ra flags <<<"$(pkg-config --cflags --libs bindmap-fortran)"
-        ok "$1: Fortran builds" "$MPIFC" "$srcdir/examples/placement.f90" "${flags[@]}" -o placement &&
+        ok "$1: Fortran builds" "$MPIFC" examples/placement.f90 "${flags[@]}" -o placement &&
             ok "$1: Fortran runs" launch 2 ./placement
+        ok "$1: the table in Fortran builds" "$MPIFC" examples/shared_table.f90 "${flags[@]}" -o table-f &&
+            shares_table "$1: the table in Fortran runs" ./table-f
     fi
 
     runs_preloaded "$1: bindmap run finds its library" "$prefix"
     mv "$prefix" "$prefix-moved"
     LD_LIBRARY_PATH=$prefix-moved/lib runs_preloaded "$1: also once the prefix has moved" "$prefix-moved"
+    if [[ $(python_mpi) == "$MPI_NAME-$MPI_MAJOR" ]]; then
+        PYTHONPATH=$prefix-moved/lib/bindmap/python \
+            shares_table "$1: the table in Python runs" "$python" examples/shared_table.py
+    fi
 }
 
 need_program cmake g++ jq || done_testing

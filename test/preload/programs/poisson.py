@@ -1,4 +1,5 @@
 """Solve -u'' = 1 on (0, 1) by conjugate gradients, with mpi4py's buffer and object collectives."""
+
 from array import array
 
 from mpi4py import MPI

@@ -1,0 +1,15 @@
+# The package holds both libraries in one file, so it works wherever make or pip puts it.
+packagedir = $(libdir)/bindmap/python/bindmap
+dist_package_DATA = src/python/bindmap/__init__.py src/python/bindmap/_arrays.py \
+	src/python/bindmap/_c.py src/python/bindmap/_devices.py src/python/bindmap/_inter.py \
+	src/python/bindmap/_levels.py src/python/bindmap/_load.py src/python/bindmap/_machine.py \
+	src/python/bindmap/_map.py src/python/bindmap/_places.py src/python/bindmap/py.typed
+
+package_LTLIBRARIES = libbindmap-python.la
+libbindmap_python_la_SOURCES =
+libbindmap_python_la_LIBADD = $(JOB_LIBS)
+libbindmap_python_la_LDFLAGS = -module -avoid-version -Wl,-Bsymbolic-functions \
+	-Wl,--version-script=$(srcdir)/src/python/exports.map
+EXTRA_libbindmap_python_la_DEPENDENCIES = src/python/exports.map
+
+EXTRA_DIST += src/python/exports.map pyproject.toml setup.py MANIFEST.in

@@ -1,0 +1,14 @@
+# shellcheck shell=bash
+# What the tests of the Python package start with. It sets $theirs to the MPI of mpi4py.
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=test/support/examples.sh
+. "$srcdir/test/support/examples.sh"
+cd "$scratch" || exit
+
+if [[ -n $SANITIZER_FLAGS ]]; then
+    skip "Python" "the interpreter has no sanitizers"
+    done_testing
+fi
+# shellcheck disable=SC2034
+theirs=$(python_mpi) || unmet "needs mpi4py and NumPy" || done_testing

@@ -1,0 +1,33 @@
+#!/bin/bash
+# pip installs the package into a fresh virtual environment, from a git URL and from the tarball.
+# shellcheck source=test/python/common.sh
+. "$(dirname "$0")/common.sh"
+unset MAKEFLAGS MFLAGS MAKELEVEL
+
+if [[ $theirs != "$MPI_NAME-$MPI_MAJOR" ]]; then
+    skip "pip" "mpi4py is built on $theirs"
+    done_testing
+fi
+
+# try NAME SOURCE. mpi4py, NumPy and setuptools are the system's, so no index is needed.
+try() {
+    "$python" -m venv --system-site-packages --without-pip "$1"
+    MPICC=$MPICC CC=$CC CFLAGS=-O0 ok "$1: installs" "$1/bin/python" -m pip install --no-index \
+        --no-build-isolation --no-cache-dir "$2" || return
+    cp "$srcdir/examples/shared_table.py" .
+    shares_table "$1: the example runs" "$1/bin/python" shared_table.py
+    is "$1: the package has its version and its types" \
+        "$(cd "$1"/lib/python*/site-packages && ls -d bindmap-* bindmap/py.typed)" \
+        "bindmap-$PACKAGE_VERSION.dist-info"$'\n'bindmap/py.typed
+}
+
+if [[ -e $srcdir/.git ]] && need_program git; then
+    git -c safe.directory='*' clone -q --bare "$srcdir" bindmap.git
+    try git "git+file://$scratch/bindmap.git"
+fi
+if [[ ! -e $srcdir/.git || ${BINDMAP_TEST_LONG:-} == 1 ]]; then
+    name=bindmap-$PACKAGE_VERSION-pip
+    ok "make dist" make -C "$builddir" dist-gzip distdir="$name" && mv "$builddir/$name.tar.gz" . &&
+        try tarball "$name.tar.gz"
+fi
+done_testing
