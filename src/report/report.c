@@ -163,5 +163,6 @@ void bm_report_free(struct bm_report *report)
     free(report->placement.ranks);
     free(report->placement.stated_rows);
     free(report->placement.alike);
+    bm_profile_free(report->profile);
     free(report);
 }

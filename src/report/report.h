@@ -8,6 +8,7 @@
 
 #include "audit/audit.h"
 #include "place/places.h"
+#include "report/profile.h"
 
 #define BM_REPORT_FORMAT 1
 
@@ -15,6 +16,7 @@ struct bm_report {
     struct bm_placement placement;
     bool is_plan;
     bool is_pretend;
+    struct bm_profile *profile; /* or NULL; it is freed with the report */
 };
 
 /* Start a report on map, which must outlive it. launcher is a name as in struct bm_launcher. */

@@ -206,7 +206,7 @@ static void put_uses(FILE *out, const struct bm_rank_uses *uses, const struct bm
         put_string(out, ", \"omp_places\": ", uses->places);
 }
 
-static void put_rank(const struct writer *writer, int rank)
+static void put_rank(const struct writer *writer, int rank, const struct bm_profile *profile)
 {
     const struct bm_placement *job = writer->job;
     FILE *out = writer->out;
@@ -224,6 +224,8 @@ static void put_rank(const struct writer *writer, int rank)
     if (!job->stated_rows)
         fprintf(out, ", \"cpu_kind\": %d", bm_placement_row(job, rank)->kind);
     put_uses(out, &job->ranks[rank], bm_machine_devices(machine));
+    if (profile)
+        bm_profile_write_rank(out, &profile->ranks[rank]);
     fputc('}', out);
 }
 
@@ -256,8 +258,10 @@ static void put_report(struct writer *writer, const struct bm_report *report)
     put_nodes(writer);
     fputs(",\n \"ranks\": [", writer->out);
     for (int rank = 0; rank < bm_map_size(job->map); rank++)
-        put_rank(writer, rank);
+        put_rank(writer, rank, report->profile);
     fputc(']', writer->out);
+    if (report->profile)
+        bm_profile_write_calls(writer->out, report->profile);
     put_findings(writer->out, &job->findings);
     fputs("}\n", writer->out);
 }
