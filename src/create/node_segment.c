@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "create/describe.h"
+#include "topo/quota.h"
 #include "util/bytes.h"
 #include "util/error.h"
 #include "util/settings.h"
@@ -20,7 +21,7 @@ struct entry {
     int32_t job_rank;
     int32_t rank;
     uint32_t flags; /* BM_BIND_MAP_ */
-    uint32_t unused;
+    struct bm_quota quota;
     uint64_t masks[];
 };
 
@@ -109,6 +110,7 @@ bindmap_status_t bm_node_segment_write(struct bm_node_segment *segment, int loca
 {
     struct entry *entry = entry_of(segment, local);
     *entry = (struct entry){.job = process->job, .job_rank = process->job_rank, .rank = rank};
+    entry->quota = bm_quota_read("");
     /* The job's other ranks take CPU time too, though they are not in this map. */
     if (process->local_size > segment->rank_count &&
         process->local_size > sysconf(_SC_NPROCESSORS_ONLN))
@@ -153,12 +155,23 @@ static bool is_overfull(const struct bm_node_segment *segment, const uint64_t *c
     return room < 0;
 }
 
+/* Whether more ranks share a quota than it has CPUs. */
+static bool is_overdrawn(const struct bm_node_segment *segment, struct bm_quota quota)
+{
+    int ranks = 0;
+    for (int local = 0; quota.cpus && local < segment->rank_count; local++) {
+        struct bm_quota other = entry_of(segment, local)->quota;
+        ranks += other.cpus == quota.cpus && other.cgroup == quota.cgroup;
+    }
+    return ranks > quota.cpus;
+}
+
 static bool is_crowded(const struct bm_node_segment *segment)
 {
     uint64_t all[BM_MAX_CPUS / 64] = {0};
     for (int local = 0; local < segment->rank_count; local++) {
         const uint64_t *mask = mask_of(segment, local, MASK_REAL);
-        if (is_overfull(segment, mask))
+        if (is_overfull(segment, mask) || is_overdrawn(segment, entry_of(segment, local)->quota))
             return true;
         for (int word = 0; word < segment->words; word++)
             all[word] |= mask[word];

@@ -8,4 +8,5 @@ libcore_la_SOURCES += \
 	src/topo/kinds.c src/topo/kinds.h \
 	src/topo/level.c \
 	src/topo/machine.c src/topo/machine.h \
-	src/topo/mask.c src/topo/mask.h
+	src/topo/mask.c src/topo/mask.h \
+	src/topo/quota.c src/topo/quota.h
