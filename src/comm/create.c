@@ -26,12 +26,14 @@ static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
     return status;
 }
 
-bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_t **map)
+static bindmap_status_t create(MPI_Comm comm, bindmap_status_t status, bool is_bare,
+                               bindmap_t **map)
 {
     struct bm_process process = {0};
     struct bm_record *record = NULL;
     if (!status)
         status = identify(comm, &process);
+    process.is_bare = is_bare;
     if (!status)
         status = bm_record_get(comm, &record);
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
@@ -42,6 +44,16 @@ bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_
     else
         bm_record_put(record);
     return agreed;
+}
+
+bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_t **map)
+{
+    return create(comm, status, false, map);
+}
+
+bindmap_status_t bm_comm_create_bare(MPI_Comm comm, bindmap_status_t status, bindmap_t **map)
+{
+    return create(comm, status, true, map);
 }
 
 bindmap_status_t bindmap_create(MPI_Comm comm, unsigned flags, bindmap_t **map)

@@ -7,4 +7,7 @@
 /* bindmap_create for a valid intracommunicator, where status is the caller's so far. */
 bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_t **map);
 
+/* Likewise for a map that need not know of devices, which take most of a discovery's time. */
+bindmap_status_t bm_comm_create_bare(MPI_Comm comm, bindmap_status_t status, bindmap_t **map);
+
 #endif

@@ -84,8 +84,11 @@ static bool is_known(struct bm_id source)
 static bindmap_status_t discover(const struct bm_process *process, const char *description,
                                  struct bm_id source)
 {
-    bindmap_machine_t *found = description ? NULL : process->launcher_machine();
-    bindmap_status_t status = found ? BINDMAP_OK : bm_discover(description, &found);
+    bool is_bare = process->is_bare && !description;
+    bindmap_machine_t *found = description || is_bare ? NULL : process->launcher_machine();
+    bindmap_status_t status = found     ? BINDMAP_OK
+                              : is_bare ? bm_discover_bare(&found)
+                                        : bm_discover(description, &found);
     if (status)
         return description ? bm_fail(status, "BINDMAP_TOPOLOGY: %s", bindmap_last_error()) : status;
     free(known.discovery);
@@ -98,6 +101,8 @@ bindmap_status_t bm_host_get(const struct bm_process *process, struct bm_host *h
     const char *description = bm_setting("BINDMAP_TOPOLOGY");
     struct bm_id source = source_of(description);
     pthread_mutex_lock(&lock);
+    if (process->is_bare && !description && !is_known(source))
+        source = bm_hash_text(source, "bare");
     bindmap_status_t status =
         is_known(source) ? BINDMAP_OK : discover(process, description, source);
     bindmap_machine_t *copy = status ? NULL : copy_of(known.discovery);

@@ -11,7 +11,8 @@ struct bm_host {
 };
 
 /* The machine of BINDMAP_TOPOLOGY, else the real one. It is discovered again only when that
- * description or the set of online CPUs has changed. Thread-safe. */
+ * description or the set of online CPUs has changed, or when devices are first needed. Thread-safe.
+ */
 bindmap_status_t bm_host_get(const struct bm_process *process, struct bm_host *host);
 
 /* Keep another rank's discovery of this machine, for when this process leads. Thread-safe. */

@@ -11,6 +11,7 @@ struct bm_process {
     int local_rank; /* among its job's ranks on its node, or -1 if nobody says */
     int local_size; /* likewise */
     bool is_world;  /* the ranks that take part are its whole job, in order */
+    bool is_bare;   /* the map needs no devices */
     /* Set claim to the binding that the launcher claims, or leave it empty. */
     void (*read_claim)(hwloc_bitmap_t claim);
     /* The launcher's discovery of the whole machine, to free with free(); or NULL. */

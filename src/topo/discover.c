@@ -87,16 +87,57 @@ static bindmap_status_t load(hwloc_topology_t topology, const char *description)
     return is_path ? load_xml(topology, description) : load_synthetic(topology, description);
 }
 
-bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery)
+/* It ends the topology. */
+static bindmap_status_t load_and_convert(hwloc_topology_t topology, const char *description,
+                                         bindmap_machine_t **discovery)
 {
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) < 0)
-        return bm_fail_memory();
-    bm_discover_configure(topology);
     bindmap_status_t status = load(topology, description);
     if (!status)
         status = bm_convert_topology(
             topology, !description && hwloc_topology_is_thissystem(topology), discovery);
     hwloc_topology_destroy(topology);
     return status;
+}
+
+bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery)
+{
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) < 0)
+        return bm_fail_memory();
+    bm_discover_configure(topology);
+    return load_and_convert(topology, description, discovery);
+}
+
+/* hwloc loads all its plug-ins, and their libraries, unless the environment says otherwise. setenv
+ * would free the list under a thread that is reading it, so a copy stands in, and is never freed.
+ */
+static int init_without_plugins(hwloc_topology_t *topology)
+{
+    static char **copy;
+    char **original = environ;
+    size_t count = 0;
+    while (original && original[count])
+        count++;
+    if (copy || !original || !(copy = calloc(count + 2, sizeof *copy)))
+        return hwloc_topology_init(topology);
+    copy[0] = "HWLOC_PLUGINS_PATH=";
+    memcpy(copy + 1, original, count * sizeof *copy);
+    __atomic_store_n(&environ, copy, __ATOMIC_RELEASE);
+    int result = hwloc_topology_init(topology);
+    if (environ == copy)
+        environ = original;
+    else
+        unsetenv("HWLOC_PLUGINS_PATH"); /* another thread has set a variable meanwhile */
+    return result;
+}
+
+bindmap_status_t bm_discover_bare(bindmap_machine_t **discovery)
+{
+    hwloc_topology_t topology;
+    if (init_without_plugins(&topology) < 0)
+        return bm_fail_memory();
+    /* It adds only names to what Linux says, and moves this thread to every CPU for them. */
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    return load_and_convert(topology, NULL, discovery);
 }

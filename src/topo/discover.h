@@ -11,6 +11,9 @@
  * or synthetic description (BINDMAP_ERR_INPUT if it is unusable). Free *discovery with free(). */
 bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery);
 
+/* This machine without its devices, in a twentieth of the time. */
+bindmap_status_t bm_discover_bare(bindmap_machine_t **discovery);
+
 /* Ask a topology that is not loaded yet for all that bm_convert_topology uses. */
 void bm_discover_configure(hwloc_topology_t topology);
 
