@@ -1,10 +1,13 @@
 BENCHMARKS += bench/array
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
+BENCHMARKS += bench/costs
+EXTRA_DIST += bench/costs.sh bench/network.sh
 EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h \
 	bench/spawned.sh bench/traffic.sh
 
 bench_collectives_LDADD = $(MPI_LIBS) -lm
+bench_costs_LDADD = $(MPI_LIBS) -lpthread
 bench_lookups_LDADD = libcore.la
 bench_passed_LDADD = $(MPI_LIBS) -ldl
 bench_passed_LDFLAGS = -export-dynamic

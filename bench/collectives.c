@@ -1,11 +1,21 @@
 /* Time MPI_X beside PMPI_X, in alternating rounds of one run.
  *
- *   mpiexec -n 2 --bind-to core bindmap run -- bench/collectives [-c NAME] [-s BYTES] [-r ROUNDS]
+ *   mpiexec -n 2 --bind-to core bindmap run -- bench/collectives [OPTION...]
  *
- * -c and -s pick one collective and one size; -a adds the collectives outside the headline figure;
- * -m first spawns a child and merges with it. Roots rotate. A short call is timed in a batch, and a
- * long one alone, after its input has been rewritten. A round counts as its slowest rank, and the
- * median round is printed, in microseconds. */
+ *   -t TABLE   node (the default), variants or network: which cells, and how they are timed
+ *   -a         every collective, at the table's sizes
+ *   -b         on the network, end bindmap's calls with its own barrier, as a program would
+ *   -c NAME    one collective
+ *   -s BYTES   one size
+ *   -r ROUNDS  9 by default
+ *   -m         first spawn a child and merge with it
+ *   -w GBITS   the links' rate in Gbit/s: adds the wire's limit, and our time over it
+ *
+ * Roots rotate. A short call is timed in a batch, and a long one alone, after its input has been
+ * rewritten. In the table network, every call is timed alone and ends with the host's barrier, so
+ * that queued data counts, and a size is that of a rank's largest buffer, not of a block. A round
+ * counts as its slowest rank, and the median round is printed, in microseconds. */
+#include <ctype.h>
 #include <math.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -14,77 +24,136 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    BARRIER,
-    BCAST,
-    REDUCE,
-    ALLREDUCE,
-    ALLGATHER,
-    ALLTOALL,
-    HEADLINE,
-    GATHER = HEADLINE,
-    SCATTER,
-    REDUCE_SCATTER,
-    ALL
-};
-static const char *const names[ALL] = {"barrier",   "bcast",     "reduce",
-                                       "allreduce", "allgather", "alltoall",
-                                       "gather",    "scatter",   "reduce_scatter_block"};
-static const long sizes[] = {8, 72, 512, 3000, 16384, 65536, 200000, 1048576, 5000000, 16777216};
-
 #define REWRITE_FROM 16384
 #define MAX_ROUNDS 101
+#define MAX_RANKS 1024
 
+enum {
+    NODE = 1,
+    VARIANTS = 2,
+    NETWORK = 4
+};
+
+static const struct table {
+    const char *name;
+    unsigned bit;
+    long sizes[11];
+} tables[] = {{"node", NODE, {8, 72, 512, 3000, 16384, 65536, 200000, 1048576, 5000000, 16777216}},
+              {"variants", VARIANTS, {16, 128, 1000, 9000, 72000}},
+              {"network", NETWORK, {96, 48000, 2400000}}};
+
+static struct {
+    const char *only;
+    bool all, own_barrier;
+    long size, rounds;
+    double gbits;
+} options = {.rounds = 9};
+
+static const struct table *table = tables;
 static MPI_Comm comm;
-static int ranks, turn;
+static int rank, ranks, nodes, root;
 static double *in, *out;
+static int count, counts[MAX_RANKS], places[MAX_RANKS], byte_places[MAX_RANKS];
+static MPI_Datatype types[MAX_RANKS];
 
-#define EITHER(name, ...) (ours ? name(__VA_ARGS__) : P##name(__VA_ARGS__))
+/* WIRE says what crosses the busiest link in one direction, as a multiple of a rank's largest
+ * buffer; FAR is the share of the ranks that are on other nodes. */
+#define FAR ((nodes - 1.0) / nodes)
+#define SUM MPI_DOUBLE, MPI_SUM
+#define IN in, count, MPI_DOUBLE
+#define OUT out, count, MPI_DOUBLE
+#define EACH(buffer) buffer, counts, places, MPI_DOUBLE
+#define TYPED(buffer) buffer, counts, byte_places, types
+/* clang-format off */
+#define COLLECTIVES(X)                                                                             \
+  /*  name       tables            blocks in, out  WIRE  arguments */                              \
+    X(Barrier,   NODE,               false, false, 0, comm)                                        \
+    X(Bcast,     NODE | NETWORK,     false, false, 1, IN, root, comm)                              \
+    X(Reduce,    NODE | NETWORK,     false, false, 1, in, out, count, SUM, root, comm)             \
+    X(Allreduce, NODE | NETWORK,     false, false, 2 * FAR, in, out, count, SUM, comm)             \
+    X(Allgather, NODE | NETWORK,     false, true,  FAR, IN, OUT, comm)                             \
+    X(Alltoall,  NODE | NETWORK,     true,  true,  FAR * ranks / nodes, IN, OUT, comm)             \
+    X(Alltoallv, VARIANTS | NETWORK, true,  true,  FAR * ranks / nodes, EACH(in), EACH(out), comm) \
+    X(Alltoallw, 0,                  true,  true,  FAR * ranks / nodes, TYPED(in), TYPED(out), comm) \
+    X(Gather,    NETWORK,            false, true,  FAR, IN, OUT, root, comm)                       \
+    X(Scatter,   0,                  true,  false, FAR, IN, OUT, root, comm)                       \
+    X(Gatherv,   VARIANTS,           false, true,  FAR, IN, EACH(out), root, comm)                 \
+    X(Scatterv,  VARIANTS,           true,  false, FAR, EACH(in), OUT, root, comm)                 \
+    X(Allgatherv, VARIANTS,          false, true,  FAR, IN, EACH(out), comm)                       \
+    X(Reduce_scatter_block, 0,       true,  false, FAR, in, out, count, SUM, comm)                 \
+    X(Reduce_scatter, VARIANTS,      true,  false, FAR, in, out, counts, SUM, comm)                \
+    X(Scan,      VARIANTS,           false, false, 1, in, out, count, SUM, comm)                   \
+    X(Exscan,    0,                  false, false, 1, in, out, count, SUM, comm)
+/* clang-format on */
 
-static int call(int collective, int count, bool ours)
+#define FUNCTIONS(NAME, TABLES, SENDS_EACH, RECEIVES_EACH, WIRE, ...)                              \
+    static int call_##NAME(bool ours)                                                              \
+    {                                                                                              \
+        return ours ? MPI_##NAME(__VA_ARGS__) : PMPI_##NAME(__VA_ARGS__);                          \
+    }                                                                                              \
+    static double wire_##NAME(void)                                                                \
+    {                                                                                              \
+        return WIRE;                                                                               \
+    }
+COLLECTIVES(FUNCTIONS)
+
+#define ROW(NAME, TABLES, SENDS_EACH, RECEIVES_EACH, ...)                                          \
+    {#NAME, TABLES, SENDS_EACH, RECEIVES_EACH, call_##NAME, wire_##NAME},
+static struct collective {
+    char name[24];
+    unsigned tables;
+    bool sends_each, receives_each;
+    int (*call)(bool ours);
+    double (*wire)(void);
+} collectives[] = {COLLECTIVES(ROW)};
+
+static void set_counts(const struct collective *collective, long bytes)
 {
-    int root = turn = turn + 1 < ranks ? turn + 1 : 0;
-    MPI_Datatype type = MPI_DOUBLE;
-    switch (collective) {
-    case BARRIER:
-        return EITHER(MPI_Barrier, comm);
-    case BCAST:
-        return EITHER(MPI_Bcast, in, count, type, root, comm);
-    case REDUCE:
-        return EITHER(MPI_Reduce, in, out, count, type, MPI_SUM, root, comm);
-    case ALLREDUCE:
-        return EITHER(MPI_Allreduce, in, out, count, type, MPI_SUM, comm);
-    case ALLGATHER:
-        return EITHER(MPI_Allgather, in, count, type, out, count, type, comm);
-    case ALLTOALL:
-        return EITHER(MPI_Alltoall, in, count, type, out, count, type, comm);
-    case GATHER:
-        return EITHER(MPI_Gather, in, count, type, out, count, type, root, comm);
-    case SCATTER:
-        return EITHER(MPI_Scatter, in, count, type, out, count, type, root, comm);
-    default:
-        return EITHER(MPI_Reduce_scatter_block, in, out, count, type, MPI_SUM, comm);
+    count = (int) (bytes / 8);
+    if (table->bit == NETWORK && (collective->sends_each || collective->receives_each))
+        count = (count + ranks - 1) / ranks;
+    for (int i = 0; i < ranks; i++) {
+        counts[i] = count;
+        places[i] = i * count;
+        byte_places[i] = (int) (8L * places[i]);
+        types[i] = MPI_DOUBLE;
     }
 }
 
 /* Seconds for one call on the slowest rank. */
-static double time_round(int collective, long bytes, int calls, bool ours)
+static double time_round(const struct collective *collective, int calls, bool ours)
 {
-    bool has_blocks =
-        collective == ALLTOALL || collective == SCATTER || collective == REDUCE_SCATTER;
-    int count = (int) (bytes / 8), batch = bytes < REWRITE_FROM ? calls : 1;
+    int batch = 8L * count < REWRITE_FROM && table->bit != NETWORK ? calls : 1;
     double total = 0;
     for (int done = 0; done < calls; done += batch) {
-        for (long i = 0; i < (long) count * (has_blocks ? ranks : 1); i++)
+        for (long i = 0; i < (long) count * (collective->sends_each ? ranks : 1); i++)
             in[i] = done;
         PMPI_Barrier(comm);
         double start = PMPI_Wtime();
-        for (int i = 0; i < batch; i++)
-            call(collective, count, ours);
+        for (int i = 0; i < batch; i++) {
+            root = root + 1 < ranks ? root + 1 : 0;
+            collective->call(ours);
+        }
+        if (table->bit == NETWORK)
+            call_Barrier(ours && options.own_barrier);
         total += PMPI_Wtime() - start;
     }
     PMPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_MAX, comm);
     return total / calls;
+}
+
+/* Warm up, and say how many calls make a round: on a node, about a millisecond's with every rank
+ * a root. */
+static int calls_of_round(const struct collective *collective, bool ours)
+{
+    if (table->bit == NETWORK) {
+        time_round(collective, 1, ours);
+        return time_round(collective, 1, ours) < 5e-3 ? ranks : 1;
+    }
+    bool is_brief = ours && 8L * count < REWRITE_FROM;
+    time_round(collective, is_brief ? 64 : ranks, ours);
+    int calls = ranks * (int) fmin(1 + 1e-3 / time_round(collective, ranks, ours) / ranks, 1000);
+    return is_brief && calls < 200 ? 200 : calls;
 }
 
 static int ascending(const void *a, const void *b)
@@ -94,21 +163,17 @@ static int ascending(const void *a, const void *b)
 }
 
 /* Set median[0] to the host's time and median[1] to ours. */
-static void time_cell(int collective, long bytes, int rounds, double median[2])
+static void time_cell(const struct collective *collective, int rounds, double median[2])
 {
     double times[2][MAX_ROUNDS];
     int calls[2];
-    for (int ours = 0; ours < 2; ours++) {
-        /* This warms up, and makes a round last about a millisecond with every rank a root. */
-        time_round(collective, bytes, bytes < REWRITE_FROM && ours ? 64 : ranks, ours);
-        double each = time_round(collective, bytes, ranks, ours);
-        calls[ours] = ranks * (int) fmin(1 + 1e-3 / each / ranks, 1000);
-        if (ours && bytes < REWRITE_FROM && calls[ours] < 200)
-            calls[ours] = 200;
-    }
+    for (int ours = 0; ours < 2; ours++)
+        calls[ours] = calls_of_round(collective, ours);
     for (int round = 0; round < rounds; round++)
-        for (int ours = 0; ours < 2; ours++)
-            times[ours][round] = time_round(collective, bytes, calls[ours], ours);
+        for (int ours = 0; ours < 2; ours++) {
+            root = round * 5 % ranks;
+            times[ours][round] = time_round(collective, calls[ours], ours);
+        }
     for (int ours = 0; ours < 2; ours++) {
         qsort(times[ours], (size_t) rounds, sizeof(double), ascending);
         median[ours] = times[ours][rounds / 2];
@@ -127,59 +192,107 @@ static MPI_Comm merge_with_child(char **argv)
     return merged;
 }
 
-static void time_all(int collectives, const char *only, long only_size, int rounds)
+static int count_nodes(void)
 {
-    int rank, cells = 0;
-    MPI_Comm_rank(comm, &rank);
-    double log_sum = 0, worst = INFINITY, median[2];
+    MPI_Comm node;
+    int local_rank, leaders;
+    PMPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    PMPI_Comm_rank(node, &local_rank);
+    PMPI_Comm_free(&node);
+    PMPI_Allreduce(&(int){local_rank == 0}, &leaders, 1, MPI_INT, MPI_SUM, comm);
+    return leaders;
+}
+
+/* Returns the host's time over ours. */
+static double print_cell(const struct collective *collective, long bytes)
+{
+    double median[2];
+    set_counts(collective, bytes);
+    time_cell(collective, (int) options.rounds, median);
+    if (rank == 0) {
+        printf("%-20s %9ld %10.3f %10.3f %7.2f", collective->name, bytes, median[0] * 1e6,
+               median[1] * 1e6, median[0] / median[1]);
+        double wire =
+            options.gbits ? collective->wire() * (double) bytes * 8e-9 / options.gbits : 0;
+        if (wire > 5e-3) /* a link's burst hides shorter times */
+            printf(" %10.0f %7.2f", wire * 1e6, median[1] / wire);
+        puts("");
+        fflush(stdout);
+    }
+    return median[0] / median[1];
+}
+
+static void time_all(void)
+{
+    int cells = 0;
+    double log_sum = 0, worst = INFINITY;
     if (rank == 0)
-        printf("%-20s %9s %10s %10s %7s\n", "collective", "bytes", "host", "bindmap", "ratio");
-    for (int collective = 0; collective < collectives; collective++) {
-        size_t count = collective == BARRIER || only_size ? 1 : sizeof sizes / sizeof *sizes;
-        for (size_t i = 0; i < count && (!only || !strcmp(only, names[collective])); i++) {
-            long bytes = collective == BARRIER ? 0 : only_size ? only_size : sizes[i];
-            time_cell(collective, bytes, rounds, median);
-            double ratio = median[0] / median[1];
+        printf("%-20s %9s %10s %10s %7s%s\n", "collective", "bytes", "host", "bindmap", "ratio",
+               options.gbits ? "       wire    over" : "");
+    for (size_t row = 0; row < sizeof collectives / sizeof *collectives; row++) {
+        struct collective *collective = &collectives[row];
+        collective->name[0] = (char) tolower(collective->name[0]);
+        if (options.only ? strcmp(options.only, collective->name) != 0
+                         : !options.all && !(collective->tables & table->bit))
+            continue;
+        bool is_barrier = collective->call == call_Barrier;
+        const long *size =
+            is_barrier || options.size ? (long[]){is_barrier ? 0 : options.size, 0} : table->sizes;
+        do {
+            double ratio = print_cell(collective, *size);
             log_sum += log(ratio);
             worst = fmin(worst, ratio);
             cells++;
-            if (rank == 0)
-                printf("%-20s %9ld %10.3f %10.3f %7.2f\n", names[collective], bytes,
-                       median[0] * 1e6, median[1] * 1e6, ratio);
-        }
+        } while (*++size);
     }
     if (rank == 0 && cells > 1)
         printf("geometric mean %.2f, worst %.2f\n", exp(log_sum / cells), worst);
+}
+
+static const struct table *find_table(const char *name)
+{
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        if (strcmp(name, tables[i].name) == 0)
+            return &tables[i];
+    return NULL;
 }
 
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     comm = MPI_COMM_WORLD;
-    const char *only = NULL;
-    long size = 0, rounds = 9;
-    int collectives = HEADLINE;
-    for (int option; (option = getopt(argc, argv, "+ac:mr:s:")) != -1;) {
-        if (option == 'a' || option == 'c')
-            collectives = ALL;
+    for (int option; (option = getopt(argc, argv, "+abc:mr:s:t:w:")) != -1;) {
+        if (option == 'a')
+            options.all = true;
+        if (option == 'b')
+            options.own_barrier = true;
         if (option == 'c')
-            only = optarg;
+            options.only = optarg;
         if (option == 'm')
             comm = merge_with_child(argv);
         if (option == 'r')
-            rounds = strtol(optarg, NULL, 10);
+            options.rounds = strtol(optarg, NULL, 10);
         if (option == 's')
-            size = strtol(optarg, NULL, 10);
-        if (option == '?' || rounds < 1 || rounds > MAX_ROUNDS || size < 0 || size % 8)
-            MPI_Abort(comm, 2);
+            options.size = strtol(optarg, NULL, 10);
+        if (option == 't')
+            table = find_table(optarg);
+        if (option == 'w')
+            options.gbits = strtod(optarg, NULL);
+        if (option == '?' || !table || options.rounds < 1 || options.rounds > MAX_ROUNDS ||
+            options.size < 0 || options.size % 8)
+            return MPI_Abort(comm, 2);
     }
+    MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &ranks);
-    size_t room = (size_t) (size ? size : sizes[sizeof sizes / sizeof *sizes - 1]) * (size_t) ranks;
-    in = calloc(room, 1);
-    out = calloc(room, 1);
-    if (!in || !out)
-        MPI_Abort(comm, 3);
-    time_all(collectives, only, size, (int) rounds);
+    nodes = count_nodes();
+    long longest = options.size;
+    for (const long *size = table->sizes; *size && !options.size; size++)
+        longest = *size;
+    in = calloc((size_t) longest + 8, (size_t) ranks);
+    out = calloc((size_t) longest + 8, (size_t) ranks);
+    if (!in || !out || ranks > MAX_RANKS)
+        return MPI_Abort(comm, 3);
+    time_all();
     free(out);
     free(in);
     if (comm != MPI_COMM_WORLD)

@@ -1,0 +1,11 @@
+#!/bin/bash
+# Collectives on 3 hosts of 4 ranks, made of namespaces, with links of 1 Gbit/s. The targets are a
+# geometric mean of 2 with no cell under 0.95, and 1.25 times the wire's limit for the long bcast,
+# reduce, allreduce and allgather. Run it as root from a build folder after `make bench`.
+#
+#   network.sh [OPTION of bench/collectives...]
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/../test/lib.sh"
+
+HOSTS_RATE=1gbit LAUNCH_TIMEOUT=${LAUNCH_TIMEOUT:-300} launch_on 0,0,0,0,1,1,1,1,2,2,2,2 \
+    "$bindmap" run -- "$builddir/bench/collectives" -t network -w 1 -r 5 "$@"
