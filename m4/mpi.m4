@@ -15,7 +15,8 @@ MPICC=$bm_mpicc
 AC_MSG_RESULT([$MPICC])
 
 MPI_CFLAGS= MPI_LIBS=
-for bm_word in $bm_show; do
+dnl Intel's wrapper quotes its paths.
+for bm_word in `echo "$bm_show" | tr -d '\42\47'`; do
     AS_CASE([$bm_word],
             [-I*|-D*], [MPI_CFLAGS="$MPI_CFLAGS $bm_word"],
             [-L*|-l*|-Wl,--allow-shlib-undefined], [MPI_LIBS="$MPI_LIBS $bm_word"])
@@ -38,6 +39,13 @@ AC_SUBST([MPI_LIBS])
 AC_SUBST([MPI_NAME])
 AC_SUBST([MPI_MAJOR])
 AC_SUBST([MPI_DEFINE])
+
+dnl No version number says which of MPI 4's calls are there: Open MPI 5 has most, as an MPI 3.1.
+bm_save_LIBS=$LIBS
+LIBS="$MPI_LIBS $LIBS"
+AC_CHECK_FUNCS([PMPI_Send_c PMPI_Session_init PMPI_Isendrecv PMPI_Psend_init PMPI_Alltoallv_init \
+                PMPI_Comm_idup_with_info])
+LIBS=$bm_save_LIBS
 
 BM_MPI_PROGRAM([MPIEXEC], [mpiexec])
 BM_MPI_PROGRAM([MPICXX], [mpicxx])

@@ -1,7 +1,6 @@
 bindmap_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c
 bindmap_SOURCES += src/cli/job.c src/cli/job.h src/cli/wishes.h
 bindmap_SOURCES += src/cli/selection.c src/cli/selection.h src/cli/trial.c src/cli/trial.h
-bindmap_LDFLAGS = -no-pie -Wl,--unresolved-symbols=ignore-all
 
 bindmap_SOURCES += src/cli/commands/show.c src/cli/commands/check.c src/cli/commands/plan.c \
 	src/cli/commands/run.c src/cli/commands/explain.c src/cli/commands/bench.c \

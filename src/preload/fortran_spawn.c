@@ -5,9 +5,9 @@
 
 #include "preload/fortran.h"
 
-/* Common blocks, known by their addresses. */
-extern char mpi_fortran_argv_null_, mpi_fortran_argvs_null_;
-extern int mpi_fortran_errcodes_ignore_;
+/* Common blocks, known by their addresses. An Open MPI without Fortran lacks them. */
+__attribute__((weak)) extern char mpi_fortran_argv_null_, mpi_fortran_argvs_null_;
+__attribute__((weak)) extern int mpi_fortran_errcodes_ignore_;
 
 /* Fortran strings of one width, each stride characters after the one before. */
 struct strings {
@@ -86,12 +86,7 @@ static void free_programs(struct programs *programs)
     free(programs->infos);
 }
 
-#define SPAWN_PARAMETERS                                                                           \
-    const char *commands, const char *argvs, const MPI_Fint *sizes, const MPI_Fint *infos,         \
-        const MPI_Fint *root, const MPI_Fint *comm, MPI_Fint *children, MPI_Fint *errors,          \
-        MPI_Fint *error, size_t command_width, size_t argument_width
-
-SUBROUTINE(mpi_comm_spawn_multiple, (const MPI_Fint *count, SPAWN_PARAMETERS))
+void bm_fortran_comm_spawn_multiple(const MPI_Fint *count, BM_FORTRAN_SPAWN_PARAMETERS)
 {
     MPI_Comm parents = PMPI_Comm_f2c(*comm), inter;
     int rank = MPI_UNDEFINED, code = MPI_ERR_NO_MEM;
@@ -105,8 +100,9 @@ SUBROUTINE(mpi_comm_spawn_multiple, (const MPI_Fint *count, SPAWN_PARAMETERS))
     struct strings names = {commands, command_width, command_width};
     struct strings arguments = {argvs, argument_width, argument_width * programs.count};
     if (!programs.count || convert_programs(&programs, names, arguments, infos))
-        code = MPI_Comm_spawn_multiple(*count, programs.commands, programs.argvs, sizes,
-                                       programs.infos, *root, parents, &inter, errors);
+        code = BM_UNDER(fortran, MPI_Comm_spawn_multiple, BM_MPI_Comm_spawn_multiple,
+                        false)(*count, programs.commands, programs.argvs, sizes, programs.infos,
+                               *root, parents, &inter, errors);
     else
         PMPI_Comm_call_errhandler(parents, code);
     free_programs(&programs);
@@ -115,8 +111,8 @@ SUBROUTINE(mpi_comm_spawn_multiple, (const MPI_Fint *count, SPAWN_PARAMETERS))
     bm_fortran_return(error, code);
 }
 
-SUBROUTINE(mpi_comm_spawn, (SPAWN_PARAMETERS))
+void bm_fortran_comm_spawn(BM_FORTRAN_SPAWN_PARAMETERS)
 {
-    mpi_comm_spawn_multiple_(&(MPI_Fint){1}, commands, argvs, sizes, infos, root, comm, children,
-                             errors, error, command_width, argument_width);
+    bm_fortran_comm_spawn_multiple(&(MPI_Fint){1}, commands, argvs, sizes, infos, root, comm,
+                                   children, errors, error, command_width, argument_width);
 }

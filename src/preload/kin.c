@@ -56,7 +56,7 @@ static bool is_subset(MPI_Group part, MPI_Group whole)
     return true;
 }
 
-#ifdef MPI_SESSION_NULL
+#ifdef HAVE_PMPI_SESSION_INIT
 static bool is_in_job_without_world(MPI_Group group)
 {
     MPI_Session session;
@@ -85,6 +85,23 @@ static bool is_in_job(MPI_Group group)
     bool is_in = group == job || is_subset(group, job);
     PMPI_Group_free(&job);
     return is_in;
+}
+
+static bool lies_in_job(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *))
+{
+    MPI_Group group;
+    get_group(comm, &group);
+    bool is_in = is_in_job(group);
+    PMPI_Group_free(&group);
+    return is_in;
+}
+
+bool bm_kin_is_job(MPI_Comm comm)
+{
+    int is_inter;
+    return comm == MPI_COMM_WORLD || (PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS &&
+                                      lies_in_job(comm, PMPI_Comm_group) &&
+                                      (!is_inter || lies_in_job(comm, PMPI_Comm_remote_group)));
 }
 
 bool bm_kin_has(MPI_Comm comm)

@@ -15,6 +15,9 @@ int bm_kin_add(MPI_Comm inter);
  * members have then all made that same note, so they agree; two notes together would not do. */
 bool bm_kin_has(MPI_Comm comm);
 
+/* Whether all of a communicator of either kind lies in this job. */
+bool bm_kin_is_job(MPI_Comm comm);
+
 /* Drop the notes, as MPI ends. */
 void bm_kin_clear(void);
 

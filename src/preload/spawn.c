@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "preload/kin.h"
+#include "preload/links.h"
 #include "preload/paths.h"
 #include "preload/variables.h"
 #include "util/settings.h"
@@ -75,7 +76,8 @@ static bool is_passed_on(const char *variable)
 {
     return !strncmp(variable, "BINDMAP_", strlen("BINDMAP_")) &&
            strncmp(variable, "BINDMAP_PLACED=", strlen("BINDMAP_PLACED=")) != 0 &&
-           strncmp(variable, BM_VARIABLE_PREFIX, strlen(BM_VARIABLE_PREFIX)) != 0;
+           (strncmp(variable, BM_VARIABLE_PREFIX, strlen(BM_VARIABLE_PREFIX)) != 0 ||
+            !strcmp(variable, BM_VARIABLE_REORDER "=1"));
 }
 
 /* The arguments of bindmap that start one program, in one block to free; NULL if the program is
@@ -151,7 +153,7 @@ int MPI_Comm_spawn_multiple(int count, char *commands[], char **argvs[], const i
     bool is_kin = false;
     if (is_intracommunicator(comm)) {
         PMPI_Comm_rank(comm, &rank);
-        is_kin = bm_kin_has(comm);
+        is_kin = !bm_links_have_tool() && bm_kin_has(comm);
     }
     char bindmap[PATH_MAX];
     struct programs given = {count, commands, argvs, sizes, infos}, wrapped = {0};

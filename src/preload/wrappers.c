@@ -1,41 +1,140 @@
 /* The C wrappers, one for each row of calls.def and its large-count form. */
+#include <sched.h>
+
 #include "coll/call.h"
-#include "preload/calls.h"
+#include "preload/layers.h"
 #include "preload/stats.h"
+#include "preload/yield.h"
 
-/* An action names the macro that makes the wrapper, and gives it a detail. */
-#define SERVE(COLLECTIVE) SERVING, COLLECTIVE
-#define COUNT COUNTING,
-#define RELEASE RELEASING,
-#define OWN BM_DROP,
+/* clang-format off */
 
-#define ASSIGN(NAME, TYPE, LARGE, KIND, ASSIGNMENT) ASSIGNMENT;
+/* The actions:        role,              the macro that makes the wrapper, and a detail for it. */
+#define WATCH             BM_ROLE_NONE,      BM_DROP,       /* only the profile wants the call */
+#define START             BM_ROLE_STARTS,    BM_DROP,       /* these three are written by hand */
+#define EXTEND            BM_ROLE_EXTENDS,   BM_DROP,
+#define REPLACE           BM_ROLE_REPLACES,  BM_DROP,
+#define SERVE(COLLECTIVE) BM_ROLE_REPLACES,  SERVING,       COLLECTIVE
+#define COUNT             BM_ROLE_REPLACES,  COUNTING,
+#define ADOPT(PARENT)     BM_ROLE_EXTENDS,   ADOPTING,      PARENT
+#define RELEASE           BM_ROLE_EXTENDS,   RELEASING,
+#define POLL(FOUND)       BM_ROLE_YIELDS,    POLLING,       FOUND
+#define UNTIL(TEST)       BM_ROLE_YIELDS,    TESTING,       TEST
+#define YIELD(FUNCTION)   BM_ROLE_YIELDS,    YIELDING,      FUNCTION
+#define AS_REQUEST        BM_ROLE_YIELDS,    REQUESTING,
+#define ALL_AS_REQUEST    BM_ROLE_ALL_YIELD, ALL_REQUESTING,
 
-#define SERVING(COLLECTIVE, NAME, FUNCTION, IS_LARGE, PARAMETERS, ...)                             \
+/* clang-format on */
+
+/* Offer the call to src/coll. */
+#define SERVING(COLLECTIVE, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                \
+    __attribute__((noinline, cold)) static int crowded_##FUNCTION PARAMETERS                       \
+    {                                                                                              \
+        PASS_ON(FUNCTION, NONBLOCKING, __VA_ARGS__);                                               \
+    }                                                                                              \
+                                                                                                   \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
         struct bm_args args = {.is_large = IS_LARGE};                                              \
-        BM_EACH(ASSIGN, __VA_ARGS__)                                                               \
+        BM_ASSIGNMENTS(__VA_ARGS__)                                                                \
         int code = bm_coll_call(COLLECTIVE, &args);                                                \
-        return code == BM_COLL_PASS ? P##FUNCTION(__VA_ARGS__) : code;                             \
+        return code != BM_COLL_PASS   ? code                                                       \
+               : bm_yielding.anywhere ? crowded_##FUNCTION(__VA_ARGS__)                            \
+                                      : P##FUNCTION(__VA_ARGS__);                                  \
     }
 
-#define COUNTING(DETAIL, NAME, FUNCTION, IS_LARGE, PARAMETERS, ...)                                \
+/* Count a collective that src/coll does not know. */
+#define COUNTING(DETAIL, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                   \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
-        bm_stats_count(BM_MPI_##NAME);                                                             \
-        return P##FUNCTION(__VA_ARGS__);                                                           \
+        bm_stats_count(CALL);                                                                      \
+        if (!bm_yielding.anywhere)                                                                 \
+            return P##FUNCTION(__VA_ARGS__);                                                       \
+        PASS_ON(FUNCTION, NONBLOCKING, __VA_ARGS__);                                               \
     }
 
-#define RELEASING(DETAIL, NAME, FUNCTION, IS_LARGE, PARAMETERS, COMM)                              \
+/* Tell src/coll of a new communicator. */
+#define ADOPTING(PARENT, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                   \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
-        return bm_coll_free_comm(COMM, P##FUNCTION);                                               \
+        int code = BM_UNDER(wrapper, FUNCTION, CALL, IS_LARGE)(__VA_ARGS__);                       \
+        if (code == MPI_SUCCESS)                                                                   \
+            bm_coll_adopt(PARENT, *new_comm);                                                      \
+        return code;                                                                               \
     }
 
-#define WRAP(MAKER, ...) MAKER(__VA_ARGS__)
-#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, ...)                                               \
-    WRAP(ACTION, NAME, MPI_##NAME, false, BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__)                 \
-    BM_IF_LARGE(FORMS)                                                                             \
-    (WRAP(ACTION, NAME, MPI_##NAME##_c, true, BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
+/* End a communicator's collectives before it goes. */
+#define RELEASING(DETAIL, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, COMM)                 \
+    int FUNCTION PARAMETERS                                                                        \
+    {                                                                                              \
+        return bm_coll_free_comm(COMM, BM_UNDER(wrapper, FUNCTION, CALL, IS_LARGE));               \
+    }
+
+/* Yield after a test that found nothing, since the program may be in a loop of them. */
+#define POLLING(FOUND, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                     \
+    int FUNCTION PARAMETERS                                                                        \
+    {                                                                                              \
+        int code = P##FUNCTION(__VA_ARGS__);                                                       \
+        if (code == MPI_SUCCESS && !*FOUND)                                                        \
+            sched_yield();                                                                         \
+        return code;                                                                               \
+    }
+
+/* Repeat a test, which sets done. */
+#define TESTING(TEST, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                      \
+    int FUNCTION PARAMETERS                                                                        \
+    {                                                                                              \
+        int code, done;                                                                            \
+        BM_YIELD_UNTIL(code = TEST, done);                                                         \
+        return code;                                                                               \
+    }
+
+/* Call a function of yield.h. */
+#define YIELDING(OURS, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                     \
+    int FUNCTION PARAMETERS                                                                        \
+    {                                                                                              \
+        int code = OURS(__VA_ARGS__);                                                              \
+        return code == BM_YIELD_PASS ? P##FUNCTION(__VA_ARGS__) : code;                            \
+    }
+
+/* Make the nonblocking call, and wait for it. */
+#define REQUESTING(DETAIL, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                 \
+    int FUNCTION PARAMETERS                                                                        \
+    {                                                                                              \
+        MPI_Request request;                                                                       \
+        return bm_yield_finish(NONBLOCKING(__VA_ARGS__, &request), &request, comm);                \
+    }
+
+/* Likewise for a collective, if all of its ranks will. */
+#define ALL_REQUESTING(DETAIL, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)             \
+    int FUNCTION PARAMETERS                                                                        \
+    {                                                                                              \
+        PASS_ON(FUNCTION, NONBLOCKING, __VA_ARGS__);                                               \
+    }
+
+#define PASS_ON(FUNCTION, NONBLOCKING, ...)                                                        \
+    struct bm_args args = {0};                                                                     \
+    BM_ASSIGNMENTS(__VA_ARGS__)                                                                    \
+    MPI_Request request;                                                                           \
+    return bm_yield_suits(args.comm, args.op, args.send.type)                                      \
+               ? bm_yield_finish(NONBLOCKING(__VA_ARGS__, &request), &request, comm)               \
+               : P##FUNCTION(__VA_ARGS__)
+
+/* clang-format off */
+
+#define WRAP(ROLE, MAKER, ...) MAKER(__VA_ARGS__)
+#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, PAYLOAD, ...) \
+    WRAP(ACTION, BM_MPI_##NAME, false, MPI_##NAME, PMPI_I##FORTRAN_NAME, \
+              BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__) \
+    BM_IF_LARGE(FORMS)(WRAP(ACTION, BM_MPI_##NAME, true, MPI_##NAME##_c, PMPI_I##FORTRAN_NAME##_c, \
+                                 BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
 #include "preload/calls.def"
+
+const struct bm_wrapper bm_wrappers[BM_MPI_CALLS] = {
+#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, ...) \
+    {BM_FIRST(ACTION), {WRAPPER(BM_FIRST(ACTION), MPI_##NAME), \
+                        BM_IF_LARGE(FORMS)(WRAPPER(BM_FIRST(ACTION), MPI_##NAME##_c))}},
+#define WRAPPER(ROLE, FUNCTION) ROLE == BM_ROLE_NONE ? NULL : (void *) FUNCTION
+#include "preload/calls.def"
+};
+
+/* clang-format on */

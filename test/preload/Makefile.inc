@@ -6,5 +6,5 @@ test_preload_plugin_host_LDADD = -ldl
 
 TESTS += test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh
 SLOW_TESTS += test/preload/programs.sh
-EXTRA_DIST += test/preload/common.sh test/preload/calls.h test/preload/calls.F90 \
+EXTRA_DIST += test/preload/common.sh test/preload/collectives.h test/preload/calls.F90 \
 	test/preload/programs

@@ -2,7 +2,7 @@
  * The scripts also build it as C++, for the other MPI, and as a plug-in. */
 #include <string.h>
 
-#include "preload/calls.h"
+#include "preload/collectives.h"
 #include "support/session.h"
 
 static int call_on_delete(MPI_Comm comm, int key, void *value, void *extra)

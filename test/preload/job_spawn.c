@@ -1,7 +1,7 @@
 /* Jobs that meet others, knowing nothing of bindmap: job_spawn MODE. Rank 0 prints "done". */
 #include <string.h>
 
-#include "preload/calls.h"
+#include "preload/collectives.h"
 
 /* Arguments that a careless relay would split or take for its own. */
 #define ODD_ARGUMENTS "two words", "A=b", "--"

@@ -25,8 +25,8 @@ run "$bindmap" run
 like "no program" "$status $err" "^2 bindmap: run: name a program"
 run "$bindmap" run -- no-such-program
 like "a missing program" "$status $err" "^127 bindmap: run: no-such-program: No such file"
-run "$bindmap" run -- "$here/calls.h"
-like "a file that is no program" "$status $err" "^126 bindmap: run: .*calls.h: Permission denied"
+run "$bindmap" run -- "$here/collectives.h"
+like "a file that is no program" "$status $err" "^126 bindmap: run: .*collectives.h: Permission denied"
 run "$bindmap" run --report "$scratch/missing/report.json" -- echo started
 like "a report that cannot be written stops the run early" "$status $out$err" "^2 bindmap: --report: "
 
@@ -43,12 +43,13 @@ files() { "$@" awk '$6 ~ /^\// { print $6 }' /proc/self/maps | sort -u; }
 is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run --) | xargs)" \
     "$(realpath "$library")"
 
-for name in preload interpose; do
-    nm -D --defined-only "$builddir/.libs/libbindmap-$name.so" | awk '{ print $3 }' | something >"$scratch/$name"
-done
-is "only MPI's names are exported, and no PMPI" "$(grep -cvE '^(MPI_|mpi_.*_$)' "$scratch/preload")" 0
-ok "each has its function" diff "$scratch/preload" "$scratch/interpose"
-is "programs do not get Jansson" "$(ldd "$builddir/.libs/libbindmap-interpose.so" | grep -oE 'jansson|hwloc' | uniq)" hwloc
+exports() { nm -D --defined-only "$1" | awk '{ print $3 }' | sort | something; }
+interpose=$builddir/.libs/libbindmap-interpose.so
+mpi=$(ldd "$interpose" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
+is "only MPI's names are exported, and no PMPI" "$(exports "$library" | grep -cvE '^(MPI_|mpi_.*_$)')" 0
+is "each has its function" "$(comm -23 <(exports "$library" | grep ^MPI_) <(exports "$mpi"))" ""
+is "what it loads has one name" "$(exports "$interpose")" bindmap_route
+is "programs do not get Jansson" "$(ldd "$interpose" | grep -oE 'jansson|hwloc' | uniq)" hwloc
 
 echo 'int MPI_Init(int *c, char ***v) { return 5; }' | cc -shared -fPIC -x c - -o "$scratch/stub.so"
 echo 'int MPI_Init(); int main() { return MPI_Init(0, 0); }' |

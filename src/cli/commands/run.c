@@ -1,5 +1,6 @@
 /* bindmap run: become the program, with the preload library in it. Since this ends in exec, the
  * launcher's signals and the exit status need no passing on. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,7 +40,25 @@ static int append(const char *variable, const char *entry)
     return set_joined(variable, bm_setting(variable), ':', entry);
 }
 
-/* Ours goes last: sanitizers and profilers that the user preloads need to be first. */
+static int prepend(const char *variable, const char *entry)
+{
+    const char *rest = bm_setting(variable);
+    return set_joined(variable, rest ? entry : NULL, ':', rest ? rest : entry);
+}
+
+/* What the user preloads stays first, unless it has a PMPI tool, which this process has then loaded
+ * too. We hand a tool its calls, but it would not hand us ours. */
+static int add_preload(const char *library)
+{
+    const char *present = bm_setting("LD_PRELOAD");
+    Dl_info init;
+    bool has_tool = present && dladdr(dlsym(RTLD_DEFAULT, "MPI_Init"), &init) &&
+                    strstr(present, basename(init.dli_fname));
+    int code = (has_tool ? prepend : append)("LD_PRELOAD", library);
+    /* AddressSanitizer refuses to start behind another library, lest that replace its functions. */
+    return code == CLI_OK ? prepend("ASAN_OPTIONS", "verify_asan_link_order=0") : code;
+}
+
 static int preload(void)
 {
     static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
@@ -58,12 +77,12 @@ static int preload(void)
                         "move bindmap",
                         path);
     if (!strchr(path, ' '))
-        return append("LD_PRELOAD", path);
+        return add_preload(path);
 
     /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
     *strrchr(path, '/') = '\0';
     int code = append("LD_LIBRARY_PATH", path);
-    return code == CLI_OK ? append("LD_PRELOAD", LIBRARY) : code;
+    return code == CLI_OK ? add_preload(LIBRARY) : code;
 }
 
 /* The program may change its folder before it starts MPI. */
@@ -73,10 +92,10 @@ static int set_absolute(const char *variable, const char *path)
     return set_joined(variable, path[0] == '/' ? NULL : getcwd(folder, sizeof folder), '/', path);
 }
 
-static int request_report(const char *path)
+static int request_file(const char *option, const char *variable, const char *path)
 {
-    int code = cli_is_speaker() ? cli_status(bm_file_probe(path), "--report") : CLI_OK;
-    return code == CLI_OK ? set_absolute(BM_VARIABLE_REPORT, path) : code;
+    int code = path && cli_is_speaker() ? cli_status(bm_file_probe(path), option) : CLI_OK;
+    return path && code == CLI_OK ? set_absolute(variable, path) : code;
 }
 
 /* The library would carry on without bad rules; a user who is told at once can mend them. */
@@ -125,8 +144,8 @@ static int become(char **command)
 
 int cli_run(int argc, char **argv)
 {
-    const char *report = NULL;
-    bool places = false;
+    const char *report = NULL, *profile = NULL;
+    bool places = false, reorders = false;
     struct bm_wishes wishes = {0};
     const struct cli_option options[] = {
         {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
@@ -135,6 +154,10 @@ int cli_run(int argc, char **argv)
         {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &wishes.hides_gpus},
         {"report", "FILE", "save the program's placement, for show --from and check --from",
          .text = &report},
+        {"profile", "FILE", "also save its traffic and MPI time, for show --from and order --from",
+         .text = &profile},
+        {"reorder", NULL, "let MPI_Cart_create give each node a tile, if the program allows it",
+         .flag = &reorders},
         {0},
     };
     const struct cli_syntax syntax = {
@@ -152,7 +175,10 @@ int cli_run(int argc, char **argv)
     on_exit(end_job, NULL);
     if ((code = check_rules()) != CLI_OK)
         return code;
-    if (report && (code = request_report(report)) != CLI_OK)
+    if ((code = request_file("--report", BM_VARIABLE_REPORT, report)) != CLI_OK ||
+        (code = request_file("--profile", BM_VARIABLE_PROFILE, profile)) != CLI_OK)
+        return code;
+    if (reorders && (code = set_joined(BM_VARIABLE_REORDER, NULL, 0, "1")) != CLI_OK)
         return code;
     if ((code = place(places, &wishes)) != CLI_OK)
         return code;

@@ -1,6 +1,6 @@
 /* Every collective that the preload serves, checked by arithmetic. Plain MPI, for C and C++. */
-#ifndef TEST_PRELOAD_CALLS_H
-#define TEST_PRELOAD_CALLS_H
+#ifndef TEST_PRELOAD_COLLECTIVES_H
+#define TEST_PRELOAD_COLLECTIVES_H
 
 #include <mpi.h>
 #include <stdio.h>

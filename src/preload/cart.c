@@ -1,0 +1,47 @@
+/* MPI_Cart_create, which under --reorder gives each node a tile of the grid. */
+#include "bindmap_mpi.h"
+#include "coll/life.h"
+#include "preload/kin.h"
+#include "preload/links.h"
+
+/* All ranks of comm get the same answer. A tool would be shown a parent that it never saw made. */
+static bool can_reorder(MPI_Comm comm)
+{
+    const struct bm_needs *needs = bm_links_needs();
+    int is_inter;
+    return needs->reorders && !needs->tools[BM_MPI_Cart_create] && comm && comm != MPI_COMM_NULL &&
+           PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS && !is_inter &&
+           bm_coll_world_map() && bm_kin_is_job(comm);
+}
+
+/* This rank's number in the grid; ranks beyond the grid keep theirs. False on all ranks if one
+ * cannot tell, as with invalid lengths, which the MPI then reports. */
+static bool find_place(MPI_Comm comm, int axes, const int *lengths, const int *periods, int *place)
+{
+    bindmap_t *map = NULL;
+    int rank;
+    PMPI_Comm_rank(comm, &rank);
+    int is_known = bindmap_derive(bm_coll_world_map(), comm, &map) == BINDMAP_OK &&
+                   bindmap_cart_rank(map, rank, axes, lengths, periods, 0, place) == BINDMAP_OK;
+    bindmap_free(&map);
+    if (is_known && *place == BINDMAP_ABSENT)
+        *place = rank;
+    return PMPI_Allreduce(MPI_IN_PLACE, &is_known, 1, MPI_INT, MPI_LAND, comm) == MPI_SUCCESS &&
+           is_known;
+}
+
+int MPI_Cart_create(MPI_Comm comm, int axes, const int lengths[], const int periods[], int reorder,
+                    MPI_Comm *grid)
+{
+    int code, place = 0;
+    MPI_Comm ordered;
+    if (!reorder || !can_reorder(comm) || !find_place(comm, axes, lengths, periods, &place)) {
+        code = BM_NEXT(Cart_create)(comm, axes, lengths, periods, reorder, grid);
+    } else if ((code = PMPI_Comm_split(comm, 0, place, &ordered)) == MPI_SUCCESS) {
+        code = PMPI_Cart_create(ordered, axes, lengths, periods, 0, grid);
+        PMPI_Comm_free(&ordered);
+    }
+    if (code == MPI_SUCCESS)
+        bm_coll_adopt(comm, *grid);
+    return code;
+}

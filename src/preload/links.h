@@ -1,0 +1,47 @@
+/* Choosing the layers of each call, which depends on the job and on the PMPI tools in it. */
+#ifndef BM_PRELOAD_LINKS_H
+#define BM_PRELOAD_LINKS_H
+
+#include "preload/layers.h"
+#include "preload/shim/shim.h"
+
+enum bm_form {
+    BM_FORM_C,
+    BM_FORM_LARGE,
+    BM_FORM_FORTRAN,
+    BM_FORM_F08,
+    BM_FORMS
+};
+
+/* NULL for a form that is not intercepted. */
+extern const char *const bm_call_names[BM_MPI_CALLS][BM_FORMS];
+
+/* Bits for each call, which ranks combine with "or": they must all take the same calls. */
+enum {
+    BM_TOOL_WRAPS = 1,
+    BM_TOOL_HIDES = 2 /* and the call may never reach our C wrapper */
+};
+
+struct bm_needs {
+    unsigned char tools[BM_MPI_CALLS];
+    bool profiles, reorders;
+    bool is_kin; /* spawned by a job that runs bindmap */
+};
+
+/* Find this process's tools, and link the layers as far as it can tell alone. Only the first call
+ * does anything. */
+void bm_links_open(const struct bm_shim *shim);
+
+/* The needs that the layers are linked for. */
+const struct bm_needs *bm_links_needs(void);
+
+/* Link them anew, for what all ranks have agreed. */
+void bm_links_agree(const struct bm_needs *needs);
+
+/* Whether a tool wraps any call that all ranks must take alike. */
+bool bm_links_have_tool(void);
+
+/* Print one line with the calls that are left to tools, if there are any. */
+void bm_links_say_what_is_left(void);
+
+#endif

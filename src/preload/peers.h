@@ -1,0 +1,21 @@
+/* The ranks that a collective on a communicator addresses. All give 0 for an invalid one. */
+#ifndef BM_PRELOAD_PEERS_H
+#define BM_PRELOAD_PEERS_H
+
+#include <mpi.h>
+
+/* The size of comm, or of the remote group of an intercommunicator. */
+int bm_peer_count(MPI_Comm comm);
+
+struct bm_degrees {
+    int in, out;
+};
+
+/* The numbers of this rank's neighbours in comm's topology. */
+struct bm_degrees bm_neighbour_counts(MPI_Comm comm);
+
+/* Those that it sends to, in the order of their blocks. The caller frees the array; NULL if memory
+ * ran out. */
+int *bm_neighbours(MPI_Comm comm, struct bm_degrees degrees);
+
+#endif

@@ -1,0 +1,143 @@
+#include "preload/profile/gather.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "comm/exchange.h"
+#include "preload/links.h"
+#include "preload/profile/clock.h"
+#include "preload/profile/ledger.h"
+#include "util/error.h"
+
+static uint64_t start_ticks, start_nanoseconds;
+
+void bm_profile_start_clock(void)
+{
+    start_nanoseconds = bm_nanoseconds();
+    start_ticks = bm_ticks();
+}
+
+/* Set the rank's seconds, and turn the calls' ticks into nanoseconds. */
+static void stop_clock(struct bm_tally *calls, struct bm_profile_rank *rank)
+{
+    double ticks = (double) bm_ticks_since(start_ticks) + 1;
+    double nanoseconds = (double) (bm_nanoseconds() - start_nanoseconds);
+    rank->seconds = nanoseconds / 1e9;
+    for (int call = 0; call < BM_MPI_CALLS; call++) {
+        calls[call].time = (uint64_t) ((double) calls[call].time * nanoseconds / ticks);
+        rank->mpi_seconds += (double) calls[call].time / 1e9;
+    }
+}
+
+static int compare_calls(const void *a, const void *b)
+{
+    const struct bm_profile_call *left = a, *right = b;
+    int order = (left->seconds < right->seconds) - (left->seconds > right->seconds);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+static bindmap_status_t sum_calls(const struct bm_tally *own, struct bm_profile *profile)
+{
+    struct bm_tally sums[BM_MPI_CALLS];
+    int code = PMPI_Reduce(own, sums, sizeof sums / (sizeof(uint64_t)), MPI_UINT64_T, MPI_SUM, 0,
+                           MPI_COMM_WORLD);
+    if (code != MPI_SUCCESS || !profile)
+        return bm_mpi_status(code, "MPI_Reduce");
+    profile->call_count = 0;
+    for (int call = 0; call < BM_MPI_CALLS; call++) {
+        if (!sums[call].count)
+            continue;
+        struct bm_profile_call *row = &profile->calls[profile->call_count++];
+        *row = (struct bm_profile_call){.count = sums[call].count,
+                                        .bytes = sums[call].bytes,
+                                        .seconds = (double) sums[call].time / 1e9};
+        snprintf(row->name, sizeof row->name, "%s", bm_call_names[call][BM_FORM_C]);
+    }
+    qsort(profile->calls, (size_t) profile->call_count, sizeof *profile->calls, compare_calls);
+    return BINDMAP_OK;
+}
+
+/* Rank 0's place for the peers of all ranks, one rank's after another's. */
+struct intake {
+    int *counts, *offsets;
+    struct bm_profile_peer *peers;
+};
+
+static bindmap_status_t make_room(struct bm_profile *profile, struct intake *intake)
+{
+    intake->counts = calloc((size_t) profile->rank_count, sizeof(int));
+    intake->offsets = calloc((size_t) profile->rank_count, sizeof(int));
+    bool has_memory = intake->counts && intake->offsets;
+    int total = 0;
+    for (int i = 0; i < profile->rank_count; i++) {
+        struct bm_profile_rank *rank = &profile->ranks[i];
+        rank->peers = calloc((size_t) rank->peer_count + 1, sizeof *rank->peers);
+        has_memory = has_memory && rank->peers;
+        if (has_memory) {
+            intake->offsets[i] = total;
+            total += intake->counts[i] = rank->peer_count;
+        }
+    }
+    intake->peers = calloc((size_t) total + 1, sizeof *intake->peers);
+    return has_memory && intake->peers ? BINDMAP_OK : bm_fail_memory();
+}
+
+static bindmap_status_t gather_peers(const struct bm_profile_rank *own, const struct intake *intake)
+{
+    MPI_Datatype type;
+    PMPI_Type_contiguous(sizeof *own->peers, MPI_BYTE, &type);
+    PMPI_Type_commit(&type);
+    int code = PMPI_Gatherv(own->peers, own->peer_count, type, intake->peers, intake->counts,
+                            intake->offsets, type, 0, MPI_COMM_WORLD);
+    PMPI_Type_free(&type);
+    return bm_mpi_status(code, "MPI_Gatherv");
+}
+
+static bindmap_status_t gather_ranks(const struct bm_profile_rank *own, struct bm_profile *profile)
+{
+    struct intake intake = {0};
+    struct bm_profile_rank sent = *own;
+    sent.peers = NULL;
+    bindmap_status_t status =
+        bm_mpi_status(PMPI_Gather(&sent, sizeof sent, MPI_BYTE, profile ? profile->ranks : NULL,
+                                  sizeof sent, MPI_BYTE, 0, MPI_COMM_WORLD),
+                      "MPI_Gather");
+    if (!status && profile)
+        status = make_room(profile, &intake);
+    status = bm_comm_agree(MPI_COMM_WORLD, status);
+    if (!status)
+        status = gather_peers(own, &intake);
+    for (int i = 0; !status && intake.peers && i < profile->rank_count; i++)
+        memcpy(profile->ranks[i].peers, intake.peers + intake.offsets[i],
+               (size_t) intake.counts[i] * sizeof *intake.peers);
+    free(intake.peers);
+    free(intake.offsets);
+    free(intake.counts);
+    return status;
+}
+
+bindmap_status_t bm_profile_gather(struct bm_profile **profile)
+{
+    struct bm_tally calls[BM_MPI_CALLS];
+    struct bm_profile_peer peers[BM_PROFILE_PEERS];
+    struct bm_profile_rank own = {.peers = peers};
+    bindmap_status_t status = bm_ledger_read(calls, &own) ? BINDMAP_OK : bm_fail_memory();
+    stop_clock(calls, &own);
+
+    int rank, size;
+    struct bm_profile *made = NULL;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (!status && rank == 0)
+        status = bm_profile_new(size, BM_MPI_CALLS, &made);
+    status = bm_comm_agree(MPI_COMM_WORLD, status);
+    if (!status)
+        status = gather_ranks(&own, made);
+    if (!status)
+        status = sum_calls(calls, made);
+    if (status)
+        bm_profile_free(made);
+    else
+        *profile = made;
+    return status;
+}

@@ -1,0 +1,156 @@
+#include "preload/profile/payload.h"
+
+#include <stdlib.h>
+
+#include "preload/peers.h"
+#include "preload/profile/ledger.h"
+
+/* ---- Peers ---- */
+
+static int translate(MPI_Comm comm, MPI_Win win, int rank)
+{
+    MPI_Group group, world;
+    int is_inter = 0, world_rank;
+    if (win != MPI_WIN_NULL) {
+        PMPI_Win_get_group(win, &group);
+    } else {
+        PMPI_Comm_test_inter(comm, &is_inter);
+        (is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+    }
+    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    PMPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
+    PMPI_Group_free(&world);
+    PMPI_Group_free(&group);
+    return world_rank == MPI_UNDEFINED ? BM_LEDGER_STRANGER : world_rank;
+}
+
+static int world_rank_of(MPI_Comm comm, MPI_Win win, int rank)
+{
+    if (comm == MPI_COMM_WORLD)
+        return rank;
+    uintptr_t handle = win != MPI_WIN_NULL ? (uintptr_t) win : (uintptr_t) comm;
+    int world_rank = bm_ledger_world_rank(handle, rank);
+    if (world_rank == BM_LEDGER_UNKNOWN) {
+        world_rank = translate(comm, win, rank);
+        bm_ledger_learn(handle, rank, world_rank);
+    }
+    return world_rank;
+}
+
+/* Gives the bytes that go now. */
+static uint64_t address(const struct bm_args *args, const struct bm_aim *aim, int rank,
+                        uint64_t bytes)
+{
+    if (rank == MPI_PROC_NULL)
+        return 0;
+    int to = world_rank_of(args->comm, aim->win, rank);
+    if (aim->is_persistent) {
+        bm_ledger_promise((uintptr_t) *aim->requests, to, bytes);
+        return 0;
+    }
+    bm_ledger_send(to, bytes);
+    return bytes;
+}
+
+/* ---- Blocks ---- */
+
+/* The type of an empty block can be invalid. */
+static uint64_t bytes_of(const struct bm_args *args, const struct bm_side *side, int block)
+{
+    MPI_Count size = 0, count = !side->counts    ? side->count
+                                : args->is_large ? ((const MPI_Count *) side->counts)[block]
+                                                 : ((const int *) side->counts)[block];
+    if (count > 0)
+        PMPI_Type_size_x(side->types ? side->types[block] : side->type, &size);
+    return (uint64_t) count * (uint64_t) size;
+}
+
+static uint64_t sum_of(const struct bm_args *args, const struct bm_side *side, int blocks)
+{
+    if (!side->counts)
+        return bytes_of(args, side, 0) * (uint64_t) blocks;
+    uint64_t bytes = 0;
+    for (int block = 0; block < blocks; block++)
+        bytes += bytes_of(args, side, block);
+    return bytes;
+}
+
+static const struct bm_side *sent_side(const struct bm_args *args)
+{
+    return args->send.address == MPI_IN_PLACE ? &args->receive : &args->send;
+}
+
+/* The root's group of an intercommunicator has no block of its own. */
+static uint64_t this_ranks(const struct bm_args *args, const struct bm_side *side)
+{
+    int rank;
+    PMPI_Comm_rank(args->comm, &rank);
+    return args->root < 0 ? 0 : bytes_of(args, side, rank);
+}
+
+/* ---- Measures ---- */
+
+uint64_t bm_measure_peer(const struct bm_args *args, const struct bm_aim *aim)
+{
+    return address(args, aim, aim->peer, bytes_of(args, &args->send, 0));
+}
+
+uint64_t bm_measure_promised(const struct bm_args *args, const struct bm_aim *aim)
+{
+    (void) args;
+    uint64_t bytes = 0;
+    for (int i = 0; i < aim->request_count; i++)
+        bytes += bm_ledger_start((uintptr_t) aim->requests[i]);
+    return bytes;
+}
+
+uint64_t bm_measure_neighbours(const struct bm_args *args, const struct bm_aim *aim)
+{
+    struct bm_degrees degrees = bm_neighbour_counts(args->comm);
+    int *neighbours = bm_neighbours(args->comm, degrees);
+    uint64_t bytes = 0;
+    if (!neighbours)
+        bm_ledger_spoil();
+    for (int i = 0; neighbours && i < degrees.out; i++)
+        if (neighbours[i] != MPI_PROC_NULL)
+            bytes += address(args, aim, neighbours[i], bytes_of(args, &args->send, i));
+    free(neighbours);
+    return bytes;
+}
+
+uint64_t bm_measure_each_rank(const struct bm_args *args, const struct bm_aim *aim)
+{
+    uint64_t bytes = 0;
+    for (int rank = 0, count = bm_peer_count(args->comm); rank < count; rank++) {
+        uint64_t block = bytes_of(args, sent_side(args), rank);
+        if (block)
+            bytes += address(args, aim, rank, block);
+    }
+    return bytes;
+}
+
+uint64_t bm_measure_own_block(const struct bm_args *args, const struct bm_aim *aim)
+{
+    (void) aim;
+    return this_ranks(args, sent_side(args));
+}
+
+uint64_t bm_measure_dealt_block(const struct bm_args *args, const struct bm_aim *aim)
+{
+    (void) aim;
+    return this_ranks(args, args->receive.address == MPI_IN_PLACE ? &args->send : &args->receive);
+}
+
+uint64_t bm_measure_all_blocks(const struct bm_args *args, const struct bm_aim *aim)
+{
+    (void) aim;
+    return sum_of(args, sent_side(args), bm_peer_count(args->comm));
+}
+
+uint64_t bm_measure_vector(const struct bm_args *args, const struct bm_aim *aim)
+{
+    (void) aim;
+    int size;
+    PMPI_Comm_size(args->comm, &size);
+    return sum_of(args, &args->receive, size);
+}

@@ -1,0 +1,30 @@
+/* The payload of each kind of call. A measure runs after the call has succeeded, notes in the
+ * ledger what went to single peers, and gives the call's bytes. */
+#ifndef BM_PRELOAD_PROFILE_PAYLOAD_H
+#define BM_PRELOAD_PROFILE_PAYLOAD_H
+
+#include "coll/call.h"
+
+/* The arguments that struct bm_args has no place for. */
+struct bm_aim {
+    int peer;
+    MPI_Win win; /* MPI_WIN_NULL if peer is a rank of the communicator */
+    const MPI_Request *requests;
+    int request_count;
+    bool is_persistent; /* nothing is sent before the request is started */
+};
+
+typedef uint64_t bm_measure_fn(const struct bm_args *args, const struct bm_aim *aim);
+
+bm_measure_fn bm_measure_peer;       /* one message or transfer */
+bm_measure_fn bm_measure_promised;   /* the starts of persistent requests */
+bm_measure_fn bm_measure_neighbours; /* a block for each neighbour */
+bm_measure_fn bm_measure_each_rank;  /* a block for each rank, unless it is empty */
+
+/* Collectives whose routes are the MPI's choice, so that they have no peers. */
+bm_measure_fn bm_measure_own_block;   /* the one block that this rank brings */
+bm_measure_fn bm_measure_dealt_block; /* the one that it gets */
+bm_measure_fn bm_measure_all_blocks;  /* a block for each rank */
+bm_measure_fn bm_measure_vector;      /* all that a reduce-scatter starts from */
+
+#endif

@@ -1,0 +1,49 @@
+/* The profile's recorders, one for each row of calls.def and its large-count form. The payload is
+ * measured after the call, while its message is already on the way. */
+#include "preload/layers.h"
+#include "preload/profile/clock.h"
+#include "preload/profile/ledger.h"
+#include "preload/profile/payload.h"
+
+/* clang-format off */
+
+/* The payloads: what is done before the call, and after it has succeeded. */
+#define NOTHING        ,
+#define SENDS(MEASURE) , bytes = bm_measure_##MEASURE(&args, &aim)
+#define LATER(MEASURE) , aim.is_persistent = true; bm_measure_##MEASURE(&args, &aim)
+/* Another thread can get the handle as soon as it is free, and a callback can use it until then. */
+#define ENDS(REQUEST)  (void) FORGET(REQUEST),
+#define FREES(HANDLE)  uintptr_t handle = FORGET(HANDLE), bm_ledger_forget(handle)
+
+#define FORGET(POINTER) (POINTER ? (bm_ledger_forget((uintptr_t) *POINTER), (uintptr_t) *POINTER) : 0)
+
+#define RECORD(BEFORE, AFTER, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                           \
+    static int record_##FUNCTION PARAMETERS                                                        \
+    {                                                                                              \
+        BEFORE;                                                                                    \
+        uint64_t start = bm_ticks(), bytes = 0;                                                    \
+        int code = BM_UNDER(recorder, FUNCTION, CALL, IS_LARGE)(__VA_ARGS__);                      \
+        uint64_t time = bm_ticks_since(start);                                                     \
+        if (code == MPI_SUCCESS) {                                                                 \
+            __attribute__((unused)) struct bm_args args = {.is_large = IS_LARGE};                  \
+            __attribute__((unused)) struct bm_aim aim = {.win = MPI_WIN_NULL, .request_count = 1}; \
+            BM_ASSIGNMENTS(__VA_ARGS__)                                                            \
+            AFTER;                                                                                 \
+        }                                                                                          \
+        bm_ledger_call(CALL, bytes, time);                                                         \
+        return code;                                                                               \
+    }
+
+#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, PAYLOAD, ...) \
+    RECORD(PAYLOAD, BM_MPI_##NAME, false, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__) \
+    BM_IF_LARGE(FORMS)(RECORD(PAYLOAD, BM_MPI_##NAME, true, MPI_##NAME##_c, \
+                              BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
+#include "preload/calls.def"
+
+void *const bm_recorders[BM_MPI_CALLS][2] = {
+#define CALL(NAME, FORTRAN_NAME, FORMS, ...) \
+    {(void *) record_MPI_##NAME, BM_IF_LARGE(FORMS)((void *) record_MPI_##NAME##_c)},
+#include "preload/calls.def"
+};
+
+/* clang-format on */
