@@ -4,7 +4,7 @@
  *
  *   -t TABLE   node (the default), variants or network: which cells, and how they are timed
  *   -a         every collective, at the table's sizes
- *   -b         on the network, end bindmap's calls with its own barrier, as a program would
+ *   -b         on the network, end bindmap's calls too with the host's barrier
  *   -c NAME    one collective
  *   -s BYTES   one size
  *   -r ROUNDS  9 by default
@@ -12,8 +12,8 @@
  *   -w GBITS   the links' rate in Gbit/s: adds the wire's limit, and our time over it
  *
  * Roots rotate. A short call is timed in a batch, and a long one alone, after its input has been
- * rewritten. In the table network, every call is timed alone and ends with the host's barrier, so
- * that queued data counts, and a size is that of a rank's largest buffer, not of a block. A round
+ * rewritten. In the table network, every call is timed alone and ends with a barrier, so that
+ * queued data counts, and a size is that of a rank's largest buffer, not of a block. A round
  * counts as its slowest rank, and the median round is printed, in microseconds. */
 #include <ctype.h>
 #include <math.h>
@@ -44,7 +44,7 @@ static const struct table {
 
 static struct {
     const char *only;
-    bool all, own_barrier;
+    bool all, host_barrier;
     long size, rounds;
     double gbits;
 } options = {.rounds = 9};
@@ -135,7 +135,7 @@ static double time_round(const struct collective *collective, int calls, bool ou
             collective->call(ours);
         }
         if (table->bit == NETWORK)
-            call_Barrier(ours && options.own_barrier);
+            call_Barrier(ours && !options.host_barrier);
         total += PMPI_Wtime() - start;
     }
     PMPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_MAX, comm);
@@ -213,7 +213,7 @@ static double print_cell(const struct collective *collective, long bytes)
         printf("%-20s %9ld %10.3f %10.3f %7.2f", collective->name, bytes, median[0] * 1e6,
                median[1] * 1e6, median[0] / median[1]);
         double wire =
-            options.gbits ? collective->wire() * (double) bytes * 8e-9 / options.gbits : 0;
+            options.gbits > 0 ? collective->wire() * (double) bytes * 8e-9 / options.gbits : 0;
         if (wire > 5e-3) /* a link's burst hides shorter times */
             printf(" %10.0f %7.2f", wire * 1e6, median[1] / wire);
         puts("");
@@ -228,7 +228,7 @@ static void time_all(void)
     double log_sum = 0, worst = INFINITY;
     if (rank == 0)
         printf("%-20s %9s %10s %10s %7s%s\n", "collective", "bytes", "host", "bindmap", "ratio",
-               options.gbits ? "       wire    over" : "");
+               options.gbits > 0 ? "       wire    over" : "");
     for (size_t row = 0; row < sizeof collectives / sizeof *collectives; row++) {
         struct collective *collective = &collectives[row];
         collective->name[0] = (char) tolower(collective->name[0]);
@@ -265,7 +265,7 @@ int main(int argc, char **argv)
         if (option == 'a')
             options.all = true;
         if (option == 'b')
-            options.own_barrier = true;
+            options.host_barrier = true;
         if (option == 'c')
             options.only = optarg;
         if (option == 'm')
