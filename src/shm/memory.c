@@ -1,104 +1,47 @@
 #include "shm/memory.h"
 
-#include <inttypes.h>
-#include <limits.h>
 #include <linux/mempolicy.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "shm/segment.h"
+#include "util/cgroup.h"
 #include "util/error.h"
 
 #define MIB ((uint64_t) 1 << 20)
 #define MAX_NUMA_NODES 1024 /* as in the kernel */
 
-/* The two versions of cgroups. */
-static const struct cgroup {
-    const char *listed; /* what precedes the path in /proc/self/cgroup */
-    const char *mount;
-    const char *limit;
-    const char *usage;
+/* The files of each version of cgroups. */
+static const struct {
+    const char *limit, *usage;
     const char *caches[2]; /* keys of memory.stat */
-} cgroups[] = {
-    {"::", "/sys/fs/cgroup", "memory.max", "memory.current", {"active_file", "inactive_file"}},
-    {":memory:",
-     "/sys/fs/cgroup/memory",
-     "memory.limit_in_bytes",
-     "memory.usage_in_bytes",
-     {"total_active_file", "total_inactive_file"}},
+} files[] = {
+    [1] = {"memory.limit_in_bytes",
+           "memory.usage_in_bytes",
+           {"total_active_file", "total_inactive_file"}},
+    [2] = {"memory.max", "memory.current", {"active_file", "inactive_file"}},
 };
 
-static FILE *open_in(const char *folder, const char *name)
+static void tighten(const char *folder, int version, void *context)
 {
-    char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return fopen(path, "re");
-}
-
-/* The number on the line of a file that starts with key, or fallback. */
-static uint64_t read_number(const char *folder, const char *name, const char *key,
-                            uint64_t fallback)
-{
-    FILE *file = open_in(folder, name);
-    if (!file)
-        return fallback;
-    uint64_t number = fallback;
-    for (char line[128], *end; fgets(line, sizeof line, file);)
-        if (strncmp(line, key, strlen(key)) == 0) {
-            uint64_t found = strtoull(line + strlen(key), &end, 10);
-            number = end > line + strlen(key) ? found : fallback;
-            break;
-        }
-    fclose(file);
-    return number;
-}
-
-static uint64_t left_in_cgroup(const struct cgroup *cgroup, const char *folder)
-{
-    uint64_t limit = read_number(folder, cgroup->limit, "", UINT64_MAX);
+    struct bm_memory *least = context;
+    uint64_t limit = bm_read_number(folder, files[version].limit, "", 0, UINT64_MAX);
     if (limit >= INT64_MAX / 2)
-        return UINT64_MAX;
+        return;
     for (int i = 0; i < 2; i++)
-        limit += read_number(folder, "memory.stat", cgroup->caches[i], 0);
-    uint64_t usage = read_number(folder, cgroup->usage, "", 0);
-    return limit > usage ? limit - usage : 0;
+        limit += bm_read_number(folder, "memory.stat", files[version].caches[i], 0, 0);
+    uint64_t usage = bm_read_number(folder, files[version].usage, "", 0, 0);
+    uint64_t left = limit > usage ? limit - usage : 0;
+    if (left < least->bytes)
+        *least = (struct bm_memory){left, true};
 }
 
-/* The limit can be on any ancestor. A container may see only the last, at the mount itself. */
-static uint64_t left_in_ancestors(const char *root, const struct cgroup *cgroup, char *path)
+struct bm_memory bm_memory_available(const char *root)
 {
-    uint64_t least = UINT64_MAX;
-    for (char *end = path + strcspn(path, "\n"); end; end = strrchr(path, '/')) {
-        *end = '\0';
-        char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%s%s%s", root, cgroup->mount, path);
-        uint64_t left = left_in_cgroup(cgroup, folder);
-        least = left < least ? left : least;
-    }
+    uint64_t kib = bm_read_number(root, "proc/meminfo", "MemAvailable:", 0, UINT64_MAX >> 10);
+    struct bm_memory least = {kib << 10, false};
+    bm_cgroups_visit(root, "memory", tighten, &least);
     return least;
-}
-
-struct bm_free_memory bm_memory_free(const char *root)
-{
-    struct bm_free_memory found = {
-        read_number(root, "proc/meminfo", "MemAvailable:", UINT64_MAX >> 10) << 10, false};
-    FILE *list = open_in(root, "proc/self/cgroup");
-    if (!list)
-        return found;
-    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, list);)
-        for (size_t i = 0; i < sizeof cgroups / sizeof *cgroups; i++) {
-            char *at = strstr(line, cgroups[i].listed);
-            uint64_t left =
-                at ? left_in_ancestors(root, &cgroups[i], at + strlen(cgroups[i].listed))
-                   : UINT64_MAX;
-            if (left < found.bytes)
-                found = (struct bm_free_memory){left, true};
-        }
-    fclose(list);
-    return found;
 }
 
 static bindmap_status_t check(size_t size, int count, uint64_t bytes, const char *place,
@@ -114,7 +57,7 @@ static bindmap_status_t check(size_t size, int count, uint64_t bytes, const char
 
 bindmap_status_t bm_memory_check(size_t size, int count)
 {
-    struct bm_free_memory memory = bm_memory_free("");
+    struct bm_memory memory = bm_memory_available("");
     uint64_t space;
     bindmap_status_t status =
         memory.is_limited

@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	src/util/bytes.h \
+	src/util/cgroup.c \
+	src/util/cgroup.h \
 	src/util/error.c \
 	src/util/error.h \
 	src/util/file.c \

@@ -1,57 +1,19 @@
 /* Free memory, by made-up files of the kernel. */
-#include <ftw.h>
-#include <stdio.h>
-#include <sys/stat.h>
-
 #include "shm/memory.h"
-#include "support/unit.h"
+#include "support/root.h"
 
-static char root[32];
-
-static void put(const char *name, const char *text)
-{
-    char path[256];
-    snprintf(path, sizeof path, "%s/%s", root, name);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
-}
-
-static int make_root(void **state)
-{
-    (void) state;
-    snprintf(root, sizeof root, "/tmp/bindmap-test-XXXXXX");
-    assert_non_null(mkdtemp(root));
-    put("proc/meminfo", "MemTotal: 9000 kB\nMemFree: 10 kB\nMemAvailable:    1000 kB\n");
-    return 0;
-}
-
-static int remove_file(const char *path, const struct stat *file, int type, struct FTW *walk)
-{
-    (void) file, (void) type, (void) walk;
-    return remove(path);
-}
-
-static int remove_root(void **state)
-{
-    (void) state;
-    return nftw(root, remove_file, 8, FTW_DEPTH | FTW_PHYS);
-}
+#define MEMINFO "MemTotal: 9000 kB\nMemFree: 10 kB\nMemAvailable:    1000 kB\n"
 
 static void expect(uint64_t bytes, bool is_limited)
 {
-    assert_same(bm_memory_free(root).bytes, bytes);
-    assert_same(bm_memory_free(root).is_limited, is_limited);
+    assert_same(bm_memory_available(root).bytes, bytes);
+    assert_same(bm_memory_available(root).is_limited, is_limited);
 }
 
 static void the_tightest_ancestor_decides(void **state)
 {
     (void) state;
+    put("proc/meminfo", MEMINFO);
     expect(1024000, false);
     put("proc/self/cgroup", "0::/job/step\n");
     put("sys/fs/cgroup/job/step/memory.max", "max\n");
@@ -67,6 +29,7 @@ static void the_tightest_ancestor_decides(void **state)
 static void a_container_sees_its_version_1_cgroup_at_the_mount(void **state)
 {
     (void) state;
+    put("proc/meminfo", MEMINFO);
     put("proc/self/cgroup", "5:cpuset:/other\n4:memory:/docker/abc\n0::/\n");
     put("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
     expect(1024000, false);

@@ -1,47 +1,6 @@
 /* CPU quotas, read from made-up cgroup trees. */
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
-#include "support/unit.h"
+#include "support/root.h"
 #include "topo/quota.h"
-
-static char root[32];
-
-static int make_root(void **state)
-{
-    (void) state;
-    snprintf(root, sizeof root, "/tmp/quota.XXXXXX");
-    return !mkdtemp(root);
-}
-
-static int remove_file(const char *path, const struct stat *file, int type, struct FTW *place)
-{
-    (void) file, (void) type, (void) place;
-    return remove(path);
-}
-
-static int remove_root(void **state)
-{
-    (void) state;
-    return nftw(root, remove_file, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-static void put(const char *name, const char *text)
-{
-    char path[256];
-    snprintf(path, sizeof path, "%s/%s", root, name);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
-}
 
 static void the_tightest_ancestor_counts(void **state)
 {
