@@ -59,10 +59,24 @@ static int add_preload(const char *library)
     return code == CLI_OK ? prepend("ASAN_OPTIONS", "verify_asan_link_order=0") : code;
 }
 
+/* EZTrace leaves two definitions. The dynamic linker takes the last, and getenv the first. */
+static int keep_last(const char *variable)
+{
+    const char *value = NULL;
+    size_t length = strlen(variable);
+    for (char **entry = environ; entry && *entry; entry++)
+        if (!strncmp(*entry, variable, length) && (*entry)[length] == '=')
+            value = *entry + length + 1;
+    unsetenv(variable);
+    return value ? set_joined(variable, NULL, 0, value) : CLI_OK;
+}
+
 static int preload(void)
 {
     static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
                                          BM_LIBDIR "/" LIBRARY, NULL};
+    if (keep_last("LD_PRELOAD") != CLI_OK)
+        return CLI_FAILURE;
     const char *present = bm_setting("LD_PRELOAD");
     if (present && strstr(present, LIBRARY))
         return CLI_OK;
