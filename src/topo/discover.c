@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -99,36 +100,39 @@ static bindmap_status_t load_and_convert(hwloc_topology_t topology, const char *
     return status;
 }
 
-bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery)
-{
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) < 0)
-        return bm_fail_memory();
-    bm_discover_configure(topology);
-    return load_and_convert(topology, description, discovery);
-}
-
-/* hwloc loads all its plug-ins, and their libraries, unless the environment says otherwise. setenv
- * would free the list under a thread that is reading it, so a copy stands in, and is never freed.
- */
+/* hwloc loads all its plug-ins, and their libraries, unless the environment says otherwise. That
+ * takes ten times as long as a discovery, and only XML gains from one. setenv would free the list
+ * under a thread that is reading it, so a copy stands in, and lasts until the next. */
 static int init_without_plugins(hwloc_topology_t *topology)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static char **copy;
+    pthread_mutex_lock(&lock);
     char **original = environ;
     size_t count = 0;
     while (original && original[count])
         count++;
-    if (copy || !original || !(copy = calloc(count + 2, sizeof *copy)))
-        return hwloc_topology_init(topology);
-    copy[0] = "HWLOC_PLUGINS_PATH=";
-    memcpy(copy + 1, original, count * sizeof *copy);
-    __atomic_store_n(&environ, copy, __ATOMIC_RELEASE);
+    free(copy);
+    copy = original && !getenv("HWLOC_XMLFILE") ? calloc(count + 2, sizeof *copy) : NULL;
+    if (copy) {
+        memcpy(copy, original, count * sizeof *copy);
+        copy[count] = "HWLOC_PLUGINS_PATH=";
+        __atomic_store_n(&environ, copy, __ATOMIC_RELEASE);
+    }
     int result = hwloc_topology_init(topology);
-    if (environ == copy)
+    if (copy && environ == copy)
         environ = original;
-    else
-        unsetenv("HWLOC_PLUGINS_PATH"); /* another thread has set a variable meanwhile */
+    pthread_mutex_unlock(&lock);
     return result;
+}
+
+bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery)
+{
+    hwloc_topology_t topology;
+    if ((description ? hwloc_topology_init : init_without_plugins)(&topology) < 0)
+        return bm_fail_memory();
+    bm_discover_configure(topology);
+    return load_and_convert(topology, description, discovery);
 }
 
 bindmap_status_t bm_discover_bare(bindmap_machine_t **discovery)

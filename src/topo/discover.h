@@ -11,7 +11,7 @@
  * or synthetic description (BINDMAP_ERR_INPUT if it is unusable). Free *discovery with free(). */
 bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery);
 
-/* This machine without its devices, in a twentieth of the time. */
+/* This machine without its devices, which take long to find on a large one. */
 bindmap_status_t bm_discover_bare(bindmap_machine_t **discovery);
 
 /* Ask a topology that is not loaded yet for all that bm_convert_topology uses. */
