@@ -25,6 +25,7 @@ BM_MPI_COMPANIONS
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4], [], [BM_MISSING([hwloc 2.4 or later], [libhwloc-dev])])
 PKG_CHECK_MODULES([PMIX], [pmix >= 4], [], [BM_MISSING([PMIx 4 or later], [libpmix-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [BM_MISSING([Jansson], [libjansson-dev])])
+BM_SCOTCH
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test $have_cmocka = yes])
 BM_SYSTEM_HEADERS([HWLOC_CFLAGS])
@@ -60,5 +61,6 @@ AC_MSG_NOTICE([bindmap $PACKAGE_VERSION
     prefix       $prefix
     MPI          $MPI_NAME $MPI_MAJOR ($MPICC, $MPIEXEC)
     Fortran      $HAVE_FORTRAN
+    Scotch       $HAVE_SCOTCH (to order traffic that is no grid; from libscotch-dev)
     sanitizers   $enable_sanitizers
     tests        $have_cmocka (they need libcmocka-dev)])

@@ -26,3 +26,36 @@ done
 LDFLAGS="$LDFLAGS$RPATH_LDFLAGS"
 AC_SUBST([RPATH_LDFLAGS])
 ])
+
+# BM_SCOTCH
+# Scotch has no pkg-config file, and Debian keeps its header in a folder of its own.
+AC_DEFUN([BM_SCOTCH], [
+AC_ARG_WITH([scotch], [AS_HELP_STRING([--with-scotch@<:@=PREFIX@:>@],
+                                      [order traffic that is no grid (default: if it is found)])])
+AS_CASE([$with_scotch],
+        [/*], [bm_scotch=$with_scotch bm_folder="-L$with_scotch/lib -Wl,-rpath,$with_scotch/lib "],
+        [bm_scotch=/usr bm_folder=])
+SCOTCH_CFLAGS="-idirafter $bm_scotch/include/scotch"
+SCOTCH_LIBS="$bm_folder-lscotch -lscotcherr -lm"
+AS_IF([test "$bm_scotch" != /usr], [SCOTCH_CFLAGS="-isystem $bm_scotch/include $SCOTCH_CFLAGS"])
+HAVE_SCOTCH=false
+AS_IF([test "$with_scotch" != no], [
+    AC_MSG_CHECKING([for Scotch 7 or later])
+    bm_cppflags=$CPPFLAGS bm_libs=$LIBS
+    CPPFLAGS="$SCOTCH_CFLAGS $CPPFLAGS" LIBS="$SCOTCH_LIBS $LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <stdint.h>
+                                      #include <stdio.h>
+                                      #include <scotch.h>]],
+                                    [[SCOTCH_Context context; return SCOTCH_contextInit(&context);]])],
+                   [HAVE_SCOTCH=true])
+    CPPFLAGS=$bm_cppflags LIBS=$bm_libs
+    AC_MSG_RESULT([$HAVE_SCOTCH])])
+AS_CASE([$HAVE_SCOTCH-$with_scotch],
+        [false-], [AC_MSG_WARN([without Scotch, 'bindmap order' takes only grids: install the Debian package libscotch-dev])],
+        [false-no|true-*], [],
+        [BM_MISSING([Scotch 7 or later], [libscotch-dev])])
+AM_CONDITIONAL([SCOTCH], [$HAVE_SCOTCH])
+AC_SUBST([HAVE_SCOTCH])
+AC_SUBST([SCOTCH_CFLAGS])
+AC_SUBST([SCOTCH_LIBS])
+])

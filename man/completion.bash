@@ -37,7 +37,7 @@ _bindmap() {
         mapfile -t COMPREPLY < <(compgen -f -- "$word")
         ;;
     KIND) _bindmap_words "performance efficiency" "$word" ;;
-    LAUNCHER) _bindmap_words "hydra openmpi slurm" "$word" ;;
+    LAUNCHER) _bindmap_words "$(grep -- --emit <<<"$help" | grep -owE 'hydra|openmpi|slurm|cray')" "$word" ;;
     esac
 }
 

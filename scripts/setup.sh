@@ -2,7 +2,7 @@
 # What scripts/quickstart and scripts/test have in common: Debian's packages, and how to build.
 
 build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
-    libhwloc-dev libpmix-dev libjansson-dev mpich libmpich-dev)
+    libhwloc-dev libpmix-dev libjansson-dev libscotch-dev mpich libmpich-dev)
 
 # For the default of scripts/test. Keep them few and small.
 test_packages=("${build_packages[@]}"

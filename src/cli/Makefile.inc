@@ -12,3 +12,16 @@ bindmap_SOURCES += src/cli/render/output.c src/cli/render/output.h src/cli/rende
 
 bindmap_SOURCES += src/cli/read/load.c src/cli/read/load.h src/cli/read/document.c \
 	src/cli/read/document.h src/cli/read/machine.c src/cli/read/scan.c src/cli/read/scan.h
+
+bindmap_SOURCES += src/cli/commands/order.c src/cli/present.c src/cli/present.h src/cli/scotch.h \
+	src/cli/read/input.c src/cli/read/input.h src/cli/read/profile.c src/cli/read/profile.h \
+	src/cli/read/seat.c src/cli/read/seat.h src/cli/read/traffic.c src/cli/read/traffic.h \
+	src/cli/render/canvas.c src/cli/render/canvas.h src/cli/render/matrix.c \
+	src/cli/render/matrix.h src/cli/render/order.c src/cli/render/order.h src/cli/render/profile.c
+if SCOTCH
+bindmap_SOURCES += src/cli/scotch.c
+bindmap_CPPFLAGS += $(SCOTCH_CFLAGS)
+bindmap_LDADD += $(SCOTCH_LIBS)
+else
+bindmap_SOURCES += src/cli/scotch_missing.c
+endif

@@ -19,6 +19,7 @@ enum {
 int cli_show(int argc, char **argv);
 int cli_check(int argc, char **argv);
 int cli_plan(int argc, char **argv);
+int cli_order(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_run_spawned(int argc, char **argv);
 int cli_explain(int argc, char **argv);

@@ -16,6 +16,7 @@ static const struct command {
 
     /* Where they should be */
     {"plan", cli_plan, "choose CPUs, GPUs and thread places for N ranks"},
+    {"order", cli_order, "choose which ranks share a node, from a profile or a grid"},
 
     /* Running a program */
     {"run", cli_run, "run a program with faster collectives, and place it"},

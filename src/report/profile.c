@@ -64,8 +64,9 @@ void bm_profile_set_peers(struct bm_profile_rank *rank, struct bm_profile_peer *
 static void put_seconds(FILE *out, const char *name, double seconds)
 {
     uint64_t whole = (uint64_t) seconds;
-    fprintf(out, ", \"%s\": %" PRIu64 ".%09d", name, whole,
-            (int) ((seconds - (double) whole) * 1e9));
+    uint64_t nanoseconds = ((uint64_t) ((seconds - (double) whole) * 2e9) + 1) / 2;
+    fprintf(out, ", \"%s\": %" PRIu64 ".%09" PRIu64, name, whole + nanoseconds / 1000000000,
+            nanoseconds % 1000000000);
 }
 
 #define TRAFFIC ", \"bytes\": %" PRIu64 ", \"messages\": %" PRIu64 "}"

@@ -18,7 +18,7 @@ read -ra flags <<<"$(pkg-config --cflags --libs hwloc jansson)"
 build() {
     clang -g -D_GNU_SOURCE -I"$srcdir/include" -I"$srcdir/src" -fsanitize=fuzzer,address,undefined \
         -fno-sanitize-recover=all -o "$1" "$srcdir/test/cli/fuzz_$1.c" "${@:2}" \
-        "$builddir/.libs/libcore.a" "${flags[@]}"
+        "$builddir/.libs/libcore.a" "${flags[@]}" -lm
 }
 
 # fuzz NAME RUNS LENGTH
@@ -32,7 +32,9 @@ ok "the CPU list fuzzer builds" build cpulist "$srcdir"/src/{topo/cpulist,audit/
 "$bindmap" show --json --topology "$laptop" --cpus 0:1:2-5:4-7 | tr -d ' \n' >report.corpus/laptop
 "$bindmap" show --json --topology "$gpu_machine" --cpus 0:1:3-4 | tr -d ' \n' >report.corpus/gpus
 jq -c 'del(.machines)' report.corpus/gpus >report.corpus/bare
+jq -c . "$srcdir/test/order/profile1.json" >report.corpus/profile
 ok "the report fuzzer builds" build report "$srcdir"/src/{audit,report}/*.c \
-    "$srcdir"/src/cli/read/*.c "$srcdir"/src/cli/render/{words,table,strip,svg,boxes}.c &&
-    fuzz report 4000 4096
+    "$srcdir"/src/cli/{present,scotch_missing}.c "$srcdir"/src/cli/read/*.c \
+    "$srcdir"/src/cli/render/{words,table,strip,svg,boxes,canvas,matrix,profile}.c &&
+    fuzz report 4000 8192
 done_testing

@@ -25,6 +25,8 @@ static bool convert(const void *data, size_t size, FILE *json, FILE *other)
         cli_print_table(other, report, false) != BINDMAP_OK ||
         (is_small && cli_draw(other, report, false) != BINDMAP_OK))
         abort();
+    if (report->profile)
+        cli_print_profile(other, report, "profile.json");
     bm_report_free(report);
     bindmap_free(&map);
     return true;

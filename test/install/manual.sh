@@ -28,7 +28,7 @@ offers() {
     echo "${COMPREPLY[*]}"
 }
 
-commands="show check plan run explain bench tune"
+commands="show check plan order run explain bench tune"
 is "completes commands" "$(offers '')" "--help --version $commands"
 for command in $commands; do
     options=$("$bindmap" "$command" --help | grep -oP '^ +(-\w, )?\K--[a-z-]+')

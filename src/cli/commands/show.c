@@ -13,13 +13,15 @@ int cli_show(int argc, char **argv)
     const struct cli_syntax syntax = {
         "[mpiexec -n N] bindmap show [OPTION...]",
         "Print where every rank is. Start it as you would start your program.\n"
-        "With --cpus or --from it needs no launcher.",
+        "With --cpus or --from it needs no launcher.\n"
+        "For a profile it also says where the time and the bytes went, and what would help.",
         options,
     };
     int code = cli_parse(&syntax, argc, argv, NULL);
     if (code != CLI_CONTINUE)
         return code;
 
+    output.from = source.from;
     struct cli_job job;
     code = cli_job_open(&source, &job);
     if (code == CLI_OK)

@@ -150,7 +150,20 @@ static bindmap_status_t read_rank(struct cli_document *document, const json_t *o
     if (*claim)
         rank->claim = keep_mask(document, claim, &status);
     read_cells(json_object_get(object, "levels"), rank->index, &status);
+    document->is_profile |= json_object_get(object, "sent") != NULL;
+    if (status == BINDMAP_OK)
+        status = cli_profile_read_rank(object, &rank->profile);
     return status == BINDMAP_OK ? read_uses(document, object, &rank->uses) : status;
+}
+
+static bindmap_status_t read_call(struct cli_document *document, const json_t *object)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    document->is_profile = true;
+    document->calls = grow(document->calls, document->call_count, CLI_MAX_CALLS,
+                           sizeof *document->calls, &status);
+    return status ? status
+                  : cli_profile_read_call(object, &document->calls[document->call_count++]);
 }
 
 /* Findings with one id become one. Those that this version does not know are left out. */
@@ -182,28 +195,14 @@ static bindmap_status_t read_finding(struct cli_document *document, const json_t
     return status;
 }
 
-static bindmap_status_t read_format(struct cli_document *document, const json_t *value)
-{
-    bindmap_status_t status = BINDMAP_OK;
-    int format = cli_as_int(value, "format", 1, INT32_MAX, &status);
-    document->has_format = true;
-    if (format > BM_REPORT_FORMAT)
-        return bm_fail(BINDMAP_ERR_INPUT,
-                       "it has format %d, but this bindmap reads format %d; use a later version",
-                       format, BM_REPORT_FORMAT);
-    return status;
-}
-
 static bindmap_status_t read_piece(void *context, const char *key, json_t *value, bool is_element)
 {
     static const struct {
         const char *key;
         bindmap_status_t (*read)(struct cli_document *document, const json_t *object);
     } lists[] = {
-        {"ranks", read_rank},
-        {"nodes", read_node},
-        {"machines", read_machine},
-        {"findings", read_finding},
+        {"ranks", read_rank},       {"nodes", read_node}, {"machines", read_machine},
+        {"findings", read_finding}, {"calls", read_call},
     };
     struct cli_document *document = context;
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
@@ -213,8 +212,10 @@ static bindmap_status_t read_piece(void *context, const char *key, json_t *value
             return bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a list of objects", key);
         return lists[i].read(document, value);
     }
-    if (!strcmp(key, "format"))
-        return read_format(document, value);
+    if (!strcmp(key, "format")) {
+        document->has_format = true;
+        return cli_check_format(value, BM_REPORT_FORMAT);
+    }
     if (!strcmp(key, "launcher"))
         document->launcher = bm_syntax_parse(json_string_value(value));
     if (!strcmp(key, "pretend"))
@@ -227,7 +228,9 @@ static bindmap_status_t read_piece(void *context, const char *key, json_t *value
 bindmap_status_t cli_document_read(FILE *in, struct cli_document *document)
 {
     document->mask_positions = json_object();
-    return document->mask_positions ? cli_scan(in, read_piece, document) : bm_fail_memory();
+    return document->mask_positions
+               ? cli_scan(in, "a report", "bindmap show --json", read_piece, document)
+               : bm_fail_memory();
 }
 
 void cli_document_release(struct cli_document *document)
@@ -237,6 +240,7 @@ void cli_document_release(struct cli_document *document)
     for (int i = 0; i < document->node_count; i++)
         free(document->nodes[i].name);
     for (int i = 0; i < document->rank_count; i++) {
+        free(document->ranks[i].profile.peers);
         free(document->ranks[i].uses.gpus);
         free(document->ranks[i].uses.places);
     }
@@ -248,5 +252,6 @@ void cli_document_release(struct cli_document *document)
     free(document->nodes);
     free(document->ranks);
     free(document->masks);
+    free(document->calls);
     json_decref(document->mask_positions);
 }

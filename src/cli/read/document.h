@@ -2,11 +2,12 @@
 #ifndef BM_CLI_READ_DOCUMENT_H
 #define BM_CLI_READ_DOCUMENT_H
 
-#include "cli/read/scan.h"
+#include "cli/read/profile.h"
 #include "report/report.h"
 
 #define CLI_MAX_RANKS (1 << 21)
 #define CLI_MAX_NODES (1 << 17)
+#define CLI_MAX_CALLS 4096
 #define CLI_MAX_MACHINE_CPUS (1 << 21) /* of all machines together */
 #define CLI_MAX_MASK_WORDS (1 << 24)   /* of all ranks together */
 
@@ -24,19 +25,22 @@ struct cli_saved_rank {
     hwloc_bitmap_t claim;
     struct bm_rank_uses uses; /* with positions in the document's devices */
     int32_t index[BM_LEVELS];
+    struct bm_profile_rank profile;
 };
 
 struct cli_document {
     bool has_format;
     bool is_pretend;
     bool is_plan;
+    bool is_profile;
     enum bm_syntax launcher;
     struct bm_findings findings;
 
-    int machine_count, node_count, rank_count, mask_count, device_count;
+    int machine_count, node_count, rank_count, mask_count, device_count, call_count;
     bindmap_machine_t **machines;
     struct cli_saved_node *nodes;
     struct cli_saved_rank *ranks;
+    struct bm_profile_call *calls;
     hwloc_bitmap_t *masks;                    /* each text once */
     struct bm_device devices[BM_MAX_DEVICES]; /* those that ranks name, each once */
 

@@ -1,11 +1,11 @@
 /* From a document to a map and a report. */
 #include "cli/read/load.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/read/document.h"
+#include "cli/read/input.h"
 #include "create/describe.h"
 #include "util/error.h"
 
@@ -234,6 +234,21 @@ static bindmap_status_t keep_statements(struct cli_document *document, struct bm
     return BINDMAP_OK;
 }
 
+/* The profile takes the ranks' lists of peers. */
+static bindmap_status_t make_profile(struct cli_document *document, struct bm_profile **made)
+{
+    bindmap_status_t status = bm_profile_new(document->rank_count, document->call_count, made);
+    if (status != BINDMAP_OK)
+        return status;
+    for (int i = 0; i < document->call_count; i++)
+        (*made)->calls[i] = document->calls[i];
+    for (int rank = 0; rank < document->rank_count; rank++) {
+        (*made)->ranks[rank] = document->ranks[rank].profile;
+        document->ranks[rank].profile.peers = NULL;
+    }
+    return cli_profile_finish(*made);
+}
+
 static bindmap_status_t make_report(struct cli_document *document, const bindmap_t *map,
                                     struct bm_report **report)
 {
@@ -243,6 +258,8 @@ static bindmap_status_t make_report(struct cli_document *document, const bindmap
     (*report)->is_plan = document->is_plan;
     for (int rank = 0; rank < document->rank_count && status == BINDMAP_OK; rank++)
         status = set_rank(document, *report, rank);
+    if (status == BINDMAP_OK && document->is_profile)
+        status = make_profile(document, &(*report)->profile);
     return status == BINDMAP_OK && !has_machines(document) ? keep_statements(document, *report)
                                                            : status;
 }
@@ -270,16 +287,18 @@ bindmap_status_t cli_load(FILE *in, bindmap_t **map, struct bm_report **report)
     return BINDMAP_OK;
 }
 
+struct results {
+    bindmap_t **map;
+    struct bm_report **report;
+};
+
+static bindmap_status_t load(FILE *in, void *context)
+{
+    const struct results *results = context;
+    return cli_load(in, results->map, results->report);
+}
+
 bindmap_status_t cli_load_file(const char *path, bindmap_t **map, struct bm_report **report)
 {
-    bool is_stdin = !strcmp(path, "-");
-    FILE *in = is_stdin ? stdin : fopen(path, "re");
-    if (!in)
-        return bm_fail(BINDMAP_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    bindmap_status_t status = cli_load(in, map, report);
-    if (status != BINDMAP_OK)
-        bm_error_set("%s: %s", is_stdin ? "standard input" : path, bindmap_last_error());
-    if (!is_stdin)
-        fclose(in);
-    return status;
+    return cli_read_file(path, load, &(struct results){map, report});
 }

@@ -173,16 +173,15 @@ static void read_member(struct scanner *scanner)
     json_decref(key);
 }
 
-static void read_document(struct scanner *scanner)
+static void read_document(struct scanner *scanner, const char *noun, const char *command)
 {
+    char why[128];
+    snprintf(why, sizeof why, "not %s, which is a JSON object in UTF-8 from '%s'", noun, command);
     fill(scanner, 3);
     if (scanner->end - scanner->at >= 3 && !memcmp(scanner->at, "\xef\xbb\xbf", 3))
         scanner->at += 3;
     if (!accept(scanner, '{'))
-        fail(scanner,
-             peek(scanner) == EOF
-                 ? "the file is empty"
-                 : "not a report, which is a JSON object in UTF-8 from 'bindmap show --json'");
+        fail(scanner, peek(scanner) == EOF ? "the file is empty" : why);
     if (!accept(scanner, '}')) {
         do
             read_member(scanner);
@@ -190,10 +189,11 @@ static void read_document(struct scanner *scanner)
         expect(scanner, '}');
     }
     if (peek(scanner) != EOF)
-        fail(scanner, "text follows the end of the report");
+        fail(scanner, "text follows the end of the object");
 }
 
-bindmap_status_t cli_scan(FILE *in, cli_piece_reader *reader, void *context)
+bindmap_status_t cli_scan(FILE *in, const char *noun, const char *command, cli_piece_reader *reader,
+                          void *context)
 {
     struct stat file;
     if (fileno(in) >= 0 && fstat(fileno(in), &file) == 0 && file.st_size > CLI_MAX_REPORT_BYTES)
@@ -209,7 +209,7 @@ bindmap_status_t cli_scan(FILE *in, cli_piece_reader *reader, void *context)
                               .line = 1,
                               .reader = reader,
                               .context = context};
-    read_document(&scanner);
+    read_document(&scanner, noun, command);
     free(scanner.window);
     return scanner.status;
 }
@@ -231,6 +231,17 @@ int cli_as_int(const json_t *value, const char *name, int min, int max, bindmap_
         *status = bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a whole number from %d to %d", name,
                           min, max);
     return min;
+}
+
+bindmap_status_t cli_check_format(const json_t *value, int latest)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    int format = cli_as_int(value, "format", 1, INT32_MAX, &status);
+    if (format > latest)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "it has format %d, but this bindmap reads format %d; use a later version",
+                       format, latest);
+    return status;
 }
 
 int cli_get_int(const json_t *object, const char *name, int min, int max, bindmap_status_t *status)

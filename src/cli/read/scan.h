@@ -15,8 +15,13 @@
 typedef bindmap_status_t cli_piece_reader(void *context, const char *key, json_t *value,
                                           bool is_element);
 
-/* Fails with BINDMAP_ERR_INPUT and a line that says where, or as reader does. */
-bindmap_status_t cli_scan(FILE *in, cli_piece_reader *reader, void *context);
+/* noun, such as "a report", is what the file should be, and command makes one. Fails with
+ * BINDMAP_ERR_INPUT and a line that says where, or as reader does. */
+bindmap_status_t cli_scan(FILE *in, const char *noun, const char *command, cli_piece_reader *reader,
+                          void *context);
+
+/* Fail unless value, that of "format", is a number from 1 to latest. */
+bindmap_status_t cli_check_format(const json_t *value, int latest);
 
 /* The first failure sticks in *status; a field that fails gives a harmless value. */
 int cli_as_int(const json_t *value, const char *name, int min, int max, bindmap_status_t *status);

@@ -41,6 +41,8 @@ static bindmap_status_t print(const struct cli_output *output, const struct bm_r
     bindmap_status_t status = cli_print_table(stdout, report, output->all);
     if (status == BINDMAP_OK)
         print_verdict("Verdict", findings, findings->count ? "; see 'bindmap check'." : ".");
+    if (status == BINDMAP_OK && report->profile)
+        cli_print_profile(stdout, report, output->from);
     return status;
 }
 

@@ -9,6 +9,7 @@ struct cli_output {
     bool all;           /* do not fold alike nodes */
     bool only_findings; /* print them in place of the table and its verdict */
     const char *svg;    /* a file, or NULL */
+    const char *from;   /* the file of a profile, for its advice */
 };
 
 /* Rows for a list of options; output is a struct cli_output. */
@@ -23,8 +24,9 @@ struct cli_output {
  * on the findings; a failure has been printed. */
 int cli_output(const struct cli_output *output, const struct bm_report *report);
 
-/* Its parts: table.c and svg.c. */
+/* Its parts: table.c, profile.c and svg.c. */
 bindmap_status_t cli_print_table(FILE *out, const struct bm_report *report, bool all);
+void cli_print_profile(FILE *out, const struct bm_report *report, const char *path);
 bindmap_status_t cli_draw(FILE *out, const struct bm_report *report, bool all);
 
 #endif

@@ -1,10 +1,11 @@
-/* The picture: for each set of alike nodes the machine as nested boxes, then a key and the
- * findings. */
+/* The picture: for each set of alike nodes the machine as nested boxes, then a key, the
+ * findings and a profile's traffic. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "audit/text.h"
 #include "cli/render/boxes.h"
+#include "cli/render/matrix.h"
 #include "cli/render/output.h"
 #include "cli/render/words.h"
 #include "util/error.h"
@@ -12,10 +13,7 @@
 #define MARGIN 20
 #define MOST_WIDTH 1000
 #define LEAST_WIDTH 680
-#define CHARACTER_WIDTH 0.6 /* of the font's size; a little over the mean, to be safe */
 
-#define INK "#1f2937"
-#define GREY "#6b7280"
 #define IDLE "#ffffff"
 #define FOREIGN "url(#foreign)"
 #define CONTESTED "#fca5a5"
@@ -26,41 +24,10 @@ static const char *const rank_colours[] = {"#8ec5fc", "#9be3a8", "#d3b5f7", "#f6
                                            "#d9c3a5", "#79d2b8", "#e3a7ee"};
 static const char *const mark_colours[] = {"#15803d", "#d97706", "#dc2626"};
 
-struct canvas {
-    FILE *out;
-    int width; /* inside the margins */
-    int y;     /* where the next part starts */
-    bool has_idle, has_foreign, has_contested;
-};
-
 static const char *rank_colour(int pool)
 {
     return rank_colours[(size_t) pool % (sizeof rank_colours / sizeof *rank_colours)];
 }
-
-static void put_escaped(FILE *out, const char *text)
-{
-    for (uint32_t code; (code = bm_next_character(&text));)
-        if (!cli_is_plain(code))
-            fputc('?', out);
-        else if (code > '~' || strchr("<>&\"'", (int) code))
-            fprintf(out, "&#%u;", code);
-        else
-            fputc((int) code, out);
-}
-
-/* style has more attributes. */
-static void put_text(FILE *out, int x, int y, int size, const char *colour, const char *style,
-                     const char *text)
-{
-    fprintf(out, "<text x=\"%d\" y=\"%d\" font-size=\"%d\" fill=\"%s\"%s>", x, y, size, colour,
-            style);
-    put_escaped(out, text);
-    fputs("</text>\n", out);
-}
-
-#define BOLD " font-weight=\"bold\""
-#define CENTRED " text-anchor=\"middle\""
 
 static void put_rectangle(FILE *out, const struct cli_box *box, const char *fill,
                           const char *stroke, int weight)
@@ -70,26 +37,6 @@ static void put_rectangle(FILE *out, const struct cli_box *box, const char *fill
             "stroke=\"%s\" stroke-width=\"%d\"/>\n",
             box->x, box->y, box->width, box->height, box->type == CLI_BOX_CORE ? 2 : 5, fill,
             stroke, weight);
-}
-
-/* Write text from the canvas's left edge plus indent, on as many lines as it needs. */
-static void put_paragraph(struct canvas *canvas, int indent, int size, const char *colour,
-                          const char *style, const char *text)
-{
-    size_t most =
-        (size_t) ((canvas->width - indent) / (CHARACTER_WIDTH * size * (*style ? 1.15 : 1)));
-    while (*text) {
-        size_t length = strnlen(text, most + 1);
-        if (length > most) {
-            const char *space = memrchr(text + 1, ' ', most);
-            length = space ? (size_t) (space - text) : most;
-        }
-        struct cli_phrase line = {""};
-        cli_append(&line, "%.*s", (int) length, text);
-        canvas->y += size + size / 3 + 1;
-        put_text(canvas->out, indent, canvas->y - size / 3, size, colour, style, line.text);
-        text += length + (text[length] == ' ');
-    }
 }
 
 /* ---- Cores ---- */
@@ -124,7 +71,7 @@ static struct tenants find_tenants(const struct bm_survey *survey, int cpu)
 }
 
 /* One or more hardware threads of a core that have the same ranks. */
-static void put_slice(struct canvas *canvas, const struct cli_box *box, struct tenants *tenants,
+static void put_slice(struct cli_canvas *canvas, const struct cli_box *box, struct tenants *tenants,
                       bool is_usable)
 {
     const char *fill = is_usable ? IDLE : FOREIGN;
@@ -144,8 +91,8 @@ static void put_slice(struct canvas *canvas, const struct cli_box *box, struct t
     if ((double) strlen(tenants->ranks) * CHARACTER_WIDTH * size > box->width - 3 &&
         tenants->ranks[first])
         memcpy(tenants->ranks + first, "+", 2);
-    put_text(canvas->out, box->x + box->width / 2, box->y + (box->height + size * 3 / 4) / 2, size,
-             INK, CENTRED, tenants->ranks);
+    cli_put_text(canvas->out, box->x + box->width / 2, box->y + (box->height + size * 3 / 4) / 2,
+                 size, INK, CENTRED, tenants->ranks);
 }
 
 static void put_core_label(FILE *out, const struct bm_survey *survey, const struct cli_box *box)
@@ -156,10 +103,10 @@ static void put_core_label(FILE *out, const struct bm_survey *survey, const stru
     char label[16];
     snprintf(label, sizeof label, "%s%d", letters[bm_core_type(survey, core)],
              index < 0 ? survey->machine->cpu[core->first_cpu].os : index);
-    put_text(out, box->x + box->width / 2, box->y + box->height - 1, 9, GREY, CENTRED, label);
+    cli_put_text(out, box->x + box->width / 2, box->y + box->height - 1, 9, GREY, CENTRED, label);
 }
 
-static void put_core(struct canvas *canvas, const struct bm_survey *survey,
+static void put_core(struct cli_canvas *canvas, const struct bm_survey *survey,
                      const struct cli_box *box)
 {
     const struct bm_core *core = &survey->cores[box->index];
@@ -228,10 +175,10 @@ static void put_device(FILE *out, const struct bm_survey *survey, const struct c
         snprintf(line, sizeof line, "GPU %d", box->index);
     else
         snprintf(line, sizeof line, "NIC %.10s", device->name);
-    put_text(out, middle, box->y + 22, 12, INK, CENTRED BOLD, line);
-    put_text(out, middle, box->y + 38, 10, "#4b5563", CENTRED, device->pci);
+    cli_put_text(out, middle, box->y + 22, 12, INK, CENTRED BOLD, line);
+    cli_put_text(out, middle, box->y + 38, 10, "#4b5563", CENTRED, device->pci);
     snprintf(line, sizeof line, "rank%s %s", bm_plural(users), bm_list_end(&list));
-    put_text(out, middle, box->y + 56, 11, INK, CENTRED, users ? line : "no rank");
+    cli_put_text(out, middle, box->y + 56, 11, INK, CENTRED, users ? line : "no rank");
 }
 
 static void put_frame(FILE *out, const struct cli_box *box)
@@ -251,14 +198,15 @@ static void put_frame(FILE *out, const struct cli_box *box)
     put_rectangle(out, box, box->index < 0 ? "none" : looks[box->level].fill,
                   looks[box->level].stroke, 1);
     bool is_cache = box->level == BINDMAP_L3;
-    put_text(out, box->x + 8, box->y + 15, 11, is_cache ? GREY : INK, is_cache ? "" : BOLD, title);
+    cli_put_text(out, box->x + 8, box->y + 15, 11, is_cache ? GREY : INK, is_cache ? "" : BOLD,
+                 title);
 }
 
 static bindmap_status_t measure_node(const struct bm_survey *survey, const struct bm_alike *alike,
                                      void *context)
 {
     (void) alike;
-    struct canvas *canvas = context;
+    struct cli_canvas *canvas = context;
     struct cli_boxes boxes;
     bindmap_status_t status = cli_boxes_make(survey, MOST_WIDTH, &boxes);
     if (status != BINDMAP_OK)
@@ -272,7 +220,7 @@ static bindmap_status_t measure_node(const struct bm_survey *survey, const struc
 static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm_alike *alike,
                                  void *context)
 {
-    struct canvas *canvas = context;
+    struct cli_canvas *canvas = context;
     struct cli_boxes boxes;
     bindmap_status_t status = cli_boxes_make(survey, MOST_WIDTH, &boxes);
     if (status != BINDMAP_OK)
@@ -282,8 +230,8 @@ static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm
     if (survey->machine->model[0])
         cli_append(&machine, "; %s", survey->machine->model);
     canvas->y += 10;
-    put_paragraph(canvas, 0, 14, INK, BOLD, cli_alike_phrase(survey->job, alike).text);
-    put_paragraph(canvas, 0, 12, GREY, "", machine.text);
+    cli_put_paragraph(canvas, 0, 14, INK, BOLD, cli_alike_phrase(survey->job, alike).text);
+    cli_put_paragraph(canvas, 0, 12, GREY, "", machine.text);
     fprintf(canvas->out, "<g transform=\"translate(0 %d)\">\n", canvas->y + 6);
     for (const struct cli_box *box = boxes.list + 1; box < boxes.list + boxes.count; box++)
         if (box->type == CLI_BOX_FRAME)
@@ -300,7 +248,7 @@ static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm
 
 /* ---- The page ---- */
 
-static void put_key(struct canvas *canvas, const struct bm_findings *findings)
+static void put_key(struct cli_canvas *canvas, const struct bm_findings *findings)
 {
     int warnings = findings->count - findings->error_count -
                    (bm_finding(findings, BM_FINDING_IDLE_CORES) != NULL);
@@ -321,13 +269,13 @@ static void put_key(struct canvas *canvas, const struct bm_findings *findings)
             continue;
         put_rectangle(canvas->out, &swatch, entries[i].fill,
                       entries[i].stroke ? entries[i].stroke : "#9ca3af", entries[i].stroke ? 2 : 1);
-        put_text(canvas->out, swatch.x + 20, swatch.y + 11, 11, GREY, "", entries[i].meaning);
+        cli_put_text(canvas->out, swatch.x + 20, swatch.y + 11, 11, GREY, "", entries[i].meaning);
         swatch.x += 38 + 6 * (int) strlen(entries[i].meaning);
     }
     canvas->y += 24;
 }
 
-static void put_findings(struct canvas *canvas, const struct bm_report *report)
+static void put_findings(struct cli_canvas *canvas, const struct bm_report *report)
 {
     for (int id = 0; id < BM_FINDING_IDS; id++) {
         const struct bm_finding *finding = bm_finding(&report->placement.findings, id);
@@ -341,28 +289,29 @@ static void put_findings(struct canvas *canvas, const struct bm_report *report)
         cli_append(&fix, "%s", finding->fix);
 
         struct cli_box bar = {CLI_BOX_CORE, .y = canvas->y += 10, .width = 4};
-        put_paragraph(canvas, 12, 12, colour, BOLD, title.text);
-        put_paragraph(canvas, 12, 12, INK, "", finding->message);
-        put_paragraph(canvas, 12, 12, GREY, "", fix.text);
+        cli_put_paragraph(canvas, 12, 12, colour, BOLD, title.text);
+        cli_put_paragraph(canvas, 12, 12, INK, "", finding->message);
+        cli_put_paragraph(canvas, 12, 12, GREY, "", fix.text);
         bar.height = canvas->y - bar.y + 2;
         put_rectangle(canvas->out, &bar, colour, "none", 0);
     }
 }
 
-static bindmap_status_t put_page(struct canvas *canvas, const struct bm_report *report, bool all)
+static bindmap_status_t put_page(struct cli_canvas *canvas, const struct bm_report *report,
+                                 bool all)
 {
     const struct bm_findings *findings = &report->placement.findings;
     enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
-    put_paragraph(canvas, 0, 18, INK, BOLD, cli_job_phrase(report).text);
-    put_paragraph(canvas, 0, 13, mark_colours[findings->error_count ? CLI_MARK_ERROR : mark], BOLD,
-                  cli_verdict_phrase(findings).text);
+    cli_put_paragraph(canvas, 0, 18, INK, BOLD, cli_job_phrase(report).text);
+    cli_put_paragraph(canvas, 0, 13, mark_colours[findings->error_count ? CLI_MARK_ERROR : mark],
+                      BOLD, cli_verdict_phrase(findings).text);
     bindmap_status_t status = cli_visit_nodes(report, all, put_node, canvas);
     put_key(canvas, findings);
     put_findings(canvas, report);
-    return status;
+    return status == BINDMAP_OK && report->profile ? cli_put_matrix(canvas, report) : status;
 }
 
-static void put_document(FILE *out, const struct canvas *canvas, const char *page)
+static void put_document(FILE *out, const struct cli_canvas *canvas, const char *page)
 {
     int width = canvas->width + 2 * MARGIN;
     int height = canvas->y + 2 * MARGIN;
@@ -384,7 +333,7 @@ bindmap_status_t cli_draw(FILE *out, const struct bm_report *report, bool all)
     /* The height is known only when the page has been drawn. */
     char *page = NULL;
     size_t size;
-    struct canvas canvas = {open_memstream(&page, &size), .width = LEAST_WIDTH};
+    struct cli_canvas canvas = {open_memstream(&page, &size), .width = LEAST_WIDTH};
     if (!canvas.out)
         return bm_fail_memory();
     bindmap_status_t status = cli_visit_nodes(report, false, measure_node, &canvas);

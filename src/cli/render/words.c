@@ -1,5 +1,6 @@
 #include "cli/render/words.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
@@ -113,6 +114,26 @@ struct cli_phrase cli_verdict_phrase(const struct bm_findings *findings)
     append_ids(&phrase, findings, true);
     append_ids(&phrase, findings, false);
     return phrase;
+}
+
+struct cli_phrase cli_bytes_phrase(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    while (bytes >= 1024 && unit + 1 < sizeof units / sizeof *units) {
+        bytes /= 1024;
+        unit++;
+    }
+    struct cli_phrase phrase = {""};
+    cli_append(&phrase, "%.*f %s", unit > 0 && bytes < 100, bytes, units[unit]);
+    return phrase;
+}
+
+bool cli_is_plain_path(const char *path)
+{
+    while (isalnum((unsigned char) *path) || *path & 0x80 || (*path && strchr("/._-+@", *path)))
+        path++;
+    return !*path;
 }
 
 enum cli_mark cli_rank_mark(const struct bm_placement *job, int rank)

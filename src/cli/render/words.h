@@ -29,6 +29,12 @@ struct cli_phrase cli_blame_phrase(const struct bm_report *report,
 /* "no findings", or "1 error (overlap) and 1 warning (unbound)" */
 struct cli_phrase cli_verdict_phrase(const struct bm_findings *findings);
 
+/* "512 B" or "1.5 MiB" */
+struct cli_phrase cli_bytes_phrase(double bytes);
+
+/* Whether a path can stand unquoted in a launch line, and in a launcher's own syntax. */
+bool cli_is_plain_path(const char *path);
+
 /* A NIC without a driver has only its address. */
 static inline const char *cli_nic_name(const struct bm_device *nic)
 {

@@ -1,0 +1,90 @@
+#include "cli/present.h"
+
+#include <stdlib.h>
+
+#include "cli/scotch.h"
+#include "report/profile.h"
+#include "util/error.h"
+
+bindmap_status_t cli_profile_traffic(const struct bm_report *report, struct bm_traffic *traffic)
+{
+    const struct bm_profile *profile = report->profile;
+    if (!profile)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "this report has no traffic; a profile comes from 'bindmap run --profile'");
+    bindmap_status_t status = BINDMAP_OK;
+    traffic->rank_count = profile->rank_count;
+    for (int rank = 0; rank < profile->rank_count; rank++) {
+        const struct bm_profile_rank *sender = &profile->ranks[rank];
+        for (int i = 0; i < sender->peer_count && status == BINDMAP_OK; i++)
+            status = bm_traffic_add(traffic, rank, sender->peers[i].to, sender->peers[i].bytes);
+    }
+    return status;
+}
+
+bindmap_status_t cli_present_nodes(const struct bm_report *report, struct bm_order *order)
+{
+    const bindmap_t *map = report->placement.map;
+    int count = bindmap_node_count(map), *sizes = calloc((size_t) count, sizeof *sizes);
+    if (!sizes)
+        return bm_fail_memory();
+    for (int node = 0; node < count; node++)
+        sizes[node] = bindmap_node_size(map, node);
+    bindmap_status_t status = bm_order_make(count, sizes, order);
+    free(sizes);
+    if (status != BINDMAP_OK)
+        return status;
+    for (int rank = 0; rank < order->rank_count; rank++)
+        order->node[rank] = bindmap_node(map, rank);
+    bm_order_fill_nodes(order);
+    return BINDMAP_OK;
+}
+
+struct members {
+    const struct bm_placement *job;
+    int node;
+};
+
+static const struct bm_row *member_row(const void *context, int local)
+{
+    const struct members *members = context;
+    return bm_placement_row(members->job,
+                            bm_map_node_rank(members->job->map, members->node, local));
+}
+
+bindmap_status_t cli_present_seats(const struct bm_report *report, struct bm_order *order)
+{
+    bindmap_status_t status = BINDMAP_OK;
+    for (int node = 0; node < order->node_count && status == BINDMAP_OK; node++) {
+        if (!order->seats[node])
+            continue;
+        struct bm_seats real;
+        status = bm_seats_make(order->sizes[node], member_row,
+                               &(struct members){&report->placement, node}, &real);
+        for (int i = 0; i < real.count && status == BINDMAP_OK; i++)
+            real.sorted[i] = bm_map_node_rank(report->placement.map, node, real.sorted[i]);
+        if (status == BINDMAP_OK)
+            bm_order_seat(order, node, real.sorted);
+        bm_seats_free(&real);
+    }
+    return status;
+}
+
+bindmap_status_t cli_profile_improve(const struct bm_report *report,
+                                     struct bm_improvement *improvement)
+{
+    struct bm_traffic traffic = {0};
+    struct bm_graph graph = {0};
+    struct bm_order order = {0};
+    *improvement = (struct bm_improvement){&graph, .partitioner = cli_scotch};
+    bindmap_status_t status = cli_profile_traffic(report, &traffic);
+    if (status == BINDMAP_OK)
+        status = bm_graph_make(&traffic, &graph);
+    free(traffic.flows);
+    if (status == BINDMAP_OK && (status = cli_present_nodes(report, &order)) == BINDMAP_OK)
+        status = bm_improve_nodes(&order, improvement);
+    improvement->graph = NULL;
+    bm_order_free(&order);
+    bm_graph_free(&graph);
+    return status;
+}

@@ -1,0 +1,245 @@
+#include "cli/read/traffic.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/error.h"
+
+#define LINE_SIZE 4096
+#define MOST_FIELDS 32
+#define MOST_TITLE_LINES 100
+#define MOST_LINES (2L * BM_MAX_FLOWS)
+#define DIGITS "0123456789"
+
+enum column {
+    FROM,
+    TO,
+    BYTES,
+    COLUMNS
+};
+
+struct reader {
+    FILE *in;
+    struct bm_traffic *traffic;
+    int rank_limit;
+    long line;
+    int titles;
+    bool has_data;
+    int width;           /* the fields of a line: 3, or as many as the header has */
+    int column[COLUMNS]; /* where each is among them */
+    int count;
+    char *field[MOST_FIELDS];
+    char text[LINE_SIZE];
+};
+
+/* ---- Lines and fields ---- */
+
+/* A line ends with LF, CR or both. */
+static bindmap_status_t read_line(struct reader *reader)
+{
+    int length = 0, c;
+    if (++reader->line > MOST_LINES)
+        return bm_fail(BINDMAP_ERR_INPUT, "this is past the limit of %ld lines", MOST_LINES);
+    while ((c = getc_unlocked(reader->in)) != EOF && c != '\n' && c != '\r') {
+        if (c == '\0')
+            return bm_fail(BINDMAP_ERR_INPUT, "this is not plain text; save it as ASCII or UTF-8");
+        if (length == LINE_SIZE - 1)
+            return bm_fail(BINDMAP_ERR_INPUT, "it is longer than the limit of %d bytes", length);
+        reader->text[length++] = (char) c;
+    }
+    if (c == '\r' && (c = getc_unlocked(reader->in)) != '\n' && c != EOF)
+        ungetc(c, reader->in);
+    reader->text[length] = '\0';
+    return ferror(reader->in) ? bm_fail(BINDMAP_ERR_INPUT, "%s", strerror(errno)) : BINDMAP_OK;
+}
+
+static char *trim(char *text)
+{
+    static const char padding[] = " \t\"'";
+    char *end = strchr(text, '\0');
+    while (end > text && strchr(padding, end[-1]))
+        *--end = '\0';
+    return text + strspn(text, padding);
+}
+
+/* Fields end at semicolons if the line has any, else at commas, else at white space. */
+static void split(struct reader *reader)
+{
+    char *rest = reader->text + (strncmp(reader->text, "\xef\xbb\xbf", 3) ? 0 : 3);
+    *strchrnul(rest, '#') = '\0';
+    const char *ends = strchr(rest, ';') ? ";" : strchr(rest, ',') ? "," : " \t";
+    reader->count = 0;
+    for (int fields = 0; rest && fields < MOST_FIELDS;) {
+        char *field = reader->field[fields] = trim(strsep(&rest, ends));
+        fields += *field || *ends != ' ';
+        if (*field)
+            reader->count = fields;
+    }
+}
+
+static bool to_number(const char *text, long double *number)
+{
+    char *end;
+    if (text[strspn(text, DIGITS "+-.eE")])
+        return false;
+    *number = strtold(text, &end);
+    return end > text && !*end;
+}
+
+/* ---- Titles and headers ---- */
+
+/* The column that a word such as "Source rank" names, or COLUMNS. */
+static enum column column_named(const char *field)
+{
+    static const char *const names[COLUMNS][7] = {
+        {"from", "source", "src", "sender", "origin"},
+        {"to", "destination", "dest", "dst", "receiver", "target"},
+        {"bytes", "size", "volume", "weight"},
+    };
+    for (enum column column = FROM; column < COLUMNS; column++)
+        for (const char *const *name = names[column]; *name; name++)
+            if (!strncasecmp(field, *name, strlen(*name)) &&
+                !isalpha((unsigned char) field[strlen(*name)]))
+                return column;
+    return COLUMNS;
+}
+
+/* A header that names all three columns says where they are, also among others. */
+static bool read_header(struct reader *reader)
+{
+    int column[COLUMNS + 1] = {-1, -1, -1}, width = 0;
+    for (int i = 0; i < reader->count; i++) {
+        enum column named = column_named(reader->field[i]);
+        if (column[named] < 0)
+            column[named] = width;
+        /* White space also splits "from rank" and "size (bytes)". */
+        width += strcasecmp(reader->field[i], "rank") != 0 && *reader->field[i] != '(';
+    }
+    if (column[FROM] < 0 || column[TO] < 0 || column[BYTES] < 0)
+        return false;
+    memcpy(reader->column, column, sizeof reader->column);
+    reader->width = width;
+    return true;
+}
+
+/* Words above the data. One wrong field in a row of numbers makes no title. */
+static bool is_title(const struct reader *reader)
+{
+    int numbers = 0, words = 0;
+    long double number;
+    for (int i = 0; i < reader->count; i++) {
+        numbers += to_number(reader->field[i], &number);
+        words += *reader->field[i] != '\0';
+    }
+    words -= numbers;
+    return words > 1 || (words == 1 && numbers < 2);
+}
+
+/* ---- Data ---- */
+
+static bindmap_status_t read_rank(const struct reader *reader, const char *text, int *rank)
+{
+    long double number;
+    if (!*text)
+        return bm_fail(BINDMAP_ERR_INPUT, "a rank is absent; a line is FROM TO BYTES");
+    if (!to_number(text, &number) || number != floorl(number))
+        return bm_fail(BINDMAP_ERR_INPUT, "'%.40s' is not a rank", text);
+    if (number < 0)
+        return bm_fail(BINDMAP_ERR_INPUT, "rank %.40s is negative", text);
+    if (number >= reader->rank_limit)
+        return bm_fail(BINDMAP_ERR_INPUT, "rank %.40s is past the %s %d ranks", text,
+                       reader->rank_limit < BM_MAX_ORDER_RANKS ? "job's" : "limit of",
+                       reader->rank_limit);
+    *rank = (int) number;
+    return BINDMAP_OK;
+}
+
+/* A comma can stand for the point, but 1,500 and 1.500 mean different things in different lands. */
+static bindmap_status_t read_bytes(char *text, uint64_t *bytes)
+{
+    size_t whole = strspn(text, DIGITS);
+    char mark = text[whole];
+    bool has_mark = mark == '.' || mark == ',';
+    if (has_mark && whole <= 3 && *text != '0' && strspn(text + whole + 1, DIGITS) == 3 &&
+        !text[whole + 4])
+        return bm_fail(BINDMAP_ERR_INPUT, "'%s' bytes is ambiguous; write it without the '%c'",
+                       text, mark);
+    long double number;
+    text[whole] = (char) (has_mark ? '.' : mark);
+    bool is_number = to_number(text, &number);
+    text[whole] = mark;
+    if (!is_number || number < 0)
+        return bm_fail(BINDMAP_ERR_INPUT, "'%.40s' is not a number of bytes, like 4096 or 1.5e6",
+                       text);
+    *bytes = number > BM_MAX_TRAFFIC_BYTES ? UINT64_MAX : (uint64_t) roundl(number);
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t read_flow(struct reader *reader)
+{
+    const int *column = reader->column;
+    reader->has_data = true;
+    if (reader->count > reader->width || reader->count <= column[FROM] ||
+        reader->count <= column[TO] || reader->count <= column[BYTES])
+        return bm_fail(BINDMAP_ERR_INPUT, "it has %d field%s, but should have %d: FROM TO BYTES",
+                       reader->count, reader->count == 1 ? "" : "s", reader->width);
+    int from, to;
+    uint64_t bytes;
+    bindmap_status_t status;
+    if ((status = read_rank(reader, reader->field[column[FROM]], &from)) != BINDMAP_OK ||
+        (status = read_rank(reader, reader->field[column[TO]], &to)) != BINDMAP_OK ||
+        (status = read_bytes(reader->field[column[BYTES]], &bytes)) != BINDMAP_OK)
+        return status;
+    return bm_traffic_add(reader->traffic, from, to, bytes);
+}
+
+/* A header can come again, where files were joined. */
+static bindmap_status_t take_line(struct reader *reader)
+{
+    split(reader);
+    if (reader->count == 0)
+        return BINDMAP_OK;
+    if ((reader->has_data && isdigit((unsigned char) *reader->field[0])) || !is_title(reader))
+        return read_flow(reader);
+    if (read_header(reader))
+        return BINDMAP_OK;
+    return reader->has_data || ++reader->titles > MOST_TITLE_LINES ? read_flow(reader) : BINDMAP_OK;
+}
+
+bindmap_status_t cli_traffic_read(FILE *in, struct bm_traffic *traffic)
+{
+    struct reader reader = {in, traffic, traffic->rank_count, .width = COLUMNS,
+                            .column = {0, 1, 2}};
+    if (reader.rank_limit == 0)
+        reader.rank_limit = BM_MAX_ORDER_RANKS;
+    while (!feof(in)) {
+        bindmap_status_t status = read_line(&reader);
+        if (status != BINDMAP_OK || (status = take_line(&reader)) != BINDMAP_OK)
+            return bm_fail(status, "line %ld: %s", reader.line, bindmap_last_error());
+    }
+    if (traffic->count == 0)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "it has no traffic between two ranks; its lines should be FROM TO BYTES");
+    return BINDMAP_OK;
+}
+
+bindmap_status_t cli_grid_parse(const char *text, bool is_periodic, struct bm_grid *grid)
+{
+    *grid = BM_GRID_POINT;
+    for (const char *at = text;; at++) {
+        char *end;
+        long length = strtol(at, &end, 10);
+        at = end + strspn(end, " \t\r\n");
+        if (length < 1 || (*at && !strchr("xX*,", *at)))
+            return bm_fail(BINDMAP_ERR_INPUT, "'%s' is not a grid, like 16x16x8", text);
+        if (length > BM_MAX_ORDER_RANKS ||
+            !bm_grid_extend(grid, (int) length, is_periodic, BM_MAX_ORDER_RANKS))
+            return bm_fail(BINDMAP_ERR_INPUT, "%s is past the limit of %d ranks", text,
+                           BM_MAX_ORDER_RANKS);
+        if (!*at)
+            return BINDMAP_OK;
+    }
+}

@@ -1,0 +1,227 @@
+/* A row for each sender and a column for each receiver. The ranks are in order of their nodes, so a
+ * node is a square on the diagonal, and all that lies outside those squares crosses the network. */
+#include "cli/render/matrix.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/render/words.h"
+#include "report/profile.h"
+#include "util/error.h"
+
+#define LEFT 100 /* room for the nodes' names and the ranks */
+#define TOP 24   /* and for the ranks */
+#define SIDE 576 /* at most */
+#define LARGEST_CELL 72
+#define MOST_CELLS 144 /* along a side; past that, a cell holds several ranks */
+#define LINE 14        /* the room that a label needs */
+#define SHADES 5       /* each for a quarter of the bytes of the one before */
+
+static const char *const colours[2][SHADES] = {
+    {"#1e3a8a", "#2563eb", "#60a5fa", "#a8cdfb", "#d6e7fd"},
+    {"#9a3412", "#ea580c", "#fb923c", "#fdc596", "#fee5cc"},
+};
+
+struct cell {
+    double bytes[2]; /* within a node, and between nodes */
+};
+
+struct matrix {
+    FILE *out;
+    const bindmap_t *map;
+    int *start; /* by node, and then the end: the position of its first rank */
+    int ranks_each, count, size;
+    struct cell *cells;
+    double most;
+};
+
+static int position_of(const struct matrix *matrix, int rank)
+{
+    return matrix->start[bindmap_node(matrix->map, rank)] + bindmap_local_rank(matrix->map, rank);
+}
+
+static double offset_of(const struct matrix *matrix, int position)
+{
+    return (double) position * matrix->size / matrix->ranks_each;
+}
+
+/* Cells should not straddle nodes, unless that makes them much larger. */
+static int choose_ranks_each(int ranks, int node_size)
+{
+    int least = (ranks + MOST_CELLS - 1) / MOST_CELLS;
+    for (int each = least; each < 2 * least; each++)
+        if (node_size % each == 0 || each % node_size == 0)
+            return each;
+    return least;
+}
+
+static void add_up(struct matrix *matrix, const struct bm_profile *profile)
+{
+    for (int from = 0; from < profile->rank_count; from++) {
+        int row = position_of(matrix, from) / matrix->ranks_each;
+        for (int i = 0; i < profile->ranks[from].peer_count; i++) {
+            const struct bm_profile_peer *peer = &profile->ranks[from].peers[i];
+            struct cell *cell = &matrix->cells[row * matrix->count +
+                                               position_of(matrix, peer->to) / matrix->ranks_each];
+            cell->bytes[bindmap_node(matrix->map, from) != bindmap_node(matrix->map, peer->to)] +=
+                (double) peer->bytes;
+            matrix->most = fmax(matrix->most, cell->bytes[0] + cell->bytes[1]);
+        }
+    }
+}
+
+static int shade_of(const struct matrix *matrix, double bytes)
+{
+    return (int) fmin(SHADES - 1, log2(matrix->most / bytes) / 2);
+}
+
+/* NULL for an empty cell. */
+static const char *colour_of(const struct matrix *matrix, const struct cell *cell)
+{
+    double bytes = cell->bytes[0] + cell->bytes[1];
+    return bytes > 0 ? colours[cell->bytes[1] >= cell->bytes[0]][shade_of(matrix, bytes)] : NULL;
+}
+
+/* Neighbours of one colour become one rectangle. */
+static void put_row(const struct matrix *matrix, int row)
+{
+    const struct cell *cells = &matrix->cells[row * matrix->count];
+    int size = matrix->size;
+    for (int first = 0, end = 1; first < matrix->count; first = end++) {
+        const char *colour = colour_of(matrix, &cells[first]);
+        while (end < matrix->count && colour_of(matrix, &cells[end]) == colour)
+            end++;
+        if (colour)
+            fprintf(matrix->out,
+                    "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"%s\"/>\n",
+                    first * size, row * size, (end - first) * size, size, colour);
+    }
+    for (int column = 0; column < matrix->count && size >= 56; column++) {
+        double bytes = cells[column].bytes[0] + cells[column].bytes[1];
+        if (bytes > 0)
+            cli_put_text(matrix->out, column * size + size / 2, row * size + size / 2 + 4, 11,
+                         shade_of(matrix, bytes) < 2 ? "#ffffff" : INK, CENTRED,
+                         cli_bytes_phrase(bytes).text);
+    }
+}
+
+/* Each node gets a frame if it is large enough to see, and a name where there is room. */
+static void put_nodes(const struct matrix *matrix, int names_end)
+{
+    double free_from = -LINE;
+    for (int node = 0; node < bindmap_node_count(matrix->map); node++) {
+        double top = offset_of(matrix, matrix->start[node]);
+        double side = offset_of(matrix, matrix->start[node + 1]) - top, middle = top + side / 2;
+        if (side >= 6)
+            fprintf(matrix->out,
+                    "<rect class=\"node\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
+                    "fill=\"none\" stroke=\"" INK "\" stroke-width=\"%s\"/>\n",
+                    top, top, side, side,
+                    side < 16   ? "0.5"
+                    : side < 48 ? "1"
+                                : "2");
+        if (middle < free_from)
+            continue;
+        free_from = middle + LINE;
+        struct cli_phrase name = {""};
+        cli_append(&name, "%.*s", (LEFT + names_end) / 6, bindmap_node_name(matrix->map, node));
+        fprintf(matrix->out, "<path d=\"M%d %.1fv%.1f\" stroke=\"" GREY "\" stroke-width=\"2\"/>\n",
+                names_end + 5, top + (side > 4), fmax(1, side - 2 * (side > 4)));
+        cli_put_text(matrix->out, names_end, (int) middle + 4, 11, INK, " text-anchor=\"end\"",
+                     name.text);
+    }
+}
+
+/* Every rank's number if there is room, and otherwise those of some nodes' first ranks. */
+static void put_ranks(const struct matrix *matrix, bool has_room)
+{
+    double free_from = 0;
+    for (int node = 0; node < bindmap_node_count(matrix->map); node++) {
+        for (int local = 0; local < bindmap_node_size(matrix->map, node); local++) {
+            double at = offset_of(matrix, matrix->start[node] + local);
+            if (!has_room && (at < free_from || (local > 0 && bindmap_node_count(matrix->map) > 1)))
+                continue;
+            char rank[16];
+            free_from = at + 3 * LINE;
+            snprintf(rank, sizeof rank, "%d", bm_map_node_rank(matrix->map, node, local));
+            int middle = (int) at + matrix->size / 2;
+            cli_put_text(matrix->out, middle, -7, 10, GREY, CENTRED, rank);
+            if (has_room)
+                cli_put_text(matrix->out, -5, middle + 4, 10, GREY, " text-anchor=\"end\"", rank);
+            else
+                fprintf(matrix->out, "<path d=\"M%d -4v4\" stroke=\"" GREY "\"/>\n", middle);
+        }
+    }
+}
+
+static void put_key(struct cli_canvas *canvas, double most)
+{
+    static const char *const meanings[] = {"within a node", "between nodes"};
+    const int width = 72;
+    for (int kind = 0; kind < 2; kind++, canvas->y += LINE + 2) {
+        cli_put_text(canvas->out, LEFT - 8, canvas->y + 11, 11, INK, " text-anchor=\"end\"",
+                     meanings[kind]);
+        for (int shade = 0; shade < SHADES; shade++)
+            fprintf(canvas->out,
+                    "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"%s\"/>\n",
+                    LEFT + shade * width, canvas->y, width, LINE, colours[kind][shade]);
+    }
+    for (int shade = 0; shade < SHADES; shade++)
+        cli_put_text(canvas->out, LEFT + shade * width, canvas->y + 10, 10, GREY, CENTRED,
+                     cli_bytes_phrase(ldexp(most, -2 * shade)).text);
+    cli_put_text(canvas->out, LEFT + SHADES * width, canvas->y + 10, 10, GREY, CENTRED, "0");
+    canvas->y += LINE;
+}
+
+static void put_all(struct cli_canvas *canvas, const struct matrix *matrix)
+{
+    struct cli_phrase about = {"Rows send to columns. Ranks are in order of their nodes, which lie "
+                               "along the diagonal."};
+    if (matrix->ranks_each > 1)
+        cli_append(&about,
+                   " A cell is the sum of %d by %d ranks, and has the colour of most of it.",
+                   matrix->ranks_each, matrix->ranks_each);
+    canvas->y += 16;
+    cli_put_paragraph(canvas, 0, 14, INK, BOLD, "Traffic");
+    cli_put_paragraph(canvas, 0, 12, GREY, "",
+                      matrix->most > 0 ? about.text : "No rank sent bytes to a peer.");
+    if (matrix->most == 0)
+        return;
+
+    int side = matrix->count * matrix->size;
+    bool has_room = matrix->ranks_each == 1 && matrix->size >= LINE;
+    fprintf(canvas->out, "<g id=\"traffic\" transform=\"translate(%d %d)\">\n", LEFT,
+            canvas->y + TOP);
+    fputs("<g shape-rendering=\"crispEdges\">\n", canvas->out);
+    for (int row = 0; row < matrix->count; row++)
+        put_row(matrix, row);
+    fprintf(canvas->out,
+            "</g>\n<rect width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"#c5ccd6\"/>\n", side,
+            side);
+    put_nodes(matrix, has_room ? -28 : -10);
+    put_ranks(matrix, has_room);
+    fputs("</g>\n", canvas->out);
+    canvas->y += TOP + side + LINE;
+    put_key(canvas, matrix->most);
+}
+
+bindmap_status_t cli_put_matrix(struct cli_canvas *canvas, const struct bm_report *report)
+{
+    const bindmap_t *map = report->placement.map;
+    int ranks = bindmap_size(map), nodes = bindmap_node_count(map);
+    struct matrix matrix = {canvas->out, map, calloc((size_t) nodes + 1, sizeof *matrix.start),
+                            .ranks_each = choose_ranks_each(ranks, bindmap_node_size(map, 0))};
+    matrix.count = (ranks + matrix.ranks_each - 1) / matrix.ranks_each;
+    matrix.size = SIDE / matrix.count < LARGEST_CELL ? SIDE / matrix.count : LARGEST_CELL;
+    matrix.cells = calloc((size_t) matrix.count * (size_t) matrix.count, sizeof *matrix.cells);
+    bool has_memory = matrix.start && matrix.cells;
+    if (has_memory) {
+        for (int node = 0; node < nodes; node++)
+            matrix.start[node + 1] = matrix.start[node] + bindmap_node_size(map, node);
+        add_up(&matrix, report->profile);
+        put_all(canvas, &matrix);
+    }
+    free(matrix.start);
+    free(matrix.cells);
+    return has_memory ? BINDMAP_OK : bm_fail_memory();
+}

@@ -1,0 +1,3 @@
+#include "cli/scotch.h"
+
+bm_partitioner *const cli_scotch = NULL;

@@ -1,0 +1,20 @@
+/* An order in the file that each launcher reads. Pure. */
+#ifndef BM_ORDER_HOSTFILE_H
+#define BM_ORDER_HOSTFILE_H
+
+#include <stdio.h>
+
+#include "order/order.h"
+
+struct bm_hostfile_type {
+    const char *name;
+    const char *options; /* for the launch line; the file's path follows at once */
+    bool needs_hosts;
+    /* hosts has a name for each node. Gives a warning for the user, or NULL. */
+    const char *(*write)(FILE *out, const struct bm_order *order, const char *const *hosts);
+};
+
+/* The type with that name in any letter case, or NULL. */
+const struct bm_hostfile_type *bm_hostfile_type(const char *name);
+
+#endif

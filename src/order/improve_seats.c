@@ -1,0 +1,126 @@
+/* The seats within each node: its ranks are divided among its packages, those of a package among
+ * its NUMA nodes, and so on. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "order/improve.h"
+#include "util/error.h"
+
+/* A small job's nodes are partitioned several times. */
+#define SMALL_JOB 1024
+#define ATTEMPTS 4
+
+struct seating {
+    struct bm_order *order;
+    struct bm_improvement *improvement;
+    const struct bm_seats *seats; /* of the node at hand */
+    int *ranks;                   /* for each of its sorted seats */
+    int *scratch;                 /* for bm_graph_select */
+    int *local;                   /* by rank: the seat that is tried */
+};
+
+/* Sort the ranks of one object by the group that each is to go to. work has three numbers a rank.
+ */
+static bindmap_status_t divide_once(const struct seating *seating, int *ranks, int count,
+                                    struct bm_part_sizes groups, int *work)
+{
+    int *part = work, *unsorted = part + count, *next = unsorted + count;
+    struct bm_graph graph;
+    bindmap_status_t status =
+        bm_graph_select(seating->improvement->graph, ranks, count, seating->scratch, &graph);
+    bool has_traffic = status == BINDMAP_OK && bm_graph_edge_count(&graph) > 0;
+    if (has_traffic)
+        status = bm_partition(&graph, groups, seating->improvement->partitioner,
+                              seating->order->rank_count <= SMALL_JOB ? ATTEMPTS : 1, part);
+    bm_graph_free(&graph);
+    if (status != BINDMAP_OK || !has_traffic)
+        return status;
+    memcpy(unsorted, ranks, (size_t) count * sizeof *ranks);
+    for (int i = 1; i < groups.count; i++)
+        next[i] = next[i - 1] + groups.sizes[i - 1];
+    for (int i = 0; i < count; i++)
+        ranks[next[part[i]]++] = unsorted[i];
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t divide(const struct seating *seating, int first, int end)
+{
+    int count = end - first;
+    if (bm_seats_groups(seating->seats, first, end, NULL) == 1)
+        return BINDMAP_OK;
+    int *sizes = calloc((size_t) count, 4 * sizeof *sizes);
+    if (!sizes)
+        return bm_fail_memory();
+    struct bm_part_sizes groups = {bm_seats_groups(seating->seats, first, end, sizes), sizes};
+    bindmap_status_t status = groups.count < count ? divide_once(seating, seating->ranks + first,
+                                                                 count, groups, sizes + count)
+                                                   : BINDMAP_OK;
+    for (int i = 0; i < groups.count && status == BINDMAP_OK; first += sizes[i++])
+        status = divide(seating, first, first + sizes[i]);
+    free(sizes);
+    return status;
+}
+
+/* The bytes within the node, each times the levels that it crosses. */
+static double cost_of(const struct seating *seating, const int *local)
+{
+    const int *node = seating->order->node;
+    double cost = 0;
+    for (int i = 0; i < seating->seats->count; i++) {
+        int rank = seating->ranks[i];
+        BM_FOR_EDGES (edge, seating->improvement->graph, rank)
+            if (edge->peer > rank && node[edge->peer] == node[rank])
+                cost += (double) edge->bytes *
+                        bm_seats_distance(seating->seats, local[rank], local[edge->peer]);
+    }
+    return cost;
+}
+
+static void keep_if_better(const struct seating *seating, int node, double *cost)
+{
+    for (int i = 0; i < seating->seats->count; i++)
+        seating->local[seating->ranks[i]] = seating->seats->sorted[i];
+    double tried = cost_of(seating, seating->local);
+    if (tried >= *cost * (1 - BM_LEAST_GAIN))
+        return;
+    bm_order_seat(seating->order, node, seating->ranks);
+    seating->improvement->changes_seats = true;
+    *cost = tried;
+}
+
+static bindmap_status_t improve_node(struct seating *seating, int node)
+{
+    const struct bm_order *order = seating->order;
+    const struct bm_improvement *improvement = seating->improvement;
+    size_t count = (size_t) order->sizes[node];
+    seating->seats = order->seats[node];
+    memcpy(seating->ranks, order->ranks + order->first[node], count * sizeof *order->ranks);
+    double cost = cost_of(seating, order->local);
+    bindmap_status_t status = BINDMAP_OK;
+    if (cost > 0 && improvement->fit &&
+        (status = bm_seats_tile(seating->seats, &improvement->grid, seating->ranks)) == BINDMAP_OK)
+        keep_if_better(seating, node, &cost);
+    if (status != BINDMAP_OK || cost == 0 || improvement->fit == BM_FIT_EXACT ||
+        (improvement->fit && !improvement->partitioner))
+        return status;
+    qsort(seating->ranks, count, sizeof *seating->ranks, bm_compare_ints);
+    if ((status = divide(seating, 0, order->sizes[node])) == BINDMAP_OK)
+        keep_if_better(seating, node, &cost);
+    return status;
+}
+
+bindmap_status_t bm_improve_seats(struct bm_order *order, struct bm_improvement *improvement)
+{
+    int count = order->rank_count, *work = calloc((size_t) count, 3 * sizeof *work);
+    if (!work)
+        return bm_fail_memory();
+    struct seating seating = {order, improvement, NULL, work, work + count, work + 2 * count};
+    bindmap_status_t status = BINDMAP_OK;
+    for (int node = 0; node < order->node_count && status == BINDMAP_OK; node++)
+        if (order->seats[node])
+            status = improve_node(&seating, node);
+    if (improvement->changes_seats)
+        improvement->after = bm_order_cost(order, improvement->graph);
+    free(work);
+    return status;
+}

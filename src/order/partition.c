@@ -1,0 +1,187 @@
+#include "order/partition.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/error.h"
+
+/* Swaps end after this many visits of edges, which keeps the time linear. */
+#define WORK_FOR_EACH_EDGE 32
+#define LEAST_WORK (1 << 22)
+
+struct member {
+    int next, previous; /* in its part, or -1 */
+};
+
+struct share {
+    int head;     /* a member, or -1 */
+    int excess;   /* of members over its size */
+    int64_t pull; /* the bytes between it and the rank at hand; otherwise 0 */
+};
+
+struct refining {
+    const struct bm_graph *graph;
+    int *part;
+    struct member *members;
+    struct share *shares;
+    int64_t work_left;
+};
+
+static void join(struct refining *state, int rank, int part)
+{
+    struct share *share = &state->shares[part];
+    state->part[rank] = part;
+    state->members[rank] = (struct member){share->head, -1};
+    if (share->head >= 0)
+        state->members[share->head].previous = rank;
+    share->head = rank;
+    share->excess++;
+}
+
+static void move(struct refining *state, int rank, int part)
+{
+    struct share *share = &state->shares[state->part[rank]];
+    struct member member = state->members[rank];
+    *(member.previous < 0 ? &share->head : &state->members[member.previous].next) = member.next;
+    if (member.next >= 0)
+        state->members[member.next].previous = member.previous;
+    share->excess--;
+    join(state, rank, part);
+}
+
+struct step {
+    int rank, part;
+    int64_t gain;
+};
+
+/* The best move of rank. If spare is a part with room, it is to such a part; otherwise to any. */
+static struct step best_move(struct refining *state, int rank, int spare)
+{
+    struct share *shares = state->shares;
+    int own = state->part[rank], best = spare < 0 ? own : spare;
+    BM_FOR_EDGES (edge, state->graph, rank)
+        shares[state->part[edge->peer]].pull += edge->bytes;
+    BM_FOR_EDGES (edge, state->graph, rank) {
+        int part = state->part[edge->peer];
+        if (shares[part].pull > shares[best].pull && (spare < 0 || shares[part].excess < 0))
+            best = part;
+    }
+    struct step step = {rank, best, shares[best].pull - shares[own].pull};
+    BM_FOR_EDGES (edge, state->graph, rank) {
+        shares[state->part[edge->peer]].pull = 0;
+        state->work_left--;
+    }
+    return step;
+}
+
+static void balance(struct refining *state, int part_count)
+{
+    for (int part = 0, spare = 0; part < part_count; part++) {
+        while (state->shares[part].excess > 0) {
+            while (state->shares[spare].excess >= 0)
+                spare++;
+            int rank = state->shares[part].head;
+            struct step best = best_move(state, rank, spare);
+            while ((rank = state->members[rank].next) >= 0 && state->work_left > 0) {
+                struct step step = best_move(state, rank, spare);
+                if (step.gain > best.gain)
+                    best = step;
+            }
+            move(state, best.rank, best.part);
+        }
+    }
+}
+
+/* Make a move, and the best move back of another rank, if the two gain together. */
+static bool try_swap(struct refining *state, struct step there)
+{
+    struct step back = {-1, state->part[there.rank], -there.gain};
+    for (int rank = state->shares[there.part].head; rank >= 0; rank = state->members[rank].next) {
+        int64_t gain = 0;
+        BM_FOR_EDGES (edge, state->graph, rank) {
+            int part = edge->peer == there.rank ? there.part : state->part[edge->peer];
+            gain += edge->bytes * ((part == back.part) - (part == there.part));
+            state->work_left--;
+        }
+        state->work_left--;
+        if (gain > back.gain)
+            back = (struct step){rank, back.part, gain};
+    }
+    if (back.rank < 0)
+        return false;
+    move(state, there.rank, there.part);
+    move(state, back.rank, back.part);
+    return true;
+}
+
+static void swap_while_it_gains(struct refining *state)
+{
+    for (bool has_gained = true; has_gained;) {
+        has_gained = false;
+        for (int rank = 0; rank < state->graph->count && state->work_left > 0; rank++) {
+            struct step step = best_move(state, rank, -1);
+            has_gained |= step.gain > 0 && try_swap(state, step);
+        }
+    }
+}
+
+bindmap_status_t bm_partition_refine(const struct bm_graph *graph, struct bm_part_sizes parts,
+                                     int *part)
+{
+    int64_t work = LEAST_WORK + WORK_FOR_EACH_EDGE * (int64_t) bm_graph_edge_count(graph);
+    struct refining state = {graph, part, calloc((size_t) graph->count, sizeof *state.members),
+                             calloc((size_t) parts.count, sizeof *state.shares), work};
+    bool has_memory = state.members && state.shares;
+    if (has_memory) {
+        for (int i = 0; i < parts.count; i++)
+            state.shares[i] = (struct share){-1, -parts.sizes[i], 0};
+        for (int rank = 0; rank < graph->count; rank++)
+            join(&state, rank, part[rank]);
+        balance(&state, parts.count);
+        state.work_left = work;
+        swap_while_it_gains(&state);
+    }
+    free(state.members);
+    free(state.shares);
+    return has_memory ? BINDMAP_OK : bm_fail_memory();
+}
+
+bindmap_status_t bm_partition(const struct bm_graph *graph, struct bm_part_sizes parts,
+                              bm_partitioner *partitioner, int attempts, int *part)
+{
+    if (!partitioner)
+        return bm_fail(BINDMAP_ERR_SYSTEM,
+                       "traffic that is no grid needs Scotch, and this bindmap was built without "
+                       "it: install the Debian package libscotch-dev, and build again");
+    int *tried = calloc((size_t) graph->count, sizeof *tried);
+    bindmap_status_t status = tried ? BINDMAP_OK : bm_fail_memory();
+    int64_t least = INT64_MAX;
+    for (int seed = 0; seed < attempts && least > 0 && status == BINDMAP_OK; seed++) {
+        if ((status = partitioner(graph, parts, seed, tried)) != BINDMAP_OK ||
+            (status = bm_partition_refine(graph, parts, tried)) != BINDMAP_OK)
+            break;
+        int64_t cut = bm_graph_cut(graph, tried);
+        if (cut < least) {
+            least = cut;
+            memcpy(part, tried, (size_t) graph->count * sizeof *part);
+        }
+    }
+    free(tried);
+    return status;
+}
+
+/* A rank shares its part with fewer than largest others, none heavier than its heaviest peer. */
+double bm_partition_bound(const struct bm_graph *graph, int largest)
+{
+    double twice = 0;
+    for (int rank = 0; rank < graph->count; rank++) {
+        int64_t all = 0, heaviest = 0;
+        BM_FOR_EDGES (edge, graph, rank) {
+            all += edge->bytes;
+            heaviest = edge->bytes > heaviest ? edge->bytes : heaviest;
+        }
+        double outside = (double) all - (double) heaviest * (largest - 1);
+        twice += outside > 0 ? outside : 0;
+    }
+    return twice / 2;
+}

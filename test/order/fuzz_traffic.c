@@ -1,0 +1,59 @@
+/* libFuzzer target: traffic that is accepted gets an order that fills every node and is no worse.
+ * The same bytes also go to the reader of host lists. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/read/traffic.h"
+#include "launch/hosts.h"
+#include "order/improve.h"
+
+#define MOST_RANKS 200
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* The worst that a partitioner could give. */
+static bindmap_status_t put_all_in_one(const struct bm_graph *graph, struct bm_part_sizes parts,
+                                       int seed, int *part)
+{
+    for (int rank = 0; rank < graph->count; rank++)
+        part[rank] = seed % parts.count;
+    return BINDMAP_OK;
+}
+
+static void order(const struct bm_traffic *traffic, int each)
+{
+    int sizes[MOST_RANKS], count = 0;
+    for (int left = traffic->rank_count; left > 0; left -= sizes[count++])
+        sizes[count] = left < each ? left : each;
+    struct bm_graph graph;
+    struct bm_order made;
+    struct bm_improvement improvement = {&graph, .partitioner = put_all_in_one};
+    if (bm_graph_make(traffic, &graph) || bm_order_make(count, sizes, &made) ||
+        bm_improve_nodes(&made, &improvement) ||
+        memcmp(made.sizes, sizes, (size_t) count * sizeof *sizes) != 0 ||
+        bm_graph_cut(&graph, made.node) > improvement.before.nodes)
+        abort();
+    bm_order_free(&made);
+    bm_graph_free(&graph);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct bm_traffic traffic = {0};
+    FILE *in = fmemopen((void *) data, size, "r");
+    if (!in)
+        return 0;
+    if (cli_traffic_read(in, &traffic) == BINDMAP_OK && traffic.rank_count <= MOST_RANKS)
+        order(&traffic, 1 + (int) (size % 9));
+    free(traffic.flows);
+    fclose(in);
+
+    /* Longer lists can name millions of hosts, which would take up the run. */
+    struct bm_hosts hosts = {0};
+    char *text = strndup((const char *) data, size < 28 ? size : 28);
+    if (text && bm_hosts_parse(text, &hosts) == BINDMAP_OK && hosts.count < 1)
+        abort();
+    bm_hosts_free(&hosts);
+    free(text);
+    return 0;
+}
