@@ -5,7 +5,14 @@ test_programs_libsample_la_SOURCES = test/programs/program.h \
 	test/programs/elements.c test/programs/plan.c test/programs/sample.c test/programs/side.c
 test_programs_libsample_la_LIBADD = $(MPI_LIBS)
 
-check_PROGRAMS += test/programs/job_random
+check_PROGRAMS += test/programs/job_generated test/programs/job_habits test/programs/job_mistakes \
+	test/programs/job_random
+test_programs_job_generated_LDADD = test/programs/libsample.la
+test_programs_job_habits_LDADD = test/programs/libsample.la -lm -lpthread
+test_programs_job_mistakes_LDADD = test/programs/libsample.la
 test_programs_job_random_LDADD = test/programs/libsample.la
+
+# This one calls the library.
+check_PROGRAMS += test/programs/job_refresh
 
 EXTRA_DIST += test/programs/common.sh

@@ -43,6 +43,8 @@ with() {
     BINDMAP_RULES=$rules "${@:2}"
 }
 
+setting() { echo "on $1${BINDMAP_CPUS:+, two sockets}${BINDMAP_RULES:+, with ${BINDMAP_RULES##*/}}"; }
+
 # served NAME: the calls in a row of the last run's statistics that bindmap served.
 served() { awk -v name="$1" '$2 == name { sum += $3 } END { print sum + 0 }' <<<"$err"; }
 
@@ -64,5 +66,21 @@ random_calls() {
         [[ -z ${6:-} || ${6,,} == "mpi_$name" ]] || continue
         (($(served "$name") > 0)) && [[ $2 == built-in || $(served "$name") == "$out" ]] || wrong+=("$name")
     done
-    check "$2 on $1${BINDMAP_CPUS:+, two sockets}${wrong[*]:+; not served: ${wrong[*]}}" "${#wrong[@]} == 0"
+    check "$2 $(setting "$1")${wrong[*]:+; not served: ${wrong[*]}}" "${#wrong[@]} == 0"
+}
+
+# cases WHERE PROGRAM SHARE CASE...: the program prints the name of each case that passes, and
+# bindmap serves at least SHARE percent of its calls.
+cases() {
+    can_use "$1" || return
+    under "$1" "$2" "${@:4}"
+    check "${*:4} $(setting "$1")" \
+        "$(wc -w <<<"$out") == $# - 3 && $(served total) > 0 && (100 - $3) * $(served total) >= $3 * $(passed total)"
+}
+
+# generated WHERE FIRST_SEED SEEDS: whole programs end with right results, and are mostly served.
+generated() {
+    can_use "$1" || return
+    under "$1" job_generated "$2" "$3"
+    check "$3 programs from seed $2 $(setting "$1")" "$(served total) > $(passed total)"
 }

@@ -48,6 +48,12 @@ static inline void *allocate(size_t bytes)
     return memory;
 }
 
+static inline long setting(const char *name, long fallback)
+{
+    const char *value = getenv(name);
+    return value ? strtol(value, NULL, 10) : fallback;
+}
+
 /* The sum over all ranks, which bindmap does not see. */
 static inline long total_of(long value)
 {
@@ -59,6 +65,11 @@ struct habit {
     const char *name;
     void (*run)(void);
 };
+
+#define HABIT(function)                                                                            \
+    {                                                                                              \
+        .name = #function, .run = function                                                         \
+    }
 
 /* Run those that the arguments name. Rank 0 prints each that has passed. */
 static inline void run_habits(const struct habit *habits, size_t count, char **names)

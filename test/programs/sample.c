@@ -143,6 +143,20 @@ void sample_run(const struct plan *plan, MPI_Comm comm, enum form form)
     REQUIRE(code == MPI_SUCCESS);
 }
 
+int sample_run_later_calls(MPI_Comm comm)
+{
+    static const enum collective later[] = {ALLREDUCE, BCAST, GATHERV, ALLTOALL, BARRIER};
+    int size = rank_count(comm), first = MPI_SUCCESS;
+    for (size_t i = 0; i < LENGTH(later); i++) {
+        struct plan plan = plan_simple(later[i], size, 3);
+        plan.seed = ~i;
+        int code = sample_try(&plan, comm, BLOCKING);
+        first = i == 0 ? code : first;
+        REQUIRE(total_of(code != MPI_SUCCESS) == (first == MPI_SUCCESS ? 0 : size));
+    }
+    return first;
+}
+
 /* The arguments of each collective, with arrays of the width W. What MPI ignores is invalid. */
 #define TYPE(side) (side->address ? side->types[0] : MPI_DATATYPE_NULL)
 #define ARRAY(side, array) (side->address ? side->array : NULL)

@@ -39,4 +39,8 @@ int sample_try(const struct plan *plan, MPI_Comm comm, enum form form);
 /* Make a call that must succeed. */
 void sample_run(const struct plan *plan, MPI_Comm comm, enum form form);
 
+/* After a call that failed on some rank: later calls on comm are right, or fail on all ranks.
+ * Returns the code of the first. Collective over comm, which has all ranks of the job. */
+int sample_run_later_calls(MPI_Comm comm);
+
 #endif

@@ -1,0 +1,19 @@
+#!/bin/bash
+# Legal programs cannot tell that bindmap is there.
+#
+#   habits.sh [WHERE HABIT...]
+# shellcheck source=test/programs/common.sh
+. "$(dirname "$0")/common.sh"
+
+if (($#)); then
+    cases "$1" job_habits 1 "${@:2}"
+    done_testing
+fi
+
+cases 2 job_habits 100 probe_after_barrier unused_buffer_is_input root_runs_ahead leaves_run_ahead
+cases 3 job_habits 75 small_stack handler_is_kept idup ahead_of_set_up ahead_of_free steady_results churn
+cases 0,0,1,1 job_habits 75 small_stack idup ahead_of_set_up ahead_of_free steady_results
+
+with tree run launch 4 "$programs/job_refresh"
+check "a library call after bindmap_refresh uses the new masks" 1
+done_testing

@@ -1,0 +1,365 @@
+/* Seeded whole programs that are legal MPI, and so must end with the results of arithmetic.
+ *
+ *   job_generated FIRST_SEED SEEDS [STEPS]
+ *
+ * A program is one list of steps, which every rank takes in order, so it cannot deadlock even if
+ * every call synchronizes. The steps mix blocking and nonblocking collectives, messages, probes,
+ * and the making and freeing of communicators; ranks dawdle at random. Prints the number of
+ * programs. With TRACE set, rank 0 prints every step. */
+#include "coll/random.h"
+#include "programs/sample.h"
+
+enum {
+    SLOTS = 6,
+    MOST_OPEN = 8,
+    FIRST_TAG = 100
+};
+
+/* A slot holds disjoint communicators, or MPI_COMM_NULL on ranks that are in none. */
+static struct slot {
+    enum {
+        FREE,
+        BEING_MADE,
+        LIVE
+    } state;
+    MPI_Comm comm;
+} slots[SLOTS];
+
+/* Something nonblocking that has been begun. All ranks list the same, but only members act. */
+static struct open {
+    void (*begin)(struct open *open), (*end)(struct open *open);
+    struct slot *slot, *child;
+    uint64_t seed;
+    int end_step, tag;
+    bool is_begun;
+    MPI_Request request;
+    struct sample *sample;
+    uint64_t *words;
+} opens[MOST_OPEN];
+
+static int open_count, step;
+static uint64_t shared_seed, own_seed;
+static long program;
+
+static struct plan pick_plan(enum collective collective, MPI_Comm comm, uint64_t *seed)
+{
+    size_t most_bytes = below(seed, 12) ? 2000 : 400000;
+    struct plan plan = plan_random(collective, rank_count(comm), most_bytes, seed);
+    plan_spare_host(&plan);
+    if (getenv("TRACE") && own_rank(WORLD) == 0)
+        plan_print(&plan, stderr);
+    return plan;
+}
+
+static struct slot *pick_slot(unsigned state)
+{
+    size_t first = below(&shared_seed, SLOTS);
+    for (size_t i = 0; i < SLOTS; i++)
+        if (slots[(first + i) % SLOTS].state == state)
+            return &slots[(first + i) % SLOTS];
+    return NULL;
+}
+
+/* Things that are open */
+
+/* Begin, in order, what this rank has put off on a slot, or on all. */
+static void catch_up(const struct slot *slot)
+{
+    for (struct open *open = opens; open < opens + open_count; open++)
+        if (!open->is_begun && (!slot || open->slot == slot)) {
+            open->is_begun = true;
+            if (open->slot->comm != MPI_COMM_NULL)
+                open->begin(open);
+        }
+}
+
+/* End what is due, or is on the slot. */
+static void end_opens(const struct slot *slot)
+{
+    for (int i = 0; i < open_count;) {
+        struct open *open = &opens[i];
+        if (open->end_step > step && open->slot != slot) {
+            i++;
+            continue;
+        }
+        catch_up(NULL);
+        if (open->slot->comm != MPI_COMM_NULL)
+            open->end(open);
+        if (open->child)
+            open->child->state = LIVE;
+        memmove(open, open + 1, (size_t) (--open_count - i) * sizeof *open);
+    }
+}
+
+/* Some ranks begin at once, and others only after their next calls on other communicators. */
+static void add_open(struct open open)
+{
+    if (open_count == MOST_OPEN)
+        return;
+    open.seed = scramble(++shared_seed);
+    open.end_step = step + 1 + (int) below(&shared_seed, 8);
+    open.tag = FIRST_TAG + step;
+    opens[open_count++] = open;
+    if (open.child)
+        *open.child = (struct slot){BEING_MADE, MPI_COMM_NULL};
+    if (below(&own_seed, 2))
+        catch_up(open.slot);
+}
+
+static void await(MPI_Request *request)
+{
+    for (int is_done = below(&own_seed, 2) == 0; !is_done;)
+        MPI_Test(request, &is_done, MPI_STATUS_IGNORE);
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+}
+
+static void begin_collective(struct open *open)
+{
+    enum collective collective = (enum collective) below(&open->seed, COLLECTIVES);
+    struct plan plan = pick_plan(collective, open->slot->comm, &open->seed);
+    plan.in_place = false, plan.is_plain = true;
+    open->sample = sample_create(&plan, open->slot->comm);
+    REQUIRE(sample_call(open->sample, NONBLOCKING) == MPI_SUCCESS);
+}
+
+static void end_collective(struct open *open)
+{
+    await(&open->sample->request);
+    REQUIRE(sample_is_right(open->sample, MPI_SUCCESS));
+    sample_free(open->sample);
+}
+
+/* Every rank sends to the one some way ahead. A long message needs its sender's progress. */
+static int message_length(const struct open *open)
+{
+    uint64_t seed = open->seed;
+    return (int) any_size(&seed, open->seed % 4 ? 100 : 50000);
+}
+
+static int peer(const struct open *open, int direction)
+{
+    int size = rank_count(open->slot->comm), distance = (int) ((open->seed >> 8) % (uint64_t) size);
+    return (own_rank(open->slot->comm) + size + direction * distance) % size;
+}
+
+static void begin_message(struct open *open)
+{
+    int length = message_length(open);
+    open->words = allocate(2 * sizeof(uint64_t) * (size_t) length);
+    for (int i = 0; i < length; i++)
+        open->words[i] = open->seed + (uint64_t) (i + peer(open, 1));
+    (below(&own_seed, 4) ? MPI_Isend : MPI_Issend)(open->words, length, MPI_UINT64_T, peer(open, 1),
+                                                   open->tag, open->slot->comm, &open->request);
+}
+
+static void end_message(struct open *open)
+{
+    MPI_Comm comm = open->slot->comm;
+    MPI_Status status;
+    int length = message_length(open), found = 0;
+    size_t way = below(&own_seed, 4);
+    if (way == 0) {
+        /* Nothing but the program's own messages is there to be found. */
+        MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &status);
+        REQUIRE(status.MPI_TAG >= FIRST_TAG);
+    }
+    while (way == 1 && !found)
+        MPI_Iprobe(MPI_ANY_SOURCE, open->tag, comm, &found, &status);
+    if (way == 2) {
+        MPI_Message message;
+        MPI_Mprobe(peer(open, -1), open->tag, comm, &message, &status);
+        MPI_Mrecv(open->words + length, length, MPI_UINT64_T, &message, &status);
+    } else {
+        MPI_Recv(open->words + length, length, MPI_UINT64_T, peer(open, -1), open->tag, comm,
+                 &status);
+    }
+    for (int i = 0, rank = own_rank(comm); i < length; i++)
+        REQUIRE(open->words[length + i] == open->seed + (uint64_t) (i + rank));
+    await(&open->request);
+    free(open->words);
+}
+
+static void begin_idup(struct open *open)
+{
+    MPI_Comm_idup(open->slot->comm, &open->child->comm, &open->request);
+}
+
+static void end_idup(struct open *open)
+{
+    await(&open->request);
+}
+
+/* Steps */
+
+static void call_once(struct slot *slot, uint64_t seed)
+{
+    catch_up(slot);
+    if (slot->comm == MPI_COMM_NULL)
+        return;
+    struct plan plan = pick_plan((enum collective) below(&seed, COLLECTIVES), slot->comm, &seed);
+    sample_run(&plan, slot->comm, below(&own_seed, 4) ? BLOCKING : LARGE_COUNT);
+}
+
+/* One short call many times, so that ranks get far ahead of one another. */
+static void call_often(struct slot *slot, uint64_t seed)
+{
+    static const enum collective rooted[] = {BCAST, REDUCE, GATHER, SCATTERV, GATHERV, SCAN};
+    catch_up(slot);
+    if (slot->comm == MPI_COMM_NULL)
+        return;
+    struct plan plan = pick_plan(rooted[below(&seed, LENGTH(rooted))], slot->comm, &seed);
+    plan.count %= 60;
+    for (size_t calls = any_size(&seed, 150); calls > 0; calls--, plan.seed++)
+        sample_run(&plan, slot->comm, BLOCKING);
+}
+
+/* While MPI_Comm_idup is under way, Open MPI 4.1 can fail in another call that makes a
+ * communicator, or in a nonblocking collective. */
+static bool is_any_being_made(void)
+{
+    for (int i = 0; i < SLOTS; i++)
+        if (slots[i].state == BEING_MADE)
+            return true;
+    return false;
+}
+
+static void start_collective(struct slot *slot, uint64_t seed)
+{
+    (void) seed;
+    if (!is_any_being_made())
+        add_open((struct open){.slot = slot, .begin = begin_collective, .end = end_collective});
+}
+
+static void start_message(struct slot *slot, uint64_t seed)
+{
+    (void) seed;
+    add_open((struct open){.slot = slot, .begin = begin_message, .end = end_message});
+}
+
+static void start_idup(struct slot *slot, uint64_t seed)
+{
+    (void) seed;
+    struct slot *child = pick_slot(FREE);
+    if (child && !is_any_being_made())
+        add_open((struct open){.slot = slot, .child = child, .begin = begin_idup, .end = end_idup});
+}
+
+static void make_from_group(MPI_Comm parent, uint64_t seed, MPI_Comm *child)
+{
+    MPI_Group all, rest;
+    MPI_Comm_group(parent, &all);
+    int left_out = (int) below(&seed, (size_t) rank_count(parent));
+    MPI_Group_excl(all, rank_count(parent) > 1, &left_out, &rest);
+    if (below(&seed, 2))
+        MPI_Comm_create(parent, rest, child);
+    else if (own_rank(parent) != left_out || rank_count(parent) == 1)
+        MPI_Comm_create_group(parent, rest, 1, child);
+    MPI_Group_free(&rest);
+    MPI_Group_free(&all);
+}
+
+static void make_by_merging(MPI_Comm parent, MPI_Comm *child)
+{
+    MPI_Comm half, both;
+    int side = own_rank(parent) % 2;
+    MPI_Comm_split(parent, side, 0, &half);
+    MPI_Intercomm_create(half, 0, parent, !side, FIRST_TAG + 10000, &both);
+    MPI_Barrier(both);
+    MPI_Intercomm_merge(both, !side, child);
+    MPI_Comm_free(&both);
+    MPI_Comm_free(&half);
+}
+
+static void make_comm(struct slot *slot, uint64_t seed)
+{
+    struct slot *child = pick_slot(FREE);
+    if (!child || is_any_being_made())
+        return;
+    *child = (struct slot){LIVE, MPI_COMM_NULL};
+    catch_up(slot);
+    MPI_Comm parent = slot->comm;
+    if (parent == MPI_COMM_NULL)
+        return;
+    uint64_t own = scramble(seed + (uint64_t) own_rank(parent));
+    int key = (int) below(&own, 100), size = rank_count(parent);
+    size_t way = below(&seed, 8);
+    if (way == 0)
+        MPI_Comm_split(parent, 0, key, &child->comm);
+    else if (way == 1)
+        MPI_Comm_split(parent, key < 10 ? MPI_UNDEFINED : key % 3 == 0, key, &child->comm);
+    else if (way == 2)
+        MPI_Comm_split_type(parent, MPI_COMM_TYPE_SHARED, key, MPI_INFO_NULL, &child->comm);
+    else if (way == 3)
+        make_from_group(parent, seed, &child->comm);
+    else if (way == 4)
+        MPI_Cart_create(parent, 1, &size, &(int){1}, 0, &child->comm);
+    else if (way == 5 && size > 1)
+        make_by_merging(parent, &child->comm);
+    else
+        MPI_Comm_dup(parent, &child->comm);
+}
+
+static void free_comm(struct slot *slot, uint64_t seed)
+{
+    (void) seed;
+    end_opens(slot);
+    if (slot == slots)
+        return;
+    if (slot->comm != MPI_COMM_NULL)
+        MPI_Comm_free(&slot->comm);
+    slot->state = FREE;
+}
+
+static const struct {
+    const char *name;
+    size_t weight;
+    void (*take)(struct slot *slot, uint64_t seed);
+} steps[] = {{"call", 45, call_once},
+             {"call often", 5, call_often},
+             {"nonblocking", 10, start_collective},
+             {"message", 15, start_message},
+             {"idup", 5, start_idup},
+             {"make", 10, make_comm},
+             {"free", 10, free_comm}};
+
+static void run_program(int step_count)
+{
+    shared_seed = (uint64_t) program << 32;
+    own_seed = scramble(shared_seed + (uint64_t) own_rank(WORLD));
+    bool is_slow = below(&own_seed, 3) == 0;
+    slots[0] = (struct slot){LIVE, WORLD};
+    for (step = 0; step < step_count; step++) {
+        if (below(&own_seed, is_slow ? 6 : 40) == 0)
+            usleep((unsigned) any_size(&own_seed, 1500));
+        end_opens(NULL);
+        size_t kind = 0, lot = below(&shared_seed, 100);
+        while (lot >= steps[kind].weight)
+            lot -= steps[kind++].weight;
+        struct slot *slot = pick_slot(LIVE);
+        if (getenv("TRACE") && own_rank(WORLD) == 0)
+            fprintf(stderr, "seed %ld, step %d: %s on %td\n", program, step, steps[kind].name,
+                    slot - slots);
+        steps[kind].take(slot, scramble(++shared_seed));
+    }
+    step += 100;
+    end_opens(NULL);
+    for (int i = 1; i < SLOTS; i++)
+        if (slots[i].state == LIVE)
+            free_comm(&slots[i], 0);
+    /* Tags begin anew in the next program. */
+    MPI_Barrier(WORLD);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    REQUIRE(argc > 2);
+    elements_create();
+    long first = atol(argv[1]), count = atol(argv[2]);
+    for (program = first; program < first + count; program++)
+        run_program(argc > 3 ? atoi(argv[3]) : 60);
+    if (own_rank(WORLD) == 0)
+        printf("%ld\n", program - first);
+    elements_free();
+    return MPI_Finalize();
+}

@@ -1,0 +1,305 @@
+/* What faulty programs do. The arguments name the mistakes to make.
+ *
+ * ROUNDS says how many seeded cases of each are tried, from the one numbered FIRST; with TRACE
+ * set, each is printed. */
+#include "coll/random.h"
+#include "programs/sample.h"
+
+static int rank, size;
+static long first_round, rounds;
+
+static MPI_Comm tolerant_comm(void)
+{
+    MPI_Comm comm;
+    MPI_Comm_dup(WORLD, &comm);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    /* This leaves bytes of an earlier call about. */
+    struct plan earlier = plan_simple(ALLTOALL, size, 500);
+    earlier.seed = 77;
+    sample_run(&earlier, comm, BLOCKING);
+    return comm;
+}
+
+static void trace(long round, const struct plan *plan)
+{
+    if (getenv("TRACE")) {
+        fprintf(stderr, "round %ld, rank %d: ", round, rank);
+        plan_print(plan, stderr);
+    }
+}
+
+/* Two counts, the first below the second, which can be far enough apart for other algorithms. */
+static void pick_counts(uint64_t *seed, int counts[2])
+{
+    static const int pairs[][2] = {{2, 4},        {1, 25},     {3, 4096},    {100, 101},
+                                   {5000, 20000}, {2, 600000}, {8192, 8193}, {70000, 150000}};
+    memcpy(counts, pairs[below(seed, LENGTH(pairs))], sizeof *pairs);
+}
+
+/* One rank sends less or more than the others expect, or has more or less room. */
+static void odd_counts(bool is_long)
+{
+    static const enum collective moving[] = {BCAST,   GATHER,   SCATTER,    ALLTOALL,  ALLGATHER,
+                                             GATHERV, SCATTERV, ALLGATHERV, ALLTOALLV, ALLTOALLW};
+    for (long round = first_round; round < first_round + rounds; round++) {
+        uint64_t seed = (uint64_t) round << 32;
+        int counts[2];
+        pick_counts(&seed, counts);
+        bool sends = below(&seed, 2), is_odd_longer = sends == is_long;
+        struct plan plan =
+            plan_simple(moving[round % (long) LENGTH(moving)], size, counts[!is_odd_longer]);
+        plan.seed = seed, plan.is_plain = below(&seed, 3);
+        plan.root = (int) below(&seed, (size_t) size);
+        plan.odd.rank = (int) below(&seed, (size_t) size);
+        plan.odd.count = counts[is_odd_longer];
+        plan.odd.sends = sends, plan.odd.receives = !sends;
+        if (plan_has(&plan, sends ? FROM_ROOT : TO_ROOT))
+            plan.odd.rank = plan.root;
+        else if (plan_has(&plan, FROM_ROOT | TO_ROOT) && plan.odd.rank == plan.root)
+            plan.odd.rank = (plan.root + 1) % size;
+        /* In a call that has no root, a rank with a wrong count often uses it on both sides. */
+        if (is_long && !plan_has(&plan, FROM_ROOT | TO_ROOT) && below(&seed, 2))
+            plan.odd.sends = plan.odd.receives = true;
+        if (rank == 0)
+            trace(round, &plan);
+
+        MPI_Comm comm = tolerant_comm();
+        struct sample *sample = sample_create(&plan, comm);
+        int code = sample_call(sample, BLOCKING);
+        bool is_truncated =
+            sample_is_truncated(sample) && !(plan.collective == BCAST && rank == plan.root);
+        if (error_class(code) != (is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS)) {
+            fprintf(stderr, "round %ld: rank %d got class %d from ", round, rank,
+                    error_class(code));
+            plan_print(&plan, stderr);
+        }
+        REQUIRE(error_class(code) == (is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS));
+        REQUIRE(sample_is_right(sample, code));
+        sample_free(sample);
+        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS);
+        MPI_Comm_free(&comm);
+    }
+}
+
+static void short_data(void)
+{
+    odd_counts(false);
+}
+
+static void long_data(void)
+{
+    odd_counts(true);
+}
+
+/* Whether the text has "rank RANK called NAME", for any rank if that is negative. */
+static bool names_call(const char *text, int caller, const struct plan *plan)
+{
+    char words[64];
+    int length = caller < 0
+                     ? sprintf(words, " called %s", traits[plan->collective].name)
+                     : sprintf(words, "rank %d called %s", caller, traits[plan->collective].name);
+    for (; (text = strstr(text, words)); text++)
+        if (strchr(" ,(", text[length]))
+            return true;
+    return false;
+}
+
+static bool names_both(int code, const struct plan *usual, int odd_rank, const struct plan *odd)
+{
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(code, text, &length);
+    if (getenv("TRACE") && code != MPI_SUCCESS)
+        fprintf(stderr, "rank %d: %s\n", rank, text);
+    return strstr(text, "ranks disagree") && names_call(text, odd_rank, odd) &&
+           names_call(text, -1, usual);
+}
+
+/* A rank that runs ahead may hear only in its next call. That fails on all ranks, and other
+ * communicators go on. */
+static void disagree(long round, const struct plan *usual, int odd_rank, const struct plan *odd)
+{
+    if (rank == odd_rank || rank == (odd_rank + 1) % size)
+        trace(round, rank == odd_rank ? odd : usual);
+    MPI_Comm comm = tolerant_comm();
+    int code = sample_try(rank == odd_rank ? odd : usual, comm, BLOCKING);
+    int later = sample_run_later_calls(comm);
+    REQUIRE(later != MPI_SUCCESS);
+    REQUIRE(total_of(names_both(code ? code : later, usual, odd_rank, odd)) > 0);
+    REQUIRE(sample_run_later_calls(WORLD) == MPI_SUCCESS);
+    MPI_Comm_free(&comm);
+}
+
+/* Any collective that has one of the flags, if some are wanted. */
+static enum collective pick_collective(uint64_t *seed, unsigned wanted)
+{
+    for (;;) {
+        enum collective collective = (enum collective) below(seed, COLLECTIVES);
+        if (!wanted || traits[collective].flags & wanted)
+            return collective;
+    }
+}
+
+static void disagree_on(void (*change)(struct plan *odd, int other_count, uint64_t *seed),
+                        unsigned wanted)
+{
+    for (long round = first_round; round < first_round + rounds; round++) {
+        uint64_t seed = (uint64_t) round << 32 | wanted << 16;
+        int counts[2];
+        pick_counts(&seed, counts);
+        size_t which = below(&seed, 2);
+        struct plan usual = plan_simple(pick_collective(&seed, wanted), size, counts[which]);
+        usual.root = (int) below(&seed, (size_t) size);
+        struct plan odd = usual;
+        change(&odd, counts[!which], &seed);
+        disagree(round, &usual, (int) below(&seed, (size_t) size), &odd);
+    }
+}
+
+static void change_call(struct plan *odd, int other_count, uint64_t *seed)
+{
+    odd->collective =
+        (enum collective)((odd->collective + 1 + below(seed, COLLECTIVES - 1)) % COLLECTIVES);
+    if (odd->count == 0 || below(seed, 2))
+        odd->count = other_count;
+    if (odd->collective == BARRIER)
+        odd->count = 0;
+}
+
+static void change_root(struct plan *odd, int other_count, uint64_t *seed)
+{
+    (void) other_count;
+    odd->root = (odd->root + 1 + (int) below(seed, (size_t) size - 1)) % size;
+}
+
+static void change_count(struct plan *odd, int other_count, uint64_t *seed)
+{
+    (void) seed;
+    odd->count = other_count;
+}
+
+static void different_calls(void)
+{
+    disagree_on(change_call, 0);
+}
+
+static void different_roots(void)
+{
+    disagree_on(change_root, FROM_ROOT | TO_ROOT);
+}
+
+static void different_counts(void)
+{
+    disagree_on(change_count, REDUCES);
+}
+
+static void spoil(struct side *side, bool spoils_type)
+{
+    if (spoils_type)
+        side->types[0] = MPI_DATATYPE_NULL;
+    else
+        side->small.counts[0] = -1;
+}
+
+/* Make the call with a negative count or a null type, and return the class of its error. */
+static int call_badly(const struct plan *plan, MPI_Comm comm, enum form form)
+{
+    struct sample *sample = sample_create(plan, comm), spoilt = *sample;
+    /* MPICH 4.0 crashes on a negative count in a reduction. */
+    bool spoils_type = plan->seed % 2 || plan_has(plan, REDUCES);
+    spoil(&spoilt.in, spoils_type);
+    spoil(&spoilt.out, spoils_type);
+    int code = sample_call(&spoilt, form);
+    REQUIRE(code != MPI_SUCCESS && sample_is_right(sample, code));
+    sample_free(sample);
+    return error_class(code);
+}
+
+static void refuse(bool is_on_all)
+{
+    for (long round = first_round; round < first_round + rounds; round++) {
+        uint64_t seed = (uint64_t) round << 32;
+        struct plan plan = plan_simple((enum collective)(1 + round % (COLLECTIVES - 1)), size,
+                                       below(&seed, 2) ? 3 : 50000);
+        plan.seed = scramble(seed), plan.root = (int) below(&seed, (size_t) size);
+        MPI_Comm comm = tolerant_comm();
+        if (is_on_all || rank == (int) below(&seed, (size_t) size)) {
+            trace(round, &plan);
+            REQUIRE(call_badly(&plan, comm, BLOCKING) == call_badly(&plan, comm, PROFILING));
+        } else {
+            sample_try(&plan, comm, BLOCKING);
+        }
+        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS || !is_on_all);
+        MPI_Comm_free(&comm);
+    }
+}
+
+static void refused_on_one(void)
+{
+    refuse(false);
+}
+
+static void refused_on_all(void)
+{
+    refuse(true);
+}
+
+/* One buffer for both sides, without MPI_IN_PLACE, gets the host's error or the host's result. */
+static void same_buffers(void)
+{
+    static const enum collective tried[] = {ALLREDUCE, SCAN, EXSCAN, ALLGATHER,
+                                            REDUCE_SCATTER_BLOCK};
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN); /* Open MPI raises this error there */
+    for (size_t turn = 0; turn < 2 * LENGTH(tried); turn++) {
+        struct plan plan = plan_simple(tried[turn / 2], size, turn % 2 ? 20 : 1);
+        MPI_Comm comm = tolerant_comm();
+        struct sample *samples[2];
+        int classes[2];
+        trace((long) turn, &plan);
+        for (int ours = 0; ours < 2; ours++) {
+            plan.in_place = true;
+            struct sample *sample = samples[ours] = sample_create(&plan, comm), aliased = *sample;
+            aliased.in = aliased.out, aliased.in_place = false;
+            if (plan.collective == ALLGATHER)
+                aliased.in.address = aliased.out.memory + aliased.out.block[rank].first;
+            classes[ours] = error_class(sample_call(&aliased, ours ? BLOCKING : PROFILING));
+        }
+        REQUIRE(classes[0] == classes[1]);
+        REQUIRE(memcmp(samples[0]->out.address, samples[1]->out.address, (size_t) plan.count * 4) ==
+                0);
+        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS);
+        sample_free(samples[0]);
+        sample_free(samples[1]);
+        MPI_Comm_free(&comm);
+    }
+}
+
+/* Under the default error handler, these two end the job. */
+static void fatal_long_bcast(void)
+{
+    static char text[1 << 16];
+    MPI_Bcast(text, rank ? 8 : sizeof text, MPI_CHAR, 0, WORLD);
+}
+
+static void fatal_different_calls(void)
+{
+    struct plan plan = plan_simple(rank ? BARRIER : ALLREDUCE, size, 1);
+    sample_try(&plan, WORLD, BLOCKING);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct habit mistakes[] = {HABIT(short_data),       HABIT(long_data),
+                                            HABIT(different_calls),  HABIT(different_roots),
+                                            HABIT(different_counts), HABIT(refused_on_one),
+                                            HABIT(refused_on_all),   HABIT(same_buffers),
+                                            HABIT(fatal_long_bcast), HABIT(fatal_different_calls)};
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    MPI_Init(&argc, &argv);
+    rank = own_rank(WORLD), size = rank_count(WORLD);
+    first_round = setting("FIRST", 0), rounds = setting("ROUNDS", 20);
+    elements_create();
+    run_habits(mistakes, LENGTH(mistakes), argv + 1);
+    elements_free();
+    return MPI_Finalize();
+}
