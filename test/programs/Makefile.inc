@@ -12,6 +12,12 @@ test_programs_job_habits_LDADD = test/programs/libsample.la -lm -lpthread
 test_programs_job_mistakes_LDADD = test/programs/libsample.la
 test_programs_job_random_LDADD = test/programs/libsample.la
 
+check_PROGRAMS += test/programs/job_failures
+test_programs_job_failures_SOURCES = test/programs/job_failures.c test/programs/inject.c \
+	test/programs/inject.h test/programs/injected.def
+test_programs_job_failures_LDADD = test/programs/libsample.la -ldl
+test_programs_job_failures_LDFLAGS = -export-dynamic
+
 # This one calls the library.
 check_PROGRAMS += test/programs/job_refresh
 
