@@ -2,7 +2,7 @@ BENCHMARKS += bench/array
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
 BENCHMARKS += bench/costs
-EXTRA_DIST += bench/costs.sh bench/network.sh
+EXTRA_DIST += bench/costs.sh bench/fft.c bench/network.sh bench/programs.sh bench/silicon.in
 EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h \
 	bench/spawned.sh bench/traffic.sh
 
