@@ -87,6 +87,11 @@ try() {
             shares_table "$1: the table in Fortran runs" ./table-f
     fi
 
+    ok "$1: run writes a profile" launch 2 "$prefix/bin/bindmap" run --profile "$1.json" -- ./table-c
+    is "$1: the profile is the user's" "$(stat -c %U "$1.json")" "$("${as_user[@]}" id -un)"
+    run "${as_user[@]}" "$prefix/bin/bindmap" order --grid 4x4 --ranks-per-node 4 --json
+    is "$1: order gives tiles" "$(jq -c '[.ranks[].node] | [.[0] == .[5], .[0] == .[2]]' <<<"$out")" "[true,false]"
+
     runs_preloaded "$1: bindmap run finds its library" "$prefix"
     mv "$prefix" "$prefix-moved"
     LD_LIBRARY_PATH=$prefix-moved/lib runs_preloaded "$1: also once the prefix has moved" "$prefix-moved"

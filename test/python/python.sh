@@ -9,6 +9,19 @@ export PYTHONPATH=$scratch/package
 
 if [[ $theirs == "$MPI_NAME-$MPI_MAJOR" ]]; then
     shares_table "the example runs" "$python" "$srcdir/examples/shared_table.py"
+    if need_root; then
+        run launch_on 0,1 "$bindmap" run -- "$python" -c 'import bindmap
+from mpi4py import MPI
+where = bindmap.Map(MPI.COMM_WORLD)
+table = where.shared_array(3, int)
+table[:] = where.rank + 5
+bindmap.bcast(table, root=1)
+MPI.Finalize()
+if where.rank == 0:
+    print(where.locality(0, 1), where.node(1), table)
+where.close()'
+        is "two hosts, under bindmap run, and past MPI_Finalize" "$status $out" "0 remote 1 [6 6 6]"
+    fi
     # shellcheck source=test/support/gpu_node.sh
     . "$srcdir/test/support/gpu_node.sh"
     # With -m mpi4py, a rank that fails ends the others.
