@@ -4,12 +4,9 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-#include "create/describe.h"
-#include "place/device/assign.h"
-#include "place/places.h"
-#include "place/plan.h"
 #include "report/report.h"
 #include "topo/discover.h"
 
@@ -25,23 +22,18 @@ static void require(bindmap_status_t status)
 
 static void plan_once(const bindmap_machine_t *machine, int ranks)
 {
-    struct bm_masks masks, places;
-    struct bm_rank_devices *devices;
+    struct bm_node_plan plan = {.cards = {.machine = malloc(bm_discovery_size(machine)),
+                                          .flags = BM_BIND_MAP_PRETEND,
+                                          .count = ranks}};
     struct bm_report *report;
-    bindmap_t *map;
-    require(bm_plan(machine, &(struct bm_plan_request){.ranks = ranks}, &masks));
-    require(bm_map_describe_one("node", machine, &masks, BM_BIND_MAP_PRETEND, &map));
-    require(bm_devices_assign(map, 0, NULL, &devices));
-    require(bm_report_new(map, "none", &report));
-    for (int rank = 0, words; rank < ranks; rank++) {
-        require(bm_places_default(machine, bm_map_mask(map, rank, &words), 0, &places));
-        bm_masks_free(&places);
-    }
-    require(bm_report_finish(report));
+    if (!plan.cards.machine)
+        abort();
+    memcpy(plan.cards.machine, machine, bm_discovery_size(machine));
+    require(bm_cards_write_alike(&plan.cards, &(struct bm_wishes){0}));
+    require(bm_node_plan_make(&plan, "node"));
+    require(bm_report_plan(&plan, "none", &report));
     bm_report_free(report);
-    free(devices);
-    bindmap_free(&map);
-    bm_masks_free(&masks);
+    bm_node_plan_free(&plan);
 }
 
 static double milliseconds(void)

@@ -1,7 +1,8 @@
 /* GPUs and NICs for the calling rank. Part of <bindmap.h>, whose rules hold here.
  *
  * No GPU toolkit is needed and no GPU is opened. Where a node has GPUs of several vendors, ranks
- * get those of the first of NVIDIA, AMD and Intel.
+ * get those of the first of NVIDIA, AMD and Intel. A compute partition or a tile that the runtime
+ * numbers apart counts as a GPU. So does a MIG instance, which has a uuid but an empty pci.
  */
 #ifndef BINDMAP_DEVICES_H
 #define BINDMAP_DEVICES_H
@@ -42,8 +43,8 @@ typedef struct {
 bindmap_status_t bindmap_gpus(const bindmap_t *map, int ranks_per_gpu, int max_ranks,
                               bindmap_device_t *gpus, int capacity, int *count);
 
-/* The caller's fabric NIC: of the nearest ones, the one with the fewest ranks. Allocates. Fails
- * with BINDMAP_ERR_NO_FIT if the node has none. */
+/* The caller's fabric NIC: one on its GPU's PCIe switch or else beside its CPUs, with the fewest
+ * ranks. Allocates. Fails with BINDMAP_ERR_NO_FIT if the node has none. */
 bindmap_status_t bindmap_nic(const bindmap_t *map, bindmap_device_t *nic);
 
 /* The rank's slice of any units of a shared device, such as bytes or compute units. The sharers'

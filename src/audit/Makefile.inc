@@ -1,3 +1,7 @@
 libcore_la_SOURCES += src/audit/audit.c src/audit/audit.h src/audit/finding.c src/audit/finding.h \
-	src/audit/survey.c src/audit/survey.h src/audit/sharing.c src/audit/spread.c src/audit/fix.c \
+	src/audit/survey.c src/audit/survey.h src/audit/domains.c src/audit/domains.h src/audit/fix.c \
 	src/audit/text.c src/audit/text.h src/audit/verdict.c src/audit/verdict.h
+
+# The checks.
+libcore_la_SOURCES += src/audit/counts.c src/audit/gpus.c src/audit/numa.c src/audit/sharing.c \
+	src/audit/spread.c src/audit/stacking.c

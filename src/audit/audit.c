@@ -8,7 +8,7 @@
 
 static const struct {
     void (*run)(const struct bm_survey *survey, struct bm_verdict *verdict);
-    const char *aim; /* of the usual fix, a new binding; NULL where the check has its own */
+    const char *aim; /* of the usual fix, a new binding; NULL where the check always has its own */
     bool is_error;
     bool needs_machine;
 } checks[BM_FINDING_IDS] = {
@@ -23,7 +23,11 @@ static const struct {
     [BM_FINDING_IMBALANCE] = {bm_check_balance, "Spread the ranks evenly", .needs_machine = true},
     [BM_FINDING_IDLE_CORES] = {bm_check_idle_cores, .needs_machine = true},
     [BM_FINDING_MIXED_CPU_KINDS] = {bm_check_cpu_kinds, .needs_machine = true},
-    [BM_FINDING_FAR_GPU] = {bm_check_gpus, .needs_machine = true},
+    [BM_FINDING_FAR_GPU] = {bm_check_far_gpus, .needs_machine = true},
+    [BM_FINDING_STACKED_THREADS] = {bm_check_stacking, .needs_machine = true},
+    [BM_FINDING_REMOTE_MEMORY] = {bm_check_memory, .needs_machine = true},
+    [BM_FINDING_IDLE_GPUS] = {bm_check_idle_gpus, .needs_machine = true},
+    [BM_FINDING_UNEVEN_RANKS] = {bm_check_rank_count, .needs_machine = true},
 };
 
 /* Add the blamed ranks of all the alike nodes to finding. */
@@ -60,7 +64,7 @@ static bindmap_status_t run_check(struct bm_placement *job, const struct bm_surv
 
     bindmap_status_t status = verdict.is_out_of_memory ? bm_fail_memory() : BINDMAP_OK;
     if (status == BINDMAP_OK && verdict.message[0]) {
-        if (checks[id].aim)
+        if (!verdict.fix[0])
             bm_fix_binding(survey, checks[id].aim, verdict.fix);
         job->findings.of[id].is_error = checks[id].is_error;
         status = record(survey, alike, &verdict, &job->findings.of[id]);

@@ -2,6 +2,8 @@
 #ifndef BM_AUDIT_AUDIT_H
 #define BM_AUDIT_AUDIT_H
 
+#include <stdlib.h>
+
 #include "audit/finding.h"
 #include "place/device/assign.h"
 
@@ -11,14 +13,32 @@ struct bm_gpu_use {
     char uuid[64];  /* empty if unknown */
 };
 
+/* What a rank has as text. */
+enum bm_use_text {
+    BM_TEXT_PLACES,    /* OMP_PLACES */
+    BM_TEXT_PROC_BIND, /* OMP_PROC_BIND */
+    BM_TEXT_MEMORY,    /* its policy, as in place/memory.h */
+    BM_TEXT_WITHIN,    /* the node's CPUs that the job keeps to, if not all that are allowed */
+    BM_TEXT_MIG,       /* the UUID of its MIG instance */
+    BM_TEXTS
+};
+
 struct bm_rank_uses {
     int threads; /* 0 if not given */
     int granted; /* how many CPUs of the node a scheduler gave the job; 0 if not known */
     int nic;     /* a position among the devices, or -1 */
     int gpu_count;
     struct bm_gpu_use *gpus;
-    char *places; /* a plan's OMP_PLACES, or NULL */
+    int usable_gpus;       /* how many the job can have on the node; 0 for all */
+    char *texts[BM_TEXTS]; /* NULL where there is none */
 };
+
+static inline void bm_rank_uses_free(const struct bm_rank_uses *uses)
+{
+    free(uses->gpus);
+    for (int i = 0; i < BM_TEXTS; i++)
+        free(uses->texts[i]);
+}
 
 /* Nodes that look the same in every way but their names and rank numbers. */
 struct bm_alike {

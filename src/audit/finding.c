@@ -14,9 +14,21 @@ static const char *const finding_names[BM_FINDING_IDS] = {
     [BM_FINDING_IDLE_CORES] = "idle-cores",
     [BM_FINDING_MIXED_CPU_KINDS] = "mixed-cpu-kinds",
     [BM_FINDING_FAR_GPU] = "far-gpu",
+    [BM_FINDING_STACKED_THREADS] = "stacked-threads",
+    [BM_FINDING_REMOTE_MEMORY] = "remote-memory",
+    [BM_FINDING_IDLE_GPUS] = "idle-gpus",
+    [BM_FINDING_UNEVEN_RANKS] = "uneven-ranks",
 };
 
-static const char *const syntax_names[BM_SYNTAXES] = {"none", "hydra", "openmpi", "slurm"};
+const struct bm_syntax_words bm_syntaxes[BM_SYNTAXES] = {
+    {"none", "", "mpiexec -n ", "mpiexec --bind-to none", false},
+    {"hydra", "mpiexec ", "mpiexec -ppn ", "mpiexec --bind-to none", true},
+    {"openmpi", "mpiexec ", "mpiexec -N ", "mpiexec --bind-to none", true},
+    {"slurm", "srun ", "srun --ntasks-per-node=", "srun --cpu-bind=none", true},
+    {"flux", "flux run ", "flux run --tasks-per-node=", "flux run -o cpu-affinity=off", false},
+    {"pals", "mpiexec ", "mpiexec --ppn ", "mpiexec --cpu-bind none", false},
+    {"torchrun", "torchrun --no_python ", "torchrun --nproc_per_node=", "torchrun", false},
+};
 
 const char *bm_finding_name(int id)
 {
@@ -25,13 +37,13 @@ const char *bm_finding_name(int id)
 
 const char *bm_syntax_name(enum bm_syntax syntax)
 {
-    return syntax_names[syntax];
+    return bm_syntaxes[syntax].name;
 }
 
 enum bm_syntax bm_syntax_parse(const char *name)
 {
     for (int syntax = 0; name && syntax < BM_SYNTAXES; syntax++)
-        if (!strcmp(name, syntax_names[syntax]))
+        if (!strcmp(name, bm_syntaxes[syntax].name))
             return (enum bm_syntax) syntax;
     return BM_SYNTAX_NONE;
 }

@@ -18,6 +18,10 @@ enum bm_finding_id {
     BM_FINDING_IDLE_CORES,
     BM_FINDING_MIXED_CPU_KINDS,
     BM_FINDING_FAR_GPU,
+    BM_FINDING_STACKED_THREADS,
+    BM_FINDING_REMOTE_MEMORY,
+    BM_FINDING_IDLE_GPUS,
+    BM_FINDING_UNEVEN_RANKS,
     BM_FINDING_IDS
 };
 
@@ -27,8 +31,21 @@ enum bm_syntax {
     BM_SYNTAX_HYDRA,
     BM_SYNTAX_OPENMPI,
     BM_SYNTAX_SLURM,
+    BM_SYNTAX_FLUX,
+    BM_SYNTAX_PALS,
+    BM_SYNTAX_TORCHRUN,
     BM_SYNTAXES
 };
+
+struct bm_syntax_words {
+    const char *name;     /* as in the table of launchers */
+    const char *command;  /* what stands before a program */
+    const char *per_node; /* likewise before the number of ranks on each node */
+    const char *unbound;  /* the command that leaves ranks unbound */
+    bool takes_plan;      /* from plan --emit */
+};
+
+extern const struct bm_syntax_words bm_syntaxes[BM_SYNTAXES];
 
 #define BM_SENTENCE_SIZE 320
 

@@ -1,3 +1,6 @@
+/* Advice in the words of the job's launcher. */
+#include <string.h>
+
 #include "audit/text.h"
 #include "audit/verdict.h"
 
@@ -38,15 +41,37 @@ static bool is_plain(const struct bm_survey *survey, int cores)
            (long) most_ranks * cores <= survey->core_count / domains;
 }
 
+static const struct bm_syntax_words *words_of(const struct bm_survey *survey)
+{
+    return &bm_syntaxes[survey->job->launcher];
+}
+
+/* The option that keeps a fix inside the job's CPUs, unless it would be too long to read. */
+static struct bm_words within_words(const struct bm_survey *survey)
+{
+    const char *within = bm_survey_uses(survey, 0)->texts[BM_TEXT_WITHIN];
+    struct bm_words words = {""};
+    if (within && !within[strspn(within, "0123456789,-")] &&
+        snprintf(words.text, sizeof words.text, " --within %s", within) >= (int) sizeof words.text)
+        words.text[0] = '\0';
+    return words;
+}
+
+void bm_fix_by_place(const struct bm_survey *survey, const char *aim, const char *options,
+                     char *fix)
+{
+    bm_say(fix, "%s: %sbindmap run --place%s%s -- PROGRAM", aim, words_of(survey)->command, options,
+           within_words(survey).text);
+}
+
 void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char *options, char *fix)
 {
-    enum bm_syntax syntax = survey->job->launcher;
-    if (syntax == BM_SYNTAX_NONE)
-        bm_say(fix, "%s: bindmap run --place%s -- PROGRAM", aim, options);
+    const struct bm_syntax_words *words = words_of(survey);
+    if (words->takes_plan)
+        bm_say(fix, "%s: %s$(bindmap plan -n %d%s%s --emit %s)", aim, words->command,
+               survey->rank_count, options, within_words(survey).text, words->name);
     else
-        bm_say(fix, "%s: %s $(bindmap plan -n %d%s --emit %s)", aim,
-               syntax == BM_SYNTAX_SLURM ? "srun" : "mpiexec", survey->rank_count, options,
-               bm_syntax_name(syntax));
+        bm_fix_by_place(survey, aim, options, fix);
 }
 
 static void fix_by_options(const struct bm_survey *survey, const char *aim, int cores, char *fix)
@@ -59,18 +84,16 @@ static void fix_by_options(const struct bm_survey *survey, const char *aim, int 
         bm_say(fix, "%s: mpiexec --bind-to core --map-by %s:PE=%d", aim, domain ? domain : "slot",
                cores);
     else
-        bm_say(fix, "%s: srun --cpu-bind=cores --hint=nomultithread --cpus-per-task=%d", aim,
+        bm_say(fix, "%s: srun --cpu-bind=cores --threads-per-core=1 --cpus-per-task=%d", aim,
                cores);
 }
 
 static void fix_excess(const struct bm_survey *survey, int threads, char *fix)
 {
-    static const char *const per_node[BM_SYNTAXES] = {"mpiexec -n ", "mpiexec -ppn ", "mpiexec -N ",
-                                                      "srun --ntasks-per-node="};
     int cpus = survey->usable_cpus;
     if (survey->rank_count > cpus)
         bm_say(fix, "Start at most %d rank%s on each node: %s%d", cpus, bm_plural(cpus),
-               per_node[survey->job->launcher], cpus);
+               words_of(survey)->per_node, cpus);
     else
         bm_say(fix,
                "The node has %d CPU%s, too few for %d thread%s in each rank: export "
@@ -98,7 +121,7 @@ void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix)
                                                 survey->usable_cpus < survey->machine->cpu_count);
     /* Slurm deals ranks out to sockets, not to NUMA nodes. */
     bool has_options =
-        launcher != BM_SYNTAX_NONE && is_plain(survey, cores) &&
+        words_of(survey)->takes_plan && is_plain(survey, cores) &&
         (launcher != BM_SYNTAX_SLURM || count[BINDMAP_NUMA] <= count[BINDMAP_PACKAGE]);
     char options[32] = "";
     if (threads)

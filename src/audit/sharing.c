@@ -107,8 +107,7 @@ void bm_check_claims(const struct bm_survey *survey, struct bm_verdict *verdict)
         bm_say(verdict->fix,
                "Look for a wrapper, cgroup or container that binds again, and let only one of them "
                "bind: %s",
-               survey->job->launcher == BM_SYNTAX_SLURM ? "srun --cpu-bind=none"
-                                                        : "mpiexec --bind-to none");
+               bm_syntaxes[survey->job->launcher].unbound);
     }
 }
 

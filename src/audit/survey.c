@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "topo/cpulist.h"
 #include "util/error.h"
 
 int bm_pool_cpus_on(const struct bm_survey *survey, const struct bm_pool *pool,
@@ -69,7 +70,7 @@ static void find_pools(struct bm_survey *survey, int *order)
 
 /* A scheduler can give a job part of a node without a cgroup. Which part is not known, so then
  * only the ranks' own CPUs count. */
-static void find_usable(struct bm_survey *survey)
+static void find_usable(struct bm_survey *survey, hwloc_const_bitmap_t within)
 {
     const bindmap_machine_t *machine = survey->machine;
     int allowed = 0;
@@ -83,7 +84,9 @@ static void find_usable(struct bm_survey *survey)
             bool is_used = false;
             for (int pool = 0; pool < survey->pool_count && !is_used; pool++)
                 is_used = bm_pool_has(survey, &survey->pools[pool], cpu);
-            survey->cpus[cpu].is_usable = is_used || (has_all && machine->cpu[cpu].allowed);
+            survey->cpus[cpu].is_usable =
+                is_used || (has_all && machine->cpu[cpu].allowed &&
+                            hwloc_bitmap_isset(within, (unsigned) machine->cpu[cpu].os));
             survey->usable_cpus += survey->cpus[cpu].is_usable;
             core->is_usable |= survey->cpus[cpu].is_usable;
             core->is_used |= is_used;
@@ -154,7 +157,14 @@ bindmap_status_t bm_survey_make(const struct bm_placement *job, int node, struct
 
     find_cores(survey);
     find_pools(survey, survey->pool_of + ranks);
-    find_usable(survey);
+    const char *list = bm_survey_uses(survey, 0)->texts[BM_TEXT_WITHIN];
+    hwloc_bitmap_t within = hwloc_bitmap_alloc();
+    if (!within)
+        return bm_fail_memory();
+    if (!list || bm_cpulist_parse(list, within) != BINDMAP_OK)
+        hwloc_bitmap_fill(within);
+    find_usable(survey, within);
+    hwloc_bitmap_free(within);
     find_spare_cores(survey);
     for (int pool = 0; pool < survey->pool_count; pool++)
         add_pool(survey, &survey->pools[pool]);

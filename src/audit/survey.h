@@ -63,6 +63,12 @@ static inline const struct bm_rank_uses *bm_survey_uses(const struct bm_survey *
     return &survey->job->ranks[survey->ranks[local]];
 }
 
+/* The object at level that holds a rank, BINDMAP_SPANS or BINDMAP_ABSENT. */
+static inline int bm_survey_cell(const struct bm_survey *survey, int local, bindmap_level_t level)
+{
+    return bm_map_row(survey->job->map, survey->ranks[local])->index[level];
+}
+
 /* At least 1. */
 static inline int bm_survey_threads(const struct bm_survey *survey, int local)
 {

@@ -21,6 +21,12 @@ bool bm_blame_pool(struct bm_verdict *verdict, const struct bm_survey *survey,
     return !verdict->message[0];
 }
 
+void bm_blame_all(struct bm_verdict *verdict, const struct bm_survey *survey)
+{
+    for (int local = 0; local < survey->rank_count; local++)
+        verdict->blames[local] = true;
+}
+
 struct bm_words bm_cpu_words(const struct bm_survey *survey, const uint64_t *mask)
 {
     char list[40];

@@ -21,6 +21,8 @@ bool bm_blame_pool(struct bm_verdict *verdict, const struct bm_survey *survey,
 
 #define bm_say(sentence, ...) snprintf(sentence, BM_SENTENCE_SIZE, __VA_ARGS__)
 
+void bm_blame_all(struct bm_verdict *verdict, const struct bm_survey *survey);
+
 /* A short list for a sentence. */
 struct bm_words {
     char text[64];
@@ -38,14 +40,28 @@ void bm_check_unbound(const struct bm_survey *survey, struct bm_verdict *verdict
 void bm_check_shared_cores(const struct bm_survey *survey, struct bm_verdict *verdict);
 
 /* spread.c */
-void bm_check_numa(const struct bm_survey *survey, struct bm_verdict *verdict);
 void bm_check_balance(const struct bm_survey *survey, struct bm_verdict *verdict);
 void bm_check_idle_cores(const struct bm_survey *survey, struct bm_verdict *verdict);
 void bm_check_cpu_kinds(const struct bm_survey *survey, struct bm_verdict *verdict);
-void bm_check_gpus(const struct bm_survey *survey, struct bm_verdict *verdict);
+
+/* numa.c */
+void bm_check_numa(const struct bm_survey *survey, struct bm_verdict *verdict);
+void bm_check_memory(const struct bm_survey *survey, struct bm_verdict *verdict);
+
+/* gpus.c */
+void bm_check_far_gpus(const struct bm_survey *survey, struct bm_verdict *verdict);
+void bm_check_idle_gpus(const struct bm_survey *survey, struct bm_verdict *verdict);
+
+/* counts.c */
+void bm_check_rank_count(const struct bm_survey *survey, struct bm_verdict *verdict);
+
+/* stacking.c */
+void bm_check_stacking(const struct bm_survey *survey, struct bm_verdict *verdict);
 
 /* fix.c: advice in the words of the report's launcher. */
 void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix);
+void bm_fix_by_place(const struct bm_survey *survey, const char *aim, const char *options,
+                     char *fix);
 void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char *options,
                     char *fix);
 

@@ -115,7 +115,8 @@ int cli_job_report(struct cli_job *job, int threads)
     } else {
         status = bm_report_new(job->map, bm_launcher_detect().type->name, &job->report);
         if (status == BINDMAP_OK)
-            status = bm_report_assign(job->report, threads ? threads : bm_default_threads());
+            status = bm_report_assign(job->report, threads ? threads : bm_default_threads(),
+                                      bm_launcher_detect().granted_gpus);
     }
     return cli_status(status == BINDMAP_OK ? bm_report_finish(job->report) : status, NULL);
 }

@@ -16,6 +16,12 @@
         {"cpu-kind", "KIND", "use only performance or efficiency cores",                           \
          .text = &(wishes).cpu_kind},                                                              \
         {"within", "CPUS", "use only these CPUs, like 0-7,16-23", .text = &(wishes).within},       \
+        {"reserve", "N[/LEVEL]",                                                                   \
+         "leave the first N cores (of each package, numa or l3) to the system",                    \
+         .text = &(wishes).reserve},                                                               \
+        {"smt", "MODE", "off: one hardware thread of each core; on: a thread on every one",        \
+         .text = &(wishes).smt},                                                                   \
+        {"memory", "POLICY", "local, bind, interleave or bandwidth", .text = &(wishes).memory},    \
     {                                                                                              \
         "ranks-per-gpu", "N", "give each rank one GPU, which up to N ranks share",                 \
             .number = &(wishes).ranks_per_gpu, .min = 1, .max = BM_MAX_NODE_RANKS                  \

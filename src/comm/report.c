@@ -8,14 +8,44 @@
 #include "launch/launcher.h"
 #include "util/error.h"
 
-/* What each rank sends to rank 0. The GPUs past the most that any rank has are cut off. */
-struct record {
-    int32_t threads;
-    int32_t granted;
-    int32_t nic;
-    int32_t gpu_count;
-    struct bm_gpu_use gpus[BM_MAX_GPUS];
+/* What each rank sends to rank 0 is this, then its GPUs, then its texts, each with its end. */
+struct head {
+    int32_t threads, granted, nic, gpu_count, usable_gpus;
 };
+
+/* Gives the size; record can be NULL. */
+static size_t pack(const struct bm_rank_uses *uses, char *record)
+{
+    struct head head = {uses->threads, uses->granted, uses->nic, uses->gpu_count,
+                        uses->usable_gpus};
+    size_t size = sizeof head + (size_t) uses->gpu_count * sizeof *uses->gpus;
+    if (record) {
+        memcpy(record, &head, sizeof head);
+        memcpy(record + sizeof head, uses->gpus, size - sizeof head);
+    }
+    for (int i = 0; i < BM_TEXTS; i++) {
+        const char *text = uses->texts[i] ? uses->texts[i] : "";
+        if (record)
+            memcpy(record + size, text, strlen(text) + 1);
+        size += strlen(text) + 1;
+    }
+    return (size + 7) / 8 * 8;
+}
+
+static struct bm_rank_uses unpack(char *record)
+{
+    const struct head *head = (const struct head *) record;
+    struct bm_rank_uses uses = {.threads = head->threads,
+                                .granted = head->granted,
+                                .nic = head->nic,
+                                .gpu_count = head->gpu_count,
+                                .gpus = (struct bm_gpu_use *) (record + sizeof *head),
+                                .usable_gpus = head->usable_gpus};
+    char *text = (char *) (uses.gpus + uses.gpu_count);
+    for (int i = 0; i < BM_TEXTS; i++, text += strlen(text) + 1)
+        uses.texts[i] = *text ? text : NULL;
+    return uses;
+}
 
 /* Collective. Fill views with those of the ranks of this node. */
 static bindmap_status_t exchange_views(MPI_Comm comm, int node, const struct bm_gpu_view *own,
@@ -32,7 +62,8 @@ static bindmap_status_t exchange_views(MPI_Comm comm, int node, const struct bm_
 }
 
 /* Collective. */
-static bindmap_status_t find_devices(const bindmap_t *map, MPI_Comm comm, struct record *record)
+static bindmap_status_t find_uses(const bindmap_t *map, MPI_Comm comm, struct bm_rank_uses *uses,
+                                  struct bm_uses_room *room)
 {
     int node = bindmap_node(map, map->rank);
     struct bm_gpu_view own = {0};
@@ -45,12 +76,9 @@ static bindmap_status_t find_devices(const bindmap_t *map, MPI_Comm comm, struct
         status = exchange_views(comm, node, &own, views);
     if (status == BINDMAP_OK)
         status = bm_devices_assign(map, node, &(struct bm_gpu_request){.views = views}, &devices);
-    if (status == BINDMAP_OK) {
-        struct bm_rank_uses uses = bm_report_describe(&devices[bindmap_local_rank(map, map->rank)],
-                                                      &own, bm_map_labels(map), record->gpus);
-        record->nic = uses.nic;
-        record->gpu_count = uses.gpu_count;
-    }
+    if (status == BINDMAP_OK)
+        *uses = bm_report_describe(map, &devices[bindmap_local_rank(map, map->rank)], &own,
+                                   bm_launcher_detect().granted_gpus, room);
     free(devices);
     free(views);
     return bm_comm_agree(comm, status);
@@ -61,48 +89,47 @@ static bindmap_status_t make_report(const bindmap_t *map, char *records, size_t 
 {
     bindmap_status_t status = bm_report_new(map, bm_launcher_detect().type->name, report);
     for (int rank = 0; rank < bm_map_size(map) && status == BINDMAP_OK; rank++) {
-        struct record record;
-        memcpy(&record, records + (size_t) rank * size, size);
-        struct bm_rank_uses uses = {record.threads,   record.granted, record.nic,
-                                    record.gpu_count, record.gpus,    NULL};
+        struct bm_rank_uses uses = unpack(records + (size_t) rank * size);
         status = bm_report_set(*report, rank, &uses);
     }
     return status == BINDMAP_OK ? bm_report_finish(*report) : status;
 }
 
 /* Collective. */
-static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm, const struct record *record,
+static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm, const struct bm_rank_uses *uses,
                                struct bm_report **report)
 {
-    int most = 0;
-    bindmap_status_t status = bm_mpi_status(
-        PMPI_Allreduce(&record->gpu_count, &most, 1, MPI_INT, MPI_MAX, comm), "MPI_Allreduce");
-    size_t size = offsetof(struct record, gpus) + (size_t) most * sizeof *record->gpus;
-    char *records = map->rank == 0 ? calloc((size_t) bm_map_size(map), size) : NULL;
-    status = bm_comm_agree(comm, map->rank == 0 && !records ? bm_fail_memory() : status);
+    int own = (int) pack(uses, NULL), size = own;
+    bindmap_status_t status =
+        bm_mpi_status(PMPI_Allreduce(&own, &size, 1, MPI_INT, MPI_MAX, comm), "MPI_Allreduce");
+    char *records = calloc(map->rank == 0 ? (size_t) bm_map_size(map) : 1, (size_t) size);
+    if (records)
+        pack(uses, records);
+    status = bm_comm_agree(comm, records ? status : bm_fail_memory());
     if (status == BINDMAP_OK)
-        status = bm_mpi_status(
-            PMPI_Gather(record, (int) size, MPI_BYTE, records, (int) size, MPI_BYTE, 0, comm),
-            "MPI_Gather");
-    if (status == BINDMAP_OK && records)
-        status = make_report(map, records, size, report);
+        status = bm_mpi_status(PMPI_Gather(map->rank == 0 ? MPI_IN_PLACE : records, size, MPI_BYTE,
+                                           records, size, MPI_BYTE, 0, comm),
+                               "MPI_Gather");
+    if (status == BINDMAP_OK && records && map->rank == 0)
+        status = make_report(map, records, (size_t) size, report);
     free(records);
     return bm_comm_agree(comm, status);
 }
 
 bindmap_status_t bm_report_gather(const bindmap_t *map, int threads, struct bm_report **report)
 {
-    struct record record = {.threads = threads ? threads : bm_default_threads()};
-    if (!(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
-        record.granted = bm_launcher_detect().granted_cpus;
-
+    struct bm_uses_room room;
+    struct bm_rank_uses uses = {.gpus = room.gpus};
     MPI_Comm comm;
     struct bm_report *made = NULL;
     bindmap_status_t status = bm_map_comm(map, &comm);
     if (status == BINDMAP_OK)
-        status = find_devices(map, comm, &record);
+        status = find_uses(map, comm, &uses, &room);
+    uses.threads = threads ? threads : bm_default_threads();
+    if (!(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
+        uses.granted = bm_launcher_detect().granted_cpus;
     if (status == BINDMAP_OK)
-        status = gather(map, comm, &record, &made);
+        status = gather(map, comm, &uses, &made);
     if (status == BINDMAP_OK)
         *report = made;
     else

@@ -4,42 +4,12 @@
 #include "launch/identity.h"
 
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
 
 #include "launch/launcher.h"
 #include "launch/pmix.h"
+#include "launch/process.h"
 #include "topo/cpulist.h"
 #include "util/settings.h"
-
-/* Hydra puts no name in the environment. Its proxy, at the other end of socket, has the address
- * of mpiexec and the number of the process group on its command line, the same on every host. */
-static bool name_by_proxy(int socket, struct bm_id *job)
-{
-    struct ucred proxy;
-    socklen_t size = sizeof proxy;
-    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &proxy, &size) < 0)
-        return false;
-    char text[4096] = "";
-    snprintf(text, sizeof text, "/proc/%d/cmdline", (int) proxy.pid);
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return false;
-    size_t length = fread(text, 1, sizeof text - 2, file);
-    fclose(file);
-    text[length] = text[length + 1] = '\0';
-
-    int found = 0;
-    for (const char *word = text; word < text + length; word += strlen(word) + 1) {
-        if (strcmp(word, "--control-port") == 0 || strcmp(word, "--pgid") == 0) {
-            *job = bm_hash_text(*job, word + strlen(word) + 1);
-            found++;
-        }
-    }
-    return found == 2;
-}
 
 static bool name_job(const struct bm_launcher *launcher, const struct bm_pmix_job *pmix,
                      struct bm_id *job)
@@ -47,7 +17,8 @@ static bool name_job(const struct bm_launcher *launcher, const struct bm_pmix_jo
     const char *nspace = bm_setting("PMIX_NAMESPACE");
     *job = pmix ? pmix->name : bm_hash_text(BM_ID_NONE, nspace);
     if (launcher->type->proxy_socket)
-        return name_by_proxy(bm_setting_int(launcher->type->proxy_socket, -1), job);
+        return bm_proxy_name_job(bm_process_at(bm_setting_int(launcher->type->proxy_socket, -1)),
+                                 job);
     *job = bm_launcher_hash_job(launcher, *job);
     return nspace || !launcher->type->needs_namespace;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "launch/process.h"
 #include "topo/mask.h"
 #include "util/error.h"
 #include "util/settings.h"
@@ -43,12 +44,31 @@ static bool read_slurm_claim(int local_rank, hwloc_bitmap_t claim)
     return found;
 }
 
+/* Flux gives no count. Take the tasks to be spread evenly, the first nodes having the odd ones, if
+ * this task's numbers agree with that in blocks or in turns; else -1. */
+static int count_flux_tasks(void)
+{
+    int tasks = bm_setting_int("FLUX_JOB_SIZE", 0), nodes = bm_setting_int("FLUX_JOB_NNODES", 0);
+    int rank = bm_setting_int("FLUX_TASK_RANK", 0), local = bm_setting_int("FLUX_TASK_LOCAL_ID", 0);
+    if (nodes < 1 || tasks < nodes || local > rank)
+        return -1;
+    int each = tasks / nodes, odd = tasks % nodes, first = rank - local;
+    int in_fuller = odd * (each + 1), count = first < in_fuller ? each + 1 : each;
+    bool is_block = (first < in_fuller ? first : first - in_fuller) % count == 0;
+    bool is_cyclic = odd == 0 && rank / nodes == local;
+    return (is_block || is_cyclic) && local < count ? count : -1;
+}
+
 /* A namespace of Open MPI 4 has only 16 bits that differ between launchers. */
 #define ORTE_JOB "OMPI_MCA_orte_hnp_uri", "OMPI_MCA_orte_precondition_transports"
 
-/* The first row whose signs are set counts. */
+/* Where the signs of several are set, and their processes do not tell, the first row counts. */
 /* clang-format off */
 static const struct bm_launcher_type types[] = {
+    {"torchrun", "torchrun", {"TORCHELASTIC_RUN_ID", "LOCAL_RANK"},
+     "RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE",
+     .job = {"TORCHELASTIC_RUN_ID", "MASTER_PORT", "TORCHELASTIC_RESTART_COUNT"},
+     .node = "GROUP_RANK", .runs_pytorch = true},
     {"openmpi", "Open MPI's mpiexec", {"OMPI_COMM_WORLD_RANK"},
      "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
      "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
@@ -56,6 +76,14 @@ static const struct bm_launcher_type types[] = {
      .needs_namespace = true, .binds_to_objects = true, .makes_terminal = true},
     {"hydra", "MPICH's mpiexec", {"MPI_LOCALRANKID"},
      "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", .proxy_socket = "PMI_FD"},
+    {"pals", "PALS's mpiexec", {"PALS_LOCAL_RANKID"},
+     "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE",
+     .job = {"PALS_APID"}, .node = "PALS_NODEID",
+     .other_mpi = "an MPI with the PMI or PMIx of PALS", .binds_to_objects = true},
+    {"flux", "Flux", {"FLUX_TASK_LOCAL_ID"},
+     "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", .count_local = count_flux_tasks,
+     .job = {"FLUX_JOB_ID"}, .node = "FLUX_URI", .gpu_list = "CUDA_VISIBLE_DEVICES",
+     .other_mpi = "flux run -o pmi=pmix for Open MPI 5, or else -o pmi=simple"},
     /* A batch script has a task id too, but no step of its own. */
     {"slurm", "srun", {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
      "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", .count_local = count_slurm_tasks,
@@ -66,9 +94,32 @@ static const struct bm_launcher_type types[] = {
 };
 /* clang-format on */
 
-static bool has_sign(const char *variable)
+#define NO_LAUNCHER (&types[sizeof types / sizeof *types - 1])
+
+static bool has_signs(const struct bm_launcher_type *type)
 {
-    return !variable || bm_setting(variable);
+    return bm_setting(type->signs[0]) && (!type->signs[1] || bm_setting(type->signs[1]));
+}
+
+/* A launcher is the nearest ancestor that does not have our numbers from it. */
+static bool is_launcher(pid_t process, const struct bm_launcher_type *type)
+{
+    const char *const variables[] = {type->local_rank, type->rank, type->size, type->job[0]};
+    return !bm_process_shares(process, variables, sizeof variables / sizeof *variables);
+}
+
+static const struct bm_launcher_type *find_innermost(void)
+{
+    const struct bm_launcher_type *first = NO_LAUNCHER;
+    int count = 0;
+    for (const struct bm_launcher_type *type = types; type < NO_LAUNCHER; type++)
+        if (has_signs(type) && count++ == 0)
+            first = type;
+    for (pid_t process = getppid(); count > 1 && process > 0; process = bm_process_parent(process))
+        for (const struct bm_launcher_type *type = first; type < NO_LAUNCHER; type++)
+            if (has_signs(type) && is_launcher(process, type))
+                return type;
+    return first;
 }
 
 static int number_in(const char *variable, int if_none)
@@ -76,11 +127,18 @@ static int number_in(const char *variable, int if_none)
     return variable ? bm_setting_int(variable, -1) : if_none;
 }
 
+static int count_granted_gpus(const struct bm_launcher_type *type)
+{
+    const char *list = type->gpu_list ? bm_setting(type->gpu_list) : NULL;
+    int count = list ? 1 : bm_setting_int("SLURM_GPUS_ON_NODE", 0);
+    for (; list && *list; list++)
+        count += *list == ',';
+    return count;
+}
+
 struct bm_launcher bm_launcher_detect(void)
 {
-    const struct bm_launcher_type *type = types;
-    while (!has_sign(type->signs[0]) || !has_sign(type->signs[1]))
-        type++;
+    const struct bm_launcher_type *type = find_innermost();
     return (struct bm_launcher){
         .type = type,
         .rank = number_in(type->rank, 0),
@@ -88,8 +146,47 @@ struct bm_launcher bm_launcher_detect(void)
         .local_rank = number_in(type->local_rank, 0),
         .local_size = type->count_local ? type->count_local() : number_in(type->local_size, 1),
         .granted_cpus = bm_setting_int("SLURM_CPUS_ON_NODE", 0),
-        .granted_gpus = bm_setting_int("SLURM_GPUS_ON_NODE", 0),
+        .granted_gpus = count_granted_gpus(type),
     };
+}
+
+pid_t bm_launcher_process(const struct bm_launcher *launcher)
+{
+    const struct bm_launcher_type *type = launcher->type;
+    pid_t process = bm_process_at(number_in(type->proxy_socket, -1));
+    if (process > 0 || type == NO_LAUNCHER)
+        return process;
+    for (process = getppid(); process > 0 && !is_launcher(process, type);)
+        process = bm_process_parent(process);
+    return process;
+}
+
+const char *bm_launcher_unknown_sign(const struct bm_launcher *launcher)
+{
+    /* Slurm's are left out, since a batch script has them too. */
+    static const char *const signs[] = {"LOCAL_RANK",
+                                        "RANK",
+                                        "PMI_RANK",
+                                        "PMI_ID",
+                                        "PMI_LOCAL_RANK",
+                                        "PMIX_RANK",
+                                        "FLUX_TASK_RANK",
+                                        "PALS_RANKID",
+                                        "ALPS_APP_PE",
+                                        "MP_CHILD",
+                                        "MPT_LRANK",
+                                        "MV2_COMM_WORLD_LOCAL_RANK",
+                                        "OMPI_COMM_WORLD_LOCAL_RANK",
+                                        "JSM_NAMESPACE_LOCAL_RANK"};
+    for (size_t i = 0; launcher->type == NO_LAUNCHER && i < sizeof signs / sizeof *signs; i++)
+        if (bm_setting(signs[i]))
+            return signs[i];
+    /* A known launcher's one task for the node can be a launcher itself. */
+    if (launcher->local_size != 1)
+        return NULL;
+    return bm_setting_int("LOCAL_WORLD_SIZE", 1) > 1 ? "LOCAL_WORLD_SIZE"
+           : bm_setting_int("LOCAL_RANK", 0) > 0     ? "LOCAL_RANK"
+                                                     : NULL;
 }
 
 struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_id id)
@@ -104,7 +201,7 @@ bindmap_status_t bm_launcher_check(int world_size, const char *mpi)
 {
     struct bm_launcher launcher = bm_launcher_detect();
     const char *way_out = launcher.type->other_mpi;
-    if (world_size > 1 || launcher.size <= 1)
+    if (world_size > 1 || launcher.size <= 1 || launcher.type->runs_pytorch)
         return BINDMAP_OK;
     return bm_fail(BINDMAP_ERR_LAUNCHER,
                    "built for %s, which does not join the %d processes that %s started; use %s",

@@ -3,6 +3,7 @@
 #define BM_LAUNCH_LAUNCHER_H
 
 #include <hwloc.h>
+#include <sys/types.h>
 
 #include "util/hash.h"
 
@@ -16,12 +17,16 @@ struct bm_launcher_type {
     const char *node;         /* and this a job's nodes */
     const char *proxy_socket; /* for a job with no name: leads to the launcher's process here */
     const char *other_mpi;    /* what to use, if it can join the ranks of any MPI */
+    const char *gpu_list;     /* where it lists the GPUs that it gave */
     int (*count_local)(void); /* in place of local_size */
     bool (*read_claim)(int local_rank, hwloc_bitmap_t claim); /* in place of PMIx's */
     bool needs_namespace;  /* its variables alone do not name a job */
     bool binds_to_objects; /* unasked, so ranks with one mask were not given just those CPUs */
     bool has_free_daemon;  /* whose own mask says nothing of the job's */
     bool makes_terminal;   /* for rank 0, also when the job's output goes to a file */
+    /* Its ranks are no MPI job. They fork loaders, get OMP_NUM_THREADS=1 unasked, and choose the
+     * GPU with the number of their local rank. */
+    bool runs_pytorch;
 };
 
 /* Numbers that the launcher does not give are -1; with no launcher, this is rank 0 of 1. */
@@ -33,6 +38,12 @@ struct bm_launcher {
 
 /* The innermost launcher: mpiexec inside a Slurm job is not Slurm. */
 struct bm_launcher bm_launcher_detect(void);
+
+/* The process that started this one, past any wrapper scripts; 0 if it cannot be seen. */
+pid_t bm_launcher_process(const struct bm_launcher *launcher);
+
+/* A variable that shows this process to be a rank of a launcher that the table lacks, or NULL. */
+const char *bm_launcher_unknown_sign(const struct bm_launcher *launcher);
 
 /* Add the variables that name the launcher's job to id. */
 struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_id id);

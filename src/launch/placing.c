@@ -2,7 +2,10 @@
  * works out the same plan and applies its own part. */
 #include "launch/placing.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "launch/meeting.h"
 #include "topo/discover.h"
@@ -29,54 +32,104 @@ static bindmap_status_t share_machine(struct placing *placing)
     } head = {.flags = (description ? BM_BIND_MAP_PRETEND_MACHINE : 0U) |
                        (bm_setting("BINDMAP_CPUS") ? BM_BIND_MAP_PRETEND_CPUS : 0U)};
     bindmap_status_t status = BINDMAP_OK;
-    if (placing->meeting.rank == 0 &&
-        (status = bm_discover(description, &placing->node.machine)) == BINDMAP_OK)
-        head.size = bm_discovery_size(placing->node.machine);
+    if (placing->meeting.is_hub &&
+        (status = bm_discover(description, &placing->node.cards.machine)) == BINDMAP_OK)
+        head.size = bm_discovery_size(placing->node.cards.machine);
     if ((status = agree(placing, status)) != BINDMAP_OK)
         return status;
     placing->is_agreed = false;
     if ((status = bm_meeting_bcast(&placing->meeting, &head, sizeof head)) != BINDMAP_OK)
         return status;
-    placing->node.flags = (uint32_t) head.flags;
-    if (!placing->node.machine && !(placing->node.machine = malloc(head.size)))
+    placing->node.cards.flags = (uint32_t) head.flags;
+    if (!placing->node.cards.machine && !(placing->node.cards.machine = malloc(head.size)))
         return bm_fail_memory();
-    return bm_meeting_bcast(&placing->meeting, placing->node.machine, head.size);
+    return bm_meeting_bcast(&placing->meeting, placing->node.cards.machine, head.size);
+}
+
+/* A number, or the name of a variable that holds one; else -1. */
+static int read_number(const char *text, size_t length)
+{
+    char word[64] = "", rest;
+    snprintf(word, sizeof word, "%.*s", (int) length, text);
+    char name[sizeof word], *end;
+    if (length >= sizeof word || sscanf(word, "%63s %c", name, &rest) != 1)
+        return -1;
+    if (!isdigit((unsigned char) *name))
+        return bm_setting_int(name, -1);
+    long number = strtol(name, &end, 10);
+    return *end || number > BM_MAX_NODE_RANKS ? -1 : (int) number;
+}
+
+static bool is_numbered(const struct bm_launcher *launcher)
+{
+    return launcher->local_rank >= 0 && launcher->local_rank < launcher->local_size &&
+           launcher->local_size <= BM_MAX_NODE_RANKS;
+}
+
+#define HOW_TO_NUMBER                                                                              \
+    "give the local rank and count, as numbers or names of variables: --local-rank LOCAL_RANK/4"
+
+/* Ranks that do not know of one another would each take the whole node. */
+static bindmap_status_t find_numbers(const char *given, struct bm_launcher *launcher)
+{
+    const char *sign = bm_launcher_unknown_sign(launcher);
+    if (given) {
+        const char *slash = strchr(given, '/');
+        launcher->local_rank = slash ? read_number(given, (size_t) (slash - given)) : -1;
+        launcher->local_size = slash ? read_number(slash + 1, strlen(slash + 1)) : -1;
+        if (!is_numbered(launcher))
+            return bm_fail(BINDMAP_ERR_INPUT, "'%s' is no rank below a count; " HOW_TO_NUMBER,
+                           given);
+    } else if (sign) {
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "%s is set, by a launcher that bindmap does not know; " HOW_TO_NUMBER, sign);
+    } else if (!is_numbered(launcher)) {
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "the variables of %s do not say which ranks share this node; " HOW_TO_NUMBER,
+                       launcher->type->title);
+    }
+    return BINDMAP_OK;
 }
 
 /* No program starts unless every rank of the node is in place. */
-static bindmap_status_t place(struct placing *placing, const struct bm_launcher *launcher,
+static bindmap_status_t place(struct placing *placing, struct bm_launcher *launcher,
                               const struct bm_wishes *wishes)
 {
     struct bm_node_plan *node = &placing->node;
-    int rank = launcher->local_rank;
-    bindmap_status_t status = bm_meeting_open(launcher, &placing->meeting);
-    if (status != BINDMAP_OK || (status = share_machine(placing)) != BINDMAP_OK)
+    bindmap_status_t status = find_numbers(wishes->local_rank, launcher);
+    if (status != BINDMAP_OK ||
+        (status = bm_meeting_open(launcher, &placing->meeting)) != BINDMAP_OK ||
+        (status = share_machine(placing)) != BINDMAP_OK)
         return status;
-    status = agree(placing, bm_card_write(node, rank, wishes, bm_launcher_process(launcher)));
+    int rank = placing->meeting.rank;
+    node->cards.count = placing->meeting.size;
+    status =
+        agree(placing, bm_card_write(&node->cards, rank, wishes, bm_launcher_process(launcher)));
     if (status != BINDMAP_OK)
         return status;
     placing->is_agreed = false;
-    status = bm_meeting_allgather(&placing->meeting, node->cards, bm_card_size(node));
+    status = bm_meeting_allgather(&placing->meeting, node->cards.bytes, bm_card_size(&node->cards));
     if (status != BINDMAP_OK)
         return status;
     if ((status = bm_node_plan_make(node, "")) == BINDMAP_OK)
-        status = bm_node_plan_apply(node, rank, wishes->hides_gpus);
+        status = bm_node_plan_apply(node, rank, wishes->exports_nic);
     return agree(placing, status);
 }
 
 bindmap_status_t bm_place_self(const struct bm_wishes *wishes, bm_teller *tell)
 {
     struct bm_launcher launcher = bm_launcher_detect();
-    struct placing placing = {.node = {.rank_count = launcher.local_size,
-                                       .granted_cpus = launcher.granted_cpus,
-                                       .granted_gpus = launcher.granted_gpus,
-                                       .binds_to_objects = launcher.type->binds_to_objects,
-                                       .has_free_daemon = launcher.type->has_free_daemon,
-                                       .is_lenient = true}};
+    struct placing placing = {.node.cards = {.granted_cpus = launcher.granted_cpus,
+                                             .granted_gpus = launcher.granted_gpus,
+                                             .binds_to_objects = launcher.type->binds_to_objects,
+                                             .has_free_daemon = launcher.type->has_free_daemon,
+                                             .runs_pytorch = launcher.type->runs_pytorch},
+                              .node.is_lenient = true};
     bindmap_status_t status = place(&placing, &launcher, wishes);
-    if (status == BINDMAP_OK && placing.node.warning[0] && launcher.rank <= 0)
+    if (status == BINDMAP_OK && placing.node.warning[0] && launcher.rank <= 0 &&
+        placing.meeting.rank == 0)
         tell("warning", placing.node.warning);
-    if (status != BINDMAP_OK && (launcher.local_rank == 0 || !placing.is_agreed))
+    if (status != BINDMAP_OK && (placing.meeting.is_hub || !placing.is_agreed))
         tell("--place", bindmap_last_error());
     /* The hub has its say before the others end the job. */
     if (status != BINDMAP_OK && placing.is_agreed)

@@ -7,6 +7,7 @@
 
 #include "topo/cpulist.h"
 #include "topo/discover.h"
+#include "topo/hwloc_compat.h"
 
 /* PMIx counts its users, so this only joins the open connection. Pair it with PMIx_Finalize. */
 static bool join(pmix_proc_t *self)
@@ -96,8 +97,8 @@ static bindmap_machine_t *from_xml(const char *xml)
     hwloc_topology_set_flags(topology, hwloc_topology_get_flags(topology) |
                                            HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
                                            HWLOC_TOPOLOGY_FLAG_THISSYSTEM_ALLOWED_RESOURCES);
-    bool is_loaded = hwloc_topology_set_xmlbuffer(topology, xml, (int) strlen(xml) + 1) == 0 &&
-                     hwloc_topology_load(topology) == 0;
+    bool is_loaded =
+        bm_hwloc_set_xml_text(topology, xml) == 0 && hwloc_topology_load(topology) == 0;
     bindmap_machine_t *discovery = is_loaded ? convert(topology) : NULL;
     hwloc_topology_destroy(topology);
     return discovery;

@@ -1,11 +1,10 @@
 /* Make this process the rank that a plan describes. */
-#include <linux/mempolicy.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "place/device/network.h"
 #include "place/node.h"
+#include "place/variables.h"
 #include "util/settings.h"
 
 /* Export masks as "0-3:4-7". */
@@ -43,78 +42,102 @@ static bindmap_status_t bind_and_confirm(hwloc_const_bitmap_t mask)
     return status;
 }
 
-/* A policy from numactl or srun --mem-bind stands. Where the calls are refused, as in many
- * containers, the kernel's default is local too. */
-static void prefer_local_memory(void)
+static bindmap_status_t apply_memory(const struct bm_node_plan *plan, int rank)
 {
-    int policy;
-    if (syscall(SYS_get_mempolicy, &policy, NULL, 0UL, NULL, 0UL) == 0 && policy == MPOL_DEFAULT)
-        syscall(SYS_set_mempolicy, MPOL_LOCAL, NULL, 0UL);
+    enum bm_memory policy = bm_card(&plan->cards, rank)->memory;
+    hwloc_bitmap_t nodes = hwloc_bitmap_alloc();
+    bindmap_status_t status =
+        nodes ? bm_memory_nodes(plan->cards.machine, &plan->masks, rank, policy, nodes)
+              : bm_fail_memory();
+    if (status == BINDMAP_OK)
+        status = bm_memory_set(policy, nodes);
+    hwloc_bitmap_free(nodes);
+    return status;
 }
 
 /* On a pretend machine, only tell the library in the program what the masks are. */
-static bindmap_status_t apply_cpus(const struct bm_masks *masks, int rank, bool is_pretend)
+static bindmap_status_t apply_cpus(const struct bm_node_plan *plan, int rank)
 {
-    if (is_pretend)
-        return export_masks("BINDMAP_CPUS", masks->mask, masks->count);
-    bindmap_status_t status = bind_and_confirm(masks->mask[rank]);
-    if (status != BINDMAP_OK)
-        return status;
-    prefer_local_memory();
+    if (plan->within ? setenv(BM_VARIABLE_WITHIN, plan->within, 1) : unsetenv(BM_VARIABLE_WITHIN))
+        return bm_fail_memory();
+    if (plan->cards.flags)
+        return export_masks("BINDMAP_CPUS", plan->masks.mask, plan->masks.count);
+    bindmap_status_t status = bind_and_confirm(plan->masks.mask[rank]);
+    if (status == BINDMAP_OK)
+        status = apply_memory(plan, rank);
     /* This replaces the launcher's claim, which would now look like a binding that did not take. */
-    return export_masks("BINDMAP_PLACED", &masks->mask[rank], 1);
+    return status == BINDMAP_OK ? export_masks("BINDMAP_PLACED", &plan->masks.mask[rank], 1)
+                                : status;
 }
 
-static bool set_default(const char *variable, const char *value)
+static bool export_places(const struct bm_cards *cards, const struct bm_masks *places)
 {
-    return bm_setting(variable) || setenv(variable, value, 1) == 0;
+    /* PyTorch's loaders would inherit the one core of the pinned main thread. The standard
+     * variables would override, or fight with, the older ones. */
+    if (cards->runs_pytorch || bm_setting("GOMP_CPU_AFFINITY") || bm_setting("KMP_AFFINITY"))
+        return (bm_variable_is_users("OMP_PLACES") || unsetenv("OMP_PLACES") == 0) &&
+               (bm_variable_is_users("OMP_PROC_BIND") || unsetenv("OMP_PROC_BIND") == 0);
+    char *list = bm_places_format(places);
+    bool is_set = list && bm_variable_default("OMP_PLACES", list) &&
+                  bm_variable_default("OMP_PROC_BIND", cards->flags ? "false" : "close");
+    free(list);
+    return is_set;
 }
 
-static bindmap_status_t apply_threads(const bindmap_t *map, int rank, int threads)
+static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank)
 {
     struct bm_masks places;
-    int words;
-    bindmap_status_t status = bm_places_default(bindmap_machine(map, 0),
-                                                bm_map_mask(map, rank, &words), threads, &places);
+    bindmap_status_t status = bm_node_plan_places(plan, rank, &places);
     if (status != BINDMAP_OK)
         return status;
-    char count[16], *list = bm_places_format(&places);
+    char count[16];
     snprintf(count, sizeof count, "%d", places.count);
-    bool is_set = list && set_default("OMP_NUM_THREADS", count);
-    /* The standard variables would override, or fight with, these older ones. */
-    if (is_set && !bm_setting("GOMP_CPU_AFFINITY") && !bm_setting("KMP_AFFINITY"))
-        is_set = set_default("OMP_PLACES", list) &&
-                 set_default("OMP_PROC_BIND",
-                             bm_map_flags(map) & BM_BIND_MAP_PRETEND ? "false" : "close");
-    free(list);
+    bool overrules_torchrun = plan->cards.runs_pytorch && bm_default_threads() == 1 &&
+                              bm_card(&plan->cards, rank)->are_threads_binding;
+    bool is_set =
+        (overrules_torchrun ? bm_variable_set : bm_variable_default)("OMP_NUM_THREADS", count) &&
+        export_places(&plan->cards, &places);
     bm_masks_free(&places);
     return is_set ? BINDMAP_OK : bm_fail_memory();
 }
 
-/* Put the rank's GPUs first in its runtime's list or, with hides, alone. */
-static bindmap_status_t apply_gpus(const struct bm_node_plan *node, int rank, bool hides)
+/* Put the rank's GPUs first in its runtime's list, or alone. */
+static bindmap_status_t apply_gpus(struct bm_node_plan *plan, int rank)
 {
-    int order[BM_MAX_GPUS], own = node->devices[rank].gpu_count, count = own;
-    for (int i = 0; i < own; i++)
-        order[i] = node->devices[rank].gpus[i].device;
-    if (own == 0 || (!hides && bm_gpu_list_is_users(node->machine, node->granted_gpus)))
-        return BINDMAP_OK;
+    const struct bm_card *card = bm_card(&plan->cards, rank);
+    char instance[64];
+    if (bm_node_plan_mig(plan, rank, instance))
+        return bm_variable_set("CUDA_VISIBLE_DEVICES", instance) ? BINDMAP_OK : bm_fail_memory();
 
-    const struct bm_gpu_view *view = &bm_card(node, rank)->view;
-    for (int i = 0; !hides && i < view->count; i++) {
+    int order[BM_MAX_GPUS], own = plan->devices[rank].gpu_count, count = own;
+    for (int i = 0; i < own; i++)
+        order[i] = plan->devices[rank].gpus[i].device;
+    if (own == 0 || (card->has_users_gpu_list && !card->hides_gpus))
+        return BINDMAP_OK;
+    bool hides = card->hides_gpus || bm_gpu_list_is_unordered(plan->cards.machine);
+    for (int i = 0; !hides && i < card->view.count; i++) {
         int at = 0;
-        while (at < own && order[at] != view->gpu[i])
+        while (at < own && order[at] != card->view.gpu[i])
             at++;
         if (at == own)
-            order[count++] = view->gpu[i];
+            order[count++] = card->view.gpu[i];
     }
-    return bm_gpu_view_write(node->machine, bm_map_labels(node->map), order, count);
+    if (plan->cards.runs_pytorch && plan->cards.count > 1 && !card->hides_gpus)
+        snprintf(plan->warning, sizeof plan->warning,
+                 "each rank's GPU is now its device 0; for a program that uses device LOCAL_RANK, "
+                 "list the GPUs before torchrun, as in CUDA_VISIBLE_DEVICES=0,1,2,3");
+    return bm_gpu_view_write(plan->cards.machine, bm_map_labels(plan->map), order, count);
 }
 
-bindmap_status_t bm_node_plan_apply(const struct bm_node_plan *node, int rank, bool hides_gpus)
+bindmap_status_t bm_node_plan_apply(struct bm_node_plan *plan, int rank, bool exports_nic)
 {
-    bindmap_status_t status = apply_cpus(&node->masks, rank, node->flags != 0);
+    bindmap_status_t status = apply_cpus(plan, rank);
     if (status == BINDMAP_OK)
-        status = apply_threads(node->map, rank, bm_card(node, rank)->threads);
-    return status == BINDMAP_OK ? apply_gpus(node, rank, hides_gpus) : status;
+        status = apply_threads(plan, rank);
+    if (status == BINDMAP_OK)
+        status = apply_gpus(plan, rank);
+    if (status == BINDMAP_OK && exports_nic &&
+        !bm_network_export(plan->cards.machine, plan->devices, plan->cards.count, rank))
+        return bm_fail_memory();
+    return status;
 }

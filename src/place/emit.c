@@ -23,9 +23,9 @@ void bm_emit_hydra(FILE *out, const struct bm_masks *masks)
     }
 }
 
-void bm_emit_slurm(FILE *out, const struct bm_masks *masks)
+static void put_hexadecimal(FILE *out, const char *option, const struct bm_masks *masks)
 {
-    fprintf(out, "--ntasks-per-node=%d --cpu-bind=mask_cpu", masks->count);
+    fputs(option, out);
     for (int rank = 0; rank < masks->count; rank++) {
         unsigned word = (unsigned) hwloc_bitmap_nr_ulongs(masks->mask[rank]) - 1;
         fprintf(out, "%c0x%lx", rank ? ',' : ':',
@@ -34,6 +34,23 @@ void bm_emit_slurm(FILE *out, const struct bm_masks *masks)
             fprintf(out, "%0*lx", (int) sizeof(long) * 2,
                     hwloc_bitmap_to_ith_ulong(masks->mask[rank], word));
     }
+}
+
+bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory policy,
+                   const struct bm_masks *nodes)
+{
+    for (int rank = 0; policy == BM_MEMORY_BANDWIDTH && rank < masks->count; rank++)
+        if (hwloc_bitmap_weight(nodes->mask[rank]) > 1)
+            return false;
+    if (policy == BM_MEMORY_INTERLEAVE)
+        return false;
+    fprintf(out, "--ntasks-per-node=%d", masks->count);
+    put_hexadecimal(out, " --cpu-bind=mask_cpu", masks);
+    if (policy > BM_MEMORY_LOCAL)
+        put_hexadecimal(
+            out, policy == BM_MEMORY_BIND ? " --mem-bind=mask_mem" : " --mem-bind=prefer,mask_mem",
+            nodes);
+    return true;
 }
 
 /* Whether every object of level has per_object ranks, which take its cores in turn from the first,

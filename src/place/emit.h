@@ -4,12 +4,14 @@
 
 #include <stdio.h>
 
-#include "topo/cpulist.h"
-#include "topo/machine.h"
+#include "place/memory.h"
 
 /* These write options without the rank count or a final newline. */
 void bm_emit_hydra(FILE *out, const struct bm_masks *masks);
-void bm_emit_slurm(FILE *out, const struct bm_masks *masks);
+
+/* nodes has each rank's for the policy. False, with nothing written, if srun cannot set that. */
+bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory policy,
+                   const struct bm_masks *nodes);
 
 /* Open MPI's options can only repeat a pattern. False, with nothing written, if the masks have
  * none. */

@@ -5,212 +5,193 @@
 #include <string.h>
 
 #include "create/describe.h"
-#include "place/plan.h"
+#include "place/beside.h"
 
-enum work {
-    WORK_JOB,
-    WORK_POOL,
-    WORK_CPUS,
-    WORK_COUNT
-};
+/* ---- Which GPUs each rank can have ---- */
 
-static bool have_same(const struct bm_node_plan *node, int rank, int other, enum bm_card_mask which)
+static bool see_the_same(const struct bm_gpu_view *a, const struct bm_gpu_view *b)
 {
-    return memcmp(bm_card_mask(node, rank, which), bm_card_mask(node, other, which),
-                  (size_t) node->machine->mask_words * sizeof(uint64_t)) == 0;
+    for (int i = 0; i < a->count; i++)
+        if (bm_gpu_view_find(b, a->gpu[i]) < 0)
+            return false;
+    return a->count == b->count;
 }
 
-static int weight_of(const struct bm_node_plan *node, int rank, enum bm_card_mask which)
+/* The position of the GPU that a user's list of several chooses for rank, or -1. A script can put
+ * each rank's own first, and PyTorch programs count to their local rank. */
+static int chosen_position(const struct bm_cards *cards, int rank)
 {
-    int weight = 0;
-    for (int i = 0; i < node->machine->mask_words; i++)
-        weight += __builtin_popcountll(bm_card_mask(node, rank, which)[i]);
-    return weight;
-}
-
-/* ---- The CPUs of the job ---- */
-
-/* Whether the first rank's mask is exactly one object, as Open MPI's own bindings are. */
-static bool is_one_object(const struct bm_node_plan *node)
-{
-    const bindmap_machine_t *machine = node->machine;
-    const uint64_t *mask = bm_card_mask(node, 0, BM_MASK_NOW);
-    const struct bm_cpu *first = machine->cpu, *end = first + machine->cpu_count;
-    while (first < end && !bm_mask_has(mask, machine->mask_words, first->os))
-        first++;
-    for (int level = BINDMAP_PACKAGE; first < end && level <= BINDMAP_PU; level++) {
-        const struct bm_cpu *cpu = machine->cpu;
-        while (cpu < end && bm_mask_has(mask, machine->mask_words, cpu->os) ==
-                                (cpu->index[level] == first->index[level]))
-            cpu++;
-        if (cpu == end)
-            return true;
+    const struct bm_card *card = bm_card(cards, rank);
+    if (!card->has_users_gpu_list || card->view.count < 2)
+        return -1;
+    for (int other = 0; other < cards->count; other++) {
+        const struct bm_gpu_view *view = &bm_card(cards, other)->view;
+        if (view->gpu[0] != card->view.gpu[0] && see_the_same(view, &card->view))
+            return 0;
     }
-    return false;
+    return cards->runs_pytorch && !card->hides_gpus ? rank % card->view.count : -1;
 }
 
-/* One roomy mask on every rank, inside the launcher's, is a part of the node that the job was
- * given, as by taskset. */
-static bool is_common_pool(const struct bm_node_plan *node)
+/* Gives whether the ranks differ in the GPUs that they can have. */
+static bool fill_views(const struct bm_cards *cards, struct bm_gpu_view *views)
 {
-    for (int rank = 1; rank < node->rank_count; rank++)
-        if (!have_same(node, 0, rank, BM_MASK_NOW))
-            return false;
-    for (int i = 0; weight_of(node, 0, BM_MASK_LAUNCHER) > 0 && i < node->machine->mask_words; i++)
-        if (bm_card_mask(node, 0, BM_MASK_NOW)[i] & ~bm_card_mask(node, 0, BM_MASK_LAUNCHER)[i])
-            return false;
-    return node->rank_count > 1 && weight_of(node, 0, BM_MASK_NOW) >= node->rank_count &&
-           !(node->binds_to_objects && is_one_object(node));
-}
-
-/* mpiexec's own mask is the job's, whatever it did to the ranks. Slurm's daemon runs anywhere, so
- * there the job has what its ranks were given, or all that it can reach if Slurm says so. */
-static enum bm_card_mask find_pool(const struct bm_node_plan *node)
-{
-    if (node->flags)
-        return BM_MASK_REACH;
-    if (is_common_pool(node))
-        return BM_MASK_NOW;
-    if (!node->has_free_daemon)
-        return weight_of(node, 0, BM_MASK_LAUNCHER) > 0 ? BM_MASK_LAUNCHER : BM_MASK_NOW;
-    int allowed = 0;
-    for (int i = 0; i < node->machine->cpu_count; i++)
-        allowed += node->machine->cpu[i].allowed;
-    bool is_all = node->granted_cpus >= allowed;
-    for (int rank = 0; rank < node->rank_count; rank++)
-        is_all &= weight_of(node, rank, BM_MASK_REACH) <= allowed;
-    return is_all ? BM_MASK_REACH : BM_MASK_NOW;
-}
-
-static bool add_mask(const struct bm_node_plan *node, int rank, enum bm_card_mask which,
-                     hwloc_bitmap_t sum)
-{
-    hwloc_bitmap_t cpus = node->work.mask[WORK_CPUS];
-    return bm_mask_to_bitmap(bm_card_mask(node, rank, which), node->machine->mask_words, cpus) ==
-               0 &&
-           hwloc_bitmap_or(sum, sum, cpus) == 0;
-}
-
-static bool reaches(const struct bm_node_plan *node, int rank, hwloc_const_bitmap_t cpus)
-{
-    int cpu = hwloc_bitmap_first(cpus);
-    while (cpu >= 0 &&
-           !bm_mask_has(bm_card_mask(node, rank, BM_MASK_REACH), node->machine->mask_words, cpu))
-        cpu = hwloc_bitmap_next(cpus, cpu);
-    return cpu >= 0;
-}
-
-/* A rank whose cgroup lies outside the launcher's mask brings its own CPUs. */
-static bindmap_status_t fill_pool(const struct bm_node_plan *node)
-{
-    hwloc_bitmap_t pool = node->work.mask[WORK_POOL], jobs = node->work.mask[WORK_JOB];
-    enum bm_card_mask source = find_pool(node);
-    bool is_fine = true;
-    for (int rank = 0; rank < node->rank_count; rank++)
-        is_fine &= add_mask(node, rank, source, jobs) && add_mask(node, rank, source, pool);
-    for (int rank = 0; rank < node->rank_count; rank++)
-        is_fine &= reaches(node, rank, jobs) || add_mask(node, rank, BM_MASK_NOW, pool);
-    return is_fine ? BINDMAP_OK : bm_fail_memory();
+    bool differ = false;
+    for (int rank = 0; rank < cards->count; rank++) {
+        struct bm_gpu_view *view = &views[rank];
+        *view = bm_card(cards, rank)->view;
+        int chosen = chosen_position(cards, rank);
+        if (chosen >= 0) {
+            view->gpu[0] = view->gpu[chosen];
+            view->count = 1;
+        }
+        differ |= !see_the_same(view, views);
+    }
+    return differ;
 }
 
 /* ---- The plan ---- */
 
-static bool are_alike(const struct bm_node_plan *node, int rank, int other)
+static int compare_seats(const void *left, const void *right, void *cards)
 {
-    return have_same(node, rank, other, BM_MASK_REACH) &&
-           bm_card(node, rank)->core_type == bm_card(node, other)->core_type;
+    int a = *(const int *) left, b = *(const int *) right;
+    int first = bm_card(cards, a)->seat, second = bm_card(cards, b)->seat;
+    return first != second ? (first > second) - (first < second) : a - b;
 }
 
-/* The rank without CPUs that has the least choice, or -1. */
-static int next_unplanned(const struct bm_node_plan *node)
+static bindmap_status_t put_in_order(struct bm_cards *cards, int *order)
 {
-    int best = -1;
-    for (int rank = 0; rank < node->rank_count; rank++)
-        if (hwloc_bitmap_iszero(node->masks.mask[rank]) &&
-            (best < 0 ||
-             weight_of(node, rank, BM_MASK_REACH) < weight_of(node, best, BM_MASK_REACH)))
-            best = rank;
-    return best;
+    for (int rank = 0; rank < cards->count; rank++)
+        order[rank] = rank;
+    qsort_r(order, (size_t) cards->count, sizeof *order, compare_seats, cards);
+    for (int i = 1; i < cards->count; i++) {
+        const struct bm_card *card = bm_card(cards, order[i]),
+                             *before = bm_card(cards, order[i - 1]);
+        if (card->has_seat && before->has_seat &&
+            (card->seat_node != before->seat_node || card->seat == before->seat))
+            return bm_fail(BINDMAP_ERR_INPUT, "the launcher did not follow the order; add the "
+                                              "options that 'bindmap order --emit' prints");
+    }
+    return BINDMAP_OK;
+}
+
+static bindmap_status_t try_plan(struct bm_node_plan *plan, struct bm_groups_request *request)
+{
+    bindmap_status_t status = BINDMAP_ERR_NO_FIT;
+    for (int packs = 0; packs <= 1 && status == BINDMAP_ERR_NO_FIT; packs++) {
+        request->packs = packs;
+        bm_masks_free(&plan->masks);
+        status = bm_groups_plan(request, &plan->masks);
+    }
+    return status;
 }
 
 /* OMP_NUM_THREADS is the user's to set too high; the ranks then share out all the cores. */
-static bindmap_status_t plan_leniently(struct bm_node_plan *node, int first,
-                                       struct bm_plan_request *request, struct bm_masks *masks)
+static bindmap_status_t plan_cpus(struct bm_node_plan *plan, struct bm_groups_request *request)
 {
-    bindmap_status_t status = bm_plan(node->machine, request, masks);
-    if (status != BINDMAP_ERR_NO_FIT || !request->threads ||
-        bm_card(node, first)->are_threads_binding)
+    bindmap_status_t status = try_plan(plan, request);
+    bool has_omp = false;
+    for (int rank = 0; rank < plan->cards.count; rank++)
+        has_omp |= bm_card(&plan->cards, rank)->threads &&
+                   !bm_card(&plan->cards, rank)->are_threads_binding;
+    if (status != BINDMAP_ERR_NO_FIT || !has_omp)
         return status;
-    if (!node->is_lenient)
+    if (!plan->is_lenient)
         return bm_fail(status, "%s (the threads are OMP_NUM_THREADS's)", bindmap_last_error());
-    snprintf(node->warning, sizeof node->warning, "OMP_NUM_THREADS: %s", bindmap_last_error());
-    request->threads = 0;
-    return bm_plan(node->machine, request, masks);
+    snprintf(plan->warning, sizeof plan->warning, "OMP_NUM_THREADS: %s", bindmap_last_error());
+    request->ignores_omp = true;
+    return try_plan(plan, request);
 }
 
-/* Plan for the ranks that are like first, and take their CPUs from the pool. */
-static bindmap_status_t plan_group(struct bm_node_plan *node, int first)
+static bindmap_status_t plan_devices(struct bm_node_plan *plan, const char *name,
+                                     const struct bm_gpu_view *views)
 {
-    hwloc_bitmap_t pool = node->work.mask[WORK_POOL], cpus = node->work.mask[WORK_CPUS];
-    struct bm_plan_request request = {
-        .core_type = (bindmap_core_type_t) bm_card(node, first)->core_type, .within = cpus};
-    for (int rank = first; rank < node->rank_count; rank++) {
-        if (!are_alike(node, first, rank))
-            continue;
-        request.ranks++;
-        if (bm_card(node, rank)->threads > request.threads)
-            request.threads = bm_card(node, rank)->threads;
-    }
-    if (bm_mask_to_bitmap(bm_card_mask(node, first, BM_MASK_REACH), node->machine->mask_words,
-                          cpus) != 0 ||
-        hwloc_bitmap_and(cpus, cpus, pool) != 0)
-        return bm_fail_memory();
-    struct bm_masks masks;
-    bindmap_status_t status = plan_leniently(node, first, &request, &masks);
-    if (status != BINDMAP_OK)
-        return status;
-    for (int rank = first, i = 0; rank < node->rank_count; rank++)
-        if (are_alike(node, first, rank) &&
-            (hwloc_bitmap_andnot(pool, pool, masks.mask[i]) != 0 ||
-             hwloc_bitmap_copy(node->masks.mask[rank], masks.mask[i++]) != 0))
-            status = bm_fail_memory();
-    bm_masks_free(&masks);
-    return status;
+    const struct bm_cards *cards = &plan->cards;
+    struct bm_gpu_request request = {views->mig[0] ? 0 : bm_card(cards, 0)->ranks_per_gpu,
+                                     .views = views};
+    free(plan->devices);
+    plan->devices = NULL;
+    bindmap_free(&plan->map);
+    bindmap_status_t status =
+        bm_map_describe_one(name, cards->machine, &plan->masks, cards->flags, &plan->map);
+    return status == BINDMAP_OK ? bm_devices_assign(plan->map, 0, &request, &plan->devices)
+                                : status;
 }
 
-static bindmap_status_t assign_devices(struct bm_node_plan *node)
+static bindmap_status_t note_pool(struct bm_node_plan *plan, hwloc_const_bitmap_t pool)
 {
-    struct bm_gpu_view *views = calloc((unsigned) node->rank_count, sizeof *views);
-    if (!views)
-        return bm_fail_memory();
-    for (int rank = 0; rank < node->rank_count; rank++)
-        views[rank] = bm_card(node, rank)->view;
-    struct bm_gpu_request request = {bm_card(node, 0)->ranks_per_gpu, .views = views};
-    bindmap_status_t status = bm_devices_assign(node->map, 0, &request, &node->devices);
-    free(views);
-    return status;
+    const bindmap_machine_t *machine = plan->cards.machine;
+    for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++)
+        if (cpu->allowed && !hwloc_bitmap_isset(pool, (unsigned) cpu->os))
+            return hwloc_bitmap_list_asprintf(&plan->within, pool) < 0 ? bm_fail_memory()
+                                                                       : BINDMAP_OK;
+    return BINDMAP_OK;
 }
 
-/* Ranks in cgroups of their own are planned apart, the narrowest first. */
-bindmap_status_t bm_node_plan_make(struct bm_node_plan *node, const char *name)
+/* CPUs first and GPUs to suit them; then, if that leaves ranks far from their GPUs, the reverse. */
+static bindmap_status_t make(struct bm_node_plan *plan, const char *name, hwloc_bitmap_t pool,
+                             int *order, struct bm_gpu_view *views)
 {
-    bindmap_status_t status = bm_masks_alloc(WORK_COUNT, &node->work);
-    if (status == BINDMAP_OK &&
-        (status = bm_masks_alloc(node->rank_count, &node->masks)) == BINDMAP_OK)
-        status = fill_pool(node);
-    for (int first; status == BINDMAP_OK && (first = next_unplanned(node)) >= 0;)
-        status = plan_group(node, first);
+    struct bm_cards *cards = &plan->cards;
+    struct bm_groups_request request = {cards, order, pool, NULL, false, false};
+    bool are_gpus_chosen = fill_views(cards, views), has_moved = false;
+
+    bindmap_status_t status = put_in_order(cards, order);
     if (status == BINDMAP_OK)
-        status = bm_map_describe_one(name, node->machine, &node->masks, node->flags, &node->map);
-    return status == BINDMAP_OK ? assign_devices(node) : status;
+        status = bm_cards_pool(cards, pool);
+    if (status == BINDMAP_OK)
+        status = note_pool(plan, pool);
+    if (status == BINDMAP_OK)
+        status = plan_cpus(plan, &request);
+    if (status == BINDMAP_OK)
+        status = plan_devices(plan, name, views);
+    if (status == BINDMAP_OK)
+        status =
+            bm_move_beside_gpus(request, plan->devices, are_gpus_chosen, &plan->masks, &has_moved);
+    return status == BINDMAP_OK && has_moved ? plan_devices(plan, name, views) : status;
 }
 
-void bm_node_plan_free(struct bm_node_plan *node)
+bindmap_status_t bm_node_plan_make(struct bm_node_plan *plan, const char *name)
 {
-    free(node->devices);
-    bindmap_free(&node->map);
-    bm_masks_free(&node->masks);
-    bm_masks_free(&node->work);
-    free(node->cards);
-    free(node->machine);
+    hwloc_bitmap_t pool = hwloc_bitmap_alloc();
+    int *order = calloc((size_t) plan->cards.count, sizeof *order);
+    struct bm_gpu_view *views = calloc((size_t) plan->cards.count, sizeof *views);
+    bindmap_status_t status =
+        pool && order && views ? make(plan, name, pool, order, views) : bm_fail_memory();
+    free(views);
+    free(order);
+    hwloc_bitmap_free(pool);
+    return status;
+}
+
+bindmap_status_t bm_node_plan_places(const struct bm_node_plan *plan, int rank,
+                                     struct bm_masks *places)
+{
+    const struct bm_card *card = bm_card(&plan->cards, rank);
+    int words, threads = card->threads;
+    if (threads == 0 && card->smt == BM_SMT_ON)
+        threads = hwloc_bitmap_weight(plan->masks.mask[rank]);
+    return bm_places_default(plan->cards.machine, bm_map_mask(plan->map, rank, &words), threads,
+                             places);
+}
+
+bool bm_node_plan_mig(const struct bm_node_plan *plan, int rank, char uuid[64])
+{
+    const char *first = bm_card(&plan->cards, rank)->view.mig;
+    int position = 0, count = 0;
+    for (int other = 0; *first && other < plan->cards.count; other++) {
+        bool has_same_list = strcmp(bm_card(&plan->cards, other)->view.mig, first) == 0;
+        position += has_same_list && other < rank;
+        count += has_same_list;
+    }
+    return count > 0 && bm_mig_choose(position, count, uuid);
+}
+
+void bm_node_plan_free(struct bm_node_plan *plan)
+{
+    free(plan->devices);
+    bindmap_free(&plan->map);
+    bm_masks_free(&plan->masks);
+    free(plan->within);
+    free(plan->cards.bytes);
+    free(plan->cards.machine);
 }

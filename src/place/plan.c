@@ -41,33 +41,71 @@ static bool has_gpu(const bindmap_machine_t *machine, const struct bm_cpu *cpu)
 {
     const struct bm_device *device = bm_machine_devices(machine);
     for (int i = 0; i < machine->device_count; i++, device++)
-        if (device->type == BM_DEVICE_GPU && !device->is_spare &&
-            cpu >= machine->cpu + device->first_cpu &&
-            cpu < machine->cpu + device->first_cpu + device->cpu_count)
+        if (bm_device_is_usable(device, BM_DEVICE_GPU) &&
+            bm_device_is_beside(device, (int) (cpu - machine->cpu)))
             return true;
     return false;
 }
 
-static void fill_stock(const bindmap_machine_t *machine, const struct bm_plan_request *request,
+static bool is_sibling(const struct bm_cpu *cpu, const struct bm_cpu *other)
+{
+    return cpu->index[BINDMAP_CORE] >= 0 && cpu->index[BINDMAP_CORE] == other->index[BINDMAP_CORE];
+}
+
+static void free_stock(const struct stock *stock)
+{
+    free(stock->cpus);
+    free(stock->cores);
+    free(stock->singles);
+}
+
+/* False if memory ran out. Free the stock in either case. */
+static bool fill_stock(const bindmap_machine_t *machine, const struct bm_plan_request *request,
                        struct stock *stock)
 {
+    size_t count = (size_t) machine->cpu_count;
+    *stock = (struct stock){.cpus = calloc(count, sizeof *stock->cpus),
+                            .cores = calloc(count, sizeof *stock->cores),
+                            .singles = calloc(count, sizeof *stock->singles)};
+    if (!stock->cpus || !stock->cores || !stock->singles)
+        return false;
+    const struct bm_cpu *last = NULL;
     for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++)
         if (is_of_type(machine, cpu, request->core_type) &&
             (request->within ? hwloc_bitmap_isset(request->within, (unsigned) cpu->os)
-                             : cpu->allowed))
-            stock->cpus[stock->cpu_count++] = cpu;
+                             : cpu->allowed) &&
+            !(request->smt == BM_SMT_OFF && last && is_sibling(cpu, last)))
+            last = stock->cpus[stock->cpu_count++] = cpu;
     qsort_r(stock->cpus, (size_t) stock->cpu_count, sizeof *stock->cpus, compare_cpus,
             (void *) machine);
     for (int i = 0; i < stock->cpu_count; i++) {
         const struct bm_cpu *cpu = stock->cpus[i];
         stock->singles[i] = (struct bm_unit){
             &stock->cpus[i], 1, machine->kind[cpu->kind].efficiency, has_gpu(machine, cpu)};
-        int core = cpu->index[BINDMAP_CORE];
-        if (i > 0 && core >= 0 && core == stock->cpus[i - 1]->index[BINDMAP_CORE])
+        if (i > 0 && is_sibling(cpu, stock->cpus[i - 1]))
             stock->cores[stock->core_count - 1].cpu_count++;
         else
             stock->cores[stock->core_count++] = stock->singles[i];
     }
+    return true;
+}
+
+static struct bm_division by_cores(const struct stock *stock, const struct bm_plan_request *request)
+{
+    int threads = request->threads ? request->threads : 1;
+    int width = request->smt == BM_SMT_ON ? threads : 1;
+    for (int i = 0; i < stock->core_count; i++)
+        if (stock->cores[i].cpu_count < width)
+            width = stock->cores[i].cpu_count;
+    return (struct bm_division){stock->cores, stock->core_count, (threads - 1) / width + 1,
+                                request->threads > 0};
+}
+
+static struct bm_division by_cpus(const struct stock *stock, const struct bm_plan_request *request)
+{
+    return (struct bm_division){stock->singles, stock->cpu_count,
+                                request->threads ? request->threads : 1,
+                                request->packs && request->threads > 0};
 }
 
 static int capacity_of_singles(const struct stock *stock, int threads)
@@ -131,10 +169,9 @@ static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_un
 static bindmap_status_t plan_in(const struct stock *stock, const struct bm_plan_request *request,
                                 struct bm_masks *masks)
 {
-    int need = request->threads ? request->threads : 1;
-    struct bm_division division = {stock->cores, stock->core_count, need, request->threads > 0};
-    if (bm_division_capacity(&division) < request->ranks)
-        division = (struct bm_division){stock->singles, stock->cpu_count, need, false};
+    struct bm_division division = by_cores(stock, request);
+    if (request->packs || bm_division_capacity(&division) < request->ranks)
+        division = by_cpus(stock, request);
     if (bm_division_capacity(&division) < request->ranks)
         return explain_no_fit(stock, request->ranks, request->threads);
     struct bm_unit_range *spans = calloc((size_t) request->ranks, sizeof *spans);
@@ -149,7 +186,7 @@ static bindmap_status_t plan_in(const struct stock *stock, const struct bm_plan_
 static bindmap_status_t explain_no_cpu(bindmap_core_type_t type)
 {
     if (type == BINDMAP_CORE_UNKNOWN)
-        return bm_fail(BINDMAP_ERR_NO_FIT, "none of the machine's CPUs is allowed");
+        return bm_fail(BINDMAP_ERR_NO_FIT, "no allowed CPU is left");
     return bm_fail(BINDMAP_ERR_NO_FIT, "none of the allowed CPUs is %s core; leave out --cpu-kind",
                    type == BINDMAP_CORE_PERFORMANCE ? "a performance" : "an efficiency");
 }
@@ -157,20 +194,23 @@ static bindmap_status_t explain_no_cpu(bindmap_core_type_t type)
 bindmap_status_t bm_plan(const bindmap_machine_t *machine, const struct bm_plan_request *request,
                          struct bm_masks *masks)
 {
-    size_t count = (size_t) machine->cpu_count;
-    struct stock stock = {.cpus = calloc(count, sizeof *stock.cpus),
-                          .cores = calloc(count, sizeof *stock.cores),
-                          .singles = calloc(count, sizeof *stock.singles)};
-    bindmap_status_t status;
-    if (!stock.cpus || !stock.cores || !stock.singles) {
-        status = bm_fail_memory();
-    } else {
-        fill_stock(machine, request, &stock);
-        status =
-            stock.cpu_count ? plan_in(&stock, request, masks) : explain_no_cpu(request->core_type);
-    }
-    free(stock.cpus);
-    free(stock.cores);
-    free(stock.singles);
+    struct stock stock;
+    bindmap_status_t status = !fill_stock(machine, request, &stock) ? bm_fail_memory()
+                              : stock.cpu_count ? plan_in(&stock, request, masks)
+                                                : explain_no_cpu(request->core_type);
+    free_stock(&stock);
     return status;
+}
+
+int bm_plan_room(const bindmap_machine_t *machine, const struct bm_plan_request *request,
+                 bool counts_cores)
+{
+    struct stock stock;
+    int room = -1;
+    if (fill_stock(machine, request, &stock)) {
+        struct bm_division division = (counts_cores ? by_cores : by_cpus)(&stock, request);
+        room = bm_division_capacity(&division);
+    }
+    free_stock(&stock);
+    return room;
 }

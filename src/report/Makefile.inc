@@ -1,3 +1,3 @@
-libcore_la_SOURCES += src/report/report.c src/report/report.h src/report/write.c \
+libcore_la_SOURCES += src/report/describe.c src/report/report.c src/report/report.h src/report/write.c \
 	src/report/profile.c src/report/profile.h
 libcomm_la_SOURCES += src/comm/report.c src/comm/report.h

@@ -30,55 +30,18 @@ bindmap_status_t bm_report_set(struct bm_report *report, int rank, const struct 
     struct bm_rank_uses copy = *uses;
     size_t size = (size_t) uses->gpu_count * sizeof *uses->gpus;
     copy.gpus = size ? malloc(size) : NULL;
-    copy.places = uses->places ? strdup(uses->places) : NULL;
-    if ((size && !copy.gpus) || (uses->places && !copy.places)) {
-        free(copy.gpus);
-        free(copy.places);
+    bool has_memory = copy.gpus || !size;
+    for (int i = 0; i < BM_TEXTS; i++)
+        has_memory &= !uses->texts[i] || (copy.texts[i] = strdup(uses->texts[i]));
+    if (!has_memory) {
+        bm_rank_uses_free(&copy);
         return bm_fail_memory();
     }
     if (size)
         memcpy(copy.gpus, uses->gpus, size);
-    free(report->placement.ranks[rank].gpus);
-    free(report->placement.ranks[rank].places);
+    bm_rank_uses_free(&report->placement.ranks[rank]);
     report->placement.ranks[rank] = copy;
     return BINDMAP_OK;
-}
-
-struct bm_rank_uses bm_report_describe(const struct bm_rank_devices *devices,
-                                       const struct bm_gpu_view *view,
-                                       const struct bm_device_label *labels,
-                                       struct bm_gpu_use *gpus)
-{
-    for (int i = 0; i < devices->gpu_count; i++) {
-        int device = devices->gpus[i].device;
-        int seen = view && view->is_ordered ? bm_gpu_view_find(view, device) : -1;
-        gpus[i] = (struct bm_gpu_use){device, seen < 0 ? -1 : view->number[seen], ""};
-        if (labels)
-            snprintf(gpus[i].uuid, sizeof gpus[i].uuid, "%s", labels[device].uuid);
-    }
-    return (struct bm_rank_uses){
-        .nic = devices->nic.device, .gpu_count = devices->gpu_count, .gpus = gpus};
-}
-
-bindmap_status_t bm_report_assign(struct bm_report *report, int threads)
-{
-    const struct bm_device_label *labels = bm_map_labels(report->placement.map);
-    struct bm_gpu_view view;
-    bm_gpu_view_read(bindmap_machine(report->placement.map, 0), labels, &view);
-
-    struct bm_rank_devices *devices;
-    struct bm_gpu_request request = {.views = &view, .is_view_common = true};
-    bindmap_status_t status = bm_devices_assign(report->placement.map, 0, &request, &devices);
-    if (status != BINDMAP_OK)
-        return status;
-    for (int rank = 0; rank < bm_map_size(report->placement.map) && status == BINDMAP_OK; rank++) {
-        struct bm_gpu_use gpus[BM_MAX_GPUS];
-        struct bm_rank_uses uses = bm_report_describe(&devices[rank], &view, labels, gpus);
-        uses.threads = threads;
-        status = bm_report_set(report, rank, &uses);
-    }
-    free(devices);
-    return status;
 }
 
 struct likeness {
@@ -90,9 +53,15 @@ struct likeness {
 static struct bm_id hash_rank(struct bm_id id, const struct bm_placement *job, int rank)
 {
     const struct bm_rank_uses *uses = &job->ranks[rank];
-    const int64_t facts[] = {(intptr_t) bm_map_row(job->map, rank), uses->threads, uses->granted,
-                             uses->nic, uses->gpu_count};
+    const int64_t facts[] = {(intptr_t) bm_map_row(job->map, rank),
+                             uses->threads,
+                             uses->granted,
+                             uses->nic,
+                             uses->gpu_count,
+                             uses->usable_gpus};
     id = bm_hash(id, facts, sizeof facts);
+    for (int i = 0; i < BM_TEXTS; i++)
+        id = bm_hash_text(id, i == BM_TEXT_MIG && uses->texts[i] ? "MIG" : uses->texts[i]);
     for (int i = 0; i < uses->gpu_count; i++)
         id = bm_hash(id, &uses->gpus[i].device, sizeof uses->gpus[i].device);
     if (job->stated_rows)
@@ -154,10 +123,8 @@ void bm_report_free(struct bm_report *report)
 {
     if (!report)
         return;
-    for (int rank = 0; rank < bm_map_size(report->placement.map); rank++) {
-        free(report->placement.ranks[rank].gpus);
-        free(report->placement.ranks[rank].places);
-    }
+    for (int rank = 0; rank < bm_map_size(report->placement.map); rank++)
+        bm_rank_uses_free(&report->placement.ranks[rank]);
     for (int id = 0; id < BM_FINDING_IDS; id++)
         free(report->placement.findings.of[id].ranks);
     free(report->placement.ranks);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "audit/audit.h"
-#include "place/places.h"
+#include "place/node.h"
 #include "report/profile.h"
 
 #define BM_REPORT_FORMAT 1
@@ -23,17 +23,28 @@ struct bm_report {
 bindmap_status_t bm_report_new(const bindmap_t *map, const char *launcher,
                                struct bm_report **report);
 
-/* Copy *uses, with its GPUs and places. */
+/* Copy *uses, with its GPUs and texts. */
 bindmap_status_t bm_report_set(struct bm_report *report, int rank, const struct bm_rank_uses *uses);
 
-/* Describe what one rank was given. gpus has room for its GPUs; view and labels can be NULL. */
-struct bm_rank_uses bm_report_describe(const struct bm_rank_devices *devices,
-                                       const struct bm_gpu_view *view,
-                                       const struct bm_device_label *labels,
-                                       struct bm_gpu_use *gpus);
+/* What the uses of one rank point to, until they are copied. */
+struct bm_uses_room {
+    struct bm_gpu_use gpus[BM_MAX_GPUS];
+    char memory[BM_MEMORY_TEXT_SIZE];
+    char mig[64];
+};
 
-/* Set every rank of a map of one node, with GPUs as this process's environment shows them. */
-bindmap_status_t bm_report_assign(struct bm_report *report, int threads);
+/* Describe a rank of this process's node, which has devices out of view and this process's OpenMP
+ * variables and memory policy. granted_gpus is as in struct bm_launcher. */
+struct bm_rank_uses bm_report_describe(const bindmap_t *map, const struct bm_rank_devices *devices,
+                                       const struct bm_gpu_view *view, int granted_gpus,
+                                       struct bm_uses_room *room);
+
+/* Set every rank of a map of one node, as if each had this process's environment. */
+bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int granted_gpus);
+
+/* The finished report of a plan, which must outlive it. Free *report also after a failure. */
+bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *launcher,
+                                struct bm_report **report);
 
 /* Fold alike nodes and work out the findings. */
 bindmap_status_t bm_report_finish(struct bm_report *report);

@@ -35,6 +35,12 @@ static void put_string(FILE *out, const char *prefix, const char *text)
     fputc('"', out);
 }
 
+static void put_optional(FILE *out, const char *prefix, const char *text)
+{
+    if (text)
+        put_string(out, prefix, text);
+}
+
 static const char *comma(int position)
 {
     return position ? ", " : "";
@@ -78,6 +84,23 @@ static void list_machines(struct writer *writer)
     }
 }
 
+static int memory_of(const struct bm_cpu *cpu, bool is_fast)
+{
+    return is_fast ? cpu->fast_numa_os : cpu->numa_os;
+}
+
+/* This ends one list and starts another, unless that would say nothing. */
+static void put_memories(FILE *out, const bindmap_machine_t *machine, bool is_fast)
+{
+    bool is_needed = false;
+    for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++)
+        is_needed |= memory_of(cpu, is_fast) != (is_fast ? cpu->numa_os : -1);
+    if (is_needed)
+        fprintf(out, "],\n   \"%s\": [", is_fast ? "fast_memories" : "memories");
+    for (int i = 0; is_needed && i < machine->cpu_count; i++)
+        fprintf(out, "%s%d", i ? "," : "", memory_of(&machine->cpu[i], is_fast));
+}
+
 static void put_cpus(const struct writer *writer, const bindmap_machine_t *machine)
 {
     FILE *out = writer->out;
@@ -93,6 +116,8 @@ static void put_cpus(const struct writer *writer, const bindmap_machine_t *machi
     fputs(",\n   \"cpu_kinds\": [", out);
     for (int i = 0; i < machine->cpu_count; i++)
         fprintf(out, "%s%d", i ? "," : "", machine->cpu[i].kind);
+    put_memories(out, machine, false);
+    put_memories(out, machine, true);
     fputs("],\n   \"kinds\": [", out);
     for (int i = 0; i < machine->kind_count; i++) {
         fprintf(out, "%s{\"efficiency\": %d", comma(i), machine->kind[i].efficiency);
@@ -122,10 +147,14 @@ static void put_devices(FILE *out, const bindmap_machine_t *machine)
     fputs(",\n   \"devices\": [", out);
     for (int i = 0; i < machine->device_count; i++) {
         const struct bm_device *device = &bm_machine_devices(machine)[i];
+        if (device->part > 0)
+            continue;
         fprintf(out, "%s  {\"type\": \"%s\"", line_break(i),
                 device->type == BM_DEVICE_GPU ? "gpu" : "nic");
         put_string(out, ", \"pci\": ", device->pci);
         put_string(out, ", \"name\": ", device->name);
+        if (device->part_count)
+            fprintf(out, ", \"parts\": %d", device->part_count);
         fprintf(out, ", \"vendor\": %u, \"spare\": %s, \"first_cpu\": %d, \"cpu_count\": %d}",
                 device->vendor, boolean(device->is_spare), device->first_cpu, device->cpu_count);
     }
@@ -158,9 +187,12 @@ static void put_nodes(const struct writer *writer)
         put_string(writer->out, ", \"hostname\": ", bindmap_node_name(job->map, node));
         if (!job->stated_rows)
             fprintf(writer->out, ", \"machine\": %d", writer->machine_of[node]);
-        int granted = job->ranks[bindmap_node_leader(job->map, node)].granted;
-        if (granted)
-            fprintf(writer->out, ", \"granted_cpus\": %d", granted);
+        const struct bm_rank_uses *uses = &job->ranks[bindmap_node_leader(job->map, node)];
+        if (uses->granted)
+            fprintf(writer->out, ", \"granted_cpus\": %d", uses->granted);
+        put_optional(writer->out, ", \"usable_cpus\": ", uses->texts[BM_TEXT_WITHIN]);
+        if (uses->usable_gpus)
+            fprintf(writer->out, ", \"usable_gpus\": %d", uses->usable_gpus);
         fputc('}', writer->out);
     }
     fputc(']', writer->out);
@@ -188,10 +220,17 @@ static void put_uses(FILE *out, const struct bm_rank_uses *uses, const struct bm
         const struct bm_gpu_use *gpu = &uses->gpus[i];
         fputs(comma(i), out);
         put_string(out, "{\"pci\": ", devices[gpu->device].pci);
+        if (devices[gpu->device].part_count)
+            fprintf(out, ", \"part\": %d", devices[gpu->device].part);
         if (gpu->number >= 0)
             fprintf(out, ", \"number\": %d", gpu->number);
         if (gpu->uuid[0])
             put_string(out, ", \"uuid\": ", gpu->uuid);
+        fputc('}', out);
+    }
+    if (uses->texts[BM_TEXT_MIG]) {
+        fputs(comma(uses->gpu_count), out);
+        put_string(out, "{\"pci\": \"\", \"number\": 0, \"uuid\": ", uses->texts[BM_TEXT_MIG]);
         fputc('}', out);
     }
     fputc(']', out);
@@ -202,8 +241,9 @@ static void put_uses(FILE *out, const struct bm_rank_uses *uses, const struct bm
     }
     if (uses->threads)
         fprintf(out, ", \"threads\": %d", uses->threads);
-    if (uses->places)
-        put_string(out, ", \"omp_places\": ", uses->places);
+    put_optional(out, ", \"omp_places\": ", uses->texts[BM_TEXT_PLACES]);
+    put_optional(out, ", \"omp_proc_bind\": ", uses->texts[BM_TEXT_PROC_BIND]);
+    put_optional(out, ", \"memory\": ", uses->texts[BM_TEXT_MEMORY]);
 }
 
 static void put_rank(const struct writer *writer, int rank, const struct bm_profile *profile)

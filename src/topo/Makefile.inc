@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/topo/device_driver.c \
 	src/topo/discover.c src/topo/discover.h \
 	src/topo/hierarchy.c \
+	src/topo/hwloc_compat.c src/topo/hwloc_compat.h \
 	src/topo/kinds.c src/topo/kinds.h \
 	src/topo/level.c \
 	src/topo/machine.c src/topo/machine.h \

@@ -43,6 +43,43 @@ static hwloc_obj_t numa_of(hwloc_topology_t topology, const struct hwloc_obj *pu
     return best;
 }
 
+/* In MiB/s from the CPU, or 0 if the firmware does not say. */
+static hwloc_uint64_t bandwidth(hwloc_topology_t topology, hwloc_obj_t numa, hwloc_obj_t pu)
+{
+    struct hwloc_location from = {HWLOC_LOCATION_TYPE_CPUSET, {.cpuset = pu->cpuset}};
+    hwloc_uint64_t value;
+    return hwloc_memattr_get_value(topology, HWLOC_MEMATTR_ID_BANDWIDTH, numa, &from, 0, &value) ==
+                   0
+               ? value
+               : 0;
+}
+
+/* Without figures or a type, a further memory that is no larger than the main one counts as faster:
+ * slow memory is there for its size. */
+static bool is_faster(hwloc_topology_t topology, hwloc_obj_t numa, hwloc_obj_t than, hwloc_obj_t pu)
+{
+    hwloc_uint64_t own = bandwidth(topology, numa, pu), other = bandwidth(topology, than, pu);
+    if (numa->subtype && strcmp(numa->subtype, "GPUMemory") == 0)
+        return false;
+    if (own && other)
+        return own > other;
+    if (numa->subtype)
+        return strcmp(numa->subtype, "HBM") == 0 || strcmp(numa->subtype, "MCDRAM") == 0;
+    hwloc_uint64_t size = numa->attr->numanode.local_memory;
+    return !than->subtype && size > 0 && size <= than->attr->numanode.local_memory;
+}
+
+/* Of the memories with the same CPUs as first. */
+static hwloc_obj_t fastest_memory(hwloc_topology_t topology, hwloc_obj_t first, hwloc_obj_t pu)
+{
+    hwloc_obj_t best = first;
+    for (hwloc_obj_t numa = first->next_cousin; numa; numa = numa->next_cousin)
+        if (hwloc_bitmap_isequal(numa->cpuset, first->cpuset) &&
+            is_faster(topology, numa, best, pu))
+            best = numa;
+    return best;
+}
+
 static unsigned first_pu(const struct hwloc_obj *object)
 {
     while (object->first_child)
@@ -76,7 +113,7 @@ static int read_cpu(hwloc_topology_t topology, hwloc_obj_t pu, struct bm_cpu *cp
     cpu->os = (int32_t) pu->os_index;
     cpu->allowed =
         hwloc_bitmap_isset(hwloc_topology_get_allowed_cpuset(topology), pu->os_index) != 0;
-    cpu->numa_os = -1;
+    cpu->numa_os = cpu->fast_numa_os = -1;
     cpu->numa_parent = BINDMAP_NODE;
 
     hwloc_obj_t numa = numa_of(topology, pu);
@@ -84,6 +121,7 @@ static int read_cpu(hwloc_topology_t topology, hwloc_obj_t pu, struct bm_cpu *cp
         return 0;
     cpu->index[BINDMAP_NUMA] = (int32_t) numa->logical_index;
     cpu->numa_os = (int32_t) numa->os_index;
+    cpu->fast_numa_os = (int32_t) fastest_memory(topology, numa, pu)->os_index;
     hwloc_obj_t parent = numa->parent;
     while (level_of(parent) == BINDMAP_NO_LEVEL || parent == pu)
         parent = parent->parent;

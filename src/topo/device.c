@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "topo/hwloc_compat.h"
 #include "topo/machine.h"
 #include "util/error.h"
 
@@ -36,10 +37,10 @@ const char *bm_vendor_name(uint32_t vendor)
     }
 }
 
-static hwloc_obj_t os_device(hwloc_obj_t pci, hwloc_obj_osdev_type_t type)
+static hwloc_obj_t os_device(hwloc_obj_t pci, bool (*is_wanted)(const struct hwloc_obj *))
 {
     for (hwloc_obj_t child = pci->io_first_child; child; child = child->next_sibling)
-        if (child->type == HWLOC_OBJ_OS_DEVICE && child->attr->osdev.type == type && child->name)
+        if (is_wanted(child) && child->name)
             return child;
     return NULL;
 }
@@ -67,27 +68,38 @@ static int gpu_grade(const struct hwloc_pcidev_attr_s *id)
     return NOT_WANTED;
 }
 
-static bool is_down(hwloc_obj_t pci)
+/* The first active port, 1 if no state is known, and 0 if the NIC is down. */
+static int working_port(hwloc_obj_t pci)
 {
     const char *first = os_device_info(pci, "Port1State");
     const char *second = os_device_info(pci, "Port2State");
     const char *active = "4";
-    return first && strcmp(first, active) != 0 && !(second && strcmp(second, active) == 0);
+    if (!first || strcmp(first, active) == 0)
+        return 1;
+    return second && strcmp(second, active) == 0 ? 2 : 0;
+}
+
+static enum bm_fabric fabric_of(hwloc_obj_t pci)
+{
+    const struct hwloc_pcidev_attr_s *id = &pci->attr->pcidev;
+    if ((id->vendor_id == 0x17db && id->device_id == 0x0501) ||
+        (id->vendor_id == 0x1590 && id->device_id == 0x0371))
+        return BM_FABRIC_SLINGSHOT;
+    if (id->vendor_id == 0x1d0f && id->device_id >> 4 == 0xefa)
+        return BM_FABRIC_EFA;
+    return os_device(pci, bm_hwloc_is_verbs) ? BM_FABRIC_VERBS : BM_FABRIC_NONE;
 }
 
 static int nic_grade(hwloc_obj_t pci)
 {
-    const struct hwloc_pcidev_attr_s *id = &pci->attr->pcidev;
-    bool is_fabric = id->class_id == 0x0207 || id->class_id == 0x0208 || id->class_id == 0x0c06;
+    unsigned class = pci->attr->pcidev.class_id;
+    enum bm_fabric fabric = fabric_of(pci);
     /* Slingshot and EFA call themselves Ethernet. */
-    bool is_slingshot = (id->vendor_id == 0x17db && id->device_id == 0x0501) ||
-                        (id->vendor_id == 0x1590 && id->device_id == 0x0371);
-    bool is_efa = id->vendor_id == 0x1d0f && id->device_id >> 4 == 0xefa;
-    if (is_fabric || is_slingshot || is_efa)
-        return is_down(pci) ? NIC_DOWN : NIC_FABRIC;
-    if (os_device(pci, HWLOC_OBJ_OSDEV_OPENFABRICS))
-        return is_down(pci) ? NIC_DOWN : NIC_ETHERNET;
-    return NOT_WANTED;
+    bool is_fabric = class == 0x0207 || class == 0x0208 || class == 0x0c06 ||
+                     fabric == BM_FABRIC_SLINGSHOT || fabric == BM_FABRIC_EFA;
+    if (!is_fabric && fabric == BM_FABRIC_NONE)
+        return NOT_WANTED;
+    return !working_port(pci) ? NIC_DOWN : is_fabric ? NIC_FABRIC : NIC_ETHERNET;
 }
 
 static uint64_t slot_of(const struct found *found)
@@ -142,14 +154,51 @@ static void locate(hwloc_topology_t topology, hwloc_obj_t pci, struct bm_device 
     }
 }
 
-/* The number in a name such as "cuda3" or "rsmi3". */
-static int16_t recorded_order(hwloc_obj_t pci)
+static bool is_bridge(const struct hwloc_obj *object)
 {
-    for (hwloc_obj_t child = pci->io_first_child; child; child = child->next_sibling)
-        if (child->name &&
-            (strncmp(child->name, "cuda", 4) == 0 || strncmp(child->name, "rsmi", 4) == 0))
-            return (int16_t) (strtoul(child->name + 4, NULL, 10) % BM_MAX_DEVICES);
-    return -1;
+    return object->type == HWLOC_OBJ_BRIDGE &&
+           object->attr->bridge.upstream_type == HWLOC_OBJ_BRIDGE_PCI;
+}
+
+static void trace_bridges(hwloc_obj_t pci, struct bm_device *device)
+{
+    int depth = 0;
+    for (hwloc_obj_t above = pci->parent; is_bridge(above); above = above->parent)
+        depth++;
+    for (hwloc_obj_t above = pci->parent; depth-- > 0; above = above->parent)
+        if (depth < BM_MAX_BRIDGES)
+            device->bridges[depth] = (uint16_t) (above->logical_index + 1);
+}
+
+/* Child number position of parent, among those with a name such as "rsmi3"; or NULL. */
+static hwloc_obj_t named_child(hwloc_obj_t parent, const char *prefix, int position)
+{
+    for (hwloc_obj_t child = parent->io_first_child; child; child = child->next_sibling)
+        if (child->name && strncmp(child->name, prefix, strlen(prefix)) == 0 && position-- == 0)
+            return child;
+    return NULL;
+}
+
+static int number_in(const char *name)
+{
+    return (int) (strtoul(name + strcspn(name, "0123456789"), NULL, 10) % BM_MAX_DEVICES);
+}
+
+/* ROCm lists each compute partition. Without Level Zero's word, a Max 1350, 1450 or 1550 has two
+ * tiles. */
+static int count_parts(hwloc_obj_t pci)
+{
+    const struct hwloc_pcidev_attr_s *id = &pci->attr->pcidev;
+    const char *tiles = os_device_info(pci, "LevelZeroSubdevices");
+    int count = 0;
+    while (named_child(pci, "rsmi", count))
+        count++;
+    if (tiles)
+        count = number_in(tiles);
+    else if (id->vendor_id == BM_VENDOR_INTEL &&
+             ((id->device_id >= 0x0bd4 && id->device_id <= 0x0bd8) || id->device_id == 0x0b69))
+        count = 2;
+    return count < 1 ? 1 : count < BM_MAX_GPU_PARTS ? count : BM_MAX_GPU_PARTS;
 }
 
 static const char *name_of(const struct found *found)
@@ -158,38 +207,79 @@ static const char *name_of(const struct found *found)
         const char *model = os_device_info(found->pci, "GPUModel");
         return model ? model : bm_vendor_name(found->pci->attr->pcidev.vendor_id);
     }
-    hwloc_obj_t interface = os_device(found->pci, HWLOC_OBJ_OSDEV_OPENFABRICS);
+    hwloc_obj_t interface = os_device(found->pci, bm_hwloc_is_verbs);
     if (!interface)
-        interface = os_device(found->pci, HWLOC_OBJ_OSDEV_NETWORK);
+        interface = os_device(found->pci, bm_hwloc_is_interface);
     return interface ? interface->name : "";
 }
 
-static void describe(const struct found *found, struct bm_device *device,
-                     struct bm_device_label *label)
+static void describe_gpu(hwloc_obj_t pci, struct bm_device *gpu, struct bm_device_label *label)
 {
-    const struct hwloc_pcidev_attr_s *id = &found->pci->attr->pcidev;
-    device->type = (int32_t) found->type;
-    device->vendor = id->vendor_id;
-    device->product = id->device_id;
-    device->order = recorded_order(found->pci);
-    snprintf(device->pci, sizeof device->pci, "%04x:%02x:%02x.%x", id->domain, id->bus, id->dev,
-             id->func);
-    snprintf(device->name, sizeof device->name, "%s", name_of(found));
+    hwloc_obj_t amd = named_child(pci, "rsmi", gpu->part), intel = named_child(pci, "ze", 0);
+    hwloc_obj_t numbered = amd ? amd : named_child(pci, "cuda", 0);
+    if (numbered)
+        gpu->order = (int16_t) number_in(numbered->name);
+    if (intel && gpu->part_count)
+        intel = named_child(intel, "ze", gpu->part);
 
-    const char *uuid;
-    if ((uuid = os_device_info(found->pci, "AMDUUID")))
+    const char *uuid = amd ? hwloc_obj_get_info_by_name(amd, "AMDUUID") : NULL;
+    if (uuid && uuid[strspn(uuid, "0")])
         snprintf(label->uuid, sizeof label->uuid, "GPU-%s", uuid);
-    else if ((uuid = os_device_info(found->pci, "NVIDIAUUID")) ||
-             (uuid = os_device_info(found->pci, "LevelZeroUUID")))
+    else if ((uuid = intel ? hwloc_obj_get_info_by_name(intel, "LevelZeroUUID")
+                           : os_device_info(pci, "NVIDIAUUID")))
         snprintf(label->uuid, sizeof label->uuid, "%s", uuid);
 }
 
-static void mark_spares(const struct found *found, struct bm_device *devices, int count)
+/* Where hwloc lists no cxi device, the interface's number stands until the driver has been asked.
+ */
+static void describe_nic(hwloc_obj_t pci, struct bm_device *nic)
 {
-    for (int i = 0; i < count; i++)
-        for (int other = 0; other < count; other++)
-            if (found[other].type == found[i].type && found[other].grade < found[i].grade)
-                devices[i].is_spare = 1;
+    hwloc_obj_t cxi = named_child(pci, "cxi", 0);
+    nic->fabric = (uint8_t) fabric_of(pci);
+    nic->port =
+        (uint8_t) (nic->fabric == BM_FABRIC_SLINGSHOT ? number_in(cxi ? cxi->name : nic->name)
+                                                      : working_port(pci));
+}
+
+static bool is_spare(const struct found *found, int count, const struct found *one)
+{
+    for (int other = 0; other < count; other++)
+        if (found[other].type == one->type && found[other].grade < one->grade)
+            return true;
+    return false;
+}
+
+/* Gives how many entries there are, or -1 past the limit. */
+static int describe_all(hwloc_topology_t topology, struct found *found, struct bm_device *devices,
+                        struct bm_device_label *labels)
+{
+    int functions = collect(topology, found), count = 0;
+    for (const struct found *one = found; one < found + functions; one++) {
+        const struct hwloc_pcidev_attr_s *id = &one->pci->attr->pcidev;
+        int parts = one->type == BM_DEVICE_GPU ? count_parts(one->pci) : 1;
+        if (count + parts > BM_MAX_DEVICES)
+            return -1;
+        for (int part = 0; part < parts; part++, count++) {
+            struct bm_device *device = &devices[count];
+            *device = (struct bm_device){.type = (int32_t) one->type,
+                                         .vendor = id->vendor_id,
+                                         .product = id->device_id,
+                                         .order = -1,
+                                         .is_spare = is_spare(found, functions, one),
+                                         .part = (uint8_t) part,
+                                         .part_count = (uint8_t) (parts > 1 ? parts : 0)};
+            snprintf(device->pci, sizeof device->pci, "%04x:%02x:%02x.%x", id->domain, id->bus,
+                     id->dev, id->func);
+            snprintf(device->name, sizeof device->name, "%s", name_of(one));
+            locate(topology, one->pci, device);
+            trace_bridges(one->pci, device);
+            if (one->type == BM_DEVICE_GPU)
+                describe_gpu(one->pci, device, &labels[count]);
+            else
+                describe_nic(one->pci, device);
+        }
+    }
+    return count;
 }
 
 bindmap_status_t bm_devices_find(hwloc_topology_t topology, bool is_real,
@@ -198,31 +288,22 @@ bindmap_status_t bm_devices_find(hwloc_topology_t topology, bool is_real,
 {
     size_t functions = hwloc_get_nbobjs_by_depth(topology, HWLOC_TYPE_DEPTH_PCI_DEVICE);
     struct found *found = calloc(functions + 1, sizeof *found);
-    int total = found ? collect(topology, found) : 0;
-    if (total > BM_MAX_DEVICES) {
-        free(found);
-        return bm_fail(BINDMAP_ERR_INPUT, "the machine has %d GPUs and NICs; the limit is %d",
-                       total, BM_MAX_DEVICES);
-    }
-    struct bm_device *list = calloc((size_t) total + 1, sizeof *list);
-    struct bm_device_label *tags = calloc((size_t) total + 1, sizeof *tags);
-    if (!found || !list || !tags) {
-        free(found);
+    struct bm_device *list = calloc(functions ? BM_MAX_DEVICES : 1, sizeof *list);
+    struct bm_device_label *tags = calloc(functions ? BM_MAX_DEVICES : 1, sizeof *tags);
+    bool has_memory = found && list && tags;
+    int total = has_memory ? describe_all(topology, found, list, tags) : -1;
+    free(found);
+    if (total < 0) {
         free(list);
         free(tags);
-        return bm_fail_memory();
+        return has_memory ? bm_fail(BINDMAP_ERR_INPUT,
+                                    "the machine has more GPUs and NICs than the limit of %d",
+                                    BM_MAX_DEVICES)
+                          : bm_fail_memory();
     }
-    for (int i = 0; i < total; i++) {
-        describe(&found[i], &list[i], &tags[i]);
-        locate(topology, found[i].pci, &list[i]);
-    }
-    mark_spares(found, list, total);
-    free(found);
-    if (is_real)
-        bm_devices_ask_drivers("", list, tags, total);
+    *count = is_real ? bm_devices_ask_drivers("", list, tags, total) : total;
     *devices = list;
     *labels = tags;
-    *count = total;
     return BINDMAP_OK;
 }
 
@@ -231,6 +312,7 @@ bool bm_device_is_sound(const struct bm_device *device, int cpu_count)
     return (device->type == BM_DEVICE_GPU || device->type == BM_DEVICE_NIC) &&
            device->first_cpu >= 0 && device->first_cpu < cpu_count && device->cpu_count > 0 &&
            device->cpu_count <= cpu_count - device->first_cpu &&
+           (device->part == 0 || device->part < device->part_count) &&
            memchr(device->pci, 0, sizeof device->pci) &&
            memchr(device->name, 0, sizeof device->name);
 }

@@ -1,4 +1,5 @@
-/* GPUs and fabric NICs: one entry for each physical device. */
+/* GPUs and fabric NICs: one entry for each physical device or, for a GPU whose runtime can number
+ * its parts apart, for each part. */
 #ifndef BM_TOPO_DEVICE_H
 #define BM_TOPO_DEVICE_H
 
@@ -18,6 +19,17 @@ enum {
     BM_VENDOR_INTEL = 0x8086
 };
 
+/* How the network libraries reach a NIC. */
+enum bm_fabric {
+    BM_FABRIC_NONE,
+    BM_FABRIC_VERBS,
+    BM_FABRIC_EFA,
+    BM_FABRIC_SLINGSHOT
+};
+
+#define BM_MAX_GPU_PARTS 64
+#define BM_MAX_BRIDGES 6
+
 /* What alike nodes have in common. It is hashed and sent, so it has fixed-width fields, no hidden
  * padding, and a size that is a multiple of 8. */
 struct bm_device {
@@ -30,8 +42,15 @@ struct bm_device {
     /* Listed but given to no rank, since the node has better: integrated graphics beside another
      * vendor's GPUs, or a NIC that is down or only Ethernet beside a working fabric. */
     uint32_t is_spare;
-    char pci[24];  /* "0000:d1:00.0" */
-    char name[48]; /* a GPU's model or vendor; a NIC's interface, such as "mlx5_0" */
+    /* A compute partition or a tile. The parts of a GPU follow one another; a whole one has 0 of 0.
+     */
+    uint8_t part, part_count;
+    uint8_t fabric; /* enum bm_fabric */
+    uint8_t port;   /* a verbs device's working port; the N of Slingshot's cxiN */
+    uint16_t
+        bridges[BM_MAX_BRIDGES]; /* the PCI bridges above it, from the root port down; then 0 */
+    char pci[24];                /* "0000:d1:00.0" */
+    char name[48];               /* a GPU's model or vendor; a NIC's interface, such as "mlx5_0" */
 };
 
 /* What differs between alike nodes. It never leaves its node. */
@@ -40,15 +59,36 @@ struct bm_device_label {
     char file[128]; /* the device file that a process needs access to; empty if unknown */
 };
 
+static inline bool bm_device_is_usable(const struct bm_device *device, enum bm_device_type type)
+{
+    return device->type == (int32_t) type && !device->is_spare;
+}
+
+/* Whether device is attached beside the CPU at a position in logical order. */
+static inline bool bm_device_is_beside(const struct bm_device *device, int cpu)
+{
+    return cpu >= device->first_cpu && cpu < device->first_cpu + device->cpu_count;
+}
+
+/* How many PCI bridges two devices have in common: more than 0 if they are on one switch. */
+static inline int bm_device_common_bridges(const struct bm_device *a, const struct bm_device *b)
+{
+    int count = 0;
+    while (count < BM_MAX_BRIDGES && a->bridges[count] && a->bridges[count] == b->bridges[count])
+        count++;
+    return count;
+}
+
 /* List the devices of topology, GPUs first, each type in PCI order. With is_real, files of this
  * machine can be read too. The caller frees both arrays. */
 bindmap_status_t bm_devices_find(hwloc_topology_t topology, bool is_real,
                                  struct bm_device **devices, struct bm_device_label **labels,
                                  int *count);
 
-/* Add what the GPU drivers say in the files under root, which is "" for this machine's. */
-void bm_devices_ask_drivers(const char *root, struct bm_device *devices,
-                            struct bm_device_label *labels, int count);
+/* Add what the drivers say in the files under root, which is "" for this machine's. The arrays have
+ * room for BM_MAX_DEVICES. Gives the new count, which grows with the partitions that are found. */
+int bm_devices_ask_drivers(const char *root, struct bm_device *devices,
+                           struct bm_device_label *labels, int count);
 
 /* "NVIDIA", "AMD", "Intel", or NULL for any other. */
 const char *bm_vendor_name(uint32_t vendor);

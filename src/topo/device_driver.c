@@ -1,4 +1,4 @@
-/* What the GPU drivers publish in /proc and /sys. Reading it wakes no GPU and needs no toolkit. */
+/* What the drivers publish in /proc and /sys. Reading it wakes no GPU and needs no toolkit. */
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "topo/device.h"
+#include "topo/machine.h"
 
 #define TEXT_SIZE 4096
 
@@ -62,55 +62,114 @@ static void ask_nvidia(const char *root, struct bm_device *gpu, struct bm_device
                  number_of(text, "\nDevice Minor:"));
 }
 
-static void find_render_node(const char *root, const struct bm_device *gpu,
-                             struct bm_device_label *label)
+/* The number that ends the name of a file under a PCI device, such as "drm/renderD128"; or -1. */
+static long numbered_file(const char *root, const struct bm_device *device, const char *prefix)
 {
     char pattern[PATH_MAX];
-    glob_t nodes;
-    snprintf(pattern, sizeof pattern, "%s/sys/bus/pci/devices/%s/drm/renderD*", root, gpu->pci);
-    if (glob(pattern, 0, NULL, &nodes) == 0)
-        snprintf(label->file, sizeof label->file, "%s/dev/dri%s", root,
-                 strrchr(nodes.gl_pathv[0], '/'));
-    globfree(&nodes);
+    glob_t files;
+    int length = snprintf(pattern, sizeof pattern, "%s/sys/bus/pci/devices/%s/%s[0-9]*", root,
+                          device->pci, prefix);
+    long number = glob(pattern, 0, NULL, &files) == 0
+                      ? strtol(files.gl_pathv[0] + length - strlen("[0-9]*"), NULL, 10)
+                      : -1;
+    globfree(&files);
+    return number;
 }
 
-/* ROCm numbers GPUs in the order of the kernel's compute nodes, which is often not PCI order. */
-static void ask_amd(const char *root, struct bm_device *devices, struct bm_device_label *labels,
-                    int count)
+static void name_render_node(const char *root, long minor, struct bm_device_label *label)
 {
-    char path[PATH_MAX], text[TEXT_SIZE], pci[sizeof devices->pci];
+    if (minor > 0)
+        snprintf(label->file, sizeof label->file, "%s/dev/dri/renderD%ld", root, minor);
+}
+
+struct list {
+    struct bm_device *devices;
+    struct bm_device_label *labels;
+    int count;
+};
+
+static int find_function(const struct list *list, unsigned domain, unsigned location)
+{
+    char pci[sizeof list->devices->pci];
+    snprintf(pci, sizeof pci, "%04x:%02x:%02x.%x", domain, location >> 8 & 0xff,
+             location >> 3 & 0x1f, location & 7);
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->devices[i].pci, pci) == 0)
+            return i;
+    return -1;
+}
+
+/* The first part of a GPU that has no place in the order yet, added if need be; -1 past a limit. */
+static int next_part(struct list *list, int first)
+{
+    struct bm_device *gpu = &list->devices[first];
+    int parts = gpu->part_count ? gpu->part_count : 1, end = first + parts;
+    for (int part = 0; part < parts; part++)
+        if (gpu[part].order < 0)
+            return first + part;
+    if (parts == BM_MAX_GPU_PARTS || list->count == BM_MAX_DEVICES)
+        return -1;
+    size_t later = (size_t) (list->count++ - end);
+    memmove(&list->devices[end], &list->devices[end - 1], (later + 1) * sizeof *list->devices);
+    memmove(&list->labels[end], &list->labels[end - 1], (later + 1) * sizeof *list->labels);
+    gpu[parts].part = (uint8_t) parts;
+    for (int part = 0; part <= parts; part++)
+        gpu[part].part_count = (uint8_t) (parts + 1);
+    return end;
+}
+
+/* ROCm numbers GPUs in the order of the kernel's compute nodes, which is often not PCI order. Each
+ * partition is a node, whose number the kernel adds to the PCI function or puts in the top bits. */
+static void ask_amd(const char *root, struct list *list)
+{
+    char path[PATH_MAX], text[TEXT_SIZE];
     for (int16_t node = 0; node < INT16_MAX; node++) {
         int end = snprintf(path, sizeof path, "%s/sys/class/kfd/kfd/topology/nodes/%d", root, node);
         if (access(path, F_OK) != 0)
             return;
+        for (int i = 0; node == 0 && i < list->count; i++)
+            if (list->devices[i].vendor == BM_VENDOR_AMD)
+                list->devices[i].order = -1;
         snprintf(path + end, sizeof path - (size_t) end, "/properties");
         if (!read_text(path, text) || number_of(text, "\nsimd_count ") == 0)
             continue;
+        unsigned domain = (unsigned) number_of(text, "\ndomain ");
         unsigned location = (unsigned) number_of(text, "\nlocation_id ");
-        snprintf(pci, sizeof pci, "%04x:%02x:%02x.%x", (unsigned) number_of(text, "\ndomain "),
-                 location >> 8 & 0xff, location >> 3 & 0x1f, location & 7);
-        for (int i = 0; i < count; i++) {
-            if (strcmp(devices[i].pci, pci) != 0)
-                continue;
-            devices[i].order = node;
-            if (number_of(text, "\nunique_id ") != 0)
-                snprintf(labels[i].uuid, sizeof labels[i].uuid, "GPU-%016llx",
-                         number_of(text, "\nunique_id "));
-        }
+        int gpu = find_function(list, domain, location);
+        if (gpu < 0)
+            gpu = find_function(list, domain, location & ~7U);
+        if (gpu < 0 || (gpu = next_part(list, gpu)) < 0)
+            continue;
+        struct bm_device_label *label = &list->labels[gpu];
+        list->devices[gpu].order = node;
+        name_render_node(root, (long) number_of(text, "\ndrm_render_minor "), label);
+        if (number_of(text, "\nunique_id ") != 0)
+            snprintf(label->uuid, sizeof label->uuid, "GPU-%016llx",
+                     number_of(text, "\nunique_id "));
     }
 }
 
-void bm_devices_ask_drivers(const char *root, struct bm_device *devices,
-                            struct bm_device_label *labels, int count)
+int bm_devices_ask_drivers(const char *root, struct bm_device *devices,
+                           struct bm_device_label *labels, int count)
 {
     bool has_amd = false;
-    for (int i = 0; i < count && devices[i].type == BM_DEVICE_GPU; i++) {
-        if (devices[i].vendor == BM_VENDOR_NVIDIA)
-            ask_nvidia(root, &devices[i], &labels[i]);
+    for (int i = 0; i < count; i++) {
+        struct bm_device *device = &devices[i];
+        if (device->fabric == BM_FABRIC_SLINGSHOT) {
+            long number = numbered_file(root, device, "cxi/cxi");
+            device->fabric = number < 0 ? BM_FABRIC_NONE : BM_FABRIC_SLINGSHOT;
+            device->port = (uint8_t) (number < 0 ? 0 : number);
+        }
+        if (device->type != BM_DEVICE_GPU)
+            continue;
+        if (device->vendor == BM_VENDOR_NVIDIA)
+            ask_nvidia(root, device, &labels[i]);
         else
-            find_render_node(root, &devices[i], &labels[i]);
-        has_amd |= devices[i].vendor == BM_VENDOR_AMD;
+            name_render_node(root, numbered_file(root, device, "drm/renderD"), &labels[i]);
+        has_amd |= device->vendor == BM_VENDOR_AMD;
     }
+    struct list list = {devices, labels, count};
     if (has_amd)
-        ask_amd(root, devices, labels, count);
+        ask_amd(root, &list);
+    return list.count;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -57,6 +58,20 @@ static bindmap_status_t load_synthetic(hwloc_topology_t topology, const char *de
     return BINDMAP_OK;
 }
 
+/* The major version that an XML file states near its start, or 0. */
+static long xml_version(const char *path)
+{
+    char head[1024] = "";
+    FILE *file = fopen(path, "re");
+    if (file) {
+        head[fread(head, 1, sizeof head - 1, file)] = '\0';
+        fclose(file);
+    }
+    const char *root = strstr(head, "<topology");
+    const char *version = root ? strstr(root, "version=") : NULL;
+    return version ? strtol(version + strcspn(version, "0123456789"), NULL, 10) : 0;
+}
+
 static bindmap_status_t load_xml(hwloc_topology_t topology, const char *path)
 {
     struct stat file;
@@ -67,6 +82,13 @@ static bindmap_status_t load_xml(hwloc_topology_t topology, const char *path)
     if (file.st_size > BM_MAX_XML_BYTES)
         return bm_fail(BINDMAP_ERR_INPUT, "%s is larger than the limit of %d MiB", path,
                        BM_MAX_XML_BYTES >> 20);
+    long version = S_ISREG(file.st_mode) ? xml_version(path) : 0;
+    const int own = HWLOC_API_VERSION >> 16;
+    if (version > own)
+        return bm_fail(BINDMAP_ERR_INPUT,
+                       "%s is hwloc XML of version %ld, but bindmap was built with hwloc %d; write "
+                       "the older form with 'lstopo --export-xml-flags v%d FILE.xml'",
+                       path, version, own, own);
     if (hwloc_topology_set_xml(topology, path) < 0 || hwloc_topology_load(topology) < 0)
         return bm_fail(BINDMAP_ERR_INPUT,
                        "%s is not XML that this hwloc can read; write it with "

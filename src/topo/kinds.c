@@ -3,27 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "topo/hwloc_compat.h"
+
 /* Cores of one design differ by a few percent in top speed, and hwloc makes kinds of those too. */
 #define SLOW_PERCENT 85
-
-static const char *kind_info(hwloc_topology_t topology, int kind, const char *name)
-{
-    unsigned count = 0;
-    struct hwloc_info_s *infos = NULL;
-    hwloc_cpukinds_get_info(topology, (unsigned) kind, NULL, NULL, &count, &infos, 0);
-    for (unsigned i = 0; i < count; i++)
-        if (strcmp(infos[i].name, name) == 0)
-            return infos[i].value;
-    return NULL;
-}
 
 static bool is_slow(hwloc_topology_t topology, int kind, int fastest)
 {
     static const char *const measures[] = {"LinuxCapacity", "FrequencyMaxMHz"};
     bool is_measured = false;
     for (size_t i = 0; i < sizeof measures / sizeof *measures; i++) {
-        const char *own = kind_info(topology, kind, measures[i]);
-        const char *best = kind_info(topology, fastest, measures[i]);
+        const char *own = bm_hwloc_kind_info(topology, kind, measures[i]);
+        const char *best = bm_hwloc_kind_info(topology, fastest, measures[i]);
         if (own && best && strtod(own, NULL) * 100 < strtod(best, NULL) * SLOW_PERCENT)
             return true;
         is_measured |= own && best;
@@ -36,7 +27,7 @@ static void type_kinds(hwloc_topology_t topology, struct bm_kind *kinds, int cou
 {
     bool is_hybrid = false;
     for (int kind = 0; kind < count; kind++) {
-        const char *stated = kind_info(topology, kind, "CoreType");
+        const char *stated = bm_hwloc_kind_info(topology, kind, "CoreType");
         bool is_ranked = count > 1 && kinds[kind].efficiency >= 0;
         bool is_efficient = stated ? strstr(stated, "Atom") || strstr(stated, "LowPower") ||
                                          strstr(stated, "Efficien")
@@ -54,8 +45,7 @@ void bm_kinds_read(hwloc_topology_t topology, bindmap_machine_t *machine)
     int count = hwloc_cpukinds_get_nr(topology, 0);
     count = count < 0 ? 0 : count < BM_MAX_KINDS ? count : BM_MAX_KINDS - 1;
     for (int kind = 0; kind < count; kind++)
-        hwloc_cpukinds_get_info(topology, (unsigned) kind, NULL, &machine->kind[kind].efficiency,
-                                NULL, NULL, 0);
+        machine->kind[kind].efficiency = bm_hwloc_kind_efficiency(topology, kind);
     type_kinds(topology, machine->kind, count);
 
     machine->kind_count = count;

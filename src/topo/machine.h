@@ -18,7 +18,8 @@ struct bm_cpu {
     uint8_t kind;
     uint8_t allowed;     /* by the cgroup of the process that discovered the machine */
     uint8_t numa_parent; /* the level that its NUMA node hangs from */
-    uint8_t unused[5];
+    uint8_t unused;
+    int32_t fast_numa_os; /* like numa_os, for the memory beside it with the most bandwidth */
 };
 
 struct bm_kind {
@@ -57,6 +58,15 @@ static inline size_t bm_discovery_size(const bindmap_machine_t *machine)
 static inline const struct bm_device_label *bm_discovery_labels(const bindmap_machine_t *machine)
 {
     return (const struct bm_device_label *) ((const char *) machine + machine->size);
+}
+
+/* Those that ranks can get, each part as one. */
+static inline int bm_machine_count_gpus(const bindmap_machine_t *machine)
+{
+    int count = 0;
+    for (int i = 0; i < machine->device_count; i++)
+        count += bm_device_is_usable(&bm_machine_devices(machine)[i], BM_DEVICE_GPU);
+    return count;
 }
 
 static inline bool bm_level_is_valid(bindmap_level_t level)

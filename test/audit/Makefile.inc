@@ -1,1 +1,1 @@
-TESTS += test/audit/check.sh
+TESTS += test/audit/check.sh test/audit/fixes.sh

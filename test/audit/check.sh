@@ -56,7 +56,7 @@ finds "a thread for each hardware thread" "" "$smt" 0-7:8-15 --threads 8
 
 finds "a rank beside each GPU" "" "$gpu_machine" 0:1:4:5
 finds "all ranks on one socket, GPUs on both" "imbalance:0,1,2,3 far-gpu:2,3" "$gpu_machine" 0:1:2:3
-CUDA_VISIBLE_DEVICES=0 finds "one GPU for all, with nearer ones unused" far-gpu:1 "$gpu_machine" 4-7:0-3
+CUDA_VISIBLE_DEVICES=0 finds "one GPU for all, with nearer ones unused" "far-gpu:1 idle-gpus:0,1" "$gpu_machine" 4-7:0-3
 # shellcheck disable=SC2016
 is "GPUs handed out by local rank" "$(edited '.machines[0].devices as $gpus
     | .ranks[] |= (.gpus = [{pci: $gpus[.rank].pci}])' "$gpu_machine" 0-1:2-3:4-5:6-7)" far-gpu:0,1,2,3

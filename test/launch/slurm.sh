@@ -50,7 +50,7 @@ if [[ -z $SANITIZER_FLAGS ]]; then
     run limited "$tools/slurm" bash -c 'cd "$1" && srun="srun -n 2 --overcommit --mpi=$2"
         $srun --cpu-bind=map_cpu:$3,$3 "$4" check --json >crowded.json
         echo "status $?"
-        srun -n 2 --mpi=$2 --cpu-bind=cores --hint=nomultithread --cpus-per-task=1 "$4" show --json >fixed.json' \
+        srun -n 2 --mpi=$2 --cpu-bind=cores --threads-per-core=1 --cpus-per-task=1 "$4" show --json >fixed.json' \
         - "$scratch" $plugin "$first" "$bindmap"
     is "srun --mpi=$plugin" "$out $(masks <"$scratch/crowded.json")" "status 1 slurm:false:$first:$first"
     like "gets advice for Slurm" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" "srun --cpu-bind=cores"

@@ -1,13 +1,13 @@
 #!/bin/bash
 # Real bindings on an emulated machine of 2 sockets x 4 cores x 2 threads, in one boot: the options
-# that plan emits, run --place, and show beside hwloc's tools. Emulation is slow, so only the first
-# part runs, unless others are named as arguments or BINDMAP_TEST_LONG=1.
+# that plan emits, run --place, and show beside hwloc's tools. Emulation is slow, so only two
+# parts run, unless others are named as arguments or BINDMAP_TEST_LONG=1.
 # shellcheck source=test/place/common.sh disable=SC2016,SC2046
 . "$(dirname "$0")/common.sh"
 
 if [[ ${1:-} != inside ]]; then
-    (($#)) || set -- quick
-    [[ ${BINDMAP_TEST_LONG:-} != 1 ]] || set -- quick emit place show cgroup offline
+    (($#)) || set -- quick memory
+    [[ ${BINDMAP_TEST_LONG:-} != 1 ]] || set -- quick emit place memory show cgroup offline
     if [[ -n $SANITIZER_FLAGS ]]; then
         skip "two sockets" "too slow with sanitizers"
     elif need_program qemu-system-x86_64; then
@@ -87,6 +87,23 @@ part_place() {
     is "OpenMP threads of two ranks" \
         "$(mpi -n 2 "${place[@]}" --threads 2 "$omp" | sort -k2n | paste -sd:)" \
         "0 0,1:1 2,3:0 8,9:1 10,11"
+}
+
+# Each rank tells its policy, and where the pages of its heap really are.
+part_memory() {
+    local heap=(bash -c 'echo "${OMPI_COMM_WORLD_RANK:-$PMI_RANK} $(grep -m 1 heap /proc/$$/numa_maps |
+        grep -oE "(local|bind:|interleave:|prefer:)[0-9-]*|N[0-9]" | xargs)"')
+    is "--memory bind" "$(told mpi -n 2 "${place[@]}" --memory bind "${heap[@]}")" "bind:0 N0:bind:1 N1"
+    is "--memory interleave" "$(told mpi -n 2 "${place[@]}" --memory interleave "${heap[@]}")" \
+        "interleave:0-1 N0 N1:interleave:0-1 N0 N1"
+    is "--memory bandwidth" "$(told mpi -n 2 "${place[@]}" --memory bandwidth "${heap[@]}")" "prefer:0 N0:prefer:1 N1"
+    is "--reserve and --smt off" "$(told mpi -n 2 "${place[@]}" --reserve 1/package --smt off "$tell")" 2,4,6:10,12,14
+    emitted 2,4,6:10,12,14 2 --reserve 1/package --smt off
+
+    local remote=(hwloc-bind --membind numa:1 --strict -- "${place[@]}" --within 0-7) fix
+    fix=$("${remote[@]}" "$bindmap" check --json | jq -r '.findings[] | select(.id == "remote-memory") | .fix')
+    like "memory on the other socket is found" "$fix" "--memory local"
+    like "and the fix cures it" "$("${remote[@]}" --memory local "$bindmap" check)" "no findings"
 }
 
 part_show() {

@@ -65,6 +65,24 @@ static inline bindmap_t *map_of(const bindmap_machine_t *machine, const char *cp
     return map;
 }
 
+/* The mean over a mask's CPUs, in sixteenths and rounded up: 0 beside device, else 1 and one more
+ * for each level from the package to the NUMA node at which they differ. */
+static inline int distance_of(const bindmap_machine_t *machine, int device, const uint64_t *mask)
+{
+    const struct bm_device *target = &bm_machine_devices(machine)[device];
+    int sum = 0, cpus = 0;
+    for (int i = 0; i < machine->cpu_count; i++) {
+        if (!bm_mask_has(mask, machine->mask_words, machine->cpu[i].os))
+            continue;
+        cpus++;
+        bool is_away = i < target->first_cpu || i >= target->first_cpu + target->cpu_count;
+        sum += is_away;
+        for (int level = BINDMAP_PACKAGE; is_away && level <= BINDMAP_NUMA; level++)
+            sum += machine->cpu[i].index[level] != machine->cpu[target->first_cpu].index[level];
+    }
+    return cpus ? (16 * sum + cpus - 1) / cpus : 0;
+}
+
 /* Masks as "0-3:4-7", in a buffer that the next call reuses. */
 static inline const char *text_of(const struct bm_masks *masks)
 {

@@ -3,8 +3,6 @@
 # shellcheck source=test/place/common.sh
 . "$(dirname "$0")/common.sh"
 
-# field JQ OPTION...: that part of each rank in the plan.
-field() { "$bindmap" plan --json "${@:2}" | jq -r "[.ranks[] | $1] | join(\" \")" | something; }
 gpus='[.gpus[].pci[5:7]] | join(",")'
 
 is "the nearest GPU, not number local_rank" "$(field "$gpus" -n 4 --topology "$gpu_machine")" \

@@ -172,11 +172,11 @@ static void check_random_case(uint64_t *seed)
     for (int r = 0; r < ranks; r++) {
         const uint64_t *mask = bm_map_mask(map, r, &words);
         for (int g = 0; g < gpus; g++)
-            *(ranks >= gpus ? &cost[r][g] : &cost[g][r]) = bm_device_distance(machine, g, mask);
+            *(ranks >= gpus ? &cost[r][g] : &cost[g][r]) = distance_of(machine, g, mask);
         assert_in_range(got[r].gpu_count, gpus > ranks ? gpus / ranks : 1, (gpus - 1) / ranks + 1);
         for (int i = 0; i < got[r].gpu_count; i++, grants++) {
             assert_in_range(got[r].gpus[i].sharers, ranks / gpus, (ranks - 1) / gpus + 1);
-            sum += bm_device_distance(machine, got[r].gpus[i].device, mask);
+            sum += distance_of(machine, got[r].gpus[i].device, mask);
         }
     }
     int many = ranks > gpus ? ranks : gpus, few = ranks + gpus - many;

@@ -162,7 +162,8 @@ static void assert_check_passes(const struct subject *subject, const struct bm_m
 static void check_plan(const struct subject *subject, int ranks, int threads)
 {
     struct bm_masks masks;
-    struct bm_plan_request request = {ranks, threads, BINDMAP_CORE_UNKNOWN, subject->within};
+    struct bm_plan_request request = {
+        .ranks = ranks, .threads = threads, .within = subject->within};
     int cpus = hwloc_bitmap_weight(subject->within),
         cores = count_touched(subject, subject->within);
     int domains = count_domains(subject, subject->within), need = threads ? threads : 1;

@@ -158,6 +158,7 @@ static void rocm_follows_the_kernel_and_two_lists(void **state)
     expect(NULL, NULL, "0=2 1=3 2=0 3=1");
     expect("ROCR_VISIBLE_DEVICES", "GPU-00000000000000a2,1,1,0", "0=0 1=3");
     expect("ROCR_VISIBLE_DEVICES", "3,2,0", "0=1 1=0 2=2");
+    expect("GPU_DEVICE_ORDINAL", "1", "0=1 1=0 2=2");
     expect("CUDA_VISIBLE_DEVICES", "1", "0=0");
     expect("HIP_VISIBLE_DEVICES", "2,0", "0=2 1=1");
 
@@ -171,17 +172,76 @@ static void rocm_follows_the_kernel_and_two_lists(void **state)
     expect(NULL, NULL, "0=3 1=0 2=1");
 }
 
+/* The kernel has a compute node for each partition, and has told them apart in two ways. */
+static void rocm_numbers_each_partition(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_AMD, "01");
+    static struct bm_device found[BM_MAX_DEVICES];
+    static struct bm_device_label names[BM_MAX_DEVICES];
+    memcpy(found, devices, 2 * sizeof *found);
+    found[2] = (struct bm_device){
+        .type = BM_DEVICE_NIC, .fabric = BM_FABRIC_SLINGSHOT, .pci = "0000:20:00.0"};
+    put("sys/bus/pci/devices/0000:20:00.0/cxi/cxi3/dev", "");
+    const unsigned locations[] = {0x1100, 0x1101, 0x1102, 0x1000, 0x10001000};
+    for (int i = 0; i < 5; i++) {
+        char name[96], text[256];
+        snprintf(name, sizeof name, "sys/class/kfd/kfd/topology/nodes/%d/properties", i);
+        snprintf(text, sizeof text,
+                 "simd_count 152\nlocation_id %u\ndomain 0\ndrm_render_minor %d\n", locations[i],
+                 128 + i);
+        put(name, text);
+    }
+    assert_int_equal(bm_devices_ask_drivers(root, found, names, 3), 6);
+    char text[128], *end = text;
+    for (int i = 0; i < 5; i++)
+        end += sprintf(end, " %.2s:%d/%d=%d,%s", found[i].pci + 5, found[i].part,
+                       found[i].part_count, found[i].order, strrchr(names[i].file, 'D'));
+    assert_string_equal(text,
+                        " 10:0/2=3,D131 10:1/2=4,D132 11:0/3=0,D128 11:1/3=1,D129 11:2/3=2,D130");
+    assert_int_equal(found[5].port, 3);
+}
+
+static void expect_mask(int gpu, const char *expected)
+{
+    assert_ok(bm_gpu_view_write(machine, labels, &gpu, 1));
+    assert_string_equal(getenv("ZE_AFFINITY_MASK"), expected);
+}
+
 static void level_zero_counts_tiles(void **state)
 {
     (void) state;
-    start(BM_VENDOR_INTEL, "01");
-    devices[0].product = devices[1].product = 0x0bd5;
-    expect(NULL, NULL, "0=0 2=1");
-    expect("ZE_AFFINITY_MASK", "3", "0=1");
-    assert_ok(bm_gpu_view_write(machine, labels, (const int[]){1}, 1));
-    assert_string_equal(getenv("ZE_AFFINITY_MASK"), "2,3");
-    setenv("ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE", 1);
-    expect("ZE_AFFINITY_MASK", "1.0", "0=1");
+    start(BM_VENDOR_INTEL, "0011");
+    for (int i = 0; i < 4; i++) {
+        devices[i].part = (uint8_t) (i % 2);
+        devices[i].part_count = 2;
+    }
+    expect(NULL, NULL, "0=0 1=1 2=2 3=3");
+    expect("ZE_AFFINITY_MASK", "3", "0=3");
+    expect("ZE_AFFINITY_MASK", "3,9,0", "0=0 1=3");
+    expect_mask(3, "3");
+    unsetenv("ZE_AFFINITY_MASK");
+    expect("ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE", "0=0 1=2");
+    expect_mask(2, "1");
+    expect("ZE_AFFINITY_MASK", "1.0", "0=2");
+    expect("ZE_AFFINITY_MASK", "1.1,0", "0=0 1=3");
+    expect_mask(3, "1.1");
+}
+
+static void a_process_has_the_first_mig_instance(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_NVIDIA, "01");
+    expect("CUDA_VISIBLE_DEVICES", "MIG-aa, MIG-bb", "");
+    bindmap_t *map = map_of(machine, "0:1", 1);
+    bindmap_device_t gpu;
+    int count;
+    assert_ok(bindmap_gpus(map, 0, 0, &gpu, 1, &count));
+    assert_int_equal(count, 1);
+    assert_string_equal(gpu.uuid, "MIG-aa");
+    assert_int_equal(gpu.number, 0);
+    assert_int_equal(gpu.sharers, 2);
+    bindmap_free(&map);
 }
 
 static void slurms_list_is_not_the_users(void **state)
@@ -205,6 +265,8 @@ int main(void)
         TEST(unlike_gpus_have_no_known_order),
         TEST(a_cgroup_with_only_gpu_7_makes_it_number_0),
         TEST(rocm_follows_the_kernel_and_two_lists),
+        TEST(rocm_numbers_each_partition),
+        TEST(a_process_has_the_first_mig_instance),
         TEST(level_zero_counts_tiles),
         TEST(slurms_list_is_not_the_users),
     };

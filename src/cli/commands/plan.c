@@ -37,7 +37,7 @@ static bindmap_status_t emit_rankfile(const struct plan *plan)
     FILE *memory = open_memstream(&text, &size);
     if (!memory)
         return bm_fail_memory();
-    bm_emit_rankfile(memory, plan->node.machine, &plan->node.masks, plan->hosts);
+    bm_emit_rankfile(memory, plan->node.cards.machine, &plan->node.masks, plan->hosts);
     bindmap_status_t status = fclose(memory) == 0 ? BINDMAP_OK : bm_fail_memory();
     if (status == BINDMAP_OK && size == 0)
         status = bm_fail(BINDMAP_ERR_INPUT, "--hosts: '%s' names no host", plan->hosts);
@@ -59,65 +59,65 @@ static bindmap_status_t emit_rankfile(const struct plan *plan)
     return status;
 }
 
-static int emit(const struct plan *plan)
+static bindmap_status_t refuse_memory(const struct plan *plan)
 {
-    bindmap_status_t status = BINDMAP_OK;
-    if (!cli_is_speaker())
-        return CLI_OK;
-    if (strcasecmp(plan->emit, "hydra") == 0)
-        bm_emit_hydra(stdout, &plan->node.masks);
-    else if (strcasecmp(plan->emit, "slurm") == 0)
-        bm_emit_slurm(stdout, &plan->node.masks);
-    else if (!bm_emit_openmpi(stdout, plan->node.machine, &plan->node.masks))
-        status = emit_rankfile(plan);
-    if (status == BINDMAP_OK)
-        putchar('\n');
-    return cli_status(status, NULL);
+    return bm_fail(
+        BINDMAP_ERR_INPUT,
+        "--emit: the options of %s cannot set --memory %s for this plan; use 'bindmap run --place'",
+        plan->emit, plan->wishes.memory);
 }
 
-static bindmap_status_t report_rank(const struct bm_node_plan *node, int rank,
-                                    struct bm_report *report)
+static bindmap_status_t emit_slurm(const struct plan *plan, enum bm_memory policy)
 {
-    const struct bm_card *card = bm_card(node, rank);
-    struct bm_gpu_use gpus[BM_MAX_GPUS];
-    struct bm_masks places;
-    int words;
-    bindmap_status_t status = bm_places_default(node->machine, bm_map_mask(node->map, rank, &words),
-                                                card->threads, &places);
-    if (status != BINDMAP_OK)
-        return status;
-    struct bm_rank_uses uses =
-        bm_report_describe(&node->devices[rank], &card->view, bm_map_labels(node->map), gpus);
-    uses.threads = places.count;
-    uses.places = bm_places_format(&places);
-    status = uses.places ? bm_report_set(report, rank, &uses) : bm_fail_memory();
-    free(uses.places);
-    bm_masks_free(&places);
+    const struct bm_masks *masks = &plan->node.masks;
+    struct bm_masks nodes = {0};
+    bindmap_status_t status = bm_masks_alloc(masks->count, &nodes);
+    for (int rank = 0; status == BINDMAP_OK && rank < masks->count; rank++)
+        status = bm_memory_nodes(plan->node.cards.machine, masks, rank, policy, nodes.mask[rank]);
+    if (status == BINDMAP_OK && !bm_emit_slurm(stdout, masks, policy, &nodes))
+        status = refuse_memory(plan);
+    bm_masks_free(&nodes);
     return status;
 }
 
-/* Every rank hands in the same card. */
+/* Local memory is the kernel's default, and needs no option. */
+static int emit(const struct plan *plan)
+{
+    const struct bm_card *card = bm_card(&plan->node.cards, 0);
+    bindmap_status_t status = BINDMAP_OK;
+    if (!cli_is_speaker())
+        return CLI_OK;
+    if (strcasecmp(plan->emit, "slurm") == 0)
+        status = emit_slurm(plan, card->memory);
+    else if (card->memory > BM_MEMORY_LOCAL)
+        status = refuse_memory(plan);
+    else if (strcasecmp(plan->emit, "hydra") == 0)
+        bm_emit_hydra(stdout, &plan->node.masks);
+    else if (!bm_emit_openmpi(stdout, plan->node.cards.machine, &plan->node.masks))
+        status = emit_rankfile(plan);
+    if (status != BINDMAP_OK)
+        return cli_status(status, NULL);
+    putchar('\n');
+    if (plan->node.devices->gpu_count > 0 || card->view.mig[0])
+        cli_fail(CLI_OK,
+                 "these options cannot give the ranks their GPUs; 'bindmap run --place' does");
+    return CLI_OK;
+}
+
 static bindmap_status_t make_report(struct plan *plan, struct bm_report **report)
 {
-    struct bm_node_plan *node = &plan->node;
-    bindmap_status_t status = bm_card_write(node, 0, &plan->wishes, -1);
-    for (int rank = 1; status == BINDMAP_OK && rank < node->rank_count; rank++)
-        memcpy(bm_card(node, rank), bm_card(node, 0), bm_card_size(node));
+    struct bm_launcher launcher = bm_launcher_detect();
+    struct bm_cards *cards = &plan->node.cards;
+    cards->granted_gpus = launcher.granted_gpus;
+    bindmap_status_t status = bm_cards_write_alike(cards, &plan->wishes);
     if (status == BINDMAP_OK)
-        status = bm_node_plan_make(node, node->flags ? "pretend" : plan->name);
-    if (status == BINDMAP_OK)
-        status = bm_report_new(node->map, bm_launcher_detect().type->name, report);
-    for (int rank = 0; status == BINDMAP_OK && rank < node->rank_count; rank++)
-        status = report_rank(node, rank, *report);
-    if (status != BINDMAP_OK)
-        return status;
-    (*report)->is_plan = true;
-    return bm_report_finish(*report);
+        status = bm_node_plan_make(&plan->node, cards->flags ? "pretend" : plan->name);
+    return status == BINDMAP_OK ? bm_report_plan(&plan->node, launcher.type->name, report) : status;
 }
 
 static int check_usage(const struct plan *plan)
 {
-    if (plan->node.rank_count == 0)
+    if (plan->node.cards.count == 0)
         return cli_fail(CLI_USAGE,
                         "plan: say how many ranks a node has, as in 'bindmap plan -n 8'");
     if (plan->hosts && !(plan->emit && strcasecmp(plan->emit, "openmpi") == 0))
@@ -138,7 +138,7 @@ int cli_plan(int argc, char **argv)
     struct plan plan = {0};
     struct cli_source source = {0};
     const struct cli_option options[] = {
-        {"ranks", "N", "ranks on each node", .letter = 'n', .number = &plan.node.rank_count,
+        {"ranks", "N", "ranks on each node", .letter = 'n', .number = &plan.node.cards.count,
          .min = 1, .max = BM_MAX_NODE_RANKS},
         CLI_WISH_OPTIONS(plan.wishes),
         {"emit", "LAUNCHER", "print the options for hydra, openmpi or slurm", .text = &plan.emit},
@@ -156,7 +156,7 @@ int cli_plan(int argc, char **argv)
         options};
     int code = cli_parse(&syntax, argc, argv, NULL);
     if (code != CLI_CONTINUE || (code = check_usage(&plan)) != CLI_OK ||
-        (code = cli_discover(&source, &plan.node.machine, &plan.node.flags)) != CLI_OK)
+        (code = cli_discover(&source, &plan.node.cards.machine, &plan.node.cards.flags)) != CLI_OK)
         return code;
     gethostname(plan.name, sizeof plan.name - 1);
     if (!plan.hosts)

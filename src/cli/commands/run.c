@@ -138,8 +138,9 @@ static int place(bool is_wanted, const struct bm_wishes *wishes)
     if (is_wanted)
         return cli_exit_code(bm_place_self(wishes, tell));
     bool is_idle = wishes->threads || wishes->ranks_per_gpu || wishes->cpu_kind || wishes->within ||
-                   wishes->hides_gpus;
-    return is_idle ? cli_fail(CLI_USAGE, "run: options for CPUs, threads and GPUs need --place")
+                   wishes->reserve || wishes->smt || wishes->memory || wishes->local_rank ||
+                   wishes->hides_gpus || wishes->exports_nic;
+    return is_idle ? cli_fail(CLI_USAGE, "run: options for CPUs, memory and devices need --place")
                    : CLI_OK;
 }
 
@@ -159,13 +160,19 @@ static int become(char **command)
 int cli_run(int argc, char **argv)
 {
     const char *report = NULL, *profile = NULL;
-    bool places = false, reorders = false;
+    bool places = false, reorders = false, serves_nothing = false;
     struct bm_wishes wishes = {0};
     const struct cli_option options[] = {
         {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
          .flag = &places},
         CLI_WISH_OPTIONS(wishes),
         {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &wishes.hides_gpus},
+        {"export-nic", NULL, "tell UCX, libfabric or Cray MPICH each rank's NIC",
+         .flag = &wishes.exports_nic},
+        {"local-rank", "R/N", "for other launchers: rank and count on the node, like LOCAL_RANK/4",
+         .text = &wishes.local_rank},
+        {"no-collectives", NULL, "place and report, but leave every collective to the host MPI",
+         .flag = &serves_nothing},
         {"report", "FILE", "save the program's placement, for show --from and check --from",
          .text = &report},
         {"profile", "FILE", "also save its traffic and MPI time, for show --from and order --from",
@@ -187,7 +194,8 @@ int cli_run(int argc, char **argv)
         return cli_fail(CLI_USAGE, "run: name a program, as in 'bindmap run -- ./app'");
 
     on_exit(end_job, NULL);
-    if ((code = check_rules()) != CLI_OK)
+    code = serves_nothing ? set_joined("BINDMAP_COLLECTIVES", NULL, 0, "0") : check_rules();
+    if (code != CLI_OK)
         return code;
     if ((code = request_file("--report", BM_VARIABLE_REPORT, report)) != CLI_OK ||
         (code = request_file("--profile", BM_VARIABLE_PROFILE, profile)) != CLI_OK)

@@ -23,6 +23,16 @@ static void *grow(void *array, int count, int limit, size_t size, bindmap_status
     return grown;
 }
 
+/* A copy of a field's text, or NULL if there is none. */
+static char *keep_text(const json_t *object, const char *name, bindmap_status_t *status)
+{
+    const char *text = cli_get_text_or(object, name, status);
+    char *copy = *text ? strdup(text) : NULL;
+    if (*text && !copy)
+        *status = bm_fail_memory();
+    return copy;
+}
+
 static bindmap_status_t read_machine(struct cli_document *document, const json_t *object)
 {
     bindmap_status_t status = BINDMAP_OK;
@@ -50,6 +60,8 @@ static bindmap_status_t read_node(struct cli_document *document, const json_t *o
     node->id = cli_get_int(object, "id", 0, CLI_MAX_NODES - 1, &status);
     node->machine = cli_get_int_or(object, "machine", CLI_MAX_NODES - 1, -1, &status);
     node->granted = cli_get_int_or(object, "granted_cpus", INT32_MAX, 0, &status);
+    node->usable_gpus = cli_get_int_or(object, "usable_gpus", BM_MAX_DEVICES, 0, &status);
+    node->usable_cpus = keep_text(object, "usable_cpus", &status);
     node->name = strndup(cli_get_text(object, "hostname", &status), BM_NAME_SIZE - 1);
     return node->name ? status : bm_fail_memory();
 }
@@ -85,6 +97,8 @@ static int keep_device(struct cli_document *document, const json_t *object, int 
 {
     struct bm_device device = {.type = type, .cpu_count = 1, .order = -1};
     snprintf(device.pci, sizeof device.pci, "%s", cli_get_text(object, "pci", status));
+    device.part = (uint8_t) cli_get_int_or(object, "part", BM_MAX_GPU_PARTS - 1, 0, status);
+    device.part_count = device.part ? BM_MAX_GPU_PARTS : 0;
     if (type == BM_DEVICE_NIC)
         snprintf(device.name, sizeof device.name, "%s", cli_get_text_or(object, "name", status));
     int position = cli_find_device(document->devices, document->device_count, &device);
@@ -105,15 +119,18 @@ static bindmap_status_t read_uses(struct cli_document *document, const json_t *o
     bindmap_status_t status = BINDMAP_OK;
     const json_t *nic = json_object_get(object, "nic");
     const json_t *gpus = cli_get_list(object, "gpus", BM_MAX_GPUS, &status);
-    const char *places = cli_get_text_or(object, "omp_places", &status);
+    uses->texts[BM_TEXT_PLACES] = keep_text(object, "omp_places", &status);
+    uses->texts[BM_TEXT_PROC_BIND] = keep_text(object, "omp_proc_bind", &status);
+    uses->texts[BM_TEXT_MEMORY] = keep_text(object, "memory", &status);
     uses->threads = cli_get_int_or(object, "threads", BM_MAX_THREADS, 0, &status);
     uses->nic = json_is_object(nic) ? keep_device(document, nic, BM_DEVICE_NIC, &status) : -1;
-    if ((*places && !(uses->places = strdup(places))) ||
-        (json_array_size(gpus) &&
-         !(uses->gpus = calloc(json_array_size(gpus), sizeof *uses->gpus))))
+    if (json_array_size(gpus) && !(uses->gpus = calloc(json_array_size(gpus), sizeof *uses->gpus)))
         return bm_fail_memory();
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const json_t *entry = json_array_get(gpus, i);
+        if (!*cli_get_text(entry, "pci", &status) && !uses->texts[BM_TEXT_MIG] &&
+            (uses->texts[BM_TEXT_MIG] = keep_text(entry, "uuid", &status)))
+            continue;
         struct bm_gpu_use *gpu = &uses->gpus[uses->gpu_count++];
         gpu->device = keep_device(document, entry, BM_DEVICE_GPU, &status);
         gpu->number = cli_get_int_or(entry, "number", INT32_MAX, -1, &status);
@@ -237,12 +254,13 @@ void cli_document_release(struct cli_document *document)
 {
     for (int i = 0; i < document->machine_count; i++)
         free(document->machines[i]);
-    for (int i = 0; i < document->node_count; i++)
+    for (int i = 0; i < document->node_count; i++) {
         free(document->nodes[i].name);
+        free(document->nodes[i].usable_cpus);
+    }
     for (int i = 0; i < document->rank_count; i++) {
         free(document->ranks[i].profile.peers);
-        free(document->ranks[i].uses.gpus);
-        free(document->ranks[i].uses.places);
+        bm_rank_uses_free(&document->ranks[i].uses);
     }
     for (int i = 0; i < document->mask_count; i++)
         hwloc_bitmap_free(document->masks[i]);

@@ -14,7 +14,8 @@
 struct cli_saved_node {
     int id;
     int machine; /* -1 if not given */
-    int granted;
+    int granted, usable_gpus;
+    char *usable_cpus; /* or NULL */
     char *name;
 };
 

@@ -78,7 +78,8 @@ static bindmap_status_t make_bare_machine(const struct cli_document *document,
         has_memory ? bm_machine_alloc(hwloc_bitmap_weight(cpus), document->device_count) : NULL;
     for (int i = 0, os = -1; bare && i < bare->cpu_count; i++) {
         os = hwloc_bitmap_next(cpus, os);
-        bare->cpu[i] = (struct bm_cpu){.os = os, .numa_os = -1, .numa_parent = BINDMAP_NODE};
+        bare->cpu[i] = (struct bm_cpu){
+            .os = os, .numa_os = -1, .fast_numa_os = -1, .numa_parent = BINDMAP_NODE};
         for (int level = 0; level < BM_LEVELS; level++)
             bare->cpu[i].index[level] = level == BINDMAP_NODE ? 0 : BINDMAP_ABSENT;
         bare->cpu[i].index[BINDMAP_PU] = i;
@@ -200,8 +201,12 @@ static bindmap_status_t place_device(const struct cli_document *document, const 
 
 static bindmap_status_t set_rank(struct cli_document *document, struct bm_report *report, int rank)
 {
-    struct bm_rank_uses *uses = &document->ranks[rank].uses;
-    uses->granted = document->nodes[document->ranks[rank].node].granted;
+    const struct cli_saved_node *node = &document->nodes[document->ranks[rank].node];
+    struct bm_rank_uses copy = document->ranks[rank].uses, *uses = &copy;
+    uses->granted = node->granted;
+    uses->usable_gpus = node->usable_gpus;
+    if (bindmap_local_rank(report->placement.map, rank) == 0)
+        uses->texts[BM_TEXT_WITHIN] = node->usable_cpus;
     bindmap_status_t status = uses->nic < 0
                                   ? BINDMAP_OK
                                   : place_device(document, report->placement.map, rank, &uses->nic);

@@ -19,6 +19,13 @@ static json_t *get_column(const json_t *object, const char *name, int cpu_count,
     return NULL;
 }
 
+static int read_memory(const json_t *object, const char *name, size_t cpu, int fallback,
+                       bindmap_status_t *status)
+{
+    const json_t *number = json_array_get(json_object_get(object, name), cpu);
+    return number ? cli_as_int(number, name, -1, INT32_MAX, status) : fallback;
+}
+
 static void read_cpus(const json_t *object, bindmap_machine_t *machine, bindmap_status_t *status)
 {
     const json_t *numbers = json_object_get(object, "cpus");
@@ -36,7 +43,8 @@ static void read_cpus(const json_t *object, bindmap_machine_t *machine, bindmap_
         cpu->kind = (uint8_t) cli_as_int(json_array_get(kinds, i), "cpu_kinds", 0, BM_MAX_KINDS - 1,
                                          status);
         cpu->allowed = hwloc_bitmap_isset(allowed, (unsigned) cpu->os) != 0;
-        cpu->numa_os = -1;
+        cpu->numa_os = read_memory(object, "memories", i, -1, status);
+        cpu->fast_numa_os = read_memory(object, "fast_memories", i, cpu->numa_os, status);
         cpu->numa_parent = BINDMAP_NODE;
     }
     hwloc_bitmap_free(allowed);
@@ -87,12 +95,34 @@ static void read_device(const json_t *entry, struct bm_device *device, bindmap_s
     snprintf(device->name, sizeof device->name, "%s", cli_get_text_or(entry, "name", status));
 }
 
+static int parts_of(const json_t *entry, bindmap_status_t *status)
+{
+    int parts = cli_get_int_or(entry, "parts", BM_MAX_GPU_PARTS, 1, status);
+    return parts > 1 ? parts : 1;
+}
+
+/* A machine has an entry for each part of a device. */
+static void read_devices(const json_t *list, struct bm_device *device, bindmap_status_t *status)
+{
+    for (size_t i = 0; i < json_array_size(list) && *status == BINDMAP_OK; i++) {
+        int parts = parts_of(json_array_get(list, i), status);
+        for (int part = 0; part < parts; part++, device++) {
+            read_device(json_array_get(list, i), device, status);
+            device->part = (uint8_t) part;
+            device->part_count = (uint8_t) (parts > 1 ? parts : 0);
+        }
+    }
+}
+
 bindmap_status_t cli_machine_read(const json_t *object, bindmap_machine_t **machine)
 {
     bindmap_status_t status = BINDMAP_OK;
     size_t cpu_count = json_array_size(cli_get_list(object, "cpus", BM_MAX_CPUS, &status));
     const json_t *devices = cli_get_list(object, "devices", BM_MAX_DEVICES, &status);
-    bindmap_machine_t *made = bm_machine_alloc((int) cpu_count, (int) json_array_size(devices));
+    int device_count = 0;
+    for (size_t i = 0; i < json_array_size(devices); i++)
+        device_count += parts_of(json_array_get(devices, i), &status);
+    bindmap_machine_t *made = bm_machine_alloc((int) cpu_count, device_count);
     if (!made)
         return bm_fail_memory();
 
@@ -100,9 +130,7 @@ bindmap_status_t cli_machine_read(const json_t *object, bindmap_machine_t **mach
     read_cpus(object, made, &status);
     read_kinds(object, made, &status);
     read_levels(object, made, &status);
-    for (size_t i = 0; i < json_array_size(devices); i++)
-        read_device(json_array_get(devices, i), (struct bm_device *) &bm_machine_devices(made)[i],
-                    &status);
+    read_devices(devices, (struct bm_device *) bm_machine_devices(made), &status);
     if (status == BINDMAP_OK)
         status = bm_machine_finish(made);
     if (status == BINDMAP_OK)
@@ -115,7 +143,8 @@ bindmap_status_t cli_machine_read(const json_t *object, bindmap_machine_t **mach
 int cli_find_device(const struct bm_device *devices, int count, const struct bm_device *device)
 {
     for (int i = 0; i < count; i++)
-        if (devices[i].type == device->type && !strcasecmp(devices[i].pci, device->pci) &&
+        if (devices[i].type == device->type && devices[i].part == device->part &&
+            !strcasecmp(devices[i].pci, device->pci) &&
             (device->type == BM_DEVICE_GPU || !strcmp(devices[i].name, device->name)))
             return i;
     return -1;

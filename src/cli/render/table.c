@@ -89,6 +89,8 @@ static void gpu_cell(const struct bm_rank_uses *uses, char *cell)
     for (int i = 0; i < uses->gpu_count; i++)
         set[uses->gpus[i].device / 64] |= 1ULL << uses->gpus[i].device % 64;
     bm_list_mask(cell, CELL_SIZE, set, BM_MAX_DEVICES / 64);
+    if (uses->texts[BM_TEXT_MIG])
+        snprintf(cell, CELL_SIZE, "MIG");
 }
 
 static void fill_cells(struct table *table, const struct bm_survey *survey, int local)
@@ -240,13 +242,16 @@ static void print_key(const struct table *table, const struct cli_strip *strip, 
 
 static void print_gpus(FILE *out, const bindmap_machine_t *machine)
 {
-    const int each_line = 4;
+    const int each_line = machine->device_count && bm_machine_devices(machine)->part_count ? 3 : 4;
     int count = 0;
     for (int i = 0; i < machine->device_count; i++) {
         const struct bm_device *device = &bm_machine_devices(machine)[i];
-        if (device->type != BM_DEVICE_GPU)
+        if (device->type != BM_DEVICE_GPU || device->part > 0)
             continue;
-        fprintf(out, "%sGPU %d ", count++ % each_line ? "   " : "\n", i);
+        fprintf(out, "%sGPU %d", count++ % each_line ? "   " : "\n", i);
+        if (device->part_count > 1)
+            fprintf(out, "-%d", i + device->part_count - 1);
+        fputc(' ', out);
         cli_print_text(out, device->pci);
     }
     fputc('\n', out);

@@ -64,11 +64,16 @@ struct cli_phrase cli_machine_phrase(const struct bm_survey *survey)
     append_count(&phrase, machine->cpu_count, "CPU");
     if (survey->usable_cpus < machine->cpu_count)
         cli_append(&phrase, " (%d for this job)", survey->usable_cpus);
-    int gpus = 0;
-    for (int i = 0; i < machine->device_count; i++)
-        gpus += bm_machine_devices(machine)[i].type == BM_DEVICE_GPU;
-    append_count(&phrase, gpus, "GPU");
-    append_count(&phrase, machine->device_count - gpus, "NIC");
+    int counts[2] = {0}, parts = 0;
+    for (int i = 0; i < machine->device_count; i++) {
+        const struct bm_device *device = &bm_machine_devices(machine)[i];
+        counts[device->type] += device->part == 0;
+        parts += device->type == BM_DEVICE_GPU;
+    }
+    append_count(&phrase, counts[BM_DEVICE_GPU], "GPU");
+    if (parts > counts[BM_DEVICE_GPU])
+        cli_append(&phrase, " in %d parts", parts);
+    append_count(&phrase, counts[BM_DEVICE_NIC], "NIC");
     return phrase;
 }
 
@@ -140,7 +145,8 @@ enum cli_mark cli_rank_mark(const struct bm_placement *job, int rank)
 {
     enum cli_mark mark = CLI_MARK_NONE;
     for (int id = 0; id < BM_FINDING_IDS && mark != CLI_MARK_ERROR; id++)
-        if (id != BM_FINDING_IDLE_CORES && bm_finding_has_rank(&job->findings.of[id], rank))
+        if (id != BM_FINDING_IDLE_CORES && id != BM_FINDING_UNEVEN_RANKS &&
+            bm_finding_has_rank(&job->findings.of[id], rank))
             mark = job->findings.of[id].is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING;
     return mark;
 }

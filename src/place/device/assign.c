@@ -1,6 +1,5 @@
 #include "place/device/assign.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,37 +16,43 @@ struct node {
     int id;
     int rank_count;
     int *cohort_of; /* by local rank */
+    uint16_t *cpus; /* room for list_cpus */
     struct bm_rank_devices *ranks;
     struct bm_grant *grants; /* room for the GPUs of all ranks */
 };
 
-static bool is_in_run(const struct bm_device *device, int cpu)
+/* Write the positions of the CPUs of mask to cpus, and count them. */
+static int list_cpus(const bindmap_machine_t *machine, const uint64_t *mask, uint16_t *cpus)
 {
-    return cpu >= device->first_cpu && cpu < device->first_cpu + device->cpu_count;
+    int count = 0;
+    for (int i = 0; i < machine->cpu_count; i++)
+        if (bm_mask_has(mask, machine->mask_words, machine->cpu[i].os))
+            cpus[count++] = (uint16_t) i;
+    return count;
 }
 
-int bm_device_distance(const bindmap_machine_t *machine, int device, const uint64_t *mask)
+/* 0 if device is beside all the CPUs, and more with each of them and each package, die, group or
+ * NUMA boundary in between. */
+static int distance_to(const bindmap_machine_t *machine, int device, const uint16_t *cpus,
+                       int count)
 {
     const struct bm_device *target = &bm_machine_devices(machine)[device];
     const struct bm_cpu *home = &machine->cpu[target->first_cpu];
-    int sum = 0, cpus = 0;
-    for (int i = 0; i < machine->cpu_count; i++) {
-        if (!bm_mask_has(mask, machine->mask_words, machine->cpu[i].os))
-            continue;
-        cpus++;
-        if (is_in_run(target, i))
+    int sum = 0;
+    for (const uint16_t *cpu = cpus; cpu < cpus + count; cpu++) {
+        if (bm_device_is_beside(target, *cpu))
             continue;
         sum++;
         for (int level = BINDMAP_PACKAGE; level <= BINDMAP_NUMA; level++)
-            sum += machine->cpu[i].index[level] != home->index[level];
+            sum += machine->cpu[*cpu].index[level] != home->index[level];
     }
-    return cpus ? (sum * PARTS + cpus - 1) / cpus : 0;
+    return count ? (sum * PARTS + count - 1) / count : 0;
 }
 
 bool bm_device_is_near(const bindmap_machine_t *machine, int device, const uint64_t *mask)
 {
     const struct bm_device *target = &bm_machine_devices(machine)[device];
-    for (int i = target->first_cpu; is_in_run(target, i); i++)
+    for (int i = target->first_cpu; bm_device_is_beside(target, i); i++)
         if (bm_mask_has(mask, machine->mask_words, machine->cpu[i].os))
             return true;
     return false;
@@ -57,11 +62,6 @@ static const uint64_t *mask_of(const struct node *node, int local)
 {
     int words;
     return bm_map_mask(node->map, bm_map_node_rank(node->map, node->id, local), &words);
-}
-
-static bool is_usable(const struct bm_device *device, enum bm_device_type type)
-{
-    return device->type == (int32_t) type && !device->is_spare;
 }
 
 /* Sort the ranks into cohorts by their distances to the GPUs that they see. */
@@ -74,11 +74,12 @@ static int classify(const struct node *node, const struct bm_gpu_request *reques
         if (view && !request->is_view_common)
             view += local;
         int *row = distance + count * width;
+        int cpus = width ? list_cpus(node->machine, mask_of(node, local), node->cpus) : 0;
         for (int g = 0; g < width; g++) {
-            bool is_seen = is_usable(&bm_machine_devices(node->machine)[g], BM_DEVICE_GPU) &&
-                           (!view || bm_gpu_view_find(view, g) >= 0);
-            row[g] = is_seen ? bm_device_distance(node->machine, g, mask_of(node, local))
-                             : BM_UNREACHABLE;
+            bool is_seen =
+                bm_device_is_usable(&bm_machine_devices(node->machine)[g], BM_DEVICE_GPU) &&
+                (!view || bm_gpu_view_find(view, g) >= 0);
+            row[g] = is_seen ? distance_to(node->machine, g, node->cpus, cpus) : BM_UNREACHABLE;
         }
         int cohort = 0;
         while (memcmp(distance + cohort * width, row, (size_t) width * sizeof *row) != 0)
@@ -192,16 +193,34 @@ static bindmap_status_t assign_gpus(struct node *node, const struct bm_gpu_reque
     return status;
 }
 
+/* The most PCI bridges that a NIC has in common with one of a rank's GPUs. */
+static int closeness(const struct bm_device *devices, const struct bm_rank_devices *rank, int nic)
+{
+    int most = 0;
+    for (int i = 0; i < rank->gpu_count; i++) {
+        int common = bm_device_common_bridges(&devices[rank->gpus[i].device], &devices[nic]);
+        most = common > most ? common : most;
+    }
+    return most;
+}
+
+/* On a GPU's switch, then nearest to the CPUs, then with the fewest ranks. */
 static int choose_nic(const struct node *node, int local, const int *load)
 {
-    int best = -1, least = INT_MAX;
+    const struct bm_device *devices = bm_machine_devices(node->machine);
+    int best = -1, cpus = -1;
+    int64_t least = INT64_MAX;
     for (int i = 0; i < node->machine->device_count; i++) {
-        if (!is_usable(&bm_machine_devices(node->machine)[i], BM_DEVICE_NIC))
+        if (!bm_device_is_usable(&devices[i], BM_DEVICE_NIC))
             continue;
-        int distance = bm_device_distance(node->machine, i, mask_of(node, local));
-        if (best < 0 || distance < least || (distance == least && load[i] < load[best])) {
+        if (cpus < 0)
+            cpus = list_cpus(node->machine, mask_of(node, local), node->cpus);
+        int64_t cost = (int64_t) (BM_MAX_BRIDGES - closeness(devices, &node->ranks[local], i))
+                           << 48 |
+                       (int64_t) distance_to(node->machine, i, node->cpus, cpus) << 32 | load[i];
+        if (cost < least) {
             best = i;
-            least = distance;
+            least = cost;
         }
     }
     return best;
@@ -250,10 +269,12 @@ bindmap_status_t bm_devices_assign(const bindmap_t *map, int id,
                         .rank_count = bindmap_node_size(map, id)};
     size_t count = (size_t) node.rank_count;
     size_t grants = count + (size_t) node.machine->device_count;
-    node.ranks = calloc(1, count * sizeof *node.ranks + grants * sizeof *node.grants);
+    node.ranks = calloc(1, count * sizeof *node.ranks + grants * sizeof *node.grants +
+                               (size_t) node.machine->cpu_count * sizeof *node.cpus);
     if (!node.ranks)
         return bm_fail_memory();
     node.grants = (struct bm_grant *) (node.ranks + count);
+    node.cpus = (uint16_t *) (node.grants + grants);
     bindmap_status_t status = assign_gpus(&node, request ? request : &(struct bm_gpu_request){0});
     if (status != BINDMAP_OK) {
         free(node.ranks);

@@ -33,10 +33,6 @@ bindmap_status_t bm_devices_assign(const bindmap_t *map, int node,
                                    const struct bm_gpu_request *request,
                                    struct bm_rank_devices **ranks);
 
-/* How far device is from the CPUs of a mask of the machine's width: 0 if it is near them all, and
- * more with each of them and each package, die, group or NUMA boundary in between. */
-int bm_device_distance(const bindmap_machine_t *machine, int device, const uint64_t *mask);
-
 /* Whether any CPU of mask is near device. */
 bool bm_device_is_near(const bindmap_machine_t *machine, int device, const uint64_t *mask);
 

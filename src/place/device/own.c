@@ -31,6 +31,20 @@ static bindmap_device_t publish(const bindmap_t *map, int node, const struct bm_
     return public;
 }
 
+/* Only NVIDIA's libraries know on which GPU an instance lies. */
+static bindmap_device_t publish_mig(const struct bm_gpu_request *request,
+                                    const struct bm_gpu_view *own, int local, int ranks)
+{
+    bindmap_device_t public = {.name = "MIG", .vendor = BM_VENDOR_NVIDIA};
+    memcpy(public.uuid, own->mig, sizeof public.uuid);
+    for (int other = 0; other < ranks; other++) {
+        bool shares = request->is_view_common || strcmp(request->views[other].mig, own->mig) == 0;
+        public.sharer += shares && other < local;
+        public.sharers += shares;
+    }
+    return public;
+}
+
 bindmap_status_t bm_gpu_outputs_check(const bindmap_device_t *gpus, int capacity, const int *count)
 {
     if (capacity < 0 || (capacity > 0 && !gpus) || !count)
@@ -44,11 +58,17 @@ bindmap_status_t bm_own_gpus(const bindmap_t *map, const struct bm_gpu_request *
     if (request->ranks_per_gpu < 0 || request->max_ranks < 0)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "ranks_per_gpu or max_ranks is negative");
     int node = bindmap_node(map, map->rank), local = bindmap_local_rank(map, map->rank);
+    const struct bm_gpu_view *view = &request->views[request->is_view_common ? 0 : local];
+    if (view->mig[0]) {
+        if (capacity > 0)
+            gpus[0] = publish_mig(request, view, local, bindmap_node_size(map, node));
+        *count = 1;
+        return BINDMAP_OK;
+    }
     struct bm_rank_devices *ranks;
     bindmap_status_t status = bm_devices_assign(map, node, request, &ranks);
     if (status != BINDMAP_OK)
         return status;
-    const struct bm_gpu_view *view = &request->views[request->is_view_common ? 0 : local];
     for (int i = 0; i < ranks[local].gpu_count && i < capacity; i++) {
         const struct bm_grant *grant = &ranks[local].gpus[i];
         gpus[i] = publish(map, node, grant);
@@ -85,6 +105,16 @@ bindmap_status_t bindmap_nic(const bindmap_t *map, bindmap_device_t *nic)
         status = bm_devices_assign(map, node, NULL, &ranks);
     if (status != BINDMAP_OK)
         return status;
+    /* If the caller's GPU was chosen for it, its NIC must follow. */
+    struct bm_gpu_view view;
+    bm_gpu_view_read(bindmap_machine(map, node), bm_map_labels(map), &view);
+    const struct bm_rank_devices *own = &ranks[bindmap_local_rank(map, map->rank)];
+    if (own->gpu_count > 0 && bm_gpu_view_find(&view, own->gpus[0].device) < 0) {
+        free(ranks);
+        status = bm_devices_assign(map, node, &(struct bm_gpu_request){0, 0, &view, true}, &ranks);
+        if (status != BINDMAP_OK)
+            return status;
+    }
     struct bm_grant grant = ranks[bindmap_local_rank(map, map->rank)].nic;
     free(ranks);
     if (grant.device < 0)

@@ -6,26 +6,28 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "place/variables.h"
 #include "util/error.h"
 #include "util/settings.h"
 
 /* The variables of each runtime that list GPUs. The first is the one that bindmap writes. */
 static const char *const cuda_lists[] = {"CUDA_VISIBLE_DEVICES", NULL};
 static const char *const rocm_lists[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                                         "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", NULL};
+                                         "CUDA_VISIBLE_DEVICES", NULL};
 static const char *const level_zero_lists[] = {"ZE_AFFINITY_MASK", NULL};
 
 static uint32_t vendor_of(const bindmap_machine_t *machine)
 {
     const struct bm_device *devices = bm_machine_devices(machine);
     for (int i = 0; i < machine->device_count; i++)
-        if (devices[i].type == BM_DEVICE_GPU && !devices[i].is_spare)
+        if (bm_device_is_usable(&devices[i], BM_DEVICE_GPU))
             return devices[i].vendor;
     return 0;
 }
 
-static const char *const *lists_of(uint32_t vendor)
+const char *const *bm_gpu_lists(const bindmap_machine_t *machine)
 {
+    uint32_t vendor = vendor_of(machine);
     if (vendor == BM_VENDOR_NVIDIA)
         return cuda_lists;
     return vendor == BM_VENDOR_AMD ? rocm_lists : level_zero_lists;
@@ -37,12 +39,19 @@ static bool setting_is(const char *name, const char *value)
     return setting && strcmp(setting, value) == 0;
 }
 
-/* Level Zero shows each tile of a two-tile Max GPU as a device, unless told otherwise. */
-static int numbers_per_gpu(const struct bm_device *gpu)
+/* Level Zero numbers tiles, unless it is told to number cards. Only cards have masks like "1.0". */
+static bool numbers_cards(const bindmap_machine_t *machine)
 {
-    bool has_two_tiles =
-        gpu->vendor == BM_VENDOR_INTEL && gpu->product >= 0x0bd4 && gpu->product <= 0x0bd7;
-    return has_two_tiles && !setting_is("ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE") ? 2 : 1;
+    const char *mode = bm_setting("ZE_FLAT_DEVICE_HIERARCHY"),
+               *mask = bm_setting(*level_zero_lists);
+    return vendor_of(machine) == BM_VENDOR_INTEL &&
+           (mode ? strcmp(mode, "COMPOSITE") == 0 : mask && strchr(mask, '.'));
+}
+
+static const char *next_entry(const char *entry)
+{
+    entry += strcspn(entry, ",");
+    return entry + (*entry == ',') + strspn(entry + (*entry == ','), " \t");
 }
 
 int bm_gpu_view_find(const struct bm_gpu_view *view, int gpu)
@@ -69,10 +78,10 @@ static void read_unlisted(const bindmap_machine_t *machine, const struct bm_devi
                           bool wants_pci_order, struct bm_gpu_view *view)
 {
     const struct bm_device *devices = bm_machine_devices(machine);
-    bool is_recorded = true, are_alike = true;
+    bool is_recorded = true, are_alike = true, skips_tiles = numbers_cards(machine);
     *view = (struct bm_gpu_view){0};
     for (int16_t i = 0; i < machine->device_count && view->count < BM_MAX_GPUS; i++) {
-        if (devices[i].type != BM_DEVICE_GPU || devices[i].is_spare)
+        if (!bm_device_is_usable(&devices[i], BM_DEVICE_GPU) || (skips_tiles && devices[i].part))
             continue;
         if (labels && labels[i].file[0] && access(labels[i].file, R_OK | W_OK) != 0) {
             view->is_chosen = true;
@@ -86,11 +95,8 @@ static void read_unlisted(const bindmap_machine_t *machine, const struct bm_devi
     view->is_ordered = !is_cuda || wants_pci_order || is_recorded || are_alike;
     if (is_recorded && !(is_cuda && wants_pci_order))
         sort_by_order(devices, view);
-    int number = 0;
-    for (int i = 0; i < view->count; i++) {
-        view->number[i] = (int16_t) number;
-        number += numbers_per_gpu(&devices[view->gpu[i]]);
-    }
+    for (; view->openable < view->count; view->openable++)
+        view->number[view->openable] = view->openable;
 }
 
 /* The GPU whose UUID alone starts with the length bytes at entry, or -1. */
@@ -108,30 +114,24 @@ static int find_uuid(const struct bm_gpu_view *view, const struct bm_device_labe
     return found;
 }
 
-static int find_number(const struct bm_device *devices, const struct bm_gpu_view *view,
-                       const char *entry)
+static void append(struct bm_gpu_view *view, int gpu)
 {
-    long number = strtol(entry, NULL, 10);
-    for (int i = 0; i < view->count; i++)
-        if (number >= view->number[i] &&
-            number < view->number[i] + numbers_per_gpu(&devices[view->gpu[i]]))
-            return view->gpu[i];
-    return -1;
+    view->gpu[view->count] = (int16_t) gpu;
+    view->number[view->count] = (int16_t) view->count;
+    view->count++;
 }
 
-/* A list ends at its first entry that names no GPU. A GPU named twice makes CUDA fail, ends
- * ROCm's list, and is another tile to Level Zero. */
+/* A list ends at its first entry that names no GPU. A GPU named twice makes CUDA fail, and ends
+ * ROCm's list. */
 static void apply_list(const bindmap_machine_t *machine, const struct bm_device_label *labels,
                        const char *list, struct bm_gpu_view *view)
 {
-    const struct bm_device *devices = bm_machine_devices(machine);
-    uint32_t vendor = vendor_of(machine);
-    struct bm_gpu_view listed = {.is_ordered = true, .is_chosen = true};
-    for (int number = 0; *list && number < INT16_MAX; number++) {
-        list += strspn(list, " \t");
+    struct bm_gpu_view listed = {.is_ordered = true, .is_chosen = true, .openable = view->openable};
+    for (list += strspn(list, " \t"); *list; list = next_entry(list)) {
         int gpu = -1;
         if (isdigit((unsigned char) *list)) {
-            gpu = find_number(devices, view, list);
+            long number = strtol(list, NULL, 10);
+            gpu = number < view->count ? view->gpu[number] : -1;
             /* Which GPU a number names is CUDA's secret, so none can be ruled out. */
             if (gpu >= 0 && !view->is_ordered)
                 return;
@@ -139,28 +139,68 @@ static void apply_list(const bindmap_machine_t *machine, const struct bm_device_
             gpu = find_uuid(view, labels, list, strcspn(list, ", \t"));
         }
         bool is_repeated = gpu >= 0 && bm_gpu_view_find(&listed, gpu) >= 0;
-        if (is_repeated && vendor == BM_VENDOR_NVIDIA)
+        if (is_repeated && vendor_of(machine) == BM_VENDOR_NVIDIA)
             listed.count = 0;
-        if (gpu < 0 || (is_repeated && vendor != BM_VENDOR_INTEL))
+        if (gpu < 0 || is_repeated)
             break;
-        if (!is_repeated) {
-            listed.gpu[listed.count] = (int16_t) gpu;
-            listed.number[listed.count++] = (int16_t) number;
-        }
-        list += strcspn(list, ",");
-        list += *list == ',';
+        append(&listed, gpu);
     }
     *view = listed;
+}
+
+/* The first entry of a mask, from entry on, that names number or a tile of it; or NULL. */
+static const char *find_entry(const char *entry, int number)
+{
+    for (entry += strspn(entry, " \t"); *entry; entry = next_entry(entry))
+        if (isdigit((unsigned char) *entry) && strtol(entry, NULL, 10) == number)
+            return entry;
+    return NULL;
+}
+
+/* Level Zero keeps its own order, and passes over entries that name nothing. */
+static void apply_mask(const bindmap_machine_t *machine, const char *mask, struct bm_gpu_view *view)
+{
+    struct bm_gpu_view listed = {.is_ordered = true, .is_chosen = true, .openable = view->openable};
+    for (int number = 0; number < view->count; number++) {
+        const char *entry = find_entry(mask, number);
+        if (!entry)
+            continue;
+        const char *dot = entry + strspn(entry, "0123456789");
+        long tile = *dot == '.' && numbers_cards(machine) ? strtol(dot + 1, NULL, 10) : 0;
+        int gpu = view->gpu[number], tiles = bm_machine_devices(machine)[gpu].part_count;
+        bool exists = tile > 0 && tile < tiles && gpu + tile < machine->device_count;
+        append(&listed, exists ? gpu + (int) tile : gpu);
+    }
+    *view = listed;
+}
+
+bool bm_mig_choose(int position, int count, char uuid[64])
+{
+    const char *list = bm_setting(*cuda_lists), *entries[BM_MAX_GPUS];
+    int total = 0;
+    for (list = list ? list + strspn(list, " \t") : ""; *list; list = next_entry(list))
+        if (strncmp(list, "MIG-", 4) == 0 && total < BM_MAX_GPUS)
+            entries[total++] = list;
+    if (total == 0)
+        return false;
+    const char *entry = entries[count > total ? position * total / count : position];
+    snprintf(uuid, 64, "%.*s", (int) strcspn(entry, ", \t\r"), entry);
+    return true;
 }
 
 void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_label *labels,
                       struct bm_gpu_view *view)
 {
     uint32_t vendor = vendor_of(machine);
-    const char *const *names = lists_of(vendor);
+    const char *const *names = bm_gpu_lists(machine);
     read_unlisted(machine, labels, setting_is("CUDA_DEVICE_ORDER", "PCI_BUS_ID"), view);
-    const char *list = vendor == BM_VENDOR_INTEL ? bm_setting(*names) : getenv(*names);
-    if (list && vendor)
+    const char *list = getenv(*names);
+    /* A process that can see a MIG instance uses the first, and nothing else. */
+    if ((vendor == BM_VENDOR_NVIDIA || !vendor) && bm_mig_choose(0, 1, view->mig))
+        view->count = 0;
+    else if (list && *list && vendor == BM_VENDOR_INTEL)
+        apply_mask(machine, list, view);
+    else if (list && vendor && vendor != BM_VENDOR_INTEL)
         apply_list(machine, labels, list, view);
     /* HIP picks from what ROCm's lower layer shows, by the first of its own lists that is set. */
     for (names++; *names; names++) {
@@ -171,8 +211,8 @@ void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_l
     }
 }
 
-/* Slurm lists the GPUs of a step in ascending order, and says how many they are. */
-static bool is_slurms_list(const char *list, int granted)
+/* Slurm and Flux list the GPUs that they granted in ascending order. */
+static bool is_schedulers_list(const char *list, int granted)
 {
     long previous = -1;
     int count = 0;
@@ -188,44 +228,64 @@ static bool is_slurms_list(const char *list, int granted)
 
 bool bm_gpu_list_is_users(const bindmap_machine_t *machine, int granted)
 {
-    for (const char *const *name = lists_of(vendor_of(machine)); *name; name++) {
-        const char *list = getenv(*name);
-        if (list && !is_slurms_list(list, granted))
+    for (const char *const *name = bm_gpu_lists(machine); *name; name++) {
+        if (bm_variable_is_users(*name) && !is_schedulers_list(getenv(*name), granted))
             return true;
     }
     return false;
+}
+
+bool bm_gpu_list_is_unordered(const bindmap_machine_t *machine)
+{
+    return vendor_of(machine) == BM_VENDOR_INTEL;
+}
+
+/* Write ",NAME" for gpu, whose card is in all. A card keeps the tiles that the mask has of it. */
+static bool put_name(FILE *out, const bindmap_machine_t *machine, const struct bm_gpu_view *all,
+                     const char *uuid, int gpu)
+{
+    const char *mask = bm_setting(*level_zero_lists);
+    bool is_card = numbers_cards(machine);
+    int number = bm_gpu_view_find(all, is_card ? gpu - bm_machine_devices(machine)[gpu].part : gpu);
+    if (is_card && mask)
+        for (; (mask = find_entry(mask, number)); mask = next_entry(mask))
+            fprintf(out, ",%.*s", (int) strspn(mask, "0123456789."), mask);
+    else if (all->is_ordered)
+        fprintf(out, ",%d", number);
+    else
+        fprintf(out, ",%s", uuid);
+    return all->is_ordered || *uuid;
 }
 
 bindmap_status_t bm_gpu_view_write(const bindmap_machine_t *machine,
                                    const struct bm_device_label *labels, const int *gpus, int count)
 {
     uint32_t vendor = vendor_of(machine);
-    const char *const *names = lists_of(vendor);
+    const char *const *names = bm_gpu_lists(machine);
     /* Numbers in PCI order serve every GPU; a user's own order needs UUIDs, unless it is known. */
     if (vendor == BM_VENDOR_NVIDIA && setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0) != 0)
         return bm_fail_memory();
     struct bm_gpu_view all;
     read_unlisted(machine, labels, setting_is("CUDA_DEVICE_ORDER", "PCI_BUS_ID"), &all);
 
-    char list[BM_MAX_GPUS * (sizeof labels->uuid + 1)] = "";
-    char *end = list;
-    for (int i = 0; i < count; i++) {
-        const struct bm_device *gpu = &bm_machine_devices(machine)[gpus[i]];
-        if (all.is_ordered) {
-            int first = all.number[bm_gpu_view_find(&all, gpus[i])];
-            for (int tile = 0; tile < numbers_per_gpu(gpu); tile++)
-                end += sprintf(end, ",%d", first + tile);
-        } else if (labels && labels[gpus[i]].uuid[0]) {
-            end += sprintf(end, ",%s", labels[gpus[i]].uuid);
-        } else {
-            return bm_fail(BINDMAP_ERR_INPUT,
-                           "GPU %s has no known number or UUID; unset CUDA_DEVICE_ORDER", gpu->pci);
-        }
-    }
-    if (setenv(*names, list + (count > 0), 1) != 0)
+    char *list = NULL;
+    size_t size;
+    FILE *out = open_memstream(&list, &size);
+    if (!out)
         return bm_fail_memory();
-    /* The other lists would pick again from the new one. */
+    bindmap_status_t status = BINDMAP_OK;
+    for (int i = 0; i < count; i++)
+        if (!put_name(out, machine, &all, labels ? labels[gpus[i]].uuid : "", gpus[i]))
+            status = bm_fail(BINDMAP_ERR_INPUT,
+                             "GPU %s has no known number or UUID; unset CUDA_DEVICE_ORDER",
+                             bm_machine_devices(machine)[gpus[i]].pci);
+    if (fclose(out) != 0 || (status == BINDMAP_OK && !bm_variable_set(*names, list + (size > 0))))
+        status = bm_fail_memory();
+    free(list);
+    /* The other lists would pick again from the new one, as would OpenCL's. */
     for (names++; *names; names++)
         unsetenv(*names);
-    return BINDMAP_OK;
+    if (vendor == BM_VENDOR_AMD)
+        unsetenv("GPU_DEVICE_ORDINAL");
+    return status;
 }

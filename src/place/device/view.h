@@ -13,7 +13,9 @@ struct bm_gpu_view {
     int32_t count;
     /* False for unlike NVIDIA GPUs in CUDA's "fastest first" order, which only CUDA knows. */
     bool is_ordered;
-    bool is_chosen; /* a variable or a cgroup limits or reorders the GPUs */
+    bool is_chosen;   /* a variable or a cgroup limits or reorders the GPUs */
+    int16_t openable; /* how many it would show without a list */
+    char mig[64];     /* the MIG instance that CUDA would use, in place of any GPU; or empty */
     int16_t gpu[BM_MAX_GPUS];
     int16_t number[BM_MAX_GPUS]; /* what the runtime calls each, if is_ordered */
 };
@@ -29,6 +31,16 @@ int bm_gpu_view_find(const struct bm_gpu_view *view, int gpu);
 /* Whether the environment has a list of GPUs for the machine's runtime that is not simply the
  * scheduler's list of the granted GPUs that it gave the job. */
 bool bm_gpu_list_is_users(const bindmap_machine_t *machine, int granted);
+
+/* The variables that list GPUs for the machine's runtime, ended by NULL. */
+const char *const *bm_gpu_lists(const bindmap_machine_t *machine);
+
+/* Whether the runtime takes its list as a set, so that no GPU can be put first. */
+bool bm_gpu_list_is_unordered(const bindmap_machine_t *machine);
+
+/* Write to uuid the MIG instance, of those in this process's list, for number position of count
+ * ranks that have that list. False if the list has none. */
+bool bm_mig_choose(int position, int count, char uuid[64]);
 
 /* Set the variables of this process so that its runtime shows count GPUs, in that order. All
  * must be in its present view. Not thread-safe. */

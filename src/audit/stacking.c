@@ -1,0 +1,218 @@
+/* The check for OpenMP threads that are pinned on top of one another. A runtime knows nothing of
+ * other ranks: it puts its first thread on its first place, and the others after that. */
+#include <ctype.h>
+#include <string.h>
+
+#include "audit/verdict.h"
+
+struct place {
+    int first; /* the OS number of its first CPU, or -1 if it is not known */
+    int cpus;
+};
+
+/* OMP_PLACES as a list, such as "{0:4}:2:4,{8,9},10". */
+struct parser {
+    const char *at;
+    long steps;           /* that are left */
+    const uint64_t *mask; /* the CPUs that count; NULL for all */
+    int words;
+};
+
+static bool take(struct parser *parser, char wanted)
+{
+    parser->at += strspn(parser->at, " \t");
+    bool is_there = *parser->at == wanted;
+    parser->at += is_there;
+    return is_there;
+}
+
+/* Text that is not understood uses up the steps. */
+static long take_number(struct parser *parser)
+{
+    char *end;
+    long number = strtol(parser->at, &end, 10);
+    bool is_sound = end > parser->at && number > -BM_MAX_CPUS && number < BM_MAX_CPUS;
+    parser->at = end;
+    parser->steps = is_sound ? parser->steps - 1 : 0;
+    return is_sound ? number : 0;
+}
+
+static long take_repeats(struct parser *parser, long *stride)
+{
+    long length = take(parser, ':') ? take_number(parser) : 1;
+    *stride = take(parser, ':') ? take_number(parser) : 1;
+    return length;
+}
+
+static struct place take_place(struct parser *parser, long shift)
+{
+    struct place place = {-1, 0};
+    bool has_braces = take(parser, '{');
+    do {
+        long cpu = take_number(parser) + shift, stride = 1;
+        long length = has_braces ? take_repeats(parser, &stride) : 1;
+        for (; length-- > 0 && parser->steps-- > 0; cpu += stride)
+            if (cpu >= 0 && cpu < parser->words * 64L &&
+                (!parser->mask || bm_mask_has(parser->mask, parser->words, (int) cpu)) &&
+                place.cpus++ == 0)
+                place.first = (int) cpu;
+    } while (has_braces && parser->steps > 0 && take(parser, ','));
+    if (has_braces && !take(parser, '}'))
+        parser->steps = 0;
+    return place;
+}
+
+/* The first place of the list with a CPU that counts. */
+static struct place find_listed(struct parser *parser)
+{
+    do {
+        const char *start = parser->at;
+        struct place place = take_place(parser, 0);
+        long stride, length = take_repeats(parser, &stride);
+        const char *end = parser->at;
+        for (long i = 1; i < length && place.cpus == 0 && parser->steps > 0; i++) {
+            parser->at = start;
+            place = take_place(parser, i * stride);
+        }
+        if (place.cpus > 0 && parser->steps > 0)
+            return place;
+        parser->at = end;
+    } while (parser->steps > 0 && take(parser, ','));
+    return (struct place){-1, 0};
+}
+
+/* The pool's part of the first object that it touches. */
+static struct place find_named(const struct bm_survey *survey, const struct bm_pool *pool,
+                               const char *name)
+{
+    static const struct {
+        const char *name;
+        bindmap_level_t level;
+    } names[] = {{"threads", BINDMAP_PU},
+                 {"cores", BINDMAP_CORE},
+                 {"ll_caches", BINDMAP_L3},
+                 {"numa_domains", BINDMAP_NUMA},
+                 {"sockets", BINDMAP_PACKAGE}};
+    struct place place = {-1, 0};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (strncasecmp(name, names[i].name, strlen(names[i].name)) != 0)
+            continue;
+        for (int cpu = 0; cpu < survey->machine->cpu_count; cpu++) {
+            if (place.cpus > 0 && bm_machine_starts(survey->machine, cpu, (int) names[i].level))
+                break;
+            if (bm_pool_has(survey, pool, cpu) && place.cpus++ == 0)
+                place.first = survey->machine->cpu[cpu].os;
+        }
+    }
+    return place;
+}
+
+static const char *setting_of(const struct bm_survey *survey, int local, enum bm_use_text which)
+{
+    const char *text = bm_survey_uses(survey, local)->texts[which];
+    return text ? text + strspn(text, " \t") : "";
+}
+
+static bool binds_by(const struct bm_survey *survey, int local, const char *policy)
+{
+    return strncasecmp(setting_of(survey, local, BM_TEXT_PROC_BIND), policy, strlen(policy)) == 0;
+}
+
+static bool has_list(const struct bm_survey *survey, int local)
+{
+    const char *places = setting_of(survey, local, BM_TEXT_PLACES);
+    return *places && !isalpha((unsigned char) *places);
+}
+
+/* Runtimes drop the listed places that lie outside the mask, but not all do so when none is left.
+ */
+static struct place first_place(const struct bm_survey *survey, int local)
+{
+    const struct bm_pool *pool = bm_survey_pool(survey, local);
+    const char *places = setting_of(survey, local, BM_TEXT_PLACES);
+    if (binds_by(survey, local, "false") ||
+        (!*places && !*setting_of(survey, local, BM_TEXT_PROC_BIND)))
+        return (struct place){-1, 0};
+    if (!has_list(survey, local))
+        return find_named(survey, pool, *places ? places : "threads");
+    long steps = 16L * survey->machine->cpu_count;
+    struct parser parser = {places, steps, pool->mask, survey->machine->mask_words};
+    struct place place = find_listed(&parser);
+    if (place.cpus > 0 || parser.steps <= 0)
+        return place;
+    return find_listed(&(struct parser){places, steps, NULL, parser.words});
+}
+
+static int cores_in(const struct bm_survey *survey, struct place place)
+{
+    int width = survey->machine->cpu_count / survey->core_count;
+    return (place.cpus + width - 1) / width;
+}
+
+struct start {
+    int ranks;
+    int cores; /* of the smallest place here that is not simply its rank's mask; 0 if there is none
+                */
+};
+
+static void check_ranks(const struct bm_survey *survey, struct place *places, struct start *starts,
+                        struct bm_verdict *verdict)
+{
+    for (int local = 0; local < survey->rank_count; local++) {
+        struct place place = places[local] = first_place(survey, local);
+        if (place.first < 0)
+            continue;
+        const struct bm_pool *pool = bm_survey_pool(survey, local);
+        struct start *start = &starts[place.first];
+        bool is_mask = place.cpus == pool->cpu_count &&
+                       bm_mask_has(pool->mask, survey->machine->mask_words, place.first);
+        start->ranks++;
+        if (!is_mask && (start->cores == 0 || cores_in(survey, place) < start->cores))
+            start->cores = cores_in(survey, place);
+    }
+    for (int local = 0; local < survey->rank_count; local++) {
+        const struct start *start = places[local].first < 0 ? NULL : &starts[places[local].first];
+        if (!start || start->cores == 0 || start->ranks <= start->cores ||
+            !bm_blame(verdict, local))
+            continue;
+        bm_say(verdict->message,
+               "OpenMP pins the first threads of %d ranks, such as rank %d, to CPU %d.",
+               start->ranks, survey->ranks[local], places[local].first);
+        bm_fix_binding(survey,
+                       has_list(survey, local)
+                           ? "Unset OMP_PLACES, and give each rank cores of its own"
+                           : "Give each rank cores of its own",
+                       verdict->fix);
+    }
+}
+
+/* This policy keeps all threads on the first one's place. */
+static void check_primary(const struct bm_survey *survey, const struct place *places,
+                          struct bm_verdict *verdict)
+{
+    for (int local = 0; local < survey->rank_count; local++) {
+        int threads = bm_survey_uses(survey, local)->threads,
+            cpus = bm_survey_pool(survey, local)->cpu_count;
+        struct place place = places[local];
+        if ((!binds_by(survey, local, "primary") && !binds_by(survey, local, "master")) ||
+            place.first < 0 || place.cpus >= cpus || (threads && threads <= place.cpus) ||
+            !bm_blame(verdict, local))
+            continue;
+        bm_say(verdict->message, "OpenMP pins all threads of rank %d to the place of CPU %d.",
+               survey->ranks[local], place.first);
+        bm_say(verdict->fix, "Give each thread a place: export OMP_PROC_BIND=close");
+    }
+}
+
+void bm_check_stacking(const struct bm_survey *survey, struct bm_verdict *verdict)
+{
+    struct place *places = calloc((size_t) survey->rank_count, sizeof *places);
+    struct start *starts = calloc((size_t) survey->machine->mask_words * 64, sizeof *starts);
+    verdict->is_out_of_memory = !places || !starts;
+    if (places && starts) {
+        check_ranks(survey, places, starts, verdict);
+        check_primary(survey, places, verdict);
+    }
+    free(starts);
+    free(places);
+}

@@ -1,0 +1,114 @@
+#include "place/beside.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+
+static bool is_far(const bindmap_machine_t *machine, int gpu, hwloc_const_bitmap_t mask)
+{
+    if (gpu < 0)
+        return false;
+    const struct bm_device *device = &bm_machine_devices(machine)[gpu];
+    for (int i = device->first_cpu; bm_device_is_beside(device, i); i++)
+        if (hwloc_bitmap_isset(mask, (unsigned) machine->cpu[i].os))
+            return false;
+    return true;
+}
+
+static int count_far(const struct bm_groups_request *request, const struct bm_masks *masks)
+{
+    int count = 0;
+    for (int rank = 0; rank < masks->count; rank++)
+        count += is_far(request->cards->machine, request->homes[rank], masks->mask[rank]);
+    return count;
+}
+
+static int compare_homes(const void *left, const void *right, void *machine)
+{
+    int a = *(const int *) left, b = *(const int *) right;
+    const struct bm_device *devices = bm_machine_devices(machine);
+    return a < 0 || b < 0 ? b - a : devices[a].first_cpu - devices[b].first_cpu;
+}
+
+/* Number the ranks along the machine again. sorted has room for the homes. */
+static void sort_homes(const struct bm_groups_request *request, int *homes, int *sorted)
+{
+    int count = request->cards->count;
+    for (int rank = 0; rank < count; rank++)
+        sorted[rank] = homes[rank];
+    qsort_r(sorted, (size_t) count, sizeof *sorted, compare_homes, request->cards->machine);
+    for (int i = 0; i < count; i++)
+        homes[request->order[i]] = sorted[i];
+}
+
+/* Ranks that share out all cores may not even use a GPU, so they give up none to be beside one. */
+static bool loses_cores(const struct bm_groups_request *request, const struct bm_masks *before,
+                        const struct bm_masks *after)
+{
+    int least_before = INT32_MAX, least_after = INT32_MAX, gain = 0;
+    for (int rank = 0; rank < before->count; rank++) {
+        if (bm_groups_threads(request, rank))
+            continue;
+        int old = hwloc_bitmap_weight(before->mask[rank]),
+            new = hwloc_bitmap_weight(after->mask[rank]);
+        least_before = old < least_before ? old : least_before;
+        least_after = new < least_after ? new : least_after;
+        gain += new - old;
+    }
+    return gain < 0 || least_after < least_before;
+}
+
+/* This helps ranks that are wider than their homes. Gives whether any swapped. */
+static bool swap_far_ranks(const struct bm_groups_request *request, const struct bm_masks *masks)
+{
+    const bindmap_machine_t *machine = request->cards->machine;
+    const int *homes = request->homes;
+    hwloc_bitmap_t *mask = masks->mask;
+    bool has_swapped = false;
+    for (int rank = 0; rank < masks->count; rank++) {
+        bool needs_swap = is_far(machine, homes[rank], mask[rank]);
+        for (int other = 0; needs_swap && other < masks->count; other++) {
+            if (!bm_groups_are_alike(request, rank, other) ||
+                is_far(machine, homes[rank], mask[other]) ||
+                is_far(machine, homes[other], mask[rank]) >
+                    is_far(machine, homes[other], mask[other]))
+                continue;
+            hwloc_bitmap_t own = mask[rank];
+            mask[rank] = mask[other];
+            mask[other] = own;
+            needs_swap = false;
+            has_swapped = true;
+        }
+    }
+    return has_swapped;
+}
+
+bindmap_status_t bm_move_beside_gpus(struct bm_groups_request request,
+                                     const struct bm_rank_devices *devices, bool is_chosen,
+                                     struct bm_masks *masks, bool *has_moved)
+{
+    int *homes = calloc(2 * (size_t) masks->count, sizeof *homes);
+    if (!homes)
+        return bm_fail_memory();
+    for (int rank = 0; rank < masks->count; rank++)
+        homes[rank] = devices[rank].gpu_count ? devices[rank].gpus[0].device : -1;
+    request.homes = homes;
+    int far = count_far(&request, masks);
+    if (far && !is_chosen)
+        sort_homes(&request, homes, homes + masks->count);
+
+    struct bm_masks moved = {0};
+    bindmap_status_t status = far ? bm_groups_plan(&request, &moved) : BINDMAP_ERR_NO_FIT;
+    *has_moved = status == BINDMAP_OK && count_far(&request, &moved) < far &&
+                 (is_chosen || !loses_cores(&request, masks, &moved));
+    if (*has_moved) {
+        struct bm_masks old = *masks;
+        *masks = moved;
+        moved = old;
+    }
+    if (far && is_chosen)
+        *has_moved |= swap_far_ranks(&request, masks);
+    bm_masks_free(&moved);
+    free(homes);
+    return status == BINDMAP_ERR_NO_FIT ? BINDMAP_OK : status;
+}

@@ -1,0 +1,63 @@
+#include "place/device/network.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "place/variables.h"
+#include "util/settings.h"
+
+/* Every rank gets the whole node's choice, as "NIC:RANK,RANK;NIC:RANK". */
+static bool export_cray_mapping(const bindmap_machine_t *machine,
+                                const struct bm_rank_devices *ranks, int count)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return false;
+    for (int nic = 0; nic < machine->device_count; nic++)
+        for (int rank = 0; rank < count; rank++)
+            if (ranks[rank].nic.device == nic && ranks[rank].nic.sharer == 0)
+                fprintf(out, ";%d:%d", bm_machine_devices(machine)[nic].port, rank);
+            else if (ranks[rank].nic.device == nic)
+                fprintf(out, ",%d", rank);
+    bool is_set = fclose(out) == 0 && bm_variable_set("MPICH_OFI_NIC_MAPPING", text + 1) &&
+                  bm_variable_set("MPICH_OFI_NIC_POLICY", "USER");
+    free(text);
+    return is_set;
+}
+
+/* Cray MPICH numbers the NICs that libfabric shows it, so only one of the two may choose. */
+static bool export_slingshot(const bindmap_machine_t *machine, const struct bm_rank_devices *ranks,
+                             int count, const struct bm_device *nic)
+{
+    if (bm_variable_is_users("MPICH_OFI_NIC_POLICY") ||
+        bm_variable_is_users("MPICH_OFI_NIC_MAPPING") || bm_variable_is_users("FI_CXI_DEVICE_NAME"))
+        return true;
+    if (bm_setting("CRAY_MPICH_VERSION") || bm_setting("CRAY_MPICH_DIR"))
+        return export_cray_mapping(machine, ranks, count);
+    char name[16];
+    snprintf(name, sizeof name, "cxi%d", nic->port);
+    return bm_variable_set("FI_CXI_DEVICE_NAME", name);
+}
+
+bool bm_network_export(const bindmap_machine_t *machine, const struct bm_rank_devices *ranks,
+                       int count, int rank)
+{
+    if (ranks[rank].nic.device < 0)
+        return true;
+    const struct bm_device *nic = &bm_machine_devices(machine)[ranks[rank].nic.device];
+    char port[sizeof nic->name + 8];
+    snprintf(port, sizeof port, "%s:%d", nic->name, nic->port);
+    switch (nic->fabric) {
+    case BM_FABRIC_VERBS:
+        return nic->port == 0 || (bm_variable_default("UCX_NET_DEVICES", port) &&
+                                  bm_variable_default("FI_VERBS_DEVICE_NAME", nic->name));
+    case BM_FABRIC_EFA:
+        return !nic->name[0] || bm_variable_default("FI_EFA_IFACE", nic->name);
+    case BM_FABRIC_SLINGSHOT:
+        return export_slingshot(machine, ranks, count, nic);
+    default:
+        return true;
+    }
+}

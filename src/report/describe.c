@@ -1,0 +1,121 @@
+/* What the ranks of a report use: from this process's environment, or from a plan. */
+#include <string.h>
+
+#include "place/variables.h"
+#include "report/report.h"
+#include "util/settings.h"
+
+/* Far more than the places of any machine. */
+#define MAX_TEXT 65536
+
+static struct bm_rank_uses describe_devices(const bindmap_t *map,
+                                            const struct bm_rank_devices *devices,
+                                            const struct bm_gpu_view *view, int granted_gpus,
+                                            struct bm_uses_room *room)
+{
+    const struct bm_device_label *labels = bm_map_labels(map);
+    for (int i = 0; i < devices->gpu_count; i++) {
+        int device = devices->gpus[i].device;
+        int seen = view->is_ordered ? bm_gpu_view_find(view, device) : -1;
+        room->gpus[i] = (struct bm_gpu_use){device, seen < 0 ? -1 : view->number[seen], ""};
+        if (labels)
+            snprintf(room->gpus[i].uuid, sizeof room->gpus[i].uuid, "%s", labels[device].uuid);
+    }
+    int usable = granted_gpus > 0 && granted_gpus < view->openable ? granted_gpus : view->openable;
+    bool has_all =
+        usable == bm_machine_count_gpus(bindmap_machine(map, bindmap_node(map, map->rank)));
+    memcpy(room->mig, view->mig, sizeof room->mig);
+    return (struct bm_rank_uses){.nic = devices->nic.device,
+                                 .gpu_count = devices->gpu_count,
+                                 .gpus = room->gpus,
+                                 .usable_gpus = has_all ? 0 : usable,
+                                 .texts[BM_TEXT_MIG] = view->mig[0] ? room->mig : NULL};
+}
+
+static char *text_in(const char *variable)
+{
+    const char *text = bm_setting(variable);
+    return text && strlen(text) < MAX_TEXT ? (char *) text : NULL;
+}
+
+struct bm_rank_uses bm_report_describe(const bindmap_t *map, const struct bm_rank_devices *devices,
+                                       const struct bm_gpu_view *view, int granted_gpus,
+                                       struct bm_uses_room *room)
+{
+    struct bm_rank_uses uses = describe_devices(map, devices, view, granted_gpus, room);
+    uses.texts[BM_TEXT_PLACES] = text_in("OMP_PLACES");
+    uses.texts[BM_TEXT_PROC_BIND] = text_in("OMP_PROC_BIND");
+    uses.texts[BM_TEXT_WITHIN] = text_in(BM_VARIABLE_WITHIN);
+    uses.texts[BM_TEXT_MEMORY] = bm_memory_get(room->memory);
+    return uses;
+}
+
+bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int granted_gpus)
+{
+    const bindmap_t *map = report->placement.map;
+    struct bm_gpu_view view;
+    bm_gpu_view_read(bindmap_machine(map, 0), bm_map_labels(map), &view);
+
+    struct bm_rank_devices *devices;
+    struct bm_gpu_request request = {.views = &view, .is_view_common = true};
+    bindmap_status_t status = bm_devices_assign(map, 0, &request, &devices);
+    if (status != BINDMAP_OK)
+        return status;
+    for (int rank = 0; rank < bm_map_size(map) && status == BINDMAP_OK; rank++) {
+        struct bm_uses_room room;
+        struct bm_rank_uses uses =
+            bm_report_describe(map, &devices[rank], &view, granted_gpus, &room);
+        uses.threads = threads;
+        status = bm_report_set(report, rank, &uses);
+    }
+    free(devices);
+    return status;
+}
+
+/* nodes is a bitmap to compute in. */
+static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, int granted_gpus,
+                                    hwloc_bitmap_t nodes, struct bm_report *report)
+{
+    const struct bm_card *card = bm_card(&plan->cards, rank);
+    struct bm_masks places;
+    bindmap_status_t status =
+        bm_memory_nodes(plan->cards.machine, &plan->masks, rank, card->memory, nodes);
+    if (status != BINDMAP_OK || (status = bm_node_plan_places(plan, rank, &places)) != BINDMAP_OK)
+        return status;
+    struct bm_uses_room room;
+    struct bm_rank_uses uses =
+        describe_devices(plan->map, &plan->devices[rank], &card->view, granted_gpus, &room);
+    bm_node_plan_mig(plan, rank, room.mig);
+    uses.threads = places.count;
+    uses.texts[BM_TEXT_WITHIN] = plan->within;
+    uses.texts[BM_TEXT_MEMORY] = bm_memory_format(card->memory, nodes, room.memory);
+    char *list = uses.texts[BM_TEXT_PLACES] = bm_places_format(&places);
+    status = list ? bm_report_set(report, rank, &uses) : bm_fail_memory();
+    free(list);
+    bm_masks_free(&places);
+    return status;
+}
+
+/* --ranks-per-gpu leaves GPUs idle on purpose. */
+static int count_wanted_gpus(const struct bm_node_plan *plan)
+{
+    int used = 0;
+    for (int rank = 0; rank < plan->cards.count; rank++)
+        used += plan->devices[rank].gpu_count > 0 && plan->devices[rank].gpus->sharer == 0;
+    return bm_card(&plan->cards, 0)->ranks_per_gpu ? used : plan->cards.granted_gpus;
+}
+
+bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *launcher,
+                                struct bm_report **report)
+{
+    int gpus = count_wanted_gpus(plan);
+    hwloc_bitmap_t nodes = hwloc_bitmap_alloc();
+    bindmap_status_t status = nodes ? bm_report_new(plan->map, launcher, report) : bm_fail_memory();
+    for (int rank = 0; status == BINDMAP_OK && rank < plan->cards.count; rank++)
+        status = set_planned(plan, rank, gpus, nodes, *report);
+    hwloc_bitmap_free(nodes);
+    if (status != BINDMAP_OK)
+        return status;
+    (*report)->is_plan = true;
+    return bm_report_finish(*report);
+}
