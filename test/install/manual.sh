@@ -41,6 +41,7 @@ touch 'my report.json'
 is "completes a file" "$(offers show --from my)" "my report.json"
 is "completes a file after a short option" "$(offers tune -o my)" "my report.json"
 is "completes a launcher" "$(offers plan --emit = s)" slurm
+is "completes a memory policy" "$(offers plan --memory b)" "bind bandwidth"
 is "completes an option after a flag" "$(offers check --strict --js)" --json
 is "offers nothing for a number" "$(offers plan -n '')" ""
 is "offers no option of ours to the program" "$(offers run -- ./app --)" ""

@@ -22,6 +22,10 @@ if [[ -z $SANITIZER_FLAGS ]]; then
         srun -n 2 --cpu-bind=none "$0" run --place "$1" | sort' "$bindmap" "$tell" "$last"
     is "srun: --emit slurm, then --place on bound and unbound tasks" \
         "$(cut -d' ' -f2 <<<"$out" | paste -sd:)" "$two:$two:$two"
+    run limited "$tools/slurm" salloc -Q -N 1 --exclusive bash -c 'for policy in bind bandwidth; do
+        srun -n 1 $("$0" plan -n 1 --memory $policy --emit slurm) head -n 1 /proc/self/numa_maps
+    done' "$bindmap"
+    like "--emit slurm sets the memory policy" "$out" " bind:[0-9].* prefer:[0-9]"
 fi
 
 if ((MPI_MAJOR >= 5)); then
