@@ -101,11 +101,10 @@ static void fix_excess(const struct bm_survey *survey, int threads, char *fix)
                cpus, bm_plural(cpus), threads, bm_plural(threads), cpus / survey->rank_count);
 }
 
-/* Without a number of threads, the ranks get as many cores as each NUMA node has for them. */
-static int cores_for_each(const struct bm_survey *survey)
+int bm_cores_for_each(const struct bm_survey *survey)
 {
     int domains = count_domains(survey);
-    int cores = survey->core_count / domains / ((survey->rank_count + domains - 1) / domains);
+    int cores = survey->usable_cores / domains / ((survey->rank_count + domains - 1) / domains);
     return cores ? cores : 1;
 }
 
@@ -115,7 +114,7 @@ void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix)
     const int32_t *count = survey->machine->count;
     int threads = most_threads(survey);
     int least = threads ? threads : 1;
-    int cores = threads ? threads : cores_for_each(survey);
+    int cores = threads ? threads : bm_cores_for_each(survey);
     /* The rest of the node is not known, so there may be more to ask for. */
     bool is_part = survey->job->stated_rows || (bm_survey_uses(survey, 0)->granted &&
                                                 survey->usable_cpus < survey->machine->cpu_count);

@@ -120,6 +120,8 @@ static void suggest_counts(const struct bm_survey *survey, const struct bm_domai
         "Start %d ranks of %d cores or %d ranks of %d on each node, or give the %d ranks %d each",
         fewer * domains->count, cores / fewer, more * domains->count, cores / more,
         survey->rank_count, kept);
+    if (bm_survey_threads(survey, first) > kept)
+        snprintf(aim + strlen(aim), sizeof aim - strlen(aim), ", with OMP_NUM_THREADS=%d", kept);
     snprintf(options, sizeof options, " --threads %d", kept);
     bm_fix_by_plan(survey, aim, options, verdict->fix);
 }

@@ -116,7 +116,11 @@ void bm_check_idle_cores(const struct bm_survey *survey, struct bm_verdict *verd
 
     char aim[96];
     snprintf(aim, sizeof aim, "Start up to %d ranks on each node, or share its cores out", cores);
-    bm_fix_by_plan(survey, aim, "", verdict->fix);
+    /* A plan would otherwise keep to OMP_NUM_THREADS. */
+    char options[32] = "";
+    if (bm_survey_uses(survey, 0)->threads)
+        snprintf(options, sizeof options, " --threads %d", bm_cores_for_each(survey));
+    bm_fix_by_plan(survey, aim, options, verdict->fix);
 }
 
 static bool has_type(const struct bm_survey *survey, const struct bm_pool *pool,

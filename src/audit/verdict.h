@@ -58,6 +58,9 @@ void bm_check_rank_count(const struct bm_survey *survey, struct bm_verdict *verd
 /* stacking.c */
 void bm_check_stacking(const struct bm_survey *survey, struct bm_verdict *verdict);
 
+/* fix.c: as many cores as each NUMA node has for each of its ranks. */
+int bm_cores_for_each(const struct bm_survey *survey);
+
 /* fix.c: advice in the words of the report's launcher. */
 void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix);
 void bm_fix_by_place(const struct bm_survey *survey, const char *aim, const char *options,

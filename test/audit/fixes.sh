@@ -19,7 +19,7 @@ cures() {
     fix=$(fix_of "$1")
     mapfile -t names < <(grep '^Unset' <<<"$fix" | grep -oE '[A-Z]+_[A-Z_]+' | sed 's/^/-u/')
     read -ra options < <(sed -n 's/.*: bindmap run \(--place.*\) -- PROGRAM$/\1/p' <<<"$fix")
-    is "its fix works: $fix" "$(BINDMAP_TOPOLOGY=$2 launch "$3" env "${names[@]}" "$bindmap" run "${options[@]}" \
+    is "the fix of $1 works: $fix" "$(BINDMAP_TOPOLOGY=$2 launch "$3" env "${names[@]}" "$bindmap" run "${options[@]}" \
         "$bindmap" check --json | ids)" ""
 }
 
@@ -90,6 +90,23 @@ cures spans-numa 'pack:2 [numa] core:4 pu:2' 4
 finds "one core in each L3" "" check --topology "$four_numa" --cpus 0:8:16:24:32:40:48:56
 finds "plan --within" "" plan -n 2 --within 0-1 --topology "$plain"
 is "and run --place --within" "$(BINDMAP_TOPOLOGY=$plain launch 2 "$bindmap" run --place --within 0-1 "$bindmap" check --json | ids)" ""
+
+# ---- The other findings' fixes
+
+while read -r id machine masks threads; do
+    machine=${!machine}
+    OMP_NUM_THREADS=$threads "$bindmap" check --json --topology "$machine" --cpus "$masks" >"$saved"
+    OMP_NUM_THREADS=$threads cures "$id" "$machine" "$(jq '.ranks | length' "$saved")"
+done <<'FAULTS'
+overlap plain 0-4:4-7
+too-many-threads plain 0:4-7 4
+unbound plain 0-7:0-7
+shared-core smt 0:1
+imbalance plain 0-1:2-3
+idle-cores plain 0:1:4:5 1
+mixed-cpu-kinds laptop 0-3:4-7
+far-gpu gpu_machine 0:1:2:3 1
+FAULTS
 
 # ---- Layouts from centres' guides, set by scripts
 

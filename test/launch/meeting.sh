@@ -31,7 +31,7 @@ is "--threads overrules it" "$(told imitate torchrun 2 "${place[@]}" --threads 2
 is "with a list of the user's, ranks sit beside device LOCAL_RANK" \
     "$(CUDA_VISIBLE_DEVICES=0,1,2,3 told imitate torchrun 4 "${place[@]}" "$tell_pretend" CUDA_VISIBLE_DEVICES)" \
     "4-5 0,1,2,3:6-7 0,1,2,3:0-1 0,1,2,3:2-3 0,1,2,3"
-one_task=(SLURM_{PROCID,LOCALID,NODEID}=0 SLURM_STEP_{NUM_TASKS,TASKS_PER_NODE}=1)
+one_task=(SLURM_{PROCID,LOCALID,NODEID}"=0" SLURM_STEP_{NUM_TASKS,TASKS_PER_NODE}"=1")
 is "torchrun in a Slurm step" "$(EACH=${one_task[*]} told imitate torchrun 2 "${place[@]}" --hide-gpus "$tell_pretend")" 0-3:4-7
 
 # ---- Unknown launchers

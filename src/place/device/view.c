@@ -229,7 +229,8 @@ static bool is_schedulers_list(const char *list, int granted)
 bool bm_gpu_list_is_users(const bindmap_machine_t *machine, int granted)
 {
     for (const char *const *name = bm_gpu_lists(machine); *name; name++) {
-        if (bm_variable_is_users(*name) && !is_schedulers_list(getenv(*name), granted))
+        const char *list = getenv(*name);
+        if (list && bm_variable_is_users(*name) && !is_schedulers_list(list, granted))
             return true;
     }
     return false;
