@@ -1,8 +1,9 @@
 BENCHMARKS += bench/array
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
-BENCHMARKS += bench/costs
 EXTRA_DIST += bench/costs.sh bench/fft.c bench/network.sh bench/programs.sh bench/silicon.in
+BENCHMARKS += bench/costs bench/ping
+EXTRA_DIST += bench/crowded.sh bench/profile.sh
 EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h \
 	bench/spawned.sh bench/traffic.sh
 
@@ -11,5 +12,6 @@ bench_costs_LDADD = $(MPI_LIBS) -lpthread
 bench_lookups_LDADD = libcore.la
 bench_passed_LDADD = $(MPI_LIBS) -ldl
 bench_passed_LDFLAGS = -export-dynamic
+bench_ping_LDADD = $(MPI_LIBS)
 bench_scale_LDADD = libcore.la
 bench_traffic_LDADD = $(MPI_LIBS)

@@ -21,7 +21,7 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/fortran.c src/p
 	src/preload/kin.c src/preload/kin.h src/preload/layers.h src/preload/links.c \
 	src/preload/links.h src/preload/paths.c src/preload/peers.c src/preload/peers.h \
 	src/preload/route.c src/preload/spawn.c src/preload/start.c src/preload/start.h \
-	src/preload/stats.c src/preload/stats.h src/preload/tree.c src/preload/tree.h \
+	src/preload/stats.c src/preload/stats.h src/preload/dictionary.c src/preload/dictionary.h \
 	src/preload/wrappers.c src/preload/yield.c src/preload/yield.h \
 	src/preload/profile/clock.h src/preload/profile/gather.c src/preload/profile/gather.h \
 	src/preload/profile/ledger.c src/preload/profile/ledger.h src/preload/profile/payload.c \

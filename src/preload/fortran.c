@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "preload/dictionary.h"
 #include "preload/peers.h"
-#include "preload/tree.h"
 
 /* ---- Constants that Fortran passes as addresses. They are weak, since an MPI can be built
  * without Fortran. ---- */
@@ -75,11 +75,11 @@ static void empty(struct scratch *scratch)
 HELPER void keep_for(MPI_Fint request, struct scratch *scratch)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static struct bm_tree kept;
+    static struct bm_dictionary kept;
     if (!scratch->count)
         return;
     pthread_mutex_lock(&lock);
-    struct scratch *arrays = bm_tree_get(&kept, (uintptr_t) request, sizeof *arrays);
+    struct scratch *arrays = bm_dictionary_get(&kept, (uintptr_t) request, sizeof *arrays);
     if (arrays) {
         empty(arrays);
         *arrays = *scratch;

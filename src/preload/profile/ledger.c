@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "preload/tree.h"
+#include "preload/dictionary.h"
 
 struct peer {
     struct bm_profile_peer sent;
@@ -18,7 +18,7 @@ struct promise {
 
 /* What is known of a handle. */
 struct note {
-    struct bm_tree world_ranks; /* an int for each rank that was addressed */
+    struct bm_dictionary world_ranks; /* an int for each rank that was addressed */
     struct promise *promises;
     size_t promise_count;
 };
@@ -26,7 +26,7 @@ struct note {
 /* No MPI is called under the lock: a callback of the program's can get here from inside MPI. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct bm_tally tallies[BM_MPI_CALLS];
-static struct bm_tree peers, notes;
+static struct bm_dictionary peers, notes;
 static struct peer *newest;
 static size_t peer_count;
 static _Atomic bool is_spoilt;
@@ -54,7 +54,8 @@ void bm_ledger_call(enum bm_mpi_call call, uint64_t bytes, uint64_t time)
 
 static void add_message(int to, uint64_t bytes)
 {
-    struct peer *peer = to < 0 ? NULL : checked(bm_tree_get(&peers, (uintptr_t) to, sizeof *peer));
+    struct peer *peer =
+        to < 0 ? NULL : checked(bm_dictionary_get(&peers, (uintptr_t) to, sizeof *peer));
     if (!peer)
         return;
     if (peer->sent.messages++ == 0) {
@@ -76,7 +77,7 @@ void bm_ledger_send(int to, uint64_t bytes)
 void bm_ledger_promise(uintptr_t request, int to, uint64_t bytes)
 {
     pthread_mutex_lock(&lock);
-    struct note *note = checked(bm_tree_get(&notes, request, sizeof *note));
+    struct note *note = checked(bm_dictionary_get(&notes, request, sizeof *note));
     struct promise *longer =
         note ? checked(reallocarray(note->promises, note->promise_count + 1, sizeof *longer))
              : NULL;
@@ -91,7 +92,7 @@ uint64_t bm_ledger_start(uintptr_t request)
 {
     uint64_t bytes = 0;
     pthread_mutex_lock(&lock);
-    const struct note *note = bm_tree_find(&notes, request);
+    const struct note *note = bm_dictionary_find(&notes, request);
     for (size_t i = 0; note && i < note->promise_count; i++) {
         add_message(note->promises[i].to, note->promises[i].bytes);
         bytes += note->promises[i].bytes;
@@ -103,8 +104,8 @@ uint64_t bm_ledger_start(uintptr_t request)
 int bm_ledger_world_rank(uintptr_t handle, int rank)
 {
     pthread_mutex_lock(&lock);
-    const struct note *note = bm_tree_find(&notes, handle);
-    const int *known = note ? bm_tree_find(&note->world_ranks, (uintptr_t) rank) : NULL;
+    const struct note *note = bm_dictionary_find(&notes, handle);
+    const int *known = note ? bm_dictionary_find(&note->world_ranks, (uintptr_t) rank) : NULL;
     int world_rank = known ? *known : BM_LEDGER_UNKNOWN;
     pthread_mutex_unlock(&lock);
     return world_rank;
@@ -113,8 +114,9 @@ int bm_ledger_world_rank(uintptr_t handle, int rank)
 void bm_ledger_learn(uintptr_t handle, int rank, int world_rank)
 {
     pthread_mutex_lock(&lock);
-    struct note *note = bm_tree_get(&notes, handle, sizeof *note);
-    int *known = note ? bm_tree_get(&note->world_ranks, (uintptr_t) rank, sizeof *known) : NULL;
+    struct note *note = bm_dictionary_get(&notes, handle, sizeof *note);
+    int *known =
+        note ? bm_dictionary_get(&note->world_ranks, (uintptr_t) rank, sizeof *known) : NULL;
     if (known)
         *known = world_rank;
     pthread_mutex_unlock(&lock);
@@ -123,11 +125,11 @@ void bm_ledger_learn(uintptr_t handle, int rank, int world_rank)
 void bm_ledger_forget(uintptr_t handle)
 {
     pthread_mutex_lock(&lock);
-    struct note *note = bm_tree_find(&notes, handle);
+    struct note *note = bm_dictionary_find(&notes, handle);
     if (note) {
-        bm_tree_clear(&note->world_ranks);
+        bm_dictionary_clear(&note->world_ranks);
         free(note->promises);
-        bm_tree_remove(&notes, handle);
+        bm_dictionary_remove(&notes, handle);
     }
     pthread_mutex_unlock(&lock);
 }

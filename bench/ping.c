@@ -1,0 +1,52 @@
+/* An 8-byte ping-pong between two ranks, through MPI_ and through PMPI_ in alternating rounds.
+ * Prints the median microseconds of a round trip each way, and the median of their ratios. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ROUNDS 101
+#define TRIPS 2000
+
+static double play(int rank, __typeof__(MPI_Send) *send, __typeof__(MPI_Recv) *receive,
+                   MPI_Comm comm)
+{
+    double ball = 0, start = MPI_Wtime();
+    for (int hit = 0; hit < 2 * TRIPS; hit++) {
+        if (hit % 2 == rank)
+            send(&ball, 1, MPI_DOUBLE, !rank, 0, comm);
+        else
+            receive(&ball, 1, MPI_DOUBLE, !rank, 0, comm, MPI_STATUS_IGNORE);
+    }
+    return (MPI_Wtime() - start) * 1e6 / TRIPS;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *) a > *(const double *) b) -
+           (*(const double *) a < *(const double *) b);
+}
+
+static double median(double *values)
+{
+    qsort(values, ROUNDS, sizeof *values, compare);
+    return values[ROUNDS / 2];
+}
+
+int main(int argc, char **argv)
+{
+    int rank;
+    MPI_Comm comm;
+    double host[ROUNDS], ours[ROUNDS], ratios[ROUNDS];
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm); /* whose ranks a profile must translate */
+    for (int round = 0; round < ROUNDS; round++) {
+        host[round] = play(rank, PMPI_Send, PMPI_Recv, comm);
+        ours[round] = play(rank, MPI_Send, MPI_Recv, comm);
+        ratios[round] = ours[round] / host[round];
+    }
+    if (rank == 0)
+        printf("%.3f %.3f %.3f\n", median(host), median(ours), median(ratios));
+    MPI_Comm_free(&comm);
+    return MPI_Finalize();
+}

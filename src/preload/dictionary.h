@@ -1,0 +1,22 @@
+/* Values by rank or handle, in libc's search trees. The caller does the locking. */
+#ifndef BM_PRELOAD_DICTIONARY_H
+#define BM_PRELOAD_DICTIONARY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* All zeros is an empty one. */
+struct bm_dictionary {
+    void *root;
+};
+
+/* NULL if there is none. */
+void *bm_dictionary_find(const struct bm_dictionary *dictionary, uintptr_t key);
+
+/* The value at key, which is made of size zero bytes if there is none; NULL if memory ran out. */
+void *bm_dictionary_get(struct bm_dictionary *dictionary, uintptr_t key, size_t size);
+
+void bm_dictionary_remove(struct bm_dictionary *dictionary, uintptr_t key);
+void bm_dictionary_clear(struct bm_dictionary *dictionary);
+
+#endif
