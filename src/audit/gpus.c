@@ -14,31 +14,43 @@ static int far_gpu(const struct bm_survey *survey, int local)
     return uses->gpu_count ? uses->gpus[0].device : -1;
 }
 
-/* For each device: how many ranks have it, and whether a rank could move to its side. */
+/* For each device: how many ranks have it, and the cores at its side. */
 struct gpu_use {
     int sharers;
-    bool has_room;
+    int cores;
+    int free_cores; /* spare, or held by ranks that are far from their own GPUs too */
 };
 
-/* There is room on a spare core, and where a rank sits that is far from its own GPU too. */
-static void survey_gpus(const struct bm_survey *survey, struct gpu_use *gpus)
+static void survey_gpus(const struct bm_survey *survey, struct gpu_use *gpus, bool *is_free)
 {
     const bindmap_machine_t *machine = survey->machine;
-    for (int gpu = 0; gpu < machine->device_count; gpu++)
-        for (const struct bm_core *core = survey->cores; core < survey->cores + survey->core_count;
-             core++)
-            gpus[gpu].has_room |=
-                core->is_spare &&
-                bm_device_is_beside(&bm_machine_devices(machine)[gpu], core->first_cpu);
     for (int local = 0; local < survey->rank_count; local++) {
         const struct bm_rank_uses *uses = bm_survey_uses(survey, local);
         for (int i = 0; i < uses->gpu_count; i++)
             gpus[uses->gpus[i].device].sharers++;
-        if (far_gpu(survey, local) >= 0)
-            for (int gpu = 0; gpu < machine->device_count; gpu++)
-                gpus[gpu].has_room |=
-                    bm_device_is_near(machine, gpu, bm_survey_pool(survey, local)->mask);
+        bool is_far = far_gpu(survey, local) >= 0;
+        for (int i = 0; is_far && i < survey->core_count; i++)
+            is_free[i] |=
+                bm_pool_cpus_on(survey, bm_survey_pool(survey, local), &survey->cores[i]) > 0;
     }
+    for (int gpu = 0; gpu < machine->device_count; gpu++) {
+        for (int i = 0; i < survey->core_count; i++) {
+            if (!bm_device_is_beside(&bm_machine_devices(machine)[gpu], survey->cores[i].first_cpu))
+                continue;
+            gpus[gpu].cores += survey->cores[i].is_usable;
+            gpus[gpu].free_cores += survey->cores[i].is_spare || is_free[i];
+        }
+    }
+}
+
+/* Whether the rank could take its cores along, or have all those beside the GPU. */
+static bool has_room(const struct bm_survey *survey, const struct gpu_use *gpu, int local)
+{
+    const struct bm_pool *pool = bm_survey_pool(survey, local);
+    int threads = bm_survey_uses(survey, local)->threads,
+        need = pool->core_count / pool->rank_count;
+    need = threads && threads < need ? threads : need;
+    return gpu->free_cores > 0 && (gpu->free_cores >= need || gpu->free_cores == gpu->cores);
 }
 
 /* Whether a GPU near the rank has fewer ranks than its own. */
@@ -57,10 +69,15 @@ static bool has_better_gpu(const struct bm_survey *survey, const struct gpu_use 
 void bm_check_far_gpus(const struct bm_survey *survey, struct bm_verdict *verdict)
 {
     struct gpu_use gpus[BM_MAX_DEVICES] = {0};
-    survey_gpus(survey, gpus);
+    bool *is_free = calloc((size_t) survey->core_count, sizeof *is_free);
+    verdict->is_out_of_memory = !is_free;
+    if (is_free)
+        survey_gpus(survey, gpus, is_free);
+    free(is_free);
     for (int local = 0; local < survey->rank_count; local++) {
         int gpu = far_gpu(survey, local);
-        if (gpu < 0 || !(gpus[gpu].has_room || has_better_gpu(survey, gpus, local, gpu)) ||
+        if (gpu < 0 ||
+            !(has_room(survey, &gpus[gpu], local) || has_better_gpu(survey, gpus, local, gpu)) ||
             !bm_blame(verdict, local))
             continue;
         const struct bm_device *device = &bm_machine_devices(survey->machine)[gpu];

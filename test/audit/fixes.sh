@@ -75,6 +75,8 @@ counts "$dies" generated
 if tioga=$(real_machine eas-tioga); then counts "$tioga" Tioga; else skip Tioga "its description is not here"; fi
 SLURM_GPUS_ON_NODE=1 ROCR_VISIBLE_DEVICES=0 finds "a job that was given one GPU" "" check --topology "$dies" --cpus 48-55:56-63
 finds "--ranks-per-gpu leaves GPUs idle on purpose" "" plan -n 4 --ranks-per-gpu 2 --topology "$gpu_machine"
+two_sockets "$scratch/lone.xml" "$(pci 03:00.0 0302 10de:20b0)" ""
+finds "a rank that would not fit beside its GPU" "" plan -n 2 --threads 3 --topology "$scratch/lone.xml"
 finds "three ranks on two sockets of tiles" uneven-ranks:0,1,2 plan -n 3 --topology "$made/six-two-tile-gpus.xml"
 finds "three ranks on four NUMA nodes" uneven-ranks:0,1,2 plan -n 3 --topology "$four_numa"
 

@@ -54,7 +54,7 @@ is "a job that a rank starts has its own plan, and not the rank's threads" "$(la
     'unset "${!OMPI_COMM@}" "${!PMIX_@}" "${!OMPI_MCA_ess@}" "${!OMPI_MCA_orte_@}" OMPI_UNIVERSE_SIZE
      export OMPI_MCA_orte_tmpdir_base=$(mktemp -d -p "$0"); exec "$@" </dev/null' "$scratch" \
     "$MPIEXEC" -n 2 --bind-to none "${place[@]}" --threads 1 "$tell" OMP_PLACES | sort | paste -sd:)" "0 {0}:0 {0}:1 {4}:1 {4}"
-is "mpiexec inside another launcher's rank" "$(EACH="FLUX_JOB_SIZE=1" told imitate flux 1 env -u IMITATED_RANK -u PMI_RANK "$tools/isolate" \
+is "mpiexec inside another launcher's rank" "$(told imitate pals 1 env -u IMITATED_RANK "$tools/isolate" \
     "$MPIEXEC" -n 2 --bind-to none "${place[@]}" "$tell_pretend")" 0-3:4-7
 
 if need_root; then
