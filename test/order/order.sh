@@ -126,6 +126,8 @@ an absent rank in the first line|,1,5|line 1: a rank is absent
 a short line|0 1 5\n1 5|line 2: it has 2 fields
 a fourth column without a name|0 1 5 9|line 1: it has 4 fields
 a word for a rank|x 1 5\n0 1 5|line 1: 'x' is not a rank
+a spreadsheet's error|0,1,5\n#N/A,2,5|line 2: '#N/A' is not a rank
+a gap between tabs|from\tto\tbytes\tcount\n0\t\t5\t1|line 2: it has 3 fields
 half a rank|0 1.5 5|line 1: '1.5' is not a rank
 negative bytes|0 1 -5|line 1: '-5' is not a number of bytes
 bytes that are no number|0 1 5\n0 1 nan|line 2: 'nan' is not

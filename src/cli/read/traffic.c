@@ -31,6 +31,7 @@ struct reader {
     int width;           /* the fields of a line: 3, or as many as the header has */
     int column[COLUMNS]; /* where each is among them */
     int count;
+    bool shows_gaps; /* an empty field counts, which it cannot between spaces */
     char *field[MOST_FIELDS];
     char text[LINE_SIZE];
 };
@@ -65,16 +66,31 @@ static char *trim(char *text)
     return text + strspn(text, padding);
 }
 
-/* Fields end at semicolons if the line has any, else at commas, else at white space. */
+/* A spreadsheet's #N/A or #VALUE! stands for a number, and must not hide its line. */
+static void drop_comment(char *text)
+{
+    char *mark = strchr(text, '#');
+    if (!mark)
+        return;
+    size_t length = 1 + strspn(mark + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    if (strncmp(mark, "#N/A", 4) != 0 &&
+        (length == 1 || (mark[length] != '!' && mark[length] != '?')))
+        *mark = '\0';
+}
+
+/* Fields end at semicolons if the line has any, else at commas unless a tab comes first, else at
+ * white space. */
 static void split(struct reader *reader)
 {
     char *rest = reader->text + (strncmp(reader->text, "\xef\xbb\xbf", 3) ? 0 : 3);
-    *strchrnul(rest, '#') = '\0';
-    const char *ends = strchr(rest, ';') ? ";" : strchr(rest, ',') ? "," : " \t";
+    drop_comment(rest);
+    rest += strspn(rest, " \t");
+    const char *ends = strchr(rest, ';') ? ";" : rest[strcspn(rest, ",\t")] == ',' ? "," : " \t";
+    reader->shows_gaps = *ends != ' ';
     reader->count = 0;
     for (int fields = 0; rest && fields < MOST_FIELDS;) {
         char *field = reader->field[fields] = trim(strsep(&rest, ends));
-        fields += *field || *ends != ' ';
+        fields += *field || reader->shows_gaps;
         if (*field)
             reader->count = fields;
     }
@@ -172,7 +188,7 @@ static bindmap_status_t read_bytes(char *text, uint64_t *bytes)
     bool is_number = to_number(text, &number);
     text[whole] = mark;
     if (!is_number || number < 0)
-        return bm_fail(BINDMAP_ERR_INPUT, "'%.40s' is not a number of bytes, like 4096 or 1.5e6",
+        return bm_fail(BINDMAP_ERR_INPUT, "'%.40s' is not a number of bytes, like 1500000 or 1.5e6",
                        text);
     *bytes = number > BM_MAX_TRAFFIC_BYTES ? UINT64_MAX : (uint64_t) roundl(number);
     return BINDMAP_OK;
@@ -182,8 +198,9 @@ static bindmap_status_t read_flow(struct reader *reader)
 {
     const int *column = reader->column;
     reader->has_data = true;
-    if (reader->count > reader->width || reader->count <= column[FROM] ||
-        reader->count <= column[TO] || reader->count <= column[BYTES])
+    if (reader->count > reader->width || (reader->count < reader->width && !reader->shows_gaps) ||
+        reader->count <= column[FROM] || reader->count <= column[TO] ||
+        reader->count <= column[BYTES])
         return bm_fail(BINDMAP_ERR_INPUT, "it has %d field%s, but should have %d: FROM TO BYTES",
                        reader->count, reader->count == 1 ? "" : "s", reader->width);
     int from, to;
