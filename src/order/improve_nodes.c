@@ -44,10 +44,12 @@ static int size_of_node(const void *sizes, int node)
     return ((const int *) sizes)[node];
 }
 
-static bindmap_status_t try_tiles(struct contest *contest, const struct bm_grid *grid)
+static bindmap_status_t try_tiles(struct contest *contest, const struct bm_grid *grid,
+                                  bool *has_boxes)
 {
     struct bm_node_sizes nodes = {contest->parts.count, size_of_node, contest->parts.sizes};
     struct bm_tiling tiling = bm_tiling_choose(grid, &nodes, TILING_EFFORT);
+    *has_boxes = tiling.has_boxes;
     for (int node = 0, position = 0; node < nodes.count; node++)
         for (int local = 0; local < contest->parts.sizes[node]; local++)
             contest->tried[bm_tiling_cell(grid, &tiling, position++)] = node;
@@ -69,8 +71,10 @@ static bindmap_status_t hold_contest(struct contest *contest, const struct bm_or
                                      const struct bm_improvement *improvement)
 {
     enum bm_grid_fit fit = improvement->fit;
-    bindmap_status_t status = fit ? try_tiles(contest, &improvement->grid) : BINDMAP_OK;
-    if (status != BINDMAP_OK || fit == BM_FIT_EXACT)
+    bool has_boxes = false, is_large = bm_graph_edge_count(contest->graph) > PARTITION_EFFORT;
+    bindmap_status_t status = fit ? try_tiles(contest, &improvement->grid, &has_boxes) : BINDMAP_OK;
+    /* A partition of a true grid can beat only ragged tiles, and by little. */
+    if (status != BINDMAP_OK || (fit == BM_FIT_EXACT && (has_boxes || is_large)))
         return status;
     if (improvement->partitioner || !fit)
         status = try_partition(contest, improvement->partitioner);

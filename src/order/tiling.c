@@ -161,6 +161,7 @@ static void consider(struct search *search, int strips, double cut_between)
 {
     bool has_boxes;
     double cut = search->tiling.cut = cut_between + estimate_inside(search, strips, &has_boxes);
+    search->tiling.has_boxes = has_boxes;
     if (cut >= search->best.cut * (has_boxes ? 1 : MARGIN))
         return;
     if (has_boxes) {

@@ -11,7 +11,8 @@
 struct bm_tiling {
     int along;
     int pieces[BM_MAX_AXES]; /* into which the strips cut each other axis */
-    double cut;              /* the weight of the neighbours that are on different nodes */
+    bool has_boxes;
+    double cut; /* the weight of the neighbours that are on different nodes */
 };
 
 /* The sizes are positive, and add up to the grid's. */

@@ -28,6 +28,12 @@ if [[ -z $SANITIZER_FLAGS ]]; then
     like "--emit slurm sets the memory policy" "$out" " bind:[0-9].* prefer:[0-9]"
 fi
 
+# One node can show only that srun takes the file, and counts its lines.
+run limited "$tools/slurm" salloc -Q -n 2 bash -c 'cd "$1" && options=$("$0" order --grid 2 --emit slurm -o order.txt)
+    srun $options printenv SLURM_DISTRIBUTION' "$bindmap" "$scratch"
+is "srun obeys an order for its allocation's hosts" "$status $(xargs <<<"$out $(<"$scratch/order.txt")")" \
+    "0 arbitrary arbitrary node0 node0"
+
 if ((MPI_MAJOR >= 5)); then
     skip "MPI jobs under Slurm" "they are tested with Debian's MPIs"
     done_testing

@@ -1,9 +1,36 @@
 #!/bin/bash
-# Real jobs on several hosts: the launcher obeys an order, and a job in it sends what was promised.
+# Real jobs in an order: run --place and the launcher obey it, and the job sends what was promised.
 # shellcheck source=test/order/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
-need_root || done_testing
 
+# ---- Seats
+
+export BINDMAP_TOPOLOGY='numa:2 core:4 pu:1'
+seated=("$bindmap" run --place --order order.json -- "$tell" OMP_PLACES)
+"$bindmap" order --grid 2x4 -o order.json >/dev/null
+is "each rank gets its seat's CPUs" "$(told launch 8 "${seated[@]}")" "{0}:{1}:{4}:{5}:{2}:{3}:{6}:{7}"
+run launch 3 "${seated[@]}"
+is "an order for another job is refused, once" \
+    "$((status != 0)) $(grep -c '^bindmap: --order: order.json: it is for 8 ranks, but this job has 3' <<<"$err")" "1 1"
+cp "$saved_order" order.json
+run launch 8 "${seated[@]}"
+like "and so is one that the launcher was not given" "$status $err" "^[1-9].*did not follow the order"
+
+refuses "--order without --place" "--order needs --place" run --order order.json -- true
+while IFS='|' read -r name filter message; do
+    jq "$filter" "$saved_order" >bad.json
+    refuses "$name" "--order: bad.json: .*$message" run --place --order bad.json -- true
+done <<'CASES'
+a later format|.format = 2|format 2, but this bindmap reads format 1
+a rank twice|.ranks[1].rank = 0|rank 0 is there twice
+a missing rank|del(.ranks[1])|rank 1 is missing
+no seat|del(.ranks[1].local_rank)|"local_rank" must be
+a list|.ranks|not an order
+CASES
+
+# ---- Hosts
+
+need_root || done_testing
 grid=$builddir/test/order/job_grid
 launcher=openmpi
 [[ $MPI_NAME != mpich ]] || launcher=hydra
@@ -14,6 +41,10 @@ in_order() {
     run limited "$tools/hosts" "$1" "$MPIEXEC" -n "$2" \
         $("$bindmap" order $3 --emit $launcher -o order.txt 2>/dev/null) "${@:4}"
 }
+
+in_order 2 8 "--from $profile" "${seated[@]}"
+is "an order of format 1, on two hosts" "$(told echo "$out")" "{0},{1}:{2},{3}:{0},{1}:{2},{3}:{4},{5}:{6},{7}:{4},{5}:{6},{7}"
+unset BINDMAP_TOPOLOGY
 
 options='--grid 3x5 --hosts node0:6,node1:4,node2:5'
 in_order 3 15 "$options" sh -c 'echo "${PMI_RANK:-$OMPI_COMM_WORLD_RANK} $(hostname)"'

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/read/seat.h"
 #include "cli/wishes.h"
 #include "coll/select/rules.h"
 #include "launch/launcher.h"
@@ -133,10 +134,31 @@ static void tell(const char *subject, const char *line)
     cli_fail_here(CLI_OK, "%s: %s", subject, line);
 }
 
-static int place(bool is_wanted, const struct bm_wishes *wishes)
+/* A node's first rank speaks for it, since the file may be missing on some nodes alone. */
+static int take_seat(const char *order, struct bm_wishes *wishes)
 {
-    if (is_wanted)
-        return cli_exit_code(bm_place_self(wishes, tell));
+    struct bm_launcher launcher = bm_launcher_detect();
+    struct bm_seat seat;
+    bindmap_status_t status = cli_seat_load(order, launcher.rank, launcher.size, &seat);
+    if (status != BINDMAP_OK) {
+        if (launcher.local_rank <= 0)
+            tell("--order", bindmap_last_error());
+        return cli_exit_code(status);
+    }
+    wishes->has_seat = true;
+    wishes->seat_node = seat.node;
+    wishes->seat = seat.local;
+    return CLI_OK;
+}
+
+static int place(bool is_wanted, const char *order, struct bm_wishes *wishes)
+{
+    if (is_wanted) {
+        int code = order ? take_seat(order, wishes) : CLI_OK;
+        return code == CLI_OK ? cli_exit_code(bm_place_self(wishes, tell)) : code;
+    }
+    if (order)
+        return cli_fail(CLI_USAGE, "run: --order needs --place");
     bool is_idle = wishes->threads || wishes->ranks_per_gpu || wishes->cpu_kind || wishes->within ||
                    wishes->reserve || wishes->smt || wishes->memory || wishes->local_rank ||
                    wishes->hides_gpus || wishes->exports_nic;
@@ -159,13 +181,15 @@ static int become(char **command)
 
 int cli_run(int argc, char **argv)
 {
-    const char *report = NULL, *profile = NULL;
+    const char *report = NULL, *profile = NULL, *order = NULL;
     bool places = false, reorders = false, serves_nothing = false;
     struct bm_wishes wishes = {0};
     const struct cli_option options[] = {
         {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
          .flag = &places},
         CLI_WISH_OPTIONS(wishes),
+        {"order", "FILE", "give each rank the seat that 'bindmap order --json' chose for it",
+         .text = &order},
         {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &wishes.hides_gpus},
         {"export-nic", NULL, "tell UCX, libfabric or Cray MPICH each rank's NIC",
          .flag = &wishes.exports_nic},
@@ -202,7 +226,7 @@ int cli_run(int argc, char **argv)
         return code;
     if (reorders && (code = set_joined(BM_VARIABLE_REORDER, NULL, 0, "1")) != CLI_OK)
         return code;
-    if ((code = place(places, &wishes)) != CLI_OK)
+    if ((code = place(places, order, &wishes)) != CLI_OK)
         return code;
     return become(argv + program);
 }
