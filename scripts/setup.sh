@@ -19,7 +19,7 @@ slow_packages=(
     # Installation
     cmake git python3-pip python3-setuptools python3-venv python3-wheel
     # The benchmarks' tools
-    strace valgrind libfftw3-dev libfftw3-mpi-dev
+    strace time valgrind libfftw3-dev libfftw3-mpi-dev
     # Real programs
     hpcc lammps lammps-examples nwchem-openmpi)
 

@@ -24,7 +24,8 @@ static const char *write_hydra(FILE *out, const struct bm_order *order, const ch
         fprintf(out, "%s:%d\n", hosts[order->node[rank]], end - rank);
     }
     return repeats ? NULL
-                   : "Hydra 4.0 takes a host that comes again in its file for another node, so the "
+                   : "Hydra (4.0 and 5.0) takes a host that comes again in its file for another "
+                     "node, so the "
                      "MPI sends between those ranks without shared memory; time both orders";
 }
 

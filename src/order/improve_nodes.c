@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "order/anneal.h"
 #include "order/improve.h"
 #include "order/tiling.h"
 #include "util/error.h"
@@ -12,6 +13,7 @@
 /* A small graph is partitioned several times, up to this many edges in all. */
 #define PARTITION_EFFORT (1 << 18)
 #define MOST_ATTEMPTS 16
+#define ANNEALING_EFFORT (1 << 25)
 
 struct contest {
     const struct bm_graph *graph;
@@ -67,7 +69,7 @@ static bindmap_status_t try_partition(struct contest *contest, bm_partitioner *p
     return status;
 }
 
-static bindmap_status_t hold_contest(struct contest *contest, const struct bm_order *order,
+static bindmap_status_t hold_contest(struct contest *contest,
                                      const struct bm_improvement *improvement)
 {
     enum bm_grid_fit fit = improvement->fit;
@@ -78,11 +80,14 @@ static bindmap_status_t hold_contest(struct contest *contest, const struct bm_or
         return status;
     if (improvement->partitioner || !fit)
         status = try_partition(contest, improvement->partitioner);
-    /* Swaps can mend an order that is nearly right, but not one that is far off. */
-    if (status != BINDMAP_OK || contest->least < improvement->before.nodes / 4 * 3)
-        return status;
-    memcpy(contest->tried, order->node, (size_t) order->rank_count * sizeof *order->node);
-    return refine_and_judge(contest);
+    /* The hot round can lead to quite another order, and the cool one smooths the best. */
+    for (int round = 0; round < 2 && status == BINDMAP_OK && contest->least > 0; round++) {
+        memcpy(contest->tried, contest->best, (size_t) contest->graph->count * sizeof(int));
+        if (!is_large)
+            bm_anneal(contest->graph, round == 0 ? 10 : 2, ANNEALING_EFFORT, contest->tried);
+        status = refine_and_judge(contest);
+    }
+    return status;
 }
 
 /* ---- Numbering ---- */
@@ -150,8 +155,9 @@ bindmap_status_t bm_improve_nodes(struct bm_order *order, struct bm_improvement 
                               calloc((size_t) graph->count, sizeof(int)),
                               calloc((size_t) graph->count, sizeof(int)),
                               improvement->before.nodes};
-    status = contest.tried && contest.best ? hold_contest(&contest, order, improvement)
-                                           : bm_fail_memory();
+    if (contest.best)
+        memcpy(contest.best, order->node, (size_t) graph->count * sizeof *order->node);
+    status = contest.tried && contest.best ? hold_contest(&contest, improvement) : bm_fail_memory();
     improvement->changes_nodes =
         (double) contest.least < (double) improvement->before.nodes * (1 - BM_LEAST_GAIN);
     if (status == BINDMAP_OK && improvement->changes_nodes &&

@@ -30,7 +30,7 @@ install_to() (
     ((${#as_user[@]} == 0)) || chown -R nobody: source
     cd source || exit
     [[ -x configure ]] || "${as_user[@]}" ./autogen.sh || exit
-    "${as_user[@]}" ./configure --prefix="$1" --disable-dependency-tracking MPICC="$MPICC" CC="$CC" \
+    "${as_user[@]}" ./configure --prefix="$1" --disable-dependency-tracking --without-scotch MPICC="$MPICC" CC="$CC" \
         CFLAGS=-O0 FCFLAGS=-O0 && "${as_user[@]}" make -j"$(nproc)" install
 )
 
@@ -91,6 +91,8 @@ try() {
     is "$1: the profile is the user's" "$(stat -c %U "$1.json")" "$("${as_user[@]}" id -un)"
     run "${as_user[@]}" "$prefix/bin/bindmap" order --grid 4x4 --ranks-per-node 4 --json
     is "$1: order gives tiles" "$(jq -c '[.ranks[].node] | [.[0] == .[5], .[0] == .[2]]' <<<"$out")" "[true,false]"
+    run "$prefix/bin/bindmap" order --traffic - --ranks-per-node 2 < <(printf '%s 9\n' '0 3' '1 5' '2 6' '4 7')
+    like "$1: built without Scotch, it names the package for other traffic" "$status $err" "^3 .*libscotch-dev"
 
     runs_preloaded "$1: bindmap run finds its library" "$prefix"
     mv "$prefix" "$prefix-moved"

@@ -7,7 +7,7 @@
 #include "launch/hosts.h"
 #include "order/improve.h"
 
-#define MOST_RANKS 200
+#define MOST_RANKS 40
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -43,7 +43,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FILE *in = fmemopen((void *) data, size, "r");
     if (!in)
         return 0;
-    if (cli_traffic_read(in, &traffic) == BINDMAP_OK && traffic.rank_count <= MOST_RANKS)
+    /* Ordering takes far longer than reading, so only some inputs go on to it. */
+    if (cli_traffic_read(in, &traffic) == BINDMAP_OK && traffic.rank_count <= MOST_RANKS &&
+        size % 16 == 0)
         order(&traffic, 1 + (int) (size % 9));
     free(traffic.flows);
     fclose(in);

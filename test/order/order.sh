@@ -153,7 +153,7 @@ emitted() { "$bindmap" order --emit "$1" -o order.txt "${@:2}" 2>err && paste -s
 is "Hydra gets a repeating order once" "$(emitted hydra --from "$profile" | xargs) $(grep -c warning err)" \
     "-f ./order.txt node0:2 node1:2 0"
 like "... and otherwise a warning" "$(emitted Hydra --grid 4x4 --hosts a,b,c,d | xargs) $(<err)" \
-    "a:2 b:2 a:2 b:2 c:2 d:2 c:2 d:2 .*warning: Hydra 4.0 .* without shared memory"
+    "a:2 b:2 a:2 b:2 c:2 d:2 c:2 d:2 .*warning: Hydra .* without shared memory"
 is "Slurm, in its allocation" "$(SLURM_JOB_NODELIST='r[1-2]n[09,11]' emitted slurm --grid 8 | xargs)" \
     "--distribution=arbitrary --nodelist=./order.txt r1n09 r1n09 r1n11 r1n11 r2n09 r2n09 r2n11 r2n11"
 printf '%s\n' x x y y x >nodes

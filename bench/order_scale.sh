@@ -1,5 +1,5 @@
 #!/bin/bash
-# The time and memory of bindmap order on large jobs, from a build folder: order.sh [RANKS...]
+# The time and memory of bindmap order on large jobs, from a build folder: order_scale.sh [RANKS...]
 # The graphs have that many ranks (25000 and 100000) with 26 peers each, on nodes of 128.
 set -eu -o pipefail
 scratch=$(mktemp -d)

@@ -4,7 +4,7 @@
 # The grid is timed with and without --reorder. Run it as root, from a build for Debian's Open MPI
 # after `make check TESTS=`. It installs the packages that it lacks.
 #
-#   [ROUNDS=3] [STARTS='turns blocks'] ordered.sh [grid] [melt] [crack] [gromacs] [openfoam]
+#   [ROUNDS=3] [STARTS='turns blocks'] order_gain.sh [grid] [melt] [crack] [gromacs] [openfoam]
 # shellcheck source=test/lib.sh disable=SC2317
 . "$(dirname "$0")/../test/lib.sh"
 # shellcheck source=scripts/setup.sh
