@@ -202,7 +202,7 @@ static bindmap_status_t admit_all(const struct bm_meeting *meeting, struct guest
 
 static bindmap_status_t welcome_all(struct bm_meeting *meeting, struct guests *guests)
 {
-    if (!(meeting->sockets = calloc((size_t) guests->count + 1, sizeof *meeting->sockets)))
+    if (!(meeting->sockets = calloc((size_t) guests->count, sizeof *meeting->sockets)))
         return bm_fail_memory();
     qsort(guests->list, (size_t) guests->count, sizeof *guests->list, compare_guests);
     meeting->size = guests->count;
@@ -227,7 +227,8 @@ static bindmap_status_t host(struct bm_meeting *meeting, struct hello hello, int
                               : listen(door, SOMAXCONN) != 0 ? fail_socket()
                                                              : BINDMAP_OK;
     if (status == BINDMAP_OK) {
-        enter(&guests, hello, -1);
+        guests = (struct guests){guests.list, 1, 1, hello.local_size};
+        *guests.list = (struct guest){hello, -1};
         status = admit_all(meeting, &guests, door);
     }
     close(door);

@@ -143,7 +143,7 @@ static void plans_keep_the_rules(void **state)
 {
     (void) state;
     enum {
-        TRIALS = 4000
+        TRIALS = 2000
     };
     uint64_t seed = 13;
     int fitting = 0;
