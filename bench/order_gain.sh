@@ -4,7 +4,7 @@
 # The grid is timed with and without --reorder. Run it as root, from a build for Debian's Open MPI
 # after `make check TESTS=`. It installs the packages that it lacks.
 #
-#   [ROUNDS=3] [STARTS='turns blocks'] order_gain.sh [grid] [melt] [crack] [gromacs] [openfoam]
+#   [ROUNDS=3] [STARTS='turns blocks'] order_gain.sh [grid] [melt] [bar] [crack] [gromacs] [openfoam]
 # shellcheck source=test/lib.sh disable=SC2317
 . "$(dirname "$0")/../test/lib.sh"
 # shellcheck source=scripts/setup.sh
@@ -21,14 +21,18 @@ export HOSTS_RATE=${HOSTS_RATE:-100mbit} LAUNCH_TIMEOUT=300 OMP_NUM_THREADS=1
 grid_setup() { hosts=8 ranks=64 command=("$builddir/test/order/job_grid" 10 65536 1 8 8); }
 grid_read() { echo "${out% *}"; }
 
-# Two of LAMMPS's examples: a cube of 3x3x4 ranks, and a sheet of 6x6, with 2,000 of its steps.
+# lammps_setup EXAMPLE SED-SCRIPT
 lammps_setup() {
     hosts=4 ranks=36 command=(lmp -log none -in input)
-    sed 's/^run.*5000/run 2000/' "/usr/share/lammps/examples/$1/in.$1" >input
+    sed "$2" "/usr/share/lammps/examples/$1/in.$1" >input
 }
-melt_setup() { lammps_setup melt; }
 melt_read() { awk '/^Loop time/ { print $4, energy } { energy = $5 }' <<<"$out"; }
-crack_setup() { lammps_setup crack; }
+
+# LAMMPS's melt as it is, a cube; the same as a bar, three times as long; and its crack, a sheet.
+melt_setup() { lammps_setup melt ''; }
+bar_setup() { lammps_setup melt 's/block 0 10/block 0 30/; s/^run.*/run 100/'; }
+bar_read() { melt_read; }
+crack_setup() { lammps_setup crack 's/^run.*/run 400/'; }
 crack_read() { melt_read; }
 
 # A box of 7,000 water molecules, with a reaction field in place of PME.
@@ -87,7 +91,7 @@ compare() {
 }
 
 printf '%-9s %-7s %5s %8s %8s %6s  %s\n' PROGRAM START BYTES BEFORE AFTER GAIN 'RESULTS (ONE IF ALL AGREE)'
-(($#)) || set -- grid melt crack gromacs openfoam
+(($#)) || set -- grid melt bar crack gromacs openfoam
 for program; do
     "${program}_setup" &>setup.log || { cat setup.log >&2 && exit 1; }
     for how in ${STARTS:-turns blocks}; do compare "$program" "$how"; done
