@@ -40,6 +40,13 @@ static void fill(const struct cli_trials *trials, struct cli_trial trial, int se
     double first = 1e7 * (trials->rank % 1000) + trials->rank + seed;
     for (int i = 0; i < length; i++)
         trials->send[i] = first + i;
+    int count = (int) (trial.bytes / sizeof(double));
+    int step = bm_collectives[trial.collective].send == BM_BLOCKS_TYPED ? (int) trial.bytes : count;
+    for (int rank = 0; bm_varies(trial.collective) && rank < trials->size; rank++) {
+        trials->counts[rank] = count;
+        trials->offsets[rank] = rank * step;
+        trials->types[rank] = MPI_DOUBLE;
+    }
 }
 
 static bindmap_status_t allocate(struct cli_trials *trials)
@@ -50,7 +57,13 @@ static bindmap_status_t allocate(struct cli_trials *trials)
     trials->send = malloc(bytes);
     trials->recv = malloc(bytes);
     trials->expected = malloc(bytes);
-    return trials->send && trials->recv && trials->expected ? BINDMAP_OK : bm_fail_memory();
+    trials->counts = calloc((size_t) trials->size, sizeof(int));
+    trials->offsets = calloc((size_t) trials->size, sizeof(int));
+    trials->types = calloc((size_t) trials->size, sizeof(MPI_Datatype));
+    return trials->send && trials->recv && trials->expected && trials->counts && trials->offsets &&
+                   trials->types
+               ? BINDMAP_OK
+               : bm_fail_memory();
 }
 
 /* ---- The job ---- */
@@ -91,6 +104,9 @@ int cli_trials_close(struct cli_trials *trials, int code)
     free(trials->send);
     free(trials->recv);
     free(trials->expected);
+    free(trials->counts);
+    free(trials->offsets);
+    free(trials->types);
     return cli_selection_close(&trials->selection, code);
 }
 
@@ -143,7 +159,9 @@ static int serve(enum bm_collective collective, const struct bm_args *args)
 static bool call(const struct cli_trials *trials, struct cli_trial trial, bool is_host, int root,
                  double *recv)
 {
-    struct bm_side side = {trials->send, (int) (trial.bytes / sizeof(double)), .type = MPI_DOUBLE};
+    struct bm_side side = {trials->send,    (int) (trial.bytes / sizeof(double)),
+                           MPI_DOUBLE,      trials->counts,
+                           trials->offsets, trials->types};
     struct bm_args args = {side, side, MPI_SUM, root, WORLD, false};
     if (trial.collective != BM_BCAST || trials->rank != root)
         args.receive.address = recv;
@@ -164,8 +182,10 @@ static enum cli_verdict check_root(const struct cli_trials *trials, struct cli_t
     call(trials, trial, true, root, trials->expected);
     if (!call(trials, trial, false, root, trials->recv))
         return CLI_NOT_SERVED;
-    /* A host may use the other ranks' buffers as scratch space. */
-    if (bm_collectives[trial.collective].flow == BM_FLOW_ALL_TO_ROOT && trials->rank != root)
+    /* A host may use the buffers of ranks that get no result as scratch space. */
+    enum bm_flow flow = bm_collectives[trial.collective].flow;
+    if (flow == BM_FLOW_ALL_TO_ROOT ? trials->rank != root
+                                    : flow == BM_FLOW_TO_HIGHER && trials->rank == 0)
         return CLI_RIGHT;
     return memcmp(trials->expected, trials->recv, bytes) ? CLI_WRONG : CLI_RIGHT;
 }

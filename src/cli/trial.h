@@ -2,6 +2,8 @@
 #ifndef BM_CLI_TRIAL_H
 #define BM_CLI_TRIAL_H
 
+#include <mpi.h>
+
 #include "cli/selection.h"
 
 #define CLI_MAX_ROUNDS 999
@@ -17,6 +19,8 @@ struct cli_trials {
     uint64_t max_bytes;
     int rank, size;
     double *send, *recv, *expected;
+    int *counts, *offsets; /* by rank, for the collectives that take lists */
+    MPI_Datatype *types;
 };
 
 /* Rows for a list of options; trials is a struct cli_trials. */

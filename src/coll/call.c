@@ -1,5 +1,6 @@
 #include "coll/call.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
@@ -9,7 +10,7 @@ static int reduce_copy(const struct bm_record *record, const struct bm_args *arg
     const struct bm_side *side = &args->receive;
     const struct bm_type *known = bm_type_entry(side->type);
     if (record->closed == BM_PASSED_OFF || record->rank != args->root || side->count <= 0 ||
-        !side->address || !known->size || bm_gpu_holds(side->address))
+        side->count > INT_MAX || !side->address || !known->size || bm_gpu_holds(side->address))
         return BM_COLL_PASS;
     MPI_Count lower, extent;
     PMPI_Type_get_true_extent_x(side->type, &lower, &extent);
@@ -17,8 +18,8 @@ static int reduce_copy(const struct bm_record *record, const struct bm_args *arg
     void *copy = malloc(bytes);
     if (!copy)
         return BM_COLL_PASS;
-    int code = PMPI_Reduce_c(memcpy(copy, side->address, bytes), (void *) side->address,
-                             side->count, side->type, args->op, args->root, args->comm);
+    int code = PMPI_Reduce(memcpy(copy, side->address, bytes), (void *) side->address,
+                           (int) side->count, side->type, args->op, args->root, args->comm);
     free(copy);
     return code;
 }
@@ -30,7 +31,7 @@ int bm_coll_call_any(enum bm_collective collective, const struct bm_args *args)
 {
     struct bm_record *record = bm_coll_record(args->comm);
     struct bm_call call = {
-        .collective = collective, .comm = args->comm, .record = record, .root = args->root};
+        .collective = collective, .args = args, .record = record, .root = args->root};
     enum bm_outcome outcome =
         record->closed ? (enum bm_outcome) record->closed : bm_call_path(&call, args, false);
     bm_count(collective, outcome);

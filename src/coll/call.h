@@ -2,16 +2,15 @@
  *
  * It is compiled twice. A short call lasts a few dozen nanoseconds, so each entry point has a copy
  * of its own for the commonest kind: one node, predefined types without gaps, the CPU's memory.
- * That copy gives up at anything else, before it has done anything, and the general copy starts
- * again. Both do the same, so ranks need not agree on which they take. */
+ * That copy gives up at anything else, and the general one starts again. Both do the same, so ranks
+ * need not agree on which they take. */
 #ifndef BM_COLL_CALL_H
 #define BM_COLL_CALL_H
 
-#include "coll/algorithms.h"
-#include "coll/counts.h"
-#include "coll/host.h"
+#include "coll/label.h"
 #include "coll/life.h"
-#include "coll/stage.h"
+#include "coll/node/algorithms.h"
+#include "coll/run.h"
 
 #define BM_INLINE static inline __attribute__((always_inline))
 
@@ -19,23 +18,25 @@
 #define BM_NOT_SHORT BM_OUTCOMES
 
 BM_INLINE enum bm_outcome bm_describe_side(struct bm_call *call, const struct bm_side *side,
-                                           enum bm_blocks blocks, struct bm_buffer *buffer,
-                                           bool is_short)
+                                           MPI_Count count, enum bm_blocks blocks,
+                                           struct bm_buffer *buffer, bool is_short)
 {
     const struct bm_type *known = bm_type_entry(side->type);
-    *buffer = (struct bm_buffer){(char *) side->address, side->type, known->size,
+    *buffer = (struct bm_buffer){(char *) side->address, side->type, known->size, known->extent,
                                  .dense = known->size == known->extent};
-    if (is_short && (!buffer->dense || (uint64_t) side->count >> 32 || !side->address))
+    if (is_short && (!buffer->dense || (uint64_t) count >> 32 || !side->address))
         return BM_NOT_SHORT;
-    if (side->count < 0 || (side->address == MPI_IN_PLACE && (is_short || side->count > 0)))
-        return BM_PASSED_ARGUMENT;
-    if (!is_short && !known->size &&
+    if (!is_short && !known->size && blocks != BM_BLOCKS_TYPED &&
         (side->type == MPI_DATATYPE_NULL || !side->type ||
-         (call->code = bm_buffer_inspect(buffer, call->comm))))
+         (call->code = bm_buffer_inspect(buffer, call->args->comm))))
         return BM_PASSED_ARGUMENT;
-    size_t count = blocks == BM_BLOCKS_ONE ? 1 : (size_t) call->record->size;
-    bool is_absurd = __builtin_mul_overflow((size_t) side->count, buffer->element, &buffer->block);
-    is_absurd |= __builtin_mul_overflow(buffer->block, count, &buffer->bytes);
+    if (!is_short && blocks > BM_BLOCKS_EACH)
+        return bm_describe_blocks(call, side, blocks, buffer);
+    if (count < 0 || (side->address == MPI_IN_PLACE && (is_short || count > 0)))
+        return BM_PASSED_ARGUMENT;
+    size_t each = blocks == BM_BLOCKS_ONE ? 1 : (size_t) call->record->size;
+    bool is_absurd = __builtin_mul_overflow((size_t) count, buffer->element, &buffer->block);
+    is_absurd |= __builtin_mul_overflow(buffer->block, each, &buffer->bytes);
     return !is_short && (is_absurd || (!side->address && buffer->dense && buffer->bytes > 0))
                ? BM_PASSED_ARGUMENT
                : BM_SERVED;
@@ -48,90 +49,133 @@ BM_INLINE enum bm_outcome bm_describe(struct bm_call *call, const struct bm_args
     const struct bm_collective_row *row = &bm_collectives[call->collective];
     if (row->flow == BM_FLOW_NOTHING)
         return BM_SERVED;
-    bool is_root = call->record->rank == call->root, deals = row->flow == BM_FLOW_ROOT_TO_ALL;
+    int rank = call->record->rank;
+    bool is_root = rank == call->root, deals = row->flow == BM_FLOW_ROOT_TO_ALL;
     bool sends = is_root || !deals, receives = is_root || row->flow != BM_FLOW_ALL_TO_ROOT;
     if (deals && is_root)
         receives = row->send != BM_BLOCKS_ONE && args->receive.address != MPI_IN_PLACE;
-    call->loads_out = !deals && receives && args->send.address == MPI_IN_PLACE;
+    call->is_in_place = !deals && receives && args->send.address == MPI_IN_PLACE;
+    if (row->flow == BM_FLOW_TO_HIGHER && rank == 0)
+        receives = call->is_in_place;
+    sends &= !call->is_in_place;
 
     enum bm_outcome outcome = BM_SERVED;
-    if (receives)
-        outcome = bm_describe_side(call, &args->receive,
-                                   call->loads_out && row->send ? row->send : row->receive,
-                                   &call->out, is_short);
-    call->bytes = call->out.block;
-    if (outcome || !sends || call->loads_out)
-        return outcome;
-    outcome = bm_describe_side(call, &args->send, row->send, &call->in, is_short);
-    call->bytes = call->in.block;
-    if (outcome || !receives || call->out.block == call->bytes)
-        return outcome;
-    /* The peers of a root will not go to the host. It may have more room than it needs. */
-    if (is_short || !bm_has_root(call->collective))
-        return BM_PASSED_ARGUMENT;
-    call->loads_out = true;
-    call->code = call->out.block < call->bytes ? bm_raise(call->comm, MPI_ERR_TRUNCATE) : 0;
-    return call->code ? BM_PASSED_ARGUMENT : BM_SERVED;
+    if (sends)
+        outcome =
+            bm_describe_side(call, &args->send, args->send.count, row->send, &call->in, is_short);
+    if (!outcome && receives) {
+        bool has_own_count = row->send == BM_BLOCKS_PACKED && sends;
+        outcome = bm_describe_side(
+            call, &args->receive,
+            has_own_count ? bm_count_at(args, &args->receive, rank) : args->receive.count,
+            call->is_in_place && row->reduces ? row->send : row->receive, &call->out, is_short);
+    }
+
+    bool by_result = !sends || (row->receive && !bm_is_pairwise(call->collective));
+    const struct bm_buffer *measure = by_result ? &call->out : &call->in;
+    size_t size = (size_t) call->record->size;
+    call->bytes = !bm_has_size(call->collective) ? 0
+                  : bm_varies(call->collective)  ? (measure->bytes + size - 1) / size
+                                                 : measure->block;
+    bool is_odd = sends && receives &&
+                  (call->in.block != call->out.block ||
+                   (call->in.address < call->out.address + call->out.bytes &&
+                    call->out.address < call->in.address + call->in.bytes));
+    return is_short && !outcome && is_odd ? BM_NOT_SHORT : outcome;
 }
 
-/* Only this rank may have made a bad call, so one that is passed here leaves no trace. */
-BM_INLINE enum bm_outcome bm_check(struct bm_call *call, const struct bm_args *args)
+BM_INLINE enum bm_outcome bm_check(struct bm_call *call, const struct bm_args *args, bool is_short)
 {
     if (bm_has_root(call->collective) && (unsigned) call->root >= (unsigned) call->record->size)
         return BM_PASSED_ARGUMENT;
-    if (!bm_collectives[call->collective].reduces)
-        return BM_SERVED;
-    MPI_Op op = call->op = args->op;
-    call->known_op = bm_op_of(op);
-    if (call->known_op != BM_OPS)
-        return bm_type_entry(args->send.type)->ops >> call->known_op & 1 ? BM_SERVED
-                                                                         : BM_PASSED_OPERATION;
-    return op && op != MPI_OP_NULL && op != MPI_REPLACE && op != MPI_NO_OP ? BM_SERVED
-                                                                           : BM_PASSED_ARGUMENT;
+    if (bm_collectives[call->collective].reduces) {
+        MPI_Op op = args->op;
+        call->op = bm_op_of(op);
+        if (call->op != BM_OPS && !(bm_type_entry(args->send.type)->ops >> call->op & 1))
+            return BM_PASSED_OPERATION;
+        if (call->op == BM_OPS &&
+            (is_short || !op || op == MPI_OP_NULL || op == MPI_REPLACE || op == MPI_NO_OP))
+            return BM_PASSED_ARGUMENT;
+    }
+    return !is_short && call->record->state && bm_host_refuses_alias(call) ? BM_PASSED_ARGUMENT
+                                                                           : BM_SERVED;
 }
 
-/* This rests only on what all ranks share. */
-BM_INLINE enum bm_outcome bm_choose(struct bm_call *call)
+BM_INLINE struct bm_task bm_short_task(const struct bm_call *call)
 {
-    call->algorithm = bm_state_choose(call->record->state, call->collective, call->bytes);
-    return call->algorithm == BM_ALGORITHM_HOST ? BM_PASSED_RULE : BM_SERVED;
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    char *in = call->in.address, *out = call->out.address;
+    size_t own = (size_t) call->record->rank * call->bytes;
+    if (call->is_in_place)
+        in = row->receive && !row->send ? out + own : out;
+    if (!out && row->send && row->flow == BM_FLOW_ROOT_TO_ALL)
+        out = in + own;
+    return (struct bm_task){in,         out,       call->bytes,    call->bytes,
+                            call->root, row->flow, .reducer = NULL};
 }
 
 BM_INLINE enum bm_outcome bm_run_short(struct bm_call *call, MPI_Datatype type)
 {
+    enum bm_collective collective = call->collective;
+    const struct bm_collective_row *row = &bm_collectives[collective];
     struct bm_state *state = call->record->state;
+    struct bm_rings *rings = &state->node.rings;
+    bool is_host = call->algorithm == BM_ALGORITHM_HOST;
+    if (bm_volume(collective, call->bytes, call->record->size) >= state->short_below ||
+        atomic_load_explicit(&rings->commons->broken_from, memory_order_relaxed) ||
+        (collective == BM_BCAST && call->bytes > state->plan[BM_BCAST]->last) ||
+        ((row->send || row->receive) && call->algorithm == BM_ALGORITHM_TREE))
+        return BM_NOT_SHORT;
+    if (is_host) {
+        bm_label_enter(state, collective, BM_ALGORITHM_HOST, call->root, 0, call->bytes);
+        bm_rings_leave(rings);
+        return BM_PASSED_RULE;
+    }
+
     const struct bm_type *known = bm_type_entry(type);
-    bool reduces = bm_collectives[call->collective].reduces;
-    if (state->nodes > 1 || (reduces && call->known_op == BM_OPS) ||
-        bm_volume(call->collective, call->bytes, call->record->size) >= state->vote_from)
-        return BM_NOT_SHORT;
     struct bm_reducer reducer = {
-        reduces ? state->node.kernels->reduce[known->element][call->known_op] : NULL, NULL,
+        row->reduces ? state->node.kernels->reduce[known->element][call->op] : NULL, NULL,
         known->size, true};
-    struct bm_task task = bm_call_task(call, call->in.address, call->out.address);
-    if ((reduces && !reducer.kernel) ||
-        (task.in && !bm_gpu_is_ruled_out(&state->host_pages, task.in, task.out)))
+    struct bm_task task = bm_short_task(call);
+    if ((row->reduces && !reducer.kernel) ||
+        (collective != BM_BARRIER && !bm_gpu_is_ruled_out(&state->host_pages, task.in, task.out)))
         return BM_NOT_SHORT;
-    task.reducer = reduces ? &reducer : NULL;
-    bm_algorithms[call->collective][call->algorithm](&state->node, &task);
+    task.reducer = row->reduces ? &reducer : NULL;
+    bool sizes_agree = !bm_is_pairwise(collective) && collective != BM_BCAST;
+    bm_label_enter(state, collective, call->algorithm, call->root, sizes_agree ? call->bytes : 0,
+                   call->bytes);
+    bm_node_algorithms[collective][call->algorithm](&state->node, &task);
+    if (rings->trouble)
+        return BM_NOT_SHORT;
+    bm_rings_leave(rings);
+    /* The host's own barrier would have taken in the messages that were sent before it. */
+    if (collective == BM_BARRIER)
+        bm_link_progress(&state->link);
     return BM_SERVED;
 }
 
 BM_INLINE enum bm_outcome bm_call_path(struct bm_call *call, const struct bm_args *args,
                                        bool is_short)
 {
+    enum bm_collective collective = call->collective;
+    struct bm_record *record = call->record;
     enum bm_outcome outcome = bm_describe(call, args, is_short);
     if (!outcome)
-        outcome = bm_check(call, args);
-    if (outcome || (call->bytes == 0 && call->collective != BM_BARRIER))
-        return is_short ? BM_NOT_SHORT : outcome;
-    if (!is_short && !call->record->state)
-        outcome = bm_coll_age(call->record, call->bytes, bm_call_depends_on_order(call));
-    if (!outcome)
-        outcome = bm_choose(call);
-    if (outcome)
+        outcome = bm_check(call, args, is_short);
+    bool is_empty = call->bytes == 0 && bm_has_size(collective);
+    if (is_short && (outcome || is_empty))
+        return BM_NOT_SHORT;
+    if (outcome && record->state) {
+        record->state->refused[collective]++;
+        record->state->short_below = 0;
+    }
+    if (!is_short && !outcome && !record->state && !is_empty)
+        outcome = bm_coll_open_late(record, collective);
+    if (!is_short && (outcome || !record->state))
         return outcome;
-    return is_short ? bm_run_short(call, args->send.type) : bm_call_stage(call);
+    /* Selection rests only on what all ranks share. */
+    call->algorithm = bm_state_choose(record->state, collective, call->bytes);
+    return is_short ? bm_run_short(call, args->send.type) : bm_run_any(call);
 }
 
 #define BM_COLL_PASS (-1)
@@ -144,14 +188,17 @@ int bm_coll_call_any(enum bm_collective collective, const struct bm_args *args);
 BM_INLINE int bm_coll_call(enum bm_collective collective, const struct bm_args *args)
 {
     struct bm_record *record = bm_record_cached(args->comm);
-    struct bm_call call = {.collective = collective, .record = record, .root = args->root};
-    enum bm_outcome outcome = !record          ? BM_NOT_SHORT
-                              : record->state  ? bm_call_path(&call, args, true)
-                              : record->closed ? (enum bm_outcome) record->closed
-                                               : BM_NOT_SHORT;
     /* A reduction in place may have to work round a fault of the host. */
-    if (outcome == BM_NOT_SHORT ||
-        (outcome && collective == BM_REDUCE && args->send.address == MPI_IN_PLACE)) {
+    bool may_pass = !(collective == BM_REDUCE && args->send.address == MPI_IN_PLACE && args->root);
+    struct bm_call call = {.collective = collective, .record = record, .root = args->root};
+    enum bm_outcome outcome = BM_NOT_SHORT;
+    if (record && record->state && !bm_varies(collective) &&
+        (may_pass || (record->state->plan[collective]->last == UINT64_MAX &&
+                      record->state->plan[collective]->algorithm != BM_ALGORITHM_HOST)))
+        outcome = bm_call_path(&call, args, true);
+    else if (record && record->closed && may_pass)
+        outcome = (enum bm_outcome) record->closed;
+    if (outcome == BM_NOT_SHORT) {
         struct bm_args copy = *args; /* which lets the original stay in registers */
         return bm_coll_call_any(collective, &copy);
     }

@@ -10,12 +10,12 @@
 enum bm_outcome {
     BM_SERVED,
     BM_PASSED_OFF,       /* BINDMAP_COLLECTIVES=0 on some rank, or not started */
-    BM_PASSED_YOUNG,     /* among the first calls on a communicator */
+    BM_PASSED_YOUNG,     /* before the set-up of a communicator whose making was not seen */
     BM_PASSED_RULE,      /* the table chose the host */
     BM_PASSED_ALONE,     /* a communicator of one rank */
     BM_PASSED_INTER,     /* an intercommunicator */
     BM_PASSED_FOREIGN,   /* with a job that is not known to run bindmap */
-    BM_PASSED_BUDGET,    /* past the budget of shared memory or contexts */
+    BM_PASSED_BUDGET,    /* past the budget of shared memory */
     BM_PASSED_SETUP,     /* set-up failed; see bm_coll_setup_error */
     BM_PASSED_ARGUMENT,  /* an invalid argument, for the host to report */
     BM_PASSED_OPERATION, /* a reduction that is not served for this type or layout of ranks */

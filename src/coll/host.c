@@ -1,23 +1,32 @@
 #include "coll/host.h"
 
-#define SIDE(side) (void *) args->side.address, (int) args->side.count, args->side.type
+#define SIDE_ONE(side) (void *) args->side.address, (int) args->side.count, args->side.type
+#define SIDE_EACH SIDE_ONE
+#define LISTS(side) (void *) args->side.address, args->side.counts, args->side.offsets
+#define SIDE_LISTED(side) LISTS(side), args->side.type
+#define SIDE_TYPED(side) LISTS(side), args->side.types
 
-#define NOTHING
-#define BUFFER SIDE(receive),
-#define SIDES SIDE(send), SIDE(receive),
-#define REDUCTION args->send.address, SIDE(receive), args->op,
+#define NOTHING(SEND, RECEIVE)
+#define BUFFER(SEND, RECEIVE) SIDE_ONE(receive),
+#define SIDES(SEND, RECEIVE) SIDE_##SEND(send), SIDE_##RECEIVE(receive),
+#define REDUCTION(SEND, RECEIVE) args->send.address, SIDE_ONE(receive), args->op,
+#define COUNTS(SEND, RECEIVE)                                                                      \
+    args->send.address, (void *) args->receive.address, args->receive.counts, args->receive.type,  \
+        args->op,
 
-#define END_NOTHING args->comm
-#define END_ALL_TO_ALL args->comm
-#define END_ROOT_TO_ALL args->root, args->comm
-#define END_ALL_TO_ROOT args->root, args->comm
+#define ROOT_NOTHING
+#define ROOT_ALL_TO_ALL
+#define ROOT_UPWARD
+#define ROOT_TO_HIGHER
+#define ROOT_ROOT_TO_ALL args->root,
+#define ROOT_ALL_TO_ROOT args->root,
 
 int bm_host_call(enum bm_collective collective, const struct bm_args *args)
 {
     switch (collective) {
-#define COLLECTIVE(ID, NAME, HOST, ARGUMENTS, FLOW, ...)                                           \
+#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, ...)                                 \
     case BM_##ID:                                                                                  \
-        return PMPI_##HOST(ARGUMENTS END_##FLOW);
+        return PMPI_##HOST(FORM(SEND, RECEIVE) ROOT_##FLOW args->comm);
 #include "coll/collectives.def"
     default:
         return MPI_ERR_INTERN;

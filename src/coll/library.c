@@ -7,7 +7,7 @@ static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective
     bindmap_status_t status = bm_map_comm(map, &args.comm);
     if (status)
         return status;
-    bm_coll_open((struct bm_record *) map->attachment);
+    bm_coll_open(map);
     int code = bm_coll_call_any(collective, &args);
     return bm_mpi_status(code == BM_COLL_PASS ? bm_host_call(collective, &args) : code,
                          bm_collectives[collective].host);

@@ -1,14 +1,16 @@
 #include "coll/life.h"
 
 #include <pthread.h>
+#include <string.h>
 
-#include "coll/data/buffer.h"
-#include "coll/state.h"
+#include "coll/data/types.h"
+#include "coll/setup/join.h"
+#include "comm/create.h"
 #include "util/error.h"
 
-/* Set-up costs as much as hundreds of small calls save, and many communicators are short-lived. */
-#define YOUNG_CALLS 16
-#define BYTES_A_CALL ((size_t) 64 << 10)
+/* The states that a communicator keeps for the library's maps of it, such as one before and one
+ * after a refresh. */
+#define MOST_STATES 4
 
 /* The lock guards these. No MPI is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -17,7 +19,11 @@ static char first_error[BM_ERROR_SIZE];
 
 static pthread_once_t types_once = PTHREAD_ONCE_INIT;
 static bm_coll_trust_fn *trusts;
-static struct bm_state *_Atomic world_state;
+
+/* From MPI_Init to MPI_Finalize: */
+static bindmap_t *world_map;
+static struct bm_domain *world_domain;
+static enum bm_outcome world_outcome; /* why there is no domain */
 
 /* The communicators that this thread is in the middle of freeing. */
 struct dying {
@@ -26,20 +32,20 @@ struct dying {
 };
 static _Thread_local const struct dying *dying;
 
-/* The caller frees the state, which can call MPI. */
-static struct bm_state *detach_state(struct bm_record *record)
+static void leave_all(struct bm_state *states)
 {
-    struct bm_state *state = record->state;
-    record->state = NULL;
-    if (state && state == world_state)
-        world_state = NULL;
-    return state;
+    for (struct bm_state *next; states; states = next) {
+        next = states->next;
+        bm_leave(states);
+    }
 }
 
 static void close_record(struct bm_record *record)
 {
+    struct bm_state *states = record->state;
     record->closed = BM_PASSED_OFF;
-    bm_state_free(detach_state(record));
+    record->state = NULL;
+    leave_all(states);
 }
 
 static bool is_dying(MPI_Comm comm)
@@ -60,8 +66,9 @@ static struct bm_record *attach(MPI_Comm comm, bm_coll_trust_fn *trust)
     if (is_dying(comm) || PMPI_Comm_test_inter(comm, &is_inter))
         return NULL;
     pthread_once(&types_once, bm_types_init);
+    /* Without a record, this rank could not remember what it has agreed with the others. */
     if (bm_record_get(comm, &record)) {
-        bm_raise(comm, MPI_ERR_NO_MEM);
+        bm_end_job_unless(comm, MPI_ERR_NO_MEM);
         return NULL;
     }
     record->on_free = close_record;
@@ -84,25 +91,15 @@ struct bm_record *bm_coll_record(MPI_Comm comm)
     return record && record->on_free ? record : &off;
 }
 
-void bm_coll_adopt(MPI_Comm parent, MPI_Comm made)
-{
-    (void) parent;
-    bm_coll_record(made);
-}
+/* ---- Set-up ---- */
 
-const bindmap_t *bm_coll_world_map(void)
+static void settle(struct bm_record *record, enum bm_outcome outcome)
 {
-    const struct bm_state *world = world_state;
-    return world ? world->map : NULL;
-}
-
-static void set_up(struct bm_record *record)
-{
-    const struct bm_state *world = world_state;
-    record->closed = (int) bm_state_create(record->comm, world ? world->map : NULL, &record->state);
-    if (record->comm == MPI_COMM_WORLD)
-        world_state = record->state;
-    if (record->closed != BM_PASSED_SETUP)
+    record->closed = (int) outcome;
+    if (outcome == BM_PASSED_BUDGET)
+        bm_error_set("a rank has used up its shared memory; free some communicators or raise "
+                     "BINDMAP_SHM_BUDGET");
+    if (outcome != BM_PASSED_SETUP)
         return;
     pthread_mutex_lock(&lock);
     if (!first_error[0])
@@ -110,19 +107,92 @@ static void set_up(struct bm_record *record)
     pthread_mutex_unlock(&lock);
 }
 
-enum bm_outcome bm_coll_age(struct bm_record *record, size_t bytes, bool is_urgent)
+static enum bm_outcome join_new_domain(struct bm_record *record, const bindmap_t *map, int rings)
 {
-    record->age += 1 + bytes / BYTES_A_CALL;
-    if (record->age < YOUNG_CALLS && !is_urgent && record->comm != MPI_COMM_WORLD)
+    struct bm_domain *domain = NULL;
+    enum bm_outcome outcome = bm_domain_create(record->comm, map, rings, &domain);
+    if (!outcome)
+        outcome = bm_join(record, (struct bm_origin){.domain = domain});
+    bm_domain_release(domain);
+    return outcome;
+}
+
+/* For a communicator of unknown parentage. */
+static void join_any_domain(struct bm_record *record)
+{
+    enum bm_outcome outcome = bm_join(record, (struct bm_origin){.domain = world_domain});
+    record->is_in_job = outcome != BM_PASSED_FOREIGN;
+    settle(record, record->is_in_job ? outcome : join_new_domain(record, NULL, BM_MOST_RINGS));
+}
+
+void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made)
+{
+    if (made == MPI_COMM_NULL || starts == 0)
+        return;
+    const struct bm_record *parent =
+        parent_comm == MPI_COMM_NULL ? NULL : bm_record_find(parent_comm);
+    const struct bm_state *state = parent ? parent->state : NULL;
+    bool is_in_job = parent && parent->is_in_job;
+    struct bm_record *record = attach(made, state || is_in_job ? NULL : trusts);
+    if (!record || record->closed || record->state)
+        return;
+    record->is_in_job = is_in_job;
+    struct bm_domain *domain = is_in_job ? world_domain : state ? state->domain : NULL;
+    if (domain)
+        settle(record,
+               bm_join(record, (struct bm_origin){
+                                   domain, state && state->domain == domain ? state->members : NULL,
+                                   bm_map_flags(domain->map) & BM_BIND_MAP_CROWDED}));
+    else if (is_in_job)
+        record->closed = (int) world_outcome;
+    else
+        join_any_domain(record);
+}
+
+/* Set-up reduces on the host, which can take more stack than its other calls. The host also reduces
+ * in another order than we do, so what it has reduced stays with it. */
+enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective)
+{
+    static const struct bm_size_span always_host = {UINT64_MAX, BM_ALGORITHM_HOST};
+    const struct bm_collective_row *row = &bm_collectives[collective];
+    if (!row->reduces || bm_is_one_way(row->flow) || bm_varies(collective)) {
+        record->passed_young |= 1U << collective;
         return BM_PASSED_YOUNG;
-    set_up(record);
+    }
+    join_any_domain(record);
+    for (enum bm_collective other = 0; record->state && other < BM_COLLECTIVES; other++)
+        if (record->passed_young >> other & 1 && bm_collectives[other].reduces)
+            record->state->plan[other] = &always_host;
     return (enum bm_outcome) record->closed;
 }
 
-void bm_coll_open(struct bm_record *record)
+static bool rests_on(const struct bm_state *state, const bindmap_t *map)
 {
-    if (!record->state && attach(record->comm, NULL) && !record->closed)
-        set_up(record);
+    return bm_id_equal(state->domain->map->job_table->header->id, map->job_table->header->id);
+}
+
+void bm_coll_open(const bindmap_t *map)
+{
+    struct bm_record *record = (struct bm_record *) map->attachment;
+    if ((record->state && rests_on(record->state, map)) || !attach(record->comm, NULL) ||
+        record->closed)
+        return;
+    /* Take the map's state from the list, or else the last of a full one. */
+    struct bm_state *others = record->state, **link = &others;
+    for (int count = 1; *link && !rests_on(*link, map) && count < MOST_STATES; count++)
+        link = &(*link)->next;
+    record->state = *link;
+    *link = *link ? (*link)->next : NULL;
+    if (record->state && !rests_on(record->state, map)) {
+        bm_leave(record->state);
+        record->state = NULL;
+    }
+    if (!record->state)
+        settle(record, join_new_domain(record, map, 1));
+    if (record->state)
+        record->state->next = others;
+    else
+        leave_all(others);
 }
 
 bindmap_status_t bm_coll_prepare(MPI_Comm comm)
@@ -133,7 +203,8 @@ bindmap_status_t bm_coll_prepare(MPI_Comm comm)
     if (record->closed)
         return bm_fail(BINDMAP_ERR_NO_FIT, "every collective goes to the host MPI: %s",
                        bm_outcome_name((enum bm_outcome) record->closed));
-    bm_coll_open(record);
+    if (!record->state)
+        join_any_domain(record);
     return record->state                       ? BINDMAP_OK
            : record->closed == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM
                                                : BINDMAP_ERR_NO_FIT;
@@ -142,14 +213,16 @@ bindmap_status_t bm_coll_prepare(MPI_Comm comm)
 bool bm_coll_force(MPI_Comm comm, enum bm_collective collective, enum bm_algorithm algorithm)
 {
     struct bm_state *state = bm_coll_record(comm)->state;
-    if (!state ||
-        (algorithm != BM_ALGORITHMS && !bm_algorithm_fits(collective, algorithm, state->nodes)))
+    if (!state || (algorithm != BM_ALGORITHMS &&
+                   !bm_algorithm_fits(collective, algorithm, state->members->traits.nodes)))
         return false;
-    state->plan[collective][0] = algorithm == BM_ALGORITHMS
-                                     ? state->unforced[collective]
-                                     : (struct bm_size_span){UINT64_MAX, algorithm};
+    state->forced[collective] = (struct bm_size_span){UINT64_MAX, algorithm};
+    state->plan[collective] =
+        algorithm == BM_ALGORITHMS ? state->members->plan[collective] : &state->forced[collective];
     return true;
 }
+
+/* ---- Start and end ---- */
 
 int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
 {
@@ -176,14 +249,15 @@ void bm_coll_start_session(bm_coll_trust_fn *trust)
     pthread_mutex_unlock(&lock);
 }
 
-static void collect_state(struct bm_record *record, void *context)
+static void collect_states(struct bm_record *record, void *context)
 {
-    struct bm_state *state = detach_state(record), **states = context;
+    struct bm_state **all = context, **end = &record->state;
+    while (*end)
+        end = &(*end)->next;
+    *end = *all;
+    *all = record->state;
+    record->state = NULL;
     record->closed = BM_PASSED_OFF;
-    if (state) {
-        state->next = *states;
-        *states = state;
-    }
 }
 
 /* Another thread can be starting a session, so nothing of the last one is left after the lock. */
@@ -192,18 +266,21 @@ void bm_coll_stop_session(void)
     struct bm_state *states = NULL;
     pthread_mutex_lock(&lock);
     if (--starts == 0)
-        bm_records_end(collect_state, &states);
+        bm_records_end(collect_states, &states);
     pthread_mutex_unlock(&lock);
-    for (struct bm_state *next; states; states = next) {
-        next = states->next;
-        bm_state_free(states);
-    }
+    leave_all(states);
 }
 
 static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
+    if (world_domain)
+        bm_domain_drain(world_domain);
     bm_coll_stop_session();
+    bm_domain_release(world_domain);
+    world_domain = NULL;
+    world_outcome = BM_PASSED_OFF;
+    bindmap_free(&world_map);
     return MPI_SUCCESS;
 }
 
@@ -212,6 +289,23 @@ void bm_coll_start(bm_coll_trust_fn *trust)
 {
     bm_coll_start_session(trust);
     bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
+    struct bm_record *world = attach(MPI_COMM_WORLD, NULL);
+    if (!world || world->closed)
+        return;
+    world->is_in_job = true;
+    world_outcome = bm_comm_create_bare(MPI_COMM_WORLD, BINDMAP_OK, &world_map)
+                        ? BM_PASSED_SETUP
+                        : bm_domain_create(MPI_COMM_WORLD, world_map, BM_MOST_RINGS, &world_domain);
+    settle(world,
+           world_outcome
+               ? world_outcome
+               : bm_join(world, (struct bm_origin){world_domain, NULL,
+                                                   bm_map_flags(world_map) & BM_BIND_MAP_CROWDED}));
+}
+
+const bindmap_t *bm_coll_world_map(void)
+{
+    return world_map;
 }
 
 const char *bm_coll_setup_error(void)

@@ -5,21 +5,23 @@
 #include "coll/counts.h"
 #include "comm/record.h"
 
-/* ---- Life cycle. None of these communicates. Until a start, every call is passed. ---- */
+/* ---- Life cycle. Until a start, every call is passed. ---- */
 
 /* Whether every process of an intracommunicator runs bindmap. It is local, and must give all of
- * them the same answer. It is asked once, at the first collective. */
+ * them the same answer. It is not asked where the parent of a communicator tells. */
 typedef bool bm_coll_trust_fn(MPI_Comm comm);
 
-/* Call after MPI_Init. MPI_Finalize undoes it, after the program's callbacks on MPI_COMM_SELF.
- * NULL trusts every communicator. */
+/* Call after MPI_Init; collective. MPI_Finalize undoes it, after the program's callbacks on
+ * MPI_COMM_SELF. NULL trusts every communicator. */
 void bm_coll_start(bm_coll_trust_fn *trust);
 
-/* Likewise after MPI_Session_init; call bm_coll_stop_session before MPI_Session_finalize. */
+/* Likewise, but local, after MPI_Session_init; call bm_coll_stop_session before
+ * MPI_Session_finalize. */
 void bm_coll_start_session(bm_coll_trust_fn *trust);
 void bm_coll_stop_session(void);
 
-/* The program has just made a communicator from parent; either can be MPI_COMM_NULL. */
+/* Set up a communicator that the program has just made from parent, while all of its ranks are held
+ * anyway. Either can be MPI_COMM_NULL. Collective over made. */
 void bm_coll_adopt(MPI_Comm parent, MPI_Comm made);
 
 /* The map of MPI_COMM_WORLD, or NULL if there is none. */
@@ -31,7 +33,7 @@ int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *));
 
 /* ---- Control ---- */
 
-/* Set up the intracommunicator comm now, not after its first calls. Collective; needs no start.
+/* Set up the intracommunicator comm now. Collective; needs no start.
  * Fails on all ranks alike, with a line that says why calls on comm go to the host. */
 bindmap_status_t bm_coll_prepare(MPI_Comm comm);
 
@@ -47,12 +49,13 @@ const char *bm_coll_setup_error(void);
 /* Never NULL. A record that is closed may be shared, and has no rank or size. */
 struct bm_record *bm_coll_record(MPI_Comm comm);
 
-/* Count a valid call of bytes on a record with no state, and set it up if that is due, which is
- * collective. BM_SERVED if it now has one; else the reason to pass the call. */
-enum bm_outcome bm_coll_age(struct bm_record *record, size_t bytes, bool is_urgent);
+/* For a valid call on a record with no state. If it is a reduction that no rank can leave early,
+ * set it up, which is collective. BM_SERVED if it now has a state; else the reason to pass the
+ * call. */
+enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective);
 
-/* For a call that all ranks are known to make: set a live communicator up, unless that has been
- * tried. */
-void bm_coll_open(struct bm_record *record);
+/* For a call that all ranks make with this map: give its communicator a state that rests on the
+ * map, unless that has been tried. */
+void bm_coll_open(const bindmap_t *map);
 
 #endif

@@ -12,10 +12,16 @@ enum bm_collective {
 };
 
 enum bm_algorithm {
-    BM_ALGORITHM_HOST,   /* the host MPI takes the whole call */
+    BM_ALGORITHM_HOST, /* the host MPI takes the whole call */
+    /* Inside a node: */
     BM_ALGORITHM_FLAT,   /* readers take data straight from the rank that has it */
-    BM_ALGORITHM_TREE,   /* data follows the tree of the bind map */
+    BM_ALGORITHM_TREE,   /* data follows the tiers of the bind map */
     BM_ALGORITHM_SLICES, /* every rank reduces a slice */
+    /* Between nodes: */
+    BM_ALGORITHM_DOUBLING, /* leaders swap what they have, over ever greater distances */
+    BM_ALGORITHM_BINARY,   /* a pipeline along a binary tree of the nodes */
+    BM_ALGORITHM_RING,     /* a pipeline round the nodes */
+    BM_ALGORITHM_BUNDLES,  /* short blocks share a message; long ones go from rank to rank */
     BM_ALGORITHMS
 };
 
@@ -23,13 +29,18 @@ enum bm_flow {
     BM_FLOW_NOTHING,
     BM_FLOW_ROOT_TO_ALL,
     BM_FLOW_ALL_TO_ROOT,
-    BM_FLOW_ALL_TO_ALL
+    BM_FLOW_ALL_TO_ALL,
+    BM_FLOW_UPWARD, /* to the rank itself and those above it */
+    BM_FLOW_TO_HIGHER
 };
 
-/* What a buffer holds. */
+/* What a buffer holds. From BM_BLOCKS_EACH on, that is a block for each rank. */
 enum bm_blocks {
     BM_BLOCKS_ONE,
-    BM_BLOCKS_EACH /* a block for each rank */
+    BM_BLOCKS_EACH,   /* of one size */
+    BM_BLOCKS_PACKED, /* end to end, with the counts that the ranks receive */
+    BM_BLOCKS_LISTED, /* with counts and displacements */
+    BM_BLOCKS_TYPED   /* and with types */
 };
 
 /* In the header, so that the compiler drops from a call all that its collective does not need. */
@@ -40,7 +51,7 @@ static const struct bm_collective_row {
     enum bm_blocks send, receive;
     bool reduces;
 } bm_collectives[BM_COLLECTIVES] = {
-#define COLLECTIVE(ID, NAME, HOST, ARGUMENTS, FLOW, SEND, RECEIVE, REDUCES, ...)                   \
+#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, REDUCES, ...)                        \
     {#NAME, "MPI_" #HOST, BM_FLOW_##FLOW, BM_BLOCKS_##SEND, BM_BLOCKS_##RECEIVE, REDUCES},
 #include "coll/collectives.def"
 };
@@ -54,6 +65,32 @@ static inline bool bm_has_root(enum bm_collective collective)
 {
     enum bm_flow flow = bm_collectives[collective].flow;
     return flow == BM_FLOW_ROOT_TO_ALL || flow == BM_FLOW_ALL_TO_ROOT;
+}
+
+/* Whether some rank can leave before another has come. */
+static inline bool bm_is_one_way(enum bm_flow flow)
+{
+    return flow != BM_FLOW_NOTHING && flow != BM_FLOW_ALL_TO_ALL;
+}
+
+static inline bool bm_varies(enum bm_collective collective)
+{
+    const struct bm_collective_row *row = &bm_collectives[collective];
+    return row->send > BM_BLOCKS_EACH || row->receive > BM_BLOCKS_EACH;
+}
+
+/* Whether each block goes from one rank to one other, so that only those two need know its size. */
+static inline bool bm_is_pairwise(enum bm_collective collective)
+{
+    const struct bm_collective_row *row = &bm_collectives[collective];
+    return !row->reduces && (row->send || (row->receive && bm_has_root(collective)));
+}
+
+/* Whether all ranks know a size to select by: that of a block, or of the average one. */
+static inline bool bm_has_size(enum bm_collective collective)
+{
+    return bm_collectives[collective].flow != BM_FLOW_NOTHING &&
+           !(bm_varies(collective) && bm_is_pairwise(collective));
 }
 
 /* The size of the largest buffer on any of ranks ranks, for blocks of bytes. */

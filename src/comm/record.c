@@ -127,7 +127,8 @@ bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
         record->rank = rank;
         record->size = size;
         record->closed = 0;
-        record->age = 0;
+        record->is_in_job = false;
+        record->passed_young = 0;
         record->on_free = NULL;
         atomic_store_explicit(&record->comm, comm, memory_order_release);
     }

@@ -17,7 +17,8 @@ struct bm_record {
     /* For src/coll: */
     struct bm_state *state; /* NULL until it is set up */
     int closed;             /* the enum bm_outcome for which every call is passed, or 0 */
-    size_t age;             /* the work that was passed before set-up */
+    bool is_in_job;         /* it is known to have only processes of MPI_COMM_WORLD */
+    uint32_t passed_young;  /* a bit for each collective that the host ran before set-up */
     void (*on_free)(struct bm_record *record); /* NULL until it has seen a collective */
 };
 

@@ -1,77 +1,225 @@
 #include "shm/ring.h"
 
+#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
-static size_t capacity(const struct bm_ring *ring)
+/* The turns of a long wait between looks at what the peer is doing, which slow it down. */
+#define LOOKS 64
+
+/* How long a writer waits for room before it spills. */
+#define PATIENCE_NANOSECONDS 10000000
+
+#define MESSAGE (offsetof(struct bm_slot, data) + BM_PIECE)
+
+/* The departures of all ranks of a communicator add up to this. */
+#define ALL_DEPARTED ((uint64_t) 1 << 20)
+
+/* ---- The life of a view ---- */
+
+bool bm_rings_init(struct bm_rings *rings, int capacity)
 {
-    return ring->box_size - sizeof(struct bm_box);
+    struct bm_peer *peers = calloc((size_t) (capacity - BM_TO_NEIGHBOURS), sizeof *peers);
+    *rings = (struct bm_rings){.peer = peers ? peers - BM_TO_NEIGHBOURS : NULL,
+                               .spare = malloc(3 * MESSAGE)};
+    return rings->peer && rings->spare;
 }
 
-bool bm_ring_init(struct bm_ring *ring, int rank, int size, struct bm_waiter waiter)
+void bm_rings_free(struct bm_rings *rings)
 {
-    uint64_t *finished = calloc((size_t) (size - BM_TO_NEIGHBOURS), sizeof *finished);
-    *ring = (struct bm_ring){.rank = rank,
-                             .size = size,
-                             .finished = finished ? finished - BM_TO_NEIGHBOURS : NULL,
-                             .expected = calloc((size_t) size, sizeof *ring->expected),
-                             .waiter = waiter};
-    return ring->finished && ring->expected;
+    if (rings->peer)
+        free(rings->peer + BM_TO_NEIGHBOURS);
+    free(rings->spare);
 }
 
-void bm_ring_attach(struct bm_ring *ring, void *boxes, size_t box_size)
+/* What an earlier communicator left in the rings has lower steps and calls, and so means nothing.
+ * The count of departures cannot pass its next multiple before this rank has departed. */
+void bm_rings_open(struct bm_rings *rings, size_t ring_size, uint64_t phase)
 {
-    ring->boxes = boxes;
-    ring->box_size = box_size;
-    ring->own = bm_ring_box(ring, ring->rank);
-    ring->room = capacity(ring);
+    rings->step = phase << BM_PHASE_BITS;
+    rings->call = phase;
+    rings->first_call = phase + 1;
+    rings->label = 0;
+    rings->spins = rings->waiter.crowded ? 0 : BM_SPINS;
+    rings->own = rings->peer[rings->rank].ring;
+    rings->commons = &rings->peer[0].ring->commons;
+    rings->departed_at = (rings->commons->departures / ALL_DEPARTED + 1) * ALL_DEPARTED;
+    rings->busy = rings->head = rings->oldest = rings->newest = 0;
+    rings->room = rings->capacity = ring_size - sizeof(struct bm_ring);
+    for (int rank = BM_TO_NEIGHBOURS; rank < rings->size; rank++)
+        rings->peer[rank].finished = 0;
 }
 
-void bm_ring_free(struct bm_ring *ring)
+void bm_rings_close(struct bm_rings *rings)
 {
-    if (ring->finished)
-        free(ring->finished + BM_TO_NEIGHBOURS);
-    free(ring->expected);
-    ring->finished = ring->expected = NULL;
+    /* The first rank's ring must keep its fault for the others. */
+    if (!rings->broken_from)
+        rings->commons->departures += rings->rank ? 1 : ALL_DEPARTED - (uint64_t) (rings->size - 1);
 }
 
-static uint64_t await_rank(struct bm_ring *ring, int rank, uint64_t step)
+bool bm_rings_are_free(const struct bm_rings *rings)
 {
-    if (ring->finished[rank] < step)
-        ring->finished[rank] =
-            bm_wait(&ring->waiter, &bm_ring_box(ring, rank)->finished, step, NULL, 0);
-    return ring->finished[rank];
+    return !rings->commons || (rings->commons->departures >= rings->departed_at &&
+                               !rings->broken_from && !rings->commons->broken_from);
 }
 
-void bm_ring_await(struct bm_ring *ring, const struct bm_post *post)
+/* ---- Waiting ---- */
+
+static int publish_cpu(struct bm_rings *rings)
 {
-    if (post->readers >= 0) {
-        await_rank(ring, post->readers, post->step);
-        return;
+    int cpu = sched_getcpu() + 1;
+    if (atomic_load_explicit(&rings->own->cpu, memory_order_relaxed) != cpu)
+        atomic_store_explicit(&rings->own->cpu, cpu, memory_order_relaxed);
+    return cpu;
+}
+
+void bm_rings_tick(struct bm_rings *rings)
+{
+    publish_cpu(rings);
+    if (rings->waiter.progress)
+        rings->waiter.progress(rings->waiter.context);
+}
+
+static uint64_t idle(struct bm_rings *rings, int rank, unsigned turn, const _Atomic uint64_t *flag,
+                     uint64_t value)
+{
+    bool shares_cpu = !rings->waiter.crowded && publish_cpu(rings) == rings->peer[rank].ring->cpu;
+    return bm_idle(&rings->waiter, turn, shares_cpu, flag, value);
+}
+
+/* ---- Writing ---- */
+
+static bool await_reader(struct bm_rings *rings, int rank, uint64_t step)
+{
+    struct bm_peer *peer = &rings->peer[rank];
+    if (peer->finished < step)
+        peer->finished = bm_spin(&peer->ring->finished, step, rings->spins, NULL, 0);
+    uint64_t start = 0;
+    for (unsigned turn = 1; peer->finished < step; turn++) {
+        if (bm_rings_check(rings) ||
+            (turn % LOOKS == 0 && bm_rings_compare_logs(rings, rank, false)))
+            return false;
+        if (rings->may_spill && rings->overflow.send) {
+            uint64_t now = bm_nanoseconds();
+            start = start ? start : now;
+            if (rings->stalled_on == step || now - start > PATIENCE_NANOSECONDS) {
+                rings->stalled_on = step;
+                return false;
+            }
+        }
+        peer->finished = idle(rings, rank, turn, &peer->ring->finished, step);
     }
-    bool all = post->readers == BM_TO_ALL;
+    return true;
+}
+
+static int count_readers(const struct bm_rings *rings, int readers)
+{
+    return readers >= 0 ? 1 : readers == BM_TO_ALL ? rings->size : rings->neighbour_count;
+}
+
+/* The writer itself can be among them. */
+static int nth_reader(const struct bm_rings *rings, int readers, int i)
+{
+    return readers >= 0 ? readers : readers == BM_TO_ALL ? i : rings->neighbours[i];
+}
+
+bool bm_ring_await_readers(struct bm_rings *rings, const struct bm_post *post)
+{
     uint64_t least = UINT64_MAX;
-    for (int i = 0; i < (all ? ring->size : ring->neighbour_count); i++) {
-        int rank = all ? i : ring->neighbours[i];
-        uint64_t finished = rank == ring->rank ? least : await_rank(ring, rank, post->step);
-        if (finished < least)
-            least = finished;
+    for (int i = 0; i < count_readers(rings, post->readers); i++) {
+        int rank = nth_reader(rings, post->readers, i);
+        if (rank == rings->rank)
+            continue;
+        if (!await_reader(rings, rank, post->step))
+            return false;
+        if (rings->peer[rank].finished < least)
+            least = rings->peer[rank].finished;
     }
-    ring->finished[post->readers] = least;
+    rings->peer[post->readers].finished = least;
+    return true;
 }
 
-char *bm_ring_take(struct bm_ring *ring, size_t size, struct bm_post *post)
+bool bm_ring_take(struct bm_rings *rings, size_t size, struct bm_post *post, char **data)
 {
     size_t room = bm_ring_room(size);
-    size_t start = ring->head, end = start + room;
-    if (end > capacity(ring)) {
+    size_t start = rings->head, end = start + room;
+    if (end > rings->capacity) {
         end = room;
-        room += capacity(ring) - start;
+        room += rings->capacity - start;
         start = 0;
     }
-    while (ring->room < room)
-        bm_ring_retire(ring);
-    ring->room -= room;
-    ring->head = end;
+    while (rings->room < room)
+        if (!bm_ring_retire(rings))
+            return false;
+    rings->room -= room;
+    rings->head = end;
     post->room = (uint32_t) room;
-    return ring->own->data + start;
+    *data = rings->own->data + start;
+    return true;
+}
+
+char *bm_ring_divert(struct bm_rings *rings, int readers)
+{
+    rings->is_diverted = true;
+    rings->diverted_to = readers;
+    return rings->spare + offsetof(struct bm_slot, data);
+}
+
+void bm_ring_spill(struct bm_rings *rings, uint64_t step, size_t size, uint64_t note)
+{
+    if (bm_rings_have_failed(rings))
+        return;
+    struct bm_slot *slot = (struct bm_slot *) rings->spare;
+    atomic_init(&slot->step, step);
+    atomic_init(&slot->label, rings->label);
+    slot->note = note;
+    slot->offset = slot->touch = offsetof(struct bm_slot, data);
+    rings->is_diverted = false;
+    if (step > rings->own->spilled)
+        rings->own->spilled = step;
+    for (int i = 0; i < count_readers(rings, rings->diverted_to); i++) {
+        int rank = nth_reader(rings, rings->diverted_to, i);
+        if (rank != rings->rank && !(rings->skips && rings->skips(rings, rank)))
+            rings->overflow.send(rings->waiter.context, rank, slot, slot->offset + size);
+    }
+}
+
+/* ---- Reading ---- */
+
+/* The first spilled post of rank that is not older than step, if it has come. */
+static const struct bm_slot *receive(struct bm_rings *rings, int rank, uint64_t step)
+{
+    struct bm_slot *slot = (struct bm_slot *) (rings->spare + (1 + rings->received % 2) * MESSAGE);
+    while (rings->overflow.receive(rings->waiter.context, rank, slot, MESSAGE)) {
+        if (slot->step >= step) {
+            rings->received++;
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+const struct bm_slot *bm_ring_await_post(struct bm_rings *rings, int rank, uint64_t step)
+{
+    const struct bm_ring *ring = rings->peer[rank].ring;
+    const struct bm_slot *slot = &ring->slot[bm_slot_of(step)];
+    for (unsigned turn = 1; !bm_rings_have_failed(rings); turn++) {
+        /* In this order: what shows that a post is overdue, and then whether it is there. */
+        bool looks = turn % LOOKS == 0;
+        bool is_over = slot->step > step || (looks && ring->finished >= (step | BM_PHASE_END));
+        bool is_spilled = ring->spilled >= step;
+        const struct bm_slot *found = slot->step == step ? slot
+                                      : is_spilled       ? receive(rings, rank, step)
+                                                         : NULL;
+        if (found && found->step == step && found->label == rings->label)
+            return found;
+        bool is_lost = found || (is_over && !is_spilled);
+        if (!bm_rings_check(rings) && (looks || is_lost))
+            bm_rings_compare_logs(rings, rank, is_lost);
+        if (!bm_rings_have_failed(rings))
+            idle(rings, rank, turn, &slot->step, step);
+    }
+    struct bm_slot *nothing = memset(rings->spare + MESSAGE, 0, MESSAGE);
+    nothing->offset = offsetof(struct bm_slot, data);
+    return nothing;
 }

@@ -1,95 +1,63 @@
 /* Rings through which the ranks of a node post data to each other.
  *
- * All ranks count the same steps. In each, a rank may post once, in its own box, and read the posts
- * that are meant for it; then it finishes the step. Every word has one writer, and the flags are
- * step numbers, so nothing is reset and there is no read-modify-write. A writer looks at how far
- * its readers have come only when it needs the room again, so it can run far ahead of them.
+ * A call has one or more phases, which all ranks count alike, and a phase has steps. In a step, a
+ * rank may post once, in its own ring, and read the posts that are meant for it; then it finishes
+ * the step. Ranks need not take the same number of steps in a phase, so sizes that differ never put
+ * them out of line. Every word on this path has one writer, and the flags are step numbers, so
+ * nothing is reset and there is no read-modify-write.
  *
- * test/coll/ring.pml is a model of this protocol.
+ * A slot has the label of its writer's call, which also hashes all calls before it. A reader that
+ * finds another label than its own fails; see fault.h.
+ *
+ * A writer looks at how far its readers have come only when it needs the room again, so it can run
+ * ahead of them. If they stay away, it spills its posts into the host's messages.
+ *
+ * test/shm/ring.pml is a model of this protocol.
  */
 #ifndef BM_SHM_RING_H
 #define BM_SHM_RING_H
 
-#include <stddef.h>
-
+#include "shm/fault.h"
 #include "shm/wait.h"
-
-/* Two cache lines, which some CPUs fetch together. */
-#define BM_LINE 128
-#define BM_SLOTS 64
-
-/* The largest post that travels beside its flag. */
-#define BM_SHORT (BM_LINE - 16)
-
-/* The largest post. */
-#define BM_PIECE ((size_t) 32 << 10)
-
-/* A box holds any two posts at once, so that a rank can fill one before it finishes the other's
- * step. */
-#define BM_MIN_BOX (4 * BM_PIECE)
 
 /* The largest post that is fetched while its reader waits. With more, the writer would lose more by
  * having lines taken from under it than the reader gains. */
 #define BM_PREFETCH 1024
 
-/* The readers of a post are one rank, or one of these. */
-enum {
-    BM_TO_ALL = -1,
-    BM_TO_NEIGHBOURS = -2
-};
+/* bench/counts defines these, to follow the algorithms. */
+#ifndef BM_TRACE_POST
+#define BM_TRACE_POST(rings, step) ((void) 0)
+#define BM_TRACE_READ(rings, rank, step) ((void) 0)
+#define BM_TRACE_DATA(address, size) ((void) 0)
+#endif
 
-struct bm_slot {
-    _Atomic uint64_t step;
-    uint32_t offset;         /* of the data in the box */
-    volatile uint32_t touch; /* never read */
-    char data[BM_SHORT];
-};
+/* Make a view for up to capacity ranks. False if out of memory; free the view in any case. */
+bool bm_rings_init(struct bm_rings *rings, int capacity);
+void bm_rings_free(struct bm_rings *rings);
 
-struct bm_box {
-    _Alignas(BM_LINE) _Atomic uint64_t finished;
-    _Alignas(BM_LINE) struct bm_slot slot[BM_SLOTS];
-    char data[]; /* for posts that do not fit in their slot */
-};
+/* Start on the rings that the caller has put in peer, as rank, size, names, neighbours, waiter and
+ * overflow say. All ranks give the same phase, which is above any that one of these rings has seen.
+ */
+void bm_rings_open(struct bm_rings *rings, size_t ring_size, uint64_t phase);
 
-/* A post that may still be being read. */
-struct bm_post {
-    uint64_t step;
-    uint32_t room; /* that it takes of the box's data, with any gap before it */
-    int readers;
-};
+/* This rank will not touch the rings again. */
+void bm_rings_close(struct bm_rings *rings);
 
-/* One rank's private view. */
-struct bm_ring {
-    uint64_t step; /* the latest one begun */
-    int rank, size;
-    char *boxes;
-    size_t box_size;
-    struct bm_box *own;
-    size_t head, room;       /* where the next data goes, and how much is free from there */
-    unsigned oldest, newest; /* the live entries of post, modulo BM_SLOTS */
-    uint64_t *finished;      /* by readers: a step that they are known to have finished */
-    uint64_t *expected;      /* by writer: the offset at which its next data probably starts */
-    const int *neighbours;
-    int neighbour_count;
-    struct bm_waiter waiter;
-    struct bm_post post[BM_SLOTS];
-};
+/* Whether all ranks have closed them without a fault, so that this rank's can be opened again. */
+bool bm_rings_are_free(const struct bm_rings *rings);
 
-/* Start a view of size boxes, which are zeroed and can be given later. False if out of memory;
- * free the view in any case. */
-bool bm_ring_init(struct bm_ring *ring, int rank, int size, struct bm_waiter waiter);
-void bm_ring_attach(struct bm_ring *ring, void *boxes, size_t box_size);
-void bm_ring_free(struct bm_ring *ring);
+/* The slow paths of what follows. */
+bool bm_ring_await_readers(struct bm_rings *rings, const struct bm_post *post);
+bool bm_ring_take(struct bm_rings *rings, size_t size, struct bm_post *post, char **data);
+char *bm_ring_divert(struct bm_rings *rings, int readers);
+void bm_ring_spill(struct bm_rings *rings, uint64_t step, size_t size, uint64_t note);
+const struct bm_slot *bm_ring_await_post(struct bm_rings *rings, int rank, uint64_t step);
+void bm_rings_tick(struct bm_rings *rings);
 
-/* Wait until the readers of post have finished its step. */
-void bm_ring_await(struct bm_ring *ring, const struct bm_post *post);
-
-/* Take size bytes of the box's data for post, waiting for readers if need be. */
-char *bm_ring_take(struct bm_ring *ring, size_t size, struct bm_post *post);
-
-static inline struct bm_box *bm_ring_box(const struct bm_ring *ring, int rank)
+/* Successive calls, and the successive steps of one, both go round all slots. */
+static inline unsigned bm_slot_of(uint64_t step)
 {
-    return (struct bm_box *) (ring->boxes + (size_t) rank * ring->box_size);
+    return (unsigned) ((step >> BM_PHASE_BITS) + 17 * step) % BM_SLOTS;
 }
 
 static inline size_t bm_ring_room(size_t size)
@@ -97,77 +65,133 @@ static inline size_t bm_ring_room(size_t size)
     return (size + BM_LINE - 1) / BM_LINE * BM_LINE;
 }
 
-static inline void bm_ring_retire(struct bm_ring *ring)
+static inline uint64_t bm_ring_begin(struct bm_rings *rings)
 {
-    const struct bm_post *post = &ring->post[ring->oldest++ % BM_SLOTS];
-    if (ring->finished[post->readers] < post->step)
-        bm_ring_await(ring, post);
-    ring->room += post->room;
+    return ++rings->step;
 }
 
-static inline uint64_t bm_ring_begin(struct bm_ring *ring)
+/* The release store keeps the caller's reads of posts up to step before their overwriting. */
+static inline void bm_ring_finish(struct bm_rings *rings, uint64_t step)
 {
-    return ++ring->step;
+    atomic_store_explicit(&rings->own->finished, step, memory_order_release);
+}
+
+static inline void bm_rings_next_phase(struct bm_rings *rings)
+{
+    bm_ring_finish(rings, rings->step | BM_PHASE_END);
+    rings->step = (rings->step | BM_PHASE_END) + 1;
+}
+
+/* Begin a call. All ranks must give the same kind and terms; bytes is only for error messages. */
+static inline void bm_rings_enter(struct bm_rings *rings, uint32_t kind, uint64_t terms,
+                                  uint64_t bytes)
+{
+    uint64_t label = (rings->label + terms) * 0x9e3779b97f4a7c15U >> 32 << 32 | kind;
+    uint64_t call = ++rings->call;
+    struct bm_log_entry *entry = &rings->own->log[call % BM_LOG];
+    rings->label = label;
+    atomic_store_explicit(&entry->call, 0, memory_order_relaxed);
+    atomic_store_explicit(&entry->label, label, memory_order_release);
+    atomic_store_explicit(&entry->bytes, bytes, memory_order_release);
+    atomic_store_explicit(&entry->call, call, memory_order_release);
+}
+
+/* A rank that is always the last to arrive never waits, yet its peers may be polling for a message
+ * of its own, so it too drives progress now and then. */
+static inline void bm_rings_leave(struct bm_rings *rings)
+{
+    bm_rings_next_phase(rings);
+    if (rings->call % BM_SLOTS == 0)
+        bm_rings_tick(rings);
+}
+
+/* Give up the oldest post. False if its readers cannot be waited for. */
+static inline bool bm_ring_retire(struct bm_rings *rings)
+{
+    const struct bm_post *post = &rings->post[rings->oldest % BM_SLOTS];
+    if (rings->peer[post->readers].finished < post->step && !bm_ring_await_readers(rings, post))
+        return false;
+    rings->oldest++;
+    rings->room += post->room;
+    rings->busy &= ~((uint64_t) 1 << bm_slot_of(post->step));
+    return true;
 }
 
 /* Room for this step's post, of at most BM_PIECE bytes, aligned to 16. */
-static inline char *bm_ring_claim(struct bm_ring *ring, uint64_t step, size_t size, int readers)
+static inline char *bm_ring_claim(struct bm_rings *rings, uint64_t step, size_t size, int readers)
 {
-    while (ring->oldest != ring->newest &&
-           ring->post[ring->oldest % BM_SLOTS].step + BM_SLOTS <= step)
-        bm_ring_retire(ring);
-    struct bm_slot *slot = &ring->own->slot[step % BM_SLOTS];
-    struct bm_post *post = &ring->post[ring->newest % BM_SLOTS];
+    unsigned index = bm_slot_of(step);
+    while (rings->busy >> index & 1)
+        if (!bm_ring_retire(rings))
+            return bm_ring_divert(rings, readers);
+    struct bm_post *post = &rings->post[rings->newest % BM_SLOTS];
     *post = (struct bm_post){.step = step, .readers = readers};
-    char *data = size <= BM_SHORT ? slot->data : bm_ring_take(ring, size, post);
-    ring->newest++;
+    char *data = rings->own->slot[index].data;
+    if (size > BM_SHORT) {
+        char *taken;
+        if (!bm_ring_take(rings, size, post, &taken))
+            return bm_ring_divert(rings, readers);
+        data = taken;
+    }
+    rings->newest++;
+    rings->busy |= (uint64_t) 1 << index;
     return data;
 }
 
-/* The release store publishes the post: a reader that sees the step sees the bytes. The offset is
- * stored only now, because readers are polling its cache line.
+/* The release store publishes the post: a reader that sees the step sees the rest. The other words
+ * are stored only now, because readers are polling their cache line.
  *
- * Touching the next slot takes its line back from the readers while this rank waits for them, which
- * saves the next exchange a trip between caches. Posts of more than one line only lose by it. */
-static inline void bm_ring_publish(struct bm_ring *ring, uint64_t step, const char *data,
-                                   size_t size)
+ * Touching the next call's slot takes its line back from the readers while this rank waits for
+ * them, which saves that call a trip between caches. Posts of more than one line only lose by it.
+ */
+static inline void bm_ring_publish(struct bm_rings *rings, uint64_t step, const char *data,
+                                   size_t size, uint64_t note)
 {
-    struct bm_slot *slot = &ring->own->slot[step % BM_SLOTS];
-    slot->offset = (uint32_t) (data - (char *) ring->own);
+    if (__builtin_expect(rings->is_diverted, 0)) {
+        bm_ring_spill(rings, step, size, note);
+        return;
+    }
+    BM_TRACE_POST(rings, step);
+    unsigned index = bm_slot_of(step);
+    struct bm_slot *slots = rings->own->slot, *slot = &slots[index];
+    atomic_store_explicit(&slot->label, rings->label, memory_order_relaxed);
+    slot->note = note;
+    slot->offset = (uint32_t) (data - (char *) slot);
     atomic_store_explicit(&slot->step, step, memory_order_release);
     if (size <= BM_LINE / 2 - offsetof(struct bm_slot, data))
-        ring->own->slot[(step + 1) % BM_SLOTS].touch = 0;
+        slots[(index + 1) % BM_SLOTS].touch = 0;
 }
 
-/* Wait for a post of size bytes that the caller is a reader of. It lasts until the caller finishes
- * the step. Short data is fetched meanwhile, so that it arrives with its flag and not after it; a
- * wrong guess of its place costs only time. */
-static inline const char *bm_ring_read(struct bm_ring *ring, int rank, uint64_t step, size_t size)
+/* Wait for a post that the caller is a reader of, and that probably has size bytes. It lasts until
+ * the caller finishes the step, or has read two more. Short data is fetched meanwhile, so that it
+ * arrives with its flag and not after it; a wrong guess costs only time. */
+static inline const char *bm_ring_read_noted(struct bm_rings *rings, int rank, uint64_t step,
+                                             size_t size, uint64_t *note)
 {
-    const char *box = (const char *) bm_ring_box(ring, rank);
-    const struct bm_slot *slot = &bm_ring_box(ring, rank)->slot[step % BM_SLOTS];
+    struct bm_peer *peer = &rings->peer[rank];
+    const struct bm_slot *slot = &peer->ring->slot[bm_slot_of(step)];
     bool is_in_slot = size <= BM_SHORT;
-    if (atomic_load_explicit(&slot->step, memory_order_acquire) < step) {
-        if (is_in_slot)
-            bm_wait(&ring->waiter, &slot->step, step, slot->data + size - 1, 1);
-        else
-            bm_wait(&ring->waiter, &slot->step, step, box + ring->expected[rank],
-                    size <= BM_PREFETCH ? size : 0);
-    }
+    uint64_t seen = atomic_load_explicit(&slot->step, memory_order_acquire);
+    if (seen < step && is_in_slot)
+        seen = bm_spin(&slot->step, step, rings->spins, slot->data + size - 1, 1);
+    else if (seen < step)
+        seen = bm_spin(&slot->step, step, rings->spins, peer->expected,
+                       size <= BM_PREFETCH ? size : 0);
+    if (seen != step || atomic_load_explicit(&slot->label, memory_order_relaxed) != rings->label)
+        slot = bm_ring_await_post(rings, rank, step);
+    BM_TRACE_READ(rings, rank, step);
+    const char *data = (const char *) slot + slot->offset;
     if (!is_in_slot)
-        ring->expected[rank] = slot->offset + bm_ring_room(size);
-    return box + slot->offset;
+        peer->expected = data + bm_ring_room(size);
+    *note = slot->note;
+    return data;
 }
 
-/* The release store keeps the caller's reads of posts up to step before their overwriting.
- *
- * A rank that is always the last to arrive never waits, yet its peers may be polling for a message
- * of its own, so it too drives progress now and then. */
-static inline void bm_ring_finish(struct bm_ring *ring, uint64_t step)
+/* The same where the label vouches for the size. */
+static inline const char *bm_ring_read(struct bm_rings *rings, int rank, uint64_t step, size_t size)
 {
-    atomic_store_explicit(&ring->own->finished, step, memory_order_release);
-    if (step % BM_SLOTS == 0 && ring->waiter.progress)
-        ring->waiter.progress(ring->waiter.context);
+    uint64_t note;
+    return bm_ring_read_noted(rings, rank, step, size, &note);
 }
 
 #endif

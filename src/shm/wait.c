@@ -1,11 +1,11 @@
 #include "shm/wait.h"
 
 #include <sched.h>
+#include <time.h>
 
 enum {
-    SPINS = 256,      /* several microseconds: longer than a peer takes to fill a piece */
-    LATER_SPINS = 16, /* between yields, once the wait has turned out long */
-    YIELDS = 8        /* between calls for progress when crowded, as a call may yield too */
+    LATER_SPINS = 16, /* between calls for progress, once the wait has turned out long */
+    YIELDS = 8        /* between those when crowded, as such a call may yield too */
 };
 
 static inline void relax(void)
@@ -17,26 +17,38 @@ static inline void relax(void)
 #endif
 }
 
-uint64_t bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value,
-                 const char *data, size_t size)
+uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const char *data,
+                 size_t size)
 {
-    int spins = waiter->crowded ? 0 : SPINS;
-    unsigned yields = 0;
-    for (;;) {
+    for (;; relax()) {
         for (size_t at = 0; at < size; at += 64)
             __builtin_prefetch(data + at);
         uint64_t seen = atomic_load_explicit(flag, memory_order_acquire);
-        if (seen >= value)
+        if (seen >= value || spins-- == 0)
             return seen;
-        if (spins > 0) {
-            spins--;
-            relax();
-            continue;
-        }
-        if (waiter->progress && (!waiter->crowded || ++yields % YIELDS == 0))
-            waiter->progress(waiter->context);
-        /* Also when not crowded: threads and other jobs are not counted. */
-        sched_yield();
-        spins = waiter->crowded ? 0 : LATER_SPINS;
     }
+}
+
+uint64_t bm_idle(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
+                 const _Atomic uint64_t *flag, uint64_t value)
+{
+    if (waiter->progress && (!waiter->crowded || turn % YIELDS == 0))
+        waiter->progress(waiter->context);
+    if (waiter->crowded || shares_cpu)
+        sched_yield();
+    return bm_spin(flag, value, waiter->crowded ? 0 : LATER_SPINS, NULL, 0);
+}
+
+void bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value)
+{
+    uint64_t seen = bm_spin(flag, value, waiter->crowded ? 0 : BM_SPINS, NULL, 0);
+    for (unsigned turn = 1; seen < value; turn++)
+        seen = bm_idle(waiter, turn, false, flag, value);
+}
+
+uint64_t bm_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
 }

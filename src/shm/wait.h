@@ -7,6 +7,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Look up to spins times more for flag, which only grows, to reach value, and return what it was
+ * last. What its writer stored before raising it is visible afterwards. Meanwhile size bytes at
+ * data are kept in cache. */
+uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const char *data,
+                 size_t size);
+
+/* Several microseconds: longer than a peer takes to fill a piece. */
+#define BM_SPINS 256
+
 struct bm_waiter {
     bool crowded; /* the writer may need this very CPU, so spinning only delays it */
     /* Called again and again during a long wait, since the writer may be waiting for a message of
@@ -15,10 +24,14 @@ struct bm_waiter {
     void *context;
 };
 
-/* Wait until flag, which only grows, is at least value, and return what it was then. What its
- * writer stored before raising it is visible afterwards. Meanwhile size bytes at data are kept in
- * cache. */
-uint64_t bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value,
-                 const char *data, size_t size);
+/* One turn of a long wait, counted from 1, which ends as bm_spin does. The CPU is given up only if
+ * a rank may need it: any other thread would keep it for a whole time slice. */
+uint64_t bm_idle(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
+                 const _Atomic uint64_t *flag, uint64_t value);
+
+/* Wait for as long as it takes. */
+void bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value);
+
+uint64_t bm_nanoseconds(void);
 
 #endif

@@ -11,7 +11,7 @@ machine=(--topology 'pack:2 l3:2 core:3 pu:1' --cpus "$(seq -s: 0 11)")
 run "$bindmap" explain "${machine[@]}"
 like "explain says when it is pretend" "$status $out" \
     "^0 12 ranks on 1 pretend node \(nodes=1 ranks=12 levels=3 crowded=no\)"
-is "... lists every collective" "$(grep -cE '^[a-z_]+ +(any|<).* (host|flat|tree|slices) +[a-z]' <<<"$out")" 9
+is "... lists every collective" "$(grep -cE '^[a-z_]+ +(any|<).* (host|flat|tree|slices) +[a-z]' <<<"$out")" 17
 is "... and draws the tree" "$(sed -n '/^0$/,$p' <<<"$out")" "0
 |- 1 2  (Core)
 |- 3  (L3Cache)
@@ -35,23 +35,23 @@ is "explain follows the rules that match" "$(rows '/BINDMAP_RULES/')" "bcast \
 > 4 KiB, < 1 MiB tree line 5 of BINDMAP_RULES \
 >= 1 MiB host line 4 of BINDMAP_RULES"
 
-run "$bindmap" explain "${machine[@]}" --collective bcast,scan
-like "an unknown collective" "$status $err" "^2 bindmap: --collective: 'scan' is not a collective"
+run "$bindmap" explain "${machine[@]}" --collective bcast,scans
+like "an unknown collective" "$status $err" "^2 bindmap: --collective: 'scans' is not a collective"
 
 if need_root; then
     run launch_on 0,1,0,1 "$bindmap" explain
     like "explain on two hosts folds them" "$out" "4 ranks on 2 nodes.*Tree of node 0 and 1 like it"
     run launch_on 0,1,0,1 "$bindmap" bench --max-size 8 --rounds 1 --collective alltoall,allreduce
-    is "bench on two hosts says what the host serves" \
-        "$status $(rows '$NF == "ok" { print $1, $4 == "host" }')" "0 allreduce 0 alltoall 1"
+    is "bench on two hosts names the algorithms" \
+        "$status $(rows '$NF == "ok" { print $1, $4 }')" "0 allreduce doubling alltoall bundles"
 fi
 
 # bench
 
 quick=(--rounds 1 --max-size 8K)
 run launch 3 "$bindmap" bench "${quick[@]}"
-is "bench checks every collective and size" "$status $(grep -c ' ok$' <<<"$out")" "0 $((1 + 8 * 6))"
-is "... and shows progress" "$(grep -c '^bindmap: timing .* of 9)$' <<<"$err")" 9
+is "bench checks every collective and size" "$status $(grep -c ' ok$' <<<"$out")" "0 $((1 + 16 * 6))"
+is "... and shows progress" "$(grep -c '^bindmap: timing .* of 17)$' <<<"$err")" 17
 
 # A host whose sums of doubles are off by one stands in for a wrong result of ours.
 cat >"$scratch/wrong.c" <<'END'

@@ -8,17 +8,17 @@ test_coll_test_tree_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
 if !SANITIZERS
 check_PROGRAMS += test/coll/test_races
 TESTS += test/coll/test_races
-test_coll_test_races_SOURCES = test/coll/test_threads.c src/shm/ring.c src/shm/wait.c \
-	src/coll/algorithms.c src/coll/data/copy_timer.c src/coll/data/kernel.c $(node_sources)
+test_coll_test_races_SOURCES = test/coll/test_threads.c $(ring_sources)
 test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
-test_coll_test_races_LDADD = $(CMOCKA_LIBS)
+test_coll_test_races_LDADD = $(UNIT_LIBS)
 endif
 
 check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_cached \
-	test/coll/job_life test/coll/job_random
-TESTS += test/coll/cases.sh test/coll/random.sh
+	test/coll/job_life
+TESTS += test/coll/cases.sh
 SLOW_TESTS += test/coll/large.sh
-EXTRA_DIST += test/coll/calls.h test/coll/common.sh test/coll/job.h test/coll/random.h test/coll/mock_gpu.c
+EXTRA_DIST += test/coll/calls.h test/coll/common.sh test/coll/job.h test/coll/random.h \
+	test/coll/threads.h test/coll/mock_gpu.c
 
 check_PROGRAMS += test/coll/test_rules
 test_coll_test_rules_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)

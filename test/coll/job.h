@@ -36,12 +36,13 @@ static inline bool sum_ranks(MPI_Comm comm)
     return code == MPI_SUCCESS;
 }
 
-/* Likewise, once comm is past its first calls. */
-static inline bool sum_ranks_often(MPI_Comm comm)
+/* A duplicate, as under the preload. */
+static inline MPI_Comm adopted_dup(MPI_Comm parent)
 {
-    for (int i = 0; i < 16; i++)
-        sum_ranks(comm);
-    return sum_ranks(comm);
+    MPI_Comm comm;
+    MPI_Comm_dup(parent, &comm);
+    bm_coll_adopt(parent, comm);
+    return comm;
 }
 
 struct test_case {

@@ -195,7 +195,8 @@ static void note_error(MPI_Comm *comm, int *code, ...)
 #define FAILS(class, call)                                                                         \
     CHECK((handled_class = 0, ((call) != MPI_SUCCESS || HIDES_CODE) && handled_class == (class)))
 
-/* Only rank 0 makes the bad calls, which must not put it out of step, before set-up or after. */
+/* Only rank 0 makes the bad calls. As it goes on with another collective, they cannot be calls that
+ * the others made, and must not put it out of step, before set-up or after. */
 static void invalid(void)
 {
     MPI_Comm comm;
@@ -218,7 +219,8 @@ static void invalid(void)
             FAILS(MPI_ERR_OP, EITHER(allreduce, Allreduce, in, out, 1, MPI_DOUBLE, MPI_BXOR, comm));
             FAILS(MPI_ERR_OP, EITHER(allreduce, Allreduce, in, out, 1, MPI_INT, MPI_OP_NULL, comm));
         }
-        CHECK(sum_ranks_often(comm));
+        CHECK(!EITHER(barrier, Barrier, comm));
+        CHECK(sum_ranks(comm));
     }
     MPI_Type_free(&uncommitted);
     MPI_Errhandler_free(&handler);

@@ -15,23 +15,17 @@ static void set_access(bool is_open)
     CHECK(mprotect(device, ROOM, is_open ? PROT_READ | PROT_WRITE : PROT_NONE) == 0);
 }
 
-/* These make the host MPI aware of the GPU. */
-#define AWARE(name, ...)                                                                           \
-    set_access(true);                                                                              \
-    int code = ((__typeof__(name) *) dlsym(RTLD_NEXT, #name))(__VA_ARGS__);                        \
-    set_access(false);                                                                             \
-    return code
-
-int PMPI_Pack(const void *in, int count, MPI_Datatype type, void *out, int size, int *position,
-              MPI_Comm comm)
+/* The host knows the GPU in its messages, but not in MPI_Pack. */
+int PMPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, int in_tag, void *out,
+                  int out_count, MPI_Datatype out_type, int from, int out_tag, MPI_Comm comm,
+                  MPI_Status *status)
 {
-    AWARE(PMPI_Pack, in, count, type, out, size, position, comm);
-}
-
-int PMPI_Unpack(const void *in, int size, int *position, void *out, int count, MPI_Datatype type,
-                MPI_Comm comm)
-{
-    AWARE(PMPI_Unpack, in, size, position, out, count, type, comm);
+    __typeof__(PMPI_Sendrecv) *host = (__typeof__(host)) dlsym(RTLD_NEXT, "PMPI_Sendrecv");
+    set_access(true);
+    int code = host(in, in_count, in_type, to, in_tag, out, out_count, out_type, from, out_tag,
+                    comm, status);
+    set_access(false);
+    return code;
 }
 
 static void check_sum(int *data, int count, MPI_Comm comm, int expected)

@@ -1,6 +1,7 @@
 /* Progress, threads, and the life of communicators. The arguments name the cases to run. */
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "coll/job.h"
@@ -91,10 +92,9 @@ static void passive_rma(void)
 static void *use_communicators(void *parent)
 {
     for (int round = 0; round < 4; round++) {
-        MPI_Comm comm;
-        MPI_Comm_dup(*(MPI_Comm *) parent, &comm);
-        for (int i = 0; i < 10; i++)
-            CHECK(sum_ranks_often(comm));
+        MPI_Comm comm = adopted_dup(*(MPI_Comm *) parent);
+        for (int i = 0; i < 100; i++)
+            CHECK(sum_ranks(comm));
         bm_coll_free_comm(&comm, PMPI_Comm_free);
     }
     return NULL;
@@ -108,7 +108,7 @@ static void threads(void)
         MPI_Comm_split(WORLD, 0, i % 2 ? -rank : rank, &comms[i]);
     for (int i = 0; i < 3; i++)
         CHECK(pthread_create(&ids[i], NULL, use_communicators, &comms[i]) == 0);
-    sum_ranks_often(WORLD);
+    sum_ranks(WORLD);
     for (int i = 0; i < 3; i++) {
         pthread_join(ids[i], NULL);
         MPI_Comm_free(&comms[i]);
@@ -154,8 +154,11 @@ static void churn(void)
         MPI_Comm comm;
         MPI_Comm_split(WORLD, 0, i % 3 ? rank : -rank, &comm);
         int root = rank;
-        CHECK(i % 10 ? !sum_ranks(comm) : sum_ranks_often(comm));
-        EITHER(bcast, Bcast, &root, 1, MPI_INT, 0, comm);
+        if (i % 2)
+            bm_coll_adopt(WORLD, comm);
+        else
+            CHECK(sum_ranks(comm));
+        SERVED(bcast(&root, 1, MPI_INT, 0, comm));
         CHECK(root == (i % 3 ? 0 : size - 1));
         MPI_Comm_free(&comm);
         before = i == 1000 ? peak_kib() : before;
@@ -170,8 +173,8 @@ static void many_alive(void)
     int served = 0;
     CHECK(sum_ranks(WORLD));
     for (int i = 0; i < 1000; i++) {
-        MPI_Comm_dup(WORLD, &comms[i]);
-        served += i < 100 ? sum_ranks_often(comms[i]) : bm_coll_prepare(comms[i]) == BINDMAP_OK;
+        comms[i] = adopted_dup(WORLD);
+        served += sum_ranks(comms[i]);
     }
     CHECK(served > 0 && served < 100 && bm_coll_calls(BM_ALLREDUCE, BM_PASSED_BUDGET) > 0);
     CHECK(mapped_kib() <= (16 << 10) * size + 1024);
@@ -180,7 +183,7 @@ static void many_alive(void)
         MPI_Comm_free(&comms[i]);
     }
     MPI_Comm_dup(WORLD, &comms[0]);
-    CHECK(sum_ranks_often(comms[0]));
+    CHECK(sum_ranks(comms[0]));
     MPI_Comm_free(&comms[0]);
 }
 
@@ -191,9 +194,11 @@ static void small_shm(void)
     CHECK(sum_ranks(WORLD));
     for (int i = 0; i < 40; i++) {
         MPI_Comm_dup(WORLD, &comms[i]);
-        sum_ranks_often(comms[i]);
+        sum_ranks(comms[i]);
     }
-    CHECK(strstr(bm_coll_setup_error(), "BINDMAP_SHM_DIR") && mapped_kib() <= 32 << 10);
+    CHECK(strstr(bm_coll_setup_error(), "BINDMAP_SHM_DIR"));
+    struct statvfs space;
+    CHECK(statvfs("/dev/shm", &space) == 0 && space.f_bavail * space.f_frsize >= 24 << 20);
     char *data = filled((size_t) size << 17, 1);
     PMPI_Alltoall(MPI_IN_PLACE, 0, MPI_BYTE, data, 1 << 17, MPI_BYTE, WORLD);
     free(data);
@@ -201,32 +206,29 @@ static void small_shm(void)
         MPI_Comm_free(&comms[i]);
 }
 
+/* A new communicator needs no descriptor. */
 static void descriptors(void)
 {
-    CHECK(sum_ranks(WORLD));
-    struct rlimit old, low;
+    struct rlimit old;
     getrlimit(RLIMIT_NOFILE, &old);
+    MPI_Comm comms[8];
+    for (int i = 0; i < 8; i++)
+        MPI_Comm_dup(WORLD, &comms[i]);
     int lowest_free = dup(0);
     close(lowest_free);
-    for (int spare = 0; spare < 2; spare++) {
-        MPI_Comm comms[8];
-        low = (struct rlimit){(rlim_t) (lowest_free + spare), old.rlim_max};
-        for (int i = 0; i < 8; i++)
-            MPI_Comm_dup(WORLD, &comms[i]);
-        CHECK(setrlimit(RLIMIT_NOFILE, rank == 1 ? &low : &old) == 0);
-        for (int i = 0; i < 8; i++)
-            CHECK(sum_ranks_often(comms[i]) == spare);
-        CHECK(setrlimit(RLIMIT_NOFILE, &old) == 0);
-        for (int i = 0; i < 8; i++)
-            MPI_Comm_free(&comms[i]);
-    }
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t) lowest_free, old.rlim_max}) == 0);
+    for (int i = 0; i < 8; i++)
+        CHECK(sum_ranks(comms[i]));
+    CHECK(setrlimit(RLIMIT_NOFILE, &old) == 0);
+    for (int i = 0; i < 8; i++)
+        MPI_Comm_free(&comms[i]);
 }
 
 static int sum_in_callback(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) key, (void) value, (void) extra;
     bool is_finalizing = comm == MPI_COMM_SELF;
-    CHECK(sum_ranks_often(is_finalizing ? WORLD : comm) == is_finalizing);
+    CHECK(sum_ranks(is_finalizing ? WORLD : comm) == is_finalizing);
     if (is_finalizing && rank == 0)
         puts("finalizing");
     return MPI_SUCCESS;
@@ -240,7 +242,7 @@ static void callbacks(void)
     MPI_Comm_dup(WORLD, &comm);
     if (rank % 2)
         MPI_Comm_set_attr(comm, key, NULL);
-    CHECK(sum_ranks_often(comm));
+    CHECK(sum_ranks(comm));
     if (rank % 2 == 0)
         MPI_Comm_set_attr(comm, key, NULL);
     bm_coll_free_comm(&comm, PMPI_Comm_free);
@@ -273,7 +275,7 @@ static void join_family(MPI_Comm inter, int is_child)
     MPI_Comm merged;
     CHECK(bm_coll_barrier(inter) == BM_COLL_PASS);
     MPI_Intercomm_merge(inter, is_child, &merged);
-    CHECK(sum_ranks_often(merged));
+    CHECK(sum_ranks(merged));
     MPI_Comm_free(&merged);
     MPI_Comm_disconnect(&inter);
 }
@@ -370,7 +372,7 @@ static int use_a_session(void)
     MPI_Session session;
     MPI_Comm comm = open_session(&session);
     bm_coll_start_session(NULL);
-    CHECK(sum_ranks_often(comm));
+    CHECK(sum_ranks(comm));
     MPI_Comm_free(&comm);
     bm_coll_stop_session();
     return MPI_Session_finalize(&session);

@@ -113,7 +113,7 @@ static void test_a_bad_line_is_named(void **state)
     (void) state;
     static const char *const lines[][2] = {
         {"bcasts flat", "'bcasts' is not a collective"},
-        {"bcast", "bcast needs one of its algorithms (host, flat, tree)"},
+        {"bcast", "bcast needs one of its algorithms (host, flat, tree, binary, ring)"},
         {"barrier slices", "not 'slices'"},
         {"bcast flat size=8", "'size=8' is not a condition"},
         {"bcast flat bytes", "'bytes' is not a condition"},

@@ -1,160 +1,61 @@
-/* Every algorithm on threads, against plain arithmetic. Also built with ThreadSanitizer, which
- * checks the rings under C11's memory model. */
-#include <pthread.h>
+/* The rings and every algorithm of a node, on threads. Also built with ThreadSanitizer, which
+ * checks them under C11's memory model. */
+#include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdlib.h>
 
-#include "coll/algorithms.h"
-#include "coll/random.h"
+#include "coll/threads.h"
 
 #include <cmocka.h>
 
-#define MAX_RANKS 40
+#define MOST_THREADS 40
 
-struct job {
-    const struct bm_tree *tree;
-    char *boxes;
-    int calls;
-    size_t max_words;
-    atomic_int wrong;
-};
-
-struct rank {
-    struct job *job;
-    int rank;
-};
-
-struct call {
-    enum bm_collective collective;
-    size_t ranks, words, root;
-    bool commutes;
-    uint64_t salt;
-};
-
-static void compose_all(const struct bm_reducer *reducer, char *out, const char *left,
-                        const char *right, size_t bytes)
+/* Run body on size ranks, in a tree of any form. */
+static void run_ranks(int size, struct team team)
 {
-    (void) reducer;
-    for (size_t i = 0; i < bytes / 8; i++)
-        ((uint64_t *) out)[i] =
-            compose(((const uint64_t *) left)[i], ((const uint64_t *) right)[i]);
-}
-
-static uint64_t input(const struct call *call, size_t rank, size_t i)
-{
-    return (call->salt + rank * 0x100000001U + i) * 0x9e3779b97f4a7c15U;
-}
-
-static uint64_t reduced(const struct call *call, size_t i)
-{
-    uint64_t result = input(call, 0, i);
-    for (size_t rank = 1; rank < call->ranks; rank++)
-        result =
-            call->commutes ? result + input(call, rank, i) : compose(result, input(call, rank, i));
-    return result;
-}
-
-static uint64_t expected(const struct call *call, size_t rank, size_t i)
-{
-    size_t words = call->words;
-    switch (call->collective) {
-    case BM_BCAST:
-        return input(call, call->root, i);
-    case BM_GATHER:
-    case BM_ALLGATHER:
-        return input(call, i / words, i % words);
-    case BM_SCATTER:
-        return input(call, call->root, rank * words + i);
-    case BM_ALLTOALL:
-        return input(call, i / words, rank * words + i % words);
-    case BM_REDUCE_SCATTER_BLOCK:
-        return reduced(call, rank * words + i);
-    default:
-        return reduced(call, i);
-    }
-}
-
-static bool is_right(struct bm_node *node, const struct call *call, bm_algorithm_fn *algorithm,
-                     bool in_place, uint64_t *in, uint64_t *out)
-{
-    enum bm_collective collective = call->collective;
-    size_t rank = (size_t) node->ring.rank, words = call->words, all = words * call->ranks;
-    bool gathers = collective == BM_GATHER || collective == BM_ALLGATHER;
-    bool deals = collective == BM_SCATTER || collective == BM_ALLTOALL ||
-                 collective == BM_REDUCE_SCATTER_BLOCK;
-    if (collective == BM_BCAST ? rank == call->root : in_place && collective != BM_SCATTER)
-        in = gathers ? out + rank * words : out;
-    for (size_t i = 0; i < (deals ? all : words); i++)
-        in[i] = input(call, rank, i);
-
-    struct bm_reducer reducer = {call->commutes ? node->kernels->reduce[BM_U64][BM_OP_SUM] : NULL,
-                                 compose_all, 8, call->commutes};
-    algorithm(node, &(struct bm_task){(char *) in, (char *) out, words * 8, words * 8,
-                                      (int) call->root, &reducer});
-
-    if (collective == BM_BARRIER ||
-        (rank != call->root && (collective == BM_REDUCE || collective == BM_GATHER)))
-        return true;
-    for (size_t i = 0; i < (gathers || collective == BM_ALLTOALL ? all : words); i++)
-        if (out[i] != expected(call, rank, i))
-            return false;
-    return true;
-}
-
-static void *run_rank(void *argument)
-{
-    const struct rank *self = argument;
-    struct job *job = self->job;
-    size_t ranks = (size_t) job->tree->size;
-    struct bm_node node;
-    uint64_t *in = calloc(job->max_words * ranks, 8), *out = calloc(job->max_words * ranks, 8);
-    if (!bm_node_init(&node, job->tree, self->rank, (struct bm_waiter){.crowded = ranks > 2}))
-        abort();
-    bm_ring_attach(&node.ring, job->boxes, BM_MIN_BOX);
-    node.stream_from = 100000;
-    uint64_t seed = ranks << 32, own_seed = (uint64_t) self->rank << 40;
-    for (int done = 0; done < job->calls;) {
-        struct call call = {.collective = (unsigned) below(&seed, BM_COLLECTIVES), .ranks = ranks};
-        bm_algorithm_fn *algorithm = bm_algorithms[call.collective][below(&seed, BM_ALGORITHMS)];
-        call.words = any_size(&seed, job->max_words);
-        call.root = below(&seed, ranks);
-        call.commutes = below(&seed, 3);
-        /* A run of short calls lets a writer get a whole ring ahead. */
-        int repeats = call.words < 64 && below(&seed, 8) == 0 ? 2 * BM_SLOTS : 1;
-        for (int i = 0; algorithm && i < repeats; i++) {
-            call.salt = scramble(++seed);
-            job->wrong += !is_right(&node, &call, algorithm, below(&own_seed, 2), in, out);
-        }
-        done += algorithm != NULL;
-    }
-    bm_node_free(&node);
-    free(out);
-    free(in);
-    return NULL;
-}
-
-static void run_node(int size, void *(*body)(void *), struct job *job)
-{
-    struct bm_tree *tree = calloc(1, sizeof *tree + MAX_RANKS * sizeof *tree->edge);
+    struct bm_tree *tree = calloc(1, sizeof *tree + MOST_THREADS * sizeof *tree->edge);
     uint64_t seed = (uint64_t) size;
     tree->size = size;
+    tree->width = size / 3 + 1;
     for (int rank = 0; rank < size; rank++)
-        tree->edge[rank].parent = rank ? (int) below(&seed, (size_t) rank) : -1;
-    job->tree = tree;
-    job->boxes =
-        memset(aligned_alloc(BM_LINE, (size_t) size * BM_MIN_BOX), 0, (size_t) size * BM_MIN_BOX);
-    pthread_t threads[MAX_RANKS];
-    struct rank ranks[MAX_RANKS];
-    for (int rank = 0; rank < size; rank++) {
-        ranks[rank] = (struct rank){job, rank};
-        assert_int_equal(pthread_create(&threads[rank], NULL, body, &ranks[rank]), 0);
-    }
-    for (int rank = 0; rank < size; rank++)
-        pthread_join(threads[rank], NULL);
-    assert_int_equal(job->wrong, 0);
-    free(job->boxes);
+        tree->edge[rank] = (struct bm_tree_edge){rank ? (int) below(&seed, (size_t) rank) : -1,
+                                                 BINDMAP_NODE, size - 1 - rank};
+    team.tree = tree;
+    run_team(&team);
+    assert_int_equal(team.wrong, 0);
     free(tree);
+}
+
+static void make_random_calls(struct bm_node *node, struct team *team, uint64_t seed, int calls)
+{
+    size_t ranks = (size_t) node->rings.size;
+    uint64_t *in = calloc(team->max_words * ranks, 8), *out = calloc(team->max_words * ranks, 8);
+    for (int done = 0; done < calls;) {
+        struct call call = {.collective = (unsigned) below(&seed, BM_COLLECTIVES), .ranks = ranks};
+        call.algorithm = (unsigned) below(&seed, BM_ALGORITHMS);
+        call.words = any_size(&seed, team->max_words);
+        call.root = below(&seed, ranks);
+        call.commutes = below(&seed, 3);
+        if (!bm_node_algorithms[call.collective][call.algorithm])
+            continue;
+        const struct bm_collective_row *row = &bm_collectives[call.collective];
+        bool in_place = below(&seed, 2) && !bm_varies(call.collective) &&
+                        (row->reduces || row->send == row->receive);
+        /* A run of short calls lets a writer get a whole ring ahead. */
+        int repeats = call.words < 64 && below(&seed, 8) == 0 ? 2 * BM_SLOTS : 1;
+        for (int i = 0; i < repeats; i++) {
+            call.salt = scramble(++seed);
+            team->wrong += !is_right(node, &call, in_place ? out : in, out);
+        }
+        done++;
+    }
+    free(out);
+    free(in);
+}
+
+static void random_calls(struct bm_node *node, struct team *team)
+{
+    make_random_calls(node, team, (uint64_t) node->rings.size << 32, team->calls);
 }
 
 static void random_calls_give_the_right_answers(void **state)
@@ -164,39 +65,150 @@ static void random_calls_give_the_right_answers(void **state)
         int ranks, calls;
         size_t max_words;
     } jobs[] = {{2, 300, 40000}, {3, 200, 20000}, {4, 150, 12000},
-                {5, 150, 12000}, {8, 80, 6000},   {17, 50, 3000}};
+                {5, 150, 12000}, {8, 80, 6000},   {17, 60, 3000}};
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++)
-        run_node(jobs[i].ranks, run_rank,
-                 &(struct job){.calls = jobs[i].calls, .max_words = jobs[i].max_words});
+        run_ranks(jobs[i].ranks, (struct team){.body = random_calls,
+                                               .calls = jobs[i].calls,
+                                               .max_words = jobs[i].max_words});
 }
 
 /* Not atomic: only the barriers order these. */
-static int arrivals[MAX_RANKS];
+static int arrivals[MOST_THREADS];
 
-static void *pass_barriers(void *argument)
+static void barrier(struct bm_node *node, bool is_flat)
 {
-    const struct rank *self = argument;
-    struct job *job = self->job;
-    struct bm_node node;
-    if (!bm_node_init(&node, job->tree, self->rank, (struct bm_waiter){.crowded = true}))
-        abort();
-    bm_ring_attach(&node.ring, job->boxes, BM_MIN_BOX);
-    for (int round = 1; round <= job->calls; round++) {
-        arrivals[self->rank] = round;
-        (round & 1 ? bm_flat_barrier : bm_tree_barrier)(&node, NULL);
-        for (int rank = 0; rank < job->tree->size; rank++)
-            job->wrong += arrivals[rank] != round;
-        (round & 2 ? bm_flat_barrier : bm_tree_barrier)(&node, NULL);
+    enter(node, &(struct call){.collective = BM_BARRIER});
+    (is_flat ? bm_flat_barrier : bm_tree_barrier)(node, NULL);
+    bm_rings_leave(&node->rings);
+}
+
+static void pass_barriers(struct bm_node *node, struct team *team)
+{
+    for (int round = 1; round <= team->calls; round++) {
+        arrivals[node->rings.rank] = round;
+        barrier(node, round & 1);
+        for (int rank = 0; rank < team->tree->size; rank++)
+            team->wrong += arrivals[rank] != round;
+        barrier(node, round & 2);
     }
-    bm_node_free(&node);
-    return NULL;
 }
 
 static void nobody_leaves_a_barrier_before_all_have_come(void **state)
 {
     (void) state;
-    run_node(2, pass_barriers, &(struct job){.calls = 1000});
-    run_node(MAX_RANKS, pass_barriers, &(struct job){.calls = 100});
+    run_ranks(2, (struct team){.body = pass_barriers, .calls = 1000});
+    run_ranks(MOST_THREADS, (struct team){.body = pass_barriers, .calls = 100});
+}
+
+/* ---- Rings that are used again ---- */
+
+static atomic_int openings;
+
+/* A rank that has run ahead may open the next communicator only when all have closed this one. The
+ * count of openings stands for the vote of set-up, and orders nothing. */
+static void reuse(struct bm_node *node, struct team *team)
+{
+    for (int round = 1; round <= team->calls; round++) {
+        make_random_calls(node, team, (uint64_t) round << 32, 2);
+        uint64_t phase = (node->rings.step >> BM_PHASE_BITS) + 1;
+        bm_rings_close(&node->rings);
+        while (!bm_rings_are_free(&node->rings))
+            sched_yield();
+        open_rings(node, team, phase);
+        atomic_fetch_add_explicit(&openings, 1, memory_order_relaxed);
+        while (atomic_load_explicit(&openings, memory_order_relaxed) < round * node->rings.size)
+            sched_yield();
+    }
+}
+
+static void rings_serve_one_communicator_after_another(void **state)
+{
+    (void) state;
+    run_ranks(4, (struct team){.body = reuse, .calls = 100, .max_words = 2000});
+}
+
+/* ---- Spilling, into one queue for each pair of three ranks ---- */
+
+#define AHEAD 300
+
+static struct {
+    char post[AHEAD][2 * BM_LINE];
+    atomic_int sent;
+    int taken;
+} queues[3][3];
+
+static atomic_bool root_is_done;
+
+static void send_post(void *context, int reader, const void *post, size_t size)
+{
+    __typeof__(&queues[0][0]) queue = &queues[((struct bm_rings *) context)->rank][reader];
+    memcpy(queue->post[queue->sent], post, size);
+    queue->sent++;
+}
+
+static bool take_post(void *context, int writer, void *post, size_t room)
+{
+    __typeof__(&queues[0][0]) queue = &queues[writer][((struct bm_rings *) context)->rank];
+    bool has_come = queue->taken < queue->sent;
+    if (has_come)
+        memcpy(post, queue->post[queue->taken++], bm_min(room, sizeof *queue->post));
+    return has_come;
+}
+
+static void run_ahead(struct bm_node *node, struct team *team)
+{
+    uint64_t in[3 * 16], out[3 * 16];
+    node->rings.waiter.context = &node->rings;
+    node->rings.overflow = (struct bm_overflow){send_post, take_post};
+    while (node->rings.rank != 0 && !root_is_done)
+        sched_yield();
+    for (size_t i = 0; i < AHEAD; i++) {
+        struct call call = {i % 3 ? BM_BCAST : BM_SCATTERV, BM_ALGORITHM_FLAT, 3, 1 + i % 8,
+                            .salt = i};
+        team->wrong += !is_right(node, &call, in, out);
+    }
+    root_is_done = true;
+}
+
+static void a_root_runs_further_ahead_than_its_ring_holds(void **state)
+{
+    (void) state;
+    run_ranks(3, (struct team){.body = run_ahead});
+    for (int reader = 1; reader < 3; reader++) {
+        assert_in_range(queues[0][reader].sent, AHEAD / 2, AHEAD - BM_SLOTS);
+        assert_int_equal(queues[0][reader].taken, queues[0][reader].sent);
+    }
+}
+
+/* ---- Faults ---- */
+
+/* The last rank makes another call than the rest. Whatever each has seen of that, the barrier after
+ * it fails on all, with a fault that names that rank. */
+static void disagree(struct bm_node *node, struct team *team)
+{
+    uint64_t in[5 * 8], out[5 * 8], seed = (uint64_t) team->calls << 32;
+    struct call calls[2];
+    for (size_t i = 0; i < 2;) {
+        calls[i] = (struct call){(unsigned) below(&seed, BM_COLLECTIVES), BM_ALGORITHM_FLAT, 5, 8,
+                                 .commutes = true};
+        calls[i].algorithm += (unsigned) below(&seed, 2);
+        calls[i].root = below(&seed, 5);
+        i += i == 0 || calls[1].collective != calls[0].collective;
+    }
+    is_right(node, &calls[node->rings.rank == 4], in, out);
+    barrier(node, true);
+    const struct bm_fault *fault = &node->rings.fault;
+    team->wrong +=
+        !bm_rings_have_failed(&node->rings) || (fault->rank[0] != 4 && fault->rank[1] != 4);
+    bm_rings_close(&node->rings);
+    team->wrong += bm_rings_are_free(&node->rings);
+}
+
+static void ranks_that_disagree_all_fail(void **state)
+{
+    (void) state;
+    for (int seed = 1; seed <= 60; seed++)
+        run_ranks(5, (struct team){.body = disagree, .calls = seed});
 }
 
 int main(void)
@@ -204,6 +216,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_calls_give_the_right_answers),
         cmocka_unit_test(nobody_leaves_a_barrier_before_all_have_come),
+        cmocka_unit_test(rings_serve_one_communicator_after_another),
+        cmocka_unit_test(a_root_runs_further_ahead_than_its_ring_holds),
+        cmocka_unit_test(ranks_that_disagree_all_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,8 +18,7 @@ serves "MPI_Init_thread" $calls
 preloaded "$built/job_calls" callback
 serves "collectives in a callback of MPI_Finalize" $calls
 preloaded "$built/job_calls" others
-is "the other collectives go to the host, and are counted" "$status $(counts total)" "0 0 24"
-like "... with the reason" "$err" "alltoallw +0 +3 +no algorithm: 3"
+is "the v-variants and scans are served" "$status $(counts total)" "0 24 0"
 
 if [[ $MPI_NAME == mpich || $MPI_MAJOR -ge 5 ]]; then
     preloaded "$built/job_calls" session
@@ -54,7 +53,7 @@ serves "MPI loaded late, behind a script" $calls
 
 library=$builddir/.libs/libbindmap-preload.so
 LD_PRELOAD=$library run launch 3 "$built/job_calls" others
-is "LD_PRELOAD without the command" "$status $(counts scan)" "0 0 3"
+is "LD_PRELOAD without the command" "$status $(counts scan)" "0 3 0"
 
 BINDMAP_RULES=/no/such/file LD_PRELOAD=$library run launch 3 "$built/job_calls"
 like "... where bad rules give a warning, and the host's collectives" "$status $(counts total) $err" \

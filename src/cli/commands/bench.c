@@ -26,7 +26,8 @@ static void print_row(const struct cli_selection *selection, const struct result
 {
     struct cli_trial trial = result->trial;
     const struct bm_rule *rule =
-        bm_select(&selection->rules, trial.collective, trial.bytes, &selection->traits, NULL);
+        bm_select(&selection->rules, trial.collective,
+                  bm_has_size(trial.collective) ? trial.bytes : 0, &selection->traits, NULL);
     printf(
         "%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(trial.collective),
         trial.bytes ? cli_size_text(trial.bytes).text : "-",

@@ -30,7 +30,7 @@ static const struct bm_rule *select_range(const struct cli_selection *selection,
 {
     const struct bm_rules *rules = &selection->rules;
     const struct bm_rule *rule = bm_select(rules, collective, first, &selection->traits, last);
-    if (collective == BM_BARRIER)
+    if (!bm_has_size(collective))
         *last = UINT64_MAX;
     for (uint64_t further; *last < UINT64_MAX; *last = further)
         if (bm_select(rules, collective, *last + 1, &selection->traits, &further) != rule)
@@ -173,7 +173,7 @@ static int explain(const struct cli_selection *selection)
     for (int node = 0; status == BINDMAP_OK && node < selection->traits.nodes; node++)
         status = print_tree(map, node);
     if (selection->traits.nodes > 1 && selection->traits.ranks > 1)
-        puts("\nThe top rank of each tree reaches the other nodes through " BM_MPI_NAME ".");
+        puts("\nNodes reach one another by " BM_MPI_NAME "'s point-to-point calls.");
     return cli_status(status, NULL);
 }
 

@@ -10,6 +10,8 @@
 /* The built-in choice stays unless another is this much faster: less would be noise. */
 #define MARGIN 1.05
 
+#define MIDDLING_BYTES 2048
+
 struct tuning {
     int count;
     struct bm_rule rule[BM_COLLECTIVES * CLI_MAX_SIZES];
@@ -58,7 +60,7 @@ static struct bm_range only(int value)
 /* A winner holds half way, on a log scale, to the next size. Past the last, nothing is known. */
 static uint64_t reach(const struct cli_trial *list, int count, int i)
 {
-    if (list[i].collective == BM_BARRIER)
+    if (!bm_has_size(list[i].collective))
         return UINT64_MAX;
     if (i + 1 == count)
         return 2 * list[i].bytes;
@@ -71,8 +73,11 @@ static int tune_collective(const struct cli_trials *trials, enum bm_collective c
     const struct bm_comm_traits *traits = &trials->selection.traits;
     struct cli_trial list[CLI_MAX_SIZES];
     int count = cli_trials_begin(trials, collective, list);
+    /* Where selection knows no size, one of middling length stands for all. */
+    while (!bm_has_size(collective) && count > 1 && list[count - 1].bytes > MIDDLING_BYTES)
+        count--;
     struct bm_rule *rule = NULL;
-    for (int i = 0; i < count; i++) {
+    for (int i = bm_has_size(collective) || count == 0 ? 0 : count - 1; i < count; i++) {
         enum bm_algorithm winner = BM_ALGORITHM_HOST;
         int code = find_winner(trials, list[i], &winner);
         if (code != CLI_OK)

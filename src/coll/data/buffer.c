@@ -4,12 +4,6 @@
 
 #include "coll/data/gpu.h"
 
-int bm_raise(MPI_Comm comm, int code)
-{
-    PMPI_Comm_call_errhandler(comm, code);
-    return code;
-}
-
 int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Comm comm)
 {
     /* Packing nothing makes the host report a bad or uncommitted type through comm. MPICH 5 then
@@ -23,18 +17,12 @@ int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Comm comm)
             packed < 0 ? MPI_ERR_TYPE : PMPI_Pack(&in, 0, buffer->type, &out, 1, &position, comm);
     if (!code)
         code = PMPI_Type_size_x(buffer->type, &size);
+    MPI_Aint lower;
+    if (!code)
+        code = PMPI_Type_get_extent(buffer->type, &lower, &buffer->extent);
     buffer->element = (size_t) size;
     buffer->dense = !code && bm_type_is_dense(buffer->type);
     return code;
-}
-
-/* The extent of a pair such as MPI_DOUBLE_INT whose only gap is at its end, if the CPU can read the
- * buffer; else 0. */
-static size_t padded_extent(const struct bm_buffer *buffer)
-{
-    const struct bm_type *known = bm_type_entry(buffer->type);
-    bool is_padded = known->element == BM_F64_INT || known->element == BM_I64_INT;
-    return is_padded && !bm_gpu_holds(buffer->address) ? known->extent : 0;
 }
 
 static void copy_pairs(char *out, size_t out_pitch, const char *in, size_t in_pitch, int count)
@@ -43,45 +31,48 @@ static void copy_pairs(char *out, size_t out_pitch, const char *in, size_t in_pi
         memcpy(out, in, sizeof(int64_t) + sizeof(int));
 }
 
-static int transfer(void *address, int count, MPI_Datatype type, char *packed, size_t bytes,
-                    bool packs, MPI_Comm comm)
+/* A message to oneself does what MPI_Pack cannot always: read GPU memory, start from MPI_BOTTOM,
+ * and end in the middle of an element. */
+static int send_to_self(const struct bm_buffer *buffer, int count, char *packed, int bytes,
+                        bool packs, const struct bm_link *link)
 {
-    int position = 0;
-    return packs ? PMPI_Pack(address, count, type, packed, (int) bytes, &position, comm)
-                 : PMPI_Unpack(packed, (int) bytes, &position, address, count, type, comm);
+    int self, tag = link->first_tag + BM_TAG_SELF;
+    PMPI_Comm_rank(link->comm, &self);
+    return packs ? PMPI_Sendrecv(buffer->address, count, buffer->type, self, tag, packed, bytes,
+                                 MPI_PACKED, self, tag, link->comm, MPI_STATUS_IGNORE)
+                 : PMPI_Sendrecv(packed, bytes, MPI_PACKED, self, tag, buffer->address, count,
+                                 buffer->type, self, tag, link->comm, MPI_STATUS_IGNORE);
 }
 
-static int convert(const struct bm_buffer *buffer, char *packed, bool packs, MPI_Comm comm)
+static int convert(const struct bm_buffer *buffer, char *packed, size_t bytes, bool packs,
+                   const struct bm_link *link)
 {
-    int count = (int) (buffer->bytes / buffer->element);
-    size_t extent = padded_extent(buffer);
-    if (extent && packs)
-        copy_pairs(packed, buffer->element, buffer->address, extent, count);
-    else if (extent)
-        copy_pairs(buffer->address, extent, packed, buffer->element, count);
-    if (extent)
-        return MPI_SUCCESS;
-    if (buffer->address != MPI_BOTTOM)
-        return transfer(buffer->address, count, buffer->type, packed, buffer->bytes, packs, comm);
-
-    /* MPICH does not pack from MPI_BOTTOM, so the addresses are made relative to another. */
-    MPI_Datatype shifted;
-    MPI_Aint shift = -(MPI_Aint) packed;
-    int code = PMPI_Type_create_hindexed(1, &count, &shift, buffer->type, &shifted);
-    if (code)
-        return bm_raise(comm, code);
-    PMPI_Type_commit(&shifted);
-    code = transfer(packed, 1, shifted, packed, buffer->bytes, packs, comm);
-    PMPI_Type_free(&shifted);
-    return code;
+    int count = (int) ((bytes + buffer->element - 1) / buffer->element), position = 0;
+    if (buffer->address == MPI_BOTTOM || bytes % buffer->element || bm_gpu_holds(buffer->address))
+        return send_to_self(buffer, count, packed, (int) bytes, packs, link);
+    /* A pair such as MPI_DOUBLE_INT has its only gap at its end. */
+    const struct bm_type *known = bm_type_entry(buffer->type);
+    if (known->element != BM_F64_INT && known->element != BM_I64_INT)
+        return packs ? PMPI_Pack(buffer->address, count, buffer->type, packed, (int) bytes,
+                                 &position, link->comm)
+                     : PMPI_Unpack(packed, (int) bytes, &position, buffer->address, count,
+                                   buffer->type, link->comm);
+    if (packs)
+        copy_pairs(packed, buffer->element, buffer->address, known->extent, count);
+    else
+        copy_pairs(buffer->address, known->extent, packed, buffer->element, count);
+    return MPI_SUCCESS;
 }
 
-int bm_buffer_pack(const struct bm_buffer *buffer, char *packed, MPI_Comm comm)
+void bm_buffer_pack(const struct bm_buffer *buffer, char *packed, struct bm_link *link)
 {
-    return convert(buffer, packed, true, comm);
+    if (buffer->bytes > 0 && !bm_rings_have_failed(link->rings))
+        bm_link_check(link, convert(buffer, packed, buffer->bytes, true, link));
 }
 
-int bm_buffer_unpack(const struct bm_buffer *buffer, const char *packed, MPI_Comm comm)
+void bm_buffer_unpack(const struct bm_buffer *buffer, const char *packed, size_t bytes,
+                      struct bm_link *link)
 {
-    return convert(buffer, (char *) packed, false, comm);
+    if (bytes > 0 && !bm_rings_have_failed(link->rings))
+        bm_link_check(link, convert(buffer, (char *) packed, bytes, false, link));
 }

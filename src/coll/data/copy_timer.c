@@ -1,20 +1,14 @@
 #include "coll/data/copy_timer.h"
 
 #include <stdatomic.h>
-#include <time.h>
+
+#include "shm/wait.h"
 
 enum {
     PERIOD = 256, /* copies, of which the last few are timed */
     FIRST = 32,   /* copies in the first period, and in one that confirms a result */
     SAMPLES = 2   /* of each way; the lower counts, since an interruption can only add time */
 };
-
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
-}
 
 /* Streaming must win clearly and twice running, as it also costs the reader a trip to memory. */
 static void decide(struct bm_copy_timer *timer)
@@ -36,11 +30,11 @@ void bm_timed_copy(struct bm_copy_timer *timer, const struct bm_kernels *kernels
         copy(out, in, size);
         return;
     }
-    uint64_t start = nanoseconds();
+    uint64_t start = bm_nanoseconds();
     copy(out, in, size);
     /* Plain stores are still on their way when the copy returns. */
     atomic_thread_fence(memory_order_seq_cst);
-    uint64_t cost = (nanoseconds() - start) * 1024 / size;
+    uint64_t cost = (bm_nanoseconds() - start) * 1024 / size;
     if (left % SAMPLES == SAMPLES - 1 || cost < timer->cost[streams])
         timer->cost[streams] = cost;
     if (left == 0)

@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-static void note(const struct bm_reduction *reduction, int code)
-{
-    if (!*reduction->code)
-        *reduction->code = code;
-}
-
 static struct bm_buffer view(const struct bm_reduction *reduction, char *address, size_t size)
 {
     struct bm_buffer buffer = reduction->layout;
@@ -16,22 +10,23 @@ static struct bm_buffer view(const struct bm_reduction *reduction, char *address
     return buffer;
 }
 
-char *bm_reduction_expand(const struct bm_reduction *reduction, int which, const char *packed,
-                          size_t size)
+/* Lay size packed bytes out as the host and the program expect them, in operand number which if
+ * they need to move. */
+static char *expand(const struct bm_reduction *reduction, int which, const char *packed,
+                    size_t size)
 {
     if (reduction->layout.dense)
         return (char *) packed;
     struct bm_buffer buffer = view(reduction, reduction->operand[which], size);
-    note(reduction, bm_buffer_unpack(&buffer, packed, reduction->comm));
+    bm_buffer_unpack(&buffer, packed, size, reduction->link);
     return buffer.address;
 }
 
-void bm_reduction_compact(const struct bm_reduction *reduction, char *packed, char *expanded,
-                          size_t size)
+static void compact(const struct bm_reduction *reduction, char *packed, char *expanded, size_t size)
 {
     struct bm_buffer buffer = view(reduction, expanded, size);
     if (!buffer.dense)
-        note(reduction, bm_buffer_pack(&buffer, packed, reduction->comm));
+        bm_buffer_pack(&buffer, packed, reduction->link);
     else if (packed != expanded)
         memcpy(packed, expanded, size);
 }
@@ -42,13 +37,15 @@ static void combine(const struct bm_reducer *reducer, char *out, const char *lef
                     const char *right, size_t size)
 {
     const struct bm_reduction *reduction = (const struct bm_reduction *) reducer;
-    char *result = bm_reduction_expand(reduction, 1, right, size);
+    char *result = expand(reduction, 1, right, size);
     if (result == right && out != right)
         result = memcpy(out == left ? reduction->operand[1] : out, right, size);
-    note(reduction, PMPI_Reduce_local(bm_reduction_expand(reduction, 0, left, size), result,
-                                      (int) (size / reduction->layout.element),
-                                      reduction->layout.type, reduction->op));
-    bm_reduction_compact(reduction, out, result, size);
+    const char *operand = expand(reduction, 0, left, size);
+    if (!bm_rings_have_failed(reduction->link->rings))
+        bm_link_check(reduction->link,
+                      PMPI_Reduce_local(operand, result, (int) (size / reduction->layout.element),
+                                        reduction->layout.type, reduction->op));
+    compact(reduction, out, result, size);
 }
 
 bool bm_reduction_prepare(struct bm_reduction *reduction)
@@ -56,7 +53,7 @@ bool bm_reduction_prepare(struct bm_reduction *reduction)
     const struct bm_buffer *layout = &reduction->layout;
     reduction->reducer.combine = combine;
     if (layout->dense) {
-        reduction->operand[1] = reduction->memory = malloc(bm_min(layout->block, BM_PIECE));
+        reduction->operand[1] = reduction->memory = malloc(layout->block);
         return reduction->memory != NULL;
     }
     MPI_Count lower, extent, true_lower, true_extent;

@@ -1,22 +1,90 @@
 /* The ranks of a communicator on one node, and what every algorithm needs of them. Nothing here or
- * in the algorithms knows MPI: data is contiguous bytes, and ranks are local ranks. */
-#ifndef BM_COLL_NODE_H
-#define BM_COLL_NODE_H
+ * in the algorithms knows MPI: data is contiguous bytes. Ranks are local ranks, but for those that
+ * name a block, which are the communicator's. */
+#ifndef BM_COLL_NODE_NODE_H
+#define BM_COLL_NODE_NODE_H
 
 #include <string.h>
 
 #include "coll/data/copy_timer.h"
 #include "coll/select/tiers.h"
+#include "coll/table.h"
 #include "shm/ring.h"
 
+/* One rank's ways through its node. Communicators with the same ranks share them. */
+struct bm_ways {
+    const struct bm_layout *layout; /* of the communicator */
+    int node, rank, size;
+    int *names;  /* by rank: its rank in the communicator */
+    int *toward; /* by rank: the next one on the way there through the tree */
+    int *circle; /* this rank and its neighbours in the tree, ascending */
+    int circle_size;
+    int *place; /* by rank: its place in a grid whose rows are near ranks, row after row */
+    int *grid;  /* the other way round */
+    int width;
+};
+
+/* How a block gets to its rank. */
+enum bm_carrier {
+    BM_CARRIED,    /* it is there, or on its way in a post or a bundle */
+    BM_BY_STREAM,  /* in pieces through the rings */
+    BM_BY_MESSAGE, /* by the host, which the caller of the algorithm sees to */
+};
+
+/* One block of a buffer. */
+struct bm_part {
+    char *data;
+    size_t bytes;
+    size_t sent; /* of a result: what its sender gave */
+    enum bm_carrier carrier;
+};
+
+/* Data to and from one rank, of any length. */
+struct bm_stream {
+    const char *in;
+    char *out;
+    size_t sends, gets, room;
+    size_t at; /* where it lies in a bundle */
+    bool is_sending, is_getting;
+};
+
+/* Blocks with their addresses; see bundle.h. */
+struct bm_bundle {
+    char *data; /* with BM_BUNDLE_GAP bytes of room before it */
+    size_t size, room;
+};
+
+#define BM_BUNDLE_GAP 32
+
+/* The bits of trouble, after BM_FAILED. */
+#define BM_TRUNCATED 2U
+#define BM_HAS_MESSAGES 4U
+
+/* A code for bm_rings_fail, which no MPI uses. */
+#define BM_NO_MEMORY (-1)
+
+/* In the size of a broadcast: no data comes with it. */
+#define BM_ANNOUNCED ((uint64_t) 1 << 63)
+
+/* A rank whose buffer has gaps or is on a GPU has room to stage blocks of up to this size. */
+#define BM_STAGED_BLOCK ((size_t) 64 << 10)
+
 struct bm_node {
-    struct bm_ring ring;
+    struct bm_rings rings; /* first, so that its skips can reach the rest */
+    const struct bm_ways *ways;
     const struct bm_kernels *kernels;
     struct bm_copy_timer timer;
     size_t stream_from; /* the size of a result that would not stay in this rank's cache */
-    int *toward;        /* by rank: the next one on the way there through the tree */
-    int *circle;        /* this rank and its neighbours in the tree, ascending */
     char *scratch;      /* BM_PIECE bytes */
+    size_t sent;        /* by the root of the latest broadcast */
+    int upstream;       /* the rank from which that comes */
+
+    struct bm_part *ins, *outs; /* by the communicator's ranks; see bm_task */
+    int part_count;
+    bool has_streams;          /* some of them go by BM_BY_STREAM */
+    struct bm_stream *streams; /* by rank; idle between uses */
+    int *active;
+    struct bm_bundle held, outbox;
 };
 
 struct bm_reducer {
@@ -30,17 +98,38 @@ struct bm_reducer {
 /* One call. For MPI_IN_PLACE, in points into out, or the other way round in a scatter. */
 struct bm_task {
     const char *in;
-    char *out;     /* also the source of a broadcast */
-    size_t bytes;  /* of one rank's block; not 0, but in a barrier */
-    size_t stride; /* between the blocks of a gather's result */
+    char *out;
+    size_t bytes; /* of one block, or of the longest */
+    size_t room;  /* of the result of a broadcast */
     int root;
+    enum bm_flow flow;
+    bool is_listed;      /* blocks are in the node's ins and outs, not at even distances */
+    bool wants_messages; /* for blocks over BM_STAGED_BLOCK */
     const struct bm_reducer *reducer;
 };
 
-/* The caller then attaches the ring. False if out of memory; free the node in any case. */
-bool bm_node_init(struct bm_node *node, const struct bm_tree *tree, int rank,
-                  struct bm_waiter waiter);
+/* The ranks of the communicator from first up to end. */
+struct bm_peers {
+    int first, end;
+};
+
+/* The caller has set layout, node and rank. False if out of memory; free the ways in any case. */
+bool bm_ways_init(struct bm_ways *ways, const struct bm_tree *tree);
+void bm_ways_free(struct bm_ways *ways);
+
+/* Likewise for up to capacity ranks. */
+bool bm_node_init(struct bm_node *node, int capacity);
 void bm_node_free(struct bm_node *node);
+
+/* Serve a communicator. The caller then opens the rings. False if out of memory. */
+bool bm_node_use(struct bm_node *node, const struct bm_ways *ways);
+
+/* Give back what grew with the calls. */
+void bm_node_shrink(struct bm_node *node);
+
+/* Add size bytes to bundle, and give where they are. NULL if the rings have failed, as they do if
+ * there is no memory. */
+char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size);
 
 /* Define name as an algorithm that compiles body twice. In the copy for short data, the compiler
  * drops the loop over pieces and every choice of a way to copy, which are a tenth of such a call.
@@ -54,7 +143,7 @@ void bm_node_free(struct bm_node *node);
     __attribute__((flatten)) void name(struct bm_node *node, const struct bm_task *task)           \
     {                                                                                              \
         const struct bm_task copy = *task;                                                         \
-        if (copy.bytes - 1 < BM_SHORT)                                                             \
+        if (copy.bytes - 1 < BM_SHORT && !copy.is_listed)                                          \
             body(node, &copy);                                                                     \
         else                                                                                       \
             name##_long(node, task);                                                               \
@@ -65,30 +154,84 @@ static inline size_t bm_min(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+/* How many of the size bytes from at lie within bytes. */
+static inline size_t bm_within(size_t bytes, size_t at, size_t size)
+{
+    return at < bytes ? bm_min(size, bytes - at) : 0;
+}
+
 /* The most that a post can hold in whole units. */
 static inline size_t bm_piece(size_t bytes, size_t unit)
 {
     return bytes <= BM_PIECE ? bytes : BM_PIECE - BM_PIECE % unit;
 }
 
-/* The same where data flows one way: smaller, so that the reader works beside the writer. */
+/* Where data flows one way, it is cut from here on, so that the reader works beside the writer. */
+#define BM_PIPELINE_FROM ((size_t) 8 << 10)
+
 static inline size_t bm_pipeline_piece(size_t bytes, size_t unit)
 {
-    const size_t least = 4096;
-    if (bytes < 2 * least)
+    const size_t least = BM_PIPELINE_FROM / 2;
+    if (bytes < BM_PIPELINE_FROM)
         return bytes;
     size_t piece = bm_min((bytes / 8 + least - 1) / least * least, BM_PIECE);
     return piece < unit ? unit : piece - piece % unit;
 }
 
+/* The block of a rank of the communicator, in a buffer with one for each. */
+static inline struct bm_part bm_part_of(const struct bm_task *task, const struct bm_part *list,
+                                        const char *buffer, int name)
+{
+    return task->is_listed ? list[name]
+                           : (struct bm_part){.data = (char *) buffer + (size_t) name * task->bytes,
+                                              .bytes = task->bytes};
+}
+
+/* Whom a rank of size sends blocks to, in a flow with a root that is a rank of the communicator. */
+static inline struct bm_peers bm_targets(enum bm_flow flow, int root, int name, int size)
+{
+    if (flow == BM_FLOW_ALL_TO_ROOT)
+        return (struct bm_peers){root, root + 1};
+    return (struct bm_peers){0, flow == BM_FLOW_ALL_TO_ALL || name == root ? size : 0};
+}
+
+/* And whom it gets them from. */
+static inline struct bm_peers bm_sources(enum bm_flow flow, int root, int name, int size)
+{
+    return bm_targets(flow == BM_FLOW_ALL_TO_ROOT   ? BM_FLOW_ROOT_TO_ALL
+                      : flow == BM_FLOW_ROOT_TO_ALL ? BM_FLOW_ALL_TO_ROOT
+                                                    : flow,
+                      root, name, size);
+}
+
+static inline bool bm_is_among(struct bm_peers peers, int name)
+{
+    return name >= peers.first && name < peers.end;
+}
+
+static inline int bm_own_name(const struct bm_node *node)
+{
+    return node->ways->names[node->rings.rank];
+}
+
+/* The local rank of a rank of the communicator, or -1 if it is on another node. */
+static inline int bm_local_rank(const struct bm_ways *ways, int name)
+{
+    if (ways->size == ways->layout->size)
+        return name;
+    struct bm_seat seat = bm_layout_seat(ways->layout, name);
+    return seat.node == ways->node ? seat.local : -1;
+}
+
 static inline void bm_copy(const struct bm_node *node, char *out, const char *in, size_t size)
 {
+    BM_TRACE_DATA(in, size);
     if (size == 8)
         memcpy(out, in, 8);
-    else if (size < 256)
-        memcpy(out, in, size);
-    else
+    else if (size >= 256)
         node->kernels->copy(out, in, size);
+    else if (size > 0)
+        memcpy(out, in, size);
 }
 
 /* Copy into a caller's result of total bytes, unless the data is there already. */
@@ -106,35 +249,45 @@ static inline void bm_deliver(const struct bm_node *node, char *out, const char 
 /* Copy into a post. */
 static inline void bm_fill(struct bm_node *node, char *out, const char *in, size_t size)
 {
-    if (size < BM_COPY_TIMER_FROM)
+    if (size < BM_COPY_TIMER_FROM) {
         bm_copy(node, out, in, size);
-    else
-        bm_timed_copy(&node->timer, node->kernels, out, in, size);
+        return;
+    }
+    BM_TRACE_DATA(in, size);
+    bm_timed_copy(&node->timer, node->kernels, out, in, size);
+}
+
+static inline void bm_post_noted(struct bm_node *node, uint64_t step, const char *in, size_t size,
+                                 int readers, uint64_t note)
+{
+    char *data = bm_ring_claim(&node->rings, step, size, readers);
+    bm_fill(node, data, in, size);
+    bm_ring_publish(&node->rings, step, data, size, note);
 }
 
 static inline void bm_post(struct bm_node *node, uint64_t step, const char *in, size_t size,
                            int readers)
 {
-    char *data = bm_ring_claim(&node->ring, step, size, readers);
-    bm_fill(node, data, in, size);
-    bm_ring_publish(&node->ring, step, data, size);
-}
-
-/* Whether the caller has neighbours further from root than itself. */
-static inline bool bm_has_followers(const struct bm_ring *ring, int root)
-{
-    return ring->rank == root || ring->neighbour_count > 2;
+    bm_post_noted(node, step, in, size, readers, size);
 }
 
 /* A post with no data. */
 static inline void bm_signal(struct bm_node *node, uint64_t step, int readers)
 {
-    bm_ring_publish(&node->ring, step, bm_ring_claim(&node->ring, step, 0, readers), 0);
+    bm_post(node, step, NULL, 0, readers);
+}
+
+/* Whether the caller has neighbours further from root than itself. */
+static inline bool bm_has_followers(const struct bm_rings *rings, int root)
+{
+    return rings->rank == root || rings->neighbour_count > 2;
 }
 
 static inline void bm_combine(const struct bm_reducer *reducer, char *out, const char *left,
                               const char *right, size_t size)
 {
+    BM_TRACE_DATA(left, size);
+    BM_TRACE_DATA(right, size);
     if (reducer->kernel)
         reducer->kernel(out, left, right, size);
     else

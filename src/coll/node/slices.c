@@ -1,6 +1,6 @@
 /* Reductions in which every rank reduces one slice, so that the work of each stays the same however
  * many ranks there are. */
-#include "coll/algorithms.h"
+#include "coll/node/algorithms.h"
 #include "coll/node/pairing.h"
 
 /* Exchange parts and reduce the caller's. The result goes to out, or for NULL into a post for
@@ -8,24 +8,24 @@
 static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer,
                           const struct bm_parts *parts, char *out, int readers)
 {
-    struct bm_ring *ring = &node->ring;
-    size_t size = bm_part_size(parts, ring->rank);
-    struct bm_fold fold = {reducer, size, ring->size, NULL};
+    struct bm_rings *rings = &node->rings;
+    size_t size = bm_part_size(parts, rings->rank);
+    struct bm_fold fold = {reducer, size, rings->size, NULL};
     if (size > 0)
-        bm_fold_in(node, &fold, parts->in + (size_t) ring->rank * parts->stride, NULL);
+        bm_fold_in(node, &fold, bm_part_start(parts, rings->rank), NULL);
     struct bm_rounds rounds = {0};
-    while (rounds.last < ring->size) {
+    while (rounds.last < rings->size) {
         bm_rounds_next(node, &rounds, parts);
         /* Only the last partner's part completes the fold. If the caller rests in a last step of
          * its own, that part comes a step early, and the result waits in the scratch space. */
-        bool is_last = rounds.last == ring->size;
+        bool is_last = rounds.last == rings->size;
         if (is_last && !out)
-            out = bm_ring_claim(ring, bm_ring_begin(ring), size, readers);
+            out = bm_ring_claim(rings, bm_ring_begin(rings), size, readers);
         for (int round = rounds.first; size > 0 && round < rounds.last; round++)
-            if (bm_partner(ring, round) != ring->rank)
-                bm_fold_in(node, &fold, bm_rounds_read(ring, &rounds, parts, round),
+            if (bm_partner(rings->rank, rings->size, round) != rings->rank)
+                bm_fold_in(node, &fold, bm_rounds_read(rings, &rounds, parts, round),
                            is_last ? out : node->scratch);
-        bm_ring_finish(ring, rounds.step);
+        bm_ring_finish(rings, rounds.step);
     }
     if (size > 0 && fold.so_far != out)
         bm_copy(node, out, fold.so_far, size);
@@ -42,23 +42,23 @@ static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
 
 static void reduce_for(struct bm_node *node, const struct bm_task *task, int readers)
 {
-    struct bm_ring *ring = &node->ring;
-    size_t ranks = (size_t) ring->size;
-    bool is_reader = readers == BM_TO_ALL || readers == ring->rank;
+    struct bm_rings *rings = &node->rings;
+    size_t ranks = (size_t) rings->size;
+    bool is_reader = readers == BM_TO_ALL || readers == rings->rank;
     for (size_t at = 0, slice; at < task->bytes; at += slice * ranks) {
         slice = slice_size(task->bytes - at, ranks, task->reducer->unit);
-        struct bm_parts parts = {task->in + at, slice, slice, task->bytes - at};
+        struct bm_parts parts = {task->in + at, slice, slice, task->bytes - at, 0, NULL};
         const char *own = reduce_parts(node, task->reducer, &parts, NULL, readers);
-        bm_ring_publish(ring, ring->step, own, slice);
-        for (int i = 0, rank = ring->rank; is_reader && i < ring->size; i++) {
+        bm_ring_publish(rings, rings->step, own, slice, slice);
+        for (int i = 0, rank = rings->rank; is_reader && i < rings->size; i++) {
             size_t size = bm_part_size(&parts, rank);
             if (size > 0)
                 bm_deliver(node, task->out + at + (size_t) rank * slice,
-                           i == 0 ? own : bm_ring_read(ring, rank, ring->step, size), size,
+                           i == 0 ? own : bm_ring_read(rings, rank, rings->step, size), size,
                            task->bytes);
-            rank = rank + 1 < ring->size ? rank + 1 : 0;
+            rank = rank + 1 < rings->size ? rank + 1 : 0;
         }
-        bm_ring_finish(ring, ring->step);
+        bm_ring_finish(rings, rings->step);
     }
 }
 
@@ -86,8 +86,11 @@ void bm_slices_reduce_scatter(struct bm_node *node, const struct bm_task *task)
     }
     size_t piece = bm_piece(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += piece) {
-        struct bm_parts parts = {task->in + at, task->bytes, bm_min(piece, task->bytes - at),
-                                 SIZE_MAX};
-        reduce_parts(node, task->reducer, &parts, task->out + at, BM_TO_ALL);
+        struct bm_parts parts = {task->in, task->bytes, bm_min(piece, task->bytes - at),
+                                 SIZE_MAX, at,          task->is_listed ? node->ins : NULL};
+        /* A rank whose block has ended only sends. */
+        bool has_part = bm_part_size(&parts, node->rings.rank) > 0;
+        reduce_parts(node, task->reducer, &parts, has_part ? task->out + at : node->scratch,
+                     BM_TO_ALL);
     }
 }

@@ -1,26 +1,26 @@
 /* Reductions up the tree of the bind map. */
-#include "coll/algorithms.h"
+#include "coll/node/algorithms.h"
 
 static void reduce_piece(struct bm_node *node, const struct bm_task *task, size_t at, size_t size)
 {
-    struct bm_ring *ring = &node->ring;
-    uint64_t step = bm_ring_begin(ring);
-    int target = node->toward[task->root];
-    bool is_root = target == ring->rank;
-    char *out = is_root ? task->out + at : bm_ring_claim(ring, step, size, target);
-    struct bm_fold fold = {task->reducer, size, ring->neighbour_count - !is_root, NULL};
-    for (int i = 0; i < ring->neighbour_count; i++) {
-        int rank = node->circle[i];
-        if (rank == ring->rank)
+    struct bm_rings *rings = &node->rings;
+    uint64_t step = bm_ring_begin(rings);
+    int target = node->ways->toward[task->root];
+    bool is_root = target == rings->rank;
+    char *out = is_root ? task->out + at : bm_ring_claim(rings, step, size, target);
+    struct bm_fold fold = {task->reducer, size, rings->neighbour_count - !is_root, NULL};
+    for (int i = 0; i < rings->neighbour_count; i++) {
+        int rank = rings->neighbours[i];
+        if (rank == rings->rank)
             bm_fold_in(node, &fold, task->in + at, out);
         else if (rank != target)
-            bm_fold_in(node, &fold, bm_ring_read(ring, rank, step, size), out);
+            bm_fold_in(node, &fold, bm_ring_read(rings, rank, step, size), out);
     }
-    if (!bm_has_followers(ring, task->root))
+    if (!bm_has_followers(rings, task->root))
         bm_fill(node, out, task->in + at, size);
     if (!is_root)
-        bm_ring_publish(ring, step, out, size);
-    bm_ring_finish(ring, step);
+        bm_ring_publish(rings, step, out, size, size);
+    bm_ring_finish(rings, step);
 }
 
 void bm_tree_reduce(struct bm_node *node, const struct bm_task *task)
@@ -39,5 +39,32 @@ void bm_tree_allreduce(struct bm_node *node, const struct bm_task *task)
     struct bm_task rooted = *task;
     rooted.root = 0;
     bm_tree_reduce(node, &rooted);
+    rooted.in = task->out;
+    rooted.room = task->bytes;
     bm_tree_bcast(node, &rooted);
+}
+
+bool bm_whole_vector(struct bm_node *node, const struct bm_task *task, struct bm_task *whole)
+{
+    struct bm_part last = bm_part_of(task, node->ins, task->in, node->ways->layout->size - 1);
+    size_t total = (size_t) (last.data - task->in) + last.bytes;
+    node->outbox.size = 0;
+    *whole = (struct bm_task){task->in, bm_bundle_grow(node, &node->outbox, total), total,
+                              .reducer = task->reducer};
+    return whole->out != NULL;
+}
+
+void bm_take_own_block(struct bm_node *node, const struct bm_task *task)
+{
+    struct bm_part own = bm_part_of(task, node->ins, task->in, bm_own_name(node));
+    bm_copy(node, task->out, node->outbox.data + (own.data - task->in), own.bytes);
+}
+
+void bm_tree_reduce_scatter(struct bm_node *node, const struct bm_task *task)
+{
+    struct bm_task whole;
+    if (!bm_whole_vector(node, task, &whole))
+        return;
+    bm_tree_allreduce(node, &whole);
+    bm_take_own_block(node, task);
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "coll/algorithms.h"
+#include "coll/select/tiers.h"
 
 #define KIB ((uint64_t) 1 << 10)
 #define MAX UINT64_MAX
@@ -28,50 +28,102 @@ static const char pair[] = "two ranks: one copies while the other reduces";
 static const char tiered[] = "many ranks, or far apart: each boundary is crossed once";
 static const char large[] = "a long vector: every rank reduces a share of it";
 static const char direct[] = "every block goes straight to its reader";
-static const char leaders[] = "one rank of each node talks to the other nodes";
+static const char bundled[] = "many ranks: short blocks travel together through the tiers";
+static const char own[] = "every rank reduces its own block";
+static const char doubled[] = "short: the nodes take a logarithmic number of steps";
+static const char binary[] = "a pipeline whose depth is logarithmic in the nodes";
+static const char ring[] = "long, on few nodes: a pipeline that keeps every link busy";
+static const char chain[] = "long enough to fill a pipeline through all nodes";
+static const char shared[] = "short blocks share one message; long ones go straight to their rank";
 
+/* The rules that alike collectives share. */
+#define BLOCKS(collective)                                                                         \
+    RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
+        RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
+        RULE(collective, ANY, ONE, ANY, ANY, ANY, TREE, bundled)
+#define ROOTED_BLOCKS(collective)                                                                  \
+    BLOCKS(collective), RULE(collective, ANY, MANY, ANY, ANY, ANY, BUNDLES, shared)
+#define ALL_BLOCKS(collective)                                                                     \
+    BLOCKS(collective), RULE(collective, ANY, (2, 32), (2, 32), ANY, ANY, BUNDLES, shared)
+#define ROOTED_PIPELINES(collective)                                                               \
+    RULE(collective, (128 * KIB, MAX), (2, 4), ANY, ANY, ANY, RING, chain),                        \
+        RULE(collective, (1024 * KIB, MAX), (2, 16), ANY, ANY, ANY, RING, chain),                  \
+        RULE(collective, (16384 * KIB, MAX), (2, 256), ANY, ANY, ANY, RING, chain),                \
+        RULE(collective, ANY, MANY, ANY, ANY, ANY, BINARY, binary)
+#define GATHERED_BLOCKS(collective)                                                                \
+    RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
+        RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
+        RULE(collective, (0, KIB), ONE, ANY, ANY, ANY, TREE, bundled),                             \
+        RULE(collective, ANY, ONE, ANY, ANY, ANY, FLAT, direct),                                   \
+        RULE(collective, (0, 4 * KIB), (2, 4), (2, 16), ANY, ANY, DOUBLING, doubled),              \
+        RULE(collective, (0, 512), (2, 16), ANY, ANY, ANY, DOUBLING, doubled),                     \
+        RULE(collective, (0, 64), (2, 128), ANY, ANY, ANY, DOUBLING, doubled),                     \
+        RULE(collective, ANY, (2, 16), ANY, ANY, ANY, RING, ring),                                 \
+        RULE(collective, (65, MAX), MANY, ANY, ANY, ANY, BINARY, binary)
+#define REDUCED_BLOCKS(collective)                                                                 \
+    RULE(collective, ANY, ONE, (2, 64), ANY, YES, SLICES, own),                                    \
+        RULE(collective, (0, 64), ONE, (17, MAX), ANY, ANY, TREE, tiered),                         \
+        RULE(collective, ANY, ONE, ANY, ANY, ANY, SLICES, own),                                    \
+        RULE(collective, (0, KIB), (2, 4), (2, 16), ANY, ANY, DOUBLING, doubled),                  \
+        RULE(collective, (0, 64), (2, 128), ANY, ANY, ANY, DOUBLING, doubled),                     \
+        RULE(collective, ANY, (2, 16), ANY, ANY, ANY, RING, ring),                                 \
+        RULE(collective, (65, MAX), MANY, ANY, ANY, ANY, BINARY, binary)
+#define PREFIXES(collective)                                                                       \
+    RULE(collective, ANY, ONE, (2, 8), ANY, ANY, FLAT, few),                                       \
+        RULE(collective, (0, 4 * KIB), ONE, (2, 16), ANY, YES, FLAT, crowded),                     \
+        RULE(collective, ANY, ONE, ANY, ANY, ANY, TREE,                                            \
+             "many ranks: a logarithmic number of steps"),                                         \
+        RULE(collective, ANY, MANY, ANY, ANY, ANY, DOUBLING, doubled)
+
+/* On several nodes, the rules for one node also choose the stages inside each. */
 // clang-format off
 static const struct bm_rule built_in[] = {
     /*   collective  bytes            nodes ranks    levels crowded */
     RULE(BARRIER,    ANY,             ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
     RULE(BARRIER,    ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
     RULE(BARRIER,    ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
-    RULE(BARRIER,    ANY,             MANY, MANY,    ANY,   ANY, TREE,   leaders),
+    RULE(BARRIER,    ANY,             MANY, ANY,     ANY,   ANY, DOUBLING, doubled),
 
-    RULE(BCAST,      ANY,             ANY,  (2, 16), ONE,   ANY, FLAT,   few),
-    RULE(BCAST,      ANY,             ANY,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(BCAST,      ANY,             ANY,  MANY,    ANY,   ANY, TREE,   tiered),
+    RULE(BCAST,      ANY,             ONE,  (2, 16), ONE,   ANY, FLAT,   few),
+    RULE(BCAST,      ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
+    RULE(BCAST,      ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
+    ROOTED_PIPELINES(BCAST),
 
-    RULE(REDUCE,     ANY,             ANY,  (2, 2),  ANY,   ANY, FLAT,   pair),
-    RULE(REDUCE,     ANY,             ANY,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(REDUCE,     (32 * KIB, MAX), ANY,  (4, 16), ONE,   ANY, SLICES, large),
-    RULE(REDUCE,     (512 * KIB, MAX), ANY, (4, MAX), ANY,  ANY, SLICES, large),
-    RULE(REDUCE,     ANY,             ANY,  (2, 8),  ONE,   ANY, FLAT,   few),
-    RULE(REDUCE,     ANY,             ANY,  MANY,    ANY,   ANY, TREE,   tiered),
+    RULE(REDUCE,     ANY,             ONE,  (2, 2),  ANY,   ANY, FLAT,   pair),
+    RULE(REDUCE,     ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
+    RULE(REDUCE,     (32 * KIB, MAX), ONE,  (4, 16), ONE,   ANY, SLICES, large),
+    RULE(REDUCE,     (512 * KIB, MAX), ONE, (4, MAX), ANY,  ANY, SLICES, large),
+    RULE(REDUCE,     ANY,             ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
+    RULE(REDUCE,     ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
+    ROOTED_PIPELINES(REDUCE),
 
-    RULE(ALLREDUCE,  ANY,             ANY,  (2, 2),  ANY,   ANY, FLAT,   few),
-    RULE(ALLREDUCE,  (0, 4 * KIB),    ANY,  (2, 16), ANY,   YES, FLAT,   crowded),
-    RULE(ALLREDUCE,  (0, 256),        ANY,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(ALLREDUCE,  (0, KIB),        ANY,  (2, 8),  ONE,   ANY, FLAT,   few),
-    RULE(ALLREDUCE,  (KIB + 1, MAX),  ANY,  (2, 16), ONE,   ANY, SLICES, large),
-    RULE(ALLREDUCE,  (64 * KIB, MAX), ANY,  MANY,    ANY,   ANY, SLICES, large),
-    RULE(ALLREDUCE,  ANY,             ANY,  MANY,    ANY,   ANY, TREE,   tiered),
+    RULE(ALLREDUCE,  ANY,             ONE,  (2, 2),  ANY,   ANY, FLAT,   few),
+    RULE(ALLREDUCE,  (0, 4 * KIB),    ONE,  (2, 16), ANY,   YES, FLAT,   crowded),
+    RULE(ALLREDUCE,  (0, 256),        ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
+    RULE(ALLREDUCE,  (0, KIB),        ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
+    RULE(ALLREDUCE,  (KIB + 1, MAX),  ONE,  (2, 16), ONE,   ANY, SLICES, large),
+    RULE(ALLREDUCE,  (64 * KIB, MAX), ONE,  ANY,     ANY,   ANY, SLICES, large),
+    RULE(ALLREDUCE,  ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
+    RULE(ALLREDUCE,  (0, 16 * KIB),   MANY, ANY,     ANY,   ANY, DOUBLING, doubled),
+    RULE(ALLREDUCE,  ANY,             (2, 4), ANY,   ANY,   ANY, RING,   ring),
+    RULE(ALLREDUCE,  (512 * KIB, MAX), (2, 16), ANY, ANY,   ANY, RING,   ring),
+    RULE(ALLREDUCE,  ANY,             MANY, ANY,     ANY,   ANY, BINARY, binary),
 
-    RULE(GATHER,     ANY,             ONE,  ANY,     ANY,   ANY, FLAT,   direct),
-    RULE(SCATTER,    ANY,             ONE,  ANY,     ANY,   ANY, FLAT,   direct),
-    RULE(ALLGATHER,  ANY,             ONE,  ANY,     ANY,   ANY, FLAT,   direct),
-    RULE(ALLGATHER,  ANY,             MANY, MANY,    ANY,   ANY, FLAT,   leaders),
-    RULE(ALLTOALL,   ANY,             ONE,  ANY,     ANY,   ANY, FLAT,   direct),
-    RULE(REDUCE_SCATTER_BLOCK, ANY,   ONE,  ANY,     ANY,   ANY, SLICES, "every rank reduces its own block"),
+    ROOTED_BLOCKS(GATHER), ROOTED_BLOCKS(GATHERV), ROOTED_BLOCKS(SCATTER), ROOTED_BLOCKS(SCATTERV),
+    ALL_BLOCKS(ALLTOALL), ALL_BLOCKS(ALLTOALLV), ALL_BLOCKS(ALLTOALLW),
+    GATHERED_BLOCKS(ALLGATHER), GATHERED_BLOCKS(ALLGATHERV),
+    REDUCED_BLOCKS(REDUCE_SCATTER_BLOCK), REDUCED_BLOCKS(REDUCE_SCATTER),
+    PREFIXES(SCAN), PREFIXES(EXSCAN),
 };
 // clang-format on
 
 static const struct bm_rule alone = {.reason = "no two ranks share a node"};
-static const struct bm_rule remote = {.reason = "across nodes, leaders would only add copies"};
+static const struct bm_rule remote = {.reason = "so many blocks would queue at the leaders"};
 
 const char *bm_algorithm_name(enum bm_algorithm algorithm)
 {
-    static const char *const names[BM_ALGORITHMS] = {"host", "flat", "tree", "slices"};
+    static const char *const names[BM_ALGORITHMS] = {"host",     "flat",   "tree", "slices",
+                                                     "doubling", "binary", "ring", "bundles"};
     return names[algorithm];
 }
 
@@ -91,17 +143,31 @@ bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *
     return BINDMAP_OK;
 }
 
+#define FLAT(NAME) | 1 << BM_ALGORITHM_FLAT
+#define TREE(NAME) | 1 << BM_ALGORITHM_TREE
+#define SLICES(NAME) | 1 << BM_ALGORITHM_SLICES
+#define DOUBLING(NAME) | 1 << BM_ALGORITHM_DOUBLING
+#define BUNDLES(NAME) | 1 << BM_ALGORITHM_BUNDLES
+#define PIPELINES | 1 << BM_ALGORITHM_BINARY | 1 << BM_ALGORITHM_RING
+
 bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorithm, int nodes)
 {
-    if (algorithm == BM_ALGORITHM_HOST)
-        return true;
-    if (!bm_algorithms[collective][algorithm])
-        return false;
-    if (nodes > 1 && collective == BM_BARRIER)
-        return algorithm == BM_ALGORITHM_TREE;
-    /* Across nodes, a rank sends one block, and all or a root get the same. */
-    const struct bm_collective_row *row = &bm_collectives[collective];
-    return nodes == 1 || (!row->send && !(row->receive && bm_has_root(collective)));
+    static const struct {
+        unsigned inside, between;
+    } sets[BM_COLLECTIVES] = {
+#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN)            \
+    {1 << BM_ALGORITHM_HOST INSIDE, 1 << BM_ALGORITHM_HOST BETWEEN},
+#include "coll/collectives.def"
+    };
+    /* These can also name their stages inside the nodes, as rules of format 1 do. */
+    static const unsigned stages[BM_COLLECTIVES] = {[BM_BARRIER] = 0 TREE(),
+                                                    [BM_BCAST] = 0 FLAT() TREE(),
+                                                    [BM_REDUCE] = 0 FLAT() TREE() SLICES(),
+                                                    [BM_ALLREDUCE] = 0 FLAT() TREE() SLICES(),
+                                                    [BM_ALLGATHER] = 0 FLAT()};
+    unsigned set =
+        nodes == 1 ? sets[collective].inside : sets[collective].between | stages[collective];
+    return set >> algorithm & 1;
 }
 
 static bool holds(struct bm_range range, int value)

@@ -22,9 +22,11 @@ static void join(struct bm_tree *tree, struct member *members, int count, bindma
     for (int i = 0; i < count; i++)
         members[i].key = 0;
     qsort(members, (size_t) count, sizeof *members, by_key_then_rank);
-    for (int i = 1; i < count; i++)
-        tree->edge[members[i].local] =
-            (struct bm_tree_edge){members[(i - 1) / BM_TREE_RADIX].local, level};
+    for (int i = 1; i < count; i++) {
+        struct bm_tree_edge *edge = &tree->edge[members[i].local];
+        edge->parent = members[(i - 1) / BM_TREE_RADIX].local;
+        edge->level = level;
+    }
 }
 
 /* Build a subtree from the levels at depth and below, and leave its lowest rank first. Ranks that
@@ -35,6 +37,8 @@ static void build(struct bm_tree *tree, const bindmap_machine_t *machine, int de
 {
     if (count == 1 || depth == machine->level_count) {
         join(tree, members, count, BINDMAP_NODE);
+        for (int i = 0; i < count; i++)
+            tree->edge[members[i].local].place = tree->size++;
         return;
     }
     bindmap_level_t level = machine->order[depth];
@@ -61,6 +65,16 @@ static void add_tier(struct bm_tree *tree, bindmap_level_t level)
     }
 }
 
+static int choose_width(const struct member *members, int size)
+{
+    int mates = 0, root = 1;
+    for (int i = 0; i < size; i++)
+        mates += members[i].row->index[BINDMAP_L3] == members[0].row->index[BINDMAP_L3];
+    while (root * root < size)
+        root++;
+    return 2 * mates >= root && mates <= 2 * root ? mates : root;
+}
+
 bindmap_status_t bm_tree_build(const bindmap_t *map, int node, struct bm_tree **result)
 {
     int size = bindmap_node_size(map, node);
@@ -74,8 +88,8 @@ bindmap_status_t bm_tree_build(const bindmap_t *map, int node, struct bm_tree **
     for (int local = 0; local < size; local++)
         members[local] =
             (struct member){0, local, bm_map_row(map, bm_map_node_rank(map, node, local))};
-    tree->size = size;
-    tree->edge[0] = (struct bm_tree_edge){-1, BINDMAP_NODE};
+    tree->width = choose_width(members, size);
+    tree->edge[0] = (struct bm_tree_edge){-1, BINDMAP_NODE, 0};
     const bindmap_machine_t *machine = bindmap_machine(map, node);
     build(tree, machine, 0, members, size);
     free(members);

@@ -12,10 +12,12 @@ struct bm_tree_edge {
     int parent; /* a lower local rank; -1 for local rank 0 */
     /* The level whose objects the edge joins; BINDMAP_NODE between ranks that none tells apart. */
     bindmap_level_t level;
+    int place; /* of its rank, in an order in which each object's ranks are together */
 };
 
 struct bm_tree {
     int size;
+    int width; /* of the rows of a nearly square grid of the ranks: an L3's, if that is close */
     int tier_count;
     bindmap_level_t tier[BM_LEVELS]; /* the levels that edges have, outermost first */
     struct bm_tree_edge edge[];      /* by local rank */

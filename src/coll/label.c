@@ -1,0 +1,74 @@
+#include "coll/label.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+
+/* Open MPI's error strings hold no more. */
+#define LINE 255
+
+static void describe(char *text, size_t size, struct bm_signature made)
+{
+    uint32_t kind = (uint32_t) made.label;
+    enum bm_collective collective = kind % (1U << BM_LABEL_ALGORITHM_SHIFT);
+    if (!made.call || collective >= BM_COLLECTIVES) {
+        snprintf(text, size, "another collective, and has gone on");
+        return;
+    }
+    char bytes[40] = "", root[32] = "";
+    if (bm_has_size(collective))
+        snprintf(bytes, sizeof bytes, " of %" PRIu64 " bytes", made.bytes);
+    if (bm_has_root(collective))
+        snprintf(root, sizeof root, " with root %" PRIu32, kind >> BM_LABEL_ROOT_SHIFT);
+    snprintf(text, size, "%s%s%s", bm_collectives[collective].host, bytes, root);
+}
+
+static void put_into_words(const struct bm_fault *fault, char line[LINE])
+{
+    char made[2][80];
+    int low = fault->rank[1] < fault->rank[0];
+    for (int i = 0; i < 2; i++)
+        describe(made[i], sizeof made[i], fault->made[i]);
+    bool is_same_call = fault->made[0].call == fault->made[1].call || !fault->made[1].call;
+    snprintf(line, LINE, "bindmap: ranks disagree: rank %d called %s, but rank %d called %s%s",
+             fault->rank[low], made[low], fault->rank[!low], made[!low],
+             is_same_call && strcmp(made[0], made[1]) != 0
+                 ? ""
+                 : "; their counts differ, or an earlier call did");
+}
+
+/* MPI has no class for this. The one that is added says what went wrong last. */
+static int code_for(const char *line)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static int class;
+    pthread_mutex_lock(&lock);
+    if (!class && PMPI_Add_error_class(&class))
+        class = 0;
+    int code = class && !PMPI_Add_error_string(class, line) ? class : MPI_ERR_OTHER;
+    pthread_mutex_unlock(&lock);
+    return code;
+}
+
+int bm_raise_fault(struct bm_state *state, MPI_Comm comm)
+{
+    struct bm_rings *rings = &state->node.rings;
+    /* Nobody is to wait for this rank again. */
+    bm_ring_finish(rings, UINT64_MAX);
+    state->short_below = 0;
+    bool is_finder = rings->is_finder;
+    rings->is_finder = false;
+    int code = rings->fault.code == BM_NO_MEMORY ? MPI_ERR_NO_MEM : rings->fault.code;
+    if (!code) {
+        char line[LINE];
+        put_into_words(&rings->fault, line);
+        if (is_finder)
+            fprintf(stderr, "%s\n", line);
+        code = code_for(line);
+    }
+    /* First, since a handler need not return. */
+    if (is_finder)
+        bm_link_publish_fault(&state->link, state->node.ways);
+    PMPI_Comm_call_errhandler(comm, code);
+    return code;
+}

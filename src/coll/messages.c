@@ -1,0 +1,85 @@
+#include "coll/messages.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "coll/node/streams.h"
+
+/* The partners that a rank deals with at once. */
+#define BATCH 64
+
+struct batch {
+    const struct bm_call *call;
+    struct bm_link *link;
+    int count;
+    void *discarded[BATCH];
+};
+
+static void finish(struct batch *batch)
+{
+    bm_link_wait(batch->link);
+    while (batch->count > 0)
+        free(batch->discarded[--batch->count]);
+}
+
+static MPI_Count count_of(const struct bm_buffer *block)
+{
+    return block->bytes ? (MPI_Count) (block->bytes / block->element) : 0;
+}
+
+/* A block that is too long is thrown away. The host would report it to another error handler than
+ * that of the program's communicator. */
+static void receive(struct batch *batch, int rank, const struct bm_part *part)
+{
+    struct bm_buffer block = bm_block_of(batch->call, true, rank);
+    if (part->sent > part->bytes) {
+        void *room = batch->discarded[batch->count] =
+            part->sent <= INT_MAX ? malloc(part->sent) : NULL;
+        if (!room)
+            bm_rings_fail(batch->link->rings, MPI_ERR_TRUNCATE);
+        block = (struct bm_buffer){room, MPI_PACKED, 1, .bytes = part->sent};
+    }
+    bm_link_receive(batch->link, 2 * batch->count, rank, BM_TAG_BLOCK, block.address,
+                    count_of(&block), block.type);
+}
+
+static void deal_with(struct batch *batch, int rank, bool sends, bool receives)
+{
+    const struct bm_call *call = batch->call;
+    const struct bm_part *part = &call->record->state->node.outs[rank];
+    struct bm_buffer block = sends ? bm_block_of(call, false, rank) : (struct bm_buffer){0};
+    batch->discarded[batch->count] = NULL;
+    if (sends && receives && part->sent <= part->bytes &&
+        block.address == bm_block_of(call, true, rank).address &&
+        (call->is_in_place || block.type == bm_block_of(call, true, rank).type)) {
+        if (rank != call->record->rank)
+            bm_link_swap(batch->link, rank, block.address, count_of(&block), block.type);
+        return;
+    }
+    if (receives)
+        receive(batch, rank, part);
+    if (sends)
+        bm_link_send(batch->link, 2 * batch->count + 1, rank, BM_TAG_BLOCK, block.address,
+                     count_of(&block), block.type, false);
+    if (++batch->count == BATCH)
+        finish(batch);
+}
+
+void bm_move_by_message(const struct bm_call *call)
+{
+    const struct bm_node *node = &call->record->state->node;
+    enum bm_flow flow = bm_collectives[call->collective].flow;
+    int self = call->record->rank, size = call->record->size;
+    struct bm_peers targets = bm_targets(flow, call->root, self, size);
+    struct bm_peers sources = bm_sources(flow, call->root, self, size);
+    bool has_one_peer = flow != BM_FLOW_ALL_TO_ALL && self != call->root;
+    struct batch batch = {.call = call, .link = &call->record->state->link};
+    for (int round = 0; round < (has_one_peer ? 1 : size); round++) {
+        int rank = has_one_peer ? call->root : bm_partner(self, size, round);
+        bool sends = bm_is_among(targets, rank) && node->ins[rank].carrier == BM_BY_MESSAGE;
+        bool receives = bm_is_among(sources, rank) && node->outs[rank].carrier == BM_BY_MESSAGE;
+        if (sends || receives)
+            deal_with(&batch, rank, sends, receives);
+    }
+    finish(&batch);
+}

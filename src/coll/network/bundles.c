@@ -1,0 +1,128 @@
+/* Gather, scatter and all-to-all. One rank of each node, the root on its own, sends another node a
+ * single bundle. The caller then moves the long blocks, of which the bundles hold only notes. */
+#include "coll/network/algorithms.h"
+#include "coll/node/bundle.h"
+
+/* The most nodes below one in the tree of a gather or a scatter, and that one deals with at once in
+ * an all-to-all. */
+#define RADIX 8
+#define BATCH 32
+
+/* Nodes are numbered from the root's in a tree, and from the caller's in an all-to-all. */
+struct places {
+    const struct bm_layout *layout;
+    struct bm_seat root;
+    int own;
+    int first, count; /* the places that the caller deals with */
+};
+
+static int place_of(const struct places *places, int node)
+{
+    return node - places->root.node + (node < places->root.node ? places->layout->node_count : 0);
+}
+
+static int head_of(const struct places *places, int place)
+{
+    int node = (place + places->root.node) % places->layout->node_count;
+    return bm_layout_rank(places->layout, node, place == 0 ? places->root.local : 0);
+}
+
+static struct places start(const struct bm_job *job, int root)
+{
+    struct bm_node *node = &job->state->node;
+    const struct bm_layout *layout = node->ways->layout;
+    struct places places = {.layout = layout, .root = bm_layout_seat(layout, root)};
+    places.own = place_of(&places, node->ways->node);
+    places.first = places.own * RADIX + 1;
+    places.count = (int) bm_within((size_t) layout->node_count, (size_t) places.first, RADIX);
+    bm_bundle_pack(node, job->task,
+                   bm_bundle_limit(layout, job->task->flow, job->state->members->traits.ranks));
+    return places;
+}
+
+static int top_of(const struct places *places)
+{
+    return places->own == 0 ? places->root.local : 0;
+}
+
+void bm_bundles_gather(const struct bm_job *job)
+{
+    struct bm_node *node = &job->state->node;
+    struct bm_link *link = &job->state->link;
+    struct places places = start(job, job->task->root);
+    bm_bundle_up(node, top_of(&places));
+    if (node->rings.rank == top_of(&places)) {
+        for (int i = 0; i < places.count; i++)
+            bm_link_receive_bundle(link, node, head_of(&places, places.first + i));
+        if (places.own > 0 && bm_bundle_grow(node, &node->held, 0)) {
+            bm_link_send_bundle(link, 0, head_of(&places, (places.own - 1) / RADIX),
+                                node->held.data, node->held.size);
+            bm_link_wait(link);
+            node->held.size = 0;
+        }
+    }
+    bm_bundle_unpack(node, job->task);
+}
+
+static int stop_at(const struct places *places, int place)
+{
+    return place >= places->first && place < places->first + places->count ? place - places->first
+                                                                           : -1;
+}
+
+static int child_toward(const void *context, int to)
+{
+    const struct places *places = context;
+    int place = place_of(places, bm_layout_seat(places->layout, to).node);
+    while (place >= places->first + RADIX)
+        place = (place - 1) / RADIX;
+    return stop_at(places, place);
+}
+
+static void deal(const struct bm_job *job, const struct places *places, bm_stop_fn *stop_of)
+{
+    struct bm_stream stops[BATCH];
+    bm_bundle_sort(&job->state->node, stop_of, places, stops, places->count);
+    for (int i = 0; i < places->count; i++)
+        bm_link_send_bundle(&job->state->link, i, head_of(places, places->first + i), stops[i].in,
+                            stops[i].sends);
+}
+
+void bm_bundles_scatter(const struct bm_job *job)
+{
+    struct bm_node *node = &job->state->node;
+    struct places places = start(job, job->task->root);
+    if (node->rings.rank == top_of(&places)) {
+        if (places.own > 0)
+            bm_link_receive_bundle(&job->state->link, node,
+                                   head_of(&places, (places.own - 1) / RADIX));
+        deal(job, &places, child_toward);
+        bm_link_wait(&job->state->link);
+    }
+    bm_bundle_down(node, top_of(&places));
+    bm_bundle_unpack(node, job->task);
+}
+
+static int node_of(const void *context, int to)
+{
+    const struct places *places = context;
+    return stop_at(places, place_of(places, bm_layout_seat(places->layout, to).node));
+}
+
+void bm_bundles_alltoall(const struct bm_job *job)
+{
+    struct bm_node *node = &job->state->node;
+    struct places places = start(job, node->ways->names[0]);
+    int nodes = places.layout->node_count;
+    bm_bundle_up(node, 0);
+    for (places.first = 1; node->rings.rank == 0 && places.first < nodes; places.first += BATCH) {
+        places.count = (int) bm_within((size_t) nodes, (size_t) places.first, BATCH);
+        deal(job, &places, node_of);
+        for (int i = 0; i < places.count; i++)
+            bm_link_receive_bundle(&job->state->link, node,
+                                   head_of(&places, nodes - places.first - i));
+        bm_link_wait(&job->state->link);
+    }
+    bm_bundle_down(node, 0);
+    bm_bundle_unpack(node, job->task);
+}

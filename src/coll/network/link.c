@@ -1,0 +1,301 @@
+#include "coll/network/link.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#define EXTRA BM_TRANSFERS
+#define PIECE_ROOM (BM_LINE + BM_LINK_PIECE)
+
+/* A rank that has waited this long, and again each time twice as long, tells those that it waits
+ * for what call it is in. Ranks that disagree may be sending each other nothing at all. */
+#define FIRST_QUESTION_NANOSECONDS 1000000000
+
+#ifdef HAVE_PMPI_SEND_C
+#define LARGE(function) function##_c
+#define COUNT(count) count
+#else
+#define LARGE(function) function
+#define COUNT(count) (int) (count)
+#endif
+
+_Static_assert(sizeof(struct bm_header) == BM_BUNDLE_GAP, "a bundle has room for its header");
+
+/* A fault; or if it is a question, rank[0] and made[0] of a rank that is waiting. */
+struct notice {
+    bool is_question;
+    struct bm_fault fault;
+};
+
+static int address_of(const struct bm_link *link, int rank)
+{
+    return bm_rankmap_index(link->ranks, rank);
+}
+
+bool bm_link_check(struct bm_link *link, int code)
+{
+    if (code != MPI_SUCCESS) {
+        int class = MPI_ERR_OTHER;
+        PMPI_Error_class(code, &class);
+        bm_rings_fail(link->rings, class ? class : MPI_ERR_OTHER);
+    }
+    return !bm_rings_have_failed(link->rings);
+}
+
+char *bm_link_piece(struct bm_link *link, int index)
+{
+    /* Only the pages that calls touch cost memory. */
+    if (!link->pieces && !(link->pieces = aligned_alloc(BM_LINE, 4 * BM_WINDOW * PIECE_ROOM))) {
+        bm_rings_fail(link->rings, BM_NO_MEMORY);
+        return NULL;
+    }
+    return link->pieces + (size_t) index * PIECE_ROOM + BM_LINE;
+}
+
+/* ---- Transfers ---- */
+
+static void note_transfer(struct bm_link *link, int index, int rank, bool is_receive, int code)
+{
+    if (code != MPI_SUCCESS)
+        link->request[index] = MPI_REQUEST_NULL;
+    bm_link_check(link, code);
+    link->peer[index] = rank;
+    link->is_receive[index] = is_receive;
+    if (index != EXTRA && index >= link->used)
+        link->used = index + 1;
+}
+
+void bm_link_send(struct bm_link *link, int index, int rank, int tag, const void *data,
+                  MPI_Count count, MPI_Datatype type, bool is_synchronous)
+{
+    if (!bm_rings_have_failed(link->rings))
+        note_transfer(link, index, rank, false,
+                      (is_synchronous ? LARGE(PMPI_Issend) : LARGE(PMPI_Isend))(
+                          data, COUNT(count), type, address_of(link, rank), link->first_tag + tag,
+                          link->comm, &link->request[index]));
+}
+
+void bm_link_receive(struct bm_link *link, int index, int rank, int tag, void *data,
+                     MPI_Count count, MPI_Datatype type)
+{
+    if (!bm_rings_have_failed(link->rings))
+        note_transfer(link, index, rank, true,
+                      LARGE(PMPI_Irecv)(data, COUNT(count), type, address_of(link, rank),
+                                        link->first_tag + tag, link->comm, &link->request[index]));
+}
+
+void bm_link_swap(struct bm_link *link, int rank, void *data, MPI_Count count, MPI_Datatype type)
+{
+    int address = address_of(link, rank), tag = link->first_tag + BM_TAG_BLOCK;
+    if (!bm_rings_check(link->rings))
+        bm_link_check(link,
+                      LARGE(PMPI_Sendrecv_replace)(data, COUNT(count), type, address, tag, address,
+                                                   tag, link->comm, MPI_STATUS_IGNORE));
+}
+
+char *bm_link_stamp(const struct bm_link *link, char *data, uint64_t note)
+{
+    struct bm_header header = {bm_rings_signature(link->rings), note};
+    return memcpy(data - sizeof header, &header, sizeof header);
+}
+
+uint64_t bm_link_verify(struct bm_link *link, int rank, const char *data)
+{
+    struct bm_rings *rings = link->rings;
+    struct bm_header header;
+    if (bm_rings_have_failed(rings))
+        return 0;
+    memcpy(&header, data - sizeof header, sizeof header);
+    if (header.made.call == rings->call && header.made.label == rings->label)
+        return header.note;
+    bm_rings_disagree(rings, rank, header.made);
+    return 0;
+}
+
+static void test(struct bm_link *link, int first, int count)
+{
+    int done, indices[BM_TRANSFERS];
+    bm_link_check(link, PMPI_Testsome(count, link->request + first, &done, indices, link->status));
+}
+
+void bm_link_test(struct bm_link *link)
+{
+    if (link->used > 0)
+        test(link, 0, link->used);
+    while (link->used > 0 && bm_link_is_done(link, link->used - 1))
+        link->used--;
+}
+
+/* No receive may outlast its buffer. A send's is only read, and ours are kept after a fault. */
+static void give_up(struct bm_link *link, int index)
+{
+    MPI_Request *request = &link->request[index];
+    if (*request != MPI_REQUEST_NULL && link->is_receive[index]) {
+        PMPI_Cancel(request);
+        PMPI_Wait(request, MPI_STATUS_IGNORE);
+    } else if (*request != MPI_REQUEST_NULL) {
+        PMPI_Request_free(request);
+    }
+    *request = MPI_REQUEST_NULL;
+}
+
+/* ---- Notices ---- */
+
+static void send_notice(const struct bm_link *link, int rank, const struct notice *notice)
+{
+    PMPI_Send(notice, sizeof *notice, MPI_BYTE, address_of(link, rank),
+              link->first_tag + BM_TAG_NOTICE, link->comm);
+}
+
+/* A probe that finds nothing also advances all messages, requests and windows of the program. A
+ * notice from before the first call is for an earlier user of these tags. */
+void bm_link_progress(struct bm_link *link)
+{
+    int found = 0, tag = link->first_tag + BM_TAG_NOTICE;
+    struct notice notice;
+    if (PMPI_Iprobe(MPI_ANY_SOURCE, tag, link->comm, &found, MPI_STATUS_IGNORE) || !found ||
+        PMPI_Recv(&notice, sizeof notice, MPI_BYTE, MPI_ANY_SOURCE, tag, link->comm,
+                  MPI_STATUS_IGNORE) ||
+        notice.fault.made[0].call < link->rings->first_call)
+        return;
+    if (notice.is_question)
+        bm_rings_compare(link->rings, notice.fault.rank[0], notice.fault.made[0]);
+    else
+        bm_rings_learn(link->rings, &notice.fault);
+}
+
+void bm_link_publish_fault(struct bm_link *link, const struct bm_ways *ways)
+{
+    struct notice notice;
+    memset(&notice, 0, sizeof notice);
+    notice.fault = link->rings->fault;
+    for (int rank = 0; rank < ways->layout->size; rank++)
+        if (bm_local_rank(ways, rank) < 0)
+            send_notice(link, rank, &notice);
+}
+
+static void ask(struct bm_link *link, int rank)
+{
+    const struct bm_rings *rings = link->rings;
+    struct notice notice;
+    memset(&notice, 0, sizeof notice);
+    notice.is_question = true;
+    notice.fault.rank[0] = rings->names[rings->rank];
+    notice.fault.made[0] = bm_rings_signature(rings);
+    if (rank >= 0)
+        send_notice(link, rank, &notice);
+    for (int index = 0; index < link->used; index++) {
+        if (!bm_link_is_done(link, index) && link->peer[index] != rank)
+            send_notice(link, rank = link->peer[index], &notice);
+    }
+}
+
+/* ---- Waiting ---- */
+
+bool bm_link_idle(struct bm_link *link, struct bm_patience *patience, int rank)
+{
+    if (++patience->turns % 64 == 0) {
+        bm_link_progress(link);
+        uint64_t now = bm_nanoseconds();
+        if (!patience->since)
+            *patience = (struct bm_patience){patience->turns, now, FIRST_QUESTION_NANOSECONDS};
+        if (now - patience->since > patience->limit) {
+            patience->limit *= 2;
+            ask(link, rank);
+        }
+    }
+    if (link->rings->waiter.crowded)
+        sched_yield();
+    return !bm_rings_check(link->rings);
+}
+
+void bm_link_wait(struct bm_link *link)
+{
+    struct bm_patience patience = {0};
+    do
+        bm_link_test(link);
+    while (link->used > 0 && bm_link_idle(link, &patience, -1));
+    while (link->used > 0)
+        give_up(link, --link->used);
+}
+
+static void wait_for_extra(struct bm_link *link)
+{
+    struct bm_patience patience = {0};
+    do
+        test(link, EXTRA, 1);
+    while (!bm_link_is_done(link, EXTRA) && bm_link_idle(link, &patience, link->peer[EXTRA]));
+    give_up(link, EXTRA);
+}
+
+/* ---- Bundles ---- */
+
+void bm_link_send_bundle(struct bm_link *link, int index, int rank, const char *data, size_t size)
+{
+    if (size > INT_MAX - BM_BUNDLE_GAP)
+        bm_rings_fail(link->rings, BM_NO_MEMORY);
+    if (!bm_rings_have_failed(link->rings))
+        bm_link_send(link, index, rank, BM_TAG_BUNDLE, bm_link_stamp(link, (char *) data, size),
+                     (MPI_Count) (size + BM_BUNDLE_GAP), MPI_BYTE, false);
+}
+
+void bm_link_receive_bundle(struct bm_link *link, struct bm_node *node, int rank)
+{
+    struct bm_patience patience = {0};
+    int address = address_of(link, rank), tag = link->first_tag + BM_TAG_BUNDLE;
+    int found = 0, size = 0;
+    MPI_Status status;
+    while (!bm_rings_have_failed(link->rings) &&
+           bm_link_check(link, PMPI_Iprobe(address, tag, link->comm, &found, &status)) && !found)
+        bm_link_idle(link, &patience, rank);
+    if (!found || !bm_link_check(link, PMPI_Get_count(&status, MPI_BYTE, &size)))
+        return;
+    char *data = bm_bundle_grow(node, &node->held, (size_t) size - BM_BUNDLE_GAP);
+    if (!data)
+        return;
+    /* The header lands on the end of what is held. */
+    char covered[BM_BUNDLE_GAP];
+    memcpy(covered, data - BM_BUNDLE_GAP, BM_BUNDLE_GAP);
+    bm_link_receive(link, EXTRA, rank, BM_TAG_BUNDLE, data - BM_BUNDLE_GAP, size, MPI_BYTE);
+    wait_for_extra(link);
+    bm_link_verify(link, rank, data);
+    memcpy(data - BM_BUNDLE_GAP, covered, BM_BUNDLE_GAP);
+}
+
+/* ---- For the rings ---- */
+
+static void progress(void *context)
+{
+    struct bm_link *link = context;
+    if (link->pump)
+        link->pump(link->pump_context);
+    bm_link_progress(link);
+}
+
+static void spill(void *context, int reader, const void *post, size_t size)
+{
+    struct bm_link *link = context;
+    int rank = link->rings->names[reader];
+    bm_link_send(link, EXTRA, rank, BM_TAG_SPILL, post, (MPI_Count) size, MPI_BYTE, false);
+    wait_for_extra(link);
+}
+
+static bool take_spilled(void *context, int writer, void *post, size_t room)
+{
+    struct bm_link *link = context;
+    int found = 0, address = address_of(link, link->rings->names[writer]);
+    int tag = link->first_tag + BM_TAG_SPILL;
+    return bm_link_check(link, PMPI_Iprobe(address, tag, link->comm, &found, MPI_STATUS_IGNORE)) &&
+           found &&
+           bm_link_check(link, PMPI_Recv(post, (int) room, MPI_BYTE, address, tag, link->comm,
+                                         MPI_STATUS_IGNORE));
+}
+
+void bm_link_init(struct bm_link *link, struct bm_rings *rings)
+{
+    *link = (struct bm_link){.rings = rings};
+    for (int index = 0; index <= EXTRA; index++)
+        link->request[index] = MPI_REQUEST_NULL;
+    rings->waiter = (struct bm_waiter){false, progress, link};
+    rings->overflow = (struct bm_overflow){spill, take_spilled};
+}

@@ -1,0 +1,101 @@
+/* A scan in groups of consecutive ranks: the nodes if their ranks are so, and else single ranks.
+ * Each group scans by itself. Its last rank, which then has its total, finds that of all groups
+ * below by doubling, and gives it to the others. */
+#include "coll/network/algorithms.h"
+
+enum {
+    OWN,    /* the scan within the group */
+    TOTAL,  /* of the group */
+    PREFIX, /* of the groups below */
+    THEIRS
+};
+
+struct groups {
+    const struct bm_job *job;
+    bool are_nodes;
+    int count, own;
+};
+
+static int last_of(const struct groups *groups, int group)
+{
+    const struct bm_layout *layout = groups->job->state->node.ways->layout;
+    return groups->are_nodes ? bm_layout_rank(layout, group, bm_layout_node_size(layout, group) - 1)
+                             : group;
+}
+
+/* Send a piece to the group at distance above, and get one from below, among those from lowest on.
+ * Gives whether one came. */
+static bool shift(const struct groups *groups, int from, int into, size_t size, int distance,
+                  int lowest)
+{
+    struct bm_link *link = &groups->job->state->link;
+    int below = groups->own - distance, above = groups->own + distance;
+    if (below >= lowest)
+        bm_link_receive(link, 0, last_of(groups, below), 0,
+                        bm_link_piece(link, into) - BM_BUNDLE_GAP, BM_BUNDLE_GAP + BM_LINK_PIECE,
+                        MPI_BYTE);
+    if (groups->own >= lowest && above < groups->count)
+        bm_link_send(link, 1, last_of(groups, above), 0,
+                     bm_link_stamp(link, bm_link_piece(link, from), size),
+                     (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
+    bm_link_wait(link);
+    return below >= lowest &&
+           bm_link_verify(link, last_of(groups, below), bm_link_piece(link, into));
+}
+
+static void find_prefix(const struct groups *groups, size_t size)
+{
+    struct bm_link *link = &groups->job->state->link;
+    char *prefix = bm_link_piece(link, PREFIX);
+    shift(groups, TOTAL, PREFIX, size, 1, 0);
+    for (int distance = 1; distance < groups->count - 1; distance *= 2)
+        if (shift(groups, PREFIX, THEIRS, size, distance, 1))
+            bm_combine_long(groups->job->task->reducer, prefix, bm_link_piece(link, THEIRS), prefix,
+                            size);
+}
+
+static void scan_piece(const struct groups *groups, size_t at, size_t size)
+{
+    const struct bm_job *job = groups->job;
+    const struct bm_task *task = job->task;
+    struct bm_node *node = &job->state->node;
+    struct bm_link *link = &job->state->link;
+    int rank = groups->are_nodes ? node->rings.rank : 0;
+    int last = groups->are_nodes ? node->rings.size - 1 : 0;
+    bool is_inclusive = task->flow == BM_FLOW_UPWARD, has_own = is_inclusive || rank > 0;
+    const char *in = task->in + at;
+    char *own = bm_link_piece(link, OWN), *total = bm_link_piece(link, TOTAL);
+    char *prefix = bm_link_piece(link, PREFIX);
+
+    if (groups->are_nodes)
+        bm_inside(job, job->collective, (struct bm_task){in, own, size, .reducer = task->reducer});
+    else
+        bm_copy(node, own, in, size);
+    if (rank == last) {
+        if (is_inclusive || !has_own)
+            bm_copy(node, total, is_inclusive ? own : in, size);
+        else
+            bm_combine_long(task->reducer, total, own, in, size);
+        find_prefix(groups, size);
+    }
+    if (groups->own > 0 && groups->are_nodes)
+        bm_inside(job, BM_BCAST, (struct bm_task){prefix, prefix, size, size, .root = last});
+    if (bm_rings_have_failed(&node->rings))
+        return;
+    if (groups->own > 0 && has_own)
+        bm_combine_long(task->reducer, task->out + at, prefix, own, size);
+    else if (groups->own > 0 || has_own)
+        bm_copy(node, task->out + at, has_own ? own : prefix, size);
+}
+
+void bm_doubling_scan(const struct bm_job *job)
+{
+    const struct bm_node *node = &job->state->node;
+    const struct bm_layout *layout = node->ways->layout;
+    struct groups groups = job->state->members->in_blocks
+                               ? (struct groups){job, true, layout->node_count, node->ways->node}
+                               : (struct groups){job, false, layout->size, bm_own_name(node)};
+    size_t bytes = job->task->bytes, piece = bm_link_piece_size(job->task);
+    for (size_t at = 0; at < bytes && bm_link_piece(&job->state->link, OWN); at += piece)
+        scan_piece(&groups, at, bm_min(piece, bytes - at));
+}

@@ -1,0 +1,55 @@
+/* The loop of a broadcast, which the flat one and the tree's share. */
+#ifndef BM_COLL_NODE_BROADCAST_H
+#define BM_COLL_NODE_BROADCAST_H
+
+#include "coll/node/node.h"
+
+/* One piece, of data that has been read unless the caller is its source. */
+static inline void bm_pass_piece(struct bm_node *node, const struct bm_task *task, uint64_t step,
+                                 const char *data, size_t at, size_t size, const int *readers)
+{
+    if (readers)
+        bm_post_noted(node, step, data, size, *readers, node->sent);
+    if (task->out)
+        bm_deliver(node, task->out + at, data, bm_within(task->room, at, size), task->room);
+    bm_ring_finish(&node->rings, step);
+}
+
+static __attribute__((noinline, unused)) void bm_pass_pieces(struct bm_node *node,
+                                                             struct bm_task task, int source,
+                                                             const char *data, bool posts,
+                                                             int readers)
+{
+    struct bm_rings *rings = &node->rings;
+    size_t bytes = node->sent & BM_ANNOUNCED ? 0 : node->sent, piece = bm_pipeline_piece(bytes, 1);
+    for (size_t at = 0;;) {
+        bm_pass_piece(node, &task, rings->step, data, at, bm_min(piece, bytes - at),
+                      posts ? &readers : NULL);
+        if ((at += piece) >= bytes)
+            return;
+        uint64_t step = bm_ring_begin(rings);
+        data = source == rings->rank ? task.in + at
+                                     : bm_ring_read(rings, source, step, bm_min(piece, bytes - at));
+    }
+}
+
+/* Take the root's data from source, which is the caller itself at the root, post it if posts, and
+ * keep what there is room for. */
+static inline void bm_broadcast(struct bm_node *node, const struct bm_task *task, int source,
+                                bool posts, int readers)
+{
+    struct bm_rings *rings = &node->rings;
+    uint64_t step = bm_ring_begin(rings), sent = task->bytes;
+    const char *data = task->in;
+    if (source != rings->rank)
+        data = bm_ring_read_noted(rings, source, step, bm_pipeline_piece(task->bytes, 1), &sent);
+    node->sent = sent;
+    if (sent > task->room)
+        rings->trouble |= BM_TRUNCATED;
+    if (sent <= BM_SHORT)
+        bm_pass_piece(node, task, step, data, 0, sent, posts ? &readers : NULL);
+    else
+        bm_pass_pieces(node, *task, source, data, posts, readers);
+}
+
+#endif

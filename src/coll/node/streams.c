@@ -1,0 +1,179 @@
+#include "coll/node/streams.h"
+
+/* Piece number index of every stream; a step for each round. */
+struct pass {
+    uint64_t first_step;
+    size_t index;
+    bool is_one_way;
+    bool goes_on;
+};
+
+/* Where this pass is in a stream of bytes, and in *size how much it moves. */
+static size_t locate(struct pass *pass, size_t bytes, size_t *size, bool *goes_on)
+{
+    size_t piece = pass->is_one_way ? bm_pipeline_piece(bytes, 1) : BM_PIECE;
+    size_t at = pass->index * piece;
+    *size = bm_within(bytes, at, piece);
+    *goes_on = at + *size < bytes;
+    pass->goes_on |= *goes_on;
+    return at;
+}
+
+static uint64_t step_with(const struct bm_rings *rings, const struct pass *pass, int peer)
+{
+    int round = rings->rank + peer;
+    return pass->first_step + (uint64_t) (round < rings->size ? round : round - rings->size);
+}
+
+/* Post for the active ranks from start on, and give where that stopped. It stops short of needing
+ * the room of one of these posts again: its reader could be waiting likewise. */
+static int send_pieces(struct bm_node *node, struct pass *pass, int start, int count)
+{
+    size_t posted = 0;
+    uint64_t slots = 0;
+    for (int i = start; i < count; i++) {
+        int peer = node->active[i];
+        struct bm_stream *stream = &node->streams[peer];
+        if (!stream->is_sending)
+            continue;
+        bool goes_on;
+        size_t size, at = locate(pass, stream->sends, &size, &goes_on);
+        uint64_t step = step_with(&node->rings, pass, peer),
+                 slot = (uint64_t) 1 << bm_slot_of(step);
+        if (posted + size > BM_PIECE || slots & slot)
+            return i;
+        posted += size;
+        slots |= slot;
+        bm_post_noted(node, step, size ? stream->in + at : NULL, size, peer, stream->sends);
+        stream->is_sending = goes_on;
+    }
+    return count;
+}
+
+static void get_piece(struct bm_node *node, struct pass *pass, int peer)
+{
+    struct bm_rings *rings = &node->rings;
+    struct bm_stream *stream = &node->streams[peer];
+    if (!stream->is_getting)
+        return;
+    uint64_t step = step_with(rings, pass, peer), bytes = 0;
+    size_t size, at = locate(pass, stream->gets, &size, &stream->is_getting);
+    const char *data =
+        peer == rings->rank ? stream->in + at : bm_ring_read_noted(rings, peer, step, size, &bytes);
+    if (stream->out) {
+        bm_deliver(node, stream->out + at, data, bm_within(stream->room, at, size),
+                   stream->gets * (size_t) rings->size);
+    } else if (peer != rings->rank && !bm_rings_have_failed(rings)) {
+        if (pass->index == 0) {
+            stream->at = node->held.size;
+            stream->gets = bm_bundle_grow(node, &node->held, bytes) ? bytes : 0;
+            locate(pass, stream->gets, &size, &stream->is_getting);
+        }
+        if (size > 0)
+            bm_copy(node, node->held.data + stream->at + at, data, size);
+    }
+    if (peer != rings->rank)
+        bm_ring_finish(rings, step);
+}
+
+void bm_streams_run(struct bm_node *node, bool is_one_way)
+{
+    struct bm_rings *rings = &node->rings;
+    int count = 0;
+    for (int round = 0; round < rings->size; round++) {
+        int peer = bm_partner(rings->rank, rings->size, round);
+        if (peer != rings->rank &&
+            (node->streams[peer].is_sending || node->streams[peer].is_getting))
+            node->active[count++] = peer;
+    }
+    for (struct pass pass = {rings->step + 1, 0, is_one_way, true}; pass.goes_on; pass.index++) {
+        pass.goes_on = false;
+        int start = 0;
+        do {
+            int end = send_pieces(node, &pass, start, count);
+            /* Its own piece, while the posts are on their way. */
+            if (end == count)
+                get_piece(node, &pass, rings->rank);
+            for (; start < end; start++)
+                get_piece(node, &pass, node->active[start]);
+        } while (start < count);
+        pass.first_step += (uint64_t) rings->size;
+    }
+}
+
+/* ---- Blocks ---- */
+
+void bm_note_own_part(struct bm_node *node, const struct bm_task *task)
+{
+    int name = bm_own_name(node);
+    if (task->flow != BM_FLOW_ALL_TO_ALL && name != task->root)
+        return;
+    struct bm_part *in = &node->ins[name], *out = &node->outs[name];
+    if (in->bytes > BM_STAGED_BLOCK && task->wants_messages)
+        in->carrier = BM_BY_MESSAGE;
+    bm_accept_note(node, out, bm_note_part(node, in, BM_PIPELINE_FROM - 1, true), in->data);
+}
+
+/* The block that streams to or from a rank, if there is one. */
+static struct bm_part *streaming(const struct bm_node *node, struct bm_part *list,
+                                 struct bm_peers peers, int rank)
+{
+    int name = node->ways->names[rank];
+    return bm_is_among(peers, name) && list[name].carrier == BM_BY_STREAM ? &list[name] : NULL;
+}
+
+static void leave_to_message(struct bm_node *node, struct bm_part *part)
+{
+    part->carrier = BM_BY_MESSAGE;
+    node->rings.trouble |= BM_HAS_MESSAGES;
+}
+
+/* Before a block over BM_STAGED_BLOCK, its receiver says whether it wants a message. The host would
+ * wait for it too. */
+void bm_stream_parts(struct bm_node *node, const struct bm_task *task)
+{
+    if (!node->has_streams)
+        return;
+    node->has_streams = false;
+    struct bm_rings *rings = &node->rings;
+    int self = rings->rank, name = bm_own_name(node), size = node->ways->layout->size;
+    struct bm_peers targets = bm_targets(task->flow, task->root, name, size);
+    struct bm_peers sources = bm_sources(task->flow, task->root, name, size);
+    uint64_t step = bm_ring_begin(rings);
+
+    bool is_asked = false;
+    for (int rank = 0; rank < rings->size; rank++) {
+        struct bm_part *part = streaming(node, node->outs, sources, rank);
+        bool is_long = part && rank != self && part->sent > BM_STAGED_BLOCK;
+        is_asked |= is_long;
+        if (is_long && task->wants_messages)
+            leave_to_message(node, part);
+        else if (part)
+            node->streams[rank] =
+                (struct bm_stream){.out = part->bytes ? part->data : node->scratch,
+                                   .gets = part->sent,
+                                   .room = part->bytes,
+                                   .is_getting = true};
+    }
+    if (is_asked) {
+        rings->may_spill = false;
+        bm_post_noted(node, step, NULL, 0, BM_TO_ALL, task->wants_messages);
+    }
+    for (int rank = 0; rank < rings->size; rank++) {
+        struct bm_part *part = streaming(node, node->ins, targets, rank);
+        uint64_t wants_message = false;
+        if (part && rank != self && part->bytes > BM_STAGED_BLOCK) {
+            rings->may_spill = false;
+            bm_ring_read_noted(rings, rank, step, 0, &wants_message);
+        }
+        if (wants_message) {
+            leave_to_message(node, part);
+        } else if (part) {
+            node->streams[rank].in = part->data;
+            node->streams[rank].sends = part->bytes;
+            node->streams[rank].is_sending = rank != self;
+        }
+    }
+    bm_ring_finish(rings, step);
+    bm_streams_run(node, bm_is_one_way(task->flow));
+}

@@ -1,0 +1,88 @@
+/* An allgather of short blocks. They are bundled up the tree, and come down in one post for all of
+ * a rank's children. A child leaves out what it sent up, so a block crosses each boundary once. */
+#include "coll/node/algorithms.h"
+#include "coll/node/bundle.h"
+#include "coll/node/streams.h"
+
+/* Where the parcels of a child lie in its parent's bundle. */
+struct origin {
+    uint64_t rank, at;
+};
+
+void bm_tree_collect_blocks(struct bm_node *node, const struct bm_task *task)
+{
+    const struct bm_ways *ways = node->ways;
+    size_t bytes = bm_part_of(task, node->outs, task->out, bm_own_name(node)).bytes;
+    node->held.size = 0;
+    bm_bundle_add(node, 0, bytes | BM_NOTE_HAS_DATA, task->in);
+    for (int i = 0; i < ways->circle_size; i++)
+        if (ways->circle[i] > ways->rank)
+            node->streams[ways->circle[i]] = (struct bm_stream){.is_getting = true};
+    bm_streams_run(node, true);
+    if (ways->rank != 0) {
+        node->streams[ways->toward[0]] =
+            (struct bm_stream){.in = node->held.data, .sends = node->held.size, .is_sending = true};
+        bm_streams_run(node, true);
+    }
+    bm_rings_next_phase(&node->rings);
+}
+
+/* The first post gives the bundle's size and the origins, and the others its pieces. */
+static void get_the_rest(struct bm_node *node, int parent)
+{
+    struct bm_rings *rings = &node->rings;
+    uint64_t step = rings->step + 1, total;
+    const struct origin *origin =
+        (const struct origin *) bm_ring_read_noted(rings, parent, step, 0, &total);
+    size_t own = node->held.size;
+    char *next = bm_bundle_grow(node, &node->held, total - own);
+    if (!next)
+        return;
+    while (origin->rank != (uint64_t) rings->rank)
+        origin++;
+    size_t own_start = origin->at, own_end = own_start + own;
+    bm_ring_finish(rings, step++);
+    for (size_t at = 0; at < total; at += BM_PIECE, step++) {
+        size_t size = bm_min(BM_PIECE, total - at);
+        size_t before = bm_within(own_start, at, size), after = bm_within(own_end, at, size);
+        const char *data = bm_ring_read(rings, parent, step, size);
+        bm_copy(node, next, data, before);
+        bm_copy(node, next + before, data + after, size - after);
+        next += before + size - after;
+        bm_ring_finish(rings, step);
+    }
+}
+
+static void post_everything(struct bm_node *node)
+{
+    struct bm_rings *rings = &node->rings;
+    size_t total = node->held.size, size = (size_t) rings->neighbour_count * sizeof(struct origin);
+    uint64_t step = rings->step + 1;
+    struct origin *origins = (struct origin *) bm_ring_claim(rings, step, size, BM_TO_NEIGHBOURS);
+    for (int i = 0; i < rings->neighbour_count; i++)
+        origins[i] = (struct origin){(uint64_t) rings->neighbours[i],
+                                     node->streams[rings->neighbours[i]].at};
+    bm_ring_publish(rings, step++, (char *) origins, size, total);
+    for (size_t at = 0; at < total; at += BM_PIECE)
+        bm_post(node, step++, node->held.data + at, bm_min(BM_PIECE, total - at), BM_TO_NEIGHBOURS);
+}
+
+void bm_tree_spread_blocks(struct bm_node *node, const struct bm_task *task)
+{
+    struct bm_rings *rings = &node->rings;
+    if (rings->rank != 0)
+        get_the_rest(node, node->ways->toward[0]);
+    if (rings->size > 1 && bm_has_followers(rings, 0))
+        post_everything(node);
+    bm_rings_next_phase(rings);
+    size_t at = 0;
+    for (const struct bm_parcel *parcel; (parcel = bm_bundle_next(node, &at));)
+        bm_copy(node, bm_part_of(task, node->outs, task->out, parcel->from).data,
+                (const char *) (parcel + 1), parcel->note & BM_NOTE_SIZE);
+}
+
+void bm_tree_allgather(struct bm_node *node, const struct bm_task *task)
+{
+    bm_tree_collect_blocks(node, task);
+    bm_tree_spread_blocks(node, task);
+}

@@ -1,0 +1,38 @@
+/* A scan in which each rank takes in the result of the rank 1, 2, 4... below it. */
+#include "coll/node/algorithms.h"
+
+/* Send data to the rank at distance above, and give that of the one below, among the ranks from
+ * lowest on. The caller finishes the step. */
+static const char *shift(struct bm_node *node, const char *data, size_t size, int distance,
+                         int lowest)
+{
+    struct bm_rings *rings = &node->rings;
+    uint64_t step = bm_ring_begin(rings);
+    if (rings->rank >= lowest && rings->rank + distance < rings->size)
+        bm_post(node, step, data, size, rings->rank + distance);
+    return rings->rank - distance >= lowest
+               ? bm_ring_read(rings, rings->rank - distance, step, size)
+               : NULL;
+}
+
+/* An exclusive scan is an inclusive one of the inputs, each moved up by a rank. */
+void bm_tree_scan(struct bm_node *node, const struct bm_task *task)
+{
+    struct bm_rings *rings = &node->rings;
+    int lowest = task->flow == BM_FLOW_TO_HIGHER;
+    size_t piece = bm_pipeline_piece(task->bytes, task->reducer->unit);
+    for (size_t at = 0; at < task->bytes; at += piece) {
+        size_t size = bm_min(piece, task->bytes - at);
+        char *out = rings->rank >= lowest ? task->out + at : NULL;
+        const char *first = lowest ? shift(node, task->in + at, size, 1, 0) : task->in + at;
+        if (out && first)
+            bm_deliver(node, out, first, size, 0);
+        bm_ring_finish(rings, rings->step);
+        for (int distance = 1; distance < rings->size - lowest; distance *= 2) {
+            const char *below = shift(node, out, size, distance, lowest);
+            if (below)
+                bm_combine(task->reducer, out, below, out, size);
+            bm_ring_finish(rings, rings->step);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+/* The ranks go round after round of one vote, each offering what it has by then, until all have the
+ * members and the ring of one number, or one has failed. */
+#include "coll/setup/join.h"
+
+#include <stdlib.h>
+
+#include "comm/exchange.h"
+#include "util/error.h"
+
+/* Below these, an awkward buffer is copied; from these, the host does better with it. */
+#define VOTE_FROM ((size_t) 4 << 20)
+#define VOTE_FROM_WITH_GPU ((size_t) 16 << 10)
+
+/* The most of each holds for all; that of a negated value is the least. */
+struct vote {
+    int64_t domain, less_domain, ring, less_ring;
+    int64_t outcome, phase, has_gpu;
+    int64_t lacks_members;
+    int64_t first, second; /* the domain's ranks of the first two, plus 1 */
+};
+
+struct joining {
+    const struct bm_record *record;
+    struct bm_origin origin;
+    enum bm_outcome outcome;
+    struct bm_members *members;
+    struct bm_state *state;
+    struct vote vote;
+};
+
+static void note(struct joining *joining, bindmap_status_t status)
+{
+    if (status && joining->outcome != BM_PASSED_SETUP)
+        joining->outcome =
+            status == BINDMAP_ERR_NO_FIT && !joining->state ? BM_PASSED_BUDGET : BM_PASSED_SETUP;
+}
+
+static void claim(struct joining *joining, int first)
+{
+    struct bm_pool *pool = &joining->origin.domain->pool;
+    if (joining->state)
+        bm_pool_release(pool, joining->state);
+    joining->state = NULL;
+    note(joining, bm_pool_claim(pool, first, &joining->state));
+}
+
+/* Gives whether to go on. */
+static bool hold_vote(struct joining *joining)
+{
+    const struct bm_domain *domain = joining->origin.domain;
+    struct bm_state *state = joining->state;
+    if (state && joining->members && !bm_node_use(&state->node, &joining->members->ways))
+        note(joining, bm_fail_memory());
+    int64_t id = domain ? domain->id : 0, ring = state ? state->ring : 0;
+    int64_t own = domain ? domain->map->rank + 1 : 0;
+    int rank = joining->record->rank;
+    struct vote *vote = &joining->vote;
+    *vote = (struct vote){id,
+                          -id,
+                          ring,
+                          -ring,
+                          joining->outcome,
+                          state ? (int64_t) (state->node.rings.step >> BM_PHASE_BITS) + 1 : 0,
+                          bm_gpu_driver_is_loaded(),
+                          !joining->members,
+                          rank == 0 ? own : 0,
+                          rank == 1 ? own : 0};
+    bm_agree_on_most(joining->record->comm, &vote->domain, sizeof *vote / sizeof vote->domain,
+                     joining->origin.yields);
+    if (!domain || vote->domain != -vote->less_domain)
+        vote->outcome = BM_PASSED_FOREIGN;
+    return vote->outcome == BM_SERVED;
+}
+
+static void find_members(struct joining *joining, bindmap_status_t status, struct bm_rankmap *ranks)
+{
+    note(joining, status ? status
+                         : bm_domain_members(joining->origin.domain, ranks, joining->record->rank,
+                                             &joining->members));
+    bm_rankmap_free(ranks);
+}
+
+static void drop_members(struct joining *joining)
+{
+    bm_members_release(joining->members);
+    joining->members = NULL;
+}
+
+static int64_t evenly_spaced(const void *context, int rank)
+{
+    const struct vote *vote = context;
+    return vote->first - 1 + rank * (vote->second - vote->first);
+}
+
+/* Each rank checks its own place in the guess. */
+static void guess_members(struct joining *joining)
+{
+    const bindmap_t *map = joining->origin.domain->map;
+    int size = joining->record->size;
+    int64_t last = evenly_spaced(&joining->vote, size - 1);
+    struct bm_rankmap ranks = {0};
+    drop_members(joining);
+    if (evenly_spaced(&joining->vote, joining->record->rank) == map->rank && last >= 0 &&
+        last < bm_map_size(map))
+        find_members(joining, bm_rankmap_build(size, evenly_spaced, &joining->vote, &ranks),
+                     &ranks);
+}
+
+static bool list_members(struct joining *joining)
+{
+    int size = joining->record->size, *list = malloc((size_t) size * sizeof *list);
+    struct bm_rankmap ranks = {0};
+    drop_members(joining);
+    note(joining, list ? BINDMAP_OK : bm_fail_memory());
+    bool goes_on = hold_vote(joining);
+    if (goes_on) {
+        MPI_Comm comm = joining->record->comm;
+        bm_end_job_unless(comm, PMPI_Allgather(&joining->origin.domain->map->rank, 1, MPI_INT, list,
+                                               1, MPI_INT, comm));
+        find_members(joining, bm_rankmap_from_array(size, list, &ranks), &ranks);
+    }
+    free(list);
+    return goes_on && hold_vote(joining);
+}
+
+static bool agree(struct joining *joining)
+{
+    const struct vote *vote = &joining->vote;
+    if (!hold_vote(joining))
+        return false;
+    if (vote->lacks_members) {
+        guess_members(joining);
+        if (!hold_vote(joining) || (vote->lacks_members && !list_members(joining)))
+            return false;
+    }
+    if (joining->members && joining->members->traits.ranks == 1) {
+        joining->vote.outcome = BM_PASSED_RULE;
+        bm_error_set("no two ranks share a node");
+        return false;
+    }
+    while (vote->ring != -vote->less_ring) {
+        if (joining->state && joining->state->ring < vote->ring)
+            claim(joining, (int) vote->ring);
+        if (!hold_vote(joining))
+            return false;
+    }
+    return joining->state && joining->members;
+}
+
+static void open_state(const struct joining *joining)
+{
+    struct bm_state *state = joining->state;
+    struct bm_domain *domain = state->domain = bm_domain_hold(joining->origin.domain);
+    struct bm_members *members = state->members = joining->members;
+    struct bm_rings *rings = &state->node.rings;
+    for (int local = 0; local < rings->size; local++) {
+        int rank = bm_rankmap_index(&members->ranks, members->ways.names[local]);
+        rings->peer[local].ring =
+            bm_pool_ring(&domain->pool, bindmap_local_rank(domain->map, rank), state->ring);
+    }
+    rings->waiter.crowded = members->traits.crowded;
+    bm_rings_open(rings, bm_pool_ring_size(&domain->pool, state->ring),
+                  (uint64_t) joining->vote.phase);
+    state->node.stream_from = members->stream_from;
+    state->link.comm = domain->comm;
+    state->link.first_tag = 1 + state->ring * BM_TAGS;
+    state->link.ranks = &members->ranks;
+    for (int collective = 0; collective < BM_COLLECTIVES; collective++) {
+        state->plan[collective] = members->plan[collective];
+        state->refused[collective] = 0;
+    }
+    state->vote_from = joining->vote.has_gpu ? VOTE_FROM_WITH_GPU : VOTE_FROM;
+    state->next = NULL;
+    bm_state_allow_short(state);
+}
+
+enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
+{
+    struct joining joining = {.record = record, .origin = origin};
+    if (origin.parent && origin.parent->map->rank == record->rank &&
+        bm_map_size(origin.parent->map) == record->size)
+        joining.members = bm_members_hold(origin.parent);
+    if (origin.domain)
+        claim(&joining, 0);
+    if (agree(&joining)) {
+        open_state(&joining);
+        record->state = joining.state;
+        return BM_SERVED;
+    }
+    if (joining.vote.outcome == BM_PASSED_SETUP)
+        bm_comm_agree(record->comm,
+                      joining.outcome == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM : BINDMAP_OK);
+    if (joining.state)
+        bm_pool_release(&origin.domain->pool, joining.state);
+    bm_members_release(joining.members);
+    return (enum bm_outcome) joining.vote.outcome;
+}
+
+void bm_leave(struct bm_state *state)
+{
+    if (!state)
+        return;
+    struct bm_domain *domain = state->domain;
+    bm_rings_close(&state->node.rings);
+    if (!bm_rings_have_failed(&state->node.rings)) {
+        bm_node_shrink(&state->node);
+        free(state->link.pieces);
+        state->link.pieces = NULL;
+    }
+    bm_members_release(state->members);
+    bm_pool_release(&domain->pool, state);
+    bm_domain_release(domain);
+}

@@ -1,0 +1,23 @@
+/* Giving a communicator its members and its rings, from those of a domain. */
+#ifndef BM_COLL_SETUP_JOIN_H
+#define BM_COLL_SETUP_JOIN_H
+
+#include "coll/setup/domain.h"
+#include "comm/record.h"
+
+/* What the caller knows. The ranks need not know the same. */
+struct bm_origin {
+    struct bm_domain *domain;  /* that may have all of the communicator's processes, or NULL */
+    struct bm_members *parent; /* that it may have the same as, or NULL */
+    bool yields;               /* this they must agree on; see bm_agree_on_most */
+};
+
+/* Set record->state. Collective, in one or two short allreduces unless the order of the ranks is
+ * irregular. The outcome is the same on all ranks: BM_PASSED_FOREIGN if they are not all in the
+ * domain, and BM_PASSED_SETUP with an error line. */
+enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin);
+
+/* Does not communicate. NULL is fine. */
+void bm_leave(struct bm_state *state);
+
+#endif

@@ -1,0 +1,135 @@
+/* A ring as it lies in shared memory, and one rank's private view of all rings of a communicator.
+ * ring.h has the protocol. */
+#ifndef BM_SHM_RING_LAYOUT_H
+#define BM_SHM_RING_LAYOUT_H
+
+#include "shm/wait.h"
+
+/* Two cache lines, which some CPUs fetch together. */
+#define BM_LINE 128
+#define BM_SLOTS 64
+#define BM_LOG 32
+
+/* The largest post that travels in its slot. */
+#define BM_SHORT (BM_LINE - 32)
+
+/* The largest post. */
+#define BM_PIECE ((size_t) 32 << 10)
+
+/* A ring holds any two posts at once, so that a rank can fill one before it finishes the other's
+ * step. */
+#define BM_MIN_RING (4 * BM_PIECE)
+
+/* The low bits of a step count within its phase. */
+#define BM_PHASE_BITS 18
+#define BM_PHASE_END (((uint64_t) 1 << BM_PHASE_BITS) - 1)
+
+/* The readers of a post are one rank, or one of these. */
+enum {
+    BM_TO_ALL = -1,
+    BM_TO_NEIGHBOURS = -2
+};
+
+struct bm_slot {
+    _Atomic uint64_t step;
+    _Atomic uint64_t label;  /* of the writer's call */
+    uint64_t note;           /* for the algorithm; mostly a size */
+    uint32_t offset;         /* of the data, from this slot */
+    volatile uint32_t touch; /* never read */
+    char data[BM_SHORT];
+};
+
+/* One call, as one rank made it. */
+struct bm_signature {
+    uint64_t call, label, bytes;
+};
+
+struct bm_log_entry {
+    _Atomic uint64_t call, label, bytes;
+};
+
+/* Why the collectives of a communicator fail, from one call on. */
+struct bm_fault {
+    int code;    /* the caller's code for a failure of rank[0], or 0 where two ranks disagree */
+    int rank[2]; /* in the communicator */
+    struct bm_signature made[2];
+};
+
+/* What the ranks of a node write together. It lies in the ring of the first. */
+struct bm_commons {
+    _Atomic uint64_t departures;
+    _Atomic uint64_t broken_from; /* a call, or 0; it publishes the fault */
+    atomic_bool is_claimed;       /* by the rank that writes the fault */
+    struct bm_fault fault;
+};
+
+struct bm_ring {
+    _Alignas(BM_LINE) _Atomic uint64_t finished;
+    _Alignas(BM_LINE) _Atomic uint64_t spilled; /* the latest step whose post went by message */
+    atomic_int cpu;                             /* where the owner last was, plus 1 */
+    _Alignas(BM_LINE) struct bm_commons commons;
+    _Alignas(BM_LINE) struct bm_log_entry log[BM_LOG]; /* the latest calls */
+    _Alignas(BM_LINE) struct bm_slot slot[BM_SLOTS];
+    char data[]; /* for posts that do not fit in their slot */
+};
+
+/* A post that may still be being read. */
+struct bm_post {
+    uint64_t step;
+    uint32_t room; /* that it takes of the ring's data, with any gap before it */
+    int readers;
+};
+
+struct bm_peer {
+    struct bm_ring *ring;
+    uint64_t finished;    /* a step that it is known to have finished */
+    const char *expected; /* where its next data probably starts */
+};
+
+/* The host's messages, for posts that find no room. Both take the waiter's context. */
+struct bm_overflow {
+    /* Send a post as a message, and wait as the host's own send would. */
+    void (*send)(void *context, int reader, const void *post, size_t size);
+    /* Take the next such message, if it has come. */
+    bool (*receive)(void *context, int writer, void *post, size_t room);
+};
+
+/* A bit of trouble; the higher ones are the algorithms'. */
+#define BM_FAILED 1U
+
+struct bm_rings {
+    uint64_t step; /* the latest one begun */
+    uint64_t call, label;
+    int rank, size;
+    unsigned trouble;
+    bool may_spill;   /* in this call, the host would let a writer run ahead */
+    bool is_diverted; /* the post being filled is not in the ring */
+    int spins;
+    struct bm_ring *own;
+    struct bm_commons *commons;
+    struct bm_peer *peer; /* by rank, and before those, for each set of readers */
+
+    uint64_t busy;               /* a bit for each slot with a live post */
+    size_t capacity, head, room; /* of the data; where the next goes, and how much is free there */
+    unsigned oldest, newest;     /* the live entries of post, modulo BM_SLOTS */
+    struct bm_post post[BM_SLOTS];
+
+    const int *names; /* by rank: its rank in the communicator */
+    const int *neighbours;
+    int neighbour_count;
+    /* Unless NULL: whether a rank among the readers of a post will not read it. */
+    bool (*skips)(const struct bm_rings *rings, int rank);
+    struct bm_waiter waiter;
+    struct bm_overflow overflow; /* NULL functions for none */
+    char *spare;                 /* room for three posts: one to send and two received */
+    unsigned received;           /* posts, as messages */
+    int diverted_to;             /* the readers of that post */
+    uint64_t stalled_on;         /* the step of the post whose readers were last given up on */
+
+    uint64_t first_call, departed_at;
+    uint64_t broken_from; /* as this rank has been told, or 0 */
+    bool is_finder;       /* it found the fault, and has yet to tell the world */
+    struct bm_fault fault;
+};
+
+#endif

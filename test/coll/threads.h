@@ -1,0 +1,177 @@
+/* The algorithms of a node, run on threads and checked by plain arithmetic. */
+#ifndef TEST_COLL_THREADS_H
+#define TEST_COLL_THREADS_H
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "coll/node/algorithms.h"
+#include "coll/random.h"
+
+#define MAX_RANKS 512
+
+struct team {
+    const struct bm_tree *tree;
+    struct bm_layout layout;
+    char *rings;
+    void (*body)(struct bm_node *node, struct team *team);
+    int calls;
+    size_t max_words;
+    atomic_int wrong;
+};
+
+/* Start a communicator of the team's ranks, on rings that have seen no phase above this one. */
+static inline void open_rings(struct bm_node *node, const struct team *team, uint64_t phase)
+{
+    for (int rank = 0; rank < team->tree->size; rank++)
+        node->rings.peer[rank].ring =
+            (struct bm_ring *) (team->rings + (size_t) rank * BM_MIN_RING);
+    bm_rings_open(&node->rings, BM_MIN_RING, phase);
+}
+
+struct member {
+    struct team *team;
+    int rank;
+};
+
+static inline void *run_member(void *argument)
+{
+    const struct member *self = argument;
+    struct team *team = self->team;
+    struct bm_ways ways = {.layout = &team->layout, .rank = self->rank};
+    struct bm_node node;
+    if (!bm_ways_init(&ways, team->tree) || !bm_node_init(&node, team->tree->size) ||
+        !bm_node_use(&node, &ways))
+        abort();
+    node.rings.waiter.crowded = true;
+    node.stream_from = 100000;
+    open_rings(&node, team, 1);
+    team->body(&node, team);
+    bm_node_free(&node);
+    bm_ways_free(&ways);
+    return NULL;
+}
+
+/* Run the team's body on a thread for each rank of its tree. */
+static inline void run_team(struct team *team)
+{
+    int size = team->tree->size;
+    size_t bytes = (size_t) size * BM_MIN_RING;
+    team->layout = (struct bm_layout){BM_LAYOUT_CYCLIC, size, 1, size, 0, 0};
+    team->rings = memset(aligned_alloc(BM_LINE, bytes), 0, bytes);
+    pthread_t threads[MAX_RANKS];
+    struct member members[MAX_RANKS];
+    for (int rank = 0; rank < size; rank++) {
+        members[rank] = (struct member){team, rank};
+        if (pthread_create(&threads[rank], NULL, run_member, &members[rank]))
+            abort();
+    }
+    for (int rank = 0; rank < size; rank++)
+        pthread_join(threads[rank], NULL);
+    free(team->rings);
+}
+
+struct call {
+    enum bm_collective collective;
+    enum bm_algorithm algorithm;
+    size_t ranks, words, root;
+    bool commutes;
+    uint64_t salt;
+};
+
+static inline void compose_all(const struct bm_reducer *reducer, char *out, const char *left,
+                               const char *right, size_t bytes)
+{
+    (void) reducer;
+    for (size_t i = 0; i < bytes / 8; i++)
+        ((uint64_t *) out)[i] =
+            compose(((const uint64_t *) left)[i], ((const uint64_t *) right)[i]);
+}
+
+/* The words of the block from one rank for another. A buffer has room for call->words of each. */
+static inline size_t words_of(const struct call *call, size_t from, size_t to)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    if (!bm_varies(call->collective))
+        return call->words;
+    uint64_t bits =
+        scramble(call->salt + (row->reduces ? 0 : from) * MAX_RANKS + (row->send ? to : 0));
+    return bits % 4 == 0 ? 0 : bits / 4 % call->words + 1;
+}
+
+static inline uint64_t input(const struct call *call, size_t from, size_t to, size_t i)
+{
+    size_t block = bm_collectives[call->collective].send ? to : 0;
+    return (call->salt + from * 0x100000001U + (block << 24) + i) * 0x9e3779b97f4a7c15U;
+}
+
+static inline uint64_t expected(const struct call *call, size_t from, size_t to, size_t i)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    if (!row->reduces)
+        return input(call, from, to, i);
+    size_t end = row->flow < BM_FLOW_UPWARD ? call->ranks : to + (row->flow == BM_FLOW_UPWARD);
+    uint64_t result = input(call, 0, to, i);
+    for (size_t rank = 1; rank < end; rank++)
+        result = call->commutes ? result + input(call, rank, to, i)
+                                : compose(result, input(call, rank, to, i));
+    return result;
+}
+
+static inline void enter(struct bm_node *node, const struct call *call)
+{
+    node->rings.may_spill = bm_is_one_way(bm_collectives[call->collective].flow);
+    bm_rings_enter(&node->rings, call->collective | (unsigned) call->root << 8, 0, call->words);
+}
+
+/* Fill in, and describe both buffers to the node. */
+static inline struct bm_task prepare(struct bm_node *node, const struct call *call, uint64_t *in,
+                                     uint64_t *out)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    size_t self = (size_t) node->rings.rank, bytes = call->words * 8;
+    uint64_t *next = in;
+    for (size_t rank = 0; rank < call->ranks; rank++) {
+        size_t words = words_of(call, self, rank);
+        for (size_t i = 0; i < words && (row->send || rank == 0); i++)
+            next[i] = input(call, self, rank, i);
+        node->ins[rank] = (struct bm_part){.data = (char *) next, .bytes = words * 8};
+        node->outs[rank] =
+            (struct bm_part){.data = (char *) (out + (row->receive ? rank * call->words : 0)),
+                             .bytes = words_of(call, rank, self) * 8};
+        next += row->send ? words : 0;
+    }
+    bool is_listed = bm_varies(call->collective) ||
+                     (bm_is_pairwise(call->collective) && call->algorithm == BM_ALGORITHM_TREE);
+    return (struct bm_task){(char *) in, (char *) out, bytes, bytes, (int) call->root,
+                            row->flow,   is_listed,    false, NULL};
+}
+
+/* Make the call, and say whether this rank got the right result. The buffers have room for a block
+ * of each rank, and can be one where MPI allows it and the blocks are alike. */
+static inline bool is_right(struct bm_node *node, const struct call *call, uint64_t *in,
+                            uint64_t *out)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    size_t self = (size_t) node->rings.rank;
+    struct bm_task task = prepare(node, call, in, out);
+    struct bm_reducer reducer = {call->commutes ? node->kernels->reduce[BM_U64][BM_OP_SUM] : NULL,
+                                 compose_all, 8, call->commutes};
+    task.reducer = &reducer;
+    enter(node, call);
+    bm_node_algorithms[call->collective][call->algorithm](node, &task);
+    bm_rings_leave(&node->rings);
+
+    if (row->flow == BM_FLOW_NOTHING || (row->flow == BM_FLOW_ALL_TO_ROOT && self != call->root) ||
+        (row->flow == BM_FLOW_TO_HIGHER && self == 0))
+        return !node->rings.trouble;
+    for (size_t block = 0; block < (row->receive ? call->ranks : 1); block++) {
+        size_t from = row->receive ? block : call->root;
+        for (size_t i = 0; i < words_of(call, from, self); i++)
+            if (out[block * call->words + i] != expected(call, from, self, i))
+                return false;
+    }
+    return !node->rings.trouble;
+}
+
+#endif
