@@ -21,4 +21,6 @@ test_programs_job_failures_LDFLAGS = -export-dynamic
 # This one calls the library.
 check_PROGRAMS += test/programs/job_refresh
 
+TESTS += test/programs/generated.sh test/programs/habits.sh test/programs/mistakes.sh \
+	test/programs/random.sh
 EXTRA_DIST += test/programs/common.sh

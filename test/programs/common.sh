@@ -23,8 +23,8 @@ two_sockets() {
     BINDMAP_TOPOLOGY="pack:2 [numa] l3:2 core:4 pu:1" BINDMAP_CPUS=0:8:4:12:1:9:5:13:2:10:6:14 "$@"
 }
 
-# with ALGORITHM COMMAND...: every collective that has the algorithm uses it at all sizes, and the
-# others use flat. The algorithm built-in leaves the choice alone.
+# with ALGORITHM COMMAND...: every collective that has the algorithm uses it at all sizes, where
+# it fits the communicator. The algorithm built-in leaves the choice alone.
 with() {
     local rules=$scratch/$1.rules name
     if [[ $1 == built-in ]]; then
@@ -37,13 +37,13 @@ with() {
             if BINDMAP_RULES=$rules.one "$bindmap" run -- true 2>/dev/null; then
                 cat "$rules.one"
             fi
-            printf 'format 1\n%s flat\n' "$name"
         done >"$rules"
+        [[ -s $rules ]] || fail "some collective has the algorithm $1"
     fi
     BINDMAP_RULES=$rules "${@:2}"
 }
 
-setting() { echo "on $1${BINDMAP_CPUS:+, two sockets}${BINDMAP_RULES:+, with ${BINDMAP_RULES##*/}}"; }
+setting() { echo "on $1${BINDMAP_CPUS:+, pretend sockets}${BINDMAP_RULES:+, with ${BINDMAP_RULES##*/}}"; }
 
 # served NAME: the calls in a row of the last run's statistics that bindmap served.
 served() { awk -v name="$1" '$2 == name { sum += $3 } END { print sum + 0 }' <<<"$err"; }
@@ -57,16 +57,17 @@ check() {
 }
 
 # random_calls WHERE ALGORITHM ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]: job_random gets right results.
-# A forced algorithm serves every call, and the built-in choice some of each collective.
+# Each collective is served, but for the two kinds of call that are documented to be the host's.
 random_calls() {
-    local name wrong=()
+    local name wrong=() excused='(large buffer with gaps or on a GPU|operation not served): [0-9]+;? *'
     can_use "$1" || return
     with "$2" under "$1" job_random "${@:3}"
     for name in "${collectives[@]}"; do
         [[ -z ${6:-} || ${6,,} == "mpi_$name" ]] || continue
-        (($(served "$name") > 0)) && [[ $2 == built-in || $(served "$name") == "$out" ]] || wrong+=("$name")
+        grep -qE "^bindmap: $name +[1-9][0-9]* +[0-9]+ *($excused)*$" <<<"$err" || wrong+=("$name")
     done
-    check "$2 $(setting "$1")${wrong[*]:+; not served: ${wrong[*]}}" "${#wrong[@]} == 0"
+    check "$2 $(setting "$1")${wrong[*]:+; not served: ${wrong[*]}}" \
+        "${#wrong[@]} == 0 && $(served total) > 9 * $(passed total)"
 }
 
 # cases WHERE PROGRAM SHARE CASE...: the program prints the name of each case that passes, and

@@ -2,38 +2,45 @@
 # Each allocation and host call of bindmap fails in turn: nothing hangs, and later calls are right or
 # fail on all ranks.
 #
-#   [ONLY=MPI_NAME] failures.sh [WHERE calls|set_up|start]
+#   failures.sh [WHERE calls [MPI_NAME] | WHERE making|start RANK [STRIDE]]
 # shellcheck source=test/programs/common.sh
 . "$(dirname "$0")/common.sh"
 
-# failures WHERE STAGE
-failures() {
+# The rings of a communicator whose calls fail are never used again.
+export BINDMAP_SHM_BUDGET=256
+
+# in_calls WHERE [MPI_NAME]
+in_calls() {
     can_use "$1" || return
-    under "$1" job_failures "$2"
-    check "${out##*$'\n'} failures in $2 $(setting "$1")" "$(grep -c '^[1-9]' <<<"$out") && $(served total) > 0"
+    under "$1" job_failures calls "${@:2}"
+    ((status == 0)) || out=0
+    check "$out failures in ${2:-calls} $(setting "$1")" "$out > 0 && $(served total) > 20 * $(passed total)"
 }
 
-# at_start WHERE RANK STRIDE: a job for every STRIDE-th call in MPI_Init.
-at_start() {
-    local skipped
+# in_set_up WHERE STAGE RANK [STRIDE]: a failure may end the job, with a line that says why. The next
+# job goes on STRIDE failures later.
+in_set_up() {
+    local next=0 ended=0
     can_use "$1" || return
-    for ((skipped = 0; ; skipped += $3)); do
-        under "$1" job_failures start "$2" $skipped
-        [[ "$status $out" == "0 1" ]] || break
+    while under "$1" job_failures "$2" "$3" $next; [[ $out != *done* ]]; do
+        next=$(($(grep -x '[0-9][0-9]*' <<<"$out" | tail -n 1) + ${4:-1}))
+        ((status == 0)) && continue
+        [[ $status != 124 && $err == *"bindmap: cannot set up a communicator"* ]] || break
+        ended=$((ended + 1))
     done
-    check "$((skipped / $3)) failures in MPI_Init on rank $2 $(setting "$1")" "$skipped > 0 && $(served total) > 0"
+    next=$(grep -x '[0-9][0-9]*' <<<"$out" | tail -n 1)
+    check "failures up to number $next in $2 on rank $3 $(setting "$1"); $ended end the job" "${next:-0} > 0"
 }
 
-if [[ ${2:-} == start ]]; then
-    at_start "$1" 0 1
-    at_start "$1" 1 1
+if [[ ${2:-} == calls ]]; then
+    in_calls "$1" "${@:3}"
 elif (($#)); then
-    failures "$@"
+    in_set_up "$@"
 else
-    failures 3 calls
-    failures 3 set_up
-    failures 0,0,1 calls
-    failures 0,0,1 set_up
-    at_start 2 0 7
+    in_calls 3
+    in_calls 0,0,1 MPI_Allreduce
+    in_calls 0,0,1 MPI_Alltoallv
+    in_set_up 3 making 1
+    in_set_up 2 start 0 11
 fi
 done_testing

@@ -5,6 +5,8 @@
 #include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,26 +21,21 @@ static struct site {
 
 static _Thread_local bool is_armed;
 static int to_skip, mpi_code;
-static const char *victim;
-static uintptr_t code_start, code_end;
+static bool has_failed;
+static uintptr_t code_base, code_start, code_end;
 
 void inject_after(int skipped, int code)
 {
     for (int i = 0; i < MOST_SITES; i++)
         sites[i].visits = 0;
-    to_skip = skipped, mpi_code = code, victim = NULL, is_armed = true;
+    to_skip = skipped, mpi_code = code, is_armed = true;
 }
 
-void inject_next(int code)
+bool inject_stop(void)
 {
-    inject_after(0, code);
-}
-
-const char *inject_stop(void)
-{
-    const char *name = victim;
-    is_armed = false, victim = NULL;
-    return name;
+    bool result = has_failed;
+    is_armed = has_failed = false;
+    return result;
 }
 
 void inject_forget(void)
@@ -51,6 +48,7 @@ static int find_code(struct dl_phdr_info *object, size_t size, void *unused)
     (void) size, (void) unused;
     for (int i = 0; i < object->dlpi_phnum && strstr(object->dlpi_name, "bindmap-interpose"); i++)
         if (object->dlpi_phdr[i].p_type == PT_LOAD && object->dlpi_phdr[i].p_flags & PF_X) {
+            code_base = object->dlpi_addr;
             code_start = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
             code_end = code_start + object->dlpi_phdr[i].p_memsz;
         }
@@ -73,7 +71,9 @@ static bool fails(const char *name, const void *caller)
     if (++site->visits > VISITS || site->visits <= site->failures || to_skip-- > 0)
         return false;
     site->failures = site->visits;
-    victim = name, is_armed = false;
+    has_failed = true, is_armed = false;
+    if (getenv("TRACE"))
+        fprintf(stderr, "%s is made to fail, at %#jx\n", name, (uintmax_t) (address - code_base));
     errno = ENOMEM;
     return true;
 }

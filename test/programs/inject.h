@@ -3,15 +3,15 @@
 #ifndef TEST_PROGRAMS_INJECT_H
 #define TEST_PROGRAMS_INJECT_H
 
-/* Fail the next call that has not failed yet. Calls are told apart by where they are made, and by
- * whether that is for the first or the second time since arming. code is what MPI returns. */
-void inject_next(int code);
+#include <stdbool.h>
 
-/* Fail the call that comes after so many of those. */
+/* Of the calls that have not failed yet, skip so many and fail the next; one of MPI returns code.
+ * Calls are told apart by where they are made, and by whether that is for the first or the second
+ * time from now on. */
 void inject_after(int skipped, int code);
 
-/* Disarm, and name the function that failed; NULL if none did. */
-const char *inject_stop(void);
+/* Returns whether a call has failed. */
+bool inject_stop(void);
 
 /* Let calls that have failed do so again. */
 void inject_forget(void);

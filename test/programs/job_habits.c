@@ -95,6 +95,20 @@ static void leaves_run_ahead(void)
     run_ahead_on(dup_of(WORLD), TO_ROOT);
 }
 
+/* In the hosts' gatherv and scatterv, no rank but the root waits for another. */
+static void any_leaf_runs_ahead(void)
+{
+    MPI_Comm comm = dup_of(WORLD);
+    for (int leaf = 0; leaf < size; leaf++) {
+        struct plan plan = plan_simple(GATHERV, size, 1);
+        plan.root = (leaf + size / 2) % size;
+        run_ahead(plan, 3, rank != leaf, comm);
+        plan.collective = SCATTERV;
+        run_ahead(plan, 3, rank == leaf, comm);
+    }
+    MPI_Comm_free(&comm);
+}
+
 /* Nor does set-up hold them, however many calls come before one that holds all ranks. */
 static void ahead_of_set_up(void)
 {
@@ -307,6 +321,7 @@ int main(int argc, char **argv)
                                           HABIT(small_stack),
                                           HABIT(handler_is_kept),
                                           HABIT(churn),
+                                          HABIT(any_leaf_runs_ahead),
                                           HABIT(busy_helper)};
     int level =
         argc > 1 && strcmp(argv[1], "small_stack") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;

@@ -60,14 +60,21 @@ static void odd_counts(bool is_long)
         /* In a call that has no root, a rank with a wrong count often uses it on both sides. */
         if (is_long && !plan_has(&plan, FROM_ROOT | TO_ROOT) && below(&seed, 2))
             plan.odd.sends = plan.odd.receives = true;
+        /* All ranks of an allgather must agree on the room for a block, which its sender fills. */
+        bool gathers_all = plan.collective == ALLGATHER || plan.collective == ALLGATHERV;
+        if (gathers_all && plan.odd.receives) {
+            plan.count = counts[!is_long], plan.odd.count = counts[is_long];
+            plan.odd.sends = true, plan.odd.receives = false;
+        }
         if (rank == 0)
             trace(round, &plan);
 
         MPI_Comm comm = tolerant_comm();
         struct sample *sample = sample_create(&plan, comm);
         int code = sample_call(sample, BLOCKING);
-        bool is_truncated =
-            sample_is_truncated(sample) && !(plan.collective == BCAST && rank == plan.root);
+        bool is_truncated = sample_is_truncated(sample) &&
+                            !(plan.collective == BCAST && rank == plan.root) &&
+                            !(gathers_all && rank != plan.odd.rank);
         if (error_class(code) != (is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS)) {
             fprintf(stderr, "round %ld: rank %d got class %d from ", round, rank,
                     error_class(code));
@@ -191,6 +198,8 @@ static void different_roots(void)
 static void different_counts(void)
 {
     disagree_on(change_count, REDUCES);
+    struct plan usual = plan_simple(ALLGATHER, size, 4), odd = plan_simple(ALLGATHER, size, 5);
+    disagree(0, &usual, 1, &odd);
 }
 
 static void spoil(struct side *side, bool spoils_type)

@@ -32,6 +32,8 @@ static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const cha
     }
     for (int i = 0; i < count; i++) {
         plan_spare_host(&plans[i]);
+        if (getenv("TRACE") && own_rank(comm) == 0)
+            fprintf(stderr, "P%s\n", traits[plans[i].collective].name);
         sample_run(&plans[i], comm, PROFILING);
     }
 }

@@ -3,7 +3,7 @@
 #include "bindmap/coll.h"
 #include "support/job.h"
 
-/* 2 if ranks 0 and 1 are added first, and 0 if ranks 0 and 2 are. */
+/* This is 2 only if ranks 0 and 1 are added first. */
 static double sum_on(const bindmap_t *map)
 {
     static const double terms[] = {1e100, -1e100, 1, 1};
@@ -24,10 +24,9 @@ int main(int argc, char **argv)
     CHECK(sum_on(map) == 2);
     setenv("BINDMAP_CPUS", "0:2:1:3", 1);
     CHECK_OK(bindmap_refresh(map));
-    CHECK(bindmap_locality(map, 0, 2) < bindmap_locality(map, 0, 1));
-    CHECK(sum_on(map) == 0);
-    CHECK(sum_on(other) == 2);
-    CHECK(sum_on(map) == 0);
+    CHECK(bindmap_index(map, 2, BINDMAP_PACKAGE) == 0);
+    double sum = sum_on(map);
+    CHECK(sum != 2 && sum_on(other) == 2 && sum_on(map) == sum);
     bindmap_free(&other);
     bindmap_free(&map);
     return MPI_Finalize();

@@ -158,9 +158,9 @@ int sample_run_later_calls(MPI_Comm comm)
 }
 
 /* The arguments of each collective, with arrays of the width W. What MPI ignores is invalid. */
-#define TYPE(side) (side->address ? side->types[0] : MPI_DATATYPE_NULL)
-#define ARRAY(side, array) (side->address ? side->array : NULL)
-#define ONE(side, W) (side->address ? side->W.counts[0] : -1), TYPE(side)
+#define TYPE(side) (side->memory ? side->types[0] : MPI_DATATYPE_NULL)
+#define ARRAY(side, array) (side->memory ? side->array : NULL)
+#define ONE(side, W) (side->memory ? side->W.counts[0] : -1), TYPE(side)
 #define EACH(side, W) ARRAY(side, W.counts), ARRAY(side, W.places), TYPE(side)
 #define TYPED(side, W) ARRAY(side, W.counts), ARRAY(side, W.places), ARRAY(side, types)
 #define REDUCTION(W) send, receive, ONE(either, W), op
@@ -197,7 +197,7 @@ int sample_run_later_calls(MPI_Comm comm)
 
 int sample_call(struct sample *sample, enum form form)
 {
-    const struct side *in = &sample->in, *out = &sample->out, *either = in->address ? in : out;
+    const struct side *in = &sample->in, *out = &sample->out, *either = in->memory ? in : out;
     void *send = in->address, *receive = out->address;
     if (sample->in_place)
         *(plan_has(&sample->plan, FROM_ROOT) ? &receive : &send) = MPI_IN_PLACE;

@@ -108,7 +108,11 @@ void side_create(struct side *side, const struct plan *plan, int blocks, const i
     side->bytes = (size_t) (front + end + GUARD);
     side->memory = memset(allocate(side->bytes), GUARD_BYTE, side->bytes);
     side->expected = memset(allocate(side->bytes), GUARD_BYTE, side->bytes);
-    side->address = side->memory + front + address;
+    bool is_empty = true;
+    for (int i = 0; i < blocks; i++)
+        is_empty &= counts[i] == 0;
+    side->address =
+        is_empty && !plan->is_plain && below(&seed, 2) ? NULL : side->memory + front + address;
     for (int i = 0; i < blocks; i++) {
         side->block[i].first += front + starts[i];
         side->large.places[i] = (starts[i] - address) / (is_mixed ? 1 : extent);

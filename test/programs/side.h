@@ -9,8 +9,8 @@ enum {
 };
 
 struct side {
-    char *address; /* as MPI is given it; NULL where the rank has no such buffer */
-    char *memory;
+    char *address;  /* as MPI is given it; can be NULL if there are no elements */
+    char *memory;   /* NULL where the rank has no such buffer */
     char *expected; /* what memory must hold after the call */
     size_t bytes;
     int blocks;
