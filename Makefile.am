@@ -44,12 +44,22 @@ private.map: libcomm.la
 
 pkgconfig_DATA = pkgconfig/bindmap.pc pkgconfig/bindmap-mpi.pc
 
-# The relative path lets an installed tree find its libraries after it has been moved.
-bin_to_lib = $(shell realpath -ms --relative-to='$(bindir)' '$(libdir)')
+# Relative paths let an installed tree find its parts after it has been moved.
+path_from = $(shell realpath -ms --relative-to='$(1)' '$(2)')
+lib_paths = -DBM_LIBDIR='"$(libdir)"' -DBM_BIN_TO_LIB='"$(call path_from,$(1),$(libdir))"'
+
 bin_PROGRAMS = bindmap
-bindmap_SOURCES =
-bindmap_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIBDIR='"$(libdir)"' -DBM_BIN_TO_LIB='"$(bin_to_lib)"'
-bindmap_LDADD = $(JOB_LIBS) $(JANSSON_LIBS) -lm
+bindmap_SOURCES = src/cli/front.c src/preload/enable.c src/preload/paths.c src/util/error.c \
+	src/util/settings.c
+bindmap_CPPFLAGS = $(CORE_CPPFLAGS) $(call lib_paths,$(bindir)) -DBM_MAIN_DIR='"$(pkglibexecdir)"' \
+	-DBM_BIN_TO_MAIN='"$(call path_from,$(bindir),$(pkglibexecdir))"'
+bindmap_LDADD = -ldl
+EXTRA_bindmap_DEPENDENCIES = bindmap-main
+
+pkglibexec_PROGRAMS = bindmap-main
+bindmap_main_SOURCES =
+bindmap_main_CPPFLAGS = $(AM_CPPFLAGS) $(call lib_paths,$(pkglibexecdir))
+bindmap_main_LDADD = $(JOB_LIBS) $(JANSSON_LIBS) -lm
 
 include_HEADERS =
 pkginclude_HEADERS =

@@ -11,11 +11,11 @@ libbindmap_preload_la_CFLAGS = $(BM_CFLAGS)
 libbindmap_preload_la_LDFLAGS = $(preload_flags) -Wl,--version-script=$(srcdir)/src/preload/exports.map
 libbindmap_preload_la_LIBADD = -ldl
 
-bindmap_SOURCES += src/preload/paths.c src/preload/variables.h
-bindmap_LDADD += -ldl
+bindmap_main_SOURCES += src/preload/enable.c src/preload/enable.h src/preload/paths.c \
+	src/preload/variables.h
+bindmap_main_LDADD += -ldl
 
 # What that loads at the first MPI call.
-lib_to_bin = $(shell realpath -ms --relative-to='$(libdir)' '$(bindir)')
 lib_LTLIBRARIES += libbindmap-interpose.la
 libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/fortran.c src/preload/fortran.h \
 	src/preload/kin.c src/preload/kin.h src/preload/layers.h src/preload/links.c \
@@ -30,7 +30,7 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/fortran.c src/p
 if MPI_OPENMPI
 libbindmap_interpose_la_SOURCES += src/preload/fortran_spawn.c
 endif
-libbindmap_interpose_la_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIB_TO_BIN='"$(lib_to_bin)"'
+libbindmap_interpose_la_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIB_TO_BIN='"$(call path_from,$(libdir),$(bindir))"'
 libbindmap_interpose_la_CFLAGS = $(AM_CFLAGS) -fno-plt
 libbindmap_interpose_la_LDFLAGS = $(preload_flags) -Wl,--version-script=$(srcdir)/src/preload/route.map
 libbindmap_interpose_la_LIBADD = $(JOB_LIBS) -ldl

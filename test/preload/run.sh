@@ -43,6 +43,8 @@ files() { "$@" awk '$6 ~ /^\// { print $6 }' /proc/self/maps | sort -u; }
 is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run --) | xargs)" \
     "$(realpath "$library")"
 
+[[ -n $SANITIZER_FLAGS ]] ||
+    is "a plain run loads no MPI of its own" "$(ldd "$bindmap" | grep -oE 'lib(mpi|hwloc|c\.)' | uniq)" libc.
 exports() { nm -D --defined-only "$1" | awk '{ print $3 }' | sort | something; }
 interpose=$builddir/.libs/libbindmap-interpose.so
 mpi=$(ldd "$interpose" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')

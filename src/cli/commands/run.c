@@ -1,7 +1,7 @@
 /* bindmap run: become the program, with the preload library in it. Since this ends in exec, the
  * launcher's signals and the exit status need no passing on. */
-#include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +12,10 @@
 #include "coll/select/rules.h"
 #include "launch/launcher.h"
 #include "launch/placing.h"
-#include "preload/paths.h"
+#include "preload/enable.h"
 #include "preload/variables.h"
 #include "util/file.h"
 #include "util/settings.h"
-
-#define LIBRARY "libbindmap-preload.so"
 
 /* As a shell's. */
 enum {
@@ -34,70 +32,6 @@ static int set_joined(const char *variable, const char *head, char separator, co
     int failed = setenv(variable, head ? value : tail, 1);
     free(value);
     return failed ? cli_fail_here(CLI_FAILURE, "out of memory") : CLI_OK;
-}
-
-static int append(const char *variable, const char *entry)
-{
-    return set_joined(variable, bm_setting(variable), ':', entry);
-}
-
-static int prepend(const char *variable, const char *entry)
-{
-    const char *rest = bm_setting(variable);
-    return set_joined(variable, rest ? entry : NULL, ':', rest ? rest : entry);
-}
-
-/* What the user preloads stays first, unless it has a PMPI tool, which this process has then loaded
- * too. We hand a tool its calls, but it would not hand us ours. */
-static int add_preload(const char *library)
-{
-    const char *present = bm_setting("LD_PRELOAD");
-    Dl_info init;
-    bool has_tool = present && dladdr(dlsym(RTLD_DEFAULT, "MPI_Init"), &init) &&
-                    strstr(present, basename(init.dli_fname));
-    int code = (has_tool ? prepend : append)("LD_PRELOAD", library);
-    /* AddressSanitizer refuses to start behind another library, lest that replace its functions. */
-    return code == CLI_OK ? prepend("ASAN_OPTIONS", "verify_asan_link_order=0") : code;
-}
-
-/* EZTrace leaves two definitions. The dynamic linker takes the last, and getenv the first. */
-static int keep_last(const char *variable)
-{
-    const char *value = NULL;
-    size_t length = strlen(variable);
-    for (char **entry = environ; entry && *entry; entry++)
-        if (!strncmp(*entry, variable, length) && (*entry)[length] == '=')
-            value = *entry + length + 1;
-    unsetenv(variable);
-    return value ? set_joined(variable, NULL, 0, value) : CLI_OK;
-}
-
-static int preload(void)
-{
-    static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
-                                         BM_LIBDIR "/" LIBRARY, NULL};
-    if (keep_last("LD_PRELOAD") != CLI_OK)
-        return CLI_FAILURE;
-    const char *present = bm_setting("LD_PRELOAD");
-    if (present && strstr(present, LIBRARY))
-        return CLI_OK;
-    char path[PATH_MAX];
-    if (!bm_path_find(places, path))
-        return cli_fail_here(CLI_FAILURE,
-                             "run: " LIBRARY " is neither in " BM_BIN_TO_LIB
-                             " beside the command nor in " BM_LIBDIR ": install bindmap again");
-    if (strchr(path, ':'))
-        return cli_fail(CLI_FAILURE,
-                        "run: %s cannot be preloaded from a path with a colon: "
-                        "move bindmap",
-                        path);
-    if (!strchr(path, ' '))
-        return add_preload(path);
-
-    /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
-    *strrchr(path, '/') = '\0';
-    int code = append("LD_LIBRARY_PATH", path);
-    return code == CLI_OK ? add_preload(LIBRARY) : code;
 }
 
 /* The program may change its folder before it starts MPI. */
@@ -168,9 +102,8 @@ static int place(bool is_wanted, const char *order, struct bm_wishes *wishes)
 
 static int become(char **command)
 {
-    int code = preload();
-    if (code != CLI_OK)
-        return code;
+    if (bm_preload_enable() != BINDMAP_OK)
+        return cli_fail_here(CLI_FAILURE, "run: %s", bindmap_last_error());
     execvp(command[0], command);
     int cause = errno;
     bool is_local = cause == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;

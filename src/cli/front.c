@@ -1,0 +1,40 @@
+/* The file that users call. It links libc alone, since loading MPI, hwloc and the rest would be
+ * most of what a plain `bindmap run` costs a short job. Anything else, and any failure that needs
+ * words, goes to bindmap-main. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "preload/enable.h"
+#include "preload/paths.h"
+#include "preload/shim/shim.h"
+#include "util/settings.h"
+
+#define MAIN "bindmap-main"
+
+/* The program's words, if there are no options to follow and no rules to check. */
+static char **plain_run(int argc, char **argv)
+{
+    if (argc < 3 || strcmp(argv[1], "run") != 0 || bm_setting("BINDMAP_RULES"))
+        return NULL;
+    if (!strcmp(argv[2], "--"))
+        return argc > 3 ? argv + 3 : NULL;
+    return argv[2][0] == '-' ? NULL : argv + 2;
+}
+
+int main(int argc, char **argv)
+{
+    char **program = plain_run(argc, argv);
+    if (program && bm_preload_enable() == BINDMAP_OK)
+        execvp(program[0], program);
+
+    static const char *const places[] = {MAIN, BM_BIN_TO_MAIN "/" MAIN, BM_MAIN_DIR "/" MAIN, NULL};
+    char path[PATH_MAX];
+    bool is_found = bm_path_find(places, path);
+    if (is_found)
+        execv(path, argv);
+    fprintf(stderr, "bindmap: %s: %s; install bindmap again\n",
+            is_found ? path : BM_MAIN_DIR "/" MAIN, strerror(is_found ? errno : ENOENT));
+    return BM_EXIT_FAILURE;
+}

@@ -1,0 +1,75 @@
+#include "preload/enable.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "preload/paths.h"
+#include "util/error.h"
+#include "util/settings.h"
+
+#define LIBRARY "libbindmap-preload.so"
+
+/* Set variable to a list of head and tail, of which one can be NULL. */
+static bindmap_status_t set_list(const char *variable, const char *head, const char *tail)
+{
+    char *value;
+    if (asprintf(&value, "%s%s%s", head ? head : "", head && tail ? ":" : "", tail ? tail : "") < 0)
+        return bm_fail_memory();
+    unsetenv(variable); /* which takes every definition */
+    int failed = setenv(variable, value, 1);
+    free(value);
+    return failed ? bm_fail_memory() : BINDMAP_OK;
+}
+
+/* EZTrace leaves two definitions. The dynamic linker takes the last, and getenv the first. */
+static const char *present_preloads(void)
+{
+    static const char name[] = "LD_PRELOAD=";
+    const char *value = NULL;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (!strncmp(*entry, name, strlen(name)))
+            value = *entry + strlen(name);
+    return value && *value ? value : NULL;
+}
+
+/* What the user preloads stays first, unless it has a PMPI tool, which this process has then loaded
+ * too. We hand a tool its calls, but it would not hand us ours. */
+static bindmap_status_t add(const char *present, const char *library)
+{
+    Dl_info init;
+    bool has_tool = present && dladdr(dlsym(RTLD_DEFAULT, "MPI_Init"), &init) &&
+                    strstr(present, basename(init.dli_fname));
+    bindmap_status_t status =
+        set_list("LD_PRELOAD", has_tool ? library : present, has_tool ? present : library);
+    /* AddressSanitizer refuses to start behind another library, lest that replace its functions. */
+    return status
+               ? status
+               : set_list("ASAN_OPTIONS", "verify_asan_link_order=0", bm_setting("ASAN_OPTIONS"));
+}
+
+bindmap_status_t bm_preload_enable(void)
+{
+    static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
+                                         BM_LIBDIR "/" LIBRARY, NULL};
+    const char *present = present_preloads();
+    if (present && strstr(present, LIBRARY))
+        return BINDMAP_OK;
+    char path[PATH_MAX];
+    if (!bm_path_find(places, path))
+        return bm_fail(BINDMAP_ERR_SYSTEM,
+                       LIBRARY " is neither in " BM_BIN_TO_LIB
+                               " beside the command nor in " BM_LIBDIR ": install bindmap again");
+    if (strchr(path, ':'))
+        return bm_fail(BINDMAP_ERR_SYSTEM,
+                       "%s cannot be preloaded from a path with a colon: move bindmap", path);
+    if (!strchr(path, ' '))
+        return add(present, path);
+
+    /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
+    *strrchr(path, '/') = '\0';
+    bindmap_status_t status = set_list("LD_LIBRARY_PATH", bm_setting("LD_LIBRARY_PATH"), path);
+    return status ? status : add(present, LIBRARY);
+}
