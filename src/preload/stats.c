@@ -7,18 +7,11 @@
 #include "coll/life.h"
 
 atomic_bool bm_stats_are_on;
-_Atomic uint64_t bm_stats_others[BM_MPI_CALLS];
-
-static const char *const other_names[] = {
-#define CALL(NAME, FORTRAN_NAME, ...) #FORTRAN_NAME,
-#include "preload/calls.def"
-};
 
 #define ROW "bindmap: %-20s %12" PRIu64 " %12" PRIu64
 
 struct counts {
     uint64_t calls[BM_COLLECTIVES][BM_OUTCOMES];
-    uint64_t others[BM_MPI_CALLS];
 };
 
 struct totals {
@@ -37,8 +30,6 @@ static struct counts own_counts(void)
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)
         for (enum bm_outcome outcome = 0; outcome < BM_OUTCOMES; outcome++)
             counts.calls[collective][outcome] = bm_coll_calls(collective, outcome);
-    for (int other = 0; other < BM_MPI_CALLS; other++)
-        counts.others[other] = bm_stats_others[other];
     return counts;
 }
 
@@ -64,13 +55,6 @@ static void print_collective(FILE *out, const char *name, const uint64_t *calls,
     fputc('\n', out);
 }
 
-static void print_other(FILE *out, const char *name, uint64_t calls, struct totals *totals)
-{
-    totals->passed += calls;
-    if (calls)
-        fprintf(out, ROW "  no algorithm: %" PRIu64 "\n", name, UINT64_C(0), calls, calls);
-}
-
 static void print_table(FILE *out, const struct counts *counts, const char *whose)
 {
     struct totals totals = {0};
@@ -78,8 +62,6 @@ static void print_table(FILE *out, const struct counts *counts, const char *whos
     fprintf(out, "bindmap: %-20s %12s %12s  %s\n", "collective", "served", "passed on", "why");
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)
         print_collective(out, bm_collective_name(collective), counts->calls[collective], &totals);
-    for (int other = 0; other < BM_MPI_CALLS; other++)
-        print_other(out, other_names[other], counts->others[other], &totals);
     fprintf(out, ROW, "total", totals.served, totals.passed);
     if (totals.served)
         fprintf(out, "  %.1f%% served",

@@ -3,7 +3,6 @@
 
 #include "coll/call.h"
 #include "preload/layers.h"
-#include "preload/stats.h"
 #include "preload/yield.h"
 
 /* clang-format off */
@@ -14,9 +13,9 @@
 #define EXTEND            BM_ROLE_EXTENDS,   BM_DROP,
 #define REPLACE           BM_ROLE_REPLACES,  BM_DROP,
 #define SERVE(COLLECTIVE) BM_ROLE_REPLACES,  SERVING,       COLLECTIVE
-#define COUNT             BM_ROLE_REPLACES,  COUNTING,
 #define ADOPT(PARENT)     BM_ROLE_EXTENDS,   ADOPTING,      PARENT
 #define RELEASE           BM_ROLE_EXTENDS,   RELEASING,
+#define PROBE             BM_ROLE_EXTENDS,   PROBING,
 #define POLL(FOUND)       BM_ROLE_YIELDS,    POLLING,       FOUND
 #define UNTIL(TEST)       BM_ROLE_YIELDS,    TESTING,       TEST
 #define YIELD(FUNCTION)   BM_ROLE_YIELDS,    YIELDING,      FUNCTION
@@ -24,6 +23,16 @@
 #define ALL_AS_REQUEST    BM_ROLE_ALL_YIELD, ALL_REQUESTING,
 
 /* clang-format on */
+
+/* Whether a call has been served since a probe last found the MPI idle. */
+static atomic_bool is_behind;
+
+static inline int served(int code)
+{
+    if (!atomic_load_explicit(&is_behind, memory_order_relaxed))
+        atomic_store_explicit(&is_behind, true, memory_order_relaxed);
+    return code;
+}
 
 /* Offer the call to src/coll. */
 #define SERVING(COLLECTIVE, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                \
@@ -37,19 +46,9 @@
         struct bm_args args = {.is_large = IS_LARGE};                                              \
         BM_ASSIGNMENTS(__VA_ARGS__)                                                                \
         int code = bm_coll_call(COLLECTIVE, &args);                                                \
-        return code != BM_COLL_PASS   ? code                                                       \
+        return code != BM_COLL_PASS   ? served(code)                                               \
                : bm_yielding.anywhere ? crowded_##FUNCTION(__VA_ARGS__)                            \
                                       : P##FUNCTION(__VA_ARGS__);                                  \
-    }
-
-/* Count a collective that src/coll does not know. */
-#define COUNTING(DETAIL, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                   \
-    int FUNCTION PARAMETERS                                                                        \
-    {                                                                                              \
-        bm_stats_count(CALL);                                                                      \
-        if (!bm_yielding.anywhere)                                                                 \
-            return P##FUNCTION(__VA_ARGS__);                                                       \
-        PASS_ON(FUNCTION, NONBLOCKING, __VA_ARGS__);                                               \
     }
 
 /* Tell src/coll of a new communicator. */
@@ -67,6 +66,21 @@
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
         return bm_coll_free_comm(COMM, BM_UNDER(wrapper, FUNCTION, CALL, IS_LARGE));               \
+    }
+
+/* The MPI's own collective would have taken in the messages that were sent before it. Open MPI's
+ * probe does so only after it has looked, so after one of ours it must look again. */
+#define PROBING(DETAIL, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                    \
+    int FUNCTION PARAMETERS                                                                        \
+    {                                                                                              \
+        int code = BM_UNDER(wrapper, FUNCTION, CALL, IS_LARGE)(__VA_ARGS__);                       \
+        if (code == MPI_SUCCESS && !*flag && is_behind) {                                          \
+            code = P##FUNCTION(__VA_ARGS__);                                                       \
+            atomic_store_explicit(&is_behind, *flag, memory_order_relaxed);                        \
+        }                                                                                          \
+        if (code == MPI_SUCCESS && !*flag && bm_yielding.here)                                     \
+            sched_yield();                                                                         \
+        return code;                                                                               \
     }
 
 /* Yield after a test that found nothing, since the program may be in a loop of them. */
