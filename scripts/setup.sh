@@ -20,6 +20,8 @@ slow_packages=(
     cmake git python3-pip python3-setuptools python3-venv python3-wheel
     # The benchmarks' tools
     strace time valgrind libfftw3-dev libfftw3-mpi-dev
+    # A PMPI tracer
+    eztrace otf2-tools
     # Real programs
     hpcc lammps lammps-examples nwchem-openmpi)
 

@@ -1,10 +1,16 @@
 # Programs that stand for a user's, and so link nothing of ours.
-check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_host
+check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_host \
+	test/preload/job_cart test/preload/job_traffic test/preload/job_yield
+test_preload_job_cart_LDADD = $(MPI_LIBS)
+test_preload_job_traffic_LDADD = $(MPI_LIBS)
+test_preload_job_yield_LDADD = $(MPI_LIBS)
+test_preload_job_yield_LDFLAGS = -export-dynamic
 test_preload_job_calls_LDADD = $(MPI_LIBS)
 test_preload_job_spawn_LDADD = $(MPI_LIBS)
 test_preload_plugin_host_LDADD = -ldl
 
-TESTS += test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh
-SLOW_TESTS += test/preload/programs.sh
+TESTS += test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh \
+	test/preload/tools.sh test/preload/profile.sh test/preload/yield.sh test/preload/reorder.sh
+SLOW_TESTS += test/preload/programs.sh test/preload/eztrace.sh
 EXTRA_DIST += test/preload/common.sh test/preload/collectives.h test/preload/calls.F90 \
-	test/preload/programs
+	test/preload/traffic.F90 test/preload/tool.c test/preload/programs

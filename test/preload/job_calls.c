@@ -1,4 +1,5 @@
-/* An MPI program that knows nothing of bindmap: job_calls [world|threads|session|callback|others].
+/* An MPI program that knows nothing of bindmap:
+ *     job_calls [world|dup|threads|session|callback|others|probes|abort]
  * The scripts also build it as C++, for the other MPI, and as a plug-in. */
 #include <string.h>
 
@@ -18,6 +19,28 @@ static void call_in_finalize(void)
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call_on_delete, &key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     MPI_Comm_free_keyval(&key);
+}
+
+/* Both MPIs find a message that was sent before a sum, on two ranks of a node. */
+static void probe_after_sums(void)
+{
+    int rank, found, sum;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Send(&round, 1, MPI_INT, !rank, round, MPI_COMM_WORLD);
+        MPI_Allreduce(&round, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        MPI_Iprobe(!rank, round, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        EXPECT(found);
+        MPI_Recv(&sum, 1, MPI_INT, !rank, round, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
+static void call_on_copy(void)
+{
+    MPI_Comm copy;
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    call_all(copy);
+    MPI_Comm_free(&copy);
 }
 
 /* Once each, the collectives that are only counted. */
@@ -80,6 +103,12 @@ int main(int argc, char **argv)
         call_in_finalize();
     else if (!strcmp(mode, "others"))
         call_others(MPI_COMM_WORLD);
+    else if (!strcmp(mode, "probes"))
+        probe_after_sums();
+    else if (!strcmp(mode, "dup"))
+        call_on_copy();
+    else if (!strcmp(mode, "abort"))
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     else
         call_all(MPI_COMM_WORLD);
     return MPI_Finalize();

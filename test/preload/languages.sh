@@ -17,6 +17,8 @@ preloaded "$built/job_calls" threads
 serves "MPI_Init_thread" $calls
 preloaded "$built/job_calls" callback
 serves "collectives in a callback of MPI_Finalize" $calls
+run launch 2 "$bindmap" run -- "$built/job_calls" probes
+serves "a message sent before an allreduce is found after it" 200
 preloaded "$built/job_calls" others
 is "the v-variants and scans are served" "$status $(counts total)" "0 24 0"
 
