@@ -60,4 +60,11 @@ is "in its profile's order it has 4, and the same result" "$status ${out#* }" "0
 is "the bytes are those promised, and that order stays" \
     "$(for file in before after; do "$bindmap" order --from $file.json --json 2>/dev/null; done |
         jq -r '.between_nodes.before, .between_nodes.after' | xargs)" "48000 19200 19200 19200"
+
+run launch_on 0,1,2,0,1,2,0,1,2,0,1,2,0 "$bindmap" run --reorder -- "$grid" 3 800 1 2 6
+is "--reorder gives the same tiles, in a larger job" "$status ${out#* }" "0 $sum 4"
+run launch_on 0,1,2,0,1,2,0,1,2,0,1,2 "$bindmap" run --reorder -- "$grid" 3 800 0 2 6
+is "but not to a program that forbids it" "$status ${out#* }" "0 $sum 10"
+run launch_on 0,1,2,0,1,2,0,1,2,0,1,2 "$bindmap" run -- "$grid" 3 800 1 2 6
+is "nor without the option" "$status ${out#* }" "0 $sum 10"
 done_testing
