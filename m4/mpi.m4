@@ -46,6 +46,8 @@ LIBS="$MPI_LIBS $LIBS"
 AC_CHECK_FUNCS([PMPI_Send_c PMPI_Session_init PMPI_Isendrecv PMPI_Psend_init PMPI_Alltoallv_init \
                 PMPI_Comm_idup_with_info])
 LIBS=$bm_save_LIBS
+AC_SUBST([ac_cv_func_PMPI_Send_c])
+AC_SUBST([ac_cv_func_PMPI_Session_init])
 
 BM_MPI_PROGRAM([MPIEXEC], [mpiexec])
 BM_MPI_PROGRAM([MPICXX], [mpicxx])

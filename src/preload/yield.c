@@ -6,6 +6,7 @@
 
 #include "coll/data/types.h"
 #include "preload/kin.h"
+#include "preload/peers.h"
 #include "util/settings.h"
 
 struct bm_yielding bm_yielding;
@@ -64,10 +65,20 @@ static bool is_exact(MPI_Op op, MPI_Datatype type)
     return !op || (bm_op_of(op) != BM_OPS && bm_type_entry(type)->ops & integral);
 }
 
-/* Neither form matches the other, and only this job is known to have chosen as we have. */
-bool bm_yield_suits(MPI_Comm comm, MPI_Op op, MPI_Datatype type)
+/* MPICH 3.4 checks a root only in the blocking form. */
+static bool is_root(MPI_Comm comm, int root)
 {
-    return comm && comm != MPI_COMM_NULL && is_exact(op, type) && bm_kin_is_job(comm);
+    int is_inter = 0;
+    if (root == MPI_ROOT || root == MPI_PROC_NULL)
+        PMPI_Comm_test_inter(comm, &is_inter);
+    return is_inter || (root >= 0 && root < bm_peer_count(comm));
+}
+
+/* Neither form matches the other, and only this job is known to have chosen as we have. */
+bool bm_yield_suits(MPI_Comm comm, int root, MPI_Op op, MPI_Datatype type)
+{
+    return comm && comm != MPI_COMM_NULL && is_exact(op, type) && bm_kin_is_job(comm) &&
+           is_root(comm, root);
 }
 
 static int wait_for(MPI_Request *request, MPI_Status *status)

@@ -21,8 +21,8 @@ void bm_yield_start(struct bm_yielding crowded);
     sched_yield()
 
 /* Whether a blocking collective may become a nonblocking one. All of its ranks get the same answer.
- * op is 0 if it reduces nothing. */
-bool bm_yield_suits(MPI_Comm comm, MPI_Op op, MPI_Datatype type);
+ * root and op are 0 if it has none. */
+bool bm_yield_suits(MPI_Comm comm, int root, MPI_Op op, MPI_Datatype type);
 
 /* Wait for a request on comm, unless code says that it was not started. Gives an MPI error code. */
 int bm_yield_finish(int code, MPI_Request *request, MPI_Comm comm);

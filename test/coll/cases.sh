@@ -18,7 +18,7 @@ cases launch 3 "$life" latecomer
 ok "a library call in a callback of MPI_Comm_free" launch 3 "$builddir/test/coll/job_cached"
 SOAK_CALLS=$((${BINDMAP_TEST_LONG:-0} ? 10000000 : 500000)) cases launch 2 "$life" soak progress churn many_alive
 
-if [[ $MPI_NAME == openmpi && $MPI_MAJOR -lt 5 ]]; then
+if [[ $MPI_HAS_SESSIONS == no ]]; then
     skip "sessions" "this MPI has none"
 else
     ok "a session with no MPI_COMM_WORLD" launch 2 "$life" session

@@ -16,7 +16,7 @@ ok "two directories under one hostname are two nodes" launch 4 sh -c "
     BINDMAP_SHM_DIR=$scratch/shm\$TEST_HOST exec $job"
 
 ok "threads make maps of different communicators" launch 3 "$builddir/test/comm/job_threads"
-if [[ $MPI_NAME == mpich ]] || ((MPI_MAJOR >= 5)); then
+if [[ $MPI_HAS_SESSIONS == yes ]]; then
     ok "sessions" launch 2 "$builddir/test/comm/job_sessions"
 fi
 

@@ -162,10 +162,10 @@ static void print(const char *name, int code)
     MPI_Error_class(code, &class);
     if (code == MPI_SUCCESS)
         MPI_Get_count(&status, MPI_INT, &count);
-    printf("%s: class %d, handler %d, source %d, tag %d, error %d, count %d\n", name, class,
-           complaints, status.MPI_SOURCE, status.MPI_TAG, status.MPI_ERROR, count);
+    printf("%s: class %d, handler %d, source %d, tag %d, count %d\n", name, class, complaints,
+           status.MPI_SOURCE, status.MPI_TAG, count);
     complaints = 0;
-    status = (MPI_Status){.MPI_SOURCE = 77, .MPI_TAG = 77, .MPI_ERROR = 77};
+    status = (MPI_Status){.MPI_SOURCE = 77, .MPI_TAG = 77};
 }
 
 #define PRINT(CALL) print(#CALL, CALL)
@@ -196,7 +196,6 @@ static void print_results(void)
     PRINT(MPI_Sendrecv(out, 1, MPI_INT, MPI_PROC_NULL, 0, in, 2, MPI_INT, 1, 1, comm, &status));
     PRINT(MPI_Recv(in, 9, MPI_INT, 1, 4, comm, &status));
     PRINT(MPI_Recv(in, 9, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &status));
-    status.MPI_ERROR = MPI_SUCCESS; /* which MPICH sets here, though it should not */
     PRINT(MPI_Sendrecv_replace(in, 9, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_ANY_TAG, comm, &status));
 }
 

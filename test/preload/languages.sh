@@ -22,11 +22,11 @@ serves "a message sent before an allreduce is found after it" 200
 preloaded "$built/job_calls" others
 is "the v-variants and scans are served" "$status $(counts total)" "0 24 0"
 
-if [[ $MPI_NAME == mpich || $MPI_MAJOR -ge 5 ]]; then
+if [[ $MPI_HAS_SESSIONS == yes ]]; then
     preloaded "$built/job_calls" session
     serves "a session, with no MPI_COMM_WORLD" $((calls / 3))
 fi
-if [[ $MPI_NAME == mpich ]]; then
+if [[ $MPI_HAS_LARGE_COUNTS == yes ]]; then
     build "$MPICC" job_calls.c large -DLARGE_COUNTS
     preloaded "$scratch/large"
     serves "large counts" $calls
@@ -38,11 +38,8 @@ if need_program g++; then
 fi
 if need_program gfortran; then
     for binding in MPIF_H USE_MPI USE_MPI_F08; do
-        run build "$MPIFC" calls.F90 $binding -D$binding -fallow-argument-mismatch
-        if [[ $err == *"different version of GNU Fortran"* ]]; then
-            skip "Fortran, $binding" "this MPI's modules are for another compiler"
-            continue
-        fi
+        [[ $binding == MPIF_H ]] || need_mpi_modules || continue
+        build "$MPIFC" calls.F90 $binding -D$binding -fallow-argument-mismatch
         preloaded "$scratch/$binding"
         serves "Fortran, $binding" $calls
     done
