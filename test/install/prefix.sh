@@ -91,7 +91,7 @@ try() {
     is "$1: the profile is the user's" "$(stat -c %U "$1.json")" "$("${as_user[@]}" id -un)"
     run "${as_user[@]}" "$prefix/bin/bindmap" order --grid 4x4 --ranks-per-node 4 --json
     is "$1: order gives tiles" "$(jq -c '[.ranks[].node] | [.[0] == .[5], .[0] == .[2]]' <<<"$out")" "[true,false]"
-    run "$prefix/bin/bindmap" order --traffic - --ranks-per-node 2 < <(printf '%s 9\n' '0 3' '1 5' '2 6' '4 7')
+    run "$prefix/bin/bindmap" order --traffic - --ranks-per-node 2 < <(printf '%s 9\n' '0 5' '1 6' '2 7' '3 4')
     like "$1: built without Scotch, it names the package for other traffic" "$status $err" "^3 .*libscotch-dev"
 
     runs_preloaded "$1: bindmap run finds its library" "$prefix"

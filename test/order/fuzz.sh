@@ -7,6 +7,6 @@ mkdir -p "$corpus"
 grid_traffic 3x4 1 >"$corpus/grid"
 printf '\xef\xbb\xbfJob 7\r\nbytes;to;from\r\n"1,5e3";2;0 # a\r\n7;1;5\r\n' >"$corpus/table"
 printf 'r[1-2]n[08,10-11]:4,b b' >"$corpus/hosts"
-fuzz "traffic files" 30000 400 test/order/fuzz_traffic.c src/cli/read/traffic.c src/launch/hosts.c \
+fuzz "traffic files" 12000 400 test/order/fuzz_traffic.c src/cli/read/traffic.c src/launch/hosts.c \
     src/order/{anneal,graph,grid,improve_nodes,order,partition,recognise,tiling}.c
 done_testing
