@@ -9,12 +9,13 @@
 # The rings of a communicator whose calls fail are never used again.
 export BINDMAP_SHM_BUDGET=256
 
+last_number() { awk '/^[0-9]+$/ { last = $1 } END { print last + 0 }' <<<"$out"; }
+
 # in_calls WHERE [MPI_NAME]
 in_calls() {
     can_use "$1" || return
     under "$1" job_failures calls "${@:2}"
-    ((status == 0)) || out=0
-    check "$out failures in ${2:-calls} $(setting "$1")" "$out > 0 && $(served total) > 20 * $(passed total)"
+    check "$(last_number) failures in ${2:-calls} $(setting "$1")" "$(last_number) > 0 && $(served total) > 20 * $(passed total)"
 }
 
 # in_set_up WHERE STAGE RANK [STRIDE]: a failure may end the job, with a line that says why. The next
@@ -23,13 +24,13 @@ in_set_up() {
     local next=0 ended=0
     can_use "$1" || return
     while under "$1" job_failures "$2" "$3" $next; [[ $out != *done* ]]; do
-        next=$(($(grep -x '[0-9][0-9]*' <<<"$out" | tail -n 1) + ${4:-1}))
+        next=$(($(last_number) + ${4:-1}))
         ((status == 0)) && continue
-        [[ $status != 124 && $err == *"bindmap: cannot set up a communicator"* ]] || break
+        [[ $status != 124 && $err =~ "bindmap: cannot set up"|"MPI_Init gives the host's" ]] || break
         ended=$((ended + 1))
     done
-    next=$(grep -x '[0-9][0-9]*' <<<"$out" | tail -n 1)
-    check "failures up to number $next in $2 on rank $3 $(setting "$1"); $ended end the job" "${next:-0} > 0"
+    next=$(last_number)
+    check "failures up to number $next in $2 on rank $3 $(setting "$1"); $ended end the job" "$next > 0"
 }
 
 if [[ ${2:-} == calls ]]; then

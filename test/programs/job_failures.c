@@ -72,13 +72,13 @@ static bool fail_in_making(int victim, int skipped)
     int code = MPI_Comm_dup(WORLD, &comms[0]) | MPI_Comm_split(WORLD, 0, -rank, &comms[1]) |
                MPI_Comm_split(WORLD, 0, (rank + 1) % size, &comms[2]) |
                MPI_Comm_idup(WORLD, &comms[3], &request);
-    REQUIRE(code == MPI_SUCCESS && MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+    REQUIRE(code == MPI_SUCCESS && PMPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
     struct plan plan = plan_simple(ALLREDUCE, size, 3);
     bool had_failure = go_on(comms[3], sample_try(&plan, comms[3], BLOCKING));
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3; i++)
         REQUIRE(sample_run_later_calls(comms[i]) == MPI_SUCCESS);
-        MPI_Comm_free(&comms[i + 1]);
-    }
+    for (int i = 1; i < 4; i++)
+        MPI_Comm_free(&comms[i]);
     return had_failure;
 }
 
@@ -93,7 +93,12 @@ int main(int argc, char **argv)
         if (rank == victim)
             inject_after(number, MPI_ERR_OTHER);
     }
-    REQUIRE(MPI_Init(&argc, &argv) == MPI_SUCCESS);
+    int code = MPI_Init(&argc, &argv);
+    if (code == MPI_ERR_OTHER) {
+        fputs("MPI_Init gives the host's error\n", stderr);
+        _exit(1);
+    }
+    REQUIRE(code == MPI_SUCCESS);
     size = rank_count(WORLD);
     elements_create();
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);

@@ -131,16 +131,21 @@ int sample_try(const struct plan *plan, MPI_Comm comm, enum form form)
     return code;
 }
 
-void sample_run(const struct plan *plan, MPI_Comm comm, enum form form)
+static void require_code(bool is_expected, int code, const struct plan *plan, MPI_Comm comm)
 {
-    int code = sample_try(plan, comm, form), length;
-    if (code != MPI_SUCCESS) {
+    if (!is_expected) {
         char text[MPI_MAX_ERROR_STRING];
-        MPI_Error_string(code, text, &length);
+        MPI_Error_string(code, text, &(int){0});
         fprintf(stderr, "rank %d got '%s' from ", own_rank(comm), text);
         plan_print(plan, stderr);
     }
-    REQUIRE(code == MPI_SUCCESS);
+    REQUIRE(is_expected);
+}
+
+void sample_run(const struct plan *plan, MPI_Comm comm, enum form form)
+{
+    int code = sample_try(plan, comm, form);
+    require_code(code == MPI_SUCCESS, code, plan, comm);
 }
 
 int sample_run_later_calls(MPI_Comm comm)
@@ -152,7 +157,7 @@ int sample_run_later_calls(MPI_Comm comm)
         plan.seed = ~i;
         int code = sample_try(&plan, comm, BLOCKING);
         first = i == 0 ? code : first;
-        REQUIRE(total_of(code != MPI_SUCCESS) == (first == MPI_SUCCESS ? 0 : size));
+        require_code(total_of(code != MPI_SUCCESS) == (first ? size : 0), code, &plan, comm);
     }
     return first;
 }
