@@ -23,4 +23,5 @@ check_PROGRAMS += test/programs/job_refresh
 
 TESTS += test/programs/generated.sh test/programs/habits.sh test/programs/mistakes.sh \
 	test/programs/random.sh
+SLOW_TESTS += test/programs/failures.sh test/programs/layouts.sh
 EXTRA_DIST += test/programs/common.sh

@@ -2,7 +2,7 @@
 # Each allocation and host call of bindmap fails in turn: nothing hangs, and later calls are right or
 # fail on all ranks.
 #
-#   failures.sh [WHERE calls [MPI_NAME] | WHERE making|start RANK [STRIDE]]
+#   failures.sh [WHERE calls MPI_NAME... | WHERE making|start RANK [STRIDE]]
 # shellcheck source=test/programs/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -11,22 +11,22 @@ export BINDMAP_SHM_BUDGET=256
 
 last_number() { awk '/^[0-9]+$/ { last = $1 } END { print last + 0 }' <<<"$out"; }
 
-# in_calls WHERE [MPI_NAME]
+# in_calls WHERE MPI_NAME...
 in_calls() {
     can_use "$1" || return
     under "$1" job_failures calls "${@:2}"
-    check "$(last_number) failures in ${2:-calls} $(setting "$1")" "$(last_number) > 0 && $(served total) > 20 * $(passed total)"
+    check "$(last_number) failures in ${*:2} $(setting "$1")" "$(last_number) > 0 && $(served total) > 20 * $(passed total)"
 }
 
-# in_set_up WHERE STAGE RANK [STRIDE]: a failure may end the job, with a line that says why. The next
-# job goes on STRIDE failures later.
+# in_set_up WHERE STAGE RANK [STRIDE]: a failure may end the job through MPI, but not in a crash, a hang
+# or a failed check. The next job goes on STRIDE failures later.
 in_set_up() {
     local next=0 ended=0
     can_use "$1" || return
     while under "$1" job_failures "$2" "$3" $next; [[ $out != *done* ]]; do
-        next=$(($(last_number) + ${4:-1}))
+        next=$((($(last_number) > next ? $(last_number) : next) + ${4:-1}))
         ((status == 0)) && continue
-        [[ $status != 124 && $err =~ "bindmap: cannot set up"|"MPI_Init gives the host's" ]] || break
+        [[ $status != 124 && ! $out$err =~ test/programs/|Segmentation|Aborted ]] || break
         ended=$((ended + 1))
     done
     next=$(last_number)
@@ -37,11 +37,21 @@ if [[ ${2:-} == calls ]]; then
     in_calls "$1" "${@:3}"
 elif (($#)); then
     in_set_up "$@"
+elif [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then
+    for name in "${collectives[@]}"; do
+        in_calls 3 "MPI_$name"
+        in_calls 0,0,1 "MPI_$name"
+    done
+    for rank in 0 1; do
+        in_set_up 3 making $rank
+        in_set_up 2 start $rank
+    done
 else
-    in_calls 3
-    in_calls 0,0,1 MPI_Allreduce
-    in_calls 0,0,1 MPI_Alltoallv
+    in_calls 3 MPI_{Bcast,Allreduce,Gatherv,Allgather,Alltoallw,Reduce_scatter}
+    in_calls 0,0,1 MPI_{Allreduce,Alltoallv}
     in_set_up 3 making 1
     in_set_up 2 start 0 11
 fi
+# Hydra can hang when a job on several hosts is aborted.
+[[ $# != 0 || $MPI_NAME == mpich ]] || in_set_up 0,0,1 making 0
 done_testing

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -96,8 +97,19 @@ typedef intptr_t word;
 #define REAL real(a, b, c, d, e, f, g, h, i, j, k, l)
 #define LIBC(name, failure) WRAP(name, return is_victim ? (failure) : REAL)
 #define LOCAL(name) WRAP(PMPI_##name, return is_victim ? mpi_code : REAL)
-/* Nobody could help the peers of a rank that stayed away from the host's collective. */
-#define COLLECTIVE(name) WRAP(PMPI_##name, word code = REAL; return is_victim ? mpi_code : code)
+/* Nobody could help the peers of a rank that stayed away from the host's collective. comm is the
+ * argument whose handler gets the error. */
+#define COLLECTIVE(name, comm)                                                                     \
+    WRAP(PMPI_##name, word code = REAL; return is_victim ? raise_error(comm) : code)
+
+/* The first argument is a communicator of the program's, whose handler gets the error. */
+#define ON_COMM(name) WRAP(PMPI_##name, return is_victim ? raise_error(a) : REAL)
+
+static word raise_error(word comm)
+{
+    PMPI_Comm_call_errhandler((MPI_Comm) comm, mpi_code);
+    return mpi_code;
+}
 
 /* A sanitizer calls its own allocator before it could find it for us. */
 #ifndef __SANITIZE_ADDRESS__

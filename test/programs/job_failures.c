@@ -1,7 +1,7 @@
 /* Each allocation and host call of bindmap fails in turn, on one rank. Every call must give its
  * result or an error, and later calls must be right, or fail on all ranks.
  *
- *   job_failures calls [MPI_NAME]        in collectives; prints the number of failures
+ *   job_failures calls MPI_NAME...       in collectives; prints the number of failures
  *   job_failures making RANK SKIPPED     in the making of communicators, from the SKIPPED-th on
  *   job_failures start RANK SKIPPED      in MPI_Init, once
  *
@@ -82,6 +82,14 @@ static bool fail_in_making(int victim, int skipped)
     return had_failure;
 }
 
+static enum collective collective_named(const char *name)
+{
+    enum collective collective = BARRIER;
+    while (strcasecmp(name, traits[collective].name) != 0)
+        REQUIRE(++collective < COLLECTIVES);
+    return collective;
+}
+
 int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0);
@@ -93,21 +101,14 @@ int main(int argc, char **argv)
         if (rank == victim)
             inject_after(number, MPI_ERR_OTHER);
     }
-    int code = MPI_Init(&argc, &argv);
-    if (code == MPI_ERR_OTHER) {
-        fputs("MPI_Init gives the host's error\n", stderr);
-        _exit(1);
-    }
-    REQUIRE(code == MPI_SUCCESS);
+    REQUIRE(MPI_Init(&argc, &argv) == MPI_SUCCESS);
     size = rank_count(WORLD);
     elements_create();
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     if (strcmp(argv[1], "calls") == 0) {
-        for (enum collective collective = 0; collective < COLLECTIVES; collective++)
-            for (victim = 0;
-                 victim < size && (argc < 3 || !strcasecmp(argv[2], traits[collective].name));
-                 victim++)
-                number += fail_in_calls(collective, victim);
+        for (char **name = argv + 2; *name; name++)
+            for (victim = 0; victim < size; victim++)
+                number += fail_in_calls(collective_named(*name), victim);
         say("%d\n", number);
     } else if (strcmp(argv[1], "making") == 0) {
         do

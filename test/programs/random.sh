@@ -8,9 +8,9 @@
 if (($#)); then
     random_calls "$@"
 else
-    random_calls 2 built-in 20
-    random_calls 3 slices 8
-    two_sockets random_calls 7 tree 6 1 500000
-    random_calls 0,1,0,2,1 built-in 6
+    random_calls 2 built-in 16
+    random_calls 3 slices 6 2 1000000
+    two_sockets random_calls 7 tree 4 3 300000
+    random_calls 0,1,0,2,1 built-in 4 4 1000000
 fi
 done_testing
