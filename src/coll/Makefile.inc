@@ -17,15 +17,15 @@ libcomm_la_SOURCES += $(node_sources) \
 	src/coll/data/types.c src/coll/data/types.h src/coll/host.c src/coll/host.h \
 	src/coll/label.c src/coll/label.h src/coll/library.c src/coll/life.c src/coll/life.h \
 	src/coll/messages.c src/coll/messages.h src/coll/network/algorithms.h \
-	src/coll/network/bundles.c src/coll/network/doubling.c src/coll/network/inside.c \
-	src/coll/network/link.c src/coll/network/link.h src/coll/network/pieces.c \
-	src/coll/network/pieces.h src/coll/network/pipeline.c src/coll/network/scan.c \
-	src/coll/run.c src/coll/run.h src/coll/select/rules.c src/coll/select/rules.h \
-	src/coll/select/select.c src/coll/select/select.h src/coll/select/tiers.c \
-	src/coll/select/tiers.h src/coll/setup/domain.c src/coll/setup/domain.h \
-	src/coll/setup/join.c src/coll/setup/join.h src/coll/setup/members.c \
-	src/coll/setup/members.h src/coll/setup/pool.c src/coll/setup/pool.h src/coll/stage.c \
-	src/coll/stage.h src/coll/state.h src/coll/table.h
+	src/coll/network/bundles.c src/coll/network/direct.c src/coll/network/doubling.c \
+	src/coll/network/inside.c src/coll/network/link.c src/coll/network/link.h \
+	src/coll/network/pieces.c src/coll/network/pieces.h src/coll/network/pipeline.c \
+	src/coll/network/scan.c src/coll/run.c src/coll/run.h src/coll/select/rules.c \
+	src/coll/select/rules.h src/coll/select/select.c src/coll/select/select.h \
+	src/coll/select/tiers.c src/coll/select/tiers.h src/coll/setup/domain.c \
+	src/coll/setup/domain.h src/coll/setup/join.c src/coll/setup/join.h \
+	src/coll/setup/members.c src/coll/setup/members.h src/coll/setup/pool.c \
+	src/coll/setup/pool.h src/coll/stage.c src/coll/stage.h src/coll/state.h src/coll/table.h
 
 # All that runs inside a node, which a test and a benchmark compile in their own ways.
 ring_sources = $(node_sources) src/coll/data/copy_timer.c src/coll/data/kernel.c \

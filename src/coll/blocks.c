@@ -4,13 +4,7 @@
 
 #include "coll/setup/domain.h"
 
-static MPI_Aint offset_at(const struct bm_args *args, const struct bm_side *side, int rank)
-{
-    return args->is_large ? ((const MPI_Aint *) side->offsets)[rank]
-                          : ((const int *) side->offsets)[rank];
-}
-
-/* An MPI error code, for which the handler has been called unless the type is null. */
+/* An MPI error code, for which the handler has been called. */
 static int describe_type(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm)
 {
     const struct bm_type *known = bm_type_entry(type);
@@ -19,34 +13,13 @@ static int describe_type(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm c
     return known->size ? MPI_SUCCESS : bm_buffer_inspect(buffer, comm);
 }
 
-enum bm_outcome bm_describe_blocks(struct bm_call *call, const struct bm_side *side,
-                                   enum bm_blocks blocks, struct bm_buffer *buffer)
+bool bm_describe_type(struct bm_call *call, MPI_Datatype type, struct bm_buffer *typed)
 {
-    const struct bm_args *args = call->args;
-    const struct bm_side *lists = blocks == BM_BLOCKS_PACKED ? &args->receive : side;
-    if (!lists->counts || (blocks != BM_BLOCKS_PACKED && !side->offsets) ||
-        (blocks == BM_BLOCKS_TYPED && !side->types))
-        return BM_PASSED_ARGUMENT;
-    struct bm_buffer typed = *buffer;
-    for (int rank = 0; rank < call->record->size; rank++) {
-        MPI_Count count = bm_count_at(args, lists, rank);
-        size_t bytes;
-        if (blocks == BM_BLOCKS_TYPED && count > 0 &&
-            (side->types[rank] != typed.type || !typed.element)) {
-            if (side->types[rank] == MPI_DATATYPE_NULL || !side->types[rank] ||
-                (call->code = describe_type(&typed, side->types[rank], args->comm)))
-                return BM_PASSED_ARGUMENT;
-            buffer->dense &= typed.dense;
-        }
-        if (count < 0 || __builtin_mul_overflow((size_t) count, typed.element, &bytes) ||
-            __builtin_add_overflow(buffer->bytes, bytes, &buffer->bytes))
-            return BM_PASSED_ARGUMENT;
-        if (rank == call->record->rank)
-            buffer->block = bytes;
-    }
-    /* With MPI_BOTTOM, displacements can be addresses. */
-    buffer->dense &= side->address != MPI_BOTTOM;
-    return buffer->bytes > 0 && side->address == MPI_IN_PLACE ? BM_PASSED_ARGUMENT : BM_SERVED;
+    if (type == MPI_DATATYPE_NULL || !type)
+        return false;
+    if (type != typed->type)
+        call->code = describe_type(typed, type, call->args->comm);
+    return !call->code;
 }
 
 struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank)
@@ -64,7 +37,7 @@ struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank)
         return block;
     MPI_Count count = blocks == BM_BLOCKS_EACH ? side->count : bm_count_at(args, side, rank);
     MPI_Aint offset =
-        blocks == BM_BLOCKS_EACH ? (MPI_Aint) count * rank : offset_at(args, side, rank);
+        blocks == BM_BLOCKS_EACH ? (MPI_Aint) count * rank : bm_offset_at(args, side, rank);
     if (blocks != BM_BLOCKS_TYPED)
         offset *= block.extent;
     else if (count > 0)
@@ -83,13 +56,15 @@ static struct bm_side side_of(const struct bm_buffer *block, int *count)
 
 bool bm_host_refuses_alias(struct bm_call *call)
 {
-    if (call->is_in_place || call->in.bytes == 0 || call->out.bytes == 0)
-        return false;
     bool reduces = bm_collectives[call->collective].reduces;
-    struct bm_buffer in = reduces ? call->out : bm_block_of(call, false, call->record->rank);
-    struct bm_buffer out = reduces ? call->out : bm_block_of(call, true, call->record->rank);
+    /* The first rank of an exclusive scan has no result, but its buffer is checked. */
+    bool is_unused = bm_collectives[call->collective].flow == BM_FLOW_TO_HIGHER && !call->out.bytes;
+    if (call->is_in_place || call->in.bytes == 0 || (call->out.bytes == 0 && !is_unused))
+        return false;
+    struct bm_buffer in = reduces ? call->in : bm_block_of(call, false, call->record->rank);
+    struct bm_buffer out = reduces ? call->in : bm_block_of(call, true, call->record->rank);
     if (reduces)
-        in.address = call->in.address;
+        out.address = (char *) call->args->receive.address;
     if (in.address != out.address || in.address == MPI_BOTTOM || in.block == 0 || out.block == 0)
         return false;
     int counts[2];

@@ -17,29 +17,57 @@
 /* The steps give an outcome, of which BM_SERVED means to go on, or this. */
 #define BM_NOT_SHORT BM_OUTCOMES
 
-BM_INLINE enum bm_outcome bm_describe_side(struct bm_call *call, const struct bm_side *side,
-                                           MPI_Count count, enum bm_blocks blocks,
-                                           struct bm_buffer *buffer, bool is_short)
+BM_INLINE enum bm_outcome bm_describe_side(struct bm_call *call, const struct bm_args *args,
+                                           bool is_out, MPI_Count count, enum bm_blocks blocks,
+                                           bool is_short)
 {
+    const struct bm_side *side = is_out ? &args->receive : &args->send;
+    struct bm_buffer *buffer = is_out ? &call->out : &call->in;
+    struct bm_node *node = is_short ? &call->record->state->node : NULL;
+    struct bm_part *list = !node                                  ? NULL
+                           : is_out && blocks != BM_BLOCKS_PACKED ? node->outs
+                                                                  : node->ins;
     const struct bm_type *known = bm_type_entry(side->type);
     *buffer = (struct bm_buffer){(char *) side->address, side->type, known->size, known->extent,
                                  .dense = known->size == known->extent};
-    if (is_short && (!buffer->dense || (uint64_t) count >> 32 || !side->address))
+    if (is_short && (!known->size || !buffer->dense || (uint64_t) count >> 32 || !side->address))
         return BM_NOT_SHORT;
     if (!is_short && !known->size && blocks != BM_BLOCKS_TYPED &&
         (side->type == MPI_DATATYPE_NULL || !side->type ||
          (call->code = bm_buffer_inspect(buffer, call->args->comm))))
         return BM_PASSED_ARGUMENT;
-    if (!is_short && blocks > BM_BLOCKS_EACH)
-        return bm_describe_blocks(call, side, blocks, buffer);
+    if (blocks > BM_BLOCKS_EACH)
+        return bm_describe_blocks(call, args, side, blocks, buffer, list);
     if (count < 0 || (side->address == MPI_IN_PLACE && (is_short || count > 0)))
         return BM_PASSED_ARGUMENT;
     size_t each = blocks == BM_BLOCKS_ONE ? 1 : (size_t) call->record->size;
     bool is_absurd = __builtin_mul_overflow((size_t) count, buffer->element, &buffer->block);
     is_absurd |= __builtin_mul_overflow(buffer->block, each, &buffer->bytes);
+    if (list && bm_varies(call->collective) && bm_has_root(call->collective))
+        list[call->root] = (struct bm_part){.data = buffer->address, .bytes = buffer->block};
     return !is_short && (is_absurd || (!side->address && buffer->dense && buffer->bytes > 0))
                ? BM_PASSED_ARGUMENT
                : BM_SERVED;
+}
+
+/* Whether the buffers overlap or do not fit each other, or those of a v-variant are in place. */
+BM_INLINE bool bm_is_odd(const struct bm_call *call, const struct bm_args *args, bool sends,
+                         bool receives)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    const struct bm_buffer *in = &call->in, *out = &call->out;
+    if (!sends || !receives)
+        return row->flow == BM_FLOW_TO_HIGHER
+                   ? args->send.address == args->receive.address
+                   : bm_varies(call->collective) &&
+                         (call->is_in_place || (sends && row->flow == BM_FLOW_ROOT_TO_ALL));
+    const struct bm_node *node = &call->record->state->node;
+    int rank = call->record->rank;
+    return in->block != out->block ||
+           (in->address < out->address + out->bytes && out->address < in->address + in->bytes) ||
+           (bm_varies(call->collective) &&
+            (row->send > BM_BLOCKS_PACKED ? node->ins[rank].data : in->address) ==
+                (row->receive ? node->outs[rank].data : out->address));
 }
 
 /* Find the buffers that this rank has. The arguments for the others can be garbage. */
@@ -49,6 +77,8 @@ BM_INLINE enum bm_outcome bm_describe(struct bm_call *call, const struct bm_args
     const struct bm_collective_row *row = &bm_collectives[call->collective];
     if (row->flow == BM_FLOW_NOTHING)
         return BM_SERVED;
+    if (bm_has_root(call->collective) && (unsigned) call->root >= (unsigned) call->record->size)
+        return BM_PASSED_ARGUMENT;
     int rank = call->record->rank;
     bool is_root = rank == call->root, deals = row->flow == BM_FLOW_ROOT_TO_ALL;
     bool sends = is_root || !deals, receives = is_root || row->flow != BM_FLOW_ALL_TO_ROOT;
@@ -61,14 +91,13 @@ BM_INLINE enum bm_outcome bm_describe(struct bm_call *call, const struct bm_args
 
     enum bm_outcome outcome = BM_SERVED;
     if (sends)
-        outcome =
-            bm_describe_side(call, &args->send, args->send.count, row->send, &call->in, is_short);
+        outcome = bm_describe_side(call, args, false, args->send.count, row->send, is_short);
     if (!outcome && receives) {
         bool has_own_count = row->send == BM_BLOCKS_PACKED && sends;
         outcome = bm_describe_side(
-            call, &args->receive,
+            call, args, true,
             has_own_count ? bm_count_at(args, &args->receive, rank) : args->receive.count,
-            call->is_in_place && row->reduces ? row->send : row->receive, &call->out, is_short);
+            call->is_in_place && row->reduces ? row->send : row->receive, is_short);
     }
 
     bool by_result = !sends || (row->receive && !bm_is_pairwise(call->collective));
@@ -77,17 +106,14 @@ BM_INLINE enum bm_outcome bm_describe(struct bm_call *call, const struct bm_args
     call->bytes = !bm_has_size(call->collective) ? 0
                   : bm_varies(call->collective)  ? (measure->bytes + size - 1) / size
                                                  : measure->block;
-    bool is_odd = sends && receives &&
-                  (call->in.block != call->out.block ||
-                   (call->in.address < call->out.address + call->out.bytes &&
-                    call->out.address < call->in.address + call->in.bytes));
-    return is_short && !outcome && is_odd ? BM_NOT_SHORT : outcome;
+    if (!bm_varies(call->collective) && !bm_is_pairwise(call->collective) &&
+        call->collective != BM_BCAST)
+        call->terms = call->bytes;
+    return is_short && !outcome && bm_is_odd(call, args, sends, receives) ? BM_NOT_SHORT : outcome;
 }
 
 BM_INLINE enum bm_outcome bm_check(struct bm_call *call, const struct bm_args *args, bool is_short)
 {
-    if (bm_has_root(call->collective) && (unsigned) call->root >= (unsigned) call->record->size)
-        return BM_PASSED_ARGUMENT;
     if (bm_collectives[call->collective].reduces) {
         MPI_Op op = args->op;
         call->op = bm_op_of(op);
@@ -110,8 +136,14 @@ BM_INLINE struct bm_task bm_short_task(const struct bm_call *call)
         in = row->receive && !row->send ? out + own : out;
     if (!out && row->send && row->flow == BM_FLOW_ROOT_TO_ALL)
         out = in + own;
-    return (struct bm_task){in,         out,       call->bytes,    call->bytes,
-                            call->root, row->flow, .reducer = NULL};
+    size_t longest = row->send ? call->in.longest : call->out.longest;
+    return (struct bm_task){in,
+                            out,
+                            bm_varies(call->collective) ? longest : call->bytes,
+                            call->bytes,
+                            call->root,
+                            row->flow,
+                            .is_listed = bm_varies(call->collective)};
 }
 
 BM_INLINE enum bm_outcome bm_run_short(struct bm_call *call, MPI_Datatype type)
@@ -141,9 +173,7 @@ BM_INLINE enum bm_outcome bm_run_short(struct bm_call *call, MPI_Datatype type)
         (collective != BM_BARRIER && !bm_gpu_is_ruled_out(&state->host_pages, task.in, task.out)))
         return BM_NOT_SHORT;
     task.reducer = row->reduces ? &reducer : NULL;
-    bool sizes_agree = !bm_is_pairwise(collective) && collective != BM_BCAST;
-    bm_label_enter(state, collective, call->algorithm, call->root, sizes_agree ? call->bytes : 0,
-                   call->bytes);
+    bm_label_enter(state, collective, call->algorithm, call->root, call->terms, call->bytes);
     bm_node_algorithms[collective][call->algorithm](&state->node, &task);
     if (rings->trouble)
         return BM_NOT_SHORT;
@@ -192,7 +222,7 @@ BM_INLINE int bm_coll_call(enum bm_collective collective, const struct bm_args *
     bool may_pass = !(collective == BM_REDUCE && args->send.address == MPI_IN_PLACE && args->root);
     struct bm_call call = {.collective = collective, .record = record, .root = args->root};
     enum bm_outcome outcome = BM_NOT_SHORT;
-    if (record && record->state && !bm_varies(collective) &&
+    if (record && record->state && bm_collectives[collective].send != BM_BLOCKS_TYPED &&
         (may_pass || (record->state->plan[collective]->last == UINT64_MAX &&
                       record->state->plan[collective]->algorithm != BM_ALGORITHM_HOST)))
         outcome = bm_call_path(&call, args, true);

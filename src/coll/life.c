@@ -63,6 +63,7 @@ static struct bm_record *attach(MPI_Comm comm, bm_coll_trust_fn *trust)
     if (record && record->on_free)
         return record;
     int is_inter;
+    /* The host fails only for a handle that is not valid, and then for the program's call too. */
     if (is_dying(comm) || PMPI_Comm_test_inter(comm, &is_inter))
         return NULL;
     pthread_once(&types_once, bm_types_init);

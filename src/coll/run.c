@@ -12,6 +12,7 @@
 
 #define DOUBLING(NAME) [BM_ALGORITHM_DOUBLING] = bm_doubling_##NAME,
 #define BUNDLES(NAME) [BM_ALGORITHM_BUNDLES] = bm_bundles_##NAME,
+#define DIRECT [BM_ALGORITHM_FLAT] = bm_direct,
 #define PIPELINES [BM_ALGORITHM_BINARY] = bm_pipeline, [BM_ALGORITHM_RING] = bm_pipeline,
 static bm_network_fn *const network_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] = {
 #define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN) {BETWEEN},
@@ -46,18 +47,6 @@ static void execute(struct bm_state *state, enum bm_collective collective,
 
 /* ---- Beginning and ending ---- */
 
-/* What the ranks must agree on, beside the label's own fields. */
-static uint64_t terms_of(const struct bm_call *call)
-{
-    if (bm_is_pairwise(call->collective) || call->collective == BM_BCAST)
-        return 0;
-    uint64_t terms = call->bytes;
-    for (int rank = 0; bm_varies(call->collective) && rank < call->record->size; rank++)
-        terms = (terms ^ terms >> 29) * 0xbf58476d1ce4e5b9U +
-                (uint64_t) bm_count_at(call->args, &call->args->receive, rank) * call->out.element;
-    return terms;
-}
-
 /* If this rank was refused a call that the others made, it is now a call behind them. That shows if
  * it goes on with another collective; with the same one, its label must differ. */
 static void enter(const struct bm_call *call, unsigned algorithm)
@@ -65,7 +54,7 @@ static void enter(const struct bm_call *call, unsigned algorithm)
     struct bm_state *state = call->record->state;
     bool has_terms = algorithm != BM_ALGORITHM_HOST && algorithm != BM_LABEL_EMPTY;
     uint64_t terms =
-        (has_terms ? terms_of(call) : 0) + ((uint64_t) state->refused[call->collective] << 48);
+        (has_terms ? call->terms : 0) + ((uint64_t) state->refused[call->collective] << 48);
     if (!state->short_below) {
         memset(state->refused, 0, sizeof state->refused);
         bm_state_allow_short(state);

@@ -122,14 +122,6 @@ static char *expose(const struct bm_call *call, const struct bm_buffer *buffer, 
     return *copy;
 }
 
-static size_t longest(const struct bm_part *list, int count)
-{
-    size_t most = 0;
-    for (int rank = 0; rank < count; rank++)
-        most = list[rank].bytes > most ? list[rank].bytes : most;
-    return most;
-}
-
 static bool has_failed(const struct bm_call *call)
 {
     return bm_rings_have_failed(&call->record->state->node.rings);
@@ -145,7 +137,7 @@ static void stage_allgather(struct bm_stage *stage)
     task->is_listed = bm_varies(call->collective);
     if (task->is_listed) {
         stage->out = list_blocks(call, true, stage->out_is_plain);
-        task->bytes = longest(node->outs, call->record->size);
+        task->bytes = call->out.longest;
     } else {
         task->out = expose(call, &call->out, stage->out_is_plain, false, SIZE_MAX, &stage->out);
     }
@@ -182,7 +174,7 @@ static void stage_reduce_scatter(struct bm_stage *stage)
         next += node->ins[rank].bytes;
     }
     if (task->is_listed)
-        task->bytes = longest(node->ins, call->record->size);
+        task->bytes = (call->is_in_place ? &call->out : &call->in)->longest;
     if (task->in == task->out)
         task->out = bm_part_of(task, node->ins, task->in, call->record->rank).data;
 }

@@ -12,6 +12,7 @@ struct bm_buffer {
     MPI_Aint extent; /* and its extent */
     size_t block;    /* the bytes of one block: this rank's own, if they differ */
     size_t bytes;    /* of all blocks; 0 if this rank has no such buffer */
+    size_t longest;  /* of its blocks, if they differ */
     bool dense;      /* its bytes lie at address as if packed */
 };
 

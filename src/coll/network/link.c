@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define EXTRA BM_TRANSFERS
 #define PIECE_ROOM (BM_LINE + BM_LINK_PIECE)
@@ -10,6 +11,9 @@
 /* A rank that has waited this long, and again each time twice as long, tells those that it waits
  * for what call it is in. Ranks that disagree may be sending each other nothing at all. */
 #define FIRST_QUESTION_NANOSECONDS 1000000000
+
+#define TESTS_A_YIELD 16
+#define NAP_NANOSECONDS 200000
 
 #ifdef HAVE_PMPI_SEND_C
 #define LARGE(function) function##_c
@@ -112,18 +116,28 @@ uint64_t bm_link_verify(struct bm_link *link, int rank, const char *data)
     return 0;
 }
 
-static void test(struct bm_link *link, int first, int count)
+void bm_link_test(struct bm_link *link, const int *indices, int count)
 {
-    int done, indices[BM_TRANSFERS];
-    bm_link_check(link, PMPI_Testsome(count, link->request + first, &done, indices, link->status));
-}
-
-void bm_link_test(struct bm_link *link)
-{
-    if (link->used > 0)
-        test(link, 0, link->used);
+    MPI_Request requests[BM_MOST_TESTED];
+    MPI_Status statuses[BM_MOST_TESTED];
+    int done, which[BM_MOST_TESTED];
+    for (int i = 0; i < count; i++)
+        requests[i] = link->request[indices[i]];
+    if (count > 0)
+        bm_link_check(link, PMPI_Testsome(count, requests, &done, which, statuses));
+    for (int i = 0; i < count; i++)
+        link->request[indices[i]] = requests[i];
     while (link->used > 0 && bm_link_is_done(link, link->used - 1))
         link->used--;
+}
+
+int bm_link_sends_to(const struct bm_link *link, int rank)
+{
+    int count = 0;
+    for (int index = 0; index < link->used; index++)
+        count +=
+            link->peer[index] == rank && !link->is_receive[index] && !bm_link_is_done(link, index);
+    return count;
 }
 
 /* No receive may outlast its buffer. A send's is only read, and ours are kept after a fault. */
@@ -153,15 +167,16 @@ void bm_link_progress(struct bm_link *link)
 {
     int found = 0, tag = link->first_tag + BM_TAG_NOTICE;
     struct notice notice;
-    if (PMPI_Iprobe(MPI_ANY_SOURCE, tag, link->comm, &found, MPI_STATUS_IGNORE) || !found ||
-        PMPI_Recv(&notice, sizeof notice, MPI_BYTE, MPI_ANY_SOURCE, tag, link->comm,
-                  MPI_STATUS_IGNORE) ||
-        notice.fault.made[0].call < link->rings->first_call)
-        return;
-    if (notice.is_question)
-        bm_rings_compare(link->rings, notice.fault.rank[0], notice.fault.made[0]);
-    else
-        bm_rings_learn(link->rings, &notice.fault);
+    while (!PMPI_Iprobe(MPI_ANY_SOURCE, tag, link->comm, &found, MPI_STATUS_IGNORE) && found &&
+           !PMPI_Recv(&notice, sizeof notice, MPI_BYTE, MPI_ANY_SOURCE, tag, link->comm,
+                      MPI_STATUS_IGNORE)) {
+        if (notice.fault.made[0].call < link->rings->first_call)
+            continue;
+        if (notice.is_question)
+            bm_rings_compare(link->rings, notice.fault.rank[0], notice.fault.made[0]);
+        else
+            bm_rings_learn(link->rings, &notice.fault);
+    }
 }
 
 void bm_link_publish_fault(struct bm_link *link, const struct bm_ways *ways)
@@ -204,7 +219,8 @@ bool bm_link_idle(struct bm_link *link, struct bm_patience *patience, int rank)
             ask(link, rank);
         }
     }
-    if (link->rings->waiter.crowded)
+    /* One test moves only a little of a long message, and a yield lasts a round of all ranks. */
+    if (link->rings->waiter.crowded && patience->turns % TESTS_A_YIELD == 0)
         sched_yield();
     return !bm_rings_check(link->rings);
 }
@@ -212,9 +228,13 @@ bool bm_link_idle(struct bm_link *link, struct bm_patience *patience, int rank)
 void bm_link_wait(struct bm_link *link)
 {
     struct bm_patience patience = {0};
-    do
-        bm_link_test(link);
-    while (link->used > 0 && bm_link_idle(link, &patience, -1));
+    do {
+        int indices[BM_MOST_TESTED], count = 0;
+        for (int index = 0; index < link->used && count < BM_MOST_TESTED; index++)
+            if (!bm_link_is_done(link, index))
+                indices[count++] = index;
+        bm_link_test(link, indices, count);
+    } while (link->used > 0 && bm_link_idle(link, &patience, -1));
     while (link->used > 0)
         give_up(link, --link->used);
 }
@@ -223,7 +243,7 @@ static void wait_for_extra(struct bm_link *link)
 {
     struct bm_patience patience = {0};
     do
-        test(link, EXTRA, 1);
+        bm_link_test(link, &(int){EXTRA}, 1);
     while (!bm_link_is_done(link, EXTRA) && bm_link_idle(link, &patience, link->peer[EXTRA]));
     give_up(link, EXTRA);
 }
@@ -269,6 +289,8 @@ static void progress(void *context)
     struct bm_link *link = context;
     if (link->pump)
         link->pump(link->pump_context);
+    if (link->naps)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     bm_link_progress(link);
 }
 

@@ -41,13 +41,13 @@ struct bm_link {
     const struct bm_rankmap *ranks; /* to those of comm */
     void (*pump)(void *context);    /* unless NULL, it too is called in long waits */
     void *pump_context;
+    bool naps;    /* in long waits for the rings */
     char *pieces; /* allocated on demand */
 
     /* The last is for a transfer that is waited for alone, between the others. */
     int used;
     MPI_Request request[BM_TRANSFERS + 1];
     int peer[BM_TRANSFERS + 1];
-    MPI_Status status[BM_TRANSFERS];
     bool is_receive[BM_TRANSFERS + 1];
 };
 
@@ -82,13 +82,19 @@ char *bm_link_stamp(const struct bm_link *link, char *data, uint64_t note);
 /* Fail unless the header before data, which is from rank, is this call's. Gives its note, or 0. */
 uint64_t bm_link_verify(struct bm_link *link, int rank, const char *data);
 
-/* Let the transfers go on. */
-void bm_link_test(struct bm_link *link);
+/* MPICH polls the network once more for every 8 requests of a test. */
+#define BM_MOST_TESTED 15
+
+/* Let all transfers go on, and see whether those listed are done. */
+void bm_link_test(struct bm_link *link, const int *indices, int count);
 
 static inline bool bm_link_is_done(const struct bm_link *link, int index)
 {
     return link->request[index] == MPI_REQUEST_NULL;
 }
+
+/* The sends to rank that are under way. */
+int bm_link_sends_to(const struct bm_link *link, int rank);
 
 /* One turn of a wait for the transfers, and for rank unless that is -1. False after a failure. */
 bool bm_link_idle(struct bm_link *link, struct bm_patience *patience, int rank);

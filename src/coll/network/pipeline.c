@@ -5,6 +5,13 @@
  * leader moves each piece on as soon as it can, also while it waits for its own node. */
 #include "coll/network/pieces.h"
 
+/* To one rank. With more, UCX ends each only after the data of all, and the next link stands idle.
+ */
+#define SENDS_AT_ONCE 2
+
+/* From here on, a crowded node leaves its CPUs to its leaders. */
+#define LONG_PIECES 8
+
 /* The transfers of a piece. The first three are receives, each into a buffer of that number. */
 enum {
     FROM_CHILDREN,
@@ -148,19 +155,36 @@ static void fall(struct pipeline *pipeline, int slot)
     piece->stage = READY;
 }
 
+static bool may_send(const struct pipeline *pipeline, int rank)
+{
+    return rank < 0 || bm_link_sends_to(pipeline->link, rank) < SENDS_AT_ONCE;
+}
+
 static void advance(struct pipeline *pipeline, int slot)
 {
     const struct piece *piece = &pipeline->piece[slot];
-    if (piece->stage == RISING && are_done(pipeline, slot, FROM_CHILDREN, 2))
+    if (piece->stage == RISING && are_done(pipeline, slot, FROM_CHILDREN, 2) &&
+        may_send(pipeline, piece->up.parent))
         rise(pipeline, slot);
-    if (piece->stage == FALLING && are_done(pipeline, slot, FROM_PARENT, 1))
+    if (piece->stage == FALLING && are_done(pipeline, slot, FROM_PARENT, 1) &&
+        may_send(pipeline, piece->down.child[0]) && may_send(pipeline, piece->down.child[1]))
         fall(pipeline, slot);
 }
 
+/* Only the oldest transfers of each kind are tested, since the others end after them. */
 static void pump(void *context)
 {
     struct pipeline *pipeline = context;
-    bm_link_test(pipeline->link);
+    int indices[BM_MOST_TESTED], count = 0, tested[BM_PIECE_TRANSFERS] = {0};
+    for (size_t i = pipeline->started - bm_min(pipeline->started, BM_WINDOW); i < pipeline->started;
+         i++) {
+        for (int which = 0; which < BM_PIECE_TRANSFERS; which++) {
+            int index = (int) (i % BM_WINDOW) * BM_PIECE_TRANSFERS + which;
+            if (!bm_link_is_done(pipeline->link, index) && tested[which]++ < 2)
+                indices[count++] = index;
+        }
+    }
+    bm_link_test(pipeline->link, indices, count);
     for (size_t i = pipeline->delivered; i < pipeline->started; i++)
         advance(pipeline, (int) (i % BM_WINDOW));
 }
@@ -175,17 +199,19 @@ static bool leads(const struct pipeline *pipeline, const struct bm_cut *cut)
 
 static void start(struct pipeline *pipeline, const struct bm_cut *cut)
 {
-    int slot = (int) (pipeline->started++ % BM_WINDOW);
-    struct piece *piece = &pipeline->piece[slot];
-    *piece = (struct piece){.cut = *cut, .stage = IDLE};
-    if (!leads(pipeline, cut)) {
-        bm_cut_collect(&pipeline->cutter, cut, NULL);
-        return;
-    }
+    int slot = (int) (pipeline->started % BM_WINDOW);
     struct bm_patience patience = {0};
     while (!are_done(pipeline, slot, 0, BM_PIECE_TRANSFERS) &&
            bm_link_idle(pipeline->link, &patience, -1))
         pump(pipeline);
+    struct piece *piece = &pipeline->piece[slot];
+    *piece = (struct piece){.cut = *cut, .stage = IDLE};
+    pipeline->started++;
+    pipeline->link->naps &= !leads(pipeline, cut);
+    if (!leads(pipeline, cut)) {
+        bm_cut_collect(&pipeline->cutter, cut, NULL);
+        return;
+    }
     piece->result = buffer_of(pipeline, slot, OWN_BUFFER);
     if (bm_rings_have_failed(pipeline->link->rings))
         return;
@@ -217,6 +243,7 @@ void bm_pipeline(const struct bm_job *job)
     pipeline.cutter = bm_cutter_of(job);
     pipeline.link = link;
     pipeline.started = pipeline.delivered = 0;
+    link->naps = link->rings->waiter.crowded && pipeline.cutter.count > LONG_PIECES;
     link->pump = pump;
     link->pump_context = &pipeline;
     for (struct bm_cut cut;
@@ -228,6 +255,7 @@ void bm_pipeline(const struct bm_job *job)
     while (pipeline.delivered < pipeline.started)
         deliver(&pipeline);
     link->pump = NULL;
+    link->naps = false;
     bm_link_wait(link);
     if (pipeline.started > 1)
         job->state->node.sent = job->task->bytes;

@@ -29,6 +29,7 @@ static const char tiered[] = "many ranks, or far apart: each boundary is crossed
 static const char large[] = "a long vector: every rank reduces a share of it";
 static const char direct[] = "every block goes straight to its reader";
 static const char bundled[] = "many ranks: short blocks travel together through the tiers";
+static const char leaves[] = "as on the host, a rank waits for none but the root";
 static const char own[] = "every rank reduces its own block";
 static const char doubled[] = "short: the nodes take a logarithmic number of steps";
 static const char binary[] = "a pipeline whose depth is logarithmic in the nodes";
@@ -109,7 +110,9 @@ static const struct bm_rule built_in[] = {
     RULE(ALLREDUCE,  (512 * KIB, MAX), (2, 16), ANY, ANY,   ANY, RING,   ring),
     RULE(ALLREDUCE,  ANY,             MANY, ANY,     ANY,   ANY, BINARY, binary),
 
-    ROOTED_BLOCKS(GATHER), ROOTED_BLOCKS(GATHERV), ROOTED_BLOCKS(SCATTER), ROOTED_BLOCKS(SCATTERV),
+    RULE(GATHERV,    ANY,             ANY,  ANY,     ANY,   ANY, FLAT,   leaves),
+    RULE(SCATTERV,   ANY,             ANY,  ANY,     ANY,   ANY, FLAT,   leaves),
+    ROOTED_BLOCKS(GATHER), ROOTED_BLOCKS(SCATTER),
     ALL_BLOCKS(ALLTOALL), ALL_BLOCKS(ALLTOALLV), ALL_BLOCKS(ALLTOALLW),
     GATHERED_BLOCKS(ALLGATHER), GATHERED_BLOCKS(ALLGATHERV),
     REDUCED_BLOCKS(REDUCE_SCATTER_BLOCK), REDUCED_BLOCKS(REDUCE_SCATTER),
@@ -148,6 +151,7 @@ bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *
 #define SLICES(NAME) | 1 << BM_ALGORITHM_SLICES
 #define DOUBLING(NAME) | 1 << BM_ALGORITHM_DOUBLING
 #define BUNDLES(NAME) | 1 << BM_ALGORITHM_BUNDLES
+#define DIRECT FLAT()
 #define PIPELINES | 1 << BM_ALGORITHM_BINARY | 1 << BM_ALGORITHM_RING
 
 bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorithm, int nodes)
