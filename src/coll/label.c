@@ -12,7 +12,9 @@ static void describe(char *text, size_t size, struct bm_signature made)
     uint32_t kind = (uint32_t) made.label;
     enum bm_collective collective = kind % (1U << BM_LABEL_ALGORITHM_SHIFT);
     if (!made.call || collective >= BM_COLLECTIVES) {
-        snprintf(text, size, "another collective, and has gone on");
+        snprintf(text, size, "%s",
+                 made.call ? "a function that makes a communicator"
+                           : "another collective, and has gone on");
         return;
     }
     char bytes[40] = "", root[32] = "";

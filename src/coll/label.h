@@ -12,6 +12,9 @@ enum {
     BM_LABEL_VOTE
 };
 
+/* In place of a collective. */
+#define BM_LABEL_MAKING BM_COLLECTIVES
+
 #define BM_LABEL_ALGORITHM_SHIFT 5
 #define BM_LABEL_ROOT_SHIFT 9
 

@@ -126,24 +126,28 @@ static void join_any_domain(struct bm_record *record)
     settle(record, record->is_in_job ? outcome : join_new_domain(record, NULL, BM_MOST_RINGS));
 }
 
-void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made)
+void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
 {
     if (made == MPI_COMM_NULL || starts == 0)
         return;
     const struct bm_record *parent =
         parent_comm == MPI_COMM_NULL ? NULL : bm_record_find(parent_comm);
-    const struct bm_state *state = parent ? parent->state : NULL;
+    struct bm_state *state = parent ? parent->state : NULL;
     bool is_in_job = parent && parent->is_in_job;
     struct bm_record *record = attach(made, state || is_in_job ? NULL : trusts);
     if (!record || record->closed || record->state)
         return;
     record->is_in_job = is_in_job;
     struct bm_domain *domain = is_in_job ? world_domain : state ? state->domain : NULL;
+    struct bm_origin origin = {domain, NULL, NULL,
+                               domain && bm_map_flags(domain->map) & BM_BIND_MAP_CROWDED};
+    if (state && state->domain == domain) {
+        origin.parent = state->members;
+        if (is_ordered && parent->size == record->size && state->members->traits.nodes == 1)
+            origin.voter = state;
+    }
     if (domain)
-        settle(record,
-               bm_join(record, (struct bm_origin){
-                                   domain, state && state->domain == domain ? state->members : NULL,
-                                   bm_map_flags(domain->map) & BM_BIND_MAP_CROWDED}));
+        settle(record, bm_join(record, origin));
     else if (is_in_job)
         record->closed = (int) world_outcome;
     else
@@ -300,7 +304,7 @@ void bm_coll_start(bm_coll_trust_fn *trust)
     settle(world,
            world_outcome
                ? world_outcome
-               : bm_join(world, (struct bm_origin){world_domain, NULL,
+               : bm_join(world, (struct bm_origin){world_domain, NULL, NULL,
                                                    bm_map_flags(world_map) & BM_BIND_MAP_CROWDED}));
 }
 

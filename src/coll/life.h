@@ -21,8 +21,9 @@ void bm_coll_start_session(bm_coll_trust_fn *trust);
 void bm_coll_stop_session(void);
 
 /* Set up a communicator that the program has just made from parent, while all of its ranks are held
- * anyway. Either can be MPI_COMM_NULL. Collective over made. */
-void bm_coll_adopt(MPI_Comm parent, MPI_Comm made);
+ * anyway. Either can be MPI_COMM_NULL. Collective over made. is_ordered says that the making was a
+ * collective call on parent, which MPI_Comm_create_group is not. */
+void bm_coll_adopt(MPI_Comm parent, MPI_Comm made, bool is_ordered);
 
 /* The map of MPI_COMM_WORLD, or NULL if there is none. */
 const bindmap_t *bm_coll_world_map(void);

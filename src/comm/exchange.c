@@ -16,16 +16,22 @@ void bm_mpi_exchange_free(struct bm_mpi_exchange *m)
 
 bindmap_status_t bm_comm_split(MPI_Comm comm, int colour, MPI_Comm *part)
 {
-    /* Running out of contexts is our failure to report, not a reason for MPI to end the job. */
+    /* Running out of contexts is our failure to report, not a reason for MPI to end the job. But
+     * the handler is changed only where no other thread can see that, or set one meanwhile. */
+    int level = MPI_THREAD_MULTIPLE;
+    if (bm_world_is_running())
+        PMPI_Query_thread(&level);
     MPI_Errhandler handler;
     PMPI_Comm_get_errhandler(comm, &handler);
-    PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    if (level != MPI_THREAD_MULTIPLE)
+        PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     MPI_Comm made = MPI_COMM_NULL;
     int code =
         colour == BM_GROUP_BY_HOST
             ? PMPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &made)
             : PMPI_Comm_split(comm, colour == BM_NO_COLOUR ? MPI_UNDEFINED : colour, 0, &made);
-    PMPI_Comm_set_errhandler(comm, handler);
+    if (level != MPI_THREAD_MULTIPLE)
+        PMPI_Comm_set_errhandler(comm, handler);
     bool has_part = !code && made != MPI_COMM_NULL;
     if (has_part)
         PMPI_Comm_set_errhandler(made, handler);

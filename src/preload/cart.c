@@ -42,6 +42,6 @@ int MPI_Cart_create(MPI_Comm comm, int axes, const int lengths[], const int peri
         PMPI_Comm_free(&ordered);
     }
     if (code == MPI_SUCCESS)
-        bm_coll_adopt(comm, *grid);
+        bm_coll_adopt(comm, *grid, true);
     return code;
 }

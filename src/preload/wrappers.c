@@ -57,7 +57,7 @@ static inline int served(int code)
     {                                                                                              \
         int code = BM_UNDER(wrapper, FUNCTION, CALL, IS_LARGE)(__VA_ARGS__);                       \
         if (code == MPI_SUCCESS)                                                                   \
-            bm_coll_adopt(PARENT, *new_comm);                                                      \
+            bm_coll_adopt(PARENT, *new_comm, CALL != BM_MPI_Comm_create_group);                    \
         return code;                                                                               \
     }
 

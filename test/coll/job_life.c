@@ -155,7 +155,7 @@ static void churn(void)
         MPI_Comm_split(WORLD, 0, i % 3 ? rank : -rank, &comm);
         int root = rank;
         if (i % 2)
-            bm_coll_adopt(WORLD, comm);
+            bm_coll_adopt(WORLD, comm, i % 4 == 1);
         else
             CHECK(sum_ranks(comm));
         SERVED(bcast(&root, 1, MPI_INT, 0, comm));

@@ -42,23 +42,19 @@ static enum bm_outcome decline(enum bm_outcome outcome, const char *why)
 }
 
 /* Not a duplicate, which would run the program's attribute callbacks. */
-static bindmap_status_t make_comms(struct bm_domain *domain, MPI_Comm comm)
+static void make_comms(struct bm_domain *domain, MPI_Comm comm)
 {
     MPI_Group all, own;
     int rank;
     PMPI_Comm_group(comm, &all);
     PMPI_Comm_rank(comm, &rank);
     bm_end_job_unless(comm, PMPI_Comm_create(comm, all, &domain->comm));
-    PMPI_Comm_set_errhandler(domain->comm, MPI_ERRORS_RETURN);
+    PMPI_Comm_set_errhandler(domain->comm, MPI_ERRORS_ARE_FATAL);
     PMPI_Group_incl(all, 1, &rank, &own);
-    int code = PMPI_Comm_create_group(domain->comm, own, 0, &domain->self);
-    if (code)
-        domain->self = MPI_COMM_NULL;
-    else
-        PMPI_Comm_set_errhandler(domain->self, MPI_ERRORS_RETURN);
+    bm_end_job_unless(comm, PMPI_Comm_create_group(domain->comm, own, 0, &domain->self));
+    PMPI_Comm_set_errhandler(domain->self, MPI_ERRORS_RETURN);
     PMPI_Group_free(&own);
     PMPI_Group_free(&all);
-    return bm_mpi_status(code, "MPI_Comm_create_group");
 }
 
 static bindmap_status_t share_pool(struct bm_domain *domain, bindmap_status_t status,
@@ -90,7 +86,8 @@ struct terms {
 static enum bm_outcome build(struct bm_domain *domain, MPI_Comm comm, const bindmap_t *map,
                              const struct terms *terms, int rings)
 {
-    bindmap_status_t status = make_comms(domain, comm);
+    bindmap_status_t status = BINDMAP_OK;
+    make_comms(domain, comm);
     if (!map && bm_comm_create_bare(domain->comm, status, &domain->map))
         return BM_PASSED_SETUP;
     if (bindmap_node_count(domain->map) == bm_map_size(domain->map))
@@ -153,6 +150,7 @@ enum bm_outcome bm_domain_create(MPI_Comm comm, const bindmap_t *map, int rings,
         bm_domain_release(domain);
         return outcome;
     }
+    PMPI_Comm_set_errhandler(domain->comm, MPI_ERRORS_RETURN);
     domain->id = terms.id;
     *result = domain;
     return BM_SERVED;

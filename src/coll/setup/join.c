@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "coll/label.h"
+#include "coll/node/algorithms.h"
 #include "comm/exchange.h"
 #include "util/error.h"
 
@@ -44,6 +46,26 @@ static void claim(struct joining *joining, int first)
     note(joining, bm_pool_claim(pool, first, &joining->state));
 }
 
+/* Far quicker than the host's allreduce. If the voter has a fault, this fails on all ranks. */
+static bool vote_in_rings(struct bm_state *voter, struct vote *vote)
+{
+    struct bm_node *node = &voter->node;
+    if (bm_rings_have_failed(&node->rings))
+        return false;
+    struct vote result;
+    struct bm_reducer most = {node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, sizeof result, true};
+    struct bm_task task = {(char *) vote, (char *) &result, sizeof result, .reducer = &most};
+    node->rings.may_spill = false;
+    bm_rings_enter(&node->rings, BM_LABEL_MAKING, 0, 0);
+    if (!bm_rings_check(&node->rings))
+        (node->rings.size <= BM_TREE_RADIX ? bm_flat_allreduce : bm_tree_allreduce)(node, &task);
+    if (bm_rings_have_failed(&node->rings))
+        return false;
+    bm_rings_leave(&node->rings);
+    *vote = result;
+    return true;
+}
+
 /* Gives whether to go on. */
 static bool hold_vote(struct joining *joining)
 {
@@ -65,8 +87,9 @@ static bool hold_vote(struct joining *joining)
                           !joining->members,
                           rank == 0 ? own : 0,
                           rank == 1 ? own : 0};
-    bm_agree_on_most(joining->record->comm, &vote->domain, sizeof *vote / sizeof vote->domain,
-                     joining->origin.yields);
+    if (!joining->origin.voter || !vote_in_rings(joining->origin.voter, vote))
+        bm_agree_on_most(joining->record->comm, &vote->domain, sizeof *vote / sizeof vote->domain,
+                         joining->origin.yields);
     if (!domain || vote->domain != -vote->less_domain)
         vote->outcome = BM_PASSED_FOREIGN;
     return vote->outcome == BM_SERVED;

@@ -5,11 +5,12 @@
 #include "coll/setup/domain.h"
 #include "comm/record.h"
 
-/* What the caller knows. The ranks need not know the same. */
+/* What the caller knows. The ranks must agree on the last two. */
 struct bm_origin {
     struct bm_domain *domain;  /* that may have all of the communicator's processes, or NULL */
     struct bm_members *parent; /* that it may have the same as, or NULL */
-    bool yields;               /* this they must agree on; see bm_agree_on_most */
+    struct bm_state *voter;    /* of the same processes, on one node, to vote on; or NULL */
+    bool yields;               /* see bm_agree_on_most */
 };
 
 /* Set record->state. Collective, in one or two short allreduces unless the order of the ranks is
