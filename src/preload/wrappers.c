@@ -129,7 +129,7 @@ static inline int served(int code)
     struct bm_args args = {0};                                                                     \
     BM_ASSIGNMENTS(__VA_ARGS__)                                                                    \
     MPI_Request request;                                                                           \
-    return bm_yield_suits(args.comm, args.root, args.op, args.send.type)                           \
+    return bm_yield_suits(&args)                                                                   \
                ? bm_yield_finish(NONBLOCKING(__VA_ARGS__, &request), &request, comm)               \
                : P##FUNCTION(__VA_ARGS__)
 

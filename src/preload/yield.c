@@ -75,10 +75,13 @@ static bool is_root(MPI_Comm comm, int root)
 }
 
 /* Neither form matches the other, and only this job is known to have chosen as we have. */
-bool bm_yield_suits(MPI_Comm comm, int root, MPI_Op op, MPI_Datatype type)
+bool bm_yield_suits(const struct bm_args *args)
 {
-    return comm && comm != MPI_COMM_NULL && is_exact(op, type) && bm_kin_is_job(comm) &&
-           is_root(comm, root);
+    /* MPICH 4.0's MPI_Ialltoallw gives wrong data in place, which all ranks are if one is. */
+    bool is_faulty = args->receive.types && args->send.address == MPI_IN_PLACE;
+    return args->comm && args->comm != MPI_COMM_NULL && !is_faulty &&
+           is_exact(args->op, args->send.type) && bm_kin_is_job(args->comm) &&
+           is_root(args->comm, args->root);
 }
 
 static int wait_for(MPI_Request *request, MPI_Status *status)

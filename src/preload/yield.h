@@ -7,6 +7,8 @@
 #include <sched.h>
 #include <stdbool.h>
 
+#include "coll/host.h"
+
 /* Whether the loops are in use on this node, and on any node of the job. */
 extern struct bm_yielding {
     bool here, anywhere;
@@ -21,8 +23,8 @@ void bm_yield_start(struct bm_yielding crowded);
     sched_yield()
 
 /* Whether a blocking collective may become a nonblocking one. All of its ranks get the same answer.
- * root and op are 0 if it has none. */
-bool bm_yield_suits(MPI_Comm comm, int root, MPI_Op op, MPI_Datatype type);
+ */
+bool bm_yield_suits(const struct bm_args *args);
 
 /* Wait for a request on comm, unless code says that it was not started. Gives an MPI error code. */
 int bm_yield_finish(int code, MPI_Request *request, MPI_Comm comm);

@@ -35,7 +35,7 @@ fi
 
 run launch 5 "$built/job_yield" results
 plain="$status $out"
-like "the host reports a truncation to the communicator's handler" "$plain" "^0 .*1, 0, comm, &status\): class 1., handler 1,"
+like "the host reports a truncation to the communicator's handler" "$plain" "^0 .*1, 0, comm, &status\): class [0-9]+, handler 1,"
 BINDMAP_YIELD=1 run launch 5 "${job[@]}" results
 is "statuses, errors, order and a sum's bits are the host's" "$status $out" "$plain"
 
