@@ -16,3 +16,7 @@ bench_passed_LDFLAGS = -export-dynamic
 bench_ping_LDADD = $(MPI_LIBS)
 bench_scale_LDADD = libcore.la
 bench_traffic_LDADD = $(MPI_LIBS)
+
+BENCHMARKS += bench/counts
+bench_counts_SOURCES = bench/counts.c bench/counts.h $(ring_sources)
+bench_counts_CPPFLAGS = $(AM_CPPFLAGS) -include $(srcdir)/bench/counts.h

@@ -1,63 +1,125 @@
 /* A model of src/shm/ring.h, small enough for spin to try every interleaving.
  *
- * In each step one rank posts to another, to all, or all post to all. A reader must get the data of
- * that very step, and nobody may be stuck. Spin runs statements in order, which is what the
- * release and acquire pairs of the C code guarantee. Each BUG_ macro drops a wait, or allows the
- * reordering that a relaxed store would, and spin must notice. */
+ * Three ranks make calls of one step each on two communicators, which use the same rings one after
+ * the other. In a call one rank posts to another, to all, or all post to all. A writer that finds
+ * its slot taken may wait, or spill the post into messages. One rank may make one call otherwise
+ * than the rest. A reader must get the data of its very call or fail, nobody may fail where all
+ * agree, and nobody may be stuck.
+ *
+ * Spin runs statements in order, which is what the release and acquire pairs of the C code
+ * guarantee. Each BUG_ macro drops a check, or allows the reordering that a relaxed store would,
+ * and spin must notice. */
 #define RANKS 3
 #define SLOTS 2
-#define STEPS 4
+#define CALLS 3 /* on the first communicator; the second has one */
+#define STEPS (CALLS + 1)
 #define ALL RANKS
+#define ODD 2 /* the rank that may disagree, in its second call */
 
-typedef Box {
+typedef Ring {
     byte finished;
     byte step[SLOTS];
-    byte data[SLOTS]
+    bit label[SLOTS];
+    byte data[SLOTS];
+    /* Only the third call finds its slot taken, so there is at most one message. */
+    byte spilled;
+    bit spilled_label
 }
 
-Box box[RANKS];
-byte writer[STEPS + 1], readers[STEPS + 1];
+Ring ring[RANKS];
+byte writer[STEPS + 1], readers[STEPS + 1], departures;
+bool disagrees, is_broken;
 
 #define POSTS(r, s) (writer[s] == (r) || writer[s] == ALL)
 #define READS(r, s) (readers[s] == (r) || readers[s] == ALL)
-#define DONE(r, s) ((r) == me || !READS(r, s) || box[r].finished >= (s))
+#define DONE(r, s) ((r) == me || !READS(r, s) || ring[r].finished >= (s))
+#define ALL_DONE(s) (DONE(0, s) && DONE(1, s) && DONE(2, s))
+
+/* A label hashes the calls before it too, so it stays different. */
+#define LABEL (disagrees && me == ODD && s >= 2)
+#define DATA (s + 8 * LABEL)
+
+inline post()
+{
+    if
+    :: ring[me].data[s % SLOTS] = DATA; ring[me].label[s % SLOTS] = LABEL; ring[me].step[s % SLOTS] = s
+#ifdef BUG_RELAXED_PUBLISH
+    :: ring[me].label[s % SLOTS] = LABEL; ring[me].step[s % SLOTS] = s; ring[me].data[s % SLOTS] = DATA
+#endif
+    fi
+}
+
+inline fail()
+{
+    assert(disagrees);
+    is_broken = true;
+    goto stop
+}
+
+inline read()
+{
+    if
+    :: ring[other].step[s % SLOTS] >= s ->
+#ifdef BUG_RELAXED_FINISH
+        ring[me].finished = s;
+#endif
+#ifndef BUG_NO_LABEL
+        if
+        :: ring[other].step[s % SLOTS] != s || ring[other].label[s % SLOTS] != LABEL -> fail()
+        :: else
+        fi;
+#endif
+        assert(ring[other].data[s % SLOTS] == DATA)
+    :: ring[other].spilled == s ->
+        if
+        :: ring[other].spilled_label != LABEL -> fail()
+        :: else
+        fi
+    :: is_broken -> goto stop
+    fi
+}
 
 proctype rank(byte me)
 {
-    byte s, other, oldest = 1;
+    byte s, other;
     for (s : 1 .. STEPS) {
         if
-        :: POSTS(me, s) ->
-            /* Claim: retire the posts whose slot may be needed. */
-            do
-            :: oldest + SLOTS <= s ->
-#ifndef BUG_NO_RETIRE
-                !POSTS(me, oldest) || (DONE(0, oldest) && DONE(1, oldest) && DONE(2, oldest));
+        :: s == CALLS + 1 ->
+            /* Close, and open again: the view forgets its posts. */
+            departures++;
+#ifndef BUG_EARLY_REUSE
+            departures == RANKS || is_broken;
 #endif
-                oldest++
-            :: else -> break
-            od;
             if
-            :: box[me].data[s % SLOTS] = s; box[me].step[s % SLOTS] = s
-#ifdef BUG_RELAXED_PUBLISH
-            :: box[me].step[s % SLOTS] = s; box[me].data[s % SLOTS] = s
-#endif
+            :: is_broken -> goto stop
+            :: else
             fi
+        :: else
+        fi;
+        if
+        :: POSTS(me, s) && s == CALLS && POSTS(me, s - SLOTS) ->
+            if
+#ifdef BUG_NO_RETIRE
+            :: post()
+#else
+            :: ALL_DONE(s - SLOTS) -> post()
+#endif
+            :: writer[s] != ALL -> ring[me].spilled_label = LABEL; ring[me].spilled = s
+            :: is_broken -> goto stop
+            fi
+        :: POSTS(me, s) && !(s == CALLS && POSTS(me, s - SLOTS)) -> post()
         :: else
         fi;
         for (other : 0 .. RANKS - 1) {
             if
-            :: other != me && POSTS(other, s) && READS(me, s) ->
-                box[other].step[s % SLOTS] >= s;
-#ifdef BUG_RELAXED_FINISH
-                box[me].finished = s;
-#endif
-                assert(box[other].data[s % SLOTS] == s)
+            :: other != me && POSTS(other, s) && READS(me, s) -> read()
             :: else
             fi
         }
-        box[me].finished = s
+        ring[me].finished = s
     }
+stop:
+    skip
 }
 
 init
@@ -66,12 +128,15 @@ init
     atomic {
         for (s : 1 .. STEPS) {
             if
-            :: writer[s] = 0; readers[s] = 1
             :: writer[s] = 0; readers[s] = ALL
             :: writer[s] = 2; readers[s] = 0
             :: writer[s] = ALL; readers[s] = ALL
             fi
         }
+        if
+        :: disagrees = true
+        :: skip
+        fi;
         run rank(0); run rank(1); run rank(2)
     }
 }

@@ -3,7 +3,7 @@
 #include "coll/node/streams.h"
 
 /* From these sizes on, a block is worth a post of its own, or a message. */
-#define MOST_IN_NODE ((size_t) 1 << 10)
+#define MOST_IN_NODE 512
 #define MOST_BETWEEN_NODES ((size_t) 8 << 10)
 
 static size_t parcel_size(uint64_t note)

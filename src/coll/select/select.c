@@ -54,7 +54,7 @@ static const char shared[] = "short blocks share one message; long ones go strai
 #define GATHERED_BLOCKS(collective)                                                                \
     RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
         RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
-        RULE(collective, (0, KIB), ONE, ANY, ANY, ANY, TREE, bundled),                             \
+        RULE(collective, (0, 4 * KIB), ONE, ANY, ANY, ANY, TREE, bundled),                             \
         RULE(collective, ANY, ONE, ANY, ANY, ANY, FLAT, direct),                                   \
         RULE(collective, (0, 4 * KIB), (2, 4), (2, 16), ANY, ANY, DOUBLING, doubled),              \
         RULE(collective, (0, 512), (2, 16), ANY, ANY, ANY, DOUBLING, doubled),                     \

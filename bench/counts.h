@@ -1,0 +1,16 @@
+/* Put before every source of bench/counts, so that the real algorithms say what they touch. */
+#ifndef BENCH_COUNTS_H
+#define BENCH_COUNTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+void count_post(uint64_t step);
+void count_read(int writer, uint64_t step);
+void count_data(const void *address, size_t size);
+
+#define BM_TRACE_POST(rings, step) count_post(step)
+#define BM_TRACE_READ(rings, rank, step) count_read(rank, step)
+#define BM_TRACE_DATA(address, size) count_data(address, size)
+
+#endif
