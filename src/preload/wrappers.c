@@ -114,7 +114,7 @@ static inline int served(int code)
 #define REQUESTING(DETAIL, CALL, IS_LARGE, FUNCTION, NONBLOCKING, PARAMETERS, ...)                 \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
-        MPI_Request request;                                                                       \
+        MPI_Request request = MPI_REQUEST_NULL;                                                    \
         return bm_yield_finish(NONBLOCKING(__VA_ARGS__, &request), &request, comm);                \
     }
 
@@ -128,7 +128,7 @@ static inline int served(int code)
 #define PASS_ON(FUNCTION, NONBLOCKING, ...)                                                        \
     struct bm_args args = {0};                                                                     \
     BM_ASSIGNMENTS(__VA_ARGS__)                                                                    \
-    MPI_Request request;                                                                           \
+    MPI_Request request = MPI_REQUEST_NULL;                                                        \
     return bm_yield_suits(&args)                                                                   \
                ? bm_yield_finish(NONBLOCKING(__VA_ARGS__, &request), &request, comm)               \
                : P##FUNCTION(__VA_ARGS__)

@@ -116,16 +116,24 @@ static int receive(void *buffer, int count, MPI_Datatype type, int source, int t
     int code, is_there;
     MPI_Status probed;
     BM_YIELD_UNTIL(code = PMPI_Iprobe(source, tag, comm, &is_there, &probed), is_there);
-    if (code != MPI_SUCCESS)
+    if (code != MPI_SUCCESS || is_there == BM_UNSET)
         return code;
     MPI_Count bytes, size;
     PMPI_Get_elements_x(&probed, MPI_BYTE, &bytes);
     PMPI_Type_size_x(type, &size);
     if (source == MPI_PROC_NULL || bytes > count * size)
         return PMPI_Recv(buffer, count, type, source, tag, comm, status);
-    MPI_Request request;
+    MPI_Request request = MPI_REQUEST_NULL;
     code = PMPI_Irecv(buffer, count, type, source, tag, comm, &request);
     return code == MPI_SUCCESS ? wait_for(&request, status) : code;
+}
+
+static bool accepts(void *buffer, MPI_Count count, MPI_Datatype type, int tag, MPI_Comm comm,
+                    int *code)
+{
+    MPI_Status status = {.MPI_TAG = 0};
+    *code = PMPI_Recv(buffer, (int) count, type, MPI_PROC_NULL, tag, comm, &status);
+    return *code == MPI_SUCCESS && status.MPI_TAG == MPI_ANY_TAG;
 }
 
 static bool fits_int(MPI_Count count)
@@ -138,8 +146,10 @@ int bm_yield_recv(void *buffer, MPI_Count count, MPI_Datatype type, int source, 
 {
     if (!fits_int(count) || !status)
         return BM_YIELD_PASS;
-    int code = PMPI_Recv(buffer, (int) count, type, MPI_PROC_NULL, tag, comm, MPI_STATUS_IGNORE);
-    return code ? code : receive(buffer, (int) count, type, source, tag, comm, status);
+    int code;
+    return accepts(buffer, count, type, tag, comm, &code)
+               ? receive(buffer, (int) count, type, source, tag, comm, status)
+               : code;
 }
 
 int bm_yield_mrecv(void *buffer, MPI_Count count, MPI_Datatype type, MPI_Message *message,
@@ -147,7 +157,7 @@ int bm_yield_mrecv(void *buffer, MPI_Count count, MPI_Datatype type, MPI_Message
 {
     if (!fits_int(count) || !status || !message || *message == MPI_MESSAGE_NO_PROC)
         return BM_YIELD_PASS;
-    MPI_Request request;
+    MPI_Request request = MPI_REQUEST_NULL;
     int code = PMPI_Imrecv(buffer, (int) count, type, message, &request);
     return code ? code : wait_for(&request, status);
 }
@@ -158,15 +168,13 @@ int bm_yield_sendrecv(const void *send, MPI_Count send_count, MPI_Datatype send_
 {
     if (!fits_int(send_count) || !fits_int(count) || !status)
         return BM_YIELD_PASS;
-    int is_there;
-    MPI_Request request;
-    int code = PMPI_Sendrecv(send, (int) send_count, send_type, MPI_PROC_NULL, send_tag, buffer,
-                             (int) count, type, MPI_PROC_NULL, tag, comm, MPI_STATUS_IGNORE);
-    if (code == MPI_SUCCESS)
+    int code, is_there = BM_UNSET;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (accepts(buffer, count, type, tag, comm, &code))
         code = PMPI_Iprobe(source, tag, comm, &is_there, MPI_STATUS_IGNORE);
-    if (code == MPI_SUCCESS)
+    if (code == MPI_SUCCESS && is_there != BM_UNSET)
         code = PMPI_Isend(send, (int) send_count, send_type, peer, send_tag, comm, &request);
-    if (code != MPI_SUCCESS)
+    if (code != MPI_SUCCESS || request == MPI_REQUEST_NULL)
         return code;
     code = receive(buffer, (int) count, type, source, tag, comm, status);
     int sent = bm_yield_finish(MPI_SUCCESS, &request, comm);
@@ -178,8 +186,8 @@ int bm_yield_replace(void *buffer, MPI_Count count, MPI_Datatype type, int peer,
 {
     if (!fits_int(count) || !status)
         return BM_YIELD_PASS;
-    int code = PMPI_Recv(buffer, (int) count, type, MPI_PROC_NULL, 0, comm, MPI_STATUS_IGNORE);
-    if (code != MPI_SUCCESS)
+    int code;
+    if (!accepts(buffer, count, type, 0, comm, &code))
         return code;
     MPI_Count size;
     PMPI_Type_size_x(type, &size);
@@ -200,8 +208,9 @@ int bm_yield_replace(void *buffer, MPI_Count count, MPI_Datatype type, int peer,
 int bm_yield_waitsome(int count, MPI_Request *requests, int *done_count, int *indices,
                       MPI_Status *statuses)
 {
-    int code;
-    BM_YIELD_UNTIL(code = PMPI_Testsome(count, requests, done_count, indices, statuses),
-                   *done_count);
+    int code = BM_YIELD_PASS;
+    if (done_count)
+        BM_YIELD_UNTIL(code = PMPI_Testsome(count, requests, done_count, indices, statuses),
+                       *done_count);
     return code;
 }

@@ -17,9 +17,13 @@ extern struct bm_yielding {
 /* All ranks of the job give the same anywhere. */
 void bm_yield_start(struct bm_yielding crowded);
 
-/* Repeat CALL, which gives an MPI error code, until it fails or DONE holds. */
+/* Since 4.1, MPICH gives success once the program's error handler has returned. Such a call shows
+ * by the results that it has not set. */
+#define BM_UNSET (-1)
+
+/* Repeat CALL, which gives an MPI error code and sets DONE, until it fails or DONE holds. */
 #define BM_YIELD_UNTIL(CALL, DONE)                                                                 \
-    while ((CALL) == MPI_SUCCESS && !(DONE))                                                       \
+    while (((DONE) = BM_UNSET, CALL) == MPI_SUCCESS && !(DONE))                                    \
     sched_yield()
 
 /* Whether a blocking collective may become a nonblocking one. All of its ranks get the same answer.
