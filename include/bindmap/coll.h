@@ -3,7 +3,8 @@
  *
  * Each function is the MPI collective of the same name on the map's communicator, with the same
  * arguments, MPI_IN_PLACE included. All ranks must call bindmap's, not some MPI's. The first call
- * sets up shared memory, which lasts until the communicator is freed. Where that fails, or the host
+ * with a map holds all ranks, and sets up shared memory and two private communicators, which last
+ * until the communicator is freed. Where that fails, or the host
  * MPI is faster, the host does the work.
  *
  * An invalid argument goes to the communicator's error handler; if that returns, the result is

@@ -22,10 +22,10 @@ libcomm_la_SOURCES += $(node_sources) \
 	src/coll/network/pieces.c src/coll/network/pieces.h src/coll/network/pipeline.c \
 	src/coll/network/scan.c src/coll/run.c src/coll/run.h src/coll/select/rules.c \
 	src/coll/select/rules.h src/coll/select/select.c src/coll/select/select.h \
-	src/coll/select/tiers.c src/coll/select/tiers.h src/coll/setup/domain.c \
-	src/coll/setup/domain.h src/coll/setup/join.c src/coll/setup/join.h \
-	src/coll/setup/members.c src/coll/setup/members.h src/coll/setup/pool.c \
-	src/coll/setup/pool.h src/coll/stage.c src/coll/stage.h src/coll/state.h src/coll/table.h
+	src/coll/select/tiers.c src/coll/select/tiers.h src/coll/setup/join.c \
+	src/coll/setup/join.h src/coll/setup/members.c src/coll/setup/members.h \
+	src/coll/setup/pool.c src/coll/setup/pool.h src/coll/setup/scope.c src/coll/setup/scope.h \
+	src/coll/stage.c src/coll/stage.h src/coll/state.h src/coll/table.h
 
 # All that runs inside a node, which a test and a benchmark compile in their own ways.
 ring_sources = $(node_sources) src/coll/data/copy_timer.c src/coll/data/kernel.c \

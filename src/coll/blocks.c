@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "coll/setup/domain.h"
+#include "coll/setup/scope.h"
 
 /* An MPI error code, for which the handler has been called. */
 static int describe_type(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm)
@@ -68,20 +68,16 @@ bool bm_host_refuses_alias(struct bm_call *call)
     if (in.address != out.address || in.address == MPI_BOTTOM || in.block == 0 || out.block == 0)
         return false;
     int counts[2];
-    struct bm_domain *domain = call->record->state->domain;
-    struct bm_args args = {side_of(&in, &counts[0]),
-                           side_of(&out, &counts[1]),
-                           call->args->op,
-                           0,
-                           domain->self,
-                           false};
+    struct bm_scope *scope = call->record->state->scope;
+    struct bm_args args = {
+        side_of(&in, &counts[0]), side_of(&out, &counts[1]), call->args->op, 0, scope->self, false};
     /* MPICH also compares the lists themselves. */
     if (call->args->send.counts == call->args->receive.counts && counts[0] == counts[1]) {
         args.send.counts = args.receive.counts;
         args.send.types = in.type == out.type ? args.receive.types : args.send.types;
     }
-    pthread_mutex_lock(&domain->self_lock);
+    pthread_mutex_lock(&scope->self_lock);
     int code = bm_host_call(call->collective, &args);
-    pthread_mutex_unlock(&domain->self_lock);
+    pthread_mutex_unlock(&scope->self_lock);
     return code != MPI_SUCCESS;
 }

@@ -22,8 +22,8 @@ static bm_coll_trust_fn *trusts;
 
 /* From MPI_Init to MPI_Finalize: */
 static bindmap_t *world_map;
-static struct bm_domain *world_domain;
-static enum bm_outcome world_outcome; /* why there is no domain */
+static struct bm_scope *world_scope;
+static enum bm_outcome world_outcome; /* why there is no scope */
 
 /* The communicators that this thread is in the middle of freeing. */
 struct dying {
@@ -108,22 +108,22 @@ static void settle(struct bm_record *record, enum bm_outcome outcome)
     pthread_mutex_unlock(&lock);
 }
 
-static enum bm_outcome join_new_domain(struct bm_record *record, const bindmap_t *map, int rings)
+static enum bm_outcome join_new_scope(struct bm_record *record, const bindmap_t *map, int rings)
 {
-    struct bm_domain *domain = NULL;
-    enum bm_outcome outcome = bm_domain_create(record->comm, map, rings, &domain);
+    struct bm_scope *scope = NULL;
+    enum bm_outcome outcome = bm_scope_create(record->comm, map, rings, &scope);
     if (!outcome)
-        outcome = bm_join(record, (struct bm_origin){.domain = domain});
-    bm_domain_release(domain);
+        outcome = bm_join(record, (struct bm_origin){.scope = scope});
+    bm_scope_release(scope);
     return outcome;
 }
 
 /* For a communicator of unknown parentage. */
-static void join_any_domain(struct bm_record *record)
+static void join_any_scope(struct bm_record *record)
 {
-    enum bm_outcome outcome = bm_join(record, (struct bm_origin){.domain = world_domain});
+    enum bm_outcome outcome = bm_join(record, (struct bm_origin){.scope = world_scope});
     record->is_in_job = outcome != BM_PASSED_FOREIGN;
-    settle(record, record->is_in_job ? outcome : join_new_domain(record, NULL, BM_MOST_RINGS));
+    settle(record, record->is_in_job ? outcome : join_new_scope(record, NULL, BM_MOST_RINGS));
 }
 
 void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
@@ -138,20 +138,20 @@ void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
     if (!record || record->closed || record->state)
         return;
     record->is_in_job = is_in_job;
-    struct bm_domain *domain = is_in_job ? world_domain : state ? state->domain : NULL;
-    struct bm_origin origin = {domain, NULL, NULL,
-                               domain && bm_map_flags(domain->map) & BM_BIND_MAP_CROWDED};
-    if (state && state->domain == domain) {
+    struct bm_scope *scope = is_in_job ? world_scope : state ? state->scope : NULL;
+    struct bm_origin origin = {scope, NULL, NULL,
+                               scope && bm_map_flags(scope->map) & BM_BIND_MAP_CROWDED};
+    if (state && state->scope == scope) {
         origin.parent = state->members;
         if (is_ordered && parent->size == record->size && state->members->traits.nodes == 1)
             origin.voter = state;
     }
-    if (domain)
+    if (scope)
         settle(record, bm_join(record, origin));
     else if (is_in_job)
         record->closed = (int) world_outcome;
     else
-        join_any_domain(record);
+        join_any_scope(record);
 }
 
 /* Set-up reduces on the host, which can take more stack than its other calls. The host also reduces
@@ -164,7 +164,7 @@ enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective c
         record->passed_young |= 1U << collective;
         return BM_PASSED_YOUNG;
     }
-    join_any_domain(record);
+    join_any_scope(record);
     for (enum bm_collective other = 0; record->state && other < BM_COLLECTIVES; other++)
         if (record->passed_young >> other & 1 && bm_collectives[other].reduces)
             record->state->plan[other] = &always_host;
@@ -173,7 +173,7 @@ enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective c
 
 static bool rests_on(const struct bm_state *state, const bindmap_t *map)
 {
-    return bm_id_equal(state->domain->map->job_table->header->id, map->job_table->header->id);
+    return bm_id_equal(state->scope->map->job_table->header->id, map->job_table->header->id);
 }
 
 void bm_coll_open(const bindmap_t *map)
@@ -193,7 +193,7 @@ void bm_coll_open(const bindmap_t *map)
         record->state = NULL;
     }
     if (!record->state)
-        settle(record, join_new_domain(record, map, 1));
+        settle(record, join_new_scope(record, map, 1));
     if (record->state)
         record->state->next = others;
     else
@@ -209,7 +209,7 @@ bindmap_status_t bm_coll_prepare(MPI_Comm comm)
         return bm_fail(BINDMAP_ERR_NO_FIT, "every collective goes to the host MPI: %s",
                        bm_outcome_name((enum bm_outcome) record->closed));
     if (!record->state)
-        join_any_domain(record);
+        join_any_scope(record);
     return record->state                       ? BINDMAP_OK
            : record->closed == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM
                                                : BINDMAP_ERR_NO_FIT;
@@ -279,11 +279,11 @@ void bm_coll_stop_session(void)
 static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
-    if (world_domain)
-        bm_domain_drain(world_domain);
+    if (world_scope)
+        bm_scope_drain(world_scope);
     bm_coll_stop_session();
-    bm_domain_release(world_domain);
-    world_domain = NULL;
+    bm_scope_release(world_scope);
+    world_scope = NULL;
     world_outcome = BM_PASSED_OFF;
     bindmap_free(&world_map);
     return MPI_SUCCESS;
@@ -300,11 +300,11 @@ void bm_coll_start(bm_coll_trust_fn *trust)
     world->is_in_job = true;
     world_outcome = bm_comm_create_bare(MPI_COMM_WORLD, BINDMAP_OK, &world_map)
                         ? BM_PASSED_SETUP
-                        : bm_domain_create(MPI_COMM_WORLD, world_map, BM_MOST_RINGS, &world_domain);
+                        : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MOST_RINGS, &world_scope);
     settle(world,
            world_outcome
                ? world_outcome
-               : bm_join(world, (struct bm_origin){world_domain, NULL, NULL,
+               : bm_join(world, (struct bm_origin){world_scope, NULL, NULL,
                                                    bm_map_flags(world_map) & BM_BIND_MAP_CROWDED}));
 }
 

@@ -17,8 +17,8 @@ struct bm_state {
     uint32_t refused[BM_COLLECTIVES]; /* this rank's calls, since its last valid one */
     struct bm_size_span forced[BM_COLLECTIVES];
     struct bm_members *members;
-    struct bm_domain *domain;
-    int ring;              /* its number in the domain's pool */
+    struct bm_scope *scope;
+    int ring;              /* its number in the scope's pool */
     struct bm_state *next; /* in a list of its holder's */
     struct bm_link link;
 };

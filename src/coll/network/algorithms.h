@@ -15,9 +15,9 @@ struct bm_job {
 
 typedef void bm_network_fn(const struct bm_job *job);
 
-bm_network_fn bm_doubling_barrier, bm_doubling_allreduce, bm_doubling_reduce_scatter,
-    bm_doubling_allgather, bm_doubling_scan, bm_pipeline, bm_bundles_gather, bm_bundles_scatter,
-    bm_bundles_alltoall, bm_direct;
+bm_network_fn bm_doubling_barrier, bm_doubling_allreduce, bm_doubling_reduce_scatter;
+bm_network_fn bm_doubling_allgather, bm_doubling_scan, bm_pipeline, bm_direct;
+bm_network_fn bm_bundles_gather, bm_bundles_scatter, bm_bundles_alltoall;
 
 /* One stage inside the caller's node, which may have no other rank. */
 void bm_inside(const struct bm_job *job, enum bm_collective stage, struct bm_task task);

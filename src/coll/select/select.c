@@ -54,7 +54,7 @@ static const char shared[] = "short blocks share one message; long ones go strai
 #define GATHERED_BLOCKS(collective)                                                                \
     RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
         RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
-        RULE(collective, (0, 4 * KIB), ONE, ANY, ANY, ANY, TREE, bundled),                             \
+        RULE(collective, (0, 4 * KIB), ONE, ANY, ANY, ANY, TREE, bundled),                         \
         RULE(collective, ANY, ONE, ANY, ANY, ANY, FLAT, direct),                                   \
         RULE(collective, (0, 4 * KIB), (2, 4), (2, 16), ANY, ANY, DOUBLING, doubled),              \
         RULE(collective, (0, 512), (2, 16), ANY, ANY, ANY, DOUBLING, doubled),                     \
@@ -76,7 +76,8 @@ static const char shared[] = "short blocks share one message; long ones go strai
              "many ranks: a logarithmic number of steps"),                                         \
         RULE(collective, ANY, MANY, ANY, ANY, ANY, DOUBLING, doubled)
 
-/* On several nodes, the rules for one node also choose the stages inside each. */
+/* On several nodes, the rules for one node also choose the stages inside each. For many ranks, the
+ * sizes are where the counts of bench/counts break even; see docs/performance.md. */
 // clang-format off
 static const struct bm_rule built_in[] = {
     /*   collective  bytes            nodes ranks    levels crowded */
@@ -92,8 +93,7 @@ static const struct bm_rule built_in[] = {
 
     RULE(REDUCE,     ANY,             ONE,  (2, 2),  ANY,   ANY, FLAT,   pair),
     RULE(REDUCE,     ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(REDUCE,     (32 * KIB, MAX), ONE,  (4, 16), ONE,   ANY, SLICES, large),
-    RULE(REDUCE,     (512 * KIB, MAX), ONE, (4, MAX), ANY,  ANY, SLICES, large),
+    RULE(REDUCE,     (16 * KIB, MAX), ONE,  (4, MAX), ANY,  ANY, SLICES, large),
     RULE(REDUCE,     ANY,             ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
     RULE(REDUCE,     ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
     ROOTED_PIPELINES(REDUCE),
@@ -103,7 +103,7 @@ static const struct bm_rule built_in[] = {
     RULE(ALLREDUCE,  (0, 256),        ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
     RULE(ALLREDUCE,  (0, KIB),        ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
     RULE(ALLREDUCE,  (KIB + 1, MAX),  ONE,  (2, 16), ONE,   ANY, SLICES, large),
-    RULE(ALLREDUCE,  (64 * KIB, MAX), ONE,  ANY,     ANY,   ANY, SLICES, large),
+    RULE(ALLREDUCE,  (8 * KIB, MAX),  ONE,  ANY,     ANY,   ANY, SLICES, large),
     RULE(ALLREDUCE,  ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
     RULE(ALLREDUCE,  (0, 16 * KIB),   MANY, ANY,     ANY,   ANY, DOUBLING, doubled),
     RULE(ALLREDUCE,  ANY,             (2, 4), ANY,   ANY,   ANY, RING,   ring),

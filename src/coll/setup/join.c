@@ -15,10 +15,10 @@
 
 /* The most of each holds for all; that of a negated value is the least. */
 struct vote {
-    int64_t domain, less_domain, ring, less_ring;
+    int64_t scope, less_scope, ring, less_ring;
     int64_t outcome, phase, has_gpu;
     int64_t lacks_members;
-    int64_t first, second; /* the domain's ranks of the first two, plus 1 */
+    int64_t first, second; /* the scope's ranks of the first two, plus 1 */
 };
 
 struct joining {
@@ -39,7 +39,7 @@ static void note(struct joining *joining, bindmap_status_t status)
 
 static void claim(struct joining *joining, int first)
 {
-    struct bm_pool *pool = &joining->origin.domain->pool;
+    struct bm_ring_pool *pool = &joining->origin.scope->pool;
     if (joining->state)
         bm_pool_release(pool, joining->state);
     joining->state = NULL;
@@ -69,12 +69,12 @@ static bool vote_in_rings(struct bm_state *voter, struct vote *vote)
 /* Gives whether to go on. */
 static bool hold_vote(struct joining *joining)
 {
-    const struct bm_domain *domain = joining->origin.domain;
+    const struct bm_scope *scope = joining->origin.scope;
     struct bm_state *state = joining->state;
     if (state && joining->members && !bm_node_use(&state->node, &joining->members->ways))
         note(joining, bm_fail_memory());
-    int64_t id = domain ? domain->id : 0, ring = state ? state->ring : 0;
-    int64_t own = domain ? domain->map->rank + 1 : 0;
+    int64_t id = scope ? scope->id : 0, ring = state ? state->ring : 0;
+    int64_t own = scope ? scope->map->rank + 1 : 0;
     int rank = joining->record->rank;
     struct vote *vote = &joining->vote;
     *vote = (struct vote){id,
@@ -88,9 +88,9 @@ static bool hold_vote(struct joining *joining)
                           rank == 0 ? own : 0,
                           rank == 1 ? own : 0};
     if (!joining->origin.voter || !vote_in_rings(joining->origin.voter, vote))
-        bm_agree_on_most(joining->record->comm, &vote->domain, sizeof *vote / sizeof vote->domain,
+        bm_agree_on_most(joining->record->comm, &vote->scope, sizeof *vote / sizeof vote->scope,
                          joining->origin.yields);
-    if (!domain || vote->domain != -vote->less_domain)
+    if (!scope || vote->scope != -vote->less_scope)
         vote->outcome = BM_PASSED_FOREIGN;
     return vote->outcome == BM_SERVED;
 }
@@ -98,8 +98,8 @@ static bool hold_vote(struct joining *joining)
 static void find_members(struct joining *joining, bindmap_status_t status, struct bm_rankmap *ranks)
 {
     note(joining, status ? status
-                         : bm_domain_members(joining->origin.domain, ranks, joining->record->rank,
-                                             &joining->members));
+                         : bm_scope_members(joining->origin.scope, ranks, joining->record->rank,
+                                            &joining->members));
     bm_rankmap_free(ranks);
 }
 
@@ -118,7 +118,7 @@ static int64_t evenly_spaced(const void *context, int rank)
 /* Each rank checks its own place in the guess. */
 static void guess_members(struct joining *joining)
 {
-    const bindmap_t *map = joining->origin.domain->map;
+    const bindmap_t *map = joining->origin.scope->map;
     int size = joining->record->size;
     int64_t last = evenly_spaced(&joining->vote, size - 1);
     struct bm_rankmap ranks = {0};
@@ -138,7 +138,7 @@ static bool list_members(struct joining *joining)
     bool goes_on = hold_vote(joining);
     if (goes_on) {
         MPI_Comm comm = joining->record->comm;
-        bm_end_job_unless(comm, PMPI_Allgather(&joining->origin.domain->map->rank, 1, MPI_INT, list,
+        bm_end_job_unless(comm, PMPI_Allgather(&joining->origin.scope->map->rank, 1, MPI_INT, list,
                                                1, MPI_INT, comm));
         find_members(joining, bm_rankmap_from_array(size, list, &ranks), &ranks);
     }
@@ -173,19 +173,19 @@ static bool agree(struct joining *joining)
 static void open_state(const struct joining *joining)
 {
     struct bm_state *state = joining->state;
-    struct bm_domain *domain = state->domain = bm_domain_hold(joining->origin.domain);
+    struct bm_scope *scope = state->scope = bm_scope_hold(joining->origin.scope);
     struct bm_members *members = state->members = joining->members;
     struct bm_rings *rings = &state->node.rings;
     for (int local = 0; local < rings->size; local++) {
         int rank = bm_rankmap_index(&members->ranks, members->ways.names[local]);
         rings->peer[local].ring =
-            bm_pool_ring(&domain->pool, bindmap_local_rank(domain->map, rank), state->ring);
+            bm_pool_ring(&scope->pool, bindmap_local_rank(scope->map, rank), state->ring);
     }
     rings->waiter.crowded = members->traits.crowded;
-    bm_rings_open(rings, bm_pool_ring_size(&domain->pool, state->ring),
+    bm_rings_open(rings, bm_pool_ring_size(&scope->pool, state->ring),
                   (uint64_t) joining->vote.phase);
     state->node.stream_from = members->stream_from;
-    state->link.comm = domain->comm;
+    state->link.comm = scope->comm;
     state->link.first_tag = 1 + state->ring * BM_TAGS;
     state->link.ranks = &members->ranks;
     for (int collective = 0; collective < BM_COLLECTIVES; collective++) {
@@ -203,7 +203,7 @@ enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
     if (origin.parent && origin.parent->map->rank == record->rank &&
         bm_map_size(origin.parent->map) == record->size)
         joining.members = bm_members_hold(origin.parent);
-    if (origin.domain)
+    if (origin.scope)
         claim(&joining, 0);
     if (agree(&joining)) {
         open_state(&joining);
@@ -214,7 +214,7 @@ enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
         bm_comm_agree(record->comm,
                       joining.outcome == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM : BINDMAP_OK);
     if (joining.state)
-        bm_pool_release(&origin.domain->pool, joining.state);
+        bm_pool_release(&origin.scope->pool, joining.state);
     bm_members_release(joining.members);
     return (enum bm_outcome) joining.vote.outcome;
 }
@@ -223,7 +223,7 @@ void bm_leave(struct bm_state *state)
 {
     if (!state)
         return;
-    struct bm_domain *domain = state->domain;
+    struct bm_scope *scope = state->scope;
     bm_rings_close(&state->node.rings);
     if (!bm_rings_have_failed(&state->node.rings)) {
         bm_node_shrink(&state->node);
@@ -231,6 +231,6 @@ void bm_leave(struct bm_state *state)
         state->link.pieces = NULL;
     }
     bm_members_release(state->members);
-    bm_pool_release(&domain->pool, state);
-    bm_domain_release(domain);
+    bm_pool_release(&scope->pool, state);
+    bm_scope_release(scope);
 }

@@ -1,13 +1,13 @@
-/* Giving a communicator its members and its rings, from those of a domain. */
+/* Giving a communicator its members and its rings, from those of a scope. */
 #ifndef BM_COLL_SETUP_JOIN_H
 #define BM_COLL_SETUP_JOIN_H
 
-#include "coll/setup/domain.h"
+#include "coll/setup/scope.h"
 #include "comm/record.h"
 
 /* What the caller knows. The ranks must agree on the last two. */
 struct bm_origin {
-    struct bm_domain *domain;  /* that may have all of the communicator's processes, or NULL */
+    struct bm_scope *scope;    /* that may have all of the communicator's processes, or NULL */
     struct bm_members *parent; /* that it may have the same as, or NULL */
     struct bm_state *voter;    /* of the same processes, on one node, to vote on; or NULL */
     bool yields;               /* see bm_agree_on_most */
@@ -15,7 +15,7 @@ struct bm_origin {
 
 /* Set record->state. Collective, in one or two short allreduces unless the order of the ranks is
  * irregular. The outcome is the same on all ranks: BM_PASSED_FOREIGN if they are not all in the
- * domain, and BM_PASSED_SETUP with an error line. */
+ * scope, and BM_PASSED_SETUP with an error line. */
 enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin);
 
 /* Does not communicate. NULL is fine. */

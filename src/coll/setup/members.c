@@ -67,7 +67,7 @@ static bindmap_status_t study(struct bm_members *members, const struct bm_rules 
     return status;
 }
 
-bindmap_status_t bm_members_new(const bindmap_t *domain, const struct bm_rules *rules,
+bindmap_status_t bm_members_new(const bindmap_t *scope, const struct bm_rules *rules,
                                 const struct bm_rankmap *ranks, int rank,
                                 struct bm_members **members)
 {
@@ -76,7 +76,7 @@ bindmap_status_t bm_members_new(const bindmap_t *domain, const struct bm_rules *
         return bm_fail_memory();
     atomic_init(&made->references, 1);
     made->ranks = bm_rankmap_share(ranks);
-    bindmap_status_t status = bm_map_select(domain, ranks, rank, &made->map);
+    bindmap_status_t status = bm_map_select(scope, ranks, rank, &made->map);
     if (!status)
         status = study(made, rules);
     if (status)

@@ -23,7 +23,7 @@ struct bm_size_span {
 
 struct bm_members {
     atomic_long references;
-    struct bm_rankmap ranks; /* to those of the domain */
+    struct bm_rankmap ranks; /* to those of the scope */
     bindmap_t *map;
     struct bm_comm_traits traits;
     struct bm_ways ways;
@@ -33,8 +33,8 @@ struct bm_members {
     struct bm_size_span plan[BM_COLLECTIVES][BM_SPANS];
 };
 
-/* The processes that ranks picks from the map of their domain, among which the caller has rank. */
-bindmap_status_t bm_members_new(const bindmap_t *domain, const struct bm_rules *rules,
+/* The processes that ranks picks from the map of their scope, among which the caller has rank. */
+bindmap_status_t bm_members_new(const bindmap_t *scope, const struct bm_rules *rules,
                                 const struct bm_rankmap *ranks, int rank,
                                 struct bm_members **members);
 

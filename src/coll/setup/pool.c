@@ -27,7 +27,7 @@ struct bm_allowance bm_pool_allowance(void)
     return (struct bm_allowance){all - taken, all / 2 - taken};
 }
 
-size_t bm_pool_ring_size(const struct bm_pool *pool, int ring)
+size_t bm_pool_ring_size(const struct bm_ring_pool *pool, int ring)
 {
     return ring < pool->form.large_count ? pool->form.large_size : BM_MIN_RING;
 }
@@ -38,19 +38,19 @@ static size_t offset_of(const struct bm_pool_form *form, int ring)
     return large * form->large_size + ((size_t) ring - large) * BM_MIN_RING;
 }
 
-static size_t place_of(const struct bm_pool *pool, int rank, int ring)
+static size_t place_of(const struct bm_ring_pool *pool, int rank, int ring)
 {
     return (size_t) rank * offset_of(&pool->form, pool->form.count) + offset_of(&pool->form, ring);
 }
 
-struct bm_ring *bm_pool_ring(const struct bm_pool *pool, int rank, int ring)
+struct bm_ring *bm_pool_ring(const struct bm_ring_pool *pool, int rank, int ring)
 {
     return (struct bm_ring *) ((char *) pool->segment.base + place_of(pool, rank, ring));
 }
 
-void bm_pool_init(struct bm_pool *pool, int rank, int size)
+void bm_pool_init(struct bm_ring_pool *pool, int rank, int size)
 {
-    *pool = (struct bm_pool){
+    *pool = (struct bm_ring_pool){
         .segment = BM_SEGMENT_NONE, .rank = rank, .size = size, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
@@ -73,7 +73,7 @@ static bindmap_status_t fail_for_space(size_t bytes)
                    bytes);
 }
 
-static bindmap_status_t note_file(struct bm_pool *pool, bindmap_status_t status)
+static bindmap_status_t note_file(struct bm_ring_pool *pool, bindmap_status_t status)
 {
     struct stat file;
     if (!status && fstat(pool->segment.fd, &file) == 0) {
@@ -83,7 +83,7 @@ static bindmap_status_t note_file(struct bm_pool *pool, bindmap_status_t status)
     return status;
 }
 
-bindmap_status_t bm_pool_create(struct bm_pool *pool, struct bm_allowance allowance, int most)
+bindmap_status_t bm_pool_create(struct bm_ring_pool *pool, struct bm_allowance allowance, int most)
 {
     size_t ranks = (size_t) pool->size, share = usable_bytes() / ranks, large = LARGE_RING;
     if (share < BM_MIN_RING)
@@ -104,14 +104,14 @@ bindmap_status_t bm_pool_create(struct bm_pool *pool, struct bm_allowance allowa
     return note_file(pool, status);
 }
 
-bindmap_status_t bm_pool_attach(struct bm_pool *pool)
+bindmap_status_t bm_pool_attach(struct bm_ring_pool *pool)
 {
     return note_file(
         pool, bm_segment_attach(pool->form.name, place_of(pool, pool->size, 0), &pool->segment));
 }
 
 /* A program can close descriptors that are not its own, and then get their numbers. */
-static bool has_file(const struct bm_pool *pool)
+static bool has_file(const struct bm_ring_pool *pool)
 {
     struct stat file;
     return fstat(pool->segment.fd, &file) == 0 && file.st_dev == pool->device &&
@@ -128,7 +128,7 @@ static void free_state(struct bm_state *state)
 }
 
 /* Each rank reserves its own ring, so that the pages are near their writer. */
-static bindmap_status_t reserve(struct bm_pool *pool, int ring)
+static bindmap_status_t reserve(struct bm_ring_pool *pool, int ring)
 {
     size_t size = bm_pool_ring_size(pool, ring);
     struct bm_state *state = calloc(1, sizeof *state);
@@ -154,7 +154,7 @@ static bindmap_status_t reserve(struct bm_pool *pool, int ring)
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_pool_claim(struct bm_pool *pool, int first, struct bm_state **state)
+bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_state **state)
 {
     pthread_mutex_lock(&pool->lock);
     int ring = first;
@@ -173,14 +173,14 @@ bindmap_status_t bm_pool_claim(struct bm_pool *pool, int first, struct bm_state 
     return status;
 }
 
-void bm_pool_release(struct bm_pool *pool, const struct bm_state *state)
+void bm_pool_release(struct bm_ring_pool *pool, const struct bm_state *state)
 {
     pthread_mutex_lock(&pool->lock);
     pool->rings[state->ring].is_claimed = false;
     pthread_mutex_unlock(&pool->lock);
 }
 
-void bm_pool_free(struct bm_pool *pool)
+void bm_pool_free(struct bm_ring_pool *pool)
 {
     /* After a fault, the host may still be reading the buffers of sends that were given up. */
     static struct bm_state *_Atomic kept;

@@ -23,7 +23,7 @@ struct bm_allowance {
     int64_t bytes, large_bytes;
 };
 
-struct bm_pool {
+struct bm_ring_pool {
     struct bm_segment segment;
     struct bm_pool_form form;
     int rank, size; /* local ones */
@@ -39,24 +39,24 @@ struct bm_pool {
 struct bm_allowance bm_pool_allowance(void);
 
 /* Start a pool for rank among size ranks. Free it whatever follows. */
-void bm_pool_init(struct bm_pool *pool, int rank, int size);
+void bm_pool_init(struct bm_ring_pool *pool, int rank, int size);
 
 /* On the leader: make the segment, for up to most rings a rank. */
-bindmap_status_t bm_pool_create(struct bm_pool *pool, struct bm_allowance allowance, int most);
+bindmap_status_t bm_pool_create(struct bm_ring_pool *pool, struct bm_allowance allowance, int most);
 
 /* On the others, given the leader's form. */
-bindmap_status_t bm_pool_attach(struct bm_pool *pool);
+bindmap_status_t bm_pool_attach(struct bm_ring_pool *pool);
 
 /* Claim the first free ring from number first on, with its state, which is blank. Fails with
  * BINDMAP_ERR_NO_FIT past the budget. Thread-safe, as is the next. */
-bindmap_status_t bm_pool_claim(struct bm_pool *pool, int first, struct bm_state **state);
+bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_state **state);
 
 /* The ring is free again once all that opened it have closed it. */
-void bm_pool_release(struct bm_pool *pool, const struct bm_state *state);
+void bm_pool_release(struct bm_ring_pool *pool, const struct bm_state *state);
 
-size_t bm_pool_ring_size(const struct bm_pool *pool, int ring);
-struct bm_ring *bm_pool_ring(const struct bm_pool *pool, int rank, int ring);
+size_t bm_pool_ring_size(const struct bm_ring_pool *pool, int ring);
+struct bm_ring *bm_pool_ring(const struct bm_ring_pool *pool, int rank, int ring);
 
-void bm_pool_free(struct bm_pool *pool);
+void bm_pool_free(struct bm_ring_pool *pool);
 
 #endif

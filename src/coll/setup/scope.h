@@ -1,15 +1,15 @@
-/* A domain is the processes that share what is costly to make: a map, the rules, a pool of rings on
+/* A scope is the processes that share what is costly to make: a map, the rules, a pool of rings on
  * each node, and one private communicator. A job has one. A communicator that reaches beyond its
  * job gets another, as does one of the library's. */
-#ifndef BM_COLL_SETUP_DOMAIN_H
-#define BM_COLL_SETUP_DOMAIN_H
+#ifndef BM_COLL_SETUP_SCOPE_H
+#define BM_COLL_SETUP_SCOPE_H
 
 #include "coll/counts.h"
 #include "coll/setup/pool.h"
 
 #define BM_RECENT_MEMBERS 8
 
-struct bm_domain {
+struct bm_scope {
     atomic_long references;
     int64_t id; /* random, and above 0 */
     MPI_Comm comm;
@@ -17,28 +17,28 @@ struct bm_domain {
     pthread_mutex_t self_lock; /* for a collective on that */
     bindmap_t *map;
     struct bm_rules rules;
-    struct bm_pool pool;
+    struct bm_ring_pool pool;
     pthread_mutex_t lock; /* of recent */
     struct bm_members *recent[BM_RECENT_MEMBERS];
     unsigned made;
 };
 
-/* Make a domain of the processes of comm, for up to rings communicators at once. map is of comm, or
+/* Make a scope of the processes of comm, for up to rings communicators at once. map is of comm, or
  * NULL. Collective; the outcome is the same on all ranks, and comes with an error line unless it is
  * BM_SERVED. */
-enum bm_outcome bm_domain_create(MPI_Comm comm, const bindmap_t *map, int rings,
-                                 struct bm_domain **domain);
+enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
+                                struct bm_scope **scope);
 
 /* Neither communicates. Thread-safe, and fine on NULL. */
-struct bm_domain *bm_domain_hold(struct bm_domain *domain);
-void bm_domain_release(struct bm_domain *domain);
+struct bm_scope *bm_scope_hold(struct bm_scope *scope);
+void bm_scope_release(struct bm_scope *scope);
 
 /* Take in the messages that nobody came for, of which a host may warn as it ends. Collective. */
-void bm_domain_drain(const struct bm_domain *domain);
+void bm_scope_drain(const struct bm_scope *scope);
 
 /* As bm_members_new, but those of a regular pattern are found again. Thread-safe. */
-bindmap_status_t bm_domain_members(struct bm_domain *domain, const struct bm_rankmap *ranks,
-                                   int rank, struct bm_members **members);
+bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankmap *ranks, int rank,
+                                  struct bm_members **members);
 
 /* Replace each value with its maximum over comm. With yields, on which all ranks must agree, the
  * CPU is given up meanwhile. Ranks that do not learn the same cannot go on together, so an error

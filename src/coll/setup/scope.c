@@ -1,6 +1,6 @@
 /* Every rank makes the same collective calls whatever fails on it, and no step relies on an earlier
  * one until all have agreed that it worked. */
-#include "coll/setup/domain.h"
+#include "coll/setup/scope.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -42,26 +42,26 @@ static enum bm_outcome decline(enum bm_outcome outcome, const char *why)
 }
 
 /* Not a duplicate, which would run the program's attribute callbacks. */
-static void make_comms(struct bm_domain *domain, MPI_Comm comm)
+static void make_comms(struct bm_scope *scope, MPI_Comm comm)
 {
     MPI_Group all, own;
     int rank;
     PMPI_Comm_group(comm, &all);
     PMPI_Comm_rank(comm, &rank);
-    bm_end_job_unless(comm, PMPI_Comm_create(comm, all, &domain->comm));
-    PMPI_Comm_set_errhandler(domain->comm, MPI_ERRORS_ARE_FATAL);
+    bm_end_job_unless(comm, PMPI_Comm_create(comm, all, &scope->comm));
+    PMPI_Comm_set_errhandler(scope->comm, MPI_ERRORS_ARE_FATAL);
     PMPI_Group_incl(all, 1, &rank, &own);
-    bm_end_job_unless(comm, PMPI_Comm_create_group(domain->comm, own, 0, &domain->self));
-    PMPI_Comm_set_errhandler(domain->self, MPI_ERRORS_RETURN);
+    bm_end_job_unless(comm, PMPI_Comm_create_group(scope->comm, own, 0, &scope->self));
+    PMPI_Comm_set_errhandler(scope->self, MPI_ERRORS_RETURN);
     PMPI_Group_free(&own);
     PMPI_Group_free(&all);
 }
 
-static bindmap_status_t share_pool(struct bm_domain *domain, bindmap_status_t status,
+static bindmap_status_t share_pool(struct bm_scope *scope, bindmap_status_t status,
                                    struct bm_allowance allowance, int rings)
 {
-    const bindmap_t *map = domain->map;
-    struct bm_pool *pool = &domain->pool;
+    const bindmap_t *map = scope->map;
+    struct bm_ring_pool *pool = &scope->pool;
     int node = bindmap_node(map, map->rank), code = MPI_SUCCESS;
     bm_pool_init(pool, bindmap_local_rank(map, map->rank), bindmap_node_size(map, node));
     if (!status && bindmap_segment_error(map))
@@ -70,11 +70,11 @@ static bindmap_status_t share_pool(struct bm_domain *domain, bindmap_status_t st
         status = bm_pool_create(pool, allowance, rings);
     for (int local = 1; pool->rank == 0 && local < pool->size && !code; local++)
         code = PMPI_Send(&pool->form, sizeof pool->form, MPI_BYTE,
-                         bm_map_node_rank(map, node, local), FORM_TAG, domain->comm);
+                         bm_map_node_rank(map, node, local), FORM_TAG, scope->comm);
     if (pool->rank != 0)
         code = PMPI_Recv(&pool->form, sizeof pool->form, MPI_BYTE, bindmap_node_leader(map, node),
-                         FORM_TAG, domain->comm, MPI_STATUS_IGNORE);
-    bm_end_job_unless(domain->comm, code);
+                         FORM_TAG, scope->comm, MPI_STATUS_IGNORE);
+    bm_end_job_unless(scope->comm, code);
     return !status && pool->rank != 0 && pool->form.count ? bm_pool_attach(pool) : status;
 }
 
@@ -83,59 +83,59 @@ struct terms {
     int64_t id, is_off, has_failed, rule_count, less_bytes, less_large_bytes;
 };
 
-static enum bm_outcome build(struct bm_domain *domain, MPI_Comm comm, const bindmap_t *map,
+static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindmap_t *map,
                              const struct terms *terms, int rings)
 {
     bindmap_status_t status = BINDMAP_OK;
-    make_comms(domain, comm);
-    if (!map && bm_comm_create_bare(domain->comm, status, &domain->map))
+    make_comms(scope, comm);
+    if (!map && bm_comm_create_bare(scope->comm, status, &scope->map))
         return BM_PASSED_SETUP;
-    if (bindmap_node_count(domain->map) == bm_map_size(domain->map))
+    if (bindmap_node_count(scope->map) == bm_map_size(scope->map))
         return decline(BM_PASSED_RULE, "no two ranks share a node");
-    struct bm_rules *rules = &domain->rules;
+    struct bm_rules *rules = &scope->rules;
     rules->count = (int) terms->rule_count;
     if (!rules->rule && !(rules->rule = calloc((size_t) rules->count + 1, sizeof *rules->rule)))
         status = bm_fail_memory();
     struct bm_allowance allowance = {-terms->less_bytes, -terms->less_large_bytes};
-    status = bm_comm_agree(domain->comm, share_pool(domain, status, allowance, rings));
-    bm_segment_unlink(&domain->pool.segment);
+    status = bm_comm_agree(scope->comm, share_pool(scope, status, allowance, rings));
+    bm_segment_unlink(&scope->pool.segment);
     if (!status && rules->count > 0)
         bm_end_job_unless(comm, PMPI_Bcast(rules->rule, rules->count * (int) sizeof *rules->rule,
-                                           MPI_BYTE, 0, domain->comm));
+                                           MPI_BYTE, 0, scope->comm));
     return status ? BM_PASSED_SETUP : BM_SERVED;
 }
 
 /* What a rank can do alone. The settings of rank 0 are those of all. */
-static bindmap_status_t prepare(MPI_Comm comm, const bindmap_t *map, struct bm_domain **result)
+static bindmap_status_t prepare(MPI_Comm comm, const bindmap_t *map, struct bm_scope **result)
 {
-    struct bm_domain *domain = *result = malloc(sizeof *domain);
-    if (!domain)
+    struct bm_scope *scope = *result = malloc(sizeof *scope);
+    if (!scope)
         return bm_fail_memory();
-    *domain = (struct bm_domain){.references = 1,
-                                 .comm = MPI_COMM_NULL,
-                                 .self = MPI_COMM_NULL,
-                                 .self_lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .pool.segment = BM_SEGMENT_NONE,
-                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    *scope = (struct bm_scope){.references = 1,
+                               .comm = MPI_COMM_NULL,
+                               .self = MPI_COMM_NULL,
+                               .self_lock = PTHREAD_MUTEX_INITIALIZER,
+                               .pool.segment = BM_SEGMENT_NONE,
+                               .lock = PTHREAD_MUTEX_INITIALIZER};
     int rank;
     PMPI_Comm_rank(comm, &rank);
     struct bm_id id = BM_ID_NONE;
-    bindmap_status_t status = map ? bm_map_copy(map, &domain->map) : BINDMAP_OK;
+    bindmap_status_t status = map ? bm_map_copy(map, &scope->map) : BINDMAP_OK;
     if (!status && rank == 0)
         status = bm_id_random(&id);
-    domain->id = (int64_t) (id.word[0] >> 1 | 1);
-    return !status && rank == 0 ? bm_rules_load_setting(&domain->rules) : status;
+    scope->id = (int64_t) (id.word[0] >> 1 | 1);
+    return !status && rank == 0 ? bm_rules_load_setting(&scope->rules) : status;
 }
 
-enum bm_outcome bm_domain_create(MPI_Comm comm, const bindmap_t *map, int rings,
-                                 struct bm_domain **result)
+enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
+                                struct bm_scope **result)
 {
-    struct bm_domain *domain;
-    bindmap_status_t status = prepare(comm, map, &domain);
+    struct bm_scope *scope;
+    bindmap_status_t status = prepare(comm, map, &scope);
     struct bm_allowance allowance = bm_pool_allowance();
-    struct terms terms = {status ? 0 : domain->id, !bm_setting_bool("BINDMAP_COLLECTIVES", true),
-                          status != BINDMAP_OK,    status ? 0 : domain->rules.count,
-                          -allowance.bytes,        -allowance.large_bytes};
+    struct terms terms = {status ? 0 : scope->id, !bm_setting_bool("BINDMAP_COLLECTIVES", true),
+                          status != BINDMAP_OK,   status ? 0 : scope->rules.count,
+                          -allowance.bytes,       -allowance.large_bytes};
     bm_agree_on_most(comm, &terms.id, sizeof terms / sizeof terms.id, false);
     enum bm_outcome outcome = BM_PASSED_SETUP;
     if (terms.is_off)
@@ -145,86 +145,86 @@ enum bm_outcome bm_domain_create(MPI_Comm comm, const bindmap_t *map, int rings,
     else if (-terms.less_bytes < (int64_t) BM_MIN_RING)
         outcome = BM_PASSED_BUDGET;
     else
-        outcome = build(domain, comm, map, &terms, rings);
+        outcome = build(scope, comm, map, &terms, rings);
     if (outcome) {
-        bm_domain_release(domain);
+        bm_scope_release(scope);
         return outcome;
     }
-    PMPI_Comm_set_errhandler(domain->comm, MPI_ERRORS_RETURN);
-    domain->id = terms.id;
-    *result = domain;
+    PMPI_Comm_set_errhandler(scope->comm, MPI_ERRORS_RETURN);
+    scope->id = terms.id;
+    *result = scope;
     return BM_SERVED;
 }
 
-struct bm_domain *bm_domain_hold(struct bm_domain *domain)
+struct bm_scope *bm_scope_hold(struct bm_scope *scope)
 {
-    if (domain)
-        domain->references++;
-    return domain;
+    if (scope)
+        scope->references++;
+    return scope;
 }
 
-static void take_strays(const struct bm_domain *domain)
+static void take_strays(const struct bm_scope *scope)
 {
     int found = 1, size;
     MPI_Status status;
-    while (!PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, domain->comm, &found, &status) && found) {
+    while (!PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, scope->comm, &found, &status) && found) {
         PMPI_Get_count(&status, MPI_BYTE, &size);
         /* A long one would need its sender, which has given it up. */
         void *stray =
             size >= 0 && (size_t) size < BM_PIPELINE_FROM ? malloc(BM_PIPELINE_FROM) : NULL;
         if (!stray)
             return;
-        PMPI_Recv(stray, size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, domain->comm,
+        PMPI_Recv(stray, size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, scope->comm,
                   MPI_STATUS_IGNORE);
         free(stray);
     }
 }
 
-void bm_domain_drain(const struct bm_domain *domain)
+void bm_scope_drain(const struct bm_scope *scope)
 {
-    if (bindmap_node_count(domain->map) > 1)
-        PMPI_Barrier(domain->comm);
-    take_strays(domain);
+    if (bindmap_node_count(scope->map) > 1)
+        PMPI_Barrier(scope->comm);
+    take_strays(scope);
 }
 
-void bm_domain_release(struct bm_domain *domain)
+void bm_scope_release(struct bm_scope *scope)
 {
-    if (!domain || domain->references-- > 1)
+    if (!scope || scope->references-- > 1)
         return;
     /* Attributes of MPI_COMM_WORLD can be deleted when MPI is no longer there to call. */
     int finalized = 0;
     PMPI_Finalized(&finalized);
-    if (domain->self != MPI_COMM_NULL && !finalized)
-        PMPI_Comm_free(&domain->self);
-    if (domain->comm != MPI_COMM_NULL && !finalized) {
-        take_strays(domain);
-        PMPI_Comm_free(&domain->comm);
+    if (scope->self != MPI_COMM_NULL && !finalized)
+        PMPI_Comm_free(&scope->self);
+    if (scope->comm != MPI_COMM_NULL && !finalized) {
+        take_strays(scope);
+        PMPI_Comm_free(&scope->comm);
     }
     for (int i = 0; i < BM_RECENT_MEMBERS; i++)
-        bm_members_release(domain->recent[i]);
-    bm_pool_free(&domain->pool);
-    free(domain->rules.rule);
-    bindmap_free(&domain->map);
-    free(domain);
+        bm_members_release(scope->recent[i]);
+    bm_pool_free(&scope->pool);
+    free(scope->rules.rule);
+    bindmap_free(&scope->map);
+    free(scope);
 }
 
-bindmap_status_t bm_domain_members(struct bm_domain *domain, const struct bm_rankmap *ranks,
-                                   int rank, struct bm_members **members)
+bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankmap *ranks, int rank,
+                                  struct bm_members **members)
 {
     if (ranks->entries)
-        return bm_members_new(domain->map, &domain->rules, ranks, rank, members);
-    pthread_mutex_lock(&domain->lock);
+        return bm_members_new(scope->map, &scope->rules, ranks, rank, members);
+    pthread_mutex_lock(&scope->lock);
     struct bm_members *found = NULL;
-    for (int i = 0; i < BM_RECENT_MEMBERS && domain->recent[i] && !found; i++)
-        if (!memcmp(&domain->recent[i]->ranks.pattern, &ranks->pattern, sizeof ranks->pattern))
-            found = domain->recent[i];
+    for (int i = 0; i < BM_RECENT_MEMBERS && scope->recent[i] && !found; i++)
+        if (!memcmp(&scope->recent[i]->ranks.pattern, &ranks->pattern, sizeof ranks->pattern))
+            found = scope->recent[i];
     bindmap_status_t status = BINDMAP_OK;
-    if (!found && !(status = bm_members_new(domain->map, &domain->rules, ranks, rank, &found))) {
-        struct bm_members **oldest = &domain->recent[domain->made++ % BM_RECENT_MEMBERS];
+    if (!found && !(status = bm_members_new(scope->map, &scope->rules, ranks, rank, &found))) {
+        struct bm_members **oldest = &scope->recent[scope->made++ % BM_RECENT_MEMBERS];
         bm_members_release(*oldest);
         *oldest = found;
     }
     *members = bm_members_hold(found);
-    pthread_mutex_unlock(&domain->lock);
+    pthread_mutex_unlock(&scope->lock);
     return status;
 }
