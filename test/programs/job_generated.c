@@ -12,7 +12,8 @@
 enum {
     SLOTS = 6,
     MOST_OPEN = 8,
-    FIRST_TAG = 100
+    FIRST_TAG = 100,
+    MAKING_TAG = 20000 /* a probe can find the messages that the hosts send with it */
 };
 
 /* A slot holds disjoint communicators, or MPI_COMM_NULL on ranks that are in none. */
@@ -253,7 +254,7 @@ static void make_from_group(MPI_Comm parent, uint64_t seed, MPI_Comm *child)
     if (below(&seed, 2))
         MPI_Comm_create(parent, rest, child);
     else if (own_rank(parent) != left_out || rank_count(parent) == 1)
-        MPI_Comm_create_group(parent, rest, 1, child);
+        MPI_Comm_create_group(parent, rest, MAKING_TAG, child);
     MPI_Group_free(&rest);
     MPI_Group_free(&all);
 }
@@ -263,7 +264,7 @@ static void make_by_merging(MPI_Comm parent, MPI_Comm *child)
     MPI_Comm half, both;
     int side = own_rank(parent) % 2;
     MPI_Comm_split(parent, side, 0, &half);
-    MPI_Intercomm_create(half, 0, parent, !side, FIRST_TAG + 10000, &both);
+    MPI_Intercomm_create(half, 0, parent, !side, MAKING_TAG, &both);
     MPI_Barrier(both);
     MPI_Intercomm_merge(both, !side, child);
     MPI_Comm_free(&both);
