@@ -28,6 +28,10 @@ static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const cha
             plan_spare_host(&plans[i]);
         if (getenv("TRACE") && own_rank(comm) == 0)
             plan_print(&plans[i], stderr);
+        /* Now and then a rank is so late that the others give up waiting for room in their rings.
+         */
+        if (below(&own_seed, 20 * (size_t) rank_count(comm)) == 0)
+            usleep(25000);
         sample_run(&plans[i], comm, below(&own_seed, 2) ? BLOCKING : LARGE_COUNT);
     }
     for (int i = 0; i < count; i++) {
