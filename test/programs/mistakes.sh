@@ -11,7 +11,7 @@ if (($#)); then
 fi
 
 cases 3 job_mistakes 95 short_data long_data different_calls different_roots different_counts
-ROUNDS=16 cases 3 job_mistakes 50 refused_on_all refused_on_one
+ROUNDS=16 cases 3 job_mistakes 50 refused_on_all refused_on_one same_buffers
 ROUNDS=10 cases 0,1,0,1 job_mistakes 90 short_data long_data
 
 under 2 job_mistakes fatal_long_bcast
