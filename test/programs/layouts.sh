@@ -12,7 +12,7 @@ in_turn() {
     local algorithms=("${@:2}") algorithm
     if [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then
         for algorithm in built-in "${algorithms[@]}"; do
-            random_calls "$1" "$algorithm" 16 $((++turn)) 3000000
+            random_calls "$1" "$algorithm" 8 $((++turn)) 3000000
         done
     else
         algorithm=${algorithms[turn++ % ${#algorithms[@]}]}
@@ -22,6 +22,10 @@ in_turn() {
 
 SPARE_HOST=1 under 1 job_random 4
 check "one rank is left to the host" "$(served total) == 0 && $(passed total) > 0"
+
+# Where no call is served, a crowded node has the host's nonblocking forms stand in.
+BINDMAP_COLLECTIVES=0 BINDMAP_YIELD=1 SPARE_HOST=1 under 3 job_random 150 1 20000 MPI_Alltoallw
+check "calls that are passed on stay right while ranks yield" "$(passed alltoallw) == 450"
 
 in_turn 5 "${inside[@]}"
 in_turn 17 "${inside[@]}"

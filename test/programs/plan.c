@@ -52,9 +52,11 @@ void plan_spare_host(struct plan *plan)
         plan->element = &elements[ELEMENT_WORD];
     if (plan->collective == REDUCE || plan->collective == REDUCE_SCATTER)
         plan->in_place = false;
-    /* On three nodes, its long reduction can give another root a wrong result. */
-    if (plan->collective == REDUCE && (size_t) plan->count * plan->element->extent > 2048)
-        plan->root = 0;
+#ifdef MPICH
+    /* On three or five nodes, some of its reductions of over 2 KiB to a root are wrong. */
+    if (plan->collective == REDUCE)
+        plan->count %= (int) (2048 / plan->element->extent);
+#endif
     /* Both MPIs cut these into pieces by the extent of each rank's own type. */
     if (plan_has(plan, REDUCES) || plan->collective == ALLGATHERV || plan->collective == BCAST)
         plan->is_plain = true;
