@@ -60,6 +60,9 @@ void plan_spare_host(struct plan *plan)
     /* Both MPIs cut these into pieces by the extent of each rank's own type. */
     if (plan_has(plan, REDUCES) || plan->collective == ALLGATHERV || plan->collective == BCAST)
         plan->is_plain = true;
+    /* Open MPI 4.1 mixes up short blocks of derived types among many ranks. */
+    if (plan->collective == ALLTOALL)
+        plan->is_plain = true;
 }
 
 static int agreed_count(const struct plan *plan, int from, int to)

@@ -126,7 +126,10 @@ int sample_try(const struct plan *plan, MPI_Comm comm, enum form form)
 {
     struct sample *sample = sample_create(plan, comm);
     int code = sample_call(sample, form);
-    REQUIRE(sample_is_right(sample, code));
+    bool is_right = sample_is_right(sample, code);
+    if (!is_right && form == PROFILING)
+        fputs("  That was the host's own call.\n", stderr);
+    REQUIRE(is_right);
     sample_free(sample);
     return code;
 }
