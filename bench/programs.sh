@@ -18,7 +18,7 @@ cd "$scratch" || exit
 # measure NAME [WRAPPER...]: print the launcher's seconds, without the making of the hosts, and the
 # energy.
 measure() {
-    local -A commands=([espresso]="pw.x -in $srcdir/bench/silicon.in" [fft-small]="./fft 16 2000" [fft-large]="./fft 96 10")
+    local -A commands=([espresso]="pw.x -in $srcdir/bench/silicon.in" [fft-small]="./fft 16 2000" [fft-large]="./fft 64 30")
     local command
     read -ra command <<<"${commands[$1]}"
     MPIEXEC=$scratch/timed run launch_on "${LAYOUT:-0,0,1,1}" "${@:2}" "${command[@]}"
