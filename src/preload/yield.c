@@ -34,6 +34,7 @@ static void turn_on(const char *variable)
     PMPI_T_cvar_handle_free(&handle);
 }
 
+/* The tool interface stays open: MVAPICH crashes in a later collective once it has been closed. */
 static bool switch_mpich(bool turns_on)
 {
     static const char *const variables[] = {"MPIR_CVAR_CH4_PROGRESS_THROTTLE",
@@ -46,7 +47,6 @@ static bool switch_mpich(bool turns_on)
     bool exists = PMPI_T_cvar_get_index(variables[1], &index) == MPI_SUCCESS;
     for (size_t i = 0; exists && turns_on && i < sizeof variables / sizeof *variables; i++)
         turn_on(variables[i]);
-    PMPI_T_finalize();
     return exists;
 }
 
