@@ -178,9 +178,6 @@ BM_INLINE enum bm_outcome bm_run_short(struct bm_call *call, MPI_Datatype type)
     if (rings->trouble)
         return BM_NOT_SHORT;
     bm_rings_leave(rings);
-    /* The host's own barrier would have taken in the messages that were sent before it. */
-    if (collective == BM_BARRIER)
-        bm_link_progress(&state->link);
     return BM_SERVED;
 }
 

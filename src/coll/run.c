@@ -73,6 +73,8 @@ static enum bm_outcome conclude(struct bm_stage *stage, enum bm_outcome outcome)
     if (rings->trouble & BM_HAS_MESSAGES && !bm_rings_have_failed(rings))
         bm_move_by_message(call);
     bm_stage_out(stage);
+    /* The host's barrier would have taken in the messages sent before it. The short path is only
+     * the preload's, whose probes see to that. */
     if (call->collective == BM_BARRIER && !outcome)
         bm_link_progress(&state->link);
     bool is_truncated = rings->trouble & BM_TRUNCATED;

@@ -112,6 +112,19 @@ int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *v
     return code;
 }
 
+/* A key that is made while MPI_Init is in force lasts as long, which saves making one each time. */
+static int watch_record(struct bm_record *record)
+{
+    static atomic_int kept = MPI_KEYVAL_INVALID;
+    if (!record->ends_at_finalize)
+        return bm_comm_watch(record->comm, on_comm_free, record);
+    int key = kept, code = MPI_SUCCESS;
+    if (key == MPI_KEYVAL_INVALID &&
+        !(code = PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &key, NULL)))
+        kept = key;
+    return code ? code : PMPI_Comm_set_attr(record->comm, key, record);
+}
+
 bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
 {
     int rank, size;
@@ -141,7 +154,7 @@ bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
     if (!record)
         return bm_fail_memory();
 
-    int code = found ? MPI_SUCCESS : bm_comm_watch(comm, on_comm_free, record);
+    int code = found ? MPI_SUCCESS : watch_record(record);
     if (code) {
         on_comm_free(comm, 0, record, NULL);
         bm_record_put(record);

@@ -114,7 +114,9 @@ void bm_bundles_alltoall(const struct bm_job *job)
     struct bm_node *node = &job->state->node;
     struct places places = start(job, node->ways->names[0]);
     int nodes = places.layout->node_count;
+    bool is_long = node->held.size > BM_PIECE;
     bm_bundle_up(node, 0);
+    job->state->link.naps = is_long && node->rings.waiter.crowded && node->rings.rank != 0;
     for (places.first = 1; node->rings.rank == 0 && places.first < nodes; places.first += BATCH) {
         places.count = (int) bm_within((size_t) nodes, (size_t) places.first, BATCH);
         deal(job, &places, node_of);
@@ -124,5 +126,6 @@ void bm_bundles_alltoall(const struct bm_job *job)
         bm_link_wait(&job->state->link);
     }
     bm_bundle_down(node, 0);
+    job->state->link.naps = false;
     bm_bundle_unpack(node, job->task);
 }

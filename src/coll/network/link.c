@@ -13,7 +13,7 @@
 #define FIRST_QUESTION_NANOSECONDS 1000000000
 
 #define TESTS_A_YIELD 16
-#define NAP_NANOSECONDS 200000
+#define NAP_NANOSECONDS 100000
 
 #ifdef HAVE_PMPI_SEND_C
 #define LARGE(function) function##_c

@@ -47,13 +47,14 @@ void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t mos
 {
     int name = bm_own_name(node);
     struct bm_peers targets = bm_targets(task->flow, task->root, name, node->ways->layout->size);
+    /* Streams would have to end before the network could start. */
+    bool may_stream = node->ways->layout->node_count == 1;
     node->held.size = 0;
     for (int to = targets.first; to < targets.end; to++) {
         struct bm_part *part = &node->ins[to];
         if (to == name || part->bytes == 0)
             continue;
-        bool is_local = part->bytes > most && bm_local_rank(node->ways, to) >= 0;
-        bm_bundle_add(node, to, bm_note_part(node, part, most, is_local), part->data);
+        bm_bundle_add(node, to, bm_note_part(node, part, most, may_stream), part->data);
     }
     bm_note_own_part(node, task);
 }

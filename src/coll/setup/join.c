@@ -17,8 +17,8 @@
 struct vote {
     int64_t scope, less_scope, ring, less_ring;
     int64_t outcome, phase, has_gpu;
-    int64_t lacks_members;
-    int64_t first, second; /* the scope's ranks of the first two, plus 1 */
+    int64_t members, less_members; /* see name_of */
+    int64_t first, second;         /* the scope's ranks of the first two, plus 1 */
 };
 
 struct joining {
@@ -44,6 +44,23 @@ static void claim(struct joining *joining, int first)
         bm_pool_release(pool, joining->state);
     joining->state = NULL;
     note(joining, bm_pool_claim(pool, first, &joining->state));
+}
+
+/* Members that all ranks name alike, each having its own place among them, are the right ones.
+ * Those with no pattern are the parent's, or come from one list. 0 is for none. */
+static int64_t name_of(const struct bm_members *members)
+{
+    if (!members)
+        return 0;
+    const struct bm_pattern *pattern = &members->ranks.pattern;
+    return pattern->form < BINDMAP_FORM_BLOCK_STRIDE
+               ? 2 + ((int64_t) pattern->first << 32 | (uint32_t) pattern->step)
+               : 1;
+}
+
+static bool lacks_members(const struct vote *vote)
+{
+    return vote->members == 0 || vote->members != -vote->less_members;
 }
 
 /* Far quicker than the host's allreduce. If the voter has a fault, this fails on all ranks. */
@@ -84,7 +101,8 @@ static bool hold_vote(struct joining *joining)
                           joining->outcome,
                           state ? (int64_t) (state->node.rings.step >> BM_PHASE_BITS) + 1 : 0,
                           bm_gpu_driver_is_loaded(),
-                          !joining->members,
+                          name_of(joining->members),
+                          -name_of(joining->members),
                           rank == 0 ? own : 0,
                           rank == 1 ? own : 0};
     if (!joining->origin.voter || !vote_in_rings(joining->origin.voter, vote))
@@ -151,9 +169,9 @@ static bool agree(struct joining *joining)
     const struct vote *vote = &joining->vote;
     if (!hold_vote(joining))
         return false;
-    if (vote->lacks_members) {
+    if (lacks_members(vote)) {
         guess_members(joining);
-        if (!hold_vote(joining) || (vote->lacks_members && !list_members(joining)))
+        if (!hold_vote(joining) || (lacks_members(vote) && !list_members(joining)))
             return false;
     }
     if (joining->members && joining->members->traits.ranks == 1) {
@@ -203,6 +221,8 @@ enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
     if (origin.parent && origin.parent->map->rank == record->rank &&
         bm_map_size(origin.parent->map) == record->size)
         joining.members = bm_members_hold(origin.parent);
+    else if (origin.scope)
+        joining.members = bm_scope_recall(origin.scope, record->size, record->rank);
     if (origin.scope)
         claim(&joining, 0);
     if (agree(&joining)) {

@@ -211,7 +211,7 @@ void bm_scope_release(struct bm_scope *scope)
 bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankmap *ranks, int rank,
                                   struct bm_members **members)
 {
-    if (ranks->entries)
+    if (ranks->pattern.form >= BINDMAP_FORM_BLOCK_STRIDE)
         return bm_members_new(scope->map, &scope->rules, ranks, rank, members);
     pthread_mutex_lock(&scope->lock);
     struct bm_members *found = NULL;
@@ -227,4 +227,17 @@ bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankma
     *members = bm_members_hold(found);
     pthread_mutex_unlock(&scope->lock);
     return status;
+}
+
+struct bm_members *bm_scope_recall(struct bm_scope *scope, int size, int rank)
+{
+    struct bm_members *found = NULL;
+    pthread_mutex_lock(&scope->lock);
+    for (unsigned age = 1; age <= BM_RECENT_MEMBERS && !found; age++) {
+        struct bm_members *members = scope->recent[(scope->made - age) % BM_RECENT_MEMBERS];
+        if (members && members->map->rank == rank && bm_map_size(members->map) == size)
+            found = bm_members_hold(members);
+    }
+    pthread_mutex_unlock(&scope->lock);
+    return found;
 }

@@ -36,9 +36,12 @@ void bm_scope_release(struct bm_scope *scope);
 /* Take in the messages that nobody came for, of which a host may warn as it ends. Collective. */
 void bm_scope_drain(const struct bm_scope *scope);
 
-/* As bm_members_new, but those of a regular pattern are found again. Thread-safe. */
+/* As bm_members_new, but evenly spaced ones are found again. Thread-safe. */
 bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankmap *ranks, int rank,
                                   struct bm_members **members);
+
+/* A reference to recent members of that size among which the caller has that rank, or NULL. */
+struct bm_members *bm_scope_recall(struct bm_scope *scope, int size, int rank);
 
 /* Replace each value with its maximum over comm. With yields, on which all ranks must agree, the
  * CPU is given up meanwhile. Ranks that do not learn the same cannot go on together, so an error
