@@ -1,5 +1,6 @@
 #!/bin/bash
-# The man pages and the completion cover every command, option, variable and function.
+# The manual, the man pages and the completion cover every command, option, variable and function,
+# and the manual's links lead somewhere.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$scratch" || exit
@@ -17,8 +18,28 @@ lacks() { grep . | something | sort -u | while read -r word; do grep -qwF -- "$w
 is "bindmap(3) has every public name" \
     "$(grep -rohE '\b(bindmap|BINDMAP)_\w+' "$srcdir/include" --include='*.h' | grep -v '_H$' | lacks page3)" ""
 # A name that ends in an underscore is a prefix of variables between our own processes.
-is "bindmap(1) has every variable" \
-    "$(grep -rohP '"\KBINDMAP_[A-Z_]*[A-Z](?=")' "$srcdir/src" | lacks page1)" ""
+variables=$(grep -rohP '"\KBINDMAP_[A-Z_]*[A-Z](?=")' "$srcdir/src")
+is "bindmap(1) has every variable" "$(lacks page1 <<<"$variables")" ""
+is "command.md has every variable" "$(lacks "$srcdir/docs/command.md" <<<"$variables")" ""
+
+pages=("$srcdir"/README.md "$srcdir"/docs/*.md)
+cat page1 page3 >names
+is "the manual names no function or variable that does not exist" \
+    "$(grep -ohP '\b(bindmap_[a-z_]+(?<!_)\b(?!_|\.)|BINDMAP_(?!TEST_)[A-Z_]+[A-Z]\b)' "${pages[@]}" |
+        grep -v _SOURCES | lacks names)" ""
+
+# Each page's headings, as the PAGE#ANCHOR of a link.
+(cd "$srcdir/docs" && grep -H '^#\+ ' -- *.md) | sed -E 's/:#+ /#/; s/ /-/g; s/#.*/\L&/; s/[^[:alnum:]_.#-]//g' >anchors
+broken_links() {
+    local page link
+    grep -oP '\]\(\K[^)]+' "${pages[@]}" | something | while IFS=: read -r page link; do
+        [[ $link != \#* ]] || link=${page##*/}$link
+        [[ -e ${page%/*}/${link%#*} ]] && { [[ $link != *#* ]] || grep -qxF "${link#docs/}" anchors; } ||
+            echo "$page: $link"
+    done
+}
+is "every link has its file and heading" "$(broken_links)" ""
+is "the README links to every page" "$(cd "$srcdir" && printf '%s\n' docs/*.md | lacks README.md)" ""
 
 # shellcheck source=man/completion.bash
 . "$srcdir/man/completion.bash"
@@ -35,6 +56,7 @@ for command in $commands; do
     is "completes the options of $command" "$(offers "$command" --)" "$(xargs <<<"$options")"
     awk -v name="$command" '/^(   )?[A-Za-z]/ { inside = $1 == name } inside' page1 >section
     is "bindmap(1) has the options of $command" "$(lacks section <<<"$options")" ""
+    is "command.md has them" "$(grep -v -e --help <<<"$options" | lacks "$srcdir/docs/command.md")" ""
 done
 
 touch 'my report.json'

@@ -1,0 +1,109 @@
+#!/bin/bash
+# Run the commands that the manual shows, in a folder that has what they name. "Writing the manual"
+# in docs/development.md says which blocks count.
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=test/support/examples.sh
+. "$srcdir/test/support/examples.sh"
+cd "$scratch" || exit
+need_root || done_testing
+unset "${!SLURM_@}" PBS_NODEFILE LSB_DJOB_HOSTFILE OMP_NUM_THREADS
+
+# blocks KINDS PAGE: the lines of its blocks of those kinds.
+blocks() { awk -v start="^\`\`\`($1)$" '/^```/ { inside = $0 ~ start; next } inside' "$2"; }
+
+# ---- What the commands take for granted
+
+[[ $(python_mpi) != "$MPI_NAME-$MPI_MAJOR" ]] && has_python=false || has_python=true
+$HAVE_FORTRAN && need_mpi_modules && has_fortran=true || has_fortran=false
+
+# The build stands in for an installation in $HOME/bindmap; prefix.sh tests a real one.
+export HOME=$scratch PATH=$builddir:$PATH
+lib=$HOME/bindmap/lib
+mkdir -p "$lib"/{pkgconfig,bindmap/fortran}
+cp -r "$srcdir"/{examples,src/python} . && mv python "$lib/bindmap"
+ln -s "$builddir"/.libs/lib*.so* "$lib"
+ln -s "$builddir/.libs/libbindmap-python.so" "$lib/bindmap/python/bindmap"
+ln -s "$builddir/bindmap.mod" "$lib/bindmap/fortran"
+for file in "$builddir"/pkgconfig/*.pc; do
+    sed "s|^libdir=.*|libdir=$lib|; s|^includedir=.*|includedir=$srcdir/include|" "$file" >"$lib/pkgconfig/${file##*/}"
+done
+export LD_LIBRARY_PATH=$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+blocks c "$srcdir/docs/library.md" | sed '/^}/q' >where.c
+blocks python "$srcdir/docs/python.md" >where.py
+cat >app <<END
+#!/bin/bash
+exec "$builddir/test/order/job_grid" 3 1000 1 2 \$((\${PMI_SIZE:-\$OMPI_COMM_WORLD_SIZE} / 2))
+END
+chmod +x app
+
+# A failure inside $(...) would otherwise go unnoticed.
+bindmap() {
+    [[ $1 != plan ]] || local -x BINDMAP_TOPOLOGY=$machine
+    "$bindmap" "$@" && return
+    touch failed
+    return 1
+}
+
+# Two packages of 16 cores, which the ranks of a node share out.
+machine='pack:2 numa:1 l3:2 core:8 pu:1'
+masks() { for ((i = 0; i < 32; i += 32 / $1)); do echo "$i-$((i + 32 / $1 - 1))"; done | paste -sd:; }
+
+mpiexec() {
+    local -x BINDMAP_TOPOLOGY=$machine BINDMAP_CPUS
+    local ranks=$2
+    BINDMAP_CPUS=$(masks "$ranks")
+    case "$*" in
+    *order.txt*) BINDMAP_CPUS=$(masks $((ranks / 2))) limited "$tools/hosts" 2 "$MPIEXEC" "$@" ;;
+    *--profile* | *--reorder*)
+        BINDMAP_CPUS=$(masks $((ranks / 2))) launch_on "$(yes 0,1 | head -n $((ranks / 2)) | paste -sd,)" "${@:3}"
+        ;;
+    *"bindmap bench"* | *"bindmap tune"*) launch "${@:2}" --max-size 8 --rounds 1 ;;
+    *) launch "${@:2}" ;;
+    esac
+}
+
+# ---- The commands
+
+declare -A is_done
+
+# try PAGE COMMAND [OUTPUT]
+try() {
+    local name="${1##*/}: $2" line=$2 pattern
+    [[ -z ${is_done[$line]:-} ]] || return 0
+    is_done[$line]=1
+    case $line in
+    *python3*) $has_python || return 0 ;;
+    *.f90* | *./shared_table) $has_fortran || return 0 ;;
+    cmake*) need_program cmake || return 0 ;;
+    export*) eval "$line" && return ;;
+    esac
+    line=${line//mpifort.mpich/$MPIFC} line=${line//python3/$python}
+    [[ $MPI_NAME == mpich ]] || line=${line//--emit hydra/--emit openmpi}
+
+    rm -f failed
+    if (($# == 2)); then
+        ok "$name" eval "($line"$'\n'") && [[ ! -e failed ]]"
+        return
+    fi
+    out=$( (eval "$line") 2>&1 | sed 's/--emit openmpi/--emit hydra/')
+    pattern=$(sed -z -e 's/[][\\.*^$+?(){}|]/\\&/g' -e 's/\n\?\\.\\.\\.\n/.*/g' <<<"$3")
+    like "$name" "$out" "^$pattern$"
+}
+
+for page in "$srcdir"/README.md "$srcdir"/docs/*.md; do
+    # Without -r, read joins the lines that end in a backslash.
+    # shellcheck disable=SC2162
+    while read -u 3 line; do try "$page" "${line%%  *#*}"; done 3< <(blocks sh "$page")
+    while IFS= read -ru 3 -d '' block; do
+        [[ -z $block ]] || try "$page" "${block%%$'\n'*}" "$(sed 1d <<<"$block")"
+    done 3< <(blocks console "$page" | sed 's/^\$ /\x0/' && printf '\0')
+done
+ok "the manual has commands" test "${#is_done[@]}" -ge 25
+
+! $has_python || ok "the program in python.md runs" launch 2 "$python" where.py
+blocks text "$srcdir/docs/tuning.md" | grep -v ^bindmap: >example.rules
+BINDMAP_RULES=example.rules run bindmap explain --cpus 0:1 --collective alltoall
+like "the rules in tuning.md load" "$status $out" "^0 .*alltoall +any +host"
+done_testing
