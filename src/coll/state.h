@@ -18,8 +18,10 @@ struct bm_state {
     struct bm_size_span forced[BM_COLLECTIVES];
     struct bm_members *members;
     struct bm_scope *scope;
-    int ring;              /* its number in the scope's pool */
-    struct bm_state *next; /* in a list of its holder's */
+    const struct bm_ring_pool *pool; /* the scope's */
+    int ring;                        /* its number there */
+    size_t ring_size;                /* that is reserved */
+    struct bm_state *next;           /* in a list of its holder's */
     struct bm_link link;
 };
 

@@ -143,6 +143,12 @@ bool bm_ring_take(struct bm_rings *rings, size_t size, struct bm_post *post, cha
 {
     size_t room = bm_ring_room(size);
     size_t start = rings->head, end = start + room;
+    if (end > rings->capacity && rings->grow) {
+        size_t more = rings->grow(rings);
+        rings->grow = NULL;
+        rings->capacity += more;
+        rings->room += more;
+    }
     if (end > rings->capacity) {
         end = room;
         room += rings->capacity - start;

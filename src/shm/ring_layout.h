@@ -119,6 +119,8 @@ struct bm_rings {
     int neighbour_count;
     /* Unless NULL: whether a rank among the readers of a post will not read it. */
     bool (*skips)(const struct bm_rings *rings, int rank);
+    /* Unless NULL, called once when the data first fills up. Gives the bytes that it has added. */
+    size_t (*grow)(struct bm_rings *rings);
     struct bm_waiter waiter;
     struct bm_overflow overflow; /* NULL functions for none */
     char *spare;                 /* room for three posts: one to send and two received */

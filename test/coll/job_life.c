@@ -1,7 +1,10 @@
 /* Progress, threads, and the life of communicators. The arguments name the cases to run. */
+#include <linux/mempolicy.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "coll/job.h"
@@ -224,6 +227,25 @@ static void descriptors(void)
         MPI_Comm_free(&comms[i]);
 }
 
+/* For a machine with several NUMA nodes and bound ranks. */
+static void near_rings(void)
+{
+    int *data = filled(1 << 20, 0);
+    SERVED(allreduce(MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM, WORLD));
+    const struct bm_state *state = bm_coll_record(WORLD)->state;
+    unsigned cpu, own;
+    CHECK(getcpu(&cpu, &own) == 0 && state->ring_size > BM_MIN_RING);
+    for (size_t at = 0; at < state->ring_size; at += 4096) {
+        int found = -1;
+        CHECK(syscall(SYS_get_mempolicy, &found, NULL, 0, (char *) state->node.rings.own + at,
+                      MPOL_F_NODE | MPOL_F_ADDR) == 0);
+        CHECK(found == (int) own);
+    }
+    PMPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_UNSIGNED, MPI_MAX, WORLD);
+    CHECK(own > 0);
+    free(data);
+}
+
 static int sum_in_callback(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) key, (void) value, (void) extra;
@@ -384,9 +406,9 @@ static int use_a_session(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(progress),  CASE(passive_rma), CASE(threads),   CASE(churn),   CASE(many_alive),
-        CASE(small_shm), CASE(descriptors), CASE(callbacks), CASE(foreign), CASE(spawn),
-        CASE(outcomes),  CASE(soak),        CASE(latecomer)};
+        CASE(progress),  CASE(passive_rma), CASE(threads),   CASE(churn),     CASE(many_alive),
+        CASE(small_shm), CASE(descriptors), CASE(callbacks), CASE(foreign),   CASE(spawn),
+        CASE(outcomes),  CASE(soak),        CASE(latecomer), CASE(near_rings)};
     if (argc > 1 && strcmp(argv[1], "session") == 0)
         return use_a_session();
     int level =

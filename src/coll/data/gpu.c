@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <string.h>
 
 /* The parts of the drivers' interfaces that are used, so that no toolkit is needed to build. */
 typedef int cuda_attribute_fn(void *value, int attribute, unsigned long long address);
@@ -40,9 +42,20 @@ static int count_loads(struct dl_phdr_info *info, size_t size, void *loads)
     return 1;
 }
 
-/* The handle is kept, so that the function stays. */
+static int has_name(struct dl_phdr_info *info, size_t size, void *library)
+{
+    (void) size;
+    return strstr(info->dlpi_name, library) != NULL;
+}
+
+/* The handle is kept, so that the function stays. For a library that is not loaded, dlopen would
+ * search the file systems. */
 static void *find(const char *library, const char *name)
 {
+    char stem[32];
+    snprintf(stem, sizeof stem, "%.*s", (int) strcspn(library, "."), library);
+    if (!dl_iterate_phdr(has_name, stem))
+        return NULL;
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     return handle ? dlsym(handle, name) : NULL;
 }

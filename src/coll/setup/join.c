@@ -200,8 +200,7 @@ static void open_state(const struct joining *joining)
             bm_pool_ring(&scope->pool, bindmap_local_rank(scope->map, rank), state->ring);
     }
     rings->waiter.crowded = members->traits.crowded;
-    bm_rings_open(rings, bm_pool_ring_size(&scope->pool, state->ring),
-                  (uint64_t) joining->vote.phase);
+    bm_rings_open(rings, state->ring_size, (uint64_t) joining->vote.phase);
     state->node.stream_from = members->stream_from;
     state->link.comm = scope->comm;
     state->link.first_tag = 1 + state->ring * BM_TAGS;

@@ -27,7 +27,7 @@ struct bm_allowance bm_pool_allowance(void)
     return (struct bm_allowance){all - taken, all / 2 - taken};
 }
 
-size_t bm_pool_ring_size(const struct bm_ring_pool *pool, int ring)
+static size_t full_size(const struct bm_ring_pool *pool, int ring)
 {
     return ring < pool->form.large_count ? pool->form.large_size : BM_MIN_RING;
 }
@@ -128,28 +128,48 @@ static void free_state(struct bm_state *state)
 }
 
 /* Each rank reserves its own ring, so that the pages are near their writer. */
+static bindmap_status_t populate(const struct bm_ring_pool *pool, int ring, size_t from, size_t to)
+{
+    size_t on_node = (to - from) * (size_t) pool->size;
+    if ((from > 0 || ring > 0) && usable_bytes() < on_node)
+        return fail_for_space(on_node);
+    if (!has_file(pool))
+        return bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's rings");
+    return bm_segment_populate(&pool->segment, place_of(pool, pool->rank, ring) + from, to - from);
+}
+
+/* Only the writer knows the size of its ring, so one that cannot grow does no harm. */
+static size_t grow(struct bm_rings *rings)
+{
+    struct bm_state *state = (struct bm_state *) ((char *) rings - offsetof(struct bm_state, node));
+    size_t size = full_size(state->pool, state->ring);
+    if (populate(state->pool, state->ring, BM_MIN_RING, size))
+        return 0;
+    state->ring_size = size;
+    return size - BM_MIN_RING;
+}
+
 static bindmap_status_t reserve(struct bm_ring_pool *pool, int ring)
 {
-    size_t size = bm_pool_ring_size(pool, ring);
+    size_t size = full_size(pool, ring);
     struct bm_state *state = calloc(1, sizeof *state);
     bindmap_status_t status = BINDMAP_OK;
     if ((bytes_taken += (int64_t) size) > budget())
         status = BINDMAP_ERR_NO_FIT;
     else if (!state || !bm_node_init(&state->node, pool->size))
         status = bm_fail_memory();
-    else if (usable_bytes() < size * (size_t) pool->size && ring > 0)
-        status = fail_for_space(size * (size_t) pool->size);
-    else if (!has_file(pool))
-        status = bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's rings");
     else
-        status = bm_segment_reserve(&pool->segment, place_of(pool, pool->rank, ring), size);
+        status = populate(pool, ring, 0, BM_MIN_RING);
     if (status) {
         bytes_taken -= (int64_t) size;
         free_state(state);
         return status;
     }
     bm_link_init(&state->link, &state->node.rings);
+    state->pool = pool;
     state->ring = ring;
+    state->ring_size = BM_MIN_RING;
+    state->node.rings.grow = size > BM_MIN_RING ? grow : NULL;
     pool->rings[ring].state = state;
     return BINDMAP_OK;
 }
@@ -187,7 +207,7 @@ void bm_pool_free(struct bm_ring_pool *pool)
     for (int ring = 0; ring < pool->form.count; ring++) {
         struct bm_state *state = pool->rings[ring].state;
         if (state)
-            bytes_taken -= (int64_t) bm_pool_ring_size(pool, ring);
+            bytes_taken -= (int64_t) full_size(pool, ring);
         if (state && bm_rings_have_failed(&state->node.rings))
             state->next = atomic_exchange(&kept, state);
         else

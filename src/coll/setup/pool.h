@@ -1,5 +1,6 @@
 /* The rings of a node, in one segment that is mapped once. Each rank has the same numbered rings,
- * and a communicator uses those of one number. A ring takes memory from its first use on. */
+ * and a communicator uses those of one number. A ring takes memory from its first use on,
+ * and a large one most of it only once it has been filled. */
 #ifndef BM_COLL_SETUP_POOL_H
 #define BM_COLL_SETUP_POOL_H
 
@@ -54,7 +55,6 @@ bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_s
 /* The ring is free again once all that opened it have closed it. */
 void bm_pool_release(struct bm_ring_pool *pool, const struct bm_state *state);
 
-size_t bm_pool_ring_size(const struct bm_ring_pool *pool, int ring);
 struct bm_ring *bm_pool_ring(const struct bm_ring_pool *pool, int rank, int ring);
 
 void bm_pool_free(struct bm_ring_pool *pool);
