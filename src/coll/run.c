@@ -25,6 +25,21 @@ static enum bm_algorithm built_in(const struct bm_state *state, enum bm_collecti
     return bm_select(NULL, collective, bytes, &state->members->traits, NULL)->algorithm;
 }
 
+/* Where a rule asks an algorithm that holds all blocks at once for too many, take one that does
+ * not.
+ */
+static enum bm_algorithm within_memory(const struct bm_state *state, enum bm_collective collective,
+                                       enum bm_algorithm algorithm, size_t bytes)
+{
+    const struct bm_collective_row *row = &bm_collectives[collective];
+    if (bm_is_pairwise(collective) || !(row->send || row->receive) ||
+        bm_volume(collective, bytes, state->node.ways->layout->size) <= BM_MOST_BUNDLED)
+        return algorithm;
+    if (algorithm == BM_ALGORITHM_TREE)
+        return row->reduces ? BM_ALGORITHM_SLICES : BM_ALGORITHM_FLAT;
+    return algorithm == BM_ALGORITHM_DOUBLING ? BM_ALGORITHM_BINARY : algorithm;
+}
+
 static void execute(struct bm_state *state, enum bm_collective collective,
                     enum bm_algorithm algorithm, const struct bm_task *task, size_t bytes)
 {
@@ -35,26 +50,22 @@ static void execute(struct bm_state *state, enum bm_collective collective,
         return;
     }
     struct bm_job job = {state, collective, algorithm, algorithm, task};
-    /* A rule that names a stage inside the nodes leaves the rest to the table. */
+    /* A rule that names a stage inside the nodes leaves the rest to the table, or to a
+     * pipeline where that picks the host. */
     if (!network_algorithms[collective][algorithm])
-        job.between = built_in(state, collective, bytes);
-    if (!network_algorithms[collective][job.between] ||
-        (job.between == BM_ALGORITHM_DOUBLING && bm_collectives[collective].receive &&
-         bm_volume(collective, bytes, state->node.ways->layout->size) > BM_MOST_BUNDLED))
-        job.between = BM_ALGORITHM_BINARY;
-    network_algorithms[collective][job.between](&job);
+        job.between = within_memory(state, collective, built_in(state, collective, bytes), bytes);
+    bm_network_fn *run = network_algorithms[collective][job.between];
+    (run ? run : bm_pipeline)(&job);
 }
 
 /* ---- Beginning and ending ---- */
 
 /* If this rank was refused a call that the others made, it is now a call behind them. That shows if
  * it goes on with another collective; with the same one, its label must differ. */
-static void enter(const struct bm_call *call, unsigned algorithm)
+static void enter(const struct bm_call *call, unsigned algorithm, uint64_t terms)
 {
     struct bm_state *state = call->record->state;
-    bool has_terms = algorithm != BM_ALGORITHM_HOST && algorithm != BM_LABEL_EMPTY;
-    uint64_t terms =
-        (has_terms ? call->terms : 0) + ((uint64_t) state->refused[call->collective] << 48);
+    terms += (uint64_t) state->refused[call->collective] << 48;
     if (!state->short_below) {
         memset(state->refused, 0, sizeof state->refused);
         bm_state_allow_short(state);
@@ -89,7 +100,7 @@ static enum bm_outcome conclude(struct bm_stage *stage, enum bm_outcome outcome)
 /* Even a call that does nothing here is counted, so that a rank that makes another finds out. */
 static enum bm_outcome skip(struct bm_stage *stage, unsigned algorithm, enum bm_outcome outcome)
 {
-    enter(stage->call, algorithm);
+    enter(stage->call, algorithm, 0);
     return conclude(stage, outcome);
 }
 
@@ -102,7 +113,7 @@ static bool is_unanimous(const struct bm_call *call, int64_t ballot)
     int64_t bounds[2] = {ballot, -ballot};
     struct bm_reducer most = {state->node.kernels->reduce[BM_I64][BM_OP_MAX], NULL, sizeof bounds,
                               true};
-    enter(call, BM_LABEL_VOTE);
+    enter(call, BM_LABEL_VOTE, call->terms);
     state->node.rings.may_spill = false;
     execute(state, BM_ALLREDUCE, built_in(state, BM_ALLREDUCE, sizeof bounds),
             &(struct bm_task){(char *) bounds, (char *) bounds, sizeof bounds, sizeof bounds,
@@ -167,20 +178,6 @@ static enum bm_outcome decide(const struct bm_stage *stage, const struct bm_redu
     return is_large(call) ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
 }
 
-/* Where a rule asks an algorithm that holds all blocks at once for too many, take one that does
- * not.
- */
-static enum bm_algorithm within_memory(const struct bm_call *call)
-{
-    const struct bm_collective_row *row = &bm_collectives[call->collective];
-    if (bm_is_pairwise(call->collective) || !(row->send || row->receive) ||
-        bm_volume(call->collective, call->bytes, call->record->size) <= BM_MOST_BUNDLED)
-        return call->algorithm;
-    if (call->algorithm == BM_ALGORITHM_TREE)
-        return row->reduces ? BM_ALGORITHM_SLICES : BM_ALGORITHM_FLAT;
-    return call->algorithm == BM_ALGORITHM_DOUBLING ? BM_ALGORITHM_BINARY : call->algorithm;
-}
-
 static enum bm_outcome serve(struct bm_stage *stage)
 {
     struct bm_call *call = stage->call;
@@ -198,8 +195,9 @@ static enum bm_outcome serve(struct bm_stage *stage)
     if (outcome)
         return skip(stage, BM_ALGORITHM_HOST, outcome);
 
-    enum bm_algorithm algorithm = within_memory(call);
-    enter(call, algorithm);
+    enum bm_algorithm algorithm =
+        within_memory(state, call->collective, call->algorithm, call->bytes);
+    enter(call, algorithm, call->terms);
     if (reducer && !reducer->kernel && !bm_reduction_prepare(&reduction))
         bm_rings_fail(&state->node.rings, BM_NO_MEMORY);
     bm_stage_in(stage);
@@ -220,7 +218,7 @@ static void make_contact(struct bm_stage *stage, enum bm_algorithm contact)
     struct bm_state *state = call->record->state;
     size_t most = state->members->traits.nodes > 1 ? BM_LINK_PIECE : SIZE_MAX;
     bool is_root = call->record->rank == call->root;
-    enter(call, contact);
+    enter(call, contact, 0);
     if (is_root && (call->algorithm != contact || is_large(call) || call->bytes > most))
         stage->task = (struct bm_task){
             .bytes = call->bytes | BM_ANNOUNCED, .room = SIZE_MAX, .root = call->root};

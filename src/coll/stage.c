@@ -23,7 +23,7 @@ struct bm_stage bm_stage_of(struct bm_call *call)
 
 static char *allocate(const struct bm_call *call, size_t bytes)
 {
-    char *memory = malloc(bytes + 1);
+    char *memory = malloc(bytes ? bytes : 1);
     if (!memory)
         bm_rings_fail(&call->record->state->node.rings, BM_NO_MEMORY);
     return memory;
@@ -155,7 +155,7 @@ static void stage_allgather(struct bm_stage *stage)
     }
     if (sent > own.bytes)
         node->rings.trouble |= BM_TRUNCATED;
-    if (sent > 0 && own.bytes > 0)
+    if (sent > 0 && own.data)
         memmove(own.data, task->in, bm_min(sent, own.bytes));
     task->in = own.data;
 }

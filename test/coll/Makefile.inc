@@ -18,7 +18,7 @@ check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_cached
 TESTS += test/coll/cases.sh
 SLOW_TESTS += test/coll/large.sh
 EXTRA_DIST += test/coll/calls.h test/coll/common.sh test/coll/job.h test/coll/random.h \
-	test/coll/threads.h test/coll/mock_gpu.c
+	test/coll/threads.h test/coll/two-nics.xml test/coll/mock_gpu.c
 
 check_PROGRAMS += test/coll/test_rules
 test_coll_test_rules_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)

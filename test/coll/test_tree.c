@@ -2,12 +2,14 @@
 #include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "coll/random.h"
 #include "coll/select/select.h"
 #include "coll/select/tiers.h"
+#include "coll/setup/members.h"
 #include "create/describe.h"
 #include "topo/discover.h"
 
@@ -120,14 +122,39 @@ static void spanning_ranks_do_not_split_an_object(void **state)
 static void no_rank_of_256_polls_all_others(void **state)
 {
     (void) state;
-    static const enum bm_collective small[] = {BM_BARRIER, BM_BCAST, BM_REDUCE, BM_ALLREDUCE};
+    static const enum bm_collective small[] = {BM_BARRIER,   BM_BCAST,   BM_REDUCE,    BM_ALLREDUCE,
+                                               BM_GATHER,    BM_SCATTER, BM_ALLGATHER, BM_ALLTOALL,
+                                               BM_ALLTOALLV, BM_SCAN};
     for (int levels = 1; levels <= 4; levels++)
         for (int crowded = 0; crowded < 2; crowded++)
-            for (size_t i = 0; i < 4; i++)
+            for (size_t i = 0; i < sizeof small / sizeof *small; i++)
                 assert_int_equal(bm_select(NULL, small[i], 1024,
                                            &(struct bm_comm_traits){1, 256, levels, crowded}, NULL)
                                      ->algorithm,
                                  BM_ALGORITHM_TREE);
+}
+
+static void assert_leaders(const char *description, int ranks, int second)
+{
+    bindmap_t *map = describe(description, ranks, 1, NULL);
+    struct bm_rankmap all = bm_rankmap_direct(ranks);
+    struct bm_members *members;
+    assert_int_equal(bm_members_new(map, NULL, &all, 0, &members), BINDMAP_OK);
+    for (int lane = 0; lane < BM_LANES; lane++)
+        assert_int_equal(bm_members_leader(members, 0, lane), lane % 2 * second);
+    bm_members_release(members);
+    bindmap_free(&map);
+}
+
+static void a_node_has_a_leader_for_each_package_or_nic(void **state)
+{
+    (void) state;
+    assert_leaders("pack:2 l3:2 core:3 pu:1", 12, 6);
+    assert_leaders("pack:1 numa:2 core:2 pu:1", 4, 0);
+    char path[4096];
+    snprintf(path, sizeof path, "%s/test/coll/two-nics.xml",
+             getenv("srcdir") ? getenv("srcdir") : "..");
+    assert_leaders(path, 4, 2);
 }
 
 static void a_choice_fits_and_holds_up_to_its_last_size(void **state)
@@ -169,6 +196,7 @@ int main(void)
         cmocka_unit_test(likewise_on_the_real_description),
         cmocka_unit_test(spanning_ranks_do_not_split_an_object),
         cmocka_unit_test(no_rank_of_256_polls_all_others),
+        cmocka_unit_test(a_node_has_a_leader_for_each_package_or_nic),
         cmocka_unit_test(a_choice_fits_and_holds_up_to_its_last_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

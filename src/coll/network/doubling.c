@@ -48,7 +48,9 @@ static void swap_vectors(const struct bm_job *job, struct swap swap, void *value
     size_t size = *(size_t *) value;
     int self = state->node.ways->node, count = swap.end - swap.first;
     char *own = bm_link_piece(link, 0);
-    for (int i = 0; own && i < count; i++) {
+    if (!own)
+        return;
+    for (int i = 0; i < count; i++) {
         int rank = bm_leader_of(state, swap.first + i);
         if (swap.first + i != self && swap.gets)
             bm_link_receive(link, 2 * i, rank, 0, bm_link_piece(link, 1 + i) - BM_BUNDLE_GAP,
@@ -58,7 +60,7 @@ static void swap_vectors(const struct bm_job *job, struct swap swap, void *value
                          (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
     }
     bm_link_wait(link);
-    for (int i = 0; own && swap.gets && i < count; i++)
+    for (int i = 0; swap.gets && i < count; i++)
         if (swap.first + i != self)
             bm_link_verify(link, bm_leader_of(state, swap.first + i), bm_link_piece(link, 1 + i));
     if (!swap.gets || size == 0 || bm_rings_have_failed(link->rings))

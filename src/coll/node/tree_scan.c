@@ -1,14 +1,14 @@
 /* A scan in which each rank takes in the result of the rank 1, 2, 4... below it. */
 #include "coll/node/algorithms.h"
 
-/* Send data to the rank at distance above, and give that of the one below, among the ranks from
- * lowest on. The caller finishes the step. */
+/* Send data, if there is any, to the rank at distance above. Give that of the one below, unless
+ * that is under lowest. The caller finishes the step. */
 static const char *shift(struct bm_node *node, const char *data, size_t size, int distance,
                          int lowest)
 {
     struct bm_rings *rings = &node->rings;
     uint64_t step = bm_ring_begin(rings);
-    if (rings->rank >= lowest && rings->rank + distance < rings->size)
+    if (data && rings->rank + distance < rings->size)
         bm_post(node, step, data, size, rings->rank + distance);
     return rings->rank - distance >= lowest
                ? bm_ring_read(rings, rings->rank - distance, step, size)

@@ -154,7 +154,7 @@ static bindmap_status_t reserve(struct bm_ring_pool *pool, int ring)
     size_t size = full_size(pool, ring);
     struct bm_state *state = calloc(1, sizeof *state);
     bindmap_status_t status = BINDMAP_OK;
-    if ((bytes_taken += (int64_t) size) > budget())
+    if (atomic_fetch_add(&bytes_taken, (int64_t) size) + (int64_t) size > budget())
         status = BINDMAP_ERR_NO_FIT;
     else if (!state || !bm_node_init(&state->node, pool->size))
         status = bm_fail_memory();

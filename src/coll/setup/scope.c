@@ -105,6 +105,42 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
     return status ? BM_PASSED_SETUP : BM_SERVED;
 }
 
+static void take_strays(const struct bm_scope *scope)
+{
+    int found = 1, size;
+    MPI_Status status;
+    while (!PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, scope->comm, &found, &status) && found) {
+        PMPI_Get_count(&status, MPI_BYTE, &size);
+        /* A long one would need its sender, which has given it up. */
+        void *stray =
+            size >= 0 && (size_t) size < BM_PIPELINE_FROM ? malloc(BM_PIPELINE_FROM) : NULL;
+        if (!stray)
+            return;
+        PMPI_Recv(stray, size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, scope->comm,
+                  MPI_STATUS_IGNORE);
+        free(stray);
+    }
+}
+
+static void free_scope(struct bm_scope *scope)
+{
+    /* Attributes of MPI_COMM_WORLD can be deleted when MPI is no longer there to call. */
+    int finalized = 0;
+    PMPI_Finalized(&finalized);
+    if (scope->self != MPI_COMM_NULL && !finalized)
+        PMPI_Comm_free(&scope->self);
+    if (scope->comm != MPI_COMM_NULL && !finalized) {
+        take_strays(scope);
+        PMPI_Comm_free(&scope->comm);
+    }
+    for (int i = 0; i < BM_RECENT_MEMBERS; i++)
+        bm_members_release(scope->recent[i]);
+    bm_pool_free(&scope->pool);
+    free(scope->rules.rule);
+    bindmap_free(&scope->map);
+    free(scope);
+}
+
 /* What a rank can do alone. The settings of rank 0 are those of all. */
 static bindmap_status_t prepare(MPI_Comm comm, const bindmap_t *map, struct bm_scope **result)
 {
@@ -147,7 +183,8 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
     else
         outcome = build(scope, comm, map, &terms, rings);
     if (outcome) {
-        bm_scope_release(scope);
+        if (scope)
+            free_scope(scope);
         return outcome;
     }
     PMPI_Comm_set_errhandler(scope->comm, MPI_ERRORS_RETURN);
@@ -163,23 +200,6 @@ struct bm_scope *bm_scope_hold(struct bm_scope *scope)
     return scope;
 }
 
-static void take_strays(const struct bm_scope *scope)
-{
-    int found = 1, size;
-    MPI_Status status;
-    while (!PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, scope->comm, &found, &status) && found) {
-        PMPI_Get_count(&status, MPI_BYTE, &size);
-        /* A long one would need its sender, which has given it up. */
-        void *stray =
-            size >= 0 && (size_t) size < BM_PIPELINE_FROM ? malloc(BM_PIPELINE_FROM) : NULL;
-        if (!stray)
-            return;
-        PMPI_Recv(stray, size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, scope->comm,
-                  MPI_STATUS_IGNORE);
-        free(stray);
-    }
-}
-
 void bm_scope_drain(const struct bm_scope *scope)
 {
     if (bindmap_node_count(scope->map) > 1)
@@ -189,23 +209,8 @@ void bm_scope_drain(const struct bm_scope *scope)
 
 void bm_scope_release(struct bm_scope *scope)
 {
-    if (!scope || scope->references-- > 1)
-        return;
-    /* Attributes of MPI_COMM_WORLD can be deleted when MPI is no longer there to call. */
-    int finalized = 0;
-    PMPI_Finalized(&finalized);
-    if (scope->self != MPI_COMM_NULL && !finalized)
-        PMPI_Comm_free(&scope->self);
-    if (scope->comm != MPI_COMM_NULL && !finalized) {
-        take_strays(scope);
-        PMPI_Comm_free(&scope->comm);
-    }
-    for (int i = 0; i < BM_RECENT_MEMBERS; i++)
-        bm_members_release(scope->recent[i]);
-    bm_pool_free(&scope->pool);
-    free(scope->rules.rule);
-    bindmap_free(&scope->map);
-    free(scope);
+    if (scope && scope->references-- == 1)
+        free_scope(scope);
 }
 
 bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankmap *ranks, int rank,
