@@ -185,9 +185,9 @@ static void note_error(MPI_Comm *comm, int *code, ...)
     MPI_Error_class(*code, &handled_class);
 }
 
-/* After a program's own handler, MPICH 5 itself returns MPI_SUCCESS. */
+/* After a program's own handler, MPICH from 4.1 on itself returns MPI_SUCCESS. */
 #ifdef BM_MPI_MPICH
-#define HIDES_CODE (MPICH_NUMVERSION >= 50000000)
+#define HIDES_CODE (MPICH_NUMVERSION >= 40100000)
 #else
 #define HIDES_CODE false
 #endif

@@ -173,15 +173,16 @@ static void churn(void)
 static void many_alive(void)
 {
     static MPI_Comm comms[1000];
-    int served = 0;
+    /* More ranks than CPUs crawl on an MPI that spins. */
+    int served = 0, count = size == 2 ? 1000 : 150;
     CHECK(sum_ranks(WORLD));
-    for (int i = 0; i < 1000; i++) {
+    for (int i = 0; i < count; i++) {
         comms[i] = adopted_dup(WORLD);
         served += sum_ranks(comms[i]);
     }
     CHECK(served > 0 && served < 100 && bm_coll_calls(BM_ALLREDUCE, BM_PASSED_BUDGET) > 0);
     CHECK(mapped_kib() <= (16 << 10) * size + 1024);
-    for (int i = 0; i < 1000; i++) {
+    for (int i = 0; i < count; i++) {
         sum_ranks(comms[i]);
         MPI_Comm_free(&comms[i]);
     }

@@ -28,8 +28,13 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 }
 
 #ifdef FORTRAN
+/* MPICH 3 learns where Fortran's constants are only in its own mpi_init_, through this. */
+__attribute__((weak)) void mpirinitf_(void);
+
 void mpi_init_(MPI_Fint *error)
 {
+    if (mpirinitf_)
+        mpirinitf_();
     starts++;
     *error = REAL(MPI_Init)(NULL, NULL);
 }

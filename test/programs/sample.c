@@ -166,7 +166,13 @@ int sample_run_later_calls(MPI_Comm comm)
 }
 
 /* The arguments of each collective, with arrays of the width W. What MPI ignores is invalid. */
-#define TYPE(side) (side->memory ? side->types[0] : MPI_DATATYPE_NULL)
+/* MPICH 3 checks some types that only the root uses. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40000000
+#define UNUSED_TYPE MPI_BYTE
+#else
+#define UNUSED_TYPE MPI_DATATYPE_NULL
+#endif
+#define TYPE(side) (side->memory ? side->types[0] : UNUSED_TYPE)
 #define ARRAY(side, array) (side->memory ? side->array : NULL)
 #define ONE(side, W) (side->memory ? side->W.counts[0] : -1), TYPE(side)
 #define EACH(side, W) ARRAY(side, W.counts), ARRAY(side, W.places), TYPE(side)
