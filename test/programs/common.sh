@@ -7,6 +7,9 @@ programs=$builddir/test/programs
 collectives=(barrier bcast reduce allreduce gather scatter allgather alltoall reduce_scatter_block
     gatherv scatterv allgatherv alltoallv alltoallw reduce_scatter scan exscan)
 export BINDMAP_STATS=1
+# Without bindmap too, Open MPI 5's collectives between nodes deadlock with a pending MPI_Comm_idup,
+# and give wrong data in some of these programs.
+export OMPI_MCA_coll=^han
 
 # under WHERE PROGRAM [ARG...]: run it under bindmap, on a number of ranks or a layout of hosts.
 under() {

@@ -5,10 +5,6 @@
 # shellcheck source=test/programs/common.sh
 . "$(dirname "$0")/common.sh"
 
-# Open MPI 5's own collectives between nodes split a communicator at its first call, and so deadlock
-# with a pending MPI_Comm_idup.
-export OMPI_MCA_coll=^han
-
 if (($#)); then
     cases "$1" job_habits 1 "${@:2}"
     done_testing
