@@ -1,6 +1,6 @@
 #!/bin/bash
-# The instructions that the preload adds to a call which it passes to the host. The target is under
-# 100. Run it from a build folder after `make bench`.
+# The instructions that the preload adds to a call which it passes to the host. Run it
+# from a build folder after `make bench`.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../test/lib.sh"
 
