@@ -33,7 +33,6 @@ AS_IF([test -n "$bm_openmpi"], [MPI_NAME=openmpi MPI_MAJOR=$bm_openmpi MPI_DEFIN
       [test -n "$bm_mpich"], [MPI_NAME=mpich MPI_MAJOR=$bm_mpich MPI_DEFINE=BM_MPI_MPICH],
       [AC_MSG_ERROR([$MPICC is neither MPICH nor Open MPI: set MPICC to the wrapper of one of them])])
 AC_MSG_RESULT([$MPI_NAME $MPI_MAJOR])
-AM_CONDITIONAL([MPI_OPENMPI], [test $MPI_NAME = openmpi])
 AC_SUBST([MPI_CFLAGS])
 AC_SUBST([MPI_LIBS])
 AC_SUBST([MPI_NAME])
@@ -45,6 +44,12 @@ bm_save_LIBS=$LIBS
 LIBS="$MPI_LIBS $LIBS"
 AC_CHECK_FUNCS([PMPI_Send_c PMPI_Session_init PMPI_Isendrecv PMPI_Psend_init PMPI_Alltoallv_init \
                 PMPI_Comm_idup_with_info])
+AC_MSG_CHECKING([for the name by which programs load the MPI library])
+AC_LINK_IFELSE([AC_LANG_CALL([], [PMPI_Init])],
+    [MPI_SONAME=`$OBJDUMP -p conftest$EXEEXT | $AWK '/NEEDED +libmpi(ch)?[[._]]/ { print $[]2; exit }'`])
+AC_MSG_RESULT([$MPI_SONAME])
+AS_IF([test -z "$MPI_SONAME"], [AC_MSG_ERROR([$MPICC links no shared MPI library, which bindmap needs])])
+AC_SUBST([MPI_SONAME])
 LIBS=$bm_save_LIBS
 AC_SUBST([ac_cv_func_PMPI_Send_c])
 AC_SUBST([ac_cv_func_PMPI_Session_init])

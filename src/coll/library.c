@@ -1,6 +1,34 @@
 /* The public collectives on a map. */
 #include "coll/call.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
+/* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+static int reduce_copy(const bindmap_t *map, const struct bm_args *args)
+{
+    const struct bm_side *side = &args->receive;
+    const struct bm_type *known = bm_type_entry(side->type);
+    if (args->send.address != MPI_IN_PLACE || args->root == 0 || map->rank != args->root ||
+        side->count <= 0 || side->count > INT_MAX || !side->address || !known->size ||
+        bm_gpu_holds(side->address))
+        return BM_COLL_PASS;
+    MPI_Count lower, extent;
+    PMPI_Type_get_true_extent_x(side->type, &lower, &extent);
+    size_t bytes = (size_t) (side->count - 1) * known->extent + (size_t) extent;
+    void *copy = malloc(bytes);
+    if (!copy)
+        return BM_COLL_PASS;
+    int code = PMPI_Reduce(memcpy(copy, side->address, bytes), (void *) side->address,
+                           (int) side->count, side->type, args->op, args->root, args->comm);
+    free(copy);
+    return code;
+}
+#else
+#define reduce_copy(...) BM_COLL_PASS
+#endif
+
 static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective,
                              struct bm_args args)
 {
@@ -9,6 +37,8 @@ static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective
         return status;
     bm_coll_open(map);
     int code = bm_coll_call_any(collective, &args);
+    if (code == BM_COLL_PASS && collective == BM_REDUCE)
+        code = reduce_copy(map, &args);
     return bm_mpi_status(code == BM_COLL_PASS ? bm_host_call(collective, &args) : code,
                          bm_collectives[collective].host);
 }

@@ -139,8 +139,7 @@ void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
         return;
     record->is_in_job = is_in_job;
     struct bm_scope *scope = is_in_job ? world_scope : state ? state->scope : NULL;
-    struct bm_origin origin = {scope, NULL, NULL,
-                               scope && bm_map_flags(scope->map) & BM_BIND_MAP_CROWDED};
+    struct bm_origin origin = {.scope = scope};
     if (state && state->scope == scope) {
         origin.parent = state->members;
         if (is_ordered && parent->size == record->size && state->members->traits.nodes == 1)
@@ -301,11 +300,16 @@ void bm_coll_start(bm_coll_trust_fn *trust)
     world_outcome = bm_comm_create_bare(MPI_COMM_WORLD, BINDMAP_OK, &world_map)
                         ? BM_PASSED_SETUP
                         : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MOST_RINGS, &world_scope);
-    settle(world,
-           world_outcome
-               ? world_outcome
-               : bm_join(world, (struct bm_origin){world_scope, NULL, NULL,
-                                                   bm_map_flags(world_map) & BM_BIND_MAP_CROWDED}));
+    settle(world, world_outcome ? world_outcome
+                                : bm_join(world, (struct bm_origin){.scope = world_scope}));
+}
+
+void bm_coll_progress(MPI_Comm comm)
+{
+    const struct bm_record *record = world_scope ? NULL : bm_record_cached(comm);
+    const struct bm_scope *scope = record && record->state ? record->state->scope : world_scope;
+    if (scope)
+        bm_scope_progress(scope);
 }
 
 const bindmap_t *bm_coll_world_map(void)

@@ -32,6 +32,10 @@ const bindmap_t *bm_coll_world_map(void);
  * one of its attribute callbacks leaves no state behind on the dead handle. */
 int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *));
 
+/* Let the MPI take in the messages that have arrived. comm is the one that the program is about to
+ * use, which need not be valid. */
+void bm_coll_progress(MPI_Comm comm);
+
 /* ---- Control ---- */
 
 /* Set up the intracommunicator comm now. Collective; needs no start.

@@ -4,23 +4,28 @@
 #include "launch/identity.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "launch/launcher.h"
 #include "launch/pmix.h"
-#include "launch/process.h"
 #include "topo/cpulist.h"
+#include "topo/mask.h"
 #include "util/settings.h"
 
 static bool name_job(const struct bm_launcher *launcher, const struct bm_pmix_job *pmix,
                      struct bm_id *job)
 {
-    const char *nspace = bm_setting("PMIX_NAMESPACE");
-    *job = pmix ? pmix->name : bm_hash_text(BM_ID_NONE, nspace);
-    if (launcher->type->proxy_socket)
-        return bm_proxy_name_job(bm_process_at(bm_setting_int(launcher->type->proxy_socket, -1)),
-                                 job);
-    *job = bm_launcher_hash_job(launcher, *job);
-    return nspace || !launcher->type->needs_namespace;
+    *job = pmix ? pmix->name : bm_hash_text(BM_ID_NONE, bm_setting("PMIX_NAMESPACE"));
+    return bm_launcher_name_job(launcher, job);
+}
+
+static bool read_launcher_mask(const struct bm_launcher *launcher, hwloc_bitmap_t claim)
+{
+    char *mask = launcher->type->read_mask(launcher->local_rank);
+    bool found = mask && hwloc_bitmap_taskset_sscanf(claim, mask) == 0 &&
+                 hwloc_bitmap_last(claim) < BM_MAX_CPUS;
+    free(mask);
+    return found;
 }
 
 static void read_claim(hwloc_bitmap_t claim)
@@ -28,9 +33,9 @@ static void read_claim(hwloc_bitmap_t claim)
     /* bindmap run --place binds after the launcher, and so speaks for it. */
     const char *placed = bm_setting("BINDMAP_PLACED");
     struct bm_launcher launcher = bm_launcher_detect();
-    bool found = placed                      ? bm_cpulist_parse(placed, claim) == BINDMAP_OK
-                 : launcher.type->read_claim ? launcher.type->read_claim(launcher.local_rank, claim)
-                                             : bm_pmix_claim(claim);
+    bool found = placed                     ? bm_cpulist_parse(placed, claim) == BINDMAP_OK
+                 : launcher.type->read_mask ? read_launcher_mask(&launcher, claim)
+                                            : bm_pmix_claim(claim);
     if (!found)
         hwloc_bitmap_zero(claim);
 }

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "launch/process.h"
-#include "topo/mask.h"
 #include "util/error.h"
 #include "util/settings.h"
 
@@ -28,20 +27,16 @@ static int count_slurm_tasks(void)
 }
 
 /* Slurm lists a mask in hexadecimal for each local task, and starts again at the end. */
-static bool read_slurm_claim(int local_rank, hwloc_bitmap_t claim)
+static char *read_slurm_mask(int local_rank)
 {
     const char *type = bm_setting("SLURM_CPU_BIND_TYPE");
     const char *list = bm_setting("SLURM_CPU_BIND_LIST");
     if (!type || !list || strncmp(type, "mask_cpu", strlen("mask_cpu")) != 0 || strchr(list, '*'))
-        return false;
+        return NULL;
     const char *at = list;
     for (int i = 0; i < local_rank; i++)
         at = strchr(at, ',') ? strchr(at, ',') + 1 : list;
-    char *mask = strndup(at, strcspn(at, ","));
-    bool found = mask && hwloc_bitmap_taskset_sscanf(claim, mask) == 0 &&
-                 hwloc_bitmap_last(claim) < BM_MAX_CPUS;
-    free(mask);
-    return found;
+    return strndup(at, strcspn(at, ","));
 }
 
 /* Flux gives no count. Take the tasks to be spread evenly, the first nodes having the odd ones, if
@@ -89,7 +84,7 @@ static const struct bm_launcher_type types[] = {
      "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", .count_local = count_slurm_tasks,
      .job = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_CLUSTER_NAME"}, .node = "SLURM_NODEID",
      .other_mpi = "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH",
-     .read_claim = read_slurm_claim, .has_free_daemon = true},
+     .read_mask = read_slurm_mask, .has_free_daemon = true},
     {"none", .job = {ORTE_JOB}, .needs_namespace = true},
 };
 /* clang-format on */
@@ -195,6 +190,15 @@ struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_
     for (size_t i = 0; i < sizeof launcher->type->job / sizeof *job && job[i]; i++)
         id = bm_hash_text(id, bm_setting(job[i]));
     return id;
+}
+
+bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job)
+{
+    const struct bm_launcher_type *type = launcher->type;
+    if (type->proxy_socket)
+        return bm_proxy_name_job(bm_process_at(number_in(type->proxy_socket, -1)), job);
+    *job = bm_launcher_hash_job(launcher, *job);
+    return bm_setting("PMIX_NAMESPACE") || !type->needs_namespace;
 }
 
 bindmap_status_t bm_launcher_check(int world_size, const char *mpi)

@@ -1,8 +1,8 @@
-/* What the launcher's environment says about this process. No communication. */
+/* What the launcher's environment says about this process. No communication. It needs libc alone,
+ * since the preload library links it. */
 #ifndef BM_LAUNCH_LAUNCHER_H
 #define BM_LAUNCH_LAUNCHER_H
 
-#include <hwloc.h>
 #include <sys/types.h>
 
 #include "util/hash.h"
@@ -19,7 +19,9 @@ struct bm_launcher_type {
     const char *other_mpi;    /* what to use, if it can join the ranks of any MPI */
     const char *gpu_list;     /* where it lists the GPUs that it gave */
     int (*count_local)(void); /* in place of local_size */
-    bool (*read_claim)(int local_rank, hwloc_bitmap_t claim); /* in place of PMIx's */
+    /* The CPUs that it claims to have bound a rank to, in place of PMIx's answer: a hexadecimal
+     * mask to free, or NULL. */
+    char *(*read_mask)(int local_rank);
     bool needs_namespace;  /* its variables alone do not name a job */
     bool binds_to_objects; /* unasked, so ranks with one mask were not given just those CPUs */
     bool has_free_daemon;  /* whose own mask says nothing of the job's */
@@ -47,6 +49,10 @@ const char *bm_launcher_unknown_sign(const struct bm_launcher *launcher);
 
 /* Add the variables that name the launcher's job to id. */
 struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_id id);
+
+/* Turn *job, a hash of the PMIx namespace, into a name that all ranks of the job share and no other
+ * job has. False if the launcher gives no such name. */
+bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job);
 
 /* Fail with BINDMAP_ERR_LAUNCHER if MPI gave this process a world of one while its launcher
  * started several. mpi names the MPI that this was built for. */

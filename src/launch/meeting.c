@@ -1,13 +1,10 @@
 #include "launch/meeting.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +13,7 @@
 #include "util/error.h"
 #include "util/hash.h"
 #include "util/settings.h"
+#include "util/socket.h"
 
 #define TIMEOUT_VARIABLE "BINDMAP_PLACE_TIMEOUT"
 #define DEFAULT_SECONDS 120
@@ -49,13 +47,8 @@ struct guests {
     int expected; /* of those proxies together */
 };
 
-struct address {
-    struct sockaddr_un name;
-    socklen_t length;
-};
-
 /* Also sets *proxy to this process's, if the node may have more of them, and else to 0. */
-static struct address find_address(const struct bm_launcher *launcher, pid_t *proxy)
+static struct bm_socket_name find_address(const struct bm_launcher *launcher, pid_t *proxy)
 {
     const struct bm_launcher_type *type = launcher->type;
     pid_t parent = type->proxy_socket ? bm_launcher_process(launcher) : 0;
@@ -67,11 +60,7 @@ static struct address find_address(const struct bm_launcher *launcher, pid_t *pr
     if (type->needs_namespace)
         job = bm_hash_text(job, getenv("PMIX_NAMESPACE"));
     job = bm_hash_text(job, type->node ? getenv(type->node) : NULL);
-    struct address address = {.name.sun_family = AF_UNIX};
-    int length = snprintf(address.name.sun_path + 1, sizeof address.name.sun_path - 1,
-                          "bindmap-place-%u-%016" PRIx64, geteuid(), job.word[0]);
-    address.length = (socklen_t) (offsetof(struct sockaddr_un, sun_path) + 1 + (size_t) length);
-    return address;
+    return bm_socket_name("place", job.word[0]);
 }
 
 static int64_t now_ms(void)
@@ -100,14 +89,6 @@ static bool limit_waits(const struct bm_meeting *meeting, int socket)
     struct timeval limit = {.tv_sec = meeting->seconds};
     return setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0 &&
            setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0;
-}
-
-/* Any user can reach an abstract socket. */
-static bool is_same_user(int socket)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
 /* The hub has nothing to move to or from itself. */
@@ -156,7 +137,7 @@ static bool enter(struct guests *guests, struct hello hello, int socket)
 static void admit(const struct bm_meeting *meeting, struct guests *guests, int socket)
 {
     struct hello hello;
-    if (is_same_user(socket) && limit_waits(meeting, socket) &&
+    if (bm_socket_is_own(socket) && limit_waits(meeting, socket) &&
         recv(socket, &hello, sizeof hello, MSG_WAITALL) == sizeof hello &&
         enter(guests, hello, socket))
         return;
@@ -243,12 +224,12 @@ static bindmap_status_t host(struct bm_meeting *meeting, struct hello hello, int
 
 /* Leaves the meeting without sockets if there is no hub yet, or it has no room. */
 static bindmap_status_t visit(struct bm_meeting *meeting, struct hello hello,
-                              const struct address *address, int hub)
+                              struct bm_socket_name address, int hub)
 {
-    if (connect(hub, (const struct sockaddr *) &address->name, address->length) != 0)
+    if (!bm_socket_connect(hub, address))
         return errno == ECONNREFUSED || errno == EINTR || errno == EAGAIN ? BINDMAP_OK
                                                                           : fail_socket();
-    if (!is_same_user(hub))
+    if (!bm_socket_is_own(hub))
         return bm_fail(BINDMAP_ERR_SYSTEM, "another user holds this job's socket");
     if (send(hub, &hello, sizeof hello, MSG_NOSIGNAL) != sizeof hello)
         return BINDMAP_OK;
@@ -274,7 +255,7 @@ bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_m
     *meeting = (struct bm_meeting){launcher->local_rank, launcher->local_size,
                                    .seconds = seconds ? seconds : DEFAULT_SECONDS};
     struct hello hello = {launcher->rank, launcher->local_rank, launcher->local_size, 0};
-    struct address address = find_address(launcher, &hello.proxy);
+    struct bm_socket_name address = find_address(launcher, &hello.proxy);
     meeting->is_hub = meeting->size == 1 && !hello.proxy;
     bindmap_status_t status = BINDMAP_OK;
     int64_t end = now_ms() + meeting->seconds * (int64_t) 1000;
@@ -285,9 +266,9 @@ bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_m
         if (own < 0)
             return fail_socket();
         if (hello.local_rank == 0 &&
-            bind(own, (struct sockaddr *) &address.name, address.length) == 0)
+            bind(own, (struct sockaddr *) &address.address, address.length) == 0)
             return host(meeting, hello, own);
-        status = limit_waits(meeting, own) ? visit(meeting, hello, &address, own) : fail_socket();
+        status = limit_waits(meeting, own) ? visit(meeting, hello, address, own) : fail_socket();
         if (!meeting->sockets) {
             close(own);
             poll(NULL, 0, RETRY_MS);

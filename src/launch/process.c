@@ -1,7 +1,7 @@
 #include "launch/process.h"
 
 #include <dirent.h>
-#include <hwloc.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 
 #include "util/settings.h"
+
+/* On one host: one for each time that the host list names it. */
+#define MOST_PROXIES 8192
 
 /* The records of one of a process's files. */
 struct records {
@@ -115,6 +118,11 @@ bool bm_proxy_name_job(pid_t proxy, struct bm_id *job)
     return read_proxy(proxy, job, &number);
 }
 
+static int compare_numbers(const void *left, const void *right)
+{
+    return *(const long *) left != *(const long *) right;
+}
+
 /* The ssh that starts a proxy elsewhere has the same words, but is another program. A proxy's child
  * is the same program until it becomes a rank, but has its parent's number. */
 int bm_proxy_count(pid_t proxy)
@@ -123,20 +131,19 @@ int bm_proxy_count(pid_t proxy)
     snprintf(folder, sizeof folder, "%d", proxy);
     struct bm_id program = hash_link(folder, "exe", BM_ID_NONE);
     struct bm_id job = hash_link(folder, "ns/net", BM_ID_NONE);
-    hwloc_bitmap_t numbers = hwloc_bitmap_alloc();
-    DIR *all = numbers && bm_proxy_name_job(proxy, &job) ? opendir("/proc") : NULL;
-    for (const struct dirent *entry; all && (entry = readdir(all));) {
+    long numbers[MOST_PROXIES];
+    size_t count = 0;
+    DIR *all = bm_proxy_name_job(proxy, &job) ? opendir("/proc") : NULL;
+    for (const struct dirent *entry; all && count < MOST_PROXIES && (entry = readdir(all));) {
         pid_t process = (pid_t) strtol(entry->d_name, NULL, 10);
         if (process <= 0 || !bm_id_equal(program, hash_link(entry->d_name, "exe", BM_ID_NONE)))
             continue;
         struct bm_id other = hash_link(entry->d_name, "ns/net", BM_ID_NONE);
         long number = -1;
         if (read_proxy(process, &other, &number) && bm_id_equal(other, job) && number >= 0)
-            hwloc_bitmap_set(numbers, (unsigned) number);
+            lsearch(&number, numbers, &count, sizeof number, compare_numbers);
     }
-    int count = all ? hwloc_bitmap_weight(numbers) : 0;
     if (all)
         closedir(all);
-    hwloc_bitmap_free(numbers);
-    return count > 1 ? count : 1;
+    return count > 1 ? (int) count : 1;
 }

@@ -30,13 +30,13 @@ static bool find_place(MPI_Comm comm, int axes, const int *lengths, const int *p
            is_known;
 }
 
-int MPI_Cart_create(MPI_Comm comm, int axes, const int lengths[], const int periods[], int reorder,
-                    MPI_Comm *grid)
+int bm_cart_create(__typeof__(MPI_Cart_create) *next, MPI_Comm comm, int axes, const int *lengths,
+                   const int *periods, int reorder, MPI_Comm *grid)
 {
     int code, place = 0;
     MPI_Comm ordered;
     if (!reorder || !can_reorder(comm) || !find_place(comm, axes, lengths, periods, &place)) {
-        code = BM_NEXT(Cart_create)(comm, axes, lengths, periods, reorder, grid);
+        code = next(comm, axes, lengths, periods, reorder, grid);
     } else if ((code = PMPI_Comm_split(comm, 0, place, &ordered)) == MPI_SUCCESS) {
         code = PMPI_Cart_create(ordered, axes, lengths, periods, 0, grid);
         PMPI_Comm_free(&ordered);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "preload/paths.h"
+#include "preload/variables.h"
 #include "util/error.h"
 #include "util/settings.h"
 
@@ -54,6 +55,8 @@ bindmap_status_t bm_preload_enable(void)
 {
     static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
                                          BM_LIBDIR "/" LIBRARY, NULL};
+    if (setenv(BM_VARIABLE_COMMAND, "1", 1) != 0)
+        return bm_fail_memory();
     const char *present = present_preloads();
     if (present && strstr(present, LIBRARY))
         return BINDMAP_OK;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "comm/record.h"
+#include "preload/roll_call.h"
 
 struct family {
     MPI_Group group;
@@ -43,14 +44,15 @@ void bm_kin_clear(void)
     }
 }
 
-/* It allocates nothing, since a failure on one rank would part the ranks. */
-static bool is_subset(MPI_Group part, MPI_Group whole)
+/* Whether each member of part is in whole, at a rank that passes the test, if there is one. It
+ * allocates nothing, since a failure on one rank would part the ranks. */
+static bool is_subset(MPI_Group part, MPI_Group whole, bool (*test)(int rank))
 {
     int size;
     PMPI_Group_size(part, &size);
     for (int rank = 0, position; rank < size; rank++) {
         PMPI_Group_translate_ranks(part, 1, &rank, whole, &position);
-        if (position == MPI_UNDEFINED)
+        if (position == MPI_UNDEFINED || (test && !test(position)))
             return false;
     }
     return true;
@@ -63,7 +65,7 @@ static bool is_in_job_without_world(MPI_Group group)
     MPI_Group job;
     PMPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
     PMPI_Group_from_session_pset(session, "mpi://WORLD", &job);
-    bool is_in = is_subset(group, job);
+    bool is_in = is_subset(group, job, bm_roll_has);
     PMPI_Group_free(&job);
     PMPI_Session_finalize(&session);
     return is_in;
@@ -82,26 +84,18 @@ static bool is_in_job(MPI_Group group)
         return is_in_job_without_world(group);
     MPI_Group job;
     PMPI_Comm_group(MPI_COMM_WORLD, &job);
-    bool is_in = group == job || is_subset(group, job);
+    bool is_in = group == job ? bm_roll_has(0) : is_subset(group, job, bm_roll_has);
     PMPI_Group_free(&job);
-    return is_in;
-}
-
-static bool lies_in_job(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *))
-{
-    MPI_Group group;
-    get_group(comm, &group);
-    bool is_in = is_in_job(group);
-    PMPI_Group_free(&group);
     return is_in;
 }
 
 bool bm_kin_is_job(MPI_Comm comm)
 {
-    int is_inter;
-    return comm == MPI_COMM_WORLD || (PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS &&
-                                      lies_in_job(comm, PMPI_Comm_group) &&
-                                      (!is_inter || lies_in_job(comm, PMPI_Comm_remote_group)));
+    MPI_Group group;
+    PMPI_Comm_group(comm, &group);
+    bool is_in = is_in_job(group);
+    PMPI_Group_free(&group);
+    return is_in;
 }
 
 bool bm_kin_has(MPI_Comm comm)
@@ -110,7 +104,7 @@ bool bm_kin_has(MPI_Comm comm)
     PMPI_Comm_group(comm, &group);
     bool is_known = is_in_job(group);
     for (struct family *family = newest; family && !is_known; family = family->older)
-        is_known = is_subset(group, family->group);
+        is_known = is_subset(group, family->group, NULL);
     PMPI_Group_free(&group);
     return is_known;
 }

@@ -1,6 +1,7 @@
-/* Which processes are known to run bindmap: those of this job, and those on both sides of a spawn
- * that went through bindmap. Nobody can be asked, since a process without bindmap would never
- * answer, and all members of a communicator must come to the same conclusion. */
+/* Which processes are known to run bindmap: those of this job that answer the roll call, and those
+ * on both sides of a spawn whose handshake has succeeded. Nobody can be asked, since a process
+ * without bindmap would never answer, and all members of a communicator must come to the same
+ * conclusion. */
 #ifndef BM_PRELOAD_KIN_H
 #define BM_PRELOAD_KIN_H
 
@@ -15,7 +16,7 @@ int bm_kin_add(MPI_Comm inter);
  * members have then all made that same note, so they agree; two notes together would not do. */
 bool bm_kin_has(MPI_Comm comm);
 
-/* Whether all of a communicator of either kind lies in this job. */
+/* Whether all of an intracommunicator lies in this job. */
 bool bm_kin_is_job(MPI_Comm comm);
 
 /* Drop the notes, as MPI ends. */

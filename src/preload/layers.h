@@ -1,5 +1,5 @@
-/* What can stand between a program's call and the MPI, from the outside in: a Fortran wrapper, the
- * profile's recorder, our C wrapper, and a tool. route.c links those that a call needs. */
+/* What can stand between a program's call and the MPI, from the outside in: the profile's recorder,
+ * our wrapper, and a tool. links.c links those that a call needs. */
 #ifndef BM_PRELOAD_LAYERS_H
 #define BM_PRELOAD_LAYERS_H
 
@@ -7,35 +7,45 @@
 
 #pragma GCC visibility push(hidden)
 
-/* When a C wrapper is used. */
+/* When a wrapper is used. */
 enum bm_role {
-    BM_ROLE_NONE,      /* there is no wrapper */
-    BM_ROLE_STARTS,    /* always; it calls the next layer */
-    BM_ROLE_EXTENDS,   /* if every rank's calls reach us; it calls the next layer */
-    BM_ROLE_REPLACES,  /* if no rank has a tool that wraps the call */
-    BM_ROLE_YIELDS,    /* likewise, on a crowded node */
-    BM_ROLE_ALL_YIELD, /* likewise, in a job that has a crowded node */
+    BM_ROLE_NONE,     /* there is no wrapper */
+    BM_ROLE_STARTS,   /* always; it calls the next layer */
+    BM_ROLE_EXTENDS,  /* if every rank's calls reach us; it calls the next layer */
+    BM_ROLE_REPLACES, /* if no rank has a tool that wraps the call */
 };
 
 /* The functions of a layer are for a call's plain form, then for its large-count one. */
 extern const struct bm_wrapper {
     enum bm_role role;
     void *functions[2];
+    void *past_tool; /* for the roles that call the next layer: the same wrapper around PMPI_X */
 } bm_wrappers[BM_MPI_CALLS];
 
 extern void *const bm_recorders[BM_MPI_CALLS][2];
-extern void *const bm_fortran_wrappers[BM_MPI_CALLS];
 
-/* What each of the three calls. */
 extern struct bm_links {
-    void *_Atomic under_fortran, *_Atomic under_recorder, *_Atomic under_wrapper;
+    void *_Atomic for_program;   /* where a call of MPI_X goes */
+    void *_Atomic for_profiling; /* where a redirected call of PMPI_X goes */
+    void *_Atomic under_recorder, *_Atomic under_wrapper;
 } bm_links[BM_MPI_CALLS][2];
 
 #define BM_UNDER(LAYER, FUNCTION, CALL, IS_LARGE)                                                  \
     ((__typeof__(FUNCTION) *) bm_links[CALL][IS_LARGE].under_##LAYER)
 
-/* For a wrapper that is written by hand. */
-#define BM_NEXT(NAME) BM_UNDER(wrapper, MPI_##NAME, BM_MPI_##NAME, false)
+/* The wrappers that are written by hand. Each is given the next layer. */
+int bm_init(__typeof__(MPI_Init) *next, int *argc, char ***argv);
+int bm_init_thread(__typeof__(MPI_Init_thread) *next, int *argc, char ***argv, int required,
+                   int *provided);
+int bm_cart_create(__typeof__(MPI_Cart_create) *next, MPI_Comm comm, int axes, const int *lengths,
+                   const int *periods, int reorder, MPI_Comm *grid);
+#ifdef HAVE_PMPI_SESSION_INIT
+int bm_session_init(__typeof__(MPI_Session_init) *next, MPI_Info info, MPI_Errhandler handler,
+                    MPI_Session *session);
+int bm_session_finalize(__typeof__(MPI_Session_finalize) *next, MPI_Session *session);
+int bm_comm_from_group(__typeof__(MPI_Comm_create_from_group) *next, MPI_Group group,
+                       const char *tag, MPI_Info info, MPI_Errhandler handler, MPI_Comm *comm);
+#endif
 
 #pragma GCC visibility pop
 

@@ -5,70 +5,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "preload/yield.h"
-
-/* clang-format off */
 const char *const bm_call_names[BM_MPI_CALLS][BM_FORMS] = {
-#define CALL(NAME, FORTRAN_NAME, FORMS, ...) \
-    {"MPI_" #NAME, \
-     BM_IF_LARGE(FORMS)([BM_FORM_LARGE] = "MPI_" #NAME "_c",) \
-     BM_IF_FORTRAN(FORMS)([BM_FORM_FORTRAN] = "mpi_" #FORTRAN_NAME "_", "mpi_" #FORTRAN_NAME "_f08_")},
+#define CALL(NAME, FORMS, ...) {"MPI_" #NAME, BM_IF_##FORMS("MPI_" #NAME "_c")},
 #include "preload/calls.def"
 };
-/* clang-format on */
 
-struct bm_links bm_links[BM_MPI_CALLS][2];
+struct bm_links bm_links[BM_MPI_CALLS][BM_FORMS];
 
 static struct bm_shim shim;
+static struct bm_definition definitions[BM_MPI_CALLS][BM_FORMS];
 static struct bm_needs needs;
 static const char *tool_file;
 
 static void find_tools(enum bm_mpi_call call)
 {
-    for (enum bm_form form = 0; form < BM_FORMS; form++) {
-        if (!bm_call_names[call][form])
-            continue;
-        struct bm_definition other = shim.look_up(bm_call_names[call][form], false);
-        if (form <= BM_FORM_LARGE)
-            bm_links[call][form].under_wrapper = other.next;
+    for (enum bm_form form = 0; form < BM_FORMS && bm_call_names[call][form]; form++) {
+        struct bm_definition other = shim.look_up(bm_call_names[call][form]);
+        definitions[call][form] = other;
         if (!other.tool)
             continue;
-        /* A tool's Fortran wrapper comes before ours, and may call the MPI itself. */
-        bool hides = other.is_ahead || form > BM_FORM_LARGE;
+        bool hides = other.is_ahead || other.has_fortran;
         needs.tools[call] |= BM_TOOL_WRAPS | (hides ? BM_TOOL_HIDES : 0);
         tool_file = other.tool;
     }
 }
 
-static bool is_wanted(enum bm_mpi_call call)
-{
-    enum bm_role role = bm_wrappers[call].role;
-    return role == BM_ROLE_YIELDS      ? bm_yielding.here
-           : role == BM_ROLE_ALL_YIELD ? bm_yielding.anywhere
-                                       : role != BM_ROLE_NONE;
-}
-
-/* A spawned job's parents count on it to serve their common collectives, whatever tools it has. */
+/* Whether a call that has a wrapper must do without it. */
 static bool is_taken(enum bm_mpi_call call)
 {
     enum bm_role role = bm_wrappers[call].role;
-    bool can_share = role == BM_ROLE_EXTENDS || (role == BM_ROLE_REPLACES && needs.is_kin);
-    return role != BM_ROLE_STARTS &&
-           needs.tools[call] & (can_share ? BM_TOOL_HIDES : BM_TOOL_WRAPS);
+    return (role == BM_ROLE_EXTENDS && needs.tools[call] & BM_TOOL_HIDES) ||
+           (role == BM_ROLE_REPLACES && needs.tools[call]);
+}
+
+static void link_form(enum bm_mpi_call call, enum bm_form form)
+{
+    const struct bm_wrapper *wrapper = &bm_wrappers[call];
+    const struct bm_definition *other = &definitions[call][form];
+    struct bm_links *links = &bm_links[call][form];
+    bool wraps = wrapper->role != BM_ROLE_NONE && !is_taken(call);
+    bool records = needs.profiles && wrapper->role != BM_ROLE_STARTS;
+    links->under_wrapper = other->next;
+    links->under_recorder = wraps ? wrapper->functions[form] : other->next;
+    links->for_program = records ? bm_recorders[call][form] : links->under_recorder;
+    /* A call of PMPI_X would not have gone to the tool without us. */
+    links->for_profiling = !other->tool                  ? links->for_program
+                           : wraps && wrapper->past_tool ? wrapper->past_tool
+                                                         : other->profiling;
 }
 
 static void link_layers(void)
 {
-    for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++) {
-        bool wraps = is_wanted(call) && !is_taken(call);
-        bool records = needs.profiles && bm_wrappers[call].role != BM_ROLE_STARTS;
-        for (enum bm_form form = 0; form <= BM_FORM_LARGE; form++) {
-            struct bm_links *links = &bm_links[call][form];
-            void *inner = wraps ? bm_wrappers[call].functions[form] : links->under_wrapper;
-            links->under_recorder = inner;
-            links->under_fortran = records ? bm_recorders[call][form] : inner;
-        }
-    }
+    for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
+        for (enum bm_form form = 0; form < BM_FORMS; form++)
+            link_form(call, form);
 }
 
 void bm_links_open(const struct bm_shim *given)
@@ -98,11 +88,9 @@ void bm_links_agree(const struct bm_needs *agreed)
 
 bool bm_links_have_tool(void)
 {
-    for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++) {
-        enum bm_role role = bm_wrappers[call].role;
-        if ((role == BM_ROLE_EXTENDS || role == BM_ROLE_REPLACES) && is_taken(call))
+    for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
+        if (is_taken(call))
             return true;
-    }
     return false;
 }
 
@@ -113,7 +101,7 @@ static bool is_left(enum bm_mpi_call call)
         return true;
     if (call == BM_MPI_Cart_create && needs.reorders && needs.tools[call])
         return true;
-    return is_wanted(call) && is_taken(call);
+    return is_taken(call);
 }
 
 void bm_links_say_what_is_left(void)

@@ -8,24 +8,21 @@
 enum bm_form {
     BM_FORM_C,
     BM_FORM_LARGE,
-    BM_FORM_FORTRAN,
-    BM_FORM_F08,
     BM_FORMS
 };
 
-/* NULL for a form that is not intercepted. */
+/* NULL for a form that the call does not have. */
 extern const char *const bm_call_names[BM_MPI_CALLS][BM_FORMS];
 
 /* Bits for each call, which ranks combine with "or": they must all take the same calls. */
 enum {
     BM_TOOL_WRAPS = 1,
-    BM_TOOL_HIDES = 2 /* and the call may never reach our C wrapper */
+    BM_TOOL_HIDES = 2 /* and the call may never reach our recorder or wrapper */
 };
 
 struct bm_needs {
     unsigned char tools[BM_MPI_CALLS];
     bool profiles, reorders;
-    bool is_kin; /* spawned by a job that runs bindmap */
 };
 
 /* Find this process's tools, and link the layers as far as it can tell alone. Only the first call

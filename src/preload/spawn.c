@@ -1,5 +1,6 @@
 /* Spawned jobs get the preload too. No launcher passes a parent's environment on, and no info key
  * does it on all of them, so each program is started through the bindmap command. */
+#include <inttypes.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,10 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "preload/handshake.h"
 #include "preload/kin.h"
 #include "preload/links.h"
 #include "preload/paths.h"
 #include "preload/variables.h"
+#include "util/hash.h"
 #include "util/settings.h"
 
 /* The arguments of MPI_Comm_spawn_multiple that only the root uses. */
@@ -81,19 +84,20 @@ static bool is_passed_on(const char *variable)
 }
 
 /* The arguments of bindmap that start one program, in one block to free; NULL if the program is
- * not found here. */
-static char **wrap_arguments(const char *command, char **argv, MPI_Info info, bool is_kin)
+ * not found here, or is said not to use MPI. greeting is one more variable, or empty. */
+static char **wrap_arguments(const char *command, char **argv, MPI_Info info, char *greeting)
 {
     size_t room = word_count(environ) + word_count(argv) + 5;
     char **words = malloc(room * sizeof *words + PATH_MAX);
-    if (!words || !command || !find_program(command, info, (char *) (words + room))) {
+    if (!words || !command || info_value(info, "ompi_non_mpi", (char *) (words + room)) ||
+        !find_program(command, info, (char *) (words + room))) {
         free(words);
         return NULL;
     }
     char **word = words;
     *word++ = BM_SPAWN_COMMAND;
-    if (is_kin)
-        *word++ = BM_VARIABLE_KIN "=1";
+    if (*greeting)
+        *word++ = greeting;
     for (char **variable = environ; variable && *variable; variable++)
         if (is_passed_on(*variable))
             *word++ = *variable;
@@ -113,9 +117,9 @@ static void free_wrapped(struct programs *wrapped)
     free(wrapped->commands);
 }
 
-/* False if the programs must go to the host as they are, which also reports a missing one. The
+/* False if the programs must go to the MPI as they are, which also reports a missing one. The
  * caller frees *wrapped in either case. */
-static bool wrap(const struct programs *given, bool is_kin, char bindmap[PATH_MAX],
+static bool wrap(const struct programs *given, char *greeting, char bindmap[PATH_MAX],
                  struct programs *wrapped)
 {
     static const char *const places[] = {BM_LIB_TO_BIN "/bindmap", "../bindmap", NULL};
@@ -129,54 +133,94 @@ static bool wrap(const struct programs *given, bool is_kin, char bindmap[PATH_MA
     for (int i = 0; i < given->count; i++) {
         char **argv = given->argvs == MPI_ARGVS_NULL ? NULL : given->argvs[i];
         wrapped->commands[i] = bindmap;
-        wrapped->argvs[i] = wrap_arguments(given->commands[i], argv, given->infos[i], is_kin);
+        wrapped->argvs[i] = wrap_arguments(given->commands[i], argv, given->infos[i], greeting);
         if (!wrapped->argvs[i])
             return false;
     }
     return true;
 }
 
-/* ---- Entry points ---- */
+/* ---- The spawn ---- */
 
-static bool is_intracommunicator(MPI_Comm comm)
+/* The arguments that all parents use, and which of the two functions they have called. */
+struct spawn {
+    bool is_multiple;
+    int root;
+    MPI_Comm comm, *children;
+    int *errors;
+};
+
+static int start_programs(const struct spawn *spawn, const struct programs *programs)
 {
-    int is_inter;
-    return comm != MPI_COMM_NULL && PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS &&
-           !is_inter;
+    if (spawn->is_multiple)
+        return PMPI_Comm_spawn_multiple(programs->count, programs->commands, programs->argvs,
+                                        programs->sizes, programs->infos, spawn->root, spawn->comm,
+                                        spawn->children, spawn->errors);
+    return PMPI_Comm_spawn(programs->commands[0], programs->argvs[0], programs->sizes[0],
+                           programs->infos[0], spawn->root, spawn->comm, spawn->children,
+                           spawn->errors);
+}
+
+/* The same, with the handshake around it. Only the root has the key. */
+static int start_and_greet(const struct spawn *spawn, const struct programs *programs, uint64_t key)
+{
+    int code = PMPI_Bcast(&key, 1, MPI_UINT64_T, spawn->root, spawn->comm);
+    if (code != MPI_SUCCESS || !key)
+        return code ? code : start_programs(spawn, programs);
+    int listener = bm_handshake_listen(key);
+    if ((code = PMPI_Barrier(spawn->comm)) == MPI_SUCCESS)
+        code = start_programs(spawn, programs);
+    int shares = bm_handshake_hear(listener, spawn->comm);
+    if (code == MPI_SUCCESS)
+        code = PMPI_Allreduce(MPI_IN_PLACE, &shares, 1, MPI_INT, MPI_LOR, spawn->comm);
+    if (code == MPI_SUCCESS && shares && (code = bm_kin_add(*spawn->children)) != MPI_SUCCESS)
+        PMPI_Comm_call_errhandler(spawn->comm, code);
+    return code;
+}
+
+/* This rank's number, or MPI_UNDEFINED if the MPI will refuse the communicator or the root. */
+static int rank_among_parents(const struct spawn *spawn)
+{
+    int is_inter = 1, size = 0, rank = MPI_UNDEFINED;
+    if (spawn->comm && spawn->comm != MPI_COMM_NULL)
+        PMPI_Comm_test_inter(spawn->comm, &is_inter);
+    if (!is_inter)
+        PMPI_Comm_size(spawn->comm, &size);
+    if (spawn->root >= 0 && spawn->root < size)
+        PMPI_Comm_rank(spawn->comm, &rank);
+    return rank;
+}
+
+static int spawn_programs(const struct spawn *spawn, const struct programs *given)
+{
+    int rank = rank_among_parents(spawn);
+    if (rank == MPI_UNDEFINED)
+        return start_programs(spawn, given);
+    bool greets = !bm_links_have_tool() && bm_kin_has(spawn->comm);
+    char bindmap[PATH_MAX], greeting[64] = "";
+    struct bm_id id = BM_ID_NONE;
+    if (greets && rank == spawn->root && bm_id_random(&id) == BINDMAP_OK)
+        snprintf(greeting, sizeof greeting, BM_VARIABLE_PARENTS "=%" PRIx64, id.word[0]);
+    struct programs wrapped = {0};
+    bool is_wrapped = rank == spawn->root && wrap(given, greeting, bindmap, &wrapped);
+    const struct programs *used = is_wrapped ? &wrapped : given;
+    int code = greets ? start_and_greet(spawn, used, is_wrapped ? id.word[0] : 0)
+                      : start_programs(spawn, used);
+    free_wrapped(&wrapped);
+    return code;
 }
 
 int MPI_Comm_spawn_multiple(int count, char *commands[], char **argvs[], const int sizes[],
                             const MPI_Info infos[], int root, MPI_Comm comm, MPI_Comm *children,
                             int errors[])
 {
-    int rank = MPI_UNDEFINED;
-    bool is_kin = false;
-    if (is_intracommunicator(comm)) {
-        PMPI_Comm_rank(comm, &rank);
-        is_kin = !bm_links_have_tool() && bm_kin_has(comm);
-    }
-    char bindmap[PATH_MAX];
-    struct programs given = {count, commands, argvs, sizes, infos}, wrapped = {0};
-    bool is_wrapped = rank == root && wrap(&given, is_kin, bindmap, &wrapped);
-    const struct programs *used = is_wrapped ? &wrapped : &given;
-
-    /* Only the root knows whether the children will have the library. */
-    int code = is_kin ? PMPI_Bcast(&is_wrapped, 1, MPI_C_BOOL, root, comm) : MPI_SUCCESS;
-    if (code == MPI_SUCCESS)
-        code = PMPI_Comm_spawn_multiple(used->count, used->commands, used->argvs, used->sizes,
-                                        used->infos, root, comm, children, errors);
-    free_wrapped(&wrapped);
-    if (code != MPI_SUCCESS || !is_kin || !is_wrapped)
-        return code;
-    code = bm_kin_add(*children);
-    if (code != MPI_SUCCESS)
-        PMPI_Comm_call_errhandler(comm, code);
-    return code;
+    return spawn_programs(&(struct spawn){true, root, comm, children, errors},
+                          &(struct programs){count, commands, argvs, sizes, infos});
 }
 
 int MPI_Comm_spawn(const char *command, char *argv[], int size, MPI_Info info, int root,
                    MPI_Comm comm, MPI_Comm *children, int errors[])
 {
-    return MPI_Comm_spawn_multiple(1, (char **) &command, argv ? &argv : MPI_ARGVS_NULL, &size,
-                                   &info, root, comm, children, errors);
+    return spawn_programs(&(struct spawn){false, root, comm, children, errors},
+                          &(struct programs){1, (char **) &command, &argv, &size, &info});
 }

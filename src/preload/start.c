@@ -1,17 +1,18 @@
 #include "preload/start.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "coll/life.h"
 #include "coll/select/rules.h"
 #include "comm/record.h"
 #include "launch/launcher.h"
+#include "preload/handshake.h"
 #include "preload/kin.h"
 #include "preload/links.h"
+#include "preload/notice.h"
 #include "preload/profile/save.h"
+#include "preload/roll_call.h"
 #include "preload/stats.h"
 #include "preload/variables.h"
 #include "preload/yield.h"
@@ -25,32 +26,13 @@ enum {
 };
 
 static atomic_int phase;
-static bool has_parent;
+static bool has_parent, has_reached_parent;
 
 static int world_rank(void)
 {
     int rank;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     return rank;
-}
-
-/* Under the other MPI's mpiexec, each rank would run the whole program alone. With srun that can
- * be meant, as a farm of tasks. */
-static void check_launcher(void)
-{
-    int size;
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (bm_launcher_check(size, BM_MPI_NAME) == BINDMAP_OK)
-        return;
-    struct bm_launcher launcher = bm_launcher_detect();
-    if (launcher.rank == 0)
-        fprintf(stderr, "bindmap: %s: %s\n", program_invocation_short_name, bindmap_last_error());
-    if (launcher.type->other_mpi)
-        return;
-    PMPI_Finalize();
-    if (launcher.rank != 0)
-        sleep(1); /* the first exit can end the job, before rank 0 has said why */
-    exit(BM_EXIT_BAD_INPUT);
 }
 
 /* Without this, bad rules would turn the collectives off in silence. */
@@ -68,6 +50,7 @@ static int finish(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
     bm_save_finish();
+    bm_notice_files(BM_FILES_SETTLED);
     if (bm_stats_are_on)
         bm_stats_print_sums(MPI_COMM_WORLD, has_parent ? "a spawned job" : "the job");
     bm_kin_clear();
@@ -78,69 +61,107 @@ static int finish(MPI_Comm comm, int key, void *value, void *extra)
 struct plan {
     struct bm_needs needs;
     bool counts, reports, always_yields, never_yields;
+    bool wants_report, wants_profile; /* on any rank */
+    bool has_reached_parent;
 };
 
 /* Variables can differ between ranks, so rank 0's decide. Any rank can have a tool. */
-static int agree(struct plan *plan)
+static struct plan own_plan(void)
 {
-    *plan = (struct plan){.needs = *bm_links_needs()};
+    struct plan plan = {.needs = *bm_links_needs(),
+                        .wants_report = !has_parent && bm_setting(BM_VARIABLE_REPORT),
+                        .wants_profile = !has_parent && bm_setting(BM_VARIABLE_PROFILE),
+                        .has_reached_parent = has_parent && has_reached_parent};
     if (world_rank() == 0) {
-        plan->needs.profiles = !has_parent && bm_setting(BM_VARIABLE_PROFILE);
-        plan->needs.reorders = bm_setting(BM_VARIABLE_REORDER);
-        plan->needs.is_kin = has_parent && bm_setting(BM_VARIABLE_KIN);
-        plan->counts = bm_setting_bool("BINDMAP_STATS", false);
-        plan->reports = !has_parent && bm_setting(BM_VARIABLE_REPORT);
-        plan->always_yields = bm_setting_bool("BINDMAP_YIELD", false);
-        plan->never_yields = !bm_setting_bool("BINDMAP_YIELD", true);
+        plan.needs.profiles = plan.wants_profile;
+        plan.needs.reorders = bm_setting(BM_VARIABLE_REORDER);
+        plan.counts = bm_setting_bool("BINDMAP_STATS", false);
+        plan.reports = plan.wants_report;
+        plan.always_yields = bm_setting_bool("BINDMAP_YIELD", false);
+        plan.never_yields = !bm_setting_bool("BINDMAP_YIELD", true);
     }
-    return PMPI_Allreduce(MPI_IN_PLACE, plan, sizeof *plan, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+    return plan;
 }
 
-static struct bm_yielding find_crowding(const struct plan *plan)
+static bool is_crowded(void)
 {
     const bindmap_t *map = bm_coll_world_map();
-    if (!map || plan->always_yields || plan->never_yields)
-        return (struct bm_yielding){plan->always_yields, plan->always_yields};
-    return (struct bm_yielding){.here = bm_map_bind_map(map, bindmap_node(map, map->rank))->flags &
-                                        BM_BIND_MAP_CROWDED,
-                                .anywhere = bm_map_flags(map) & BM_BIND_MAP_CROWDED};
+    return map && bm_map_bind_map(map, bindmap_node(map, map->rank))->flags & BM_BIND_MAP_CROWDED;
 }
 
-int bm_start(int code)
+static void warn(const struct plan *plan)
 {
-    if (code != MPI_SUCCESS || atomic_exchange(&phase, STARTED) == STARTED)
-        return code;
-    MPI_Comm parent;
-    PMPI_Comm_get_parent(&parent);
-    has_parent = parent != MPI_COMM_NULL;
-    if (!has_parent)
-        check_launcher();
+    warn_of_bad_rules();
+    bm_links_say_what_is_left();
+    if (plan->wants_report != plan->reports)
+        fputs("bindmap: --report: no file is written, since rank 0 lacks the option\n", stderr);
+    if (plan->wants_profile != plan->needs.profiles)
+        fputs("bindmap: --profile: no file is written, since rank 0 lacks the option\n", stderr);
+}
 
-    struct plan plan;
-    code = agree(&plan);
-    if (code == MPI_SUCCESS && plan.needs.is_kin)
-        code = bm_kin_add(parent);
+static int follow(const struct plan *plan, MPI_Comm parent)
+{
+    bm_links_agree(&plan->needs);
+    bool shares = plan->has_reached_parent && !bm_links_have_tool();
+    bm_handshake_answer(shares);
+    int code = shares ? bm_kin_add(parent) : MPI_SUCCESS;
     if (code != MPI_SUCCESS)
         return code;
-
     if (world_rank() == 0)
-        warn_of_bad_rules();
+        warn(plan);
     bm_comm_watch(MPI_COMM_SELF, finish, NULL);
     bm_coll_start(bm_kin_has);
-    bm_yield_start(find_crowding(&plan));
-    bm_links_agree(&plan.needs);
-    if (world_rank() == 0)
-        bm_links_say_what_is_left();
-    bm_stats_are_on = plan.counts;
-    if (plan.counts)
+    if (plan->always_yields || (!plan->never_yields && is_crowded()))
+        bm_yield_start();
+    bm_stats_are_on = plan->counts;
+    if (plan->counts)
         bm_stats_start();
-    bm_save_start(plan.reports, plan.needs.profiles);
+    bm_save_start(plan->reports, plan->needs.profiles);
+    bm_notice_files(plan->needs.profiles ? BM_FILES_STARTED : BM_FILES_SETTLED);
     return MPI_SUCCESS;
 }
 
-void bm_start_expect(void)
+/* Under a tool, both this and start are reached twice: around the tool, and beneath it. */
+static void before_start(void)
 {
-    atomic_compare_exchange_strong(&phase, &(int){IDLE}, EXPECTED);
+    if (!atomic_compare_exchange_strong(&phase, &(int){IDLE}, EXPECTED))
+        return;
+    bm_roll_sign();
+    has_reached_parent = bm_handshake_connect();
+}
+
+/* Start bindmap if code, the result of starting MPI, is success; give the result of both. What
+ * succeeded can have been a stub that hides the MPI. */
+static int start(int code)
+{
+    int is_running = 0, size;
+    PMPI_Initialized(&is_running);
+    if (code != MPI_SUCCESS || !is_running || atomic_exchange(&phase, STARTED) == STARTED)
+        return code;
+    MPI_Comm parent;
+    PMPI_Comm_get_parent(&parent);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    has_parent = parent != MPI_COMM_NULL;
+    if (!has_parent)
+        bm_notice_check_launcher(size, BM_MPI_NAME, PMPI_Finalize);
+    struct plan plan = own_plan();
+    if (bm_roll_call(&plan, sizeof plan))
+        return follow(&plan, parent);
+    bm_handshake_answer(false);
+    return MPI_SUCCESS;
+}
+
+int bm_init(__typeof__(MPI_Init) *next, int *argc, char ***argv)
+{
+    before_start();
+    return start(next(argc, argv));
+}
+
+int bm_init_thread(__typeof__(MPI_Init_thread) *next, int *argc, char ***argv, int required,
+                   int *provided)
+{
+    before_start();
+    return start(next(argc, argv, required, provided));
 }
 
 void bm_start_check(void)
@@ -150,33 +171,20 @@ void bm_start_check(void)
         return;
     PMPI_Initialized(&has_world);
     PMPI_Finalized(&has_ended);
-    if (!has_world || has_ended)
-        return;
-    bm_start_expect();
-    if (world_rank() == 0)
-        fputs("bindmap: MPI was started past bindmap, which so does nothing in this job; put "
-              "libbindmap-preload.so first in LD_PRELOAD\n",
-              stderr);
-}
-
-int MPI_Init(int *argc, char ***argv)
-{
-    bm_start_expect();
-    return bm_start(BM_NEXT(Init)(argc, argv));
-}
-
-int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
-{
-    bm_start_expect();
-    return bm_start(BM_NEXT(Init_thread)(argc, argv, required, provided));
+    if (has_world && !has_ended && atomic_exchange(&phase, STARTED) == IDLE)
+        bm_notice_step_aside(world_rank() == 0,
+                             "MPI was started past bindmap, through a dlopen handle or by a tool "
+                             "(libbindmap-preload.so must be first in LD_PRELOAD)");
 }
 
 #ifdef HAVE_PMPI_SESSION_INIT
 static atomic_int session_count;
 
-int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
+int bm_session_init(__typeof__(MPI_Session_init) *next, MPI_Info info, MPI_Errhandler handler,
+                    MPI_Session *session)
 {
-    int code = BM_NEXT(Session_init)(info, handler, session), has_world;
+    bm_roll_sign();
+    int code = next(info, handler, session), has_world;
     if (code != MPI_SUCCESS)
         return code;
     session_count++;
@@ -187,23 +195,36 @@ int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session
     return code;
 }
 
+int bm_comm_from_group(__typeof__(MPI_Comm_create_from_group) *next, MPI_Group group,
+                       const char *tag, MPI_Info info, MPI_Errhandler handler, MPI_Comm *comm)
+{
+    int code = next(group, tag, info, handler, comm);
+    if (code != MPI_SUCCESS || *comm == MPI_COMM_NULL)
+        return code;
+    if (!bm_world_is_running() && bm_kin_has(*comm))
+        bm_roll_call_members(*comm);
+    bm_coll_adopt(MPI_COMM_NULL, *comm, true);
+    return code;
+}
+
 static void finish_without_world(void)
 {
     if (bm_stats_are_on)
         bm_stats_print_own();
     if (bm_setting(BM_VARIABLE_REPORT) || bm_setting(BM_VARIABLE_PROFILE))
         fputs("bindmap: no report or profile is written for a program without MPI_Init\n", stderr);
+    bm_notice_files(BM_FILES_SETTLED);
 }
 
-int MPI_Session_finalize(MPI_Session *session)
+int bm_session_finalize(__typeof__(MPI_Session_finalize) *next, MPI_Session *session)
 {
     int has_world;
     if (session_count == 0) /* a tool took its start */
-        return BM_NEXT(Session_finalize)(session);
+        return next(session);
     bm_coll_stop_session();
     PMPI_Initialized(&has_world);
     if (--session_count == 0 && !has_world && bm_launcher_detect().rank == 0)
         finish_without_world();
-    return BM_NEXT(Session_finalize)(session);
+    return next(session);
 }
 #endif

@@ -1,18 +1,27 @@
-/* What `bindmap run` tells the library in its program. Users set none of them. */
+/* The variables by which `bindmap run` and the library in its program understand each other. */
 #ifndef BM_PRELOAD_VARIABLES_H
 #define BM_PRELOAD_VARIABLES_H
 
+/* Users set this one, and none of the others. */
+#define BM_VARIABLE_DISABLE "BINDMAP_DISABLE"
+
 #define BM_VARIABLE_PREFIX "BINDMAP_RUN_"
+
+/* Set by `bindmap run`, and not by a plain preload: the user has asked for bindmap in this job. */
+#define BM_VARIABLE_COMMAND BM_VARIABLE_PREFIX "COMMAND"
 
 /* The absolute paths of --report and --profile. */
 #define BM_VARIABLE_REPORT BM_VARIABLE_PREFIX "REPORT"
 #define BM_VARIABLE_PROFILE BM_VARIABLE_PREFIX "PROFILE"
 
+/* The key of the socket on which a process waits to hear of those two files; see notice.h. */
+#define BM_VARIABLE_WATCHER BM_VARIABLE_PREFIX "WATCHER"
+
 /* Set by --reorder. */
 #define BM_VARIABLE_REORDER BM_VARIABLE_PREFIX "REORDER"
 
-/* Set in a spawned job whose parents all run bindmap. */
-#define BM_VARIABLE_KIN BM_VARIABLE_PREFIX "KIN"
+/* In a spawned job whose parents all run bindmap, the key of their socket; see handshake.h. */
+#define BM_VARIABLE_PARENTS BM_VARIABLE_PREFIX "PARENTS"
 
 /* Spawned jobs start as `bindmap run-spawned [NAME=VALUE...] -- PROGRAM [ARG...]`. */
 #define BM_SPAWN_COMMAND "run-spawned"

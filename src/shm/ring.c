@@ -84,7 +84,7 @@ static uint64_t idle(struct bm_rings *rings, int rank, unsigned turn, const _Ato
                      uint64_t value)
 {
     bool shares_cpu = !rings->waiter.crowded && publish_cpu(rings) == rings->peer[rank].ring->cpu;
-    return bm_idle(&rings->waiter, turn, shares_cpu, flag, value);
+    return bm_wait_turn(&rings->waiter, turn, shares_cpu, flag, value);
 }
 
 /* ---- Writing ---- */

@@ -29,13 +29,18 @@ uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const 
     }
 }
 
-uint64_t bm_idle(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
-                 const _Atomic uint64_t *flag, uint64_t value)
+void bm_idle(void)
+{
+    sched_yield();
+}
+
+uint64_t bm_wait_turn(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
+                      const _Atomic uint64_t *flag, uint64_t value)
 {
     if (waiter->progress && (!waiter->crowded || turn % YIELDS == 0))
         waiter->progress(waiter->context);
     if (waiter->crowded || shares_cpu)
-        sched_yield();
+        bm_idle();
     return bm_spin(flag, value, waiter->crowded ? 0 : LATER_SPINS, NULL, 0);
 }
 
@@ -43,7 +48,7 @@ void bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint6
 {
     uint64_t seen = bm_spin(flag, value, waiter->crowded ? 0 : BM_SPINS, NULL, 0);
     for (unsigned turn = 1; seen < value; turn++)
-        seen = bm_idle(waiter, turn, false, flag, value);
+        seen = bm_wait_turn(waiter, turn, false, flag, value);
 }
 
 uint64_t bm_nanoseconds(void)

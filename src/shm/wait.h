@@ -16,6 +16,10 @@ uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const 
 /* Several microseconds: longer than a peer takes to fill a piece. */
 #define BM_SPINS 256
 
+/* Let other ranks have this CPU, since the caller has nothing to do. Every wait that gives up the
+ * CPU does so here: our own, and under the preload those of the MPI. */
+void bm_idle(void);
+
 struct bm_waiter {
     bool crowded; /* the writer may need this very CPU, so spinning only delays it */
     /* Called again and again during a long wait, since the writer may be waiting for a message of
@@ -26,8 +30,8 @@ struct bm_waiter {
 
 /* One turn of a long wait, counted from 1, which ends as bm_spin does. The CPU is given up only if
  * a rank may need it: any other thread would keep it for a whole time slice. */
-uint64_t bm_idle(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
-                 const _Atomic uint64_t *flag, uint64_t value);
+uint64_t bm_wait_turn(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
+                      const _Atomic uint64_t *flag, uint64_t value);
 
 /* Wait for as long as it takes. */
 void bm_wait(const struct bm_waiter *waiter, const _Atomic uint64_t *flag, uint64_t value);

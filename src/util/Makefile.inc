@@ -9,5 +9,7 @@ libcore_la_SOURCES += \
 	src/util/hash.c \
 	src/util/hash.h \
 	src/util/settings.c \
-	src/util/settings.h
+	src/util/settings.h \
+	src/util/socket.c \
+	src/util/socket.h
 libcomm_la_SOURCES += src/util/mpi_name.h

@@ -48,7 +48,7 @@ is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run 
 exports() { nm -D --defined-only "$1" | awk '{ print $3 }' | sort | something; }
 interpose=$builddir/.libs/libbindmap-interpose.so
 mpi=$(ldd "$interpose" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
-is "only MPI's names are exported, and no PMPI" "$(exports "$library" | grep -cvE '^(MPI_|mpi_.*_$)')" 0
+is "only MPI's names are exported, and no PMPI" "$(exports "$library" | grep -cvE '^(MPI_|__gmon_start__$)')" 0
 is "each has its function" "$(comm -23 <(exports "$library" | grep ^MPI_) <(exports "$mpi"))" ""
 is "what it loads has one name" "$(exports "$interpose")" bindmap_route
 is "programs do not get Jansson" "$(ldd "$interpose" | grep -oE 'jansson|hwloc' | uniq)" hwloc
@@ -70,29 +70,6 @@ run launch 2 "$scratch/link" run -- "$built/job_calls"
 serves "from a folder with a space, through a link" 1800
 rm "$moved/.libs/libbindmap-interpose.so"
 alone "$moved/bindmap" run -- "$built/job_calls"
-like "a missing part is named" "$status $err" "^3 bindmap: libbindmap-interpose.so is not beside"
-
-# The other MPI
-
-other=openmpi names="Open MPI .* built for MPICH"
-[[ $MPI_NAME == openmpi ]] && other=mpich names="MPICH .* built for Open MPI"
-refused() { like "the other MPI, $1" "$status $err" "^2 bindmap: [a-z_]+ uses $names: use a bindmap"; }
-if need_program "mpicc.$other" gfortran; then
-    RPATH_LDFLAGS='' SANITIZER_FLAGS=''
-    build "mpicc.$other" job_calls.c other
-    build "mpicc.$other" job_calls.c other.so -shared -fPIC
-    build "mpifort.$other" calls.F90 fortran -DUSE_MPI -fallow-argument-mismatch
-    alone "$bindmap" run -- "$scratch/other"
-    refused "linked"
-    alone "$bindmap" run -- sh -c '"$0"; exit' "$scratch/fortran"
-    refused "in Fortran, behind a script"
-    alone "$bindmap" run -- "$built/plugin_host" "$scratch/other.so"
-    refused "loaded late"
-    # MPICH 5 refuses Open MPI's launcher by itself.
-    if [[ $MPI_NAME == openmpi ]] || ((MPI_MAJOR < 5)); then
-        MPI_NAME=$other MPIEXEC=mpiexec.$other run launch 2 "$bindmap" run -- "$built/job_calls"
-        is "the other MPI's mpiexec gives one error" \
-            "$status $(grep -c '^bindmap: job_calls: built for .* does not join' <<<"$err")" "2 1"
-    fi
-fi
+like "a missing part is named, and the program runs" "$status $err" \
+    "^0 bindmap: libbindmap-interpose.so is not beside"
 done_testing

@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "cli/read/seat.h"
+#include "cli/watcher.h"
 #include "cli/wishes.h"
 #include "coll/select/rules.h"
 #include "launch/launcher.h"
 #include "launch/placing.h"
 #include "preload/enable.h"
+#include "preload/notice.h"
 #include "preload/variables.h"
 #include "util/file.h"
 #include "util/settings.h"
@@ -100,12 +102,13 @@ static int place(bool is_wanted, const char *order, struct bm_wishes *wishes)
                    : CLI_OK;
 }
 
-static int become(char **command)
+static int become(char **command, bool preloads)
 {
-    if (bm_preload_enable() != BINDMAP_OK)
+    if (preloads && bm_preload_enable() != BINDMAP_OK)
         return cli_fail_here(CLI_FAILURE, "run: %s", bindmap_last_error());
     execvp(command[0], command);
     int cause = errno;
+    bm_notice_files(BM_FILES_SETTLED);
     bool is_local = cause == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
     return cli_fail_here(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "run: %s: %s%s",
                          command[0], strerror(cause),
@@ -161,7 +164,9 @@ int cli_run(int argc, char **argv)
         return code;
     if ((code = place(places, order, &wishes)) != CLI_OK)
         return code;
-    return become(argv + program);
+    if ((report || profile) && cli_is_speaker())
+        cli_watch_files();
+    return become(argv + program, !serves_nothing || report || profile || reorders);
 }
 
 /* The settings are the parent's. Those that the launcher gave this process stand. */
@@ -169,7 +174,9 @@ int cli_run_spawned(int argc, char **argv)
 {
     on_exit(end_job, NULL);
     unsetenv(BM_VARIABLE_REPORT);
-    unsetenv(BM_VARIABLE_KIN);
+    unsetenv(BM_VARIABLE_PROFILE);
+    unsetenv(BM_VARIABLE_WATCHER);
+    unsetenv(BM_VARIABLE_PARENTS);
     int i = 1;
     for (char *equals; i < argc && (equals = strchr(argv[i], '=')); i++) {
         *equals = '\0';
@@ -178,5 +185,5 @@ int cli_run_spawned(int argc, char **argv)
     }
     if (i + 1 >= argc || strcmp(argv[i], "--") != 0)
         return cli_fail(CLI_USAGE, BM_SPAWN_COMMAND " is for bindmap's own use; see 'bindmap run'");
-    return become(argv + i + 1);
+    return become(argv + i + 1, true);
 }

@@ -1,7 +1,6 @@
 #include "coll/network/link.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -221,7 +220,7 @@ bool bm_link_idle(struct bm_link *link, struct bm_patience *patience, int rank)
     }
     /* One test moves only a little of a long message, and a yield lasts a round of all ranks. */
     if (link->rings->waiter.crowded && patience->turns % TESTS_A_YIELD == 0)
-        sched_yield();
+        bm_idle();
     return !bm_rings_check(link->rings);
 }
 

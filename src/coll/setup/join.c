@@ -106,8 +106,7 @@ static bool hold_vote(struct joining *joining)
                           rank == 0 ? own : 0,
                           rank == 1 ? own : 0};
     if (!joining->origin.voter || !vote_in_rings(joining->origin.voter, vote))
-        bm_agree_on_most(joining->record->comm, &vote->scope, sizeof *vote / sizeof vote->scope,
-                         joining->origin.yields);
+        bm_agree_on_most(joining->record->comm, &vote->scope, sizeof *vote / sizeof vote->scope);
     if (!scope || vote->scope != -vote->less_scope)
         vote->outcome = BM_PASSED_FOREIGN;
     return vote->outcome == BM_SERVED;

@@ -5,12 +5,11 @@
 #include "coll/setup/scope.h"
 #include "comm/record.h"
 
-/* What the caller knows. The ranks must agree on the last two. */
+/* What the caller knows. The ranks must agree on the last. */
 struct bm_origin {
     struct bm_scope *scope;    /* that may have all of the communicator's processes, or NULL */
     struct bm_members *parent; /* that it may have the same as, or NULL */
     struct bm_state *voter;    /* of the same processes, on one node, to vote on; or NULL */
-    bool yields;               /* see bm_agree_on_most */
 };
 
 /* Set record->state. Collective, in one or two short allreduces unless the order of the ranks is

@@ -2,7 +2,6 @@
  * one until all have agreed that it worked. */
 #include "coll/setup/scope.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 #include "coll/select/rules.h"
@@ -22,17 +21,10 @@ void bm_end_job_unless(MPI_Comm comm, int code)
     PMPI_Abort(comm, EXIT_FAILURE);
 }
 
-void bm_agree_on_most(MPI_Comm comm, int64_t *values, int count, bool yields)
+void bm_agree_on_most(MPI_Comm comm, int64_t *values, int count)
 {
-    MPI_Request request;
-    int is_done = !yields;
-    int code =
-        yields ? PMPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, comm, &request)
-               : PMPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, comm);
-    while (!code && !is_done && !(code = PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE)) &&
-           !is_done)
-        sched_yield();
-    bm_end_job_unless(comm, code);
+    bm_end_job_unless(comm,
+                      PMPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, comm));
 }
 
 static enum bm_outcome decline(enum bm_outcome outcome, const char *why)
@@ -172,7 +164,7 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
     struct terms terms = {status ? 0 : scope->id, !bm_setting_bool("BINDMAP_COLLECTIVES", true),
                           status != BINDMAP_OK,   status ? 0 : scope->rules.count,
                           -allowance.bytes,       -allowance.large_bytes};
-    bm_agree_on_most(comm, &terms.id, sizeof terms / sizeof terms.id, false);
+    bm_agree_on_most(comm, &terms.id, sizeof terms / sizeof terms.id);
     enum bm_outcome outcome = BM_PASSED_SETUP;
     if (terms.is_off)
         outcome = decline(BM_PASSED_OFF, "BINDMAP_COLLECTIVES turns the collectives off");
@@ -198,6 +190,13 @@ struct bm_scope *bm_scope_hold(struct bm_scope *scope)
     if (scope)
         scope->references++;
     return scope;
+}
+
+/* Nothing has this tag after set-up, and a probe that finds nothing advances all messages. */
+void bm_scope_progress(const struct bm_scope *scope)
+{
+    int found;
+    PMPI_Iprobe(MPI_ANY_SOURCE, FORM_TAG, scope->comm, &found, MPI_STATUS_IGNORE);
 }
 
 void bm_scope_drain(const struct bm_scope *scope)

@@ -33,6 +33,9 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
 struct bm_scope *bm_scope_hold(struct bm_scope *scope);
 void bm_scope_release(struct bm_scope *scope);
 
+/* Give the MPI one turn of its progress loop. */
+void bm_scope_progress(const struct bm_scope *scope);
+
 /* Take in the messages that nobody came for, of which a host may warn as it ends. Collective. */
 void bm_scope_drain(const struct bm_scope *scope);
 
@@ -43,10 +46,9 @@ bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankma
 /* A reference to recent members of that size among which the caller has that rank, or NULL. */
 struct bm_members *bm_scope_recall(struct bm_scope *scope, int size, int rank);
 
-/* Replace each value with its maximum over comm. With yields, on which all ranks must agree, the
- * CPU is given up meanwhile. Ranks that do not learn the same cannot go on together, so an error
- * of the host ends the job. */
-void bm_agree_on_most(MPI_Comm comm, int64_t *values, int count, bool yields);
+/* Replace each value with its maximum over comm. Ranks that do not learn the same cannot go on
+ * together, so an error of the MPI ends the job. */
+void bm_agree_on_most(MPI_Comm comm, int64_t *values, int count);
 void bm_end_job_unless(MPI_Comm comm, int code);
 
 #endif

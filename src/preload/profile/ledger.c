@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "preload/dictionary.h"
+#include "preload/profile/dictionary.h"
 
 struct peer {
     struct bm_profile_peer sent;

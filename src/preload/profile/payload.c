@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "preload/peers.h"
 #include "preload/profile/ledger.h"
+#include "preload/profile/peers.h"
 
 /* ---- Peers ---- */
 

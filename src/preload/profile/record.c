@@ -34,15 +34,15 @@
         return code;                                                                               \
     }
 
-#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, PAYLOAD, ...) \
+#define CALL(NAME, FORMS, ACTION, PAYLOAD, ...) \
     RECORD(PAYLOAD, BM_MPI_##NAME, false, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__) \
-    BM_IF_LARGE(FORMS)(RECORD(PAYLOAD, BM_MPI_##NAME, true, MPI_##NAME##_c, \
-                              BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
+    BM_IF_##FORMS(RECORD(PAYLOAD, BM_MPI_##NAME, true, MPI_##NAME##_c, \
+                         BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
 #include "preload/calls.def"
 
 void *const bm_recorders[BM_MPI_CALLS][2] = {
-#define CALL(NAME, FORTRAN_NAME, FORMS, ...) \
-    {(void *) record_MPI_##NAME, BM_IF_LARGE(FORMS)((void *) record_MPI_##NAME##_c)},
+#define CALL(NAME, FORMS, ...) \
+    {(void *) record_MPI_##NAME, BM_IF_##FORMS((void *) record_MPI_##NAME##_c)},
 #include "preload/calls.def"
 };
 

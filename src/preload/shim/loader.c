@@ -3,73 +3,111 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdbool.h>
+#include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "launch/launcher.h"
+#include "preload/notice.h"
 #include "preload/paths.h"
 #include "preload/shim/symbols.h"
+#include "preload/variables.h"
+#include "util/error.h"
 #include "util/mpi_name.h"
+#include "util/settings.h"
 
-/* NULL in a program that has no MPI. */
+/* NULL where bindmap does not serve this process. */
 static __typeof__(bindmap_route) *route;
 
-__attribute__((noreturn, format(printf, 2, 3))) static void stop(int code, const char *format, ...)
+/* Why it does not, until the user has been told. */
+static const char *_Atomic untold_reason;
+
+/* The little that must be known of an MPI that this was not built for. */
+struct family {
+    const char *name;
+    uintptr_t world; /* MPI_COMM_WORLD; 0 if it is not known */
+};
+
+static struct family family_of(void *mpi)
 {
-    char line[2 * PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "bindmap: %s\n", line);
-    fflush(NULL);
-    _exit(code);
+    void *open_mpi_world = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world");
+    if (open_mpi_world || (open_mpi_world = dlsym(mpi, "ompi_mpi_comm_world")))
+        return (struct family){"Open MPI", (uintptr_t) open_mpi_world};
+    if (dlsym(mpi, "MPIR_Dup_fn"))
+        return (struct family){"MPICH", 0x44000000};
+    return (struct family){"another MPI", 0};
 }
 
-static const char *family_of(const char *file)
+/* The back end needs the MPI library by its file name. Unless that leads to the program's own, it
+ * would bring a second MPI into the process. */
+static bindmap_status_t load_back_end(void *mpi)
 {
-    void *library = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
-    return dlsym(library, "ompi_mpi_comm_world") ? "Open MPI" : "MPICH";
+    if (dlopen(BM_MPI_SONAME, RTLD_LAZY | RTLD_NOLOAD) != mpi)
+        return bm_fail(BINDMAP_ERR_MPI,
+                       "%s uses %s (%s), and this bindmap was built for " BM_MPI_NAME
+                       " (" BM_MPI_SONAME ")",
+                       program_invocation_short_name, family_of(mpi).name,
+                       bm_symbols_file(dlsym(mpi, BM_MARK_OF_MPI)));
+    char path[PATH_MAX];
+    if (!bm_path_find((const char *[]){"libbindmap-interpose.so", NULL}, path))
+        return bm_fail(BINDMAP_ERR_SYSTEM, "libbindmap-interpose.so is not beside %s",
+                       bm_symbols_file(&route));
+    void *back_end = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!back_end)
+        return bm_fail(BINDMAP_ERR_SYSTEM, "%s", dlerror());
+    route = dlsym(back_end, "bindmap_route");
+    return BINDMAP_OK;
 }
-
-#define WAY_OUT "use a bindmap built with the program's mpicc, or start the program without bindmap"
 
 static void load(void)
 {
-    void *mark = bm_symbols_find_mpi();
-    if (!mark)
+    static char reason[BM_ERROR_SIZE];
+    if (bm_setting_bool(BM_VARIABLE_DISABLE, false) || !load_back_end(bm_symbols_mpi(NULL)))
         return;
-    const char *program = program_invocation_short_name, *theirs = bm_symbols_file(mark);
-    if (strcmp(family_of(theirs), BM_MPI_NAME) != 0)
-        stop(BM_EXIT_BAD_INPUT,
-             "%s uses %s (%s), but this bindmap was built for " BM_MPI_NAME ": " WAY_OUT, program,
-             family_of(theirs), theirs);
-
-    char path[PATH_MAX];
-    if (!bm_path_find((const char *[]){"libbindmap-interpose.so", NULL}, path))
-        stop(BM_EXIT_FAILURE, "libbindmap-interpose.so is not beside %s: install bindmap again",
-             bm_symbols_file(&route));
-    void *backend = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!backend)
-        stop(BM_EXIT_FAILURE, "cannot be loaded beside %s (%s): " WAY_OUT, theirs, dlerror());
-    void *ours = dlsym(backend, BM_MARK_OF_MPI);
-    if (ours != mark)
-        stop(BM_EXIT_BAD_INPUT, "%s uses %s, but this bindmap was built for %s: " WAY_OUT, program,
-             theirs, bm_symbols_file(ours));
-    route = dlsym(backend, "bindmap_route");
+    snprintf(reason, sizeof reason, "%s", bindmap_last_error());
+    untold_reason = reason;
 }
 
 void *bm_loader_find(const char *name, void (*forget)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    void *function = route ? route(&(struct bm_shim){bm_symbols_look_up, forget}, name)
-                           : bm_symbols_look_up(name, true).next;
-    if (!function)
-        stop(BM_EXIT_FAILURE, "%s calls %s, but has loaded no MPI library",
-             program_invocation_short_name, name);
-    return function;
+    if (bm_symbols_mpi(NULL))
+        pthread_once(&once, load);
+    bool is_profiling = name[0] == 'P';
+    const struct bm_symbol *symbol = bm_symbols_find(name + is_profiling);
+    void *function = route          ? route(&(struct bm_shim){bm_symbols_look_up, forget}, name)
+                     : is_profiling ? symbol->profiling
+                     : symbol->next ? symbol->next
+                                    : bm_symbols_without_us(name, NULL);
+    dlerror(); /* our misses are not for the program to find */
+    if (function)
+        return function;
+    /* Without us, the dynamic linker would have ended the process. */
+    fprintf(stderr, "bindmap: %s calls %s, which none of its libraries has\n",
+            program_invocation_short_name, name);
+    fflush(NULL);
+    _exit(BM_EXIT_FAILURE);
+}
+
+static void check_launcher(void *mpi)
+{
+    int (*initialized)(int *) = dlsym(mpi, "PMPI_Initialized");
+    int (*comm_size)(uintptr_t, int *) = dlsym(mpi, "PMPI_Comm_size");
+    struct family family = family_of(mpi);
+    int is_running = 0, size;
+    if (family.world && !initialized(&is_running) && is_running && !comm_size(family.world, &size))
+        bm_notice_check_launcher(size, family.name, dlsym(mpi, "PMPI_Finalize"));
+    dlerror();
+}
+
+/* The first call that returns is the one that has started MPI. */
+int bm_loader_returns(int code)
+{
+    const char *reason = atomic_exchange(&untold_reason, NULL);
+    if (reason) {
+        check_launcher(bm_symbols_mpi(NULL));
+        bm_notice_step_aside(bm_launcher_detect().rank <= 0, reason);
+    }
+    return code;
 }

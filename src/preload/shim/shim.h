@@ -10,24 +10,28 @@ enum {
     BM_EXIT_FAILURE = 3
 };
 
+/* A function that every real MPI has, and the stubs that serial programs link do not. */
+#define BM_MARK_OF_MPI "PMPI_Comm_create_keyval"
+
 /* Who else defines an intercepted name. */
 struct bm_definition {
-    void *next;       /* the function that ours hides: a tool's or the MPI's; NULL if none */
+    void *next;       /* the function that ours hides: a tool's or the MPI's */
+    void *profiling;  /* the MPI's function of the same name with a P in front */
     const char *tool; /* the file of a PMPI tool that wraps it, or NULL */
     bool is_ahead;    /* the program's calls go to the tool, and may never reach us */
+    bool has_fortran; /* a Fortran subroutine calls the profiling name, and so passes the tool by */
 };
 
 struct bm_shim {
-    /* A search that is not thorough can miss libraries that plug-ins have loaded. */
-    struct bm_definition (*look_up)(const char *name, bool is_thorough);
+    /* For an intercepted name that starts with "MPI_". */
+    struct bm_definition (*look_up)(const char *name);
     /* Ask for each name's route again, at its next call. */
     void (*forget)(void);
 };
 
-/* All that libbindmap-interpose exports: the function to call for name, or NULL. */
+/* All that libbindmap-interpose exports: the function to call for an intercepted name. A name that
+ * starts with "PMPI_" stands for the calls that the preload has redirected to itself: those of a
+ * Fortran binding, and those by which a tool starts MPI. */
 void *bindmap_route(const struct bm_shim *shim, const char *name);
-
-/* Its route is an int (*)(int code), to call with the result of PMPI_Init. */
-#define BM_START_NAME "start"
 
 #endif

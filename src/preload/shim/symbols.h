@@ -2,19 +2,36 @@
 #ifndef BM_PRELOAD_SHIM_SYMBOLS_H
 #define BM_PRELOAD_SHIM_SYMBOLS_H
 
+#include "preload/calls.h"
 #include "preload/shim/shim.h"
 
-/* A function that every real MPI has, and the stubs that serial programs link do not. */
-#define BM_MARK_OF_MPI "PMPI_Comm_create_keyval"
+/* An intercepted function. */
+struct bm_symbol {
+    const char *profiling_name; /* "PMPI_X"; its own name starts a character later */
+    void *profiling_entry;      /* what the redirected calls of that name go to */
+    void *next, *profiling;     /* as in struct bm_definition; NULL until the MPI is found */
+    void *module_tool;          /* a tool's function that only some module can reach */
+    bool has_fortran;           /* as in struct bm_definition */
+};
 
-/* The program's BM_MARK_OF_MPI, or NULL. Call it once, before bm_symbols_look_up. */
-void *bm_symbols_find_mpi(void);
+extern struct bm_symbol bm_symbols[BM_MPI_FUNCTIONS];
+
+/* The symbol of a name such as "MPI_Send", or NULL if it is not intercepted. */
+struct bm_symbol *bm_symbols_find(const char *name);
+
+/* A handle of this process's MPI library, or NULL if it has none so far. That is the first one
+ * that is found, either in the global scope or through a module's handle, which can be NULL. */
+void *bm_symbols_mpi(void *module);
+
+/* The definition that a name would be bound to without this library: the one in the global scope,
+ * else the one that a module's handle reaches. NULL if there is none. */
+void *bm_symbols_without_us(const char *name, void *module);
+
+/* The definition that hides ours, or NULL. */
+void *bm_symbols_ahead(const char *name);
 
 /* As look_up in struct bm_shim. */
-struct bm_definition bm_symbols_look_up(const char *name, bool is_thorough);
-
-/* Whether the program's calls of an intercepted name go to something other than this library. */
-bool bm_symbols_is_taken(const char *name);
+struct bm_definition bm_symbols_look_up(const char *name);
 
 /* The file that holds an address. */
 const char *bm_symbols_file(const void *address);

@@ -1,4 +1,4 @@
-#include "preload/peers.h"
+#include "preload/profile/peers.h"
 
 #include <stdlib.h>
 

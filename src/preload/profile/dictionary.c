@@ -1,4 +1,4 @@
-#include "preload/dictionary.h"
+#include "preload/profile/dictionary.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The ranks that a collective on a communicator addresses. All give 0 for an invalid one. */
-#ifndef BM_PRELOAD_PEERS_H
-#define BM_PRELOAD_PEERS_H
+#ifndef BM_PRELOAD_PROFILE_PEERS_H
+#define BM_PRELOAD_PROFILE_PEERS_H
 
 #include <mpi.h>
 

@@ -1,0 +1,111 @@
+#include "cli/watcher.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "preload/notice.h"
+#include "preload/variables.h"
+#include "util/hash.h"
+#include "util/settings.h"
+#include "util/socket.h"
+
+struct watched {
+    const char *path; /* NULL if the file was not asked for */
+    struct stat before;
+};
+
+static struct watched watch_file(const char *variable)
+{
+    struct watched file = {.path = bm_setting(variable)};
+    if (file.path)
+        stat(file.path, &file.before);
+    return file;
+}
+
+/* The preload's word does not come through from another host or network namespace. A file is
+ * replaced whole, and so has another inode afterwards. */
+static bool is_missing(const struct watched *file)
+{
+    struct stat now;
+    return file->path &&
+           (stat(file->path, &now) != 0 || (now.st_ino == file->before.st_ino &&
+                                            now.st_ctim.tv_sec == file->before.st_ctim.tv_sec &&
+                                            now.st_ctim.tv_nsec == file->before.st_ctim.tv_nsec));
+}
+
+static const char *reason_for(enum bm_files state)
+{
+    if (state == BM_FILES_STARTED)
+        return "the program ended before MPI_Finalize";
+    if (bm_setting_bool(BM_VARIABLE_DISABLE, false))
+        return BM_VARIABLE_DISABLE " is set";
+    return "the program did not start MPI through the preload; it may link MPI statically, call it "
+           "through a dlopen handle, or use none";
+}
+
+/* A launcher takes the closing of its connection, or of a pipe, for the end of the rank. */
+static void close_all_but(int program, int listener)
+{
+    DIR *descriptors = opendir("/proc/self/fd");
+    for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
+        int number = (int) strtol(entry->d_name, NULL, 10);
+        if (number != STDERR_FILENO && number != program && number != listener &&
+            number != dirfd(descriptors))
+            close(number);
+    }
+    if (descriptors)
+        closedir(descriptors);
+}
+
+static void watch(int program, int listener, const struct watched *report,
+                  const struct watched *profile)
+{
+    close_all_but(program, listener);
+    enum bm_files state = BM_FILES_UNSEEN;
+    for (struct pollfd events[] = {{program, POLLIN, 0}, {listener, POLLIN, 0}};
+         state != BM_FILES_SETTLED && !events[0].revents;) {
+        poll(events, 2, -1);
+        while (state != BM_FILES_SETTLED && recv(listener, &state, sizeof state, 0) > 0)
+            continue;
+    }
+    bool lacks_report = state == BM_FILES_UNSEEN && is_missing(report);
+    bool lacks_profile = state != BM_FILES_SETTLED && is_missing(profile);
+    if (lacks_report || lacks_profile)
+        cli_fail_here(CLI_OK, "%s: no file was written: %s",
+                      !lacks_report   ? "--profile"
+                      : lacks_profile ? "--report and --profile"
+                                      : "--report",
+                      reason_for(state));
+}
+
+void cli_watch_files(void)
+{
+    struct watched report = watch_file(BM_VARIABLE_REPORT);
+    struct watched profile = watch_file(BM_VARIABLE_PROFILE);
+    struct bm_id id;
+    if (bm_id_random(&id) != BINDMAP_OK)
+        return;
+    int program = (int) syscall(SYS_pidfd_open, getpid(), 0);
+    int listener = bm_socket_open(SOCK_DGRAM, bm_socket_name(BM_WATCHER_PURPOSE, id.word[0]));
+    char key[32];
+    snprintf(key, sizeof key, "%" PRIx64, id.word[0]);
+    if (program < 0 || listener < 0 || setenv(BM_VARIABLE_WATCHER, key, 1) != 0)
+        return;
+    /* A program may wait for all of its children, so the watcher is a grandchild. */
+    pid_t child = fork();
+    if (child == 0) {
+        if (fork() == 0)
+            watch(program, listener, &report, &profile);
+        _exit(0);
+    }
+    if (child > 0)
+        waitpid(child, NULL, 0);
+}

@@ -1,0 +1,182 @@
+#include "preload/elf.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* ---- Segments and the dynamic section ---- */
+
+/* The segment of that type that holds address; with an address of 0, the first of that type. */
+static const Elf64_Phdr *find_segment(const struct bm_object *object, Elf64_Word type,
+                                      uintptr_t address)
+{
+    for (int i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        if (segment->p_type == type &&
+            (!address || address - object->base - segment->p_vaddr < segment->p_memsz))
+            return segment;
+    }
+    return NULL;
+}
+
+bool bm_object_holds(const struct bm_object *object, const void *address)
+{
+    return address && find_segment(object, PT_LOAD, (uintptr_t) address);
+}
+
+static const Elf64_Dyn *dynamic_section(const struct bm_object *object)
+{
+    static const Elf64_Dyn empty = {DT_NULL, {0}};
+    const Elf64_Phdr *segment = find_segment(object, PT_DYNAMIC, 0);
+    return segment ? (const Elf64_Dyn *) (object->base + segment->p_vaddr) : &empty;
+}
+
+static uintptr_t number_of(const struct bm_object *object, Elf64_Sxword tag)
+{
+    const Elf64_Dyn *entry = dynamic_section(object);
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* glibc adds the base to these addresses, except where the dynamic section is read-only. */
+static const void *table_of(const struct bm_object *object, Elf64_Sxword tag)
+{
+    uintptr_t address = number_of(object, tag);
+    return (const void *) (address && address < object->base ? object->base + address : address);
+}
+
+/* ---- Finding objects ---- */
+
+struct search {
+    bool (*matches)(const struct bm_object *object, const void *key);
+    const void *key;
+    struct bm_object object;
+};
+
+static int try_object(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void) size;
+    struct search *search = context;
+    search->object = (struct bm_object){search->object.number + 1, info->dlpi_name, info->dlpi_addr,
+                                        info->dlpi_phdr, info->dlpi_phnum};
+    return search->matches(&search->object, search->key);
+}
+
+static bool find_first(bool (*matches)(const struct bm_object *, const void *), const void *key,
+                       struct bm_object *object)
+{
+    struct search search = {matches, key, {.number = -1}};
+    bool is_found = dl_iterate_phdr(try_object, &search);
+    *object = search.object;
+    return is_found;
+}
+
+static bool has_number(const struct bm_object *object, const void *number)
+{
+    return object->number == *(const int *) number;
+}
+
+bool bm_object_by_number(int number, struct bm_object *object)
+{
+    return find_first(has_number, &number, object);
+}
+
+bool bm_object_at(const void *address, struct bm_object *object)
+{
+    return find_first(bm_object_holds, address, object);
+}
+
+static bool needs_library(const struct bm_object *object, const void *path)
+{
+    const char *names = table_of(object, DT_STRTAB);
+    for (const Elf64_Dyn *entry = dynamic_section(object); entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            !strcmp(basename(names + entry->d_un.d_val), basename(path)))
+            return true;
+    return false;
+}
+
+/* dlopen loads the object that it is given, and then the libraries that are needed and missing. */
+struct bm_object bm_object_root(const struct bm_object *object)
+{
+    struct bm_object root = *object, user;
+    while (find_first(needs_library, root.path, &user) && user.number < root.number)
+        root = user;
+    return root;
+}
+
+/* ---- Imports and exports ---- */
+
+void bm_object_each_import(const struct bm_object *object,
+                           void (*visit)(const struct bm_import *import, void *context),
+                           void *context)
+{
+    const Elf64_Sym *symbols = table_of(object, DT_SYMTAB);
+    const char *names = table_of(object, DT_STRTAB);
+    /* The relocations that name no symbol come first, and are most of a large library's. */
+    const struct {
+        const Elf64_Rela *rows;
+        size_t first, size;
+    } tables[] = {
+        {table_of(object, DT_JMPREL), 0, number_of(object, DT_PLTRELSZ)},
+        {table_of(object, DT_RELA), number_of(object, DT_RELACOUNT), number_of(object, DT_RELASZ)},
+    };
+    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
+        for (size_t i = tables[t].first; i < tables[t].size / sizeof(Elf64_Rela); i++) {
+            const Elf64_Rela *row = &tables[t].rows[i];
+            const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(row->r_info)];
+            visit(&(struct bm_import){names + symbol->st_name,
+                                      (void **) (object->base + row->r_offset),
+                                      symbol->st_shndx != SHN_UNDEF},
+                  context);
+        }
+    }
+}
+
+/* Only a hash table tells the length of the symbol table. In GNU's, each bucket has the number of
+ * the first symbol in its chain, and the lowest bit of a hash marks the end of a chain. */
+static uint32_t count_symbols(const struct bm_object *object)
+{
+    const uint32_t *classic = table_of(object, DT_HASH), *gnu = table_of(object, DT_GNU_HASH);
+    if (!gnu)
+        return classic ? classic[1] : 0;
+    uint32_t bucket_count = gnu[0], first_hashed = gnu[1], filter_words = gnu[2], last = 0;
+    const uint32_t *buckets = gnu + 4 + 2 * (size_t) filter_words, *hashes = buckets + bucket_count;
+    for (uint32_t i = 0; i < bucket_count; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last && !(hashes[last - first_hashed] & 1))
+        last++;
+    return last + 1;
+}
+
+void bm_object_each_export(const struct bm_object *object,
+                           void (*visit)(const char *name, void *context), void *context)
+{
+    const Elf64_Sym *symbols = table_of(object, DT_SYMTAB);
+    const char *names = table_of(object, DT_STRTAB);
+    for (uint32_t i = 0, count = count_symbols(object); i < count; i++)
+        if (symbols[i].st_shndx != SHN_UNDEF)
+            visit(names + symbols[i].st_name, context);
+}
+
+static uintptr_t page_of(uintptr_t address)
+{
+    return address - address % (uintptr_t) getpagesize();
+}
+
+/* After loading, the dynamic linker makes the whole pages of the RELRO segment read-only. */
+void bm_object_redirect(const struct bm_object *object, void **slot, void *function)
+{
+    uintptr_t address = (uintptr_t) slot;
+    const Elf64_Phdr *home = find_segment(object, PT_LOAD, address);
+    const Elf64_Phdr *relro = find_segment(object, PT_GNU_RELRO, address);
+    bool is_sealed = relro && address < page_of(object->base + relro->p_vaddr + relro->p_memsz);
+    void *page = (void *) page_of(address);
+    if (!home || !(home->p_flags & PF_W) ||
+        (is_sealed && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0))
+        return;
+    __atomic_store_n(slot, function, __ATOMIC_RELEASE);
+    if (is_sealed)
+        mprotect(page, 1, PROT_READ);
+}

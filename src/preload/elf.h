@@ -1,0 +1,44 @@
+/* The ELF objects that this process has loaded: the program and its shared libraries.
+ *
+ * An object calls a function that it imports through a slot, which the dynamic linker fills in.
+ * Writing to that slot redirects the calls of this one object, and of no other. */
+#ifndef BM_PRELOAD_ELF_H
+#define BM_PRELOAD_ELF_H
+
+#include <link.h>
+#include <stdbool.h>
+
+struct bm_object {
+    int number;       /* in the order of loading; the program is 0 */
+    const char *path; /* empty for the program */
+    uintptr_t base;
+    const Elf64_Phdr *segments;
+    int segment_count;
+};
+
+/* Find an object by its number, or by an address in it. False if there is none. */
+bool bm_object_by_number(int number, struct bm_object *object);
+bool bm_object_at(const void *address, struct bm_object *object);
+
+bool bm_object_holds(const struct bm_object *object, const void *address);
+
+/* The object that was opened with dlopen and so brought this one in, which can be the same. */
+struct bm_object bm_object_root(const struct bm_object *object);
+
+struct bm_import {
+    const char *name;
+    void **slot;
+    bool is_defined; /* by the object itself, which another object can still override */
+};
+
+/* Call visit for each slot of the object, or for each name that it exports. */
+void bm_object_each_import(const struct bm_object *object,
+                           void (*visit)(const struct bm_import *import, void *context),
+                           void *context);
+void bm_object_each_export(const struct bm_object *object,
+                           void (*visit)(const char *name, void *context), void *context);
+
+/* Make the object call function through that slot. Other threads may be calling meanwhile. */
+void bm_object_redirect(const struct bm_object *object, void **slot, void *function);
+
+#endif

@@ -1,0 +1,72 @@
+#include "preload/handshake.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "preload/variables.h"
+#include "util/settings.h"
+#include "util/socket.h"
+
+#define PURPOSE "spawn"
+
+/* ---- Parents ---- */
+
+int bm_handshake_listen(uint64_t key)
+{
+    int listener = bm_socket_open(SOCK_STREAM, bm_socket_name(PURPOSE, key));
+    if (listener >= 0)
+        listen(listener, SOMAXCONN);
+    return listener;
+}
+
+/* A child that dies closes its end, so the wait is bounded by the child's start. */
+static bool read_answer(int child, MPI_Comm comm)
+{
+    char shares = 0;
+    for (int found; poll(&(struct pollfd){child, POLLIN, 0}, 1, 1) <= 0;)
+        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &found, MPI_STATUS_IGNORE);
+    return recv(child, &shares, 1, MSG_DONTWAIT) == 1 && shares;
+}
+
+bool bm_handshake_hear(int listener, MPI_Comm comm)
+{
+    if (listener < 0)
+        return false;
+    bool shares = false;
+    for (int child; !shares && (child = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
+        shares = bm_socket_is_own(child) && read_answer(child, comm);
+        close(child);
+    }
+    close(listener);
+    return shares;
+}
+
+/* ---- Children ---- */
+
+static int parent = -1;
+
+static void hang_up(void)
+{
+    close(parent);
+    parent = -1;
+}
+
+bool bm_handshake_connect(void)
+{
+    const char *key = bm_setting(BM_VARIABLE_PARENTS);
+    parent = key ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
+    if (parent >= 0 &&
+        !(bm_socket_connect(parent, bm_socket_name(PURPOSE, strtoull(key, NULL, 16))) &&
+          bm_socket_is_own(parent)))
+        hang_up();
+    return parent >= 0;
+}
+
+void bm_handshake_answer(bool shares)
+{
+    if (parent < 0)
+        return;
+    send(parent, &(char){(char) shares}, 1, MSG_NOSIGNAL);
+    hang_up();
+}

@@ -1,0 +1,49 @@
+#include "preload/notice.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "launch/launcher.h"
+#include "preload/shim/shim.h"
+#include "preload/variables.h"
+#include "util/settings.h"
+#include "util/socket.h"
+
+void bm_notice_step_aside(bool is_speaker, const char *reason)
+{
+    if (is_speaker && bm_setting(BM_VARIABLE_COMMAND))
+        fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s\n", reason,
+                bm_setting(BM_VARIABLE_REORDER) ? ", without --reorder" : "",
+                bm_setting(BM_VARIABLE_REPORT) ? ", without --report" : "",
+                bm_setting(BM_VARIABLE_PROFILE) ? ", without --profile" : "");
+    bm_notice_files(BM_FILES_SETTLED);
+}
+
+void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(void))
+{
+    if (!bm_setting(BM_VARIABLE_COMMAND) || bm_launcher_check(world_size, mpi) == BINDMAP_OK)
+        return;
+    struct bm_launcher launcher = bm_launcher_detect();
+    if (launcher.rank == 0)
+        fprintf(stderr, "bindmap: %s: %s\n", program_invocation_short_name, bindmap_last_error());
+    if (launcher.type->other_mpi)
+        return;
+    bm_notice_files(BM_FILES_SETTLED);
+    finalize();
+    if (launcher.rank != 0)
+        sleep(1); /* the first exit can end the job, before rank 0 has said why */
+    exit(BM_EXIT_BAD_INPUT);
+}
+
+void bm_notice_files(enum bm_files state)
+{
+    const char *key = bm_setting(BM_VARIABLE_WATCHER);
+    int own = key ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
+    if (own < 0)
+        return;
+    if (bm_socket_connect(own, bm_socket_name(BM_WATCHER_PURPOSE, strtoull(key, NULL, 16))))
+        send(own, &state, sizeof state, MSG_DONTWAIT | MSG_NOSIGNAL);
+    close(own);
+}

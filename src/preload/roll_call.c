@@ -1,0 +1,164 @@
+#include "preload/roll_call.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "launch/launcher.h"
+#include "preload/notice.h"
+#include "preload/shim/shim.h"
+#include "shm/wait.h"
+#include "util/settings.h"
+#include "util/socket.h"
+
+#define TIMEOUT_VARIABLE "BINDMAP_START_TIMEOUT"
+#define DEFAULT_SECONDS 40
+#define SECOND UINT64_C(1000000000)
+
+/* In place of a rank: the socket of the one that tells the user of a missing rank. */
+#define SPEAKER (-1)
+
+static enum {
+    UNSIGNED, /* MPI has not been started through us */
+    SIGNED,
+    COMPLETE,
+    INCOMPLETE
+} _Atomic state;
+
+static struct bm_launcher launcher;
+static struct bm_id job;
+static bool is_on_one_node; /* by the launcher's word, which also gives the job a name */
+static int own_socket = -1;
+
+/* ---- On one node ---- */
+
+static struct bm_socket_name name_of(int rank)
+{
+    return bm_socket_name("rank", bm_hash(job, &rank, sizeof rank).word[0]);
+}
+
+static void sign(void)
+{
+    launcher = bm_launcher_detect();
+    job = bm_hash_text(BM_ID_NONE, bm_setting("PMIX_NAMESPACE"));
+    is_on_one_node = bm_launcher_name_job(&launcher, &job) && launcher.size > 1 &&
+                     launcher.local_size == launcher.size && !launcher.type->runs_pytorch;
+    if (is_on_one_node)
+        own_socket = bm_socket_open(SOCK_DGRAM, name_of(launcher.rank));
+    state = SIGNED;
+}
+
+void bm_roll_sign(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, sign);
+}
+
+/* Looking needs no new descriptor, so it cannot fail on one rank alone. A socket that is connected
+ * to a third refuses us with another error. */
+static bool has_socket(int rank)
+{
+    return own_socket >= 0 &&
+           (bm_socket_connect(own_socket, name_of(rank)) || errno != ECONNREFUSED);
+}
+
+/* True on the first rank of a node that asks. It keeps the socket until it ends. */
+static bool becomes_speaker(void)
+{
+    return bm_socket_open(SOCK_DGRAM, name_of(SPEAKER)) >= 0;
+}
+
+/* Open MPI can be set to let a rank leave MPI_Init before another has entered. The late one then
+ * finds every socket, but also the speaker's, and so steps aside with the rest. */
+static bool look_for_all(int size)
+{
+    int rank = 0;
+    while (rank < size && has_socket(rank))
+        rank++;
+    if (rank == size && !has_socket(SPEAKER))
+        return true;
+    char reason[96];
+    snprintf(reason, sizeof reason, "rank %d does not run under bindmap", rank);
+    bm_notice_step_aside(becomes_speaker(), reason);
+    return false;
+}
+
+/* ---- On several nodes ---- */
+
+/* Time for which this process was stopped, as by a scheduler or a debugger, does not count. */
+static bool ends_in_time(int code, MPI_Request *request, int seconds)
+{
+    int is_done = 0;
+    uint64_t waited = 0, before = bm_nanoseconds();
+    while (!code && !(code = PMPI_Test(request, &is_done, MPI_STATUS_IGNORE)) && !is_done &&
+           waited < (uint64_t) seconds * SECOND) {
+        bm_idle();
+        uint64_t now = bm_nanoseconds();
+        waited += now - before < SECOND ? now - before : SECOND;
+        before = now;
+    }
+    return !code && is_done;
+}
+
+/* Nonblocking collectives never match the blocking ones of a rank without bindmap. They can match
+ * its nonblocking ones, so the barrier comes first: a message that is too long for it is an error
+ * here, where it can be explained. */
+static void call_by_messages(MPI_Comm comm, void *bytes, int size)
+{
+    int seconds = bm_setting_int(TIMEOUT_VARIABLE, 0);
+    seconds = seconds ? seconds : DEFAULT_SECONDS;
+    MPI_Errhandler handler;
+    MPI_Request request;
+    PMPI_Comm_get_errhandler(comm, &handler);
+    PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    bool have_come = ends_in_time(PMPI_Ibarrier(comm, &request), &request, seconds) &&
+                     (!size || ends_in_time(PMPI_Iallreduce(MPI_IN_PLACE, bytes, size, MPI_BYTE,
+                                                            MPI_BOR, comm, &request),
+                                            &request, seconds));
+    PMPI_Comm_set_errhandler(comm, handler);
+    PMPI_Errhandler_free(&handler);
+    if (have_come)
+        return;
+    if (becomes_speaker())
+        fprintf(stderr,
+                "bindmap: some ranks of this job do not run under bindmap, or did not answer "
+                "within %d s: on several nodes, every rank needs 'bindmap run' or the preload, or "
+                "else none; " TIMEOUT_VARIABLE " sets the wait\n",
+                seconds);
+    bm_notice_files(BM_FILES_SETTLED);
+    sleep(1); /* a launcher drops the output that it has not forwarded yet */
+    PMPI_Abort(comm, BM_EXIT_BAD_INPUT);
+}
+
+/* ---- The answer ---- */
+
+bool bm_roll_call(void *bytes, int size)
+{
+    int ranks;
+    PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    bool can_look = is_on_one_node && ranks == launcher.size;
+    if (can_look && !look_for_all(ranks)) {
+        state = INCOMPLETE;
+        return false;
+    }
+    if (can_look)
+        PMPI_Allreduce(MPI_IN_PLACE, bytes, size, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+    else if (ranks > 1)
+        call_by_messages(MPI_COMM_WORLD, bytes, size);
+    state = COMPLETE;
+    if (own_socket >= 0)
+        close(own_socket); /* all have looked by now */
+    return true;
+}
+
+bool bm_roll_has(int rank)
+{
+    return state == COMPLETE || (state == SIGNED && (!is_on_one_node || has_socket(rank)));
+}
+
+void bm_roll_call_members(MPI_Comm comm)
+{
+    if (state == SIGNED && !is_on_one_node)
+        call_by_messages(comm, NULL, 0);
+}

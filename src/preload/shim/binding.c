@@ -1,0 +1,151 @@
+/* Correcting what the dynamic linker has bound an object's MPI calls to, before the object runs.
+ *
+ * The preload comes first for every object, so two kinds of call go astray:
+ *
+ * - A module that is loaded with RTLD_LOCAL, as Python's are, can bring its own MPI_ functions: the
+ *   stubs of a sequential solver, a tool, or a second MPI. Its calls are sent straight to those.
+ * - A Fortran binding may call PMPI_X, and so pass us by while the C code of another rank does not.
+ *   Those calls are sent to us. The binding has then converted the arguments itself, so that its
+ *   names, its constants and its compiler make no difference. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+#include "preload/elf.h"
+#include "preload/shim/symbols.h"
+#include "preload/variables.h"
+#include "util/settings.h"
+
+/* The languages in which an object defines an MPI function. */
+enum {
+    IN_C = 1,
+    IN_FORTRAN = 2
+};
+
+/* An object's module and languages are found when they are first needed; most need neither. */
+struct visit {
+    struct bm_object object;
+    void *module; /* the handle by which the object reaches names outside the global scope */
+    bool has_languages;
+    unsigned char languages[BM_MPI_FUNCTIONS];
+};
+
+static void *find_without_us(struct visit *visit, const char *name)
+{
+    void *found = bm_symbols_without_us(name, visit->module);
+    if (!found && !visit->module) {
+        visit->module = dlopen(bm_object_root(&visit->object).path, RTLD_LAZY | RTLD_NOLOAD);
+        found = bm_symbols_without_us(name, visit->module);
+    }
+    bm_symbols_mpi(visit->module);
+    return found;
+}
+
+/* ---- Calls of MPI_X ---- */
+
+static void keep_own_function(struct visit *visit, const struct bm_import *import,
+                              struct bm_symbol *symbol)
+{
+    void *own = find_without_us(visit, import->name);
+    if (!own || own == symbol->next || bm_symbols_ahead(import->name))
+        return;
+    bm_object_redirect(&visit->object, import->slot, own);
+    /* A function that stands between a module and our MPI is a tool's. */
+    if (symbol->profiling && find_without_us(visit, symbol->profiling_name) == symbol->profiling)
+        symbol->module_tool = own;
+}
+
+/* ---- Calls of PMPI_X ---- */
+
+/* A Fortran name is the C one in lower or in upper case, followed by nothing or by a suffix that
+ * starts with an underscore, such as _, __, _f08_ or _fts_. One subroutine can have both the plain
+ * and the large-count form behind it. */
+static bool is_fortran_name(const char *name, const char *c_name)
+{
+    size_t length = strlen(c_name);
+    if (!strcmp(c_name + length - strlen("_c"), "_c"))
+        length -= strlen("_c");
+    return !strncasecmp(name, c_name, length) && (!name[length] || name[length] == '_') &&
+           strncmp(name, c_name, length) != 0;
+}
+
+static void note_language(const char *name, void *context)
+{
+    struct visit *visit = context;
+    size_t start = strlen("MPI_");
+    if (strncasecmp(name, "MPI_", start) != 0)
+        return;
+    for (size_t i = 0; i < BM_MPI_FUNCTIONS; i++) {
+        const char *c_name = bm_symbols[i].profiling_name + 1;
+        if ((name[start] | ('a' - 'A')) != (c_name[start] | ('a' - 'A')))
+            continue;
+        visit->languages[i] |= !strcmp(name, c_name)           ? IN_C
+                               : is_fortran_name(name, c_name) ? IN_FORTRAN
+                                                               : 0;
+    }
+}
+
+/* An object that defines the call in C is a tool, whose own PMPI_ calls are left alone. The calls
+ * that start MPI are the exception: all ranks must start bindmap together, and no later call is
+ * sure to be made by all. */
+static void take_profiling_call(struct visit *visit, const struct bm_import *import,
+                                struct bm_symbol *symbol)
+{
+    if (!visit->has_languages)
+        bm_object_each_export(&visit->object, note_language, visit);
+    visit->has_languages = true;
+    int languages = visit->languages[symbol - bm_symbols];
+    if (!languages || find_without_us(visit, import->name) != symbol->profiling ||
+        !symbol->profiling)
+        return;
+    symbol->has_fortran |= (languages & IN_FORTRAN) != 0;
+    if (languages == IN_FORTRAN || !strncmp(import->name, "PMPI_Init", strlen("PMPI_Init")))
+        bm_object_redirect(&visit->object, import->slot, symbol->profiling_entry);
+}
+
+/* ---- Each object ---- */
+
+static void bind_import(const struct bm_import *import, void *visit)
+{
+    bool is_profiling = import->name[0] == 'P';
+    struct bm_symbol *symbol = bm_symbols_find(import->name + is_profiling);
+    if (symbol && !is_profiling)
+        keep_own_function(visit, import, symbol);
+    else if (symbol && !import->is_defined && !bm_setting_bool(BM_VARIABLE_DISABLE, false))
+        take_profiling_call(visit, import, symbol);
+}
+
+static void bind_object(struct bm_object object)
+{
+    int saved_errno = errno;
+    struct visit visit = {.object = object};
+    bm_object_each_import(&object, bind_import, &visit);
+    if (visit.module)
+        dlclose(visit.module);
+    dlerror(); /* our misses are not for the program to find */
+    errno = saved_errno;
+}
+
+static bool has_bound_program;
+
+__attribute__((constructor)) static void bind_program(void)
+{
+    struct bm_object object;
+    for (int number = 0; bm_object_by_number(number, &object); number++)
+        bind_object(object);
+    has_bound_program = true;
+}
+
+/* The start code that the compiler links into every shared library calls a function of this name,
+ * if there is one, before the library's constructors. It is the one moment between the linking of
+ * a module and its first call. Wrapping dlopen instead would change whose run path it searches, and
+ * the return address of a call does not name its caller after a tail call. */
+void bind_new_library(void) __asm__("__gmon_start__");
+
+void bind_new_library(void)
+{
+    struct bm_object object;
+    if (has_bound_program && bm_object_at(__builtin_return_address(0), &object))
+        bind_object(object);
+}
