@@ -72,7 +72,7 @@ TESTS =
 BENCHMARKS =
 EXTRA_PROGRAMS = $(BENCHMARKS)
 CLEANFILES = $(BENCHMARKS) private.map
-EXTRA_DIST = README.md autogen.sh docs scripts .clang-format .clang-tidy .shellcheckrc \
+EXTRA_DIST = README.md CHANGELOG.md autogen.sh docs scripts .clang-format .clang-tidy .shellcheckrc \
 	src/public.map
 
 AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)'

@@ -23,7 +23,7 @@ slow_packages=(
     # A PMPI tracer
     eztrace otf2-tools
     # Real programs
-    hpcc lammps lammps-examples nwchem-openmpi)
+    hpcc lammps lammps-examples nwchem-openmpi scalapack-mpi-test)
 
 say() { printf '\n== %s\n' "$*"; }
 

@@ -123,7 +123,8 @@ void bm_object_each_import(const struct bm_object *object,
         {table_of(object, DT_RELA), number_of(object, DT_RELACOUNT), number_of(object, DT_RELASZ)},
     };
     for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
-        for (size_t i = tables[t].first; i < tables[t].size / sizeof(Elf64_Rela); i++) {
+        size_t count = tables[t].rows ? tables[t].size / sizeof(Elf64_Rela) : 0;
+        for (size_t i = tables[t].first; i < count; i++) {
             const Elf64_Rela *row = &tables[t].rows[i];
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(row->r_info)];
             visit(&(struct bm_import){names + symbol->st_name,

@@ -1,6 +1,7 @@
 # Programs that stand for a user's, and so link nothing of ours.
 check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_host \
-	test/preload/job_cart test/preload/job_traffic test/preload/job_yield
+	test/preload/job_cart test/preload/job_traffic test/preload/job_yield test/preload/job_corners
+test_preload_job_corners_LDADD = $(MPI_LIBS) -lm
 test_preload_job_cart_LDADD = $(MPI_LIBS)
 test_preload_job_traffic_LDADD = $(MPI_LIBS)
 test_preload_job_yield_LDADD = $(MPI_LIBS)
@@ -10,7 +11,9 @@ test_preload_job_spawn_LDADD = $(MPI_LIBS)
 test_preload_plugin_host_LDADD = -ldl
 
 TESTS += test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh \
-	test/preload/tools.sh test/preload/profile.sh test/preload/yield.sh test/preload/reorder.sh
-SLOW_TESTS += test/preload/programs.sh test/preload/eztrace.sh
+	test/preload/tools.sh test/preload/profile.sh test/preload/yield.sh test/preload/reorder.sh \
+	test/preload/passed.sh test/preload/corners.sh test/preload/callers.sh test/preload/aside.sh
+SLOW_TESTS += test/preload/programs.sh test/preload/eztrace.sh test/preload/scalapack.sh
 EXTRA_DIST += test/preload/common.sh test/preload/collectives.h test/preload/calls.F90 \
-	test/preload/traffic.F90 test/preload/tool.c test/preload/programs
+	test/preload/traffic.F90 test/preload/tool.c test/preload/programs test/preload/passed \
+	test/preload/callers

@@ -29,3 +29,12 @@ build() {
     MPICH_CC=gcc OMPI_CC=gcc MPICH_CXX=g++ OMPI_CXX=g++ MPICH_FC=gfortran OMPI_FC=gfortran \
         "$1" -w -I"$srcdir/test" "${flags[@]}" "${@:4}" "$here/$2" -o "$scratch/$3" >&2
 }
+
+# Put before a rank's command, this takes away the tests' own ways to make an MPI yield.
+unaided=(env -u LD_PRELOAD -u OMPI_MCA_mpi_yield_when_idle OMPI_MCA_mpi_oversubscribe=0)
+
+# An MPICH before 5 has an idle point only if it runs on UCX.
+MPI_CAN_IDLE=true
+if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR < 5)) && ! [[ $(ldd "$built/job_calls") == *libucp* ]]; then
+    MPI_CAN_IDLE=false
+fi

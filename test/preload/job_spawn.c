@@ -49,6 +49,27 @@ static void spawn_two_programs(void)
     call_merged(inter, 0);
 }
 
+/* The command takes the preload away from the child. */
+static void spawn_without_preload(void)
+{
+    char *argv[] = {"LD_PRELOAD=libm.so.6", self, "child", ODD_ARGUMENTS, NULL};
+    MPI_Comm inter;
+    MPI_Comm_spawn("env", argv, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &inter, MPI_ERRCODES_IGNORE);
+    call_merged(inter, 0);
+}
+
+/* Open MPI can start a program that has no MPI. */
+static void spawn_without_mpi(void)
+{
+    MPI_Info info;
+    MPI_Comm inter;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "ompi_non_mpi", "true");
+    MPI_Comm_spawn("/bin/true", MPI_ARGV_NULL, 1, info, 0, MPI_COMM_WORLD, &inter,
+                   MPI_ERRCODES_IGNORE);
+    MPI_Info_free(&info);
+}
+
 /* Both generations spawn the third together. */
 static void spawn_again(MPI_Comm inter, int is_high)
 {
@@ -147,6 +168,10 @@ static void be_parent(const char *mode)
         spawn_two_programs();
     else if (!strcmp(mode, "twice"))
         spawn_again(spawn(MPI_COMM_WORLD, "middle", 1), 0);
+    else if (!strcmp(mode, "without-preload"))
+        spawn_without_preload();
+    else if (!strcmp(mode, "without-mpi"))
+        spawn_without_mpi();
     else if (!strcmp(mode, "siblings"))
         join_siblings(spawn(MPI_COMM_SELF, "first-sibling", 1), 0);
     else

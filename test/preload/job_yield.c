@@ -1,11 +1,9 @@
 /* Two ranks, of which rank 0 makes each kind of call that waits.
  *
  *   job_yield held FILE   rank 1 does its part only after rank 0 has yielded in the call
- *   job_yield quiet       print how often rank 0 yields in receives
- *   job_yield results     print the statuses and errors of odd calls, and the bits of a sum */
+ *   job_yield quiet       print how often rank 0 yields in receives */
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -93,6 +91,25 @@ static void receive_by(int way)
     EXPECT(data[0][0] == step && status.MPI_SOURCE == 1 && status.MPI_TAG == step);
 }
 
+/* Making a communicator, synchronising a window, and opening a file. */
+static void hold_in_others(const char *path)
+{
+    MPI_Comm copy;
+    MPI_Win window;
+    MPI_File file;
+    hold();
+    MPI_Comm_dup(comm, &copy);
+    MPI_Win_create(data[0], sizeof data[0], 1, MPI_INFO_NULL, copy, &window);
+    MPI_Win_fence(0, window);
+    hold();
+    MPI_Win_fence(0, window);
+    hold();
+    EXPECT(MPI_File_open(copy, path, MPI_MODE_RDONLY, MPI_INFO_NULL, &file) == MPI_SUCCESS);
+    MPI_File_close(&file);
+    MPI_Win_free(&window);
+    MPI_Comm_free(&copy);
+}
+
 static void be_held(const char *path)
 {
     int file = open(path, O_RDWR | O_CREAT, 0600), one = 1;
@@ -125,6 +142,7 @@ static void be_held(const char *path)
     MPI_Neighbor_allgather(&rank, 1, MPI_INT, data[1], 1, MPI_INT, line);
     EXPECT(one == 2 && data[1][!rank] == !rank);
     MPI_Comm_free(&line);
+    hold_in_others(path);
 }
 
 /* ---- quiet ---- */
@@ -144,81 +162,6 @@ static void count_yields(void)
         printf("%d\n", yields);
 }
 
-/* ---- results ---- */
-
-static int complaints;
-
-static void count_complaint(MPI_Comm *where, int *code, ...)
-{
-    (void) where, (void) code;
-    complaints++;
-}
-
-static MPI_Status status;
-
-static void print(const char *name, int code)
-{
-    int class, count = 0;
-    MPI_Error_class(code, &class);
-    if (code == MPI_SUCCESS)
-        MPI_Get_count(&status, MPI_INT, &count);
-    printf("%s: class %d, handler %d, source %d, tag %d, count %d\n", name, class, complaints,
-           status.MPI_SOURCE, status.MPI_TAG, count);
-    complaints = 0;
-    status = (MPI_Status){.MPI_SOURCE = 77, .MPI_TAG = 77};
-}
-
-#define PRINT(CALL) print(#CALL, CALL)
-
-/* An error that reached MPI_COMM_WORLD's handler would end the job. */
-static void print_results(void)
-{
-    int *in = data[0], *out = data[1], index;
-    MPI_Request none = MPI_REQUEST_NULL;
-    MPI_Message nobody = MPI_MESSAGE_NO_PROC;
-    PRINT(MPI_Recv(in, 4, MPI_INT, MPI_PROC_NULL, 1, comm, &status));
-    PRINT(MPI_Sendrecv(out, 1, MPI_INT, MPI_PROC_NULL, 0, in, 1, MPI_INT, MPI_PROC_NULL, 0, comm,
-                       &status));
-    PRINT(MPI_Probe(MPI_PROC_NULL, 1, comm, &status));
-    PRINT(MPI_Mrecv(in, 1, MPI_INT, &nobody, &status));
-    PRINT(MPI_Wait(&none, &status));
-    PRINT(MPI_Waitall(1, &none, &status));
-    PRINT(MPI_Waitany(1, &none, &index, &status));
-    PRINT(MPI_Recv(in, 1, MPI_INT, 99, 1, comm, &status));
-    PRINT(MPI_Recv(in, -1, MPI_INT, 1, 99, comm, &status));
-    PRINT(MPI_Recv(in, 1, MPI_DATATYPE_NULL, 1, 99, comm, &status));
-    PRINT(MPI_Send(out, 1, MPI_INT, 1, -5, comm));
-    PRINT(MPI_Sendrecv(out, 1, MPI_INT, 0, 9, in, 1, MPI_INT, 99, 0, comm, &status));
-    MPI_Iprobe(0, 9, comm, &index, MPI_STATUS_IGNORE);
-    EXPECT(!index);
-    PRINT(MPI_Bcast(in, 1, MPI_INT, 99, comm));
-    PRINT(MPI_Recv(in, 2, MPI_INT, 1, 0, comm, &status));
-    PRINT(MPI_Sendrecv(out, 1, MPI_INT, MPI_PROC_NULL, 0, in, 2, MPI_INT, 1, 1, comm, &status));
-    PRINT(MPI_Recv(in, 9, MPI_INT, 1, 4, comm, &status));
-    PRINT(MPI_Recv(in, 9, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &status));
-    PRINT(MPI_Sendrecv_replace(in, 9, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_ANY_TAG, comm, &status));
-}
-
-static void give_results(void)
-{
-    MPI_Errhandler handler;
-    MPI_Comm_create_errhandler(count_complaint, &handler);
-    MPI_Comm_set_errhandler(comm, handler);
-    MPI_Errhandler_free(&handler);
-    for (int tag = 0; rank == 1 && tag < 5; tag++)
-        MPI_Send(data[0], 4 + tag, MPI_INT, 0, tag, comm);
-    if (rank == 0)
-        print_results();
-    for (int count = 1; count < 2000; count *= 40) {
-        double terms[2000];
-        for (int i = 0; i < count; i++)
-            terms[i] = 1.0 / (3 + rank + i) * (rank % 2 ? 1e8 : -1e3);
-        MPI_Allreduce(MPI_IN_PLACE, terms, count, MPI_DOUBLE, MPI_SUM, comm);
-        for (int i = 0; rank == 0 && i < count && i < 40; i++)
-            printf("%a\n", terms[i]);
-    }
-}
-
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -226,10 +169,8 @@ int main(int argc, char **argv)
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     if (argc == 3)
         be_held(argv[2]);
-    else if (argc == 2 && !strcmp(argv[1], "quiet"))
-        count_yields();
     else
-        give_results();
+        count_yields();
     MPI_Comm_free(&comm);
     return MPI_Finalize();
 }

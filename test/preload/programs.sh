@@ -50,7 +50,8 @@ mpi4py_result() { awk '$1 == "peak" { print $2 }' <<<"$out"; }
 on_one() { LAUNCH_OPTIONS='--bind-to core:overload-allowed' launch 2 env OMPI_MCA_mpi_yield_when_idle=0 "$@"; }
 # Debian turns off the only one-sided component that works over TCP, and NWChem needs one.
 on_three() { OMPI_MCA_osc=pt2pt launch_on 0,0,1,2 "$@"; }
-declare -A ranks=([one]=2 [three]=4)
+on_crowded() { launch 4 "$@"; }
+declare -A ranks=([one]=2 [three]=4 [crowded]=4)
 
 # attempt PROGRAM LAYOUT [WRAPPER...]: set $result and $microseconds.
 attempt() {
@@ -101,4 +102,5 @@ for layout in ${LAYOUTS:-$layouts}; do
         fi
     done
 done
+if (($# == 0)) && need_program lmp; then compare lammps crowded; fi
 done_testing

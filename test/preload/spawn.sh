@@ -34,6 +34,13 @@ preloaded 0,0 -- ./job_spawn stranger
 is "so is a connected job without bindmap, but not our own" "$status $out $(counts total)" \
     "0 done $((2 * calls)) $((2 * calls))"
 
+preloaded 0,0 -- ./job_spawn without-preload
+is "and a child whose command drops the preload" "$status $out $(counts total)" "0 done 0 $((2 * calls))"
+if [[ $MPI_NAME == openmpi && $MPI_MAJOR -lt 5 ]]; then
+    preloaded 0 -- ./job_spawn without-mpi
+    is "a child without MPI" "$status $out" "0 done"
+fi
+
 if need_program gfortran; then
     build "$MPIFC" calls.F90 fortran -fallow-argument-mismatch
     preloaded 0 -- "$scratch/fortran" "$built/job_spawn"

@@ -1,0 +1,41 @@
+#!/bin/bash
+# Each caller reaches the function that it would reach without the preload.
+# shellcheck source=test/preload/common.sh
+. "$(dirname "$0")/common.sh"
+
+need_program gfortran || done_testing
+cd "$scratch" || exit
+module=(-shared -fPIC -O2)
+build "$MPICC" callers/main.c main
+build "$MPIFC" callers/sum.F90 parallel.so "${module[@]}"
+build gfortran callers/sum.F90 sequential.so "${module[@]}" -DSTUB
+build gcc callers/stubs.c stubs.so "${module[@]}"
+
+# as_alone MODULE...: the sums are those of the MPI alone.
+as_alone() {
+    run launch 2 ./main "${@/#/./}"
+    local alone="$status $out"
+    run launch 2 "$bindmap" run -- ./main "${@/#/./}"
+    is "$*" "$status $out" "0 ${alone#0 }"
+}
+
+as_alone sequential.so parallel.so
+is "... of which the parallel module's are served" "$(counts allreduce)" "4 0"
+as_alone parallel.so sequential.so
+[[ $MPI_NAME != openmpi ]] || is "... and each is right" "$(xargs <<<"$out")" "10 5 10 5"
+
+# Where the program does not link MPI, nothing hides a module's stubs in C.
+build "$MPICC" callers/main.c main.so "${module[@]}" -DEARLY
+for modules in "stubs.so parallel.so" "parallel.so stubs.so"; do
+    read -r first second <<<"$modules"
+    run launch 2 "$bindmap" run -- "$built/plugin_host" ./main.so "./$first" "./$second"
+    is "$modules, with MPI in a module too" "$status $(sort -n <<<"$out" | xargs) $(counts allreduce)" \
+        "0 6 6 10 10 4 0"
+done
+
+build "$MPICC" callers/binding.c binding.so "${module[@]}"
+build "$MPICC" callers/mixed.c mixed -Wl,--no-as-needed "$scratch/binding.so"
+run launch 3 "$bindmap" run -- ./mixed
+is "a binding with other names and constants takes the same path as C" "$status $(counts allreduce)" \
+    "0 300 0"
+done_testing

@@ -1,0 +1,19 @@
+#!/bin/bash
+# Legal programs that go where few others do, on more ranks than CPUs and with no help to yield.
+# shellcheck source=test/preload/common.sh
+. "$(dirname "$0")/common.sh"
+
+$MPI_CAN_IDLE || unaided=()
+
+# corner CASE RANKS [VARIABLE=VALUE...]
+corner() {
+    run launch "$2" "${unaided[@]}" env "${@:3}" "$bindmap" run -- "$built/job_corners" "$1"
+    is "$1 ${*:3}" "$status $(grep -o right <<<"$out" | wc -l)" "0 $2"
+}
+
+corner inter-bcast 4 BINDMAP_YIELD=1
+# Open MPI refuses the arguments of the rank that takes no part.
+[[ $MPI_NAME != mpich ]] || corner inter-reduce 4 BINDMAP_YIELD=1
+[[ $MPI_HAS_LARGE_COUNTS != yes ]] || corner waitall-persistent 4 BINDMAP_YIELD=1
+[[ -n $SANITIZER_FLAGS ]] || corner long-bcast 2 BINDMAP_YIELD=1 BINDMAP_COLLECTIVES=0
+done_testing
