@@ -12,7 +12,7 @@
 
 static volatile bool is_counting;
 
-#define CALL(NAME, FORTRAN_NAME, FORMS, ACTION, PAYLOAD, ...)                                      \
+#define CALL(NAME, FORMS, ACTION, PAYLOAD, ...)                                                    \
     __attribute__((noinline)) int PMPI_##NAME BM_PARAMETERS(__VA_ARGS__)                           \
     {                                                                                              \
         if (is_counting)                                                                           \
