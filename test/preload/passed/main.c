@@ -18,8 +18,10 @@ bool log_call(const char *name, int code)
     int class;
     MPI_Error_class(code, &class);
     fprintf(log_file, "\n%s class %d handler %d", name, class, handler_calls);
+    /* MPICH 5 returns MPI_SUCCESS from a failed call once a user's handler has run. */
+    bool has_succeeded = code == MPI_SUCCESS && !handler_calls;
     handler_calls = 0;
-    return code == MPI_SUCCESS;
+    return has_succeeded;
 }
 
 void log_number(int number)
