@@ -55,7 +55,9 @@ bindmap_status_t bm_preload_enable(void)
 {
     static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
                                          BM_LIBDIR "/" LIBRARY, NULL};
-    if (setenv(BM_VARIABLE_COMMAND, "1", 1) != 0)
+    char process[16];
+    snprintf(process, sizeof process, "%d", getpid());
+    if (setenv(BM_VARIABLE_COMMAND, process, 1) != 0)
         return bm_fail_memory();
     const char *present = present_preloads();
     if (present && strstr(present, LIBRARY))

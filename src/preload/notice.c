@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "launch/launcher.h"
+#include "launch/process.h"
 #include "preload/shim/shim.h"
 #include "preload/variables.h"
 #include "util/settings.h"
@@ -19,6 +20,33 @@ void bm_notice_step_aside(bool is_speaker, const char *reason)
                 bm_setting(BM_VARIABLE_REPORT) ? ", without --report" : "",
                 bm_setting(BM_VARIABLE_PROFILE) ? ", without --profile" : "");
     bm_notice_files(BM_FILES_SETTLED);
+}
+
+/* The socket that a process holds from the start of MPI until it ends. */
+static struct bm_socket_name mark_of(pid_t process)
+{
+    struct bm_id command = bm_hash_text(BM_ID_NONE, bm_setting(BM_VARIABLE_COMMAND));
+    return bm_socket_name("program", bm_hash(command, &process, sizeof process).word[0]);
+}
+
+static bool has_mpi_ancestor(int own_socket)
+{
+    for (pid_t process = getppid(); process > 0; process = bm_process_parent(process))
+        if (bm_socket_connect(own_socket, mark_of(process)) || errno != ECONNREFUSED)
+            return true;
+    return false;
+}
+
+void bm_notice_find_job(int world_size)
+{
+    int mark = bm_setting(BM_VARIABLE_COMMAND) ? bm_socket_open(SOCK_DGRAM, mark_of(getpid())) : -1;
+    if (mark < 0 || world_size > 1 || !has_mpi_ancestor(mark))
+        return;
+    close(mark);
+    unsetenv(BM_VARIABLE_COMMAND);
+    unsetenv(BM_VARIABLE_REPORT);
+    unsetenv(BM_VARIABLE_PROFILE);
+    unsetenv(BM_VARIABLE_WATCHER);
 }
 
 void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(void))

@@ -142,6 +142,7 @@ static int start(int code)
     PMPI_Comm_get_parent(&parent);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     has_parent = parent != MPI_COMM_NULL;
+    bm_notice_find_job(size);
     if (!has_parent)
         bm_notice_check_launcher(size, BM_MPI_NAME, PMPI_Finalize);
     struct plan plan = own_plan();

@@ -7,7 +7,8 @@
 
 #define BM_VARIABLE_PREFIX "BINDMAP_RUN_"
 
-/* Set by `bindmap run`, and not by a plain preload: the user has asked for bindmap in this job. */
+/* Set by `bindmap run`, and not by a plain preload: the user has asked for bindmap in this job.
+ * Its value is the command's process id, which tells one use of the command from another. */
 #define BM_VARIABLE_COMMAND BM_VARIABLE_PREFIX "COMMAND"
 
 /* The absolute paths of --report and --profile. */

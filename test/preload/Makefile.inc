@@ -15,5 +15,5 @@ TESTS += test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh \
 	test/preload/passed.sh test/preload/corners.sh test/preload/callers.sh test/preload/aside.sh
 SLOW_TESTS += test/preload/programs.sh test/preload/eztrace.sh test/preload/scalapack.sh
 EXTRA_DIST += test/preload/common.sh test/preload/collectives.h test/preload/calls.F90 \
-	test/preload/traffic.F90 test/preload/tool.c test/preload/programs test/preload/passed \
+	test/preload/traffic.F90 test/preload/starter.c test/preload/tool.c test/preload/programs test/preload/passed \
 	test/preload/callers

@@ -59,6 +59,19 @@ run launch 2 sh -c '[ "${PMI_RANK:-$PMIX_RANK}" != 0 ] || exec "$0" run "$3"; ex
     "$bindmap" --profile late.json "$job"
 like "an option that rank 0 lacks" "$status $err" "^0 .*--profile: no file is written, since rank 0 lacks"
 
+# A singleton that a rank starts, which keeps the launcher's count of ranks
+
+build "$MPICC" starter.c starter
+singleton='unset PMI_FD PMI_PORT $(env | grep -oE "^(PMIX_|OMPI_MCA_(ess|orte|pmix))\w*"); ./starter true'
+run launch 2 ./starter "$singleton"
+if ((status == 0)); then
+    BINDMAP_STATS='' run launch 2 "$bindmap" run --report parent.json -- ./starter "$singleton"
+    is_silent "a rank starts a singleton"
+    is "... which leaves the job's report alone" "$(jq '.ranks | length' parent.json)" 2
+else
+    skip "a rank starts a singleton" "this MPI does not allow it"
+fi
+
 # The other MPI
 
 other=openmpi names="Open MPI .* built for MPICH"

@@ -96,8 +96,11 @@ static void check_launcher(void *mpi)
     int (*comm_size)(uintptr_t, int *) = dlsym(mpi, "PMPI_Comm_size");
     struct family family = family_of(mpi);
     int is_running = 0, size;
-    if (family.world && !initialized(&is_running) && is_running && !comm_size(family.world, &size))
+    if (family.world && !initialized(&is_running) && is_running &&
+        !comm_size(family.world, &size)) {
+        bm_notice_find_job(size);
         bm_notice_check_launcher(size, family.name, dlsym(mpi, "PMPI_Finalize"));
+    }
     dlerror();
 }
 
