@@ -166,6 +166,27 @@ static uintptr_t page_of(uintptr_t address)
     return address - address % (uintptr_t) getpagesize();
 }
 
+/* The dynamic linker passes over a symbol whose value is 0. */
+void bm_object_hide_export(const struct bm_object *object, const char *name)
+{
+    Elf64_Sym *symbol = (Elf64_Sym *) table_of(object, DT_SYMTAB);
+    const Elf64_Sym *end = symbol + count_symbols(object);
+    const char *names = table_of(object, DT_STRTAB);
+    while (symbol < end && (!symbol->st_value || strcmp(names + symbol->st_name, name) != 0))
+        symbol++;
+    const Elf64_Phdr *home =
+        symbol < end ? find_segment(object, PT_LOAD, (uintptr_t) symbol) : NULL;
+    if (!home)
+        return;
+    int access = PROT_READ | (home->p_flags & PF_W ? PROT_WRITE : 0) |
+                 (home->p_flags & PF_X ? PROT_EXEC : 0);
+    void *page = (void *) page_of((uintptr_t) &symbol->st_value);
+    if (mprotect(page, 1, access | PROT_WRITE) != 0)
+        return;
+    symbol->st_value = 0;
+    mprotect(page, 1, access);
+}
+
 /* After loading, the dynamic linker makes the whole pages of the RELRO segment read-only. */
 void bm_object_redirect(const struct bm_object *object, void **slot, void *function)
 {

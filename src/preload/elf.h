@@ -38,6 +38,9 @@ void bm_object_each_import(const struct bm_object *object,
 void bm_object_each_export(const struct bm_object *object,
                            void (*visit)(const char *name, void *context), void *context);
 
+/* Keep the objects that are loaded from now on from finding a name in this one. */
+void bm_object_hide_export(const struct bm_object *object, const char *name);
+
 /* Make the object call function through that slot. Other threads may be calling meanwhile. */
 void bm_object_redirect(const struct bm_object *object, void **slot, void *function);
 

@@ -33,6 +33,11 @@ for modules in "stubs.so parallel.so" "parallel.so stubs.so"; do
         "0 6 6 10 10 4 0"
 done
 
+build gcc plugin_host.c gprof-host -pg -rdynamic -ldl
+run launch 2 "$bindmap" run -- ./gprof-host ./main.so ./stubs.so ./parallel.so
+is "... in a program built with -pg, which still writes its profile" \
+    "$status $(sort -n <<<"$out" | xargs) $(counts allreduce) $(ls gmon.out)" "0 6 6 10 10 4 0 gmon.out"
+
 build "$MPICC" callers/binding.c binding.so "${module[@]}"
 build "$MPICC" callers/mixed.c mixed -Wl,--no-as-needed "$scratch/binding.so"
 run launch 3 "$bindmap" run -- ./mixed

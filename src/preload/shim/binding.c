@@ -127,6 +127,8 @@ static void bind_object(struct bm_object object)
     errno = saved_errno;
 }
 
+#define START_HOOK "__gmon_start__"
+
 static bool has_bound_program;
 
 __attribute__((constructor)) static void bind_program(void)
@@ -135,13 +137,17 @@ __attribute__((constructor)) static void bind_program(void)
     for (int number = 0; bm_object_by_number(number, &object); number++)
         bind_object(object);
     has_bound_program = true;
+    /* A program built with -pg has a hook of its own, which hides ours. Its own start code calls
+     * that directly, and later calls of it do nothing. */
+    if (bm_symbols_ahead(START_HOOK) && bm_object_by_number(0, &object))
+        bm_object_hide_export(&object, START_HOOK);
 }
 
 /* The start code that the compiler links into every shared library calls a function of this name,
  * if there is one, before the library's constructors. It is the one moment between the linking of
  * a module and its first call. Wrapping dlopen instead would change whose run path it searches, and
  * the return address of a call does not name its caller after a tail call. */
-void bind_new_library(void) __asm__("__gmon_start__");
+void bind_new_library(void) __asm__(START_HOOK);
 
 void bind_new_library(void)
 {
