@@ -5,7 +5,8 @@ EXTRA_DIST += src/preload/exports.map src/preload/route.map
 lib_LTLIBRARIES += libbindmap-preload.la
 libbindmap_preload_la_SOURCES = src/preload/calls.def src/preload/calls.h src/preload/elf.c \
 	src/preload/elf.h src/preload/notice.c src/preload/notice.h src/preload/paths.c \
-	src/preload/paths.h src/preload/shim/binding.c src/preload/shim/entries.c \
+	src/preload/paths.h src/preload/shim/binding.c src/preload/shim/binding.h \
+	src/preload/shim/entries.c \
 	src/preload/shim/loader.c src/preload/shim/loader.h src/preload/shim/shim.h \
 	src/preload/shim/symbols.c src/preload/shim/symbols.h src/launch/launcher.c \
 	src/launch/process.c src/util/error.c src/util/hash.c src/util/settings.c src/util/socket.c

@@ -38,6 +38,10 @@ run launch 2 "$bindmap" run -- ./gprof-host ./main.so ./stubs.so ./parallel.so
 is "... in a program built with -pg, which still writes its profile" \
     "$status $(sort -n <<<"$out" | xargs) $(counts allreduce) $(ls gmon.out)" "0 6 6 10 10 4 0 gmon.out"
 
+build "$MPICC" job_calls.c bare.so "${module[@]}" -nostartfiles
+run launch 2 "$bindmap" run -- "$built/plugin_host" ./bare.so
+serves "MPI in a module without the compiler's start code" 1800
+
 build "$MPICC" callers/binding.c binding.so "${module[@]}"
 build "$MPICC" callers/mixed.c mixed -Wl,--no-as-needed "$scratch/binding.so"
 run launch 3 "$bindmap" run -- ./mixed

@@ -11,6 +11,7 @@
 #include "launch/launcher.h"
 #include "preload/notice.h"
 #include "preload/paths.h"
+#include "preload/shim/binding.h"
 #include "preload/shim/symbols.h"
 #include "preload/variables.h"
 #include "util/error.h"
@@ -72,6 +73,8 @@ static void load(void)
 void *bm_loader_find(const char *name, void (*forget)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!bm_symbols_mpi(NULL))
+        bm_bind_all();
     if (bm_symbols_mpi(NULL))
         pthread_once(&once, load);
     bool is_profiling = name[0] == 'P';

@@ -1,0 +1,9 @@
+/* Correcting what the dynamic linker has bound each object's MPI calls to. */
+#ifndef BM_PRELOAD_SHIM_BINDING_H
+#define BM_PRELOAD_SHIM_BINDING_H
+
+/* Bind every object that is loaded, and so find an MPI that only a module links. An object is bound
+ * by itself when it starts, unless it lacks the compiler's start code. */
+void bm_bind_all(void);
+
+#endif
