@@ -68,8 +68,9 @@ if need_program gfortran; then
     both_work "a Fortran tool ahead of us" "1 0 0" $calls ""
 fi
 
-# The tests' own settings would hide the fault. The MPIs themselves leak.
+# The tests' own settings would hide the fault. The MPIs themselves leak, and MPICH 5 copies from
+# beyond a buffer in MPI_Init.
 build "$MPICC" job_calls.c asan -fsanitize=address
-ASAN_OPTIONS=detect_leaks=0${SANITIZER_FLAGS:+:verify_asan_link_order=0} run launch 2 "$bindmap" run -- ./asan
+ASAN_OPTIONS=detect_leaks=0:replace_intrin=0${SANITIZER_FLAGS:+:verify_asan_link_order=0} run launch 2 "$bindmap" run -- ./asan
 serves "a program with AddressSanitizer" $calls
 done_testing
