@@ -102,6 +102,7 @@ void cli_watch_files(void)
     /* A program may wait for all of its children, so the watcher is a grandchild. */
     pid_t child = fork();
     if (child == 0) {
+        setsid(); /* a launcher ends a failed job by signalling each rank's process group */
         if (fork() == 0)
             watch(program, listener, &report, &profile);
         _exit(0);

@@ -55,6 +55,8 @@ says "MPI through a dlopen handle" 0 "--profile: no file was written: .*dlopen h
 echo 'int main(void) { return 0; }' | cc -static -x c - -o static
 run launch 2 "$bindmap" run --report static.json --profile static.json -- ./static
 says "a static program" 0 "--report and --profile: no file was written: .*statically"
+alone sh -c 'setsid "$@" 2>&1 | cat >&2' sh "$bindmap" run --profile killed.json -- sh -c 'kill -KILL 0'
+says "a rank whose process group is killed" 0 "--profile: no file was written"
 run launch 2 sh -c '[ "${PMI_RANK:-$PMIX_RANK}" != 0 ] || exec "$0" run "$3"; exec "$0" run "$@"' \
     "$bindmap" --profile late.json "$job"
 like "an option that rank 0 lacks" "$status $err" "^0 .*--profile: no file is written, since rank 0 lacks"
