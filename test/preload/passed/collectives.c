@@ -14,7 +14,7 @@ static void finish(void)
     (SIZED(BLOCKING, __VA_ARGS__), log_output(), SIZED(NONBLOCKING, __VA_ARGS__, &request),        \
      finish())
 
-#if MPI_VERSION >= 4
+#if HAS_MPI_4_CALLS
 static void run_persistent(bool is_made)
 {
     if (!is_made)

@@ -32,7 +32,7 @@ static void copy(MPI_Comm comm)
     LOG(Comm_idup, comm, &made, &request);
     LOG(Wait, &request, MPI_STATUS_IGNORE);
     look();
-#if MPI_VERSION >= 4
+#if HAS_MPI_4_CALLS
     LOG(Comm_idup_with_info, comm, MPI_INFO_NULL, &made, &request);
     LOG(Wait, &request, MPI_STATUS_IGNORE);
     look();
@@ -57,7 +57,7 @@ static void make_topologies(MPI_Comm comm)
 
 static void use_session(void)
 {
-#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+#if HAS_MPI_4_CALLS
     MPI_Session session;
     MPI_Group group;
     LOG(Session_init, MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);

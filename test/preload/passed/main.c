@@ -5,6 +5,13 @@
 
 #include "preload/passed/passed.h"
 
+/* MPICH 3 crashes or hangs on a negative count in some nonblocking collectives. */
+#if defined MPICH && MPI_VERSION < 4
+#define REFUSES_COLLECTIVES false
+#else
+#define REFUSES_COLLECTIVES true
+#endif
+
 int rank, input[ROOM], output[ROOM];
 MPI_Status statuses[4];
 
@@ -119,7 +126,7 @@ static void call_rounds(MPI_Comm comm, MPI_Comm inter)
     call_all(round, true, true);
 
     round.name = "refused", round.count = -1;
-    call_all(round, true, false);
+    call_all(round, REFUSES_COLLECTIVES, false);
 }
 
 int main(int argc, char **argv)

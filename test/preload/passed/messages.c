@@ -57,7 +57,7 @@ static void call_sends(const struct round *round)
     log_received();
     SIZED(Sendrecv_replace, RECEIVE, round->to, TAG, ENVELOPE, statuses);
     log_received();
-#if MPI_VERSION >= 4
+#if HAS_MPI_4_CALLS
     /* MPICH 4.0 fails in these with MPI_BOTTOM or MPI_PROC_NULL, and sets no status. */
     if (round->type != MPI_INT || round->to == MPI_PROC_NULL)
         return;
@@ -140,7 +140,7 @@ static void complete(int way, MPI_Request *requests)
 
 static void complete_partitioned(const struct round *round, int way, MPI_Request *requests)
 {
-#if MPI_VERSION >= 4
+#if HAS_MPI_4_CALLS
     LOG(Psend_init, input, 2, 3, MPI_INT, round->to, TAG, round->comm, MPI_INFO_NULL, &sending);
     MPI_Precv_init(output, 2, 3, MPI_INT, ENVELOPE, MPI_INFO_NULL, &requests[2]);
     LOG(Start, &requests[2]);
@@ -168,6 +168,7 @@ void call_requests(const struct round *round)
         complete(way, requests);
 
         SIZED(Irecv, output, 1, MPI_INT, ENVELOPE, &requests[2]); /* which is too short */
+        MPI_Barrier(round->comm); /* MPICH 3 fails in MPI_Irecv itself if the message is there */
         SIZED(Send, MESSAGE, round->comm);
         complete(way, requests);
 

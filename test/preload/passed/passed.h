@@ -10,6 +10,9 @@
 #define RANKS 4
 #define ROOM 64 /* ints in a buffer */
 
+/* Open MPI 5 has these calls, though it claims MPI 3.1. */
+#define HAS_MPI_4_CALLS (MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5)
+
 /* With -DLARGE_COUNTS, the calls that have a large-count form are made in that form. */
 #ifdef LARGE_COUNTS
 typedef MPI_Count count_type;
