@@ -108,7 +108,7 @@ int main(int argc, char **argv)
     else if (!strcmp(mode, "dup"))
         call_on_copy();
     else if (!strcmp(mode, "abort"))
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+        return MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE), EXIT_FAILURE; /* MVAPICH's can return */
     else
         call_all(MPI_COMM_WORLD);
     return MPI_Finalize();
