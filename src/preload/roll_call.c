@@ -33,19 +33,29 @@ static int own_socket = -1;
 
 /* ---- On one node ---- */
 
-static struct bm_socket_name name_of(int rank)
+static struct bm_socket_name name_of(struct bm_id of_job, int rank)
 {
-    return bm_socket_name("rank", bm_hash(job, &rank, sizeof rank).word[0]);
+    return bm_socket_name("rank", bm_hash(of_job, &rank, sizeof rank).word[0]);
+}
+
+/* A rank in a PID namespace of its own cannot name a job of Hydra's. It calls the roll by messages,
+ * and its socket, under this name, makes the others do the same. */
+static struct bm_id nameless_job(void)
+{
+    return bm_hash(BM_ID_NONE, &launcher.size, sizeof launcher.size);
 }
 
 static void sign(void)
 {
     launcher = bm_launcher_detect();
     job = bm_hash_text(BM_ID_NONE, bm_setting("PMIX_NAMESPACE"));
-    is_on_one_node = bm_launcher_name_job(&launcher, &job) && launcher.size > 1 &&
-                     launcher.local_size == launcher.size && !launcher.type->runs_pytorch;
-    if (is_on_one_node)
-        own_socket = bm_socket_open(SOCK_DGRAM, name_of(launcher.rank));
+    bool has_name = bm_launcher_name_job(&launcher, &job);
+    bool has_one_node =
+        launcher.size > 1 && launcher.local_size == launcher.size && !launcher.type->runs_pytorch;
+    is_on_one_node = has_one_node && has_name;
+    if (has_one_node)
+        own_socket =
+            bm_socket_open(SOCK_DGRAM, name_of(has_name ? job : nameless_job(), launcher.rank));
     state = SIGNED;
 }
 
@@ -57,16 +67,16 @@ void bm_roll_sign(void)
 
 /* Looking needs no new descriptor, so it cannot fail on one rank alone. A socket that is connected
  * to a third refuses us with another error. */
-static bool has_socket(int rank)
+static bool has_socket(struct bm_id of_job, int rank)
 {
     return own_socket >= 0 &&
-           (bm_socket_connect(own_socket, name_of(rank)) || errno != ECONNREFUSED);
+           (bm_socket_connect(own_socket, name_of(of_job, rank)) || errno != ECONNREFUSED);
 }
 
 /* True on the first rank of a node that asks. It keeps the socket until it ends. */
 static bool becomes_speaker(void)
 {
-    return bm_socket_open(SOCK_DGRAM, name_of(SPEAKER)) >= 0;
+    return bm_socket_open(SOCK_DGRAM, name_of(job, SPEAKER)) >= 0;
 }
 
 /* Open MPI can be set to let a rank leave MPI_Init before another has entered. The late one then
@@ -74,9 +84,10 @@ static bool becomes_speaker(void)
 static bool look_for_all(int size)
 {
     int rank = 0;
-    while (rank < size && has_socket(rank))
+    while (rank < size && has_socket(job, rank))
         rank++;
-    if (rank == size && !has_socket(SPEAKER))
+    is_on_one_node = rank == size || !has_socket(nameless_job(), rank);
+    if (!is_on_one_node || (rank == size && !has_socket(job, SPEAKER)))
         return true;
     char reason[96];
     snprintf(reason, sizeof reason, "rank %d does not run under bindmap", rank);
@@ -142,7 +153,7 @@ bool bm_roll_call(void *bytes, int size)
         state = INCOMPLETE;
         return false;
     }
-    if (can_look)
+    if (can_look && is_on_one_node)
         PMPI_Allreduce(MPI_IN_PLACE, bytes, size, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
     else if (ranks > 1)
         call_by_messages(MPI_COMM_WORLD, bytes, size);
@@ -154,7 +165,7 @@ bool bm_roll_call(void *bytes, int size)
 
 bool bm_roll_has(int rank)
 {
-    return state == COMPLETE || (state == SIGNED && (!is_on_one_node || has_socket(rank)));
+    return state == COMPLETE || (state == SIGNED && (!is_on_one_node || has_socket(job, rank)));
 }
 
 void bm_roll_call_members(MPI_Comm comm)

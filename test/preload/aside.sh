@@ -36,6 +36,10 @@ if [[ $MPI_HAS_SESSIONS == yes ]]; then
     is "... in a session" "$status $(counts total)" "0 0 900"
 fi
 if need_root; then
+    if [[ $MPI_NAME == mpich ]]; then
+        run launch 1 "$bindmap" run -- "$job" : -n 1 env UCX_TLS=self,tcp unshare -pf --mount-proc "$bindmap" run -- "$job"
+        serves "a rank in a PID namespace of its own does not lack it" 1800
+    fi
     BINDMAP_START_TIMEOUT=2 run launch_on 0,0,1 sh -c "$all_but" 2 "$bindmap" run -- "$job"
     like "on several nodes, the job ends and names the cause" "$((status != 0 && status != 124)) $err" \
         "^1 .*bindmap: some ranks of this job do not run under bindmap"

@@ -12,8 +12,8 @@ corner() {
 }
 
 corner inter-bcast 4 BINDMAP_YIELD=1
-# Open MPI refuses the arguments of the rank that takes no part.
-[[ $MPI_NAME != mpich ]] || corner inter-reduce 4 BINDMAP_YIELD=1
+# The other MPIs refuse the arguments of the rank that takes no part.
+[[ $MPI_NAME$MPI_MAJOR != mpich4 ]] || corner inter-reduce 4 BINDMAP_YIELD=1
 [[ $MPI_HAS_LARGE_COUNTS != yes ]] || corner waitall-persistent 4 BINDMAP_YIELD=1
 [[ -n $SANITIZER_FLAGS ]] || corner long-bcast 2 BINDMAP_YIELD=1 BINDMAP_COLLECTIVES=0
 done_testing
