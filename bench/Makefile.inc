@@ -3,7 +3,7 @@ BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/pl
 	bench/traffic
 EXTRA_DIST += bench/order_gain.sh bench/order_scale.sh
 EXTRA_DIST += bench/costs.sh bench/fft.c bench/network.sh bench/programs.sh bench/silicon.in
-BENCHMARKS += bench/costs bench/ping
+BENCHMARKS += bench/costs bench/patterns bench/ping
 EXTRA_DIST += bench/crowded.sh bench/profile.sh
 EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h \
 	bench/spawned.sh bench/traffic.sh
@@ -14,6 +14,7 @@ bench_lookups_LDADD = libcore.la
 bench_passed_LDADD = $(MPI_LIBS) -ldl
 bench_passed_LDFLAGS = -export-dynamic
 bench_ping_LDADD = $(MPI_LIBS)
+bench_patterns_LDADD = $(MPI_LIBS)
 bench_scale_LDADD = libcore.la
 bench_traffic_LDADD = $(MPI_LIBS)
 

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "coll/call.h"
+#include "coll/call/fast.h"
 #include "coll/select/rules.h"
+#include "coll/setup/life.h"
 #include "comm/exchange.h"
 #include "comm/record.h"
 #include "util/error.h"

@@ -9,23 +9,25 @@ node_sources = \
 	src/coll/node/tree_barrier.c src/coll/node/tree_bcast.c src/coll/node/tree_blocks.c \
 	src/coll/node/tree_reduce.c src/coll/node/tree_scan.c
 libcomm_la_SOURCES += $(node_sources) \
-	src/coll/blocks.c src/coll/blocks.h src/coll/call.c src/coll/call.h \
-	src/coll/collectives.def src/coll/counts.c src/coll/counts.h src/coll/data/buffer.c \
-	src/coll/data/buffer.h src/coll/data/copy_timer.c src/coll/data/copy_timer.h \
-	src/coll/data/gpu.c src/coll/data/gpu.h src/coll/data/kernel.c src/coll/data/kernel.h \
-	src/coll/data/kernel_loops.h src/coll/data/reduction.c src/coll/data/reduction.h \
-	src/coll/data/types.c src/coll/data/types.h src/coll/host.c src/coll/host.h \
-	src/coll/label.c src/coll/label.h src/coll/library.c src/coll/life.c src/coll/life.h \
-	src/coll/messages.c src/coll/messages.h src/coll/network/algorithms.h \
-	src/coll/network/bundles.c src/coll/network/direct.c src/coll/network/doubling.c \
-	src/coll/network/inside.c src/coll/network/link.c src/coll/network/link.h \
-	src/coll/network/pieces.c src/coll/network/pieces.h src/coll/network/pipeline.c \
-	src/coll/network/scan.c src/coll/run.c src/coll/run.h src/coll/select/rules.c \
-	src/coll/select/rules.h src/coll/select/select.c src/coll/select/select.h \
-	src/coll/select/tiers.c src/coll/select/tiers.h src/coll/setup/join.c \
-	src/coll/setup/join.h src/coll/setup/members.c src/coll/setup/members.h \
+	src/coll/call/args.c src/coll/call/args.h src/coll/call/buffer.c src/coll/call/buffer.h \
+	src/coll/call/call.c src/coll/call/call.h src/coll/call/describe.c src/coll/call/describe.h \
+	src/coll/call/error.c src/coll/call/error.h src/coll/call/fast.h src/coll/call/library.c \
+	src/coll/call/messages.c src/coll/call/messages.h src/coll/call/reduction.c \
+	src/coll/call/reduction.h src/coll/call/stage.c src/coll/call/stage.h \
+	src/coll/collectives.def src/coll/counts.c src/coll/counts.h src/coll/data/copy_timer.c \
+	src/coll/data/copy_timer.h src/coll/data/gpu.c src/coll/data/gpu.h src/coll/data/kernel.c \
+	src/coll/data/kernel.h src/coll/data/kernel_loops.h src/coll/data/layout.c \
+	src/coll/data/layout.h src/coll/data/types.c src/coll/data/types.h \
+	src/coll/network/algorithms.h src/coll/network/bundles.c src/coll/network/direct.c \
+	src/coll/network/doubling.c src/coll/network/link.c src/coll/network/link.h \
+	src/coll/network/members.c src/coll/network/members.h src/coll/network/pieces.c \
+	src/coll/network/pieces.h src/coll/network/pipeline.c src/coll/network/run.c \
+	src/coll/network/run.h src/coll/network/scan.c src/coll/network/stages.c \
+	src/coll/select/rules.c src/coll/select/rules.h src/coll/select/select.c \
+	src/coll/select/select.h src/coll/select/tiers.c src/coll/select/tiers.h \
+	src/coll/setup/join.c src/coll/setup/join.h src/coll/setup/life.c src/coll/setup/life.h \
 	src/coll/setup/pool.c src/coll/setup/pool.h src/coll/setup/scope.c src/coll/setup/scope.h \
-	src/coll/stage.c src/coll/stage.h src/coll/state.h src/coll/table.h
+	src/coll/setup/state.h src/coll/table.h
 
 # All that runs inside a node, which a test and a benchmark compile in their own ways.
 ring_sources = $(node_sources) src/coll/data/copy_timer.c src/coll/data/kernel.c \

@@ -20,6 +20,7 @@ const char *bm_outcome_name(enum bm_outcome outcome)
         [BM_PASSED_OFF] = "turned off",
         [BM_PASSED_YOUNG] = "new communicator",
         [BM_PASSED_RULE] = "chosen by the table",
+        [BM_PASSED_FABRIC] = "between nodes with a fabric",
         [BM_PASSED_ALONE] = "one rank",
         [BM_PASSED_INTER] = "intercommunicator",
         [BM_PASSED_FOREIGN] = "foreign job",

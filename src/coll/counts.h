@@ -12,6 +12,7 @@ enum bm_outcome {
     BM_PASSED_OFF,       /* BINDMAP_COLLECTIVES=0 on some rank, or not started */
     BM_PASSED_YOUNG,     /* before the set-up of a communicator whose making was not seen */
     BM_PASSED_RULE,      /* the table chose the host */
+    BM_PASSED_FABRIC,    /* it did so because the nodes have a fabric */
     BM_PASSED_ALONE,     /* a communicator of one rank */
     BM_PASSED_INTER,     /* an intercommunicator */
     BM_PASSED_FOREIGN,   /* with a job that is not known to run bindmap */

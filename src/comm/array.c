@@ -110,8 +110,8 @@ static bindmap_status_t make_pages(struct bm_exchange *x, bindmap_array_t *array
     size_t sharers = (size_t) own_copy(array)->sharers;
     size_t first = pages * sharer / sharers * page_size();
     size_t end = pages * (sharer + 1) / sharers * page_size();
-    bindmap_status_t status =
-        agree_on_memory(x, bm_segment_populate(segment, first, end - first), array);
+    bindmap_status_t status = agree_on_memory(
+        x, bm_segment_populate(segment, (char *) segment->base + first, first, end - first), array);
     bm_segment_close(segment);
     array->data = (char *) segment->base + page_size();
     /* The first sharer is the one that usually fills the copy. */

@@ -32,7 +32,8 @@ static bindmap_status_t fill_bind_map(const struct bm_described_node *node,
     int words = node->machine->mask_words;
     uint64_t mask[BM_MAX_CPUS / 64];
     uint64_t claim[BM_MAX_CPUS / 64];
-    bm_bind_map_init(bind_map, node->machine, node->rank_count, node->flags);
+    bm_bind_map_init(bind_map, node->machine, node->rank_count,
+                     node->flags | (bm_machine_has_nic(node->machine) ? BM_BIND_MAP_FABRIC : 0));
     for (int local = 0; local < node->rank_count; local++) {
         bool has_claim = node->claims && node->claims[local];
         bm_mask_from_bitmap(mask, words, node->masks[local]);

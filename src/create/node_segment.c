@@ -206,8 +206,11 @@ static bindmap_status_t build_bind_map(const struct bm_node_segment *segment,
                                        const bindmap_machine_t *machine,
                                        struct bm_bind_map *bind_map)
 {
+    bool has_fabric = segment->flags & BM_BIND_MAP_PRETEND_MACHINE ? bm_machine_has_nic(machine)
+                                                                   : bm_devices_have_fabric();
     bm_bind_map_init(bind_map, machine, segment->rank_count,
-                     segment->flags | (is_crowded(segment) ? BM_BIND_MAP_CROWDED : 0));
+                     segment->flags | (is_crowded(segment) ? BM_BIND_MAP_CROWDED : 0) |
+                         (has_fabric ? BM_BIND_MAP_FABRIC : 0));
     for (int local = 0; local < segment->rank_count; local++) {
         bind_map->flags |= entry_of(segment, local)->flags;
         bm_bind_map_set(bind_map, machine, local, mask_of(segment, local, MASK_SHOWN),

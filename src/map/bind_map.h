@@ -17,7 +17,8 @@ enum {
     BM_BIND_MAP_PRETEND_MACHINE = 1,
     BM_BIND_MAP_PRETEND_CPUS = 2,
     BM_BIND_MAP_PRETEND = BM_BIND_MAP_PRETEND_MACHINE | BM_BIND_MAP_PRETEND_CPUS,
-    BM_BIND_MAP_CROWDED = 4 /* the ranks outnumber the real CPUs that they run on */
+    BM_BIND_MAP_CROWDED = 4, /* the ranks outnumber the real CPUs that they run on */
+    BM_BIND_MAP_FABRIC = 8   /* the node has InfiniBand, RoCE, Omni-Path, Slingshot or EFA */
 };
 
 /* Followed by the rows, then by two masks for each rank: its own and the launcher's claim. */

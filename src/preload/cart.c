@@ -1,6 +1,6 @@
 /* MPI_Cart_create, which under --reorder gives each node a tile of the grid. */
 #include "bindmap_mpi.h"
-#include "coll/life.h"
+#include "coll/setup/life.h"
 #include "preload/kin.h"
 #include "preload/links.h"
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "coll/life.h"
 #include "coll/select/rules.h"
+#include "coll/setup/life.h"
 #include "comm/record.h"
 #include "launch/launcher.h"
 #include "preload/handshake.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "coll/life.h"
+#include "coll/setup/life.h"
 
 atomic_bool bm_stats_are_on;
 

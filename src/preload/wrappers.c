@@ -1,6 +1,7 @@
 /* The wrappers, one for each row of calls.def and its large-count form. A wrapper either serves a
  * call, or makes the program's own call once, with the program's arguments. */
-#include "coll/call.h"
+#include "coll/call/fast.h"
+#include "coll/setup/life.h"
 #include "preload/layers.h"
 
 /* clang-format off */

@@ -14,6 +14,13 @@ static inline bool bm_rings_have_failed(const struct bm_rings *rings)
     return rings->trouble & BM_FAILED;
 }
 
+/* Whether any rank of the node has found a fault, in any call. */
+static inline bool bm_rings_may_fail(const struct bm_rings *rings)
+{
+    return rings->trouble ||
+           atomic_load_explicit(&rings->commons->broken_from, memory_order_relaxed);
+}
+
 /* Fail if this call is at or past a fault that another rank has found. Gives whether it has. */
 bool bm_rings_check(struct bm_rings *rings);
 

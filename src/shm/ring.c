@@ -32,6 +32,16 @@ void bm_rings_free(struct bm_rings *rings)
     free(rings->spare);
 }
 
+struct bm_ring *bm_ring_new_private(void)
+{
+    struct bm_ring *ring = aligned_alloc(BM_LINE, sizeof *ring);
+    if (ring) {
+        memset(ring, 0, sizeof *ring);
+        ring->spilled = UINT64_MAX;
+    }
+    return ring;
+}
+
 /* What an earlier communicator left in the rings has lower steps and calls, and so means nothing.
  * The count of departures cannot pass its next multiple before this rank has departed. */
 void bm_rings_open(struct bm_rings *rings, size_t ring_size, uint64_t phase)
@@ -40,11 +50,12 @@ void bm_rings_open(struct bm_rings *rings, size_t ring_size, uint64_t phase)
     rings->call = phase;
     rings->first_call = phase + 1;
     rings->label = 0;
-    rings->spins = rings->waiter.crowded ? 0 : BM_SPINS;
+    rings->spins = rings->waiter.crowded || rings->is_by_messages ? 0 : BM_SPINS;
     rings->own = rings->peer[rings->rank].ring;
     rings->commons = &rings->peer[0].ring->commons;
     rings->departed_at = (rings->commons->departures / ALL_DEPARTED + 1) * ALL_DEPARTED;
-    rings->busy = rings->head = rings->oldest = rings->newest = 0;
+    rings->busy = rings->is_by_messages ? UINT64_MAX : 0;
+    rings->head = rings->oldest = rings->newest = 0;
     rings->room = rings->capacity = ring_size - sizeof(struct bm_ring);
     for (int rank = BM_TO_NEIGHBOURS; rank < rings->size; rank++)
         rings->peer[rank].finished = 0;
@@ -53,8 +64,9 @@ void bm_rings_open(struct bm_rings *rings, size_t ring_size, uint64_t phase)
 void bm_rings_close(struct bm_rings *rings)
 {
     /* The first rank's ring must keep its fault for the others. */
+    uint64_t others = rings->is_by_messages ? 0 : (uint64_t) rings->size - 1;
     if (!rings->broken_from)
-        rings->commons->departures += rings->rank ? 1 : ALL_DEPARTED - (uint64_t) (rings->size - 1);
+        rings->commons->departures += others && rings->rank ? 1 : ALL_DEPARTED - others;
 }
 
 bool bm_rings_are_free(const struct bm_rings *rings)
@@ -83,7 +95,8 @@ void bm_rings_tick(struct bm_rings *rings)
 static uint64_t idle(struct bm_rings *rings, int rank, unsigned turn, const _Atomic uint64_t *flag,
                      uint64_t value)
 {
-    bool shares_cpu = !rings->waiter.crowded && publish_cpu(rings) == rings->peer[rank].ring->cpu;
+    bool shares_cpu = !rings->waiter.crowded && !rings->is_by_messages &&
+                      publish_cpu(rings) == rings->peer[rank].ring->cpu;
     return bm_wait_turn(&rings->waiter, turn, shares_cpu, flag, value);
 }
 

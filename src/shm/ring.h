@@ -35,6 +35,10 @@
 bool bm_rings_init(struct bm_rings *rings, int capacity);
 void bm_rings_free(struct bm_rings *rings);
 
+/* For a view that is by messages: a ring to put in peer for every rank. It only keeps this rank's
+ * log, and says that each post has been spilled. The caller frees it. NULL if out of memory. */
+struct bm_ring *bm_ring_new_private(void);
+
 /* Start on the rings that the caller has put in peer, as rank, size, names, neighbours, waiter and
  * overflow say. All ranks give the same phase, which is above any that one of these rings has seen.
  */
@@ -122,7 +126,7 @@ static inline char *bm_ring_claim(struct bm_rings *rings, uint64_t step, size_t 
 {
     unsigned index = bm_slot_of(step);
     while (rings->busy >> index & 1)
-        if (!bm_ring_retire(rings))
+        if (rings->is_by_messages || !bm_ring_retire(rings))
             return bm_ring_divert(rings, readers);
     struct bm_post *post = &rings->post[rings->newest % BM_SLOTS];
     *post = (struct bm_post){.step = step, .readers = readers};
@@ -162,27 +166,43 @@ static inline void bm_ring_publish(struct bm_rings *rings, uint64_t step, const 
         slots[(index + 1) % BM_SLOTS].touch = 0;
 }
 
-/* Wait for a post that the caller is a reader of, and that probably has size bytes. It lasts until
- * the caller finishes the step, or has read two more. Short data is fetched meanwhile, so that it
- * arrives with its flag and not after it; a wrong guess costs only time. */
-static inline const char *bm_ring_read_noted(struct bm_rings *rings, int rank, uint64_t step,
-                                             size_t size, uint64_t *note)
+/* Spin for a few microseconds on a post that probably has size bytes. Gives its slot if it has
+ * come. Short data is fetched meanwhile, so that it arrives with its flag and not after it; a wrong
+ * guess costs only time. */
+static inline const struct bm_slot *bm_ring_watch(const struct bm_rings *rings, int rank,
+                                                  uint64_t step, size_t size)
 {
-    struct bm_peer *peer = &rings->peer[rank];
+    const struct bm_peer *peer = &rings->peer[rank];
     const struct bm_slot *slot = &peer->ring->slot[bm_slot_of(step)];
-    bool is_in_slot = size <= BM_SHORT;
     uint64_t seen = atomic_load_explicit(&slot->step, memory_order_acquire);
-    if (seen < step && is_in_slot)
+    if (seen < step && size <= BM_SHORT)
         seen = bm_spin(&slot->step, step, rings->spins, slot->data + size - 1, 1);
     else if (seen < step)
         seen = bm_spin(&slot->step, step, rings->spins, peer->expected,
                        size <= BM_PREFETCH ? size : 0);
-    if (seen != step || atomic_load_explicit(&slot->label, memory_order_relaxed) != rings->label)
+    return seen == step ? slot : NULL;
+}
+
+/* Between calls: whether the first post of rank's next call comes soon, with size as its note. It
+ * changes nothing. */
+static inline bool bm_ring_peek(const struct bm_rings *rings, int rank, size_t size)
+{
+    const struct bm_slot *slot = bm_ring_watch(rings, rank, rings->step + 1, size);
+    return slot && slot->note == size;
+}
+
+/* Wait for a post that the caller is a reader of, and that probably has size bytes. It lasts until
+ * the caller finishes the step, or has read two more. */
+static inline const char *bm_ring_read_noted(struct bm_rings *rings, int rank, uint64_t step,
+                                             size_t size, uint64_t *note)
+{
+    const struct bm_slot *slot = bm_ring_watch(rings, rank, step, size);
+    if (!slot || atomic_load_explicit(&slot->label, memory_order_relaxed) != rings->label)
         slot = bm_ring_await_post(rings, rank, step);
     BM_TRACE_READ(rings, rank, step);
     const char *data = (const char *) slot + slot->offset;
-    if (!is_in_slot)
-        peer->expected = data + bm_ring_room(size);
+    if (size > BM_SHORT)
+        rings->peer[rank].expected = data + bm_ring_room(size);
     *note = slot->note;
     return data;
 }

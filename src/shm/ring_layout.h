@@ -102,8 +102,9 @@ struct bm_rings {
     uint64_t call, label;
     int rank, size;
     unsigned trouble;
-    bool may_spill;   /* in this call, the host would let a writer run ahead */
-    bool is_diverted; /* the post being filled is not in the ring */
+    bool may_spill;      /* in this call, the host would let a writer run ahead */
+    bool is_by_messages; /* there are no shared rings, and every post is a message */
+    bool is_diverted;    /* the post being filled is not in the ring */
     int spins;
     struct bm_ring *own;
     struct bm_commons *commons;

@@ -110,23 +110,28 @@ bindmap_status_t bm_segment_space(uint64_t *bytes)
     return BINDMAP_OK;
 }
 
-/* Map the open file into *out, or close it. */
-static bindmap_status_t finish(bindmap_status_t status, struct bm_segment segment,
-                               struct bm_segment *out)
+void *bm_segment_map(const struct bm_segment *segment, size_t offset, size_t size)
 {
-    if (!status) {
-        segment.base = mmap(NULL, segment.size, PROT_READ | PROT_WRITE, MAP_SHARED, segment.fd, 0);
-        if (segment.base == MAP_FAILED)
-            status = fail("map a segment");
-    }
-    if (status)
-        bm_segment_close(&segment);
-    else
-        *out = segment;
-    return status;
+    void *base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, segment->fd, (off_t) offset);
+    if (base != MAP_FAILED)
+        return base;
+    fail("map a segment");
+    return NULL;
 }
 
-bindmap_status_t bm_segment_create_sparse(size_t size, struct bm_segment *segment)
+/* Map all of the open file into *out, or close it. */
+static bindmap_status_t map_whole(struct bm_segment segment, size_t size, struct bm_segment *out)
+{
+    segment.size = size;
+    if (!(segment.base = bm_segment_map(&segment, 0, size))) {
+        bm_segment_close(&segment);
+        return BINDMAP_ERR_SYSTEM;
+    }
+    *out = segment;
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bm_segment_create_file(size_t size, struct bm_segment *segment)
 {
     /* Growing a file past this limit would raise SIGXFSZ. */
     struct rlimit limit;
@@ -138,7 +143,18 @@ bindmap_status_t bm_segment_create_sparse(size_t size, struct bm_segment *segmen
     bindmap_status_t status = create_file(&made);
     if (!status && ftruncate(made.fd, (off_t) size) < 0)
         status = fail("size a segment");
-    return finish(status, made, segment);
+    if (status)
+        bm_segment_close(&made);
+    else
+        *segment = made;
+    return status;
+}
+
+bindmap_status_t bm_segment_create_sparse(size_t size, struct bm_segment *segment)
+{
+    struct bm_segment made = BM_SEGMENT_NONE;
+    bindmap_status_t status = bm_segment_create_file(size, &made);
+    return status ? status : map_whole(made, size, segment);
 }
 
 bindmap_status_t bm_segment_create(size_t size, size_t reserved, struct bm_segment *segment)
@@ -164,12 +180,21 @@ bindmap_status_t bm_segment_create(size_t size, size_t reserved, struct bm_segme
     return status;
 }
 
-bindmap_status_t bm_segment_attach(struct bm_id name, size_t size, struct bm_segment *segment)
+bindmap_status_t bm_segment_open(struct bm_id name, struct bm_segment *segment)
 {
     char path[PATH_MAX];
-    struct bm_segment found = {.size = size, .name = name};
-    found.fd = open(path_of(name, path), OPEN_FLAGS);
-    return finish(found.fd < 0 ? fail("open the node's segment") : BINDMAP_OK, found, segment);
+    int fd = open(path_of(name, path), OPEN_FLAGS);
+    if (fd < 0)
+        return fail("open the node's segment");
+    *segment = (struct bm_segment){.name = name, .fd = fd};
+    return BINDMAP_OK;
+}
+
+bindmap_status_t bm_segment_attach(struct bm_id name, size_t size, struct bm_segment *segment)
+{
+    struct bm_segment found = BM_SEGMENT_NONE;
+    bindmap_status_t status = bm_segment_open(name, &found);
+    return status ? status : map_whole(found, size, segment);
 }
 
 bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t offset, size_t size)
@@ -183,11 +208,12 @@ bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t off
     return fail("reserve space for a segment");
 }
 
-bindmap_status_t bm_segment_populate(const struct bm_segment *segment, size_t offset, size_t size)
+bindmap_status_t bm_segment_populate(const struct bm_segment *segment, void *address, size_t offset,
+                                     size_t size)
 {
     /* Ranks can do this side by side, whereas reserving locks the file. But it needs Linux 5.14,
      * and does not say why it fails. */
-    if (madvise((char *) segment->base + offset, size, MADV_POPULATE_WRITE) == 0)
+    if (madvise(address, size, MADV_POPULATE_WRITE) == 0)
         return BINDMAP_OK;
     bindmap_status_t status = bm_segment_reserve(segment, offset, size);
     return status && (errno == ENOSPC || errno == ENOMEM) ? BINDMAP_ERR_MEMORY : status;

@@ -27,6 +27,13 @@ const char *bm_segment_directory(void);
  * killed jobs of the same user left behind. */
 bindmap_status_t bm_segment_space(uint64_t *bytes);
 
+/* Create a segment, or open another rank's, with nothing mapped or reserved. */
+bindmap_status_t bm_segment_create_file(size_t size, struct bm_segment *segment);
+bindmap_status_t bm_segment_open(struct bm_id name, struct bm_segment *segment);
+
+/* Map whole pages of an open segment, for the caller to unmap. NULL, and an error line, if not. */
+void *bm_segment_map(const struct bm_segment *segment, size_t offset, size_t size);
+
 /* Create and map a segment of any size, with nothing reserved. */
 bindmap_status_t bm_segment_create_sparse(size_t size, struct bm_segment *segment);
 
@@ -40,8 +47,10 @@ bindmap_status_t bm_segment_attach(struct bm_id name, size_t size, struct bm_seg
 /* Reserve a range of an open segment, with pages near the caller. */
 bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t offset, size_t size);
 
-/* The same for a large range of whole pages, with BINDMAP_ERR_MEMORY if there is no room. */
-bindmap_status_t bm_segment_populate(const struct bm_segment *segment, size_t offset, size_t size);
+/* The same for a large range of whole pages that are mapped at address, with BINDMAP_ERR_MEMORY if
+ * there is no room. */
+bindmap_status_t bm_segment_populate(const struct bm_segment *segment, void *address, size_t offset,
+                                     size_t size);
 
 /* Spare the caller the page faults of a segment that is wholly reserved. */
 void bm_segment_prefault(const struct bm_segment *segment);

@@ -90,6 +90,9 @@ bindmap_status_t bm_devices_find(hwloc_topology_t topology, bool is_real,
 int bm_devices_ask_drivers(const char *root, struct bm_device *devices,
                            struct bm_device_label *labels, int count);
 
+/* Whether the drivers list a NIC of a fabric whose link is up. It needs no discovery of devices. */
+bool bm_devices_have_fabric(void);
+
 /* "NVIDIA", "AMD", "Intel", or NULL for any other. */
 const char *bm_vendor_name(uint32_t vendor);
 

@@ -173,3 +173,18 @@ int bm_devices_ask_drivers(const char *root, struct bm_device *devices,
         ask_amd(root, &list);
     return list.count;
 }
+
+/* Every kind of RDMA device is in the class infiniband, but for Slingshot's. */
+bool bm_devices_have_fabric(void)
+{
+    glob_t found;
+    bool has_fabric = glob("/sys/class/cxi/cxi[0-9]*", 0, NULL, &found) == 0;
+    globfree(&found);
+    if (has_fabric || glob("/sys/class/infiniband/*/ports/*/state", 0, NULL, &found) != 0)
+        return has_fabric;
+    char text[TEXT_SIZE];
+    for (size_t i = 0; i < found.gl_pathc && !has_fabric; i++)
+        has_fabric = read_text(found.gl_pathv[i], text) && strstr(text, "ACTIVE");
+    globfree(&found);
+    return has_fabric;
+}

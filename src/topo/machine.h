@@ -115,4 +115,13 @@ const struct bm_cpu *bm_machine_find_cpu(const bindmap_machine_t *machine, int o
 int bm_machine_object_cpus(const bindmap_machine_t *machine, bindmap_level_t level, int index,
                            hwloc_bitmap_t cpus);
 
+/* Whether the machine's description lists a NIC of a fabric. */
+static inline bool bm_machine_has_nic(const bindmap_machine_t *machine)
+{
+    for (int i = 0; i < machine->device_count; i++)
+        if (bm_device_is_usable(&bm_machine_devices(machine)[i], BM_DEVICE_NIC))
+            return true;
+    return false;
+}
+
 #endif

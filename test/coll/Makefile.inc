@@ -13,7 +13,7 @@ test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 test_coll_test_races_LDADD = $(UNIT_LIBS)
 endif
 
-check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_cached \
+check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_types test/coll/job_cached \
 	test/coll/job_life
 TESTS += test/coll/cases.sh
 SLOW_TESTS += test/coll/large.sh

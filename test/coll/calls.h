@@ -2,7 +2,8 @@
 #ifndef TEST_COLL_CALLS_H
 #define TEST_COLL_CALLS_H
 
-#include "coll/call.h"
+#include "coll/call/fast.h"
+#include "coll/setup/life.h"
 
 #define SIDE(ADDRESS, COUNT, TYPE)                                                                 \
     {                                                                                              \

@@ -15,6 +15,7 @@ cases launch 4 "$life" progress passive_rma foreign descriptors callbacks
 like "a collective is served during MPI_Finalize" "$out" finalizing
 cases launch 3 "$life" threads
 cases launch 3 "$life" latecomer
+ok "datatypes of every constructor" launch 2 "$builddir/test/coll/job_types"
 ok "a library call in a callback of MPI_Comm_free" launch 3 "$builddir/test/coll/job_cached"
 SOAK_CALLS=$((${BINDMAP_TEST_LONG:-0} ? 10000000 : 500000)) cases launch 2 "$life" soak progress churn many_alive
 

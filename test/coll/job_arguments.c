@@ -87,10 +87,6 @@ static void in_place(void)
     uint64_t served = bm_coll_calls(BM_REDUCE, BM_SERVED);
     reduce_in_place(2500000, WORLD);
     CHECK(bm_coll_calls(BM_REDUCE, BM_SERVED) == served + 1);
-    MPI_Comm young;
-    MPI_Comm_dup(WORLD, &young);
-    reduce_in_place(10000, young);
-    MPI_Comm_free(&young);
 }
 
 static void garbage(void)

@@ -152,7 +152,7 @@ static long mapped_kib(void)
 static void churn(void)
 {
     CHECK(sum_ranks(WORLD));
-    long before = 0, mapped = mapped_kib();
+    long before = 0, mapped = 0;
     for (int i = 0; i < 10000; i++) {
         MPI_Comm comm;
         MPI_Comm_split(WORLD, 0, i % 3 ? rank : -rank, &comm);
@@ -164,10 +164,11 @@ static void churn(void)
         SERVED(bcast(&root, 1, MPI_INT, 0, comm));
         CHECK(root == (i % 3 ? 0 : size - 1));
         MPI_Comm_free(&comm);
-        before = i == 1000 ? peak_kib() : before;
+        if (i == 1000)
+            before = peak_kib(), mapped = mapped_kib();
     }
     check_growth(before, 2048);
-    CHECK(mapped_kib() == mapped);
+    CHECK(mapped_kib() <= mapped + 512L * size); /* a rank can find the last rings still in use */
 }
 
 static void many_alive(void)
@@ -183,7 +184,9 @@ static void many_alive(void)
     CHECK(served > 0 && served < 100 && bm_coll_calls(BM_ALLREDUCE, BM_PASSED_BUDGET) > 0);
     CHECK(mapped_kib() <= (16 << 10) * size + 1024);
     for (int i = 0; i < count; i++) {
-        sum_ranks(comms[i]);
+        double one = 1, sum;
+        SERVED(allreduce(&one, &sum, 1, MPI_DOUBLE, MPI_SUM, comms[i]));
+        CHECK(sum == size);
         MPI_Comm_free(&comms[i]);
     }
     MPI_Comm_dup(WORLD, &comms[0]);

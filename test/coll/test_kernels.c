@@ -10,7 +10,8 @@
 
 #define ROOM 1024
 
-static const size_t widths[BM_ELEMENTS] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 12, 12};
+/* A sum of complex numbers is checked part by part. */
+static const size_t widths[BM_ELEMENTS] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 4, 8, 12, 12};
 
 static uint64_t apply_to_integers(enum bm_op op, uint64_t x, uint64_t y, bool is_less)
 {
@@ -46,9 +47,9 @@ static void apply(enum bm_element element, enum bm_op op, char *out, const char 
                   const char *right)
 {
     size_t width = widths[element];
-    if (element == BM_F32)
+    if (element == BM_F32 || element == BM_COMPLEX_F32)
         APPLY_TO_REALS(float)
-    else if (element == BM_F64)
+    else if (element == BM_F64 || element == BM_COMPLEX_F64)
         APPLY_TO_REALS(double)
     else if (element > BM_F64)
         apply_to_pairs(element, op, out, left, right);
@@ -111,7 +112,7 @@ static void agrees_with_scalar_code(void **state)
                 check_kernel(kernels->reduce[element][op], element, op, &seed);
         }
     }
-    assert_int_equal(count, 8 * 10 + 2 * 4 + 2 * 2);
+    assert_int_equal(count, 8 * 10 + 2 * 4 + 2 + 2 * 2);
     for (int i = 0; i < 500; i++)
         check_copy(i % 2 ? kernels->copy : kernels->stream, &seed);
 }

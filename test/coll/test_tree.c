@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "coll/network/members.h"
 #include "coll/random.h"
 #include "coll/select/select.h"
 #include "coll/select/tiers.h"
-#include "coll/setup/members.h"
 #include "create/describe.h"
 #include "topo/discover.h"
 
@@ -129,7 +129,8 @@ static void no_rank_of_256_polls_all_others(void **state)
         for (int crowded = 0; crowded < 2; crowded++)
             for (size_t i = 0; i < sizeof small / sizeof *small; i++)
                 assert_int_equal(bm_select(NULL, small[i], 1024,
-                                           &(struct bm_comm_traits){1, 256, levels, crowded}, NULL)
+                                           &(struct bm_comm_traits){1, 256, levels, crowded, false},
+                                           NULL)
                                      ->algorithm,
                                  BM_ALGORITHM_TREE);
 }
@@ -175,7 +176,7 @@ static void a_choice_fits_and_holds_up_to_its_last_size(void **state)
     uint64_t seed = 0, last;
     for (int round = 0; round < 20000; round++) {
         struct bm_comm_traits traits = {(int) any_size(&seed, 4), 1 + (int) any_size(&seed, 300),
-                                        (int) any_size(&seed, 4), below(&seed, 2)};
+                                        (int) any_size(&seed, 4), below(&seed, 2), below(&seed, 2)};
         enum bm_collective collective = (unsigned) below(&seed, BM_COLLECTIVES);
         uint64_t bytes = any_size(&seed, 1 << 26);
         const struct bm_rule *rule = bm_select(&rules, collective, bytes, &traits, &last);

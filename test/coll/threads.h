@@ -143,8 +143,8 @@ static inline struct bm_task prepare(struct bm_node *node, const struct call *ca
     }
     bool is_listed = bm_varies(call->collective) ||
                      (bm_is_pairwise(call->collective) && call->algorithm == BM_ALGORITHM_TREE);
-    return (struct bm_task){(char *) in, (char *) out, bytes, bytes, (int) call->root,
-                            row->flow,   is_listed,    false, NULL};
+    return (struct bm_task){(char *) in, (char *) out,          bytes, bytes, (int) call->root,
+                            row->flow,   .is_listed = is_listed};
 }
 
 /* Make the call, and say whether this rank got the right result. The buffers have room for a block

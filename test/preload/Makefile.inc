@@ -1,7 +1,7 @@
 # Programs that stand for a user's, and so link nothing of ours.
 check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_host \
 	test/preload/job_cart test/preload/job_traffic test/preload/job_yield test/preload/job_corners
-test_preload_job_corners_LDADD = $(MPI_LIBS) -lm
+test_preload_job_corners_LDADD = $(MPI_LIBS)
 test_preload_job_cart_LDADD = $(MPI_LIBS)
 test_preload_job_traffic_LDADD = $(MPI_LIBS)
 test_preload_job_yield_LDADD = $(MPI_LIBS)

@@ -1,7 +1,9 @@
 /* job_corners CASE: legal programs that go where few others do. Each checks its own result. */
 #include <string.h>
+#include <sys/mman.h>
 
 #include "preload/collectives.h"
+#include "support/session.h"
 
 #define WORLD MPI_COMM_WORLD
 
@@ -64,6 +66,153 @@ static void long_bcast(void)
     free(data);
 }
 
+/* ---- Served calls ---- */
+
+/* A sum that uses its first operand as scratch space, as MPI allows. */
+static void add_and_spoil(void *first, void *second, int *count, MPI_Datatype *type)
+{
+    (void) type;
+    for (int i = 0, *in = first, *out = second; i < *count; in[i++] = -1)
+        out[i] += in[i];
+}
+
+static void scratch_operand(void)
+{
+    static int own[40000], sum[40000];
+    MPI_Op op;
+    MPI_Op_create(add_and_spoil, 1, &op);
+    for (int round = 0; round < 60; round++) {
+        int count = round % 3 ? round : 40000, last = count - 1,
+            ranks = round % 2 ? rank + 1 : size;
+        own[last] = rank + 1;
+        (round % 2 ? MPI_Scan : MPI_Allreduce)(own, sum, count, MPI_INT, op, WORLD);
+        EXPECT(sum[last] == ranks * (ranks + 1) / 2 && own[last] == rank + 1);
+    }
+    MPI_Op_free(&op);
+}
+
+/* In place, only the start of the buffer gets the result. */
+static void in_place_rest(void)
+{
+    for (int is_even = 0; is_even < 2; is_even++) {
+        int counts[MAX_RANKS], data[MAX_RANKS * MAX_RANKS], total = 0, first = 0;
+        for (int other = 0; other < size; other++) {
+            first = other == rank ? total : first;
+            total += counts[other] = is_even ? 2 : other + 1;
+        }
+        for (int i = 0; i < total; i++)
+            data[i] = 10 * i + rank;
+        if (is_even)
+            MPI_Reduce_scatter_block(MPI_IN_PLACE, data, 2, MPI_INT, MPI_MAX, WORLD);
+        else
+            MPI_Reduce_scatter(MPI_IN_PLACE, data, counts, MPI_INT, MPI_MAX, WORLD);
+        for (int i = 0; i < total; i++)
+            EXPECT(data[i] == (i < counts[rank] ? 10 * (first + i) + size - 1 : 10 * i + rank));
+    }
+}
+
+static void retry(void)
+{
+    int one = 1, sum = 0;
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    EXPECT(rank || MPI_Reduce(&one, &one, 1, MPI_INT, MPI_SUM, 0, WORLD) != MPI_SUCCESS);
+    EXPECT(!MPI_Reduce(&one, &sum, 1, MPI_INT, MPI_SUM, 0, WORLD) && !MPI_Barrier(WORLD));
+    EXPECT(rank || sum == size);
+}
+
+/* The counts differ and add up to the same, so the calls would read alike. */
+static void equal_calls(void)
+{
+    int in[3] = {0}, out[3], length;
+    char text[MPI_MAX_ERROR_STRING];
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    int code = MPI_Reduce_scatter(in, out, (int[]){1 + rank, 2 - rank}, MPI_INT, MPI_SUM, WORLD);
+    MPI_Error_string(code, text, &length);
+    EXPECT(strstr(text, "ranks 0 and 1 gave different counts to MPI_Reduce_scatter"));
+}
+
+static void no_type(void)
+{
+    int seven = 7, all = 0, counts[MAX_RANKS] = {1}, offsets[MAX_RANKS] = {0};
+    MPI_Allgatherv(&seven, counts[rank], rank ? MPI_DATATYPE_NULL : MPI_INT, &all, counts, offsets,
+                   MPI_INT, WORLD);
+    MPI_Barrier(WORLD);
+    EXPECT(all == 7);
+}
+
+static void locked_memory(void)
+{
+    MPI_Win window;
+    char *table;
+    EXPECT(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    MPI_Barrier(WORLD);
+    MPI_Win_allocate_shared(rank ? 0 : 8 << 20, 1, MPI_INFO_NULL, WORLD, &table, &window);
+    if (rank == 0)
+        memset(table, 1, 8 << 20);
+    MPI_Win_free(&window);
+}
+
+/* Far more communicators than there are rings. */
+static void same_bits(void)
+{
+    double terms[] = {1e16, 1, -1e16, 1}, first = 0, sum;
+    for (int i = 0; i < 600; i++) {
+        MPI_Comm copy;
+        MPI_Comm_dup(WORLD, &copy);
+        MPI_Allreduce(&terms[rank % 4], &sum, 1, MPI_DOUBLE, MPI_SUM, copy);
+        first = i ? first : sum;
+        EXPECT(sum == first);
+    }
+}
+
+/* The sizes and the number of this process's mappings of bindmap's files. */
+static long mapped_kib(int *count)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    EXPECT(maps);
+    unsigned long total = 0;
+    *count = 0;
+    for (char line[512], *end; fgets(line, sizeof line, maps);) {
+        unsigned long start = strtoul(line, &end, 16);
+        if (strstr(line, "/bindmap-") && strstr(line, "(deleted)"))
+            total += strtoul(end + 1, NULL, 16) - start, ++*count;
+    }
+    fclose(maps);
+    return (long) (total >> 10);
+}
+
+static void address_space(void)
+{
+    call_all(WORLD);
+    long kib = mapped_kib(&(int){0});
+    EXPECT(kib > 0 && kib <= 512 * size + 1024);
+}
+
+#ifdef MPI_SESSION_NULL
+/* Later communicators of a session share the first one's map, and so add only their rings. */
+static int from_group(void)
+{
+    MPI_Session session;
+    MPI_Comm first = open_session(&session), comms[10];
+    MPI_Group group;
+    int before, after;
+    MPI_Comm_group(first, &group);
+    mapped_kib(&before);
+    for (int i = 0; i < 10; i++) {
+        MPI_Comm_create_from_group(group, "again", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comms[i]);
+        call_all(comms[i]);
+    }
+    mapped_kib(&after);
+    EXPECT(after <= before + 10);
+    for (int i = 0; i < 10; i++)
+        MPI_Comm_free(&comms[i]);
+    MPI_Group_free(&group);
+    MPI_Comm_free(&first);
+    puts("right");
+    return MPI_Session_finalize(&session);
+}
+#endif
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -72,10 +221,22 @@ static const struct {
     {"inter-reduce", inter_reduce},
     {"waitall-persistent", waitall_persistent},
     {"long-bcast", long_bcast},
+    {"scratch-operand", scratch_operand},
+    {"in-place-rest", in_place_rest},
+    {"retry", retry},
+    {"equal-calls", equal_calls},
+    {"no-type", no_type},
+    {"locked-memory", locked_memory},
+    {"same-bits", same_bits},
+    {"address-space", address_space},
 };
 
 int main(int argc, char **argv)
 {
+#ifdef MPI_SESSION_NULL
+    if (argc > 1 && !strcmp(argv[1], "from-group"))
+        return from_group();
+#endif
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);

@@ -72,9 +72,8 @@ static void odd_counts(bool is_long)
         MPI_Comm comm = tolerant_comm();
         struct sample *sample = sample_create(&plan, comm);
         int code = sample_call(sample, BLOCKING);
-        bool is_truncated = sample_is_truncated(sample) &&
-                            !(plan.collective == BCAST && rank == plan.root) &&
-                            !(gathers_all && rank != plan.odd.rank);
+        bool is_truncated =
+            sample_is_truncated(sample) && !(plan.collective == BCAST && rank == plan.root);
         if (error_class(code) != (is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS)) {
             fprintf(stderr, "round %ld: rank %d got class %d from ", round, rank,
                     error_class(code));
@@ -83,7 +82,7 @@ static void odd_counts(bool is_long)
         REQUIRE(error_class(code) == (is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS));
         REQUIRE(sample_is_right(sample, code));
         sample_free(sample);
-        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS);
+        REQUIRE((sample_run_later_calls(comm) == MPI_SUCCESS) != (gathers_all && is_long));
         MPI_Comm_free(&comm);
     }
 }
@@ -118,6 +117,8 @@ static bool names_both(int code, const struct plan *usual, int odd_rank, const s
     MPI_Error_string(code, text, &length);
     if (getenv("TRACE") && code != MPI_SUCCESS)
         fprintf(stderr, "rank %d: %s\n", rank, text);
+    if (strstr(text, "gave different counts to"))
+        return usual->collective == odd->collective && strstr(text, traits[odd->collective].name);
     return strstr(text, "ranks disagree") && names_call(text, odd_rank, odd) &&
            names_call(text, -1, usual);
 }
@@ -235,10 +236,10 @@ static void refuse(bool is_on_all)
         if (is_on_all || rank == (int) below(&seed, (size_t) size)) {
             trace(round, &plan);
             REQUIRE(call_badly(&plan, comm, BLOCKING) == call_badly(&plan, comm, PROFILING));
-        } else {
-            sample_try(&plan, comm, BLOCKING);
         }
-        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS || !is_on_all);
+        /* A refused call never happened, so the rank can make it again. */
+        sample_run(&plan, comm, BLOCKING);
+        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS);
         MPI_Comm_free(&comm);
     }
 }

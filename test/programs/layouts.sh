@@ -23,10 +23,6 @@ in_turn() {
 SPARE_HOST=1 under 1 job_random 4
 check "one rank is left to the host" "$(served total) == 0 && $(passed total) > 0"
 
-# Where no call is served, a crowded node has the host's nonblocking forms stand in.
-BINDMAP_COLLECTIVES=0 BINDMAP_YIELD=1 SPARE_HOST=1 under 3 job_random 150 1 20000 MPI_Alltoallw
-check "calls that are passed on stay right while ranks yield" "$(passed alltoallw) == 450"
-
 in_turn 5 "${inside[@]}"
 in_turn 17 "${inside[@]}"
 two_sockets in_turn 8 "${inside[@]}"

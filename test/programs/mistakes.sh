@@ -15,7 +15,8 @@ ROUNDS=16 cases 3 job_mistakes 50 refused_on_all refused_on_one same_buffers
 ROUNDS=10 cases 0,1,0,1 job_mistakes 90 short_data long_data
 
 under 2 job_mistakes fatal_long_bcast
-like "a long bcast ends the job" "$status $err" "^[1-9].*([Tt]runcat|TRUNCATE)"
+# Open MPI can lose its message, but exits with the error's class.
+like "a long bcast ends the job" "$status $err" "^15 |^[1-9].*([Tt]runcat|TRUNCATE)"
 under 2 job_mistakes fatal_different_calls
 like "different calls end the job with a line that names both" "$status $err" \
     "^[1-9].*bindmap: ranks disagree: rank 0 called MPI_Allreduce.*, but rank 1 called MPI_Barrier"

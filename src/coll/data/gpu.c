@@ -33,6 +33,40 @@ static hsa_pointer_info_fn *_Atomic hsa_pointer_info;
 /* Level Zero answers only within a context of the program's, so any address may be a GPU's. */
 static atomic_bool has_level_zero;
 
+/* ---- Noticing a new library without the loader's lock, which glibc allows from 2.35 on ---- */
+
+#if __GLIBC_PREREQ(2, 35)
+/* The library that was loaded last when this thread looked for drivers, and its list entry then. */
+static _Thread_local struct {
+    const struct link_map *entry;
+    struct link_map copy;
+} newest;
+
+/* It is called under the loader's lock. */
+static int note_newest(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void) info, (void) size, (void) unused;
+    for (newest.entry = _r_debug.r_map; newest.entry->l_next;)
+        newest.entry = newest.entry->l_next;
+    newest.copy = *newest.entry;
+    return 1;
+}
+
+static bool has_new_library(void)
+{
+    struct dl_find_object found;
+    if (newest.entry && _dl_find_object(newest.copy.l_ld, &found) == 0 &&
+        found.dlfo_link_map == newest.entry &&
+        !memcmp(newest.entry, &newest.copy, sizeof newest.copy))
+        return false;
+    return dl_iterate_phdr(note_newest, NULL);
+}
+#else
+#define has_new_library() true
+#endif
+
+/* ---- Drivers ---- */
+
 static _Atomic unsigned long long loads_seen;
 
 static int count_loads(struct dl_phdr_info *info, size_t size, void *loads)
@@ -63,8 +97,7 @@ static void *find(const char *library, const char *name)
 bool bm_gpu_driver_is_loaded(void)
 {
     unsigned long long loads = 0;
-    dl_iterate_phdr(count_loads, &loads);
-    if (loads != loads_seen) {
+    if (has_new_library() && dl_iterate_phdr(count_loads, &loads) && loads != loads_seen) {
         if (!cuda_attribute)
             cuda_attribute = (cuda_attribute_fn *) find("libcuda.so.1", "cuPointerGetAttribute");
         if (!hsa_pointer_info)
@@ -93,4 +126,12 @@ bool bm_gpu_holds(const void *address)
         info.type != HSA_POINTER_LOCKED)
         return true;
     return has_level_zero;
+}
+
+bool bm_gpu_ask_about(struct bm_cpu_pages *known, const void *a, const void *b)
+{
+    bool has_driver = bm_gpu_driver_is_loaded();
+    known->page[0] = has_driver ? 0 : (uintptr_t) a >> 12;
+    known->page[1] = has_driver ? 0 : (uintptr_t) b >> 12;
+    return !has_driver || (!bm_gpu_holds(a) && (a == b || !bm_gpu_holds(b)));
 }

@@ -13,21 +13,20 @@ bool bm_gpu_driver_is_loaded(void);
 bool bm_gpu_holds(const void *address);
 
 /* The pages of two buffers that were in use when there was no driver. One thread's at a time. */
-struct bm_host_pages {
+struct bm_cpu_pages {
     uintptr_t page[2];
 };
 
-/* Whether two buffers, which can be NULL, are surely the CPU's. Looking for a driver takes the
- * loader's lock and as long as a short call, so it is skipped while the buffers stay the same. */
-static inline bool bm_gpu_is_ruled_out(struct bm_host_pages *known, const void *a, const void *b)
+bool bm_gpu_ask_about(struct bm_cpu_pages *known, const void *a, const void *b);
+
+/* Whether two buffers, which can be NULL, are surely the CPU's. Looking for a new driver takes a
+ * fifth of a short call, so it is skipped while the buffers stay the same. */
+static inline bool bm_gpu_is_ruled_out(struct bm_cpu_pages *known, const void *a, const void *b)
 {
     uintptr_t first = (uintptr_t) (a ? a : b) >> 12, second = (uintptr_t) (b ? b : a) >> 12;
-    if ((first == known->page[0] || first == known->page[1]) &&
-        (second == known->page[0] || second == known->page[1]))
-        return true;
-    bool is_absent = !bm_gpu_driver_is_loaded();
-    *known = is_absent ? (struct bm_host_pages){{first, second}} : (struct bm_host_pages){{0}};
-    return is_absent;
+    return ((first == known->page[0] || first == known->page[1]) &&
+            (second == known->page[0] || second == known->page[1])) ||
+           bm_gpu_ask_about(known, a ? a : b, b ? b : a);
 }
 
 #endif

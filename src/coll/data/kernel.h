@@ -33,6 +33,8 @@ enum bm_element {
     BM_U64,
     BM_F32,
     BM_F64,
+    BM_COMPLEX_F32, /* these two only have sums */
+    BM_COMPLEX_F64,
     BM_F64_INT, /* a value and an int, packed in 12 bytes */
     BM_I64_INT,
     BM_ELEMENTS

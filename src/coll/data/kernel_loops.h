@@ -98,6 +98,8 @@ static const struct bm_kernels NAME(kernels) = {
             [BM_U64] = {INTEGER_ROW(u, 64)},
             [BM_F32] = {ORDER_ROW(f32), NUMBER_ROW(f32)},
             [BM_F64] = {ORDER_ROW(f64), NUMBER_ROW(f64)},
+            [BM_COMPLEX_F32] = {[BM_OP_SUM] = NAME(sum_f32)},
+            [BM_COMPLEX_F64] = {[BM_OP_SUM] = NAME(sum_f64)},
             [BM_F64_INT] = {[BM_OP_MAXLOC] = maxloc_f64, [BM_OP_MINLOC] = minloc_f64},
             [BM_I64_INT] = {[BM_OP_MAXLOC] = maxloc_i64, [BM_OP_MINLOC] = minloc_i64},
         },

@@ -17,6 +17,8 @@ static enum bm_element element_of(enum bm_element family, int size)
         return size <= 8 ? family + (unsigned) __builtin_ctz((unsigned) size) : BM_NO_ELEMENT;
     if (family == BM_F32)
         return size == 4 ? BM_F32 : size == 8 ? BM_F64 : BM_NO_ELEMENT;
+    if (family == BM_COMPLEX_F32)
+        return size == 8 ? BM_COMPLEX_F32 : size == 16 ? BM_COMPLEX_F64 : BM_NO_ELEMENT;
     return size == 12 ? family : BM_NO_ELEMENT;
 }
 
@@ -33,7 +35,7 @@ static void add(enum bm_element family, int ops, const MPI_Datatype *handles, si
                                                       (uint8_t) size,
                                                       (uint8_t) extent,
                                                       (uint8_t) element_of(family, size),
-                                                      (ops & ARITHMETIC) && !(ops & BITS),
+                                                      (ops & (BITS | LOGIC)) != 0,
                                                       (uint16_t) ops};
     }
 }
@@ -59,65 +61,11 @@ void bm_types_init(void)
     ADD(BM_U8, LOGIC, MPI_C_BOOL, MPI_CXX_BOOL);
     /* Only the host knows its Fortran compiler's .TRUE. */
     ADD(BM_NO_ELEMENT, LOGIC, MPI_LOGICAL);
-    ADD(BM_NO_ELEMENT, ARITHMETIC, MPI_C_DOUBLE_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_COMPLEX,
+    ADD(BM_COMPLEX_F32, ARITHMETIC, MPI_C_DOUBLE_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_COMPLEX,
         MPI_C_LONG_DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_COMPLEX, MPI_COMPLEX16, MPI_COMPLEX8,
         MPI_CXX_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX);
     ADD(BM_F64_INT, LOCATION, MPI_DOUBLE_INT);
     ADD(BM_I64_INT, LOCATION, MPI_LONG_INT);
     ADD(BM_NO_ELEMENT, LOCATION, MPI_2INT, MPI_FLOAT_INT, MPI_SHORT_INT, MPI_LONG_DOUBLE_INT,
         MPI_2INTEGER, MPI_2REAL, MPI_2DOUBLE_PRECISION);
-}
-
-/* The combiner of type. For a plain repetition of another type, also set *inner to that. */
-#if MPI_VERSION >= 4
-static int decode(MPI_Datatype type, MPI_Datatype *inner)
-{
-    MPI_Count integers, addresses, counts, types, count[3];
-    MPI_Aint address[1];
-    int combiner = MPI_UNDEFINED, integer[3];
-    PMPI_Type_get_envelope_c(type, &integers, &addresses, &counts, &types, &combiner);
-    if (inner)
-        PMPI_Type_get_contents_c(type, integers, addresses, counts, types, integer, address, count,
-                                 inner);
-    return combiner;
-}
-#else
-static int decode(MPI_Datatype type, MPI_Datatype *inner)
-{
-    MPI_Aint address[1];
-    int integers, addresses, types, combiner = MPI_UNDEFINED, integer[3];
-    PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
-    if (inner)
-        PMPI_Type_get_contents(type, integers, addresses, types, integer, address, inner);
-    return combiner;
-}
-#endif
-
-static bool repeats(int combiner)
-{
-    return combiner == MPI_COMBINER_DUP || combiner == MPI_COMBINER_CONTIGUOUS ||
-           combiner == MPI_COMBINER_VECTOR;
-}
-
-/* Size and extent alone do not tell: a type can list adjacent fields in another order. */
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nested its types
-bool bm_type_is_dense(MPI_Datatype type)
-{
-    MPI_Count size, lower, extent;
-    if (PMPI_Type_size_x(type, &size) || PMPI_Type_get_extent_x(type, &lower, &extent) ||
-        lower != 0 || size != extent)
-        return false;
-    int combiner = decode(type, NULL);
-    if (!repeats(combiner))
-        return combiner == MPI_COMBINER_NAMED;
-    MPI_Datatype inner = MPI_DATATYPE_NULL;
-    decode(type, &inner);
-    if (inner == MPI_DATATYPE_NULL)
-        return false;
-    bool dense = bm_type_is_dense(inner);
-    combiner = decode(inner, NULL);
-    if (combiner != MPI_COMBINER_NAMED && combiner != MPI_COMBINER_F90_REAL &&
-        combiner != MPI_COMBINER_F90_COMPLEX && combiner != MPI_COMBINER_F90_INTEGER)
-        PMPI_Type_free(&inner);
-    return dense;
 }

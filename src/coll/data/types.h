@@ -13,7 +13,7 @@ struct bm_type {
     uint8_t size;    /* 0 in an empty entry */
     uint8_t extent;  /* above size in pairs such as MPI_DOUBLE_INT */
     uint8_t element; /* enum bm_element */
-    bool rounds;     /* its sums depend on their order */
+    bool is_exact;   /* the order of a reduction makes no difference */
     uint16_t ops;    /* a bit for each enum bm_op that MPI defines on it */
 };
 
@@ -44,9 +44,5 @@ static inline enum bm_op bm_op_of(MPI_Op op)
         known++;
     return known;
 }
-
-/* Whether elements of a committed derived type lie in memory as MPI_Pack would lay them out. It can
- * say no where they do. */
-bool bm_type_is_dense(MPI_Datatype type);
 
 #endif

@@ -27,16 +27,15 @@ static int head_of(const struct places *places, int place)
     return bm_layout_rank(places->layout, node, place == 0 ? places->root.local : 0);
 }
 
-static struct places start(const struct bm_job *job, int root)
+static struct places start(struct bm_link *link, const struct bm_task *task, int root)
 {
-    struct bm_node *node = &job->state->node;
+    struct bm_node *node = link->node;
     const struct bm_layout *layout = node->ways->layout;
     struct places places = {.layout = layout, .root = bm_layout_seat(layout, root)};
     places.own = place_of(&places, node->ways->node);
     places.first = places.own * RADIX + 1;
     places.count = (int) bm_within((size_t) layout->node_count, (size_t) places.first, RADIX);
-    bm_bundle_pack(node, job->task,
-                   bm_bundle_limit(layout, job->task->flow, job->state->members->traits.ranks));
+    bm_bundle_pack(node, task, bm_bundle_limit(layout, task->flow, link->members->traits.ranks));
     return places;
 }
 
@@ -45,11 +44,10 @@ static int top_of(const struct places *places)
     return places->own == 0 ? places->root.local : 0;
 }
 
-void bm_bundles_gather(const struct bm_job *job)
+void bm_bundles_gather(struct bm_link *link, const struct bm_task *task)
 {
-    struct bm_node *node = &job->state->node;
-    struct bm_link *link = &job->state->link;
-    struct places places = start(job, job->task->root);
+    struct bm_node *node = link->node;
+    struct places places = start(link, task, task->root);
     bm_bundle_up(node, top_of(&places));
     if (node->rings.rank == top_of(&places)) {
         for (int i = 0; i < places.count; i++)
@@ -61,7 +59,7 @@ void bm_bundles_gather(const struct bm_job *job)
             node->held.size = 0;
         }
     }
-    bm_bundle_unpack(node, job->task);
+    bm_bundle_unpack(node, task);
 }
 
 static int stop_at(const struct places *places, int place)
@@ -79,28 +77,27 @@ static int child_toward(const void *context, int to)
     return stop_at(places, place);
 }
 
-static void deal(const struct bm_job *job, const struct places *places, bm_stop_fn *stop_of)
+static void deal(struct bm_link *link, const struct places *places, bm_stop_fn *stop_of)
 {
     struct bm_stream stops[BATCH];
-    bm_bundle_sort(&job->state->node, stop_of, places, stops, places->count);
+    bm_bundle_sort(link->node, stop_of, places, stops, places->count);
     for (int i = 0; i < places->count; i++)
-        bm_link_send_bundle(&job->state->link, i, head_of(places, places->first + i), stops[i].in,
+        bm_link_send_bundle(link, i, head_of(places, places->first + i), stops[i].in,
                             stops[i].sends);
 }
 
-void bm_bundles_scatter(const struct bm_job *job)
+void bm_bundles_scatter(struct bm_link *link, const struct bm_task *task)
 {
-    struct bm_node *node = &job->state->node;
-    struct places places = start(job, job->task->root);
+    struct bm_node *node = link->node;
+    struct places places = start(link, task, task->root);
     if (node->rings.rank == top_of(&places)) {
         if (places.own > 0)
-            bm_link_receive_bundle(&job->state->link, node,
-                                   head_of(&places, (places.own - 1) / RADIX));
-        deal(job, &places, child_toward);
-        bm_link_wait(&job->state->link);
+            bm_link_receive_bundle(link, node, head_of(&places, (places.own - 1) / RADIX));
+        deal(link, &places, child_toward);
+        bm_link_wait(link);
     }
     bm_bundle_down(node, top_of(&places));
-    bm_bundle_unpack(node, job->task);
+    bm_bundle_unpack(node, task);
 }
 
 static int node_of(const void *context, int to)
@@ -109,23 +106,22 @@ static int node_of(const void *context, int to)
     return stop_at(places, place_of(places, bm_layout_seat(places->layout, to).node));
 }
 
-void bm_bundles_alltoall(const struct bm_job *job)
+void bm_bundles_alltoall(struct bm_link *link, const struct bm_task *task)
 {
-    struct bm_node *node = &job->state->node;
-    struct places places = start(job, node->ways->names[0]);
+    struct bm_node *node = link->node;
+    struct places places = start(link, task, node->ways->names[0]);
     int nodes = places.layout->node_count;
     bool is_long = node->held.size > BM_PIECE;
     bm_bundle_up(node, 0);
-    job->state->link.naps = is_long && node->rings.waiter.crowded && node->rings.rank != 0;
+    link->naps = is_long && node->rings.waiter.crowded && node->rings.rank != 0;
     for (places.first = 1; node->rings.rank == 0 && places.first < nodes; places.first += BATCH) {
         places.count = (int) bm_within((size_t) nodes, (size_t) places.first, BATCH);
-        deal(job, &places, node_of);
+        deal(link, &places, node_of);
         for (int i = 0; i < places.count; i++)
-            bm_link_receive_bundle(&job->state->link, node,
-                                   head_of(&places, nodes - places.first - i));
-        bm_link_wait(&job->state->link);
+            bm_link_receive_bundle(link, node, head_of(&places, nodes - places.first - i));
+        bm_link_wait(link);
     }
     bm_bundle_down(node, 0);
-    job->state->link.naps = false;
-    bm_bundle_unpack(node, job->task);
+    link->naps = false;
+    bm_bundle_unpack(node, task);
 }

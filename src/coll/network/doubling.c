@@ -12,46 +12,47 @@ struct swap {
     bool gets_all; /* the result, which has the caller's share in it */
 };
 
-typedef void swap_fn(const struct bm_job *job, struct swap swap, void *value);
+typedef void swap_fn(struct bm_link *link, const struct bm_task *task, struct swap swap,
+                     void *value);
 
 /* If the nodes are no power of two, the first ones pair up, and one of each pair acts for both. */
-static void swap_with_all(const struct bm_job *job, swap_fn *swap, void *value)
+static void swap_with_all(struct bm_link *link, const struct bm_task *task, swap_fn *swap,
+                          void *value)
 {
-    const struct bm_ways *ways = job->state->node.ways;
+    const struct bm_ways *ways = link->node->ways;
     int nodes = ways->layout->node_count, self = ways->node;
     if (nodes <= MOST_AT_ONCE) {
-        swap(job, (struct swap){0, nodes, true, true, false}, value);
+        swap(link, task, (struct swap){0, nodes, true, true, false}, value);
         return;
     }
     int acting = 1 << (31 - __builtin_clz((unsigned) nodes)), pairs = nodes - acting;
     bool is_paired = self < 2 * pairs;
     if (is_paired && self % 2 == 0) {
-        swap(job, (struct swap){self + 1, self + 2, true, true, true}, value);
+        swap(link, task, (struct swap){self + 1, self + 2, true, true, true}, value);
         return;
     }
     if (is_paired)
-        swap(job, (struct swap){self - 1, self, .gets = true}, value);
+        swap(link, task, (struct swap){self - 1, self, .gets = true}, value);
     for (int bit = 1, place = is_paired ? self / 2 : self - pairs; bit < acting; bit *= 2) {
         int other = place ^ bit, node = other < pairs ? 2 * other + 1 : other + pairs;
-        swap(job, (struct swap){node, node + 1, true, true, false}, value);
+        swap(link, task, (struct swap){node, node + 1, true, true, false}, value);
     }
     if (is_paired)
-        swap(job, (struct swap){self - 1, self, .sends = true}, value);
+        swap(link, task, (struct swap){self - 1, self, .sends = true}, value);
 }
 
 /* ---- Vectors, which lie in the link's first piece ---- */
 
-static void swap_vectors(const struct bm_job *job, struct swap swap, void *value)
+static void swap_vectors(struct bm_link *link, const struct bm_task *task, struct swap swap,
+                         void *value)
 {
-    struct bm_state *state = job->state;
-    struct bm_link *link = &state->link;
     size_t size = *(size_t *) value;
-    int self = state->node.ways->node, count = swap.end - swap.first;
+    int self = link->node->ways->node, count = swap.end - swap.first;
     char *own = bm_link_piece(link, 0);
     if (!own)
         return;
     for (int i = 0; i < count; i++) {
-        int rank = bm_leader_of(state, swap.first + i);
+        int rank = bm_leader_of(link, swap.first + i);
         if (swap.first + i != self && swap.gets)
             bm_link_receive(link, 2 * i, rank, 0, bm_link_piece(link, 1 + i) - BM_BUNDLE_GAP,
                             BM_BUNDLE_GAP + BM_LINK_PIECE, MPI_BYTE);
@@ -62,12 +63,12 @@ static void swap_vectors(const struct bm_job *job, struct swap swap, void *value
     bm_link_wait(link);
     for (int i = 0; swap.gets && i < count; i++)
         if (swap.first + i != self)
-            bm_link_verify(link, bm_leader_of(state, swap.first + i), bm_link_piece(link, 1 + i));
+            bm_link_verify(link, bm_leader_of(link, swap.first + i), bm_link_piece(link, 1 + i));
     if (!swap.gets || size == 0 || bm_rings_have_failed(link->rings))
         return;
 
     /* All of a step's nodes must fold alike: from the lowest, which is in so_far, upwards. */
-    const struct bm_reducer *reducer = job->task->reducer;
+    const struct bm_reducer *reducer = task->reducer;
     char *so_far = self <= swap.first && !swap.gets_all ? own : bm_link_piece(link, 1);
     for (int i = self < swap.first && !swap.gets_all ? 0 : 1; i < count; i++)
         bm_combine_long(reducer, so_far, so_far,
@@ -75,52 +76,51 @@ static void swap_vectors(const struct bm_job *job, struct swap swap, void *value
     if (self >= swap.end)
         bm_combine_long(reducer, own, so_far, own, size);
     else
-        bm_deliver(&state->node, own, so_far, size, 0);
+        bm_deliver(link->node, own, so_far, size, 0);
 }
 
-void bm_doubling_barrier(const struct bm_job *job)
+void bm_doubling_barrier(struct bm_link *link, const struct bm_task *task)
 {
-    struct bm_node *node = &job->state->node;
+    struct bm_node *node = link->node;
     bm_tree_arrive(node);
     if (node->rings.rank == 0)
-        swap_with_all(job, swap_vectors, &(size_t){0});
+        swap_with_all(link, task, swap_vectors, &(size_t){0});
     bm_tree_release(node);
 }
 
-void bm_doubling_allreduce(const struct bm_job *job)
+void bm_doubling_allreduce(struct bm_link *link, const struct bm_task *task)
 {
-    const struct bm_task *task = job->task;
-    bool leads = job->state->node.rings.rank == 0;
-    char *value = leads ? bm_link_piece(&job->state->link, 0) : NULL;
+    bool leads = link->node->rings.rank == 0;
+    char *value = leads ? bm_link_piece(link, 0) : NULL;
     size_t piece = bm_link_piece_size(task);
     for (size_t at = 0; at < task->bytes && (value || !leads); at += piece) {
         size_t size = bm_min(piece, task->bytes - at);
-        bm_inside(job, BM_REDUCE,
+        bm_inside(link, task, BM_REDUCE,
                   (struct bm_task){task->in + at, value, size, .reducer = task->reducer});
         if (leads)
-            swap_with_all(job, swap_vectors, &size);
-        bm_inside(job, BM_BCAST, (struct bm_task){value, task->out + at, size, .room = size});
+            swap_with_all(link, task, swap_vectors, &size);
+        bm_inside(link, task, BM_BCAST,
+                  (struct bm_task){value, task->out + at, size, .room = size});
     }
 }
 
-void bm_doubling_reduce_scatter(const struct bm_job *job)
+void bm_doubling_reduce_scatter(struct bm_link *link, const struct bm_task *task)
 {
     struct bm_task whole;
-    struct bm_job allreduce = *job;
-    allreduce.task = &whole;
-    if (!bm_whole_vector(&job->state->node, job->task, &whole))
+    if (!bm_whole_vector(link->node, task, &whole))
         return;
-    bm_doubling_allreduce(&allreduce);
-    bm_take_own_block(&job->state->node, job->task);
+    whole.inside = task->inside;
+    bm_doubling_allreduce(link, &whole);
+    bm_take_own_block(link->node, task);
 }
 
 /* ---- Blocks, in the bundle that the node holds. One that comes twice does no harm. ---- */
 
-static void swap_bundles(const struct bm_job *job, struct swap swap, void *value)
+static void swap_bundles(struct bm_link *link, const struct bm_task *task, struct swap swap,
+                         void *value)
 {
-    (void) value;
-    struct bm_state *state = job->state;
-    struct bm_node *node = &state->node;
+    (void) task, (void) value;
+    struct bm_node *node = link->node;
     size_t size = node->held.size;
     node->outbox.size = 0;
     char *copy = swap.sends ? bm_bundle_grow(node, &node->outbox, size) : NULL;
@@ -128,19 +128,18 @@ static void swap_bundles(const struct bm_job *job, struct swap swap, void *value
         bm_copy(node, copy, node->held.data, size);
     for (int other = swap.first; copy && other < swap.end; other++)
         if (other != node->ways->node)
-            bm_link_send_bundle(&state->link, other - swap.first, bm_leader_of(state, other), copy,
-                                size);
+            bm_link_send_bundle(link, other - swap.first, bm_leader_of(link, other), copy, size);
     for (int other = swap.first; swap.gets && other < swap.end; other++)
         if (other != node->ways->node)
-            bm_link_receive_bundle(&state->link, node, bm_leader_of(state, other));
-    bm_link_wait(&state->link);
+            bm_link_receive_bundle(link, node, bm_leader_of(link, other));
+    bm_link_wait(link);
 }
 
-void bm_doubling_allgather(const struct bm_job *job)
+void bm_doubling_allgather(struct bm_link *link, const struct bm_task *task)
 {
-    struct bm_node *node = &job->state->node;
-    bm_tree_collect_blocks(node, job->task);
+    struct bm_node *node = link->node;
+    bm_tree_collect_blocks(node, task);
     if (node->rings.rank == 0)
-        swap_with_all(job, swap_bundles, NULL);
-    bm_tree_spread_blocks(node, job->task);
+        swap_with_all(link, task, swap_bundles, NULL);
+    bm_tree_spread_blocks(node, task);
 }

@@ -32,7 +32,7 @@ struct notice {
 
 static int address_of(const struct bm_link *link, int rank)
 {
-    return bm_rankmap_index(link->ranks, rank);
+    return bm_rankmap_index(&link->members->ranks, rank);
 }
 
 bool bm_link_check(struct bm_link *link, int code)
@@ -178,13 +178,15 @@ void bm_link_progress(struct bm_link *link)
     }
 }
 
-void bm_link_publish_fault(struct bm_link *link, const struct bm_ways *ways)
+void bm_link_publish_fault(struct bm_link *link)
 {
+    const struct bm_ways *ways = link->node->ways;
     struct notice notice;
     memset(&notice, 0, sizeof notice);
     notice.fault = link->rings->fault;
     for (int rank = 0; rank < ways->layout->size; rank++)
-        if (bm_local_rank(ways, rank) < 0)
+        if (link->rings->is_by_messages ? rank != bm_own_name(link->node)
+                                        : bm_local_rank(ways, rank) < 0)
             send_notice(link, rank, &notice);
 }
 
@@ -241,9 +243,11 @@ void bm_link_wait(struct bm_link *link)
 static void wait_for_extra(struct bm_link *link)
 {
     struct bm_patience patience = {0};
-    do
+    do {
+        if (link->pump)
+            link->pump(link->pump_context);
         bm_link_test(link, &(int){EXTRA}, 1);
-    while (!bm_link_is_done(link, EXTRA) && bm_link_idle(link, &patience, link->peer[EXTRA]));
+    } while (!bm_link_is_done(link, EXTRA) && bm_link_idle(link, &patience, link->peer[EXTRA]));
     give_up(link, EXTRA);
 }
 
@@ -293,12 +297,46 @@ static void progress(void *context)
     bm_link_progress(link);
 }
 
-static void spill(void *context, int reader, const void *post, size_t size)
+struct bm_sent_post {
+    struct bm_sent_post *next;
+    MPI_Request request;
+    int rank;
+    char data[];
+};
+
+/* After a fault the posts stay, since the MPI may still be reading them. */
+void bm_link_flush(struct bm_link *link, int keep)
+{
+    while (link->post_count > keep && !bm_rings_have_failed(link->rings)) {
+        struct bm_sent_post *post = link->oldest_post;
+        link->request[EXTRA] = post->request;
+        note_transfer(link, EXTRA, post->rank, false, MPI_SUCCESS);
+        wait_for_extra(link);
+        if (bm_rings_have_failed(link->rings))
+            return;
+        link->oldest_post = post->next;
+        link->post_count--;
+        free(post);
+    }
+}
+
+/* Where all posts are messages, two for every rank can be on their way, as they can in a ring. */
+static void spill(void *context, int reader, const void *data, size_t size)
 {
     struct bm_link *link = context;
-    int rank = link->rings->names[reader];
-    bm_link_send(link, EXTRA, rank, BM_TAG_SPILL, post, (MPI_Count) size, MPI_BYTE, false);
-    wait_for_extra(link);
+    struct bm_sent_post *post =
+        bm_rings_have_failed(link->rings) ? NULL : malloc(sizeof *post + size);
+    if (!post) {
+        bm_rings_fail(link->rings, BM_NO_MEMORY);
+        return;
+    }
+    *post = (struct bm_sent_post){.rank = link->rings->names[reader]};
+    *(link->post_count++ ? &link->newest_post->next : &link->oldest_post) = post;
+    link->newest_post = post;
+    bm_link_check(link, PMPI_Isend(memcpy(post->data, data, size), (int) size, MPI_BYTE,
+                                   address_of(link, post->rank), link->first_tag + BM_TAG_SPILL,
+                                   link->comm, &post->request));
+    bm_link_flush(link, link->rings->is_by_messages ? 2 * link->rings->size : 0);
 }
 
 static bool take_spilled(void *context, int writer, void *post, size_t room)
@@ -312,9 +350,10 @@ static bool take_spilled(void *context, int writer, void *post, size_t room)
                                          MPI_STATUS_IGNORE));
 }
 
-void bm_link_init(struct bm_link *link, struct bm_rings *rings)
+void bm_link_init(struct bm_link *link, struct bm_node *node)
 {
-    *link = (struct bm_link){.rings = rings};
+    struct bm_rings *rings = &node->rings;
+    *link = (struct bm_link){.node = node, .rings = rings};
     for (int index = 0; index <= EXTRA; index++)
         link->request[index] = MPI_REQUEST_NULL;
     rings->waiter = (struct bm_waiter){false, progress, link};

@@ -7,7 +7,7 @@
 
 #include <mpi.h>
 
-#include "coll/node/node.h"
+#include "coll/network/members.h"
 
 /* The pieces that a pipeline has under way, and the transfers of each. */
 #define BM_WINDOW 32
@@ -35,14 +35,17 @@ struct bm_header {
 };
 
 struct bm_link {
-    struct bm_rings *rings;
+    struct bm_node *node;
+    struct bm_rings *rings; /* the node's */
+    struct bm_members *members;
     MPI_Comm comm;
     int first_tag;
-    const struct bm_rankmap *ranks; /* to those of comm */
-    void (*pump)(void *context);    /* unless NULL, it too is called in long waits */
+    void (*pump)(void *context); /* unless NULL, it too is called in long waits */
     void *pump_context;
-    bool naps;    /* in long waits for the rings */
-    char *pieces; /* allocated on demand */
+    bool naps;                                      /* in long waits for the rings */
+    char *pieces;                                   /* allocated on demand */
+    struct bm_sent_post *oldest_post, *newest_post; /* that are on their way as messages */
+    int post_count;
 
     /* The last is for a transfer that is waited for alone, between the others. */
     int used;
@@ -57,8 +60,8 @@ struct bm_patience {
     uint64_t since, limit;
 };
 
-/* Once, for a link whose rings have been initialised. */
-void bm_link_init(struct bm_link *link, struct bm_rings *rings);
+/* Once, for a link whose node has been initialised. */
+void bm_link_init(struct bm_link *link, struct bm_node *node);
 
 /* Fail unless the host's code is MPI_SUCCESS. Gives whether all is well. */
 bool bm_link_check(struct bm_link *link, int code);
@@ -108,10 +111,13 @@ void bm_link_send_bundle(struct bm_link *link, int index, int rank, const char *
 /* Wait for the bundle of rank, and add it to the one that the node holds. */
 void bm_link_receive_bundle(struct bm_link *link, struct bm_node *node, int rank);
 
+/* Wait until at most keep posts are still on their way as messages. */
+void bm_link_flush(struct bm_link *link, int keep);
+
 /* Advance the host, and take in what other ranks say of faults and waits. */
 void bm_link_progress(struct bm_link *link);
 
-/* Tell the ranks of other nodes of the fault that this rank has found. */
-void bm_link_publish_fault(struct bm_link *link, const struct bm_ways *ways);
+/* Tell of the fault that this rank has found to those that share no memory with it. */
+void bm_link_publish_fault(struct bm_link *link);
 
 #endif

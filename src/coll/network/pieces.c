@@ -5,37 +5,38 @@
 /* The block of a rank in the buffer that has one for each. */
 static struct bm_part block_of(const struct bm_cutter *cutter, int name)
 {
-    const struct bm_node *node = &cutter->job->state->node;
-    const struct bm_task *task = cutter->job->task;
+    const struct bm_node *node = cutter->link->node;
+    const struct bm_task *task = cutter->task;
     return cutter->reduces ? bm_part_of(task, node->ins, task->in, name)
                            : bm_part_of(task, node->outs, task->out, name);
 }
 
 static size_t bytes_of_node(const struct bm_cutter *cutter, int node)
 {
-    const struct bm_layout *layout = cutter->job->state->node.ways->layout;
+    const struct bm_layout *layout = cutter->link->node->ways->layout;
     int ranks = bm_layout_node_size(layout, node);
-    if (!cutter->job->task->is_listed)
-        return (size_t) ranks * cutter->job->task->bytes;
+    if (!cutter->task->is_listed)
+        return (size_t) ranks * cutter->task->bytes;
     size_t bytes = 0;
     for (int local = 0; local < ranks; local++)
         bytes += block_of(cutter, bm_layout_rank(layout, node, local)).bytes;
     return bytes;
 }
 
-struct bm_cutter bm_cutter_of(const struct bm_job *job)
+struct bm_cutter bm_cutter_of(struct bm_link *link, const struct bm_task *task)
 {
-    const struct bm_collective_row *row = &bm_collectives[job->collective];
-    int nodes = job->state->node.ways->layout->node_count;
-    struct bm_cutter cutter = {job,
+    const struct bm_collective_row *row = &bm_collectives[task->collective];
+    int nodes = link->node->ways->layout->node_count;
+    struct bm_cutter cutter = {link,
+                               task,
                                row->reduces,
                                row->flow != BM_FLOW_ALL_TO_ROOT && !row->send,
                                row->send || row->receive,
-                               bm_has_root(job->collective) ? 1 : nodes,
-                               bm_link_piece_size(job->task),
+                               bm_has_root(task->collective) ? 1 : nodes,
+                               bm_link_piece_size(task),
                                0,
                                0};
-    size_t bytes = job->task->bytes & BM_ANNOUNCED ? 1 : job->task->bytes;
+    size_t bytes = task->bytes & BM_ANNOUNCED ? 1 : task->bytes;
     if (cutter.has_blocks) {
         bytes = 0;
         for (int node = 0; node < nodes; node++)
@@ -43,7 +44,7 @@ struct bm_cutter bm_cutter_of(const struct bm_job *job)
                 bytes = bytes_of_node(&cutter, node);
     } else if (cutter.owners > 1) {
         /* An even share for each node, in as few even pieces as possible. */
-        size_t unit = job->task->reducer->unit, units = bytes / unit, each = (size_t) nodes;
+        size_t unit = task->reducer->unit, units = bytes / unit, each = (size_t) nodes;
         size_t turns = (bytes + each * cutter.piece - 1) / (each * cutter.piece);
         cutter.piece = (units + turns * each - 1) / (turns * each) * unit;
     }
@@ -54,12 +55,12 @@ struct bm_cutter bm_cutter_of(const struct bm_job *job)
 
 bool bm_cut_next(struct bm_cutter *cutter, struct bm_cut *cut)
 {
-    const struct bm_task *task = cutter->job->task;
-    struct bm_state *state = cutter->job->state;
+    const struct bm_task *task = cutter->task;
     for (cut->size = 0; cut->size == 0 && cutter->next < cutter->count; cutter->next++) {
         size_t turn = cutter->next / (size_t) cutter->owners;
-        cut->owner = cutter->owners > 1 ? (int) (cutter->next % (size_t) cutter->owners)
-                                        : bm_layout_seat(state->node.ways->layout, task->root).node;
+        cut->owner = cutter->owners > 1
+                         ? (int) (cutter->next % (size_t) cutter->owners)
+                         : bm_layout_seat(cutter->link->node->ways->layout, task->root).node;
         cut->at = (cutter->has_blocks ? turn : cutter->next) * cutter->piece;
         cut->size =
             task->bytes & BM_ANNOUNCED
@@ -74,8 +75,8 @@ bool bm_cut_next(struct bm_cutter *cutter, struct bm_cut *cut)
 int bm_cut_leader(const struct bm_cutter *cutter, const struct bm_cut *cut, int node)
 {
     if (cutter->owners == 1 && node == cut->owner)
-        return bm_layout_seat(cutter->job->state->node.ways->layout, cutter->job->task->root).local;
-    return bm_members_leader(cutter->job->state->members, node, cut->lane);
+        return bm_layout_seat(cutter->link->node->ways->layout, cutter->task->root).local;
+    return bm_members_leader(cutter->link->members, node, cut->lane);
 }
 
 /* The part of one rank's block that is in a piece. Start with local at -1. */
@@ -90,7 +91,7 @@ struct segment {
 static bool next_segment(const struct bm_cutter *cutter, const struct bm_cut *cut,
                          struct segment *segment)
 {
-    const struct bm_layout *layout = cutter->job->state->node.ways->layout;
+    const struct bm_layout *layout = cutter->link->node->ways->layout;
     segment->at += segment->size;
     while (segment->at < cut->size) {
         struct bm_part block =
@@ -117,16 +118,16 @@ static char *whole_or_room(const struct bm_cutter *cutter, const struct bm_cut *
         first = first ? first : segment.data;
         *is_whole &= segment.data == first + segment.at;
     }
-    struct bm_node *node = &cutter->job->state->node;
+    struct bm_node *node = cutter->link->node;
     node->outbox.size = 0;
     return *is_whole ? first : bm_bundle_grow(node, &node->outbox, cut->size);
 }
 
 void bm_cut_collect(const struct bm_cutter *cutter, const struct bm_cut *cut, char *value)
 {
-    const struct bm_job *job = cutter->job;
-    const struct bm_task *task = job->task;
-    struct bm_node *node = &job->state->node;
+    struct bm_link *link = cutter->link;
+    const struct bm_task *task = cutter->task;
+    struct bm_node *node = link->node;
     int leader = bm_cut_leader(cutter, cut, node->ways->node);
     struct segment segment = {.local = -1};
     if (cutter->reduces) {
@@ -137,7 +138,7 @@ void bm_cut_collect(const struct bm_cutter *cutter, const struct bm_cut *cut, ch
             bm_copy(node, in + segment.at, segment.data, segment.size);
         if (in)
             bm_inside(
-                job, BM_REDUCE,
+                link, task, BM_REDUCE,
                 (struct bm_task){in, value, cut->size, .root = leader, .reducer = task->reducer});
     } else if (cut->owner == node->ways->node && cutter->has_blocks) {
         while (next_segment(cutter, cut, &segment))
@@ -154,22 +155,22 @@ void bm_cut_collect(const struct bm_cutter *cutter, const struct bm_cut *cut, ch
 
 void bm_cut_deliver(const struct bm_cutter *cutter, const struct bm_cut *cut, const char *result)
 {
-    const struct bm_job *job = cutter->job;
-    const struct bm_task *task = job->task;
-    struct bm_node *node = &job->state->node;
+    struct bm_link *link = cutter->link;
+    const struct bm_task *task = cutter->task;
+    struct bm_node *node = link->node;
     int leader = bm_cut_leader(cutter, cut, node->ways->node);
     struct segment segment = {.local = -1};
     if (cutter->spreads && cutter->has_blocks) {
         bool is_whole;
         char *out = whole_or_room(cutter, cut, &is_whole);
-        bm_inside(job, BM_BCAST,
+        bm_inside(link, task, BM_BCAST,
                   (struct bm_task){result, out, cut->size, cut->size, .root = leader});
         while (out && !is_whole && next_segment(cutter, cut, &segment))
             bm_copy(node, segment.data, out + segment.at, segment.size);
     } else if (cutter->spreads) {
         /* The root of a broadcast has no result. */
         size_t room = bm_within(task->room, cut->at, SIZE_MAX);
-        bm_inside(job, BM_BCAST,
+        bm_inside(link, task, BM_BCAST,
                   (struct bm_task){result, task->out && room ? task->out + cut->at : NULL,
                                    cut->size, room, .root = leader});
     } else if (cut->owner == node->ways->node && cutter->has_blocks) {

@@ -15,14 +15,15 @@ struct bm_cut {
 };
 
 struct bm_cutter {
-    const struct bm_job *job;
+    struct bm_link *link;
+    const struct bm_task *task;
     bool reduces, spreads, has_blocks;
     int owners; /* 1, or all nodes */
     size_t piece;
     size_t next, count; /* pieces, empty ones included */
 };
 
-struct bm_cutter bm_cutter_of(const struct bm_job *job);
+struct bm_cutter bm_cutter_of(struct bm_link *link, const struct bm_task *task);
 
 /* The next piece that is not empty; false at the end. */
 bool bm_cut_next(struct bm_cutter *cutter, struct bm_cut *cut);

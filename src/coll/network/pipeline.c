@@ -68,11 +68,11 @@ static struct route tree_route(int nodes, int self, int owner, bool may_turn)
 static void find_routes(const struct pipeline *pipeline, struct piece *piece)
 {
     const struct bm_cutter *cutter = &pipeline->cutter;
-    const struct bm_ways *ways = cutter->job->state->node.ways;
-    const struct bm_reducer *reducer = cutter->job->task->reducer;
+    const struct bm_ways *ways = cutter->link->node->ways;
+    const struct bm_reducer *reducer = cutter->task->reducer;
     int nodes = ways->layout->node_count, self = ways->node, owner = piece->cut.owner;
     bool commutes = !reducer || reducer->commutes;
-    if (cutter->job->between == BM_ALGORITHM_RING && commutes) {
+    if (cutter->task->between == BM_ALGORITHM_RING && commutes) {
         int next = (self + 1) % nodes, before = (self + nodes - 1) % nodes;
         piece->up = (struct route){self == owner ? -1 : next, {before == owner ? -1 : before, -1}};
         piece->down = (struct route){self == owner ? -1 : before, {next == owner ? -1 : next, -1}};
@@ -132,8 +132,8 @@ static void rise(struct pipeline *pipeline, int slot)
     for (int i = 0; i < 2; i++) {
         const char *theirs = buffer_of(pipeline, slot, FROM_CHILDREN + i);
         if (piece->up.child[i] >= 0 && bm_link_verify(pipeline->link, piece->up.child[i], theirs))
-            bm_combine_long(pipeline->cutter.job->task->reducer, own, i ? own : theirs,
-                            i ? theirs : own, piece->cut.size);
+            bm_combine_long(pipeline->cutter.task->reducer, own, i ? own : theirs, i ? theirs : own,
+                            piece->cut.size);
     }
     bm_link_stamp(pipeline->link, own, piece->cut.size);
     send(pipeline, slot, TO_PARENT, piece->up.parent);
@@ -147,7 +147,7 @@ static void fall(struct pipeline *pipeline, int slot)
     if (piece->down.parent >= 0) {
         piece->result = buffer_of(pipeline, slot, FROM_PARENT);
         uint64_t size = bm_link_verify(pipeline->link, piece->down.parent, piece->result);
-        if (pipeline->cutter.job->collective == BM_BCAST)
+        if (pipeline->cutter.task->collective == BM_BCAST)
             piece->cut.size = size;
     }
     for (int i = 0; i < 2; i++)
@@ -193,7 +193,7 @@ static void pump(void *context)
 
 static bool leads(const struct pipeline *pipeline, const struct bm_cut *cut)
 {
-    const struct bm_node *node = &pipeline->cutter.job->state->node;
+    const struct bm_node *node = pipeline->cutter.link->node;
     return bm_cut_leader(&pipeline->cutter, cut, node->ways->node) == node->rings.rank;
 }
 
@@ -236,11 +236,10 @@ static void deliver(struct pipeline *pipeline)
     pipeline->delivered++;
 }
 
-void bm_pipeline(const struct bm_job *job)
+void bm_pipeline(struct bm_link *link, const struct bm_task *task)
 {
-    struct bm_link *link = &job->state->link;
     struct pipeline pipeline;
-    pipeline.cutter = bm_cutter_of(job);
+    pipeline.cutter = bm_cutter_of(link, task);
     pipeline.link = link;
     pipeline.started = pipeline.delivered = 0;
     link->naps = link->rings->waiter.crowded && pipeline.cutter.count > LONG_PIECES;
@@ -258,5 +257,5 @@ void bm_pipeline(const struct bm_job *job)
     link->naps = false;
     bm_link_wait(link);
     if (pipeline.started > 1)
-        job->state->node.sent = job->task->bytes;
+        link->node->sent = task->bytes;
 }

@@ -11,14 +11,15 @@ enum {
 };
 
 struct groups {
-    const struct bm_job *job;
+    struct bm_link *link;
+    const struct bm_task *task;
     bool are_nodes;
     int count, own;
 };
 
 static int last_of(const struct groups *groups, int group)
 {
-    const struct bm_layout *layout = groups->job->state->node.ways->layout;
+    const struct bm_layout *layout = groups->link->node->ways->layout;
     return groups->are_nodes ? bm_layout_rank(layout, group, bm_layout_node_size(layout, group) - 1)
                              : group;
 }
@@ -28,7 +29,7 @@ static int last_of(const struct groups *groups, int group)
 static bool shift(const struct groups *groups, int from, int into, size_t size, int distance,
                   int lowest)
 {
-    struct bm_link *link = &groups->job->state->link;
+    struct bm_link *link = groups->link;
     int below = groups->own - distance, above = groups->own + distance;
     if (below >= lowest)
         bm_link_receive(link, 0, last_of(groups, below), 0,
@@ -45,21 +46,20 @@ static bool shift(const struct groups *groups, int from, int into, size_t size, 
 
 static void find_prefix(const struct groups *groups, size_t size)
 {
-    struct bm_link *link = &groups->job->state->link;
+    struct bm_link *link = groups->link;
     char *prefix = bm_link_piece(link, PREFIX);
     shift(groups, TOTAL, PREFIX, size, 1, 0);
     for (int distance = 1; distance < groups->count - 1; distance *= 2)
         if (shift(groups, PREFIX, THEIRS, size, distance, 1))
-            bm_combine_long(groups->job->task->reducer, prefix, bm_link_piece(link, THEIRS), prefix,
+            bm_combine_long(groups->task->reducer, prefix, bm_link_piece(link, THEIRS), prefix,
                             size);
 }
 
 static void scan_piece(const struct groups *groups, size_t at, size_t size)
 {
-    const struct bm_job *job = groups->job;
-    const struct bm_task *task = job->task;
-    struct bm_node *node = &job->state->node;
-    struct bm_link *link = &job->state->link;
+    const struct bm_task *task = groups->task;
+    struct bm_link *link = groups->link;
+    struct bm_node *node = link->node;
     int rank = groups->are_nodes ? node->rings.rank : 0;
     int last = groups->are_nodes ? node->rings.size - 1 : 0;
     bool is_inclusive = task->flow == BM_FLOW_UPWARD, has_own = is_inclusive || rank > 0;
@@ -68,7 +68,8 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
     char *prefix = bm_link_piece(link, PREFIX);
 
     if (groups->are_nodes)
-        bm_inside(job, job->collective, (struct bm_task){in, own, size, .reducer = task->reducer});
+        bm_inside(link, task, task->collective,
+                  (struct bm_task){in, own, size, .reducer = task->reducer});
     else
         bm_copy(node, own, in, size);
     if (rank == last) {
@@ -79,7 +80,7 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
         find_prefix(groups, size);
     }
     if (groups->own > 0 && groups->are_nodes)
-        bm_inside(job, BM_BCAST, (struct bm_task){prefix, prefix, size, size, .root = last});
+        bm_inside(link, task, BM_BCAST, (struct bm_task){prefix, prefix, size, size, .root = last});
     if (bm_rings_have_failed(&node->rings))
         return;
     if (groups->own > 0 && has_own)
@@ -88,14 +89,15 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
         bm_copy(node, task->out + at, has_own ? own : prefix, size);
 }
 
-void bm_doubling_scan(const struct bm_job *job)
+void bm_doubling_scan(struct bm_link *link, const struct bm_task *task)
 {
-    const struct bm_node *node = &job->state->node;
+    const struct bm_node *node = link->node;
     const struct bm_layout *layout = node->ways->layout;
-    struct groups groups = job->state->members->in_blocks
-                               ? (struct groups){job, true, layout->node_count, node->ways->node}
-                               : (struct groups){job, false, layout->size, bm_own_name(node)};
-    size_t bytes = job->task->bytes, piece = bm_link_piece_size(job->task);
-    for (size_t at = 0; at < bytes && bm_link_piece(&job->state->link, OWN); at += piece)
+    struct groups groups =
+        link->members->in_blocks
+            ? (struct groups){link, task, true, layout->node_count, node->ways->node}
+            : (struct groups){link, task, false, layout->size, bm_own_name(node)};
+    size_t bytes = task->bytes, piece = bm_link_piece_size(task);
+    for (size_t at = 0; at < bytes && bm_link_piece(link, OWN); at += piece)
         scan_piece(&groups, at, bm_min(piece, bytes - at));
 }

@@ -115,18 +115,12 @@ static void read_notes(struct bm_node *node, const struct bm_task *task, struct 
     bm_stream_parts(node, task);
 }
 
-static void list_parts(struct bm_part *list, struct bm_peers peers, const char *data, size_t bytes)
-{
-    for (int rank = peers.first; rank < peers.end; rank++, data += bytes)
-        list[rank] = (struct bm_part){(char *) data, bytes, bytes, BM_CARRIED};
-}
-
 static struct sides list_sides(struct bm_node *node, const struct bm_task *task)
 {
     struct sides sides = sides_of(&node->rings, task->flow, task->root);
     if (!task->is_listed) {
-        list_parts(node->ins, sides.targets, task->in, task->bytes);
-        list_parts(node->outs, sides.sources, task->out, task->bytes);
+        bm_list_parts(node->ins, sides.targets, task->in, task->bytes);
+        bm_list_parts(node->outs, sides.sources, task->out, task->bytes);
     }
     return sides;
 }

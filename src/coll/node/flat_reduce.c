@@ -45,7 +45,6 @@ static inline void allreduce(struct bm_node *node, const struct bm_task *task)
 }
 BM_ALGORITHM(bm_flat_allreduce, allreduce)
 
-/* In place, a result overwrites its own block, or block 0, which has been used by then. */
 void bm_flat_reduce_scatter(struct bm_node *node, const struct bm_task *task)
 {
     for (int root = 0; root < node->rings.size; root++) {

@@ -106,6 +106,11 @@ struct bm_task {
     bool is_listed;      /* blocks are in the node's ins and outs, not at even distances */
     bool wants_messages; /* for blocks over BM_STAGED_BLOCK */
     const struct bm_reducer *reducer;
+
+    /* For a whole call, as opposed to one of its stages: */
+    enum bm_collective collective;
+    enum bm_algorithm between; /* nodes */
+    enum bm_algorithm inside;  /* for the stages that have it; the table chooses for the others */
 };
 
 /* The ranks of the communicator from first up to end. */
@@ -160,10 +165,10 @@ static inline size_t bm_within(size_t bytes, size_t at, size_t size)
     return at < bytes ? bm_min(size, bytes - at) : 0;
 }
 
-/* The most that a post can hold in whole units. */
+/* The most that a post can hold in whole units, and at least one unit. */
 static inline size_t bm_piece(size_t bytes, size_t unit)
 {
-    return bytes <= BM_PIECE ? bytes : BM_PIECE - BM_PIECE % unit;
+    return bytes <= BM_PIECE ? bytes : unit > BM_PIECE ? unit : BM_PIECE - BM_PIECE % unit;
 }
 
 /* Where data flows one way, it is cut from here on, so that the reader works beside the writer. */
@@ -202,6 +207,14 @@ static inline struct bm_peers bm_sources(enum bm_flow flow, int root, int name, 
                       : flow == BM_FLOW_ROOT_TO_ALL ? BM_FLOW_ALL_TO_ROOT
                                                     : flow,
                       root, name, size);
+}
+
+/* List blocks of one size that lie end to end. */
+static inline void bm_list_parts(struct bm_part *list, struct bm_peers peers, const char *data,
+                                 size_t bytes)
+{
+    for (int rank = peers.first; rank < peers.end; rank++, data += bytes)
+        list[rank] = (struct bm_part){.data = (char *) data, .bytes = bytes};
 }
 
 static inline bool bm_is_among(struct bm_peers peers, int name)

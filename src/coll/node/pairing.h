@@ -54,14 +54,16 @@ static inline void bm_rounds_next(struct bm_node *node, struct bm_rounds *rounds
 {
     struct bm_rings *rings = &node->rings;
     int first = rounds->last, last = rings->size;
-    if ((size_t) (last - 1) * parts->size > BM_PIECE)
+    if (rings->is_by_messages) /* of which each must have a reader for all of it */
+        last = first + 1;
+    else if ((size_t) (last - 1) * parts->size > BM_PIECE)
         last = (int) bm_min((size_t) last, (size_t) first + BM_PIECE / parts->size);
     *rounds = (struct bm_rounds){bm_ring_begin(rings), first, last};
 
     int count = bm_part_count(rings, rings->rank, rounds);
-    if (count == 0)
-        return;
     int readers = last - first == 1 ? bm_partner(rings->rank, rings->size, first) : BM_TO_ALL;
+    if (count == 0 || (readers != BM_TO_ALL && bm_part_size(parts, readers) == 0))
+        return;
     char *data = bm_ring_claim(rings, rounds->step, (size_t) count * parts->size, readers);
     char *next = data;
     for (int round = first; round < last; round++) {

@@ -4,7 +4,8 @@
 #include "coll/node/pairing.h"
 
 /* Exchange parts and reduce the caller's. The result goes to out, or for NULL into a post for
- * readers in one more step, which the caller publishes. Returns where the result is. */
+ * readers in one more step, which the caller publishes. Returns where the result is, or NULL
+ * for a post that would be empty. */
 static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer,
                           const struct bm_parts *parts, char *out, int readers)
 {
@@ -19,8 +20,10 @@ static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer
         /* Only the last partner's part completes the fold. If the caller rests in a last step of
          * its own, that part comes a step early, and the result waits in the scratch space. */
         bool is_last = rounds.last == rings->size;
-        if (is_last && !out)
-            out = bm_ring_claim(rings, bm_ring_begin(rings), size, readers);
+        if (is_last && !out) {
+            uint64_t step = bm_ring_begin(rings);
+            out = size > 0 ? bm_ring_claim(rings, step, size, readers) : NULL;
+        }
         for (int round = rounds.first; size > 0 && round < rounds.last; round++)
             if (bm_partner(rings->rank, rings->size, round) != rings->rank)
                 bm_fold_in(node, &fold, bm_rounds_read(rings, &rounds, parts, round),
@@ -49,7 +52,8 @@ static void reduce_for(struct bm_node *node, const struct bm_task *task, int rea
         slice = slice_size(task->bytes - at, ranks, task->reducer->unit);
         struct bm_parts parts = {task->in + at, slice, slice, task->bytes - at, 0, NULL};
         const char *own = reduce_parts(node, task->reducer, &parts, NULL, readers);
-        bm_ring_publish(rings, rings->step, own, slice, slice);
+        if (own)
+            bm_ring_publish(rings, rings->step, own, bm_part_size(&parts, rings->rank), slice);
         for (int i = 0, rank = rings->rank; is_reader && i < rings->size; i++) {
             size_t size = bm_part_size(&parts, rank);
             if (size > 0)

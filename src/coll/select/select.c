@@ -121,6 +121,8 @@ static const struct bm_rule built_in[] = {
 // clang-format on
 
 static const struct bm_rule alone = {.reason = "no two ranks share a node"};
+static const struct bm_rule fabric = {
+    .reason = "on a fabric, the MPI may use the switch; 'bindmap tune' times ours"};
 static const struct bm_rule remote = {.reason = "so many blocks would queue at the leaders"};
 
 const char *bm_algorithm_name(enum bm_algorithm algorithm)
@@ -141,7 +143,8 @@ bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *
     if (status)
         return status;
     *traits = (struct bm_comm_traits){nodes, tree->size, tree->tier_count,
-                                      (bm_map_flags(map) & BM_BIND_MAP_CROWDED) != 0};
+                                      (bm_map_flags(map) & BM_BIND_MAP_CROWDED) != 0,
+                                      (bm_map_flags(map) & BM_BIND_MAP_FABRIC) != 0};
     free(tree);
     return BINDMAP_OK;
 }
@@ -208,10 +211,25 @@ const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective
     const struct bm_rule *rule = traits->ranks == 1 ? &alone : NULL;
     if (!rule && rules)
         rule = first_match(rules->rule, (size_t) rules->count, collective, bytes, traits, &end);
+    if (!rule && traits->nodes > 1 && traits->has_fabric)
+        rule = &fabric;
     if (!rule)
         rule = first_match(built_in, sizeof built_in / sizeof *built_in, collective, bytes, traits,
                            &end);
     if (last)
         *last = end;
     return rule ? rule : &remote;
+}
+
+enum bm_outcome bm_rule_outcome(const struct bm_rule *rule)
+{
+    return rule == &fabric ? BM_PASSED_FABRIC : rule->algorithm ? BM_SERVED : BM_PASSED_RULE;
+}
+
+enum bm_algorithm bm_select_own(enum bm_collective collective, uint64_t bytes,
+                                const struct bm_comm_traits *traits)
+{
+    const struct bm_rule *rule = first_match(built_in, sizeof built_in / sizeof *built_in,
+                                             collective, bytes, traits, &(uint64_t){0});
+    return rule ? rule->algorithm : BM_ALGORITHM_HOST;
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "bindmap.h"
-#include "coll/table.h"
+#include "coll/counts.h"
 
 /* Static, in lower case. */
 const char *bm_algorithm_name(enum bm_algorithm algorithm);
@@ -13,9 +13,10 @@ const char *bm_algorithm_name(enum bm_algorithm algorithm);
 /* What selection knows of a communicator. */
 struct bm_comm_traits {
     int nodes;
-    int ranks;    /* on the fullest node */
-    int levels;   /* tiers of that node's tree */
-    bool crowded; /* on some node, ranks outnumber CPUs */
+    int ranks;       /* on the fullest node */
+    int levels;      /* tiers of that node's tree */
+    bool crowded;    /* on some node, ranks outnumber CPUs */
+    bool has_fabric; /* some node of the job has InfiniBand or its like */
 };
 
 bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *traits);
@@ -58,5 +59,12 @@ struct bm_rules {
 const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective collective,
                                 uint64_t bytes, const struct bm_comm_traits *traits,
                                 uint64_t *last);
+
+/* Why rule leaves a call to the MPI, or BM_SERVED if it does not. */
+enum bm_outcome bm_rule_outcome(const struct bm_rule *rule);
+
+/* The built-in choice for a call that we serve in any case. BM_ALGORITHM_HOST if there is none. */
+enum bm_algorithm bm_select_own(enum bm_collective collective, uint64_t bytes,
+                                const struct bm_comm_traits *traits);
 
 #endif

@@ -4,19 +4,14 @@
 
 #include <stdlib.h>
 
-#include "coll/label.h"
-#include "coll/node/algorithms.h"
+#include "coll/network/run.h"
 #include "comm/exchange.h"
 #include "util/error.h"
-
-/* Below these, an awkward buffer is copied; from these, the host does better with it. */
-#define VOTE_FROM ((size_t) 4 << 20)
-#define VOTE_FROM_WITH_GPU ((size_t) 16 << 10)
 
 /* The most of each holds for all; that of a negated value is the least. */
 struct vote {
     int64_t scope, less_scope, ring, less_ring;
-    int64_t outcome, phase, has_gpu;
+    int64_t outcome, lacks_rings, phase, has_gpu;
     int64_t members, less_members; /* see name_of */
     int64_t first, second;         /* the scope's ranks of the first two, plus 1 */
 };
@@ -32,9 +27,8 @@ struct joining {
 
 static void note(struct joining *joining, bindmap_status_t status)
 {
-    if (status && joining->outcome != BM_PASSED_SETUP)
-        joining->outcome =
-            status == BINDMAP_ERR_NO_FIT && !joining->state ? BM_PASSED_BUDGET : BM_PASSED_SETUP;
+    if (status)
+        joining->outcome = BM_PASSED_SETUP;
 }
 
 static void claim(struct joining *joining, int first)
@@ -44,6 +38,9 @@ static void claim(struct joining *joining, int first)
         bm_pool_release(pool, joining->state);
     joining->state = NULL;
     note(joining, bm_pool_claim(pool, first, &joining->state));
+    if (joining->state && joining->state->ring >= joining->origin.scope->tag_sets)
+        note(joining,
+             bm_fail(BINDMAP_ERR_NO_FIT, "the MPI has too few tags for so many communicators"));
 }
 
 /* Members that all ranks name alike, each having its own place among them, are the right ones.
@@ -66,19 +63,11 @@ static bool lacks_members(const struct vote *vote)
 /* Far quicker than the host's allreduce. If the voter has a fault, this fails on all ranks. */
 static bool vote_in_rings(struct bm_state *voter, struct vote *vote)
 {
-    struct bm_node *node = &voter->node;
-    if (bm_rings_have_failed(&node->rings))
+    struct vote result = *vote;
+    bm_rings_enter(&voter->node.rings, BM_LABEL_MAKING, 0, 0);
+    if (bm_rings_check(&voter->node.rings) ||
+        !bm_vote(&voter->link, &result.scope, sizeof result / sizeof result.scope))
         return false;
-    struct vote result;
-    struct bm_reducer most = {node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, sizeof result, true};
-    struct bm_task task = {(char *) vote, (char *) &result, sizeof result, .reducer = &most};
-    node->rings.may_spill = false;
-    bm_rings_enter(&node->rings, BM_LABEL_MAKING, 0, 0);
-    if (!bm_rings_check(&node->rings))
-        (node->rings.size <= BM_TREE_RADIX ? bm_flat_allreduce : bm_tree_allreduce)(node, &task);
-    if (bm_rings_have_failed(&node->rings))
-        return false;
-    bm_rings_leave(&node->rings);
     *vote = result;
     return true;
 }
@@ -99,6 +88,7 @@ static bool hold_vote(struct joining *joining)
                           ring,
                           -ring,
                           joining->outcome,
+                          state ? state->lacks_rings : BM_SERVED,
                           state ? (int64_t) (state->node.rings.step >> BM_PHASE_BITS) + 1 : 0,
                           bm_gpu_driver_is_loaded(),
                           name_of(joining->members),
@@ -191,26 +181,22 @@ static void open_state(const struct joining *joining)
 {
     struct bm_state *state = joining->state;
     struct bm_scope *scope = state->scope = bm_scope_hold(joining->origin.scope);
-    struct bm_members *members = state->members = joining->members;
+    struct bm_members *members = state->link.members = joining->members;
     struct bm_rings *rings = &state->node.rings;
     for (int local = 0; local < rings->size; local++) {
         int rank = bm_rankmap_index(&members->ranks, members->ways.names[local]);
-        rings->peer[local].ring =
-            bm_pool_ring(&scope->pool, bindmap_local_rank(scope->map, rank), state->ring);
+        rings->peer[local].ring = bm_pool_ring(state, bindmap_local_rank(scope->map, rank));
     }
     rings->waiter.crowded = members->traits.crowded;
     bm_rings_open(rings, state->ring_size, (uint64_t) joining->vote.phase);
     state->node.stream_from = members->stream_from;
     state->link.comm = scope->comm;
     state->link.first_tag = 1 + state->ring * BM_TAGS;
-    state->link.ranks = &members->ranks;
-    for (int collective = 0; collective < BM_COLLECTIVES; collective++) {
-        state->plan[collective] = members->plan[collective];
-        state->refused[collective] = 0;
-    }
-    state->vote_from = joining->vote.has_gpu ? VOTE_FROM_WITH_GPU : VOTE_FROM;
+    state->lacks_rings = (enum bm_outcome) joining->vote.lacks_rings;
+    for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)
+        bm_state_plan(state, collective, members->plan[collective]);
+    state->vote_from = joining->vote.has_gpu ? BM_VOTE_FROM_WITH_GPU : BM_VOTE_FROM;
     state->next = NULL;
-    bm_state_allow_short(state);
 }
 
 enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
@@ -223,18 +209,22 @@ enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
         joining.members = bm_scope_recall(origin.scope, record->size, record->rank);
     if (origin.scope)
         claim(&joining, 0);
-    if (agree(&joining)) {
+    bool is_agreed = agree(&joining);
+    enum bm_outcome outcome =
+        (enum bm_outcome)(is_agreed ? joining.vote.lacks_rings : joining.vote.outcome);
+    bool has_failed = joining.outcome == BM_PASSED_SETUP ||
+                      (joining.state && joining.state->lacks_rings == BM_PASSED_SETUP);
+    if (outcome == BM_PASSED_SETUP) /* so that all ranks have the error line */
+        bm_comm_agree(record->comm, has_failed ? BINDMAP_ERR_SYSTEM : BINDMAP_OK);
+    if (is_agreed) {
         open_state(&joining);
         record->state = joining.state;
-        return BM_SERVED;
+        return outcome;
     }
-    if (joining.vote.outcome == BM_PASSED_SETUP)
-        bm_comm_agree(record->comm,
-                      joining.outcome == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM : BINDMAP_OK);
     if (joining.state)
         bm_pool_release(&origin.scope->pool, joining.state);
     bm_members_release(joining.members);
-    return (enum bm_outcome) joining.vote.outcome;
+    return outcome;
 }
 
 void bm_leave(struct bm_state *state)
@@ -248,7 +238,7 @@ void bm_leave(struct bm_state *state)
         free(state->link.pieces);
         state->link.pieces = NULL;
     }
-    bm_members_release(state->members);
+    bm_members_release(state->link.members);
     bm_pool_release(&scope->pool, state);
     bm_scope_release(scope);
 }

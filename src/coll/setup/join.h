@@ -14,7 +14,7 @@ struct bm_origin {
 
 /* Set record->state. Collective, in one or two short allreduces unless the order of the ranks is
  * irregular. The outcome is the same on all ranks: BM_PASSED_FOREIGN if they are not all in the
- * scope, and BM_PASSED_SETUP with an error line. */
+ * scope, and BM_PASSED_SETUP with an error line. With a state, it is the state's lacks_rings. */
 enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin);
 
 /* Does not communicate. NULL is fine. */

@@ -1,6 +1,7 @@
 #include "coll/setup/pool.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
@@ -38,20 +39,19 @@ static size_t offset_of(const struct bm_pool_form *form, int ring)
     return large * form->large_size + ((size_t) ring - large) * BM_MIN_RING;
 }
 
-static size_t place_of(const struct bm_ring_pool *pool, int rank, int ring)
+struct bm_ring *bm_pool_ring(const struct bm_state *state, int rank)
 {
-    return (size_t) rank * offset_of(&pool->form, pool->form.count) + offset_of(&pool->form, ring);
-}
-
-struct bm_ring *bm_pool_ring(const struct bm_ring_pool *pool, int rank, int ring)
-{
-    return (struct bm_ring *) ((char *) pool->segment.base + place_of(pool, rank, ring));
+    size_t size = state->node.rings.is_by_messages ? 0 : full_size(state->pool, state->ring);
+    return (struct bm_ring *) (state->rings + (size_t) rank * size);
 }
 
 void bm_pool_init(struct bm_ring_pool *pool, int rank, int size)
 {
-    *pool = (struct bm_ring_pool){
-        .segment = BM_SEGMENT_NONE, .rank = rank, .size = size, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *pool = (struct bm_ring_pool){.segment = BM_SEGMENT_NONE,
+                                  .shortage = BM_PASSED_BUDGET,
+                                  .rank = rank,
+                                  .size = size,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 /* Ring after ring must not use up a small file system: the host MPI does not reserve its own pages
@@ -97,7 +97,7 @@ bindmap_status_t bm_pool_create(struct bm_ring_pool *pool, struct bm_allowance a
                                 .large_count = (int32_t) large_count,
                                 .count = (int32_t) bm_min(count, (size_t) most)};
     bindmap_status_t status =
-        bm_segment_create_sparse(offset_of(&form, form.count) * ranks, &pool->segment);
+        bm_segment_create_file(offset_of(&form, form.count) * ranks, &pool->segment);
     form.name = pool->segment.name;
     if (!status)
         pool->form = form;
@@ -106,8 +106,7 @@ bindmap_status_t bm_pool_create(struct bm_ring_pool *pool, struct bm_allowance a
 
 bindmap_status_t bm_pool_attach(struct bm_ring_pool *pool)
 {
-    return note_file(
-        pool, bm_segment_attach(pool->form.name, place_of(pool, pool->size, 0), &pool->segment));
+    return note_file(pool, bm_segment_open(pool->form.name, &pool->segment));
 }
 
 /* A program can close descriptors that are not its own, and then get their numbers. */
@@ -120,99 +119,132 @@ static bool has_file(const struct bm_ring_pool *pool)
 
 static void free_state(struct bm_state *state)
 {
-    if (state) {
-        bm_node_free(&state->node);
-        free(state->link.pieces);
-    }
+    if (state->node.rings.is_by_messages)
+        free(state->rings);
+    else if (state->rings)
+        munmap(state->rings, full_size(state->pool, state->ring) * (size_t) state->pool->size);
+    bm_node_free(&state->node);
+    free(state->link.pieces);
     free(state);
 }
 
-/* Each rank reserves its own ring, so that the pages are near their writer. */
-static bindmap_status_t populate(const struct bm_ring_pool *pool, int ring, size_t from, size_t to)
+/* Map the rings of the state's number, unless they are, and reserve a part of this rank's. Each
+ * rank reserves its own, so that the pages are near their writer. */
+static bindmap_status_t populate(struct bm_state *state, size_t from, size_t to)
 {
-    size_t on_node = (to - from) * (size_t) pool->size;
-    if ((from > 0 || ring > 0) && usable_bytes() < on_node)
-        return fail_for_space(on_node);
+    const struct bm_ring_pool *pool = state->pool;
+    size_t ranks = (size_t) pool->size, size = full_size(pool, state->ring);
+    size_t start = offset_of(&pool->form, state->ring) * ranks, own = (size_t) pool->rank * size;
+    if ((from > 0 || state->ring > 0) && usable_bytes() < (to - from) * ranks)
+        return fail_for_space((to - from) * ranks);
     if (!has_file(pool))
         return bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's rings");
-    return bm_segment_populate(&pool->segment, place_of(pool, pool->rank, ring) + from, to - from);
+    if (!state->rings && !(state->rings = bm_segment_map(&pool->segment, start, size * ranks)))
+        return BINDMAP_ERR_SYSTEM;
+    bindmap_status_t status = bm_segment_populate(&pool->segment, state->rings + own + from,
+                                                  start + own + from, to - from);
+    state->ring_size = status ? state->ring_size : to;
+    return status;
 }
 
 /* Only the writer knows the size of its ring, so one that cannot grow does no harm. */
 static size_t grow(struct bm_rings *rings)
 {
     struct bm_state *state = (struct bm_state *) ((char *) rings - offsetof(struct bm_state, node));
-    size_t size = full_size(state->pool, state->ring);
-    if (populate(state->pool, state->ring, BM_MIN_RING, size))
-        return 0;
-    state->ring_size = size;
-    return size - BM_MIN_RING;
+    populate(state, BM_MIN_RING, full_size(state->pool, state->ring));
+    return state->ring_size - BM_MIN_RING;
 }
 
-static bindmap_status_t reserve(struct bm_ring_pool *pool, int ring)
+static bindmap_status_t reserve(struct bm_state *state)
 {
-    size_t size = full_size(pool, ring);
+    int64_t size = (int64_t) full_size(state->pool, state->ring);
+    bindmap_status_t status = atomic_fetch_add(&bytes_taken, size) + size > budget()
+                                  ? BINDMAP_ERR_NO_FIT
+                                  : populate(state, 0, BM_MIN_RING);
+    bytes_taken -= status ? size : 0;
+    state->node.rings.grow = size > (int64_t) BM_MIN_RING ? grow : NULL;
+    return status;
+}
+
+static bindmap_status_t make_state(struct bm_ring_pool *pool, int ring)
+{
     struct bm_state *state = calloc(1, sizeof *state);
-    bindmap_status_t status = BINDMAP_OK;
-    if (atomic_fetch_add(&bytes_taken, (int64_t) size) + (int64_t) size > budget())
-        status = BINDMAP_ERR_NO_FIT;
-    else if (!state || !bm_node_init(&state->node, pool->size))
-        status = bm_fail_memory();
-    else
-        status = populate(pool, ring, 0, BM_MIN_RING);
-    if (status) {
-        bytes_taken -= (int64_t) size;
-        free_state(state);
-        return status;
-    }
-    bm_link_init(&state->link, &state->node.rings);
+    if (!state)
+        return bm_fail_memory();
+    bindmap_status_t status =
+        bm_node_init(&state->node, pool->size) ? BINDMAP_OK : bm_fail_memory();
+    bm_link_init(&state->link, &state->node);
     state->pool = pool;
     state->ring = ring;
-    state->ring_size = BM_MIN_RING;
-    state->node.rings.grow = size > BM_MIN_RING ? grow : NULL;
-    pool->rings[ring].state = state;
+    state->node.rings.is_by_messages = ring >= pool->form.count;
+    if (!status && ring < pool->form.count)
+        status = reserve(state);
+    else if (!status && !(state->rings = (char *) bm_ring_new_private()))
+        status = bm_fail_memory();
+    if (status)
+        free_state(state);
+    else
+        pool->states[ring] = state;
+    return status;
+}
+
+static bindmap_status_t make_room(struct bm_ring_pool *pool, int ring)
+{
+    if (ring < pool->state_count)
+        return BINDMAP_OK;
+    struct bm_state **states = reallocarray(pool->states, 2 * (size_t) ring + 1, sizeof(void *));
+    if (!states)
+        return bm_fail_memory();
+    for (pool->states = states; pool->state_count <= 2 * ring;)
+        states[pool->state_count++] = NULL;
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_state **state)
+bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_state **result)
 {
+    enum bm_outcome shortage = pool->shortage;
+    bindmap_status_t status;
     pthread_mutex_lock(&pool->lock);
-    int ring = first;
-    while (ring < pool->form.count &&
-           (pool->rings[ring].is_claimed ||
-            (pool->rings[ring].state && !bm_rings_are_free(&pool->rings[ring].state->node.rings))))
-        ring++;
-    bindmap_status_t status = ring >= pool->form.count  ? BINDMAP_ERR_NO_FIT
-                              : pool->rings[ring].state ? BINDMAP_OK
-                                                        : reserve(pool, ring);
-    if (!status) {
-        pool->rings[ring].is_claimed = true;
-        *state = pool->rings[ring].state;
+    for (int ring = first; !(status = make_room(pool, ring)); ring++) {
+        status = pool->states[ring] ? BINDMAP_OK : make_state(pool, ring);
+        struct bm_state *state = pool->states[ring];
+        if (status && ring >= pool->form.count)
+            break;
+        if (status) {
+            shortage = status == BINDMAP_ERR_NO_FIT ? BM_PASSED_BUDGET : BM_PASSED_SETUP;
+            ring = pool->form.count - 1;
+        } else if (!state->is_claimed && bm_rings_are_free(&state->node.rings)) {
+            state->is_claimed = true;
+            state->lacks_rings = ring < pool->form.count ? BM_SERVED : shortage;
+            *result = state;
+            break;
+        }
     }
     pthread_mutex_unlock(&pool->lock);
     return status;
 }
 
-void bm_pool_release(struct bm_ring_pool *pool, const struct bm_state *state)
+void bm_pool_release(struct bm_ring_pool *pool, struct bm_state *state)
 {
     pthread_mutex_lock(&pool->lock);
-    pool->rings[state->ring].is_claimed = false;
+    state->is_claimed = false;
     pthread_mutex_unlock(&pool->lock);
 }
 
 void bm_pool_free(struct bm_ring_pool *pool)
 {
-    /* After a fault, the host may still be reading the buffers of sends that were given up. */
+    /* After a fault, the MPI may still be reading the buffers of sends that were given up. */
     static struct bm_state *_Atomic kept;
-    for (int ring = 0; ring < pool->form.count; ring++) {
-        struct bm_state *state = pool->rings[ring].state;
-        if (state)
+    for (int ring = 0; ring < pool->state_count; ring++) {
+        struct bm_state *state = pool->states[ring];
+        if (state && ring < pool->form.count)
             bytes_taken -= (int64_t) full_size(pool, ring);
         if (state && bm_rings_have_failed(&state->node.rings))
             state->next = atomic_exchange(&kept, state);
-        else
+        else if (state)
             free_state(state);
     }
+    free(pool->states);
     if (!has_file(pool))
         pool->segment.fd = -1;
     bm_segment_free(&pool->segment);

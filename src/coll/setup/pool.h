@@ -1,13 +1,16 @@
-/* The rings of a node, in one segment that is mapped once. Each rank has the same numbered rings,
- * and a communicator uses those of one number. A ring takes memory from its first use on,
- * and a large one most of it only once it has been filled. */
+/* The rings of a node, in one file. Each rank has the same numbered rings, and a communicator uses
+ * those of one number. They are mapped and take memory from their first use on, and a large ring
+ * takes most of its memory only once it has been filled.
+ *
+ * The numbers go on past the last ring. A communicator with such a number sends its posts as
+ * messages, so that its sums do not depend on how much shared memory there is. */
 #ifndef BM_COLL_SETUP_POOL_H
 #define BM_COLL_SETUP_POOL_H
 
 #include <pthread.h>
 #include <sys/types.h>
 
-#include "coll/state.h"
+#include "coll/setup/state.h"
 #include "shm/segment.h"
 
 #define BM_MOST_RINGS 512
@@ -16,7 +19,7 @@
 struct bm_pool_form {
     struct bm_id name;
     uint64_t large_size;
-    int32_t large_count, count; /* a count of 0 if there is no pool */
+    int32_t large_count, count; /* a count of 0 if there are no rings */
 };
 
 /* What this process may still take of its budget: in all, and for large rings. */
@@ -25,21 +28,20 @@ struct bm_allowance {
 };
 
 struct bm_ring_pool {
-    struct bm_segment segment;
+    struct bm_segment segment; /* not mapped as a whole */
     struct bm_pool_form form;
-    int rank, size; /* local ones */
-    dev_t device;   /* of the segment's file */
+    enum bm_outcome shortage; /* why there are no more rings than the form says */
+    int rank, size;           /* local ones */
+    dev_t device;             /* of the segment's file */
     ino_t inode;
     pthread_mutex_t lock;
-    struct {
-        struct bm_state *state; /* NULL until the ring has been reserved */
-        bool is_claimed;
-    } rings[BM_MOST_RINGS];
+    struct bm_state **states; /* by number; NULL until the number has been used */
+    int state_count;
 };
 
 struct bm_allowance bm_pool_allowance(void);
 
-/* Start a pool for rank among size ranks. Free it whatever follows. */
+/* Start a pool without rings, for rank among size ranks. Free it whatever follows. */
 void bm_pool_init(struct bm_ring_pool *pool, int rank, int size);
 
 /* On the leader: make the segment, for up to most rings a rank. */
@@ -48,14 +50,15 @@ bindmap_status_t bm_pool_create(struct bm_ring_pool *pool, struct bm_allowance a
 /* On the others, given the leader's form. */
 bindmap_status_t bm_pool_attach(struct bm_ring_pool *pool);
 
-/* Claim the first free ring from number first on, with its state, which is blank. Fails with
- * BINDMAP_ERR_NO_FIT past the budget. Thread-safe, as is the next. */
+/* Claim the first free number from first on, with its state. That is blank but for lacks_rings; if
+ * that is BM_PASSED_SETUP, there is an error line. Thread-safe, as is the next. */
 bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_state **state);
 
-/* The ring is free again once all that opened it have closed it. */
-void bm_pool_release(struct bm_ring_pool *pool, const struct bm_state *state);
+/* The number is free again once all that opened its rings have closed them. */
+void bm_pool_release(struct bm_ring_pool *pool, struct bm_state *state);
 
-struct bm_ring *bm_pool_ring(const struct bm_ring_pool *pool, int rank, int ring);
+/* The ring of a rank of the node. Without shared rings, this rank's private one stands for all. */
+struct bm_ring *bm_pool_ring(const struct bm_state *state, int rank);
 
 void bm_pool_free(struct bm_ring_pool *pool);
 

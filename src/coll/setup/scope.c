@@ -7,6 +7,7 @@
 #include "coll/select/rules.h"
 #include "comm/create.h"
 #include "comm/exchange.h"
+#include "comm/status.h"
 #include "util/error.h"
 #include "util/settings.h"
 
@@ -47,16 +48,31 @@ static void make_comms(struct bm_scope *scope, MPI_Comm comm)
     PMPI_Comm_set_errhandler(scope->self, MPI_ERRORS_RETURN);
     PMPI_Group_free(&own);
     PMPI_Group_free(&all);
+    int *most_tag, is_known = 0;
+    PMPI_Comm_get_attr(bm_world_is_running() ? MPI_COMM_WORLD : scope->comm, MPI_TAG_UB, &most_tag,
+                       &is_known);
+    scope->tag_sets = (is_known ? *most_tag : INT16_MAX) / BM_TAGS;
 }
 
-static bindmap_status_t share_pool(struct bm_scope *scope, bindmap_status_t status,
-                                   struct bm_allowance allowance, int rings)
+/* A key dies with the session that it was made in, and so is shared only after MPI_Init. */
+static int make_type_key(void)
+{
+    static atomic_int shared = MPI_KEYVAL_INVALID;
+    int key = bm_world_is_running() ? shared : MPI_KEYVAL_INVALID;
+    if (key == MPI_KEYVAL_INVALID &&
+        !PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &key, NULL) &&
+        bm_world_is_running())
+        shared = key;
+    return key;
+}
+
+static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_allowance allowance, int rings)
 {
     const bindmap_t *map = scope->map;
     struct bm_ring_pool *pool = &scope->pool;
     int node = bindmap_node(map, map->rank), code = MPI_SUCCESS;
-    bm_pool_init(pool, bindmap_local_rank(map, map->rank), bindmap_node_size(map, node));
-    if (!status && bindmap_segment_error(map))
+    bindmap_status_t status = BINDMAP_OK;
+    if (bindmap_segment_error(map))
         status = bm_fail(BINDMAP_ERR_SYSTEM, "%s", bindmap_segment_error(map));
     if (!status && pool->rank == 0)
         status = bm_pool_create(pool, allowance, rings);
@@ -70,6 +86,18 @@ static bindmap_status_t share_pool(struct bm_scope *scope, bindmap_status_t stat
     return !status && pool->rank != 0 && pool->form.count ? bm_pool_attach(pool) : status;
 }
 
+static bindmap_status_t share_rules(struct bm_scope *scope, int count)
+{
+    struct bm_rules *rules = &scope->rules;
+    rules->count = count;
+    bool has_room = rules->rule || (rules->rule = calloc((size_t) count, sizeof *rules->rule));
+    bindmap_status_t status = bm_comm_agree(scope->comm, has_room ? BINDMAP_OK : bm_fail_memory());
+    if (!status)
+        bm_end_job_unless(scope->comm, PMPI_Bcast(rules->rule, count * (int) sizeof *rules->rule,
+                                                  MPI_BYTE, 0, scope->comm));
+    return status;
+}
+
 /* What each rank offers; the most of each holds for all. */
 struct terms {
     int64_t id, is_off, has_failed, rule_count, less_bytes, less_large_bytes;
@@ -78,23 +106,25 @@ struct terms {
 static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindmap_t *map,
                              const struct terms *terms, int rings)
 {
-    bindmap_status_t status = BINDMAP_OK;
     make_comms(scope, comm);
-    if (!map && bm_comm_create_bare(scope->comm, status, &scope->map))
+    scope->type_key = make_type_key();
+    if (!map && bm_comm_create_bare(scope->comm, BINDMAP_OK, &scope->map))
         return BM_PASSED_SETUP;
-    if (bindmap_node_count(scope->map) == bm_map_size(scope->map))
+    map = scope->map;
+    if (bindmap_node_count(map) == bm_map_size(map))
         return decline(BM_PASSED_RULE, "no two ranks share a node");
-    struct bm_rules *rules = &scope->rules;
-    rules->count = (int) terms->rule_count;
-    if (!rules->rule && !(rules->rule = calloc((size_t) rules->count + 1, sizeof *rules->rule)))
-        status = bm_fail_memory();
+    struct bm_ring_pool *pool = &scope->pool;
     struct bm_allowance allowance = {-terms->less_bytes, -terms->less_large_bytes};
-    status = bm_comm_agree(scope->comm, share_pool(scope, status, allowance, rings));
-    bm_segment_unlink(&scope->pool.segment);
-    if (!status && rules->count > 0)
-        bm_end_job_unless(comm, PMPI_Bcast(rules->rule, rules->count * (int) sizeof *rules->rule,
-                                           MPI_BYTE, 0, scope->comm));
-    return status ? BM_PASSED_SETUP : BM_SERVED;
+    bm_pool_init(pool, bindmap_local_rank(map, map->rank),
+                 bindmap_node_size(map, bindmap_node(map, map->rank)));
+    if (allowance.bytes >= (int64_t) BM_MIN_RING &&
+        bm_comm_agree(scope->comm, share_pool(scope, allowance, rings))) {
+        pool->form.count = 0;
+        pool->shortage = BM_PASSED_SETUP;
+    }
+    bm_segment_unlink(&pool->segment);
+    return terms->rule_count > 0 && share_rules(scope, (int) terms->rule_count) ? BM_PASSED_SETUP
+                                                                                : BM_SERVED;
 }
 
 static void take_strays(const struct bm_scope *scope)
@@ -170,8 +200,6 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
         outcome = decline(BM_PASSED_OFF, "BINDMAP_COLLECTIVES turns the collectives off");
     else if (terms.has_failed || status)
         bm_comm_agree(comm, status);
-    else if (-terms.less_bytes < (int64_t) BM_MIN_RING)
-        outcome = BM_PASSED_BUDGET;
     else
         outcome = build(scope, comm, map, &terms, rings);
     if (outcome) {
@@ -183,6 +211,21 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
     scope->id = terms.id;
     *result = scope;
     return BM_SERVED;
+}
+
+bool bm_scope_contains(const struct bm_scope *scope, MPI_Comm comm)
+{
+    MPI_Group all, part, rest;
+    int missing = 1;
+    PMPI_Comm_group(scope->comm, &all);
+    PMPI_Comm_group(comm, &part);
+    if (!PMPI_Group_difference(part, all, &rest)) {
+        PMPI_Group_size(rest, &missing);
+        PMPI_Group_free(&rest);
+    }
+    PMPI_Group_free(&part);
+    PMPI_Group_free(&all);
+    return missing == 0;
 }
 
 struct bm_scope *bm_scope_hold(struct bm_scope *scope)

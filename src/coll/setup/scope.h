@@ -1,6 +1,7 @@
 /* A scope is the processes that share what is costly to make: a map, the rules, a pool of rings on
  * each node, and one private communicator. A job has one. A communicator that reaches beyond its
- * job gets another, as does one of the library's. */
+ * job gets another, as does one of the library's, and one of a session if no earlier scope has all
+ * of its processes. */
 #ifndef BM_COLL_SETUP_SCOPE_H
 #define BM_COLL_SETUP_SCOPE_H
 
@@ -15,6 +16,8 @@ struct bm_scope {
     MPI_Comm comm;
     MPI_Comm self;             /* of this process alone; on both, errors return */
     pthread_mutex_t self_lock; /* for a collective on that */
+    int tag_sets;              /* how many communicators the MPI has tags for */
+    int type_key;              /* of the attribute that says whether a datatype has gaps */
     bindmap_t *map;
     struct bm_rules rules;
     struct bm_ring_pool pool;
@@ -28,6 +31,9 @@ struct bm_scope {
  * BM_SERVED. */
 enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
                                 struct bm_scope **scope);
+
+/* Whether the scope has every process of comm. Local. */
+bool bm_scope_contains(const struct bm_scope *scope, MPI_Comm comm);
 
 /* Neither communicates. Thread-safe, and fine on NULL. */
 struct bm_scope *bm_scope_hold(struct bm_scope *scope);

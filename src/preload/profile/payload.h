@@ -3,7 +3,9 @@
 #ifndef BM_PRELOAD_PROFILE_PAYLOAD_H
 #define BM_PRELOAD_PROFILE_PAYLOAD_H
 
-#include "coll/call.h"
+#include <stdint.h>
+
+#include "coll/call/args.h"
 
 /* The arguments that struct bm_args has no place for. */
 struct bm_aim {

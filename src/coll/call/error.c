@@ -1,8 +1,10 @@
-#include "coll/label.h"
+#include "coll/call/error.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+
+#include "coll/network/run.h"
 
 /* Open MPI's error strings hold no more. */
 #define LINE 255
@@ -32,11 +34,15 @@ static void put_into_words(const struct bm_fault *fault, char line[LINE])
     for (int i = 0; i < 2; i++)
         describe(made[i], sizeof made[i], fault->made[i]);
     bool is_same_call = fault->made[0].call == fault->made[1].call || !fault->made[1].call;
-    snprintf(line, LINE, "bindmap: ranks disagree: rank %d called %s, but rank %d called %s%s",
-             fault->rank[low], made[low], fault->rank[!low], made[!low],
-             is_same_call && strcmp(made[0], made[1]) != 0
-                 ? ""
-                 : "; their counts differ, or an earlier call did");
+    const char *other_cause = is_same_call ? "" : "; or they disagreed in an earlier call";
+    if (strcmp(made[0], made[1]) != 0)
+        snprintf(line, LINE, "bindmap: ranks disagree: rank %d called %s, but rank %d called %s%s",
+                 fault->rank[low], made[low], fault->rank[!low], made[!low], other_cause);
+    else
+        snprintf(line, LINE,
+                 "bindmap: ranks disagree: ranks %d and %d gave different counts to %s, or made "
+                 "different calls before it",
+                 fault->rank[low], fault->rank[!low], made[0]);
 }
 
 /* MPI has no class for this. The one that is added says what went wrong last. */
@@ -52,12 +58,18 @@ static int code_for(const char *line)
     return code;
 }
 
-int bm_raise_fault(struct bm_state *state, MPI_Comm comm)
+int bm_raise_error(struct bm_link *link, MPI_Comm comm)
 {
-    struct bm_rings *rings = &state->node.rings;
+    struct bm_rings *rings = link->rings;
+    bool is_truncated = rings->trouble & BM_TRUNCATED;
+    rings->trouble &= BM_FAILED;
+    if (!rings->trouble) {
+        if (is_truncated)
+            PMPI_Comm_call_errhandler(comm, MPI_ERR_TRUNCATE);
+        return is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
+    }
     /* Nobody is to wait for this rank again. */
     bm_ring_finish(rings, UINT64_MAX);
-    state->short_below = 0;
     bool is_finder = rings->is_finder;
     rings->is_finder = false;
     int code = rings->fault.code == BM_NO_MEMORY ? MPI_ERR_NO_MEM : rings->fault.code;
@@ -70,7 +82,7 @@ int bm_raise_fault(struct bm_state *state, MPI_Comm comm)
     }
     /* First, since a handler need not return. */
     if (is_finder)
-        bm_link_publish_fault(&state->link, state->node.ways);
+        bm_link_publish_fault(link);
     PMPI_Comm_call_errhandler(comm, code);
     return code;
 }

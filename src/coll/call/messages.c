@@ -1,4 +1,4 @@
-#include "coll/messages.h"
+#include "coll/call/messages.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -31,8 +31,10 @@ static MPI_Count count_of(const struct bm_buffer *block)
  * that of the program's communicator. */
 static void receive(struct batch *batch, int rank, const struct bm_part *part)
 {
-    struct bm_buffer block = bm_block_of(batch->call, true, rank);
-    if (part->sent > part->bytes) {
+    struct bm_buffer block;
+    if (part->sent <= part->bytes) {
+        block = bm_block_of(batch->call, true, rank);
+    } else {
         void *room = batch->discarded[batch->count] =
             part->sent <= INT_MAX ? malloc(part->sent) : NULL;
         if (!room)
@@ -46,7 +48,7 @@ static void receive(struct batch *batch, int rank, const struct bm_part *part)
 static void deal_with(struct batch *batch, int rank, bool sends, bool receives)
 {
     const struct bm_call *call = batch->call;
-    const struct bm_part *part = &call->record->state->node.outs[rank];
+    const struct bm_part *part = &call->state->node.outs[rank];
     struct bm_buffer block = sends ? bm_block_of(call, false, rank) : (struct bm_buffer){0};
     batch->discarded[batch->count] = NULL;
     if (sends && receives && part->sent <= part->bytes &&
@@ -67,15 +69,14 @@ static void deal_with(struct batch *batch, int rank, bool sends, bool receives)
 
 void bm_move_by_message(const struct bm_call *call)
 {
-    const struct bm_node *node = &call->record->state->node;
+    const struct bm_node *node = &call->state->node;
     enum bm_flow flow = bm_collectives[call->collective].flow;
     int self = call->record->rank, size = call->record->size;
-    struct bm_peers targets = bm_targets(flow, call->root, self, size);
-    struct bm_peers sources = bm_sources(flow, call->root, self, size);
-    bool has_one_peer = flow != BM_FLOW_ALL_TO_ALL && self != call->root;
-    struct batch batch = {.call = call, .link = &call->record->state->link};
+    struct bm_peers targets = bm_peers_of(call, false), sources = bm_peers_of(call, true);
+    bool has_one_peer = flow != BM_FLOW_ALL_TO_ALL && self != call->args->root;
+    struct batch batch = {.call = call, .link = &call->state->link};
     for (int round = 0; round < (has_one_peer ? 1 : size); round++) {
-        int rank = has_one_peer ? call->root : bm_partner(self, size, round);
+        int rank = has_one_peer ? call->args->root : bm_partner(self, size, round);
         bool sends = bm_is_among(targets, rank) && node->ins[rank].carrier == BM_BY_MESSAGE;
         bool receives = bm_is_among(sources, rank) && node->outs[rank].carrier == BM_BY_MESSAGE;
         if (sends || receives)

@@ -1,8 +1,12 @@
 /* The public collectives on a map. */
-#include "coll/call.h"
+#include "coll/call/call.h"
 
 #include <limits.h>
 #include <stdlib.h>
+
+#include "coll/data/types.h"
+#include "coll/setup/life.h"
+#include "coll/setup/state.h"
 
 /* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000

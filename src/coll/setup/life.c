@@ -1,4 +1,4 @@
-#include "coll/life.h"
+#include "coll/setup/life.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -24,6 +24,10 @@ static bm_coll_trust_fn *trusts;
 static bindmap_t *world_map;
 static struct bm_scope *world_scope;
 static enum bm_outcome world_outcome; /* why there is no scope */
+
+/* Without MPI_Init, until a session ends: the latest scopes, for later communicators to join. */
+#define SESSION_SCOPES 8
+static struct bm_scope *session_scopes[SESSION_SCOPES];
 
 /* The communicators that this thread is in the middle of freeing. */
 struct dying {
@@ -96,7 +100,7 @@ struct bm_record *bm_coll_record(MPI_Comm comm)
 
 static void settle(struct bm_record *record, enum bm_outcome outcome)
 {
-    record->closed = (int) outcome;
+    record->closed = record->state ? 0 : (int) outcome;
     if (outcome == BM_PASSED_BUDGET)
         bm_error_set("a rank has used up its shared memory; free some communicators or raise "
                      "BINDMAP_SHM_BUDGET");
@@ -108,22 +112,65 @@ static void settle(struct bm_record *record, enum bm_outcome outcome)
     pthread_mutex_unlock(&lock);
 }
 
+/* Put scope, which can be NULL, first among those of the sessions, and drop the oldest. */
+static void remember(struct bm_scope *scope)
+{
+    pthread_mutex_lock(&lock);
+    struct bm_scope *oldest = session_scopes[SESSION_SCOPES - 1];
+    memmove(session_scopes + 1, session_scopes, (SESSION_SCOPES - 1) * sizeof(void *));
+    session_scopes[0] = bm_scope_hold(scope);
+    pthread_mutex_unlock(&lock);
+    bm_scope_release(oldest);
+}
+
+/* A reference to the latest scope of the sessions that has every process of comm, or NULL. */
+static struct bm_scope *recall(MPI_Comm comm)
+{
+    for (int i = 0; i < SESSION_SCOPES; i++) {
+        pthread_mutex_lock(&lock);
+        struct bm_scope *scope = bm_scope_hold(session_scopes[i]);
+        pthread_mutex_unlock(&lock);
+        if (!scope || bm_scope_contains(scope, comm))
+            return scope;
+        bm_scope_release(scope);
+    }
+    return NULL;
+}
+
 static enum bm_outcome join_new_scope(struct bm_record *record, const bindmap_t *map, int rings)
 {
     struct bm_scope *scope = NULL;
     enum bm_outcome outcome = bm_scope_create(record->comm, map, rings, &scope);
     if (!outcome)
         outcome = bm_join(record, (struct bm_origin){.scope = scope});
+    if (scope && !map && starts > 0 && !bm_world_is_running())
+        remember(scope);
     bm_scope_release(scope);
     return outcome;
 }
 
-/* For a communicator of unknown parentage. */
-static void join_any_scope(struct bm_record *record)
+/* For a communicator of unknown parentage, whose processes may all be in scope. */
+static void join_any_scope(struct bm_record *record, struct bm_scope *scope)
 {
-    enum bm_outcome outcome = bm_join(record, (struct bm_origin){.scope = world_scope});
-    record->is_in_job = outcome != BM_PASSED_FOREIGN;
-    settle(record, record->is_in_job ? outcome : join_new_scope(record, NULL, BM_MOST_RINGS));
+    enum bm_outcome outcome = bm_join(record, (struct bm_origin){.scope = scope});
+    record->is_in_job = outcome != BM_PASSED_FOREIGN && scope == world_scope;
+    settle(record,
+           outcome != BM_PASSED_FOREIGN ? outcome : join_new_scope(record, NULL, BM_MOST_RINGS));
+}
+
+static void join_like_parent(struct bm_record *record, const struct bm_record *parent,
+                             bool is_ordered)
+{
+    struct bm_state *state = parent->state;
+    struct bm_origin origin = {.scope = parent->is_in_job ? world_scope : state->scope};
+    if (state && state->scope == origin.scope) {
+        origin.parent = state->link.members;
+        if (is_ordered && parent->size == record->size && origin.parent->traits.nodes == 1 &&
+            !state->lacks_rings)
+            origin.voter = state;
+    }
+    record->is_in_job = parent->is_in_job;
+    settle(record, origin.scope ? bm_join(record, origin) : world_outcome);
 }
 
 void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
@@ -132,41 +179,32 @@ void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
         return;
     const struct bm_record *parent =
         parent_comm == MPI_COMM_NULL ? NULL : bm_record_find(parent_comm);
-    struct bm_state *state = parent ? parent->state : NULL;
-    bool is_in_job = parent && parent->is_in_job;
-    struct bm_record *record = attach(made, state || is_in_job ? NULL : trusts);
-    if (!record || record->closed || record->state)
-        return;
-    record->is_in_job = is_in_job;
-    struct bm_scope *scope = is_in_job ? world_scope : state ? state->scope : NULL;
-    struct bm_origin origin = {.scope = scope};
-    if (state && state->scope == scope) {
-        origin.parent = state->members;
-        if (is_ordered && parent->size == record->size && state->members->traits.nodes == 1)
-            origin.voter = state;
+    bool has_parent = parent && (parent->state || parent->is_in_job);
+    struct bm_scope *known = has_parent ? NULL : recall(made);
+    struct bm_record *record = attach(made, has_parent || known ? NULL : trusts);
+    if (record && !record->closed && !record->state) {
+        if (has_parent)
+            join_like_parent(record, parent, is_ordered);
+        else
+            join_any_scope(record, known ? known : world_scope);
     }
-    if (scope)
-        settle(record, bm_join(record, origin));
-    else if (is_in_job)
-        record->closed = (int) world_outcome;
-    else
-        join_any_scope(record);
+    bm_scope_release(known);
 }
 
 /* Set-up reduces on the host, which can take more stack than its other calls. The host also reduces
  * in another order than we do, so what it has reduced stays with it. */
 enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective)
 {
-    static const struct bm_size_span always_host = {UINT64_MAX, BM_ALGORITHM_HOST};
+    static const struct bm_size_span always_host = {UINT64_MAX, BM_ALGORITHM_HOST, BM_PASSED_RULE};
     const struct bm_collective_row *row = &bm_collectives[collective];
     if (!row->reduces || bm_is_one_way(row->flow) || bm_varies(collective)) {
         record->passed_young |= 1U << collective;
         return BM_PASSED_YOUNG;
     }
-    join_any_scope(record);
+    join_any_scope(record, world_scope);
     for (enum bm_collective other = 0; record->state && other < BM_COLLECTIVES; other++)
         if (record->passed_young >> other & 1 && bm_collectives[other].reduces)
-            record->state->plan[other] = &always_host;
+            bm_state_plan(record->state, other, &always_host);
     return (enum bm_outcome) record->closed;
 }
 
@@ -208,21 +246,24 @@ bindmap_status_t bm_coll_prepare(MPI_Comm comm)
         return bm_fail(BINDMAP_ERR_NO_FIT, "every collective goes to the host MPI: %s",
                        bm_outcome_name((enum bm_outcome) record->closed));
     if (!record->state)
-        join_any_scope(record);
-    return record->state                       ? BINDMAP_OK
-           : record->closed == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM
-                                               : BINDMAP_ERR_NO_FIT;
+        join_any_scope(record, world_scope);
+    int outcome = record->state ? (int) record->state->lacks_rings : record->closed;
+    return !outcome                     ? BINDMAP_OK
+           : outcome == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM
+                                        : BINDMAP_ERR_NO_FIT;
 }
 
 bool bm_coll_force(MPI_Comm comm, enum bm_collective collective, enum bm_algorithm algorithm)
 {
     struct bm_state *state = bm_coll_record(comm)->state;
     if (!state || (algorithm != BM_ALGORITHMS &&
-                   !bm_algorithm_fits(collective, algorithm, state->members->traits.nodes)))
+                   !bm_algorithm_fits(collective, algorithm, state->link.members->traits.nodes)))
         return false;
-    state->forced[collective] = (struct bm_size_span){UINT64_MAX, algorithm};
-    state->plan[collective] =
-        algorithm == BM_ALGORITHMS ? state->members->plan[collective] : &state->forced[collective];
+    state->forced[collective] =
+        (struct bm_size_span){UINT64_MAX, algorithm, algorithm ? BM_SERVED : BM_PASSED_RULE};
+    bm_state_plan(state, collective,
+                  algorithm == BM_ALGORITHMS ? state->link.members->plan[collective]
+                                             : &state->forced[collective]);
     return true;
 }
 
@@ -268,6 +309,8 @@ static void collect_states(struct bm_record *record, void *context)
 void bm_coll_stop_session(void)
 {
     struct bm_state *states = NULL;
+    for (int i = 0; i < SESSION_SCOPES; i++)
+        remember(NULL);
     pthread_mutex_lock(&lock);
     if (--starts == 0)
         bm_records_end(collect_states, &states);

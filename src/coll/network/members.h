@@ -1,7 +1,7 @@
 /* All that follows from which processes a communicator has, in which order. It never changes, so
  * communicators with the same members share it. */
-#ifndef BM_COLL_SETUP_MEMBERS_H
-#define BM_COLL_SETUP_MEMBERS_H
+#ifndef BM_COLL_NETWORK_MEMBERS_H
+#define BM_COLL_NETWORK_MEMBERS_H
 
 #include "coll/node/node.h"
 #include "coll/select/select.h"
@@ -19,6 +19,7 @@
 struct bm_size_span {
     uint64_t last;
     enum bm_algorithm algorithm;
+    enum bm_outcome outcome; /* why that is the MPI's own, or BM_SERVED */
 };
 
 struct bm_members {
@@ -29,6 +30,7 @@ struct bm_members {
     struct bm_ways ways;
     bool in_blocks; /* each node's ranks are consecutive */
     size_t stream_from;
+    enum bm_algorithm vote_algorithm;      /* for our own short allreduces */
     _Atomic uint16_t (*leaders)[BM_LANES]; /* by node: local ranks plus 1, found on demand */
     struct bm_size_span plan[BM_COLLECTIVES][BM_SPANS];
 };

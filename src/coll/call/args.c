@@ -1,4 +1,4 @@
-#include "coll/host.h"
+#include "coll/call/args.h"
 
 #define SIDE_ONE(side) (void *) args->side.address, (int) args->side.count, args->side.type
 #define SIDE_EACH SIDE_ONE

@@ -1,4 +1,4 @@
-#include "coll/setup/members.h"
+#include "coll/network/members.h"
 
 #include <stdlib.h>
 
@@ -11,15 +11,15 @@ static bindmap_status_t fill_plan(struct bm_size_span *plan, const struct bm_rul
     int count = 0;
     uint64_t last = 0;
     for (uint64_t bytes = 0; last < UINT64_MAX; bytes = last + 1) {
-        enum bm_algorithm algorithm = bm_select(rules, collective, bytes, traits, &last)->algorithm;
-        if (count == 0 || plan[count - 1].algorithm != algorithm)
+        const struct bm_rule *rule = bm_select(rules, collective, bytes, traits, &last);
+        if (count == 0 || plan[count - 1].algorithm != rule->algorithm)
             count++;
         if (count > BM_SPANS)
             return bm_fail(BINDMAP_ERR_INPUT,
                            "BINDMAP_RULES changes the algorithm of %s at more than %d sizes; "
                            "merge some of its rules",
                            bm_collective_name(collective), BM_SPANS - 1);
-        plan[count - 1] = (struct bm_size_span){last, algorithm};
+        plan[count - 1] = (struct bm_size_span){last, rule->algorithm, bm_rule_outcome(rule)};
     }
     return BINDMAP_OK;
 }
@@ -60,6 +60,7 @@ static bindmap_status_t study(struct bm_members *members, const struct bm_rules 
                  ? bm_comm_traits_of(map, &members->traits)
                  : bm_fail_memory();
     free(tree);
+    members->vote_algorithm = bm_select_own(BM_ALLREDUCE, BM_SHORT, &members->traits);
     if (!status && members->traits.ranks > BM_MOST_NODE_RANKS)
         status = bm_fail(BINDMAP_ERR_NO_FIT, "a node has more than %d ranks", BM_MOST_NODE_RANKS);
     for (enum bm_collective collective = 0; !status && collective < BM_COLLECTIVES; collective++)

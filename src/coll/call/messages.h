@@ -2,7 +2,7 @@
 #ifndef BM_COLL_MESSAGES_H
 #define BM_COLL_MESSAGES_H
 
-#include "coll/blocks.h"
+#include "coll/call/describe.h"
 
 /* Move those that the call's algorithm has left as BM_BY_MESSAGE. */
 void bm_move_by_message(const struct bm_call *call);

@@ -1,27 +1,49 @@
-#include "coll/data/buffer.h"
+#include "coll/call/buffer.h"
 
 #include <string.h>
 
 #include "coll/data/gpu.h"
+#include "coll/data/layout.h"
 
-int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Comm comm)
+/* The MPI packs less than 2 GiB at a time. */
+#define MOST_PACKED ((size_t) 1 << 30)
+
+static bool is_one_run(MPI_Datatype type, int key)
 {
-    /* Packing nothing makes the host report a bad or uncommitted type through comm. MPICH 5 then
+    void *known = NULL;
+    int is_known = 0;
+    if (key != MPI_KEYVAL_INVALID && !PMPI_Type_get_attr(type, key, &known, &is_known) && is_known)
+        return known != NULL;
+    bool found = bm_type_is_one_run(type);
+    if (key != MPI_KEYVAL_INVALID)
+        PMPI_Type_set_attr(type, key, found ? bm_types : NULL);
+    return found;
+}
+
+int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm, int key)
+{
+    const struct bm_type *known = bm_type_entry(type);
+    buffer->type = type;
+    buffer->element = known->size;
+    buffer->extent = known->extent;
+    buffer->start = 0;
+    buffer->dense = known->size == known->extent;
+    if (known->size)
+        return MPI_SUCCESS;
+    /* Packing nothing makes the MPI report a bad or uncommitted type through comm. MPICH 5 then
      * returns MPI_SUCCESS if the handler is the program's, but has not set the size. */
     char in = 0, out;
     int position = 0, packed = -1;
     MPI_Count size = 0;
-    int code = PMPI_Pack_size(0, buffer->type, comm, &packed);
+    MPI_Aint lower, span;
+    int code = PMPI_Pack_size(0, type, comm, &packed);
     if (!code)
-        code =
-            packed < 0 ? MPI_ERR_TYPE : PMPI_Pack(&in, 0, buffer->type, &out, 1, &position, comm);
-    if (!code)
-        code = PMPI_Type_size_x(buffer->type, &size);
-    MPI_Aint lower;
-    if (!code)
-        code = PMPI_Type_get_extent(buffer->type, &lower, &buffer->extent);
+        code = packed < 0 ? MPI_ERR_TYPE : PMPI_Pack(&in, 0, type, &out, 1, &position, comm);
+    if (!code && !(code = PMPI_Type_size_x(type, &size)))
+        code = PMPI_Type_get_extent(type, &lower, &buffer->extent);
     buffer->element = (size_t) size;
-    buffer->dense = !code && bm_type_is_dense(buffer->type);
+    buffer->dense = !code && size == buffer->extent && is_one_run(type, key) &&
+                    !PMPI_Type_get_true_extent(type, &buffer->start, &span);
     return code;
 }
 
@@ -64,15 +86,30 @@ static int convert(const struct bm_buffer *buffer, char *packed, size_t bytes, b
     return MPI_SUCCESS;
 }
 
+static void convert_all(const struct bm_buffer *buffer, char *packed, size_t bytes, bool packs,
+                        struct bm_link *link)
+{
+    struct bm_buffer rest = *buffer;
+    for (size_t size; bytes > 0 && !bm_rings_have_failed(link->rings); bytes -= size) {
+        size = bm_min(bytes, (MOST_PACKED / rest.element + 1) * rest.element);
+        if (rest.is_plain)
+            memcpy(packs ? packed : bm_buffer_data(&rest), packs ? bm_buffer_data(&rest) : packed,
+                   size);
+        else
+            bm_link_check(link, convert(&rest, packed, size, packs, link));
+        packed += size;
+        rest.address =
+            (char *) ((uintptr_t) rest.address + size / rest.element * (size_t) rest.extent);
+    }
+}
+
 void bm_buffer_pack(const struct bm_buffer *buffer, char *packed, struct bm_link *link)
 {
-    if (buffer->bytes > 0 && !bm_rings_have_failed(link->rings))
-        bm_link_check(link, convert(buffer, packed, buffer->bytes, true, link));
+    convert_all(buffer, packed, buffer->bytes, true, link);
 }
 
 void bm_buffer_unpack(const struct bm_buffer *buffer, const char *packed, size_t bytes,
                       struct bm_link *link)
 {
-    if (bytes > 0 && !bm_rings_have_failed(link->rings))
-        bm_link_check(link, convert(buffer, (char *) packed, bytes, false, link));
+    convert_all(buffer, (char *) packed, bytes, false, link);
 }

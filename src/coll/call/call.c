@@ -1,0 +1,218 @@
+/* A call is described, given an algorithm, staged, run and ended; see serve. Every choice on the
+ * way rests only on what all ranks share, so that they all serve it or all pass it to the MPI. */
+#include "coll/call/call.h"
+
+#include <stdlib.h>
+
+#include "coll/call/error.h"
+#include "coll/call/messages.h"
+#include "coll/call/reduction.h"
+#include "coll/call/stage.h"
+#include "coll/network/run.h"
+#include "coll/setup/life.h"
+
+/* ---- Beginning and ending ---- */
+
+static void enter(const struct bm_call *call, unsigned algorithm, uint64_t terms)
+{
+    struct bm_rings *rings = &call->state->node.rings;
+    bm_enter_call(rings, call->collective, algorithm, call->args->root, terms, call->bytes);
+    bm_rings_check(rings);
+}
+
+static enum bm_outcome end(struct bm_call *call, enum bm_outcome outcome)
+{
+    struct bm_link *link = &call->state->link;
+    struct bm_rings *rings = link->rings;
+    if (!bm_rings_have_failed(rings))
+        bm_rings_leave(rings);
+    if (rings->trouble & BM_HAS_MESSAGES && !bm_rings_have_failed(rings))
+        bm_move_by_message(call);
+    bm_link_flush(link, 0);
+    bm_stage_out(call);
+    /* The MPI's barrier would have taken in the messages sent before it. The fast path is only the
+     * preload's, whose probes see to that. */
+    if (call->collective == BM_BARRIER && !outcome)
+        bm_link_progress(link);
+    if (rings->trouble)
+        call->code = bm_raise_error(link, call->args->comm);
+    return bm_rings_have_failed(rings) ? BM_SERVED : outcome;
+}
+
+int bm_coll_end_in_error(enum bm_collective collective, struct bm_record *record, int root)
+{
+    struct bm_args args = {.root = root, .comm = record->comm};
+    struct bm_call call = {.collective = collective, &args, record, record->state};
+    end(&call, BM_SERVED);
+    return call.code;
+}
+
+/* ---- Who serves a call ---- */
+
+static bool is_large(const struct bm_call *call)
+{
+    return !bm_is_pairwise(call->collective) &&
+           bm_volume(call->collective, call->bytes, call->record->size) >= call->state->vote_from;
+}
+
+/* Whether all ranks give the same value, and not 0. */
+static bool is_unanimous(const struct bm_call *call, size_t value)
+{
+    int64_t bounds[2] = {(int64_t) value, -(int64_t) value};
+    enter(call, BM_LABEL_VOTE, call->terms);
+    bm_vote(&call->state->link, bounds, 2);
+    return bounds[0] == -bounds[1] && bounds[0] != 0;
+}
+
+/* Ranks can give their own operation different types, so its data is cut only if it is long, and
+ * then after a vote on the unit. */
+static bool is_cut_by_type(const struct bm_call *call)
+{
+    return bm_collectives[call->collective].reduces && call->op == BM_OPS &&
+           (call->bytes > BM_PIECE || bm_varies(call->collective));
+}
+
+/* The reason to pass on a call for which the table has an algorithm of ours, or BM_SERVED. One
+ * large buffer that is not plain sends all ranks to the MPI, which does better with it. */
+static enum bm_outcome check_with_others(const struct bm_call *call,
+                                         const struct bm_reducer *reducer)
+{
+    bool keeps_order = call->state->link.members->in_blocks ||
+                       bm_collectives[call->collective].flow >= BM_FLOW_UPWARD;
+    if (reducer && !reducer->commutes && !keeps_order)
+        return BM_PASSED_OPERATION;
+    if (!is_large(call) && !is_cut_by_type(call))
+        return BM_SERVED;
+    size_t unit = reducer ? reducer->unit : 1;
+    bool is_fit =
+        unit <= BM_PIECE && ((call->in.is_plain && call->out.is_plain) || !is_large(call));
+    if (is_unanimous(call, is_fit ? unit : 0))
+        return BM_SERVED;
+    return is_large(call) ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
+}
+
+/* Whether another order of the operands can give other bits. */
+static bool depends_on_order(const struct bm_call *call)
+{
+    return bm_collectives[call->collective].reduces && call->bytes > 0 &&
+           (call->op == BM_OPS || !bm_type_entry(call->in.type)->is_exact);
+}
+
+/* ---- Broadcasts ----
+ *
+ * The root's size holds for all, so the others cannot select by their own. They listen with the
+ * algorithm for the shortest data. If that will not do, the root only announces its size there. */
+
+/* Gives whether that was all of the call. If not, every rank now has the root's size. */
+static bool broadcast_or_announce(struct bm_call *call)
+{
+    struct bm_state *state = call->state;
+    struct bm_node *node = &state->node;
+    enum bm_algorithm own = bm_state_choose(state, BM_BCAST, call->bytes)->algorithm;
+    enum bm_algorithm shortest = bm_state_choose(state, BM_BCAST, 1)->algorithm;
+    shortest = shortest == BM_ALGORITHM_HOST ? own : shortest;
+    if (shortest == BM_ALGORITHM_HOST)
+        return false;
+    size_t most = state->link.members->traits.nodes > 1 ? BM_LINK_PIECE : SIZE_MAX;
+    bool is_root = call->record->rank == call->args->root;
+    enter(call, shortest, 0);
+    if (is_root && (own != shortest || is_large(call) || call->bytes > most))
+        call->task = (struct bm_task){.bytes = call->bytes | BM_ANNOUNCED,
+                                      .room = SIZE_MAX,
+                                      .root = call->args->root,
+                                      .collective = BM_BCAST};
+    else
+        bm_stage_in(call);
+    if (!is_root)
+        call->task.bytes = bm_min(call->bytes, most);
+    bm_run(&state->link, &call->task, shortest, 0);
+    if (bm_rings_have_failed(&node->rings) || !(node->sent & BM_ANNOUNCED))
+        return true;
+    call->bytes = node->sent & ~BM_ANNOUNCED;
+    node->sent = node->rings.trouble = 0;
+    bm_stage_out(call);
+    bm_rings_leave(&node->rings);
+    return false;
+}
+
+/* ---- The path ---- */
+
+/* Choose an algorithm and run it. A call that goes to the MPI is entered too, so that a rank which
+ * makes another finds out. */
+static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction *reduction)
+{
+    struct bm_state *state = call->state;
+    const struct bm_size_span *span = bm_state_choose(state, call->collective, call->bytes);
+    const struct bm_reducer *reducer = reduction ? &reduction->reducer : NULL;
+    enum bm_outcome outcome = span->outcome ? span->outcome : check_with_others(call, reducer);
+    enum bm_algorithm algorithm = outcome ? BM_ALGORITHM_HOST : span->algorithm;
+    enter(call, algorithm, outcome ? 0 : call->terms);
+    if (outcome)
+        return outcome;
+    if (reduction)
+        bm_reduction_prepare(reduction);
+    bm_stage_in(call);
+    call->task.reducer = reducer;
+    bm_run(&state->link, &call->task, algorithm, call->bytes);
+    return BM_SERVED;
+}
+
+static enum bm_outcome reduce(struct bm_call *call)
+{
+    size_t unit = call->op == BM_OPS && !is_cut_by_type(call) ? call->bytes : call->in.element;
+    struct bm_reduction reduction;
+    bm_reduction_init(&reduction, call->args->op, &call->in, unit, &call->state->link);
+    enum bm_outcome outcome = choose_and_run(call, &reduction);
+    free(reduction.memory);
+    return outcome;
+}
+
+static void find_plain_buffers(struct bm_call *call)
+{
+    struct bm_buffer *in = &call->in, *out = &call->out;
+    bool on_cpu = bm_gpu_is_ruled_out(&call->state->cpu_pages, in->address, out->address);
+    in->is_plain = in->bytes == 0 || (in->dense && (on_cpu || !bm_gpu_holds(bm_buffer_data(in))));
+    out->is_plain =
+        out->bytes == 0 || (out->dense && (on_cpu || !bm_gpu_holds(bm_buffer_data(out))));
+}
+
+static enum bm_outcome serve(struct bm_call *call)
+{
+    /* A call that is refused here has never happened. */
+    enum bm_outcome outcome = bm_describe(call);
+    bool is_empty = call->bytes == 0 && bm_has_size(call->collective);
+    if (!outcome && !call->state && !is_empty) {
+        outcome = bm_coll_open_late(call->record, call->collective);
+        call->state = call->record->state;
+        outcome = outcome ? outcome : bm_describe(call);
+    }
+    if (outcome || !call->state)
+        return outcome;
+    /* Without rings, only a call whose bits the MPI would change is worth serving. */
+    if (call->state->lacks_rings && !depends_on_order(call))
+        return call->state->lacks_rings;
+
+    find_plain_buffers(call);
+    if (is_empty)
+        enter(call, BM_LABEL_EMPTY, 0);
+    else if (bm_collectives[call->collective].reduces)
+        outcome = reduce(call);
+    else if (call->collective != BM_BCAST || !broadcast_or_announce(call))
+        outcome = choose_and_run(call, NULL);
+    return end(call, outcome);
+}
+
+int bm_coll_call_any(enum bm_collective collective, const struct bm_args *args)
+{
+    struct bm_call call; /* most of it is filled in later, and clearing it takes time */
+    call.collective = collective;
+    call.args = args;
+    call.record = bm_coll_record(args->comm);
+    call.state = call.record->state;
+    call.code = MPI_SUCCESS;
+    call.in_copy = call.out_copy = NULL;
+    enum bm_outcome outcome =
+        call.record->closed ? (enum bm_outcome) call.record->closed : serve(&call);
+    bm_count(collective, outcome);
+    return call.code || !outcome ? call.code : BM_COLL_PASS;
+}

@@ -1,0 +1,214 @@
+#include "coll/call/describe.h"
+
+#include <limits.h>
+
+#include "coll/setup/scope.h"
+
+static MPI_Count count_at(const struct bm_args *args, const struct bm_side *side, int rank)
+{
+    return args->is_large ? ((const MPI_Count *) side->counts)[rank]
+                          : ((const int *) side->counts)[rank];
+}
+
+static MPI_Aint offset_at(const struct bm_args *args, const struct bm_side *side, int rank)
+{
+    return args->is_large ? ((const MPI_Aint *) side->offsets)[rank]
+                          : ((const int *) side->offsets)[rank];
+}
+
+static const struct bm_side *side_of(const struct bm_call *call, bool is_out)
+{
+    return is_out || call->is_in_place ? &call->args->receive : &call->args->send;
+}
+
+static int inspect(const struct bm_call *call, MPI_Datatype type, struct bm_buffer *buffer)
+{
+    return bm_buffer_inspect(buffer, type, call->args->comm,
+                             call->state ? call->state->scope->type_key : MPI_KEYVAL_INVALID);
+}
+
+/* Set *bytes to the size of count elements. The type of an empty block is ignored. */
+static bool measure(struct bm_call *call, MPI_Count count, MPI_Datatype type,
+                    struct bm_buffer *buffer, size_t *bytes)
+{
+    bool is_valid =
+        count == 0 || (count > 0 && type && type != MPI_DATATYPE_NULL &&
+                       (type == buffer->type || !(call->code = inspect(call, type, buffer))));
+    return is_valid && !__builtin_mul_overflow((size_t) count, buffer->element, bytes);
+}
+
+/* ---- One side of a call. Each of these gives false if it is not valid. ---- */
+
+static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks blocks,
+                          struct bm_buffer *buffer, struct bm_part *list)
+{
+    const struct bm_side *side = side_of(call, is_out);
+    bool has_own_count = bm_collectives[call->collective].send == BM_BLOCKS_PACKED;
+    MPI_Count count = has_own_count ? count_at(call->args, side, call->record->rank) : side->count;
+    size_t each = blocks == BM_BLOCKS_ONE ? 1 : (size_t) call->record->size;
+    if (!measure(call, count, side->type, buffer, &buffer->block) ||
+        __builtin_mul_overflow(buffer->block, each, &buffer->bytes))
+        return false;
+    if (list && bm_is_pairwise(call->collective))
+        bm_list_parts(list, bm_peers_of(call, is_out), bm_buffer_data(buffer), buffer->block);
+    return buffer->bytes == 0 || !buffer->dense || bm_buffer_data(buffer);
+}
+
+static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks blocks,
+                            struct bm_buffer *buffer, struct bm_part *list)
+{
+    const struct bm_args *args = call->args;
+    const struct bm_side *side = side_of(call, is_out);
+    const struct bm_side *lists = blocks == BM_BLOCKS_PACKED ? &args->receive : side;
+    if (!lists->counts || (blocks != BM_BLOCKS_PACKED && !side->offsets) ||
+        (blocks == BM_BLOCKS_TYPED && !side->types))
+        return false;
+    /* With MPI_BOTTOM, displacements can be addresses. */
+    bool is_dense = side->address != MPI_BOTTOM, has_terms = !bm_is_pairwise(call->collective);
+    for (int rank = 0; rank < call->record->size; rank++) {
+        size_t bytes, before = buffer->bytes;
+        MPI_Datatype type = blocks == BM_BLOCKS_TYPED ? side->types[rank] : side->type;
+        if (!measure(call, count_at(args, lists, rank), type, buffer, &bytes) ||
+            __builtin_add_overflow(before, bytes, &buffer->bytes))
+            return false;
+        is_dense &= buffer->dense;
+        buffer->block = rank == call->record->rank ? bytes : buffer->block;
+        buffer->longest = bytes > buffer->longest ? bytes : buffer->longest;
+        if (has_terms)
+            call->terms = (call->terms ^ call->terms >> 29) * 0xbf58476d1ce4e5b9U + bytes;
+        MPI_Aint offset = blocks == BM_BLOCKS_PACKED ? (MPI_Aint) before
+                          : blocks == BM_BLOCKS_TYPED
+                              ? offset_at(args, side, rank)
+                              : offset_at(args, side, rank) * buffer->extent;
+        if (list)
+            list[rank] = (struct bm_part){.data = bm_buffer_data(buffer) + offset, .bytes = bytes};
+    }
+    buffer->dense = is_dense;
+    return true;
+}
+
+/* The arguments of a side that this rank lacks can be garbage. */
+static bool describe_side(struct bm_call *call, bool is_out)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    enum bm_blocks blocks = is_out ? row->receive : row->send;
+    struct bm_buffer *buffer = is_out ? &call->out : &call->in;
+    struct bm_part *list = !call->state ? NULL
+                           : is_out     ? call->state->node.outs
+                                        : call->state->node.ins;
+    buffer->address = (char *) side_of(call, is_out)->address;
+    bool is_valid = blocks > BM_BLOCKS_EACH ? describe_listed(call, is_out, blocks, buffer, list)
+                                            : describe_even(call, is_out, blocks, buffer, list);
+    return is_valid && (buffer->bytes == 0 || buffer->address != MPI_IN_PLACE);
+}
+
+/* ---- Both sides ---- */
+
+static bool describe_buffers(struct bm_call *call)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    const struct bm_args *args = call->args;
+    int rank = call->record->rank;
+    size_t size = (size_t) call->record->size;
+    bool is_root = rank == args->root, deals = row->flow == BM_FLOW_ROOT_TO_ALL;
+    bool sends = is_root || !deals, receives = is_root || row->flow != BM_FLOW_ALL_TO_ROOT;
+    bool keeps_own_block =
+        deals && is_root && (!row->send || args->receive.address == MPI_IN_PLACE);
+    call->is_in_place = !deals && receives && args->send.address == MPI_IN_PLACE;
+    /* In place, a gather has no input besides its result. */
+    sends &= !call->is_in_place || row->send || !row->receive;
+    receives &= !keeps_own_block && !(row->flow == BM_FLOW_TO_HIGHER && rank == 0);
+    if ((sends && !describe_side(call, false)) || (receives && !describe_side(call, true)))
+        return false;
+    if (call->state && bm_is_pairwise(call->collective) && (keeps_own_block || call->is_in_place))
+        call->state->node.ins[rank] = call->state->node.outs[rank] = (struct bm_part){0};
+
+    bool by_result = !sends || (row->receive && !bm_is_pairwise(call->collective));
+    const struct bm_buffer *measured = by_result ? &call->out : &call->in;
+    call->bytes = !bm_has_size(call->collective) ? 0
+                  : bm_varies(call->collective)  ? (measured->bytes + size - 1) / size
+                                                 : measured->block;
+    if (!bm_varies(call->collective) && !bm_is_pairwise(call->collective) &&
+        call->collective != BM_BCAST)
+        call->terms = call->bytes;
+    return true;
+}
+
+struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    const struct bm_side *side = side_of(call, is_out);
+    enum bm_blocks blocks = is_out ? row->receive : row->send;
+    struct bm_buffer block = is_out ? call->out : call->in;
+    if (block.bytes == 0 || blocks == BM_BLOCKS_ONE)
+        return block;
+    MPI_Count count = blocks == BM_BLOCKS_EACH ? side->count : count_at(call->args, side, rank);
+    MPI_Aint offset =
+        blocks == BM_BLOCKS_EACH ? (MPI_Aint) count * rank : offset_at(call->args, side, rank);
+    if (blocks != BM_BLOCKS_TYPED)
+        offset *= block.extent;
+    else if (count > 0)
+        inspect(call, side->types[rank], &block);
+    block.address = (char *) ((uintptr_t) side->address + (uintptr_t) offset);
+    block.block = block.bytes = (size_t) count * block.element;
+    return block;
+}
+
+static struct bm_side as_side(const struct bm_buffer *block, int *count)
+{
+    static const int start = 0;
+    *count = (int) bm_min(block->block / block->element, INT_MAX);
+    return (struct bm_side){block->address, *count, block->type, count, &start, &block->type};
+}
+
+/* Whether the MPI refuses this call because its two buffers are one. Each has rules of its own, so
+ * it is asked, on a communicator of one rank. */
+static bool refuses_alias(const struct bm_call *call)
+{
+    bool reduces = bm_collectives[call->collective].reduces;
+    /* The first rank of an exclusive scan has no result, but its buffer is checked. */
+    bool is_unused = bm_collectives[call->collective].flow == BM_FLOW_TO_HIGHER && !call->out.bytes;
+    if (call->is_in_place || call->in.bytes == 0 || (call->out.bytes == 0 && !is_unused))
+        return false;
+    struct bm_buffer in = reduces ? call->in : bm_block_of(call, false, call->record->rank);
+    struct bm_buffer out = reduces ? call->in : bm_block_of(call, true, call->record->rank);
+    if (reduces)
+        out.address = (char *) call->args->receive.address;
+    if (in.address != out.address || in.address == MPI_BOTTOM || in.block == 0 || out.block == 0)
+        return false;
+    int counts[2];
+    struct bm_scope *scope = call->state->scope;
+    struct bm_args args = {
+        as_side(&in, &counts[0]), as_side(&out, &counts[1]), call->args->op, 0, scope->self, false};
+    /* MPICH also compares the lists themselves. */
+    if (call->args->send.counts == call->args->receive.counts && counts[0] == counts[1]) {
+        args.send.counts = args.receive.counts;
+        args.send.types = in.type == out.type ? args.receive.types : args.send.types;
+    }
+    pthread_mutex_lock(&scope->self_lock);
+    int code = bm_host_call(call->collective, &args);
+    pthread_mutex_unlock(&scope->self_lock);
+    return code != MPI_SUCCESS;
+}
+
+enum bm_outcome bm_describe(struct bm_call *call)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    const struct bm_args *args = call->args;
+    call->in = call->out = (struct bm_buffer){.dense = true};
+    call->is_in_place = false;
+    call->bytes = call->terms = 0;
+    if ((bm_has_root(call->collective) && (unsigned) args->root >= (unsigned) call->record->size) ||
+        (row->flow != BM_FLOW_NOTHING && !describe_buffers(call)))
+        return BM_PASSED_ARGUMENT;
+    if (row->reduces) {
+        MPI_Op op = args->op;
+        if (!op || op == MPI_OP_NULL || op == MPI_REPLACE || op == MPI_NO_OP)
+            return BM_PASSED_ARGUMENT;
+        call->op = bm_op_of(op);
+        if (call->op != BM_OPS && call->in.type &&
+            !(bm_type_entry(call->in.type)->ops >> call->op & 1))
+            return BM_PASSED_OPERATION;
+    }
+    return call->state && refuses_alias(call) ? BM_PASSED_ARGUMENT : BM_SERVED;
+}

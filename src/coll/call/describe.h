@@ -1,0 +1,44 @@
+/* One call as the general path sees it: its buffers, their blocks, and whether it is valid. */
+#ifndef BM_COLL_CALL_DESCRIBE_H
+#define BM_COLL_CALL_DESCRIBE_H
+
+#include "coll/call/args.h"
+#include "coll/call/buffer.h"
+#include "coll/setup/state.h"
+
+struct bm_call {
+    enum bm_collective collective;
+    const struct bm_args *args;
+    struct bm_record *record;
+    struct bm_state *state; /* the record's; NULL until the communicator has been set up */
+    int code;               /* an error, for which the handler has been called */
+
+    /* From bm_describe: */
+    struct bm_buffer in, out;
+    bool is_in_place; /* the input lies in the receive buffer */
+    size_t bytes; /* to select by: of a block or the average one, or 0 if no rank knows all sizes */
+    uint64_t terms; /* what the ranks must agree on: a hash of the sizes, if they all know them */
+    enum bm_op op;  /* BM_OPS for the program's own */
+
+    /* From bm_stage_in: */
+    struct bm_task task;
+    char *in_copy, *out_copy; /* of buffers that the algorithm cannot use as they are */
+};
+
+/* Check the arguments and describe the buffers. If there is a state, list the blocks in its node.
+ * Gives BM_SERVED to go on, or the reason to pass the call to the MPI, and nothing has happened. */
+enum bm_outcome bm_describe(struct bm_call *call);
+
+/* The block that goes to a rank, or that comes from it, as a buffer of its own. Not for blocks that
+ * are BM_BLOCKS_PACKED. */
+struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank);
+
+/* The ranks that this one has a block for, or from. */
+static inline struct bm_peers bm_peers_of(const struct bm_call *call, bool is_out)
+{
+    return (is_out ? bm_sources : bm_targets)(bm_collectives[call->collective].flow,
+                                              call->args->root, call->record->rank,
+                                              call->record->size);
+}
+
+#endif

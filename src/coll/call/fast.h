@@ -1,0 +1,114 @@
+/* The fast path, which each wrapper compiles for its own collective. A short call lasts a few dozen
+ * nanoseconds, of which the general path would be half.
+ *
+ * It takes short blocks of one size, of predefined types without gaps, in the CPU's memory, on one
+ * node. It either serves the whole call or touches nothing. Its posts are those of the general
+ * path, so ranks need not agree on which they take. */
+#ifndef BM_COLL_CALL_FAST_H
+#define BM_COLL_CALL_FAST_H
+
+#include "coll/call/call.h"
+#include "coll/data/types.h"
+#include "coll/network/run.h"
+#include "coll/node/algorithms.h"
+#include "coll/setup/state.h"
+
+#define BM_INLINE static inline __attribute__((always_inline))
+
+/* The bytes of a block, or 0 if the side is not one for this path. */
+BM_INLINE size_t bm_fast_bytes(const struct bm_side *side)
+{
+    const struct bm_type *type = bm_type_entry(side->type);
+    bool fits = type->size == type->extent && !((uint64_t) side->count >> 32) && side->address &&
+                side->address != MPI_IN_PLACE;
+    return fits ? (size_t) side->count * type->size : 0;
+}
+
+/* Fill in the task's buffers and size. False if the call is not one for this path. */
+BM_INLINE bool bm_fast_describe(const struct bm_record *record, const struct bm_args *args,
+                                struct bm_task *task)
+{
+    const struct bm_collective_row *row = &bm_collectives[task->collective];
+    size_t size = (size_t) record->size;
+    bool is_root = record->rank == args->root;
+    bool sends = row->flow != BM_FLOW_ROOT_TO_ALL || is_root;
+    bool receives =
+        task->collective == BM_BCAST ? !is_root : row->flow != BM_FLOW_ALL_TO_ROOT || is_root;
+    size_t bytes = task->bytes = task->room =
+        bm_fast_bytes(receives ? &args->receive : &args->send);
+    const char *in = task->in = sends ? args->send.address : NULL;
+    char *out = task->out = receives ? (char *) args->receive.address : NULL;
+    if (bytes == 0 || bytes >= record->state->fast_below[task->collective] ||
+        (bm_has_root(task->collective) && (size_t) args->root >= size))
+        return false;
+    if (!sends || !receives)
+        return true;
+    if (in == MPI_IN_PLACE && !row->send && !bm_is_pairwise(task->collective)) {
+        task->in = row->receive ? out + (size_t) record->rank * bytes : out;
+        return true;
+    }
+    return bm_fast_bytes(&args->send) == bytes && (in >= out + (row->receive ? size : 1) * bytes ||
+                                                   out >= in + (row->send ? size : 1) * bytes);
+}
+
+/* False if the call is left to the general path. Otherwise *code is its result. */
+BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *record,
+                            const struct bm_args *args, int *code)
+{
+    const struct bm_collective_row *row = &bm_collectives[collective];
+    struct bm_state *state = record->state;
+    struct bm_node *node = &state->node;
+    enum bm_algorithm algorithm = state->plan[collective]->algorithm;
+    struct bm_task task = {.root = args->root, .flow = row->flow, .collective = collective};
+    if (collective == BM_BARRIER ? !state->fast_below[collective]
+                                 : !bm_fast_describe(record, args, &task) ||
+                                       !bm_gpu_is_ruled_out(&state->cpu_pages, task.in, task.out))
+        return false;
+    struct bm_reducer reducer = {.commutes = true};
+    if (row->reduces) {
+        const struct bm_type *type = bm_type_entry(args->send.type);
+        enum bm_op op = bm_op_of(args->op);
+        if (!(type->ops >> op & 1) || !(reducer.kernel = node->kernels->reduce[type->element][op]))
+            return false;
+        reducer.unit = type->size;
+        task.reducer = &reducer;
+    }
+    /* The root of a broadcast may have another size, and so another algorithm. */
+    if (bm_rings_may_fail(&node->rings) ||
+        (collective == BM_BCAST && task.out &&
+         !bm_ring_peek(&node->rings,
+                       algorithm == BM_ALGORITHM_FLAT ? task.root : node->ways->toward[task.root],
+                       task.bytes)))
+        return false;
+
+    bool has_terms = collective != BM_BCAST && !bm_is_pairwise(collective);
+    task.room = task.out ? task.room : SIZE_MAX;
+    bm_enter_call(&node->rings, collective, algorithm, task.root, has_terms ? task.bytes : 0,
+                  task.bytes);
+    bm_node_algorithms[collective][algorithm](node, &task);
+    if (node->rings.trouble)
+        *code = bm_coll_end_in_error(collective, record, task.root);
+    else
+        bm_rings_leave(&node->rings);
+    return true;
+}
+
+/* As bm_coll_call_any, for a collective that is a constant. */
+BM_INLINE int bm_coll_call(enum bm_collective collective, const struct bm_args *args)
+{
+    struct bm_record *record = bm_record_cached(args->comm);
+    int code = MPI_SUCCESS;
+    if (record && record->state && !bm_varies(collective) &&
+        bm_fast_call(collective, record, args, &code)) {
+        bm_count(collective, BM_SERVED);
+        return code;
+    }
+    if (record && record->closed) {
+        bm_count(collective, (enum bm_outcome) record->closed);
+        return BM_COLL_PASS;
+    }
+    struct bm_args copy = *args; /* which lets the original stay in registers */
+    return bm_coll_call_any(collective, &copy);
+}
+
+#endif

@@ -1,0 +1,65 @@
+#include "coll/call/reduction.h"
+
+#include <stdlib.h>
+
+static struct bm_buffer operand(const struct bm_reduction *reduction, int which, size_t size)
+{
+    struct bm_buffer buffer = *reduction->input;
+    buffer.address = reduction->operand[which];
+    buffer.bytes = size;
+    buffer.is_plain = buffer.dense;
+    return buffer;
+}
+
+/* A program's operation may write to both operands, so it gets copies: the originals can lie in a
+ * peer's ring or in the send buffer. The two are never swapped, even if the operation commutes: it
+ * might not to the last bit, and all ranks must get the same. */
+static void combine(const struct bm_reducer *reducer, char *out, const char *left,
+                    const char *right, size_t size)
+{
+    const struct bm_reduction *reduction = (const struct bm_reduction *) reducer;
+    struct bm_link *link = reduction->link;
+    struct bm_buffer first = operand(reduction, 0, size), second = operand(reduction, 1, size);
+    bm_buffer_unpack(&first, left, size, link);
+    bm_buffer_unpack(&second, right, size, link);
+    if (!bm_rings_have_failed(link->rings))
+        bm_link_check(link,
+                      PMPI_Reduce_local(first.address, second.address, (int) (size / first.element),
+                                        first.type, reduction->op));
+    bm_buffer_pack(&second, out, link);
+}
+
+void bm_reduction_init(struct bm_reduction *reduction, MPI_Op op, const struct bm_buffer *input,
+                       size_t unit, struct bm_link *link)
+{
+    enum bm_op known = bm_op_of(op);
+    int commutes = 1;
+    bm_kernel_fn *kernel = NULL;
+    if (known == BM_OPS)
+        PMPI_Op_commutative(op, &commutes);
+    else
+        kernel = link->node->kernels->reduce[bm_type_entry(input->type)->element][known];
+    *reduction =
+        (struct bm_reduction){{kernel, combine, unit, commutes}, op, link, input, NULL, {0}};
+}
+
+void bm_reduction_prepare(struct bm_reduction *reduction)
+{
+    const struct bm_buffer *input = reduction->input;
+    if (reduction->reducer.kernel)
+        return;
+    MPI_Count lower, span, extent = input->extent;
+    PMPI_Type_get_true_extent_x(input->type, &lower, &span);
+    /* A program's operation may assign whole structures, with the padding at either end. */
+    MPI_Count reach =
+        (MPI_Count) (bm_piece(input->bytes, input->element) / input->element - 1) * extent;
+    MPI_Count margin = llabs(extent) > BM_LINE ? BM_LINE : llabs(extent);
+    MPI_Count start = (lower + (reach < 0 ? reach : 0) - margin) & -(MPI_Count) BM_LINE;
+    MPI_Count end = lower + span + (reach > 0 ? reach : 0) + margin;
+    size_t room = (size_t) (end - start + BM_LINE - 1) / BM_LINE * BM_LINE;
+    if (!(reduction->memory = malloc(2 * room)))
+        bm_rings_fail(reduction->link->rings, BM_NO_MEMORY);
+    for (size_t i = 0; i < 2; i++)
+        reduction->operand[i] =
+            (char *) ((uintptr_t) reduction->memory + i * room - (size_t) start);
+}

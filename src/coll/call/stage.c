@@ -1,0 +1,143 @@
+#include "coll/call/stage.h"
+
+#include <stdlib.h>
+
+#include "coll/node/bundle.h"
+
+static char *allocate(const struct bm_call *call, size_t bytes)
+{
+    char *memory = malloc(bytes ? bytes : 1);
+    if (!memory)
+        bm_rings_fail(&call->state->node.rings, BM_NO_MEMORY);
+    return memory;
+}
+
+static bool has_failed(const struct bm_call *call)
+{
+    return bm_rings_have_failed(&call->state->node.rings);
+}
+
+/* ---- Block by block ---- */
+
+/* The room of a block in the copy of its buffer. A longer block goes as a message. */
+static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t bytes)
+{
+    const struct bm_state *state = call->state;
+    if (!bm_is_pairwise(call->collective))
+        return bytes;
+    size_t most = bm_local_rank(state->node.ways, rank) >= 0
+                      ? BM_STAGED_BLOCK
+                      : bm_bundle_limit(state->node.ways->layout, call->task.flow,
+                                        state->link.members->traits.ranks);
+    if (is_out)
+        return bm_min(bytes, most);
+    return bytes <= most && call->in.bytes < state->vote_from ? bytes : 0;
+}
+
+/* Point the listed blocks of a buffer that is not plain into a copy, and give that. */
+static char *copy_blocks(const struct bm_call *call, bool is_out)
+{
+    struct bm_part *list = is_out ? call->state->node.outs : call->state->node.ins;
+    struct bm_peers peers = bm_peers_of(call, is_out);
+    size_t total = 0;
+    for (int rank = peers.first; rank < peers.end; rank++)
+        total += room_for(call, is_out, rank, list[rank].bytes);
+    char *copy = allocate(call, total), *next = copy;
+    for (int rank = peers.first; copy && rank < peers.end; rank++) {
+        size_t room = room_for(call, is_out, rank, list[rank].bytes);
+        list[rank].data = next;
+        next += room;
+        if (!is_out && room < list[rank].bytes) {
+            list[rank].carrier = BM_BY_MESSAGE;
+        } else if (!is_out && room > 0 && !bm_collectives[call->collective].reduces) {
+            struct bm_buffer block = bm_block_of(call, false, rank);
+            bm_buffer_pack(&block, list[rank].data, &call->state->link);
+        }
+    }
+    return copy;
+}
+
+static void unpack_blocks(const struct bm_call *call)
+{
+    struct bm_peers peers = bm_peers_of(call, true);
+    for (int rank = peers.first; rank < peers.end; rank++) {
+        const struct bm_part *part = &call->state->node.outs[rank];
+        size_t bytes =
+            bm_is_pairwise(call->collective) ? bm_min(part->sent, part->bytes) : part->bytes;
+        if (part->carrier != BM_BY_MESSAGE && bytes > 0) {
+            struct bm_buffer block = bm_block_of(call, true, rank);
+            bm_buffer_unpack(&block, part->data, bytes, &call->state->link);
+        }
+    }
+}
+
+/* ---- Whole buffers ---- */
+
+/* As in the MPIs, a block that is shorter than the others expect, or that lies among theirs, is
+ * first put in its place. One that is longer leaves every rank without part of it. */
+static void place_own_block(struct bm_call *call)
+{
+    struct bm_node *node = &call->state->node;
+    struct bm_task *task = &call->task;
+    struct bm_part own = bm_part_of(task, node->outs, task->out, call->record->rank);
+    size_t sent = call->in.bytes;
+    if (sent > own.bytes)
+        bm_rings_fail(&node->rings, MPI_ERR_TRUNCATE);
+    if (has_failed(call) ||
+        (sent == own.bytes && (size_t) (task->in - bm_buffer_data(&call->out)) >= call->out.bytes))
+        return;
+    if (call->out_copy && sent < own.bytes) {
+        struct bm_buffer block = bm_block_of(call, true, call->record->rank);
+        bm_buffer_pack(&block, own.data, &call->state->link);
+    }
+    if (sent > 0)
+        memmove(own.data, task->in, sent);
+    task->in = own.data;
+}
+
+void bm_stage_in(struct bm_call *call)
+{
+    const struct bm_collective_row *row = &bm_collectives[call->collective];
+    const struct bm_buffer *in = &call->in, *out = &call->out;
+    bool is_pairwise = bm_is_pairwise(call->collective), varies = bm_varies(call->collective);
+    /* In place, the result of a reduce-scatter would overwrite input that is still needed. */
+    bool copies_out = !out->is_plain || (row->reduces && row->send && call->is_in_place);
+    /* A broadcast that is served cannot fill more than this of a buffer that is not plain. */
+    size_t most = call->collective == BM_BCAST ? call->state->vote_from : SIZE_MAX;
+    struct bm_task *task = &call->task;
+    *task = (struct bm_task){.bytes = !varies     ? call->bytes
+                                      : row->send ? in->longest
+                                                  : out->longest,
+                             .room = out->bytes ? out->bytes : SIZE_MAX,
+                             .root = call->args->root,
+                             .flow = row->flow,
+                             .is_listed = is_pairwise || varies,
+                             .wants_messages = !out->is_plain,
+                             .collective = call->collective};
+    if (!in->is_plain)
+        call->in_copy = is_pairwise || (varies && row->send) ? copy_blocks(call, false)
+                                                             : allocate(call, in->bytes);
+    if (call->in_copy && !is_pairwise)
+        bm_buffer_pack(in, call->in_copy, &call->state->link);
+    if (copies_out)
+        call->out_copy = task->is_listed && !row->reduces
+                             ? copy_blocks(call, true)
+                             : allocate(call, bm_min(out->bytes, most));
+    task->in = in->is_plain ? bm_buffer_data(in) : call->in_copy;
+    task->out = copies_out ? call->out_copy : bm_buffer_data(out);
+    if (row->receive && !is_pairwise && !has_failed(call))
+        place_own_block(call);
+}
+
+void bm_stage_out(struct bm_call *call)
+{
+    size_t most = call->collective == BM_BCAST ? call->state->node.sent : SIZE_MAX;
+    if (call->out_copy && call->task.is_listed && !bm_collectives[call->collective].reduces)
+        unpack_blocks(call);
+    else if (call->out_copy)
+        bm_buffer_unpack(&call->out, call->out_copy, bm_min(call->out.bytes, most),
+                         &call->state->link);
+    free(call->in_copy);
+    free(call->out_copy);
+    call->in_copy = call->out_copy = NULL;
+}

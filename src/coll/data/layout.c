@@ -1,0 +1,128 @@
+#include "coll/data/layout.h"
+
+#include <stdlib.h>
+
+#if MPI_VERSION >= 4
+typedef MPI_Count length;
+#define ENVELOPE(type, n, combiner) PMPI_Type_get_envelope_c(type, n, n + 1, n + 2, n + 3, combiner)
+#define CONTENTS(type, n, integers, addresses, counts, types)                                      \
+    PMPI_Type_get_contents_c(type, n[0], n[1], n[2], n[3], integers, addresses, counts, types)
+#else
+typedef int length;
+#define ENVELOPE(type, n, combiner) PMPI_Type_get_envelope(type, n, n + 1, n + 3, combiner)
+#define CONTENTS(type, n, integers, addresses, counts, types)                                      \
+    PMPI_Type_get_contents(type, n[0], n[1], n[3], integers, addresses, types)
+#endif
+
+/* The constructors that place blocks where the program likes. Their numbers are the count of
+ * blocks, then one length or a list, then one stride or a list of displacements. */
+static const struct constructor {
+    int combiner;
+    bool lists_lengths, lists_places, is_in_bytes;
+} constructors[] = {
+    {MPI_COMBINER_VECTOR, false, false, false},
+    {MPI_COMBINER_HVECTOR, false, false, true},
+    {MPI_COMBINER_INDEXED_BLOCK, false, true, false},
+    {MPI_COMBINER_HINDEXED_BLOCK, false, true, true},
+    {MPI_COMBINER_INDEXED, true, true, false},
+    {MPI_COMBINER_HINDEXED, true, true, true},
+    {MPI_COMBINER_STRUCT, true, true, true},
+};
+
+struct shape {
+    MPI_Count size, extent, start;
+    bool is_one_run;
+};
+
+static struct shape shape_of(MPI_Datatype type);
+
+/* Whether each block starts where the one before it ends. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nested its types
+static bool are_adjacent(const struct constructor *made, const MPI_Count *numbers,
+                         const MPI_Datatype *types)
+{
+    MPI_Count count = numbers[0], end = 0;
+    const MPI_Count *places = numbers + 1 + (made->lists_lengths ? count : 1);
+    struct shape part = {0};
+    for (MPI_Count i = 0, found = 0; i < count && (made->lists_places || i < 2); i++) {
+        if (i == 0 || (made->combiner == MPI_COMBINER_STRUCT && types[i] != types[i - 1]))
+            part = shape_of(types[i]);
+        MPI_Count elements = numbers[1 + (made->lists_lengths ? i : 0)];
+        MPI_Count place = made->lists_places ? places[i] : i * places[0];
+        MPI_Count start = place * (made->is_in_bytes ? 1 : part.extent) + part.start;
+        if (elements == 0 || part.size == 0)
+            continue;
+        if (!part.is_one_run || (elements > 1 && part.extent != part.size) ||
+            (found++ && start != end))
+            return false;
+        end = start + elements * part.size;
+    }
+    return true;
+}
+
+/* Any other constructor puts elements of one type at ascending multiples of its extent. The caller
+ * has seen that they span no more than their size. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool is_in_order(int combiner, MPI_Count size, const MPI_Count *numbers,
+                        const MPI_Datatype *types)
+{
+    for (size_t i = 0; i < sizeof constructors / sizeof *constructors; i++)
+        if (constructors[i].combiner == combiner)
+            return are_adjacent(&constructors[i], numbers, types);
+    struct shape part = shape_of(types[0]);
+    return part.is_one_run && (part.size == size || part.extent == part.size);
+}
+
+/* A predefined type is made of no other types, and must not be freed. */
+static void release(MPI_Datatype type)
+{
+    length lengths[4] = {0};
+    int combiner;
+    if (!ENVELOPE(type, lengths, &combiner) && lengths[3] > 0)
+        PMPI_Type_free(&type);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool decode(MPI_Datatype type, MPI_Count size)
+{
+    length lengths[4] = {0}; /* of the integers, addresses, large counts and types */
+    int combiner;
+    if (ENVELOPE(type, lengths, &combiner) || lengths[3] == 0)
+        return lengths[3] == 0;
+    size_t integer_count = (size_t) lengths[0], small = integer_count + (size_t) lengths[1];
+    MPI_Count *numbers = calloc(small + (size_t) lengths[2] + 1, sizeof *numbers);
+    int *integers = calloc(integer_count + 1, sizeof *integers);
+    MPI_Datatype *types = calloc((size_t) lengths[3], sizeof(MPI_Datatype));
+    _Static_assert(sizeof(MPI_Aint) == sizeof *numbers, "addresses go straight among the numbers");
+    bool is_one_run = false;
+    if (numbers && integers && types &&
+        !CONTENTS(type, lengths, integers, (MPI_Aint *) (numbers + integer_count), numbers + small,
+                  types)) {
+        for (size_t i = 0; i < integer_count; i++)
+            numbers[i] = integers[i];
+        is_one_run = is_in_order(combiner, size, numbers, types);
+        for (length i = 0; i < lengths[3]; i++)
+            release(types[i]);
+    }
+    free(types);
+    free(integers);
+    free(numbers);
+    return is_one_run;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static struct shape shape_of(MPI_Datatype type)
+{
+    struct shape shape = {.size = 1};
+    MPI_Count lower, span;
+    shape.is_one_run = !PMPI_Type_size_x(type, &shape.size) &&
+                       !PMPI_Type_get_extent_x(type, &lower, &shape.extent) &&
+                       !PMPI_Type_get_true_extent_x(type, &shape.start, &span) &&
+                       span == shape.size && decode(type, shape.size);
+    return shape;
+}
+
+bool bm_type_is_one_run(MPI_Datatype type)
+{
+    return shape_of(type).is_one_run;
+}

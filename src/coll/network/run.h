@@ -1,0 +1,41 @@
+/* Running one call's algorithm, on one node or on several. */
+#ifndef BM_COLL_NETWORK_RUN_H
+#define BM_COLL_NETWORK_RUN_H
+
+#include "coll/network/link.h"
+
+/* A label has a call's collective in its lowest bits, then its algorithm, and then its root. */
+#define BM_LABEL_ALGORITHM_SHIFT 5
+#define BM_LABEL_ROOT_SHIFT 9
+
+/* In place of a collective: a communicator is being made. */
+#define BM_LABEL_MAKING BM_COLLECTIVES
+
+/* In place of an algorithm: */
+enum {
+    BM_LABEL_EMPTY = BM_ALGORITHMS, /* the call moves nothing */
+    BM_LABEL_VOTE
+};
+
+/* Above this, the MPIs make a writer wait for its reader too. */
+#define BM_MOST_SPILLED ((size_t) 64 << 10)
+
+/* Begin a call, in which all ranks must have the same terms too. */
+static inline void bm_enter_call(struct bm_rings *rings, enum bm_collective collective,
+                                 unsigned algorithm, int root, uint64_t terms, size_t bytes)
+{
+    rings->may_spill = bm_is_one_way(bm_collectives[collective].flow) && bytes <= BM_MOST_SPILLED;
+    bm_rings_enter(rings,
+                   collective | algorithm << BM_LABEL_ALGORITHM_SHIFT |
+                       (bm_has_root(collective) ? (unsigned) root << BM_LABEL_ROOT_SHIFT : 0),
+                   terms, bytes);
+}
+
+/* In a call that has been entered, run the algorithm that was selected for bytes. */
+void bm_run(struct bm_link *link, struct bm_task *task, enum bm_algorithm algorithm, size_t bytes);
+
+/* As the whole of a call that has been entered, replace each value with its maximum over the ranks.
+ * False if the rings have failed, and the values are then of no use. */
+bool bm_vote(struct bm_link *link, int64_t *values, size_t count);
+
+#endif

@@ -1,0 +1,27 @@
+/* The stages inside a node of the algorithms between nodes. */
+#include "coll/network/algorithms.h"
+#include "coll/node/algorithms.h"
+
+void bm_inside(struct bm_link *link, const struct bm_task *whole, enum bm_collective stage,
+               struct bm_task task)
+{
+    struct bm_node *node = link->node;
+    task.flow = bm_collectives[stage].flow;
+    if (node->rings.size == 1) {
+        if (stage == BM_BCAST)
+            bm_flat_bcast(node, &task);
+        else if (stage != BM_EXSCAN)
+            bm_deliver(node, task.out, task.in, task.bytes, 0);
+        return;
+    }
+    bm_algorithm_fn *algorithm = bm_node_algorithms[stage][whole->inside];
+    if (!algorithm) {
+        /* Only the root of a broadcast may know its size. */
+        struct bm_comm_traits traits = link->members->traits;
+        traits.nodes = 1;
+        algorithm =
+            bm_node_algorithms[stage]
+                              [bm_select_own(stage, stage == BM_BCAST ? 0 : task.bytes, &traits)];
+    }
+    algorithm(node, &task);
+}

@@ -1,0 +1,56 @@
+/* What serves the collectives of one communicator once it has been set up. */
+#ifndef BM_COLL_SETUP_STATE_H
+#define BM_COLL_SETUP_STATE_H
+
+#include "coll/data/gpu.h"
+#include "coll/network/link.h"
+
+/* The volume of a call from which ranks first tell each other about their buffers. Below it, an
+ * awkward buffer is copied; from it on, the MPI does better with one. */
+#define BM_VOTE_FROM ((size_t) 4 << 20)
+#define BM_VOTE_FROM_WITH_GPU ((size_t) 16 << 10)
+
+struct bm_state {
+    uint16_t fast_below[BM_COLLECTIVES]; /* the size of a block; 0 if there is no fast path */
+    const struct bm_size_span *plan[BM_COLLECTIVES];
+    struct bm_cpu_pages cpu_pages;
+    struct bm_node node;
+
+    size_t vote_from;
+    enum bm_outcome lacks_rings; /* why some node has none for this communicator, or 0 */
+    struct bm_size_span forced[BM_COLLECTIVES];
+    struct bm_scope *scope;
+    struct bm_state *next; /* in a list of its holder's */
+
+    /* The pool's: */
+    const struct bm_ring_pool *pool;
+    int ring;         /* its number there */
+    char *rings;      /* of that number, for all ranks of the node */
+    size_t ring_size; /* that is reserved */
+    bool is_claimed;
+    struct bm_link link;
+};
+
+static inline const struct bm_size_span *
+bm_state_choose(const struct bm_state *state, enum bm_collective collective, size_t bytes)
+{
+    const struct bm_size_span *span = state->plan[collective];
+    while (bytes > span->last)
+        span++;
+    return span;
+}
+
+/* Select by these spans. The fast path takes calls in the first that no rank would vote on, unless
+ * its algorithm needs listed blocks. */
+static inline void bm_state_plan(struct bm_state *state, enum bm_collective collective,
+                                 const struct bm_size_span *spans)
+{
+    size_t blocks = bm_volume(collective, 1, state->node.rings.size);
+    bool is_fast = state->link.members->traits.nodes == 1 && !state->lacks_rings &&
+                   !spans->outcome && (blocks == 1 || spans->algorithm != BM_ALGORITHM_TREE);
+    size_t last = bm_min(spans->last, (BM_VOTE_FROM_WITH_GPU - 1) / blocks);
+    state->plan[collective] = spans;
+    state->fast_below[collective] = is_fast ? (uint16_t) (last + 1) : 0;
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* Seeded datatypes from every constructor, nested. What bindmap says of their layout is compared
+ * with what MPI_Pack makes of them, and those without gaps are moved as plain memory. */
+#include "coll/data/layout.h"
+#include "coll/job.h"
+
+#define ROOM (1 << 16)
+#define MOST_BLOCKS 3
+
+static uint64_t seed;
+
+static int small(int most)
+{
+    return (int) below(&seed, (size_t) most + 1);
+}
+
+/* Mostly where the block before has ended, so that many types have no gaps. */
+static int place(int end)
+{
+    return small(7) ? end : end + small(4) - 2;
+}
+
+struct blocks {
+    int count, length, lengths[MOST_BLOCKS], places[MOST_BLOCKS], even_places[MOST_BLOCKS];
+    MPI_Aint bytes[MOST_BLOCKS], even_bytes[MOST_BLOCKS], fields[MOST_BLOCKS];
+    MPI_Datatype types[MOST_BLOCKS];
+};
+
+static struct blocks pick_blocks(MPI_Datatype inner, MPI_Aint extent)
+{
+    struct blocks blocks = {.count = 1 + small(MOST_BLOCKS - 1), .length = 1 + small(2)};
+    for (int i = 0, end = 0, field_end = 0; i < blocks.count; i++) {
+        blocks.lengths[i] = small(3);
+        end = (blocks.places[i] = place(end)) + blocks.lengths[i];
+        blocks.even_places[i] = place(i * blocks.length);
+        blocks.bytes[i] = blocks.places[i] * extent;
+        blocks.even_bytes[i] = blocks.even_places[i] * extent;
+        blocks.types[i] = small(1) ? inner : MPI_CHAR;
+        blocks.fields[i] = place(field_end);
+        field_end = (int) (blocks.fields[i] +
+                           blocks.lengths[i] * (blocks.types[i] == MPI_CHAR ? 1 : extent));
+    }
+    /* Blocks in another order leave no gap, and yet are not plain. */
+    if (blocks.count > 1 && !small(5)) {
+        blocks.even_places[0] = blocks.even_places[1];
+        blocks.even_places[1] = 0;
+    }
+    return blocks;
+}
+
+static MPI_Datatype build_on(MPI_Datatype inner)
+{
+    MPI_Aint lower, extent;
+    MPI_Datatype type;
+    MPI_Type_get_extent(inner, &lower, &extent);
+    struct blocks b = pick_blocks(inner, extent);
+    int sizes[] = {b.count + 1, b.length + !small(3)}, parts[] = {b.count, b.length};
+    int stride = place(b.length);
+    stride -= stride == -1; /* Open MPI takes a stride of -1 byte for none */
+    /* clang-format off */
+    switch (small(10)) {
+    case 0: MPI_Type_contiguous(b.count, inner, &type); break;
+    case 1: MPI_Type_vector(b.count, b.length, stride, inner, &type); break;
+    case 2: MPI_Type_create_hvector(b.count, b.length, stride * extent, inner, &type); break;
+    case 3: MPI_Type_indexed(b.count, b.lengths, b.places, inner, &type); break;
+    case 4: MPI_Type_create_hindexed(b.count, b.lengths, b.bytes, inner, &type); break;
+    case 5: MPI_Type_create_indexed_block(b.count, b.length, b.even_places, inner, &type); break;
+    case 6: MPI_Type_create_hindexed_block(b.count, b.length, b.even_bytes, inner, &type); break;
+    case 7: MPI_Type_create_struct(b.count, b.lengths, b.fields, b.types, &type); break;
+    case 8: MPI_Type_create_subarray(2, sizes, parts, (int[]){small(1), 0}, MPI_ORDER_C, inner, &type); break;
+    case 9: MPI_Type_create_resized(inner, lower, extent + !small(2), &type); break;
+    default: MPI_Type_dup(inner, &type);
+    }
+    /* clang-format on */
+    return type;
+}
+
+static MPI_Datatype random_type(void)
+{
+    MPI_Datatype type = build_on(small(1) ? MPI_CHAR : MPI_SHORT);
+    for (int depth = small(2), size = 0; depth > 0 && !MPI_Type_size(type, &size) && size;
+         depth--) {
+        MPI_Datatype inner = type;
+        type = build_on(inner);
+        MPI_Type_free(&inner);
+    }
+    MPI_Type_commit(&type);
+    return type;
+}
+
+/* Each byte of memory holds a part of its own offset: first the low one, and then the high one. */
+static bool packs_in_order(MPI_Datatype type, int size)
+{
+    static unsigned char memory[ROOM], packed[2][ROOM];
+    for (int half = 0, position = 0; half < 2; half++, position = 0) {
+        for (int i = 0; i < ROOM; i++)
+            memory[i] = (unsigned char) (i >> 8 * half);
+        MPI_Pack(memory + ROOM / 2, 1, type, packed[half], ROOM, &position, WORLD);
+    }
+    for (int i = 1; i < size; i++)
+        if (packed[0][i] + 256 * packed[1][i] != packed[0][0] + 256 * packed[1][0] + i)
+            return false;
+    return true;
+}
+
+/* The others take the elements as bytes, which must be those that MPI_Pack gives. */
+static void check_broadcast(MPI_Datatype type, int size)
+{
+    static char memory[ROOM], packed[ROOM], got[ROOM];
+    int position = 0;
+    for (int i = 0; i < ROOM; i++)
+        memory[i] = (char) (i % 251);
+    MPI_Pack(memory + ROOM / 2, 2, type, packed, ROOM, &position, WORLD);
+    if (rank_in(WORLD) == 0)
+        SERVED(bcast(memory + ROOM / 2, 2, type, 0, WORLD));
+    else
+        SERVED(bcast(got, 2 * size, MPI_PACKED, 0, WORLD));
+    CHECK(rank_in(WORLD) == 0 || memcmp(got, packed, 2 * (size_t) size) == 0);
+}
+
+/* A large buffer is served only if it is plain. */
+static void check_long_struct(void)
+{
+    MPI_Datatype particle;
+    MPI_Type_create_struct(2, (int[]){3, 2}, (MPI_Aint[]){8, 32},
+                           (MPI_Datatype[]){MPI_DOUBLE, MPI_INT}, &particle);
+    MPI_Type_commit(&particle);
+    char *data = filled((8 << 20) + 8, rank_in(WORLD) + 1);
+    for (int call = 0; call < 2; call++)
+        SERVED(bcast(data, (8 << 20) / 32, particle, 0, WORLD));
+    CHECK(data[7] == rank_in(WORLD) + 1 && data[8] == 1 && data[(8 << 20) + 7] == 1);
+    free(data);
+    MPI_Type_free(&particle);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    bm_coll_start(NULL);
+    int found[2] = {0};
+    for (int round = 0; round < 3000; round++) {
+        int size;
+        MPI_Datatype type = random_type();
+        MPI_Type_size(type, &size);
+        if (size > 0) {
+            bool is_one_run = packs_in_order(type, size);
+            if (bm_type_is_one_run(type) != is_one_run)
+                fprintf(stderr, "round %d: MPI_Pack says %d\n", round, is_one_run);
+            CHECK(bm_type_is_one_run(type) == is_one_run);
+            check_broadcast(type, size);
+            found[is_one_run]++;
+        }
+        MPI_Type_free(&type);
+    }
+    CHECK(found[false] > 500 && found[true] > 500);
+    check_long_struct();
+    return MPI_Finalize();
+}
