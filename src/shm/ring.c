@@ -10,6 +10,10 @@
 /* How long a writer waits for room before it spills. */
 #define PATIENCE_NANOSECONDS 10000000
 
+/* A call is long from this many steps on, and a peer that takes this long for one has stopped. */
+#define LONG_STEPS 8
+#define STALL_NANOSECONDS 50000
+
 #define MESSAGE (offsetof(struct bm_slot, data) + BM_PIECE)
 
 /* The departures of all ranks of a communicator add up to this. */
@@ -77,6 +81,18 @@ bool bm_rings_are_free(const struct bm_rings *rings)
 
 /* ---- Waiting ---- */
 
+struct wait {
+    unsigned turn;  /* counted from 1 */
+    uint64_t start; /* 0 until somebody asks */
+};
+
+static uint64_t waited(struct wait *wait)
+{
+    uint64_t now = bm_nanoseconds();
+    wait->start = wait->start ? wait->start : now;
+    return now - wait->start;
+}
+
 static int publish_cpu(struct bm_rings *rings)
 {
     int cpu = sched_getcpu() + 1;
@@ -92,12 +108,27 @@ void bm_rings_tick(struct bm_rings *rings)
         rings->waiter.progress(rings->waiter.context);
 }
 
-static uint64_t idle(struct bm_rings *rings, int rank, unsigned turn, const _Atomic uint64_t *flag,
-                     uint64_t value)
+/* Whether this is a long call, in the middle of which rank is too. */
+static bool is_in_long_call(const struct bm_rings *rings, int rank, uint64_t step)
 {
-    bool shares_cpu = !rings->waiter.crowded && !rings->is_by_messages &&
-                      publish_cpu(rings) == rings->peer[rank].ring->cpu;
-    return bm_wait_turn(&rings->waiter, turn, shares_cpu, flag, value);
+    return (step & BM_PHASE_END) > LONG_STEPS &&
+           rings->peer[rank].ring->finished > (step & ~BM_PHASE_END);
+}
+
+/* One turn of a wait for rank to raise flag to step. Gives the flag.
+ *
+ * A long call needs both ranks on their CPUs. A peer that stops in the middle of one has lost its
+ * CPU to another process. Spinning would use up this rank's share of its own CPU, and the two would
+ * then seldom run at once. A rank that has slept gets its CPU back at once. */
+static uint64_t idle(struct bm_rings *rings, int rank, struct wait *wait,
+                     const _Atomic uint64_t *flag, uint64_t step)
+{
+    bool is_alone = !rings->waiter.crowded && !rings->is_by_messages;
+    bool shares_cpu = is_alone && publish_cpu(rings) == rings->peer[rank].ring->cpu;
+    if (is_alone && !shares_cpu && is_in_long_call(rings, rank, step) &&
+        waited(wait) > STALL_NANOSECONDS)
+        bm_sleep();
+    return bm_wait_turn(&rings->waiter, wait->turn, shares_cpu, flag, step);
 }
 
 /* ---- Writing ---- */
@@ -107,20 +138,16 @@ static bool await_reader(struct bm_rings *rings, int rank, uint64_t step)
     struct bm_peer *peer = &rings->peer[rank];
     if (peer->finished < step)
         peer->finished = bm_spin(&peer->ring->finished, step, rings->spins, NULL, 0);
-    uint64_t start = 0;
-    for (unsigned turn = 1; peer->finished < step; turn++) {
+    for (struct wait wait = {1, 0}; peer->finished < step; wait.turn++) {
         if (bm_rings_check(rings) ||
-            (turn % LOOKS == 0 && bm_rings_compare_logs(rings, rank, false)))
+            (wait.turn % LOOKS == 0 && bm_rings_compare_logs(rings, rank, false)))
             return false;
-        if (rings->may_spill && rings->overflow.send) {
-            uint64_t now = bm_nanoseconds();
-            start = start ? start : now;
-            if (rings->stalled_on == step || now - start > PATIENCE_NANOSECONDS) {
-                rings->stalled_on = step;
-                return false;
-            }
+        if (rings->may_spill && rings->overflow.send &&
+            (rings->stalled_on == step || waited(&wait) > PATIENCE_NANOSECONDS)) {
+            rings->stalled_on = step;
+            return false;
         }
-        peer->finished = idle(rings, rank, turn, &peer->ring->finished, step);
+        peer->finished = idle(rings, rank, &wait, &peer->ring->finished, step);
     }
     return true;
 }
@@ -222,9 +249,9 @@ const struct bm_slot *bm_ring_await_post(struct bm_rings *rings, int rank, uint6
 {
     const struct bm_ring *ring = rings->peer[rank].ring;
     const struct bm_slot *slot = &ring->slot[bm_slot_of(step)];
-    for (unsigned turn = 1; !bm_rings_have_failed(rings); turn++) {
+    for (struct wait wait = {1, 0}; !bm_rings_have_failed(rings); wait.turn++) {
         /* In this order: what shows that a post is overdue, and then whether it is there. */
-        bool looks = turn % LOOKS == 0;
+        bool looks = wait.turn % LOOKS == 0;
         bool is_over = slot->step > step || (looks && ring->finished >= (step | BM_PHASE_END));
         bool is_spilled = ring->spilled >= step;
         const struct bm_slot *found = slot->step == step ? slot
@@ -236,7 +263,7 @@ const struct bm_slot *bm_ring_await_post(struct bm_rings *rings, int rank, uint6
         if (!bm_rings_check(rings) && (looks || is_lost))
             bm_rings_compare_logs(rings, rank, is_lost);
         if (!bm_rings_have_failed(rings))
-            idle(rings, rank, turn, &slot->step, step);
+            idle(rings, rank, &wait, &slot->step, step);
     }
     struct bm_slot *nothing = memset(rings->spare + MESSAGE, 0, MESSAGE);
     nothing->offset = offsetof(struct bm_slot, data);

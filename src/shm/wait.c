@@ -34,6 +34,11 @@ void bm_idle(void)
     sched_yield();
 }
 
+void bm_sleep(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+}
+
 uint64_t bm_wait_turn(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
                       const _Atomic uint64_t *flag, uint64_t value)
 {

@@ -20,6 +20,10 @@ uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const 
  * CPU does so here: our own, and under the preload those of the MPI. */
 void bm_idle(void);
 
+/* Likewise, but leave the CPU for some tens of microseconds, even if nobody else is ready to run.
+ */
+void bm_sleep(void);
+
 struct bm_waiter {
     bool crowded; /* the writer may need this very CPU, so spinning only delays it */
     /* Called again and again during a long wait, since the writer may be waiting for a message of
