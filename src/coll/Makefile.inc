@@ -10,14 +10,14 @@ node_sources = \
 	src/coll/node/tree_reduce.c src/coll/node/tree_scan.c
 libcomm_la_SOURCES += $(node_sources) \
 	src/coll/call/args.c src/coll/call/args.h src/coll/call/buffer.c src/coll/call/buffer.h \
-	src/coll/call/call.c src/coll/call/call.h src/coll/call/describe.c src/coll/call/describe.h \
-	src/coll/call/error.c src/coll/call/error.h src/coll/call/fast.h src/coll/call/library.c \
-	src/coll/call/messages.c src/coll/call/messages.h src/coll/call/reduction.c \
-	src/coll/call/reduction.h src/coll/call/stage.c src/coll/call/stage.h \
+	src/coll/call/call.c src/coll/call/call.h src/coll/call/describe.c src/coll/call/steps.h \
+	src/coll/call/error.c src/coll/call/fast.h src/coll/call/library.c \
+	src/coll/call/messages.c src/coll/call/reduction.c \
+	src/coll/call/reduction.h src/coll/call/stage.c \
 	src/coll/collectives.def src/coll/counts.c src/coll/counts.h src/coll/data/copy_timer.c \
 	src/coll/data/copy_timer.h src/coll/data/gpu.c src/coll/data/gpu.h src/coll/data/kernel.c \
 	src/coll/data/kernel.h src/coll/data/kernel_loops.h src/coll/data/layout.c \
-	src/coll/data/layout.h src/coll/data/types.c src/coll/data/types.h \
+	src/coll/data/types.c src/coll/data/types.h \
 	src/coll/network/algorithms.h src/coll/network/bundles.c src/coll/network/direct.c \
 	src/coll/network/doubling.c src/coll/network/link.c src/coll/network/link.h \
 	src/coll/network/members.c src/coll/network/members.h src/coll/network/pieces.c \

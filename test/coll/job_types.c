@@ -1,6 +1,5 @@
 /* Seeded datatypes from every constructor, nested. What bindmap says of their layout is compared
  * with what MPI_Pack makes of them, and those without gaps are moved as plain memory. */
-#include "coll/data/layout.h"
 #include "coll/job.h"
 
 #define ROOM (1 << 16)

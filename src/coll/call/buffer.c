@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "coll/data/gpu.h"
-#include "coll/data/layout.h"
 
 /* The MPI packs less than 2 GiB at a time. */
 #define MOST_PACKED ((size_t) 1 << 30)

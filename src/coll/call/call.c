@@ -4,10 +4,8 @@
 
 #include <stdlib.h>
 
-#include "coll/call/error.h"
-#include "coll/call/messages.h"
 #include "coll/call/reduction.h"
-#include "coll/call/stage.h"
+#include "coll/call/steps.h"
 #include "coll/network/run.h"
 #include "coll/setup/life.h"
 

@@ -1,7 +1,7 @@
-#include "coll/call/describe.h"
-
+/* Checking the arguments of a call, and describing its buffers and their blocks. */
 #include <limits.h>
 
+#include "coll/call/steps.h"
 #include "coll/setup/scope.h"
 
 static MPI_Count count_at(const struct bm_args *args, const struct bm_side *side, int rank)

@@ -1,9 +1,9 @@
-#include "coll/call/error.h"
-
+/* Reporting what went wrong in a served call. */
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 
+#include "coll/call/steps.h"
 #include "coll/network/run.h"
 
 /* Open MPI's error strings hold no more. */

@@ -1,8 +1,8 @@
-#include "coll/call/messages.h"
-
+/* Blocks that go straight from one rank's buffer to another's, with the program's own types. */
 #include <limits.h>
 #include <stdlib.h>
 
+#include "coll/call/steps.h"
 #include "coll/node/streams.h"
 
 /* The partners that a rank deals with at once. */

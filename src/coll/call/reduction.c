@@ -19,14 +19,19 @@ static void combine(const struct bm_reducer *reducer, char *out, const char *lef
 {
     const struct bm_reduction *reduction = (const struct bm_reduction *) reducer;
     struct bm_link *link = reduction->link;
-    struct bm_buffer first = operand(reduction, 0, size), second = operand(reduction, 1, size);
-    bm_buffer_unpack(&first, left, size, link);
-    bm_buffer_unpack(&second, right, size, link);
-    if (!bm_rings_have_failed(link->rings))
-        bm_link_check(link,
-                      PMPI_Reduce_local(first.address, second.address, (int) (size / first.element),
-                                        first.type, reduction->op));
-    bm_buffer_pack(&second, out, link);
+    size_t piece = bm_piece(size, reduction->input->element);
+    for (size_t at = 0; at < size && !bm_rings_have_failed(link->rings); at += piece) {
+        size_t bytes = bm_min(piece, size - at);
+        struct bm_buffer first = operand(reduction, 0, bytes),
+                         second = operand(reduction, 1, bytes);
+        bm_buffer_unpack(&first, left + at, bytes, link);
+        bm_buffer_unpack(&second, right + at, bytes, link);
+        if (!bm_rings_have_failed(link->rings))
+            bm_link_check(link, PMPI_Reduce_local(first.address, second.address,
+                                                  (int) (bytes / first.element), first.type,
+                                                  reduction->op));
+        bm_buffer_pack(&second, out + at, link);
+    }
 }
 
 void bm_reduction_init(struct bm_reduction *reduction, MPI_Op op, const struct bm_buffer *input,
@@ -51,8 +56,7 @@ void bm_reduction_prepare(struct bm_reduction *reduction)
     MPI_Count lower, span, extent = input->extent;
     PMPI_Type_get_true_extent_x(input->type, &lower, &span);
     /* A program's operation may assign whole structures, with the padding at either end. */
-    MPI_Count reach =
-        (MPI_Count) (bm_piece(input->bytes, input->element) / input->element - 1) * extent;
+    MPI_Count reach = (MPI_Count) ((bm_min(input->bytes, BM_PIECE) - 1) / input->element) * extent;
     MPI_Count margin = llabs(extent) > BM_LINE ? BM_LINE : llabs(extent);
     MPI_Count start = (lower + (reach < 0 ? reach : 0) - margin) & -(MPI_Count) BM_LINE;
     MPI_Count end = lower + span + (reach > 0 ? reach : 0) + margin;

@@ -1,7 +1,12 @@
-#include "coll/call/stage.h"
-
+/* Laying a call's buffers out as an algorithm wants them, and putting the result back.
+ *
+ * Only its own rank knows that a buffer has gaps or is in GPU memory, yet all must take one path.
+ * So the owner of a small one has the MPI copy it, and joins in as usual. Its long blocks in a
+ * gather, a scatter or an all-to-all go as the MPI's messages. For other large calls, call.c holds
+ * a vote. */
 #include <stdlib.h>
 
+#include "coll/call/steps.h"
 #include "coll/node/bundle.h"
 
 static char *allocate(const struct bm_call *call, size_t bytes)

@@ -33,47 +33,36 @@ static hsa_pointer_info_fn *_Atomic hsa_pointer_info;
 /* Level Zero answers only within a context of the program's, so any address may be a GPU's. */
 static atomic_bool has_level_zero;
 
-/* ---- Noticing a new library without the loader's lock, which glibc allows from 2.35 on ---- */
-
-#if __GLIBC_PREREQ(2, 35)
-/* The library that was loaded last when this thread looked for drivers, and its list entry then. */
+/* What this thread saw when it last looked for drivers: the count of loads, and the entry of the
+ * newest library in the loader's list. */
 static _Thread_local struct {
+    unsigned long long loads;
     const struct link_map *entry;
     struct link_map copy;
-} newest;
+} seen;
 
-/* It is called under the loader's lock. */
-static int note_newest(struct dl_phdr_info *info, size_t size, void *unused)
+/* It is called under the loader's lock. Gives 1 if a library has come since, and else -1. */
+static int note_libraries(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    (void) info, (void) size, (void) unused;
-    for (newest.entry = _r_debug.r_map; newest.entry->l_next;)
-        newest.entry = newest.entry->l_next;
-    newest.copy = *newest.entry;
-    return 1;
+    (void) size, (void) unused;
+    for (seen.entry = _r_debug.r_map; seen.entry->l_next;)
+        seen.entry = seen.entry->l_next;
+    seen.copy = *seen.entry;
+    bool has_more = info->dlpi_adds != seen.loads;
+    seen.loads = info->dlpi_adds;
+    return has_more ? 1 : -1;
 }
 
+/* From glibc 2.35 on, it takes no lock to see that the newest library is still there, and last. */
 static bool has_new_library(void)
 {
+#if __GLIBC_PREREQ(2, 35)
     struct dl_find_object found;
-    if (newest.entry && _dl_find_object(newest.copy.l_ld, &found) == 0 &&
-        found.dlfo_link_map == newest.entry &&
-        !memcmp(newest.entry, &newest.copy, sizeof newest.copy))
+    if (seen.entry && _dl_find_object(seen.copy.l_ld, &found) == 0 &&
+        found.dlfo_link_map == seen.entry && !memcmp(seen.entry, &seen.copy, sizeof seen.copy))
         return false;
-    return dl_iterate_phdr(note_newest, NULL);
-}
-#else
-#define has_new_library() true
 #endif
-
-/* ---- Drivers ---- */
-
-static _Atomic unsigned long long loads_seen;
-
-static int count_loads(struct dl_phdr_info *info, size_t size, void *loads)
-{
-    (void) size;
-    *(unsigned long long *) loads = info->dlpi_adds;
-    return 1;
+    return dl_iterate_phdr(note_libraries, NULL) > 0;
 }
 
 static int has_name(struct dl_phdr_info *info, size_t size, void *library)
@@ -96,8 +85,7 @@ static void *find(const char *library, const char *name)
 
 bool bm_gpu_driver_is_loaded(void)
 {
-    unsigned long long loads = 0;
-    if (has_new_library() && dl_iterate_phdr(count_loads, &loads) && loads != loads_seen) {
+    if (has_new_library()) {
         if (!cuda_attribute)
             cuda_attribute = (cuda_attribute_fn *) find("libcuda.so.1", "cuPointerGetAttribute");
         if (!hsa_pointer_info)
@@ -105,7 +93,6 @@ bool bm_gpu_driver_is_loaded(void)
                 (hsa_pointer_info_fn *) find("libhsa-runtime64.so.1", "hsa_amd_pointer_info");
         if (!has_level_zero)
             has_level_zero = find("libze_intel_gpu.so.1", "zeGetMemProcAddrTable") != NULL;
-        loads_seen = loads;
     }
     return cuda_attribute || hsa_pointer_info || has_level_zero;
 }

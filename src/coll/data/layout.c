@@ -1,6 +1,7 @@
-#include "coll/data/layout.h"
-
+/* Finding out from its constructors whether a derived datatype has gaps. */
 #include <stdlib.h>
+
+#include "coll/data/types.h"
 
 #if MPI_VERSION >= 4
 typedef MPI_Count length;

@@ -45,4 +45,9 @@ static inline enum bm_op bm_op_of(MPI_Op op)
     return known;
 }
 
+/* Whether the bytes of one element of a derived type follow one another, in order, from its true
+ * lower bound. Size and extent alone do not tell: a type can list adjacent fields in another order.
+ */
+bool bm_type_is_one_run(MPI_Datatype type);
+
 #endif

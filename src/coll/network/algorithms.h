@@ -21,15 +21,6 @@ static inline size_t bm_link_piece_size(const struct bm_task *task)
     return BM_LINK_PIECE - (task->reducer ? BM_LINK_PIECE % task->reducer->unit : 0);
 }
 
-/* bm_combine for any size. */
-static inline void bm_combine_long(const struct bm_reducer *reducer, char *out, const char *left,
-                                   const char *right, size_t size)
-{
-    size_t piece = bm_piece(size, reducer->unit);
-    for (size_t at = 0; at < size; at += piece)
-        bm_combine(reducer, out + at, left + at, right + at, bm_min(piece, size - at));
-}
-
 static inline int bm_leader_of(const struct bm_link *link, int node)
 {
     return bm_layout_rank(link->node->ways->layout, node, 0);

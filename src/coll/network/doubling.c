@@ -71,10 +71,10 @@ static void swap_vectors(struct bm_link *link, const struct bm_task *task, struc
     const struct bm_reducer *reducer = task->reducer;
     char *so_far = self <= swap.first && !swap.gets_all ? own : bm_link_piece(link, 1);
     for (int i = self < swap.first && !swap.gets_all ? 0 : 1; i < count; i++)
-        bm_combine_long(reducer, so_far, so_far,
-                        swap.first + i == self ? own : bm_link_piece(link, 1 + i), size);
+        bm_combine(reducer, so_far, so_far,
+                   swap.first + i == self ? own : bm_link_piece(link, 1 + i), size);
     if (self >= swap.end)
-        bm_combine_long(reducer, own, so_far, own, size);
+        bm_combine(reducer, own, so_far, own, size);
     else
         bm_deliver(link->node, own, so_far, size, 0);
 }

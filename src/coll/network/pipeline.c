@@ -132,8 +132,8 @@ static void rise(struct pipeline *pipeline, int slot)
     for (int i = 0; i < 2; i++) {
         const char *theirs = buffer_of(pipeline, slot, FROM_CHILDREN + i);
         if (piece->up.child[i] >= 0 && bm_link_verify(pipeline->link, piece->up.child[i], theirs))
-            bm_combine_long(pipeline->cutter.task->reducer, own, i ? own : theirs, i ? theirs : own,
-                            piece->cut.size);
+            bm_combine(pipeline->cutter.task->reducer, own, i ? own : theirs, i ? theirs : own,
+                       piece->cut.size);
     }
     bm_link_stamp(pipeline->link, own, piece->cut.size);
     send(pipeline, slot, TO_PARENT, piece->up.parent);

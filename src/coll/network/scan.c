@@ -51,8 +51,7 @@ static void find_prefix(const struct groups *groups, size_t size)
     shift(groups, TOTAL, PREFIX, size, 1, 0);
     for (int distance = 1; distance < groups->count - 1; distance *= 2)
         if (shift(groups, PREFIX, THEIRS, size, distance, 1))
-            bm_combine_long(groups->task->reducer, prefix, bm_link_piece(link, THEIRS), prefix,
-                            size);
+            bm_combine(groups->task->reducer, prefix, bm_link_piece(link, THEIRS), prefix, size);
 }
 
 static void scan_piece(const struct groups *groups, size_t at, size_t size)
@@ -76,7 +75,7 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
         if (is_inclusive || !has_own)
             bm_copy(node, total, is_inclusive ? own : in, size);
         else
-            bm_combine_long(task->reducer, total, own, in, size);
+            bm_combine(task->reducer, total, own, in, size);
         find_prefix(groups, size);
     }
     if (groups->own > 0 && groups->are_nodes)
@@ -84,7 +83,7 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
     if (bm_rings_have_failed(&node->rings))
         return;
     if (groups->own > 0 && has_own)
-        bm_combine_long(task->reducer, task->out + at, prefix, own, size);
+        bm_combine(task->reducer, task->out + at, prefix, own, size);
     else if (groups->own > 0 || has_own)
         bm_copy(node, task->out + at, has_own ? own : prefix, size);
 }

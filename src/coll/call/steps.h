@@ -1,6 +1,6 @@
-/* One call as the general path sees it: its buffers, their blocks, and whether it is valid. */
-#ifndef BM_COLL_CALL_DESCRIBE_H
-#define BM_COLL_CALL_DESCRIBE_H
+/* One call as the general path sees it, and the steps that call.c takes with it. */
+#ifndef BM_COLL_CALL_STEPS_H
+#define BM_COLL_CALL_STEPS_H
 
 #include "coll/call/args.h"
 #include "coll/call/buffer.h"
@@ -32,6 +32,18 @@ enum bm_outcome bm_describe(struct bm_call *call);
 /* The block that goes to a rank, or that comes from it, as a buffer of its own. Not for blocks that
  * are BM_BLOCKS_PACKED. */
 struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank);
+
+/* Make the call's task. Afterwards, put the result in its place, and free the copies. Each fails
+ * the rings if it cannot do its work. */
+void bm_stage_in(struct bm_call *call);
+void bm_stage_out(struct bm_call *call);
+
+/* Move the blocks that the call's algorithm has left as BM_BY_MESSAGE. */
+void bm_move_by_message(const struct bm_call *call);
+
+/* Report the error of the call that has just ended, if it had one, through the error handler of
+ * comm, and give the MPI error code. */
+int bm_raise_error(struct bm_link *link, MPI_Comm comm);
 
 /* The ranks that this one has a block for, or from. */
 static inline struct bm_peers bm_peers_of(const struct bm_call *call, bool is_out)
