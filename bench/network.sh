@@ -1,7 +1,6 @@
 #!/bin/bash
-# Collectives on 3 hosts of 4 ranks, made of namespaces, with links of 1 Gbit/s. The targets are a
-# geometric mean of 2 with no cell under 0.95, and 1.25 times the wire's limit for the long bcast,
-# reduce, allreduce and allgather. Run it as root from a build folder after `make bench`.
+# Collectives on 3 hosts of 4 ranks, made of namespaces, with links of 1 Gbit/s. Run it as root from
+# a build folder after `make bench`.
 #
 #   network.sh [OPTION of bench/collectives...]
 # shellcheck source=test/lib.sh

@@ -19,7 +19,8 @@ libcomm_la_SOURCES += $(node_sources) \
 	src/coll/data/kernel.h src/coll/data/kernel_loops.h src/coll/data/layout.c \
 	src/coll/data/types.c src/coll/data/types.h \
 	src/coll/network/algorithms.h src/coll/network/bundles.c src/coll/network/direct.c \
-	src/coll/network/doubling.c src/coll/network/link.c src/coll/network/link.h \
+	src/coll/network/doubling.c \
+	src/coll/network/fixed_order.c src/coll/network/link.c src/coll/network/link.h \
 	src/coll/network/members.c src/coll/network/members.h src/coll/network/pieces.c \
 	src/coll/network/pieces.h src/coll/network/pipeline.c src/coll/network/run.c \
 	src/coll/network/run.h src/coll/network/scan.c src/coll/network/stages.c \

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define BM_REPRODUCIBLE_VARIABLE "BINDMAP_REPRODUCIBLE"
+
 enum bm_collective {
 #define COLLECTIVE(ID, ...) BM_##ID,
 #include "coll/collectives.def"

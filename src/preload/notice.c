@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "coll/table.h"
 #include "launch/launcher.h"
 #include "launch/process.h"
 #include "preload/shim/shim.h"
@@ -15,7 +16,8 @@
 void bm_notice_step_aside(bool is_speaker, const char *reason)
 {
     if (is_speaker && bm_setting(BM_VARIABLE_COMMAND))
-        fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s\n", reason,
+        fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s%s\n", reason,
+                bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false) ? ", without --reproducible" : "",
                 bm_setting(BM_VARIABLE_REORDER) ? ", without --reorder" : "",
                 bm_setting(BM_VARIABLE_REPORT) ? ", without --report" : "",
                 bm_setting(BM_VARIABLE_PROFILE) ? ", without --profile" : "");

@@ -168,8 +168,12 @@ bool bm_roll_has(int rank)
     return state == COMPLETE || (state == SIGNED && (!is_on_one_node || has_socket(job, rank)));
 }
 
+bool bm_roll_needs_messages(void)
+{
+    return state == SIGNED && !is_on_one_node;
+}
+
 void bm_roll_call_members(MPI_Comm comm)
 {
-    if (state == SIGNED && !is_on_one_node)
-        call_by_messages(comm, NULL, 0);
+    call_by_messages(comm, NULL, 0);
 }

@@ -21,8 +21,11 @@ bool bm_roll_call(void *bytes, int size);
  * that rank get the same answer. */
 bool bm_roll_has(int rank);
 
-/* For a communicator of ranks of the job that was made in a session: end the job if one of them
- * lacks bindmap and bm_roll_has cannot tell. Collective. */
+/* Whether bm_roll_has cannot tell, and only trusts. */
+bool bm_roll_needs_messages(void);
+
+/* In that case, for a communicator of ranks of the job that was made in a session: end the job if
+ * one of them lacks bindmap. Collective. */
 void bm_roll_call_members(MPI_Comm comm);
 
 #endif

@@ -202,7 +202,7 @@ int bm_comm_from_group(__typeof__(MPI_Comm_create_from_group) *next, MPI_Group g
     int code = next(group, tag, info, handler, comm);
     if (code != MPI_SUCCESS || *comm == MPI_COMM_NULL)
         return code;
-    if (!bm_world_is_running() && bm_kin_has(*comm))
+    if (!bm_world_is_running() && bm_roll_needs_messages() && bm_kin_has(*comm))
         bm_roll_call_members(*comm);
     bm_coll_adopt(MPI_COMM_NULL, *comm, true);
     return code;

@@ -6,11 +6,12 @@ test_programs_libsample_la_SOURCES = test/programs/program.h \
 test_programs_libsample_la_LIBADD = $(MPI_LIBS)
 
 check_PROGRAMS += test/programs/job_generated test/programs/job_habits test/programs/job_mistakes \
-	test/programs/job_random
+	test/programs/job_random test/programs/job_bits
 test_programs_job_generated_LDADD = test/programs/libsample.la
 test_programs_job_habits_LDADD = test/programs/libsample.la -lm -lpthread
 test_programs_job_mistakes_LDADD = test/programs/libsample.la
 test_programs_job_random_LDADD = test/programs/libsample.la
+test_programs_job_bits_LDADD = $(MPI_LIBS) -lm
 
 check_PROGRAMS += test/programs/job_failures
 test_programs_job_failures_SOURCES = test/programs/job_failures.c test/programs/inject.c \
@@ -22,6 +23,6 @@ test_programs_job_failures_LDFLAGS = -export-dynamic
 check_PROGRAMS += test/programs/job_refresh
 
 TESTS += test/programs/generated.sh test/programs/habits.sh test/programs/mistakes.sh \
-	test/programs/random.sh
+	test/programs/random.sh test/programs/bits.sh
 SLOW_TESTS += test/programs/failures.sh test/programs/layouts.sh
 EXTRA_DIST += test/programs/common.sh

@@ -118,7 +118,7 @@ static int become(char **command, bool preloads)
 int cli_run(int argc, char **argv)
 {
     const char *report = NULL, *profile = NULL, *order = NULL;
-    bool places = false, reorders = false, serves_nothing = false;
+    bool places = false, reorders = false, serves_nothing = false, is_reproducible = false;
     struct bm_wishes wishes = {0};
     const struct cli_option options[] = {
         {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
@@ -140,6 +140,9 @@ int cli_run(int argc, char **argv)
          .text = &profile},
         {"reorder", NULL, "let MPI_Cart_create give each node a tile, if the program allows it",
          .flag = &reorders},
+        {"reproducible", NULL,
+         "reduce in one fixed order, so that sums have the same bits on any nodes",
+         .flag = &is_reproducible},
         {0},
     };
     const struct cli_syntax syntax = {
@@ -154,7 +157,13 @@ int cli_run(int argc, char **argv)
     if (program == argc)
         return cli_fail(CLI_USAGE, "run: name a program, as in 'bindmap run -- ./app'");
 
+    if (is_reproducible && serves_nothing)
+        return cli_fail(CLI_USAGE,
+                        "run: --reproducible needs bindmap's reductions; drop --no-collectives");
+
     on_exit(end_job, NULL);
+    if (is_reproducible && (code = set_joined(BM_REPRODUCIBLE_VARIABLE, NULL, 0, "1")) != CLI_OK)
+        return code;
     code = serves_nothing ? set_joined("BINDMAP_COLLECTIVES", NULL, 0, "0") : check_rules();
     if (code != CLI_OK)
         return code;

@@ -155,12 +155,34 @@ static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction 
     return BM_SERVED;
 }
 
+/* For BINDMAP_REPRODUCIBLE. No rule and no buffer sends such a call to the MPI. */
+static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduction *reduction)
+{
+    struct bm_link *link = &call->state->link;
+    bool is_flat = link->members->traits.nodes == 1 && call->op != BM_OPS &&
+                   call->record->size <= BM_MOST_FLAT_IN_FIXED_ORDER;
+    bool may_cut =
+        call->op != BM_OPS || (call->in.bytes > BM_PIECE && is_unanimous(call, call->in.element));
+    enter(call, is_flat ? BM_ALGORITHM_FLAT : BM_LABEL_FIXED_ORDER, call->terms);
+    bm_reduction_prepare(reduction);
+    bm_stage_in(call);
+    call->task.reducer = &reduction->reducer;
+    if (is_flat)
+        bm_run(link, &call->task, BM_ALGORITHM_FLAT, call->bytes);
+    else
+        bm_reduce_in_fixed_order(link, &call->task, call->in.bytes, may_cut);
+    return BM_SERVED;
+}
+
 static enum bm_outcome reduce(struct bm_call *call)
 {
-    size_t unit = call->op == BM_OPS && !is_cut_by_type(call) ? call->bytes : call->in.element;
+    bool is_fixed = call->state->is_reproducible && depends_on_order(call);
+    size_t unit =
+        call->op == BM_OPS && !is_cut_by_type(call) && !is_fixed ? call->bytes : call->in.element;
     struct bm_reduction reduction;
     bm_reduction_init(&reduction, call->args->op, &call->in, unit, &call->state->link);
-    enum bm_outcome outcome = choose_and_run(call, &reduction);
+    enum bm_outcome outcome =
+        is_fixed ? run_in_fixed_order(call, &reduction) : choose_and_run(call, &reduction);
     free(reduction.memory);
     return outcome;
 }
@@ -179,8 +201,10 @@ static enum bm_outcome serve(struct bm_call *call)
     /* A call that is refused here has never happened. */
     enum bm_outcome outcome = bm_describe(call);
     bool is_empty = call->bytes == 0 && bm_has_size(call->collective);
+    if (outcome == BM_PASSED_OPERATION && !bm_type_entry(call->in.type)->size)
+        bm_coll_warn_of_order(call->record, outcome);
     if (!outcome && !call->state && !is_empty) {
-        outcome = bm_coll_open_late(call->record, call->collective);
+        outcome = bm_coll_open_late(call->record, call->collective, depends_on_order(call));
         call->state = call->record->state;
         outcome = outcome ? outcome : bm_describe(call);
     }

@@ -14,7 +14,8 @@
 /* In place of an algorithm: */
 enum {
     BM_LABEL_EMPTY = BM_ALGORITHMS, /* the call moves nothing */
-    BM_LABEL_VOTE
+    BM_LABEL_VOTE,
+    BM_LABEL_FIXED_ORDER
 };
 
 /* Above this, the MPIs make a writer wait for its reader too. */
@@ -33,6 +34,14 @@ static inline void bm_enter_call(struct bm_rings *rings, enum bm_collective coll
 
 /* In a call that has been entered, run the algorithm that was selected for bytes. */
 void bm_run(struct bm_link *link, struct bm_task *task, enum bm_algorithm algorithm, size_t bytes);
+
+/* Up to this many ranks, the flat algorithms reduce in the fixed order too. */
+#define BM_MOST_FLAT_IN_FIXED_ORDER 3
+
+/* Likewise for a reduction of a vector of bytes, in the order of BINDMAP_REPRODUCIBLE. may_cut says
+ * that all ranks have the same unit. */
+void bm_reduce_in_fixed_order(struct bm_link *link, const struct bm_task *task, size_t bytes,
+                              bool may_cut);
 
 /* As the whole of a call that has been entered, replace each value with its maximum over the ranks.
  * False if the rings have failed, and the values are then of no use. */

@@ -163,7 +163,8 @@ static bool agree(struct joining *joining)
         if (!hold_vote(joining) || (lacks_members(vote) && !list_members(joining)))
             return false;
     }
-    if (joining->members && joining->members->traits.ranks == 1) {
+    if (joining->members && joining->members->traits.ranks == 1 &&
+        !joining->origin.scope->is_reproducible) {
         joining->vote.outcome = BM_PASSED_RULE;
         bm_error_set("no two ranks share a node");
         return false;
@@ -192,6 +193,7 @@ static void open_state(const struct joining *joining)
     state->node.stream_from = members->stream_from;
     state->link.comm = scope->comm;
     state->link.first_tag = 1 + state->ring * BM_TAGS;
+    state->is_reproducible = scope->is_reproducible;
     state->lacks_rings = (enum bm_outcome) joining->vote.lacks_rings;
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)
         bm_state_plan(state, collective, members->plan[collective]);

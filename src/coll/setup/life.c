@@ -7,6 +7,7 @@
 #include "coll/setup/join.h"
 #include "comm/create.h"
 #include "util/error.h"
+#include "util/settings.h"
 
 /* The states that a communicator keeps for the library's maps of it, such as one before and one
  * after a refresh. */
@@ -35,6 +36,22 @@ struct dying {
     const struct dying *outer;
 };
 static _Thread_local const struct dying *dying;
+
+static bool is_reproducible(void)
+{
+    return world_scope ? world_scope->is_reproducible
+                       : bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false);
+}
+
+void bm_coll_warn_of_order(const struct bm_record *record, enum bm_outcome outcome)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    if (record->rank == 0 && is_reproducible() && !atomic_flag_test_and_set(&has_warned))
+        fprintf(stderr,
+                "bindmap: --reproducible: some reductions are left to the MPI, whose order can "
+                "change (%s)\n",
+                bm_outcome_name(outcome));
+}
 
 static void leave_all(struct bm_state *states)
 {
@@ -81,6 +98,8 @@ static struct bm_record *attach(MPI_Comm comm, bm_coll_trust_fn *trust)
                      : record->size == 1     ? BM_PASSED_ALONE
                      : trust && !trust(comm) ? BM_PASSED_FOREIGN
                                              : BM_SERVED;
+    if (record->closed == BM_PASSED_FOREIGN)
+        bm_coll_warn_of_order(record, BM_PASSED_FOREIGN);
     bm_record_put(record);
     return record;
 }
@@ -106,6 +125,8 @@ static void settle(struct bm_record *record, enum bm_outcome outcome)
                      "BINDMAP_SHM_BUDGET");
     if (outcome != BM_PASSED_SETUP)
         return;
+    if (record->closed)
+        bm_coll_warn_of_order(record, outcome);
     pthread_mutex_lock(&lock);
     if (!first_error[0])
         strncpy(first_error, bindmap_last_error(), sizeof first_error - 1);
@@ -193,11 +214,13 @@ void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
 
 /* Set-up reduces on the host, which can take more stack than its other calls. The host also reduces
  * in another order than we do, so what it has reduced stays with it. */
-enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective)
+enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective,
+                                  bool depends_on_order)
 {
     static const struct bm_size_span always_host = {UINT64_MAX, BM_ALGORITHM_HOST, BM_PASSED_RULE};
     const struct bm_collective_row *row = &bm_collectives[collective];
-    if (!row->reduces || bm_is_one_way(row->flow) || bm_varies(collective)) {
+    if ((!row->reduces || bm_is_one_way(row->flow) || bm_varies(collective)) &&
+        !(depends_on_order && is_reproducible())) {
         record->passed_young |= 1U << collective;
         return BM_PASSED_YOUNG;
     }

@@ -54,10 +54,14 @@ const char *bm_coll_setup_error(void);
 /* Never NULL. A record that is closed may be shared, and has no rank or size. */
 struct bm_record *bm_coll_record(MPI_Comm comm);
 
-/* For a valid call on a record with no state. If it is a reduction that no rank can leave early,
- * set it up, which is collective. BM_SERVED if it now has a state; else the reason to pass the
- * call. */
-enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective);
+/* For a valid call on a record with no state. If it is a reduction that no rank can leave early, or
+ * one that must be reproducible, set the record up, which is collective. BM_SERVED if it now has a
+ * state; else the reason to pass the call. */
+enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective,
+                                  bool depends_on_order);
+
+/* If reductions were to be reproducible, say once why some on this record cannot be. */
+void bm_coll_warn_of_order(const struct bm_record *record, enum bm_outcome outcome);
 
 /* For a call that all ranks make with this map: give its communicator a state that rests on the
  * map, unless that has been tried. */

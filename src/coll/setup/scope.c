@@ -100,7 +100,7 @@ static bindmap_status_t share_rules(struct bm_scope *scope, int count)
 
 /* What each rank offers; the most of each holds for all. */
 struct terms {
-    int64_t id, is_off, has_failed, rule_count, less_bytes, less_large_bytes;
+    int64_t id, is_off, is_reproducible, has_failed, rule_count, less_bytes, less_large_bytes;
 };
 
 static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindmap_t *map,
@@ -111,14 +111,18 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
     if (!map && bm_comm_create_bare(scope->comm, BINDMAP_OK, &scope->map))
         return BM_PASSED_SETUP;
     map = scope->map;
-    if (bindmap_node_count(map) == bm_map_size(map))
+    bool is_spread = bindmap_node_count(map) == bm_map_size(map);
+    scope->is_reproducible = terms->is_reproducible;
+    if (is_spread && !scope->is_reproducible)
         return decline(BM_PASSED_RULE, "no two ranks share a node");
     struct bm_ring_pool *pool = &scope->pool;
     struct bm_allowance allowance = {-terms->less_bytes, -terms->less_large_bytes};
     bm_pool_init(pool, bindmap_local_rank(map, map->rank),
                  bindmap_node_size(map, bindmap_node(map, map->rank)));
-    if (allowance.bytes >= (int64_t) BM_MIN_RING &&
-        bm_comm_agree(scope->comm, share_pool(scope, allowance, rings))) {
+    if (is_spread || terms->is_off)
+        pool->shortage = is_spread ? BM_PASSED_RULE : BM_PASSED_OFF;
+    else if (allowance.bytes >= (int64_t) BM_MIN_RING &&
+             bm_comm_agree(scope->comm, share_pool(scope, allowance, rings))) {
         pool->form.count = 0;
         pool->shortage = BM_PASSED_SETUP;
     }
@@ -191,12 +195,16 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
     struct bm_scope *scope;
     bindmap_status_t status = prepare(comm, map, &scope);
     struct bm_allowance allowance = bm_pool_allowance();
-    struct terms terms = {status ? 0 : scope->id, !bm_setting_bool("BINDMAP_COLLECTIVES", true),
-                          status != BINDMAP_OK,   status ? 0 : scope->rules.count,
-                          -allowance.bytes,       -allowance.large_bytes};
+    struct terms terms = {status ? 0 : scope->id,
+                          !bm_setting_bool("BINDMAP_COLLECTIVES", true),
+                          bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false),
+                          status != BINDMAP_OK,
+                          status ? 0 : scope->rules.count,
+                          -allowance.bytes,
+                          -allowance.large_bytes};
     bm_agree_on_most(comm, &terms.id, sizeof terms / sizeof terms.id);
     enum bm_outcome outcome = BM_PASSED_SETUP;
-    if (terms.is_off)
+    if (terms.is_off && !terms.is_reproducible)
         outcome = decline(BM_PASSED_OFF, "BINDMAP_COLLECTIVES turns the collectives off");
     else if (terms.has_failed || status)
         bm_comm_agree(comm, status);

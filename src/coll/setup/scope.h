@@ -18,6 +18,7 @@ struct bm_scope {
     pthread_mutex_t self_lock; /* for a collective on that */
     int tag_sets;              /* how many communicators the MPI has tags for */
     int type_key;              /* of the attribute that says whether a datatype has gaps */
+    bool is_reproducible;
     bindmap_t *map;
     struct bm_rules rules;
     struct bm_ring_pool pool;

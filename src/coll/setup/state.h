@@ -3,7 +3,7 @@
 #define BM_COLL_SETUP_STATE_H
 
 #include "coll/data/gpu.h"
-#include "coll/network/link.h"
+#include "coll/network/run.h"
 
 /* The volume of a call from which ranks first tell each other about their buffers. Below it, an
  * awkward buffer is copied; from it on, the MPI does better with one. */
@@ -17,6 +17,7 @@ struct bm_state {
     struct bm_node node;
 
     size_t vote_from;
+    bool is_reproducible;
     enum bm_outcome lacks_rings; /* why some node has none for this communicator, or 0 */
     struct bm_size_span forced[BM_COLLECTIVES];
     struct bm_scope *scope;
@@ -48,6 +49,9 @@ static inline void bm_state_plan(struct bm_state *state, enum bm_collective coll
     size_t blocks = bm_volume(collective, 1, state->node.rings.size);
     bool is_fast = state->link.members->traits.nodes == 1 && !state->lacks_rings &&
                    !spans->outcome && (blocks == 1 || spans->algorithm != BM_ALGORITHM_TREE);
+    if (state->is_reproducible && bm_collectives[collective].reduces)
+        is_fast &= spans->algorithm == BM_ALGORITHM_FLAT &&
+                   state->node.rings.size <= BM_MOST_FLAT_IN_FIXED_ORDER;
     size_t last = bm_min(spans->last, (BM_VOTE_FROM_WITH_GPU - 1) / blocks);
     state->plan[collective] = spans;
     state->fast_below[collective] = is_fast ? (uint16_t) (last + 1) : 0;

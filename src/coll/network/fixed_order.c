@@ -1,0 +1,263 @@
+/* Reductions whose order depends only on the number of ranks, by the MPI's messages alone.
+ *
+ * Ranks 0 and 1 are combined, and 2 and 3; then those two pairs; and so on in aligned groups of 2,
+ * 4, 8... ranks. The lower group is always the left operand, and a last group that is short takes
+ * part as it is. A scan gives each rank what this order gives for the ranks up to its own. */
+#include <stdlib.h>
+
+#include "coll/network/run.h"
+#include "coll/node/streams.h"
+
+/* A vector is halved, or dealt out to the ranks of a scan, while the parts stay this long. */
+#define LEAST_HALF ((size_t) 8 << 10)
+#define LEAST_SLICE ((size_t) 2 << 10)
+
+/* Not every MPI can send 2 GiB at once, and a link has room for only so many transfers. */
+#define MOST_SENT ((size_t) 1 << 30)
+#define LONGEST (64 * MOST_SENT)
+
+struct reduction {
+    struct bm_link *link;
+    const struct bm_task *task;
+    int rank, size;
+    size_t bytes;
+    int most_holders; /* among which a group's sum can be spread; a power of two */
+    const char *own;  /* what this rank has so far: its input, or sum */
+    char *sum, *theirs;
+};
+
+struct range {
+    size_t at, size;
+};
+
+/* ---- Messages. They are started in a batch, and waited for together. ---- */
+
+static void send_to(const struct reduction *r, int rank, const char *data, struct range range)
+{
+    for (size_t at = 0; at < range.size; at += MOST_SENT)
+        bm_link_send(r->link, r->link->used, rank, BM_TAG_BLOCK, data + range.at + at,
+                     (MPI_Count) bm_min(MOST_SENT, range.size - at), MPI_BYTE, false);
+}
+
+static void receive_from(const struct reduction *r, int rank, char *data, struct range range)
+{
+    for (size_t at = 0; at < range.size; at += MOST_SENT)
+        bm_link_receive(r->link, r->link->used, rank, BM_TAG_BLOCK, data + range.at + at,
+                        (MPI_Count) bm_min(MOST_SENT, range.size - at), MPI_BYTE);
+}
+
+/* Call this after each peer of many, so that the link has room for the transfers of the next. */
+static void pace(const struct reduction *r, int peers_done)
+{
+    size_t each = 2 * (r->bytes / MOST_SENT + 1);
+    if ((size_t) peers_done % (BM_TRANSFERS / each) == 0)
+        bm_link_wait(r->link);
+}
+
+static void combine(const struct reduction *r, char *out, const char *left, const char *right,
+                    struct range range)
+{
+    if (!bm_rings_have_failed(r->link->rings))
+        bm_combine(r->task->reducer, out + range.at, left + range.at, right + range.at, range.size);
+}
+
+/* ---- Sums over all ranks ----
+ *
+ * The sum of a group is spread over its first ranks, its holders. Two whole groups that meet halve
+ * each holder's share between them, so that a rank moves a long vector less than twice in all. */
+
+static int holders_of(const struct reduction *r, int ranks)
+{
+    int whole = 1 << (31 - __builtin_clz((unsigned) ranks));
+    return whole < r->most_holders ? whole : r->most_holders;
+}
+
+static struct range share_of(const struct reduction *r, int holder, int holders)
+{
+    size_t unit = r->task->reducer->unit, first = 0, end = r->bytes / unit;
+    for (int bit = 1; bit < holders; bit *= 2)
+        *(holder & bit ? &first : &end) = first + (end - first) / 2;
+    return (struct range){first * unit, (end - first) * unit};
+}
+
+/* Swap with a rank of the other group, and on the way up combine what is kept. */
+static void swap(struct reduction *r, int peer, struct range kept, struct range given, bool is_up)
+{
+    receive_from(r, peer, is_up ? r->theirs : r->sum, is_up ? kept : given);
+    send_to(r, peer, r->own, is_up ? given : kept);
+    bm_link_wait(r->link);
+    if (is_up)
+        combine(r, r->sum, peer > r->rank ? r->own : r->theirs, peer > r->rank ? r->theirs : r->own,
+                kept);
+    r->own = r->sum;
+}
+
+/* Join this rank's group of width ranks with the one beside it. On the way down, the same messages
+ * go the other way, with the result. */
+static void meet(struct reduction *r, int width, bool is_up)
+{
+    int low = r->rank & -2 * width, high = low + width, place = r->rank % width;
+    if (high >= r->size)
+        return;
+    int high_ranks = r->size - high < width ? r->size - high : width;
+    int low_holders = holders_of(r, width), high_holders = holders_of(r, high_ranks);
+    const struct range none = {0, 0};
+    if (high_ranks == width && width < r->most_holders) {
+        swap(r, r->rank ^ width, share_of(r, r->rank - low, 2 * width),
+             share_of(r, (r->rank - low) ^ width, 2 * width), is_up);
+    } else if (r->rank < high && place < low_holders) {
+        swap(r, high + place % high_holders, share_of(r, place, low_holders), none, is_up);
+    } else if (r->rank >= high && place < high_holders) {
+        for (int holder = place, done = 0; holder < low_holders; holder += high_holders) {
+            if (is_up)
+                send_to(r, low + holder, r->own, share_of(r, holder, low_holders));
+            else
+                receive_from(r, low + holder, r->sum, share_of(r, holder, low_holders));
+            pace(r, ++done);
+        }
+        bm_link_wait(r->link);
+        r->own = is_up ? r->own : r->sum;
+    }
+}
+
+static void reduce(struct reduction *r)
+{
+    for (int width = 1; width < r->size; width *= 2)
+        meet(r, width, true);
+    int holders = holders_of(r, r->size), root = r->task->root;
+    if (r->rank != root && r->rank < holders)
+        send_to(r, root, r->sum, share_of(r, r->rank, holders));
+    for (int holder = 0; r->rank == root && holder < holders; pace(r, ++holder))
+        if (holder != root)
+            receive_from(r, holder, r->sum, share_of(r, holder, holders));
+    bm_link_wait(r->link);
+}
+
+/* Where the last two groups have one holder each, both compute the result, which saves a step. */
+static void allreduce(struct reduction *r)
+{
+    int width = 1;
+    for (; 2 * width < r->size; width *= 2)
+        meet(r, width, true);
+    if (r->most_holders > 1) {
+        meet(r, width, true);
+        meet(r, width, false);
+    } else if (r->rank % width == 0) {
+        swap(r, r->rank ^ width, share_of(r, 0, 1), share_of(r, 0, 1), true);
+    }
+    while ((width /= 2) > 0)
+        meet(r, width, false);
+}
+
+/* ---- Scans ---- */
+
+/* sum is that of this rank's group, and prefix that of its ranks up to this one. */
+static void scan_by_doubling(struct reduction *r, char *prefix)
+{
+    struct range all = {0, r->bytes};
+    memmove(prefix, r->task->in, r->bytes);
+    r->own = memcpy(r->sum, prefix, r->bytes);
+    for (int width = 1; width < r->size; width *= 2) {
+        if ((r->rank ^ width) < r->size)
+            swap(r, r->rank ^ width, all, all, true);
+        if (r->rank & width)
+            combine(r, prefix, r->theirs, prefix, all);
+    }
+    if (r->task->flow == BM_FLOW_UPWARD)
+        return;
+    if (r->rank > 0)
+        receive_from(r, r->rank - 1, r->task->out, all);
+    if (r->rank + 1 < r->size)
+        send_to(r, r->rank + 1, prefix, all);
+    bm_link_wait(r->link);
+}
+
+static struct range slice_of(const struct reduction *r, int rank)
+{
+    size_t unit = r->task->reducer->unit, units = r->bytes / unit, ranks = (size_t) r->size;
+    size_t first = units * (size_t) rank / ranks, end = units * (size_t) (rank + 1) / ranks;
+    return (struct range){first * unit, (end - first) * unit};
+}
+
+/* Each rank gets one slice of every rank's input, scans those, and sends the results back. */
+static void scan_by_slices(const struct reduction *r, char *rows)
+{
+    struct range row = {0, slice_of(r, r->rank).size};
+    int shift = r->task->flow == BM_FLOW_TO_HIGHER;
+    for (int round = 0; round < r->size; pace(r, ++round)) {
+        int peer = bm_partner(r->rank, r->size, round);
+        receive_from(r, peer, rows + (size_t) peer * row.size, row);
+        send_to(r, peer, r->task->in, slice_of(r, peer));
+    }
+    bm_link_wait(r->link);
+    for (int width = 1; width < r->size; width *= 2) {
+        for (int rank = width; rank < r->size; rank++) {
+            char *own = rows + (size_t) rank * row.size;
+            if (rank & width)
+                combine(r, own, rows + (size_t) ((rank & -width) - 1) * row.size, own, row);
+        }
+    }
+    for (int round = 0; round < r->size; pace(r, ++round)) {
+        int peer = bm_partner(r->rank, r->size, round);
+        if (r->rank >= shift)
+            receive_from(r, peer, r->task->out, slice_of(r, peer));
+        if (peer >= shift)
+            send_to(r, peer, rows + (size_t) (peer - shift) * row.size, row);
+    }
+    bm_link_wait(r->link);
+}
+
+/* ---- The call ---- */
+
+static void run(struct reduction *r, char *spare)
+{
+    const struct bm_task *task = r->task;
+    if (task->flow >= BM_FLOW_UPWARD) {
+        scan_by_doubling(r, task->flow == BM_FLOW_UPWARD ? task->out : spare);
+    } else if (task->flow == BM_FLOW_ALL_TO_ROOT) {
+        reduce(r);
+    } else {
+        allreduce(r);
+    }
+    if (bm_collectives[task->collective].send) {
+        struct bm_part own = bm_part_of(task, r->link->node->ins, task->in, r->rank);
+        bm_copy(r->link->node, task->out, r->sum + (own.data - task->in), own.bytes);
+    }
+}
+
+void bm_reduce_in_fixed_order(struct bm_link *link, const struct bm_task *task, size_t bytes,
+                              bool may_cut)
+{
+    struct reduction r = {link,
+                          task,
+                          bm_own_name(link->node),
+                          link->node->ways->layout->size,
+                          bytes,
+                          .most_holders = 1,
+                          .own = task->in};
+    while (may_cut && r.most_holders < r.size && bytes / (size_t) r.most_holders >= 2 * LEAST_HALF)
+        r.most_holders *= 2;
+    bool by_slices = task->flow >= BM_FLOW_UPWARD && r.most_holders > 1 &&
+                     bytes / (size_t) r.size >= LEAST_SLICE;
+    bool sums_in_result =
+        task->collective == BM_ALLREDUCE || (task->collective == BM_REDUCE && r.rank == task->root);
+    size_t room = bm_ring_room(bytes), vectors = sums_in_result                    ? 1
+                                                 : task->flow == BM_FLOW_TO_HIGHER ? 3
+                                                                                   : 2;
+    char *memory =
+        malloc(by_slices ? slice_of(&r, r.rank).size * (size_t) r.size + 1 : vectors * room);
+    if (!memory || bytes > LONGEST)
+        bm_rings_fail(link->rings, memory ? MPI_ERR_COUNT : BM_NO_MEMORY);
+    if (bm_rings_have_failed(link->rings)) {
+        free(memory);
+        return;
+    }
+    if (by_slices) {
+        scan_by_slices(&r, memory);
+    } else {
+        r.theirs = memory;
+        r.sum = sums_in_result ? task->out : memory + room;
+        run(&r, vectors > 2 ? r.sum + room : NULL);
+    }
+    free(memory);
+}
