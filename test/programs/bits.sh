@@ -26,7 +26,7 @@ reproducible() {
     [[ $1 != *,* ]] || launcher=launch_on
     can_use "$1" || return
     run "$launcher" "$1" env "${@:2}" "$bindmap" run --reproducible -- "$programs/job_bits" serial
-    check "--reproducible $(setting "$1") ${*:2}" "$(served total) > 0 && $(passed total) == 0"
+    check "--reproducible $(setting "$1") ${*:2}" "$(served allreduce) > 0 && $(passed allreduce) == 0"
 }
 
 reproducible 2
