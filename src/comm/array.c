@@ -199,7 +199,8 @@ bindmap_status_t bindmap_array_sync(const bindmap_array_t *array)
     _Atomic uint64_t *arrivals = array->segment.base;
     uint64_t sharers = (uint64_t) own_copy(array)->sharers;
     uint64_t before = atomic_fetch_add_explicit(arrivals, 1, memory_order_release);
-    struct bm_waiter waiter = {bm_map_flags(array->map) & BM_BIND_MAP_CROWDED, drive_host, &comm};
+    struct bm_waiter waiter = {bm_map_flags(array->map) & BM_BIND_MAP_CROWDED, drive_host, &comm,
+                               false};
     bm_wait(&waiter, arrivals, (before / sharers + 1) * sharers);
     return BINDMAP_OK;
 }

@@ -14,6 +14,9 @@
 #define LONG_STEPS 8
 #define STALL_NANOSECONDS 50000
 
+#define TURNS_AWAKE 5
+#define SLEEP_NANOSECONDS 2000000
+
 #define MESSAGE (offsetof(struct bm_slot, data) + BM_PIECE)
 
 /* The departures of all ranks of a communicator add up to this. */
@@ -245,6 +248,15 @@ static const struct bm_slot *receive(struct bm_rings *rings, int rank, uint64_t 
     return NULL;
 }
 
+/* Where ranks outnumber CPUs, those that only wait leave them to the leader, which polls the
+ * network. A wait that goes on can be for a message of this rank's, so the sleep is only at its
+ * start. */
+static bool should_sleep(const struct bm_rings *rings, struct wait *wait)
+{
+    return rings->may_sleep && rings->rank != 0 && !rings->waiter.has_work &&
+           wait->turn > TURNS_AWAKE && waited(wait) < SLEEP_NANOSECONDS;
+}
+
 const struct bm_slot *bm_ring_await_post(struct bm_rings *rings, int rank, uint64_t step)
 {
     const struct bm_ring *ring = rings->peer[rank].ring;
@@ -262,7 +274,11 @@ const struct bm_slot *bm_ring_await_post(struct bm_rings *rings, int rank, uint6
         bool is_lost = found || (is_over && !is_spilled);
         if (!bm_rings_check(rings) && (looks || is_lost))
             bm_rings_compare_logs(rings, rank, is_lost);
-        if (!bm_rings_have_failed(rings))
+        if (bm_rings_have_failed(rings))
+            break;
+        if (should_sleep(rings, &wait))
+            bm_sleep_until(&rings->peer[rank].ring->is_awaited, &slot->step, step);
+        else
             idle(rings, rank, &wait, &slot->step, step);
     }
     struct bm_slot *nothing = memset(rings->spare + MESSAGE, 0, MESSAGE);

@@ -164,6 +164,8 @@ static inline void bm_ring_publish(struct bm_rings *rings, uint64_t step, const 
     atomic_store_explicit(&slot->step, step, memory_order_release);
     if (size <= BM_LINE / 2 - offsetof(struct bm_slot, data))
         slots[(index + 1) % BM_SLOTS].touch = 0;
+    if (rings->may_sleep)
+        bm_wake(&rings->own->is_awaited);
 }
 
 /* Spin for a few microseconds on a post that probably has size bytes. Gives its slot if it has

@@ -67,6 +67,7 @@ struct bm_ring {
     _Alignas(BM_LINE) _Atomic uint64_t finished;
     _Alignas(BM_LINE) _Atomic uint64_t spilled; /* the latest step whose post went by message */
     atomic_int cpu;                             /* where the owner last was, plus 1 */
+    atomic_uint is_awaited; /* some rank may be asleep on this word until the owner's next post */
     _Alignas(BM_LINE) struct bm_commons commons;
     _Alignas(BM_LINE) struct bm_log_entry log[BM_LOG]; /* the latest calls */
     _Alignas(BM_LINE) struct bm_slot slot[BM_SLOTS];
@@ -104,6 +105,7 @@ struct bm_rings {
     unsigned trouble;
     bool may_spill;      /* in this call, the host would let a writer run ahead */
     bool is_by_messages; /* there are no shared rings, and every post is a message */
+    bool may_sleep;      /* readers may sleep until a post comes; the same on all ranks */
     bool is_diverted;    /* the post being filled is not in the ring */
     int spins;
     struct bm_ring *own;

@@ -1,7 +1,11 @@
 #include "shm/wait.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     LATER_SPINS = 16, /* between calls for progress, once the wait has turned out long */
@@ -37,6 +41,21 @@ void bm_idle(void)
 void bm_sleep(void)
 {
     nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+}
+
+/* Both sides exchange the word, so either the sleeper sees the flag or the writer sees the sleeper.
+ */
+void bm_sleep_until(atomic_uint *is_awaited, const _Atomic uint64_t *flag, uint64_t value)
+{
+    atomic_exchange(is_awaited, true);
+    if (*flag < value)
+        syscall(SYS_futex, is_awaited, FUTEX_WAIT, true, &(struct timespec){.tv_nsec = 1000000});
+}
+
+void bm_wake(atomic_uint *is_awaited)
+{
+    if (atomic_exchange(is_awaited, false))
+        syscall(SYS_futex, is_awaited, FUTEX_WAKE, INT_MAX);
 }
 
 uint64_t bm_wait_turn(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,

@@ -24,12 +24,18 @@ void bm_idle(void);
  */
 void bm_sleep(void);
 
+/* Sleep until flag reaches value and its writer calls bm_wake on the same word, but no longer than
+ * a millisecond. */
+void bm_sleep_until(atomic_uint *is_awaited, const _Atomic uint64_t *flag, uint64_t value);
+void bm_wake(atomic_uint *is_awaited);
+
 struct bm_waiter {
     bool crowded; /* the writer may need this very CPU, so spinning only delays it */
     /* Called again and again during a long wait, since the writer may be waiting for a message of
      * ours. Can be NULL. */
     void (*progress)(void *context);
     void *context;
+    bool has_work; /* progress moves data of this call */
 };
 
 /* One turn of a long wait, counted from 1, which ends as bm_spin does. The CPU is given up only if

@@ -14,6 +14,9 @@
 #define TESTS_A_YIELD 16
 #define NAP_NANOSECONDS 100000
 
+/* Few enough for MPICH to poll the network once for all. */
+#define TESTED_IN_WAIT 7
+
 #ifdef HAVE_PMPI_SEND_C
 #define LARGE(function) function##_c
 #define COUNT(count) count
@@ -231,7 +234,7 @@ void bm_link_wait(struct bm_link *link)
     struct bm_patience patience = {0};
     do {
         int indices[BM_MOST_TESTED], count = 0;
-        for (int index = 0; index < link->used && count < BM_MOST_TESTED; index++)
+        for (int index = 0; index < link->used && count < TESTED_IN_WAIT; index++)
             if (!bm_link_is_done(link, index))
                 indices[count++] = index;
         bm_link_test(link, indices, count);
@@ -356,6 +359,6 @@ void bm_link_init(struct bm_link *link, struct bm_node *node)
     *link = (struct bm_link){.node = node, .rings = rings};
     for (int index = 0; index <= EXTRA; index++)
         link->request[index] = MPI_REQUEST_NULL;
-    rings->waiter = (struct bm_waiter){false, progress, link};
+    rings->waiter = (struct bm_waiter){false, progress, link, false};
     rings->overflow = (struct bm_overflow){spill, take_spilled};
 }

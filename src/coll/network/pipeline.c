@@ -212,6 +212,7 @@ static void start(struct pipeline *pipeline, const struct bm_cut *cut)
         bm_cut_collect(&pipeline->cutter, cut, NULL);
         return;
     }
+    pipeline->link->rings->waiter.has_work = true;
     piece->result = buffer_of(pipeline, slot, OWN_BUFFER);
     if (bm_rings_have_failed(pipeline->link->rings))
         return;
@@ -254,6 +255,7 @@ void bm_pipeline(struct bm_link *link, const struct bm_task *task)
     while (pipeline.delivered < pipeline.started)
         deliver(&pipeline);
     link->pump = NULL;
+    link->rings->waiter.has_work = false;
     link->naps = false;
     bm_link_wait(link);
     if (pipeline.started > 1)

@@ -189,6 +189,8 @@ static void open_state(const struct joining *joining)
         rings->peer[local].ring = bm_pool_ring(state, bindmap_local_rank(scope->map, rank));
     }
     rings->waiter.crowded = members->traits.crowded;
+    rings->may_sleep =
+        members->traits.crowded && members->traits.nodes > 1 && !rings->is_by_messages;
     bm_rings_open(rings, state->ring_size, (uint64_t) joining->vote.phase);
     state->node.stream_from = members->stream_from;
     state->link.comm = scope->comm;
