@@ -7,42 +7,49 @@
 /* The MPI packs less than 2 GiB at a time. */
 #define MOST_PACKED ((size_t) 1 << 30)
 
-static bool is_one_run(MPI_Datatype type, int key)
+/* Packing nothing makes the MPI report an uncommitted type through comm. */
+static int study(MPI_Datatype type, MPI_Comm comm, struct bm_type_layout *layout)
 {
-    void *known = NULL;
-    int is_known = 0;
-    if (key != MPI_KEYVAL_INVALID && !PMPI_Type_get_attr(type, key, &known, &is_known) && is_known)
-        return known != NULL;
-    bool found = bm_type_is_one_run(type);
-    if (key != MPI_KEYVAL_INVALID)
-        PMPI_Type_set_attr(type, key, found ? bm_types : NULL);
-    return found;
+    char in = 0, out;
+    MPI_Count size = 0;
+    MPI_Aint lower, span;
+    int position = 0, code = PMPI_Pack(&in, 0, type, &out, 1, &position, comm);
+    if (!code && !(code = PMPI_Type_size_x(type, &size)))
+        code = PMPI_Type_get_extent(type, &lower, &layout->extent);
+    layout->size = (size_t) size;
+    layout->is_dense = !code && size == layout->extent && bm_type_is_one_run(type) &&
+                       !PMPI_Type_get_true_extent(type, &layout->start, &span);
+    return code;
+}
+
+static int find_layout(MPI_Datatype type, MPI_Comm comm, int key, struct bm_type_layout *layout)
+{
+    /* This reports a bad handle through comm. MPICH 5 then returns MPI_SUCCESS if the handler is
+     * the program's, but has not set the size. */
+    int packed = -1, is_known = 0, code = PMPI_Pack_size(0, type, comm, &packed);
+    if (code || packed < 0)
+        return code ? code : MPI_ERR_TYPE;
+    struct bm_type_layout *kept;
+    if (key != MPI_KEYVAL_INVALID && !PMPI_Type_get_attr(type, key, &kept, &is_known) && is_known) {
+        *layout = *kept;
+        return MPI_SUCCESS;
+    }
+    code = study(type, comm, layout);
+    if (!code && key != MPI_KEYVAL_INVALID)
+        bm_type_keep_layout(type, key, layout);
+    return code;
 }
 
 int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm, int key)
 {
     const struct bm_type *known = bm_type_entry(type);
+    struct bm_type_layout layout = {known->size, known->extent, 0, known->size == known->extent};
+    int code = known->size ? MPI_SUCCESS : find_layout(type, comm, key, &layout);
     buffer->type = type;
-    buffer->element = known->size;
-    buffer->extent = known->extent;
-    buffer->start = 0;
-    buffer->dense = known->size == known->extent;
-    if (known->size)
-        return MPI_SUCCESS;
-    /* Packing nothing makes the MPI report a bad or uncommitted type through comm. MPICH 5 then
-     * returns MPI_SUCCESS if the handler is the program's, but has not set the size. */
-    char in = 0, out;
-    int position = 0, packed = -1;
-    MPI_Count size = 0;
-    MPI_Aint lower, span;
-    int code = PMPI_Pack_size(0, type, comm, &packed);
-    if (!code)
-        code = packed < 0 ? MPI_ERR_TYPE : PMPI_Pack(&in, 0, type, &out, 1, &position, comm);
-    if (!code && !(code = PMPI_Type_size_x(type, &size)))
-        code = PMPI_Type_get_extent(type, &lower, &buffer->extent);
-    buffer->element = (size_t) size;
-    buffer->dense = !code && size == buffer->extent && is_one_run(type, key) &&
-                    !PMPI_Type_get_true_extent(type, &buffer->start, &span);
+    buffer->element = layout.size;
+    buffer->extent = layout.extent;
+    buffer->start = layout.start;
+    buffer->dense = layout.is_dense;
     return code;
 }
 

@@ -1,4 +1,5 @@
-/* Finding out from its constructors whether a derived datatype has gaps. */
+/* Finding out from its constructors whether a derived datatype has gaps, and remembering that. */
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "coll/data/types.h"
@@ -126,4 +127,40 @@ static struct shape shape_of(MPI_Datatype type)
 bool bm_type_is_one_run(MPI_Datatype type)
 {
     return shape_of(type).is_one_run;
+}
+
+static int forget_layout(MPI_Datatype type, int key, void *layout, void *extra)
+{
+    (void) type, (void) key, (void) extra;
+    free(layout);
+    return MPI_SUCCESS;
+}
+
+/* A key dies with the session that it was made in, and so is shared only after MPI_Init. */
+int bm_type_layout_key(void)
+{
+    static atomic_int shared = MPI_KEYVAL_INVALID;
+    int key = bm_world_is_running() ? shared : MPI_KEYVAL_INVALID;
+    if (key == MPI_KEYVAL_INVALID &&
+        !PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget_layout, &key, NULL) &&
+        bm_world_is_running())
+        shared = key;
+    return key;
+}
+
+/* Replacing an attribute would free it under another thread that is reading it. */
+void bm_type_keep_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct bm_type_layout *kept;
+    int is_known = 0;
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    if (!PMPI_Type_get_attr(type, key, &kept, &is_known) && !is_known &&
+        (kept = malloc(sizeof *kept))) {
+        *kept = *layout;
+        if (PMPI_Type_set_attr(type, key, kept))
+            free(kept);
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -50,4 +50,17 @@ static inline enum bm_op bm_op_of(MPI_Op op)
  */
 bool bm_type_is_one_run(MPI_Datatype type);
 
+struct bm_type_layout {
+    size_t size;
+    MPI_Aint extent, start;
+    bool is_dense;
+};
+
+/* A key for attributes that point to a derived type's layout, or MPI_KEYVAL_INVALID. It lasts as
+ * long as the session. */
+int bm_type_layout_key(void);
+
+/* Give type a copy of layout as that attribute, unless it has one. Thread-safe. */
+void bm_type_keep_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "coll/data/types.h"
 #include "coll/select/rules.h"
 #include "comm/create.h"
 #include "comm/exchange.h"
@@ -54,18 +55,6 @@ static void make_comms(struct bm_scope *scope, MPI_Comm comm)
     scope->tag_sets = (is_known ? *most_tag : INT16_MAX) / BM_TAGS;
 }
 
-/* A key dies with the session that it was made in, and so is shared only after MPI_Init. */
-static int make_type_key(void)
-{
-    static atomic_int shared = MPI_KEYVAL_INVALID;
-    int key = bm_world_is_running() ? shared : MPI_KEYVAL_INVALID;
-    if (key == MPI_KEYVAL_INVALID &&
-        !PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &key, NULL) &&
-        bm_world_is_running())
-        shared = key;
-    return key;
-}
-
 static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_allowance allowance, int rings)
 {
     const bindmap_t *map = scope->map;
@@ -107,7 +96,7 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
                              const struct terms *terms, int rings)
 {
     make_comms(scope, comm);
-    scope->type_key = make_type_key();
+    scope->type_key = bm_type_layout_key();
     if (!map && bm_comm_create_bare(scope->comm, BINDMAP_OK, &scope->map))
         return BM_PASSED_SETUP;
     map = scope->map;
