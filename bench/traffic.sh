@@ -1,6 +1,6 @@
 #!/bin/bash
-# The traffic of a 1 MiB broadcast among 12 ranks, round-robin on 3 hosts made of namespaces. The
-# target is 2.2 MiB. Run it as root from a build folder after `make bench`.
+# The traffic of a 1 MiB broadcast among 12 ranks, round-robin on 3 hosts made of namespaces.
+# Run it as root from a build folder after `make bench`.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../test/lib.sh"
 
