@@ -37,10 +37,12 @@ static enum bm_outcome end(struct bm_call *call, enum bm_outcome outcome)
     return bm_rings_have_failed(rings) ? BM_SERVED : outcome;
 }
 
-int bm_coll_end_in_error(enum bm_collective collective, struct bm_record *record, int root)
+int bm_coll_end_fast_call(enum bm_collective collective, struct bm_record *record,
+                          struct bm_args args)
 {
-    struct bm_args args = {.root = root, .comm = record->comm};
-    struct bm_call call = {.collective = collective, &args, record, record->state};
+    struct bm_call call = {.collective = collective, &args, record};
+    bm_describe(&call); /* without the state, which keeps the lists that the algorithm has marked */
+    call.state = record->state;
     end(&call, BM_SERVED);
     return call.code;
 }

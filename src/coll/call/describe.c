@@ -195,7 +195,8 @@ enum bm_outcome bm_describe(struct bm_call *call)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
     const struct bm_args *args = call->args;
-    call->in = call->out = (struct bm_buffer){.dense = true};
+    call->in = (struct bm_buffer){.dense = true};
+    call->out = (struct bm_buffer){.dense = true};
     call->is_in_place = false;
     call->bytes = call->terms = 0;
     if ((bm_has_root(call->collective) && (unsigned) args->root >= (unsigned) call->record->size) ||

@@ -1,9 +1,10 @@
 /* The fast path, which each wrapper compiles for its own collective. A short call lasts a few dozen
  * nanoseconds, of which the general path would be half.
  *
- * It takes short blocks of one size, of predefined types without gaps, in the CPU's memory, on one
- * node. It either serves the whole call or touches nothing. Its posts are those of the general
- * path, so ranks need not agree on which they take. */
+ * It takes predefined types without gaps, in the CPU's memory, on one node: short blocks of one
+ * size, and the blocks of Gatherv, Scatterv and Alltoallv. It either serves the whole call or
+ * touches nothing. Its posts are those of the general path, so ranks need not agree on which they
+ * take. */
 #ifndef BM_COLL_CALL_FAST_H
 #define BM_COLL_CALL_FAST_H
 
@@ -51,6 +52,45 @@ BM_INLINE bool bm_fast_describe(const struct bm_record *record, const struct bm_
                                                    out >= in + (row->send ? size : 1) * bytes);
 }
 
+/* List the blocks that one side has for peers. False if it is not one for this path. */
+BM_INLINE bool bm_fast_list(const struct bm_side *side, enum bm_blocks blocks,
+                            struct bm_peers peers, struct bm_part *list)
+{
+    const struct bm_type *type = bm_type_entry(side->type);
+    const int *counts = side->counts, *offsets = side->offsets;
+    if (!type->size || type->size != type->extent || !side->address ||
+        side->address == MPI_IN_PLACE || (blocks && !(counts && offsets)))
+        return false;
+    for (int rank = peers.first; rank < peers.end; rank++) {
+        MPI_Count count = blocks ? counts[rank] : side->count, offset = blocks ? offsets[rank] : 0;
+        if (count < 0)
+            return false;
+        list[rank] = (struct bm_part){.data = (char *) side->address + offset * type->size,
+                                      .bytes = (size_t) count * type->size};
+    }
+    return true;
+}
+
+/* As bm_fast_describe, for the collectives whose blocks differ in size. */
+BM_INLINE bool bm_fast_describe_listed(const struct bm_record *record, const struct bm_args *args,
+                                       struct bm_task *task)
+{
+    const struct bm_collective_row *row = &bm_collectives[task->collective];
+    struct bm_node *node = &record->state->node;
+    int rank = record->rank, size = record->size;
+    if (!bm_is_pairwise(task->collective) || row->send == BM_BLOCKS_TYPED || args->is_large ||
+        (bm_has_root(task->collective) && (unsigned) args->root >= (unsigned) size))
+        return false;
+    struct bm_peers targets = bm_targets(row->flow, args->root, rank, size);
+    struct bm_peers sources = bm_sources(row->flow, args->root, rank, size);
+    task->is_listed = true;
+    task->in = targets.end ? args->send.address : NULL;
+    task->out = sources.end ? (char *) args->receive.address : NULL;
+    return (!targets.end || bm_fast_list(&args->send, row->send, targets, node->ins)) &&
+           (!sources.end || bm_fast_list(&args->receive, row->receive, sources, node->outs)) &&
+           (!targets.end || !sources.end || node->ins[rank].data != node->outs[rank].data);
+}
+
 /* False if the call is left to the general path. Otherwise *code is its result. */
 BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *record,
                             const struct bm_args *args, int *code)
@@ -60,9 +100,12 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *rec
     struct bm_node *node = &state->node;
     enum bm_algorithm algorithm = state->plan[collective]->algorithm;
     struct bm_task task = {.root = args->root, .flow = row->flow, .collective = collective};
-    if (collective == BM_BARRIER ? !state->fast_below[collective]
-                                 : !bm_fast_describe(record, args, &task) ||
-                                       !bm_gpu_is_ruled_out(&state->cpu_pages, task.in, task.out))
+    if (!state->fast_below[collective])
+        return false;
+    if (collective != BM_BARRIER &&
+        (!(bm_varies(collective) ? bm_fast_describe_listed(record, args, &task)
+                                 : bm_fast_describe(record, args, &task)) ||
+         !bm_gpu_is_ruled_out(&state->cpu_pages, task.in, task.out)))
         return false;
     struct bm_reducer reducer = {.commutes = true};
     if (row->reduces) {
@@ -87,7 +130,7 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *rec
                   task.bytes);
     bm_node_algorithms[collective][algorithm](node, &task);
     if (node->rings.trouble)
-        *code = bm_coll_end_in_error(collective, record, task.root);
+        *code = bm_coll_end_fast_call(collective, record, *args);
     else
         bm_rings_leave(&node->rings);
     return true;
@@ -98,8 +141,7 @@ BM_INLINE int bm_coll_call(enum bm_collective collective, const struct bm_args *
 {
     struct bm_record *record = bm_record_cached(args->comm);
     int code = MPI_SUCCESS;
-    if (record && record->state && !bm_varies(collective) &&
-        bm_fast_call(collective, record, args, &code)) {
+    if (record && record->state && bm_fast_call(collective, record, args, &code)) {
         bm_count(collective, BM_SERVED);
         return code;
     }
