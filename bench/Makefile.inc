@@ -19,5 +19,5 @@ bench_scale_LDADD = libcore.la
 bench_traffic_LDADD = $(MPI_LIBS)
 
 BENCHMARKS += bench/counts
-bench_counts_SOURCES = bench/counts.c bench/counts.h $(ring_sources)
+bench_counts_SOURCES = bench/counts.c bench/counts.h $(queue_sources)
 bench_counts_CPPFLAGS = $(AM_CPPFLAGS) -include $(srcdir)/bench/counts.h

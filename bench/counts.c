@@ -10,7 +10,7 @@
  *   path       the longest chain of reads, each after the last on its rank or after the post that
  *              it reads
  *   work       the most bytes that such a chain copies or reduces
- *   L3, ...    the bytes read from a ring beyond such a boundary, in blocks of BYTES */
+ *   L3, ...    the bytes read from a queue beyond such a boundary, in blocks of BYTES */
 #include <stdio.h>
 
 #include "counts.h"
@@ -60,7 +60,7 @@ void count_read(int writer, uint64_t step)
 
 void count_data(const void *address, size_t size)
 {
-    size_t owner = ((uintptr_t) address - (uintptr_t) team.rings) / BM_MIN_RING;
+    size_t owner = ((uintptr_t) address - (uintptr_t) team.queues) / BM_MIN_QUEUE;
     tallies[self].chain.bytes += size;
     for (size_t i = 0; owner < call.ranks && i < LEVELS; i++)
         if (bindmap_index(map, (int) owner, levels[i]) != bindmap_index(map, self, levels[i]))
@@ -71,7 +71,7 @@ static void make_call(struct bm_node *node, struct team *own_team)
 {
     size_t words = bm_volume(call.collective, call.words, (int) call.ranks);
     uint64_t *in = calloc(words, 8), *out = calloc(words, 8);
-    self = node->rings.rank;
+    self = node->queues.rank;
     node->stream_from = SIZE_MAX;
     own_team->wrong += !in || !out || !is_right(node, &call, in, out);
     free(out);

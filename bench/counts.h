@@ -9,8 +9,8 @@ void count_post(uint64_t step);
 void count_read(int writer, uint64_t step);
 void count_data(const void *address, size_t size);
 
-#define BM_TRACE_POST(rings, step) count_post(step)
-#define BM_TRACE_READ(rings, rank, step) count_read(rank, step)
+#define BM_TRACE_POST(queues, step) count_post(step)
+#define BM_TRACE_READ(queues, rank, step) count_read(rank, step)
 #define BM_TRACE_DATA(address, size) count_data(address, size)
 
 #endif

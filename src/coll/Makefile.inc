@@ -31,5 +31,5 @@ libcomm_la_SOURCES += $(node_sources) \
 	src/coll/setup/state.h src/coll/table.h
 
 # All that runs inside a node, which a test and a benchmark compile in their own ways.
-ring_sources = $(node_sources) src/coll/data/copy_timer.c src/coll/data/kernel.c \
-	src/shm/fault.c src/shm/ring.c src/shm/wait.c
+queue_sources = $(node_sources) src/coll/data/copy_timer.c src/coll/data/kernel.c \
+	src/shm/fault.c src/shm/queue.c src/shm/wait.c

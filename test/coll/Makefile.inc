@@ -8,7 +8,7 @@ test_coll_test_tree_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
 if !SANITIZERS
 check_PROGRAMS += test/coll/test_races
 TESTS += test/coll/test_races
-test_coll_test_races_SOURCES = test/coll/test_threads.c $(ring_sources)
+test_coll_test_races_SOURCES = test/coll/test_threads.c $(queue_sources)
 test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 test_coll_test_races_LDADD = $(UNIT_LIBS)
 endif

@@ -168,7 +168,7 @@ static void churn(void)
             before = peak_kib(), mapped = mapped_kib();
     }
     check_growth(before, 2048);
-    CHECK(mapped_kib() <= mapped + 512L * size); /* a rank can find the last rings still in use */
+    CHECK(mapped_kib() <= mapped + 512L * size); /* a rank can find the last queues still in use */
 }
 
 static void many_alive(void)
@@ -232,16 +232,16 @@ static void descriptors(void)
 }
 
 /* For a machine with several NUMA nodes and bound ranks. */
-static void near_rings(void)
+static void near_queues(void)
 {
     int *data = filled(1 << 20, 0);
     SERVED(allreduce(MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM, WORLD));
     const struct bm_state *state = bm_coll_record(WORLD)->state;
     unsigned cpu, own;
-    CHECK(getcpu(&cpu, &own) == 0 && state->ring_size > BM_MIN_RING);
-    for (size_t at = 0; at < state->ring_size; at += 4096) {
+    CHECK(getcpu(&cpu, &own) == 0 && state->queue_size > BM_MIN_QUEUE);
+    for (size_t at = 0; at < state->queue_size; at += 4096) {
         int found = -1;
-        CHECK(syscall(SYS_get_mempolicy, &found, NULL, 0, (char *) state->node.rings.own + at,
+        CHECK(syscall(SYS_get_mempolicy, &found, NULL, 0, (char *) state->node.queues.own + at,
                       MPOL_F_NODE | MPOL_F_ADDR) == 0);
         CHECK(found == (int) own);
     }
@@ -410,9 +410,9 @@ static int use_a_session(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(progress),  CASE(passive_rma), CASE(threads),   CASE(churn),     CASE(many_alive),
-        CASE(small_shm), CASE(descriptors), CASE(callbacks), CASE(foreign),   CASE(spawn),
-        CASE(outcomes),  CASE(soak),        CASE(latecomer), CASE(near_rings)};
+        CASE(progress),  CASE(passive_rma), CASE(threads),   CASE(churn),      CASE(many_alive),
+        CASE(small_shm), CASE(descriptors), CASE(callbacks), CASE(foreign),    CASE(spawn),
+        CASE(outcomes),  CASE(soak),        CASE(latecomer), CASE(near_queues)};
     if (argc > 1 && strcmp(argv[1], "session") == 0)
         return use_a_session();
     int level =

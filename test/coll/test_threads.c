@@ -1,4 +1,4 @@
-/* The rings and every algorithm of a node, on threads. Also built with ThreadSanitizer, which
+/* The queues and every algorithm of a node, on threads. Also built with ThreadSanitizer, which
  * checks them under C11's memory model. */
 #include <sched.h>
 #include <setjmp.h>
@@ -28,7 +28,7 @@ static void run_ranks(int size, struct team team)
 
 static void make_random_calls(struct bm_node *node, struct team *team, uint64_t seed, int calls)
 {
-    size_t ranks = (size_t) node->rings.size;
+    size_t ranks = (size_t) node->queues.size;
     uint64_t *in = calloc(team->max_words * ranks, 8), *out = calloc(team->max_words * ranks, 8);
     for (int done = 0; done < calls;) {
         struct call call = {.collective = (unsigned) below(&seed, BM_COLLECTIVES), .ranks = ranks};
@@ -41,7 +41,7 @@ static void make_random_calls(struct bm_node *node, struct team *team, uint64_t 
         const struct bm_collective_row *row = &bm_collectives[call.collective];
         bool in_place = below(&seed, 2) && !bm_varies(call.collective) &&
                         (row->reduces || row->send == row->receive);
-        /* A run of short calls lets a writer get a whole ring ahead. */
+        /* A run of short calls lets a writer get a whole queue ahead. */
         int repeats = call.words < 64 && below(&seed, 8) == 0 ? 2 * BM_SLOTS : 1;
         for (int i = 0; i < repeats; i++) {
             call.salt = scramble(++seed);
@@ -55,7 +55,7 @@ static void make_random_calls(struct bm_node *node, struct team *team, uint64_t 
 
 static void random_calls(struct bm_node *node, struct team *team)
 {
-    make_random_calls(node, team, (uint64_t) node->rings.size << 32, team->calls);
+    make_random_calls(node, team, (uint64_t) node->queues.size << 32, team->calls);
 }
 
 static void random_calls_give_the_right_answers(void **state)
@@ -79,13 +79,13 @@ static void barrier(struct bm_node *node, bool is_flat)
 {
     enter(node, &(struct call){.collective = BM_BARRIER});
     (is_flat ? bm_flat_barrier : bm_tree_barrier)(node, NULL);
-    bm_rings_leave(&node->rings);
+    bm_queues_leave(&node->queues);
 }
 
 static void pass_barriers(struct bm_node *node, struct team *team)
 {
     for (int round = 1; round <= team->calls; round++) {
-        arrivals[node->rings.rank] = round;
+        arrivals[node->queues.rank] = round;
         barrier(node, round & 1);
         for (int rank = 0; rank < team->tree->size; rank++)
             team->wrong += arrivals[rank] != round;
@@ -100,7 +100,7 @@ static void nobody_leaves_a_barrier_before_all_have_come(void **state)
     run_ranks(MOST_THREADS, (struct team){.body = pass_barriers, .calls = 100});
 }
 
-/* ---- Rings that are used again ---- */
+/* ---- Queues that are used again ---- */
 
 static atomic_int openings;
 
@@ -110,18 +110,18 @@ static void reuse(struct bm_node *node, struct team *team)
 {
     for (int round = 1; round <= team->calls; round++) {
         make_random_calls(node, team, (uint64_t) round << 32, 2);
-        uint64_t phase = (node->rings.step >> BM_PHASE_BITS) + 1;
-        bm_rings_close(&node->rings);
-        while (!bm_rings_are_free(&node->rings))
+        uint64_t phase = (node->queues.step >> BM_PHASE_BITS) + 1;
+        bm_queues_close(&node->queues);
+        while (!bm_queues_are_free(&node->queues))
             sched_yield();
-        open_rings(node, team, phase);
+        open_queues(node, team, phase);
         atomic_fetch_add_explicit(&openings, 1, memory_order_relaxed);
-        while (atomic_load_explicit(&openings, memory_order_relaxed) < round * node->rings.size)
+        while (atomic_load_explicit(&openings, memory_order_relaxed) < round * node->queues.size)
             sched_yield();
     }
 }
 
-static void rings_serve_one_communicator_after_another(void **state)
+static void queues_serve_one_communicator_after_another(void **state)
 {
     (void) state;
     run_ranks(4, (struct team){.body = reuse, .calls = 100, .max_words = 2000});
@@ -141,14 +141,14 @@ static atomic_bool root_is_done;
 
 static void send_post(void *context, int reader, const void *post, size_t size)
 {
-    __typeof__(&queues[0][0]) queue = &queues[((struct bm_rings *) context)->rank][reader];
+    __typeof__(&queues[0][0]) queue = &queues[((struct bm_queues *) context)->rank][reader];
     memcpy(queue->post[queue->sent], post, size);
     queue->sent++;
 }
 
 static bool take_post(void *context, int writer, void *post, size_t room)
 {
-    __typeof__(&queues[0][0]) queue = &queues[writer][((struct bm_rings *) context)->rank];
+    __typeof__(&queues[0][0]) queue = &queues[writer][((struct bm_queues *) context)->rank];
     bool has_come = queue->taken < queue->sent;
     if (has_come)
         memcpy(post, queue->post[queue->taken++], bm_min(room, sizeof *queue->post));
@@ -158,9 +158,9 @@ static bool take_post(void *context, int writer, void *post, size_t room)
 static void run_ahead(struct bm_node *node, struct team *team)
 {
     uint64_t in[3 * 16], out[3 * 16];
-    node->rings.waiter.context = &node->rings;
-    node->rings.overflow = (struct bm_overflow){send_post, take_post};
-    while (node->rings.rank != 0 && !root_is_done)
+    node->queues.waiter.context = &node->queues;
+    node->queues.overflow = (struct bm_overflow){send_post, take_post};
+    while (node->queues.rank != 0 && !root_is_done)
         sched_yield();
     for (size_t i = 0; i < AHEAD; i++) {
         struct call call = {i % 3 ? BM_BCAST : BM_SCATTERV, BM_ALGORITHM_FLAT, 3, 1 + i % 8,
@@ -170,7 +170,7 @@ static void run_ahead(struct bm_node *node, struct team *team)
     root_is_done = true;
 }
 
-static void a_root_runs_further_ahead_than_its_ring_holds(void **state)
+static void a_root_runs_further_ahead_than_its_queue_holds(void **state)
 {
     (void) state;
     run_ranks(3, (struct team){.body = run_ahead});
@@ -195,13 +195,13 @@ static void disagree(struct bm_node *node, struct team *team)
         calls[i].root = below(&seed, 5);
         i += i == 0 || calls[1].collective != calls[0].collective;
     }
-    is_right(node, &calls[node->rings.rank == 4], in, out);
+    is_right(node, &calls[node->queues.rank == 4], in, out);
     barrier(node, true);
-    const struct bm_fault *fault = &node->rings.fault;
+    const struct bm_fault *fault = &node->queues.fault;
     team->wrong +=
-        !bm_rings_have_failed(&node->rings) || (fault->rank[0] != 4 && fault->rank[1] != 4);
-    bm_rings_close(&node->rings);
-    team->wrong += bm_rings_are_free(&node->rings);
+        !bm_queues_have_failed(&node->queues) || (fault->rank[0] != 4 && fault->rank[1] != 4);
+    bm_queues_close(&node->queues);
+    team->wrong += bm_queues_are_free(&node->queues);
 }
 
 static void ranks_that_disagree_all_fail(void **state)
@@ -216,8 +216,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_calls_give_the_right_answers),
         cmocka_unit_test(nobody_leaves_a_barrier_before_all_have_come),
-        cmocka_unit_test(rings_serve_one_communicator_after_another),
-        cmocka_unit_test(a_root_runs_further_ahead_than_its_ring_holds),
+        cmocka_unit_test(queues_serve_one_communicator_after_another),
+        cmocka_unit_test(a_root_runs_further_ahead_than_its_queue_holds),
         cmocka_unit_test(ranks_that_disagree_all_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

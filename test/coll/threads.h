@@ -13,20 +13,20 @@
 struct team {
     const struct bm_tree *tree;
     struct bm_layout layout;
-    char *rings;
+    char *queues;
     void (*body)(struct bm_node *node, struct team *team);
     int calls;
     size_t max_words;
     atomic_int wrong;
 };
 
-/* Start a communicator of the team's ranks, on rings that have seen no phase above this one. */
-static inline void open_rings(struct bm_node *node, const struct team *team, uint64_t phase)
+/* Start a communicator of the team's ranks, on queues that have seen no phase above this one. */
+static inline void open_queues(struct bm_node *node, const struct team *team, uint64_t phase)
 {
     for (int rank = 0; rank < team->tree->size; rank++)
-        node->rings.peer[rank].ring =
-            (struct bm_ring *) (team->rings + (size_t) rank * BM_MIN_RING);
-    bm_rings_open(&node->rings, BM_MIN_RING, phase);
+        node->queues.peer[rank].queue =
+            (struct bm_queue *) (team->queues + (size_t) rank * BM_MIN_QUEUE);
+    bm_queues_open(&node->queues, BM_MIN_QUEUE, phase);
 }
 
 struct member {
@@ -43,9 +43,9 @@ static inline void *run_member(void *argument)
     if (!bm_ways_init(&ways, team->tree) || !bm_node_init(&node, team->tree->size) ||
         !bm_node_use(&node, &ways))
         abort();
-    node.rings.waiter.crowded = true;
+    node.queues.waiter.crowded = true;
     node.stream_from = 100000;
-    open_rings(&node, team, 1);
+    open_queues(&node, team, 1);
     team->body(&node, team);
     bm_node_free(&node);
     bm_ways_free(&ways);
@@ -56,9 +56,9 @@ static inline void *run_member(void *argument)
 static inline void run_team(struct team *team)
 {
     int size = team->tree->size;
-    size_t bytes = (size_t) size * BM_MIN_RING;
+    size_t bytes = (size_t) size * BM_MIN_QUEUE;
     team->layout = (struct bm_layout){BM_LAYOUT_CYCLIC, size, 1, size, 0, 0};
-    team->rings = memset(aligned_alloc(BM_LINE, bytes), 0, bytes);
+    team->queues = memset(aligned_alloc(BM_LINE, bytes), 0, bytes);
     pthread_t threads[MAX_RANKS];
     struct member members[MAX_RANKS];
     for (int rank = 0; rank < size; rank++) {
@@ -68,7 +68,7 @@ static inline void run_team(struct team *team)
     }
     for (int rank = 0; rank < size; rank++)
         pthread_join(threads[rank], NULL);
-    free(team->rings);
+    free(team->queues);
 }
 
 struct call {
@@ -120,8 +120,8 @@ static inline uint64_t expected(const struct call *call, size_t from, size_t to,
 
 static inline void enter(struct bm_node *node, const struct call *call)
 {
-    node->rings.may_spill = bm_is_one_way(bm_collectives[call->collective].flow);
-    bm_rings_enter(&node->rings, call->collective | (unsigned) call->root << 8, 0, call->words);
+    node->queues.may_spill = bm_is_one_way(bm_collectives[call->collective].flow);
+    bm_queues_enter(&node->queues, call->collective | (unsigned) call->root << 8, 0, call->words);
 }
 
 /* Fill in, and describe both buffers to the node. */
@@ -129,7 +129,7 @@ static inline struct bm_task prepare(struct bm_node *node, const struct call *ca
                                      uint64_t *out)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
-    size_t self = (size_t) node->rings.rank, bytes = call->words * 8;
+    size_t self = (size_t) node->queues.rank, bytes = call->words * 8;
     uint64_t *next = in;
     for (size_t rank = 0; rank < call->ranks; rank++) {
         size_t words = words_of(call, self, rank);
@@ -153,25 +153,25 @@ static inline bool is_right(struct bm_node *node, const struct call *call, uint6
                             uint64_t *out)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
-    size_t self = (size_t) node->rings.rank;
+    size_t self = (size_t) node->queues.rank;
     struct bm_task task = prepare(node, call, in, out);
     struct bm_reducer reducer = {call->commutes ? node->kernels->reduce[BM_U64][BM_OP_SUM] : NULL,
                                  compose_all, 8, call->commutes};
     task.reducer = &reducer;
     enter(node, call);
     bm_node_algorithms[call->collective][call->algorithm](node, &task);
-    bm_rings_leave(&node->rings);
+    bm_queues_leave(&node->queues);
 
     if (row->flow == BM_FLOW_NOTHING || (row->flow == BM_FLOW_ALL_TO_ROOT && self != call->root) ||
         (row->flow == BM_FLOW_TO_HIGHER && self == 0))
-        return !node->rings.trouble;
+        return !node->queues.trouble;
     for (size_t block = 0; block < (row->receive ? call->ranks : 1); block++) {
         size_t from = row->receive ? block : call->root;
         for (size_t i = 0; i < words_of(call, from, self); i++)
             if (out[block * call->words + i] != expected(call, from, self, i))
                 return false;
     }
-    return !node->rings.trouble;
+    return !node->queues.trouble;
 }
 
 #endif

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../lib.sh"
 
 verify() {
-    (cd "$scratch" && spin "$@" -a "$srcdir/test/shm/ring.pml" && cc -DSAFETY -w -o pan pan.c &&
+    (cd "$scratch" && spin "$@" -a "$srcdir/test/shm/queue.pml" && cc -DSAFETY -w -o pan pan.c &&
         limited ./pan -w22)
 }
 

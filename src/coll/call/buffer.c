@@ -96,7 +96,7 @@ static void convert_all(const struct bm_buffer *buffer, char *packed, size_t byt
                         struct bm_link *link)
 {
     struct bm_buffer rest = *buffer;
-    for (size_t size; bytes > 0 && !bm_rings_have_failed(link->rings); bytes -= size) {
+    for (size_t size; bytes > 0 && !bm_queues_have_failed(link->queues); bytes -= size) {
         size = bm_min(bytes, (MOST_PACKED / rest.element + 1) * rest.element);
         if (rest.is_plain)
             memcpy(packs ? packed : bm_buffer_data(&rest), packs ? bm_buffer_data(&rest) : packed,

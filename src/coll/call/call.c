@@ -13,18 +13,18 @@
 
 static void enter(const struct bm_call *call, unsigned algorithm, uint64_t terms)
 {
-    struct bm_rings *rings = &call->state->node.rings;
-    bm_enter_call(rings, call->collective, algorithm, call->args->root, terms, call->bytes);
-    bm_rings_check(rings);
+    struct bm_queues *queues = &call->state->node.queues;
+    bm_enter_call(queues, call->collective, algorithm, call->args->root, terms, call->bytes);
+    bm_queues_check(queues);
 }
 
 static enum bm_outcome end(struct bm_call *call, enum bm_outcome outcome)
 {
     struct bm_link *link = &call->state->link;
-    struct bm_rings *rings = link->rings;
-    if (!bm_rings_have_failed(rings))
-        bm_rings_leave(rings);
-    if (rings->trouble & BM_HAS_MESSAGES && !bm_rings_have_failed(rings))
+    struct bm_queues *queues = link->queues;
+    if (!bm_queues_have_failed(queues))
+        bm_queues_leave(queues);
+    if (queues->trouble & BM_HAS_MESSAGES && !bm_queues_have_failed(queues))
         bm_move_by_message(call);
     bm_link_flush(link, 0);
     bm_stage_out(call);
@@ -32,9 +32,9 @@ static enum bm_outcome end(struct bm_call *call, enum bm_outcome outcome)
      * preload's, whose probes see to that. */
     if (call->collective == BM_BARRIER && !outcome)
         bm_link_progress(link);
-    if (rings->trouble)
+    if (queues->trouble)
         call->code = bm_raise_error(link, call->args->comm);
-    return bm_rings_have_failed(rings) ? BM_SERVED : outcome;
+    return bm_queues_have_failed(queues) ? BM_SERVED : outcome;
 }
 
 int bm_coll_end_fast_call(enum bm_collective collective, struct bm_record *record,
@@ -126,12 +126,12 @@ static bool broadcast_or_announce(struct bm_call *call)
     if (!is_root)
         call->task.bytes = bm_min(call->bytes, most);
     bm_run(&state->link, &call->task, shortest, 0);
-    if (bm_rings_have_failed(&node->rings) || !(node->sent & BM_ANNOUNCED))
+    if (bm_queues_have_failed(&node->queues) || !(node->sent & BM_ANNOUNCED))
         return true;
     call->bytes = node->sent & ~BM_ANNOUNCED;
-    node->sent = node->rings.trouble = 0;
+    node->sent = node->queues.trouble = 0;
     bm_stage_out(call);
-    bm_rings_leave(&node->rings);
+    bm_queues_leave(&node->queues);
     return false;
 }
 
@@ -212,9 +212,9 @@ static enum bm_outcome serve(struct bm_call *call)
     }
     if (outcome || !call->state)
         return outcome;
-    /* Without rings, only a call whose bits the MPI would change is worth serving. */
-    if (call->state->lacks_rings && !depends_on_order(call))
-        return call->state->lacks_rings;
+    /* Without queues, only a call whose bits the MPI would change is worth serving. */
+    if (call->state->lacks_queues && !depends_on_order(call))
+        return call->state->lacks_queues;
 
     find_plain_buffers(call);
     if (is_empty)

@@ -60,22 +60,22 @@ static int code_for(const char *line)
 
 int bm_raise_error(struct bm_link *link, MPI_Comm comm)
 {
-    struct bm_rings *rings = link->rings;
-    bool is_truncated = rings->trouble & BM_TRUNCATED;
-    rings->trouble &= BM_FAILED;
-    if (!rings->trouble) {
+    struct bm_queues *queues = link->queues;
+    bool is_truncated = queues->trouble & BM_TRUNCATED;
+    queues->trouble &= BM_FAILED;
+    if (!queues->trouble) {
         if (is_truncated)
             PMPI_Comm_call_errhandler(comm, MPI_ERR_TRUNCATE);
         return is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
     }
     /* Nobody is to wait for this rank again. */
-    bm_ring_finish(rings, UINT64_MAX);
-    bool is_finder = rings->is_finder;
-    rings->is_finder = false;
-    int code = rings->fault.code == BM_NO_MEMORY ? MPI_ERR_NO_MEM : rings->fault.code;
+    bm_queue_finish(queues, UINT64_MAX);
+    bool is_finder = queues->is_finder;
+    queues->is_finder = false;
+    int code = queues->fault.code == BM_NO_MEMORY ? MPI_ERR_NO_MEM : queues->fault.code;
     if (!code) {
         char line[LINE];
-        put_into_words(&rings->fault, line);
+        put_into_words(&queues->fault, line);
         if (is_finder)
             fprintf(stderr, "%s\n", line);
         code = code_for(line);

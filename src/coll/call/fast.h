@@ -117,22 +117,22 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *rec
         task.reducer = &reducer;
     }
     /* The root of a broadcast may have another size, and so another algorithm. */
-    if (bm_rings_may_fail(&node->rings) ||
+    if (bm_queues_may_fail(&node->queues) ||
         (collective == BM_BCAST && task.out &&
-         !bm_ring_peek(&node->rings,
-                       algorithm == BM_ALGORITHM_FLAT ? task.root : node->ways->toward[task.root],
-                       task.bytes)))
+         !bm_queue_peek(&node->queues,
+                        algorithm == BM_ALGORITHM_FLAT ? task.root : node->ways->toward[task.root],
+                        task.bytes)))
         return false;
 
     bool has_terms = collective != BM_BCAST && !bm_is_pairwise(collective);
     task.room = task.out ? task.room : SIZE_MAX;
-    bm_enter_call(&node->rings, collective, algorithm, task.root, has_terms ? task.bytes : 0,
+    bm_enter_call(&node->queues, collective, algorithm, task.root, has_terms ? task.bytes : 0,
                   task.bytes);
     bm_node_algorithms[collective][algorithm](node, &task);
-    if (node->rings.trouble)
+    if (node->queues.trouble)
         *code = bm_coll_end_fast_call(collective, record, *args);
     else
-        bm_rings_leave(&node->rings);
+        bm_queues_leave(&node->queues);
     return true;
 }
 

@@ -38,7 +38,7 @@ static void receive(struct batch *batch, int rank, const struct bm_part *part)
         void *room = batch->discarded[batch->count] =
             part->sent <= INT_MAX ? malloc(part->sent) : NULL;
         if (!room)
-            bm_rings_fail(batch->link->rings, MPI_ERR_TRUNCATE);
+            bm_queues_fail(batch->link->queues, MPI_ERR_TRUNCATE);
         block = (struct bm_buffer){room, MPI_PACKED, 1, .bytes = part->sent};
     }
     bm_link_receive(batch->link, 2 * batch->count, rank, BM_TAG_BLOCK, block.address,

@@ -12,7 +12,7 @@ static struct bm_buffer operand(const struct bm_reduction *reduction, int which,
 }
 
 /* A program's operation may write to both operands, so it gets copies: the originals can lie in a
- * peer's ring or in the send buffer. The two are never swapped, even if the operation commutes: it
+ * peer's queue or in the send buffer. The two are never swapped, even if the operation commutes: it
  * might not to the last bit, and all ranks must get the same. */
 static void combine(const struct bm_reducer *reducer, char *out, const char *left,
                     const char *right, size_t size)
@@ -20,13 +20,13 @@ static void combine(const struct bm_reducer *reducer, char *out, const char *lef
     const struct bm_reduction *reduction = (const struct bm_reduction *) reducer;
     struct bm_link *link = reduction->link;
     size_t piece = bm_piece(size, reduction->input->element);
-    for (size_t at = 0; at < size && !bm_rings_have_failed(link->rings); at += piece) {
+    for (size_t at = 0; at < size && !bm_queues_have_failed(link->queues); at += piece) {
         size_t bytes = bm_min(piece, size - at);
         struct bm_buffer first = operand(reduction, 0, bytes),
                          second = operand(reduction, 1, bytes);
         bm_buffer_unpack(&first, left + at, bytes, link);
         bm_buffer_unpack(&second, right + at, bytes, link);
-        if (!bm_rings_have_failed(link->rings))
+        if (!bm_queues_have_failed(link->queues))
             bm_link_check(link, PMPI_Reduce_local(first.address, second.address,
                                                   (int) (bytes / first.element), first.type,
                                                   reduction->op));
@@ -62,7 +62,7 @@ void bm_reduction_prepare(struct bm_reduction *reduction)
     MPI_Count end = lower + span + (reach > 0 ? reach : 0) + margin;
     size_t room = (size_t) (end - start + BM_LINE - 1) / BM_LINE * BM_LINE;
     if (!(reduction->memory = malloc(2 * room)))
-        bm_rings_fail(reduction->link->rings, BM_NO_MEMORY);
+        bm_queues_fail(reduction->link->queues, BM_NO_MEMORY);
     for (size_t i = 0; i < 2; i++)
         reduction->operand[i] =
             (char *) ((uintptr_t) reduction->memory + i * room - (size_t) start);

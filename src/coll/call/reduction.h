@@ -16,7 +16,7 @@ struct bm_reduction {
 void bm_reduction_init(struct bm_reduction *reduction, MPI_Op op, const struct bm_buffer *input,
                        size_t unit, struct bm_link *link);
 
-/* Call this before the reducer is used. It fails the rings if there is no memory. */
+/* Call this before the reducer is used. It fails the queues if there is no memory. */
 void bm_reduction_prepare(struct bm_reduction *reduction);
 
 #endif

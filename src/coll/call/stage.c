@@ -13,13 +13,13 @@ static char *allocate(const struct bm_call *call, size_t bytes)
 {
     char *memory = malloc(bytes ? bytes : 1);
     if (!memory)
-        bm_rings_fail(&call->state->node.rings, BM_NO_MEMORY);
+        bm_queues_fail(&call->state->node.queues, BM_NO_MEMORY);
     return memory;
 }
 
 static bool has_failed(const struct bm_call *call)
 {
-    return bm_rings_have_failed(&call->state->node.rings);
+    return bm_queues_have_failed(&call->state->node.queues);
 }
 
 /* ---- Block by block ---- */
@@ -87,7 +87,7 @@ static void place_own_block(struct bm_call *call)
     struct bm_part own = bm_part_of(task, node->outs, task->out, call->record->rank);
     size_t sent = call->in.bytes;
     if (sent > own.bytes)
-        bm_rings_fail(&node->rings, MPI_ERR_TRUNCATE);
+        bm_queues_fail(&node->queues, MPI_ERR_TRUNCATE);
     if (has_failed(call) ||
         (sent == own.bytes && (size_t) (task->in - bm_buffer_data(&call->out)) >= call->out.bytes))
         return;

@@ -34,7 +34,7 @@ enum bm_outcome bm_describe(struct bm_call *call);
 struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank);
 
 /* Make the call's task. Afterwards, put the result in its place, and free the copies. Each fails
- * the rings if it cannot do its work. */
+ * the queues if it cannot do its work. */
 void bm_stage_in(struct bm_call *call);
 void bm_stage_out(struct bm_call *call);
 

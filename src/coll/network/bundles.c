@@ -49,7 +49,7 @@ void bm_bundles_gather(struct bm_link *link, const struct bm_task *task)
     struct bm_node *node = link->node;
     struct places places = start(link, task, task->root);
     bm_bundle_up(node, top_of(&places));
-    if (node->rings.rank == top_of(&places)) {
+    if (node->queues.rank == top_of(&places)) {
         for (int i = 0; i < places.count; i++)
             bm_link_receive_bundle(link, node, head_of(&places, places.first + i));
         if (places.own > 0 && bm_bundle_grow(node, &node->held, 0)) {
@@ -90,7 +90,7 @@ void bm_bundles_scatter(struct bm_link *link, const struct bm_task *task)
 {
     struct bm_node *node = link->node;
     struct places places = start(link, task, task->root);
-    if (node->rings.rank == top_of(&places)) {
+    if (node->queues.rank == top_of(&places)) {
         if (places.own > 0)
             bm_link_receive_bundle(link, node, head_of(&places, (places.own - 1) / RADIX));
         deal(link, &places, child_toward);
@@ -113,8 +113,8 @@ void bm_bundles_alltoall(struct bm_link *link, const struct bm_task *task)
     int nodes = places.layout->node_count;
     bool is_long = node->held.size > BM_PIECE;
     bm_bundle_up(node, 0);
-    link->naps = is_long && node->rings.waiter.crowded && node->rings.rank != 0;
-    for (places.first = 1; node->rings.rank == 0 && places.first < nodes; places.first += BATCH) {
+    link->naps = is_long && node->queues.waiter.crowded && node->queues.rank != 0;
+    for (places.first = 1; node->queues.rank == 0 && places.first < nodes; places.first += BATCH) {
         places.count = (int) bm_within((size_t) nodes, (size_t) places.first, BATCH);
         deal(link, &places, node_of);
         for (int i = 0; i < places.count; i++)

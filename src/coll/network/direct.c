@@ -1,4 +1,4 @@
-/* A gather or a scatter in which each rank deals with the root alone: through the rings on its
+/* A gather or a scatter in which each rank deals with the root alone: through the queues on its
  * node, and else by a message. It is for the v-variants, which the hosts run so. There no rank but
  * the root waits for another, and programs come to rely on that. */
 #include "coll/network/algorithms.h"
@@ -50,7 +50,7 @@ void bm_direct(struct bm_link *link, const struct bm_task *task)
                           part->data);
     }
     bm_bundle_swap(node, own_stop, ways, true);
-    bm_rings_next_phase(&node->rings);
+    bm_queues_next_phase(&node->queues);
 
     for (int from = sources.first; from < sources.end; from++)
         if (node->outs[from].bytes > 0 && bm_local_rank(ways, from) < 0)

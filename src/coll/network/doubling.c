@@ -64,7 +64,7 @@ static void swap_vectors(struct bm_link *link, const struct bm_task *task, struc
     for (int i = 0; swap.gets && i < count; i++)
         if (swap.first + i != self)
             bm_link_verify(link, bm_leader_of(link, swap.first + i), bm_link_piece(link, 1 + i));
-    if (!swap.gets || size == 0 || bm_rings_have_failed(link->rings))
+    if (!swap.gets || size == 0 || bm_queues_have_failed(link->queues))
         return;
 
     /* All of a step's nodes must fold alike: from the lowest, which is in so_far, upwards. */
@@ -83,14 +83,14 @@ void bm_doubling_barrier(struct bm_link *link, const struct bm_task *task)
 {
     struct bm_node *node = link->node;
     bm_tree_arrive(node);
-    if (node->rings.rank == 0)
+    if (node->queues.rank == 0)
         swap_with_all(link, task, swap_vectors, &(size_t){0});
     bm_tree_release(node);
 }
 
 void bm_doubling_allreduce(struct bm_link *link, const struct bm_task *task)
 {
-    bool leads = link->node->rings.rank == 0;
+    bool leads = link->node->queues.rank == 0;
     char *value = leads ? bm_link_piece(link, 0) : NULL;
     size_t piece = bm_link_piece_size(task);
     for (size_t at = 0; at < task->bytes && (value || !leads); at += piece) {
@@ -139,7 +139,7 @@ void bm_doubling_allgather(struct bm_link *link, const struct bm_task *task)
 {
     struct bm_node *node = link->node;
     bm_tree_collect_blocks(node, task);
-    if (node->rings.rank == 0)
+    if (node->queues.rank == 0)
         swap_with_all(link, task, swap_bundles, NULL);
     bm_tree_spread_blocks(node, task);
 }

@@ -57,7 +57,7 @@ static void pace(const struct reduction *r, int peers_done)
 static void combine(const struct reduction *r, char *out, const char *left, const char *right,
                     struct range range)
 {
-    if (!bm_rings_have_failed(r->link->rings))
+    if (!bm_queues_have_failed(r->link->queues))
         bm_combine(r->task->reducer, out + range.at, left + range.at, right + range.at, range.size);
 }
 
@@ -241,14 +241,14 @@ void bm_reduce_in_fixed_order(struct bm_link *link, const struct bm_task *task, 
                      bytes / (size_t) r.size >= LEAST_SLICE;
     bool sums_in_result =
         task->collective == BM_ALLREDUCE || (task->collective == BM_REDUCE && r.rank == task->root);
-    size_t room = bm_ring_room(bytes), vectors = sums_in_result                    ? 1
-                                                 : task->flow == BM_FLOW_TO_HIGHER ? 3
-                                                                                   : 2;
+    size_t room = bm_queue_room(bytes), vectors = sums_in_result                    ? 1
+                                                  : task->flow == BM_FLOW_TO_HIGHER ? 3
+                                                                                    : 2;
     char *memory =
         malloc(by_slices ? slice_of(&r, r.rank).size * (size_t) r.size + 1 : vectors * room);
     if (!memory || bytes > LONGEST)
-        bm_rings_fail(link->rings, memory ? MPI_ERR_COUNT : BM_NO_MEMORY);
-    if (bm_rings_have_failed(link->rings)) {
+        bm_queues_fail(link->queues, memory ? MPI_ERR_COUNT : BM_NO_MEMORY);
+    if (bm_queues_have_failed(link->queues)) {
         free(memory);
         return;
     }

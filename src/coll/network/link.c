@@ -43,16 +43,16 @@ bool bm_link_check(struct bm_link *link, int code)
     if (code != MPI_SUCCESS) {
         int class = MPI_ERR_OTHER;
         PMPI_Error_class(code, &class);
-        bm_rings_fail(link->rings, class ? class : MPI_ERR_OTHER);
+        bm_queues_fail(link->queues, class ? class : MPI_ERR_OTHER);
     }
-    return !bm_rings_have_failed(link->rings);
+    return !bm_queues_have_failed(link->queues);
 }
 
 char *bm_link_piece(struct bm_link *link, int index)
 {
     /* Only the pages that calls touch cost memory. */
     if (!link->pieces && !(link->pieces = aligned_alloc(BM_LINE, 4 * BM_WINDOW * PIECE_ROOM))) {
-        bm_rings_fail(link->rings, BM_NO_MEMORY);
+        bm_queues_fail(link->queues, BM_NO_MEMORY);
         return NULL;
     }
     return link->pieces + (size_t) index * PIECE_ROOM + BM_LINE;
@@ -74,7 +74,7 @@ static void note_transfer(struct bm_link *link, int index, int rank, bool is_rec
 void bm_link_send(struct bm_link *link, int index, int rank, int tag, const void *data,
                   MPI_Count count, MPI_Datatype type, bool is_synchronous)
 {
-    if (!bm_rings_have_failed(link->rings))
+    if (!bm_queues_have_failed(link->queues))
         note_transfer(link, index, rank, false,
                       (is_synchronous ? LARGE(PMPI_Issend) : LARGE(PMPI_Isend))(
                           data, COUNT(count), type, address_of(link, rank), link->first_tag + tag,
@@ -84,7 +84,7 @@ void bm_link_send(struct bm_link *link, int index, int rank, int tag, const void
 void bm_link_receive(struct bm_link *link, int index, int rank, int tag, void *data,
                      MPI_Count count, MPI_Datatype type)
 {
-    if (!bm_rings_have_failed(link->rings))
+    if (!bm_queues_have_failed(link->queues))
         note_transfer(link, index, rank, true,
                       LARGE(PMPI_Irecv)(data, COUNT(count), type, address_of(link, rank),
                                         link->first_tag + tag, link->comm, &link->request[index]));
@@ -93,7 +93,7 @@ void bm_link_receive(struct bm_link *link, int index, int rank, int tag, void *d
 void bm_link_swap(struct bm_link *link, int rank, void *data, MPI_Count count, MPI_Datatype type)
 {
     int address = address_of(link, rank), tag = link->first_tag + BM_TAG_BLOCK;
-    if (!bm_rings_check(link->rings))
+    if (!bm_queues_check(link->queues))
         bm_link_check(link,
                       LARGE(PMPI_Sendrecv_replace)(data, COUNT(count), type, address, tag, address,
                                                    tag, link->comm, MPI_STATUS_IGNORE));
@@ -101,20 +101,20 @@ void bm_link_swap(struct bm_link *link, int rank, void *data, MPI_Count count, M
 
 char *bm_link_stamp(const struct bm_link *link, char *data, uint64_t note)
 {
-    struct bm_header header = {bm_rings_signature(link->rings), note};
+    struct bm_header header = {bm_queues_signature(link->queues), note};
     return memcpy(data - sizeof header, &header, sizeof header);
 }
 
 uint64_t bm_link_verify(struct bm_link *link, int rank, const char *data)
 {
-    struct bm_rings *rings = link->rings;
+    struct bm_queues *queues = link->queues;
     struct bm_header header;
-    if (bm_rings_have_failed(rings))
+    if (bm_queues_have_failed(queues))
         return 0;
     memcpy(&header, data - sizeof header, sizeof header);
-    if (header.made.call == rings->call && header.made.label == rings->label)
+    if (header.made.call == queues->call && header.made.label == queues->label)
         return header.note;
-    bm_rings_disagree(rings, rank, header.made);
+    bm_queues_disagree(queues, rank, header.made);
     return 0;
 }
 
@@ -172,12 +172,12 @@ void bm_link_progress(struct bm_link *link)
     while (!PMPI_Iprobe(MPI_ANY_SOURCE, tag, link->comm, &found, MPI_STATUS_IGNORE) && found &&
            !PMPI_Recv(&notice, sizeof notice, MPI_BYTE, MPI_ANY_SOURCE, tag, link->comm,
                       MPI_STATUS_IGNORE)) {
-        if (notice.fault.made[0].call < link->rings->first_call)
+        if (notice.fault.made[0].call < link->queues->first_call)
             continue;
         if (notice.is_question)
-            bm_rings_compare(link->rings, notice.fault.rank[0], notice.fault.made[0]);
+            bm_queues_compare(link->queues, notice.fault.rank[0], notice.fault.made[0]);
         else
-            bm_rings_learn(link->rings, &notice.fault);
+            bm_queues_learn(link->queues, &notice.fault);
     }
 }
 
@@ -186,21 +186,21 @@ void bm_link_publish_fault(struct bm_link *link)
     const struct bm_ways *ways = link->node->ways;
     struct notice notice;
     memset(&notice, 0, sizeof notice);
-    notice.fault = link->rings->fault;
+    notice.fault = link->queues->fault;
     for (int rank = 0; rank < ways->layout->size; rank++)
-        if (link->rings->is_by_messages ? rank != bm_own_name(link->node)
-                                        : bm_local_rank(ways, rank) < 0)
+        if (link->queues->is_by_messages ? rank != bm_own_name(link->node)
+                                         : bm_local_rank(ways, rank) < 0)
             send_notice(link, rank, &notice);
 }
 
 static void ask(struct bm_link *link, int rank)
 {
-    const struct bm_rings *rings = link->rings;
+    const struct bm_queues *queues = link->queues;
     struct notice notice;
     memset(&notice, 0, sizeof notice);
     notice.is_question = true;
-    notice.fault.rank[0] = rings->names[rings->rank];
-    notice.fault.made[0] = bm_rings_signature(rings);
+    notice.fault.rank[0] = queues->names[queues->rank];
+    notice.fault.made[0] = bm_queues_signature(queues);
     if (rank >= 0)
         send_notice(link, rank, &notice);
     for (int index = 0; index < link->used; index++) {
@@ -224,9 +224,9 @@ bool bm_link_idle(struct bm_link *link, struct bm_patience *patience, int rank)
         }
     }
     /* One test moves only a little of a long message, and a yield lasts a round of all ranks. */
-    if (link->rings->waiter.crowded && patience->turns % TESTS_A_YIELD == 0)
+    if (link->queues->waiter.crowded && patience->turns % TESTS_A_YIELD == 0)
         bm_idle();
-    return !bm_rings_check(link->rings);
+    return !bm_queues_check(link->queues);
 }
 
 void bm_link_wait(struct bm_link *link)
@@ -259,8 +259,8 @@ static void wait_for_extra(struct bm_link *link)
 void bm_link_send_bundle(struct bm_link *link, int index, int rank, const char *data, size_t size)
 {
     if (size > INT_MAX - BM_BUNDLE_GAP)
-        bm_rings_fail(link->rings, BM_NO_MEMORY);
-    if (!bm_rings_have_failed(link->rings))
+        bm_queues_fail(link->queues, BM_NO_MEMORY);
+    if (!bm_queues_have_failed(link->queues))
         bm_link_send(link, index, rank, BM_TAG_BUNDLE, bm_link_stamp(link, (char *) data, size),
                      (MPI_Count) (size + BM_BUNDLE_GAP), MPI_BYTE, false);
 }
@@ -271,7 +271,7 @@ void bm_link_receive_bundle(struct bm_link *link, struct bm_node *node, int rank
     int address = address_of(link, rank), tag = link->first_tag + BM_TAG_BUNDLE;
     int found = 0, size = 0;
     MPI_Status status;
-    while (!bm_rings_have_failed(link->rings) &&
+    while (!bm_queues_have_failed(link->queues) &&
            bm_link_check(link, PMPI_Iprobe(address, tag, link->comm, &found, &status)) && !found)
         bm_link_idle(link, &patience, rank);
     if (!found || !bm_link_check(link, PMPI_Get_count(&status, MPI_BYTE, &size)))
@@ -288,7 +288,7 @@ void bm_link_receive_bundle(struct bm_link *link, struct bm_node *node, int rank
     memcpy(data - BM_BUNDLE_GAP, covered, BM_BUNDLE_GAP);
 }
 
-/* ---- For the rings ---- */
+/* ---- For the queues ---- */
 
 static void progress(void *context)
 {
@@ -310,12 +310,12 @@ struct bm_sent_post {
 /* After a fault the posts stay, since the MPI may still be reading them. */
 void bm_link_flush(struct bm_link *link, int keep)
 {
-    while (link->post_count > keep && !bm_rings_have_failed(link->rings)) {
+    while (link->post_count > keep && !bm_queues_have_failed(link->queues)) {
         struct bm_sent_post *post = link->oldest_post;
         link->request[EXTRA] = post->request;
         note_transfer(link, EXTRA, post->rank, false, MPI_SUCCESS);
         wait_for_extra(link);
-        if (bm_rings_have_failed(link->rings))
+        if (bm_queues_have_failed(link->queues))
             return;
         link->oldest_post = post->next;
         link->post_count--;
@@ -323,29 +323,29 @@ void bm_link_flush(struct bm_link *link, int keep)
     }
 }
 
-/* Where all posts are messages, two for every rank can be on their way, as they can in a ring. */
+/* Where all posts are messages, two for every rank can be on their way, as they can in a queue. */
 static void spill(void *context, int reader, const void *data, size_t size)
 {
     struct bm_link *link = context;
     struct bm_sent_post *post =
-        bm_rings_have_failed(link->rings) ? NULL : malloc(sizeof *post + size);
+        bm_queues_have_failed(link->queues) ? NULL : malloc(sizeof *post + size);
     if (!post) {
-        bm_rings_fail(link->rings, BM_NO_MEMORY);
+        bm_queues_fail(link->queues, BM_NO_MEMORY);
         return;
     }
-    *post = (struct bm_sent_post){.rank = link->rings->names[reader]};
+    *post = (struct bm_sent_post){.rank = link->queues->names[reader]};
     *(link->post_count++ ? &link->newest_post->next : &link->oldest_post) = post;
     link->newest_post = post;
     bm_link_check(link, PMPI_Isend(memcpy(post->data, data, size), (int) size, MPI_BYTE,
                                    address_of(link, post->rank), link->first_tag + BM_TAG_SPILL,
                                    link->comm, &post->request));
-    bm_link_flush(link, link->rings->is_by_messages ? 2 * link->rings->size : 0);
+    bm_link_flush(link, link->queues->is_by_messages ? 2 * link->queues->size : 0);
 }
 
 static bool take_spilled(void *context, int writer, void *post, size_t room)
 {
     struct bm_link *link = context;
-    int found = 0, address = address_of(link, link->rings->names[writer]);
+    int found = 0, address = address_of(link, link->queues->names[writer]);
     int tag = link->first_tag + BM_TAG_SPILL;
     return bm_link_check(link, PMPI_Iprobe(address, tag, link->comm, &found, MPI_STATUS_IGNORE)) &&
            found &&
@@ -355,10 +355,10 @@ static bool take_spilled(void *context, int writer, void *post, size_t room)
 
 void bm_link_init(struct bm_link *link, struct bm_node *node)
 {
-    struct bm_rings *rings = &node->rings;
-    *link = (struct bm_link){.node = node, .rings = rings};
+    struct bm_queues *queues = &node->queues;
+    *link = (struct bm_link){.node = node, .queues = queues};
     for (int index = 0; index <= EXTRA; index++)
         link->request[index] = MPI_REQUEST_NULL;
-    rings->waiter = (struct bm_waiter){false, progress, link, false};
-    rings->overflow = (struct bm_overflow){spill, take_spilled};
+    queues->waiter = (struct bm_waiter){false, progress, link, false};
+    queues->overflow = (struct bm_overflow){spill, take_spilled};
 }

@@ -1,7 +1,8 @@
 /* The messages of one communicator's collectives: the host's point-to-point calls, under tags of
  * their own on the private communicator. Ranks are those of the program's communicator.
  *
- * Any error of the host fails the rings. From then on nothing is sent and nothing is waited for. */
+ * Any error of the host fails the queues. From then on nothing is sent and nothing is waited for.
+ */
 #ifndef BM_COLL_NETWORK_LINK_H
 #define BM_COLL_NETWORK_LINK_H
 
@@ -36,13 +37,13 @@ struct bm_header {
 
 struct bm_link {
     struct bm_node *node;
-    struct bm_rings *rings; /* the node's */
+    struct bm_queues *queues; /* the node's */
     struct bm_members *members;
     MPI_Comm comm;
     int first_tag;
     void (*pump)(void *context); /* unless NULL, it too is called in long waits */
     void *pump_context;
-    bool naps;                                      /* in long waits for the rings */
+    bool naps;                                      /* in long waits for the queues */
     char *pieces;                                   /* allocated on demand */
     struct bm_sent_post *oldest_post, *newest_post; /* that are on their way as messages */
     int post_count;

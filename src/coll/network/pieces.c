@@ -144,8 +144,8 @@ void bm_cut_collect(const struct bm_cutter *cutter, const struct bm_cut *cut, ch
         while (next_segment(cutter, cut, &segment))
             bm_flat_hand_over(
                 node,
-                &(struct bm_task){segment.local == node->rings.rank ? task->in + segment.offset
-                                                                    : NULL,
+                &(struct bm_task){segment.local == node->queues.rank ? task->in + segment.offset
+                                                                     : NULL,
                                   value ? value + segment.at : NULL, segment.size, .root = leader},
                 segment.local);
     } else if (cut->owner == node->ways->node && value && !(cut->size & BM_ANNOUNCED)) {
@@ -177,7 +177,7 @@ void bm_cut_deliver(const struct bm_cutter *cutter, const struct bm_cut *cut, co
         while (next_segment(cutter, cut, &segment))
             bm_flat_hand_over(node,
                               &(struct bm_task){result ? result + segment.at : NULL,
-                                                segment.local == node->rings.rank
+                                                segment.local == node->queues.rank
                                                     ? task->out + segment.offset
                                                     : NULL,
                                                 segment.size, .root = segment.local},

@@ -194,7 +194,7 @@ static void pump(void *context)
 static bool leads(const struct pipeline *pipeline, const struct bm_cut *cut)
 {
     const struct bm_node *node = pipeline->cutter.link->node;
-    return bm_cut_leader(&pipeline->cutter, cut, node->ways->node) == node->rings.rank;
+    return bm_cut_leader(&pipeline->cutter, cut, node->ways->node) == node->queues.rank;
 }
 
 static void start(struct pipeline *pipeline, const struct bm_cut *cut)
@@ -212,9 +212,9 @@ static void start(struct pipeline *pipeline, const struct bm_cut *cut)
         bm_cut_collect(&pipeline->cutter, cut, NULL);
         return;
     }
-    pipeline->link->rings->waiter.has_work = true;
+    pipeline->link->queues->waiter.has_work = true;
     piece->result = buffer_of(pipeline, slot, OWN_BUFFER);
-    if (bm_rings_have_failed(pipeline->link->rings))
+    if (bm_queues_have_failed(pipeline->link->queues))
         return;
     find_routes(pipeline, piece);
     for (int i = 0; i < 2; i++)
@@ -232,7 +232,7 @@ static void deliver(struct pipeline *pipeline)
     if (piece->stage != IDLE)
         for (pump(pipeline); piece->stage != READY && bm_link_idle(pipeline->link, &patience, -1);)
             pump(pipeline);
-    if (!bm_rings_have_failed(pipeline->link->rings))
+    if (!bm_queues_have_failed(pipeline->link->queues))
         bm_cut_deliver(&pipeline->cutter, &piece->cut, piece->result);
     pipeline->delivered++;
 }
@@ -243,11 +243,11 @@ void bm_pipeline(struct bm_link *link, const struct bm_task *task)
     pipeline.cutter = bm_cutter_of(link, task);
     pipeline.link = link;
     pipeline.started = pipeline.delivered = 0;
-    link->naps = link->rings->waiter.crowded && pipeline.cutter.count > LONG_PIECES;
+    link->naps = link->queues->waiter.crowded && pipeline.cutter.count > LONG_PIECES;
     link->pump = pump;
     link->pump_context = &pipeline;
     for (struct bm_cut cut;
-         !bm_rings_have_failed(link->rings) && bm_cut_next(&pipeline.cutter, &cut);) {
+         !bm_queues_have_failed(link->queues) && bm_cut_next(&pipeline.cutter, &cut);) {
         if (pipeline.started - pipeline.delivered == BM_WINDOW)
             deliver(&pipeline);
         start(&pipeline, &cut);
@@ -255,7 +255,7 @@ void bm_pipeline(struct bm_link *link, const struct bm_task *task)
     while (pipeline.delivered < pipeline.started)
         deliver(&pipeline);
     link->pump = NULL;
-    link->rings->waiter.has_work = false;
+    link->queues->waiter.has_work = false;
     link->naps = false;
     bm_link_wait(link);
     if (pipeline.started > 1)

@@ -30,7 +30,7 @@ void bm_run(struct bm_link *link, struct bm_task *task, enum bm_algorithm algori
 {
     enum bm_collective collective = task->collective;
     const struct bm_comm_traits *traits = &link->members->traits;
-    if (bm_rings_have_failed(link->rings))
+    if (bm_queues_have_failed(link->queues))
         return;
     task->inside = task->between = within_memory(link, collective, algorithm, bytes);
     if (traits->nodes == 1) {
@@ -52,9 +52,9 @@ bool bm_vote(struct bm_link *link, int64_t *values, size_t count)
     struct bm_reducer most = {link->node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, bytes, true};
     struct bm_task task = {(char *) values, (char *) values,  bytes,
                            bytes,           .reducer = &most, .collective = BM_ALLREDUCE};
-    link->rings->may_spill = false;
+    link->queues->may_spill = false;
     bm_run(link, &task, link->members->vote_algorithm, bytes);
-    if (!bm_rings_have_failed(link->rings))
-        bm_rings_leave(link->rings);
-    return !bm_rings_have_failed(link->rings);
+    if (!bm_queues_have_failed(link->queues))
+        bm_queues_leave(link->queues);
+    return !bm_queues_have_failed(link->queues);
 }

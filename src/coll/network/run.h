@@ -22,14 +22,14 @@ enum {
 #define BM_MOST_SPILLED ((size_t) 64 << 10)
 
 /* Begin a call, in which all ranks must have the same terms too. */
-static inline void bm_enter_call(struct bm_rings *rings, enum bm_collective collective,
+static inline void bm_enter_call(struct bm_queues *queues, enum bm_collective collective,
                                  unsigned algorithm, int root, uint64_t terms, size_t bytes)
 {
-    rings->may_spill = bm_is_one_way(bm_collectives[collective].flow) && bytes <= BM_MOST_SPILLED;
-    bm_rings_enter(rings,
-                   collective | algorithm << BM_LABEL_ALGORITHM_SHIFT |
-                       (bm_has_root(collective) ? (unsigned) root << BM_LABEL_ROOT_SHIFT : 0),
-                   terms, bytes);
+    queues->may_spill = bm_is_one_way(bm_collectives[collective].flow) && bytes <= BM_MOST_SPILLED;
+    bm_queues_enter(queues,
+                    collective | algorithm << BM_LABEL_ALGORITHM_SHIFT |
+                        (bm_has_root(collective) ? (unsigned) root << BM_LABEL_ROOT_SHIFT : 0),
+                    terms, bytes);
 }
 
 /* In a call that has been entered, run the algorithm that was selected for bytes. */
@@ -44,7 +44,7 @@ void bm_reduce_in_fixed_order(struct bm_link *link, const struct bm_task *task, 
                               bool may_cut);
 
 /* As the whole of a call that has been entered, replace each value with its maximum over the ranks.
- * False if the rings have failed, and the values are then of no use. */
+ * False if the queues have failed, and the values are then of no use. */
 bool bm_vote(struct bm_link *link, int64_t *values, size_t count);
 
 #endif

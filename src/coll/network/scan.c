@@ -59,8 +59,8 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
     const struct bm_task *task = groups->task;
     struct bm_link *link = groups->link;
     struct bm_node *node = link->node;
-    int rank = groups->are_nodes ? node->rings.rank : 0;
-    int last = groups->are_nodes ? node->rings.size - 1 : 0;
+    int rank = groups->are_nodes ? node->queues.rank : 0;
+    int last = groups->are_nodes ? node->queues.size - 1 : 0;
     bool is_inclusive = task->flow == BM_FLOW_UPWARD, has_own = is_inclusive || rank > 0;
     const char *in = task->in + at;
     char *own = bm_link_piece(link, OWN), *total = bm_link_piece(link, TOTAL);
@@ -80,7 +80,7 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
     }
     if (groups->own > 0 && groups->are_nodes)
         bm_inside(link, task, BM_BCAST, (struct bm_task){prefix, prefix, size, size, .root = last});
-    if (bm_rings_have_failed(&node->rings))
+    if (bm_queues_have_failed(&node->queues))
         return;
     if (groups->own > 0 && has_own)
         bm_combine(task->reducer, task->out + at, prefix, own, size);

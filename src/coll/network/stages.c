@@ -7,7 +7,7 @@ void bm_inside(struct bm_link *link, const struct bm_task *whole, enum bm_collec
 {
     struct bm_node *node = link->node;
     task.flow = bm_collectives[stage].flow;
-    if (node->rings.size == 1) {
+    if (node->queues.size == 1) {
         if (stage == BM_BCAST)
             bm_flat_bcast(node, &task);
         else if (stage != BM_EXSCAN)

@@ -12,7 +12,7 @@ static inline void bm_pass_piece(struct bm_node *node, const struct bm_task *tas
         bm_post_noted(node, step, data, size, *readers, node->sent);
     if (task->out)
         bm_deliver(node, task->out + at, data, bm_within(task->room, at, size), task->room);
-    bm_ring_finish(&node->rings, step);
+    bm_queue_finish(&node->queues, step);
 }
 
 static __attribute__((noinline, unused)) void bm_pass_pieces(struct bm_node *node,
@@ -20,16 +20,17 @@ static __attribute__((noinline, unused)) void bm_pass_pieces(struct bm_node *nod
                                                              const char *data, bool posts,
                                                              int readers)
 {
-    struct bm_rings *rings = &node->rings;
+    struct bm_queues *queues = &node->queues;
     size_t bytes = node->sent & BM_ANNOUNCED ? 0 : node->sent, piece = bm_pipeline_piece(bytes, 1);
     for (size_t at = 0;;) {
-        bm_pass_piece(node, &task, rings->step, data, at, bm_min(piece, bytes - at),
+        bm_pass_piece(node, &task, queues->step, data, at, bm_min(piece, bytes - at),
                       posts ? &readers : NULL);
         if ((at += piece) >= bytes)
             return;
-        uint64_t step = bm_ring_begin(rings);
-        data = source == rings->rank ? task.in + at
-                                     : bm_ring_read(rings, source, step, bm_min(piece, bytes - at));
+        uint64_t step = bm_queue_begin(queues);
+        data = source == queues->rank
+                   ? task.in + at
+                   : bm_queue_read(queues, source, step, bm_min(piece, bytes - at));
     }
 }
 
@@ -38,14 +39,14 @@ static __attribute__((noinline, unused)) void bm_pass_pieces(struct bm_node *nod
 static inline void bm_broadcast(struct bm_node *node, const struct bm_task *task, int source,
                                 bool posts, int readers)
 {
-    struct bm_rings *rings = &node->rings;
-    uint64_t step = bm_ring_begin(rings), sent = task->bytes;
+    struct bm_queues *queues = &node->queues;
+    uint64_t step = bm_queue_begin(queues), sent = task->bytes;
     const char *data = task->in;
-    if (source != rings->rank)
-        data = bm_ring_read_noted(rings, source, step, bm_pipeline_piece(task->bytes, 1), &sent);
+    if (source != queues->rank)
+        data = bm_queue_read_noted(queues, source, step, bm_pipeline_piece(task->bytes, 1), &sent);
     node->sent = sent;
     if (sent > task->room)
-        rings->trouble |= BM_TRUNCATED;
+        queues->trouble |= BM_TRUNCATED;
     if (sent <= BM_SHORT)
         bm_pass_piece(node, task, step, data, 0, sent, posts ? &readers : NULL);
     else

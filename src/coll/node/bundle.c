@@ -27,7 +27,7 @@ void bm_bundle_add(struct bm_node *node, int to, uint64_t note, const char *data
 const struct bm_parcel *bm_bundle_next(const struct bm_node *node, size_t *at)
 {
     /* After a failure the bundle can have holes. */
-    if (*at >= node->held.size || bm_rings_have_failed(&node->rings))
+    if (*at >= node->held.size || bm_queues_have_failed(&node->queues))
         return NULL;
     const struct bm_parcel *parcel = (const struct bm_parcel *) (node->held.data + *at);
     *at += parcel_size(parcel->note);
@@ -99,10 +99,10 @@ void bm_bundle_sort(struct bm_node *node, bm_stop_fn *stop_of, const void *conte
 
 void bm_bundle_swap(struct bm_node *node, bm_stop_fn *stop_of, const void *context, bool is_one_way)
 {
-    bm_bundle_sort(node, stop_of, context, node->streams, node->rings.size);
+    bm_bundle_sort(node, stop_of, context, node->streams, node->queues.size);
     if (node->outbox.size > bm_longest_stream(node))
-        bm_rings_fail(&node->rings, BM_NO_MEMORY);
-    for (int rank = 0; rank < node->rings.size; rank++) {
+        bm_queues_fail(&node->queues, BM_NO_MEMORY);
+    for (int rank = 0; rank < node->queues.size; rank++) {
         node->streams[rank].out = NULL;
         node->streams[rank].gets = 0;
     }
@@ -147,7 +147,7 @@ void bm_bundle_up(struct bm_node *node, int top)
         node->streams[climb.above].is_sending = true;
         bm_bundle_swap(node, stop_above, &climb, true);
     }
-    bm_rings_next_phase(&node->rings);
+    bm_queues_next_phase(&node->queues);
 }
 
 void bm_bundle_down(struct bm_node *node, int top)
@@ -158,11 +158,11 @@ void bm_bundle_down(struct bm_node *node, int top)
         get_from(node, above);
         bm_streams_run(node, true);
     }
-    if (bm_has_followers(&node->rings, top)) {
+    if (bm_has_followers(&node->queues, top)) {
         for (int i = 0; i < ways->circle_size; i++)
             node->streams[ways->circle[i]].is_sending =
                 ways->circle[i] != ways->rank && ways->circle[i] != above;
         bm_bundle_swap(node, stop_below, ways, true);
     }
-    bm_rings_next_phase(&node->rings);
+    bm_queues_next_phase(&node->queues);
 }

@@ -4,24 +4,24 @@
 
 void bm_flat_bcast(struct bm_node *node, const struct bm_task *task)
 {
-    bm_broadcast(node, task, task->root, node->rings.rank == task->root && node->rings.size > 1,
+    bm_broadcast(node, task, task->root, node->queues.rank == task->root && node->queues.size > 1,
                  BM_TO_ALL);
 }
 
 void bm_flat_hand_over(struct bm_node *node, const struct bm_task *task, int source)
 {
-    struct bm_rings *rings = &node->rings;
+    struct bm_queues *queues = &node->queues;
     size_t bytes = task->bytes, piece = bm_piece(bytes, 1);
     for (size_t at = 0; at < bytes; at += piece) {
         size_t size = bm_min(piece, bytes - at);
-        uint64_t step = bm_ring_begin(rings);
-        if (rings->rank == task->root)
+        uint64_t step = bm_queue_begin(queues);
+        if (queues->rank == task->root)
             bm_deliver(node, task->out + at,
                        source == task->root ? task->in + at
-                                            : bm_ring_read(rings, source, step, size),
+                                            : bm_queue_read(queues, source, step, size),
                        size, 0);
-        else if (rings->rank == source)
+        else if (queues->rank == source)
             bm_post(node, step, task->in + at, size, task->root);
-        bm_ring_finish(rings, step);
+        bm_queue_finish(queues, step);
     }
 }

@@ -15,25 +15,25 @@ struct sides {
     int readers;
 };
 
-static inline struct sides sides_of(const struct bm_rings *rings, enum bm_flow flow, int root)
+static inline struct sides sides_of(const struct bm_queues *queues, enum bm_flow flow, int root)
 {
-    size_t others = flow == BM_FLOW_ALL_TO_ROOT ? 1 : (size_t) rings->size - 1;
-    return (struct sides){bm_targets(flow, root, rings->rank, rings->size),
-                          bm_sources(flow, root, rings->rank, rings->size), others,
+    size_t others = flow == BM_FLOW_ALL_TO_ROOT ? 1 : (size_t) queues->size - 1;
+    return (struct sides){bm_targets(flow, root, queues->rank, queues->size),
+                          bm_sources(flow, root, queues->rank, queues->size), others,
                           flow == BM_FLOW_ALL_TO_ROOT ? root
-                          : others == 1               ? 1 - rings->rank
+                          : others == 1               ? 1 - queues->rank
                                                       : BM_TO_ALL};
 }
 
-static inline bool sends_to_others(const struct bm_rings *rings, enum bm_flow flow, int root)
+static inline bool sends_to_others(const struct bm_queues *queues, enum bm_flow flow, int root)
 {
-    return flow == BM_FLOW_ALL_TO_ALL || (flow == BM_FLOW_ROOT_TO_ALL) == (rings->rank == root);
+    return flow == BM_FLOW_ALL_TO_ALL || (flow == BM_FLOW_ROOT_TO_ALL) == (queues->rank == root);
 }
 
 /* The caller's place among those that source has blocks for. */
-static inline size_t position(const struct bm_rings *rings, enum bm_flow flow, int source)
+static inline size_t position(const struct bm_queues *queues, enum bm_flow flow, int source)
 {
-    return flow == BM_FLOW_ALL_TO_ROOT ? 0 : (size_t) (rings->rank - (rings->rank > source));
+    return flow == BM_FLOW_ALL_TO_ROOT ? 0 : (size_t) (queues->rank - (queues->rank > source));
 }
 
 /* The longest block that travels with its note. */
@@ -46,33 +46,33 @@ static inline size_t most_in_post(enum bm_flow flow, size_t others)
 
 /* ---- Blocks of any sizes ---- */
 
-static bool gets_nothing(const struct bm_rings *rings, int rank)
+static bool gets_nothing(const struct bm_queues *queues, int rank)
 {
-    return ((const struct bm_node *) rings)->ins[rank].bytes == 0;
+    return ((const struct bm_node *) queues)->ins[rank].bytes == 0;
 }
 
 static void post_notes(struct bm_node *node, const struct bm_task *task, const struct sides *sides)
 {
-    struct bm_rings *rings = &node->rings;
+    struct bm_queues *queues = &node->queues;
     size_t most = most_in_post(task->flow, sides->others), size = sides->others * sizeof(uint64_t);
     if (sides->others == 1) {
         struct bm_part *part = &node->ins[sides->readers];
         uint64_t note = bm_note_part(node, part, most, true);
         if (part->bytes > 0)
-            bm_post_noted(node, rings->step, part->data, note & BM_NOTE_HAS_DATA ? part->bytes : 0,
+            bm_post_noted(node, queues->step, part->data, note & BM_NOTE_HAS_DATA ? part->bytes : 0,
                           sides->readers, note);
         return;
     }
     size_t at = size;
-    for (int rank = 0; rank < rings->size; rank++)
-        if (rank != rings->rank &&
+    for (int rank = 0; rank < queues->size; rank++)
+        if (rank != queues->rank &&
             bm_note_part(node, &node->ins[rank], most, true) & BM_NOTE_HAS_DATA)
             size += node->ins[rank].bytes;
-    char *data = bm_ring_claim(rings, rings->step, size, BM_TO_ALL);
+    char *data = bm_queue_claim(queues, queues->step, size, BM_TO_ALL);
     uint64_t *note = (uint64_t *) data;
-    for (int rank = 0; rank < rings->size; rank++) {
+    for (int rank = 0; rank < queues->size; rank++) {
         struct bm_part *part = &node->ins[rank];
-        if (rank == rings->rank)
+        if (rank == queues->rank)
             continue;
         *note++ = bm_note_part(node, part, most, true) | (uint64_t) at << OFFSET_SHIFT;
         if (part->carrier == BM_CARRIED) {
@@ -80,15 +80,15 @@ static void post_notes(struct bm_node *node, const struct bm_task *task, const s
             at += part->bytes;
         }
     }
-    rings->skips = gets_nothing;
-    bm_ring_publish(rings, rings->step, data, size, HAS_NOTES);
-    rings->skips = NULL;
+    queues->skips = gets_nothing;
+    bm_queue_publish(queues, queues->step, data, size, HAS_NOTES);
+    queues->skips = NULL;
 }
 
 static void accept_post(struct bm_node *node, enum bm_flow flow, int source, uint64_t note,
                         const char *data)
 {
-    size_t place = position(&node->rings, flow, source), at = place * (note & BM_NOTE_SIZE);
+    size_t place = position(&node->queues, flow, source), at = place * (note & BM_NOTE_SIZE);
     if (note & HAS_NOTES) {
         note = ((const uint64_t *) data)[place];
         at = note >> OFFSET_SHIFT & UINT16_MAX;
@@ -97,27 +97,27 @@ static void accept_post(struct bm_node *node, enum bm_flow flow, int source, uin
 }
 
 /* Read the posts of the sources from the first-th on, and move the long blocks. Each rank starts
- * after itself, so that they do not all pull at one ring. */
+ * after itself, so that they do not all pull at one queue. */
 static void read_notes(struct bm_node *node, const struct bm_task *task, struct bm_peers sources,
                        int first)
 {
-    struct bm_rings *rings = &node->rings;
-    for (int i = first; i < rings->size; i++) {
-        int source = rings->rank + i - (rings->rank + i < rings->size ? 0 : rings->size);
+    struct bm_queues *queues = &node->queues;
+    for (int i = first; i < queues->size; i++) {
+        int source = queues->rank + i - (queues->rank + i < queues->size ? 0 : queues->size);
         if (!bm_is_among(sources, source) || node->outs[source].bytes == 0)
             continue;
         uint64_t note;
         const char *data =
-            bm_ring_read_noted(rings, source, rings->step, node->outs[source].bytes, &note);
+            bm_queue_read_noted(queues, source, queues->step, node->outs[source].bytes, &note);
         accept_post(node, task->flow, source, note, data);
     }
-    bm_ring_finish(rings, rings->step);
+    bm_queue_finish(queues, queues->step);
     bm_stream_parts(node, task);
 }
 
 static struct sides list_sides(struct bm_node *node, const struct bm_task *task)
 {
-    struct sides sides = sides_of(&node->rings, task->flow, task->root);
+    struct sides sides = sides_of(&node->queues, task->flow, task->root);
     if (!task->is_listed) {
         bm_list_parts(node->ins, sides.targets, task->in, task->bytes);
         bm_list_parts(node->outs, sides.sources, task->out, task->bytes);
@@ -128,7 +128,7 @@ static struct sides list_sides(struct bm_node *node, const struct bm_task *task)
 static __attribute__((noinline)) void move_any(struct bm_node *node, const struct bm_task *task)
 {
     struct sides sides = list_sides(node, task);
-    if (sends_to_others(&node->rings, task->flow, task->root))
+    if (sends_to_others(&node->queues, task->flow, task->root))
         post_notes(node, task, &sides);
     bm_note_own_part(node, task);
     read_notes(node, task, sides.sources, 1);
@@ -141,45 +141,45 @@ static __attribute__((noinline)) void go_on(struct bm_node *node, struct bm_task
                                             uint64_t note, const char *data)
 {
     struct sides sides = list_sides(node, &task);
-    accept_post(node, task.flow, (node->rings.rank + i) % node->rings.size, note, data);
+    accept_post(node, task.flow, (node->queues.rank + i) % node->queues.size, note, data);
     read_notes(node, &task, sides.sources, i + 1);
 }
 
 static inline void move_short(struct bm_node *node, const struct bm_task *task, enum bm_flow flow)
 {
-    struct bm_rings *rings = &node->rings;
-    struct sides sides = sides_of(rings, flow, task->root);
+    struct bm_queues *queues = &node->queues;
+    struct sides sides = sides_of(queues, flow, task->root);
     size_t bytes = task->bytes, size = sides.others * bytes;
-    uint64_t step = rings->step, alike = bytes | BM_NOTE_HAS_DATA, note;
-    int self = rings->rank;
-    if (sends_to_others(rings, flow, task->root)) {
-        char *data = bm_ring_claim(rings, step, size, sides.readers);
+    uint64_t step = queues->step, alike = bytes | BM_NOTE_HAS_DATA, note;
+    int self = queues->rank;
+    if (sends_to_others(queues, flow, task->root)) {
+        char *data = bm_queue_claim(queues, step, size, sides.readers);
         size_t before = flow == BM_FLOW_ALL_TO_ROOT ? size : (size_t) self * bytes;
         bm_fill(node, data, task->in, before);
         bm_fill(node, data + before, task->in + before + bytes, size - before);
-        bm_ring_publish(rings, step, data, size, alike);
+        bm_queue_publish(queues, step, data, size, alike);
     }
     if (flow == BM_FLOW_ALL_TO_ALL || self == task->root)
         bm_deliver(node, task->out + (size_t) (self - sides.sources.first) * bytes,
                    task->in + (size_t) (self - sides.targets.first) * bytes, bytes, 0);
-    for (int i = 1; i < rings->size && sides.sources.end > 0; i++) {
-        int source = self + i - (self + i < rings->size ? 0 : rings->size);
+    for (int i = 1; i < queues->size && sides.sources.end > 0; i++) {
+        int source = self + i - (self + i < queues->size ? 0 : queues->size);
         if (!bm_is_among(sides.sources, source))
             continue;
-        const char *data = bm_ring_read_noted(rings, source, step, size, &note);
+        const char *data = bm_queue_read_noted(queues, source, step, size, &note);
         if (note != alike) {
             go_on(node, *task, i, note, data);
             return;
         }
         bm_copy(node, task->out + (size_t) (source - sides.sources.first) * bytes,
-                data + position(rings, flow, source) * bytes, bytes);
+                data + position(queues, flow, source) * bytes, bytes);
     }
 }
 
 static inline void move(struct bm_node *node, const struct bm_task *task, enum bm_flow flow)
 {
-    size_t others = sides_of(&node->rings, flow, task->root).others;
-    bm_ring_begin(&node->rings);
+    size_t others = sides_of(&node->queues, flow, task->root).others;
+    bm_queue_begin(&node->queues);
     if (task->is_listed || task->bytes * others > (others > 1 ? BM_PIECE : most_in_post(flow, 1)))
         move_any(node, task);
     else

@@ -43,7 +43,8 @@ bool bm_node_init(struct bm_node *node, int capacity)
                              .scratch = aligned_alloc(BM_LINE, BM_PIECE),
                              .streams = calloc((size_t) capacity, sizeof *node->streams),
                              .active = calloc((size_t) capacity, sizeof *node->active)};
-    return bm_rings_init(&node->rings, capacity) && node->scratch && node->streams && node->active;
+    return bm_queues_init(&node->queues, capacity) && node->scratch && node->streams &&
+           node->active;
 }
 
 bool bm_node_use(struct bm_node *node, const struct bm_ways *ways)
@@ -59,11 +60,11 @@ bool bm_node_use(struct bm_node *node, const struct bm_ways *ways)
     }
     node->outs = node->ins + count;
     node->ways = ways;
-    node->rings.rank = ways->rank;
-    node->rings.size = ways->size;
-    node->rings.names = ways->names;
-    node->rings.neighbours = ways->circle;
-    node->rings.neighbour_count = ways->circle_size;
+    node->queues.rank = ways->rank;
+    node->queues.size = ways->size;
+    node->queues.names = ways->names;
+    node->queues.neighbours = ways->circle;
+    node->queues.neighbour_count = ways->circle_size;
     return true;
 }
 
@@ -83,7 +84,7 @@ void bm_node_shrink(struct bm_node *node)
 void bm_node_free(struct bm_node *node)
 {
     bm_node_shrink(node);
-    bm_rings_free(&node->rings);
+    bm_queues_free(&node->queues);
     free(node->ins);
     free(node->active);
     free(node->streams);
@@ -92,14 +93,14 @@ void bm_node_free(struct bm_node *node)
 
 char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size)
 {
-    if (bm_rings_have_failed(&node->rings))
+    if (bm_queues_have_failed(&node->queues))
         return NULL;
     if (!bundle->data || bundle->size + size > bundle->room) {
         size_t room = (bundle->size + size) / 2 * 3 + BM_PIECE;
         char *memory =
             realloc(bundle->data ? bundle->data - BM_BUNDLE_GAP : NULL, BM_BUNDLE_GAP + room);
         if (!memory) {
-            bm_rings_fail(&node->rings, BM_NO_MEMORY);
+            bm_queues_fail(&node->queues, BM_NO_MEMORY);
             return NULL;
         }
         bundle->data = memory + BM_BUNDLE_GAP;

@@ -9,7 +9,7 @@
 #include "coll/data/copy_timer.h"
 #include "coll/select/tiers.h"
 #include "coll/table.h"
-#include "shm/ring.h"
+#include "shm/queue.h"
 
 /* One rank's ways through its node. Communicators with the same ranks share them. */
 struct bm_ways {
@@ -27,7 +27,7 @@ struct bm_ways {
 /* How a block gets to its rank. */
 enum bm_carrier {
     BM_CARRIED,    /* it is there, or on its way in a post or a bundle */
-    BM_BY_STREAM,  /* in pieces through the rings */
+    BM_BY_STREAM,  /* in pieces through the queues */
     BM_BY_MESSAGE, /* by the host, which the caller of the algorithm sees to */
 };
 
@@ -60,7 +60,7 @@ struct bm_bundle {
 #define BM_TRUNCATED 2U
 #define BM_HAS_MESSAGES 4U
 
-/* A code for bm_rings_fail, which no MPI uses. */
+/* A code for bm_queues_fail, which no MPI uses. */
 #define BM_NO_MEMORY (-1)
 
 /* In the size of a broadcast: no data comes with it. */
@@ -70,7 +70,7 @@ struct bm_bundle {
 #define BM_STAGED_BLOCK ((size_t) 64 << 10)
 
 struct bm_node {
-    struct bm_rings rings; /* first, so that its skips can reach the rest */
+    struct bm_queues queues; /* first, so that its skips can reach the rest */
     const struct bm_ways *ways;
     const struct bm_kernels *kernels;
     struct bm_copy_timer timer;
@@ -126,13 +126,13 @@ void bm_ways_free(struct bm_ways *ways);
 bool bm_node_init(struct bm_node *node, int capacity);
 void bm_node_free(struct bm_node *node);
 
-/* Serve a communicator. The caller then opens the rings. False if out of memory. */
+/* Serve a communicator. The caller then opens the queues. False if out of memory. */
 bool bm_node_use(struct bm_node *node, const struct bm_ways *ways);
 
 /* Give back what grew with the calls. */
 void bm_node_shrink(struct bm_node *node);
 
-/* Add size bytes to bundle, and give where they are. NULL if the rings have failed, as they do if
+/* Add size bytes to bundle, and give where they are. NULL if the queues have failed, as they do if
  * there is no memory. */
 char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size);
 
@@ -224,7 +224,7 @@ static inline bool bm_is_among(struct bm_peers peers, int name)
 
 static inline int bm_own_name(const struct bm_node *node)
 {
-    return node->ways->names[node->rings.rank];
+    return node->ways->names[node->queues.rank];
 }
 
 /* The local rank of a rank of the communicator, or -1 if it is on another node. */
@@ -273,9 +273,9 @@ static inline void bm_fill(struct bm_node *node, char *out, const char *in, size
 static inline void bm_post_noted(struct bm_node *node, uint64_t step, const char *in, size_t size,
                                  int readers, uint64_t note)
 {
-    char *data = bm_ring_claim(&node->rings, step, size, readers);
+    char *data = bm_queue_claim(&node->queues, step, size, readers);
     bm_fill(node, data, in, size);
-    bm_ring_publish(&node->rings, step, data, size, note);
+    bm_queue_publish(&node->queues, step, data, size, note);
 }
 
 static inline void bm_post(struct bm_node *node, uint64_t step, const char *in, size_t size,
@@ -291,9 +291,9 @@ static inline void bm_signal(struct bm_node *node, uint64_t step, int readers)
 }
 
 /* Whether the caller has neighbours further from root than itself. */
-static inline bool bm_has_followers(const struct bm_rings *rings, int root)
+static inline bool bm_has_followers(const struct bm_queues *queues, int root)
 {
-    return rings->rank == root || rings->neighbour_count > 2;
+    return queues->rank == root || queues->neighbour_count > 2;
 }
 
 static inline void bm_combine(const struct bm_reducer *reducer, char *out, const char *left,

@@ -9,26 +9,26 @@
 static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer,
                           const struct bm_parts *parts, char *out, int readers)
 {
-    struct bm_rings *rings = &node->rings;
-    size_t size = bm_part_size(parts, rings->rank);
-    struct bm_fold fold = {reducer, size, rings->size, NULL};
+    struct bm_queues *queues = &node->queues;
+    size_t size = bm_part_size(parts, queues->rank);
+    struct bm_fold fold = {reducer, size, queues->size, NULL};
     if (size > 0)
-        bm_fold_in(node, &fold, bm_part_start(parts, rings->rank), NULL);
+        bm_fold_in(node, &fold, bm_part_start(parts, queues->rank), NULL);
     struct bm_rounds rounds = {0};
-    while (rounds.last < rings->size) {
+    while (rounds.last < queues->size) {
         bm_rounds_next(node, &rounds, parts);
         /* Only the last partner's part completes the fold. If the caller rests in a last step of
          * its own, that part comes a step early, and the result waits in the scratch space. */
-        bool is_last = rounds.last == rings->size;
+        bool is_last = rounds.last == queues->size;
         if (is_last && !out) {
-            uint64_t step = bm_ring_begin(rings);
-            out = size > 0 ? bm_ring_claim(rings, step, size, readers) : NULL;
+            uint64_t step = bm_queue_begin(queues);
+            out = size > 0 ? bm_queue_claim(queues, step, size, readers) : NULL;
         }
         for (int round = rounds.first; size > 0 && round < rounds.last; round++)
-            if (bm_partner(rings->rank, rings->size, round) != rings->rank)
-                bm_fold_in(node, &fold, bm_rounds_read(rings, &rounds, parts, round),
+            if (bm_partner(queues->rank, queues->size, round) != queues->rank)
+                bm_fold_in(node, &fold, bm_rounds_read(queues, &rounds, parts, round),
                            is_last ? out : node->scratch);
-        bm_ring_finish(rings, rounds.step);
+        bm_queue_finish(queues, rounds.step);
     }
     if (size > 0 && fold.so_far != out)
         bm_copy(node, out, fold.so_far, size);
@@ -45,24 +45,24 @@ static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
 
 static void reduce_for(struct bm_node *node, const struct bm_task *task, int readers)
 {
-    struct bm_rings *rings = &node->rings;
-    size_t ranks = (size_t) rings->size;
-    bool is_reader = readers == BM_TO_ALL || readers == rings->rank;
+    struct bm_queues *queues = &node->queues;
+    size_t ranks = (size_t) queues->size;
+    bool is_reader = readers == BM_TO_ALL || readers == queues->rank;
     for (size_t at = 0, slice; at < task->bytes; at += slice * ranks) {
         slice = slice_size(task->bytes - at, ranks, task->reducer->unit);
         struct bm_parts parts = {task->in + at, slice, slice, task->bytes - at, 0, NULL};
         const char *own = reduce_parts(node, task->reducer, &parts, NULL, readers);
         if (own)
-            bm_ring_publish(rings, rings->step, own, bm_part_size(&parts, rings->rank), slice);
-        for (int i = 0, rank = rings->rank; is_reader && i < rings->size; i++) {
+            bm_queue_publish(queues, queues->step, own, bm_part_size(&parts, queues->rank), slice);
+        for (int i = 0, rank = queues->rank; is_reader && i < queues->size; i++) {
             size_t size = bm_part_size(&parts, rank);
             if (size > 0)
                 bm_deliver(node, task->out + at + (size_t) rank * slice,
-                           i == 0 ? own : bm_ring_read(rings, rank, rings->step, size), size,
+                           i == 0 ? own : bm_queue_read(queues, rank, queues->step, size), size,
                            task->bytes);
-            rank = rank + 1 < rings->size ? rank + 1 : 0;
+            rank = rank + 1 < queues->size ? rank + 1 : 0;
         }
-        bm_ring_finish(rings, rings->step);
+        bm_queue_finish(queues, queues->step);
     }
 }
 
@@ -93,7 +93,7 @@ void bm_slices_reduce_scatter(struct bm_node *node, const struct bm_task *task)
         struct bm_parts parts = {task->in, task->bytes, bm_min(piece, task->bytes - at),
                                  SIZE_MAX, at,          task->is_listed ? node->ins : NULL};
         /* A rank whose block has ended only sends. */
-        bool has_part = bm_part_size(&parts, node->rings.rank) > 0;
+        bool has_part = bm_part_size(&parts, node->queues.rank) > 0;
         reduce_parts(node, task->reducer, &parts, has_part ? task->out + at : node->scratch,
                      BM_TO_ALL);
     }

@@ -19,10 +19,10 @@ static size_t locate(struct pass *pass, size_t bytes, size_t *size, bool *goes_o
     return at;
 }
 
-static uint64_t step_with(const struct bm_rings *rings, const struct pass *pass, int peer)
+static uint64_t step_with(const struct bm_queues *queues, const struct pass *pass, int peer)
 {
-    int round = rings->rank + peer;
-    return pass->first_step + (uint64_t) (round < rings->size ? round : round - rings->size);
+    int round = queues->rank + peer;
+    return pass->first_step + (uint64_t) (round < queues->size ? round : round - queues->size);
 }
 
 /* Post for the active ranks from start on, and give where that stopped. It stops short of needing
@@ -38,7 +38,7 @@ static int send_pieces(struct bm_node *node, struct pass *pass, int start, int c
             continue;
         bool goes_on;
         size_t size, at = locate(pass, stream->sends, &size, &goes_on);
-        uint64_t step = step_with(&node->rings, pass, peer),
+        uint64_t step = step_with(&node->queues, pass, peer),
                  slot = (uint64_t) 1 << bm_slot_of(step);
         if (posted + size > BM_PIECE || slots & slot)
             return i;
@@ -52,18 +52,18 @@ static int send_pieces(struct bm_node *node, struct pass *pass, int start, int c
 
 static void get_piece(struct bm_node *node, struct pass *pass, int peer)
 {
-    struct bm_rings *rings = &node->rings;
+    struct bm_queues *queues = &node->queues;
     struct bm_stream *stream = &node->streams[peer];
     if (!stream->is_getting)
         return;
-    uint64_t step = step_with(rings, pass, peer), bytes = 0;
+    uint64_t step = step_with(queues, pass, peer), bytes = 0;
     size_t size, at = locate(pass, stream->gets, &size, &stream->is_getting);
-    const char *data =
-        peer == rings->rank ? stream->in + at : bm_ring_read_noted(rings, peer, step, size, &bytes);
+    const char *data = peer == queues->rank ? stream->in + at
+                                            : bm_queue_read_noted(queues, peer, step, size, &bytes);
     if (stream->out) {
         bm_deliver(node, stream->out + at, data, bm_within(stream->room, at, size),
-                   stream->gets * (size_t) rings->size);
-    } else if (peer != rings->rank && !bm_rings_have_failed(rings)) {
+                   stream->gets * (size_t) queues->size);
+    } else if (peer != queues->rank && !bm_queues_have_failed(queues)) {
         if (pass->index == 0) {
             stream->at = node->held.size;
             stream->gets = bm_bundle_grow(node, &node->held, bytes) ? bytes : 0;
@@ -72,32 +72,32 @@ static void get_piece(struct bm_node *node, struct pass *pass, int peer)
         if (size > 0)
             bm_copy(node, node->held.data + stream->at + at, data, size);
     }
-    if (peer != rings->rank)
-        bm_ring_finish(rings, step);
+    if (peer != queues->rank)
+        bm_queue_finish(queues, step);
 }
 
 void bm_streams_run(struct bm_node *node, bool is_one_way)
 {
-    struct bm_rings *rings = &node->rings;
+    struct bm_queues *queues = &node->queues;
     int count = 0;
-    for (int round = 0; round < rings->size; round++) {
-        int peer = bm_partner(rings->rank, rings->size, round);
-        if (peer != rings->rank &&
+    for (int round = 0; round < queues->size; round++) {
+        int peer = bm_partner(queues->rank, queues->size, round);
+        if (peer != queues->rank &&
             (node->streams[peer].is_sending || node->streams[peer].is_getting))
             node->active[count++] = peer;
     }
-    for (struct pass pass = {rings->step + 1, 0, is_one_way, true}; pass.goes_on; pass.index++) {
+    for (struct pass pass = {queues->step + 1, 0, is_one_way, true}; pass.goes_on; pass.index++) {
         pass.goes_on = false;
         int start = 0;
         do {
             int end = send_pieces(node, &pass, start, count);
             /* Its own piece, while the posts are on their way. */
             if (end == count)
-                get_piece(node, &pass, rings->rank);
+                get_piece(node, &pass, queues->rank);
             for (; start < end; start++)
                 get_piece(node, &pass, node->active[start]);
         } while (start < count);
-        pass.first_step += (uint64_t) rings->size;
+        pass.first_step += (uint64_t) queues->size;
     }
 }
 
@@ -125,7 +125,7 @@ static struct bm_part *streaming(const struct bm_node *node, struct bm_part *lis
 static void leave_to_message(struct bm_node *node, struct bm_part *part)
 {
     part->carrier = BM_BY_MESSAGE;
-    node->rings.trouble |= BM_HAS_MESSAGES;
+    node->queues.trouble |= BM_HAS_MESSAGES;
 }
 
 /* Before a block over BM_STAGED_BLOCK, its receiver says whether it wants a message. The host would
@@ -135,14 +135,14 @@ void bm_stream_parts(struct bm_node *node, const struct bm_task *task)
     if (!node->has_streams)
         return;
     node->has_streams = false;
-    struct bm_rings *rings = &node->rings;
-    int self = rings->rank, name = bm_own_name(node), size = node->ways->layout->size;
+    struct bm_queues *queues = &node->queues;
+    int self = queues->rank, name = bm_own_name(node), size = node->ways->layout->size;
     struct bm_peers targets = bm_targets(task->flow, task->root, name, size);
     struct bm_peers sources = bm_sources(task->flow, task->root, name, size);
-    uint64_t step = bm_ring_begin(rings);
+    uint64_t step = bm_queue_begin(queues);
 
     bool is_asked = false;
-    for (int rank = 0; rank < rings->size; rank++) {
+    for (int rank = 0; rank < queues->size; rank++) {
         struct bm_part *part = streaming(node, node->outs, sources, rank);
         bool is_long = part && rank != self && part->sent > BM_STAGED_BLOCK;
         is_asked |= is_long;
@@ -156,15 +156,15 @@ void bm_stream_parts(struct bm_node *node, const struct bm_task *task)
                                    .is_getting = true};
     }
     if (is_asked) {
-        rings->may_spill = false;
+        queues->may_spill = false;
         bm_post_noted(node, step, NULL, 0, BM_TO_ALL, task->wants_messages);
     }
-    for (int rank = 0; rank < rings->size; rank++) {
+    for (int rank = 0; rank < queues->size; rank++) {
         struct bm_part *part = streaming(node, node->ins, targets, rank);
         uint64_t wants_message = false;
         if (part && rank != self && part->bytes > BM_STAGED_BLOCK) {
-            rings->may_spill = false;
-            bm_ring_read_noted(rings, rank, step, 0, &wants_message);
+            queues->may_spill = false;
+            bm_queue_read_noted(queues, rank, step, 0, &wants_message);
         }
         if (wants_message) {
             leave_to_message(node, part);
@@ -174,6 +174,6 @@ void bm_stream_parts(struct bm_node *node, const struct bm_task *task)
             node->streams[rank].is_sending = rank != self;
         }
     }
-    bm_ring_finish(rings, step);
+    bm_queue_finish(queues, step);
     bm_streams_run(node, bm_is_one_way(task->flow));
 }

@@ -13,7 +13,7 @@ static inline int bm_partner(int rank, int size, int round)
 /* The longest stream whose steps fit in a phase. */
 static inline size_t bm_longest_stream(const struct bm_node *node)
 {
-    return ((BM_PHASE_END - 8) / (size_t) node->rings.size) * BM_PIECE;
+    return ((BM_PHASE_END - 8) / (size_t) node->queues.size) * BM_PIECE;
 }
 
 /* Run the node's streams, in the rest of the phase. A rank sends each piece to a partner before it
@@ -42,7 +42,7 @@ static inline uint64_t bm_note_part(struct bm_node *node, struct bm_part *part, 
         return part->bytes;
     }
     part->carrier = BM_BY_MESSAGE;
-    node->rings.trouble |= BM_HAS_MESSAGES;
+    node->queues.trouble |= BM_HAS_MESSAGES;
     return part->bytes | BM_NOTE_BY_MESSAGE;
 }
 
@@ -52,12 +52,12 @@ static inline void bm_accept_note(struct bm_node *node, struct bm_part *part, ui
 {
     part->sent = note & BM_NOTE_SIZE;
     if (part->sent > part->bytes)
-        node->rings.trouble |= BM_TRUNCATED;
+        node->queues.trouble |= BM_TRUNCATED;
     if (note & BM_NOTE_HAS_DATA) {
         bm_deliver(node, part->data, data, bm_min(part->sent, part->bytes), 0);
     } else if (note & BM_NOTE_BY_MESSAGE) {
         part->carrier = BM_BY_MESSAGE;
-        node->rings.trouble |= BM_HAS_MESSAGES;
+        node->queues.trouble |= BM_HAS_MESSAGES;
     } else if (part->sent > 0) {
         part->carrier = BM_BY_STREAM;
         node->has_streams = true;

@@ -24,57 +24,57 @@ void bm_tree_collect_blocks(struct bm_node *node, const struct bm_task *task)
             (struct bm_stream){.in = node->held.data, .sends = node->held.size, .is_sending = true};
         bm_streams_run(node, true);
     }
-    bm_rings_next_phase(&node->rings);
+    bm_queues_next_phase(&node->queues);
 }
 
 /* The first post gives the bundle's size and the origins, and the others its pieces. */
 static void get_the_rest(struct bm_node *node, int parent)
 {
-    struct bm_rings *rings = &node->rings;
-    uint64_t step = rings->step + 1, total;
+    struct bm_queues *queues = &node->queues;
+    uint64_t step = queues->step + 1, total;
     const struct origin *origin =
-        (const struct origin *) bm_ring_read_noted(rings, parent, step, 0, &total);
+        (const struct origin *) bm_queue_read_noted(queues, parent, step, 0, &total);
     size_t own = node->held.size;
     char *next = bm_bundle_grow(node, &node->held, total - own);
     if (!next)
         return;
-    while (origin->rank != (uint64_t) rings->rank)
+    while (origin->rank != (uint64_t) queues->rank)
         origin++;
     size_t own_start = origin->at, own_end = own_start + own;
-    bm_ring_finish(rings, step++);
+    bm_queue_finish(queues, step++);
     for (size_t at = 0; at < total; at += BM_PIECE, step++) {
         size_t size = bm_min(BM_PIECE, total - at);
         size_t before = bm_within(own_start, at, size), after = bm_within(own_end, at, size);
-        const char *data = bm_ring_read(rings, parent, step, size);
+        const char *data = bm_queue_read(queues, parent, step, size);
         bm_copy(node, next, data, before);
         bm_copy(node, next + before, data + after, size - after);
         next += before + size - after;
-        bm_ring_finish(rings, step);
+        bm_queue_finish(queues, step);
     }
 }
 
 static void post_everything(struct bm_node *node)
 {
-    struct bm_rings *rings = &node->rings;
-    size_t total = node->held.size, size = (size_t) rings->neighbour_count * sizeof(struct origin);
-    uint64_t step = rings->step + 1;
-    struct origin *origins = (struct origin *) bm_ring_claim(rings, step, size, BM_TO_NEIGHBOURS);
-    for (int i = 0; i < rings->neighbour_count; i++)
-        origins[i] = (struct origin){(uint64_t) rings->neighbours[i],
-                                     node->streams[rings->neighbours[i]].at};
-    bm_ring_publish(rings, step++, (char *) origins, size, total);
+    struct bm_queues *queues = &node->queues;
+    size_t total = node->held.size, size = (size_t) queues->neighbour_count * sizeof(struct origin);
+    uint64_t step = queues->step + 1;
+    struct origin *origins = (struct origin *) bm_queue_claim(queues, step, size, BM_TO_NEIGHBOURS);
+    for (int i = 0; i < queues->neighbour_count; i++)
+        origins[i] = (struct origin){(uint64_t) queues->neighbours[i],
+                                     node->streams[queues->neighbours[i]].at};
+    bm_queue_publish(queues, step++, (char *) origins, size, total);
     for (size_t at = 0; at < total; at += BM_PIECE)
         bm_post(node, step++, node->held.data + at, bm_min(BM_PIECE, total - at), BM_TO_NEIGHBOURS);
 }
 
 void bm_tree_spread_blocks(struct bm_node *node, const struct bm_task *task)
 {
-    struct bm_rings *rings = &node->rings;
-    if (rings->rank != 0)
+    struct bm_queues *queues = &node->queues;
+    if (queues->rank != 0)
         get_the_rest(node, node->ways->toward[0]);
-    if (rings->size > 1 && bm_has_followers(rings, 0))
+    if (queues->size > 1 && bm_has_followers(queues, 0))
         post_everything(node);
-    bm_rings_next_phase(rings);
+    bm_queues_next_phase(queues);
     size_t at = 0;
     for (const struct bm_parcel *parcel; (parcel = bm_bundle_next(node, &at));)
         bm_copy(node, bm_part_of(task, node->outs, task->out, parcel->from).data,

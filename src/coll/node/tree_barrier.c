@@ -3,25 +3,25 @@
 
 void bm_tree_arrive(struct bm_node *node)
 {
-    struct bm_rings *rings = &node->rings;
-    uint64_t step = bm_ring_begin(rings);
-    for (int i = 0; i < rings->neighbour_count; i++)
-        if (rings->neighbours[i] > rings->rank)
-            bm_ring_read(rings, rings->neighbours[i], step, 0);
-    if (rings->rank != 0)
+    struct bm_queues *queues = &node->queues;
+    uint64_t step = bm_queue_begin(queues);
+    for (int i = 0; i < queues->neighbour_count; i++)
+        if (queues->neighbours[i] > queues->rank)
+            bm_queue_read(queues, queues->neighbours[i], step, 0);
+    if (queues->rank != 0)
         bm_signal(node, step, node->ways->toward[0]);
-    bm_ring_finish(rings, step);
+    bm_queue_finish(queues, step);
 }
 
 void bm_tree_release(struct bm_node *node)
 {
-    struct bm_rings *rings = &node->rings;
-    uint64_t step = bm_ring_begin(rings);
-    if (rings->rank != 0)
-        bm_ring_read(rings, node->ways->toward[0], step, 0);
-    if (rings->size > 1 && bm_has_followers(rings, 0))
+    struct bm_queues *queues = &node->queues;
+    uint64_t step = bm_queue_begin(queues);
+    if (queues->rank != 0)
+        bm_queue_read(queues, node->ways->toward[0], step, 0);
+    if (queues->size > 1 && bm_has_followers(queues, 0))
         bm_signal(node, step, BM_TO_NEIGHBOURS);
-    bm_ring_finish(rings, step);
+    bm_queue_finish(queues, step);
 }
 
 void bm_tree_barrier(struct bm_node *node, const struct bm_task *task)

@@ -2,16 +2,17 @@
 #include "coll/node/algorithms.h"
 #include "coll/node/broadcast.h"
 
-static bool is_upstream(const struct bm_rings *rings, int rank)
+static bool is_upstream(const struct bm_queues *queues, int rank)
 {
-    return rank == ((const struct bm_node *) rings)->upstream;
+    return rank == ((const struct bm_node *) queues)->upstream;
 }
 
 void bm_tree_bcast(struct bm_node *node, const struct bm_task *task)
 {
-    struct bm_rings *rings = &node->rings;
+    struct bm_queues *queues = &node->queues;
     node->upstream = node->ways->toward[task->root];
-    rings->skips = is_upstream;
-    bm_broadcast(node, task, node->upstream, bm_has_followers(rings, task->root), BM_TO_NEIGHBOURS);
-    rings->skips = NULL;
+    queues->skips = is_upstream;
+    bm_broadcast(node, task, node->upstream, bm_has_followers(queues, task->root),
+                 BM_TO_NEIGHBOURS);
+    queues->skips = NULL;
 }

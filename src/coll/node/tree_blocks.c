@@ -4,7 +4,7 @@
 
 static void pack(struct bm_node *node, const struct bm_task *task)
 {
-    bm_bundle_pack(node, task, bm_bundle_limit(node->ways->layout, task->flow, node->rings.size));
+    bm_bundle_pack(node, task, bm_bundle_limit(node->ways->layout, task->flow, node->queues.size));
 }
 
 void bm_tree_gather(struct bm_node *node, const struct bm_task *task)
@@ -58,13 +58,13 @@ void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
         stream->is_sending = stream->is_getting = rank != self && row_of(ways, rank) == row;
     }
     bm_bundle_swap(node, stop_in_row, ways, false);
-    bm_rings_next_phase(&node->rings);
+    bm_queues_next_phase(&node->queues);
     for (int rank = 0; rank < ways->size; rank++) {
         int other = row_of(ways, rank);
         node->streams[rank].is_sending = other != row && go_between(ways, row, rank) == self;
         node->streams[rank].is_getting = other != row && go_between(ways, other, self) == rank;
     }
     bm_bundle_swap(node, last_stop, ways, false);
-    bm_rings_next_phase(&node->rings);
+    bm_queues_next_phase(&node->queues);
     bm_bundle_unpack(node, task);
 }

@@ -3,24 +3,24 @@
 
 static void reduce_piece(struct bm_node *node, const struct bm_task *task, size_t at, size_t size)
 {
-    struct bm_rings *rings = &node->rings;
-    uint64_t step = bm_ring_begin(rings);
+    struct bm_queues *queues = &node->queues;
+    uint64_t step = bm_queue_begin(queues);
     int target = node->ways->toward[task->root];
-    bool is_root = target == rings->rank;
-    char *out = is_root ? task->out + at : bm_ring_claim(rings, step, size, target);
-    struct bm_fold fold = {task->reducer, size, rings->neighbour_count - !is_root, NULL};
-    for (int i = 0; i < rings->neighbour_count; i++) {
-        int rank = rings->neighbours[i];
-        if (rank == rings->rank)
+    bool is_root = target == queues->rank;
+    char *out = is_root ? task->out + at : bm_queue_claim(queues, step, size, target);
+    struct bm_fold fold = {task->reducer, size, queues->neighbour_count - !is_root, NULL};
+    for (int i = 0; i < queues->neighbour_count; i++) {
+        int rank = queues->neighbours[i];
+        if (rank == queues->rank)
             bm_fold_in(node, &fold, task->in + at, out);
         else if (rank != target)
-            bm_fold_in(node, &fold, bm_ring_read(rings, rank, step, size), out);
+            bm_fold_in(node, &fold, bm_queue_read(queues, rank, step, size), out);
     }
-    if (!bm_has_followers(rings, task->root))
+    if (!bm_has_followers(queues, task->root))
         bm_fill(node, out, task->in + at, size);
     if (!is_root)
-        bm_ring_publish(rings, step, out, size, size);
-    bm_ring_finish(rings, step);
+        bm_queue_publish(queues, step, out, size, size);
+    bm_queue_finish(queues, step);
 }
 
 void bm_tree_reduce(struct bm_node *node, const struct bm_task *task)

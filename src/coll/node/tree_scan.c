@@ -6,33 +6,33 @@
 static const char *shift(struct bm_node *node, const char *data, size_t size, int distance,
                          int lowest)
 {
-    struct bm_rings *rings = &node->rings;
-    uint64_t step = bm_ring_begin(rings);
-    if (data && rings->rank + distance < rings->size)
-        bm_post(node, step, data, size, rings->rank + distance);
-    return rings->rank - distance >= lowest
-               ? bm_ring_read(rings, rings->rank - distance, step, size)
+    struct bm_queues *queues = &node->queues;
+    uint64_t step = bm_queue_begin(queues);
+    if (data && queues->rank + distance < queues->size)
+        bm_post(node, step, data, size, queues->rank + distance);
+    return queues->rank - distance >= lowest
+               ? bm_queue_read(queues, queues->rank - distance, step, size)
                : NULL;
 }
 
 /* An exclusive scan is an inclusive one of the inputs, each moved up by a rank. */
 void bm_tree_scan(struct bm_node *node, const struct bm_task *task)
 {
-    struct bm_rings *rings = &node->rings;
+    struct bm_queues *queues = &node->queues;
     int lowest = task->flow == BM_FLOW_TO_HIGHER;
     size_t piece = bm_pipeline_piece(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += piece) {
         size_t size = bm_min(piece, task->bytes - at);
-        char *out = rings->rank >= lowest ? task->out + at : NULL;
+        char *out = queues->rank >= lowest ? task->out + at : NULL;
         const char *first = lowest ? shift(node, task->in + at, size, 1, 0) : task->in + at;
         if (out && first)
             bm_deliver(node, out, first, size, 0);
-        bm_ring_finish(rings, rings->step);
-        for (int distance = 1; distance < rings->size - lowest; distance *= 2) {
+        bm_queue_finish(queues, queues->step);
+        for (int distance = 1; distance < queues->size - lowest; distance *= 2) {
             const char *below = shift(node, out, size, distance, lowest);
             if (below)
                 bm_combine(task->reducer, out, below, out, size);
-            bm_ring_finish(rings, rings->step);
+            bm_queue_finish(queues, queues->step);
         }
     }
 }

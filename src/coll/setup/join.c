@@ -1,5 +1,5 @@
 /* The ranks go round after round of one vote, each offering what it has by then, until all have the
- * members and the ring of one number, or one has failed. */
+ * members and the queue of one number, or one has failed. */
 #include "coll/setup/join.h"
 
 #include <stdlib.h>
@@ -10,8 +10,8 @@
 
 /* The most of each holds for all; that of a negated value is the least. */
 struct vote {
-    int64_t scope, less_scope, ring, less_ring;
-    int64_t outcome, lacks_rings, phase, has_gpu;
+    int64_t scope, less_scope, queue, less_queue;
+    int64_t outcome, lacks_queues, phase, has_gpu;
     int64_t members, less_members; /* see name_of */
     int64_t first, second;         /* the scope's ranks of the first two, plus 1 */
 };
@@ -33,12 +33,12 @@ static void note(struct joining *joining, bindmap_status_t status)
 
 static void claim(struct joining *joining, int first)
 {
-    struct bm_ring_pool *pool = &joining->origin.scope->pool;
+    struct bm_queue_pool *pool = &joining->origin.scope->pool;
     if (joining->state)
         bm_pool_release(pool, joining->state);
     joining->state = NULL;
     note(joining, bm_pool_claim(pool, first, &joining->state));
-    if (joining->state && joining->state->ring >= joining->origin.scope->tag_sets)
+    if (joining->state && joining->state->queue >= joining->origin.scope->tag_sets)
         note(joining,
              bm_fail(BINDMAP_ERR_NO_FIT, "the MPI has too few tags for so many communicators"));
 }
@@ -61,11 +61,11 @@ static bool lacks_members(const struct vote *vote)
 }
 
 /* Far quicker than the host's allreduce. If the voter has a fault, this fails on all ranks. */
-static bool vote_in_rings(struct bm_state *voter, struct vote *vote)
+static bool vote_in_queues(struct bm_state *voter, struct vote *vote)
 {
     struct vote result = *vote;
-    bm_rings_enter(&voter->node.rings, BM_LABEL_MAKING, 0, 0);
-    if (bm_rings_check(&voter->node.rings) ||
+    bm_queues_enter(&voter->node.queues, BM_LABEL_MAKING, 0, 0);
+    if (bm_queues_check(&voter->node.queues) ||
         !bm_vote(&voter->link, &result.scope, sizeof result / sizeof result.scope))
         return false;
     *vote = result;
@@ -79,23 +79,23 @@ static bool hold_vote(struct joining *joining)
     struct bm_state *state = joining->state;
     if (state && joining->members && !bm_node_use(&state->node, &joining->members->ways))
         note(joining, bm_fail_memory());
-    int64_t id = scope ? scope->id : 0, ring = state ? state->ring : 0;
+    int64_t id = scope ? scope->id : 0, queue = state ? state->queue : 0;
     int64_t own = scope ? scope->map->rank + 1 : 0;
     int rank = joining->record->rank;
     struct vote *vote = &joining->vote;
     *vote = (struct vote){id,
                           -id,
-                          ring,
-                          -ring,
+                          queue,
+                          -queue,
                           joining->outcome,
-                          state ? state->lacks_rings : BM_SERVED,
-                          state ? (int64_t) (state->node.rings.step >> BM_PHASE_BITS) + 1 : 0,
+                          state ? state->lacks_queues : BM_SERVED,
+                          state ? (int64_t) (state->node.queues.step >> BM_PHASE_BITS) + 1 : 0,
                           bm_gpu_driver_is_loaded(),
                           name_of(joining->members),
                           -name_of(joining->members),
                           rank == 0 ? own : 0,
                           rank == 1 ? own : 0};
-    if (!joining->origin.voter || !vote_in_rings(joining->origin.voter, vote))
+    if (!joining->origin.voter || !vote_in_queues(joining->origin.voter, vote))
         bm_agree_on_most(joining->record->comm, &vote->scope, sizeof *vote / sizeof vote->scope);
     if (!scope || vote->scope != -vote->less_scope)
         vote->outcome = BM_PASSED_FOREIGN;
@@ -169,9 +169,9 @@ static bool agree(struct joining *joining)
         bm_error_set("no two ranks share a node");
         return false;
     }
-    while (vote->ring != -vote->less_ring) {
-        if (joining->state && joining->state->ring < vote->ring)
-            claim(joining, (int) vote->ring);
+    while (vote->queue != -vote->less_queue) {
+        if (joining->state && joining->state->queue < vote->queue)
+            claim(joining, (int) vote->queue);
         if (!hold_vote(joining))
             return false;
     }
@@ -183,20 +183,20 @@ static void open_state(const struct joining *joining)
     struct bm_state *state = joining->state;
     struct bm_scope *scope = state->scope = bm_scope_hold(joining->origin.scope);
     struct bm_members *members = state->link.members = joining->members;
-    struct bm_rings *rings = &state->node.rings;
-    for (int local = 0; local < rings->size; local++) {
+    struct bm_queues *queues = &state->node.queues;
+    for (int local = 0; local < queues->size; local++) {
         int rank = bm_rankmap_index(&members->ranks, members->ways.names[local]);
-        rings->peer[local].ring = bm_pool_ring(state, bindmap_local_rank(scope->map, rank));
+        queues->peer[local].queue = bm_pool_queue(state, bindmap_local_rank(scope->map, rank));
     }
-    rings->waiter.crowded = members->traits.crowded;
-    rings->may_sleep =
-        members->traits.crowded && members->traits.nodes > 1 && !rings->is_by_messages;
-    bm_rings_open(rings, state->ring_size, (uint64_t) joining->vote.phase);
+    queues->waiter.crowded = members->traits.crowded;
+    queues->may_sleep =
+        members->traits.crowded && members->traits.nodes > 1 && !queues->is_by_messages;
+    bm_queues_open(queues, state->queue_size, (uint64_t) joining->vote.phase);
     state->node.stream_from = members->stream_from;
     state->link.comm = scope->comm;
-    state->link.first_tag = 1 + state->ring * BM_TAGS;
+    state->link.first_tag = 1 + state->queue * BM_TAGS;
     state->is_reproducible = scope->is_reproducible;
-    state->lacks_rings = (enum bm_outcome) joining->vote.lacks_rings;
+    state->lacks_queues = (enum bm_outcome) joining->vote.lacks_queues;
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)
         bm_state_plan(state, collective, members->plan[collective]);
     state->vote_from = joining->vote.has_gpu ? BM_VOTE_FROM_WITH_GPU : BM_VOTE_FROM;
@@ -215,9 +215,9 @@ enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
         claim(&joining, 0);
     bool is_agreed = agree(&joining);
     enum bm_outcome outcome =
-        (enum bm_outcome)(is_agreed ? joining.vote.lacks_rings : joining.vote.outcome);
+        (enum bm_outcome)(is_agreed ? joining.vote.lacks_queues : joining.vote.outcome);
     bool has_failed = joining.outcome == BM_PASSED_SETUP ||
-                      (joining.state && joining.state->lacks_rings == BM_PASSED_SETUP);
+                      (joining.state && joining.state->lacks_queues == BM_PASSED_SETUP);
     if (outcome == BM_PASSED_SETUP) /* so that all ranks have the error line */
         bm_comm_agree(record->comm, has_failed ? BINDMAP_ERR_SYSTEM : BINDMAP_OK);
     if (is_agreed) {
@@ -236,8 +236,8 @@ void bm_leave(struct bm_state *state)
     if (!state)
         return;
     struct bm_scope *scope = state->scope;
-    bm_rings_close(&state->node.rings);
-    if (!bm_rings_have_failed(&state->node.rings)) {
+    bm_queues_close(&state->node.queues);
+    if (!bm_queues_have_failed(&state->node.queues)) {
         bm_node_shrink(&state->node);
         free(state->link.pieces);
         state->link.pieces = NULL;

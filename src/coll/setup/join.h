@@ -1,4 +1,4 @@
-/* Giving a communicator its members and its rings, from those of a scope. */
+/* Giving a communicator its members and its queues, from those of a scope. */
 #ifndef BM_COLL_SETUP_JOIN_H
 #define BM_COLL_SETUP_JOIN_H
 
@@ -14,7 +14,7 @@ struct bm_origin {
 
 /* Set record->state. Collective, in one or two short allreduces unless the order of the ranks is
  * irregular. The outcome is the same on all ranks: BM_PASSED_FOREIGN if they are not all in the
- * scope, and BM_PASSED_SETUP with an error line. With a state, it is the state's lacks_rings. */
+ * scope, and BM_PASSED_SETUP with an error line. With a state, it is the state's lacks_queues. */
 enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin);
 
 /* Does not communicate. NULL is fine. */

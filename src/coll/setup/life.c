@@ -158,10 +158,10 @@ static struct bm_scope *recall(MPI_Comm comm)
     return NULL;
 }
 
-static enum bm_outcome join_new_scope(struct bm_record *record, const bindmap_t *map, int rings)
+static enum bm_outcome join_new_scope(struct bm_record *record, const bindmap_t *map, int queues)
 {
     struct bm_scope *scope = NULL;
-    enum bm_outcome outcome = bm_scope_create(record->comm, map, rings, &scope);
+    enum bm_outcome outcome = bm_scope_create(record->comm, map, queues, &scope);
     if (!outcome)
         outcome = bm_join(record, (struct bm_origin){.scope = scope});
     if (scope && !map && starts > 0 && !bm_world_is_running())
@@ -176,7 +176,7 @@ static void join_any_scope(struct bm_record *record, struct bm_scope *scope)
     enum bm_outcome outcome = bm_join(record, (struct bm_origin){.scope = scope});
     record->is_in_job = outcome != BM_PASSED_FOREIGN && scope == world_scope;
     settle(record,
-           outcome != BM_PASSED_FOREIGN ? outcome : join_new_scope(record, NULL, BM_MOST_RINGS));
+           outcome != BM_PASSED_FOREIGN ? outcome : join_new_scope(record, NULL, BM_MOST_QUEUES));
 }
 
 static void join_like_parent(struct bm_record *record, const struct bm_record *parent,
@@ -187,7 +187,7 @@ static void join_like_parent(struct bm_record *record, const struct bm_record *p
     if (state && state->scope == origin.scope) {
         origin.parent = state->link.members;
         if (is_ordered && parent->size == record->size && origin.parent->traits.nodes == 1 &&
-            !state->lacks_rings)
+            !state->lacks_queues)
             origin.voter = state;
     }
     record->is_in_job = parent->is_in_job;
@@ -270,7 +270,7 @@ bindmap_status_t bm_coll_prepare(MPI_Comm comm)
                        bm_outcome_name((enum bm_outcome) record->closed));
     if (!record->state)
         join_any_scope(record, world_scope);
-    int outcome = record->state ? (int) record->state->lacks_rings : record->closed;
+    int outcome = record->state ? (int) record->state->lacks_queues : record->closed;
     return !outcome                     ? BINDMAP_OK
            : outcome == BM_PASSED_SETUP ? BINDMAP_ERR_SYSTEM
                                         : BINDMAP_ERR_NO_FIT;
@@ -365,7 +365,7 @@ void bm_coll_start(bm_coll_trust_fn *trust)
     world->is_in_job = true;
     world_outcome = bm_comm_create_bare(MPI_COMM_WORLD, BINDMAP_OK, &world_map)
                         ? BM_PASSED_SETUP
-                        : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MOST_RINGS, &world_scope);
+                        : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MOST_QUEUES, &world_scope);
     settle(world, world_outcome ? world_outcome
                                 : bm_join(world, (struct bm_origin){.scope = world_scope}));
 }

@@ -9,9 +9,9 @@
 #include "util/settings.h"
 
 #define MIB ((size_t) 1 << 20)
-#define LARGE_RING (MIB / 2)
+#define LARGE_QUEUE (MIB / 2)
 #define PROCESS_MIB 16
-#define NODE_BYTES (32 * MIB) /* of one number, beyond which rings shrink as far as they can */
+#define NODE_BYTES (32 * MIB) /* of one number, beyond which queues shrink as far as they can */
 #define SPARE_BYTES (256 * MIB)
 
 static _Atomic int64_t bytes_taken;
@@ -28,34 +28,34 @@ struct bm_allowance bm_pool_allowance(void)
     return (struct bm_allowance){all - taken, all / 2 - taken};
 }
 
-static size_t full_size(const struct bm_ring_pool *pool, int ring)
+static size_t full_size(const struct bm_queue_pool *pool, int queue)
 {
-    return ring < pool->form.large_count ? pool->form.large_size : BM_MIN_RING;
+    return queue < pool->form.large_count ? pool->form.large_size : BM_MIN_QUEUE;
 }
 
-static size_t offset_of(const struct bm_pool_form *form, int ring)
+static size_t offset_of(const struct bm_pool_form *form, int queue)
 {
-    size_t large = bm_min((size_t) ring, (size_t) form->large_count);
-    return large * form->large_size + ((size_t) ring - large) * BM_MIN_RING;
+    size_t large = bm_min((size_t) queue, (size_t) form->large_count);
+    return large * form->large_size + ((size_t) queue - large) * BM_MIN_QUEUE;
 }
 
-struct bm_ring *bm_pool_ring(const struct bm_state *state, int rank)
+struct bm_queue *bm_pool_queue(const struct bm_state *state, int rank)
 {
-    size_t size = state->node.rings.is_by_messages ? 0 : full_size(state->pool, state->ring);
-    return (struct bm_ring *) (state->rings + (size_t) rank * size);
+    size_t size = state->node.queues.is_by_messages ? 0 : full_size(state->pool, state->queue);
+    return (struct bm_queue *) (state->queues + (size_t) rank * size);
 }
 
-void bm_pool_init(struct bm_ring_pool *pool, int rank, int size)
+void bm_pool_init(struct bm_queue_pool *pool, int rank, int size)
 {
-    *pool = (struct bm_ring_pool){.segment = BM_SEGMENT_NONE,
-                                  .shortage = BM_PASSED_BUDGET,
-                                  .rank = rank,
-                                  .size = size,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER};
+    *pool = (struct bm_queue_pool){.segment = BM_SEGMENT_NONE,
+                                   .shortage = BM_PASSED_BUDGET,
+                                   .rank = rank,
+                                   .size = size,
+                                   .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-/* Ring after ring must not use up a small file system: the host MPI does not reserve its own pages
- * there, and would die of SIGBUS. */
+/* Queue after queue must not use up a small file system: the host MPI does not reserve its own
+ * pages there, and would die of SIGBUS. */
 static size_t usable_bytes(void)
 {
     struct statvfs space;
@@ -73,7 +73,7 @@ static bindmap_status_t fail_for_space(size_t bytes)
                    bytes);
 }
 
-static bindmap_status_t note_file(struct bm_ring_pool *pool, bindmap_status_t status)
+static bindmap_status_t note_file(struct bm_queue_pool *pool, bindmap_status_t status)
 {
     struct stat file;
     if (!status && fstat(pool->segment.fd, &file) == 0) {
@@ -83,16 +83,16 @@ static bindmap_status_t note_file(struct bm_ring_pool *pool, bindmap_status_t st
     return status;
 }
 
-bindmap_status_t bm_pool_create(struct bm_ring_pool *pool, struct bm_allowance allowance, int most)
+bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_allowance allowance, int most)
 {
-    size_t ranks = (size_t) pool->size, share = usable_bytes() / ranks, large = LARGE_RING;
-    if (share < BM_MIN_RING)
-        return fail_for_space(BM_MIN_RING * ranks);
-    while (large > BM_MIN_RING && large * ranks > NODE_BYTES)
+    size_t ranks = (size_t) pool->size, share = usable_bytes() / ranks, large = LARGE_QUEUE;
+    if (share < BM_MIN_QUEUE)
+        return fail_for_space(BM_MIN_QUEUE * ranks);
+    while (large > BM_MIN_QUEUE && large * ranks > NODE_BYTES)
         large /= 2;
     size_t for_large = allowance.large_bytes > 0 ? (size_t) allowance.large_bytes : 0;
     size_t large_count = bm_min(bm_min(for_large, share / 2) / large, (size_t) most);
-    size_t count = large_count + ((size_t) allowance.bytes - large_count * large) / BM_MIN_RING;
+    size_t count = large_count + ((size_t) allowance.bytes - large_count * large) / BM_MIN_QUEUE;
     struct bm_pool_form form = {.large_size = large,
                                 .large_count = (int32_t) large_count,
                                 .count = (int32_t) bm_min(count, (size_t) most)};
@@ -104,13 +104,13 @@ bindmap_status_t bm_pool_create(struct bm_ring_pool *pool, struct bm_allowance a
     return note_file(pool, status);
 }
 
-bindmap_status_t bm_pool_attach(struct bm_ring_pool *pool)
+bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool)
 {
     return note_file(pool, bm_segment_open(pool->form.name, &pool->segment));
 }
 
 /* A program can close descriptors that are not its own, and then get their numbers. */
-static bool has_file(const struct bm_ring_pool *pool)
+static bool has_file(const struct bm_queue_pool *pool)
 {
     struct stat file;
     return fstat(pool->segment.fd, &file) == 0 && file.st_dev == pool->device &&
@@ -119,54 +119,55 @@ static bool has_file(const struct bm_ring_pool *pool)
 
 static void free_state(struct bm_state *state)
 {
-    if (state->node.rings.is_by_messages)
-        free(state->rings);
-    else if (state->rings)
-        munmap(state->rings, full_size(state->pool, state->ring) * (size_t) state->pool->size);
+    if (state->node.queues.is_by_messages)
+        free(state->queues);
+    else if (state->queues)
+        munmap(state->queues, full_size(state->pool, state->queue) * (size_t) state->pool->size);
     bm_node_free(&state->node);
     free(state->link.pieces);
     free(state);
 }
 
-/* Map the rings of the state's number, unless they are, and reserve a part of this rank's. Each
+/* Map the queues of the state's number, unless they are, and reserve a part of this rank's. Each
  * rank reserves its own, so that the pages are near their writer. */
 static bindmap_status_t populate(struct bm_state *state, size_t from, size_t to)
 {
-    const struct bm_ring_pool *pool = state->pool;
-    size_t ranks = (size_t) pool->size, size = full_size(pool, state->ring);
-    size_t start = offset_of(&pool->form, state->ring) * ranks, own = (size_t) pool->rank * size;
-    if ((from > 0 || state->ring > 0) && usable_bytes() < (to - from) * ranks)
+    const struct bm_queue_pool *pool = state->pool;
+    size_t ranks = (size_t) pool->size, size = full_size(pool, state->queue);
+    size_t start = offset_of(&pool->form, state->queue) * ranks, own = (size_t) pool->rank * size;
+    if ((from > 0 || state->queue > 0) && usable_bytes() < (to - from) * ranks)
         return fail_for_space((to - from) * ranks);
     if (!has_file(pool))
         return bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's rings");
-    if (!state->rings && !(state->rings = bm_segment_map(&pool->segment, start, size * ranks)))
+    if (!state->queues && !(state->queues = bm_segment_map(&pool->segment, start, size * ranks)))
         return BINDMAP_ERR_SYSTEM;
-    bindmap_status_t status = bm_segment_populate(&pool->segment, state->rings + own + from,
+    bindmap_status_t status = bm_segment_populate(&pool->segment, state->queues + own + from,
                                                   start + own + from, to - from);
-    state->ring_size = status ? state->ring_size : to;
+    state->queue_size = status ? state->queue_size : to;
     return status;
 }
 
-/* Only the writer knows the size of its ring, so one that cannot grow does no harm. */
-static size_t grow(struct bm_rings *rings)
+/* Only the writer knows the size of its queue, so one that cannot grow does no harm. */
+static size_t grow(struct bm_queues *queues)
 {
-    struct bm_state *state = (struct bm_state *) ((char *) rings - offsetof(struct bm_state, node));
-    populate(state, BM_MIN_RING, full_size(state->pool, state->ring));
-    return state->ring_size - BM_MIN_RING;
+    struct bm_state *state =
+        (struct bm_state *) ((char *) queues - offsetof(struct bm_state, node));
+    populate(state, BM_MIN_QUEUE, full_size(state->pool, state->queue));
+    return state->queue_size - BM_MIN_QUEUE;
 }
 
 static bindmap_status_t reserve(struct bm_state *state)
 {
-    int64_t size = (int64_t) full_size(state->pool, state->ring);
+    int64_t size = (int64_t) full_size(state->pool, state->queue);
     bindmap_status_t status = atomic_fetch_add(&bytes_taken, size) + size > budget()
                                   ? BINDMAP_ERR_NO_FIT
-                                  : populate(state, 0, BM_MIN_RING);
+                                  : populate(state, 0, BM_MIN_QUEUE);
     bytes_taken -= status ? size : 0;
-    state->node.rings.grow = size > (int64_t) BM_MIN_RING ? grow : NULL;
+    state->node.queues.grow = size > (int64_t) BM_MIN_QUEUE ? grow : NULL;
     return status;
 }
 
-static bindmap_status_t make_state(struct bm_ring_pool *pool, int ring)
+static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue)
 {
     struct bm_state *state = calloc(1, sizeof *state);
     if (!state)
@@ -175,47 +176,47 @@ static bindmap_status_t make_state(struct bm_ring_pool *pool, int ring)
         bm_node_init(&state->node, pool->size) ? BINDMAP_OK : bm_fail_memory();
     bm_link_init(&state->link, &state->node);
     state->pool = pool;
-    state->ring = ring;
-    state->node.rings.is_by_messages = ring >= pool->form.count;
-    if (!status && ring < pool->form.count)
+    state->queue = queue;
+    state->node.queues.is_by_messages = queue >= pool->form.count;
+    if (!status && queue < pool->form.count)
         status = reserve(state);
-    else if (!status && !(state->rings = (char *) bm_ring_new_private()))
+    else if (!status && !(state->queues = (char *) bm_queue_new_private()))
         status = bm_fail_memory();
     if (status)
         free_state(state);
     else
-        pool->states[ring] = state;
+        pool->states[queue] = state;
     return status;
 }
 
-static bindmap_status_t make_room(struct bm_ring_pool *pool, int ring)
+static bindmap_status_t make_room(struct bm_queue_pool *pool, int queue)
 {
-    if (ring < pool->state_count)
+    if (queue < pool->state_count)
         return BINDMAP_OK;
-    struct bm_state **states = reallocarray(pool->states, 2 * (size_t) ring + 1, sizeof(void *));
+    struct bm_state **states = reallocarray(pool->states, 2 * (size_t) queue + 1, sizeof(void *));
     if (!states)
         return bm_fail_memory();
-    for (pool->states = states; pool->state_count <= 2 * ring;)
+    for (pool->states = states; pool->state_count <= 2 * queue;)
         states[pool->state_count++] = NULL;
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_state **result)
+bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_state **result)
 {
     enum bm_outcome shortage = pool->shortage;
     bindmap_status_t status;
     pthread_mutex_lock(&pool->lock);
-    for (int ring = first; !(status = make_room(pool, ring)); ring++) {
-        status = pool->states[ring] ? BINDMAP_OK : make_state(pool, ring);
-        struct bm_state *state = pool->states[ring];
-        if (status && ring >= pool->form.count)
+    for (int queue = first; !(status = make_room(pool, queue)); queue++) {
+        status = pool->states[queue] ? BINDMAP_OK : make_state(pool, queue);
+        struct bm_state *state = pool->states[queue];
+        if (status && queue >= pool->form.count)
             break;
         if (status) {
             shortage = status == BINDMAP_ERR_NO_FIT ? BM_PASSED_BUDGET : BM_PASSED_SETUP;
-            ring = pool->form.count - 1;
-        } else if (!state->is_claimed && bm_rings_are_free(&state->node.rings)) {
+            queue = pool->form.count - 1;
+        } else if (!state->is_claimed && bm_queues_are_free(&state->node.queues)) {
             state->is_claimed = true;
-            state->lacks_rings = ring < pool->form.count ? BM_SERVED : shortage;
+            state->lacks_queues = queue < pool->form.count ? BM_SERVED : shortage;
             *result = state;
             break;
         }
@@ -224,22 +225,22 @@ bindmap_status_t bm_pool_claim(struct bm_ring_pool *pool, int first, struct bm_s
     return status;
 }
 
-void bm_pool_release(struct bm_ring_pool *pool, struct bm_state *state)
+void bm_pool_release(struct bm_queue_pool *pool, struct bm_state *state)
 {
     pthread_mutex_lock(&pool->lock);
     state->is_claimed = false;
     pthread_mutex_unlock(&pool->lock);
 }
 
-void bm_pool_free(struct bm_ring_pool *pool)
+void bm_pool_free(struct bm_queue_pool *pool)
 {
     /* After a fault, the MPI may still be reading the buffers of sends that were given up. */
     static struct bm_state *_Atomic kept;
-    for (int ring = 0; ring < pool->state_count; ring++) {
-        struct bm_state *state = pool->states[ring];
-        if (state && ring < pool->form.count)
-            bytes_taken -= (int64_t) full_size(pool, ring);
-        if (state && bm_rings_have_failed(&state->node.rings))
+    for (int queue = 0; queue < pool->state_count; queue++) {
+        struct bm_state *state = pool->states[queue];
+        if (state && queue < pool->form.count)
+            bytes_taken -= (int64_t) full_size(pool, queue);
+        if (state && bm_queues_have_failed(&state->node.queues))
             state->next = atomic_exchange(&kept, state);
         else if (state)
             free_state(state);

@@ -12,7 +12,7 @@
 #include "util/error.h"
 #include "util/settings.h"
 
-/* Below those of the rings. */
+/* Below those of the queues. */
 #define FORM_TAG 0
 
 void bm_end_job_unless(MPI_Comm comm, int code)
@@ -55,16 +55,17 @@ static void make_comms(struct bm_scope *scope, MPI_Comm comm)
     scope->tag_sets = (is_known ? *most_tag : INT16_MAX) / BM_TAGS;
 }
 
-static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_allowance allowance, int rings)
+static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_allowance allowance,
+                                   int queues)
 {
     const bindmap_t *map = scope->map;
-    struct bm_ring_pool *pool = &scope->pool;
+    struct bm_queue_pool *pool = &scope->pool;
     int node = bindmap_node(map, map->rank), code = MPI_SUCCESS;
     bindmap_status_t status = BINDMAP_OK;
     if (bindmap_segment_error(map))
         status = bm_fail(BINDMAP_ERR_SYSTEM, "%s", bindmap_segment_error(map));
     if (!status && pool->rank == 0)
-        status = bm_pool_create(pool, allowance, rings);
+        status = bm_pool_create(pool, allowance, queues);
     for (int local = 1; pool->rank == 0 && local < pool->size && !code; local++)
         code = PMPI_Send(&pool->form, sizeof pool->form, MPI_BYTE,
                          bm_map_node_rank(map, node, local), FORM_TAG, scope->comm);
@@ -93,7 +94,7 @@ struct terms {
 };
 
 static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindmap_t *map,
-                             const struct terms *terms, int rings)
+                             const struct terms *terms, int queues)
 {
     make_comms(scope, comm);
     scope->type_key = bm_type_layout_key();
@@ -104,14 +105,14 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
     scope->is_reproducible = terms->is_reproducible;
     if (is_spread && !scope->is_reproducible)
         return decline(BM_PASSED_RULE, "no two ranks share a node");
-    struct bm_ring_pool *pool = &scope->pool;
+    struct bm_queue_pool *pool = &scope->pool;
     struct bm_allowance allowance = {-terms->less_bytes, -terms->less_large_bytes};
     bm_pool_init(pool, bindmap_local_rank(map, map->rank),
                  bindmap_node_size(map, bindmap_node(map, map->rank)));
     if (is_spread || terms->is_off)
         pool->shortage = is_spread ? BM_PASSED_RULE : BM_PASSED_OFF;
-    else if (allowance.bytes >= (int64_t) BM_MIN_RING &&
-             bm_comm_agree(scope->comm, share_pool(scope, allowance, rings))) {
+    else if (allowance.bytes >= (int64_t) BM_MIN_QUEUE &&
+             bm_comm_agree(scope->comm, share_pool(scope, allowance, queues))) {
         pool->form.count = 0;
         pool->shortage = BM_PASSED_SETUP;
     }
@@ -178,7 +179,7 @@ static bindmap_status_t prepare(MPI_Comm comm, const bindmap_t *map, struct bm_s
     return !status && rank == 0 ? bm_rules_load_setting(&scope->rules) : status;
 }
 
-enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
+enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int queues,
                                 struct bm_scope **result)
 {
     struct bm_scope *scope;
@@ -198,7 +199,7 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
     else if (terms.has_failed || status)
         bm_comm_agree(comm, status);
     else
-        outcome = build(scope, comm, map, &terms, rings);
+        outcome = build(scope, comm, map, &terms, queues);
     if (outcome) {
         if (scope)
             free_scope(scope);

@@ -1,4 +1,4 @@
-/* A scope is the processes that share what is costly to make: a map, the rules, a pool of rings on
+/* A scope is the processes that share what is costly to make: a map, the rules, a pool of queues on
  * each node, and one private communicator. A job has one. A communicator that reaches beyond its
  * job gets another, as does one of the library's, and one of a session if no earlier scope has all
  * of its processes. */
@@ -21,16 +21,16 @@ struct bm_scope {
     bool is_reproducible;
     bindmap_t *map;
     struct bm_rules rules;
-    struct bm_ring_pool pool;
+    struct bm_queue_pool pool;
     pthread_mutex_t lock; /* of recent */
     struct bm_members *recent[BM_RECENT_MEMBERS];
     unsigned made;
 };
 
-/* Make a scope of the processes of comm, for up to rings communicators at once. map is of comm, or
+/* Make a scope of the processes of comm, for up to queues communicators at once. map is of comm, or
  * NULL. Collective; the outcome is the same on all ranks, and comes with an error line unless it is
  * BM_SERVED. */
-enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int rings,
+enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int queues,
                                 struct bm_scope **scope);
 
 /* Whether the scope has every process of comm. Local. */

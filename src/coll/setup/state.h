@@ -18,16 +18,16 @@ struct bm_state {
 
     size_t vote_from;
     bool is_reproducible;
-    enum bm_outcome lacks_rings; /* why some node has none for this communicator, or 0 */
+    enum bm_outcome lacks_queues; /* why some node has none for this communicator, or 0 */
     struct bm_size_span forced[BM_COLLECTIVES];
     struct bm_scope *scope;
     struct bm_state *next; /* in a list of its holder's */
 
     /* The pool's: */
-    const struct bm_ring_pool *pool;
-    int ring;         /* its number there */
-    char *rings;      /* of that number, for all ranks of the node */
-    size_t ring_size; /* that is reserved */
+    const struct bm_queue_pool *pool;
+    int queue;         /* its number there */
+    char *queues;      /* of that number, for all ranks of the node */
+    size_t queue_size; /* that is reserved */
     bool is_claimed;
     struct bm_link link;
 };
@@ -46,12 +46,12 @@ bm_state_choose(const struct bm_state *state, enum bm_collective collective, siz
 static inline void bm_state_plan(struct bm_state *state, enum bm_collective collective,
                                  const struct bm_size_span *spans)
 {
-    size_t blocks = bm_volume(collective, 1, state->node.rings.size);
-    bool is_fast = state->link.members->traits.nodes == 1 && !state->lacks_rings &&
+    size_t blocks = bm_volume(collective, 1, state->node.queues.size);
+    bool is_fast = state->link.members->traits.nodes == 1 && !state->lacks_queues &&
                    !spans->outcome && (blocks == 1 || spans->algorithm != BM_ALGORITHM_TREE);
     if (state->is_reproducible && bm_collectives[collective].reduces)
         is_fast &= spans->algorithm == BM_ALGORITHM_FLAT &&
-                   state->node.rings.size <= BM_MOST_FLAT_IN_FIXED_ORDER;
+                   state->node.queues.size <= BM_MOST_FLAT_IN_FIXED_ORDER;
     size_t last = bm_min(spans->last, (BM_VOTE_FROM_WITH_GPU - 1) / blocks);
     state->plan[collective] = spans;
     state->fast_below[collective] = is_fast ? (uint16_t) (last + 1) : 0;

@@ -1,6 +1,6 @@
-/* A model of src/shm/ring.h, small enough for spin to try every interleaving.
+/* A model of src/shm/queue.h, small enough for spin to try every interleaving.
  *
- * Three ranks make calls of one step each on two communicators, which use the same rings one after
+ * Three ranks make calls of one step each on two communicators, which use the same queues one after
  * the other. In a call one rank posts to another, to all, or all post to all. A writer that finds
  * its slot taken may wait, or spill the post into messages. One rank may make one call otherwise
  * than the rest. A reader must get the data of its very call or fail, nobody may fail where all
@@ -16,7 +16,7 @@
 #define ALL RANKS
 #define ODD 2 /* the rank that may disagree, in its second call */
 
-typedef Ring {
+typedef Queue {
     byte finished;
     byte step[SLOTS];
     bit label[SLOTS];
@@ -26,13 +26,13 @@ typedef Ring {
     bit spilled_label
 }
 
-Ring ring[RANKS];
+Queue queue[RANKS];
 byte writer[STEPS + 1], readers[STEPS + 1], departures;
 bool disagrees, is_broken;
 
 #define POSTS(r, s) (writer[s] == (r) || writer[s] == ALL)
 #define READS(r, s) (readers[s] == (r) || readers[s] == ALL)
-#define DONE(r, s) ((r) == me || !READS(r, s) || ring[r].finished >= (s))
+#define DONE(r, s) ((r) == me || !READS(r, s) || queue[r].finished >= (s))
 #define ALL_DONE(s) (DONE(0, s) && DONE(1, s) && DONE(2, s))
 
 /* A label hashes the calls before it too, so it stays different. */
@@ -42,9 +42,9 @@ bool disagrees, is_broken;
 inline post()
 {
     if
-    :: ring[me].data[s % SLOTS] = DATA; ring[me].label[s % SLOTS] = LABEL; ring[me].step[s % SLOTS] = s
+    :: queue[me].data[s % SLOTS] = DATA; queue[me].label[s % SLOTS] = LABEL; queue[me].step[s % SLOTS] = s
 #ifdef BUG_RELAXED_PUBLISH
-    :: ring[me].label[s % SLOTS] = LABEL; ring[me].step[s % SLOTS] = s; ring[me].data[s % SLOTS] = DATA
+    :: queue[me].label[s % SLOTS] = LABEL; queue[me].step[s % SLOTS] = s; queue[me].data[s % SLOTS] = DATA
 #endif
     fi
 }
@@ -59,20 +59,20 @@ inline fail()
 inline read()
 {
     if
-    :: ring[other].step[s % SLOTS] >= s ->
+    :: queue[other].step[s % SLOTS] >= s ->
 #ifdef BUG_RELAXED_FINISH
-        ring[me].finished = s;
+        queue[me].finished = s;
 #endif
 #ifndef BUG_NO_LABEL
         if
-        :: ring[other].step[s % SLOTS] != s || ring[other].label[s % SLOTS] != LABEL -> fail()
+        :: queue[other].step[s % SLOTS] != s || queue[other].label[s % SLOTS] != LABEL -> fail()
         :: else
         fi;
 #endif
-        assert(ring[other].data[s % SLOTS] == DATA)
-    :: ring[other].spilled == s ->
+        assert(queue[other].data[s % SLOTS] == DATA)
+    :: queue[other].spilled == s ->
         if
-        :: ring[other].spilled_label != LABEL -> fail()
+        :: queue[other].spilled_label != LABEL -> fail()
         :: else
         fi
     :: is_broken -> goto stop
@@ -104,7 +104,7 @@ proctype rank(byte me)
 #else
             :: ALL_DONE(s - SLOTS) -> post()
 #endif
-            :: writer[s] != ALL -> ring[me].spilled_label = LABEL; ring[me].spilled = s
+            :: writer[s] != ALL -> queue[me].spilled_label = LABEL; queue[me].spilled = s
             :: is_broken -> goto stop
             fi
         :: POSTS(me, s) && !(s == CALLS && POSTS(me, s - SLOTS)) -> post()
@@ -116,7 +116,7 @@ proctype rank(byte me)
             :: else
             fi
         }
-        ring[me].finished = s
+        queue[me].finished = s
     }
 stop:
     skip

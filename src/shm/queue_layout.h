@@ -1,7 +1,7 @@
-/* A ring as it lies in shared memory, and one rank's private view of all rings of a communicator.
- * ring.h has the protocol. */
-#ifndef BM_SHM_RING_LAYOUT_H
-#define BM_SHM_RING_LAYOUT_H
+/* A queue as it lies in shared memory, and one rank's private view of all queues of a communicator.
+ * queue.h has the protocol. */
+#ifndef BM_SHM_QUEUE_LAYOUT_H
+#define BM_SHM_QUEUE_LAYOUT_H
 
 #include "shm/wait.h"
 
@@ -16,9 +16,9 @@
 /* The largest post. */
 #define BM_PIECE ((size_t) 32 << 10)
 
-/* A ring holds any two posts at once, so that a rank can fill one before it finishes the other's
+/* A queue holds any two posts at once, so that a rank can fill one before it finishes the other's
  * step. */
-#define BM_MIN_RING (4 * BM_PIECE)
+#define BM_MIN_QUEUE (4 * BM_PIECE)
 
 /* The low bits of a step count within its phase. */
 #define BM_PHASE_BITS 18
@@ -55,7 +55,7 @@ struct bm_fault {
     struct bm_signature made[2];
 };
 
-/* What the ranks of a node write together. It lies in the ring of the first. */
+/* What the ranks of a node write together. It lies in the queue of the first. */
 struct bm_commons {
     _Atomic uint64_t departures;
     _Atomic uint64_t broken_from; /* a call, or 0; it publishes the fault */
@@ -63,7 +63,7 @@ struct bm_commons {
     struct bm_fault fault;
 };
 
-struct bm_ring {
+struct bm_queue {
     _Alignas(BM_LINE) _Atomic uint64_t finished;
     _Alignas(BM_LINE) _Atomic uint64_t spilled; /* the latest step whose post went by message */
     atomic_int cpu;                             /* where the owner last was, plus 1 */
@@ -77,12 +77,12 @@ struct bm_ring {
 /* A post that may still be being read. */
 struct bm_post {
     uint64_t step;
-    uint32_t room; /* that it takes of the ring's data, with any gap before it */
+    uint32_t room; /* that it takes of the queue's data, with any gap before it */
     int readers;
 };
 
 struct bm_peer {
-    struct bm_ring *ring;
+    struct bm_queue *queue;
     uint64_t finished;    /* a step that it is known to have finished */
     const char *expected; /* where its next data probably starts */
 };
@@ -98,17 +98,17 @@ struct bm_overflow {
 /* A bit of trouble; the higher ones are the algorithms'. */
 #define BM_FAILED 1U
 
-struct bm_rings {
+struct bm_queues {
     uint64_t step; /* the latest one begun */
     uint64_t call, label;
     int rank, size;
     unsigned trouble;
     bool may_spill;      /* in this call, the host would let a writer run ahead */
-    bool is_by_messages; /* there are no shared rings, and every post is a message */
+    bool is_by_messages; /* there are no shared queues, and every post is a message */
     bool may_sleep;      /* readers may sleep until a post comes; the same on all ranks */
-    bool is_diverted;    /* the post being filled is not in the ring */
+    bool is_diverted;    /* the post being filled is not in the queue */
     int spins;
-    struct bm_ring *own;
+    struct bm_queue *own;
     struct bm_commons *commons;
     struct bm_peer *peer; /* by rank, and before those, for each set of readers */
 
@@ -121,9 +121,9 @@ struct bm_rings {
     const int *neighbours;
     int neighbour_count;
     /* Unless NULL: whether a rank among the readers of a post will not read it. */
-    bool (*skips)(const struct bm_rings *rings, int rank);
+    bool (*skips)(const struct bm_queues *queues, int rank);
     /* Unless NULL, called once when the data first fills up. Gives the bytes that it has added. */
-    size_t (*grow)(struct bm_rings *rings);
+    size_t (*grow)(struct bm_queues *queues);
     struct bm_waiter waiter;
     struct bm_overflow overflow; /* NULL functions for none */
     char *spare;                 /* room for three posts: one to send and two received */

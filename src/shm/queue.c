@@ -1,0 +1,288 @@
+#include "shm/queue.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The turns of a long wait between looks at what the peer is doing, which slow it down. */
+#define LOOKS 64
+
+/* How long a writer waits for room before it spills. */
+#define PATIENCE_NANOSECONDS 10000000
+
+/* A call is long from this many steps on, and a peer that takes this long for one has stopped. */
+#define LONG_STEPS 8
+#define STALL_NANOSECONDS 50000
+
+#define TURNS_AWAKE 5
+#define SLEEP_NANOSECONDS 2000000
+
+#define MESSAGE (offsetof(struct bm_slot, data) + BM_PIECE)
+
+/* The departures of all ranks of a communicator add up to this. */
+#define ALL_DEPARTED ((uint64_t) 1 << 20)
+
+/* ---- The life of a view ---- */
+
+bool bm_queues_init(struct bm_queues *queues, int capacity)
+{
+    struct bm_peer *peers = calloc((size_t) (capacity - BM_TO_NEIGHBOURS), sizeof *peers);
+    *queues = (struct bm_queues){.peer = peers ? peers - BM_TO_NEIGHBOURS : NULL,
+                                 .spare = malloc(3 * MESSAGE)};
+    return queues->peer && queues->spare;
+}
+
+void bm_queues_free(struct bm_queues *queues)
+{
+    if (queues->peer)
+        free(queues->peer + BM_TO_NEIGHBOURS);
+    free(queues->spare);
+}
+
+struct bm_queue *bm_queue_new_private(void)
+{
+    struct bm_queue *queue = aligned_alloc(BM_LINE, sizeof *queue);
+    if (queue) {
+        memset(queue, 0, sizeof *queue);
+        queue->spilled = UINT64_MAX;
+    }
+    return queue;
+}
+
+/* What an earlier communicator left in the queues has lower steps and calls, and so means nothing.
+ * The count of departures cannot pass its next multiple before this rank has departed. */
+void bm_queues_open(struct bm_queues *queues, size_t queue_size, uint64_t phase)
+{
+    queues->step = phase << BM_PHASE_BITS;
+    queues->call = phase;
+    queues->first_call = phase + 1;
+    queues->label = 0;
+    queues->spins = queues->waiter.crowded || queues->is_by_messages ? 0 : BM_SPINS;
+    queues->own = queues->peer[queues->rank].queue;
+    queues->commons = &queues->peer[0].queue->commons;
+    queues->departed_at = (queues->commons->departures / ALL_DEPARTED + 1) * ALL_DEPARTED;
+    queues->busy = queues->is_by_messages ? UINT64_MAX : 0;
+    queues->head = queues->oldest = queues->newest = 0;
+    queues->room = queues->capacity = queue_size - sizeof(struct bm_queue);
+    for (int rank = BM_TO_NEIGHBOURS; rank < queues->size; rank++)
+        queues->peer[rank].finished = 0;
+}
+
+void bm_queues_close(struct bm_queues *queues)
+{
+    /* The first rank's queue must keep its fault for the others. */
+    uint64_t others = queues->is_by_messages ? 0 : (uint64_t) queues->size - 1;
+    if (!queues->broken_from)
+        queues->commons->departures += others && queues->rank ? 1 : ALL_DEPARTED - others;
+}
+
+bool bm_queues_are_free(const struct bm_queues *queues)
+{
+    return !queues->commons || (queues->commons->departures >= queues->departed_at &&
+                                !queues->broken_from && !queues->commons->broken_from);
+}
+
+/* ---- Waiting ---- */
+
+struct wait {
+    unsigned turn;  /* counted from 1 */
+    uint64_t start; /* 0 until somebody asks */
+};
+
+static uint64_t waited(struct wait *wait)
+{
+    uint64_t now = bm_nanoseconds();
+    wait->start = wait->start ? wait->start : now;
+    return now - wait->start;
+}
+
+static int publish_cpu(struct bm_queues *queues)
+{
+    int cpu = sched_getcpu() + 1;
+    if (atomic_load_explicit(&queues->own->cpu, memory_order_relaxed) != cpu)
+        atomic_store_explicit(&queues->own->cpu, cpu, memory_order_relaxed);
+    return cpu;
+}
+
+void bm_queues_tick(struct bm_queues *queues)
+{
+    publish_cpu(queues);
+    if (queues->waiter.progress)
+        queues->waiter.progress(queues->waiter.context);
+}
+
+/* Whether this is a long call, in the middle of which rank is too. */
+static bool is_in_long_call(const struct bm_queues *queues, int rank, uint64_t step)
+{
+    return (step & BM_PHASE_END) > LONG_STEPS &&
+           queues->peer[rank].queue->finished > (step & ~BM_PHASE_END);
+}
+
+/* One turn of a wait for rank to raise flag to step. Gives the flag.
+ *
+ * A long call needs both ranks on their CPUs. A peer that stops in the middle of one has lost its
+ * CPU to another process. Spinning would use up this rank's share of its own CPU, and the two would
+ * then seldom run at once. A rank that has slept gets its CPU back at once. */
+static uint64_t idle(struct bm_queues *queues, int rank, struct wait *wait,
+                     const _Atomic uint64_t *flag, uint64_t step)
+{
+    bool is_alone = !queues->waiter.crowded && !queues->is_by_messages;
+    bool shares_cpu = is_alone && publish_cpu(queues) == queues->peer[rank].queue->cpu;
+    if (is_alone && !shares_cpu && is_in_long_call(queues, rank, step) &&
+        waited(wait) > STALL_NANOSECONDS)
+        bm_sleep();
+    return bm_wait_turn(&queues->waiter, wait->turn, shares_cpu, flag, step);
+}
+
+/* ---- Writing ---- */
+
+static bool await_reader(struct bm_queues *queues, int rank, uint64_t step)
+{
+    struct bm_peer *peer = &queues->peer[rank];
+    if (peer->finished < step)
+        peer->finished = bm_spin(&peer->queue->finished, step, queues->spins, NULL, 0);
+    for (struct wait wait = {1, 0}; peer->finished < step; wait.turn++) {
+        if (bm_queues_check(queues) ||
+            (wait.turn % LOOKS == 0 && bm_queues_compare_logs(queues, rank, false)))
+            return false;
+        if (queues->may_spill && queues->overflow.send &&
+            (queues->stalled_on == step || waited(&wait) > PATIENCE_NANOSECONDS)) {
+            queues->stalled_on = step;
+            return false;
+        }
+        peer->finished = idle(queues, rank, &wait, &peer->queue->finished, step);
+    }
+    return true;
+}
+
+static int count_readers(const struct bm_queues *queues, int readers)
+{
+    return readers >= 0 ? 1 : readers == BM_TO_ALL ? queues->size : queues->neighbour_count;
+}
+
+/* The writer itself can be among them. */
+static int nth_reader(const struct bm_queues *queues, int readers, int i)
+{
+    return readers >= 0 ? readers : readers == BM_TO_ALL ? i : queues->neighbours[i];
+}
+
+bool bm_queue_await_readers(struct bm_queues *queues, const struct bm_post *post)
+{
+    uint64_t least = UINT64_MAX;
+    for (int i = 0; i < count_readers(queues, post->readers); i++) {
+        int rank = nth_reader(queues, post->readers, i);
+        if (rank == queues->rank)
+            continue;
+        if (!await_reader(queues, rank, post->step))
+            return false;
+        if (queues->peer[rank].finished < least)
+            least = queues->peer[rank].finished;
+    }
+    queues->peer[post->readers].finished = least;
+    return true;
+}
+
+bool bm_queue_take(struct bm_queues *queues, size_t size, struct bm_post *post, char **data)
+{
+    size_t room = bm_queue_room(size);
+    size_t start = queues->head, end = start + room;
+    if (end > queues->capacity && queues->grow) {
+        size_t more = queues->grow(queues);
+        queues->grow = NULL;
+        queues->capacity += more;
+        queues->room += more;
+    }
+    if (end > queues->capacity) {
+        end = room;
+        room += queues->capacity - start;
+        start = 0;
+    }
+    while (queues->room < room)
+        if (!bm_queue_retire(queues))
+            return false;
+    queues->room -= room;
+    queues->head = end;
+    post->room = (uint32_t) room;
+    *data = queues->own->data + start;
+    return true;
+}
+
+char *bm_queue_divert(struct bm_queues *queues, int readers)
+{
+    queues->is_diverted = true;
+    queues->diverted_to = readers;
+    return queues->spare + offsetof(struct bm_slot, data);
+}
+
+void bm_queue_spill(struct bm_queues *queues, uint64_t step, size_t size, uint64_t note)
+{
+    if (bm_queues_have_failed(queues))
+        return;
+    struct bm_slot *slot = (struct bm_slot *) queues->spare;
+    atomic_init(&slot->step, step);
+    atomic_init(&slot->label, queues->label);
+    slot->note = note;
+    slot->offset = slot->touch = offsetof(struct bm_slot, data);
+    queues->is_diverted = false;
+    if (step > queues->own->spilled)
+        queues->own->spilled = step;
+    for (int i = 0; i < count_readers(queues, queues->diverted_to); i++) {
+        int rank = nth_reader(queues, queues->diverted_to, i);
+        if (rank != queues->rank && !(queues->skips && queues->skips(queues, rank)))
+            queues->overflow.send(queues->waiter.context, rank, slot, slot->offset + size);
+    }
+}
+
+/* ---- Reading ---- */
+
+/* The first spilled post of rank that is not older than step, if it has come. */
+static const struct bm_slot *receive(struct bm_queues *queues, int rank, uint64_t step)
+{
+    struct bm_slot *slot =
+        (struct bm_slot *) (queues->spare + (1 + queues->received % 2) * MESSAGE);
+    while (queues->overflow.receive(queues->waiter.context, rank, slot, MESSAGE)) {
+        if (slot->step >= step) {
+            queues->received++;
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+/* Where ranks outnumber CPUs, those that only wait leave them to the leader, which polls the
+ * network. A wait that goes on can be for a message of this rank's, so the sleep is only at its
+ * start. */
+static bool should_sleep(const struct bm_queues *queues, struct wait *wait)
+{
+    return queues->may_sleep && queues->rank != 0 && !queues->waiter.has_work &&
+           wait->turn > TURNS_AWAKE && waited(wait) < SLEEP_NANOSECONDS;
+}
+
+const struct bm_slot *bm_queue_await_post(struct bm_queues *queues, int rank, uint64_t step)
+{
+    const struct bm_queue *queue = queues->peer[rank].queue;
+    const struct bm_slot *slot = &queue->slot[bm_slot_of(step)];
+    for (struct wait wait = {1, 0}; !bm_queues_have_failed(queues); wait.turn++) {
+        /* In this order: what shows that a post is overdue, and then whether it is there. */
+        bool looks = wait.turn % LOOKS == 0;
+        bool is_over = slot->step > step || (looks && queue->finished >= (step | BM_PHASE_END));
+        bool is_spilled = queue->spilled >= step;
+        const struct bm_slot *found = slot->step == step ? slot
+                                      : is_spilled       ? receive(queues, rank, step)
+                                                         : NULL;
+        if (found && found->step == step && found->label == queues->label)
+            return found;
+        bool is_lost = found || (is_over && !is_spilled);
+        if (!bm_queues_check(queues) && (looks || is_lost))
+            bm_queues_compare_logs(queues, rank, is_lost);
+        if (bm_queues_have_failed(queues))
+            break;
+        if (should_sleep(queues, &wait))
+            bm_sleep_until(&queues->peer[rank].queue->is_awaited, &slot->step, step);
+        else
+            idle(queues, rank, &wait, &slot->step, step);
+    }
+    struct bm_slot *nothing = memset(queues->spare + MESSAGE, 0, MESSAGE);
+    nothing->offset = offsetof(struct bm_slot, data);
+    return nothing;
+}
