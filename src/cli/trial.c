@@ -5,7 +5,7 @@
 
 #include "coll/call/fast.h"
 #include "coll/select/rules.h"
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 #include "comm/exchange.h"
 #include "comm/record.h"
 #include "util/error.h"
@@ -160,15 +160,15 @@ static int serve(enum bm_collective collective, const struct bm_args *args)
 static bool call(const struct cli_trials *trials, struct cli_trial trial, bool is_host, int root,
                  double *recv)
 {
-    struct bm_side side = {trials->send,    (int) (trial.bytes / sizeof(double)),
-                           MPI_DOUBLE,      trials->counts,
-                           trials->offsets, trials->types};
+    struct bm_buffer_args side = {trials->send,    (int) (trial.bytes / sizeof(double)),
+                                  MPI_DOUBLE,      trials->counts,
+                                  trials->offsets, trials->types};
     struct bm_args args = {side, side, MPI_SUM, root, WORLD, false};
     if (trial.collective != BM_BCAST || trials->rank != root)
         args.receive.address = recv;
     if (!is_host && serve(trial.collective, &args) != BM_COLL_PASS)
         return true;
-    bm_host_call(trial.collective, &args);
+    bm_call_mpi(trial.collective, &args);
     return false;
 }
 
@@ -209,7 +209,7 @@ enum cli_verdict cli_trial_check(const struct cli_trials *trials, struct cli_tri
 static double time_round(const struct cli_trials *trials, struct cli_trial trial,
                          enum bm_algorithm algorithm, int first, int calls)
 {
-    bool is_host = algorithm == BM_ALGORITHM_HOST;
+    bool is_host = algorithm == BM_ALGORITHM_MPI;
     if (!is_host)
         bm_coll_force(WORLD, trial.collective, algorithm);
     int batch = trial.bytes > REWRITE_BYTES ? 1 : calls;

@@ -14,7 +14,7 @@ enum bm_collective {
 };
 
 enum bm_algorithm {
-    BM_ALGORITHM_HOST, /* the host MPI takes the whole call */
+    BM_ALGORITHM_MPI, /* the host MPI takes the whole call */
     /* Inside a node: */
     BM_ALGORITHM_FLAT,   /* readers take data straight from the rank that has it */
     BM_ALGORITHM_TREE,   /* data follows the tiers of the bind map */
@@ -47,14 +47,14 @@ enum bm_blocks {
 
 /* In the header, so that the compiler drops from a call all that its collective does not need. */
 static const struct bm_collective_row {
-    const char *name; /* in lower case */
-    const char *host; /* the MPI function */
+    const char *name;     /* in lower case */
+    const char *function; /* the MPI function */
     enum bm_flow flow;
     enum bm_blocks send, receive;
     bool reduces;
 } bm_collectives[BM_COLLECTIVES] = {
-#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, REDUCES, ...)                        \
-    {#NAME, "MPI_" #HOST, BM_FLOW_##FLOW, BM_BLOCKS_##SEND, BM_BLOCKS_##RECEIVE, REDUCES},
+#define COLLECTIVE(ID, NAME, FUNCTION, FORM, FLOW, SEND, RECEIVE, REDUCES, ...)                    \
+    {#NAME, "MPI_" #FUNCTION, BM_FLOW_##FLOW, BM_BLOCKS_##SEND, BM_BLOCKS_##RECEIVE, REDUCES},
 #include "coll/collectives.def"
 };
 

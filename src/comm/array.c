@@ -13,7 +13,7 @@
 
 #define MAX_BYTES ((size_t) 1 << 46)
 
-static const struct bm_copy *own_copy(const bindmap_array_t *array)
+static const struct bm_array_copy *own_copy(const bindmap_array_t *array)
 {
     return &array->copies->copy[array->copies->own];
 }
@@ -83,7 +83,7 @@ static bindmap_status_t create_segment(bindmap_array_t *array, size_t size)
 static bindmap_status_t share_segment(struct bm_mpi_exchange *exchange, bindmap_array_t *array)
 {
     struct bm_exchange *x = &exchange->x;
-    const struct bm_copy *own = own_copy(array);
+    const struct bm_array_copy *own = own_copy(array);
     bindmap_status_t transport =
         bm_mpi_exchange_group(exchange, own->sharers == x->size ? BM_GROUP_TOGETHER : own->leader);
     if (transport)
@@ -180,7 +180,7 @@ bindmap_status_t bm_array_comm(const bindmap_array_t *array, MPI_Comm *comm)
 }
 
 /* A sharer may be waiting for a message of ours. A probe that finds nothing advances them all. */
-static void drive_host(void *context)
+static void drive_mpi(void *context)
 {
     int found = 1;
     for (int tag = 32767; found && tag >= 0; tag--)
@@ -199,7 +199,7 @@ bindmap_status_t bindmap_array_sync(const bindmap_array_t *array)
     _Atomic uint64_t *arrivals = array->segment.base;
     uint64_t sharers = (uint64_t) own_copy(array)->sharers;
     uint64_t before = atomic_fetch_add_explicit(arrivals, 1, memory_order_release);
-    struct bm_waiter waiter = {bm_map_flags(array->map) & BM_BIND_MAP_CROWDED, drive_host, &comm,
+    struct bm_waiter waiter = {bm_map_flags(array->map) & BM_BIND_MAP_CROWDED, drive_mpi, &comm,
                                false};
     bm_wait(&waiter, arrivals, (before / sharers + 1) * sharers);
     return BINDMAP_OK;

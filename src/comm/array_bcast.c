@@ -11,7 +11,7 @@ enum {
 
 struct pipeline {
     const bindmap_array_t *array;
-    struct bm_route route;
+    struct bm_fill_route route;
     MPI_Comm comm;
     MPI_Request receives[WINDOW];
     MPI_Request sends[WINDOW][BM_MAX_TARGETS];

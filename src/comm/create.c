@@ -30,7 +30,7 @@ static bindmap_status_t create(MPI_Comm comm, bindmap_status_t status, bool is_b
                                bindmap_t **map)
 {
     struct bm_process process = {0};
-    struct bm_record *record = NULL;
+    struct bm_comm_record *record = NULL;
     if (!status)
         status = identify(comm, &process);
     process.is_bare = is_bare;
@@ -118,7 +118,7 @@ bindmap_status_t bindmap_derive(const bindmap_t *parent, MPI_Comm comm, bindmap_
         return bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_derive: the place for the map is null");
     MPI_Comm parent_comm;
     struct bm_rankmap picks = {0};
-    struct bm_record *record = NULL;
+    struct bm_comm_record *record = NULL;
     bindmap_status_t status = bm_map_comm(parent, &parent_comm);
     if (!status)
         status = bm_comm_check(comm, false);

@@ -9,7 +9,7 @@
 
 struct bindmap_inter {
     struct bm_inter_map inter_map;
-    struct bm_record *record; /* of the intercommunicator */
+    struct bm_comm_record *record; /* of the intercommunicator */
 };
 
 void bindmap_inter_free(bindmap_inter_t **inter)

@@ -5,20 +5,20 @@
 
 #include "util/error.h"
 
-struct bm_record *_Atomic bm_records[1 << BM_RECORD_BITS];
+struct bm_comm_record *_Atomic bm_records[1 << BM_RECORD_BITS];
 
 /* The lock guards the chains and the spare records. MPI can hold a lock of its own when it calls
  * on_comm_free, so we call no MPI under ours. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_record *spare;
+static struct bm_comm_record *spare;
 
 /* Under the lock. A rank without a record would part from its peers, so the first ones need no
  * allocation. */
-static struct bm_record *take_spare(void)
+static struct bm_comm_record *take_spare(void)
 {
-    static struct bm_record reserve[4096];
+    static struct bm_comm_record reserve[4096];
     static size_t used;
-    struct bm_record *record = spare;
+    struct bm_comm_record *record = spare;
     if (record)
         spare = record->next;
     else
@@ -27,7 +27,7 @@ static struct bm_record *take_spare(void)
     return record;
 }
 
-void bm_record_put(struct bm_record *record)
+void bm_record_put(struct bm_comm_record *record)
 {
     if (!record || atomic_fetch_sub_explicit(&record->references, 1, memory_order_acq_rel) > 1)
         return;
@@ -39,14 +39,14 @@ void bm_record_put(struct bm_record *record)
 
 static void release_attachment(struct bm_attachment *attachment)
 {
-    bm_record_put((struct bm_record *) attachment);
+    bm_record_put((struct bm_comm_record *) attachment);
 }
 
 /* Under the lock: take comm's record, if it has one, out of its chain. */
-static struct bm_record *unlink_record(MPI_Comm comm)
+static struct bm_comm_record *unlink_record(MPI_Comm comm)
 {
-    struct bm_record *_Atomic *chain = &bm_records[BM_HANDLE_HASH(comm, BM_RECORD_BITS)];
-    struct bm_record *record = *chain, *before = NULL;
+    struct bm_comm_record *_Atomic *chain = &bm_records[BM_HANDLE_HASH(comm, BM_RECORD_BITS)];
+    struct bm_comm_record *record = *chain, *before = NULL;
     for (; record && record->comm != comm; record = record->next)
         before = record;
     if (record && before)
@@ -57,17 +57,17 @@ static struct bm_record *unlink_record(MPI_Comm comm)
 }
 
 /* Under the lock. */
-static void link_record(struct bm_record *record)
+static void link_record(struct bm_comm_record *record)
 {
     MPI_Comm comm = record->comm;
-    struct bm_record *_Atomic *chain = &bm_records[BM_HANDLE_HASH(comm, BM_RECORD_BITS)];
+    struct bm_comm_record *_Atomic *chain = &bm_records[BM_HANDLE_HASH(comm, BM_RECORD_BITS)];
     record->next = *chain;
     atomic_store_explicit(chain, record, memory_order_release);
 }
 
-struct bm_record *bm_record_find(MPI_Comm comm)
+struct bm_comm_record *bm_record_find(MPI_Comm comm)
 {
-    struct bm_record *record = bm_record_cached(comm);
+    struct bm_comm_record *record = bm_record_cached(comm);
     if (record)
         return record;
     pthread_mutex_lock(&lock);
@@ -79,7 +79,7 @@ struct bm_record *bm_record_find(MPI_Comm comm)
 }
 
 /* Under the lock. */
-static void forget_handle(struct bm_record *record)
+static void forget_handle(struct bm_comm_record *record)
 {
     if (record->comm != MPI_COMM_NULL)
         unlink_record(record->comm);
@@ -89,7 +89,7 @@ static void forget_handle(struct bm_record *record)
 static int on_comm_free(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) extra;
-    struct bm_record *record = value;
+    struct bm_comm_record *record = value;
     pthread_mutex_lock(&lock);
     forget_handle(record);
     pthread_mutex_unlock(&lock);
@@ -113,7 +113,7 @@ int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *v
 }
 
 /* A key that is made while MPI_Init is in force lasts as long, which saves making one each time. */
-static int watch_record(struct bm_record *record)
+static int watch_record(struct bm_comm_record *record)
 {
     static atomic_int kept = MPI_KEYVAL_INVALID;
     if (!record->ends_at_finalize)
@@ -125,7 +125,7 @@ static int watch_record(struct bm_record *record)
     return code ? code : PMPI_Comm_set_attr(record->comm, key, record);
 }
 
-bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
+bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_comm_record **result)
 {
     int rank, size;
     PMPI_Comm_rank(comm, &rank);
@@ -133,7 +133,7 @@ bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
     bool ends_at_finalize = bm_world_is_running();
 
     pthread_mutex_lock(&lock);
-    struct bm_record *found = unlink_record(comm), *record = found ? found : take_spare();
+    struct bm_comm_record *found = unlink_record(comm), *record = found ? found : take_spare();
     if (record && !found) {
         record->attachment.release = release_attachment;
         record->ends_at_finalize = ends_at_finalize;
@@ -141,7 +141,7 @@ bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
         record->size = size;
         record->closed = 0;
         record->is_in_job = false;
-        record->passed_young = 0;
+        record->passed_before_setup = 0;
         record->on_free = NULL;
         atomic_store_explicit(&record->comm, comm, memory_order_release);
     }
@@ -164,11 +164,11 @@ bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_record **result)
     return BINDMAP_OK;
 }
 
-void bm_records_end(void (*visit)(struct bm_record *record, void *context), void *context)
+void bm_records_end(void (*visit)(struct bm_comm_record *record, void *context), void *context)
 {
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < sizeof bm_records / sizeof *bm_records; i++) {
-        for (struct bm_record *record = bm_records[i], *next; record; record = next) {
+        for (struct bm_comm_record *record = bm_records[i], *next; record; record = next) {
             next = record->next;
             visit(record, context);
             if (record->references == 1)
@@ -178,7 +178,7 @@ void bm_records_end(void (*visit)(struct bm_record *record, void *context), void
     pthread_mutex_unlock(&lock);
 }
 
-bindmap_status_t bm_record_comm(const struct bm_record *record, MPI_Comm *comm)
+bindmap_status_t bm_record_comm(const struct bm_comm_record *record, MPI_Comm *comm)
 {
     MPI_Comm found = record->comm;
     int is_over = 0;
@@ -195,5 +195,5 @@ bindmap_status_t bm_map_comm(const bindmap_t *map, MPI_Comm *comm)
     if (!map || !map->attachment)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "this call needs a map from bindmap_create, "
                                              "bindmap_derive or bindmap_inter_merge");
-    return bm_record_comm((const struct bm_record *) map->attachment, comm);
+    return bm_record_comm((const struct bm_comm_record *) map->attachment, comm);
 }

@@ -1,6 +1,6 @@
 /* MPI_Cart_create, which under --reorder gives each node a tile of the grid. */
 #include "bindmap_mpi.h"
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 #include "preload/kin.h"
 #include "preload/links.h"
 
@@ -42,6 +42,6 @@ int bm_cart_create(__typeof__(MPI_Cart_create) *next, MPI_Comm comm, int axes, c
         PMPI_Comm_free(&ordered);
     }
     if (code == MPI_SUCCESS)
-        bm_coll_adopt(comm, *grid, true);
+        bm_coll_comm_created(comm, *grid, true);
     return code;
 }

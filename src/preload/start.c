@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "coll/select/rules.h"
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 #include "comm/record.h"
 #include "launch/launcher.h"
 #include "preload/handshake.h"
@@ -204,7 +204,7 @@ int bm_comm_from_group(__typeof__(MPI_Comm_create_from_group) *next, MPI_Group g
         return code;
     if (!bm_world_is_running() && bm_roll_needs_messages() && bm_kin_has(*comm))
         bm_roll_call_members(*comm);
-    bm_coll_adopt(MPI_COMM_NULL, *comm, true);
+    bm_coll_comm_created(MPI_COMM_NULL, *comm, true);
     return code;
 }
 

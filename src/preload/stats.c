@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 
 atomic_bool bm_stats_are_on;
 

@@ -1,7 +1,7 @@
 /* The wrappers, one for each row of calls.def and its large-count form. A wrapper either serves a
  * call, or makes the program's own call once, with the program's arguments. */
 #include "coll/call/fast.h"
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 #include "preload/layers.h"
 
 /* clang-format off */
@@ -79,7 +79,7 @@ static int probed(int code, const int *flag)
 static int adopt(int code, enum bm_mpi_call call, MPI_Comm parent, const MPI_Comm *made)
 {
     if (code == MPI_SUCCESS)
-        bm_coll_adopt(parent, *made, call != BM_MPI_Comm_create_group);
+        bm_coll_comm_created(parent, *made, call != BM_MPI_Comm_create_group);
     return code;
 }
 

@@ -3,27 +3,27 @@
 #include <stdlib.h>
 
 /* The copy that rank shares, as if it were alone. Every row has an index at BINDMAP_NODE. */
-static struct bm_copy copy_of(const bindmap_t *map, int rank, bindmap_level_t level)
+static struct bm_array_copy copy_of(const bindmap_t *map, int rank, bindmap_level_t level)
 {
     const struct bm_row *row = bm_map_row(map, rank);
     while (row->index[level] < 0)
         level--;
-    return (struct bm_copy){level, row->index[level], rank, 1};
+    return (struct bm_array_copy){level, row->index[level], rank, 1};
 }
 
 static int compare_objects(const void *left, const void *right)
 {
-    const struct bm_copy *a = left;
-    const struct bm_copy *b = right;
+    const struct bm_array_copy *a = left;
+    const struct bm_array_copy *b = right;
     return a->level != b->level ? b->level - a->level : a->index - b->index;
 }
 
 static int compare_ranks(const void *left, const void *right)
 {
     int order = compare_objects(left, right);
-    return order
-               ? order
-               : ((const struct bm_copy *) left)->leader - ((const struct bm_copy *) right)->leader;
+    return order ? order
+                 : ((const struct bm_array_copy *) left)->leader -
+                       ((const struct bm_array_copy *) right)->leader;
 }
 
 struct bm_copies *bm_copies_list(const bindmap_t *map, int rank, bindmap_level_t level)
@@ -39,7 +39,7 @@ struct bm_copies *bm_copies_list(const bindmap_t *map, int rank, bindmap_level_t
     qsort(copies->copy, (size_t) size, sizeof *copies->copy, compare_ranks);
 
     for (int i = 0; i < size; i++) {
-        struct bm_copy next = copies->copy[i];
+        struct bm_array_copy next = copies->copy[i];
         if (i > 0 && compare_objects(&next, &copies->copy[copies->count - 1]) == 0)
             copies->copy[copies->count - 1].sharers++;
         else
@@ -58,22 +58,22 @@ static int first_on(const bindmap_t *map, int node, int root)
     return node == bindmap_node(map, root) ? root : bindmap_node_leader(map, node);
 }
 
-struct bm_route bm_copies_route(const bindmap_t *map, const struct bm_copies *copies, int rank,
-                                int root)
+struct bm_fill_route bm_copies_route(const bindmap_t *map, const struct bm_copies *copies, int rank,
+                                     int root)
 {
-    struct bm_route route = {.source = -1};
+    struct bm_fill_route route = {.source = -1};
     int nodes = bindmap_node_count(map);
     int node = bindmap_node(map, rank);
     int first = first_on(map, node, root);
-    struct bm_copy object = copy_of(map, first, copies->level);
-    const struct bm_copy *start =
+    struct bm_array_copy object = copy_of(map, first, copies->level);
+    const struct bm_array_copy *start =
         bsearch(&object, copies->copy, (size_t) copies->count, sizeof object, compare_objects);
-    const struct bm_copy *own = &copies->copy[copies->own];
+    const struct bm_array_copy *own = &copies->copy[copies->own];
     if (rank != (own == start ? first : own->leader))
         return route;
 
     if (own != start) {
-        const struct bm_copy *source = own > start ? own - 1 : own + 1;
+        const struct bm_array_copy *source = own > start ? own - 1 : own + 1;
         route.source = source == start ? first : source->leader;
     } else if (rank != root) {
         route.source = first_on(map, (node + nodes - 1) % nodes, root);

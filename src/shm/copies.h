@@ -4,7 +4,7 @@
 
 #include "map/map.h"
 
-struct bm_copy {
+struct bm_array_copy {
     bindmap_level_t level; /* with index, the object whose ranks share it */
     int index;
     int leader; /* the lowest of them */
@@ -14,9 +14,9 @@ struct bm_copy {
 struct bm_copies {
     bindmap_level_t level; /* as it was asked for */
     int count;
-    int own;               /* the copy of the rank that they were listed for */
-    int sharer;            /* that rank's position among its sharers */
-    struct bm_copy copy[]; /* in the machine's order, level by level */
+    int own;                     /* the copy of the rank that they were listed for */
+    int sharer;                  /* that rank's position among its sharers */
+    struct bm_array_copy copy[]; /* in the machine's order, level by level */
 };
 
 /* List the copies at level on the node of rank. Free the list with free(); NULL without memory. */
@@ -25,7 +25,7 @@ struct bm_copies *bm_copies_list(const bindmap_t *map, int rank, bindmap_level_t
 #define BM_MAX_TARGETS 3
 
 /* A rank's part in filling the copies. Most ranks have none. */
-struct bm_route {
+struct bm_fill_route {
     int source; /* or -1 */
     int target_count;
     int targets[BM_MAX_TARGETS];
@@ -33,7 +33,7 @@ struct bm_route {
 
 /* The bytes go from root along a chain of the nodes, and in each node outwards from the copy at
  * which they arrive, so that they cross each link and each boundary once. */
-struct bm_route bm_copies_route(const bindmap_t *map, const struct bm_copies *copies, int rank,
-                                int root);
+struct bm_fill_route bm_copies_route(const bindmap_t *map, const struct bm_copies *copies, int rank,
+                                     int root);
 
 #endif

@@ -17,7 +17,7 @@
 #define TURNS_AWAKE 5
 #define SLEEP_NANOSECONDS 2000000
 
-#define MESSAGE (offsetof(struct bm_slot, data) + BM_PIECE)
+#define MESSAGE (offsetof(struct bm_slot, data) + BM_CHUNK)
 
 /* The departures of all ranks of a communicator add up to this. */
 #define ALL_DEPARTED ((uint64_t) 1 << 20)
@@ -56,11 +56,11 @@ void bm_queues_open(struct bm_queues *queues, size_t queue_size, uint64_t phase)
     queues->step = phase << BM_PHASE_BITS;
     queues->call = phase;
     queues->first_call = phase + 1;
-    queues->label = 0;
+    queues->fingerprint = 0;
     queues->spins = queues->waiter.crowded || queues->is_by_messages ? 0 : BM_SPINS;
     queues->own = queues->peer[queues->rank].queue;
-    queues->commons = &queues->peer[0].queue->commons;
-    queues->departed_at = (queues->commons->departures / ALL_DEPARTED + 1) * ALL_DEPARTED;
+    queues->shared_status = &queues->peer[0].queue->shared_status;
+    queues->closed_at = (queues->shared_status->close_count / ALL_DEPARTED + 1) * ALL_DEPARTED;
     queues->busy = queues->is_by_messages ? UINT64_MAX : 0;
     queues->head = queues->oldest = queues->newest = 0;
     queues->room = queues->capacity = queue_size - sizeof(struct bm_queue);
@@ -72,14 +72,14 @@ void bm_queues_close(struct bm_queues *queues)
 {
     /* The first rank's queue must keep its fault for the others. */
     uint64_t others = queues->is_by_messages ? 0 : (uint64_t) queues->size - 1;
-    if (!queues->broken_from)
-        queues->commons->departures += others && queues->rank ? 1 : ALL_DEPARTED - others;
+    if (!queues->failed_from)
+        queues->shared_status->close_count += others && queues->rank ? 1 : ALL_DEPARTED - others;
 }
 
 bool bm_queues_are_free(const struct bm_queues *queues)
 {
-    return !queues->commons || (queues->commons->departures >= queues->departed_at &&
-                                !queues->broken_from && !queues->commons->broken_from);
+    return !queues->shared_status || (queues->shared_status->close_count >= queues->closed_at &&
+                                      !queues->failed_from && !queues->shared_status->failed_from);
 }
 
 /* ---- Waiting ---- */
@@ -104,7 +104,7 @@ static int publish_cpu(struct bm_queues *queues)
     return cpu;
 }
 
-void bm_queues_tick(struct bm_queues *queues)
+void bm_queues_progress(struct bm_queues *queues)
 {
     publish_cpu(queues);
     if (queues->waiter.progress)
@@ -182,7 +182,7 @@ bool bm_queue_await_readers(struct bm_queues *queues, const struct bm_post *post
     return true;
 }
 
-bool bm_queue_take(struct bm_queues *queues, size_t size, struct bm_post *post, char **data)
+bool bm_queue_allocate(struct bm_queues *queues, size_t size, struct bm_post *post, char **data)
 {
     size_t room = bm_queue_room(size);
     size_t start = queues->head, end = start + room;
@@ -207,21 +207,22 @@ bool bm_queue_take(struct bm_queues *queues, size_t size, struct bm_post *post, 
     return true;
 }
 
-char *bm_queue_divert(struct bm_queues *queues, int readers)
+char *bm_queue_claim_overflow(struct bm_queues *queues, int readers)
 {
     queues->is_diverted = true;
     queues->diverted_to = readers;
     return queues->spare + offsetof(struct bm_slot, data);
 }
 
-void bm_queue_spill(struct bm_queues *queues, uint64_t step, size_t size, uint64_t note)
+void bm_queue_publish_overflow(struct bm_queues *queues, uint64_t step, size_t size,
+                               uint64_t metadata)
 {
     if (bm_queues_have_failed(queues))
         return;
     struct bm_slot *slot = (struct bm_slot *) queues->spare;
     atomic_init(&slot->step, step);
-    atomic_init(&slot->label, queues->label);
-    slot->note = note;
+    atomic_init(&slot->fingerprint, queues->fingerprint);
+    slot->metadata = metadata;
     slot->offset = slot->touch = offsetof(struct bm_slot, data);
     queues->is_diverted = false;
     if (step > queues->own->spilled)
@@ -270,7 +271,7 @@ const struct bm_slot *bm_queue_await_post(struct bm_queues *queues, int rank, ui
         const struct bm_slot *found = slot->step == step ? slot
                                       : is_spilled       ? receive(queues, rank, step)
                                                          : NULL;
-        if (found && found->step == step && found->label == queues->label)
+        if (found && found->step == step && found->fingerprint == queues->fingerprint)
             return found;
         bool is_lost = found || (is_over && !is_spilled);
         if (!bm_queues_check(queues) && (looks || is_lost))

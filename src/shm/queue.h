@@ -6,8 +6,8 @@
  * them out of line. Every word on this path has one writer, and the flags are step numbers, so
  * nothing is reset and there is no read-modify-write.
  *
- * A slot has the label of its writer's call, which also hashes all calls before it. A reader that
- * finds another label than its own fails; see fault.h.
+ * A slot has the fingerprint of its writer's call, which also hashes all calls before it. A reader
+ * that finds another fingerprint than its own fails; see fault.h.
  *
  * A writer looks at how far its readers have come only when it needs the room again, so it can run
  * ahead of them. If they stay away, it spills its posts into the host's messages.
@@ -53,11 +53,12 @@ bool bm_queues_are_free(const struct bm_queues *queues);
 
 /* The slow paths of what follows. */
 bool bm_queue_await_readers(struct bm_queues *queues, const struct bm_post *post);
-bool bm_queue_take(struct bm_queues *queues, size_t size, struct bm_post *post, char **data);
-char *bm_queue_divert(struct bm_queues *queues, int readers);
-void bm_queue_spill(struct bm_queues *queues, uint64_t step, size_t size, uint64_t note);
+bool bm_queue_allocate(struct bm_queues *queues, size_t size, struct bm_post *post, char **data);
+char *bm_queue_claim_overflow(struct bm_queues *queues, int readers);
+void bm_queue_publish_overflow(struct bm_queues *queues, uint64_t step, size_t size,
+                               uint64_t metadata);
 const struct bm_slot *bm_queue_await_post(struct bm_queues *queues, int rank, uint64_t step);
-void bm_queues_tick(struct bm_queues *queues);
+void bm_queues_progress(struct bm_queues *queues);
 
 /* Successive calls, and the successive steps of one, both go round all slots. */
 static inline unsigned bm_slot_of(uint64_t step)
@@ -91,12 +92,12 @@ static inline void bm_queues_next_phase(struct bm_queues *queues)
 static inline void bm_queues_enter(struct bm_queues *queues, uint32_t kind, uint64_t terms,
                                    uint64_t bytes)
 {
-    uint64_t label = (queues->label + terms) * 0x9e3779b97f4a7c15U >> 32 << 32 | kind;
+    uint64_t fingerprint = (queues->fingerprint + terms) * 0x9e3779b97f4a7c15U >> 32 << 32 | kind;
     uint64_t call = ++queues->call;
     struct bm_log_entry *entry = &queues->own->log[call % BM_LOG];
-    queues->label = label;
+    queues->fingerprint = fingerprint;
     atomic_store_explicit(&entry->call, 0, memory_order_relaxed);
-    atomic_store_explicit(&entry->label, label, memory_order_release);
+    atomic_store_explicit(&entry->fingerprint, fingerprint, memory_order_release);
     atomic_store_explicit(&entry->bytes, bytes, memory_order_release);
     atomic_store_explicit(&entry->call, call, memory_order_release);
 }
@@ -107,7 +108,7 @@ static inline void bm_queues_leave(struct bm_queues *queues)
 {
     bm_queues_next_phase(queues);
     if (queues->call % BM_SLOTS == 0)
-        bm_queues_tick(queues);
+        bm_queues_progress(queues);
 }
 
 /* Give up the oldest post. False if its readers cannot be waited for. */
@@ -122,21 +123,21 @@ static inline bool bm_queue_retire(struct bm_queues *queues)
     return true;
 }
 
-/* Room for this step's post, of at most BM_PIECE bytes, aligned to 16. */
+/* Room for this step's post, of at most BM_CHUNK bytes, aligned to 16. */
 static inline char *bm_queue_claim(struct bm_queues *queues, uint64_t step, size_t size,
                                    int readers)
 {
     unsigned index = bm_slot_of(step);
     while (queues->busy >> index & 1)
         if (queues->is_by_messages || !bm_queue_retire(queues))
-            return bm_queue_divert(queues, readers);
+            return bm_queue_claim_overflow(queues, readers);
     struct bm_post *post = &queues->post[queues->newest % BM_SLOTS];
     *post = (struct bm_post){.step = step, .readers = readers};
     char *data = queues->own->slot[index].data;
     if (size > BM_SHORT) {
         char *taken;
-        if (!bm_queue_take(queues, size, post, &taken))
-            return bm_queue_divert(queues, readers);
+        if (!bm_queue_allocate(queues, size, post, &taken))
+            return bm_queue_claim_overflow(queues, readers);
         data = taken;
     }
     queues->newest++;
@@ -151,17 +152,17 @@ static inline char *bm_queue_claim(struct bm_queues *queues, uint64_t step, size
  * them, which saves that call a trip between caches. Posts of more than one line only lose by it.
  */
 static inline void bm_queue_publish(struct bm_queues *queues, uint64_t step, const char *data,
-                                    size_t size, uint64_t note)
+                                    size_t size, uint64_t metadata)
 {
     if (__builtin_expect(queues->is_diverted, 0)) {
-        bm_queue_spill(queues, step, size, note);
+        bm_queue_publish_overflow(queues, step, size, metadata);
         return;
     }
     BM_TRACE_POST(queues, step);
     unsigned index = bm_slot_of(step);
     struct bm_slot *slots = queues->own->slot, *slot = &slots[index];
-    atomic_store_explicit(&slot->label, queues->label, memory_order_relaxed);
-    slot->note = note;
+    atomic_store_explicit(&slot->fingerprint, queues->fingerprint, memory_order_relaxed);
+    slot->metadata = metadata;
     slot->offset = (uint32_t) (data - (char *) slot);
     atomic_store_explicit(&slot->step, step, memory_order_release);
     if (size <= BM_LINE / 2 - offsetof(struct bm_slot, data))
@@ -173,8 +174,8 @@ static inline void bm_queue_publish(struct bm_queues *queues, uint64_t step, con
 /* Spin for a few microseconds on a post that probably has size bytes. Gives its slot if it has
  * come. Short data is fetched meanwhile, so that it arrives with its flag and not after it; a wrong
  * guess costs only time. */
-static inline const struct bm_slot *bm_queue_watch(const struct bm_queues *queues, int rank,
-                                                   uint64_t step, size_t size)
+static inline const struct bm_slot *bm_queue_poll(const struct bm_queues *queues, int rank,
+                                                  uint64_t step, size_t size)
 {
     const struct bm_peer *peer = &queues->peer[rank];
     const struct bm_slot *slot = &peer->queue->slot[bm_slot_of(step)];
@@ -191,32 +192,34 @@ static inline const struct bm_slot *bm_queue_watch(const struct bm_queues *queue
  * changes nothing. */
 static inline bool bm_queue_peek(const struct bm_queues *queues, int rank, size_t size)
 {
-    const struct bm_slot *slot = bm_queue_watch(queues, rank, queues->step + 1, size);
-    return slot && slot->note == size;
+    const struct bm_slot *slot = bm_queue_poll(queues, rank, queues->step + 1, size);
+    return slot && slot->metadata == size;
 }
 
 /* Wait for a post that the caller is a reader of, and that probably has size bytes. It lasts until
  * the caller finishes the step, or has read two more. */
-static inline const char *bm_queue_read_noted(struct bm_queues *queues, int rank, uint64_t step,
-                                              size_t size, uint64_t *note)
+static inline const char *bm_queue_read_with_metadata(struct bm_queues *queues, int rank,
+                                                      uint64_t step, size_t size,
+                                                      uint64_t *metadata)
 {
-    const struct bm_slot *slot = bm_queue_watch(queues, rank, step, size);
-    if (!slot || atomic_load_explicit(&slot->label, memory_order_relaxed) != queues->label)
+    const struct bm_slot *slot = bm_queue_poll(queues, rank, step, size);
+    if (!slot ||
+        atomic_load_explicit(&slot->fingerprint, memory_order_relaxed) != queues->fingerprint)
         slot = bm_queue_await_post(queues, rank, step);
     BM_TRACE_READ(queues, rank, step);
     const char *data = (const char *) slot + slot->offset;
     if (size > BM_SHORT)
         queues->peer[rank].expected = data + bm_queue_room(size);
-    *note = slot->note;
+    *metadata = slot->metadata;
     return data;
 }
 
-/* The same where the label vouches for the size. */
+/* The same where the fingerprint vouches for the size. */
 static inline const char *bm_queue_read(struct bm_queues *queues, int rank, uint64_t step,
                                         size_t size)
 {
-    uint64_t note;
-    return bm_queue_read_noted(queues, rank, step, size, &note);
+    uint64_t metadata;
+    return bm_queue_read_with_metadata(queues, rank, step, size, &metadata);
 }
 
 #endif

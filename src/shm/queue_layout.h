@@ -14,11 +14,11 @@
 #define BM_SHORT (BM_LINE - 32)
 
 /* The largest post. */
-#define BM_PIECE ((size_t) 32 << 10)
+#define BM_CHUNK ((size_t) 32 << 10)
 
 /* A queue holds any two posts at once, so that a rank can fill one before it finishes the other's
  * step. */
-#define BM_MIN_QUEUE (4 * BM_PIECE)
+#define BM_MIN_QUEUE (4 * BM_CHUNK)
 
 /* The low bits of a step count within its phase. */
 #define BM_PHASE_BITS 18
@@ -32,33 +32,33 @@ enum {
 
 struct bm_slot {
     _Atomic uint64_t step;
-    _Atomic uint64_t label;  /* of the writer's call */
-    uint64_t note;           /* for the algorithm; mostly a size */
-    uint32_t offset;         /* of the data, from this slot */
-    volatile uint32_t touch; /* never read */
+    _Atomic uint64_t fingerprint; /* of the writer's call */
+    uint64_t metadata;            /* for the algorithm; mostly a size */
+    uint32_t offset;              /* of the data, from this slot */
+    volatile uint32_t touch;      /* never read */
     char data[BM_SHORT];
 };
 
 /* One call, as one rank made it. */
-struct bm_signature {
-    uint64_t call, label, bytes;
+struct bm_call_id {
+    uint64_t call, fingerprint, bytes;
 };
 
 struct bm_log_entry {
-    _Atomic uint64_t call, label, bytes;
+    _Atomic uint64_t call, fingerprint, bytes;
 };
 
 /* Why the collectives of a communicator fail, from one call on. */
 struct bm_fault {
     int code;    /* the caller's code for a failure of rank[0], or 0 where two ranks disagree */
     int rank[2]; /* in the communicator */
-    struct bm_signature made[2];
+    struct bm_call_id made[2];
 };
 
 /* What the ranks of a node write together. It lies in the queue of the first. */
-struct bm_commons {
-    _Atomic uint64_t departures;
-    _Atomic uint64_t broken_from; /* a call, or 0; it publishes the fault */
+struct bm_shared_status {
+    _Atomic uint64_t close_count;
+    _Atomic uint64_t failed_from; /* a call, or 0; it publishes the fault */
     atomic_bool is_claimed;       /* by the rank that writes the fault */
     struct bm_fault fault;
 };
@@ -68,7 +68,7 @@ struct bm_queue {
     _Alignas(BM_LINE) _Atomic uint64_t spilled; /* the latest step whose post went by message */
     atomic_int cpu;                             /* where the owner last was, plus 1 */
     atomic_uint is_awaited; /* some rank may be asleep on this word until the owner's next post */
-    _Alignas(BM_LINE) struct bm_commons commons;
+    _Alignas(BM_LINE) struct bm_shared_status shared_status;
     _Alignas(BM_LINE) struct bm_log_entry log[BM_LOG]; /* the latest calls */
     _Alignas(BM_LINE) struct bm_slot slot[BM_SLOTS];
     char data[]; /* for posts that do not fit in their slot */
@@ -100,16 +100,16 @@ struct bm_overflow {
 
 struct bm_queues {
     uint64_t step; /* the latest one begun */
-    uint64_t call, label;
+    uint64_t call, fingerprint;
     int rank, size;
-    unsigned trouble;
+    unsigned call_flags;
     bool may_spill;      /* in this call, the host would let a writer run ahead */
     bool is_by_messages; /* there are no shared queues, and every post is a message */
     bool may_sleep;      /* readers may sleep until a post comes; the same on all ranks */
     bool is_diverted;    /* the post being filled is not in the queue */
     int spins;
     struct bm_queue *own;
-    struct bm_commons *commons;
+    struct bm_shared_status *shared_status;
     struct bm_peer *peer; /* by rank, and before those, for each set of readers */
 
     uint64_t busy;               /* a bit for each slot with a live post */
@@ -117,7 +117,7 @@ struct bm_queues {
     unsigned oldest, newest;     /* the live entries of post, modulo BM_SLOTS */
     struct bm_post post[BM_SLOTS];
 
-    const int *names; /* by rank: its rank in the communicator */
+    const int *comm_ranks; /* by rank: its rank in the communicator */
     const int *neighbours;
     int neighbour_count;
     /* Unless NULL: whether a rank among the readers of a post will not read it. */
@@ -131,9 +131,9 @@ struct bm_queues {
     int diverted_to;             /* the readers of that post */
     uint64_t stalled_on;         /* the step of the post whose readers were last given up on */
 
-    uint64_t first_call, departed_at;
-    uint64_t broken_from; /* as this rank has been told, or 0 */
-    bool is_finder;       /* it found the fault, and has yet to tell the world */
+    uint64_t first_call, closed_at;
+    uint64_t failed_from; /* as this rank has been told, or 0 */
+    bool found_fault;     /* it found the fault, and has yet to tell the world */
     struct bm_fault fault;
 };
 

@@ -13,7 +13,7 @@
 uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const char *data,
                  size_t size);
 
-/* Several microseconds: longer than a peer takes to fill a piece. */
+/* Several microseconds: longer than a peer takes to fill a chunk. */
 #define BM_SPINS 256
 
 /* Let other ranks have this CPU, since the caller has nothing to do. Every wait that gives up the

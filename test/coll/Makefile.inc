@@ -14,7 +14,7 @@ test_coll_test_races_LDADD = $(UNIT_LIBS)
 endif
 
 check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_types test/coll/job_cached \
-	test/coll/job_life
+	test/coll/job_lifecycle
 TESTS += test/coll/cases.sh
 SLOW_TESTS += test/coll/large.sh
 EXTRA_DIST += test/coll/calls.h test/coll/common.sh test/coll/job.h test/coll/random.h \

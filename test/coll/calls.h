@@ -3,7 +3,7 @@
 #define TEST_COLL_CALLS_H
 
 #include "coll/call/fast.h"
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 
 #define SIDE(ADDRESS, COUNT, TYPE)                                                                 \
     {                                                                                              \

@@ -4,7 +4,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 arguments=$builddir/test/coll/job_arguments
-life=$builddir/test/coll/job_life
+life=$builddir/test/coll/job_lifecycle
 
 # cases LAUNCHER WHERE JOB CASE...: the job prints the name of each case that passes.
 cases() {

@@ -41,7 +41,7 @@ static inline MPI_Comm adopted_dup(MPI_Comm parent)
 {
     MPI_Comm comm;
     MPI_Comm_dup(parent, &comm);
-    bm_coll_adopt(parent, comm, true);
+    bm_coll_comm_created(parent, comm, true);
     return comm;
 }
 

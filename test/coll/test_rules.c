@@ -47,8 +47,8 @@ static const struct bm_rule saved[] = {
     {BM_BARRIER, ANY, {1, 1}, {8, 8}, {2, 2}, {0, 0}, BM_ALGORITHM_TREE, 3, NULL},
     {BM_ALLREDUCE, {0, 1024}, {1, 1}, {8, 8}, {2, 2}, {0, 0}, BM_ALGORITHM_FLAT, 4, NULL},
     {BM_ALLREDUCE, {1025, UINT64_MAX}, ANY, {2, 16}, ANY, ANY, BM_ALGORITHM_SLICES, 5, NULL},
-    {BM_BCAST, {65536, 16777216}, {2, UINT64_MAX}, ANY, ANY, {1, 1}, BM_ALGORITHM_HOST, 6, NULL},
-    {BM_REDUCE_SCATTER_BLOCK, ANY, ANY, ANY, ANY, ANY, BM_ALGORITHM_HOST, 8, NULL},
+    {BM_BCAST, {65536, 16777216}, {2, UINT64_MAX}, ANY, ANY, {1, 1}, BM_ALGORITHM_MPI, 6, NULL},
+    {BM_REDUCE_SCATTER_BLOCK, ANY, ANY, ANY, ANY, ANY, BM_ALGORITHM_MPI, 8, NULL},
 };
 
 static void assert_saved(struct bm_rules rules)

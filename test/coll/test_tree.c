@@ -9,7 +9,7 @@
 #include "coll/network/members.h"
 #include "coll/random.h"
 #include "coll/select/select.h"
-#include "coll/select/tiers.h"
+#include "coll/select/tree.h"
 #include "create/describe.h"
 #include "topo/discover.h"
 
@@ -167,7 +167,7 @@ static void a_choice_fits_and_holds_up_to_its_last_size(void **state)
                              BM_RANGE_ANY,
                              BM_RANGE_ANY,
                              BM_RANGE_ANY,
-                             BM_ALGORITHM_HOST,
+                             BM_ALGORITHM_MPI,
                              1,
                              NULL},
                             {BM_ALLTOALL, BM_RANGE_ANY, BM_RANGE_ANY, BM_RANGE_ANY, BM_RANGE_ANY,

@@ -38,17 +38,17 @@ static inline void *run_member(void *argument)
 {
     const struct member *self = argument;
     struct team *team = self->team;
-    struct bm_ways ways = {.layout = &team->layout, .rank = self->rank};
+    struct bm_routing routing = {.layout = &team->layout, .rank = self->rank};
     struct bm_node node;
-    if (!bm_ways_init(&ways, team->tree) || !bm_node_init(&node, team->tree->size) ||
-        !bm_node_use(&node, &ways))
+    if (!bm_routing_init(&routing, team->tree) || !bm_node_init(&node, team->tree->size) ||
+        !bm_node_use(&node, &routing))
         abort();
     node.queues.waiter.crowded = true;
     node.stream_from = 100000;
     open_queues(&node, team, 1);
     team->body(&node, team);
     bm_node_free(&node);
-    bm_ways_free(&ways);
+    bm_routing_free(&routing);
     return NULL;
 }
 
@@ -164,14 +164,14 @@ static inline bool is_right(struct bm_node *node, const struct call *call, uint6
 
     if (row->flow == BM_FLOW_NOTHING || (row->flow == BM_FLOW_ALL_TO_ROOT && self != call->root) ||
         (row->flow == BM_FLOW_TO_HIGHER && self == 0))
-        return !node->queues.trouble;
+        return !node->queues.call_flags;
     for (size_t block = 0; block < (row->receive ? call->ranks : 1); block++) {
         size_t from = row->receive ? block : call->root;
         for (size_t i = 0; i < words_of(call, from, self); i++)
             if (out[block * call->words + i] != expected(call, from, self, i))
                 return false;
     }
-    return !node->queues.trouble;
+    return !node->queues.call_flags;
 }
 
 #endif

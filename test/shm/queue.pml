@@ -19,15 +19,15 @@
 typedef Queue {
     byte finished;
     byte step[SLOTS];
-    bit label[SLOTS];
+    bit fingerprint[SLOTS];
     byte data[SLOTS];
     /* Only the third call finds its slot taken, so there is at most one message. */
     byte spilled;
-    bit spilled_label
+    bit spilled_fingerprint
 }
 
 Queue queue[RANKS];
-byte writer[STEPS + 1], readers[STEPS + 1], departures;
+byte writer[STEPS + 1], readers[STEPS + 1], close_count;
 bool disagrees, is_broken;
 
 #define POSTS(r, s) (writer[s] == (r) || writer[s] == ALL)
@@ -35,16 +35,16 @@ bool disagrees, is_broken;
 #define DONE(r, s) ((r) == me || !READS(r, s) || queue[r].finished >= (s))
 #define ALL_DONE(s) (DONE(0, s) && DONE(1, s) && DONE(2, s))
 
-/* A label hashes the calls before it too, so it stays different. */
-#define LABEL (disagrees && me == ODD && s >= 2)
-#define DATA (s + 8 * LABEL)
+/* A fingerprint hashes the calls before it too, so it stays different. */
+#define FINGERPRINT (disagrees && me == ODD && s >= 2)
+#define DATA (s + 8 * FINGERPRINT)
 
 inline post()
 {
     if
-    :: queue[me].data[s % SLOTS] = DATA; queue[me].label[s % SLOTS] = LABEL; queue[me].step[s % SLOTS] = s
+    :: queue[me].data[s % SLOTS] = DATA; queue[me].fingerprint[s % SLOTS] = FINGERPRINT; queue[me].step[s % SLOTS] = s
 #ifdef BUG_RELAXED_PUBLISH
-    :: queue[me].label[s % SLOTS] = LABEL; queue[me].step[s % SLOTS] = s; queue[me].data[s % SLOTS] = DATA
+    :: queue[me].fingerprint[s % SLOTS] = FINGERPRINT; queue[me].step[s % SLOTS] = s; queue[me].data[s % SLOTS] = DATA
 #endif
     fi
 }
@@ -63,16 +63,16 @@ inline read()
 #ifdef BUG_RELAXED_FINISH
         queue[me].finished = s;
 #endif
-#ifndef BUG_NO_LABEL
+#ifndef BUG_NO_FINGERPRINT
         if
-        :: queue[other].step[s % SLOTS] != s || queue[other].label[s % SLOTS] != LABEL -> fail()
+        :: queue[other].step[s % SLOTS] != s || queue[other].fingerprint[s % SLOTS] != FINGERPRINT -> fail()
         :: else
         fi;
 #endif
         assert(queue[other].data[s % SLOTS] == DATA)
     :: queue[other].spilled == s ->
         if
-        :: queue[other].spilled_label != LABEL -> fail()
+        :: queue[other].spilled_fingerprint != FINGERPRINT -> fail()
         :: else
         fi
     :: is_broken -> goto stop
@@ -86,9 +86,9 @@ proctype rank(byte me)
         if
         :: s == CALLS + 1 ->
             /* Close, and open again: the view forgets its posts. */
-            departures++;
+            close_count++;
 #ifndef BUG_EARLY_REUSE
-            departures == RANKS || is_broken;
+            close_count == RANKS || is_broken;
 #endif
             if
             :: is_broken -> goto stop
@@ -104,7 +104,7 @@ proctype rank(byte me)
 #else
             :: ALL_DONE(s - SLOTS) -> post()
 #endif
-            :: writer[s] != ALL -> queue[me].spilled_label = LABEL; queue[me].spilled = s
+            :: writer[s] != ALL -> queue[me].spilled_fingerprint = FINGERPRINT; queue[me].spilled = s
             :: is_broken -> goto stop
             fi
         :: POSTS(me, s) && !(s == CALLS && POSTS(me, s - SLOTS)) -> post()

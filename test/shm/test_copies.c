@@ -55,7 +55,7 @@ static int copy_of(const struct job *job, int rank, int height)
     return (job->node[rank] * 4 + height) * 16 + job->first[rank] / widths[height];
 }
 
-static struct bm_route check_rank(const struct job *job, int rank, int height, int root)
+static struct bm_fill_route check_rank(const struct job *job, int rank, int height, int root)
 {
     struct bm_copies *copies = bm_copies_list(job->map, rank, levels[height]);
     int leader = -1, before = 0, all = 0;
@@ -68,14 +68,14 @@ static struct bm_route check_rank(const struct job *job, int rank, int height, i
     assert_same(copies->copy[copies->own].leader, leader);
     assert_same(copies->copy[copies->own].sharers, all);
     assert_same(copies->sharer, before);
-    struct bm_route route = bm_copies_route(job->map, copies, rank, root);
+    struct bm_fill_route route = bm_copies_route(job->map, copies, rank, root);
     free(copies);
     return route;
 }
 
 static void check_job(const struct job *job, int height, int root, bool may_span)
 {
-    struct bm_route routes[MOST] = {{0}};
+    struct bm_fill_route routes[MOST] = {{0}};
     int receivers = 0;
     for (int rank = 0; rank < job->size; rank++) {
         routes[rank] = check_rank(job, rank, height, root);

@@ -11,7 +11,7 @@ struct result {
 
 static struct result measure(const struct cli_trials *trials, struct cli_trial trial)
 {
-    static const enum bm_algorithm both[] = {BM_ALGORITHM_HOST, CLI_SELECTED};
+    static const enum bm_algorithm both[] = {BM_ALGORITHM_MPI, CLI_SELECTED};
     struct result result = {trial, cli_trial_check(trials, trial, CLI_SELECTED), {0}};
     cli_trial_time(trials, trial, both, 2, result.seconds);
     return result;
@@ -31,7 +31,7 @@ static void print_row(const struct cli_selection *selection, const struct result
     printf(
         "%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(trial.collective),
         trial.bytes ? cli_size_text(trial.bytes).text : "-",
-        bm_algorithm_name(result->verdict == CLI_NOT_SERVED ? BM_ALGORITHM_HOST : rule->algorithm),
+        bm_algorithm_name(result->verdict == CLI_NOT_SERVED ? BM_ALGORITHM_MPI : rule->algorithm),
         result->seconds[0] * 1e6, result->seconds[1] * 1e6, speed_up(result),
         result->verdict == CLI_WRONG ? "WRONG" : "ok");
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/selection.h"
-#include "coll/select/tiers.h"
+#include "coll/select/tree.h"
 
 #define ROW "%-21s %-24s %-10s "
 

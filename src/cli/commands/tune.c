@@ -21,9 +21,9 @@ struct tuning {
 static int find_winner(const struct cli_trials *trials, struct cli_trial trial,
                        enum bm_algorithm *winner)
 {
-    enum bm_algorithm entrants[BM_ALGORITHMS] = {BM_ALGORITHM_HOST};
+    enum bm_algorithm entrants[BM_ALGORITHMS] = {BM_ALGORITHM_MPI};
     int count = 1;
-    for (enum bm_algorithm algorithm = BM_ALGORITHM_HOST + 1; algorithm < BM_ALGORITHMS;
+    for (enum bm_algorithm algorithm = BM_ALGORITHM_MPI + 1; algorithm < BM_ALGORITHMS;
          algorithm++) {
         enum cli_verdict verdict = cli_trial_check(trials, trial, algorithm);
         if (verdict == CLI_WRONG)
@@ -78,7 +78,7 @@ static int tune_collective(const struct cli_trials *trials, enum bm_collective c
         count--;
     struct bm_rule *rule = NULL;
     for (int i = bm_has_size(collective) || count == 0 ? 0 : count - 1; i < count; i++) {
-        enum bm_algorithm winner = BM_ALGORITHM_HOST;
+        enum bm_algorithm winner = BM_ALGORITHM_MPI;
         int code = find_winner(trials, list[i], &winner);
         if (code != CLI_OK)
             return code;

@@ -21,12 +21,12 @@
 #define ROOT_ROOT_TO_ALL args->root,
 #define ROOT_ALL_TO_ROOT args->root,
 
-int bm_host_call(enum bm_collective collective, const struct bm_args *args)
+int bm_call_mpi(enum bm_collective collective, const struct bm_args *args)
 {
     switch (collective) {
-#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, ...)                                 \
+#define COLLECTIVE(ID, NAME, FUNCTION, FORM, FLOW, SEND, RECEIVE, ...)                             \
     case BM_##ID:                                                                                  \
-        return PMPI_##HOST(FORM(SEND, RECEIVE) ROOT_##FLOW args->comm);
+        return PMPI_##FUNCTION(FORM(SEND, RECEIVE) ROOT_##FLOW args->comm);
 #include "coll/collectives.def"
     default:
         return MPI_ERR_INTERN;

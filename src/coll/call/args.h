@@ -6,7 +6,7 @@
 
 #include "coll/table.h"
 
-struct bm_side {
+struct bm_buffer_args {
     const void *address;
     MPI_Count count;
     MPI_Datatype type;
@@ -16,7 +16,7 @@ struct bm_side {
 
 /* A broadcast has its buffer on both sides, and a reduction its count and type. */
 struct bm_args {
-    struct bm_side send, receive;
+    struct bm_buffer_args send, receive;
     MPI_Op op;
     int root;
     MPI_Comm comm;
@@ -24,6 +24,6 @@ struct bm_args {
 };
 
 /* For arguments that are not large. */
-int bm_host_call(enum bm_collective collective, const struct bm_args *args);
+int bm_call_mpi(enum bm_collective collective, const struct bm_args *args);
 
 #endif

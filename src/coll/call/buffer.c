@@ -62,29 +62,29 @@ static void copy_pairs(char *out, size_t out_pitch, const char *in, size_t in_pi
 /* A message to oneself does what MPI_Pack cannot always: read GPU memory, start from MPI_BOTTOM,
  * and end in the middle of an element. */
 static int send_to_self(const struct bm_buffer *buffer, int count, char *packed, int bytes,
-                        bool packs, const struct bm_link *link)
+                        bool packs, const struct bm_transport *transport)
 {
-    int self, tag = link->first_tag + BM_TAG_SELF;
-    PMPI_Comm_rank(link->comm, &self);
+    int self, tag = transport->first_tag + BM_TAG_SELF;
+    PMPI_Comm_rank(transport->comm, &self);
     return packs ? PMPI_Sendrecv(buffer->address, count, buffer->type, self, tag, packed, bytes,
-                                 MPI_PACKED, self, tag, link->comm, MPI_STATUS_IGNORE)
+                                 MPI_PACKED, self, tag, transport->comm, MPI_STATUS_IGNORE)
                  : PMPI_Sendrecv(packed, bytes, MPI_PACKED, self, tag, buffer->address, count,
-                                 buffer->type, self, tag, link->comm, MPI_STATUS_IGNORE);
+                                 buffer->type, self, tag, transport->comm, MPI_STATUS_IGNORE);
 }
 
 static int convert(const struct bm_buffer *buffer, char *packed, size_t bytes, bool packs,
-                   const struct bm_link *link)
+                   const struct bm_transport *transport)
 {
     int count = (int) ((bytes + buffer->element - 1) / buffer->element), position = 0;
     if (buffer->address == MPI_BOTTOM || bytes % buffer->element || bm_gpu_holds(buffer->address))
-        return send_to_self(buffer, count, packed, (int) bytes, packs, link);
+        return send_to_self(buffer, count, packed, (int) bytes, packs, transport);
     /* A pair such as MPI_DOUBLE_INT has its only gap at its end. */
     const struct bm_type *known = bm_type_entry(buffer->type);
     if (known->element != BM_F64_INT && known->element != BM_I64_INT)
         return packs ? PMPI_Pack(buffer->address, count, buffer->type, packed, (int) bytes,
-                                 &position, link->comm)
+                                 &position, transport->comm)
                      : PMPI_Unpack(packed, (int) bytes, &position, buffer->address, count,
-                                   buffer->type, link->comm);
+                                   buffer->type, transport->comm);
     if (packs)
         copy_pairs(packed, buffer->element, buffer->address, known->extent, count);
     else
@@ -93,29 +93,29 @@ static int convert(const struct bm_buffer *buffer, char *packed, size_t bytes, b
 }
 
 static void convert_all(const struct bm_buffer *buffer, char *packed, size_t bytes, bool packs,
-                        struct bm_link *link)
+                        struct bm_transport *transport)
 {
     struct bm_buffer rest = *buffer;
-    for (size_t size; bytes > 0 && !bm_queues_have_failed(link->queues); bytes -= size) {
+    for (size_t size; bytes > 0 && !bm_queues_have_failed(transport->queues); bytes -= size) {
         size = bm_min(bytes, (MOST_PACKED / rest.element + 1) * rest.element);
         if (rest.is_plain)
             memcpy(packs ? packed : bm_buffer_data(&rest), packs ? bm_buffer_data(&rest) : packed,
                    size);
         else
-            bm_link_check(link, convert(&rest, packed, size, packs, link));
+            bm_transport_check(transport, convert(&rest, packed, size, packs, transport));
         packed += size;
         rest.address =
             (char *) ((uintptr_t) rest.address + size / rest.element * (size_t) rest.extent);
     }
 }
 
-void bm_buffer_pack(const struct bm_buffer *buffer, char *packed, struct bm_link *link)
+void bm_buffer_pack(const struct bm_buffer *buffer, char *packed, struct bm_transport *transport)
 {
-    convert_all(buffer, packed, buffer->bytes, true, link);
+    convert_all(buffer, packed, buffer->bytes, true, transport);
 }
 
 void bm_buffer_unpack(const struct bm_buffer *buffer, const char *packed, size_t bytes,
-                      struct bm_link *link)
+                      struct bm_transport *transport)
 {
-    convert_all(buffer, (char *) packed, bytes, false, link);
+    convert_all(buffer, (char *) packed, bytes, false, transport);
 }

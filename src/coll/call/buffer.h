@@ -3,7 +3,7 @@
 #define BM_COLL_CALL_BUFFER_H
 
 #include "coll/data/types.h"
-#include "coll/network/link.h"
+#include "coll/network/transport.h"
 
 struct bm_buffer {
     char *address;
@@ -28,10 +28,10 @@ static inline char *bm_buffer_data(const struct bm_buffer *buffer)
  * comm has been called. */
 int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm, int key);
 
-/* The MPI does the copying, so the buffer can be in GPU memory. An error fails the link. Fewer
+/* The MPI does the copying, so the buffer can be in GPU memory. An error fails the transport. Fewer
  * bytes than the buffer's can be unpacked. */
-void bm_buffer_pack(const struct bm_buffer *buffer, char *packed, struct bm_link *link);
+void bm_buffer_pack(const struct bm_buffer *buffer, char *packed, struct bm_transport *transport);
 void bm_buffer_unpack(const struct bm_buffer *buffer, const char *packed, size_t bytes,
-                      struct bm_link *link);
+                      struct bm_transport *transport);
 
 #endif

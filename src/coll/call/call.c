@@ -7,7 +7,7 @@
 #include "coll/call/reduction.h"
 #include "coll/call/steps.h"
 #include "coll/network/run.h"
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 
 /* ---- Beginning and ending ---- */
 
@@ -20,24 +20,24 @@ static void enter(const struct bm_call *call, unsigned algorithm, uint64_t terms
 
 static enum bm_outcome end(struct bm_call *call, enum bm_outcome outcome)
 {
-    struct bm_link *link = &call->state->link;
-    struct bm_queues *queues = link->queues;
+    struct bm_transport *transport = &call->state->transport;
+    struct bm_queues *queues = transport->queues;
     if (!bm_queues_have_failed(queues))
         bm_queues_leave(queues);
-    if (queues->trouble & BM_HAS_MESSAGES && !bm_queues_have_failed(queues))
+    if (queues->call_flags & BM_HAS_MESSAGES && !bm_queues_have_failed(queues))
         bm_move_by_message(call);
-    bm_link_flush(link, 0);
+    bm_transport_flush(transport, 0);
     bm_stage_out(call);
     /* The MPI's barrier would have taken in the messages sent before it. The fast path is only the
      * preload's, whose probes see to that. */
     if (call->collective == BM_BARRIER && !outcome)
-        bm_link_progress(link);
-    if (queues->trouble)
-        call->code = bm_raise_error(link, call->args->comm);
+        bm_transport_progress(transport);
+    if (queues->call_flags)
+        call->code = bm_raise_error(transport, call->args->comm);
     return bm_queues_have_failed(queues) ? BM_SERVED : outcome;
 }
 
-int bm_coll_end_fast_call(enum bm_collective collective, struct bm_record *record,
+int bm_coll_end_fast_call(enum bm_collective collective, struct bm_comm_record *record,
                           struct bm_args args)
 {
     struct bm_call call = {.collective = collective, &args, record};
@@ -59,8 +59,8 @@ static bool is_large(const struct bm_call *call)
 static bool is_unanimous(const struct bm_call *call, size_t value)
 {
     int64_t bounds[2] = {(int64_t) value, -(int64_t) value};
-    enter(call, BM_LABEL_VOTE, call->terms);
-    bm_vote(&call->state->link, bounds, 2);
+    enter(call, BM_FINGERPRINT_VOTE, call->terms);
+    bm_allreduce_max(&call->state->transport, bounds, 2);
     return bounds[0] == -bounds[1] && bounds[0] != 0;
 }
 
@@ -69,7 +69,7 @@ static bool is_unanimous(const struct bm_call *call, size_t value)
 static bool is_cut_by_type(const struct bm_call *call)
 {
     return bm_collectives[call->collective].reduces && call->op == BM_OPS &&
-           (call->bytes > BM_PIECE || bm_varies(call->collective));
+           (call->bytes > BM_CHUNK || bm_varies(call->collective));
 }
 
 /* The reason to pass on a call for which the table has an algorithm of ours, or BM_SERVED. One
@@ -77,7 +77,7 @@ static bool is_cut_by_type(const struct bm_call *call)
 static enum bm_outcome check_with_others(const struct bm_call *call,
                                          const struct bm_reducer *reducer)
 {
-    bool keeps_order = call->state->link.members->in_blocks ||
+    bool keeps_order = call->state->transport.members->in_blocks ||
                        bm_collectives[call->collective].flow >= BM_FLOW_UPWARD;
     if (reducer && !reducer->commutes && !keeps_order)
         return BM_PASSED_OPERATION;
@@ -85,7 +85,7 @@ static enum bm_outcome check_with_others(const struct bm_call *call,
         return BM_SERVED;
     size_t unit = reducer ? reducer->unit : 1;
     bool is_fit =
-        unit <= BM_PIECE && ((call->in.is_plain && call->out.is_plain) || !is_large(call));
+        unit <= BM_CHUNK && ((call->in.is_plain && call->out.is_plain) || !is_large(call));
     if (is_unanimous(call, is_fit ? unit : 0))
         return BM_SERVED;
     return is_large(call) ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
@@ -106,14 +106,14 @@ static bool depends_on_order(const struct bm_call *call)
 /* Gives whether that was all of the call. If not, every rank now has the root's size. */
 static bool broadcast_or_announce(struct bm_call *call)
 {
-    struct bm_state *state = call->state;
+    struct bm_coll_state *state = call->state;
     struct bm_node *node = &state->node;
     enum bm_algorithm own = bm_state_choose(state, BM_BCAST, call->bytes)->algorithm;
     enum bm_algorithm shortest = bm_state_choose(state, BM_BCAST, 1)->algorithm;
-    shortest = shortest == BM_ALGORITHM_HOST ? own : shortest;
-    if (shortest == BM_ALGORITHM_HOST)
+    shortest = shortest == BM_ALGORITHM_MPI ? own : shortest;
+    if (shortest == BM_ALGORITHM_MPI)
         return false;
-    size_t most = state->link.members->traits.nodes > 1 ? BM_LINK_PIECE : SIZE_MAX;
+    size_t most = state->transport.members->traits.nodes > 1 ? BM_TRANSPORT_CHUNK : SIZE_MAX;
     bool is_root = call->record->rank == call->args->root;
     enter(call, shortest, 0);
     if (is_root && (own != shortest || is_large(call) || call->bytes > most))
@@ -125,11 +125,11 @@ static bool broadcast_or_announce(struct bm_call *call)
         bm_stage_in(call);
     if (!is_root)
         call->task.bytes = bm_min(call->bytes, most);
-    bm_run(&state->link, &call->task, shortest, 0);
+    bm_run(&state->transport, &call->task, shortest, 0);
     if (bm_queues_have_failed(&node->queues) || !(node->sent & BM_ANNOUNCED))
         return true;
     call->bytes = node->sent & ~BM_ANNOUNCED;
-    node->sent = node->queues.trouble = 0;
+    node->sent = node->queues.call_flags = 0;
     bm_stage_out(call);
     bm_queues_leave(&node->queues);
     return false;
@@ -141,11 +141,11 @@ static bool broadcast_or_announce(struct bm_call *call)
  * makes another finds out. */
 static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction *reduction)
 {
-    struct bm_state *state = call->state;
-    const struct bm_size_span *span = bm_state_choose(state, call->collective, call->bytes);
+    struct bm_coll_state *state = call->state;
+    const struct bm_size_range *span = bm_state_choose(state, call->collective, call->bytes);
     const struct bm_reducer *reducer = reduction ? &reduction->reducer : NULL;
     enum bm_outcome outcome = span->outcome ? span->outcome : check_with_others(call, reducer);
-    enum bm_algorithm algorithm = outcome ? BM_ALGORITHM_HOST : span->algorithm;
+    enum bm_algorithm algorithm = outcome ? BM_ALGORITHM_MPI : span->algorithm;
     enter(call, algorithm, outcome ? 0 : call->terms);
     if (outcome)
         return outcome;
@@ -153,26 +153,26 @@ static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction 
         bm_reduction_prepare(reduction);
     bm_stage_in(call);
     call->task.reducer = reducer;
-    bm_run(&state->link, &call->task, algorithm, call->bytes);
+    bm_run(&state->transport, &call->task, algorithm, call->bytes);
     return BM_SERVED;
 }
 
 /* For BINDMAP_REPRODUCIBLE. No rule and no buffer sends such a call to the MPI. */
 static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduction *reduction)
 {
-    struct bm_link *link = &call->state->link;
-    bool is_flat = link->members->traits.nodes == 1 && call->op != BM_OPS &&
+    struct bm_transport *transport = &call->state->transport;
+    bool is_flat = transport->members->traits.nodes == 1 && call->op != BM_OPS &&
                    call->record->size <= BM_MOST_FLAT_IN_FIXED_ORDER;
     bool may_cut =
-        call->op != BM_OPS || (call->in.bytes > BM_PIECE && is_unanimous(call, call->in.element));
-    enter(call, is_flat ? BM_ALGORITHM_FLAT : BM_LABEL_FIXED_ORDER, call->terms);
+        call->op != BM_OPS || (call->in.bytes > BM_CHUNK && is_unanimous(call, call->in.element));
+    enter(call, is_flat ? BM_ALGORITHM_FLAT : BM_FINGERPRINT_FIXED_ORDER, call->terms);
     bm_reduction_prepare(reduction);
     bm_stage_in(call);
     call->task.reducer = &reduction->reducer;
     if (is_flat)
-        bm_run(link, &call->task, BM_ALGORITHM_FLAT, call->bytes);
+        bm_run(transport, &call->task, BM_ALGORITHM_FLAT, call->bytes);
     else
-        bm_reduce_in_fixed_order(link, &call->task, call->in.bytes, may_cut);
+        bm_reduce_in_fixed_order(transport, &call->task, call->in.bytes, may_cut);
     return BM_SERVED;
 }
 
@@ -182,7 +182,7 @@ static enum bm_outcome reduce(struct bm_call *call)
     size_t unit =
         call->op == BM_OPS && !is_cut_by_type(call) && !is_fixed ? call->bytes : call->in.element;
     struct bm_reduction reduction;
-    bm_reduction_init(&reduction, call->args->op, &call->in, unit, &call->state->link);
+    bm_reduction_init(&reduction, call->args->op, &call->in, unit, &call->state->transport);
     enum bm_outcome outcome =
         is_fixed ? run_in_fixed_order(call, &reduction) : choose_and_run(call, &reduction);
     free(reduction.memory);
@@ -218,7 +218,7 @@ static enum bm_outcome serve(struct bm_call *call)
 
     find_plain_buffers(call);
     if (is_empty)
-        enter(call, BM_LABEL_EMPTY, 0);
+        enter(call, BM_FINGERPRINT_EMPTY, 0);
     else if (bm_collectives[call->collective].reduces)
         outcome = reduce(call);
     else if (call->collective != BM_BCAST || !broadcast_or_announce(call))

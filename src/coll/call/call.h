@@ -13,7 +13,7 @@ int bm_coll_call_any(enum bm_collective collective, const struct bm_args *args);
 
 /* End a call of the fast path in which this rank has met an error, or in which a peer with an
  * awkward buffer has asked for a message. Gives an MPI error code, as above. */
-int bm_coll_end_fast_call(enum bm_collective collective, struct bm_record *record,
+int bm_coll_end_fast_call(enum bm_collective collective, struct bm_comm_record *record,
                           struct bm_args args);
 
 #endif

@@ -4,19 +4,19 @@
 #include "coll/call/steps.h"
 #include "coll/setup/scope.h"
 
-static MPI_Count count_at(const struct bm_args *args, const struct bm_side *side, int rank)
+static MPI_Count count_at(const struct bm_args *args, const struct bm_buffer_args *side, int rank)
 {
     return args->is_large ? ((const MPI_Count *) side->counts)[rank]
                           : ((const int *) side->counts)[rank];
 }
 
-static MPI_Aint offset_at(const struct bm_args *args, const struct bm_side *side, int rank)
+static MPI_Aint offset_at(const struct bm_args *args, const struct bm_buffer_args *side, int rank)
 {
     return args->is_large ? ((const MPI_Aint *) side->offsets)[rank]
                           : ((const int *) side->offsets)[rank];
 }
 
-static const struct bm_side *side_of(const struct bm_call *call, bool is_out)
+static const struct bm_buffer_args *side_of(const struct bm_call *call, bool is_out)
 {
     return is_out || call->is_in_place ? &call->args->receive : &call->args->send;
 }
@@ -42,7 +42,7 @@ static bool measure(struct bm_call *call, MPI_Count count, MPI_Datatype type,
 static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks blocks,
                           struct bm_buffer *buffer, struct bm_part *list)
 {
-    const struct bm_side *side = side_of(call, is_out);
+    const struct bm_buffer_args *side = side_of(call, is_out);
     bool has_own_count = bm_collectives[call->collective].send == BM_BLOCKS_PACKED;
     MPI_Count count = has_own_count ? count_at(call->args, side, call->record->rank) : side->count;
     size_t each = blocks == BM_BLOCKS_ONE ? 1 : (size_t) call->record->size;
@@ -50,7 +50,7 @@ static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks bloc
         __builtin_mul_overflow(buffer->block, each, &buffer->bytes))
         return false;
     if (list && bm_is_pairwise(call->collective))
-        bm_list_parts(list, bm_peers_of(call, is_out), bm_buffer_data(buffer), buffer->block);
+        bm_list_parts(list, bm_peer_range(call, is_out), bm_buffer_data(buffer), buffer->block);
     return buffer->bytes == 0 || !buffer->dense || bm_buffer_data(buffer);
 }
 
@@ -58,8 +58,8 @@ static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks bl
                             struct bm_buffer *buffer, struct bm_part *list)
 {
     const struct bm_args *args = call->args;
-    const struct bm_side *side = side_of(call, is_out);
-    const struct bm_side *lists = blocks == BM_BLOCKS_PACKED ? &args->receive : side;
+    const struct bm_buffer_args *side = side_of(call, is_out);
+    const struct bm_buffer_args *lists = blocks == BM_BLOCKS_PACKED ? &args->receive : side;
     if (!lists->counts || (blocks != BM_BLOCKS_PACKED && !side->offsets) ||
         (blocks == BM_BLOCKS_TYPED && !side->types))
         return false;
@@ -137,7 +137,7 @@ static bool describe_buffers(struct bm_call *call)
 struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
-    const struct bm_side *side = side_of(call, is_out);
+    const struct bm_buffer_args *side = side_of(call, is_out);
     enum bm_blocks blocks = is_out ? row->receive : row->send;
     struct bm_buffer block = is_out ? call->out : call->in;
     if (block.bytes == 0 || blocks == BM_BLOCKS_ONE)
@@ -154,11 +154,12 @@ struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank)
     return block;
 }
 
-static struct bm_side as_side(const struct bm_buffer *block, int *count)
+static struct bm_buffer_args as_side(const struct bm_buffer *block, int *count)
 {
     static const int start = 0;
     *count = (int) bm_min(block->block / block->element, INT_MAX);
-    return (struct bm_side){block->address, *count, block->type, count, &start, &block->type};
+    return (struct bm_buffer_args){block->address, *count, block->type,
+                                   count,          &start, &block->type};
 }
 
 /* Whether the MPI refuses this call because its two buffers are one. Each has rules of its own, so
@@ -186,7 +187,7 @@ static bool refuses_alias(const struct bm_call *call)
         args.send.types = in.type == out.type ? args.receive.types : args.send.types;
     }
     pthread_mutex_lock(&scope->self_lock);
-    int code = bm_host_call(call->collective, &args);
+    int code = bm_call_mpi(call->collective, &args);
     pthread_mutex_unlock(&scope->self_lock);
     return code != MPI_SUCCESS;
 }

@@ -9,10 +9,10 @@
 /* Open MPI's error strings hold no more. */
 #define LINE 255
 
-static void describe(char *text, size_t size, struct bm_signature made)
+static void describe(char *text, size_t size, struct bm_call_id made)
 {
-    uint32_t kind = (uint32_t) made.label;
-    enum bm_collective collective = kind % (1U << BM_LABEL_ALGORITHM_SHIFT);
+    uint32_t kind = (uint32_t) made.fingerprint;
+    enum bm_collective collective = kind % (1U << BM_FINGERPRINT_ALGORITHM_SHIFT);
     if (!made.call || collective >= BM_COLLECTIVES) {
         snprintf(text, size, "%s",
                  made.call ? "a function that makes a communicator"
@@ -23,8 +23,8 @@ static void describe(char *text, size_t size, struct bm_signature made)
     if (bm_has_size(collective))
         snprintf(bytes, sizeof bytes, " of %" PRIu64 " bytes", made.bytes);
     if (bm_has_root(collective))
-        snprintf(root, sizeof root, " with root %" PRIu32, kind >> BM_LABEL_ROOT_SHIFT);
-    snprintf(text, size, "%s%s%s", bm_collectives[collective].host, bytes, root);
+        snprintf(root, sizeof root, " with root %" PRIu32, kind >> BM_FINGERPRINT_ROOT_SHIFT);
+    snprintf(text, size, "%s%s%s", bm_collectives[collective].function, bytes, root);
 }
 
 static void put_into_words(const struct bm_fault *fault, char line[LINE])
@@ -58,31 +58,31 @@ static int code_for(const char *line)
     return code;
 }
 
-int bm_raise_error(struct bm_link *link, MPI_Comm comm)
+int bm_raise_error(struct bm_transport *transport, MPI_Comm comm)
 {
-    struct bm_queues *queues = link->queues;
-    bool is_truncated = queues->trouble & BM_TRUNCATED;
-    queues->trouble &= BM_FAILED;
-    if (!queues->trouble) {
+    struct bm_queues *queues = transport->queues;
+    bool is_truncated = queues->call_flags & BM_TRUNCATED;
+    queues->call_flags &= BM_FAILED;
+    if (!queues->call_flags) {
         if (is_truncated)
             PMPI_Comm_call_errhandler(comm, MPI_ERR_TRUNCATE);
         return is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
     }
     /* Nobody is to wait for this rank again. */
     bm_queue_finish(queues, UINT64_MAX);
-    bool is_finder = queues->is_finder;
-    queues->is_finder = false;
+    bool found_fault = queues->found_fault;
+    queues->found_fault = false;
     int code = queues->fault.code == BM_NO_MEMORY ? MPI_ERR_NO_MEM : queues->fault.code;
     if (!code) {
         char line[LINE];
         put_into_words(&queues->fault, line);
-        if (is_finder)
+        if (found_fault)
             fprintf(stderr, "%s\n", line);
         code = code_for(line);
     }
     /* First, since a handler need not return. */
-    if (is_finder)
-        bm_link_publish_fault(link);
+    if (found_fault)
+        bm_transport_publish_fault(transport);
     PMPI_Comm_call_errhandler(comm, code);
     return code;
 }

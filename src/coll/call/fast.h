@@ -17,7 +17,7 @@
 #define BM_INLINE static inline __attribute__((always_inline))
 
 /* The bytes of a block, or 0 if the side is not one for this path. */
-BM_INLINE size_t bm_fast_bytes(const struct bm_side *side)
+BM_INLINE size_t bm_fast_bytes(const struct bm_buffer_args *side)
 {
     const struct bm_type *type = bm_type_entry(side->type);
     bool fits = type->size == type->extent && !((uint64_t) side->count >> 32) && side->address &&
@@ -26,7 +26,7 @@ BM_INLINE size_t bm_fast_bytes(const struct bm_side *side)
 }
 
 /* Fill in the task's buffers and size. False if the call is not one for this path. */
-BM_INLINE bool bm_fast_describe(const struct bm_record *record, const struct bm_args *args,
+BM_INLINE bool bm_fast_describe(const struct bm_comm_record *record, const struct bm_args *args,
                                 struct bm_task *task)
 {
     const struct bm_collective_row *row = &bm_collectives[task->collective];
@@ -53,8 +53,8 @@ BM_INLINE bool bm_fast_describe(const struct bm_record *record, const struct bm_
 }
 
 /* List the blocks that one side has for peers. False if it is not one for this path. */
-BM_INLINE bool bm_fast_list(const struct bm_side *side, enum bm_blocks blocks,
-                            struct bm_peers peers, struct bm_part *list)
+BM_INLINE bool bm_fast_list(const struct bm_buffer_args *side, enum bm_blocks blocks,
+                            struct bm_rank_range peers, struct bm_part *list)
 {
     const struct bm_type *type = bm_type_entry(side->type);
     const int *counts = side->counts, *offsets = side->offsets;
@@ -72,8 +72,8 @@ BM_INLINE bool bm_fast_list(const struct bm_side *side, enum bm_blocks blocks,
 }
 
 /* As bm_fast_describe, for the collectives whose blocks differ in size. */
-BM_INLINE bool bm_fast_describe_listed(const struct bm_record *record, const struct bm_args *args,
-                                       struct bm_task *task)
+BM_INLINE bool bm_fast_describe_listed(const struct bm_comm_record *record,
+                                       const struct bm_args *args, struct bm_task *task)
 {
     const struct bm_collective_row *row = &bm_collectives[task->collective];
     struct bm_node *node = &record->state->node;
@@ -81,8 +81,8 @@ BM_INLINE bool bm_fast_describe_listed(const struct bm_record *record, const str
     if (!bm_is_pairwise(task->collective) || row->send == BM_BLOCKS_TYPED || args->is_large ||
         (bm_has_root(task->collective) && (unsigned) args->root >= (unsigned) size))
         return false;
-    struct bm_peers targets = bm_targets(row->flow, args->root, rank, size);
-    struct bm_peers sources = bm_sources(row->flow, args->root, rank, size);
+    struct bm_rank_range targets = bm_targets(row->flow, args->root, rank, size);
+    struct bm_rank_range sources = bm_sources(row->flow, args->root, rank, size);
     task->is_listed = true;
     task->in = targets.end ? args->send.address : NULL;
     task->out = sources.end ? (char *) args->receive.address : NULL;
@@ -92,11 +92,11 @@ BM_INLINE bool bm_fast_describe_listed(const struct bm_record *record, const str
 }
 
 /* False if the call is left to the general path. Otherwise *code is its result. */
-BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *record,
+BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_comm_record *record,
                             const struct bm_args *args, int *code)
 {
     const struct bm_collective_row *row = &bm_collectives[collective];
-    struct bm_state *state = record->state;
+    struct bm_coll_state *state = record->state;
     struct bm_node *node = &state->node;
     enum bm_algorithm algorithm = state->plan[collective]->algorithm;
     struct bm_task task = {.root = args->root, .flow = row->flow, .collective = collective};
@@ -120,7 +120,8 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *rec
     if (bm_queues_may_fail(&node->queues) ||
         (collective == BM_BCAST && task.out &&
          !bm_queue_peek(&node->queues,
-                        algorithm == BM_ALGORITHM_FLAT ? task.root : node->ways->toward[task.root],
+                        algorithm == BM_ALGORITHM_FLAT ? task.root
+                                                       : node->routing->next_hop[task.root],
                         task.bytes)))
         return false;
 
@@ -129,7 +130,7 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *rec
     bm_enter_call(&node->queues, collective, algorithm, task.root, has_terms ? task.bytes : 0,
                   task.bytes);
     bm_node_algorithms[collective][algorithm](node, &task);
-    if (node->queues.trouble)
+    if (node->queues.call_flags)
         *code = bm_coll_end_fast_call(collective, record, *args);
     else
         bm_queues_leave(&node->queues);
@@ -139,7 +140,7 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_record *rec
 /* As bm_coll_call_any, for a collective that is a constant. */
 BM_INLINE int bm_coll_call(enum bm_collective collective, const struct bm_args *args)
 {
-    struct bm_record *record = bm_record_cached(args->comm);
+    struct bm_comm_record *record = bm_record_cached(args->comm);
     int code = MPI_SUCCESS;
     if (record && record->state && bm_fast_call(collective, record, args, &code)) {
         bm_count(collective, BM_SERVED);

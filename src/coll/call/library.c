@@ -5,14 +5,14 @@
 #include <stdlib.h>
 
 #include "coll/data/types.h"
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 #include "coll/setup/state.h"
 
 /* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
 static int reduce_copy(const bindmap_t *map, const struct bm_args *args)
 {
-    const struct bm_side *side = &args->receive;
+    const struct bm_buffer_args *side = &args->receive;
     const struct bm_type *known = bm_type_entry(side->type);
     if (args->send.address != MPI_IN_PLACE || args->root == 0 || map->rank != args->root ||
         side->count <= 0 || side->count > INT_MAX || !side->address || !known->size ||
@@ -43,8 +43,8 @@ static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective
     int code = bm_coll_call_any(collective, &args);
     if (code == BM_COLL_PASS && collective == BM_REDUCE)
         code = reduce_copy(map, &args);
-    return bm_mpi_status(code == BM_COLL_PASS ? bm_host_call(collective, &args) : code,
-                         bm_collectives[collective].host);
+    return bm_mpi_status(code == BM_COLL_PASS ? bm_call_mpi(collective, &args) : code,
+                         bm_collectives[collective].function);
 }
 
 #define SIDE(ADDRESS, COUNT, TYPE)                                                                 \
@@ -63,7 +63,7 @@ bindmap_status_t bindmap_barrier(const bindmap_t *map)
 bindmap_status_t bindmap_bcast(const bindmap_t *map, void *buffer, int count, MPI_Datatype type,
                                int root)
 {
-    struct bm_side side = SIDE(buffer, count, type);
+    struct bm_buffer_args side = SIDE(buffer, count, type);
     return call(map, BM_BCAST, (struct bm_args){side, side, .root = root});
 }
 

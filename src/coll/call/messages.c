@@ -10,14 +10,14 @@
 
 struct batch {
     const struct bm_call *call;
-    struct bm_link *link;
+    struct bm_transport *transport;
     int count;
     void *discarded[BATCH];
 };
 
 static void finish(struct batch *batch)
 {
-    bm_link_wait(batch->link);
+    bm_transport_wait(batch->transport);
     while (batch->count > 0)
         free(batch->discarded[--batch->count]);
 }
@@ -38,11 +38,11 @@ static void receive(struct batch *batch, int rank, const struct bm_part *part)
         void *room = batch->discarded[batch->count] =
             part->sent <= INT_MAX ? malloc(part->sent) : NULL;
         if (!room)
-            bm_queues_fail(batch->link->queues, MPI_ERR_TRUNCATE);
+            bm_queues_fail(batch->transport->queues, MPI_ERR_TRUNCATE);
         block = (struct bm_buffer){room, MPI_PACKED, 1, .bytes = part->sent};
     }
-    bm_link_receive(batch->link, 2 * batch->count, rank, BM_TAG_BLOCK, block.address,
-                    count_of(&block), block.type);
+    bm_transport_receive(batch->transport, 2 * batch->count, rank, BM_TAG_BLOCK, block.address,
+                         count_of(&block), block.type);
 }
 
 static void deal_with(struct batch *batch, int rank, bool sends, bool receives)
@@ -55,14 +55,14 @@ static void deal_with(struct batch *batch, int rank, bool sends, bool receives)
         block.address == bm_block_of(call, true, rank).address &&
         (call->is_in_place || block.type == bm_block_of(call, true, rank).type)) {
         if (rank != call->record->rank)
-            bm_link_swap(batch->link, rank, block.address, count_of(&block), block.type);
+            bm_transport_swap(batch->transport, rank, block.address, count_of(&block), block.type);
         return;
     }
     if (receives)
         receive(batch, rank, part);
     if (sends)
-        bm_link_send(batch->link, 2 * batch->count + 1, rank, BM_TAG_BLOCK, block.address,
-                     count_of(&block), block.type, false);
+        bm_transport_send(batch->transport, 2 * batch->count + 1, rank, BM_TAG_BLOCK, block.address,
+                          count_of(&block), block.type, false);
     if (++batch->count == BATCH)
         finish(batch);
 }
@@ -72,13 +72,13 @@ void bm_move_by_message(const struct bm_call *call)
     const struct bm_node *node = &call->state->node;
     enum bm_flow flow = bm_collectives[call->collective].flow;
     int self = call->record->rank, size = call->record->size;
-    struct bm_peers targets = bm_peers_of(call, false), sources = bm_peers_of(call, true);
+    struct bm_rank_range targets = bm_peer_range(call, false), sources = bm_peer_range(call, true);
     bool has_one_peer = flow != BM_FLOW_ALL_TO_ALL && self != call->args->root;
-    struct batch batch = {.call = call, .link = &call->state->link};
+    struct batch batch = {.call = call, .transport = &call->state->transport};
     for (int round = 0; round < (has_one_peer ? 1 : size); round++) {
         int rank = has_one_peer ? call->args->root : bm_partner(self, size, round);
-        bool sends = bm_is_among(targets, rank) && node->ins[rank].carrier == BM_BY_MESSAGE;
-        bool receives = bm_is_among(sources, rank) && node->outs[rank].carrier == BM_BY_MESSAGE;
+        bool sends = bm_is_among(targets, rank) && node->ins[rank].delivery == BM_BY_MESSAGE;
+        bool receives = bm_is_among(sources, rank) && node->outs[rank].delivery == BM_BY_MESSAGE;
         if (sends || receives)
             deal_with(&batch, rank, sends, receives);
     }

@@ -18,24 +18,24 @@ static void combine(const struct bm_reducer *reducer, char *out, const char *lef
                     const char *right, size_t size)
 {
     const struct bm_reduction *reduction = (const struct bm_reduction *) reducer;
-    struct bm_link *link = reduction->link;
-    size_t piece = bm_piece(size, reduction->input->element);
-    for (size_t at = 0; at < size && !bm_queues_have_failed(link->queues); at += piece) {
-        size_t bytes = bm_min(piece, size - at);
+    struct bm_transport *transport = reduction->transport;
+    size_t chunk = bm_chunk(size, reduction->input->element);
+    for (size_t at = 0; at < size && !bm_queues_have_failed(transport->queues); at += chunk) {
+        size_t bytes = bm_min(chunk, size - at);
         struct bm_buffer first = operand(reduction, 0, bytes),
                          second = operand(reduction, 1, bytes);
-        bm_buffer_unpack(&first, left + at, bytes, link);
-        bm_buffer_unpack(&second, right + at, bytes, link);
-        if (!bm_queues_have_failed(link->queues))
-            bm_link_check(link, PMPI_Reduce_local(first.address, second.address,
-                                                  (int) (bytes / first.element), first.type,
-                                                  reduction->op));
-        bm_buffer_pack(&second, out + at, link);
+        bm_buffer_unpack(&first, left + at, bytes, transport);
+        bm_buffer_unpack(&second, right + at, bytes, transport);
+        if (!bm_queues_have_failed(transport->queues))
+            bm_transport_check(transport, PMPI_Reduce_local(first.address, second.address,
+                                                            (int) (bytes / first.element),
+                                                            first.type, reduction->op));
+        bm_buffer_pack(&second, out + at, transport);
     }
 }
 
 void bm_reduction_init(struct bm_reduction *reduction, MPI_Op op, const struct bm_buffer *input,
-                       size_t unit, struct bm_link *link)
+                       size_t unit, struct bm_transport *transport)
 {
     enum bm_op known = bm_op_of(op);
     int commutes = 1;
@@ -43,9 +43,9 @@ void bm_reduction_init(struct bm_reduction *reduction, MPI_Op op, const struct b
     if (known == BM_OPS)
         PMPI_Op_commutative(op, &commutes);
     else
-        kernel = link->node->kernels->reduce[bm_type_entry(input->type)->element][known];
+        kernel = transport->node->kernels->reduce[bm_type_entry(input->type)->element][known];
     *reduction =
-        (struct bm_reduction){{kernel, combine, unit, commutes}, op, link, input, NULL, {0}};
+        (struct bm_reduction){{kernel, combine, unit, commutes}, op, transport, input, NULL, {0}};
 }
 
 void bm_reduction_prepare(struct bm_reduction *reduction)
@@ -56,13 +56,13 @@ void bm_reduction_prepare(struct bm_reduction *reduction)
     MPI_Count lower, span, extent = input->extent;
     PMPI_Type_get_true_extent_x(input->type, &lower, &span);
     /* A program's operation may assign whole structures, with the padding at either end. */
-    MPI_Count reach = (MPI_Count) ((bm_min(input->bytes, BM_PIECE) - 1) / input->element) * extent;
+    MPI_Count reach = (MPI_Count) ((bm_min(input->bytes, BM_CHUNK) - 1) / input->element) * extent;
     MPI_Count margin = llabs(extent) > BM_LINE ? BM_LINE : llabs(extent);
     MPI_Count start = (lower + (reach < 0 ? reach : 0) - margin) & -(MPI_Count) BM_LINE;
     MPI_Count end = lower + span + (reach > 0 ? reach : 0) + margin;
     size_t room = (size_t) (end - start + BM_LINE - 1) / BM_LINE * BM_LINE;
     if (!(reduction->memory = malloc(2 * room)))
-        bm_queues_fail(reduction->link->queues, BM_NO_MEMORY);
+        bm_queues_fail(reduction->transport->queues, BM_NO_MEMORY);
     for (size_t i = 0; i < 2; i++)
         reduction->operand[i] =
             (char *) ((uintptr_t) reduction->memory + i * room - (size_t) start);

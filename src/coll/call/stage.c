@@ -27,13 +27,13 @@ static bool has_failed(const struct bm_call *call)
 /* The room of a block in the copy of its buffer. A longer block goes as a message. */
 static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t bytes)
 {
-    const struct bm_state *state = call->state;
+    const struct bm_coll_state *state = call->state;
     if (!bm_is_pairwise(call->collective))
         return bytes;
-    size_t most = bm_local_rank(state->node.ways, rank) >= 0
+    size_t most = bm_local_rank(state->node.routing, rank) >= 0
                       ? BM_STAGED_BLOCK
-                      : bm_bundle_limit(state->node.ways->layout, call->task.flow,
-                                        state->link.members->traits.ranks);
+                      : bm_bundle_limit(state->node.routing->layout, call->task.flow,
+                                        state->transport.members->traits.ranks);
     if (is_out)
         return bm_min(bytes, most);
     return bytes <= most && call->in.bytes < state->vote_from ? bytes : 0;
@@ -43,7 +43,7 @@ static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t
 static char *copy_blocks(const struct bm_call *call, bool is_out)
 {
     struct bm_part *list = is_out ? call->state->node.outs : call->state->node.ins;
-    struct bm_peers peers = bm_peers_of(call, is_out);
+    struct bm_rank_range peers = bm_peer_range(call, is_out);
     size_t total = 0;
     for (int rank = peers.first; rank < peers.end; rank++)
         total += room_for(call, is_out, rank, list[rank].bytes);
@@ -53,10 +53,10 @@ static char *copy_blocks(const struct bm_call *call, bool is_out)
         list[rank].data = next;
         next += room;
         if (!is_out && room < list[rank].bytes) {
-            list[rank].carrier = BM_BY_MESSAGE;
+            list[rank].delivery = BM_BY_MESSAGE;
         } else if (!is_out && room > 0 && !bm_collectives[call->collective].reduces) {
             struct bm_buffer block = bm_block_of(call, false, rank);
-            bm_buffer_pack(&block, list[rank].data, &call->state->link);
+            bm_buffer_pack(&block, list[rank].data, &call->state->transport);
         }
     }
     return copy;
@@ -64,14 +64,14 @@ static char *copy_blocks(const struct bm_call *call, bool is_out)
 
 static void unpack_blocks(const struct bm_call *call)
 {
-    struct bm_peers peers = bm_peers_of(call, true);
+    struct bm_rank_range peers = bm_peer_range(call, true);
     for (int rank = peers.first; rank < peers.end; rank++) {
         const struct bm_part *part = &call->state->node.outs[rank];
         size_t bytes =
             bm_is_pairwise(call->collective) ? bm_min(part->sent, part->bytes) : part->bytes;
-        if (part->carrier != BM_BY_MESSAGE && bytes > 0) {
+        if (part->delivery != BM_BY_MESSAGE && bytes > 0) {
             struct bm_buffer block = bm_block_of(call, true, rank);
-            bm_buffer_unpack(&block, part->data, bytes, &call->state->link);
+            bm_buffer_unpack(&block, part->data, bytes, &call->state->transport);
         }
     }
 }
@@ -93,7 +93,7 @@ static void place_own_block(struct bm_call *call)
         return;
     if (call->out_copy && sent < own.bytes) {
         struct bm_buffer block = bm_block_of(call, true, call->record->rank);
-        bm_buffer_pack(&block, own.data, &call->state->link);
+        bm_buffer_pack(&block, own.data, &call->state->transport);
     }
     if (sent > 0)
         memmove(own.data, task->in, sent);
@@ -123,7 +123,7 @@ void bm_stage_in(struct bm_call *call)
         call->in_copy = is_pairwise || (varies && row->send) ? copy_blocks(call, false)
                                                              : allocate(call, in->bytes);
     if (call->in_copy && !is_pairwise)
-        bm_buffer_pack(in, call->in_copy, &call->state->link);
+        bm_buffer_pack(in, call->in_copy, &call->state->transport);
     if (copies_out)
         call->out_copy = task->is_listed && !row->reduces
                              ? copy_blocks(call, true)
@@ -141,7 +141,7 @@ void bm_stage_out(struct bm_call *call)
         unpack_blocks(call);
     else if (call->out_copy)
         bm_buffer_unpack(&call->out, call->out_copy, bm_min(call->out.bytes, most),
-                         &call->state->link);
+                         &call->state->transport);
     free(call->in_copy);
     free(call->out_copy);
     call->in_copy = call->out_copy = NULL;

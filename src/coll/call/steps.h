@@ -9,9 +9,9 @@
 struct bm_call {
     enum bm_collective collective;
     const struct bm_args *args;
-    struct bm_record *record;
-    struct bm_state *state; /* the record's; NULL until the communicator has been set up */
-    int code;               /* an error, for which the handler has been called */
+    struct bm_comm_record *record;
+    struct bm_coll_state *state; /* the record's; NULL until the communicator has been set up */
+    int code;                    /* an error, for which the handler has been called */
 
     /* From bm_describe: */
     struct bm_buffer in, out;
@@ -43,10 +43,10 @@ void bm_move_by_message(const struct bm_call *call);
 
 /* Report the error of the call that has just ended, if it had one, through the error handler of
  * comm, and give the MPI error code. */
-int bm_raise_error(struct bm_link *link, MPI_Comm comm);
+int bm_raise_error(struct bm_transport *transport, MPI_Comm comm);
 
 /* The ranks that this one has a block for, or from. */
-static inline struct bm_peers bm_peers_of(const struct bm_call *call, bool is_out)
+static inline struct bm_rank_range bm_peer_range(const struct bm_call *call, bool is_out)
 {
     return (is_out ? bm_sources : bm_targets)(bm_collectives[call->collective].flow,
                                               call->args->root, call->record->rank,

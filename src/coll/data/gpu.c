@@ -115,7 +115,7 @@ bool bm_gpu_holds(const void *address)
     return has_level_zero;
 }
 
-bool bm_gpu_ask_about(struct bm_cpu_pages *known, const void *a, const void *b)
+bool bm_gpu_check_pages(struct bm_cpu_pages *known, const void *a, const void *b)
 {
     bool has_driver = bm_gpu_driver_is_loaded();
     known->page[0] = has_driver ? 0 : (uintptr_t) a >> 12;

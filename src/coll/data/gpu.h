@@ -17,7 +17,7 @@ struct bm_cpu_pages {
     uintptr_t page[2];
 };
 
-bool bm_gpu_ask_about(struct bm_cpu_pages *known, const void *a, const void *b);
+bool bm_gpu_check_pages(struct bm_cpu_pages *known, const void *a, const void *b);
 
 /* Whether two buffers, which can be NULL, are surely the CPU's. Looking for a new driver takes a
  * fifth of a short call, so it is skipped while the buffers stay the same. */
@@ -26,7 +26,7 @@ static inline bool bm_gpu_is_ruled_out(struct bm_cpu_pages *known, const void *a
     uintptr_t first = (uintptr_t) (a ? a : b) >> 12, second = (uintptr_t) (b ? b : a) >> 12;
     return ((first == known->page[0] || first == known->page[1]) &&
             (second == known->page[0] || second == known->page[1])) ||
-           bm_gpu_ask_about(known, a ? a : b, b ? b : a);
+           bm_gpu_check_pages(known, a ? a : b, b ? b : a);
 }
 
 #endif

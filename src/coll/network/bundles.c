@@ -27,15 +27,16 @@ static int head_of(const struct places *places, int place)
     return bm_layout_rank(places->layout, node, place == 0 ? places->root.local : 0);
 }
 
-static struct places start(struct bm_link *link, const struct bm_task *task, int root)
+static struct places start(struct bm_transport *transport, const struct bm_task *task, int root)
 {
-    struct bm_node *node = link->node;
-    const struct bm_layout *layout = node->ways->layout;
+    struct bm_node *node = transport->node;
+    const struct bm_layout *layout = node->routing->layout;
     struct places places = {.layout = layout, .root = bm_layout_seat(layout, root)};
-    places.own = place_of(&places, node->ways->node);
+    places.own = place_of(&places, node->routing->node);
     places.first = places.own * RADIX + 1;
-    places.count = (int) bm_within((size_t) layout->node_count, (size_t) places.first, RADIX);
-    bm_bundle_pack(node, task, bm_bundle_limit(layout, task->flow, link->members->traits.ranks));
+    places.count = (int) bm_bytes_within((size_t) layout->node_count, (size_t) places.first, RADIX);
+    bm_bundle_pack(node, task,
+                   bm_bundle_limit(layout, task->flow, transport->members->traits.ranks));
     return places;
 }
 
@@ -44,18 +45,18 @@ static int top_of(const struct places *places)
     return places->own == 0 ? places->root.local : 0;
 }
 
-void bm_bundles_gather(struct bm_link *link, const struct bm_task *task)
+void bm_bundles_gather(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = link->node;
-    struct places places = start(link, task, task->root);
+    struct bm_node *node = transport->node;
+    struct places places = start(transport, task, task->root);
     bm_bundle_up(node, top_of(&places));
     if (node->queues.rank == top_of(&places)) {
         for (int i = 0; i < places.count; i++)
-            bm_link_receive_bundle(link, node, head_of(&places, places.first + i));
+            bm_transport_receive_bundle(transport, node, head_of(&places, places.first + i));
         if (places.own > 0 && bm_bundle_grow(node, &node->held, 0)) {
-            bm_link_send_bundle(link, 0, head_of(&places, (places.own - 1) / RADIX),
-                                node->held.data, node->held.size);
-            bm_link_wait(link);
+            bm_transport_send_bundle(transport, 0, head_of(&places, (places.own - 1) / RADIX),
+                                     node->held.data, node->held.size);
+            bm_transport_wait(transport);
             node->held.size = 0;
         }
     }
@@ -77,24 +78,26 @@ static int child_toward(const void *context, int to)
     return stop_at(places, place);
 }
 
-static void deal(struct bm_link *link, const struct places *places, bm_stop_fn *stop_of)
+static void deal(struct bm_transport *transport, const struct places *places,
+                 bm_next_hop_fn *stop_of)
 {
     struct bm_stream stops[BATCH];
-    bm_bundle_sort(link->node, stop_of, places, stops, places->count);
+    bm_bundle_sort(transport->node, stop_of, places, stops, places->count);
     for (int i = 0; i < places->count; i++)
-        bm_link_send_bundle(link, i, head_of(places, places->first + i), stops[i].in,
-                            stops[i].sends);
+        bm_transport_send_bundle(transport, i, head_of(places, places->first + i), stops[i].in,
+                                 stops[i].sends);
 }
 
-void bm_bundles_scatter(struct bm_link *link, const struct bm_task *task)
+void bm_bundles_scatter(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = link->node;
-    struct places places = start(link, task, task->root);
+    struct bm_node *node = transport->node;
+    struct places places = start(transport, task, task->root);
     if (node->queues.rank == top_of(&places)) {
         if (places.own > 0)
-            bm_link_receive_bundle(link, node, head_of(&places, (places.own - 1) / RADIX));
-        deal(link, &places, child_toward);
-        bm_link_wait(link);
+            bm_transport_receive_bundle(transport, node,
+                                        head_of(&places, (places.own - 1) / RADIX));
+        deal(transport, &places, child_toward);
+        bm_transport_wait(transport);
     }
     bm_bundle_down(node, top_of(&places));
     bm_bundle_unpack(node, task);
@@ -106,22 +109,23 @@ static int node_of(const void *context, int to)
     return stop_at(places, place_of(places, bm_layout_seat(places->layout, to).node));
 }
 
-void bm_bundles_alltoall(struct bm_link *link, const struct bm_task *task)
+void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = link->node;
-    struct places places = start(link, task, node->ways->names[0]);
+    struct bm_node *node = transport->node;
+    struct places places = start(transport, task, node->routing->comm_ranks[0]);
     int nodes = places.layout->node_count;
-    bool is_long = node->held.size > BM_PIECE;
+    bool is_long = node->held.size > BM_CHUNK;
     bm_bundle_up(node, 0);
-    link->naps = is_long && node->queues.waiter.crowded && node->queues.rank != 0;
+    transport->naps = is_long && node->queues.waiter.crowded && node->queues.rank != 0;
     for (places.first = 1; node->queues.rank == 0 && places.first < nodes; places.first += BATCH) {
-        places.count = (int) bm_within((size_t) nodes, (size_t) places.first, BATCH);
-        deal(link, &places, node_of);
+        places.count = (int) bm_bytes_within((size_t) nodes, (size_t) places.first, BATCH);
+        deal(transport, &places, node_of);
         for (int i = 0; i < places.count; i++)
-            bm_link_receive_bundle(link, node, head_of(&places, nodes - places.first - i));
-        bm_link_wait(link);
+            bm_transport_receive_bundle(transport, node,
+                                        head_of(&places, nodes - places.first - i));
+        bm_transport_wait(transport);
     }
     bm_bundle_down(node, 0);
-    link->naps = false;
+    transport->naps = false;
     bm_bundle_unpack(node, task);
 }

@@ -5,20 +5,22 @@
 #include "coll/node/bundle.h"
 #include "coll/node/streams.h"
 
-static size_t limit_of(struct bm_link *link, const struct bm_task *task)
+static size_t limit_of(struct bm_transport *transport, const struct bm_task *task)
 {
-    return bm_bundle_limit(link->node->ways->layout, task->flow, link->members->traits.ranks);
+    return bm_bundle_limit(transport->node->routing->layout, task->flow,
+                           transport->members->traits.ranks);
 }
 
 /* Send the block for a rank of another node. */
-static void send_block(struct bm_link *link, const struct bm_task *task, int to)
+static void send_block(struct bm_transport *transport, const struct bm_task *task, int to)
 {
-    struct bm_node *node = link->node;
+    struct bm_node *node = transport->node;
     struct bm_part *part = &node->ins[to];
     node->held.size = 0;
-    bm_bundle_add(node, to, bm_note_part(node, part, limit_of(link, task), false), part->data);
-    bm_link_send_bundle(link, 0, to, node->held.data, node->held.size);
-    bm_link_wait(link);
+    bm_bundle_add(node, to, bm_block_announce(node, part, limit_of(transport, task), false),
+                  part->data);
+    bm_transport_send_bundle(transport, 0, to, node->held.data, node->held.size);
+    bm_transport_wait(transport);
 }
 
 static int own_stop(const void *context, int to)
@@ -26,35 +28,37 @@ static int own_stop(const void *context, int to)
     return bm_local_rank(context, to);
 }
 
-void bm_direct(struct bm_link *link, const struct bm_task *task)
+void bm_direct(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = link->node;
-    const struct bm_ways *ways = node->ways;
-    int self = bm_own_name(node), size = ways->layout->size;
-    struct bm_peers targets = bm_targets(task->flow, task->root, self, size);
-    struct bm_peers sources = bm_sources(task->flow, task->root, self, size);
+    struct bm_node *node = transport->node;
+    const struct bm_routing *routing = node->routing;
+    int self = bm_own_comm_rank(node), size = routing->layout->size;
+    struct bm_rank_range targets = bm_targets(task->flow, task->root, self, size);
+    struct bm_rank_range sources = bm_sources(task->flow, task->root, self, size);
     for (int to = targets.first; to < targets.end; to++)
-        if (node->ins[to].bytes > 0 && bm_local_rank(ways, to) < 0)
-            send_block(link, task, to);
+        if (node->ins[to].bytes > 0 && bm_local_rank(routing, to) < 0)
+            send_block(transport, task, to);
 
     node->held.size = 0;
-    for (int rank = 0; rank < ways->size; rank++) {
-        int name = ways->names[rank];
-        struct bm_part *part = &node->ins[name];
+    for (int rank = 0; rank < routing->size; rank++) {
+        int comm_rank = routing->comm_ranks[rank];
+        struct bm_part *part = &node->ins[comm_rank];
         struct bm_stream *stream = &node->streams[rank];
-        stream->is_sending = name != self && bm_is_among(targets, name) && part->bytes > 0;
+        stream->is_sending =
+            comm_rank != self && bm_is_among(targets, comm_rank) && part->bytes > 0;
         stream->is_getting =
-            name != self && bm_is_among(sources, name) && node->outs[name].bytes > 0;
+            comm_rank != self && bm_is_among(sources, comm_rank) && node->outs[comm_rank].bytes > 0;
         if (stream->is_sending)
-            bm_bundle_add(node, name, bm_note_part(node, part, limit_of(link, task), true),
+            bm_bundle_add(node, comm_rank,
+                          bm_block_announce(node, part, limit_of(transport, task), true),
                           part->data);
     }
-    bm_bundle_swap(node, own_stop, ways, true);
+    bm_bundle_swap(node, own_stop, routing, true);
     bm_queues_next_phase(&node->queues);
 
     for (int from = sources.first; from < sources.end; from++)
-        if (node->outs[from].bytes > 0 && bm_local_rank(ways, from) < 0)
-            bm_link_receive_bundle(link, node, from);
-    bm_note_own_part(node, task);
+        if (node->outs[from].bytes > 0 && bm_local_rank(routing, from) < 0)
+            bm_transport_receive_bundle(transport, node, from);
+    bm_block_copy_own(node, task);
     bm_bundle_unpack(node, task);
 }

@@ -12,134 +12,138 @@ struct swap {
     bool gets_all; /* the result, which has the caller's share in it */
 };
 
-typedef void swap_fn(struct bm_link *link, const struct bm_task *task, struct swap swap,
+typedef void swap_fn(struct bm_transport *transport, const struct bm_task *task, struct swap swap,
                      void *value);
 
 /* If the nodes are no power of two, the first ones pair up, and one of each pair acts for both. */
-static void swap_with_all(struct bm_link *link, const struct bm_task *task, swap_fn *swap,
+static void swap_with_all(struct bm_transport *transport, const struct bm_task *task, swap_fn *swap,
                           void *value)
 {
-    const struct bm_ways *ways = link->node->ways;
-    int nodes = ways->layout->node_count, self = ways->node;
+    const struct bm_routing *routing = transport->node->routing;
+    int nodes = routing->layout->node_count, self = routing->node;
     if (nodes <= MOST_AT_ONCE) {
-        swap(link, task, (struct swap){0, nodes, true, true, false}, value);
+        swap(transport, task, (struct swap){0, nodes, true, true, false}, value);
         return;
     }
     int acting = 1 << (31 - __builtin_clz((unsigned) nodes)), pairs = nodes - acting;
     bool is_paired = self < 2 * pairs;
     if (is_paired && self % 2 == 0) {
-        swap(link, task, (struct swap){self + 1, self + 2, true, true, true}, value);
+        swap(transport, task, (struct swap){self + 1, self + 2, true, true, true}, value);
         return;
     }
     if (is_paired)
-        swap(link, task, (struct swap){self - 1, self, .gets = true}, value);
+        swap(transport, task, (struct swap){self - 1, self, .gets = true}, value);
     for (int bit = 1, place = is_paired ? self / 2 : self - pairs; bit < acting; bit *= 2) {
         int other = place ^ bit, node = other < pairs ? 2 * other + 1 : other + pairs;
-        swap(link, task, (struct swap){node, node + 1, true, true, false}, value);
+        swap(transport, task, (struct swap){node, node + 1, true, true, false}, value);
     }
     if (is_paired)
-        swap(link, task, (struct swap){self - 1, self, .sends = true}, value);
+        swap(transport, task, (struct swap){self - 1, self, .sends = true}, value);
 }
 
-/* ---- Vectors, which lie in the link's first piece ---- */
+/* ---- Vectors, which lie in the transport's first chunk ---- */
 
-static void swap_vectors(struct bm_link *link, const struct bm_task *task, struct swap swap,
-                         void *value)
+static void swap_vectors(struct bm_transport *transport, const struct bm_task *task,
+                         struct swap swap, void *value)
 {
     size_t size = *(size_t *) value;
-    int self = link->node->ways->node, count = swap.end - swap.first;
-    char *own = bm_link_piece(link, 0);
+    int self = transport->node->routing->node, count = swap.end - swap.first;
+    char *own = bm_transport_chunk(transport, 0);
     if (!own)
         return;
     for (int i = 0; i < count; i++) {
-        int rank = bm_leader_of(link, swap.first + i);
+        int rank = bm_leader_of(transport, swap.first + i);
         if (swap.first + i != self && swap.gets)
-            bm_link_receive(link, 2 * i, rank, 0, bm_link_piece(link, 1 + i) - BM_BUNDLE_GAP,
-                            BM_BUNDLE_GAP + BM_LINK_PIECE, MPI_BYTE);
+            bm_transport_receive(transport, 2 * i, rank, 0,
+                                 bm_transport_chunk(transport, 1 + i) - BM_BUNDLE_GAP,
+                                 BM_BUNDLE_GAP + BM_TRANSPORT_CHUNK, MPI_BYTE);
         if (swap.first + i != self && swap.sends)
-            bm_link_send(link, 2 * i + 1, rank, 0, bm_link_stamp(link, own, size),
-                         (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
+            bm_transport_send(transport, 2 * i + 1, rank, 0,
+                              bm_transport_write_header(transport, own, size),
+                              (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
     }
-    bm_link_wait(link);
+    bm_transport_wait(transport);
     for (int i = 0; swap.gets && i < count; i++)
         if (swap.first + i != self)
-            bm_link_verify(link, bm_leader_of(link, swap.first + i), bm_link_piece(link, 1 + i));
-    if (!swap.gets || size == 0 || bm_queues_have_failed(link->queues))
+            bm_transport_check_header(transport, bm_leader_of(transport, swap.first + i),
+                                      bm_transport_chunk(transport, 1 + i));
+    if (!swap.gets || size == 0 || bm_queues_have_failed(transport->queues))
         return;
 
     /* All of a step's nodes must fold alike: from the lowest, which is in so_far, upwards. */
     const struct bm_reducer *reducer = task->reducer;
-    char *so_far = self <= swap.first && !swap.gets_all ? own : bm_link_piece(link, 1);
+    char *so_far = self <= swap.first && !swap.gets_all ? own : bm_transport_chunk(transport, 1);
     for (int i = self < swap.first && !swap.gets_all ? 0 : 1; i < count; i++)
         bm_combine(reducer, so_far, so_far,
-                   swap.first + i == self ? own : bm_link_piece(link, 1 + i), size);
+                   swap.first + i == self ? own : bm_transport_chunk(transport, 1 + i), size);
     if (self >= swap.end)
         bm_combine(reducer, own, so_far, own, size);
     else
-        bm_deliver(link->node, own, so_far, size, 0);
+        bm_deliver(transport->node, own, so_far, size, 0);
 }
 
-void bm_doubling_barrier(struct bm_link *link, const struct bm_task *task)
+void bm_doubling_barrier(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = link->node;
+    struct bm_node *node = transport->node;
     bm_tree_arrive(node);
     if (node->queues.rank == 0)
-        swap_with_all(link, task, swap_vectors, &(size_t){0});
+        swap_with_all(transport, task, swap_vectors, &(size_t){0});
     bm_tree_release(node);
 }
 
-void bm_doubling_allreduce(struct bm_link *link, const struct bm_task *task)
+void bm_doubling_allreduce(struct bm_transport *transport, const struct bm_task *task)
 {
-    bool leads = link->node->queues.rank == 0;
-    char *value = leads ? bm_link_piece(link, 0) : NULL;
-    size_t piece = bm_link_piece_size(task);
-    for (size_t at = 0; at < task->bytes && (value || !leads); at += piece) {
-        size_t size = bm_min(piece, task->bytes - at);
-        bm_inside(link, task, BM_REDUCE,
-                  (struct bm_task){task->in + at, value, size, .reducer = task->reducer});
+    bool leads = transport->node->queues.rank == 0;
+    char *value = leads ? bm_transport_chunk(transport, 0) : NULL;
+    size_t chunk = bm_transport_chunk_size(task);
+    for (size_t at = 0; at < task->bytes && (value || !leads); at += chunk) {
+        size_t size = bm_min(chunk, task->bytes - at);
+        bm_run_node_stage(transport, task, BM_REDUCE,
+                          (struct bm_task){task->in + at, value, size, .reducer = task->reducer});
         if (leads)
-            swap_with_all(link, task, swap_vectors, &size);
-        bm_inside(link, task, BM_BCAST,
-                  (struct bm_task){value, task->out + at, size, .room = size});
+            swap_with_all(transport, task, swap_vectors, &size);
+        bm_run_node_stage(transport, task, BM_BCAST,
+                          (struct bm_task){value, task->out + at, size, .room = size});
     }
 }
 
-void bm_doubling_reduce_scatter(struct bm_link *link, const struct bm_task *task)
+void bm_doubling_reduce_scatter(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_task whole;
-    if (!bm_whole_vector(link->node, task, &whole))
+    if (!bm_whole_vector(transport->node, task, &whole))
         return;
     whole.inside = task->inside;
-    bm_doubling_allreduce(link, &whole);
-    bm_take_own_block(link->node, task);
+    bm_doubling_allreduce(transport, &whole);
+    bm_take_own_block(transport->node, task);
 }
 
 /* ---- Blocks, in the bundle that the node holds. One that comes twice does no harm. ---- */
 
-static void swap_bundles(struct bm_link *link, const struct bm_task *task, struct swap swap,
-                         void *value)
+static void swap_bundles(struct bm_transport *transport, const struct bm_task *task,
+                         struct swap swap, void *value)
 {
     (void) task, (void) value;
-    struct bm_node *node = link->node;
+    struct bm_node *node = transport->node;
     size_t size = node->held.size;
     node->outbox.size = 0;
     char *copy = swap.sends ? bm_bundle_grow(node, &node->outbox, size) : NULL;
     if (copy)
         bm_copy(node, copy, node->held.data, size);
     for (int other = swap.first; copy && other < swap.end; other++)
-        if (other != node->ways->node)
-            bm_link_send_bundle(link, other - swap.first, bm_leader_of(link, other), copy, size);
+        if (other != node->routing->node)
+            bm_transport_send_bundle(transport, other - swap.first, bm_leader_of(transport, other),
+                                     copy, size);
     for (int other = swap.first; swap.gets && other < swap.end; other++)
-        if (other != node->ways->node)
-            bm_link_receive_bundle(link, node, bm_leader_of(link, other));
-    bm_link_wait(link);
+        if (other != node->routing->node)
+            bm_transport_receive_bundle(transport, node, bm_leader_of(transport, other));
+    bm_transport_wait(transport);
 }
 
-void bm_doubling_allgather(struct bm_link *link, const struct bm_task *task)
+void bm_doubling_allgather(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = link->node;
+    struct bm_node *node = transport->node;
     bm_tree_collect_blocks(node, task);
     if (node->queues.rank == 0)
-        swap_with_all(link, task, swap_bundles, NULL);
+        swap_with_all(transport, task, swap_bundles, NULL);
     bm_tree_spread_blocks(node, task);
 }

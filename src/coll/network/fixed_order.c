@@ -12,12 +12,12 @@
 #define LEAST_HALF ((size_t) 8 << 10)
 #define LEAST_SLICE ((size_t) 2 << 10)
 
-/* Not every MPI can send 2 GiB at once, and a link has room for only so many transfers. */
+/* Not every MPI can send 2 GiB at once, and a transport has room for only so many transfers. */
 #define MOST_SENT ((size_t) 1 << 30)
 #define LONGEST (64 * MOST_SENT)
 
 struct reduction {
-    struct bm_link *link;
+    struct bm_transport *transport;
     const struct bm_task *task;
     int rank, size;
     size_t bytes;
@@ -35,29 +35,32 @@ struct range {
 static void send_to(const struct reduction *r, int rank, const char *data, struct range range)
 {
     for (size_t at = 0; at < range.size; at += MOST_SENT)
-        bm_link_send(r->link, r->link->used, rank, BM_TAG_BLOCK, data + range.at + at,
-                     (MPI_Count) bm_min(MOST_SENT, range.size - at), MPI_BYTE, false);
+        bm_transport_send(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
+                          data + range.at + at, (MPI_Count) bm_min(MOST_SENT, range.size - at),
+                          MPI_BYTE, false);
 }
 
 static void receive_from(const struct reduction *r, int rank, char *data, struct range range)
 {
     for (size_t at = 0; at < range.size; at += MOST_SENT)
-        bm_link_receive(r->link, r->link->used, rank, BM_TAG_BLOCK, data + range.at + at,
-                        (MPI_Count) bm_min(MOST_SENT, range.size - at), MPI_BYTE);
+        bm_transport_receive(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
+                             data + range.at + at, (MPI_Count) bm_min(MOST_SENT, range.size - at),
+                             MPI_BYTE);
 }
 
-/* Call this after each peer of many, so that the link has room for the transfers of the next. */
+/* Call this after each peer of many, so that the transport has room for the transfers of the next.
+ */
 static void pace(const struct reduction *r, int peers_done)
 {
     size_t each = 2 * (r->bytes / MOST_SENT + 1);
     if ((size_t) peers_done % (BM_TRANSFERS / each) == 0)
-        bm_link_wait(r->link);
+        bm_transport_wait(r->transport);
 }
 
 static void combine(const struct reduction *r, char *out, const char *left, const char *right,
                     struct range range)
 {
-    if (!bm_queues_have_failed(r->link->queues))
+    if (!bm_queues_have_failed(r->transport->queues))
         bm_combine(r->task->reducer, out + range.at, left + range.at, right + range.at, range.size);
 }
 
@@ -85,7 +88,7 @@ static void swap(struct reduction *r, int peer, struct range kept, struct range 
 {
     receive_from(r, peer, is_up ? r->theirs : r->sum, is_up ? kept : given);
     send_to(r, peer, r->own, is_up ? given : kept);
-    bm_link_wait(r->link);
+    bm_transport_wait(r->transport);
     if (is_up)
         combine(r, r->sum, peer > r->rank ? r->own : r->theirs, peer > r->rank ? r->theirs : r->own,
                 kept);
@@ -115,7 +118,7 @@ static void meet(struct reduction *r, int width, bool is_up)
                 receive_from(r, low + holder, r->sum, share_of(r, holder, low_holders));
             pace(r, ++done);
         }
-        bm_link_wait(r->link);
+        bm_transport_wait(r->transport);
         r->own = is_up ? r->own : r->sum;
     }
 }
@@ -130,7 +133,7 @@ static void reduce(struct reduction *r)
     for (int holder = 0; r->rank == root && holder < holders; pace(r, ++holder))
         if (holder != root)
             receive_from(r, holder, r->sum, share_of(r, holder, holders));
-    bm_link_wait(r->link);
+    bm_transport_wait(r->transport);
 }
 
 /* Where the last two groups have one holder each, both compute the result, which saves a step. */
@@ -169,7 +172,7 @@ static void scan_by_doubling(struct reduction *r, char *prefix)
         receive_from(r, r->rank - 1, r->task->out, all);
     if (r->rank + 1 < r->size)
         send_to(r, r->rank + 1, prefix, all);
-    bm_link_wait(r->link);
+    bm_transport_wait(r->transport);
 }
 
 static struct range slice_of(const struct reduction *r, int rank)
@@ -189,7 +192,7 @@ static void scan_by_slices(const struct reduction *r, char *rows)
         receive_from(r, peer, rows + (size_t) peer * row.size, row);
         send_to(r, peer, r->task->in, slice_of(r, peer));
     }
-    bm_link_wait(r->link);
+    bm_transport_wait(r->transport);
     for (int width = 1; width < r->size; width *= 2) {
         for (int rank = width; rank < r->size; rank++) {
             char *own = rows + (size_t) rank * row.size;
@@ -204,7 +207,7 @@ static void scan_by_slices(const struct reduction *r, char *rows)
         if (peer >= shift)
             send_to(r, peer, rows + (size_t) (peer - shift) * row.size, row);
     }
-    bm_link_wait(r->link);
+    bm_transport_wait(r->transport);
 }
 
 /* ---- The call ---- */
@@ -220,18 +223,18 @@ static void run(struct reduction *r, char *spare)
         allreduce(r);
     }
     if (bm_collectives[task->collective].send) {
-        struct bm_part own = bm_part_of(task, r->link->node->ins, task->in, r->rank);
-        bm_copy(r->link->node, task->out, r->sum + (own.data - task->in), own.bytes);
+        struct bm_part own = bm_part_of(task, r->transport->node->ins, task->in, r->rank);
+        bm_copy(r->transport->node, task->out, r->sum + (own.data - task->in), own.bytes);
     }
 }
 
-void bm_reduce_in_fixed_order(struct bm_link *link, const struct bm_task *task, size_t bytes,
-                              bool may_cut)
+void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_task *task,
+                              size_t bytes, bool may_cut)
 {
-    struct reduction r = {link,
+    struct reduction r = {transport,
                           task,
-                          bm_own_name(link->node),
-                          link->node->ways->layout->size,
+                          bm_own_comm_rank(transport->node),
+                          transport->node->routing->layout->size,
                           bytes,
                           .most_holders = 1,
                           .own = task->in};
@@ -247,8 +250,8 @@ void bm_reduce_in_fixed_order(struct bm_link *link, const struct bm_task *task, 
     char *memory =
         malloc(by_slices ? slice_of(&r, r.rank).size * (size_t) r.size + 1 : vectors * room);
     if (!memory || bytes > LONGEST)
-        bm_queues_fail(link->queues, memory ? MPI_ERR_COUNT : BM_NO_MEMORY);
-    if (bm_queues_have_failed(link->queues)) {
+        bm_queues_fail(transport->queues, memory ? MPI_ERR_COUNT : BM_NO_MEMORY);
+    if (bm_queues_have_failed(transport->queues)) {
         free(memory);
         return;
     }

@@ -4,7 +4,7 @@
 
 #include "util/error.h"
 
-static bindmap_status_t fill_plan(struct bm_size_span *plan, const struct bm_rules *rules,
+static bindmap_status_t fill_plan(struct bm_size_range *plan, const struct bm_rules *rules,
                                   enum bm_collective collective,
                                   const struct bm_comm_traits *traits)
 {
@@ -19,7 +19,7 @@ static bindmap_status_t fill_plan(struct bm_size_span *plan, const struct bm_rul
                            "BINDMAP_RULES changes the algorithm of %s at more than %d sizes; "
                            "merge some of its rules",
                            bm_collective_name(collective), BM_SPANS - 1);
-        plan[count - 1] = (struct bm_size_span){last, rule->algorithm, bm_rule_outcome(rule)};
+        plan[count - 1] = (struct bm_size_range){last, rule->algorithm, bm_rule_outcome(rule)};
     }
     return BINDMAP_OK;
 }
@@ -52,11 +52,12 @@ static bindmap_status_t study(struct bm_members *members, const struct bm_rules 
     bindmap_status_t status = bm_tree_build(map, seat.node, &tree);
     if (status)
         return status;
-    members->ways = (struct bm_ways){.layout = map->layout, .node = seat.node, .rank = seat.local};
+    members->routing =
+        (struct bm_routing){.layout = map->layout, .node = seat.node, .rank = seat.local};
     members->in_blocks = is_in_blocks(map->layout);
     members->stream_from = stream_threshold(map, seat.node);
     members->leaders = calloc((size_t) map->layout->node_count, sizeof *members->leaders);
-    status = members->leaders && bm_ways_init(&members->ways, tree)
+    status = members->leaders && bm_routing_init(&members->routing, tree)
                  ? bm_comm_traits_of(map, &members->traits)
                  : bm_fail_memory();
     free(tree);
@@ -98,7 +99,7 @@ void bm_members_release(struct bm_members *members)
 {
     if (!members || members->references-- > 1)
         return;
-    bm_ways_free(&members->ways);
+    bm_routing_free(&members->routing);
     bindmap_free(&members->map);
     bm_rankmap_free(&members->ranks);
     free((void *) members->leaders);

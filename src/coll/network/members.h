@@ -11,12 +11,12 @@
 /* A flat post has a note for each rank of the node. */
 #define BM_MOST_NODE_RANKS 2048
 
-/* The pieces of a long call take turns among this many lanes, which each node deals out to its
+/* The chunks of a long call take turns among this many lanes, which each node deals out to its
  * leaders. */
 #define BM_LANES 24
 
 /* The selection table for one communicator and collective: spans of sizes, ascending. */
-struct bm_size_span {
+struct bm_size_range {
     uint64_t last;
     enum bm_algorithm algorithm;
     enum bm_outcome outcome; /* why that is the MPI's own, or BM_SERVED */
@@ -27,12 +27,12 @@ struct bm_members {
     struct bm_rankmap ranks; /* to those of the scope */
     bindmap_t *map;
     struct bm_comm_traits traits;
-    struct bm_ways ways;
+    struct bm_routing routing;
     bool in_blocks; /* each node's ranks are consecutive */
     size_t stream_from;
     enum bm_algorithm vote_algorithm;      /* for our own short allreduces */
     _Atomic uint16_t (*leaders)[BM_LANES]; /* by node: local ranks plus 1, found on demand */
-    struct bm_size_span plan[BM_COLLECTIVES][BM_SPANS];
+    struct bm_size_range plan[BM_COLLECTIVES][BM_SPANS];
 };
 
 /* The processes that ranks picks from the map of their scope, among which the caller has rank. */

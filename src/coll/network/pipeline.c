@@ -1,18 +1,19 @@
-/* Pieces travel between the nodes' leaders, along a ring or a binary tree, while the nodes work on
- * those before and after them. See pieces.h.
+/* Chunks travel between the nodes' leaders, along a ring or a binary tree, while the nodes work on
+ * those before and after them. See chunks.h.
  *
- * All ranks of a node collect and deliver the pieces in one order, a window apart. In between, a
- * leader moves each piece on as soon as it can, also while it waits for its own node. */
-#include "coll/network/pieces.h"
+ * All ranks of a node collect and deliver the chunks in one order, a window apart. In between, a
+ * leader moves each chunk on as soon as it can, also while it waits for its own node. */
+#include "coll/network/chunks.h"
 
-/* To one rank. With more, UCX ends each only after the data of all, and the next link stands idle.
+/* To one rank. With more, UCX ends each only after the data of all, and the next transport stands
+ * idle.
  */
 #define SENDS_AT_ONCE 2
 
 /* From here on, a crowded node leaves its CPUs to its leaders. */
-#define LONG_PIECES 8
+#define LONG_CHUNKS 8
 
-/* The transfers of a piece. The first three are receives, each into a buffer of that number. */
+/* The transfers of a chunk. The first three are receives, each into a buffer of that number. */
 enum {
     FROM_CHILDREN,
     FROM_PARENT = 2,
@@ -26,8 +27,8 @@ struct route {
     int parent, child[2];
 };
 
-struct piece {
-    struct bm_cut cut;
+struct chunk {
+    struct bm_chunk cut;
     struct route up, down;
     enum {
         IDLE,
@@ -39,10 +40,10 @@ struct piece {
 };
 
 struct pipeline {
-    struct bm_cutter cutter;
-    struct bm_link *link;
+    struct bm_chunker chunker;
+    struct bm_transport *transport;
     size_t started, delivered;
-    struct piece piece[BM_WINDOW];
+    struct chunk chunk[BM_WINDOW];
 };
 
 /* ---- Routes, first as nodes ---- */
@@ -65,42 +66,42 @@ static struct route tree_route(int nodes, int self, int owner, bool may_turn)
     return (struct route){places[0], {places[1], places[2]}};
 }
 
-static void find_routes(const struct pipeline *pipeline, struct piece *piece)
+static void find_routes(const struct pipeline *pipeline, struct chunk *chunk)
 {
-    const struct bm_cutter *cutter = &pipeline->cutter;
-    const struct bm_ways *ways = cutter->link->node->ways;
-    const struct bm_reducer *reducer = cutter->task->reducer;
-    int nodes = ways->layout->node_count, self = ways->node, owner = piece->cut.owner;
+    const struct bm_chunker *chunker = &pipeline->chunker;
+    const struct bm_routing *routing = chunker->transport->node->routing;
+    const struct bm_reducer *reducer = chunker->task->reducer;
+    int nodes = routing->layout->node_count, self = routing->node, owner = chunk->cut.owner;
     bool commutes = !reducer || reducer->commutes;
-    if (cutter->task->between == BM_ALGORITHM_RING && commutes) {
+    if (chunker->task->between == BM_ALGORITHM_RING && commutes) {
         int next = (self + 1) % nodes, before = (self + nodes - 1) % nodes;
-        piece->up = (struct route){self == owner ? -1 : next, {before == owner ? -1 : before, -1}};
-        piece->down = (struct route){self == owner ? -1 : before, {next == owner ? -1 : next, -1}};
+        chunk->up = (struct route){self == owner ? -1 : next, {before == owner ? -1 : before, -1}};
+        chunk->down = (struct route){self == owner ? -1 : before, {next == owner ? -1 : next, -1}};
     } else {
-        piece->up = piece->down = tree_route(nodes, self, owner, commutes);
+        chunk->up = chunk->down = tree_route(nodes, self, owner, commutes);
     }
     const struct route none = {-1, {-1, -1}};
-    piece->up = cutter->reduces ? piece->up : none;
-    piece->down = cutter->spreads ? piece->down : none;
-    int *ends[] = {&piece->up.parent,   &piece->up.child[0],   &piece->up.child[1],
-                   &piece->down.parent, &piece->down.child[0], &piece->down.child[1]};
+    chunk->up = chunker->reduces ? chunk->up : none;
+    chunk->down = chunker->spreads ? chunk->down : none;
+    int *ends[] = {&chunk->up.parent,   &chunk->up.child[0],   &chunk->up.child[1],
+                   &chunk->down.parent, &chunk->down.child[0], &chunk->down.child[1]};
     for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
         if (*ends[i] >= 0)
-            *ends[i] = bm_layout_rank(ways->layout, *ends[i],
-                                      bm_cut_leader(cutter, &piece->cut, *ends[i]));
+            *ends[i] = bm_layout_rank(routing->layout, *ends[i],
+                                      bm_chunk_leader(chunker, &chunk->cut, *ends[i]));
 }
 
 /* ---- A leader's work between nodes ---- */
 
 static char *buffer_of(const struct pipeline *pipeline, int slot, int which)
 {
-    return bm_link_piece(pipeline->link, 4 * slot + which);
+    return bm_transport_chunk(pipeline->transport, 4 * slot + which);
 }
 
 static bool are_done(const struct pipeline *pipeline, int slot, int first, int count)
 {
     for (int i = first; i < first + count; i++)
-        if (!bm_link_is_done(pipeline->link, slot * BM_PIECE_TRANSFERS + i))
+        if (!bm_transport_is_done(pipeline->transport, slot * BM_CHUNK_TRANSFERS + i))
             return false;
     return true;
 }
@@ -108,66 +109,68 @@ static bool are_done(const struct pipeline *pipeline, int slot, int first, int c
 static void expect(struct pipeline *pipeline, int slot, int which, int rank)
 {
     if (rank >= 0)
-        bm_link_receive(pipeline->link, slot * BM_PIECE_TRANSFERS + which, rank, slot,
-                        buffer_of(pipeline, slot, which) - BM_BUNDLE_GAP,
-                        BM_BUNDLE_GAP + BM_LINK_PIECE, MPI_BYTE);
+        bm_transport_receive(pipeline->transport, slot * BM_CHUNK_TRANSFERS + which, rank, slot,
+                             buffer_of(pipeline, slot, which) - BM_BUNDLE_GAP,
+                             BM_BUNDLE_GAP + BM_TRANSPORT_CHUNK, MPI_BYTE);
 }
 
 /* In a long call, one send of each window is synchronous, or the host would queue without bound
  * what a slow receiver has not asked for. */
 static void send(struct pipeline *pipeline, int slot, int which, int rank)
 {
-    const struct piece *piece = &pipeline->piece[slot];
-    size_t size = piece->cut.size & BM_ANNOUNCED ? 0 : piece->cut.size;
+    const struct chunk *chunk = &pipeline->chunk[slot];
+    size_t size = chunk->cut.size & BM_ANNOUNCED ? 0 : chunk->cut.size;
     if (rank >= 0)
-        bm_link_send(pipeline->link, slot * BM_PIECE_TRANSFERS + which, rank, slot,
-                     piece->result - BM_BUNDLE_GAP, (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE,
-                     slot == 0 && pipeline->cutter.count > BM_WINDOW);
+        bm_transport_send(pipeline->transport, slot * BM_CHUNK_TRANSFERS + which, rank, slot,
+                          chunk->result - BM_BUNDLE_GAP, (MPI_Count) (BM_BUNDLE_GAP + size),
+                          MPI_BYTE, slot == 0 && pipeline->chunker.count > BM_WINDOW);
 }
 
 static void rise(struct pipeline *pipeline, int slot)
 {
-    struct piece *piece = &pipeline->piece[slot];
-    char *own = piece->result;
+    struct chunk *chunk = &pipeline->chunk[slot];
+    char *own = chunk->result;
     for (int i = 0; i < 2; i++) {
         const char *theirs = buffer_of(pipeline, slot, FROM_CHILDREN + i);
-        if (piece->up.child[i] >= 0 && bm_link_verify(pipeline->link, piece->up.child[i], theirs))
-            bm_combine(pipeline->cutter.task->reducer, own, i ? own : theirs, i ? theirs : own,
-                       piece->cut.size);
+        if (chunk->up.child[i] >= 0 &&
+            bm_transport_check_header(pipeline->transport, chunk->up.child[i], theirs))
+            bm_combine(pipeline->chunker.task->reducer, own, i ? own : theirs, i ? theirs : own,
+                       chunk->cut.size);
     }
-    bm_link_stamp(pipeline->link, own, piece->cut.size);
-    send(pipeline, slot, TO_PARENT, piece->up.parent);
-    piece->stage = FALLING;
+    bm_transport_write_header(pipeline->transport, own, chunk->cut.size);
+    send(pipeline, slot, TO_PARENT, chunk->up.parent);
+    chunk->stage = FALLING;
 }
 
-/* A broadcast of one piece has the size that comes with it. */
+/* A broadcast of one chunk has the size that comes with it. */
 static void fall(struct pipeline *pipeline, int slot)
 {
-    struct piece *piece = &pipeline->piece[slot];
-    if (piece->down.parent >= 0) {
-        piece->result = buffer_of(pipeline, slot, FROM_PARENT);
-        uint64_t size = bm_link_verify(pipeline->link, piece->down.parent, piece->result);
-        if (pipeline->cutter.task->collective == BM_BCAST)
-            piece->cut.size = size;
+    struct chunk *chunk = &pipeline->chunk[slot];
+    if (chunk->down.parent >= 0) {
+        chunk->result = buffer_of(pipeline, slot, FROM_PARENT);
+        uint64_t size =
+            bm_transport_check_header(pipeline->transport, chunk->down.parent, chunk->result);
+        if (pipeline->chunker.task->collective == BM_BCAST)
+            chunk->cut.size = size;
     }
     for (int i = 0; i < 2; i++)
-        send(pipeline, slot, TO_CHILDREN + i, piece->down.child[i]);
-    piece->stage = READY;
+        send(pipeline, slot, TO_CHILDREN + i, chunk->down.child[i]);
+    chunk->stage = READY;
 }
 
 static bool may_send(const struct pipeline *pipeline, int rank)
 {
-    return rank < 0 || bm_link_sends_to(pipeline->link, rank) < SENDS_AT_ONCE;
+    return rank < 0 || bm_transport_sends_to(pipeline->transport, rank) < SENDS_AT_ONCE;
 }
 
 static void advance(struct pipeline *pipeline, int slot)
 {
-    const struct piece *piece = &pipeline->piece[slot];
-    if (piece->stage == RISING && are_done(pipeline, slot, FROM_CHILDREN, 2) &&
-        may_send(pipeline, piece->up.parent))
+    const struct chunk *chunk = &pipeline->chunk[slot];
+    if (chunk->stage == RISING && are_done(pipeline, slot, FROM_CHILDREN, 2) &&
+        may_send(pipeline, chunk->up.parent))
         rise(pipeline, slot);
-    if (piece->stage == FALLING && are_done(pipeline, slot, FROM_PARENT, 1) &&
-        may_send(pipeline, piece->down.child[0]) && may_send(pipeline, piece->down.child[1]))
+    if (chunk->stage == FALLING && are_done(pipeline, slot, FROM_PARENT, 1) &&
+        may_send(pipeline, chunk->down.child[0]) && may_send(pipeline, chunk->down.child[1]))
         fall(pipeline, slot);
 }
 
@@ -175,89 +178,90 @@ static void advance(struct pipeline *pipeline, int slot)
 static void pump(void *context)
 {
     struct pipeline *pipeline = context;
-    int indices[BM_MOST_TESTED], count = 0, tested[BM_PIECE_TRANSFERS] = {0};
+    int indices[BM_MOST_TESTED], count = 0, tested[BM_CHUNK_TRANSFERS] = {0};
     for (size_t i = pipeline->started - bm_min(pipeline->started, BM_WINDOW); i < pipeline->started;
          i++) {
-        for (int which = 0; which < BM_PIECE_TRANSFERS; which++) {
-            int index = (int) (i % BM_WINDOW) * BM_PIECE_TRANSFERS + which;
-            if (!bm_link_is_done(pipeline->link, index) && tested[which]++ < 2)
+        for (int which = 0; which < BM_CHUNK_TRANSFERS; which++) {
+            int index = (int) (i % BM_WINDOW) * BM_CHUNK_TRANSFERS + which;
+            if (!bm_transport_is_done(pipeline->transport, index) && tested[which]++ < 2)
                 indices[count++] = index;
         }
     }
-    bm_link_test(pipeline->link, indices, count);
+    bm_transport_test(pipeline->transport, indices, count);
     for (size_t i = pipeline->delivered; i < pipeline->started; i++)
         advance(pipeline, (int) (i % BM_WINDOW));
 }
 
 /* ---- All ranks ---- */
 
-static bool leads(const struct pipeline *pipeline, const struct bm_cut *cut)
+static bool leads(const struct pipeline *pipeline, const struct bm_chunk *cut)
 {
-    const struct bm_node *node = pipeline->cutter.link->node;
-    return bm_cut_leader(&pipeline->cutter, cut, node->ways->node) == node->queues.rank;
+    const struct bm_node *node = pipeline->chunker.transport->node;
+    return bm_chunk_leader(&pipeline->chunker, cut, node->routing->node) == node->queues.rank;
 }
 
-static void start(struct pipeline *pipeline, const struct bm_cut *cut)
+static void start(struct pipeline *pipeline, const struct bm_chunk *cut)
 {
     int slot = (int) (pipeline->started % BM_WINDOW);
-    struct bm_patience patience = {0};
-    while (!are_done(pipeline, slot, 0, BM_PIECE_TRANSFERS) &&
-           bm_link_idle(pipeline->link, &patience, -1))
+    struct bm_wait_timer timer = {0};
+    while (!are_done(pipeline, slot, 0, BM_CHUNK_TRANSFERS) &&
+           bm_transport_idle(pipeline->transport, &timer, -1))
         pump(pipeline);
-    struct piece *piece = &pipeline->piece[slot];
-    *piece = (struct piece){.cut = *cut, .stage = IDLE};
+    struct chunk *chunk = &pipeline->chunk[slot];
+    *chunk = (struct chunk){.cut = *cut, .stage = IDLE};
     pipeline->started++;
-    pipeline->link->naps &= !leads(pipeline, cut);
+    pipeline->transport->naps &= !leads(pipeline, cut);
     if (!leads(pipeline, cut)) {
-        bm_cut_collect(&pipeline->cutter, cut, NULL);
+        bm_chunk_collect(&pipeline->chunker, cut, NULL);
         return;
     }
-    pipeline->link->queues->waiter.has_work = true;
-    piece->result = buffer_of(pipeline, slot, OWN_BUFFER);
-    if (bm_queues_have_failed(pipeline->link->queues))
+    pipeline->transport->queues->waiter.has_work = true;
+    chunk->result = buffer_of(pipeline, slot, OWN_BUFFER);
+    if (bm_queues_have_failed(pipeline->transport->queues))
         return;
-    find_routes(pipeline, piece);
+    find_routes(pipeline, chunk);
     for (int i = 0; i < 2; i++)
-        expect(pipeline, slot, FROM_CHILDREN + i, piece->up.child[i]);
-    expect(pipeline, slot, FROM_PARENT, piece->down.parent);
-    bm_cut_collect(&pipeline->cutter, cut, piece->result);
-    piece->stage = RISING;
+        expect(pipeline, slot, FROM_CHILDREN + i, chunk->up.child[i]);
+    expect(pipeline, slot, FROM_PARENT, chunk->down.parent);
+    bm_chunk_collect(&pipeline->chunker, cut, chunk->result);
+    chunk->stage = RISING;
     advance(pipeline, slot);
 }
 
 static void deliver(struct pipeline *pipeline)
 {
-    const struct piece *piece = &pipeline->piece[pipeline->delivered % BM_WINDOW];
-    struct bm_patience patience = {0};
-    if (piece->stage != IDLE)
-        for (pump(pipeline); piece->stage != READY && bm_link_idle(pipeline->link, &patience, -1);)
+    const struct chunk *chunk = &pipeline->chunk[pipeline->delivered % BM_WINDOW];
+    struct bm_wait_timer timer = {0};
+    if (chunk->stage != IDLE)
+        for (pump(pipeline);
+             chunk->stage != READY && bm_transport_idle(pipeline->transport, &timer, -1);)
             pump(pipeline);
-    if (!bm_queues_have_failed(pipeline->link->queues))
-        bm_cut_deliver(&pipeline->cutter, &piece->cut, piece->result);
+    if (!bm_queues_have_failed(pipeline->transport->queues))
+        bm_chunk_deliver(&pipeline->chunker, &chunk->cut, chunk->result);
     pipeline->delivered++;
 }
 
-void bm_pipeline(struct bm_link *link, const struct bm_task *task)
+void bm_pipeline(struct bm_transport *transport, const struct bm_task *task)
 {
     struct pipeline pipeline;
-    pipeline.cutter = bm_cutter_of(link, task);
-    pipeline.link = link;
+    pipeline.chunker = bm_chunker_of(transport, task);
+    pipeline.transport = transport;
     pipeline.started = pipeline.delivered = 0;
-    link->naps = link->queues->waiter.crowded && pipeline.cutter.count > LONG_PIECES;
-    link->pump = pump;
-    link->pump_context = &pipeline;
-    for (struct bm_cut cut;
-         !bm_queues_have_failed(link->queues) && bm_cut_next(&pipeline.cutter, &cut);) {
+    transport->naps = transport->queues->waiter.crowded && pipeline.chunker.count > LONG_CHUNKS;
+    transport->pump = pump;
+    transport->pump_context = &pipeline;
+    for (struct bm_chunk cut;
+         !bm_queues_have_failed(transport->queues) && bm_chunk_next(&pipeline.chunker, &cut);) {
         if (pipeline.started - pipeline.delivered == BM_WINDOW)
             deliver(&pipeline);
         start(&pipeline, &cut);
     }
     while (pipeline.delivered < pipeline.started)
         deliver(&pipeline);
-    link->pump = NULL;
-    link->queues->waiter.has_work = false;
-    link->naps = false;
-    bm_link_wait(link);
+    transport->pump = NULL;
+    transport->queues->waiter.has_work = false;
+    transport->naps = false;
+    bm_transport_wait(transport);
     if (pipeline.started > 1)
-        link->node->sent = task->bytes;
+        transport->node->sent = task->bytes;
 }

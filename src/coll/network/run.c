@@ -9,52 +9,56 @@
 #define DIRECT [BM_ALGORITHM_FLAT] = bm_direct,
 #define PIPELINES [BM_ALGORITHM_BINARY] = bm_pipeline, [BM_ALGORITHM_RING] = bm_pipeline,
 static bm_network_fn *const network_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] = {
-#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN) {BETWEEN},
+#define COLLECTIVE(ID, NAME, FUNCTION, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN)        \
+    {BETWEEN},
 #include "coll/collectives.def"
 };
 
 /* Where a rule asks an algorithm that holds all blocks at once for too many, take another. */
-static enum bm_algorithm within_memory(const struct bm_link *link, enum bm_collective collective,
-                                       enum bm_algorithm algorithm, size_t bytes)
+static enum bm_algorithm within_memory(const struct bm_transport *transport,
+                                       enum bm_collective collective, enum bm_algorithm algorithm,
+                                       size_t bytes)
 {
     const struct bm_collective_row *row = &bm_collectives[collective];
     if (bm_is_pairwise(collective) || !(row->send || row->receive) ||
-        bm_volume(collective, bytes, link->node->ways->layout->size) <= BM_MOST_BUNDLED)
+        bm_volume(collective, bytes, transport->node->routing->layout->size) <= BM_MOST_BUNDLED)
         return algorithm;
     if (algorithm == BM_ALGORITHM_TREE)
         return row->reduces ? BM_ALGORITHM_SLICES : BM_ALGORITHM_FLAT;
     return algorithm == BM_ALGORITHM_DOUBLING ? BM_ALGORITHM_BINARY : algorithm;
 }
 
-void bm_run(struct bm_link *link, struct bm_task *task, enum bm_algorithm algorithm, size_t bytes)
+void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algorithm algorithm,
+            size_t bytes)
 {
     enum bm_collective collective = task->collective;
-    const struct bm_comm_traits *traits = &link->members->traits;
-    if (bm_queues_have_failed(link->queues))
+    const struct bm_comm_traits *traits = &transport->members->traits;
+    if (bm_queues_have_failed(transport->queues))
         return;
-    task->inside = task->between = within_memory(link, collective, algorithm, bytes);
+    task->inside = task->between = within_memory(transport, collective, algorithm, bytes);
     if (traits->nodes == 1) {
-        bm_node_algorithms[collective][task->inside](link->node, task);
+        bm_node_algorithms[collective][task->inside](transport->node, task);
         return;
     }
     /* A rule that names a stage inside the nodes leaves the rest to the table, or to a pipeline
      * where that picks the MPI. */
     if (!network_algorithms[collective][task->between])
         task->between =
-            within_memory(link, collective, bm_select_own(collective, bytes, traits), bytes);
+            within_memory(transport, collective, bm_select_own(collective, bytes, traits), bytes);
     bm_network_fn *run = network_algorithms[collective][task->between];
-    (run ? run : bm_pipeline)(link, task);
+    (run ? run : bm_pipeline)(transport, task);
 }
 
-bool bm_vote(struct bm_link *link, int64_t *values, size_t count)
+bool bm_allreduce_max(struct bm_transport *transport, int64_t *values, size_t count)
 {
     size_t bytes = count * sizeof *values;
-    struct bm_reducer most = {link->node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, bytes, true};
+    struct bm_reducer most = {transport->node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, bytes,
+                              true};
     struct bm_task task = {(char *) values, (char *) values,  bytes,
                            bytes,           .reducer = &most, .collective = BM_ALLREDUCE};
-    link->queues->may_spill = false;
-    bm_run(link, &task, link->members->vote_algorithm, bytes);
-    if (!bm_queues_have_failed(link->queues))
-        bm_queues_leave(link->queues);
-    return !bm_queues_have_failed(link->queues);
+    transport->queues->may_spill = false;
+    bm_run(transport, &task, transport->members->vote_algorithm, bytes);
+    if (!bm_queues_have_failed(transport->queues))
+        bm_queues_leave(transport->queues);
+    return !bm_queues_have_failed(transport->queues);
 }

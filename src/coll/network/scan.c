@@ -11,7 +11,7 @@ enum {
 };
 
 struct groups {
-    struct bm_link *link;
+    struct bm_transport *transport;
     const struct bm_task *task;
     bool are_nodes;
     int count, own;
@@ -19,56 +19,58 @@ struct groups {
 
 static int last_of(const struct groups *groups, int group)
 {
-    const struct bm_layout *layout = groups->link->node->ways->layout;
+    const struct bm_layout *layout = groups->transport->node->routing->layout;
     return groups->are_nodes ? bm_layout_rank(layout, group, bm_layout_node_size(layout, group) - 1)
                              : group;
 }
 
-/* Send a piece to the group at distance above, and get one from below, among those from lowest on.
+/* Send a chunk to the group at distance above, and get one from below, among those from lowest on.
  * Gives whether one came. */
 static bool shift(const struct groups *groups, int from, int into, size_t size, int distance,
                   int lowest)
 {
-    struct bm_link *link = groups->link;
+    struct bm_transport *transport = groups->transport;
     int below = groups->own - distance, above = groups->own + distance;
     if (below >= lowest)
-        bm_link_receive(link, 0, last_of(groups, below), 0,
-                        bm_link_piece(link, into) - BM_BUNDLE_GAP, BM_BUNDLE_GAP + BM_LINK_PIECE,
-                        MPI_BYTE);
+        bm_transport_receive(transport, 0, last_of(groups, below), 0,
+                             bm_transport_chunk(transport, into) - BM_BUNDLE_GAP,
+                             BM_BUNDLE_GAP + BM_TRANSPORT_CHUNK, MPI_BYTE);
     if (groups->own >= lowest && above < groups->count)
-        bm_link_send(link, 1, last_of(groups, above), 0,
-                     bm_link_stamp(link, bm_link_piece(link, from), size),
-                     (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
-    bm_link_wait(link);
-    return below >= lowest &&
-           bm_link_verify(link, last_of(groups, below), bm_link_piece(link, into));
+        bm_transport_send(
+            transport, 1, last_of(groups, above), 0,
+            bm_transport_write_header(transport, bm_transport_chunk(transport, from), size),
+            (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
+    bm_transport_wait(transport);
+    return below >= lowest && bm_transport_check_header(transport, last_of(groups, below),
+                                                        bm_transport_chunk(transport, into));
 }
 
 static void find_prefix(const struct groups *groups, size_t size)
 {
-    struct bm_link *link = groups->link;
-    char *prefix = bm_link_piece(link, PREFIX);
+    struct bm_transport *transport = groups->transport;
+    char *prefix = bm_transport_chunk(transport, PREFIX);
     shift(groups, TOTAL, PREFIX, size, 1, 0);
     for (int distance = 1; distance < groups->count - 1; distance *= 2)
         if (shift(groups, PREFIX, THEIRS, size, distance, 1))
-            bm_combine(groups->task->reducer, prefix, bm_link_piece(link, THEIRS), prefix, size);
+            bm_combine(groups->task->reducer, prefix, bm_transport_chunk(transport, THEIRS), prefix,
+                       size);
 }
 
-static void scan_piece(const struct groups *groups, size_t at, size_t size)
+static void scan_chunk(const struct groups *groups, size_t at, size_t size)
 {
     const struct bm_task *task = groups->task;
-    struct bm_link *link = groups->link;
-    struct bm_node *node = link->node;
+    struct bm_transport *transport = groups->transport;
+    struct bm_node *node = transport->node;
     int rank = groups->are_nodes ? node->queues.rank : 0;
     int last = groups->are_nodes ? node->queues.size - 1 : 0;
     bool is_inclusive = task->flow == BM_FLOW_UPWARD, has_own = is_inclusive || rank > 0;
     const char *in = task->in + at;
-    char *own = bm_link_piece(link, OWN), *total = bm_link_piece(link, TOTAL);
-    char *prefix = bm_link_piece(link, PREFIX);
+    char *own = bm_transport_chunk(transport, OWN), *total = bm_transport_chunk(transport, TOTAL);
+    char *prefix = bm_transport_chunk(transport, PREFIX);
 
     if (groups->are_nodes)
-        bm_inside(link, task, task->collective,
-                  (struct bm_task){in, own, size, .reducer = task->reducer});
+        bm_run_node_stage(transport, task, task->collective,
+                          (struct bm_task){in, own, size, .reducer = task->reducer});
     else
         bm_copy(node, own, in, size);
     if (rank == last) {
@@ -79,7 +81,8 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
         find_prefix(groups, size);
     }
     if (groups->own > 0 && groups->are_nodes)
-        bm_inside(link, task, BM_BCAST, (struct bm_task){prefix, prefix, size, size, .root = last});
+        bm_run_node_stage(transport, task, BM_BCAST,
+                          (struct bm_task){prefix, prefix, size, size, .root = last});
     if (bm_queues_have_failed(&node->queues))
         return;
     if (groups->own > 0 && has_own)
@@ -88,15 +91,15 @@ static void scan_piece(const struct groups *groups, size_t at, size_t size)
         bm_copy(node, task->out + at, has_own ? own : prefix, size);
 }
 
-void bm_doubling_scan(struct bm_link *link, const struct bm_task *task)
+void bm_doubling_scan(struct bm_transport *transport, const struct bm_task *task)
 {
-    const struct bm_node *node = link->node;
-    const struct bm_layout *layout = node->ways->layout;
+    const struct bm_node *node = transport->node;
+    const struct bm_layout *layout = node->routing->layout;
     struct groups groups =
-        link->members->in_blocks
-            ? (struct groups){link, task, true, layout->node_count, node->ways->node}
-            : (struct groups){link, task, false, layout->size, bm_own_name(node)};
-    size_t bytes = task->bytes, piece = bm_link_piece_size(task);
-    for (size_t at = 0; at < bytes && bm_link_piece(link, OWN); at += piece)
-        scan_piece(&groups, at, bm_min(piece, bytes - at));
+        transport->members->in_blocks
+            ? (struct groups){transport, task, true, layout->node_count, node->routing->node}
+            : (struct groups){transport, task, false, layout->size, bm_own_comm_rank(node)};
+    size_t bytes = task->bytes, chunk = bm_transport_chunk_size(task);
+    for (size_t at = 0; at < bytes && bm_transport_chunk(transport, OWN); at += chunk)
+        scan_chunk(&groups, at, bm_min(chunk, bytes - at));
 }

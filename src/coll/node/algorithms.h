@@ -30,7 +30,8 @@ bm_algorithm_fn bm_tree_gather, bm_tree_scatter, bm_tree_alltoall;
 #define TREE(NAME) [BM_ALGORITHM_TREE] = bm_tree_##NAME,
 #define SLICES(NAME) [BM_ALGORITHM_SLICES] = bm_slices_##NAME,
 static bm_algorithm_fn *const bm_node_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] = {
-#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN) {INSIDE},
+#define COLLECTIVE(ID, NAME, FUNCTION, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN)        \
+    {INSIDE},
 #include "coll/collectives.def"
 };
 #undef FLAT
@@ -40,7 +41,7 @@ static bm_algorithm_fn *const bm_node_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] 
 /* ---- Stages, for the algorithms between nodes. They also take a single rank. ---- */
 
 /* Copy from in on rank source to out on the task's root. All ranks call it. */
-void bm_flat_hand_over(struct bm_node *node, const struct bm_task *task, int source);
+void bm_flat_forward(struct bm_node *node, const struct bm_task *task, int source);
 
 /* The halves of a barrier: rank 0 learns that all have come, and all learn that it has. */
 void bm_tree_arrive(struct bm_node *node);

@@ -4,33 +4,33 @@
 
 #include "coll/node/node.h"
 
-/* One piece, of data that has been read unless the caller is its source. */
-static inline void bm_pass_piece(struct bm_node *node, const struct bm_task *task, uint64_t step,
+/* One chunk, of data that has been read unless the caller is its source. */
+static inline void bm_pass_chunk(struct bm_node *node, const struct bm_task *task, uint64_t step,
                                  const char *data, size_t at, size_t size, const int *readers)
 {
     if (readers)
-        bm_post_noted(node, step, data, size, *readers, node->sent);
+        bm_post_with_metadata(node, step, data, size, *readers, node->sent);
     if (task->out)
-        bm_deliver(node, task->out + at, data, bm_within(task->room, at, size), task->room);
+        bm_deliver(node, task->out + at, data, bm_bytes_within(task->room, at, size), task->room);
     bm_queue_finish(&node->queues, step);
 }
 
-static __attribute__((noinline, unused)) void bm_pass_pieces(struct bm_node *node,
+static __attribute__((noinline, unused)) void bm_pass_chunks(struct bm_node *node,
                                                              struct bm_task task, int source,
                                                              const char *data, bool posts,
                                                              int readers)
 {
     struct bm_queues *queues = &node->queues;
-    size_t bytes = node->sent & BM_ANNOUNCED ? 0 : node->sent, piece = bm_pipeline_piece(bytes, 1);
+    size_t bytes = node->sent & BM_ANNOUNCED ? 0 : node->sent, chunk = bm_pipeline_chunk(bytes, 1);
     for (size_t at = 0;;) {
-        bm_pass_piece(node, &task, queues->step, data, at, bm_min(piece, bytes - at),
+        bm_pass_chunk(node, &task, queues->step, data, at, bm_min(chunk, bytes - at),
                       posts ? &readers : NULL);
-        if ((at += piece) >= bytes)
+        if ((at += chunk) >= bytes)
             return;
         uint64_t step = bm_queue_begin(queues);
         data = source == queues->rank
                    ? task.in + at
-                   : bm_queue_read(queues, source, step, bm_min(piece, bytes - at));
+                   : bm_queue_read(queues, source, step, bm_min(chunk, bytes - at));
     }
 }
 
@@ -43,14 +43,15 @@ static inline void bm_broadcast(struct bm_node *node, const struct bm_task *task
     uint64_t step = bm_queue_begin(queues), sent = task->bytes;
     const char *data = task->in;
     if (source != queues->rank)
-        data = bm_queue_read_noted(queues, source, step, bm_pipeline_piece(task->bytes, 1), &sent);
+        data = bm_queue_read_with_metadata(queues, source, step, bm_pipeline_chunk(task->bytes, 1),
+                                           &sent);
     node->sent = sent;
     if (sent > task->room)
-        queues->trouble |= BM_TRUNCATED;
+        queues->call_flags |= BM_TRUNCATED;
     if (sent <= BM_SHORT)
-        bm_pass_piece(node, task, step, data, 0, sent, posts ? &readers : NULL);
+        bm_pass_chunk(node, task, step, data, 0, sent, posts ? &readers : NULL);
     else
-        bm_pass_pieces(node, *task, source, data, posts, readers);
+        bm_pass_chunks(node, *task, source, data, posts, readers);
 }
 
 #endif

@@ -6,32 +6,33 @@
 #define MOST_IN_NODE 512
 #define MOST_BETWEEN_NODES ((size_t) 8 << 10)
 
-static size_t parcel_size(uint64_t note)
+static size_t entry_size(uint64_t metadata)
 {
-    return sizeof(struct bm_parcel) +
-           (note & BM_NOTE_HAS_DATA ? ((note & BM_NOTE_SIZE) + 7) / 8 * 8 : 0);
+    return sizeof(struct bm_bundle_entry) +
+           (metadata & BM_METADATA_HAS_DATA ? ((metadata & BM_METADATA_SIZE) + 7) / 8 * 8 : 0);
 }
 
-void bm_bundle_add(struct bm_node *node, int to, uint64_t note, const char *data)
+void bm_bundle_add(struct bm_node *node, int to, uint64_t metadata, const char *data)
 {
-    size_t size = parcel_size(note);
+    size_t size = entry_size(metadata);
     char *start = bm_bundle_grow(node, &node->held, size);
     if (!start)
         return;
     memset(start + size - 8, 0, 8);
-    *(struct bm_parcel *) start = (struct bm_parcel){bm_own_name(node), to, note};
-    if (note & BM_NOTE_HAS_DATA)
-        bm_copy(node, start + sizeof(struct bm_parcel), data, note & BM_NOTE_SIZE);
+    *(struct bm_bundle_entry *) start =
+        (struct bm_bundle_entry){bm_own_comm_rank(node), to, metadata};
+    if (metadata & BM_METADATA_HAS_DATA)
+        bm_copy(node, start + sizeof(struct bm_bundle_entry), data, metadata & BM_METADATA_SIZE);
 }
 
-const struct bm_parcel *bm_bundle_next(const struct bm_node *node, size_t *at)
+const struct bm_bundle_entry *bm_bundle_next(const struct bm_node *node, size_t *at)
 {
     /* After a failure the bundle can have holes. */
     if (*at >= node->held.size || bm_queues_have_failed(&node->queues))
         return NULL;
-    const struct bm_parcel *parcel = (const struct bm_parcel *) (node->held.data + *at);
-    *at += parcel_size(parcel->note);
-    return parcel;
+    const struct bm_bundle_entry *entry = (const struct bm_bundle_entry *) (node->held.data + *at);
+    *at += entry_size(entry->metadata);
+    return entry;
 }
 
 size_t bm_bundle_limit(const struct bm_layout *layout, enum bm_flow flow, int ranks)
@@ -45,40 +46,42 @@ size_t bm_bundle_limit(const struct bm_layout *layout, enum bm_flow flow, int ra
 
 void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t most)
 {
-    int name = bm_own_name(node);
-    struct bm_peers targets = bm_targets(task->flow, task->root, name, node->ways->layout->size);
+    int comm_rank = bm_own_comm_rank(node);
+    struct bm_rank_range targets =
+        bm_targets(task->flow, task->root, comm_rank, node->routing->layout->size);
     /* Streams would have to end before the network could start. */
-    bool may_stream = node->ways->layout->node_count == 1;
+    bool may_stream = node->routing->layout->node_count == 1;
     node->held.size = 0;
     for (int to = targets.first; to < targets.end; to++) {
         struct bm_part *part = &node->ins[to];
-        if (to == name || part->bytes == 0)
+        if (to == comm_rank || part->bytes == 0)
             continue;
-        bm_bundle_add(node, to, bm_note_part(node, part, most, may_stream), part->data);
+        bm_bundle_add(node, to, bm_block_announce(node, part, most, may_stream), part->data);
     }
-    bm_note_own_part(node, task);
+    bm_block_copy_own(node, task);
 }
 
 void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task)
 {
     size_t at = 0;
-    for (const struct bm_parcel *parcel; (parcel = bm_bundle_next(node, &at));)
-        bm_accept_note(node, &node->outs[parcel->from], parcel->note, (const char *) (parcel + 1));
+    for (const struct bm_bundle_entry *entry; (entry = bm_bundle_next(node, &at));)
+        bm_block_accept(node, &node->outs[entry->from], entry->metadata,
+                        (const char *) (entry + 1));
     bm_stream_parts(node, task);
 }
 
-void bm_bundle_sort(struct bm_node *node, bm_stop_fn *stop_of, const void *context,
+void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *stop_of, const void *context,
                     struct bm_stream *stops, int count)
 {
-    const struct bm_parcel *parcel;
+    const struct bm_bundle_entry *entry;
     for (int stop = 0; stop < count; stop++)
         stops[stop].sends = 0;
     size_t total = (size_t) count * BM_BUNDLE_GAP, kept = 0;
-    for (size_t at = 0; (parcel = bm_bundle_next(node, &at));) {
-        int stop = stop_of(context, parcel->to);
+    for (size_t at = 0; (entry = bm_bundle_next(node, &at));) {
+        int stop = stop_of(context, entry->to);
         if (stop >= 0) {
-            stops[stop].sends += parcel_size(parcel->note);
-            total += parcel_size(parcel->note);
+            stops[stop].sends += entry_size(entry->metadata);
+            total += entry_size(entry->metadata);
         }
     }
     node->outbox.size = 0;
@@ -88,16 +91,17 @@ void bm_bundle_sort(struct bm_node *node, bm_stop_fn *stop_of, const void *conte
         next = next ? stops[stop].in + stops[stop].sends : NULL;
         stops[stop].sends = 0;
     }
-    for (size_t at = 0; (parcel = bm_bundle_next(node, &at));) {
-        int stop = stop_of(context, parcel->to);
-        size_t size = parcel_size(parcel->note), *end = stop < 0 ? &kept : &stops[stop].sends;
-        memmove((stop < 0 ? node->held.data : (char *) stops[stop].in) + *end, parcel, size);
+    for (size_t at = 0; (entry = bm_bundle_next(node, &at));) {
+        int stop = stop_of(context, entry->to);
+        size_t size = entry_size(entry->metadata), *end = stop < 0 ? &kept : &stops[stop].sends;
+        memmove((stop < 0 ? node->held.data : (char *) stops[stop].in) + *end, entry, size);
         *end += size;
     }
     node->held.size = kept;
 }
 
-void bm_bundle_swap(struct bm_node *node, bm_stop_fn *stop_of, const void *context, bool is_one_way)
+void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *stop_of, const void *context,
+                    bool is_one_way)
 {
     bm_bundle_sort(node, stop_of, context, node->streams, node->queues.size);
     if (node->outbox.size > bm_longest_stream(node))
@@ -112,22 +116,22 @@ void bm_bundle_swap(struct bm_node *node, bm_stop_fn *stop_of, const void *conte
 /* ---- Along the tree ---- */
 
 struct climb {
-    const struct bm_ways *ways;
+    const struct bm_routing *routing;
     int above; /* the caller itself at the top */
 };
 
 static int stop_above(const void *context, int to)
 {
     const struct climb *climb = context;
-    int rank = to < 0 ? -1 : bm_local_rank(climb->ways, to);
-    return rank < 0 || climb->ways->toward[rank] == climb->above ? climb->above : -1;
+    int rank = to < 0 ? -1 : bm_local_rank(climb->routing, to);
+    return rank < 0 || climb->routing->next_hop[rank] == climb->above ? climb->above : -1;
 }
 
 static int stop_below(const void *context, int to)
 {
-    const struct bm_ways *ways = context;
-    int next = ways->toward[bm_local_rank(ways, to)];
-    return next == ways->rank ? -1 : next;
+    const struct bm_routing *routing = context;
+    int next = routing->next_hop[bm_local_rank(routing, to)];
+    return next == routing->rank ? -1 : next;
 }
 
 static void get_from(struct bm_node *node, int rank)
@@ -137,13 +141,13 @@ static void get_from(struct bm_node *node, int rank)
 
 void bm_bundle_up(struct bm_node *node, int top)
 {
-    const struct bm_ways *ways = node->ways;
-    struct climb climb = {ways, ways->toward[top]};
-    for (int i = 0; i < ways->circle_size; i++)
-        if (ways->circle[i] != ways->rank && ways->circle[i] != climb.above)
-            get_from(node, ways->circle[i]);
+    const struct bm_routing *routing = node->routing;
+    struct climb climb = {routing, routing->next_hop[top]};
+    for (int i = 0; i < routing->neighbour_count; i++)
+        if (routing->neighbours[i] != routing->rank && routing->neighbours[i] != climb.above)
+            get_from(node, routing->neighbours[i]);
     bm_streams_run(node, true);
-    if (ways->rank != top) {
+    if (routing->rank != top) {
         node->streams[climb.above].is_sending = true;
         bm_bundle_swap(node, stop_above, &climb, true);
     }
@@ -152,17 +156,17 @@ void bm_bundle_up(struct bm_node *node, int top)
 
 void bm_bundle_down(struct bm_node *node, int top)
 {
-    const struct bm_ways *ways = node->ways;
-    int above = ways->toward[top];
-    if (ways->rank != top) {
+    const struct bm_routing *routing = node->routing;
+    int above = routing->next_hop[top];
+    if (routing->rank != top) {
         get_from(node, above);
         bm_streams_run(node, true);
     }
-    if (bm_has_followers(&node->queues, top)) {
-        for (int i = 0; i < ways->circle_size; i++)
-            node->streams[ways->circle[i]].is_sending =
-                ways->circle[i] != ways->rank && ways->circle[i] != above;
-        bm_bundle_swap(node, stop_below, ways, true);
+    if (bm_has_children(&node->queues, top)) {
+        for (int i = 0; i < routing->neighbour_count; i++)
+            node->streams[routing->neighbours[i]].is_sending =
+                routing->neighbours[i] != routing->rank && routing->neighbours[i] != above;
+        bm_bundle_swap(node, stop_below, routing, true);
     }
     bm_queues_next_phase(&node->queues);
 }

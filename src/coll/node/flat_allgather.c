@@ -7,14 +7,14 @@ static inline void allgather(struct bm_node *node, const struct bm_task *task)
     struct bm_queues *queues = &node->queues;
     size_t total = task->bytes * (size_t) queues->size;
     size_t own = bm_part_of(task, node->outs, task->out, queues->rank).bytes;
-    for (size_t at = 0; at < task->bytes; at += BM_PIECE) {
+    for (size_t at = 0; at < task->bytes; at += BM_CHUNK) {
         uint64_t step = bm_queue_begin(queues);
         if (at < own)
-            bm_post(node, step, task->in + at, bm_min(BM_PIECE, own - at), BM_TO_ALL);
+            bm_post(node, step, task->in + at, bm_min(BM_CHUNK, own - at), BM_TO_ALL);
         /* Each starts at itself, so that the ranks do not all pull at one queue. */
         for (int i = 0, rank = queues->rank; i < queues->size; i++) {
             struct bm_part part = bm_part_of(task, node->outs, task->out, rank);
-            size_t size = bm_within(part.bytes, at, BM_PIECE);
+            size_t size = bm_bytes_within(part.bytes, at, BM_CHUNK);
             if (size > 0)
                 bm_deliver(node, part.data + at,
                            i == 0 ? task->in + at : bm_queue_read(queues, rank, step, size), size,

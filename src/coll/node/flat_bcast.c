@@ -8,12 +8,12 @@ void bm_flat_bcast(struct bm_node *node, const struct bm_task *task)
                  BM_TO_ALL);
 }
 
-void bm_flat_hand_over(struct bm_node *node, const struct bm_task *task, int source)
+void bm_flat_forward(struct bm_node *node, const struct bm_task *task, int source)
 {
     struct bm_queues *queues = &node->queues;
-    size_t bytes = task->bytes, piece = bm_piece(bytes, 1);
-    for (size_t at = 0; at < bytes; at += piece) {
-        size_t size = bm_min(piece, bytes - at);
+    size_t bytes = task->bytes, chunk = bm_chunk(bytes, 1);
+    for (size_t at = 0; at < bytes; at += chunk) {
+        size_t size = bm_min(chunk, bytes - at);
         uint64_t step = bm_queue_begin(queues);
         if (queues->rank == task->root)
             bm_deliver(node, task->out + at,

@@ -10,7 +10,7 @@
 #define OFFSET_SHIFT 45
 
 struct sides {
-    struct bm_peers targets, sources;
+    struct bm_rank_range targets, sources;
     size_t others; /* that a sender has blocks for */
     int readers;
 };
@@ -40,8 +40,8 @@ static inline size_t position(const struct bm_queues *queues, enum bm_flow flow,
 static inline size_t most_in_post(enum bm_flow flow, size_t others)
 {
     if (others > 1)
-        return BM_PIECE / others - sizeof(uint64_t);
-    return bm_is_one_way(flow) ? BM_PIPELINE_FROM - 1 : BM_PIECE;
+        return BM_CHUNK / others - sizeof(uint64_t);
+    return bm_is_one_way(flow) ? BM_PIPELINE_FROM - 1 : BM_CHUNK;
 }
 
 /* ---- Blocks of any sizes ---- */
@@ -57,25 +57,26 @@ static void post_notes(struct bm_node *node, const struct bm_task *task, const s
     size_t most = most_in_post(task->flow, sides->others), size = sides->others * sizeof(uint64_t);
     if (sides->others == 1) {
         struct bm_part *part = &node->ins[sides->readers];
-        uint64_t note = bm_note_part(node, part, most, true);
+        uint64_t metadata = bm_block_announce(node, part, most, true);
         if (part->bytes > 0)
-            bm_post_noted(node, queues->step, part->data, note & BM_NOTE_HAS_DATA ? part->bytes : 0,
-                          sides->readers, note);
+            bm_post_with_metadata(node, queues->step, part->data,
+                                  metadata & BM_METADATA_HAS_DATA ? part->bytes : 0, sides->readers,
+                                  metadata);
         return;
     }
     size_t at = size;
     for (int rank = 0; rank < queues->size; rank++)
         if (rank != queues->rank &&
-            bm_note_part(node, &node->ins[rank], most, true) & BM_NOTE_HAS_DATA)
+            bm_block_announce(node, &node->ins[rank], most, true) & BM_METADATA_HAS_DATA)
             size += node->ins[rank].bytes;
     char *data = bm_queue_claim(queues, queues->step, size, BM_TO_ALL);
-    uint64_t *note = (uint64_t *) data;
+    uint64_t *metadata = (uint64_t *) data;
     for (int rank = 0; rank < queues->size; rank++) {
         struct bm_part *part = &node->ins[rank];
         if (rank == queues->rank)
             continue;
-        *note++ = bm_note_part(node, part, most, true) | (uint64_t) at << OFFSET_SHIFT;
-        if (part->carrier == BM_CARRIED) {
+        *metadata++ = bm_block_announce(node, part, most, true) | (uint64_t) at << OFFSET_SHIFT;
+        if (part->delivery == BM_BY_POST) {
             bm_fill(node, data + at, part->data, part->bytes);
             at += part->bytes;
         }
@@ -85,31 +86,33 @@ static void post_notes(struct bm_node *node, const struct bm_task *task, const s
     queues->skips = NULL;
 }
 
-static void accept_post(struct bm_node *node, enum bm_flow flow, int source, uint64_t note,
+static void accept_post(struct bm_node *node, enum bm_flow flow, int source, uint64_t metadata,
                         const char *data)
 {
-    size_t place = position(&node->queues, flow, source), at = place * (note & BM_NOTE_SIZE);
-    if (note & HAS_NOTES) {
-        note = ((const uint64_t *) data)[place];
-        at = note >> OFFSET_SHIFT & UINT16_MAX;
+    size_t place = position(&node->queues, flow, source),
+           at = place * (metadata & BM_METADATA_SIZE);
+    if (metadata & HAS_NOTES) {
+        metadata = ((const uint64_t *) data)[place];
+        at = metadata >> OFFSET_SHIFT & UINT16_MAX;
     }
-    bm_accept_note(node, &node->outs[source], note, note & BM_NOTE_HAS_DATA ? data + at : NULL);
+    bm_block_accept(node, &node->outs[source], metadata,
+                    metadata & BM_METADATA_HAS_DATA ? data + at : NULL);
 }
 
 /* Read the posts of the sources from the first-th on, and move the long blocks. Each rank starts
  * after itself, so that they do not all pull at one queue. */
-static void read_notes(struct bm_node *node, const struct bm_task *task, struct bm_peers sources,
-                       int first)
+static void read_notes(struct bm_node *node, const struct bm_task *task,
+                       struct bm_rank_range sources, int first)
 {
     struct bm_queues *queues = &node->queues;
     for (int i = first; i < queues->size; i++) {
         int source = queues->rank + i - (queues->rank + i < queues->size ? 0 : queues->size);
         if (!bm_is_among(sources, source) || node->outs[source].bytes == 0)
             continue;
-        uint64_t note;
-        const char *data =
-            bm_queue_read_noted(queues, source, queues->step, node->outs[source].bytes, &note);
-        accept_post(node, task->flow, source, note, data);
+        uint64_t metadata;
+        const char *data = bm_queue_read_with_metadata(queues, source, queues->step,
+                                                       node->outs[source].bytes, &metadata);
+        accept_post(node, task->flow, source, metadata, data);
     }
     bm_queue_finish(queues, queues->step);
     bm_stream_parts(node, task);
@@ -130,7 +133,7 @@ static __attribute__((noinline)) void move_any(struct bm_node *node, const struc
     struct sides sides = list_sides(node, task);
     if (sends_to_others(&node->queues, task->flow, task->root))
         post_notes(node, task, &sides);
-    bm_note_own_part(node, task);
+    bm_block_copy_own(node, task);
     read_notes(node, task, sides.sources, 1);
 }
 
@@ -138,10 +141,10 @@ static __attribute__((noinline)) void move_any(struct bm_node *node, const struc
 
 /* Go on as for any sizes, from a post that is not as this rank's own would be. */
 static __attribute__((noinline)) void go_on(struct bm_node *node, struct bm_task task, int i,
-                                            uint64_t note, const char *data)
+                                            uint64_t metadata, const char *data)
 {
     struct sides sides = list_sides(node, &task);
-    accept_post(node, task.flow, (node->queues.rank + i) % node->queues.size, note, data);
+    accept_post(node, task.flow, (node->queues.rank + i) % node->queues.size, metadata, data);
     read_notes(node, &task, sides.sources, i + 1);
 }
 
@@ -150,7 +153,7 @@ static inline void move_short(struct bm_node *node, const struct bm_task *task, 
     struct bm_queues *queues = &node->queues;
     struct sides sides = sides_of(queues, flow, task->root);
     size_t bytes = task->bytes, size = sides.others * bytes;
-    uint64_t step = queues->step, alike = bytes | BM_NOTE_HAS_DATA, note;
+    uint64_t step = queues->step, alike = bytes | BM_METADATA_HAS_DATA, metadata;
     int self = queues->rank;
     if (sends_to_others(queues, flow, task->root)) {
         char *data = bm_queue_claim(queues, step, size, sides.readers);
@@ -166,9 +169,9 @@ static inline void move_short(struct bm_node *node, const struct bm_task *task, 
         int source = self + i - (self + i < queues->size ? 0 : queues->size);
         if (!bm_is_among(sides.sources, source))
             continue;
-        const char *data = bm_queue_read_noted(queues, source, step, size, &note);
-        if (note != alike) {
-            go_on(node, *task, i, note, data);
+        const char *data = bm_queue_read_with_metadata(queues, source, step, size, &metadata);
+        if (metadata != alike) {
+            go_on(node, *task, i, metadata, data);
             return;
         }
         bm_copy(node, task->out + (size_t) (source - sides.sources.first) * bytes,
@@ -180,7 +183,7 @@ static inline void move(struct bm_node *node, const struct bm_task *task, enum b
 {
     size_t others = sides_of(&node->queues, flow, task->root).others;
     bm_queue_begin(&node->queues);
-    if (task->is_listed || task->bytes * others > (others > 1 ? BM_PIECE : most_in_post(flow, 1)))
+    if (task->is_listed || task->bytes * others > (others > 1 ? BM_CHUNK : most_in_post(flow, 1)))
         move_any(node, task);
     else
         move_short(node, task, flow);

@@ -1,17 +1,18 @@
 /* Reductions in rank order, by ranks that read every other. They suit few ranks. */
 #include "coll/node/algorithms.h"
 
-/* Reduce the pieces of the first count ranks. */
+/* Reduce the chunks of the first count ranks. */
 static inline void fold_posts(struct bm_node *node, const struct bm_task *task, uint64_t step,
                               size_t at, size_t size, int count)
 {
     struct bm_queues *queues = &node->queues;
-    struct bm_fold fold = {task->reducer, size, count, NULL};
+    struct bm_running_reduction fold = {task->reducer, size, count, NULL};
     bool streams = size > BM_SHORT && task->bytes >= node->stream_from && task->in != task->out;
     for (int rank = 0; rank < count; rank++)
-        bm_fold_in(node, &fold,
-                   rank == queues->rank ? task->in + at : bm_queue_read(queues, rank, step, size),
-                   streams ? node->scratch : task->out + at);
+        bm_reduce_operand(node, &fold,
+                          rank == queues->rank ? task->in + at
+                                               : bm_queue_read(queues, rank, step, size),
+                          streams ? node->scratch : task->out + at);
     if (streams || count == 1)
         bm_deliver(node, task->out + at, fold.so_far, size, task->bytes);
 }
@@ -19,9 +20,9 @@ static inline void fold_posts(struct bm_node *node, const struct bm_task *task, 
 static inline void reduce(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
-    size_t piece = bm_pipeline_piece(task->bytes, task->reducer->unit);
-    for (size_t at = 0; at < task->bytes; at += piece) {
-        size_t size = bm_min(piece, task->bytes - at);
+    size_t chunk = bm_pipeline_chunk(task->bytes, task->reducer->unit);
+    for (size_t at = 0; at < task->bytes; at += chunk) {
+        size_t size = bm_min(chunk, task->bytes - at);
         uint64_t step = bm_queue_begin(queues);
         if (queues->rank == task->root)
             fold_posts(node, task, step, at, size, queues->size);
@@ -34,9 +35,9 @@ BM_ALGORITHM(bm_flat_reduce, reduce)
 
 static inline void allreduce(struct bm_node *node, const struct bm_task *task)
 {
-    size_t piece = bm_piece(task->bytes, task->reducer->unit);
-    for (size_t at = 0; at < task->bytes; at += piece) {
-        size_t size = bm_min(piece, task->bytes - at);
+    size_t chunk = bm_chunk(task->bytes, task->reducer->unit);
+    for (size_t at = 0; at < task->bytes; at += chunk) {
+        size_t size = bm_min(chunk, task->bytes - at);
         uint64_t step = bm_queue_begin(&node->queues);
         bm_post(node, step, task->in + at, size, BM_TO_ALL);
         fold_posts(node, task, step, at, size, node->queues.size);
@@ -63,10 +64,10 @@ static inline void scan(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
     int rank = queues->rank, last = queues->size - 1, count = rank + (task->flow == BM_FLOW_UPWARD);
-    size_t piece = bm_pipeline_piece(task->bytes, task->reducer->unit);
+    size_t chunk = bm_pipeline_chunk(task->bytes, task->reducer->unit);
     queues->skips = is_lower;
-    for (size_t at = 0; at < task->bytes; at += piece) {
-        size_t size = bm_min(piece, task->bytes - at);
+    for (size_t at = 0; at < task->bytes; at += chunk) {
+        size_t size = bm_min(chunk, task->bytes - at);
         uint64_t step = bm_queue_begin(queues);
         if (rank < last)
             bm_post(node, step, task->in + at, size, rank + 1 == last ? last : BM_TO_ALL);

@@ -2,54 +2,54 @@
 
 #include <stdlib.h>
 
-bool bm_ways_init(struct bm_ways *ways, const struct bm_tree *tree)
+bool bm_routing_init(struct bm_routing *routing, const struct bm_tree *tree)
 {
-    int size = ways->size = tree->size, self = ways->rank;
-    ways->names = calloc(5 * (size_t) size, sizeof(int));
-    if (!ways->names)
+    int size = routing->size = tree->size, self = routing->rank;
+    routing->comm_ranks = calloc(5 * (size_t) size, sizeof(int));
+    if (!routing->comm_ranks)
         return false;
-    ways->toward = ways->names + size;
-    ways->circle = ways->toward + size;
-    ways->place = ways->circle + size;
-    ways->grid = ways->place + size;
-    ways->width = tree->width;
-    ways->circle_size = 0;
+    routing->next_hop = routing->comm_ranks + size;
+    routing->neighbours = routing->next_hop + size;
+    routing->place = routing->neighbours + size;
+    routing->grid = routing->place + size;
+    routing->width = tree->width;
+    routing->neighbour_count = 0;
     for (int rank = 0; rank < size; rank++) {
         int parent = tree->edge[rank].parent;
         if (rank == self || parent == self)
-            ways->toward[rank] = rank;
+            routing->next_hop[rank] = rank;
         else if (rank < self)
-            ways->toward[rank] = tree->edge[self].parent;
+            routing->next_hop[rank] = tree->edge[self].parent;
         else
-            ways->toward[rank] = ways->toward[parent];
-        if (ways->toward[rank] == rank)
-            ways->circle[ways->circle_size++] = rank;
-        ways->names[rank] = bm_layout_rank(ways->layout, ways->node, rank);
-        ways->place[rank] = tree->edge[rank].place;
-        ways->grid[ways->place[rank]] = rank;
+            routing->next_hop[rank] = routing->next_hop[parent];
+        if (routing->next_hop[rank] == rank)
+            routing->neighbours[routing->neighbour_count++] = rank;
+        routing->comm_ranks[rank] = bm_layout_rank(routing->layout, routing->node, rank);
+        routing->place[rank] = tree->edge[rank].place;
+        routing->grid[routing->place[rank]] = rank;
     }
     return true;
 }
 
-void bm_ways_free(struct bm_ways *ways)
+void bm_routing_free(struct bm_routing *routing)
 {
-    free(ways->names);
+    free(routing->comm_ranks);
 }
 
 bool bm_node_init(struct bm_node *node, int capacity)
 {
     *node = (struct bm_node){.kernels = bm_kernels_best(),
                              .stream_from = SIZE_MAX,
-                             .scratch = aligned_alloc(BM_LINE, BM_PIECE),
+                             .scratch = aligned_alloc(BM_LINE, BM_CHUNK),
                              .streams = calloc((size_t) capacity, sizeof *node->streams),
                              .active = calloc((size_t) capacity, sizeof *node->active)};
     return bm_queues_init(&node->queues, capacity) && node->scratch && node->streams &&
            node->active;
 }
 
-bool bm_node_use(struct bm_node *node, const struct bm_ways *ways)
+bool bm_node_use(struct bm_node *node, const struct bm_routing *routing)
 {
-    int count = ways->layout->size;
+    int count = routing->layout->size;
     if (node->part_count < count) {
         /* Only the pages that calls touch cost memory. */
         free(node->ins);
@@ -59,12 +59,12 @@ bool bm_node_use(struct bm_node *node, const struct bm_ways *ways)
             return false;
     }
     node->outs = node->ins + count;
-    node->ways = ways;
-    node->queues.rank = ways->rank;
-    node->queues.size = ways->size;
-    node->queues.names = ways->names;
-    node->queues.neighbours = ways->circle;
-    node->queues.neighbour_count = ways->circle_size;
+    node->routing = routing;
+    node->queues.rank = routing->rank;
+    node->queues.size = routing->size;
+    node->queues.comm_ranks = routing->comm_ranks;
+    node->queues.neighbours = routing->neighbours;
+    node->queues.neighbour_count = routing->neighbour_count;
     return true;
 }
 
@@ -96,7 +96,7 @@ char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size
     if (bm_queues_have_failed(&node->queues))
         return NULL;
     if (!bundle->data || bundle->size + size > bundle->room) {
-        size_t room = (bundle->size + size) / 2 * 3 + BM_PIECE;
+        size_t room = (bundle->size + size) / 2 * 3 + BM_CHUNK;
         char *memory =
             realloc(bundle->data ? bundle->data - BM_BUNDLE_GAP : NULL, BM_BUNDLE_GAP + room);
         if (!memory) {

@@ -7,27 +7,27 @@
 #include <string.h>
 
 #include "coll/data/copy_timer.h"
-#include "coll/select/tiers.h"
+#include "coll/select/tree.h"
 #include "coll/table.h"
 #include "shm/queue.h"
 
 /* One rank's ways through its node. Communicators with the same ranks share them. */
-struct bm_ways {
+struct bm_routing {
     const struct bm_layout *layout; /* of the communicator */
     int node, rank, size;
-    int *names;  /* by rank: its rank in the communicator */
-    int *toward; /* by rank: the next one on the way there through the tree */
-    int *circle; /* this rank and its neighbours in the tree, ascending */
-    int circle_size;
+    int *comm_ranks; /* by rank: its rank in the communicator */
+    int *next_hop;   /* by rank: the next one on the way there through the tree */
+    int *neighbours; /* this rank and its neighbours in the tree, ascending */
+    int neighbour_count;
     int *place; /* by rank: its place in a grid whose rows are near ranks, row after row */
     int *grid;  /* the other way round */
     int width;
 };
 
 /* How a block gets to its rank. */
-enum bm_carrier {
-    BM_CARRIED,    /* it is there, or on its way in a post or a bundle */
-    BM_BY_STREAM,  /* in pieces through the queues */
+enum bm_delivery {
+    BM_BY_POST,    /* it is there, or on its way in a post or a bundle */
+    BM_BY_STREAM,  /* in chunks through the queues */
     BM_BY_MESSAGE, /* by the host, which the caller of the algorithm sees to */
 };
 
@@ -36,7 +36,7 @@ struct bm_part {
     char *data;
     size_t bytes;
     size_t sent; /* of a result: what its sender gave */
-    enum bm_carrier carrier;
+    enum bm_delivery delivery;
 };
 
 /* Data to and from one rank, of any length. */
@@ -71,11 +71,11 @@ struct bm_bundle {
 
 struct bm_node {
     struct bm_queues queues; /* first, so that its skips can reach the rest */
-    const struct bm_ways *ways;
+    const struct bm_routing *routing;
     const struct bm_kernels *kernels;
     struct bm_copy_timer timer;
     size_t stream_from; /* the size of a result that would not stay in this rank's cache */
-    char *scratch;      /* BM_PIECE bytes */
+    char *scratch;      /* BM_CHUNK bytes */
     size_t sent;        /* by the root of the latest broadcast */
     int upstream;       /* the rank from which that comes */
 
@@ -91,7 +91,7 @@ struct bm_reducer {
     bm_kernel_fn *kernel; /* or NULL, for combine */
     void (*combine)(const struct bm_reducer *reducer, char *out, const char *left,
                     const char *right, size_t bytes);
-    size_t unit; /* data is cut only at multiples of this; at most BM_PIECE */
+    size_t unit; /* data is cut only at multiples of this; at most BM_CHUNK */
     bool commutes;
 };
 
@@ -114,20 +114,20 @@ struct bm_task {
 };
 
 /* The ranks of the communicator from first up to end. */
-struct bm_peers {
+struct bm_rank_range {
     int first, end;
 };
 
 /* The caller has set layout, node and rank. False if out of memory; free the ways in any case. */
-bool bm_ways_init(struct bm_ways *ways, const struct bm_tree *tree);
-void bm_ways_free(struct bm_ways *ways);
+bool bm_routing_init(struct bm_routing *routing, const struct bm_tree *tree);
+void bm_routing_free(struct bm_routing *routing);
 
 /* Likewise for up to capacity ranks. */
 bool bm_node_init(struct bm_node *node, int capacity);
 void bm_node_free(struct bm_node *node);
 
 /* Serve a communicator. The caller then opens the queues. False if out of memory. */
-bool bm_node_use(struct bm_node *node, const struct bm_ways *ways);
+bool bm_node_use(struct bm_node *node, const struct bm_routing *routing);
 
 /* Give back what grew with the calls. */
 void bm_node_shrink(struct bm_node *node);
@@ -137,7 +137,7 @@ void bm_node_shrink(struct bm_node *node);
 char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size);
 
 /* Define name as an algorithm that compiles body twice. In the copy for short data, the compiler
- * drops the loop over pieces and every choice of a way to copy, which are a tenth of such a call.
+ * drops the loop over chunks and every choice of a way to copy, which are a tenth of such a call.
  */
 #define BM_ALGORITHM(name, body)                                                                   \
     static __attribute__((noinline)) void name##_long(struct bm_node *node,                        \
@@ -160,80 +160,81 @@ static inline size_t bm_min(size_t a, size_t b)
 }
 
 /* How many of the size bytes from at lie within bytes. */
-static inline size_t bm_within(size_t bytes, size_t at, size_t size)
+static inline size_t bm_bytes_within(size_t bytes, size_t at, size_t size)
 {
     return at < bytes ? bm_min(size, bytes - at) : 0;
 }
 
 /* The most that a post can hold in whole units, and at least one unit. */
-static inline size_t bm_piece(size_t bytes, size_t unit)
+static inline size_t bm_chunk(size_t bytes, size_t unit)
 {
-    return bytes <= BM_PIECE ? bytes : unit > BM_PIECE ? unit : BM_PIECE - BM_PIECE % unit;
+    return bytes <= BM_CHUNK ? bytes : unit > BM_CHUNK ? unit : BM_CHUNK - BM_CHUNK % unit;
 }
 
 /* Where data flows one way, it is cut from here on, so that the reader works beside the writer. */
 #define BM_PIPELINE_FROM ((size_t) 8 << 10)
 
-static inline size_t bm_pipeline_piece(size_t bytes, size_t unit)
+static inline size_t bm_pipeline_chunk(size_t bytes, size_t unit)
 {
     const size_t least = BM_PIPELINE_FROM / 2;
     if (bytes < BM_PIPELINE_FROM)
         return bytes;
-    size_t piece = bm_min((bytes / 8 + least - 1) / least * least, BM_PIECE);
-    return piece < unit ? unit : piece - piece % unit;
+    size_t chunk = bm_min((bytes / 8 + least - 1) / least * least, BM_CHUNK);
+    return chunk < unit ? unit : chunk - chunk % unit;
 }
 
 /* The block of a rank of the communicator, in a buffer with one for each. */
 static inline struct bm_part bm_part_of(const struct bm_task *task, const struct bm_part *list,
-                                        const char *buffer, int name)
+                                        const char *buffer, int comm_rank)
 {
-    return task->is_listed ? list[name]
-                           : (struct bm_part){.data = (char *) buffer + (size_t) name * task->bytes,
-                                              .bytes = task->bytes};
+    return task->is_listed
+               ? list[comm_rank]
+               : (struct bm_part){.data = (char *) buffer + (size_t) comm_rank * task->bytes,
+                                  .bytes = task->bytes};
 }
 
 /* Whom a rank of size sends blocks to, in a flow with a root that is a rank of the communicator. */
-static inline struct bm_peers bm_targets(enum bm_flow flow, int root, int name, int size)
+static inline struct bm_rank_range bm_targets(enum bm_flow flow, int root, int comm_rank, int size)
 {
     if (flow == BM_FLOW_ALL_TO_ROOT)
-        return (struct bm_peers){root, root + 1};
-    return (struct bm_peers){0, flow == BM_FLOW_ALL_TO_ALL || name == root ? size : 0};
+        return (struct bm_rank_range){root, root + 1};
+    return (struct bm_rank_range){0, flow == BM_FLOW_ALL_TO_ALL || comm_rank == root ? size : 0};
 }
 
 /* And whom it gets them from. */
-static inline struct bm_peers bm_sources(enum bm_flow flow, int root, int name, int size)
+static inline struct bm_rank_range bm_sources(enum bm_flow flow, int root, int comm_rank, int size)
 {
     return bm_targets(flow == BM_FLOW_ALL_TO_ROOT   ? BM_FLOW_ROOT_TO_ALL
                       : flow == BM_FLOW_ROOT_TO_ALL ? BM_FLOW_ALL_TO_ROOT
                                                     : flow,
-                      root, name, size);
+                      root, comm_rank, size);
 }
 
 /* List blocks of one size that lie end to end. */
-static inline void bm_list_parts(struct bm_part *list, struct bm_peers peers, const char *data,
+static inline void bm_list_parts(struct bm_part *list, struct bm_rank_range peers, const char *data,
                                  size_t bytes)
 {
     for (int rank = peers.first; rank < peers.end; rank++, data += bytes)
         list[rank] = (struct bm_part){.data = (char *) data, .bytes = bytes};
 }
 
-static inline bool bm_is_among(struct bm_peers peers, int name)
+static inline bool bm_is_among(struct bm_rank_range peers, int comm_rank)
 {
-    return name >= peers.first && name < peers.end;
+    return comm_rank >= peers.first && comm_rank < peers.end;
 }
 
-static inline int bm_own_name(const struct bm_node *node)
+static inline int bm_own_comm_rank(const struct bm_node *node)
 {
-    return node->ways->names[node->queues.rank];
+    return node->routing->comm_ranks[node->queues.rank];
 }
 
 /* The local rank of a rank of the communicator, or -1 if it is on another node. */
-static inline int bm_local_rank(const struct bm_ways *ways, int name)
+static inline int bm_local_rank(const struct bm_routing *routing, int comm_rank)
 {
-    if (ways->size == ways->layout->size)
-        return name;
-    struct bm_seat seat = bm_layout_seat(ways->layout, name);
-    return seat.node == ways->node ? seat.local : -1;
+    if (routing->size == routing->layout->size)
+        return comm_rank;
+    struct bm_seat seat = bm_layout_seat(routing->layout, comm_rank);
+    return seat.node == routing->node ? seat.local : -1;
 }
 
 static inline void bm_copy(const struct bm_node *node, char *out, const char *in, size_t size)
@@ -270,18 +271,18 @@ static inline void bm_fill(struct bm_node *node, char *out, const char *in, size
     bm_timed_copy(&node->timer, node->kernels, out, in, size);
 }
 
-static inline void bm_post_noted(struct bm_node *node, uint64_t step, const char *in, size_t size,
-                                 int readers, uint64_t note)
+static inline void bm_post_with_metadata(struct bm_node *node, uint64_t step, const char *in,
+                                         size_t size, int readers, uint64_t metadata)
 {
     char *data = bm_queue_claim(&node->queues, step, size, readers);
     bm_fill(node, data, in, size);
-    bm_queue_publish(&node->queues, step, data, size, note);
+    bm_queue_publish(&node->queues, step, data, size, metadata);
 }
 
 static inline void bm_post(struct bm_node *node, uint64_t step, const char *in, size_t size,
                            int readers)
 {
-    bm_post_noted(node, step, in, size, readers, size);
+    bm_post_with_metadata(node, step, in, size, readers, size);
 }
 
 /* A post with no data. */
@@ -291,7 +292,7 @@ static inline void bm_signal(struct bm_node *node, uint64_t step, int readers)
 }
 
 /* Whether the caller has neighbours further from root than itself. */
-static inline bool bm_has_followers(const struct bm_queues *queues, int root)
+static inline bool bm_has_children(const struct bm_queues *queues, int root)
 {
     return queues->rank == root || queues->neighbour_count > 2;
 }
@@ -309,15 +310,15 @@ static inline void bm_combine(const struct bm_reducer *reducer, char *out, const
 
 /* A reduction from left to right that writes its result only once, in the last operation, so the
  * result can be one of the operands. */
-struct bm_fold {
+struct bm_running_reduction {
     const struct bm_reducer *reducer;
     size_t size;
     int missing; /* operands */
     const char *so_far;
 };
 
-static inline void bm_fold_in(struct bm_node *node, struct bm_fold *fold, const char *operand,
-                              char *result)
+static inline void bm_reduce_operand(struct bm_node *node, struct bm_running_reduction *fold,
+                                     const char *operand, char *result)
 {
     char *out = --fold->missing ? node->scratch : result;
     if (fold->so_far)

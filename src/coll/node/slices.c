@@ -1,7 +1,7 @@
 /* Reductions in which every rank reduces one slice, so that the work of each stays the same however
  * many ranks there are. */
 #include "coll/node/algorithms.h"
-#include "coll/node/pairing.h"
+#include "coll/node/pairwise.h"
 
 /* Exchange parts and reduce the caller's. The result goes to out, or for NULL into a post for
  * readers in one more step, which the caller publishes. Returns where the result is, or NULL
@@ -11,9 +11,9 @@ static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer
 {
     struct bm_queues *queues = &node->queues;
     size_t size = bm_part_size(parts, queues->rank);
-    struct bm_fold fold = {reducer, size, queues->size, NULL};
+    struct bm_running_reduction fold = {reducer, size, queues->size, NULL};
     if (size > 0)
-        bm_fold_in(node, &fold, bm_part_start(parts, queues->rank), NULL);
+        bm_reduce_operand(node, &fold, bm_part_start(parts, queues->rank), NULL);
     struct bm_rounds rounds = {0};
     while (rounds.last < queues->size) {
         bm_rounds_next(node, &rounds, parts);
@@ -26,8 +26,8 @@ static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer
         }
         for (int round = rounds.first; size > 0 && round < rounds.last; round++)
             if (bm_partner(queues->rank, queues->size, round) != queues->rank)
-                bm_fold_in(node, &fold, bm_rounds_read(queues, &rounds, parts, round),
-                           is_last ? out : node->scratch);
+                bm_reduce_operand(node, &fold, bm_rounds_read(queues, &rounds, parts, round),
+                                  is_last ? out : node->scratch);
         bm_queue_finish(queues, rounds.step);
     }
     if (size > 0 && fold.so_far != out)
@@ -40,7 +40,7 @@ static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
 {
     size_t grain = BM_LINE % unit ? unit : BM_LINE;
     size_t grains = (bytes + ranks * grain - 1) / (ranks * grain);
-    return bm_piece(grains * grain, unit);
+    return bm_chunk(grains * grain, unit);
 }
 
 static void reduce_for(struct bm_node *node, const struct bm_task *task, int readers)
@@ -88,9 +88,9 @@ void bm_slices_reduce_scatter(struct bm_node *node, const struct bm_task *task)
         bm_flat_reduce_scatter(node, task);
         return;
     }
-    size_t piece = bm_piece(task->bytes, task->reducer->unit);
-    for (size_t at = 0; at < task->bytes; at += piece) {
-        struct bm_parts parts = {task->in, task->bytes, bm_min(piece, task->bytes - at),
+    size_t chunk = bm_chunk(task->bytes, task->reducer->unit);
+    for (size_t at = 0; at < task->bytes; at += chunk) {
+        struct bm_parts parts = {task->in, task->bytes, bm_min(chunk, task->bytes - at),
                                  SIZE_MAX, at,          task->is_listed ? node->ins : NULL};
         /* A rank whose block has ended only sends. */
         bool has_part = bm_part_size(&parts, node->queues.rank) > 0;

@@ -1,6 +1,6 @@
 #include "coll/node/streams.h"
 
-/* Piece number index of every stream; a step for each round. */
+/* Chunk number index of every stream; a step for each round. */
 struct pass {
     uint64_t first_step;
     size_t index;
@@ -11,9 +11,9 @@ struct pass {
 /* Where this pass is in a stream of bytes, and in *size how much it moves. */
 static size_t locate(struct pass *pass, size_t bytes, size_t *size, bool *goes_on)
 {
-    size_t piece = pass->is_one_way ? bm_pipeline_piece(bytes, 1) : BM_PIECE;
-    size_t at = pass->index * piece;
-    *size = bm_within(bytes, at, piece);
+    size_t chunk = pass->is_one_way ? bm_pipeline_chunk(bytes, 1) : BM_CHUNK;
+    size_t at = pass->index * chunk;
+    *size = bm_bytes_within(bytes, at, chunk);
     *goes_on = at + *size < bytes;
     pass->goes_on |= *goes_on;
     return at;
@@ -27,7 +27,7 @@ static uint64_t step_with(const struct bm_queues *queues, const struct pass *pas
 
 /* Post for the active ranks from start on, and give where that stopped. It stops short of needing
  * the room of one of these posts again: its reader could be waiting likewise. */
-static int send_pieces(struct bm_node *node, struct pass *pass, int start, int count)
+static int send_chunks(struct bm_node *node, struct pass *pass, int start, int count)
 {
     size_t posted = 0;
     uint64_t slots = 0;
@@ -40,17 +40,17 @@ static int send_pieces(struct bm_node *node, struct pass *pass, int start, int c
         size_t size, at = locate(pass, stream->sends, &size, &goes_on);
         uint64_t step = step_with(&node->queues, pass, peer),
                  slot = (uint64_t) 1 << bm_slot_of(step);
-        if (posted + size > BM_PIECE || slots & slot)
+        if (posted + size > BM_CHUNK || slots & slot)
             return i;
         posted += size;
         slots |= slot;
-        bm_post_noted(node, step, size ? stream->in + at : NULL, size, peer, stream->sends);
+        bm_post_with_metadata(node, step, size ? stream->in + at : NULL, size, peer, stream->sends);
         stream->is_sending = goes_on;
     }
     return count;
 }
 
-static void get_piece(struct bm_node *node, struct pass *pass, int peer)
+static void get_chunk(struct bm_node *node, struct pass *pass, int peer)
 {
     struct bm_queues *queues = &node->queues;
     struct bm_stream *stream = &node->streams[peer];
@@ -58,10 +58,11 @@ static void get_piece(struct bm_node *node, struct pass *pass, int peer)
         return;
     uint64_t step = step_with(queues, pass, peer), bytes = 0;
     size_t size, at = locate(pass, stream->gets, &size, &stream->is_getting);
-    const char *data = peer == queues->rank ? stream->in + at
-                                            : bm_queue_read_noted(queues, peer, step, size, &bytes);
+    const char *data = peer == queues->rank
+                           ? stream->in + at
+                           : bm_queue_read_with_metadata(queues, peer, step, size, &bytes);
     if (stream->out) {
-        bm_deliver(node, stream->out + at, data, bm_within(stream->room, at, size),
+        bm_deliver(node, stream->out + at, data, bm_bytes_within(stream->room, at, size),
                    stream->gets * (size_t) queues->size);
     } else if (peer != queues->rank && !bm_queues_have_failed(queues)) {
         if (pass->index == 0) {
@@ -90,12 +91,12 @@ void bm_streams_run(struct bm_node *node, bool is_one_way)
         pass.goes_on = false;
         int start = 0;
         do {
-            int end = send_pieces(node, &pass, start, count);
-            /* Its own piece, while the posts are on their way. */
+            int end = send_chunks(node, &pass, start, count);
+            /* Its own chunk, while the posts are on their way. */
             if (end == count)
-                get_piece(node, &pass, queues->rank);
+                get_chunk(node, &pass, queues->rank);
             for (; start < end; start++)
-                get_piece(node, &pass, node->active[start]);
+                get_chunk(node, &pass, node->active[start]);
         } while (start < count);
         pass.first_step += (uint64_t) queues->size;
     }
@@ -103,29 +104,31 @@ void bm_streams_run(struct bm_node *node, bool is_one_way)
 
 /* ---- Blocks ---- */
 
-void bm_note_own_part(struct bm_node *node, const struct bm_task *task)
+void bm_block_copy_own(struct bm_node *node, const struct bm_task *task)
 {
-    int name = bm_own_name(node);
-    if (task->flow != BM_FLOW_ALL_TO_ALL && name != task->root)
+    int comm_rank = bm_own_comm_rank(node);
+    if (task->flow != BM_FLOW_ALL_TO_ALL && comm_rank != task->root)
         return;
-    struct bm_part *in = &node->ins[name], *out = &node->outs[name];
+    struct bm_part *in = &node->ins[comm_rank], *out = &node->outs[comm_rank];
     if (in->bytes > BM_STAGED_BLOCK && task->wants_messages)
-        in->carrier = BM_BY_MESSAGE;
-    bm_accept_note(node, out, bm_note_part(node, in, BM_PIPELINE_FROM - 1, true), in->data);
+        in->delivery = BM_BY_MESSAGE;
+    bm_block_accept(node, out, bm_block_announce(node, in, BM_PIPELINE_FROM - 1, true), in->data);
 }
 
 /* The block that streams to or from a rank, if there is one. */
 static struct bm_part *streaming(const struct bm_node *node, struct bm_part *list,
-                                 struct bm_peers peers, int rank)
+                                 struct bm_rank_range peers, int rank)
 {
-    int name = node->ways->names[rank];
-    return bm_is_among(peers, name) && list[name].carrier == BM_BY_STREAM ? &list[name] : NULL;
+    int comm_rank = node->routing->comm_ranks[rank];
+    return bm_is_among(peers, comm_rank) && list[comm_rank].delivery == BM_BY_STREAM
+               ? &list[comm_rank]
+               : NULL;
 }
 
 static void leave_to_message(struct bm_node *node, struct bm_part *part)
 {
-    part->carrier = BM_BY_MESSAGE;
-    node->queues.trouble |= BM_HAS_MESSAGES;
+    part->delivery = BM_BY_MESSAGE;
+    node->queues.call_flags |= BM_HAS_MESSAGES;
 }
 
 /* Before a block over BM_STAGED_BLOCK, its receiver says whether it wants a message. The host would
@@ -136,9 +139,9 @@ void bm_stream_parts(struct bm_node *node, const struct bm_task *task)
         return;
     node->has_streams = false;
     struct bm_queues *queues = &node->queues;
-    int self = queues->rank, name = bm_own_name(node), size = node->ways->layout->size;
-    struct bm_peers targets = bm_targets(task->flow, task->root, name, size);
-    struct bm_peers sources = bm_sources(task->flow, task->root, name, size);
+    int self = queues->rank, comm_rank = bm_own_comm_rank(node), size = node->routing->layout->size;
+    struct bm_rank_range targets = bm_targets(task->flow, task->root, comm_rank, size);
+    struct bm_rank_range sources = bm_sources(task->flow, task->root, comm_rank, size);
     uint64_t step = bm_queue_begin(queues);
 
     bool is_asked = false;
@@ -157,14 +160,14 @@ void bm_stream_parts(struct bm_node *node, const struct bm_task *task)
     }
     if (is_asked) {
         queues->may_spill = false;
-        bm_post_noted(node, step, NULL, 0, BM_TO_ALL, task->wants_messages);
+        bm_post_with_metadata(node, step, NULL, 0, BM_TO_ALL, task->wants_messages);
     }
     for (int rank = 0; rank < queues->size; rank++) {
         struct bm_part *part = streaming(node, node->ins, targets, rank);
         uint64_t wants_message = false;
         if (part && rank != self && part->bytes > BM_STAGED_BLOCK) {
             queues->may_spill = false;
-            bm_queue_read_noted(queues, rank, step, 0, &wants_message);
+            bm_queue_read_with_metadata(queues, rank, step, 0, &wants_message);
         }
         if (wants_message) {
             leave_to_message(node, part);

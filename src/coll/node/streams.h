@@ -13,10 +13,10 @@ static inline int bm_partner(int rank, int size, int round)
 /* The longest stream whose steps fit in a phase. */
 static inline size_t bm_longest_stream(const struct bm_node *node)
 {
-    return ((BM_PHASE_END - 8) / (size_t) node->queues.size) * BM_PIECE;
+    return ((BM_PHASE_END - 8) / (size_t) node->queues.size) * BM_CHUNK;
 }
 
-/* Run the node's streams, in the rest of the phase. A rank sends each piece to a partner before it
+/* Run the node's streams, in the rest of the phase. A rank sends each chunk to a partner before it
  * takes that partner's, so a swap can be in place. What comes for a stream with no out is added to
  * the bundle that the node holds. */
 void bm_streams_run(struct bm_node *node, bool is_one_way);
@@ -24,48 +24,48 @@ void bm_streams_run(struct bm_node *node, bool is_one_way);
 /* ---- The blocks of a gather, a scatter or an all-to-all. Each is first described to its receiver,
  * in a note that has its size and one of these, or else it follows as a stream. ---- */
 
-#define BM_NOTE_HAS_DATA ((uint64_t) 1 << 63)
-#define BM_NOTE_BY_MESSAGE ((uint64_t) 1 << 62)
-#define BM_NOTE_SIZE (((uint64_t) 1 << 45) - 1)
+#define BM_METADATA_HAS_DATA ((uint64_t) 1 << 63)
+#define BM_METADATA_BY_MESSAGE ((uint64_t) 1 << 62)
+#define BM_METADATA_SIZE (((uint64_t) 1 << 45) - 1)
 
 /* Choose how the block for another rank travels, and give its note. Up to most bytes come with
  * that.
  */
-static inline uint64_t bm_note_part(struct bm_node *node, struct bm_part *part, size_t most,
-                                    bool is_local)
+static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_part *part, size_t most,
+                                         bool is_local)
 {
-    if (part->carrier != BM_BY_MESSAGE && part->bytes <= most)
-        return part->bytes | BM_NOTE_HAS_DATA;
-    if (part->carrier != BM_BY_MESSAGE && is_local && part->bytes <= bm_longest_stream(node)) {
-        part->carrier = BM_BY_STREAM;
+    if (part->delivery != BM_BY_MESSAGE && part->bytes <= most)
+        return part->bytes | BM_METADATA_HAS_DATA;
+    if (part->delivery != BM_BY_MESSAGE && is_local && part->bytes <= bm_longest_stream(node)) {
+        part->delivery = BM_BY_STREAM;
         node->has_streams = true;
         return part->bytes;
     }
-    part->carrier = BM_BY_MESSAGE;
-    node->queues.trouble |= BM_HAS_MESSAGES;
-    return part->bytes | BM_NOTE_BY_MESSAGE;
+    part->delivery = BM_BY_MESSAGE;
+    node->queues.call_flags |= BM_HAS_MESSAGES;
+    return part->bytes | BM_METADATA_BY_MESSAGE;
 }
 
 /* Take in the note for a block of the result, with any data. */
-static inline void bm_accept_note(struct bm_node *node, struct bm_part *part, uint64_t note,
-                                  const char *data)
+static inline void bm_block_accept(struct bm_node *node, struct bm_part *part, uint64_t metadata,
+                                   const char *data)
 {
-    part->sent = note & BM_NOTE_SIZE;
+    part->sent = metadata & BM_METADATA_SIZE;
     if (part->sent > part->bytes)
-        node->queues.trouble |= BM_TRUNCATED;
-    if (note & BM_NOTE_HAS_DATA) {
+        node->queues.call_flags |= BM_TRUNCATED;
+    if (metadata & BM_METADATA_HAS_DATA) {
         bm_deliver(node, part->data, data, bm_min(part->sent, part->bytes), 0);
-    } else if (note & BM_NOTE_BY_MESSAGE) {
-        part->carrier = BM_BY_MESSAGE;
-        node->queues.trouble |= BM_HAS_MESSAGES;
+    } else if (metadata & BM_METADATA_BY_MESSAGE) {
+        part->delivery = BM_BY_MESSAGE;
+        node->queues.call_flags |= BM_HAS_MESSAGES;
     } else if (part->sent > 0) {
-        part->carrier = BM_BY_STREAM;
+        part->delivery = BM_BY_STREAM;
         node->has_streams = true;
     }
 }
 
 /* Both of those, for a block that the caller sends to itself. */
-void bm_note_own_part(struct bm_node *node, const struct bm_task *task);
+void bm_block_copy_own(struct bm_node *node, const struct bm_task *task);
 
 /* Once all notes have arrived, move the blocks that go as streams, in the rest of the phase. The
  * task's root is a rank of the communicator. */

@@ -4,36 +4,36 @@
 #include "coll/node/bundle.h"
 #include "coll/node/streams.h"
 
-/* Where the parcels of a child lie in its parent's bundle. */
+/* Where the entries of a child lie in its parent's bundle. */
 struct origin {
     uint64_t rank, at;
 };
 
 void bm_tree_collect_blocks(struct bm_node *node, const struct bm_task *task)
 {
-    const struct bm_ways *ways = node->ways;
-    size_t bytes = bm_part_of(task, node->outs, task->out, bm_own_name(node)).bytes;
+    const struct bm_routing *routing = node->routing;
+    size_t bytes = bm_part_of(task, node->outs, task->out, bm_own_comm_rank(node)).bytes;
     node->held.size = 0;
-    bm_bundle_add(node, 0, bytes | BM_NOTE_HAS_DATA, task->in);
-    for (int i = 0; i < ways->circle_size; i++)
-        if (ways->circle[i] > ways->rank)
-            node->streams[ways->circle[i]] = (struct bm_stream){.is_getting = true};
+    bm_bundle_add(node, 0, bytes | BM_METADATA_HAS_DATA, task->in);
+    for (int i = 0; i < routing->neighbour_count; i++)
+        if (routing->neighbours[i] > routing->rank)
+            node->streams[routing->neighbours[i]] = (struct bm_stream){.is_getting = true};
     bm_streams_run(node, true);
-    if (ways->rank != 0) {
-        node->streams[ways->toward[0]] =
+    if (routing->rank != 0) {
+        node->streams[routing->next_hop[0]] =
             (struct bm_stream){.in = node->held.data, .sends = node->held.size, .is_sending = true};
         bm_streams_run(node, true);
     }
     bm_queues_next_phase(&node->queues);
 }
 
-/* The first post gives the bundle's size and the origins, and the others its pieces. */
+/* The first post gives the bundle's size and the origins, and the others its chunks. */
 static void get_the_rest(struct bm_node *node, int parent)
 {
     struct bm_queues *queues = &node->queues;
     uint64_t step = queues->step + 1, total;
     const struct origin *origin =
-        (const struct origin *) bm_queue_read_noted(queues, parent, step, 0, &total);
+        (const struct origin *) bm_queue_read_with_metadata(queues, parent, step, 0, &total);
     size_t own = node->held.size;
     char *next = bm_bundle_grow(node, &node->held, total - own);
     if (!next)
@@ -42,9 +42,10 @@ static void get_the_rest(struct bm_node *node, int parent)
         origin++;
     size_t own_start = origin->at, own_end = own_start + own;
     bm_queue_finish(queues, step++);
-    for (size_t at = 0; at < total; at += BM_PIECE, step++) {
-        size_t size = bm_min(BM_PIECE, total - at);
-        size_t before = bm_within(own_start, at, size), after = bm_within(own_end, at, size);
+    for (size_t at = 0; at < total; at += BM_CHUNK, step++) {
+        size_t size = bm_min(BM_CHUNK, total - at);
+        size_t before = bm_bytes_within(own_start, at, size),
+               after = bm_bytes_within(own_end, at, size);
         const char *data = bm_queue_read(queues, parent, step, size);
         bm_copy(node, next, data, before);
         bm_copy(node, next + before, data + after, size - after);
@@ -63,22 +64,22 @@ static void post_everything(struct bm_node *node)
         origins[i] = (struct origin){(uint64_t) queues->neighbours[i],
                                      node->streams[queues->neighbours[i]].at};
     bm_queue_publish(queues, step++, (char *) origins, size, total);
-    for (size_t at = 0; at < total; at += BM_PIECE)
-        bm_post(node, step++, node->held.data + at, bm_min(BM_PIECE, total - at), BM_TO_NEIGHBOURS);
+    for (size_t at = 0; at < total; at += BM_CHUNK)
+        bm_post(node, step++, node->held.data + at, bm_min(BM_CHUNK, total - at), BM_TO_NEIGHBOURS);
 }
 
 void bm_tree_spread_blocks(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
     if (queues->rank != 0)
-        get_the_rest(node, node->ways->toward[0]);
-    if (queues->size > 1 && bm_has_followers(queues, 0))
+        get_the_rest(node, node->routing->next_hop[0]);
+    if (queues->size > 1 && bm_has_children(queues, 0))
         post_everything(node);
     bm_queues_next_phase(queues);
     size_t at = 0;
-    for (const struct bm_parcel *parcel; (parcel = bm_bundle_next(node, &at));)
-        bm_copy(node, bm_part_of(task, node->outs, task->out, parcel->from).data,
-                (const char *) (parcel + 1), parcel->note & BM_NOTE_SIZE);
+    for (const struct bm_bundle_entry *entry; (entry = bm_bundle_next(node, &at));)
+        bm_copy(node, bm_part_of(task, node->outs, task->out, entry->from).data,
+                (const char *) (entry + 1), entry->metadata & BM_METADATA_SIZE);
 }
 
 void bm_tree_allgather(struct bm_node *node, const struct bm_task *task)

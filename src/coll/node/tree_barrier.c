@@ -9,7 +9,7 @@ void bm_tree_arrive(struct bm_node *node)
         if (queues->neighbours[i] > queues->rank)
             bm_queue_read(queues, queues->neighbours[i], step, 0);
     if (queues->rank != 0)
-        bm_signal(node, step, node->ways->toward[0]);
+        bm_signal(node, step, node->routing->next_hop[0]);
     bm_queue_finish(queues, step);
 }
 
@@ -18,8 +18,8 @@ void bm_tree_release(struct bm_node *node)
     struct bm_queues *queues = &node->queues;
     uint64_t step = bm_queue_begin(queues);
     if (queues->rank != 0)
-        bm_queue_read(queues, node->ways->toward[0], step, 0);
-    if (queues->size > 1 && bm_has_followers(queues, 0))
+        bm_queue_read(queues, node->routing->next_hop[0], step, 0);
+    if (queues->size > 1 && bm_has_children(queues, 0))
         bm_signal(node, step, BM_TO_NEIGHBOURS);
     bm_queue_finish(queues, step);
 }

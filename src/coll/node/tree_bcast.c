@@ -10,9 +10,8 @@ static bool is_upstream(const struct bm_queues *queues, int rank)
 void bm_tree_bcast(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
-    node->upstream = node->ways->toward[task->root];
+    node->upstream = node->routing->next_hop[task->root];
     queues->skips = is_upstream;
-    bm_broadcast(node, task, node->upstream, bm_has_followers(queues, task->root),
-                 BM_TO_NEIGHBOURS);
+    bm_broadcast(node, task, node->upstream, bm_has_children(queues, task->root), BM_TO_NEIGHBOURS);
     queues->skips = NULL;
 }

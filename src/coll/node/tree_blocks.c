@@ -4,7 +4,8 @@
 
 static void pack(struct bm_node *node, const struct bm_task *task)
 {
-    bm_bundle_pack(node, task, bm_bundle_limit(node->ways->layout, task->flow, node->queues.size));
+    bm_bundle_pack(node, task,
+                   bm_bundle_limit(node->routing->layout, task->flow, node->queues.size));
 }
 
 void bm_tree_gather(struct bm_node *node, const struct bm_task *task)
@@ -25,46 +26,46 @@ void bm_tree_scatter(struct bm_node *node, const struct bm_task *task)
  * moves along its row, which is near, and then once along a column. */
 
 /* The rank in a row that passes blocks on to a rank. The last row can be short. */
-static int go_between(const struct bm_ways *ways, int row, int to)
+static int go_between(const struct bm_routing *routing, int row, int to)
 {
-    int first = row * ways->width, length = ways->size - first;
-    return ways->grid[first + ways->place[to] % ways->width % length];
+    int first = row * routing->width, length = routing->size - first;
+    return routing->grid[first + routing->place[to] % routing->width % length];
 }
 
-static int row_of(const struct bm_ways *ways, int rank)
+static int row_of(const struct bm_routing *routing, int rank)
 {
-    return ways->place[rank] / ways->width;
+    return routing->place[rank] / routing->width;
 }
 
 static int stop_in_row(const void *context, int to)
 {
-    const struct bm_ways *ways = context;
-    int stop = go_between(ways, row_of(ways, ways->rank), to);
-    return stop == ways->rank ? -1 : stop;
+    const struct bm_routing *routing = context;
+    int stop = go_between(routing, row_of(routing, routing->rank), to);
+    return stop == routing->rank ? -1 : stop;
 }
 
 static int last_stop(const void *context, int to)
 {
-    return to == ((const struct bm_ways *) context)->rank ? -1 : to;
+    return to == ((const struct bm_routing *) context)->rank ? -1 : to;
 }
 
 void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
 {
-    const struct bm_ways *ways = node->ways;
-    int self = ways->rank, row = row_of(ways, self);
+    const struct bm_routing *routing = node->routing;
+    int self = routing->rank, row = row_of(routing, self);
     pack(node, task);
-    for (int rank = 0; rank < ways->size; rank++) {
+    for (int rank = 0; rank < routing->size; rank++) {
         struct bm_stream *stream = &node->streams[rank];
-        stream->is_sending = stream->is_getting = rank != self && row_of(ways, rank) == row;
+        stream->is_sending = stream->is_getting = rank != self && row_of(routing, rank) == row;
     }
-    bm_bundle_swap(node, stop_in_row, ways, false);
+    bm_bundle_swap(node, stop_in_row, routing, false);
     bm_queues_next_phase(&node->queues);
-    for (int rank = 0; rank < ways->size; rank++) {
-        int other = row_of(ways, rank);
-        node->streams[rank].is_sending = other != row && go_between(ways, row, rank) == self;
-        node->streams[rank].is_getting = other != row && go_between(ways, other, self) == rank;
+    for (int rank = 0; rank < routing->size; rank++) {
+        int other = row_of(routing, rank);
+        node->streams[rank].is_sending = other != row && go_between(routing, row, rank) == self;
+        node->streams[rank].is_getting = other != row && go_between(routing, other, self) == rank;
     }
-    bm_bundle_swap(node, last_stop, ways, false);
+    bm_bundle_swap(node, last_stop, routing, false);
     bm_queues_next_phase(&node->queues);
     bm_bundle_unpack(node, task);
 }

@@ -1,22 +1,23 @@
 /* Reductions up the tree of the bind map. */
 #include "coll/node/algorithms.h"
 
-static void reduce_piece(struct bm_node *node, const struct bm_task *task, size_t at, size_t size)
+static void reduce_chunk(struct bm_node *node, const struct bm_task *task, size_t at, size_t size)
 {
     struct bm_queues *queues = &node->queues;
     uint64_t step = bm_queue_begin(queues);
-    int target = node->ways->toward[task->root];
+    int target = node->routing->next_hop[task->root];
     bool is_root = target == queues->rank;
     char *out = is_root ? task->out + at : bm_queue_claim(queues, step, size, target);
-    struct bm_fold fold = {task->reducer, size, queues->neighbour_count - !is_root, NULL};
+    struct bm_running_reduction fold = {task->reducer, size, queues->neighbour_count - !is_root,
+                                        NULL};
     for (int i = 0; i < queues->neighbour_count; i++) {
         int rank = queues->neighbours[i];
         if (rank == queues->rank)
-            bm_fold_in(node, &fold, task->in + at, out);
+            bm_reduce_operand(node, &fold, task->in + at, out);
         else if (rank != target)
-            bm_fold_in(node, &fold, bm_queue_read(queues, rank, step, size), out);
+            bm_reduce_operand(node, &fold, bm_queue_read(queues, rank, step, size), out);
     }
-    if (!bm_has_followers(queues, task->root))
+    if (!bm_has_children(queues, task->root))
         bm_fill(node, out, task->in + at, size);
     if (!is_root)
         bm_queue_publish(queues, step, out, size, size);
@@ -29,9 +30,9 @@ void bm_tree_reduce(struct bm_node *node, const struct bm_task *task)
         bm_flat_reduce(node, task);
         return;
     }
-    size_t piece = bm_pipeline_piece(task->bytes, task->reducer->unit);
-    for (size_t at = 0; at < task->bytes; at += piece)
-        reduce_piece(node, task, at, bm_min(piece, task->bytes - at));
+    size_t chunk = bm_pipeline_chunk(task->bytes, task->reducer->unit);
+    for (size_t at = 0; at < task->bytes; at += chunk)
+        reduce_chunk(node, task, at, bm_min(chunk, task->bytes - at));
 }
 
 void bm_tree_allreduce(struct bm_node *node, const struct bm_task *task)
@@ -46,7 +47,7 @@ void bm_tree_allreduce(struct bm_node *node, const struct bm_task *task)
 
 bool bm_whole_vector(struct bm_node *node, const struct bm_task *task, struct bm_task *whole)
 {
-    struct bm_part last = bm_part_of(task, node->ins, task->in, node->ways->layout->size - 1);
+    struct bm_part last = bm_part_of(task, node->ins, task->in, node->routing->layout->size - 1);
     size_t total = (size_t) (last.data - task->in) + last.bytes;
     node->outbox.size = 0;
     *whole = (struct bm_task){task->in, bm_bundle_grow(node, &node->outbox, total), total,
@@ -56,7 +57,7 @@ bool bm_whole_vector(struct bm_node *node, const struct bm_task *task, struct bm
 
 void bm_take_own_block(struct bm_node *node, const struct bm_task *task)
 {
-    struct bm_part own = bm_part_of(task, node->ins, task->in, bm_own_name(node));
+    struct bm_part own = bm_part_of(task, node->ins, task->in, bm_own_comm_rank(node));
     bm_copy(node, task->out, node->outbox.data + (own.data - task->in), own.bytes);
 }
 

@@ -20,9 +20,9 @@ void bm_tree_scan(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
     int lowest = task->flow == BM_FLOW_TO_HIGHER;
-    size_t piece = bm_pipeline_piece(task->bytes, task->reducer->unit);
-    for (size_t at = 0; at < task->bytes; at += piece) {
-        size_t size = bm_min(piece, task->bytes - at);
+    size_t chunk = bm_pipeline_chunk(task->bytes, task->reducer->unit);
+    for (size_t at = 0; at < task->bytes; at += chunk) {
+        size_t size = bm_min(chunk, task->bytes - at);
         char *out = queues->rank >= lowest ? task->out + at : NULL;
         const char *first = lowest ? shift(node, task->in + at, size, 1, 0) : task->in + at;
         if (out && first)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "coll/select/tiers.h"
+#include "coll/select/tree.h"
 
 #define KIB ((uint64_t) 1 << 10)
 #define MAX UINT64_MAX
@@ -162,8 +162,8 @@ bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorith
     static const struct {
         unsigned inside, between;
     } sets[BM_COLLECTIVES] = {
-#define COLLECTIVE(ID, NAME, HOST, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN)            \
-    {1 << BM_ALGORITHM_HOST INSIDE, 1 << BM_ALGORITHM_HOST BETWEEN},
+#define COLLECTIVE(ID, NAME, FUNCTION, FORM, FLOW, SEND, RECEIVE, REDUCES, INSIDE, BETWEEN)        \
+    {1 << BM_ALGORITHM_MPI INSIDE, 1 << BM_ALGORITHM_MPI BETWEEN},
 #include "coll/collectives.def"
     };
     /* These can also name their stages inside the nodes, as rules of format 1 do. */
@@ -231,5 +231,5 @@ enum bm_algorithm bm_select_own(enum bm_collective collective, uint64_t bytes,
 {
     const struct bm_rule *rule = first_match(built_in, sizeof built_in / sizeof *built_in,
                                              collective, bytes, traits, &(uint64_t){0});
-    return rule ? rule->algorithm : BM_ALGORITHM_HOST;
+    return rule ? rule->algorithm : BM_ALGORITHM_MPI;
 }

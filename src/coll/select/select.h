@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "bindmap.h"
-#include "coll/counts.h"
+#include "coll/outcome.h"
 
 /* Static, in lower case. */
 const char *bm_algorithm_name(enum bm_algorithm algorithm);
@@ -63,7 +63,7 @@ const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective
 /* Why rule leaves a call to the MPI, or BM_SERVED if it does not. */
 enum bm_outcome bm_rule_outcome(const struct bm_rule *rule);
 
-/* The built-in choice for a call that we serve in any case. BM_ALGORITHM_HOST if there is none. */
+/* The built-in choice for a call that we serve in any case. BM_ALGORITHM_MPI if there is none. */
 enum bm_algorithm bm_select_own(enum bm_collective collective, uint64_t bytes,
                                 const struct bm_comm_traits *traits);
 

@@ -17,11 +17,11 @@ struct vote {
 };
 
 struct joining {
-    const struct bm_record *record;
-    struct bm_origin origin;
+    const struct bm_comm_record *record;
+    struct bm_join_hints origin;
     enum bm_outcome outcome;
     struct bm_members *members;
-    struct bm_state *state;
+    struct bm_coll_state *state;
     struct vote vote;
 };
 
@@ -61,12 +61,12 @@ static bool lacks_members(const struct vote *vote)
 }
 
 /* Far quicker than the host's allreduce. If the voter has a fault, this fails on all ranks. */
-static bool vote_in_queues(struct bm_state *voter, struct vote *vote)
+static bool vote_in_queues(struct bm_coll_state *voter, struct vote *vote)
 {
     struct vote result = *vote;
-    bm_queues_enter(&voter->node.queues, BM_LABEL_MAKING, 0, 0);
+    bm_queues_enter(&voter->node.queues, BM_FINGERPRINT_MAKING, 0, 0);
     if (bm_queues_check(&voter->node.queues) ||
-        !bm_vote(&voter->link, &result.scope, sizeof result / sizeof result.scope))
+        !bm_allreduce_max(&voter->transport, &result.scope, sizeof result / sizeof result.scope))
         return false;
     *vote = result;
     return true;
@@ -76,8 +76,8 @@ static bool vote_in_queues(struct bm_state *voter, struct vote *vote)
 static bool hold_vote(struct joining *joining)
 {
     const struct bm_scope *scope = joining->origin.scope;
-    struct bm_state *state = joining->state;
-    if (state && joining->members && !bm_node_use(&state->node, &joining->members->ways))
+    struct bm_coll_state *state = joining->state;
+    if (state && joining->members && !bm_node_use(&state->node, &joining->members->routing))
         note(joining, bm_fail_memory());
     int64_t id = scope ? scope->id : 0, queue = state ? state->queue : 0;
     int64_t own = scope ? scope->map->rank + 1 : 0;
@@ -96,7 +96,8 @@ static bool hold_vote(struct joining *joining)
                           rank == 0 ? own : 0,
                           rank == 1 ? own : 0};
     if (!joining->origin.voter || !vote_in_queues(joining->origin.voter, vote))
-        bm_agree_on_most(joining->record->comm, &vote->scope, sizeof *vote / sizeof vote->scope);
+        bm_mpi_allreduce_max(joining->record->comm, &vote->scope,
+                             sizeof *vote / sizeof vote->scope);
     if (!scope || vote->scope != -vote->less_scope)
         vote->outcome = BM_PASSED_FOREIGN;
     return vote->outcome == BM_SERVED;
@@ -145,7 +146,7 @@ static bool list_members(struct joining *joining)
     bool goes_on = hold_vote(joining);
     if (goes_on) {
         MPI_Comm comm = joining->record->comm;
-        bm_end_job_unless(comm, PMPI_Allgather(&joining->origin.scope->map->rank, 1, MPI_INT, list,
+        bm_abort_on_error(comm, PMPI_Allgather(&joining->origin.scope->map->rank, 1, MPI_INT, list,
                                                1, MPI_INT, comm));
         find_members(joining, bm_rankmap_from_array(size, list, &ranks), &ranks);
     }
@@ -180,12 +181,12 @@ static bool agree(struct joining *joining)
 
 static void open_state(const struct joining *joining)
 {
-    struct bm_state *state = joining->state;
+    struct bm_coll_state *state = joining->state;
     struct bm_scope *scope = state->scope = bm_scope_hold(joining->origin.scope);
-    struct bm_members *members = state->link.members = joining->members;
+    struct bm_members *members = state->transport.members = joining->members;
     struct bm_queues *queues = &state->node.queues;
     for (int local = 0; local < queues->size; local++) {
-        int rank = bm_rankmap_index(&members->ranks, members->ways.names[local]);
+        int rank = bm_rankmap_index(&members->ranks, members->routing.comm_ranks[local]);
         queues->peer[local].queue = bm_pool_queue(state, bindmap_local_rank(scope->map, rank));
     }
     queues->waiter.crowded = members->traits.crowded;
@@ -193,8 +194,8 @@ static void open_state(const struct joining *joining)
         members->traits.crowded && members->traits.nodes > 1 && !queues->is_by_messages;
     bm_queues_open(queues, state->queue_size, (uint64_t) joining->vote.phase);
     state->node.stream_from = members->stream_from;
-    state->link.comm = scope->comm;
-    state->link.first_tag = 1 + state->queue * BM_TAGS;
+    state->transport.comm = scope->comm;
+    state->transport.first_tag = 1 + state->queue * BM_TAGS;
     state->is_reproducible = scope->is_reproducible;
     state->lacks_queues = (enum bm_outcome) joining->vote.lacks_queues;
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)
@@ -203,14 +204,14 @@ static void open_state(const struct joining *joining)
     state->next = NULL;
 }
 
-enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
+enum bm_outcome bm_join(struct bm_comm_record *record, struct bm_join_hints origin)
 {
     struct joining joining = {.record = record, .origin = origin};
     if (origin.parent && origin.parent->map->rank == record->rank &&
         bm_map_size(origin.parent->map) == record->size)
         joining.members = bm_members_hold(origin.parent);
     else if (origin.scope)
-        joining.members = bm_scope_recall(origin.scope, record->size, record->rank);
+        joining.members = bm_scope_recent_members(origin.scope, record->size, record->rank);
     if (origin.scope)
         claim(&joining, 0);
     bool is_agreed = agree(&joining);
@@ -231,7 +232,7 @@ enum bm_outcome bm_join(struct bm_record *record, struct bm_origin origin)
     return outcome;
 }
 
-void bm_leave(struct bm_state *state)
+void bm_leave(struct bm_coll_state *state)
 {
     if (!state)
         return;
@@ -239,10 +240,10 @@ void bm_leave(struct bm_state *state)
     bm_queues_close(&state->node.queues);
     if (!bm_queues_have_failed(&state->node.queues)) {
         bm_node_shrink(&state->node);
-        free(state->link.pieces);
-        state->link.pieces = NULL;
+        free(state->transport.chunks);
+        state->transport.chunks = NULL;
     }
-    bm_members_release(state->link.members);
+    bm_members_release(state->transport.members);
     bm_pool_release(&scope->pool, state);
     bm_scope_release(scope);
 }

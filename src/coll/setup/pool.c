@@ -22,10 +22,10 @@ static int64_t budget(void)
 }
 
 /* The second half of the budget goes further. */
-struct bm_allowance bm_pool_allowance(void)
+struct bm_budget_left bm_pool_budget_left(void)
 {
     int64_t taken = bytes_taken, all = budget();
-    return (struct bm_allowance){all - taken, all / 2 - taken};
+    return (struct bm_budget_left){all - taken, all / 2 - taken};
 }
 
 static size_t full_size(const struct bm_queue_pool *pool, int queue)
@@ -33,13 +33,13 @@ static size_t full_size(const struct bm_queue_pool *pool, int queue)
     return queue < pool->form.large_count ? pool->form.large_size : BM_MIN_QUEUE;
 }
 
-static size_t offset_of(const struct bm_pool_form *form, int queue)
+static size_t offset_of(const struct bm_pool_layout *form, int queue)
 {
     size_t large = bm_min((size_t) queue, (size_t) form->large_count);
     return large * form->large_size + ((size_t) queue - large) * BM_MIN_QUEUE;
 }
 
-struct bm_queue *bm_pool_queue(const struct bm_state *state, int rank)
+struct bm_queue *bm_pool_queue(const struct bm_coll_state *state, int rank)
 {
     size_t size = state->node.queues.is_by_messages ? 0 : full_size(state->pool, state->queue);
     return (struct bm_queue *) (state->queues + (size_t) rank * size);
@@ -62,7 +62,7 @@ static size_t usable_bytes(void)
     if (statvfs(bm_segment_directory(), &space) < 0 || space.f_blocks == 0)
         return SIZE_MAX;
     size_t spare = bm_min(space.f_blocks * space.f_frsize / 2, SPARE_BYTES);
-    return bm_within(space.f_bavail * space.f_frsize, spare, SIZE_MAX);
+    return bm_bytes_within(space.f_bavail * space.f_frsize, spare, SIZE_MAX);
 }
 
 static bindmap_status_t fail_for_space(size_t bytes)
@@ -83,7 +83,8 @@ static bindmap_status_t note_file(struct bm_queue_pool *pool, bindmap_status_t s
     return status;
 }
 
-bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_allowance allowance, int most)
+bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left allowance,
+                                int most)
 {
     size_t ranks = (size_t) pool->size, share = usable_bytes() / ranks, large = LARGE_QUEUE;
     if (share < BM_MIN_QUEUE)
@@ -93,9 +94,9 @@ bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_allowance 
     size_t for_large = allowance.large_bytes > 0 ? (size_t) allowance.large_bytes : 0;
     size_t large_count = bm_min(bm_min(for_large, share / 2) / large, (size_t) most);
     size_t count = large_count + ((size_t) allowance.bytes - large_count * large) / BM_MIN_QUEUE;
-    struct bm_pool_form form = {.large_size = large,
-                                .large_count = (int32_t) large_count,
-                                .count = (int32_t) bm_min(count, (size_t) most)};
+    struct bm_pool_layout form = {.large_size = large,
+                                  .large_count = (int32_t) large_count,
+                                  .count = (int32_t) bm_min(count, (size_t) most)};
     bindmap_status_t status =
         bm_segment_create_file(offset_of(&form, form.count) * ranks, &pool->segment);
     form.name = pool->segment.name;
@@ -117,20 +118,20 @@ static bool has_file(const struct bm_queue_pool *pool)
            file.st_ino == pool->inode;
 }
 
-static void free_state(struct bm_state *state)
+static void free_state(struct bm_coll_state *state)
 {
     if (state->node.queues.is_by_messages)
         free(state->queues);
     else if (state->queues)
         munmap(state->queues, full_size(state->pool, state->queue) * (size_t) state->pool->size);
     bm_node_free(&state->node);
-    free(state->link.pieces);
+    free(state->transport.chunks);
     free(state);
 }
 
 /* Map the queues of the state's number, unless they are, and reserve a part of this rank's. Each
  * rank reserves its own, so that the pages are near their writer. */
-static bindmap_status_t populate(struct bm_state *state, size_t from, size_t to)
+static bindmap_status_t populate(struct bm_coll_state *state, size_t from, size_t to)
 {
     const struct bm_queue_pool *pool = state->pool;
     size_t ranks = (size_t) pool->size, size = full_size(pool, state->queue);
@@ -150,13 +151,13 @@ static bindmap_status_t populate(struct bm_state *state, size_t from, size_t to)
 /* Only the writer knows the size of its queue, so one that cannot grow does no harm. */
 static size_t grow(struct bm_queues *queues)
 {
-    struct bm_state *state =
-        (struct bm_state *) ((char *) queues - offsetof(struct bm_state, node));
+    struct bm_coll_state *state =
+        (struct bm_coll_state *) ((char *) queues - offsetof(struct bm_coll_state, node));
     populate(state, BM_MIN_QUEUE, full_size(state->pool, state->queue));
     return state->queue_size - BM_MIN_QUEUE;
 }
 
-static bindmap_status_t reserve(struct bm_state *state)
+static bindmap_status_t reserve(struct bm_coll_state *state)
 {
     int64_t size = (int64_t) full_size(state->pool, state->queue);
     bindmap_status_t status = atomic_fetch_add(&bytes_taken, size) + size > budget()
@@ -169,12 +170,12 @@ static bindmap_status_t reserve(struct bm_state *state)
 
 static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue)
 {
-    struct bm_state *state = calloc(1, sizeof *state);
+    struct bm_coll_state *state = calloc(1, sizeof *state);
     if (!state)
         return bm_fail_memory();
     bindmap_status_t status =
         bm_node_init(&state->node, pool->size) ? BINDMAP_OK : bm_fail_memory();
-    bm_link_init(&state->link, &state->node);
+    bm_transport_init(&state->transport, &state->node);
     state->pool = pool;
     state->queue = queue;
     state->node.queues.is_by_messages = queue >= pool->form.count;
@@ -193,7 +194,8 @@ static bindmap_status_t make_room(struct bm_queue_pool *pool, int queue)
 {
     if (queue < pool->state_count)
         return BINDMAP_OK;
-    struct bm_state **states = reallocarray(pool->states, 2 * (size_t) queue + 1, sizeof(void *));
+    struct bm_coll_state **states =
+        reallocarray(pool->states, 2 * (size_t) queue + 1, sizeof(void *));
     if (!states)
         return bm_fail_memory();
     for (pool->states = states; pool->state_count <= 2 * queue;)
@@ -201,14 +203,14 @@ static bindmap_status_t make_room(struct bm_queue_pool *pool, int queue)
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_state **result)
+bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_coll_state **result)
 {
     enum bm_outcome shortage = pool->shortage;
     bindmap_status_t status;
     pthread_mutex_lock(&pool->lock);
     for (int queue = first; !(status = make_room(pool, queue)); queue++) {
         status = pool->states[queue] ? BINDMAP_OK : make_state(pool, queue);
-        struct bm_state *state = pool->states[queue];
+        struct bm_coll_state *state = pool->states[queue];
         if (status && queue >= pool->form.count)
             break;
         if (status) {
@@ -225,7 +227,7 @@ bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_
     return status;
 }
 
-void bm_pool_release(struct bm_queue_pool *pool, struct bm_state *state)
+void bm_pool_release(struct bm_queue_pool *pool, struct bm_coll_state *state)
 {
     pthread_mutex_lock(&pool->lock);
     state->is_claimed = false;
@@ -235,9 +237,9 @@ void bm_pool_release(struct bm_queue_pool *pool, struct bm_state *state)
 void bm_pool_free(struct bm_queue_pool *pool)
 {
     /* After a fault, the MPI may still be reading the buffers of sends that were given up. */
-    static struct bm_state *_Atomic kept;
+    static struct bm_coll_state *_Atomic kept;
     for (int queue = 0; queue < pool->state_count; queue++) {
-        struct bm_state *state = pool->states[queue];
+        struct bm_coll_state *state = pool->states[queue];
         if (state && queue < pool->form.count)
             bytes_taken -= (int64_t) full_size(pool, queue);
         if (state && bm_queues_have_failed(&state->node.queues))

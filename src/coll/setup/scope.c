@@ -15,7 +15,7 @@
 /* Below those of the queues. */
 #define FORM_TAG 0
 
-void bm_end_job_unless(MPI_Comm comm, int code)
+void bm_abort_on_error(MPI_Comm comm, int code)
 {
     if (!bm_mpi_status(code, "a collective of the host"))
         return;
@@ -23,9 +23,9 @@ void bm_end_job_unless(MPI_Comm comm, int code)
     PMPI_Abort(comm, EXIT_FAILURE);
 }
 
-void bm_agree_on_most(MPI_Comm comm, int64_t *values, int count)
+void bm_mpi_allreduce_max(MPI_Comm comm, int64_t *values, int count)
 {
-    bm_end_job_unless(comm,
+    bm_abort_on_error(comm,
                       PMPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, comm));
 }
 
@@ -42,10 +42,10 @@ static void make_comms(struct bm_scope *scope, MPI_Comm comm)
     int rank;
     PMPI_Comm_group(comm, &all);
     PMPI_Comm_rank(comm, &rank);
-    bm_end_job_unless(comm, PMPI_Comm_create(comm, all, &scope->comm));
+    bm_abort_on_error(comm, PMPI_Comm_create(comm, all, &scope->comm));
     PMPI_Comm_set_errhandler(scope->comm, MPI_ERRORS_ARE_FATAL);
     PMPI_Group_incl(all, 1, &rank, &own);
-    bm_end_job_unless(comm, PMPI_Comm_create_group(scope->comm, own, 0, &scope->self));
+    bm_abort_on_error(comm, PMPI_Comm_create_group(scope->comm, own, 0, &scope->self));
     PMPI_Comm_set_errhandler(scope->self, MPI_ERRORS_RETURN);
     PMPI_Group_free(&own);
     PMPI_Group_free(&all);
@@ -55,7 +55,7 @@ static void make_comms(struct bm_scope *scope, MPI_Comm comm)
     scope->tag_sets = (is_known ? *most_tag : INT16_MAX) / BM_TAGS;
 }
 
-static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_allowance allowance,
+static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_budget_left allowance,
                                    int queues)
 {
     const bindmap_t *map = scope->map;
@@ -72,7 +72,7 @@ static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_allowance a
     if (pool->rank != 0)
         code = PMPI_Recv(&pool->form, sizeof pool->form, MPI_BYTE, bindmap_node_leader(map, node),
                          FORM_TAG, scope->comm, MPI_STATUS_IGNORE);
-    bm_end_job_unless(scope->comm, code);
+    bm_abort_on_error(scope->comm, code);
     return !status && pool->rank != 0 && pool->form.count ? bm_pool_attach(pool) : status;
 }
 
@@ -83,7 +83,7 @@ static bindmap_status_t share_rules(struct bm_scope *scope, int count)
     bool has_room = rules->rule || (rules->rule = calloc((size_t) count, sizeof *rules->rule));
     bindmap_status_t status = bm_comm_agree(scope->comm, has_room ? BINDMAP_OK : bm_fail_memory());
     if (!status)
-        bm_end_job_unless(scope->comm, PMPI_Bcast(rules->rule, count * (int) sizeof *rules->rule,
+        bm_abort_on_error(scope->comm, PMPI_Bcast(rules->rule, count * (int) sizeof *rules->rule,
                                                   MPI_BYTE, 0, scope->comm));
     return status;
 }
@@ -106,7 +106,7 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
     if (is_spread && !scope->is_reproducible)
         return decline(BM_PASSED_RULE, "no two ranks share a node");
     struct bm_queue_pool *pool = &scope->pool;
-    struct bm_allowance allowance = {-terms->less_bytes, -terms->less_large_bytes};
+    struct bm_budget_left allowance = {-terms->less_bytes, -terms->less_large_bytes};
     bm_pool_init(pool, bindmap_local_rank(map, map->rank),
                  bindmap_node_size(map, bindmap_node(map, map->rank)));
     if (is_spread || terms->is_off)
@@ -184,7 +184,7 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int queues,
 {
     struct bm_scope *scope;
     bindmap_status_t status = prepare(comm, map, &scope);
-    struct bm_allowance allowance = bm_pool_allowance();
+    struct bm_budget_left allowance = bm_pool_budget_left();
     struct terms terms = {status ? 0 : scope->id,
                           !bm_setting_bool("BINDMAP_COLLECTIVES", true),
                           bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false),
@@ -192,7 +192,7 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int queues,
                           status ? 0 : scope->rules.count,
                           -allowance.bytes,
                           -allowance.large_bytes};
-    bm_agree_on_most(comm, &terms.id, sizeof terms / sizeof terms.id);
+    bm_mpi_allreduce_max(comm, &terms.id, sizeof terms / sizeof terms.id);
     enum bm_outcome outcome = BM_PASSED_SETUP;
     if (terms.is_off && !terms.is_reproducible)
         outcome = decline(BM_PASSED_OFF, "BINDMAP_COLLECTIVES turns the collectives off");
@@ -274,7 +274,7 @@ bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankma
     return status;
 }
 
-struct bm_members *bm_scope_recall(struct bm_scope *scope, int size, int rank)
+struct bm_members *bm_scope_recent_members(struct bm_scope *scope, int size, int rank)
 {
     struct bm_members *found = NULL;
     pthread_mutex_lock(&scope->lock);

@@ -5,7 +5,7 @@
 #ifndef BM_COLL_SETUP_SCOPE_H
 #define BM_COLL_SETUP_SCOPE_H
 
-#include "coll/counts.h"
+#include "coll/outcome.h"
 #include "coll/setup/pool.h"
 
 #define BM_RECENT_MEMBERS 8
@@ -51,11 +51,11 @@ bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankma
                                   struct bm_members **members);
 
 /* A reference to recent members of that size among which the caller has that rank, or NULL. */
-struct bm_members *bm_scope_recall(struct bm_scope *scope, int size, int rank);
+struct bm_members *bm_scope_recent_members(struct bm_scope *scope, int size, int rank);
 
 /* Replace each value with its maximum over comm. Ranks that do not learn the same cannot go on
  * together, so an error of the MPI ends the job. */
-void bm_agree_on_most(MPI_Comm comm, int64_t *values, int count);
-void bm_end_job_unless(MPI_Comm comm, int code);
+void bm_mpi_allreduce_max(MPI_Comm comm, int64_t *values, int count);
+void bm_abort_on_error(MPI_Comm comm, int code);
 
 #endif

@@ -10,18 +10,18 @@
 #define BM_VOTE_FROM ((size_t) 4 << 20)
 #define BM_VOTE_FROM_WITH_GPU ((size_t) 16 << 10)
 
-struct bm_state {
+struct bm_coll_state {
     uint16_t fast_below[BM_COLLECTIVES]; /* the size of a block; 0 if there is no fast path */
-    const struct bm_size_span *plan[BM_COLLECTIVES];
+    const struct bm_size_range *plan[BM_COLLECTIVES];
     struct bm_cpu_pages cpu_pages;
     struct bm_node node;
 
     size_t vote_from;
     bool is_reproducible;
     enum bm_outcome lacks_queues; /* why some node has none for this communicator, or 0 */
-    struct bm_size_span forced[BM_COLLECTIVES];
+    struct bm_size_range forced[BM_COLLECTIVES];
     struct bm_scope *scope;
-    struct bm_state *next; /* in a list of its holder's */
+    struct bm_coll_state *next; /* in a list of its holder's */
 
     /* The pool's: */
     const struct bm_queue_pool *pool;
@@ -29,13 +29,13 @@ struct bm_state {
     char *queues;      /* of that number, for all ranks of the node */
     size_t queue_size; /* that is reserved */
     bool is_claimed;
-    struct bm_link link;
+    struct bm_transport transport;
 };
 
-static inline const struct bm_size_span *
-bm_state_choose(const struct bm_state *state, enum bm_collective collective, size_t bytes)
+static inline const struct bm_size_range *
+bm_state_choose(const struct bm_coll_state *state, enum bm_collective collective, size_t bytes)
 {
-    const struct bm_size_span *span = state->plan[collective];
+    const struct bm_size_range *span = state->plan[collective];
     while (bytes > span->last)
         span++;
     return span;
@@ -43,11 +43,11 @@ bm_state_choose(const struct bm_state *state, enum bm_collective collective, siz
 
 /* Select by these spans. The fast path takes calls in the first that no rank would vote on, unless
  * its algorithm needs listed blocks. */
-static inline void bm_state_plan(struct bm_state *state, enum bm_collective collective,
-                                 const struct bm_size_span *spans)
+static inline void bm_state_plan(struct bm_coll_state *state, enum bm_collective collective,
+                                 const struct bm_size_range *spans)
 {
     size_t blocks = bm_volume(collective, 1, state->node.queues.size);
-    bool is_fast = state->link.members->traits.nodes == 1 && !state->lacks_queues &&
+    bool is_fast = state->transport.members->traits.nodes == 1 && !state->lacks_queues &&
                    !spans->outcome && (blocks == 1 || spans->algorithm != BM_ALGORITHM_TREE);
     if (state->is_reproducible && bm_collectives[collective].reduces)
         is_fast &= spans->algorithm == BM_ALGORITHM_FLAT &&

@@ -55,7 +55,7 @@ static uint64_t address(const struct bm_args *args, const struct bm_aim *aim, in
 /* ---- Blocks ---- */
 
 /* The type of an empty block can be invalid. */
-static uint64_t bytes_of(const struct bm_args *args, const struct bm_side *side, int block)
+static uint64_t bytes_of(const struct bm_args *args, const struct bm_buffer_args *side, int block)
 {
     MPI_Count size = 0, count = !side->counts    ? side->count
                                 : args->is_large ? ((const MPI_Count *) side->counts)[block]
@@ -65,7 +65,7 @@ static uint64_t bytes_of(const struct bm_args *args, const struct bm_side *side,
     return (uint64_t) count * (uint64_t) size;
 }
 
-static uint64_t sum_of(const struct bm_args *args, const struct bm_side *side, int blocks)
+static uint64_t sum_of(const struct bm_args *args, const struct bm_buffer_args *side, int blocks)
 {
     if (!side->counts)
         return bytes_of(args, side, 0) * (uint64_t) blocks;
@@ -75,13 +75,13 @@ static uint64_t sum_of(const struct bm_args *args, const struct bm_side *side, i
     return bytes;
 }
 
-static const struct bm_side *sent_side(const struct bm_args *args)
+static const struct bm_buffer_args *sent_side(const struct bm_args *args)
 {
     return args->send.address == MPI_IN_PLACE ? &args->receive : &args->send;
 }
 
 /* The root's group of an intercommunicator has no block of its own. */
-static uint64_t this_ranks(const struct bm_args *args, const struct bm_side *side)
+static uint64_t this_ranks(const struct bm_args *args, const struct bm_buffer_args *side)
 {
     int rank;
     PMPI_Comm_rank(args->comm, &rank);

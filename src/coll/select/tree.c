@@ -1,4 +1,4 @@
-#include "coll/select/tiers.h"
+#include "coll/select/tree.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "coll/setup/life.h"
+#include "coll/setup/lifecycle.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static atomic_int starts; /* of MPI and its sessions; also read without the lock
 static char first_error[BM_ERROR_SIZE];
 
 static pthread_once_t types_once = PTHREAD_ONCE_INIT;
-static bm_coll_trust_fn *trusts;
+static bm_runs_bindmap_fn *trusts;
 
 /* From MPI_Init to MPI_Finalize: */
 static bindmap_t *world_map;
@@ -43,7 +43,7 @@ static bool is_reproducible(void)
                        : bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false);
 }
 
-void bm_coll_warn_of_order(const struct bm_record *record, enum bm_outcome outcome)
+void bm_coll_warn_of_order(const struct bm_comm_record *record, enum bm_outcome outcome)
 {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     if (record->rank == 0 && is_reproducible() && !atomic_flag_test_and_set(&has_warned))
@@ -53,17 +53,17 @@ void bm_coll_warn_of_order(const struct bm_record *record, enum bm_outcome outco
                 bm_outcome_name(outcome));
 }
 
-static void leave_all(struct bm_state *states)
+static void leave_all(struct bm_coll_state *states)
 {
-    for (struct bm_state *next; states; states = next) {
+    for (struct bm_coll_state *next; states; states = next) {
         next = states->next;
         bm_leave(states);
     }
 }
 
-static void close_record(struct bm_record *record)
+static void close_record(struct bm_comm_record *record)
 {
-    struct bm_state *states = record->state;
+    struct bm_coll_state *states = record->state;
     record->closed = BM_PASSED_OFF;
     record->state = NULL;
     leave_all(states);
@@ -78,9 +78,9 @@ static bool is_dying(MPI_Comm comm)
 }
 
 /* NULL if comm can have no record. */
-static struct bm_record *attach(MPI_Comm comm, bm_coll_trust_fn *trust)
+static struct bm_comm_record *attach(MPI_Comm comm, bm_runs_bindmap_fn *trust)
 {
-    struct bm_record *record = bm_record_find(comm);
+    struct bm_comm_record *record = bm_record_find(comm);
     if (record && record->on_free)
         return record;
     int is_inter;
@@ -90,7 +90,7 @@ static struct bm_record *attach(MPI_Comm comm, bm_coll_trust_fn *trust)
     pthread_once(&types_once, bm_types_init);
     /* Without a record, this rank could not remember what it has agreed with the others. */
     if (bm_record_get(comm, &record)) {
-        bm_end_job_unless(comm, MPI_ERR_NO_MEM);
+        bm_abort_on_error(comm, MPI_ERR_NO_MEM);
         return NULL;
     }
     record->on_free = close_record;
@@ -104,20 +104,20 @@ static struct bm_record *attach(MPI_Comm comm, bm_coll_trust_fn *trust)
     return record;
 }
 
-struct bm_record *bm_coll_record(MPI_Comm comm)
+struct bm_comm_record *bm_coll_record(MPI_Comm comm)
 {
-    static struct bm_record invalid = {.closed = BM_PASSED_ARGUMENT},
-                            off = {.closed = BM_PASSED_OFF};
+    static struct bm_comm_record invalid = {.closed = BM_PASSED_ARGUMENT},
+                                 off = {.closed = BM_PASSED_OFF};
     /* Zero is no handle in either MPI, and Open MPI would follow it. */
     if (comm == MPI_COMM_NULL || !comm)
         return &invalid;
-    struct bm_record *record = starts > 0 ? attach(comm, trusts) : bm_record_find(comm);
+    struct bm_comm_record *record = starts > 0 ? attach(comm, trusts) : bm_record_find(comm);
     return record && record->on_free ? record : &off;
 }
 
 /* ---- Set-up ---- */
 
-static void settle(struct bm_record *record, enum bm_outcome outcome)
+static void settle(struct bm_comm_record *record, enum bm_outcome outcome)
 {
     record->closed = record->state ? 0 : (int) outcome;
     if (outcome == BM_PASSED_BUDGET)
@@ -158,12 +158,13 @@ static struct bm_scope *recall(MPI_Comm comm)
     return NULL;
 }
 
-static enum bm_outcome join_new_scope(struct bm_record *record, const bindmap_t *map, int queues)
+static enum bm_outcome join_new_scope(struct bm_comm_record *record, const bindmap_t *map,
+                                      int queues)
 {
     struct bm_scope *scope = NULL;
     enum bm_outcome outcome = bm_scope_create(record->comm, map, queues, &scope);
     if (!outcome)
-        outcome = bm_join(record, (struct bm_origin){.scope = scope});
+        outcome = bm_join(record, (struct bm_join_hints){.scope = scope});
     if (scope && !map && starts > 0 && !bm_world_is_running())
         remember(scope);
     bm_scope_release(scope);
@@ -171,21 +172,21 @@ static enum bm_outcome join_new_scope(struct bm_record *record, const bindmap_t 
 }
 
 /* For a communicator of unknown parentage, whose processes may all be in scope. */
-static void join_any_scope(struct bm_record *record, struct bm_scope *scope)
+static void join_any_scope(struct bm_comm_record *record, struct bm_scope *scope)
 {
-    enum bm_outcome outcome = bm_join(record, (struct bm_origin){.scope = scope});
+    enum bm_outcome outcome = bm_join(record, (struct bm_join_hints){.scope = scope});
     record->is_in_job = outcome != BM_PASSED_FOREIGN && scope == world_scope;
     settle(record,
            outcome != BM_PASSED_FOREIGN ? outcome : join_new_scope(record, NULL, BM_MOST_QUEUES));
 }
 
-static void join_like_parent(struct bm_record *record, const struct bm_record *parent,
+static void join_like_parent(struct bm_comm_record *record, const struct bm_comm_record *parent,
                              bool is_ordered)
 {
-    struct bm_state *state = parent->state;
-    struct bm_origin origin = {.scope = parent->is_in_job ? world_scope : state->scope};
+    struct bm_coll_state *state = parent->state;
+    struct bm_join_hints origin = {.scope = parent->is_in_job ? world_scope : state->scope};
     if (state && state->scope == origin.scope) {
-        origin.parent = state->link.members;
+        origin.parent = state->transport.members;
         if (is_ordered && parent->size == record->size && origin.parent->traits.nodes == 1 &&
             !state->lacks_queues)
             origin.voter = state;
@@ -194,15 +195,15 @@ static void join_like_parent(struct bm_record *record, const struct bm_record *p
     settle(record, origin.scope ? bm_join(record, origin) : world_outcome);
 }
 
-void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
+void bm_coll_comm_created(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
 {
     if (made == MPI_COMM_NULL || starts == 0)
         return;
-    const struct bm_record *parent =
+    const struct bm_comm_record *parent =
         parent_comm == MPI_COMM_NULL ? NULL : bm_record_find(parent_comm);
     bool has_parent = parent && (parent->state || parent->is_in_job);
     struct bm_scope *known = has_parent ? NULL : recall(made);
-    struct bm_record *record = attach(made, has_parent || known ? NULL : trusts);
+    struct bm_comm_record *record = attach(made, has_parent || known ? NULL : trusts);
     if (record && !record->closed && !record->state) {
         if (has_parent)
             join_like_parent(record, parent, is_ordered);
@@ -214,40 +215,40 @@ void bm_coll_adopt(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
 
 /* Set-up reduces on the host, which can take more stack than its other calls. The host also reduces
  * in another order than we do, so what it has reduced stays with it. */
-enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective,
+enum bm_outcome bm_coll_open_late(struct bm_comm_record *record, enum bm_collective collective,
                                   bool depends_on_order)
 {
-    static const struct bm_size_span always_host = {UINT64_MAX, BM_ALGORITHM_HOST, BM_PASSED_RULE};
+    static const struct bm_size_range always_mpi = {UINT64_MAX, BM_ALGORITHM_MPI, BM_PASSED_RULE};
     const struct bm_collective_row *row = &bm_collectives[collective];
     if ((!row->reduces || bm_is_one_way(row->flow) || bm_varies(collective)) &&
         !(depends_on_order && is_reproducible())) {
-        record->passed_young |= 1U << collective;
-        return BM_PASSED_YOUNG;
+        record->passed_before_setup |= 1U << collective;
+        return BM_PASSED_NOT_SET_UP;
     }
     join_any_scope(record, world_scope);
     for (enum bm_collective other = 0; record->state && other < BM_COLLECTIVES; other++)
-        if (record->passed_young >> other & 1 && bm_collectives[other].reduces)
-            bm_state_plan(record->state, other, &always_host);
+        if (record->passed_before_setup >> other & 1 && bm_collectives[other].reduces)
+            bm_state_plan(record->state, other, &always_mpi);
     return (enum bm_outcome) record->closed;
 }
 
-static bool rests_on(const struct bm_state *state, const bindmap_t *map)
+static bool rests_on(const struct bm_coll_state *state, const bindmap_t *map)
 {
     return bm_id_equal(state->scope->map->job_table->header->id, map->job_table->header->id);
 }
 
 void bm_coll_open(const bindmap_t *map)
 {
-    struct bm_record *record = (struct bm_record *) map->attachment;
+    struct bm_comm_record *record = (struct bm_comm_record *) map->attachment;
     if ((record->state && rests_on(record->state, map)) || !attach(record->comm, NULL) ||
         record->closed)
         return;
     /* Take the map's state from the list, or else the last of a full one. */
-    struct bm_state *others = record->state, **link = &others;
-    for (int count = 1; *link && !rests_on(*link, map) && count < MOST_STATES; count++)
-        link = &(*link)->next;
-    record->state = *link;
-    *link = *link ? (*link)->next : NULL;
+    struct bm_coll_state *others = record->state, **transport = &others;
+    for (int count = 1; *transport && !rests_on(*transport, map) && count < MOST_STATES; count++)
+        transport = &(*transport)->next;
+    record->state = *transport;
+    *transport = *transport ? (*transport)->next : NULL;
     if (record->state && !rests_on(record->state, map)) {
         bm_leave(record->state);
         record->state = NULL;
@@ -262,7 +263,7 @@ void bm_coll_open(const bindmap_t *map)
 
 bindmap_status_t bm_coll_prepare(MPI_Comm comm)
 {
-    struct bm_record *record = attach(comm, NULL);
+    struct bm_comm_record *record = attach(comm, NULL);
     if (!record)
         return bm_fail(BINDMAP_ERR_MPI, "cannot keep state on this communicator");
     if (record->closed)
@@ -278,14 +279,15 @@ bindmap_status_t bm_coll_prepare(MPI_Comm comm)
 
 bool bm_coll_force(MPI_Comm comm, enum bm_collective collective, enum bm_algorithm algorithm)
 {
-    struct bm_state *state = bm_coll_record(comm)->state;
-    if (!state || (algorithm != BM_ALGORITHMS &&
-                   !bm_algorithm_fits(collective, algorithm, state->link.members->traits.nodes)))
+    struct bm_coll_state *state = bm_coll_record(comm)->state;
+    if (!state ||
+        (algorithm != BM_ALGORITHMS &&
+         !bm_algorithm_fits(collective, algorithm, state->transport.members->traits.nodes)))
         return false;
     state->forced[collective] =
-        (struct bm_size_span){UINT64_MAX, algorithm, algorithm ? BM_SERVED : BM_PASSED_RULE};
+        (struct bm_size_range){UINT64_MAX, algorithm, algorithm ? BM_SERVED : BM_PASSED_RULE};
     bm_state_plan(state, collective,
-                  algorithm == BM_ALGORITHMS ? state->link.members->plan[collective]
+                  algorithm == BM_ALGORITHMS ? state->transport.members->plan[collective]
                                              : &state->forced[collective]);
     return true;
 }
@@ -297,7 +299,7 @@ int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
     if (!comm || !*comm || *comm == MPI_COMM_NULL || *comm == MPI_COMM_WORLD)
         return release(comm);
     /* Ranks can have their attributes in different orders, so ours goes first on all. */
-    struct bm_record *record = bm_record_find(*comm);
+    struct bm_comm_record *record = bm_record_find(*comm);
     if (record)
         close_record(record);
     struct dying entry = {*comm, dying};
@@ -307,7 +309,7 @@ int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
     return code;
 }
 
-void bm_coll_start_session(bm_coll_trust_fn *trust)
+void bm_coll_start_session(bm_runs_bindmap_fn *trust)
 {
     pthread_once(&types_once, bm_types_init);
     pthread_mutex_lock(&lock);
@@ -317,9 +319,9 @@ void bm_coll_start_session(bm_coll_trust_fn *trust)
     pthread_mutex_unlock(&lock);
 }
 
-static void collect_states(struct bm_record *record, void *context)
+static void collect_states(struct bm_comm_record *record, void *context)
 {
-    struct bm_state **all = context, **end = &record->state;
+    struct bm_coll_state **all = context, **end = &record->state;
     while (*end)
         end = &(*end)->next;
     *end = *all;
@@ -331,7 +333,7 @@ static void collect_states(struct bm_record *record, void *context)
 /* Another thread can be starting a session, so nothing of the last one is left after the lock. */
 void bm_coll_stop_session(void)
 {
-    struct bm_state *states = NULL;
+    struct bm_coll_state *states = NULL;
     for (int i = 0; i < SESSION_SCOPES; i++)
         remember(NULL);
     pthread_mutex_lock(&lock);
@@ -355,11 +357,11 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 }
 
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF in reverse order, so this one goes last. */
-void bm_coll_start(bm_coll_trust_fn *trust)
+void bm_coll_start(bm_runs_bindmap_fn *trust)
 {
     bm_coll_start_session(trust);
     bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
-    struct bm_record *world = attach(MPI_COMM_WORLD, NULL);
+    struct bm_comm_record *world = attach(MPI_COMM_WORLD, NULL);
     if (!world || world->closed)
         return;
     world->is_in_job = true;
@@ -367,12 +369,12 @@ void bm_coll_start(bm_coll_trust_fn *trust)
                         ? BM_PASSED_SETUP
                         : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MOST_QUEUES, &world_scope);
     settle(world, world_outcome ? world_outcome
-                                : bm_join(world, (struct bm_origin){.scope = world_scope}));
+                                : bm_join(world, (struct bm_join_hints){.scope = world_scope}));
 }
 
 void bm_coll_progress(MPI_Comm comm)
 {
-    const struct bm_record *record = world_scope ? NULL : bm_record_cached(comm);
+    const struct bm_comm_record *record = world_scope ? NULL : bm_record_cached(comm);
     const struct bm_scope *scope = record && record->state ? record->state->scope : world_scope;
     if (scope)
         bm_scope_progress(scope);

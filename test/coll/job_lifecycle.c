@@ -158,7 +158,7 @@ static void churn(void)
         MPI_Comm_split(WORLD, 0, i % 3 ? rank : -rank, &comm);
         int root = rank;
         if (i % 2)
-            bm_coll_adopt(WORLD, comm, i % 4 == 1);
+            bm_coll_comm_created(WORLD, comm, i % 4 == 1);
         else
             CHECK(sum_ranks(comm));
         SERVED(bcast(&root, 1, MPI_INT, 0, comm));
@@ -236,7 +236,7 @@ static void near_queues(void)
 {
     int *data = filled(1 << 20, 0);
     SERVED(allreduce(MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM, WORLD));
-    const struct bm_state *state = bm_coll_record(WORLD)->state;
+    const struct bm_coll_state *state = bm_coll_record(WORLD)->state;
     unsigned cpu, own;
     CHECK(getcpu(&cpu, &own) == 0 && state->queue_size > BM_MIN_QUEUE);
     for (size_t at = 0; at < state->queue_size; at += 4096) {

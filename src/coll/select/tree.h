@@ -1,7 +1,7 @@
 /* The tree over the ranks of one node, with a tier for each level that divides them. Every
  * object's ranks form a subtree, so data crosses each boundary once, whichever rank is the root. */
-#ifndef BM_COLL_TREE_H
-#define BM_COLL_TREE_H
+#ifndef BM_COLL_SELECT_TREE_H
+#define BM_COLL_SELECT_TREE_H
 
 #include "map/map.h"
 

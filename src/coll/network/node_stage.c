@@ -2,10 +2,10 @@
 #include "coll/network/algorithms.h"
 #include "coll/node/algorithms.h"
 
-void bm_inside(struct bm_link *link, const struct bm_task *whole, enum bm_collective stage,
-               struct bm_task task)
+void bm_run_node_stage(struct bm_transport *transport, const struct bm_task *whole,
+                       enum bm_collective stage, struct bm_task task)
 {
-    struct bm_node *node = link->node;
+    struct bm_node *node = transport->node;
     task.flow = bm_collectives[stage].flow;
     if (node->queues.size == 1) {
         if (stage == BM_BCAST)
@@ -17,7 +17,7 @@ void bm_inside(struct bm_link *link, const struct bm_task *whole, enum bm_collec
     bm_algorithm_fn *algorithm = bm_node_algorithms[stage][whole->inside];
     if (!algorithm) {
         /* Only the root of a broadcast may know its size. */
-        struct bm_comm_traits traits = link->members->traits;
+        struct bm_comm_traits traits = transport->members->traits;
         traits.nodes = 1;
         algorithm =
             bm_node_algorithms[stage]

@@ -1,29 +1,29 @@
 /* The life of the collectives in a process, and on each communicator. */
-#ifndef BM_COLL_LIFE_H
-#define BM_COLL_LIFE_H
+#ifndef BM_COLL_SETUP_LIFECYCLE_H
+#define BM_COLL_SETUP_LIFECYCLE_H
 
-#include "coll/counts.h"
+#include "coll/outcome.h"
 #include "comm/record.h"
 
 /* ---- Life cycle. Until a start, every call is passed. ---- */
 
 /* Whether every process of an intracommunicator runs bindmap. It is local, and must give all of
  * them the same answer. It is not asked where the parent of a communicator tells. */
-typedef bool bm_coll_trust_fn(MPI_Comm comm);
+typedef bool bm_runs_bindmap_fn(MPI_Comm comm);
 
 /* Call after MPI_Init; collective. MPI_Finalize undoes it, after the program's callbacks on
  * MPI_COMM_SELF. NULL trusts every communicator. */
-void bm_coll_start(bm_coll_trust_fn *trust);
+void bm_coll_start(bm_runs_bindmap_fn *trust);
 
 /* Likewise, but local, after MPI_Session_init; call bm_coll_stop_session before
  * MPI_Session_finalize. */
-void bm_coll_start_session(bm_coll_trust_fn *trust);
+void bm_coll_start_session(bm_runs_bindmap_fn *trust);
 void bm_coll_stop_session(void);
 
 /* Set up a communicator that the program has just made from parent, while all of its ranks are held
  * anyway. Either can be MPI_COMM_NULL. Collective over made. is_ordered says that the making was a
  * collective call on parent, which MPI_Comm_create_group is not. */
-void bm_coll_adopt(MPI_Comm parent, MPI_Comm made, bool is_ordered);
+void bm_coll_comm_created(MPI_Comm parent, MPI_Comm made, bool is_ordered);
 
 /* The map of MPI_COMM_WORLD, or NULL if there is none. */
 const bindmap_t *bm_coll_world_map(void);
@@ -52,16 +52,16 @@ const char *bm_coll_setup_error(void);
 /* ---- For the path of a call ---- */
 
 /* Never NULL. A record that is closed may be shared, and has no rank or size. */
-struct bm_record *bm_coll_record(MPI_Comm comm);
+struct bm_comm_record *bm_coll_record(MPI_Comm comm);
 
 /* For a valid call on a record with no state. If it is a reduction that no rank can leave early, or
  * one that must be reproducible, set the record up, which is collective. BM_SERVED if it now has a
  * state; else the reason to pass the call. */
-enum bm_outcome bm_coll_open_late(struct bm_record *record, enum bm_collective collective,
+enum bm_outcome bm_coll_open_late(struct bm_comm_record *record, enum bm_collective collective,
                                   bool depends_on_order);
 
 /* If reductions were to be reproducible, say once why some on this record cannot be. */
-void bm_coll_warn_of_order(const struct bm_record *record, enum bm_outcome outcome);
+void bm_coll_warn_of_order(const struct bm_comm_record *record, enum bm_outcome outcome);
 
 /* For a call that all ranks make with this map: give its communicator a state that rests on the
  * map, unless that has been tried. */

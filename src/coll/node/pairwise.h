@@ -3,8 +3,8 @@
  * The partners of a round swap parts. A step covers as
  * many rounds as fit in one post: all of them for small parts, and one for large ones. Since a rank
  * sends to a partner before it receives from it, the exchange can be in place. */
-#ifndef BM_COLL_NODE_PAIRING_H
-#define BM_COLL_NODE_PAIRING_H
+#ifndef BM_COLL_NODE_PAIRWISE_H
+#define BM_COLL_NODE_PAIRWISE_H
 
 #include "coll/node/streams.h"
 
@@ -24,8 +24,8 @@ static inline const char *bm_part_start(const struct bm_parts *parts, int rank)
 
 static inline size_t bm_part_size(const struct bm_parts *parts, int rank)
 {
-    return parts->list ? bm_within(parts->list[rank].bytes, parts->at, parts->size)
-                       : bm_within(parts->end, (size_t) rank * parts->stride, parts->size);
+    return parts->list ? bm_bytes_within(parts->list[rank].bytes, parts->at, parts->size)
+                       : bm_bytes_within(parts->end, (size_t) rank * parts->stride, parts->size);
 }
 
 /* One step, which covers the rounds from first up to, but not including, last. Start at zero. */
@@ -35,7 +35,7 @@ struct bm_rounds {
 };
 
 /* Whether rank is its own partner in a round from first up to last. Its post skips that round. */
-static inline bool bm_rests(const struct bm_queues *queues, int rank, int first, int last)
+static inline bool bm_is_own_partner(const struct bm_queues *queues, int rank, int first, int last)
 {
     int round = 2 * rank - (2 * rank < queues->size ? 0 : queues->size);
     return round >= first && round < last;
@@ -45,7 +45,8 @@ static inline bool bm_rests(const struct bm_queues *queues, int rank, int first,
 static inline int bm_part_count(const struct bm_queues *queues, int rank,
                                 const struct bm_rounds *rounds)
 {
-    return rounds->last - rounds->first - bm_rests(queues, rank, rounds->first, rounds->last);
+    return rounds->last - rounds->first -
+           bm_is_own_partner(queues, rank, rounds->first, rounds->last);
 }
 
 /* Begin the next step and post its parts. The caller reads its partners' and finishes the step. */
@@ -56,8 +57,8 @@ static inline void bm_rounds_next(struct bm_node *node, struct bm_rounds *rounds
     int first = rounds->last, last = queues->size;
     if (queues->is_by_messages) /* of which each must have a reader for all of it */
         last = first + 1;
-    else if ((size_t) (last - 1) * parts->size > BM_PIECE)
-        last = (int) bm_min((size_t) last, (size_t) first + BM_PIECE / parts->size);
+    else if ((size_t) (last - 1) * parts->size > BM_CHUNK)
+        last = (int) bm_min((size_t) last, (size_t) first + BM_CHUNK / parts->size);
     *rounds = (struct bm_rounds){bm_queue_begin(queues), first, last};
 
     int count = bm_part_count(queues, queues->rank, rounds);
@@ -83,7 +84,7 @@ static inline const char *bm_rounds_read(struct bm_queues *queues, const struct 
                                          const struct bm_parts *parts, int round)
 {
     int partner = bm_partner(queues->rank, queues->size, round);
-    int position = round - rounds->first - bm_rests(queues, partner, rounds->first, round);
+    int position = round - rounds->first - bm_is_own_partner(queues, partner, rounds->first, round);
     size_t size = (size_t) bm_part_count(queues, partner, rounds) * parts->size;
     return bm_queue_read(queues, partner, rounds->step, size) + (size_t) position * parts->size;
 }

@@ -1,4 +1,4 @@
-#include "coll/counts.h"
+#include "coll/outcome.h"
 
 atomic_bool bm_counting;
 _Atomic uint64_t bm_counts[BM_COLLECTIVES][BM_OUTCOMES];
@@ -18,7 +18,7 @@ const char *bm_outcome_name(enum bm_outcome outcome)
     static const char *const names[BM_OUTCOMES] = {
         [BM_SERVED] = "served",
         [BM_PASSED_OFF] = "turned off",
-        [BM_PASSED_YOUNG] = "new communicator",
+        [BM_PASSED_NOT_SET_UP] = "new communicator",
         [BM_PASSED_RULE] = "chosen by the table",
         [BM_PASSED_FABRIC] = "between nodes with a fabric",
         [BM_PASSED_ALONE] = "one rank",

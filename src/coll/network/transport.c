@@ -1,0 +1,378 @@
+#include "coll/network/transport.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define EXTRA BM_TRANSFERS
+#define CHUNK_ROOM (BM_LINE + BM_TRANSPORT_CHUNK)
+
+/* A rank that has waited this long, and again each time twice as long, tells those that it waits
+ * for what call it is in. Ranks that disagree may be sending each other nothing at all. */
+#define FIRST_QUESTION_NANOSECONDS 1000000000
+
+#define TESTS_A_YIELD 16
+#define NAP_NANOSECONDS 100000
+
+/* Few enough for MPICH to poll the network once for all. */
+#define TESTED_IN_WAIT 7
+
+#ifdef HAVE_PMPI_SEND_C
+#define LARGE(function) function##_c
+#define COUNT(count) count
+#else
+#define LARGE(function) function
+#define COUNT(count) (int) (count)
+#endif
+
+_Static_assert(sizeof(struct bm_message_header) == BM_BUNDLE_GAP,
+               "a bundle has room for its header");
+
+/* A fault; or if it is a question, rank[0] and made[0] of a rank that is waiting. */
+struct notice {
+    bool is_question;
+    struct bm_fault fault;
+};
+
+static int address_of(const struct bm_transport *transport, int rank)
+{
+    return bm_rankmap_index(&transport->members->ranks, rank);
+}
+
+bool bm_transport_check(struct bm_transport *transport, int code)
+{
+    if (code != MPI_SUCCESS) {
+        int class = MPI_ERR_OTHER;
+        PMPI_Error_class(code, &class);
+        bm_queues_fail(transport->queues, class ? class : MPI_ERR_OTHER);
+    }
+    return !bm_queues_have_failed(transport->queues);
+}
+
+char *bm_transport_chunk(struct bm_transport *transport, int index)
+{
+    /* Only the pages that calls touch cost memory. */
+    if (!transport->chunks &&
+        !(transport->chunks = aligned_alloc(BM_LINE, 4 * BM_WINDOW * CHUNK_ROOM))) {
+        bm_queues_fail(transport->queues, BM_NO_MEMORY);
+        return NULL;
+    }
+    return transport->chunks + (size_t) index * CHUNK_ROOM + BM_LINE;
+}
+
+/* ---- Transfers ---- */
+
+static void note_transfer(struct bm_transport *transport, int index, int rank, bool is_receive,
+                          int code)
+{
+    if (code != MPI_SUCCESS)
+        transport->request[index] = MPI_REQUEST_NULL;
+    bm_transport_check(transport, code);
+    transport->peer[index] = rank;
+    transport->is_receive[index] = is_receive;
+    if (index != EXTRA && index >= transport->used)
+        transport->used = index + 1;
+}
+
+void bm_transport_send(struct bm_transport *transport, int index, int rank, int tag,
+                       const void *data, MPI_Count count, MPI_Datatype type, bool is_synchronous)
+{
+    if (!bm_queues_have_failed(transport->queues))
+        note_transfer(transport, index, rank, false,
+                      (is_synchronous ? LARGE(PMPI_Issend) : LARGE(PMPI_Isend))(
+                          data, COUNT(count), type, address_of(transport, rank),
+                          transport->first_tag + tag, transport->comm, &transport->request[index]));
+}
+
+void bm_transport_receive(struct bm_transport *transport, int index, int rank, int tag, void *data,
+                          MPI_Count count, MPI_Datatype type)
+{
+    if (!bm_queues_have_failed(transport->queues))
+        note_transfer(transport, index, rank, true,
+                      LARGE(PMPI_Irecv)(data, COUNT(count), type, address_of(transport, rank),
+                                        transport->first_tag + tag, transport->comm,
+                                        &transport->request[index]));
+}
+
+void bm_transport_swap(struct bm_transport *transport, int rank, void *data, MPI_Count count,
+                       MPI_Datatype type)
+{
+    int address = address_of(transport, rank), tag = transport->first_tag + BM_TAG_BLOCK;
+    if (!bm_queues_check(transport->queues))
+        bm_transport_check(
+            transport, LARGE(PMPI_Sendrecv_replace)(data, COUNT(count), type, address, tag, address,
+                                                    tag, transport->comm, MPI_STATUS_IGNORE));
+}
+
+char *bm_transport_write_header(const struct bm_transport *transport, char *data, uint64_t metadata)
+{
+    struct bm_message_header header = {bm_queues_call_id(transport->queues), metadata};
+    return memcpy(data - sizeof header, &header, sizeof header);
+}
+
+uint64_t bm_transport_check_header(struct bm_transport *transport, int rank, const char *data)
+{
+    struct bm_queues *queues = transport->queues;
+    struct bm_message_header header;
+    if (bm_queues_have_failed(queues))
+        return 0;
+    memcpy(&header, data - sizeof header, sizeof header);
+    if (header.made.call == queues->call && header.made.fingerprint == queues->fingerprint)
+        return header.metadata;
+    bm_queues_disagree(queues, rank, header.made);
+    return 0;
+}
+
+void bm_transport_test(struct bm_transport *transport, const int *indices, int count)
+{
+    MPI_Request requests[BM_MOST_TESTED];
+    MPI_Status statuses[BM_MOST_TESTED];
+    int done, which[BM_MOST_TESTED];
+    for (int i = 0; i < count; i++)
+        requests[i] = transport->request[indices[i]];
+    if (count > 0)
+        bm_transport_check(transport, PMPI_Testsome(count, requests, &done, which, statuses));
+    for (int i = 0; i < count; i++)
+        transport->request[indices[i]] = requests[i];
+    while (transport->used > 0 && bm_transport_is_done(transport, transport->used - 1))
+        transport->used--;
+}
+
+int bm_transport_sends_to(const struct bm_transport *transport, int rank)
+{
+    int count = 0;
+    for (int index = 0; index < transport->used; index++)
+        count += transport->peer[index] == rank && !transport->is_receive[index] &&
+                 !bm_transport_is_done(transport, index);
+    return count;
+}
+
+/* No receive may outlast its buffer. A send's is only read, and ours are kept after a fault. */
+static void give_up(struct bm_transport *transport, int index)
+{
+    MPI_Request *request = &transport->request[index];
+    if (*request != MPI_REQUEST_NULL && transport->is_receive[index]) {
+        PMPI_Cancel(request);
+        PMPI_Wait(request, MPI_STATUS_IGNORE);
+    } else if (*request != MPI_REQUEST_NULL) {
+        PMPI_Request_free(request);
+    }
+    *request = MPI_REQUEST_NULL;
+}
+
+/* ---- Notices ---- */
+
+static void send_notice(const struct bm_transport *transport, int rank, const struct notice *notice)
+{
+    PMPI_Send(notice, sizeof *notice, MPI_BYTE, address_of(transport, rank),
+              transport->first_tag + BM_TAG_NOTICE, transport->comm);
+}
+
+/* A probe that finds nothing also advances all messages, requests and windows of the program. A
+ * notice from before the first call is for an earlier user of these tags. */
+void bm_transport_progress(struct bm_transport *transport)
+{
+    int found = 0, tag = transport->first_tag + BM_TAG_NOTICE;
+    struct notice notice;
+    while (!PMPI_Iprobe(MPI_ANY_SOURCE, tag, transport->comm, &found, MPI_STATUS_IGNORE) && found &&
+           !PMPI_Recv(&notice, sizeof notice, MPI_BYTE, MPI_ANY_SOURCE, tag, transport->comm,
+                      MPI_STATUS_IGNORE)) {
+        if (notice.fault.made[0].call < transport->queues->first_call)
+            continue;
+        if (notice.is_question)
+            bm_queues_compare(transport->queues, notice.fault.rank[0], notice.fault.made[0]);
+        else
+            bm_queues_import_fault(transport->queues, &notice.fault);
+    }
+}
+
+void bm_transport_publish_fault(struct bm_transport *transport)
+{
+    const struct bm_routing *routing = transport->node->routing;
+    struct notice notice;
+    memset(&notice, 0, sizeof notice);
+    notice.fault = transport->queues->fault;
+    for (int rank = 0; rank < routing->layout->size; rank++)
+        if (transport->queues->is_by_messages ? rank != bm_own_comm_rank(transport->node)
+                                              : bm_local_rank(routing, rank) < 0)
+            send_notice(transport, rank, &notice);
+}
+
+static void ask(struct bm_transport *transport, int rank)
+{
+    const struct bm_queues *queues = transport->queues;
+    struct notice notice;
+    memset(&notice, 0, sizeof notice);
+    notice.is_question = true;
+    notice.fault.rank[0] = queues->comm_ranks[queues->rank];
+    notice.fault.made[0] = bm_queues_call_id(queues);
+    if (rank >= 0)
+        send_notice(transport, rank, &notice);
+    for (int index = 0; index < transport->used; index++) {
+        if (!bm_transport_is_done(transport, index) && transport->peer[index] != rank)
+            send_notice(transport, rank = transport->peer[index], &notice);
+    }
+}
+
+/* ---- Waiting ---- */
+
+bool bm_transport_idle(struct bm_transport *transport, struct bm_wait_timer *timer, int rank)
+{
+    if (++timer->turns % 64 == 0) {
+        bm_transport_progress(transport);
+        uint64_t now = bm_nanoseconds();
+        if (!timer->since)
+            *timer = (struct bm_wait_timer){timer->turns, now, FIRST_QUESTION_NANOSECONDS};
+        if (now - timer->since > timer->limit) {
+            timer->limit *= 2;
+            ask(transport, rank);
+        }
+    }
+    /* One test moves only a little of a long message, and a yield lasts a round of all ranks. */
+    if (transport->queues->waiter.crowded && timer->turns % TESTS_A_YIELD == 0)
+        bm_idle();
+    return !bm_queues_check(transport->queues);
+}
+
+void bm_transport_wait(struct bm_transport *transport)
+{
+    struct bm_wait_timer timer = {0};
+    do {
+        int indices[BM_MOST_TESTED], count = 0;
+        for (int index = 0; index < transport->used && count < TESTED_IN_WAIT; index++)
+            if (!bm_transport_is_done(transport, index))
+                indices[count++] = index;
+        bm_transport_test(transport, indices, count);
+    } while (transport->used > 0 && bm_transport_idle(transport, &timer, -1));
+    while (transport->used > 0)
+        give_up(transport, --transport->used);
+}
+
+static void wait_for_extra(struct bm_transport *transport)
+{
+    struct bm_wait_timer timer = {0};
+    do {
+        if (transport->pump)
+            transport->pump(transport->pump_context);
+        bm_transport_test(transport, &(int){EXTRA}, 1);
+    } while (!bm_transport_is_done(transport, EXTRA) &&
+             bm_transport_idle(transport, &timer, transport->peer[EXTRA]));
+    give_up(transport, EXTRA);
+}
+
+/* ---- Bundles ---- */
+
+void bm_transport_send_bundle(struct bm_transport *transport, int index, int rank, const char *data,
+                              size_t size)
+{
+    if (size > INT_MAX - BM_BUNDLE_GAP)
+        bm_queues_fail(transport->queues, BM_NO_MEMORY);
+    if (!bm_queues_have_failed(transport->queues))
+        bm_transport_send(transport, index, rank, BM_TAG_BUNDLE,
+                          bm_transport_write_header(transport, (char *) data, size),
+                          (MPI_Count) (size + BM_BUNDLE_GAP), MPI_BYTE, false);
+}
+
+void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node *node, int rank)
+{
+    struct bm_wait_timer timer = {0};
+    int address = address_of(transport, rank), tag = transport->first_tag + BM_TAG_BUNDLE;
+    int found = 0, size = 0;
+    MPI_Status status;
+    while (!bm_queues_have_failed(transport->queues) &&
+           bm_transport_check(transport,
+                              PMPI_Iprobe(address, tag, transport->comm, &found, &status)) &&
+           !found)
+        bm_transport_idle(transport, &timer, rank);
+    if (!found || !bm_transport_check(transport, PMPI_Get_count(&status, MPI_BYTE, &size)))
+        return;
+    char *data = bm_bundle_grow(node, &node->held, (size_t) size - BM_BUNDLE_GAP);
+    if (!data)
+        return;
+    /* The header lands on the end of what is held. */
+    char covered[BM_BUNDLE_GAP];
+    memcpy(covered, data - BM_BUNDLE_GAP, BM_BUNDLE_GAP);
+    bm_transport_receive(transport, EXTRA, rank, BM_TAG_BUNDLE, data - BM_BUNDLE_GAP, size,
+                         MPI_BYTE);
+    wait_for_extra(transport);
+    bm_transport_check_header(transport, rank, data);
+    memcpy(data - BM_BUNDLE_GAP, covered, BM_BUNDLE_GAP);
+}
+
+/* ---- For the queues ---- */
+
+static void progress(void *context)
+{
+    struct bm_transport *transport = context;
+    if (transport->pump)
+        transport->pump(transport->pump_context);
+    if (transport->naps)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    bm_transport_progress(transport);
+}
+
+struct bm_sent_post {
+    struct bm_sent_post *next;
+    MPI_Request request;
+    int rank;
+    char data[];
+};
+
+/* After a fault the posts stay, since the MPI may still be reading them. */
+void bm_transport_flush(struct bm_transport *transport, int keep)
+{
+    while (transport->post_count > keep && !bm_queues_have_failed(transport->queues)) {
+        struct bm_sent_post *post = transport->oldest_post;
+        transport->request[EXTRA] = post->request;
+        note_transfer(transport, EXTRA, post->rank, false, MPI_SUCCESS);
+        wait_for_extra(transport);
+        if (bm_queues_have_failed(transport->queues))
+            return;
+        transport->oldest_post = post->next;
+        transport->post_count--;
+        free(post);
+    }
+}
+
+/* Where all posts are messages, two for every rank can be on their way, as they can in a queue. */
+static void spill(void *context, int reader, const void *data, size_t size)
+{
+    struct bm_transport *transport = context;
+    struct bm_sent_post *post =
+        bm_queues_have_failed(transport->queues) ? NULL : malloc(sizeof *post + size);
+    if (!post) {
+        bm_queues_fail(transport->queues, BM_NO_MEMORY);
+        return;
+    }
+    *post = (struct bm_sent_post){.rank = transport->queues->comm_ranks[reader]};
+    *(transport->post_count++ ? &transport->newest_post->next : &transport->oldest_post) = post;
+    transport->newest_post = post;
+    bm_transport_check(transport, PMPI_Isend(memcpy(post->data, data, size), (int) size, MPI_BYTE,
+                                             address_of(transport, post->rank),
+                                             transport->first_tag + BM_TAG_SPILL, transport->comm,
+                                             &post->request));
+    bm_transport_flush(transport,
+                       transport->queues->is_by_messages ? 2 * transport->queues->size : 0);
+}
+
+static bool take_spilled(void *context, int writer, void *post, size_t room)
+{
+    struct bm_transport *transport = context;
+    int found = 0, address = address_of(transport, transport->queues->comm_ranks[writer]);
+    int tag = transport->first_tag + BM_TAG_SPILL;
+    return bm_transport_check(
+               transport, PMPI_Iprobe(address, tag, transport->comm, &found, MPI_STATUS_IGNORE)) &&
+           found &&
+           bm_transport_check(transport, PMPI_Recv(post, (int) room, MPI_BYTE, address, tag,
+                                                   transport->comm, MPI_STATUS_IGNORE));
+}
+
+void bm_transport_init(struct bm_transport *transport, struct bm_node *node)
+{
+    struct bm_queues *queues = &node->queues;
+    *transport = (struct bm_transport){.node = node, .queues = queues};
+    for (int index = 0; index <= EXTRA; index++)
+        transport->request[index] = MPI_REQUEST_NULL;
+    queues->waiter = (struct bm_waiter){false, progress, transport, false};
+    queues->overflow = (struct bm_overflow){spill, take_spilled};
+}
