@@ -22,14 +22,14 @@ static void require(bindmap_status_t status)
 
 static void plan_once(const bindmap_machine_t *machine, int ranks)
 {
-    struct bm_node_plan plan = {.cards = {.machine = malloc(bm_discovery_size(machine)),
-                                          .flags = BM_BIND_MAP_PRETEND,
-                                          .count = ranks}};
+    struct bm_node_plan plan = {.requests = {.machine = malloc(bm_discovery_size(machine)),
+                                             .flags = BM_BIND_MAP_PRETEND,
+                                             .count = ranks}};
     struct bm_report *report;
-    if (!plan.cards.machine)
+    if (!plan.requests.machine)
         abort();
-    memcpy(plan.cards.machine, machine, bm_discovery_size(machine));
-    require(bm_cards_write_alike(&plan.cards, &(struct bm_wishes){0}));
+    memcpy(plan.requests.machine, machine, bm_discovery_size(machine));
+    require(bm_node_requests_write_alike(&plan.requests, &(struct bm_place_options){0}));
     require(bm_node_plan_make(&plan, "node"));
     require(bm_report_plan(&plan, "none", &report));
     bm_report_free(report);

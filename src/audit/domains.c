@@ -32,7 +32,7 @@ struct bm_domains bm_domains_list(const struct bm_survey *survey, bindmap_level_
         domain->used_cores += core->is_used;
         for (int device = 0; device < survey->machine->device_count; device++)
             domain->has_gpu |=
-                is_held[device] && bm_device_is_beside(&devices[device], core->first_cpu);
+                is_held[device] && bm_device_is_local_to(&devices[device], core->first_cpu);
     }
     return domains;
 }

@@ -35,7 +35,8 @@ static void survey_gpus(const struct bm_survey *survey, struct gpu_use *gpus, bo
     }
     for (int gpu = 0; gpu < machine->device_count; gpu++) {
         for (int i = 0; i < survey->core_count; i++) {
-            if (!bm_device_is_beside(&bm_machine_devices(machine)[gpu], survey->cores[i].first_cpu))
+            if (!bm_device_is_local_to(&bm_machine_devices(machine)[gpu],
+                                       survey->cores[i].first_cpu))
                 continue;
             gpus[gpu].cores += survey->cores[i].is_usable;
             gpus[gpu].free_cores += survey->cores[i].is_spare || is_free[i];

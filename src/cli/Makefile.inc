@@ -1,5 +1,5 @@
 bindmap_main_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c
-bindmap_main_SOURCES += src/cli/job.c src/cli/job.h src/cli/watcher.c src/cli/watcher.h src/cli/wishes.h
+bindmap_main_SOURCES += src/cli/job.c src/cli/job.h src/cli/watcher.c src/cli/watcher.h src/cli/place_options.h
 bindmap_main_SOURCES += src/cli/selection.c src/cli/selection.h src/cli/trial.c src/cli/trial.h
 
 bindmap_main_SOURCES += src/cli/commands/show.c src/cli/commands/check.c src/cli/commands/plan.c \

@@ -3,7 +3,7 @@
 
 #include "comm/exchange.h"
 #include "comm/record.h"
-#include "place/device/own.h"
+#include "place/device/query.h"
 #include "util/error.h"
 
 #define SHORTEST_NAP_NS 10000

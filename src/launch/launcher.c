@@ -84,7 +84,7 @@ static const struct bm_launcher_type types[] = {
      "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", .count_local = count_slurm_tasks,
      .job = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_CLUSTER_NAME"}, .node = "SLURM_NODEID",
      .other_mpi = "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH",
-     .read_mask = read_slurm_mask, .has_free_daemon = true},
+     .read_mask = read_slurm_mask, .has_unbound_daemon = true},
     {"none", .job = {ORTE_JOB}, .needs_namespace = true},
 };
 /* clang-format on */

@@ -22,10 +22,10 @@ struct bm_launcher_type {
     /* The CPUs that it claims to have bound a rank to, in place of PMIx's answer: a hexadecimal
      * mask to free, or NULL. */
     char *(*read_mask)(int local_rank);
-    bool needs_namespace;  /* its variables alone do not name a job */
-    bool binds_to_objects; /* unasked, so ranks with one mask were not given just those CPUs */
-    bool has_free_daemon;  /* whose own mask says nothing of the job's */
-    bool makes_terminal;   /* for rank 0, also when the job's output goes to a file */
+    bool needs_namespace;    /* its variables alone do not name a job */
+    bool binds_to_objects;   /* unasked, so ranks with one mask were not given just those CPUs */
+    bool has_unbound_daemon; /* whose own mask says nothing of the job's */
+    bool makes_terminal;     /* for rank 0, also when the job's output goes to a file */
     /* Its ranks are no MPI job. They fork loaders, get OMP_NUM_THREADS=1 unasked, and choose the
      * GPU with the number of their local rank. */
     bool runs_pytorch;

@@ -23,7 +23,7 @@ bindmap_status_t bm_traffic_add(struct bm_traffic *traffic, int from, int to, ui
             return bm_fail_memory();
         traffic->flows = grown;
     }
-    traffic->flows[traffic->count++] = (struct bm_flow){from, to, (int64_t) bytes};
+    traffic->flows[traffic->count++] = (struct bm_traffic_entry){from, to, (int64_t) bytes};
     traffic->bytes += (int64_t) bytes;
     return BINDMAP_OK;
 }
@@ -83,7 +83,7 @@ bindmap_status_t bm_graph_make(const struct bm_traffic *traffic, struct bm_graph
     for (int rank = 0; rank < graph->count; rank++)
         graph->first[rank + 1] += graph->first[rank];
     for (size_t i = traffic->count; i-- > 0;) {
-        struct bm_flow flow = traffic->flows[i];
+        struct bm_traffic_entry flow = traffic->flows[i];
         graph->edges[--graph->first[flow.from]] = (struct bm_edge){flow.to, flow.bytes};
         graph->edges[--graph->first[flow.to]] = (struct bm_edge){flow.from, flow.bytes};
     }

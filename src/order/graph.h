@@ -12,7 +12,7 @@
 #define BM_MAX_FLOWS (1 << 25)
 #define BM_MAX_TRAFFIC_BYTES ((int64_t) 1 << 60)
 
-struct bm_flow {
+struct bm_traffic_entry {
     int from, to;
     int64_t bytes;
 };
@@ -22,7 +22,7 @@ struct bm_traffic {
     int rank_count; /* above every rank that was added */
     int64_t bytes;
     size_t count;
-    struct bm_flow *flows;
+    struct bm_traffic_entry *flows;
 };
 
 /* Ranks must be from 0 to below BM_MAX_ORDER_RANKS. What a rank sends to itself is left out. Fails

@@ -1,12 +1,12 @@
-libcore_la_SOURCES += src/place/apply.c src/place/beside.c src/place/beside.h src/place/card.c \
-	src/place/card.h src/place/divide.c src/place/divide.h src/place/emit.c src/place/emit.h \
+libcore_la_SOURCES += src/place/apply.c src/place/near_gpus.c src/place/near_gpus.h src/place/rank_request.c \
+	src/place/rank_request.h src/place/divide.c src/place/divide.h src/place/emit.c src/place/emit.h \
 	src/place/groups.c src/place/groups.h src/place/memory.c src/place/memory.h src/place/node.c \
-	src/place/node.h src/place/plan.c src/place/plan.h src/place/pool.c src/place/variables.c \
+	src/place/node.h src/place/plan.c src/place/plan.h src/place/job_cpus.c src/place/variables.c \
 	src/place/variables.h
 
 libcore_la_SOURCES += src/place/device/assign.c src/place/device/assign.h src/place/device/match.c \
 	src/place/device/match.h src/place/device/network.c src/place/device/network.h \
-	src/place/device/own.c src/place/device/own.h src/place/device/view.c src/place/device/view.h
+	src/place/device/query.c src/place/device/query.h src/place/device/view.c src/place/device/view.h
 
 libcore_la_SOURCES += src/place/active.c src/place/binding.c src/place/binding.h src/place/places.c \
 	src/place/places.h src/place/threads.c

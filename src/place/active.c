@@ -1,7 +1,7 @@
 /* Which ranks stay active in a threaded phase. */
 #include <stdlib.h>
 
-#include "place/device/own.h"
+#include "place/device/query.h"
 #include "util/error.h"
 
 struct tally {

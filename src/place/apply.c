@@ -44,10 +44,10 @@ static bindmap_status_t bind_and_confirm(hwloc_const_bitmap_t mask)
 
 static bindmap_status_t apply_memory(const struct bm_node_plan *plan, int rank)
 {
-    enum bm_memory policy = bm_card(&plan->cards, rank)->memory;
+    enum bm_memory_policy policy = bm_rank_request(&plan->requests, rank)->memory;
     hwloc_bitmap_t nodes = hwloc_bitmap_alloc();
     bindmap_status_t status =
-        nodes ? bm_memory_nodes(plan->cards.machine, &plan->masks, rank, policy, nodes)
+        nodes ? bm_memory_nodes(plan->requests.machine, &plan->masks, rank, policy, nodes)
               : bm_fail_memory();
     if (status == BINDMAP_OK)
         status = bm_memory_set(policy, nodes);
@@ -60,7 +60,7 @@ static bindmap_status_t apply_cpus(const struct bm_node_plan *plan, int rank)
 {
     if (plan->within ? setenv(BM_VARIABLE_WITHIN, plan->within, 1) : unsetenv(BM_VARIABLE_WITHIN))
         return bm_fail_memory();
-    if (plan->cards.flags)
+    if (plan->requests.flags)
         return export_masks("BINDMAP_CPUS", plan->masks.mask, plan->masks.count);
     bindmap_status_t status = bind_and_confirm(plan->masks.mask[rank]);
     if (status == BINDMAP_OK)
@@ -70,16 +70,16 @@ static bindmap_status_t apply_cpus(const struct bm_node_plan *plan, int rank)
                                 : status;
 }
 
-static bool export_places(const struct bm_cards *cards, const struct bm_masks *places)
+static bool export_places(const struct bm_node_requests *requests, const struct bm_masks *places)
 {
     /* PyTorch's loaders would inherit the one core of the pinned main thread. The standard
      * variables would override, or fight with, the older ones. */
-    if (cards->runs_pytorch || bm_setting("GOMP_CPU_AFFINITY") || bm_setting("KMP_AFFINITY"))
+    if (requests->runs_pytorch || bm_setting("GOMP_CPU_AFFINITY") || bm_setting("KMP_AFFINITY"))
         return (bm_variable_is_users("OMP_PLACES") || unsetenv("OMP_PLACES") == 0) &&
                (bm_variable_is_users("OMP_PROC_BIND") || unsetenv("OMP_PROC_BIND") == 0);
     char *list = bm_places_format(places);
     bool is_set = list && bm_variable_default("OMP_PLACES", list) &&
-                  bm_variable_default("OMP_PROC_BIND", cards->flags ? "false" : "close");
+                  bm_variable_default("OMP_PROC_BIND", requests->flags ? "false" : "close");
     free(list);
     return is_set;
 }
@@ -92,11 +92,11 @@ static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank)
         return status;
     char count[16];
     snprintf(count, sizeof count, "%d", places.count);
-    bool overrules_torchrun = plan->cards.runs_pytorch && bm_default_threads() == 1 &&
-                              bm_card(&plan->cards, rank)->are_threads_binding;
+    bool overrules_torchrun = plan->requests.runs_pytorch && bm_default_threads() == 1 &&
+                              bm_rank_request(&plan->requests, rank)->are_threads_binding;
     bool is_set =
         (overrules_torchrun ? bm_variable_set : bm_variable_default)("OMP_NUM_THREADS", count) &&
-        export_places(&plan->cards, &places);
+        export_places(&plan->requests, &places);
     bm_masks_free(&places);
     return is_set ? BINDMAP_OK : bm_fail_memory();
 }
@@ -104,7 +104,7 @@ static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank)
 /* Put the rank's GPUs first in its runtime's list, or alone. */
 static bindmap_status_t apply_gpus(struct bm_node_plan *plan, int rank)
 {
-    const struct bm_card *card = bm_card(&plan->cards, rank);
+    const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
     char instance[64];
     if (bm_node_plan_mig(plan, rank, instance))
         return bm_variable_set("CUDA_VISIBLE_DEVICES", instance) ? BINDMAP_OK : bm_fail_memory();
@@ -112,21 +112,21 @@ static bindmap_status_t apply_gpus(struct bm_node_plan *plan, int rank)
     int order[BM_MAX_GPUS], own = plan->devices[rank].gpu_count, count = own;
     for (int i = 0; i < own; i++)
         order[i] = plan->devices[rank].gpus[i].device;
-    if (own == 0 || (card->has_users_gpu_list && !card->hides_gpus))
+    if (own == 0 || (rank_request->has_users_gpu_list && !rank_request->hides_gpus))
         return BINDMAP_OK;
-    bool hides = card->hides_gpus || bm_gpu_list_is_unordered(plan->cards.machine);
-    for (int i = 0; !hides && i < card->view.count; i++) {
+    bool hides = rank_request->hides_gpus || bm_gpu_list_is_unordered(plan->requests.machine);
+    for (int i = 0; !hides && i < rank_request->view.count; i++) {
         int at = 0;
-        while (at < own && order[at] != card->view.gpu[i])
+        while (at < own && order[at] != rank_request->view.gpu[i])
             at++;
         if (at == own)
-            order[count++] = card->view.gpu[i];
+            order[count++] = rank_request->view.gpu[i];
     }
-    if (plan->cards.runs_pytorch && plan->cards.count > 1 && !card->hides_gpus)
+    if (plan->requests.runs_pytorch && plan->requests.count > 1 && !rank_request->hides_gpus)
         snprintf(plan->warning, sizeof plan->warning,
                  "each rank's GPU is now its device 0; for a program that uses device LOCAL_RANK, "
                  "list the GPUs before torchrun, as in CUDA_VISIBLE_DEVICES=0,1,2,3");
-    return bm_gpu_view_write(plan->cards.machine, bm_map_labels(plan->map), order, count);
+    return bm_gpu_view_write(plan->requests.machine, bm_map_labels(plan->map), order, count);
 }
 
 bindmap_status_t bm_node_plan_apply(struct bm_node_plan *plan, int rank, bool exports_nic)
@@ -137,7 +137,7 @@ bindmap_status_t bm_node_plan_apply(struct bm_node_plan *plan, int rank, bool ex
     if (status == BINDMAP_OK)
         status = apply_gpus(plan, rank);
     if (status == BINDMAP_OK && exports_nic &&
-        !bm_network_export(plan->cards.machine, plan->devices, plan->cards.count, rank))
+        !bm_network_export(plan->requests.machine, plan->devices, plan->requests.count, rank))
         return bm_fail_memory();
     return status;
 }

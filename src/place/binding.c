@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "place/device/own.h"
+#include "place/device/query.h"
 #include "util/error.h"
 
 #define SET_SIZE CPU_ALLOC_SIZE(BM_MAX_CPUS)

@@ -36,7 +36,7 @@ static void put_hexadecimal(FILE *out, const char *option, const struct bm_masks
     }
 }
 
-bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory policy,
+bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory_policy policy,
                    const struct bm_masks *nodes)
 {
     for (int rank = 0; policy == BM_MEMORY_BANDWIDTH && rank < masks->count; rank++)

@@ -10,7 +10,7 @@
 void bm_emit_hydra(FILE *out, const struct bm_masks *masks);
 
 /* nodes has each rank's for the policy. False, with nothing written, if srun cannot set that. */
-bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory policy,
+bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory_policy policy,
                    const struct bm_masks *nodes);
 
 /* Open MPI's options can only repeat a pattern. False, with nothing written, if the masks have

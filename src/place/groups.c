@@ -7,7 +7,7 @@
 
 struct work {
     const struct bm_groups_request *request;
-    const struct bm_cards *cards;
+    const struct bm_node_requests *requests;
     const bindmap_machine_t *machine;
     const struct bm_masks *masks;
     hwloc_bitmap_t left, cpus;
@@ -18,10 +18,11 @@ struct work {
 
 bool bm_groups_are_alike(const struct bm_groups_request *request, int rank, int other)
 {
-    const struct bm_card *a = bm_card(request->cards, rank), *b = bm_card(request->cards, other);
+    const struct bm_rank_request *a = bm_rank_request(request->requests, rank),
+                                 *b = bm_rank_request(request->requests, other);
     return bm_groups_threads(request, rank) == bm_groups_threads(request, other) &&
            a->core_type == b->core_type && a->smt == b->smt &&
-           bm_cards_agree(request->cards, rank, other, BM_MASK_REACH);
+           bm_requests_have_same_mask(request->requests, rank, other, BM_MASK_ALLOWED);
 }
 
 static bool have_same_home(const struct work *work, int rank, int other)
@@ -36,11 +37,12 @@ static int next_unplanned(const struct work *work)
 {
     int best = -1;
     int64_t least = INT64_MAX;
-    for (int i = 0; i < work->cards->count; i++) {
+    for (int i = 0; i < work->requests->count; i++) {
         int rank = work->request->order[i];
         if (!hwloc_bitmap_iszero(work->masks->mask[rank]))
             continue;
-        int64_t choice = (int64_t) bm_card_weight(work->cards, rank, BM_MASK_REACH) << 40 |
+        int64_t choice = (int64_t) bm_request_cpu_count(work->requests, rank, BM_MASK_ALLOWED)
+                             << 40 |
                          (int64_t) (BM_MAX_CPUS - bm_groups_threads(work->request, rank)) << 20 |
                          (work->homes[rank] ? work->homes[rank]->cpu_count : BM_MAX_CPUS + 1);
         if (choice < least) {
@@ -55,8 +57,8 @@ static int next_unplanned(const struct work *work)
  * CPUs are NULL if memory ran out. */
 static struct bm_plan_request request_for(const struct work *work, int rank, int first, int end)
 {
-    const struct bm_card *card = bm_card(work->cards, rank);
-    const uint64_t *reach = bm_card_mask(work->cards, rank, BM_MASK_REACH);
+    const struct bm_rank_request *rank_request = bm_rank_request(work->requests, rank);
+    const uint64_t *reach = bm_request_mask(work->requests, rank, BM_MASK_ALLOWED);
     int failed = 0;
     hwloc_bitmap_zero(work->cpus);
     for (const struct bm_cpu *cpu = work->machine->cpu + first; cpu < work->machine->cpu + end;
@@ -66,9 +68,9 @@ static struct bm_plan_request request_for(const struct work *work, int rank, int
             failed |= hwloc_bitmap_set(work->cpus, (unsigned) cpu->os);
     return (struct bm_plan_request){1,
                                     bm_groups_threads(work->request, rank),
-                                    card->core_type,
+                                    rank_request->core_type,
                                     failed ? NULL : work->cpus,
-                                    card->smt,
+                                    rank_request->smt,
                                     work->request->packs};
 }
 
@@ -116,13 +118,13 @@ static bindmap_status_t plan_group(const struct work *work, int first)
         home ? request_for(work, first, home->first_cpu, home->first_cpu + home->cpu_count)
              : request_for(work, first, 0, work->machine->cpu_count);
     request.ranks = 0;
-    for (int i = 0; i < work->cards->count; i++) {
+    for (int i = 0; i < work->requests->count; i++) {
         int rank = work->request->order[i];
         if (hwloc_bitmap_iszero(work->masks->mask[rank]) &&
             bm_groups_are_alike(work->request, first, rank) && have_same_home(work, first, rank))
             work->members[request.ranks++] = rank;
     }
-    int room = home ? bm_plan_room(work->machine, &request, work->has_cores) : request.ranks;
+    int room = home ? bm_plan_capacity(work->machine, &request, work->has_cores) : request.ranks;
     if (room < 0 || !request.within)
         return bm_fail_memory();
     if (room < request.ranks && request.threads == 0)
@@ -139,7 +141,7 @@ static bindmap_status_t plan_group(const struct work *work, int first)
 static int find_heir(const struct work *work, const struct bm_cpu *cpu)
 {
     int best = -1, least = INT32_MAX;
-    for (int i = 0; i < work->cards->count; i++) {
+    for (int i = 0; i < work->requests->count; i++) {
         int rank = work->request->order[i], weight = hwloc_bitmap_weight(work->masks->mask[rank]);
         const struct bm_device *home = work->homes[rank];
         if (home && bm_groups_threads(work->request, rank) == 0 && weight < least &&
@@ -187,7 +189,7 @@ static bindmap_status_t plan_all(struct work *work)
 {
     const struct bm_groups_request *request = work->request;
     long threads = 0;
-    for (int rank = 0; request->homes && rank < work->cards->count; rank++) {
+    for (int rank = 0; request->homes && rank < work->requests->count; rank++) {
         threads += bm_groups_threads(request, rank) ? bm_groups_threads(request, rank) : 1;
         if (request->homes[rank] >= 0)
             work->homes[rank] = &bm_machine_devices(work->machine)[request->homes[rank]];
@@ -196,25 +198,25 @@ static bindmap_status_t plan_all(struct work *work)
     bindmap_status_t status = BINDMAP_OK;
     for (int first; status == BINDMAP_OK && (first = next_unplanned(work)) >= 0;)
         status = plan_group(work, first);
-    if (status == BINDMAP_OK && work->cards->count < count_in_pool(work, BINDMAP_NUMA))
+    if (status == BINDMAP_OK && work->requests->count < count_in_pool(work, BINDMAP_NUMA))
         status = hand_down(work);
     return status;
 }
 
 bindmap_status_t bm_groups_plan(const struct bm_groups_request *request, struct bm_masks *masks)
 {
-    const struct bm_cards *cards = request->cards;
+    const struct bm_node_requests *requests = request->requests;
     struct work work = {.request = request,
-                        .cards = cards,
-                        .machine = cards->machine,
+                        .requests = requests,
+                        .machine = requests->machine,
                         .masks = masks,
                         .left = hwloc_bitmap_dup(request->pool),
                         .cpus = hwloc_bitmap_alloc(),
-                        .homes = calloc((size_t) cards->count, sizeof *work.homes),
-                        .members = calloc((size_t) cards->count, sizeof *work.members)};
+                        .homes = calloc((size_t) requests->count, sizeof *work.homes),
+                        .members = calloc((size_t) requests->count, sizeof *work.members)};
     *masks = (struct bm_masks){0};
     bindmap_status_t status = work.left && work.cpus && work.homes && work.members
-                                  ? bm_masks_alloc(cards->count, masks)
+                                  ? bm_masks_alloc(requests->count, masks)
                                   : bm_fail_memory();
     if (status == BINDMAP_OK)
         status = plan_all(&work);

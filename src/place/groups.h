@@ -2,10 +2,10 @@
 #ifndef BM_PLACE_GROUPS_H
 #define BM_PLACE_GROUPS_H
 
-#include "place/card.h"
+#include "place/rank_request.h"
 
 struct bm_groups_request {
-    const struct bm_cards *cards;
+    const struct bm_node_requests *requests;
     const int *order; /* the ranks, in the order in which they take CPUs */
     hwloc_const_bitmap_t pool;
     const int *homes; /* by rank: the GPU to be beside if there is room, or -1; can be NULL */
@@ -16,8 +16,8 @@ struct bm_groups_request {
 /* The threads that rank gets CPUs for; 0 for a share of all. */
 static inline int bm_groups_threads(const struct bm_groups_request *request, int rank)
 {
-    const struct bm_card *card = bm_card(request->cards, rank);
-    return request->ignores_omp && !card->are_threads_binding ? 0 : card->threads;
+    const struct bm_rank_request *rank_request = bm_rank_request(request->requests, rank);
+    return request->ignores_omp && !rank_request->are_threads_binding ? 0 : rank_request->threads;
 }
 
 /* Whether two ranks could swap their CPUs. */

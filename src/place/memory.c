@@ -39,7 +39,7 @@ static int add_nodes(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask
 }
 
 bindmap_status_t bm_memory_nodes(const bindmap_machine_t *machine, const struct bm_masks *masks,
-                                 int rank, enum bm_memory policy, hwloc_bitmap_t nodes)
+                                 int rank, enum bm_memory_policy policy, hwloc_bitmap_t nodes)
 {
     hwloc_bitmap_zero(nodes);
     if (policy <= BM_MEMORY_LOCAL)
@@ -65,7 +65,7 @@ static bool set_policy(int mode, const uint64_t *mask)
     return syscall(SYS_set_mempolicy, mode, mask, MAX_NODES + 1UL) == 0;
 }
 
-bindmap_status_t bm_memory_set(enum bm_memory policy, hwloc_const_bitmap_t nodes)
+bindmap_status_t bm_memory_set(enum bm_memory_policy policy, hwloc_const_bitmap_t nodes)
 {
     char text[BM_MEMORY_TEXT_SIZE];
     uint64_t mask[MASK_WORDS];
@@ -87,7 +87,7 @@ bindmap_status_t bm_memory_set(enum bm_memory policy, hwloc_const_bitmap_t nodes
                    bm_memory_format(policy, nodes, text), cause);
 }
 
-char *bm_memory_format(enum bm_memory policy, hwloc_const_bitmap_t nodes,
+char *bm_memory_format(enum bm_memory_policy policy, hwloc_const_bitmap_t nodes,
                        char text[BM_MEMORY_TEXT_SIZE])
 {
     if (policy == BM_MEMORY_UNSTATED)
@@ -107,7 +107,7 @@ char *bm_memory_get(char text[BM_MEMORY_TEXT_SIZE])
         mode & MPOL_F_RELATIVE_NODES)
         return NULL;
     mode = (mode & 0xff) == PREFERRED_MANY ? MPOL_PREFERRED : mode & 0xff;
-    enum bm_memory policy = BM_MEMORY_BANDWIDTH;
+    enum bm_memory_policy policy = BM_MEMORY_BANDWIDTH;
     while (policy > BM_MEMORY_UNSTATED && policies[policy].mode != mode)
         policy--;
     hwloc_bitmap_t nodes = hwloc_bitmap_alloc();

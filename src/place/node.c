@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "create/describe.h"
-#include "place/beside.h"
+#include "place/near_gpus.h"
 
 /* ---- Which GPUs each rank can have ---- */
 
@@ -19,27 +19,28 @@ static bool see_the_same(const struct bm_gpu_view *a, const struct bm_gpu_view *
 
 /* The position of the GPU that a user's list of several chooses for rank, or -1. A script can put
  * each rank's own first, and PyTorch programs count to their local rank. */
-static int chosen_position(const struct bm_cards *cards, int rank)
+static int chosen_position(const struct bm_node_requests *requests, int rank)
 {
-    const struct bm_card *card = bm_card(cards, rank);
-    if (!card->has_users_gpu_list || card->view.count < 2)
+    const struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
+    if (!rank_request->has_users_gpu_list || rank_request->view.count < 2)
         return -1;
-    for (int other = 0; other < cards->count; other++) {
-        const struct bm_gpu_view *view = &bm_card(cards, other)->view;
-        if (view->gpu[0] != card->view.gpu[0] && see_the_same(view, &card->view))
+    for (int other = 0; other < requests->count; other++) {
+        const struct bm_gpu_view *view = &bm_rank_request(requests, other)->view;
+        if (view->gpu[0] != rank_request->view.gpu[0] && see_the_same(view, &rank_request->view))
             return 0;
     }
-    return cards->runs_pytorch && !card->hides_gpus ? rank % card->view.count : -1;
+    return requests->runs_pytorch && !rank_request->hides_gpus ? rank % rank_request->view.count
+                                                               : -1;
 }
 
 /* Gives whether the ranks differ in the GPUs that they can have. */
-static bool fill_views(const struct bm_cards *cards, struct bm_gpu_view *views)
+static bool fill_views(const struct bm_node_requests *requests, struct bm_gpu_view *views)
 {
     bool differ = false;
-    for (int rank = 0; rank < cards->count; rank++) {
+    for (int rank = 0; rank < requests->count; rank++) {
         struct bm_gpu_view *view = &views[rank];
-        *view = bm_card(cards, rank)->view;
-        int chosen = chosen_position(cards, rank);
+        *view = bm_rank_request(requests, rank)->view;
+        int chosen = chosen_position(requests, rank);
         if (chosen >= 0) {
             view->gpu[0] = view->gpu[chosen];
             view->count = 1;
@@ -51,23 +52,23 @@ static bool fill_views(const struct bm_cards *cards, struct bm_gpu_view *views)
 
 /* ---- The plan ---- */
 
-static int compare_seats(const void *left, const void *right, void *cards)
+static int compare_seats(const void *left, const void *right, void *requests)
 {
     int a = *(const int *) left, b = *(const int *) right;
-    int first = bm_card(cards, a)->seat, second = bm_card(cards, b)->seat;
+    int first = bm_rank_request(requests, a)->seat, second = bm_rank_request(requests, b)->seat;
     return first != second ? (first > second) - (first < second) : a - b;
 }
 
-static bindmap_status_t put_in_order(struct bm_cards *cards, int *order)
+static bindmap_status_t put_in_order(struct bm_node_requests *requests, int *order)
 {
-    for (int rank = 0; rank < cards->count; rank++)
+    for (int rank = 0; rank < requests->count; rank++)
         order[rank] = rank;
-    qsort_r(order, (size_t) cards->count, sizeof *order, compare_seats, cards);
-    for (int i = 1; i < cards->count; i++) {
-        const struct bm_card *card = bm_card(cards, order[i]),
-                             *before = bm_card(cards, order[i - 1]);
-        if (card->has_seat && before->has_seat &&
-            (card->seat_node != before->seat_node || card->seat == before->seat))
+    qsort_r(order, (size_t) requests->count, sizeof *order, compare_seats, requests);
+    for (int i = 1; i < requests->count; i++) {
+        const struct bm_rank_request *rank_request = bm_rank_request(requests, order[i]),
+                                     *before = bm_rank_request(requests, order[i - 1]);
+        if (rank_request->has_seat && before->has_seat &&
+            (rank_request->seat_node != before->seat_node || rank_request->seat == before->seat))
             return bm_fail(BINDMAP_ERR_INPUT, "the launcher did not follow the order; add the "
                                               "options that 'bindmap order --emit' prints");
     }
@@ -90,9 +91,9 @@ static bindmap_status_t plan_cpus(struct bm_node_plan *plan, struct bm_groups_re
 {
     bindmap_status_t status = try_plan(plan, request);
     bool has_omp = false;
-    for (int rank = 0; rank < plan->cards.count; rank++)
-        has_omp |= bm_card(&plan->cards, rank)->threads &&
-                   !bm_card(&plan->cards, rank)->are_threads_binding;
+    for (int rank = 0; rank < plan->requests.count; rank++)
+        has_omp |= bm_rank_request(&plan->requests, rank)->threads &&
+                   !bm_rank_request(&plan->requests, rank)->are_threads_binding;
     if (status != BINDMAP_ERR_NO_FIT || !has_omp)
         return status;
     if (!plan->is_lenient)
@@ -105,21 +106,21 @@ static bindmap_status_t plan_cpus(struct bm_node_plan *plan, struct bm_groups_re
 static bindmap_status_t plan_devices(struct bm_node_plan *plan, const char *name,
                                      const struct bm_gpu_view *views)
 {
-    const struct bm_cards *cards = &plan->cards;
-    struct bm_gpu_request request = {views->mig[0] ? 0 : bm_card(cards, 0)->ranks_per_gpu,
-                                     .views = views};
+    const struct bm_node_requests *requests = &plan->requests;
+    struct bm_gpu_request request = {
+        views->mig[0] ? 0 : bm_rank_request(requests, 0)->ranks_per_gpu, .views = views};
     free(plan->devices);
     plan->devices = NULL;
     bindmap_free(&plan->map);
     bindmap_status_t status =
-        bm_map_describe_one(name, cards->machine, &plan->masks, cards->flags, &plan->map);
+        bm_map_describe_one(name, requests->machine, &plan->masks, requests->flags, &plan->map);
     return status == BINDMAP_OK ? bm_devices_assign(plan->map, 0, &request, &plan->devices)
                                 : status;
 }
 
 static bindmap_status_t note_pool(struct bm_node_plan *plan, hwloc_const_bitmap_t pool)
 {
-    const bindmap_machine_t *machine = plan->cards.machine;
+    const bindmap_machine_t *machine = plan->requests.machine;
     for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++)
         if (cpu->allowed && !hwloc_bitmap_isset(pool, (unsigned) cpu->os))
             return hwloc_bitmap_list_asprintf(&plan->within, pool) < 0 ? bm_fail_memory()
@@ -131,13 +132,13 @@ static bindmap_status_t note_pool(struct bm_node_plan *plan, hwloc_const_bitmap_
 static bindmap_status_t make(struct bm_node_plan *plan, const char *name, hwloc_bitmap_t pool,
                              int *order, struct bm_gpu_view *views)
 {
-    struct bm_cards *cards = &plan->cards;
-    struct bm_groups_request request = {cards, order, pool, NULL, false, false};
-    bool are_gpus_chosen = fill_views(cards, views), has_moved = false;
+    struct bm_node_requests *requests = &plan->requests;
+    struct bm_groups_request request = {requests, order, pool, NULL, false, false};
+    bool are_gpus_chosen = fill_views(requests, views), has_moved = false;
 
-    bindmap_status_t status = put_in_order(cards, order);
+    bindmap_status_t status = put_in_order(requests, order);
     if (status == BINDMAP_OK)
-        status = bm_cards_pool(cards, pool);
+        status = bm_job_cpus(requests, pool);
     if (status == BINDMAP_OK)
         status = note_pool(plan, pool);
     if (status == BINDMAP_OK)
@@ -146,15 +147,15 @@ static bindmap_status_t make(struct bm_node_plan *plan, const char *name, hwloc_
         status = plan_devices(plan, name, views);
     if (status == BINDMAP_OK)
         status =
-            bm_move_beside_gpus(request, plan->devices, are_gpus_chosen, &plan->masks, &has_moved);
+            bm_move_near_gpus(request, plan->devices, are_gpus_chosen, &plan->masks, &has_moved);
     return status == BINDMAP_OK && has_moved ? plan_devices(plan, name, views) : status;
 }
 
 bindmap_status_t bm_node_plan_make(struct bm_node_plan *plan, const char *name)
 {
     hwloc_bitmap_t pool = hwloc_bitmap_alloc();
-    int *order = calloc((size_t) plan->cards.count, sizeof *order);
-    struct bm_gpu_view *views = calloc((size_t) plan->cards.count, sizeof *views);
+    int *order = calloc((size_t) plan->requests.count, sizeof *order);
+    struct bm_gpu_view *views = calloc((size_t) plan->requests.count, sizeof *views);
     bindmap_status_t status =
         pool && order && views ? make(plan, name, pool, order, views) : bm_fail_memory();
     free(views);
@@ -166,20 +167,20 @@ bindmap_status_t bm_node_plan_make(struct bm_node_plan *plan, const char *name)
 bindmap_status_t bm_node_plan_places(const struct bm_node_plan *plan, int rank,
                                      struct bm_masks *places)
 {
-    const struct bm_card *card = bm_card(&plan->cards, rank);
-    int words, threads = card->threads;
-    if (threads == 0 && card->smt == BM_SMT_ON)
+    const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
+    int words, threads = rank_request->threads;
+    if (threads == 0 && rank_request->smt == BM_SMT_ON)
         threads = hwloc_bitmap_weight(plan->masks.mask[rank]);
-    return bm_places_default(plan->cards.machine, bm_map_mask(plan->map, rank, &words), threads,
+    return bm_places_default(plan->requests.machine, bm_map_mask(plan->map, rank, &words), threads,
                              places);
 }
 
 bool bm_node_plan_mig(const struct bm_node_plan *plan, int rank, char uuid[64])
 {
-    const char *first = bm_card(&plan->cards, rank)->view.mig;
+    const char *first = bm_rank_request(&plan->requests, rank)->view.mig;
     int position = 0, count = 0;
-    for (int other = 0; *first && other < plan->cards.count; other++) {
-        bool has_same_list = strcmp(bm_card(&plan->cards, other)->view.mig, first) == 0;
+    for (int other = 0; *first && other < plan->requests.count; other++) {
+        bool has_same_list = strcmp(bm_rank_request(&plan->requests, other)->view.mig, first) == 0;
         position += has_same_list && other < rank;
         count += has_same_list;
     }
@@ -192,6 +193,6 @@ void bm_node_plan_free(struct bm_node_plan *plan)
     bindmap_free(&plan->map);
     bm_masks_free(&plan->masks);
     free(plan->within);
-    free(plan->cards.bytes);
-    free(plan->cards.machine);
+    free(plan->requests.bytes);
+    free(plan->requests.machine);
 }

@@ -3,16 +3,16 @@
 #ifndef BM_PLACE_NODE_H
 #define BM_PLACE_NODE_H
 
-#include "place/card.h"
 #include "place/device/assign.h"
 #include "place/places.h"
+#include "place/rank_request.h"
 #include "util/error.h"
 
 /* The caller sets cards and is_lenient, and zeroes the rest. */
 struct bm_node_plan {
-    struct bm_cards cards; /* freed with the plan, as is their machine */
-    bool is_lenient;       /* too high an OMP_NUM_THREADS is only a warning */
-    char *within;          /* a list of the job's CPUs, if they are not all that are allowed */
+    struct bm_node_requests requests; /* freed with the plan, as is their machine */
+    bool is_lenient;                  /* too high an OMP_NUM_THREADS is only a warning */
+    char *within; /* a list of the job's CPUs, if they are not all that are allowed */
     struct bm_masks masks;
     bindmap_t *map;
     struct bm_rank_devices *devices;

@@ -42,7 +42,7 @@ static bool has_gpu(const bindmap_machine_t *machine, const struct bm_cpu *cpu)
     const struct bm_device *device = bm_machine_devices(machine);
     for (int i = 0; i < machine->device_count; i++, device++)
         if (bm_device_is_usable(device, BM_DEVICE_GPU) &&
-            bm_device_is_beside(device, (int) (cpu - machine->cpu)))
+            bm_device_is_local_to(device, (int) (cpu - machine->cpu)))
             return true;
     return false;
 }
@@ -202,8 +202,8 @@ bindmap_status_t bm_plan(const bindmap_machine_t *machine, const struct bm_plan_
     return status;
 }
 
-int bm_plan_room(const bindmap_machine_t *machine, const struct bm_plan_request *request,
-                 bool counts_cores)
+int bm_plan_capacity(const bindmap_machine_t *machine, const struct bm_plan_request *request,
+                     bool counts_cores)
 {
     struct stock stock;
     int room = -1;

@@ -27,7 +27,7 @@ bindmap_status_t bm_plan(const bindmap_machine_t *machine, const struct bm_plan_
                          struct bm_masks *masks);
 
 /* How many such ranks fit, in whole cores or else in hardware threads; -1 if memory ran out. */
-int bm_plan_room(const bindmap_machine_t *machine, const struct bm_plan_request *request,
-                 bool counts_cores);
+int bm_plan_capacity(const bindmap_machine_t *machine, const struct bm_plan_request *request,
+                     bool counts_cores);
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "place/binding.h"
-#include "place/device/own.h"
+#include "place/device/query.h"
 #include "place/places.h"
 #include "util/error.h"
 

@@ -76,19 +76,19 @@ bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int gra
 static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, int granted_gpus,
                                     hwloc_bitmap_t nodes, struct bm_report *report)
 {
-    const struct bm_card *card = bm_card(&plan->cards, rank);
+    const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
     struct bm_masks places;
     bindmap_status_t status =
-        bm_memory_nodes(plan->cards.machine, &plan->masks, rank, card->memory, nodes);
+        bm_memory_nodes(plan->requests.machine, &plan->masks, rank, rank_request->memory, nodes);
     if (status != BINDMAP_OK || (status = bm_node_plan_places(plan, rank, &places)) != BINDMAP_OK)
         return status;
     struct bm_uses_room room;
     struct bm_rank_uses uses =
-        describe_devices(plan->map, &plan->devices[rank], &card->view, granted_gpus, &room);
+        describe_devices(plan->map, &plan->devices[rank], &rank_request->view, granted_gpus, &room);
     bm_node_plan_mig(plan, rank, room.mig);
     uses.threads = places.count;
     uses.texts[BM_TEXT_WITHIN] = plan->within;
-    uses.texts[BM_TEXT_MEMORY] = bm_memory_format(card->memory, nodes, room.memory);
+    uses.texts[BM_TEXT_MEMORY] = bm_memory_format(rank_request->memory, nodes, room.memory);
     char *list = uses.texts[BM_TEXT_PLACES] = bm_places_format(&places);
     status = list ? bm_report_set(report, rank, &uses) : bm_fail_memory();
     free(list);
@@ -100,9 +100,9 @@ static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, i
 static int count_wanted_gpus(const struct bm_node_plan *plan)
 {
     int used = 0;
-    for (int rank = 0; rank < plan->cards.count; rank++)
+    for (int rank = 0; rank < plan->requests.count; rank++)
         used += plan->devices[rank].gpu_count > 0 && plan->devices[rank].gpus->sharer == 0;
-    return bm_card(&plan->cards, 0)->ranks_per_gpu ? used : plan->cards.granted_gpus;
+    return bm_rank_request(&plan->requests, 0)->ranks_per_gpu ? used : plan->requests.granted_gpus;
 }
 
 bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *launcher,
@@ -111,7 +111,7 @@ bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *lau
     int gpus = count_wanted_gpus(plan);
     hwloc_bitmap_t nodes = hwloc_bitmap_alloc();
     bindmap_status_t status = nodes ? bm_report_new(plan->map, launcher, report) : bm_fail_memory();
-    for (int rank = 0; status == BINDMAP_OK && rank < plan->cards.count; rank++)
+    for (int rank = 0; status == BINDMAP_OK && rank < plan->requests.count; rank++)
         status = set_planned(plan, rank, gpus, nodes, *report);
     hwloc_bitmap_free(nodes);
     if (status != BINDMAP_OK)

@@ -24,7 +24,7 @@ static const struct {
 
 static void tighten(const char *folder, int version, void *context)
 {
-    struct bm_memory *least = context;
+    struct bm_free_memory *least = context;
     uint64_t limit = bm_read_number(folder, files[version].limit, "", 0, UINT64_MAX);
     if (limit >= INT64_MAX / 2)
         return;
@@ -33,13 +33,13 @@ static void tighten(const char *folder, int version, void *context)
     uint64_t usage = bm_read_number(folder, files[version].usage, "", 0, 0);
     uint64_t left = limit > usage ? limit - usage : 0;
     if (left < least->bytes)
-        *least = (struct bm_memory){left, true};
+        *least = (struct bm_free_memory){left, true};
 }
 
-struct bm_memory bm_memory_available(const char *root)
+struct bm_free_memory bm_memory_available(const char *root)
 {
     uint64_t kib = bm_read_number(root, "proc/meminfo", "MemAvailable:", 0, UINT64_MAX >> 10);
-    struct bm_memory least = {kib << 10, false};
+    struct bm_free_memory least = {kib << 10, false};
     bm_cgroups_visit(root, "memory", tighten, &least);
     return least;
 }
@@ -57,7 +57,7 @@ static bindmap_status_t check(size_t size, int count, uint64_t bytes, const char
 
 bindmap_status_t bm_memory_check(size_t size, int count)
 {
-    struct bm_memory memory = bm_memory_available("");
+    struct bm_free_memory memory = bm_memory_available("");
     uint64_t space;
     bindmap_status_t status =
         memory.is_limited

@@ -4,14 +4,14 @@
 
 #include "topo/machine.h"
 
-struct bm_memory {
+struct bm_free_memory {
     uint64_t bytes;
     bool is_limited; /* by a cgroup, and not by the machine */
 };
 
 /* What this process can take before the kernel kills something, by the files under root, which is
  * "" for this machine's. File caches count as free; swap does not. */
-struct bm_memory bm_memory_available(const char *root);
+struct bm_free_memory bm_memory_available(const char *root);
 
 /* Fail with BINDMAP_ERR_MEMORY unless count segments of size bytes fit in memory and in the
  * directory of segments, with a little to spare for the MPI's own. */

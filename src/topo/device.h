@@ -65,7 +65,7 @@ static inline bool bm_device_is_usable(const struct bm_device *device, enum bm_d
 }
 
 /* Whether device is attached beside the CPU at a position in logical order. */
-static inline bool bm_device_is_beside(const struct bm_device *device, int cpu)
+static inline bool bm_device_is_local_to(const struct bm_device *device, int cpu)
 {
     return cpu >= device->first_cpu && cpu < device->first_cpu + device->cpu_count;
 }

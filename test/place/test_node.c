@@ -33,37 +33,38 @@ static void make_machine(struct trial *trial, uint64_t *seed)
              packages, domains, caches, cores, 1 + random_below(seed, 2));
     for (int gpu = random_below(seed, 9) - 1; gpu >= 0; gpu--)
         trial->gpus[gpu] = (char) ('0' + random_below(seed, packages * domains));
-    trial->plan.cards.machine = machine_with(trial->synthetic, BM_VENDOR_AMD, trial->gpus, "");
-    trial->plan.cards.flags = BM_BIND_MAP_PRETEND;
+    trial->plan.requests.machine = machine_with(trial->synthetic, BM_VENDOR_AMD, trial->gpus, "");
+    trial->plan.requests.flags = BM_BIND_MAP_PRETEND;
 }
 
 static bindmap_status_t make_request(struct trial *trial, uint64_t *seed)
 {
-    struct bm_cards *cards = &trial->plan.cards;
-    int cpus = cards->machine->cpu_count, gpus = cards->machine->device_count;
+    struct bm_node_requests *requests = &trial->plan.requests;
+    int cpus = requests->machine->cpu_count, gpus = requests->machine->device_count;
     int first = random_below(seed, 4) ? 0 : random_below(seed, cpus);
     snprintf(trial->within, sizeof trial->within, "%d-%d", first, cpus - 1);
     hwloc_bitmap_set_range(trial->allowed, (unsigned) first, cpus - 1);
-    cards->count = 1 + random_below(seed, cpus < 12 ? cpus : 12);
-    struct bm_wishes wishes = {.within = trial->within};
-    wishes.threads = random_below(seed, 2) ? 1 + random_below(seed, cpus / cards->count) : 0;
-    wishes.ranks_per_gpu = gpus && !random_below(seed, 5) ? 1 + random_below(seed, 3) : 0;
-    wishes.reserve = one_of(seed, "1", "1/numa");
-    wishes.smt = one_of(seed, "off", "on");
-    bindmap_status_t status = bm_cards_write_alike(cards, &wishes);
+    requests->count = 1 + random_below(seed, cpus < 12 ? cpus : 12);
+    struct bm_place_options place_options = {.within = trial->within};
+    place_options.threads =
+        random_below(seed, 2) ? 1 + random_below(seed, cpus / requests->count) : 0;
+    place_options.ranks_per_gpu = gpus && !random_below(seed, 5) ? 1 + random_below(seed, 3) : 0;
+    place_options.reserve = one_of(seed, "1", "1/numa");
+    place_options.smt = one_of(seed, "off", "on");
+    bindmap_status_t status = bm_node_requests_write_alike(requests, &place_options);
 
     bool is_mpmd = !random_below(seed, 4);
     trial->are_chosen = gpus && !random_below(seed, 4);
-    trial->is_default = !trial->are_chosen && !wishes.ranks_per_gpu;
-    for (int rank = 0; rank < cards->count; rank++) {
-        struct bm_card *card = bm_card(cards, rank);
+    trial->is_default = !trial->are_chosen && !place_options.ranks_per_gpu;
+    for (int rank = 0; rank < requests->count; rank++) {
+        struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
         if (is_mpmd) {
-            card->threads = random_below(seed, 4);
-            card->are_threads_binding = true;
+            rank_request->threads = random_below(seed, 4);
+            rank_request->are_threads_binding = true;
         }
         if (trial->are_chosen) {
-            card->view.count = 1;
-            card->view.gpu[0] = (int16_t) random_below(seed, gpus);
+            rank_request->view.count = 1;
+            rank_request->view.gpu[0] = (int16_t) random_below(seed, gpus);
         }
     }
     return status;
@@ -75,15 +76,17 @@ static void check_masks(const struct trial *trial)
     for (int rank = 0; rank < trial->plan.masks.count; rank++) {
         hwloc_const_bitmap_t mask = trial->plan.masks.mask[rank];
         require(trial, !hwloc_bitmap_iszero(mask));
-        require(trial, hwloc_bitmap_weight(mask) >= bm_card(&trial->plan.cards, rank)->threads);
+        require(trial,
+                hwloc_bitmap_weight(mask) >= bm_rank_request(&trial->plan.requests, rank)->threads);
         require(trial, hwloc_bitmap_isincluded(mask, trial->allowed));
         require(trial, !hwloc_bitmap_intersects(mask, used));
         hwloc_bitmap_or(used, used, mask);
     }
-    const bindmap_machine_t *machine = trial->plan.cards.machine;
+    const bindmap_machine_t *machine = trial->plan.requests.machine;
     for (int cpu = -1, last = -1; (cpu = hwloc_bitmap_next(used, cpu)) >= 0;) {
         int core = bindmap_machine_index(machine, cpu, BINDMAP_CORE);
-        require(trial, core != last || bm_card(&trial->plan.cards, 0)->smt != BM_SMT_OFF);
+        require(trial,
+                core != last || bm_rank_request(&trial->plan.requests, 0)->smt != BM_SMT_OFF);
         last = core;
     }
     hwloc_bitmap_free(used);
@@ -92,7 +95,8 @@ static void check_masks(const struct trial *trial)
 static int distance(const struct trial *trial, int rank, int gpu)
 {
     int words;
-    return distance_of(trial->plan.cards.machine, gpu, bm_map_mask(trial->plan.map, rank, &words));
+    return distance_of(trial->plan.requests.machine, gpu,
+                       bm_map_mask(trial->plan.map, rank, &words));
 }
 
 static void check_exchanges(const struct trial *trial, int rank, int gpu)
@@ -115,8 +119,8 @@ static void check_gpus(const struct trial *trial)
         for (int i = 0; i < own->gpu_count; i++) {
             ranks_on[own->gpus[i].device]++;
             if (trial->are_chosen)
-                require(trial,
-                        own->gpus[i].device == bm_card(&trial->plan.cards, rank)->view.gpu[0]);
+                require(trial, own->gpus[i].device ==
+                                   bm_rank_request(&trial->plan.requests, rank)->view.gpu[0]);
             else
                 check_exchanges(trial, rank, own->gpus[i].device);
         }

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cli/job.h"
+#include "cli/place_options.h"
 #include "cli/render/output.h"
-#include "cli/wishes.h"
 #include "launch/launcher.h"
 #include "place/emit.h"
 #include "util/file.h"
@@ -20,7 +20,7 @@
 #endif
 
 struct plan {
-    struct bm_wishes wishes;
+    struct bm_place_options place_options;
     struct cli_output output;
     const char *emit;
     const char *hosts;
@@ -37,7 +37,7 @@ static bindmap_status_t emit_rankfile(const struct plan *plan)
     FILE *memory = open_memstream(&text, &size);
     if (!memory)
         return bm_fail_memory();
-    bm_emit_rankfile(memory, plan->node.cards.machine, &plan->node.masks, plan->hosts);
+    bm_emit_rankfile(memory, plan->node.requests.machine, &plan->node.masks, plan->hosts);
     bindmap_status_t status = fclose(memory) == 0 ? BINDMAP_OK : bm_fail_memory();
     if (status == BINDMAP_OK && size == 0)
         status = bm_fail(BINDMAP_ERR_INPUT, "--hosts: '%s' names no host", plan->hosts);
@@ -64,16 +64,17 @@ static bindmap_status_t refuse_memory(const struct plan *plan)
     return bm_fail(
         BINDMAP_ERR_INPUT,
         "--emit: the options of %s cannot set --memory %s for this plan; use 'bindmap run --place'",
-        plan->emit, plan->wishes.memory);
+        plan->emit, plan->place_options.memory);
 }
 
-static bindmap_status_t emit_slurm(const struct plan *plan, enum bm_memory policy)
+static bindmap_status_t emit_slurm(const struct plan *plan, enum bm_memory_policy policy)
 {
     const struct bm_masks *masks = &plan->node.masks;
     struct bm_masks nodes = {0};
     bindmap_status_t status = bm_masks_alloc(masks->count, &nodes);
     for (int rank = 0; status == BINDMAP_OK && rank < masks->count; rank++)
-        status = bm_memory_nodes(plan->node.cards.machine, masks, rank, policy, nodes.mask[rank]);
+        status =
+            bm_memory_nodes(plan->node.requests.machine, masks, rank, policy, nodes.mask[rank]);
     if (status == BINDMAP_OK && !bm_emit_slurm(stdout, masks, policy, &nodes))
         status = refuse_memory(plan);
     bm_masks_free(&nodes);
@@ -83,22 +84,22 @@ static bindmap_status_t emit_slurm(const struct plan *plan, enum bm_memory polic
 /* Local memory is the kernel's default, and needs no option. */
 static int emit(const struct plan *plan)
 {
-    const struct bm_card *card = bm_card(&plan->node.cards, 0);
+    const struct bm_rank_request *rank_request = bm_rank_request(&plan->node.requests, 0);
     bindmap_status_t status = BINDMAP_OK;
     if (!cli_is_speaker())
         return CLI_OK;
     if (strcasecmp(plan->emit, "slurm") == 0)
-        status = emit_slurm(plan, card->memory);
-    else if (card->memory > BM_MEMORY_LOCAL)
+        status = emit_slurm(plan, rank_request->memory);
+    else if (rank_request->memory > BM_MEMORY_LOCAL)
         status = refuse_memory(plan);
     else if (strcasecmp(plan->emit, "hydra") == 0)
         bm_emit_hydra(stdout, &plan->node.masks);
-    else if (!bm_emit_openmpi(stdout, plan->node.cards.machine, &plan->node.masks))
+    else if (!bm_emit_openmpi(stdout, plan->node.requests.machine, &plan->node.masks))
         status = emit_rankfile(plan);
     if (status != BINDMAP_OK)
         return cli_status(status, NULL);
     putchar('\n');
-    if (plan->node.devices->gpu_count > 0 || card->view.mig[0])
+    if (plan->node.devices->gpu_count > 0 || rank_request->view.mig[0])
         cli_fail(CLI_OK,
                  "these options cannot give the ranks their GPUs; 'bindmap run --place' does");
     return CLI_OK;
@@ -107,17 +108,17 @@ static int emit(const struct plan *plan)
 static bindmap_status_t make_report(struct plan *plan, struct bm_report **report)
 {
     struct bm_launcher launcher = bm_launcher_detect();
-    struct bm_cards *cards = &plan->node.cards;
-    cards->granted_gpus = launcher.granted_gpus;
-    bindmap_status_t status = bm_cards_write_alike(cards, &plan->wishes);
+    struct bm_node_requests *requests = &plan->node.requests;
+    requests->granted_gpus = launcher.granted_gpus;
+    bindmap_status_t status = bm_node_requests_write_alike(requests, &plan->place_options);
     if (status == BINDMAP_OK)
-        status = bm_node_plan_make(&plan->node, cards->flags ? "pretend" : plan->name);
+        status = bm_node_plan_make(&plan->node, requests->flags ? "pretend" : plan->name);
     return status == BINDMAP_OK ? bm_report_plan(&plan->node, launcher.type->name, report) : status;
 }
 
 static int check_usage(const struct plan *plan)
 {
-    if (plan->node.cards.count == 0)
+    if (plan->node.requests.count == 0)
         return cli_fail(CLI_USAGE,
                         "plan: say how many ranks a node has, as in 'bindmap plan -n 8'");
     if (plan->hosts && !(plan->emit && strcasecmp(plan->emit, "openmpi") == 0))
@@ -138,9 +139,9 @@ int cli_plan(int argc, char **argv)
     struct plan plan = {0};
     struct cli_source source = {0};
     const struct cli_option options[] = {
-        {"ranks", "N", "ranks on each node", .letter = 'n', .number = &plan.node.cards.count,
+        {"ranks", "N", "ranks on each node", .letter = 'n', .number = &plan.node.requests.count,
          .min = 1, .max = BM_MAX_NODE_RANKS},
-        CLI_WISH_OPTIONS(plan.wishes),
+        CLI_PLACE_OPTIONS(plan.place_options),
         {"emit", "LAUNCHER", "print the options for hydra, openmpi or slurm", .text = &plan.emit},
         {"hosts", "A,B,...", "hosts in Open MPI's rankfile (default: this one)",
          .text = &plan.hosts},
@@ -156,7 +157,8 @@ int cli_plan(int argc, char **argv)
         options};
     int code = cli_parse(&syntax, argc, argv, NULL);
     if (code != CLI_CONTINUE || (code = check_usage(&plan)) != CLI_OK ||
-        (code = cli_discover(&source, &plan.node.cards.machine, &plan.node.cards.flags)) != CLI_OK)
+        (code = cli_discover(&source, &plan.node.requests.machine, &plan.node.requests.flags)) !=
+            CLI_OK)
         return code;
     gethostname(plan.name, sizeof plan.name - 1);
     if (!plan.hosts)

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/place_options.h"
 #include "cli/read/seat.h"
 #include "cli/watcher.h"
-#include "cli/wishes.h"
 #include "coll/select/rules.h"
 #include "launch/launcher.h"
-#include "launch/placing.h"
+#include "launch/place_self.h"
 #include "preload/enable.h"
 #include "preload/notice.h"
 #include "preload/variables.h"
@@ -71,7 +71,7 @@ static void tell(const char *subject, const char *line)
 }
 
 /* A node's first rank speaks for it, since the file may be missing on some nodes alone. */
-static int take_seat(const char *order, struct bm_wishes *wishes)
+static int take_seat(const char *order, struct bm_place_options *place_options)
 {
     struct bm_launcher launcher = bm_launcher_detect();
     struct bm_seat seat;
@@ -81,23 +81,24 @@ static int take_seat(const char *order, struct bm_wishes *wishes)
             tell("--order", bindmap_last_error());
         return cli_exit_code(status);
     }
-    wishes->has_seat = true;
-    wishes->seat_node = seat.node;
-    wishes->seat = seat.local;
+    place_options->has_seat = true;
+    place_options->seat_node = seat.node;
+    place_options->seat = seat.local;
     return CLI_OK;
 }
 
-static int place(bool is_wanted, const char *order, struct bm_wishes *wishes)
+static int place(bool is_wanted, const char *order, struct bm_place_options *place_options)
 {
     if (is_wanted) {
-        int code = order ? take_seat(order, wishes) : CLI_OK;
-        return code == CLI_OK ? cli_exit_code(bm_place_self(wishes, tell)) : code;
+        int code = order ? take_seat(order, place_options) : CLI_OK;
+        return code == CLI_OK ? cli_exit_code(bm_place_self(place_options, tell)) : code;
     }
     if (order)
         return cli_fail(CLI_USAGE, "run: --order needs --place");
-    bool is_idle = wishes->threads || wishes->ranks_per_gpu || wishes->cpu_kind || wishes->within ||
-                   wishes->reserve || wishes->smt || wishes->memory || wishes->local_rank ||
-                   wishes->hides_gpus || wishes->exports_nic;
+    bool is_idle = place_options->threads || place_options->ranks_per_gpu ||
+                   place_options->cpu_kind || place_options->within || place_options->reserve ||
+                   place_options->smt || place_options->memory || place_options->local_rank ||
+                   place_options->hides_gpus || place_options->exports_nic;
     return is_idle ? cli_fail(CLI_USAGE, "run: options for CPUs, memory and devices need --place")
                    : CLI_OK;
 }
@@ -119,18 +120,18 @@ int cli_run(int argc, char **argv)
 {
     const char *report = NULL, *profile = NULL, *order = NULL;
     bool places = false, reorders = false, serves_nothing = false, is_reproducible = false;
-    struct bm_wishes wishes = {0};
+    struct bm_place_options place_options = {0};
     const struct cli_option options[] = {
         {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
          .flag = &places},
-        CLI_WISH_OPTIONS(wishes),
+        CLI_PLACE_OPTIONS(place_options),
         {"order", "FILE", "give each rank the seat that 'bindmap order --json' chose for it",
          .text = &order},
-        {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &wishes.hides_gpus},
+        {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &place_options.hides_gpus},
         {"export-nic", NULL, "tell UCX, libfabric or Cray MPICH each rank's NIC",
-         .flag = &wishes.exports_nic},
+         .flag = &place_options.exports_nic},
         {"local-rank", "R/N", "for other launchers: rank and count on the node, like LOCAL_RANK/4",
-         .text = &wishes.local_rank},
+         .text = &place_options.local_rank},
         {"no-collectives", NULL,
          "leave every call to the MPI; load nothing unless an option needs it",
          .flag = &serves_nothing},
@@ -172,7 +173,7 @@ int cli_run(int argc, char **argv)
         return code;
     if (reorders && (code = set_joined(BM_VARIABLE_REORDER, NULL, 0, "1")) != CLI_OK)
         return code;
-    if ((code = place(places, order, &wishes)) != CLI_OK)
+    if ((code = place(places, order, &place_options)) != CLI_OK)
         return code;
     if ((report || profile) && cli_is_speaker())
         cli_watch_files();

@@ -18,7 +18,7 @@ struct node {
     int *cohort_of; /* by local rank */
     uint16_t *cpus; /* room for list_cpus */
     struct bm_rank_devices *ranks;
-    struct bm_grant *grants; /* room for the GPUs of all ranks */
+    struct bm_device_share *grants; /* room for the GPUs of all ranks */
 };
 
 /* Write the positions of the CPUs of mask to cpus, and count them. */
@@ -40,7 +40,7 @@ static int distance_to(const bindmap_machine_t *machine, int device, const uint1
     const struct bm_cpu *home = &machine->cpu[target->first_cpu];
     int sum = 0;
     for (const uint16_t *cpu = cpus; cpu < cpus + count; cpu++) {
-        if (bm_device_is_beside(target, *cpu))
+        if (bm_device_is_local_to(target, *cpu))
             continue;
         sum++;
         for (int level = BINDMAP_PACKAGE; level <= BINDMAP_NUMA; level++)
@@ -52,7 +52,7 @@ static int distance_to(const bindmap_machine_t *machine, int device, const uint1
 bool bm_device_is_near(const bindmap_machine_t *machine, int device, const uint64_t *mask)
 {
     const struct bm_device *target = &bm_machine_devices(machine)[device];
-    for (int i = target->first_cpu; bm_device_is_beside(target, i); i++)
+    for (int i = target->first_cpu; bm_device_is_local_to(target, i); i++)
         if (bm_mask_has(mask, machine->mask_words, machine->cpu[i].os))
             return true;
     return false;
@@ -249,7 +249,7 @@ static void count_sharers(const struct node *node)
         for (int local = 0; local < node->rank_count; local++) {
             struct bm_rank_devices *rank = &node->ranks[local];
             for (int i = rank->nic.device < 0 ? 0 : -1; i < rank->gpu_count; i++) {
-                struct bm_grant *grant = i < 0 ? &rank->nic : &rank->gpus[i];
+                struct bm_device_share *grant = i < 0 ? &rank->nic : &rank->gpus[i];
                 if (pass == 0)
                     grant->sharer = load[grant->device]++;
                 else
@@ -273,7 +273,7 @@ bindmap_status_t bm_devices_assign(const bindmap_t *map, int id,
                                (size_t) node.machine->cpu_count * sizeof *node.cpus);
     if (!node.ranks)
         return bm_fail_memory();
-    node.grants = (struct bm_grant *) (node.ranks + count);
+    node.grants = (struct bm_device_share *) (node.ranks + count);
     node.cpus = (uint16_t *) (node.grants + grants);
     bindmap_status_t status = assign_gpus(&node, request ? request : &(struct bm_gpu_request){0});
     if (status != BINDMAP_OK) {

@@ -14,7 +14,7 @@ struct bm_gpu_request {
     bool is_view_common;             /* views[0] stands for every rank */
 };
 
-struct bm_grant {
+struct bm_device_share {
     int device; /* -1 for no NIC */
     int sharer; /* the rank's position among those that have the device, in rank order */
     int sharers;
@@ -22,8 +22,8 @@ struct bm_grant {
 
 struct bm_rank_devices {
     int gpu_count;
-    struct bm_grant *gpus; /* nearest first */
-    struct bm_grant nic;
+    struct bm_device_share *gpus; /* nearest first */
+    struct bm_device_share nic;
 };
 
 /* Set *ranks to an array by local rank, which the caller frees with one free(). request can be

@@ -1,6 +1,6 @@
 /* The calling rank's part of an assignment, in its public form. */
-#ifndef BM_PLACE_DEVICE_OWN_H
-#define BM_PLACE_DEVICE_OWN_H
+#ifndef BM_PLACE_DEVICE_QUERY_H
+#define BM_PLACE_DEVICE_QUERY_H
 
 #include "place/device/assign.h"
 

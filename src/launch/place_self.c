@@ -1,6 +1,6 @@
 /* The ranks of a node meet, the first discovers the machine for all, they exchange cards, and each
  * works out the same plan and applies its own part. */
-#include "launch/placing.h"
+#include "launch/place_self.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -33,17 +33,17 @@ static bindmap_status_t share_machine(struct placing *placing)
                        (bm_setting("BINDMAP_CPUS") ? BM_BIND_MAP_PRETEND_CPUS : 0U)};
     bindmap_status_t status = BINDMAP_OK;
     if (placing->meeting.is_hub &&
-        (status = bm_discover(description, &placing->node.cards.machine)) == BINDMAP_OK)
-        head.size = bm_discovery_size(placing->node.cards.machine);
+        (status = bm_discover(description, &placing->node.requests.machine)) == BINDMAP_OK)
+        head.size = bm_discovery_size(placing->node.requests.machine);
     if ((status = agree(placing, status)) != BINDMAP_OK)
         return status;
     placing->is_agreed = false;
     if ((status = bm_meeting_bcast(&placing->meeting, &head, sizeof head)) != BINDMAP_OK)
         return status;
-    placing->node.cards.flags = (uint32_t) head.flags;
-    if (!placing->node.cards.machine && !(placing->node.cards.machine = malloc(head.size)))
+    placing->node.requests.flags = (uint32_t) head.flags;
+    if (!placing->node.requests.machine && !(placing->node.requests.machine = malloc(head.size)))
         return bm_fail_memory();
-    return bm_meeting_bcast(&placing->meeting, placing->node.cards.machine, head.size);
+    return bm_meeting_bcast(&placing->meeting, placing->node.requests.machine, head.size);
 }
 
 /* A number, or the name of a variable that holds one; else -1. */
@@ -93,39 +93,41 @@ static bindmap_status_t find_numbers(const char *given, struct bm_launcher *laun
 
 /* No program starts unless every rank of the node is in place. */
 static bindmap_status_t place(struct placing *placing, struct bm_launcher *launcher,
-                              const struct bm_wishes *wishes)
+                              const struct bm_place_options *place_options)
 {
     struct bm_node_plan *node = &placing->node;
-    bindmap_status_t status = find_numbers(wishes->local_rank, launcher);
+    bindmap_status_t status = find_numbers(place_options->local_rank, launcher);
     if (status != BINDMAP_OK ||
         (status = bm_meeting_open(launcher, &placing->meeting)) != BINDMAP_OK ||
         (status = share_machine(placing)) != BINDMAP_OK)
         return status;
     int rank = placing->meeting.rank;
-    node->cards.count = placing->meeting.size;
-    status =
-        agree(placing, bm_card_write(&node->cards, rank, wishes, bm_launcher_process(launcher)));
+    node->requests.count = placing->meeting.size;
+    status = agree(placing, bm_rank_request_write(&node->requests, rank, place_options,
+                                                  bm_launcher_process(launcher)));
     if (status != BINDMAP_OK)
         return status;
     placing->is_agreed = false;
-    status = bm_meeting_allgather(&placing->meeting, node->cards.bytes, bm_card_size(&node->cards));
+    status = bm_meeting_allgather(&placing->meeting, node->requests.bytes,
+                                  bm_rank_request_size(&node->requests));
     if (status != BINDMAP_OK)
         return status;
     if ((status = bm_node_plan_make(node, "")) == BINDMAP_OK)
-        status = bm_node_plan_apply(node, rank, wishes->exports_nic);
+        status = bm_node_plan_apply(node, rank, place_options->exports_nic);
     return agree(placing, status);
 }
 
-bindmap_status_t bm_place_self(const struct bm_wishes *wishes, bm_teller *tell)
+bindmap_status_t bm_place_self(const struct bm_place_options *place_options, bm_message_fn *tell)
 {
     struct bm_launcher launcher = bm_launcher_detect();
-    struct placing placing = {.node.cards = {.granted_cpus = launcher.granted_cpus,
-                                             .granted_gpus = launcher.granted_gpus,
-                                             .binds_to_objects = launcher.type->binds_to_objects,
-                                             .has_free_daemon = launcher.type->has_free_daemon,
-                                             .runs_pytorch = launcher.type->runs_pytorch},
-                              .node.is_lenient = true};
-    bindmap_status_t status = place(&placing, &launcher, wishes);
+    struct placing placing = {
+        .node.requests = {.granted_cpus = launcher.granted_cpus,
+                          .granted_gpus = launcher.granted_gpus,
+                          .binds_to_objects = launcher.type->binds_to_objects,
+                          .has_unbound_daemon = launcher.type->has_unbound_daemon,
+                          .runs_pytorch = launcher.type->runs_pytorch},
+        .node.is_lenient = true};
+    bindmap_status_t status = place(&placing, &launcher, place_options);
     if (status == BINDMAP_OK && placing.node.warning[0] && launcher.rank <= 0 &&
         placing.meeting.rank == 0)
         tell("warning", placing.node.warning);

@@ -1,4 +1,4 @@
-#include "place/card.h"
+#include "place/rank_request.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,17 +9,19 @@
 #include "topo/discover.h"
 #include "util/error.h"
 
-bool bm_cards_agree(const struct bm_cards *cards, int rank, int other, enum bm_card_mask which)
+bool bm_requests_have_same_mask(const struct bm_node_requests *requests, int rank, int other,
+                                enum bm_request_mask which)
 {
-    return memcmp(bm_card_mask(cards, rank, which), bm_card_mask(cards, other, which),
-                  (size_t) cards->machine->mask_words * sizeof(uint64_t)) == 0;
+    return memcmp(bm_request_mask(requests, rank, which), bm_request_mask(requests, other, which),
+                  (size_t) requests->machine->mask_words * sizeof(uint64_t)) == 0;
 }
 
-int bm_card_weight(const struct bm_cards *cards, int rank, enum bm_card_mask which)
+int bm_request_cpu_count(const struct bm_node_requests *requests, int rank,
+                         enum bm_request_mask which)
 {
     int weight = 0;
-    for (int i = 0; i < cards->machine->mask_words; i++)
-        weight += __builtin_popcountll(bm_card_mask(cards, rank, which)[i]);
+    for (int i = 0; i < requests->machine->mask_words; i++)
+        weight += __builtin_popcountll(bm_request_mask(requests, rank, which)[i]);
     return weight;
 }
 
@@ -48,12 +50,12 @@ static bindmap_status_t keep_within(const char *list, const bindmap_machine_t *m
 }
 
 /* The kernel cuts a request for every CPU down to those of the cgroup. */
-static bindmap_status_t read_masks(const struct bm_cards *cards, int rank, pid_t launcher,
-                                   hwloc_bitmap_t reach)
+static bindmap_status_t read_masks(const struct bm_node_requests *requests, int rank,
+                                   pid_t launcher, hwloc_bitmap_t reach)
 {
-    int words = cards->machine->mask_words;
+    int words = requests->machine->mask_words;
     bindmap_status_t status = launcher < 0 ? bm_rank_mask_get(reach) : bm_thread_mask_get(reach);
-    bm_mask_from_bitmap(bm_card_mask(cards, rank, BM_MASK_NOW), words, reach);
+    bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_CURRENT), words, reach);
     if (status != BINDMAP_OK || launcher < 0)
         return status;
 
@@ -61,9 +63,9 @@ static bindmap_status_t read_masks(const struct bm_cards *cards, int rank, pid_t
     if (launcher > 0 && sched_getaffinity(launcher, sizeof set, set) == 0) {
         if (bm_cpuset_to_bitmap(set, sizeof set, reach) != 0)
             return bm_fail_memory();
-        bm_mask_from_bitmap(bm_card_mask(cards, rank, BM_MASK_LAUNCHER), words, reach);
+        bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_LAUNCHER), words, reach);
     }
-    if (bm_machine_object_cpus(cards->machine, BINDMAP_NODE, 0, reach) != 0)
+    if (bm_machine_object_cpus(requests->machine, BINDMAP_NODE, 0, reach) != 0)
         return bm_fail_memory();
     status = bm_thread_mask_set(reach);
     return status == BINDMAP_OK ? bm_thread_mask_get(reach) : status;
@@ -110,70 +112,76 @@ static int find_word(const char *text, const char *const *words)
     return text ? -1 : 0;
 }
 
-static bindmap_status_t read_words(const struct bm_wishes *wishes, struct bm_card *card)
+static bindmap_status_t read_words(const struct bm_place_options *place_options,
+                                   struct bm_rank_request *rank_request)
 {
     static const char *const kinds[] = {"performance", "efficiency", NULL};
     static const char *const modes[] = {"off", "on", NULL};
     static const char *const policies[] = {"local", "bind", "interleave", "bandwidth", NULL};
-    int kind = find_word(wishes->cpu_kind, kinds), smt = find_word(wishes->smt, modes);
-    int memory = find_word(wishes->memory, policies);
+    int kind = find_word(place_options->cpu_kind, kinds),
+        smt = find_word(place_options->smt, modes);
+    int memory = find_word(place_options->memory, policies);
     if (kind < 0)
         return bm_fail(BINDMAP_ERR_INPUT, "--cpu-kind: '%s' is neither performance nor efficiency",
-                       wishes->cpu_kind);
+                       place_options->cpu_kind);
     if (smt < 0)
-        return bm_fail(BINDMAP_ERR_INPUT, "--smt: '%s' is neither off nor on", wishes->smt);
+        return bm_fail(BINDMAP_ERR_INPUT, "--smt: '%s' is neither off nor on", place_options->smt);
     if (memory < 0)
         return bm_fail(BINDMAP_ERR_INPUT,
                        "--memory: '%s' is not local, bind, interleave or bandwidth",
-                       wishes->memory);
-    card->core_type = (bindmap_core_type_t) kind;
-    card->smt = (enum bm_smt) smt;
-    card->memory = (enum bm_memory) memory;
+                       place_options->memory);
+    rank_request->core_type = (bindmap_core_type_t) kind;
+    rank_request->smt = (enum bm_smt) smt;
+    rank_request->memory = (enum bm_memory_policy) memory;
     return BINDMAP_OK;
 }
 
 /* torchrun's one thread is a precaution, and no request for one core. */
-static int read_threads(const struct bm_cards *cards)
+static int read_threads(const struct bm_node_requests *requests)
 {
     int threads = bm_variable_is_users("OMP_NUM_THREADS") ? bm_default_threads() : 0;
-    return cards->runs_pytorch && threads == 1 ? 0 : threads;
+    return requests->runs_pytorch && threads == 1 ? 0 : threads;
 }
 
-bindmap_status_t bm_card_write(struct bm_cards *cards, int rank, const struct bm_wishes *wishes,
-                               pid_t launcher)
+bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int rank,
+                                       const struct bm_place_options *place_options, pid_t launcher)
 {
-    const bindmap_machine_t *machine = cards->machine;
-    cards->bytes = calloc((size_t) cards->count, bm_card_size(cards));
-    hwloc_bitmap_t reach = cards->bytes ? hwloc_bitmap_alloc() : NULL;
+    const bindmap_machine_t *machine = requests->machine;
+    requests->bytes = calloc((size_t) requests->count, bm_rank_request_size(requests));
+    hwloc_bitmap_t reach = requests->bytes ? hwloc_bitmap_alloc() : NULL;
     if (!reach)
         return bm_fail_memory();
-    struct bm_card *card = bm_card(cards, rank);
-    card->threads = wishes->threads ? wishes->threads : read_threads(cards);
-    card->are_threads_binding = wishes->threads > 0;
-    card->ranks_per_gpu = wishes->ranks_per_gpu;
-    card->has_seat = wishes->has_seat;
-    card->seat_node = wishes->seat_node;
-    card->seat = wishes->seat;
-    card->hides_gpus = wishes->hides_gpus;
-    card->has_users_gpu_list = bm_gpu_list_is_users(machine, cards->granted_gpus);
-    bm_gpu_view_read(machine, bm_discovery_labels(machine), &card->view);
-    bindmap_status_t status = read_words(wishes, card);
+    struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
+    rank_request->threads =
+        place_options->threads ? place_options->threads : read_threads(requests);
+    rank_request->are_threads_binding = place_options->threads > 0;
+    rank_request->ranks_per_gpu = place_options->ranks_per_gpu;
+    rank_request->has_seat = place_options->has_seat;
+    rank_request->seat_node = place_options->seat_node;
+    rank_request->seat = place_options->seat;
+    rank_request->hides_gpus = place_options->hides_gpus;
+    rank_request->has_users_gpu_list = bm_gpu_list_is_users(machine, requests->granted_gpus);
+    bm_gpu_view_read(machine, bm_discovery_labels(machine), &rank_request->view);
+    bindmap_status_t status = read_words(place_options, rank_request);
     if (status == BINDMAP_OK)
-        status =
-            cards->flags ? read_allowed(machine, reach) : read_masks(cards, rank, launcher, reach);
-    if (status == BINDMAP_OK && wishes->within)
-        status = keep_within(wishes->within, machine, reach);
-    if (status == BINDMAP_OK && wishes->reserve)
-        status = reserve(wishes->reserve, machine, reach);
-    bm_mask_from_bitmap(bm_card_mask(cards, rank, BM_MASK_REACH), machine->mask_words, reach);
+        status = requests->flags ? read_allowed(machine, reach)
+                                 : read_masks(requests, rank, launcher, reach);
+    if (status == BINDMAP_OK && place_options->within)
+        status = keep_within(place_options->within, machine, reach);
+    if (status == BINDMAP_OK && place_options->reserve)
+        status = reserve(place_options->reserve, machine, reach);
+    bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_ALLOWED), machine->mask_words,
+                        reach);
     hwloc_bitmap_free(reach);
     return status;
 }
 
-bindmap_status_t bm_cards_write_alike(struct bm_cards *cards, const struct bm_wishes *wishes)
+bindmap_status_t bm_node_requests_write_alike(struct bm_node_requests *requests,
+                                              const struct bm_place_options *place_options)
 {
-    bindmap_status_t status = bm_card_write(cards, 0, wishes, -1);
-    for (int rank = 1; status == BINDMAP_OK && rank < cards->count; rank++)
-        memcpy(bm_card(cards, rank), bm_card(cards, 0), bm_card_size(cards));
+    bindmap_status_t status = bm_rank_request_write(requests, 0, place_options, -1);
+    for (int rank = 1; status == BINDMAP_OK && rank < requests->count; rank++)
+        memcpy(bm_rank_request(requests, rank), bm_rank_request(requests, 0),
+               bm_rank_request_size(requests));
     return status;
 }

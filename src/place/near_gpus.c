@@ -1,4 +1,4 @@
-#include "place/beside.h"
+#include "place/near_gpus.h"
 
 #include <stdlib.h>
 
@@ -9,7 +9,7 @@ static bool is_far(const bindmap_machine_t *machine, int gpu, hwloc_const_bitmap
     if (gpu < 0)
         return false;
     const struct bm_device *device = &bm_machine_devices(machine)[gpu];
-    for (int i = device->first_cpu; bm_device_is_beside(device, i); i++)
+    for (int i = device->first_cpu; bm_device_is_local_to(device, i); i++)
         if (hwloc_bitmap_isset(mask, (unsigned) machine->cpu[i].os))
             return false;
     return true;
@@ -19,7 +19,7 @@ static int count_far(const struct bm_groups_request *request, const struct bm_ma
 {
     int count = 0;
     for (int rank = 0; rank < masks->count; rank++)
-        count += is_far(request->cards->machine, request->homes[rank], masks->mask[rank]);
+        count += is_far(request->requests->machine, request->homes[rank], masks->mask[rank]);
     return count;
 }
 
@@ -33,10 +33,10 @@ static int compare_homes(const void *left, const void *right, void *machine)
 /* Number the ranks along the machine again. sorted has room for the homes. */
 static void sort_homes(const struct bm_groups_request *request, int *homes, int *sorted)
 {
-    int count = request->cards->count;
+    int count = request->requests->count;
     for (int rank = 0; rank < count; rank++)
         sorted[rank] = homes[rank];
-    qsort_r(sorted, (size_t) count, sizeof *sorted, compare_homes, request->cards->machine);
+    qsort_r(sorted, (size_t) count, sizeof *sorted, compare_homes, request->requests->machine);
     for (int i = 0; i < count; i++)
         homes[request->order[i]] = sorted[i];
 }
@@ -61,7 +61,7 @@ static bool loses_cores(const struct bm_groups_request *request, const struct bm
 /* This helps ranks that are wider than their homes. Gives whether any swapped. */
 static bool swap_far_ranks(const struct bm_groups_request *request, const struct bm_masks *masks)
 {
-    const bindmap_machine_t *machine = request->cards->machine;
+    const bindmap_machine_t *machine = request->requests->machine;
     const int *homes = request->homes;
     hwloc_bitmap_t *mask = masks->mask;
     bool has_swapped = false;
@@ -83,9 +83,9 @@ static bool swap_far_ranks(const struct bm_groups_request *request, const struct
     return has_swapped;
 }
 
-bindmap_status_t bm_move_beside_gpus(struct bm_groups_request request,
-                                     const struct bm_rank_devices *devices, bool is_chosen,
-                                     struct bm_masks *masks, bool *has_moved)
+bindmap_status_t bm_move_near_gpus(struct bm_groups_request request,
+                                   const struct bm_rank_devices *devices, bool is_chosen,
+                                   struct bm_masks *masks, bool *has_moved)
 {
     int *homes = calloc(2 * (size_t) masks->count, sizeof *homes);
     if (!homes)

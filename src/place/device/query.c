@@ -1,4 +1,4 @@
-#include "place/device/own.h"
+#include "place/device/query.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ bindmap_status_t bm_own_node(const bindmap_t *map, int *node)
     return BINDMAP_OK;
 }
 
-static bindmap_device_t publish(const bindmap_t *map, int node, const struct bm_grant *grant)
+static bindmap_device_t publish(const bindmap_t *map, int node, const struct bm_device_share *grant)
 {
     const bindmap_machine_t *machine = bindmap_machine(map, node);
     const struct bm_device *device = &bm_machine_devices(machine)[grant->device];
@@ -70,7 +70,7 @@ bindmap_status_t bm_own_gpus(const bindmap_t *map, const struct bm_gpu_request *
     if (status != BINDMAP_OK)
         return status;
     for (int i = 0; i < ranks[local].gpu_count && i < capacity; i++) {
-        const struct bm_grant *grant = &ranks[local].gpus[i];
+        const struct bm_device_share *grant = &ranks[local].gpus[i];
         gpus[i] = publish(map, node, grant);
         if (view->is_ordered)
             gpus[i].number = view->number[bm_gpu_view_find(view, grant->device)];
@@ -115,7 +115,7 @@ bindmap_status_t bindmap_nic(const bindmap_t *map, bindmap_device_t *nic)
         if (status != BINDMAP_OK)
             return status;
     }
-    struct bm_grant grant = ranks[bindmap_local_rank(map, map->rank)].nic;
+    struct bm_device_share grant = ranks[bindmap_local_rank(map, map->rank)].nic;
     free(ranks);
     if (grant.device < 0)
         return bm_fail(BINDMAP_ERR_NO_FIT, "%s has no fabric NIC", bindmap_node_name(map, node));

@@ -1,0 +1,98 @@
+/* Which of a node's CPUs are the job's, whatever its launcher did to the ranks. */
+#include "place/rank_request.h"
+#include "util/error.h"
+
+/* Whether the first rank's mask is exactly one object, as Open MPI's own bindings are. */
+static bool is_one_object(const struct bm_node_requests *requests)
+{
+    const bindmap_machine_t *machine = requests->machine;
+    const uint64_t *mask = bm_request_mask(requests, 0, BM_MASK_CURRENT);
+    const struct bm_cpu *first = machine->cpu, *end = first + machine->cpu_count;
+    while (first < end && !bm_mask_has(mask, machine->mask_words, first->os))
+        first++;
+    for (int level = BINDMAP_PACKAGE; first < end && level <= BINDMAP_PU; level++) {
+        const struct bm_cpu *cpu = machine->cpu;
+        while (cpu < end && bm_mask_has(mask, machine->mask_words, cpu->os) ==
+                                (cpu->index[level] == first->index[level]))
+            cpu++;
+        if (cpu == end)
+            return true;
+    }
+    return false;
+}
+
+/* One roomy mask on every rank, inside the launcher's, is a part of the node that the job was
+ * given, as by taskset. */
+static bool is_common_pool(const struct bm_node_requests *requests)
+{
+    for (int rank = 1; rank < requests->count; rank++)
+        if (!bm_requests_have_same_mask(requests, 0, rank, BM_MASK_CURRENT))
+            return false;
+    for (int i = 0; bm_request_cpu_count(requests, 0, BM_MASK_LAUNCHER) > 0 &&
+                    i < requests->machine->mask_words;
+         i++)
+        if (bm_request_mask(requests, 0, BM_MASK_CURRENT)[i] &
+            ~bm_request_mask(requests, 0, BM_MASK_LAUNCHER)[i])
+            return false;
+    return requests->count > 1 &&
+           bm_request_cpu_count(requests, 0, BM_MASK_CURRENT) >= requests->count &&
+           !(requests->binds_to_objects && is_one_object(requests));
+}
+
+/* mpiexec's own mask is the job's, whatever it did to the ranks. Slurm's daemon runs anywhere, so
+ * there the job has what its ranks were given, or all that it can reach if Slurm says so. */
+static enum bm_request_mask find_pool(const struct bm_node_requests *requests)
+{
+    if (requests->flags)
+        return BM_MASK_ALLOWED;
+    if (is_common_pool(requests))
+        return BM_MASK_CURRENT;
+    if (!requests->has_unbound_daemon)
+        return bm_request_cpu_count(requests, 0, BM_MASK_LAUNCHER) > 0 ? BM_MASK_LAUNCHER
+                                                                       : BM_MASK_CURRENT;
+    int allowed = 0;
+    for (int i = 0; i < requests->machine->cpu_count; i++)
+        allowed += requests->machine->cpu[i].allowed;
+    bool is_all = requests->granted_cpus >= allowed;
+    for (int rank = 0; rank < requests->count; rank++)
+        is_all &= bm_request_cpu_count(requests, rank, BM_MASK_ALLOWED) <= allowed;
+    return is_all ? BM_MASK_ALLOWED : BM_MASK_CURRENT;
+}
+
+static bool add_mask(const struct bm_node_requests *requests, int rank, enum bm_request_mask which,
+                     hwloc_bitmap_t sum)
+{
+    const uint64_t *mask = bm_request_mask(requests, rank, which);
+    int failed = 0;
+    for (int i = 0; i < requests->machine->mask_words; i++)
+        failed |= hwloc_bitmap_set_ith_ulong(
+            sum, (unsigned) i, mask[i] | hwloc_bitmap_to_ith_ulong(sum, (unsigned) i));
+    return !failed;
+}
+
+static bool reaches(const struct bm_node_requests *requests, int rank, hwloc_const_bitmap_t cpus)
+{
+    for (int i = 0; i < requests->machine->mask_words; i++)
+        if (bm_request_mask(requests, rank, BM_MASK_ALLOWED)[i] &
+            hwloc_bitmap_to_ith_ulong(cpus, (unsigned) i))
+            return true;
+    return false;
+}
+
+/* A rank whose cgroup lies outside the launcher's mask brings its own CPUs. */
+bindmap_status_t bm_job_cpus(const struct bm_node_requests *requests, hwloc_bitmap_t pool)
+{
+    hwloc_bitmap_t given = hwloc_bitmap_alloc(), reach = hwloc_bitmap_alloc();
+    enum bm_request_mask source = find_pool(requests);
+    bool is_fine = given && reach;
+    for (int rank = 0; is_fine && rank < requests->count; rank++)
+        is_fine = add_mask(requests, rank, source, given) &&
+                  add_mask(requests, rank, BM_MASK_ALLOWED, reach);
+    is_fine = is_fine && hwloc_bitmap_copy(pool, given) == 0;
+    for (int rank = 0; is_fine && rank < requests->count; rank++)
+        is_fine = reaches(requests, rank, given) || add_mask(requests, rank, BM_MASK_CURRENT, pool);
+    is_fine = is_fine && hwloc_bitmap_and(pool, pool, reach) == 0;
+    hwloc_bitmap_free(reach);
+    hwloc_bitmap_free(given);
+    return is_fine ? BINDMAP_OK : bm_fail_memory();
+}
