@@ -49,7 +49,7 @@ path_from = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 lib_paths = -DBM_LIBDIR='"$(libdir)"' -DBM_BIN_TO_LIB='"$(call path_from,$(1),$(libdir))"'
 
 bin_PROGRAMS = bindmap
-bindmap_SOURCES = src/cli/front.c src/preload/enable.c src/preload/paths.c src/util/error.c \
+bindmap_SOURCES = src/cli/quick_start.c src/preload/enable.c src/preload/paths.c src/util/error.c \
 	src/util/settings.c
 bindmap_CPPFLAGS = $(CORE_CPPFLAGS) $(call lib_paths,$(bindir)) -DBM_MAIN_DIR='"$(pkglibexecdir)"' \
 	-DBM_BIN_TO_MAIN='"$(call path_from,$(bindir),$(pkglibexecdir))"'

@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "audit/verdict.h"
+#include "audit/check.h"
 #include "util/error.h"
 
 static const struct {
-    void (*run)(const struct bm_survey *survey, struct bm_verdict *verdict);
+    void (*run)(const struct bm_node_usage *usage, struct bm_check_result *result);
     const char *aim; /* of the usual fix, a new binding; NULL where the check always has its own */
     bool is_error;
     bool needs_machine;
 } checks[BM_FINDING_IDS] = {
     [BM_FINDING_OVERLAP] = {bm_check_overlap, "Give each rank CPUs of its own", .is_error = true},
     [BM_FINDING_TOO_MANY_THREADS] = {bm_check_threads, "Give each thread a CPU", .is_error = true},
-    [BM_FINDING_LAUNCHER_MISMATCH] = {.run = bm_check_claims},
+    [BM_FINDING_LAUNCHER_MISMATCH] = {.run = bm_check_launcher_masks},
     [BM_FINDING_UNBOUND] = {bm_check_unbound, "Bind each rank to cores", .needs_machine = true},
     [BM_FINDING_SHARED_CORE] = {bm_check_shared_cores, "Give each rank whole cores",
                                 .needs_machine = true},
@@ -31,57 +31,59 @@ static const struct {
 };
 
 /* Add the blamed ranks of all the alike nodes to finding. */
-static bindmap_status_t record(const struct bm_survey *survey, const struct bm_alike *alike,
-                               const struct bm_verdict *verdict, struct bm_finding *finding)
+static bindmap_status_t record(const struct bm_node_usage *usage,
+                               const struct bm_alike_nodes *alike,
+                               const struct bm_check_result *result, struct bm_finding *finding)
 {
     int blamed = 0;
-    for (int local = 0; local < survey->rank_count; local++)
-        blamed += verdict->blames[local];
+    for (int local = 0; local < usage->rank_count; local++)
+        blamed += result->is_flagged[local];
     int count = finding->rank_count + blamed * alike->node_count;
     int *ranks = reallocarray(finding->ranks, (size_t) count, sizeof *ranks);
     if (!ranks)
         return bm_fail_memory();
     finding->ranks = ranks;
     if (finding->rank_count == 0) {
-        memcpy(finding->message, verdict->message, sizeof finding->message);
-        memcpy(finding->fix, verdict->fix, sizeof finding->fix);
+        memcpy(finding->message, result->message, sizeof finding->message);
+        memcpy(finding->fix, result->fix, sizeof finding->fix);
     }
     for (int i = 0; i < alike->node_count; i++)
-        for (int local = 0; local < survey->rank_count; local++)
-            if (verdict->blames[local])
+        for (int local = 0; local < usage->rank_count; local++)
+            if (result->is_flagged[local])
                 ranks[finding->rank_count++] =
-                    bm_map_node_rank(survey->job->map, alike->nodes[i], local);
+                    bm_map_node_rank(usage->job->map, alike->nodes[i], local);
     return BINDMAP_OK;
 }
 
-static bindmap_status_t run_check(struct bm_placement *job, const struct bm_survey *survey,
-                                  const struct bm_alike *alike, int id)
+static bindmap_status_t run_check(struct bm_placement *job, const struct bm_node_usage *usage,
+                                  const struct bm_alike_nodes *alike, int id)
 {
-    struct bm_verdict verdict = {.blames = calloc((size_t) survey->rank_count, sizeof(bool))};
-    if (!verdict.blames)
+    struct bm_check_result result = {.is_flagged =
+                                         calloc((size_t) usage->rank_count, sizeof(bool))};
+    if (!result.is_flagged)
         return bm_fail_memory();
-    checks[id].run(survey, &verdict);
+    checks[id].run(usage, &result);
 
-    bindmap_status_t status = verdict.is_out_of_memory ? bm_fail_memory() : BINDMAP_OK;
-    if (status == BINDMAP_OK && verdict.message[0]) {
-        if (!verdict.fix[0])
-            bm_fix_binding(survey, checks[id].aim, verdict.fix);
+    bindmap_status_t status = result.is_out_of_memory ? bm_fail_memory() : BINDMAP_OK;
+    if (status == BINDMAP_OK && result.message[0]) {
+        if (!result.fix[0])
+            bm_fix_binding(usage, checks[id].aim, result.fix);
         job->findings.of[id].is_error = checks[id].is_error;
-        status = record(survey, alike, &verdict, &job->findings.of[id]);
+        status = record(usage, alike, &result, &job->findings.of[id]);
     }
-    free(verdict.blames);
+    free(result.is_flagged);
     return status;
 }
 
-static bindmap_status_t audit_alike(struct bm_placement *job, const struct bm_alike *alike,
+static bindmap_status_t audit_alike(struct bm_placement *job, const struct bm_alike_nodes *alike,
                                     const bool *is_wanted)
 {
-    struct bm_survey survey;
-    bindmap_status_t status = bm_survey_make(job, alike->nodes[0], &survey);
+    struct bm_node_usage usage;
+    bindmap_status_t status = bm_node_usage_make(job, alike->nodes[0], &usage);
     for (int id = 0; id < BM_FINDING_IDS && status == BINDMAP_OK; id++)
         if (is_wanted[id])
-            status = run_check(job, &survey, alike, id);
-    bm_survey_free(&survey);
+            status = run_check(job, &usage, alike, id);
+    bm_node_usage_free(&usage);
     return status;
 }
 

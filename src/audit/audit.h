@@ -14,7 +14,7 @@ struct bm_gpu_use {
 };
 
 /* What a rank has as text. */
-enum bm_use_text {
+enum bm_resource_text {
     BM_TEXT_PLACES,    /* OMP_PLACES */
     BM_TEXT_PROC_BIND, /* OMP_PROC_BIND */
     BM_TEXT_MEMORY,    /* its policy, as in place/memory.h */
@@ -23,7 +23,7 @@ enum bm_use_text {
     BM_TEXTS
 };
 
-struct bm_rank_uses {
+struct bm_rank_resources {
     int threads; /* 0 if not given */
     int granted; /* how many CPUs of the node a scheduler gave the job; 0 if not known */
     int nic;     /* a position among the devices, or -1 */
@@ -33,15 +33,15 @@ struct bm_rank_uses {
     char *texts[BM_TEXTS]; /* NULL where there is none */
 };
 
-static inline void bm_rank_uses_free(const struct bm_rank_uses *uses)
+static inline void bm_rank_resources_free(const struct bm_rank_resources *resources)
 {
-    free(uses->gpus);
+    free(resources->gpus);
     for (int i = 0; i < BM_TEXTS; i++)
-        free(uses->texts[i]);
+        free(resources->texts[i]);
 }
 
 /* Nodes that look the same in every way but their names and rank numbers. */
-struct bm_alike {
+struct bm_alike_nodes {
     int node_count;
     int *nodes; /* ascending */
 };
@@ -49,12 +49,12 @@ struct bm_alike {
 struct bm_placement {
     const bindmap_t *map;
     enum bm_syntax launcher;
-    struct bm_rank_uses *ranks;
+    struct bm_rank_resources *ranks;
     /* Only for a document without machines: its cells, by rank. The map then has bare CPUs. */
     struct bm_row *stated_rows;
     struct bm_findings findings;
     int alike_count;
-    struct bm_alike *alike; /* in order of their first node */
+    struct bm_alike_nodes *alike; /* in order of their first node */
 };
 
 static inline const struct bm_row *bm_placement_row(const struct bm_placement *job, int rank)

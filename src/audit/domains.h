@@ -2,7 +2,7 @@
 #ifndef BM_AUDIT_DOMAINS_H
 #define BM_AUDIT_DOMAINS_H
 
-#include "audit/verdict.h"
+#include "audit/check.h"
 
 struct bm_domain {
     int index;
@@ -18,8 +18,8 @@ struct bm_domains {
 };
 
 /* The objects of level with a core that is used or spare. The caller frees the list. */
-struct bm_domains bm_domains_list(const struct bm_survey *survey, bindmap_level_t level,
-                                  struct bm_verdict *verdict);
+struct bm_domains bm_domains_list(const struct bm_node_usage *usage, bindmap_level_t level,
+                                  struct bm_check_result *result);
 
 /* The one with a logical index, or NULL. */
 struct bm_domain *bm_domains_find(const struct bm_domains *domains, int index);

@@ -20,7 +20,7 @@ static const char *const finding_names[BM_FINDING_IDS] = {
     [BM_FINDING_UNEVEN_RANKS] = "uneven-ranks",
 };
 
-const struct bm_syntax_words bm_syntaxes[BM_SYNTAXES] = {
+const struct bm_syntax_row bm_syntaxes[BM_SYNTAXES] = {
     {"none", "", "mpiexec -n ", "mpiexec --bind-to none", false},
     {"hydra", "mpiexec ", "mpiexec -ppn ", "mpiexec --bind-to none", true},
     {"openmpi", "mpiexec ", "mpiexec -N ", "mpiexec --bind-to none", true},

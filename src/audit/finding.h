@@ -37,7 +37,7 @@ enum bm_syntax {
     BM_SYNTAXES
 };
 
-struct bm_syntax_words {
+struct bm_syntax_row {
     const char *name;     /* as in the table of launchers */
     const char *command;  /* what stands before a program */
     const char *per_node; /* likewise before the number of ranks on each node */
@@ -45,7 +45,7 @@ struct bm_syntax_words {
     bool takes_plan;      /* from plan --emit */
 };
 
-extern const struct bm_syntax_words bm_syntaxes[BM_SYNTAXES];
+extern const struct bm_syntax_row bm_syntaxes[BM_SYNTAXES];
 
 #define BM_SENTENCE_SIZE 320
 

@@ -1,137 +1,139 @@
 /* Advice in the words of the job's launcher. */
 #include <string.h>
 
+#include "audit/check.h"
 #include "audit/text.h"
-#include "audit/verdict.h"
 
-static int most_threads(const struct bm_survey *survey)
+static int most_threads(const struct bm_node_usage *usage)
 {
     int most = 0;
-    for (int local = 0; local < survey->rank_count; local++)
-        if (bm_survey_uses(survey, local)->threads > most)
-            most = bm_survey_uses(survey, local)->threads;
+    for (int local = 0; local < usage->rank_count; local++)
+        if (bm_usage_resources(usage, local)->threads > most)
+            most = bm_usage_resources(usage, local)->threads;
     return most;
 }
 
 /* What the launchers call the objects to deal ranks out to, or NULL if there is only one. */
-static const char *domain_name(const struct bm_survey *survey)
+static const char *domain_name(const struct bm_node_usage *usage)
 {
-    const int32_t *count = survey->machine->count;
+    const int32_t *count = usage->machine->count;
     if (count[BINDMAP_NUMA] > 1 && count[BINDMAP_NUMA] >= count[BINDMAP_PACKAGE])
         return "numa";
     return count[BINDMAP_PACKAGE] > 1 ? "socket" : NULL;
 }
 
-static int count_domains(const struct bm_survey *survey)
+static int count_domains(const struct bm_node_usage *usage)
 {
-    const int32_t *count = survey->machine->count;
+    const int32_t *count = usage->machine->count;
     int most =
         count[BINDMAP_NUMA] > count[BINDMAP_PACKAGE] ? count[BINDMAP_NUMA] : count[BINDMAP_PACKAGE];
     return most ? most : 1;
 }
 
 /* The launchers' own ways to deal out whole cores are right only on all of an even machine. */
-static bool is_plain(const struct bm_survey *survey, int cores)
+static bool is_plain(const struct bm_node_usage *usage, int cores)
 {
-    int domains = count_domains(survey);
-    int most_ranks = (survey->rank_count + domains - 1) / domains;
-    return !survey->job->stated_rows && bindmap_machine_is_uniform(survey->machine) == 1 &&
-           survey->usable_cpus == survey->machine->cpu_count &&
-           survey->machine->count[BINDMAP_CORE] > 0 &&
-           (long) most_ranks * cores <= survey->core_count / domains;
+    int domains = count_domains(usage);
+    int most_ranks = (usage->rank_count + domains - 1) / domains;
+    return !usage->job->stated_rows && bindmap_machine_is_uniform(usage->machine) == 1 &&
+           usage->usable_cpus == usage->machine->cpu_count &&
+           usage->machine->count[BINDMAP_CORE] > 0 &&
+           (long) most_ranks * cores <= usage->core_count / domains;
 }
 
-static const struct bm_syntax_words *words_of(const struct bm_survey *survey)
+static const struct bm_syntax_row *words_of(const struct bm_node_usage *usage)
 {
-    return &bm_syntaxes[survey->job->launcher];
+    return &bm_syntaxes[usage->job->launcher];
 }
 
 /* The option that keeps a fix inside the job's CPUs, unless it would be too long to read. */
-static struct bm_words within_words(const struct bm_survey *survey)
+static struct bm_short_text within_words(const struct bm_node_usage *usage)
 {
-    const char *within = bm_survey_uses(survey, 0)->texts[BM_TEXT_WITHIN];
-    struct bm_words words = {""};
+    const char *within = bm_usage_resources(usage, 0)->texts[BM_TEXT_WITHIN];
+    struct bm_short_text words = {""};
     if (within && !within[strspn(within, "0123456789,-")] &&
         snprintf(words.text, sizeof words.text, " --within %s", within) >= (int) sizeof words.text)
         words.text[0] = '\0';
     return words;
 }
 
-void bm_fix_by_place(const struct bm_survey *survey, const char *aim, const char *options,
+void bm_fix_by_place(const struct bm_node_usage *usage, const char *aim, const char *options,
                      char *fix)
 {
-    bm_say(fix, "%s: %sbindmap run --place%s%s -- PROGRAM", aim, words_of(survey)->command, options,
-           within_words(survey).text);
+    bm_write_sentence(fix, "%s: %sbindmap run --place%s%s -- PROGRAM", aim,
+                      words_of(usage)->command, options, within_words(usage).text);
 }
 
-void bm_fix_by_plan(const struct bm_survey *survey, const char *aim, const char *options, char *fix)
+void bm_fix_by_plan(const struct bm_node_usage *usage, const char *aim, const char *options,
+                    char *fix)
 {
-    const struct bm_syntax_words *words = words_of(survey);
+    const struct bm_syntax_row *words = words_of(usage);
     if (words->takes_plan)
-        bm_say(fix, "%s: %s$(bindmap plan -n %d%s%s --emit %s)", aim, words->command,
-               survey->rank_count, options, within_words(survey).text, words->name);
+        bm_write_sentence(fix, "%s: %s$(bindmap plan -n %d%s%s --emit %s)", aim, words->command,
+                          usage->rank_count, options, within_words(usage).text, words->name);
     else
-        bm_fix_by_place(survey, aim, options, fix);
+        bm_fix_by_place(usage, aim, options, fix);
 }
 
-static void fix_by_options(const struct bm_survey *survey, const char *aim, int cores, char *fix)
+static void fix_by_options(const struct bm_node_usage *usage, const char *aim, int cores, char *fix)
 {
-    const char *domain = domain_name(survey);
-    if (survey->job->launcher == BM_SYNTAX_HYDRA)
-        bm_say(fix, "%s: mpiexec -bind-to core:%d%s%s", aim, cores, domain ? " -map-by " : "",
-               domain ? domain : "");
-    else if (survey->job->launcher == BM_SYNTAX_OPENMPI)
-        bm_say(fix, "%s: mpiexec --bind-to core --map-by %s:PE=%d", aim, domain ? domain : "slot",
-               cores);
+    const char *domain = domain_name(usage);
+    if (usage->job->launcher == BM_SYNTAX_HYDRA)
+        bm_write_sentence(fix, "%s: mpiexec -bind-to core:%d%s%s", aim, cores,
+                          domain ? " -map-by " : "", domain ? domain : "");
+    else if (usage->job->launcher == BM_SYNTAX_OPENMPI)
+        bm_write_sentence(fix, "%s: mpiexec --bind-to core --map-by %s:PE=%d", aim,
+                          domain ? domain : "slot", cores);
     else
-        bm_say(fix, "%s: srun --cpu-bind=cores --threads-per-core=1 --cpus-per-task=%d", aim,
-               cores);
+        bm_write_sentence(fix, "%s: srun --cpu-bind=cores --threads-per-core=1 --cpus-per-task=%d",
+                          aim, cores);
 }
 
-static void fix_excess(const struct bm_survey *survey, int threads, char *fix)
+static void fix_excess(const struct bm_node_usage *usage, int threads, char *fix)
 {
-    int cpus = survey->usable_cpus;
-    if (survey->rank_count > cpus)
-        bm_say(fix, "Start at most %d rank%s on each node: %s%d", cpus, bm_plural(cpus),
-               words_of(survey)->per_node, cpus);
+    int cpus = usage->usable_cpus;
+    if (usage->rank_count > cpus)
+        bm_write_sentence(fix, "Start at most %d rank%s on each node: %s%d", cpus, bm_plural(cpus),
+                          words_of(usage)->per_node, cpus);
     else
-        bm_say(fix,
-               "The node has %d CPU%s, too few for %d thread%s in each rank: export "
-               "OMP_NUM_THREADS=%d",
-               cpus, bm_plural(cpus), threads, bm_plural(threads), cpus / survey->rank_count);
+        bm_write_sentence(fix,
+                          "The node has %d CPU%s, too few for %d thread%s in each rank: export "
+                          "OMP_NUM_THREADS=%d",
+                          cpus, bm_plural(cpus), threads, bm_plural(threads),
+                          cpus / usage->rank_count);
 }
 
-int bm_cores_for_each(const struct bm_survey *survey)
+int bm_cores_for_each(const struct bm_node_usage *usage)
 {
-    int domains = count_domains(survey);
-    int cores = survey->usable_cores / domains / ((survey->rank_count + domains - 1) / domains);
+    int domains = count_domains(usage);
+    int cores = usage->usable_cores / domains / ((usage->rank_count + domains - 1) / domains);
     return cores ? cores : 1;
 }
 
-void bm_fix_binding(const struct bm_survey *survey, const char *aim, char *fix)
+void bm_fix_binding(const struct bm_node_usage *usage, const char *aim, char *fix)
 {
-    enum bm_syntax launcher = survey->job->launcher;
-    const int32_t *count = survey->machine->count;
-    int threads = most_threads(survey);
+    enum bm_syntax launcher = usage->job->launcher;
+    const int32_t *count = usage->machine->count;
+    int threads = most_threads(usage);
     int least = threads ? threads : 1;
-    int cores = threads ? threads : bm_cores_for_each(survey);
+    int cores = threads ? threads : bm_cores_for_each(usage);
     /* The rest of the node is not known, so there may be more to ask for. */
-    bool is_part = survey->job->stated_rows || (bm_survey_uses(survey, 0)->granted &&
-                                                survey->usable_cpus < survey->machine->cpu_count);
+    bool is_part = usage->job->stated_rows || (bm_usage_resources(usage, 0)->granted &&
+                                               usage->usable_cpus < usage->machine->cpu_count);
     /* Slurm deals ranks out to sockets, not to NUMA nodes. */
     bool has_options =
-        words_of(survey)->takes_plan && is_plain(survey, cores) &&
+        words_of(usage)->takes_plan && is_plain(usage, cores) &&
         (launcher != BM_SYNTAX_SLURM || count[BINDMAP_NUMA] <= count[BINDMAP_PACKAGE]);
     char options[32] = "";
     if (threads)
         snprintf(options, sizeof options, " --threads %d", threads);
 
     if (is_part && launcher == BM_SYNTAX_SLURM)
-        fix_by_options(survey, aim, least, fix);
-    else if (!is_part && (long) survey->rank_count * least > survey->usable_cpus)
-        fix_excess(survey, least, fix);
+        fix_by_options(usage, aim, least, fix);
+    else if (!is_part && (long) usage->rank_count * least > usage->usable_cpus)
+        fix_excess(usage, least, fix);
     else if (has_options)
-        fix_by_options(survey, aim, cores, fix);
+        fix_by_options(usage, aim, cores, fix);
     else
-        bm_fix_by_plan(survey, aim, options, fix);
+        bm_fix_by_plan(usage, aim, options, fix);
 }

@@ -1,146 +1,155 @@
 /* Checks for ranks and threads that get in each other's way. */
+#include "audit/check.h"
 #include "audit/text.h"
-#include "audit/verdict.h"
 
 /* More ranks than CPUs; or than cores, while other cores have nothing to do. */
-static bool is_crowded(const struct bm_survey *survey, const struct bm_pool *pool)
+static bool is_crowded(const struct bm_node_usage *usage, const struct bm_mask_group *group)
 {
-    return pool->rank_count > pool->cpu_count ||
-           (pool->rank_count > pool->core_count && survey->spare_cores > 0);
+    return group->rank_count > group->cpu_count ||
+           (group->rank_count > group->core_count && usage->spare_cores > 0);
 }
 
 /* A CPU of core that pool has in common with another bound pool, or -1. */
-static int contested_cpu_on(const struct bm_survey *survey, const struct bm_pool *pool,
+static int contested_cpu_on(const struct bm_node_usage *usage, const struct bm_mask_group *group,
                             const struct bm_core *core)
 {
     for (int cpu = core->first_cpu; cpu < core->first_cpu + core->cpu_count; cpu++)
-        if (survey->cpus[cpu].pool_count > 1 && bm_pool_has(survey, pool, cpu))
+        if (usage->cpus[cpu].group_count > 1 && bm_mask_group_has(usage, group, cpu))
             return cpu;
     return -1;
 }
 
 /* The first bound pool but this one with one of count CPUs from first. There must be one. */
-static const struct bm_pool *find_rival(const struct bm_survey *survey, const struct bm_pool *pool,
-                                        int first, int count)
+static const struct bm_mask_group *find_rival(const struct bm_node_usage *usage,
+                                              const struct bm_mask_group *group, int first,
+                                              int count)
 {
     const struct bm_core cpus = {.first_cpu = first, .cpu_count = count};
-    const struct bm_pool *rival = survey->pools;
-    while (rival == pool || rival->is_unbound || !bm_pool_cpus_on(survey, rival, &cpus))
+    const struct bm_mask_group *rival = usage->groups;
+    while (rival == group || rival->is_unbound || !bm_mask_group_cpus_on(usage, rival, &cpus))
         rival++;
     return rival;
 }
 
-static void check_crossing(const struct bm_survey *survey, const struct bm_pool *pool,
-                           struct bm_verdict *verdict)
+static void check_crossing(const struct bm_node_usage *usage, const struct bm_mask_group *group,
+                           struct bm_check_result *result)
 {
     int cpu = -1;
-    for (int i = 0; i < survey->core_count && cpu < 0; i++)
-        cpu = contested_cpu_on(survey, pool, &survey->cores[i]);
-    if (cpu < 0 || !bm_blame_pool(verdict, survey, pool))
+    for (int i = 0; i < usage->core_count && cpu < 0; i++)
+        cpu = contested_cpu_on(usage, group, &usage->cores[i]);
+    if (cpu < 0 || !bm_flag_group(result, usage, group))
         return;
-    const struct bm_pool *rival = find_rival(survey, pool, cpu, 1);
-    bm_say(verdict->message, "The mask of %s (%s) overlaps that of %s (%s).",
-           bm_pool_words(survey, pool).text, bm_cpu_words(survey, pool->mask).text,
-           bm_pool_words(survey, rival).text, bm_cpu_words(survey, rival->mask).text);
+    const struct bm_mask_group *rival = find_rival(usage, group, cpu, 1);
+    bm_write_sentence(result->message, "The mask of %s (%s) overlaps that of %s (%s).",
+                      bm_group_ranks_text(usage, group).text, bm_cpus_text(usage, group->mask).text,
+                      bm_group_ranks_text(usage, rival).text,
+                      bm_cpus_text(usage, rival->mask).text);
 }
 
-void bm_check_overlap(const struct bm_survey *survey, struct bm_verdict *verdict)
+void bm_check_overlap(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
-    for (const struct bm_pool *pool = survey->pools; pool < survey->pools + survey->pool_count;
-         pool++) {
-        if (pool->is_unbound) {
-            if (survey->rank_count > survey->usable_cpus && bm_blame_pool(verdict, survey, pool))
-                bm_say(verdict->message, "%d ranks take turns on %d CPU%s.", survey->rank_count,
-                       survey->usable_cpus, bm_plural(survey->usable_cpus));
-        } else if (!is_crowded(survey, pool)) {
-            check_crossing(survey, pool, verdict);
-        } else if (bm_blame_pool(verdict, survey, pool)) {
-            bm_say(verdict->message, "%d ranks are bound to just %d core%s (%s).", pool->rank_count,
-                   pool->core_count, bm_plural(pool->core_count),
-                   bm_cpu_words(survey, pool->mask).text);
+    for (const struct bm_mask_group *group = usage->groups;
+         group < usage->groups + usage->group_count; group++) {
+        if (group->is_unbound) {
+            if (usage->rank_count > usage->usable_cpus && bm_flag_group(result, usage, group))
+                bm_write_sentence(result->message, "%d ranks take turns on %d CPU%s.",
+                                  usage->rank_count, usage->usable_cpus,
+                                  bm_plural(usage->usable_cpus));
+        } else if (!is_crowded(usage, group)) {
+            check_crossing(usage, group, result);
+        } else if (bm_flag_group(result, usage, group)) {
+            bm_write_sentence(result->message, "%d ranks are bound to just %d core%s (%s).",
+                              group->rank_count, group->core_count, bm_plural(group->core_count),
+                              bm_cpus_text(usage, group->mask).text);
         }
     }
 }
 
-void bm_check_threads(const struct bm_survey *survey, struct bm_verdict *verdict)
+void bm_check_threads(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     long total = 0;
-    for (int i = 0; i < survey->pool_count; i++)
-        total += survey->pools[i].threads;
+    for (int i = 0; i < usage->group_count; i++)
+        total += usage->groups[i].threads;
 
-    for (const struct bm_pool *pool = survey->pools; pool < survey->pools + survey->pool_count;
-         pool++) {
-        long threads = pool->is_unbound ? total : pool->threads;
-        int ranks = pool->is_unbound ? survey->rank_count : pool->rank_count;
-        if (threads == ranks || threads <= pool->cpu_count || !bm_blame_pool(verdict, survey, pool))
+    for (const struct bm_mask_group *group = usage->groups;
+         group < usage->groups + usage->group_count; group++) {
+        long threads = group->is_unbound ? total : group->threads;
+        int ranks = group->is_unbound ? usage->rank_count : group->rank_count;
+        if (threads == ranks || threads <= group->cpu_count || !bm_flag_group(result, usage, group))
             continue;
-        bm_say(verdict->message, "The %ld threads of %s take turns on %d CPU%s.", threads,
-               ranks > pool->rank_count ? "the node" : bm_pool_words(survey, pool).text,
-               pool->cpu_count, bm_plural(pool->cpu_count));
+        bm_write_sentence(result->message, "The %ld threads of %s take turns on %d CPU%s.", threads,
+                          ranks > group->rank_count ? "the node"
+                                                    : bm_group_ranks_text(usage, group).text,
+                          group->cpu_count, bm_plural(group->cpu_count));
     }
 }
 
 /* A mask inside the claim is a binding that took and was then narrowed, as wrappers do. */
-static bool leaves_claim(const uint64_t *mask, const uint64_t *claim, int words)
+static bool leaves_claim(const uint64_t *mask, const uint64_t *launcher_mask, int words)
 {
     uint64_t claimed = 0;
     uint64_t outside = 0;
     for (int i = 0; i < words; i++) {
-        claimed |= claim[i];
-        outside |= mask[i] & ~claim[i];
+        claimed |= launcher_mask[i];
+        outside |= mask[i] & ~launcher_mask[i];
     }
     return claimed && outside;
 }
 
-void bm_check_claims(const struct bm_survey *survey, struct bm_verdict *verdict)
+void bm_check_launcher_masks(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
-    for (int local = 0; local < survey->rank_count; local++) {
+    for (int local = 0; local < usage->rank_count; local++) {
         int words;
-        const uint64_t *claim = bm_map_claim(survey->job->map, survey->ranks[local], &words);
-        const uint64_t *mask = bm_survey_pool(survey, local)->mask;
-        if (!leaves_claim(mask, claim, words) || !bm_blame(verdict, local))
+        const uint64_t *launcher_mask =
+            bm_map_launcher_mask(usage->job->map, usage->ranks[local], &words);
+        const uint64_t *mask = bm_usage_group(usage, local)->mask;
+        if (!leaves_claim(mask, launcher_mask, words) || !bm_flag_rank(result, local))
             continue;
-        bm_say(verdict->message,
-               "The launcher says that it bound rank %d to %s, but it runs on %s.",
-               survey->ranks[local], bm_cpu_words(survey, claim).text,
-               bm_cpu_words(survey, mask).text);
-        bm_say(verdict->fix,
-               "Look for a wrapper, cgroup or container that binds again, and let only one of them "
-               "bind: %s",
-               bm_syntaxes[survey->job->launcher].unbound);
+        bm_write_sentence(result->message,
+                          "The launcher says that it bound rank %d to %s, but it runs on %s.",
+                          usage->ranks[local], bm_cpus_text(usage, launcher_mask).text,
+                          bm_cpus_text(usage, mask).text);
+        bm_write_sentence(
+            result->fix,
+            "Look for a wrapper, cgroup or container that binds again, and let only one of them "
+            "bind: %s",
+            bm_syntaxes[usage->job->launcher].unbound);
     }
 }
 
 /* A rank that has a node to itself needs no binding. */
-void bm_check_unbound(const struct bm_survey *survey, struct bm_verdict *verdict)
+void bm_check_unbound(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
-    if (survey->rank_count == 1 || survey->usable_cores == 1)
+    if (usage->rank_count == 1 || usage->usable_cores == 1)
         return;
-    for (const struct bm_pool *pool = survey->pools; pool < survey->pools + survey->pool_count;
-         pool++)
-        if (pool->is_unbound && bm_blame_pool(verdict, survey, pool))
-            bm_say(verdict->message,
-                   "The kernel may move %s to any of %d cores, away from caches and memory.",
-                   bm_pool_words(survey, pool).text, survey->usable_cores);
+    for (const struct bm_mask_group *group = usage->groups;
+         group < usage->groups + usage->group_count; group++)
+        if (group->is_unbound && bm_flag_group(result, usage, group))
+            bm_write_sentence(
+                result->message,
+                "The kernel may move %s to any of %d cores, away from caches and memory.",
+                bm_group_ranks_text(usage, group).text, usage->usable_cores);
 }
 
-void bm_check_shared_cores(const struct bm_survey *survey, struct bm_verdict *verdict)
+void bm_check_shared_cores(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
-    if (survey->spare_cores == 0)
+    if (usage->spare_cores == 0)
         return;
-    for (const struct bm_pool *pool = survey->pools; pool < survey->pools + survey->pool_count;
-         pool++) {
-        const struct bm_core *core = survey->cores;
-        const struct bm_core *end = core + survey->core_count;
-        while (core < end && (core->pool_count < 2 || !bm_pool_cpus_on(survey, pool, core) ||
-                              contested_cpu_on(survey, pool, core) >= 0))
+    for (const struct bm_mask_group *group = usage->groups;
+         group < usage->groups + usage->group_count; group++) {
+        const struct bm_core *core = usage->cores;
+        const struct bm_core *end = core + usage->core_count;
+        while (core < end && (core->group_count < 2 || !bm_mask_group_cpus_on(usage, group, core) ||
+                              contested_cpu_on(usage, group, core) >= 0))
             core++;
-        if (core == end || !bm_blame_pool(verdict, survey, pool))
+        if (core == end || !bm_flag_group(result, usage, group))
             continue;
-        const struct bm_pool *rival = find_rival(survey, pool, core->first_cpu, core->cpu_count);
-        bm_say(verdict->message, "Core %d runs both %s and %s, while %d core%s idle.",
-               bm_core_index(survey, core, BINDMAP_CORE), bm_pool_words(survey, pool).text,
-               bm_pool_words(survey, rival).text, survey->spare_cores,
-               survey->spare_cores == 1 ? " is" : "s are");
+        const struct bm_mask_group *rival =
+            find_rival(usage, group, core->first_cpu, core->cpu_count);
+        bm_write_sentence(result->message, "Core %d runs both %s and %s, while %d core%s idle.",
+                          bm_core_index(usage, core, BINDMAP_CORE),
+                          bm_group_ranks_text(usage, group).text,
+                          bm_group_ranks_text(usage, rival).text, usage->spare_cores,
+                          usage->spare_cores == 1 ? " is" : "s are");
     }
 }

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "audit/verdict.h"
+#include "audit/check.h"
 
 struct place {
     int first; /* the OS number of its first CPU, or -1 if it is not known */
@@ -82,7 +82,7 @@ static struct place find_listed(struct parser *parser)
 }
 
 /* The pool's part of the first object that it touches. */
-static struct place find_named(const struct bm_survey *survey, const struct bm_pool *pool,
+static struct place find_named(const struct bm_node_usage *usage, const struct bm_mask_group *group,
                                const char *name)
 {
     static const struct {
@@ -97,55 +97,56 @@ static struct place find_named(const struct bm_survey *survey, const struct bm_p
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (strncasecmp(name, names[i].name, strlen(names[i].name)) != 0)
             continue;
-        for (int cpu = 0; cpu < survey->machine->cpu_count; cpu++) {
-            if (place.cpus > 0 && bm_machine_starts(survey->machine, cpu, (int) names[i].level))
+        for (int cpu = 0; cpu < usage->machine->cpu_count; cpu++) {
+            if (place.cpus > 0 && bm_machine_starts(usage->machine, cpu, (int) names[i].level))
                 break;
-            if (bm_pool_has(survey, pool, cpu) && place.cpus++ == 0)
-                place.first = survey->machine->cpu[cpu].os;
+            if (bm_mask_group_has(usage, group, cpu) && place.cpus++ == 0)
+                place.first = usage->machine->cpu[cpu].os;
         }
     }
     return place;
 }
 
-static const char *setting_of(const struct bm_survey *survey, int local, enum bm_use_text which)
+static const char *setting_of(const struct bm_node_usage *usage, int local,
+                              enum bm_resource_text which)
 {
-    const char *text = bm_survey_uses(survey, local)->texts[which];
+    const char *text = bm_usage_resources(usage, local)->texts[which];
     return text ? text + strspn(text, " \t") : "";
 }
 
-static bool binds_by(const struct bm_survey *survey, int local, const char *policy)
+static bool binds_by(const struct bm_node_usage *usage, int local, const char *policy)
 {
-    return strncasecmp(setting_of(survey, local, BM_TEXT_PROC_BIND), policy, strlen(policy)) == 0;
+    return strncasecmp(setting_of(usage, local, BM_TEXT_PROC_BIND), policy, strlen(policy)) == 0;
 }
 
-static bool has_list(const struct bm_survey *survey, int local)
+static bool has_list(const struct bm_node_usage *usage, int local)
 {
-    const char *places = setting_of(survey, local, BM_TEXT_PLACES);
+    const char *places = setting_of(usage, local, BM_TEXT_PLACES);
     return *places && !isalpha((unsigned char) *places);
 }
 
 /* Runtimes drop the listed places that lie outside the mask, but not all do so when none is left.
  */
-static struct place first_place(const struct bm_survey *survey, int local)
+static struct place first_place(const struct bm_node_usage *usage, int local)
 {
-    const struct bm_pool *pool = bm_survey_pool(survey, local);
-    const char *places = setting_of(survey, local, BM_TEXT_PLACES);
-    if (binds_by(survey, local, "false") ||
-        (!*places && !*setting_of(survey, local, BM_TEXT_PROC_BIND)))
+    const struct bm_mask_group *group = bm_usage_group(usage, local);
+    const char *places = setting_of(usage, local, BM_TEXT_PLACES);
+    if (binds_by(usage, local, "false") ||
+        (!*places && !*setting_of(usage, local, BM_TEXT_PROC_BIND)))
         return (struct place){-1, 0};
-    if (!has_list(survey, local))
-        return find_named(survey, pool, *places ? places : "threads");
-    long steps = 16L * survey->machine->cpu_count;
-    struct parser parser = {places, steps, pool->mask, survey->machine->mask_words};
+    if (!has_list(usage, local))
+        return find_named(usage, group, *places ? places : "threads");
+    long steps = 16L * usage->machine->cpu_count;
+    struct parser parser = {places, steps, group->mask, usage->machine->mask_words};
     struct place place = find_listed(&parser);
     if (place.cpus > 0 || parser.steps <= 0)
         return place;
     return find_listed(&(struct parser){places, steps, NULL, parser.words});
 }
 
-static int cores_in(const struct bm_survey *survey, struct place place)
+static int cores_in(const struct bm_node_usage *usage, struct place place)
 {
-    int width = survey->machine->cpu_count / survey->core_count;
+    int width = usage->machine->cpu_count / usage->core_count;
     return (place.cpus + width - 1) / width;
 }
 
@@ -155,63 +156,64 @@ struct start {
                 */
 };
 
-static void check_ranks(const struct bm_survey *survey, struct place *places, struct start *starts,
-                        struct bm_verdict *verdict)
+static void check_ranks(const struct bm_node_usage *usage, struct place *places,
+                        struct start *starts, struct bm_check_result *result)
 {
-    for (int local = 0; local < survey->rank_count; local++) {
-        struct place place = places[local] = first_place(survey, local);
+    for (int local = 0; local < usage->rank_count; local++) {
+        struct place place = places[local] = first_place(usage, local);
         if (place.first < 0)
             continue;
-        const struct bm_pool *pool = bm_survey_pool(survey, local);
+        const struct bm_mask_group *group = bm_usage_group(usage, local);
         struct start *start = &starts[place.first];
-        bool is_mask = place.cpus == pool->cpu_count &&
-                       bm_mask_has(pool->mask, survey->machine->mask_words, place.first);
+        bool is_mask = place.cpus == group->cpu_count &&
+                       bm_mask_has(group->mask, usage->machine->mask_words, place.first);
         start->ranks++;
-        if (!is_mask && (start->cores == 0 || cores_in(survey, place) < start->cores))
-            start->cores = cores_in(survey, place);
+        if (!is_mask && (start->cores == 0 || cores_in(usage, place) < start->cores))
+            start->cores = cores_in(usage, place);
     }
-    for (int local = 0; local < survey->rank_count; local++) {
+    for (int local = 0; local < usage->rank_count; local++) {
         const struct start *start = places[local].first < 0 ? NULL : &starts[places[local].first];
         if (!start || start->cores == 0 || start->ranks <= start->cores ||
-            !bm_blame(verdict, local))
+            !bm_flag_rank(result, local))
             continue;
-        bm_say(verdict->message,
-               "OpenMP pins the first threads of %d ranks, such as rank %d, to CPU %d.",
-               start->ranks, survey->ranks[local], places[local].first);
-        bm_fix_binding(survey,
-                       has_list(survey, local)
+        bm_write_sentence(result->message,
+                          "OpenMP pins the first threads of %d ranks, such as rank %d, to CPU %d.",
+                          start->ranks, usage->ranks[local], places[local].first);
+        bm_fix_binding(usage,
+                       has_list(usage, local)
                            ? "Unset OMP_PLACES, and give each rank cores of its own"
                            : "Give each rank cores of its own",
-                       verdict->fix);
+                       result->fix);
     }
 }
 
 /* This policy keeps all threads on the first one's place. */
-static void check_primary(const struct bm_survey *survey, const struct place *places,
-                          struct bm_verdict *verdict)
+static void check_primary(const struct bm_node_usage *usage, const struct place *places,
+                          struct bm_check_result *result)
 {
-    for (int local = 0; local < survey->rank_count; local++) {
-        int threads = bm_survey_uses(survey, local)->threads,
-            cpus = bm_survey_pool(survey, local)->cpu_count;
+    for (int local = 0; local < usage->rank_count; local++) {
+        int threads = bm_usage_resources(usage, local)->threads,
+            cpus = bm_usage_group(usage, local)->cpu_count;
         struct place place = places[local];
-        if ((!binds_by(survey, local, "primary") && !binds_by(survey, local, "master")) ||
+        if ((!binds_by(usage, local, "primary") && !binds_by(usage, local, "master")) ||
             place.first < 0 || place.cpus >= cpus || (threads && threads <= place.cpus) ||
-            !bm_blame(verdict, local))
+            !bm_flag_rank(result, local))
             continue;
-        bm_say(verdict->message, "OpenMP pins all threads of rank %d to the place of CPU %d.",
-               survey->ranks[local], place.first);
-        bm_say(verdict->fix, "Give each thread a place: export OMP_PROC_BIND=close");
+        bm_write_sentence(result->message,
+                          "OpenMP pins all threads of rank %d to the place of CPU %d.",
+                          usage->ranks[local], place.first);
+        bm_write_sentence(result->fix, "Give each thread a place: export OMP_PROC_BIND=close");
     }
 }
 
-void bm_check_stacking(const struct bm_survey *survey, struct bm_verdict *verdict)
+void bm_check_stacking(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
-    struct place *places = calloc((size_t) survey->rank_count, sizeof *places);
-    struct start *starts = calloc((size_t) survey->machine->mask_words * 64, sizeof *starts);
-    verdict->is_out_of_memory = !places || !starts;
+    struct place *places = calloc((size_t) usage->rank_count, sizeof *places);
+    struct start *starts = calloc((size_t) usage->machine->mask_words * 64, sizeof *starts);
+    result->is_out_of_memory = !places || !starts;
     if (places && starts) {
-        check_ranks(survey, places, starts, verdict);
-        check_primary(survey, places, verdict);
+        check_ranks(usage, places, starts, result);
+        check_primary(usage, places, result);
     }
     free(starts);
     free(places);

@@ -1,21 +1,21 @@
 bindmap_main_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c
 bindmap_main_SOURCES += src/cli/job.c src/cli/job.h src/cli/watcher.c src/cli/watcher.h src/cli/place_options.h
-bindmap_main_SOURCES += src/cli/selection.c src/cli/selection.h src/cli/trial.c src/cli/trial.h
+bindmap_main_SOURCES += src/cli/selection.c src/cli/selection.h src/cli/measure.c src/cli/measure.h
 
 bindmap_main_SOURCES += src/cli/commands/show.c src/cli/commands/check.c src/cli/commands/plan.c \
 	src/cli/commands/run.c src/cli/commands/explain.c src/cli/commands/bench.c \
 	src/cli/commands/tune.c
 
-bindmap_main_SOURCES += src/cli/render/output.c src/cli/render/output.h src/cli/render/words.c \
-	src/cli/render/words.h src/cli/render/table.c src/cli/render/strip.c src/cli/render/strip.h \
+bindmap_main_SOURCES += src/cli/render/output.c src/cli/render/output.h src/cli/render/phrases.c \
+	src/cli/render/phrases.h src/cli/render/table.c src/cli/render/strip.c src/cli/render/strip.h \
 	src/cli/render/svg.c src/cli/render/boxes.c src/cli/render/boxes.h
 
 bindmap_main_SOURCES += src/cli/read/load.c src/cli/read/load.h src/cli/read/document.c \
 	src/cli/read/document.h src/cli/read/machine.c src/cli/read/scan.c src/cli/read/scan.h
 
-bindmap_main_SOURCES += src/cli/commands/order.c src/cli/present.c src/cli/present.h src/cli/scotch.h \
+bindmap_main_SOURCES += src/cli/commands/order.c src/cli/profile_order.c src/cli/profile_order.h src/cli/scotch.h \
 	src/cli/read/input.c src/cli/read/input.h src/cli/read/profile.c src/cli/read/profile.h \
-	src/cli/read/seat.c src/cli/read/seat.h src/cli/read/traffic.c src/cli/read/traffic.h \
+	src/cli/read/order.c src/cli/read/order.h src/cli/read/traffic.c src/cli/read/traffic.h \
 	src/cli/render/canvas.c src/cli/render/canvas.h src/cli/render/matrix.c \
 	src/cli/render/matrix.h src/cli/render/order.c src/cli/render/order.h src/cli/render/profile.c
 if SCOTCH

@@ -29,11 +29,11 @@ int cli_tune(int argc, char **argv);
 /* ---- Messages ---- */
 
 /* Whether this process prints for the job: it is rank 0, or there is no launcher. */
-bool cli_is_speaker(void);
+bool cli_is_printing_rank(void);
 
 /* A launcher can end the job at the first rank that fails, before rank 0 has said why. Where MPI
  * does not keep the ranks together, this gives it a head start. */
-void cli_wait_for_speaker(void);
+void cli_wait_for_printing_rank(void);
 
 /* For a failure that every rank meets: the speaker prints "bindmap: LINE". Gives code. */
 int cli_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -76,7 +76,7 @@ static int open_live(const struct cli_source *source, struct cli_job *job)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     bindmap_status_t status = bm_launcher_check(size, BM_MPI_NAME);
     if (status != BINDMAP_OK) {
-        cli_wait_for_speaker();
+        cli_wait_for_printing_rank();
         return cli_status(status, NULL);
     }
     status = bindmap_create(MPI_COMM_WORLD, 0, &job->map);

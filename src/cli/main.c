@@ -32,7 +32,7 @@ static const struct command {
 
 static void print_help(FILE *out)
 {
-    if (!cli_is_speaker())
+    if (!cli_is_printing_rank())
         return;
     fputs("Usage: [mpiexec -n N] bindmap COMMAND [OPTION...]\n\n"
           "See where the ranks of an MPI job are, and act on it.\n\nCommands:\n",
@@ -72,6 +72,6 @@ int main(int argc, char **argv)
     int has_met;
     MPI_Initialized(&has_met);
     if (code != CLI_OK && !has_met)
-        cli_wait_for_speaker();
+        cli_wait_for_printing_rank();
     return code;
 }

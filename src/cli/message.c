@@ -9,7 +9,7 @@
 #include "cli/cli.h"
 #include "launch/launcher.h"
 
-bool cli_is_speaker(void)
+bool cli_is_printing_rank(void)
 {
     int is_started;
     int is_over;
@@ -25,9 +25,9 @@ bool cli_is_speaker(void)
     return size > 1 ? rank == 0 : bm_launcher_detect().rank <= 0;
 }
 
-void cli_wait_for_speaker(void)
+void cli_wait_for_printing_rank(void)
 {
-    if (!cli_is_speaker())
+    if (!cli_is_printing_rank())
         nanosleep(&(struct timespec){.tv_nsec = 500L * 1000 * 1000}, NULL);
 }
 
@@ -45,7 +45,7 @@ int cli_fail(int code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    if (cli_is_speaker())
+    if (cli_is_printing_rank())
         print_line(format, arguments);
     va_end(arguments);
     return code;

@@ -62,7 +62,7 @@ static void print_option(const struct cli_option *option)
 
 static void print_help(const struct cli_syntax *syntax)
 {
-    if (!cli_is_speaker())
+    if (!cli_is_printing_rank())
         return;
     printf("Usage: %s\n\n%s\n\nOptions:\n", syntax->usage, syntax->about);
     for (const struct cli_option *option = syntax->options; option->name; option++)
@@ -72,7 +72,7 @@ static void print_help(const struct cli_syntax *syntax)
 
 void cli_print_version(void)
 {
-    if (cli_is_speaker())
+    if (cli_is_printing_rank())
         puts("bindmap " PACKAGE_VERSION " (for " BM_MPI_NAME ")");
 }
 

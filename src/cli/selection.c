@@ -28,7 +28,7 @@ static int choose_collectives(const char *names, bool *is_wanted)
 static bindmap_status_t load_table(struct cli_selection *selection)
 {
     bindmap_status_t status =
-        cli_is_speaker() ? bm_rules_load_setting(&selection->rules) : BINDMAP_OK;
+        cli_is_printing_rank() ? bm_rules_load_setting(&selection->rules) : BINDMAP_OK;
     return status == BINDMAP_OK ? bm_comm_traits_of(selection->job.map, &selection->traits)
                                 : status;
 }

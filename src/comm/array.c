@@ -46,7 +46,7 @@ static bindmap_status_t agree_on_request(struct bm_exchange *x, bindmap_status_t
     int32_t high = (int32_t) (size >> 32);
     int32_t low = (int32_t) size;
     int32_t votes[] = {level, ~level, high, ~high, low, ~low};
-    status = bm_exchange_vote(x, status, votes, 6);
+    status = bm_exchange_agree_max(x, status, votes, 6);
     if (!status && (votes[0] != ~votes[1] || votes[2] != ~votes[3] || votes[4] != ~votes[5]))
         return bm_fail(BINDMAP_ERR_ARGUMENT, "the ranks ask for shared arrays of different %s",
                        votes[0] != ~votes[1] ? "levels" : "sizes");

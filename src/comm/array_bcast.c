@@ -91,7 +91,7 @@ bindmap_status_t bindmap_array_bcast(const bindmap_array_t *array, int root)
     /* The vote also orders the sharers' earlier reads and writes. */
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
     int32_t roots[] = {root, ~root};
-    status = bm_exchange_vote(&exchange.x, status, roots, 2);
+    status = bm_exchange_agree_max(&exchange.x, status, roots, 2);
     if (!status && roots[0] != ~roots[1])
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "the ranks name different roots, %d and %d",
                          ~roots[1], roots[0]);

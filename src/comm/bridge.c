@@ -162,7 +162,7 @@ static bindmap_status_t check_maps(struct bridge *b, bindmap_status_t status)
     int32_t job_table = (int32_t) (b->local->job_table->header->id.word[0] >> 34 << 1) |
                         (bindmap_segment_error(b->local) != NULL);
     int32_t votes[] = {job_table, ~job_table};
-    status = bm_exchange_vote(&b->group.x, status, votes, 2);
+    status = bm_exchange_agree_max(&b->group.x, status, votes, 2);
     if (!status && votes[0] != ~votes[1])
         return bm_fail(BINDMAP_ERR_ARGUMENT,
                        "the ranks of a group pass maps from different creations");

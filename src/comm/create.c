@@ -26,14 +26,14 @@ static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
     return status;
 }
 
-static bindmap_status_t create(MPI_Comm comm, bindmap_status_t status, bool is_bare,
+static bindmap_status_t create(MPI_Comm comm, bindmap_status_t status, bool skips_devices,
                                bindmap_t **map)
 {
     struct bm_process process = {0};
     struct bm_comm_record *record = NULL;
     if (!status)
         status = identify(comm, &process);
-    process.is_bare = is_bare;
+    process.skips_devices = skips_devices;
     if (!status)
         status = bm_record_get(comm, &record);
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
@@ -51,7 +51,8 @@ bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_
     return create(comm, status, false, map);
 }
 
-bindmap_status_t bm_comm_create_bare(MPI_Comm comm, bindmap_status_t status, bindmap_t **map)
+bindmap_status_t bm_comm_create_without_devices(MPI_Comm comm, bindmap_status_t status,
+                                                bindmap_t **map)
 {
     return create(comm, status, true, map);
 }

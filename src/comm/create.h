@@ -8,6 +8,7 @@
 bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_t **map);
 
 /* Likewise for a map that need not know of devices, which take most of a discovery's time. */
-bindmap_status_t bm_comm_create_bare(MPI_Comm comm, bindmap_status_t status, bindmap_t **map);
+bindmap_status_t bm_comm_create_without_devices(MPI_Comm comm, bindmap_status_t status,
+                                                bindmap_t **map);
 
 #endif

@@ -14,17 +14,17 @@ struct head {
 };
 
 /* Gives the size; record can be NULL. */
-static size_t pack(const struct bm_rank_uses *uses, char *record)
+static size_t pack(const struct bm_rank_resources *resources, char *record)
 {
-    struct head head = {uses->threads, uses->granted, uses->nic, uses->gpu_count,
-                        uses->usable_gpus};
-    size_t size = sizeof head + (size_t) uses->gpu_count * sizeof *uses->gpus;
+    struct head head = {resources->threads, resources->granted, resources->nic,
+                        resources->gpu_count, resources->usable_gpus};
+    size_t size = sizeof head + (size_t) resources->gpu_count * sizeof *resources->gpus;
     if (record) {
         memcpy(record, &head, sizeof head);
-        memcpy(record + sizeof head, uses->gpus, size - sizeof head);
+        memcpy(record + sizeof head, resources->gpus, size - sizeof head);
     }
     for (int i = 0; i < BM_TEXTS; i++) {
-        const char *text = uses->texts[i] ? uses->texts[i] : "";
+        const char *text = resources->texts[i] ? resources->texts[i] : "";
         if (record)
             memcpy(record + size, text, strlen(text) + 1);
         size += strlen(text) + 1;
@@ -32,19 +32,19 @@ static size_t pack(const struct bm_rank_uses *uses, char *record)
     return (size + 7) / 8 * 8;
 }
 
-static struct bm_rank_uses unpack(char *record)
+static struct bm_rank_resources unpack(char *record)
 {
     const struct head *head = (const struct head *) record;
-    struct bm_rank_uses uses = {.threads = head->threads,
-                                .granted = head->granted,
-                                .nic = head->nic,
-                                .gpu_count = head->gpu_count,
-                                .gpus = (struct bm_gpu_use *) (record + sizeof *head),
-                                .usable_gpus = head->usable_gpus};
-    char *text = (char *) (uses.gpus + uses.gpu_count);
+    struct bm_rank_resources resources = {.threads = head->threads,
+                                          .granted = head->granted,
+                                          .nic = head->nic,
+                                          .gpu_count = head->gpu_count,
+                                          .gpus = (struct bm_gpu_use *) (record + sizeof *head),
+                                          .usable_gpus = head->usable_gpus};
+    char *text = (char *) (resources.gpus + resources.gpu_count);
     for (int i = 0; i < BM_TEXTS; i++, text += strlen(text) + 1)
-        uses.texts[i] = *text ? text : NULL;
-    return uses;
+        resources.texts[i] = *text ? text : NULL;
+    return resources;
 }
 
 /* Collective. Fill views with those of the ranks of this node. */
@@ -62,8 +62,9 @@ static bindmap_status_t exchange_views(MPI_Comm comm, int node, const struct bm_
 }
 
 /* Collective. */
-static bindmap_status_t find_uses(const bindmap_t *map, MPI_Comm comm, struct bm_rank_uses *uses,
-                                  struct bm_uses_room *room)
+static bindmap_status_t find_uses(const bindmap_t *map, MPI_Comm comm,
+                                  struct bm_rank_resources *resources,
+                                  struct bm_resource_storage *room)
 {
     int node = bindmap_node(map, map->rank);
     struct bm_gpu_view own = {0};
@@ -77,8 +78,8 @@ static bindmap_status_t find_uses(const bindmap_t *map, MPI_Comm comm, struct bm
     if (status == BINDMAP_OK)
         status = bm_devices_assign(map, node, &(struct bm_gpu_request){.views = views}, &devices);
     if (status == BINDMAP_OK)
-        *uses = bm_report_describe(map, &devices[bindmap_local_rank(map, map->rank)], &own,
-                                   bm_launcher_detect().granted_gpus, room);
+        *resources = bm_report_describe(map, &devices[bindmap_local_rank(map, map->rank)], &own,
+                                        bm_launcher_detect().granted_gpus, room);
     free(devices);
     free(views);
     return bm_comm_agree(comm, status);
@@ -89,22 +90,22 @@ static bindmap_status_t make_report(const bindmap_t *map, char *records, size_t 
 {
     bindmap_status_t status = bm_report_new(map, bm_launcher_detect().type->name, report);
     for (int rank = 0; rank < bm_map_size(map) && status == BINDMAP_OK; rank++) {
-        struct bm_rank_uses uses = unpack(records + (size_t) rank * size);
-        status = bm_report_set(*report, rank, &uses);
+        struct bm_rank_resources resources = unpack(records + (size_t) rank * size);
+        status = bm_report_set(*report, rank, &resources);
     }
     return status == BINDMAP_OK ? bm_report_finish(*report) : status;
 }
 
 /* Collective. */
-static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm, const struct bm_rank_uses *uses,
-                               struct bm_report **report)
+static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm,
+                               const struct bm_rank_resources *resources, struct bm_report **report)
 {
-    int own = (int) pack(uses, NULL), size = own;
+    int own = (int) pack(resources, NULL), size = own;
     bindmap_status_t status =
         bm_mpi_status(PMPI_Allreduce(&own, &size, 1, MPI_INT, MPI_MAX, comm), "MPI_Allreduce");
     char *records = calloc(map->rank == 0 ? (size_t) bm_map_size(map) : 1, (size_t) size);
     if (records)
-        pack(uses, records);
+        pack(resources, records);
     status = bm_comm_agree(comm, records ? status : bm_fail_memory());
     if (status == BINDMAP_OK)
         status = bm_mpi_status(PMPI_Gather(map->rank == 0 ? MPI_IN_PLACE : records, size, MPI_BYTE,
@@ -118,18 +119,18 @@ static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm, const struct
 
 bindmap_status_t bm_report_gather(const bindmap_t *map, int threads, struct bm_report **report)
 {
-    struct bm_uses_room room;
-    struct bm_rank_uses uses = {.gpus = room.gpus};
+    struct bm_resource_storage room;
+    struct bm_rank_resources resources = {.gpus = room.gpus};
     MPI_Comm comm;
     struct bm_report *made = NULL;
     bindmap_status_t status = bm_map_comm(map, &comm);
     if (status == BINDMAP_OK)
-        status = find_uses(map, comm, &uses, &room);
-    uses.threads = threads ? threads : bm_default_threads();
+        status = find_uses(map, comm, &resources, &room);
+    resources.threads = threads ? threads : bm_default_threads();
     if (!(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
-        uses.granted = bm_launcher_detect().granted_cpus;
+        resources.granted = bm_launcher_detect().granted_cpus;
     if (status == BINDMAP_OK)
-        status = gather(map, comm, &uses, &made);
+        status = gather(map, comm, &resources, &made);
     if (status == BINDMAP_OK)
         *report = made;
     else

@@ -21,7 +21,7 @@ static bindmap_status_t split(const bindmap_t *map, bindmap_level_t level, int c
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "the place for the new communicator is null");
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
     int32_t levels[] = {level, ~level};
-    status = bm_exchange_vote(&exchange.x, status, levels, 2);
+    status = bm_exchange_agree_max(&exchange.x, status, levels, 2);
     if (!status && levels[0] != ~levels[1])
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "the ranks ask for different levels, %s and %s",
                          bindmap_level_name(~levels[1]), bindmap_level_name(levels[0]));

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "create/collect.h"
-#include "create/host.h"
+#include "create/local_machine.h"
 #include "create/node_segment.h"
 #include "shm/segment.h"
 #include "util/error.h"
@@ -58,8 +58,8 @@ static bindmap_status_t allocate_segment(struct creation *c, const struct bm_nod
 
 static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
 {
-    struct bm_host host;
-    bindmap_status_t status = bm_host_get(c->process, &host);
+    struct bm_local_machine host;
+    bindmap_status_t status = bm_local_machine_get(c->process, &host);
     if (status)
         return status;
     struct bm_node_segment plan;
@@ -119,7 +119,7 @@ static bindmap_status_t meet(struct creation *c, int colour, int32_t *strangers)
     if (c->segment)
         status = bm_node_segment_write(c->segment, x->local_rank, x->rank, c->process, &c->binding);
     *strangers = !c->segment;
-    status = bm_exchange_vote(x, status, strangers, 1);
+    status = bm_exchange_agree_max(x, status, strangers, 1);
     bm_segment_close(&c->mapping);
     if (status || *strangers)
         drop_segment(c);
@@ -166,7 +166,7 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
 {
     if (!status)
         status = bm_binding_read(c->process, &c->binding);
-    bindmap_status_t shm = status ? status : bm_host_kernel(&c->id.kernel);
+    bindmap_status_t shm = status ? status : bm_kernel_id(&c->id.kernel);
     if (!shm)
         shm = bm_segment_directory_id(&c->id.shm);
 
@@ -189,7 +189,7 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
         [VERSION_HIGH] = BM_WIRE_VERSION,
         [VERSION_LOW] = ~BM_WIRE_VERSION,
     };
-    status = bm_exchange_vote(c->x, status, votes, VOTES);
+    status = bm_exchange_agree_max(c->x, status, votes, VOTES);
     if (!status && votes[VERSION_HIGH] != ~votes[VERSION_LOW])
         status = bm_fail(BINDMAP_ERR_PROTOCOL, "the ranks run different releases of bindmap");
     if (status)
@@ -222,7 +222,7 @@ static bindmap_status_t make_job_table(struct creation *c, struct bm_block *bloc
 static bindmap_status_t open_map(const struct creation *c, struct bm_block block, bindmap_t **map)
 {
     const bindmap_machine_t *discovery = bm_node_segment_at(c->segment, c->segment->discovery);
-    bm_host_remember(c->source, discovery);
+    bm_local_machine_remember(c->source, discovery);
     struct bm_job_table *job_table;
     bindmap_status_t status = bm_job_table_open(block, 0, &job_table);
     if (status)

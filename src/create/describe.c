@@ -31,15 +31,16 @@ static bindmap_status_t fill_bind_map(const struct bm_described_node *node,
 {
     int words = node->machine->mask_words;
     uint64_t mask[BM_MAX_CPUS / 64];
-    uint64_t claim[BM_MAX_CPUS / 64];
+    uint64_t launcher_mask[BM_MAX_CPUS / 64];
     bm_bind_map_init(bind_map, node->machine, node->rank_count,
                      node->flags | (bm_machine_has_nic(node->machine) ? BM_BIND_MAP_FABRIC : 0));
     for (int local = 0; local < node->rank_count; local++) {
-        bool has_claim = node->claims && node->claims[local];
+        bool has_claim = node->launcher_masks && node->launcher_masks[local];
         bm_mask_from_bitmap(mask, words, node->masks[local]);
         if (has_claim)
-            bm_mask_from_bitmap(claim, words, node->claims[local]);
-        bm_bind_map_set(bind_map, node->machine, local, mask, has_claim ? claim : NULL, words);
+            bm_mask_from_bitmap(launcher_mask, words, node->launcher_masks[local]);
+        bm_bind_map_set(bind_map, node->machine, local, mask, has_claim ? launcher_mask : NULL,
+                        words);
         int kept = bind_map->row[local].cpu_count;
         if (kept == 0 || kept != hwloc_bitmap_weight(node->masks[local]))
             return bm_mask_check(node->machine, node->masks[local], bm_rankmap_index(ranks, local));
@@ -70,8 +71,8 @@ static bindmap_status_t list_ranks(const struct bm_described_node *node, int fir
 static bool repeats(const struct bm_described_node *node, const struct bm_described_node *before)
 {
     return node->machine == before->machine && node->masks == before->masks &&
-           node->claims == before->claims && node->rank_count == before->rank_count &&
-           node->flags == before->flags;
+           node->launcher_masks == before->launcher_masks &&
+           node->rank_count == before->rank_count && node->flags == before->flags;
 }
 
 static bindmap_status_t fill_infos(const struct bm_described_node *nodes, int count,

@@ -10,9 +10,9 @@ struct bm_described_node {
     const bindmap_machine_t *machine; /* copied into the map */
     uint32_t flags;                   /* BM_BIND_MAP_ */
     int rank_count;
-    const int *ranks;             /* ascending; NULL for those after the node before */
-    const hwloc_bitmap_t *masks;  /* by local rank */
-    const hwloc_bitmap_t *claims; /* likewise; NULL, or NULL entries, for no claim */
+    const int *ranks;                     /* ascending; NULL for those after the node before */
+    const hwloc_bitmap_t *masks;          /* by local rank */
+    const hwloc_bitmap_t *launcher_masks; /* likewise; NULL, or NULL entries, for no claim */
 };
 
 /* Map count nodes, given in order of their lowest rank; the caller is rank 0. Fails with

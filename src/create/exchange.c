@@ -8,10 +8,10 @@
 #include "shm/segment.h"
 #include "util/error.h"
 
-bindmap_status_t bm_exchange_vote(struct bm_exchange *x, bindmap_status_t status, int32_t *votes,
-                                  int count)
+bindmap_status_t bm_exchange_agree_max(struct bm_exchange *x, bindmap_status_t status,
+                                       int32_t *votes, int count)
 {
-    int32_t values[1 + BM_MAX_VOTES] = {status ? x->size - x->rank : 0};
+    int32_t values[1 + BM_MAX_AGREED_VALUES] = {status ? x->size - x->rank : 0};
     for (int i = 0; i < count; i++)
         values[1 + i] = votes[i];
     /* Ranks also meet here to hand over a segment's bytes, and MPI promises no ordering for

@@ -41,17 +41,17 @@ struct bm_exchange {
     int node_count;
 };
 
-#define BM_MAX_VOTES 8
+#define BM_MAX_AGREED_VALUES 8
 
 /* Give all ranks the status and the error line of the lowest rank that failed, and the maximum of
  * each of count votes. */
-bindmap_status_t bm_exchange_vote(struct bm_exchange *x, bindmap_status_t status, int32_t *votes,
-                                  int count);
+bindmap_status_t bm_exchange_agree_max(struct bm_exchange *x, bindmap_status_t status,
+                                       int32_t *votes, int count);
 
 /* Never BINDMAP_OK if status is not, which the form here lets an analyser see. */
 static inline bindmap_status_t bm_exchange_agree(struct bm_exchange *x, bindmap_status_t status)
 {
-    bindmap_status_t agreed = bm_exchange_vote(x, status, NULL, 0);
+    bindmap_status_t agreed = bm_exchange_agree_max(x, status, NULL, 0);
     return agreed ? agreed : status;
 }
 

@@ -37,22 +37,23 @@ static uint64_t *mask_of(const struct bm_node_segment *segment, int local, int w
 
 bindmap_status_t bm_binding_read(const struct bm_process *process, struct bm_binding *binding)
 {
-    *binding = (struct bm_binding){.real = hwloc_bitmap_alloc(), .claim = hwloc_bitmap_alloc()};
-    if (!binding->real || !binding->claim)
+    *binding =
+        (struct bm_binding){.real = hwloc_bitmap_alloc(), .launcher_mask = hwloc_bitmap_alloc()};
+    if (!binding->real || !binding->launcher_mask)
         return bm_fail_memory();
     const char *pretend = bm_setting("BINDMAP_CPUS");
     bindmap_status_t status = pretend ? bm_masks_parse(pretend, &binding->pretend) : BINDMAP_OK;
     if (status)
         return bm_fail(status, "BINDMAP_CPUS: %s", bindmap_last_error());
     if (!pretend)
-        process->read_claim(binding->claim);
+        process->read_launcher_mask(binding->launcher_mask);
     return bm_rank_mask_get(binding->real);
 }
 
 void bm_binding_free(struct bm_binding *binding)
 {
     bm_masks_free(&binding->pretend);
-    hwloc_bitmap_free(binding->claim);
+    hwloc_bitmap_free(binding->launcher_mask);
     hwloc_bitmap_free(binding->real);
 }
 
@@ -64,7 +65,7 @@ static int widen(int words, hwloc_const_bitmap_t mask)
 
 int bm_binding_words(const struct bm_binding *binding)
 {
-    int words = widen(widen(1, binding->real), binding->claim);
+    int words = widen(widen(1, binding->real), binding->launcher_mask);
     for (int i = 0; i < binding->pretend.count; i++)
         words = widen(words, binding->pretend.mask[i]);
     return words;
@@ -129,7 +130,8 @@ bindmap_status_t bm_node_segment_write(struct bm_node_segment *segment, int loca
     }
     bm_mask_from_bitmap(mask_of(segment, local, MASK_REAL), segment->words, binding->real);
     bm_mask_from_bitmap(mask_of(segment, local, MASK_SHOWN), segment->words, shown);
-    bm_mask_from_bitmap(mask_of(segment, local, MASK_CLAIM), segment->words, binding->claim);
+    bm_mask_from_bitmap(mask_of(segment, local, MASK_CLAIM), segment->words,
+                        binding->launcher_mask);
     return BINDMAP_OK;
 }
 

@@ -25,7 +25,7 @@ struct bm_node_segment {
 /* The masks that one rank brings. */
 struct bm_binding {
     hwloc_bitmap_t real;
-    hwloc_bitmap_t claim;
+    hwloc_bitmap_t launcher_mask;
     struct bm_masks pretend; /* all of BINDMAP_CPUS */
 };
 

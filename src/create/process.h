@@ -8,12 +8,12 @@
 struct bm_process {
     struct bm_id job;
     int job_rank;
-    int local_rank; /* among its job's ranks on its node, or -1 if nobody says */
-    int local_size; /* likewise */
-    bool is_world;  /* the ranks that take part are its whole job, in order */
-    bool is_bare;   /* the map needs no devices */
+    int local_rank;     /* among its job's ranks on its node, or -1 if nobody says */
+    int local_size;     /* likewise */
+    bool is_world;      /* the ranks that take part are its whole job, in order */
+    bool skips_devices; /* the map needs no devices */
     /* Set claim to the binding that the launcher claims, or leave it empty. */
-    void (*read_claim)(hwloc_bitmap_t claim);
+    void (*read_launcher_mask)(hwloc_bitmap_t launcher_mask);
     /* The launcher's discovery of the whole machine, to free with free(); or NULL. */
     bindmap_machine_t *(*launcher_machine)(void);
 };

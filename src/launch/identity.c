@@ -19,25 +19,25 @@ static bool name_job(const struct bm_launcher *launcher, const struct bm_pmix_jo
     return bm_launcher_name_job(launcher, job);
 }
 
-static bool read_launcher_mask(const struct bm_launcher *launcher, hwloc_bitmap_t claim)
+static bool read_mask_variable(const struct bm_launcher *launcher, hwloc_bitmap_t launcher_mask)
 {
     char *mask = launcher->type->read_mask(launcher->local_rank);
-    bool found = mask && hwloc_bitmap_taskset_sscanf(claim, mask) == 0 &&
-                 hwloc_bitmap_last(claim) < BM_MAX_CPUS;
+    bool found = mask && hwloc_bitmap_taskset_sscanf(launcher_mask, mask) == 0 &&
+                 hwloc_bitmap_last(launcher_mask) < BM_MAX_CPUS;
     free(mask);
     return found;
 }
 
-static void read_claim(hwloc_bitmap_t claim)
+static void read_launcher_mask(hwloc_bitmap_t launcher_mask)
 {
     /* bindmap run --place binds after the launcher, and so speaks for it. */
     const char *placed = bm_setting("BINDMAP_PLACED");
     struct bm_launcher launcher = bm_launcher_detect();
-    bool found = placed                     ? bm_cpulist_parse(placed, claim) == BINDMAP_OK
-                 : launcher.type->read_mask ? read_launcher_mask(&launcher, claim)
-                                            : bm_pmix_claim(claim);
+    bool found = placed                     ? bm_cpulist_parse(placed, launcher_mask) == BINDMAP_OK
+                 : launcher.type->read_mask ? read_mask_variable(&launcher, launcher_mask)
+                                            : bm_pmix_launcher_mask(launcher_mask);
     if (!found)
-        hwloc_bitmap_zero(claim);
+        hwloc_bitmap_zero(launcher_mask);
 }
 
 static bindmap_status_t identify(int world_rank, int world_size, struct bm_process *process)
@@ -57,7 +57,7 @@ static bindmap_status_t identify(int world_rank, int world_size, struct bm_proce
         .local_size = has_peers      ? pmix.local_size
                       : has_launcher ? launcher.local_size
                                      : -1,
-        .read_claim = read_claim,
+        .read_launcher_mask = read_launcher_mask,
         .launcher_machine = bm_pmix_machine,
     };
     /* A job of one has nobody to agree with, and may have inherited a launcher's variables. */

@@ -57,7 +57,7 @@ bool bm_pmix_job(struct bm_pmix_job *job)
     return true;
 }
 
-bool bm_pmix_claim(hwloc_bitmap_t claim)
+bool bm_pmix_launcher_mask(hwloc_bitmap_t launcher_mask)
 {
     pmix_proc_t self;
     if (!join(&self))
@@ -65,7 +65,7 @@ bool bm_pmix_claim(hwloc_bitmap_t claim)
     /* A CPU list, which newer servers start with "hwloc:". */
     char *text = get_text(self, self.rank, PMIX_CPUSET);
     const char *colon = text ? strchr(text, ':') : NULL;
-    bool found = text && bm_cpulist_parse(colon ? colon + 1 : text, claim) == BINDMAP_OK;
+    bool found = text && bm_cpulist_parse(colon ? colon + 1 : text, launcher_mask) == BINDMAP_OK;
     free(text);
     PMIx_Finalize(NULL, 0);
     return found;

@@ -20,7 +20,7 @@ struct bm_pmix_job {
 bool bm_pmix_job(struct bm_pmix_job *job);
 
 /* Set claim to the binding that the server reports. */
-bool bm_pmix_claim(hwloc_bitmap_t claim);
+bool bm_pmix_launcher_mask(hwloc_bitmap_t launcher_mask);
 
 /* The server's topology as a discovery, if it has all CPUs, memory and devices; else NULL. */
 bindmap_machine_t *bm_pmix_machine(void);

@@ -96,7 +96,7 @@ static bindmap_status_t max(struct bm_exchange *x, int32_t *values, int count)
     int size = count * (int) sizeof *values;
     bindmap_status_t status = put(cast(x), values, size);
     for (int rank = 0; rank < x->size && !status; rank++) {
-        int32_t theirs[1 + BM_MAX_VOTES] = {0};
+        int32_t theirs[1 + BM_MAX_AGREED_VALUES] = {0};
         status = get(cast(x), rank, theirs, size);
         for (int i = 0; i < count && !status; i++)
             values[i] = theirs[i] > values[i] ? theirs[i] : values[i];

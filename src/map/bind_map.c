@@ -49,11 +49,11 @@ static void nest_levels(struct bm_row *row, const bindmap_machine_t *machine, in
 }
 
 void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *machine, int local,
-                     const uint64_t *mask, const uint64_t *claim, int words)
+                     const uint64_t *mask, const uint64_t *launcher_mask, int words)
 {
     struct bm_row *row = &bind_map->row[local];
     uint64_t *kept_mask = (uint64_t *) bm_bind_map_mask(bind_map, local);
-    uint64_t *kept_claim = (uint64_t *) bm_bind_map_claim(bind_map, local);
+    uint64_t *kept_claim = (uint64_t *) bm_bind_map_launcher_mask(bind_map, local);
     memset(row, 0, sizeof *row);
     memset(kept_mask, 0, 2 * (size_t) bind_map->mask_words * sizeof *kept_mask);
 
@@ -61,7 +61,7 @@ void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *mach
     for (int i = 0; i < machine->cpu_count; i++) {
         const struct bm_cpu *cpu = &machine->cpu[i];
         uint64_t bit = (uint64_t) 1 << cpu->os % 64;
-        if (claim && bm_mask_has(claim, words, cpu->os))
+        if (launcher_mask && bm_mask_has(launcher_mask, words, cpu->os))
             kept_claim[cpu->os / 64] |= bit;
         if (!bm_mask_has(mask, words, cpu->os))
             continue;
@@ -83,7 +83,7 @@ static bool row_is_sound(const struct bm_row *row, const bindmap_machine_t *mach
            row->cpu_count <= machine->cpu_count;
 }
 
-bool bm_bind_map_is_sound(const struct bm_bind_map *bind_map, size_t size,
+bool bm_bind_map_is_valid(const struct bm_bind_map *bind_map, size_t size,
                           const bindmap_machine_t *machine)
 {
     if (size < sizeof *bind_map || size < bind_map->size || bind_map->rank_count < 1 ||

@@ -37,7 +37,8 @@ static inline const uint64_t *bm_bind_map_mask(const struct bm_bind_map *bind_ma
 }
 
 /* All zero where the launcher claims nothing. */
-static inline const uint64_t *bm_bind_map_claim(const struct bm_bind_map *bind_map, int local)
+static inline const uint64_t *bm_bind_map_launcher_mask(const struct bm_bind_map *bind_map,
+                                                        int local)
 {
     return bm_bind_map_mask(bind_map, local) + bind_map->mask_words;
 }
@@ -62,10 +63,10 @@ void bm_bind_map_init(struct bm_bind_map *bind_map, const bindmap_machine_t *mac
 /* Fill in one rank from masks of words words; claim can be NULL. CPUs that the machine lacks are
  * dropped, so the row's cpu_count can be 0. */
 void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *machine, int local,
-                     const uint64_t *mask, const uint64_t *claim, int words);
+                     const uint64_t *mask, const uint64_t *launcher_mask, int words);
 
 /* Whether size bytes from an untrusted source start with a bind map for machine. */
-bool bm_bind_map_is_sound(const struct bm_bind_map *bind_map, size_t size,
+bool bm_bind_map_is_valid(const struct bm_bind_map *bind_map, size_t size,
                           const bindmap_machine_t *machine);
 
 #endif

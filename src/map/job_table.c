@@ -54,8 +54,8 @@ static bool bind_maps_are_sound(const struct bm_job_table_header *h)
             return false;
         const bindmap_machine_t *machine = bm_job_table_at(h, at.machine);
         bool is_checked = i > 0 && bind_maps[i - 1].machine == at.machine;
-        if ((!is_checked && !bm_machine_is_sound(machine, h->names - at.machine)) ||
-            !bm_bind_map_is_sound(bm_job_table_at(h, at.bind_map), h->names - at.bind_map, machine))
+        if ((!is_checked && !bm_machine_is_valid(machine, h->names - at.machine)) ||
+            !bm_bind_map_is_valid(bm_job_table_at(h, at.bind_map), h->names - at.bind_map, machine))
             return false;
     }
     return true;
@@ -110,7 +110,7 @@ bindmap_status_t bm_job_table_check(const void *bytes, size_t size)
     struct bm_rankmap upids;
     if (sections_are_sound(h) && view_upids(h, &upids)) {
         const struct bm_layout *layout = bm_job_table_at(h, h->layout);
-        if (bm_layout_is_sound(layout, h->nodes - h->layout) &&
+        if (bm_layout_is_valid(layout, h->nodes - h->layout) &&
             layout->size == upids.pattern.size && bind_maps_are_sound(h) &&
             nodes_are_sound(h, layout))
             return BINDMAP_OK;

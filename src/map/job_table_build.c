@@ -95,9 +95,9 @@ static bindmap_status_t build_layout(struct builder *b)
 static int64_t upid_address(const void *context, int position)
 {
     const struct builder *b = context;
-    struct bm_seat seat = bm_layout_seat(b->layout, position);
-    int64_t address = bm_rankmap_get(&b->infos[seat.node].upids, seat.local);
-    int job = b->job_number[b->job_start[seat.node] + bm_table_of(address)];
+    struct bm_location location = bm_layout_locate(b->layout, position);
+    int64_t address = bm_rankmap_get(&b->infos[location.node].upids, location.local);
+    int job = b->job_number[b->job_start[location.node] + bm_table_of(address)];
     return bm_address(job, bm_index_of(address));
 }
 

@@ -78,7 +78,7 @@ bool bm_layout_find_formula(int size, int node_count, int block,
 static bool fits_array(const struct bm_layout *layout, const void *node_of)
 {
     for (int rank = 0; rank < layout->size; rank++)
-        if (bm_layout_seat(layout, rank).node != ((const int *) node_of)[rank])
+        if (bm_layout_locate(layout, rank).node != ((const int *) node_of)[rank])
             return false;
     return true;
 }
@@ -127,7 +127,7 @@ bindmap_status_t bm_layout_select(const struct bm_layout *parent, const struct b
     int *arrival = node_of + size; /* by node of the parent: 1 for the first one met, and so on */
     int node_count = 0;
     for (int rank = 0; rank < size; rank++) {
-        int node = bm_layout_seat(parent, bm_rankmap_index(members, rank)).node;
+        int node = bm_layout_locate(parent, bm_rankmap_index(members, rank)).node;
         if (!arrival[node])
             arrival[node] = ++node_count;
         node_of[rank] = arrival[node] - 1;
@@ -148,15 +148,15 @@ static bool table_is_sound(const struct bm_layout *layout)
             return false;
         for (int local = 0; local < bm_layout_node_size(layout, node); local++) {
             int rank = bm_layout_rank(layout, node, local);
-            if (rank < 0 || rank >= layout->size || bm_layout_seat(layout, rank).node != node ||
-                bm_layout_seat(layout, rank).local != local)
+            if (rank < 0 || rank >= layout->size || bm_layout_locate(layout, rank).node != node ||
+                bm_layout_locate(layout, rank).local != local)
                 return false;
         }
     }
     return true;
 }
 
-bool bm_layout_is_sound(const struct bm_layout *layout, size_t size)
+bool bm_layout_is_valid(const struct bm_layout *layout, size_t size)
 {
     if (size < sizeof *layout || layout->node_count < 1 || layout->size < layout->node_count ||
         size < bm_layout_size(layout))

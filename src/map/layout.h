@@ -21,27 +21,27 @@ struct bm_layout {
     int32_t unused;
 };
 
-struct bm_seat {
+struct bm_location {
     int node;
     int local;
 };
 
-static inline struct bm_seat bm_layout_seat(const struct bm_layout *layout, int rank)
+static inline struct bm_location bm_layout_locate(const struct bm_layout *layout, int rank)
 {
     int block = layout->block;
     if (layout->form == BM_LAYOUT_CYCLIC) {
         int turn = rank / block;
-        return (struct bm_seat){turn % layout->node_count,
-                                turn / layout->node_count * block + rank % block};
+        return (struct bm_location){turn % layout->node_count,
+                                    turn / layout->node_count * block + rank % block};
     }
     if (layout->form == BM_LAYOUT_UNEVEN) {
         int past = rank - layout->full_nodes * block;
         if (past < 0)
-            return (struct bm_seat){rank / block, rank % block};
-        return (struct bm_seat){layout->full_nodes + past / (block - 1), past % (block - 1)};
+            return (struct bm_location){rank / block, rank % block};
+        return (struct bm_location){layout->full_nodes + past / (block - 1), past % (block - 1)};
     }
     const int32_t *table = (const int32_t *) (layout + 1);
-    return (struct bm_seat){table[rank], table[(size_t) layout->size + (size_t) rank]};
+    return (struct bm_location){table[rank], table[(size_t) layout->size + (size_t) rank]};
 }
 
 int bm_layout_node_size(const struct bm_layout *layout, int node);
@@ -66,6 +66,6 @@ bindmap_status_t bm_layout_select(const struct bm_layout *parent, const struct b
                                   struct bm_layout **layout);
 
 /* Whether the size bytes at layout, from an untrusted source, start with a usable layout. */
-bool bm_layout_is_sound(const struct bm_layout *layout, size_t size);
+bool bm_layout_is_valid(const struct bm_layout *layout, size_t size);
 
 #endif

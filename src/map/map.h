@@ -44,14 +44,14 @@ static inline int bm_map_size(const bindmap_t *map)
 }
 
 /* The node and local rank in the job table, which in a derived map differ from the map's own. */
-static inline struct bm_seat bm_map_job_table_seat(const bindmap_t *map, int rank)
+static inline struct bm_location bm_map_job_table_location(const bindmap_t *map, int rank)
 {
-    return bm_layout_seat(map->job_table->layout, bm_rankmap_index(&map->members, rank));
+    return bm_layout_locate(map->job_table->layout, bm_rankmap_index(&map->members, rank));
 }
 
 static inline int bm_map_job_table_node(const bindmap_t *map, int node)
 {
-    return bm_map_job_table_seat(map, bm_layout_rank(map->layout, node, 0)).node;
+    return bm_map_job_table_location(map, bm_layout_rank(map->layout, node, 0)).node;
 }
 
 /* The rank with a given local rank on node. */
@@ -69,21 +69,21 @@ static inline const struct bm_bind_map *bm_map_bind_map(const bindmap_t *map, in
 
 static inline const struct bm_row *bm_map_row(const bindmap_t *map, int rank)
 {
-    struct bm_seat seat = bm_map_job_table_seat(map, rank);
-    return &bm_job_table_bind_map(map->job_table, seat.node)->row[seat.local];
+    struct bm_location location = bm_map_job_table_location(map, rank);
+    return &bm_job_table_bind_map(map->job_table, location.node)->row[location.local];
 }
 
 /* The mask of rank, in *words words. */
 static inline const uint64_t *bm_map_mask(const bindmap_t *map, int rank, int *words)
 {
-    struct bm_seat seat = bm_map_job_table_seat(map, rank);
-    const struct bm_bind_map *bind_map = bm_job_table_bind_map(map->job_table, seat.node);
+    struct bm_location location = bm_map_job_table_location(map, rank);
+    const struct bm_bind_map *bind_map = bm_job_table_bind_map(map->job_table, location.node);
     *words = bind_map->mask_words;
-    return bm_bind_map_mask(bind_map, seat.local);
+    return bm_bind_map_mask(bind_map, location.local);
 }
 
 /* The mask that the launcher claims to have given rank; all zero if it claims none. */
-static inline const uint64_t *bm_map_claim(const bindmap_t *map, int rank, int *words)
+static inline const uint64_t *bm_map_launcher_mask(const bindmap_t *map, int rank, int *words)
 {
     const uint64_t *mask = bm_map_mask(map, rank, words);
     return mask + *words;

@@ -24,12 +24,12 @@ int bindmap_node_count(const bindmap_t *map)
 
 int bindmap_node(const bindmap_t *map, int rank)
 {
-    return bm_map_has_rank(map, rank) ? bm_layout_seat(map->layout, rank).node : BINDMAP_INVALID;
+    return bm_map_has_rank(map, rank) ? bm_layout_locate(map->layout, rank).node : BINDMAP_INVALID;
 }
 
 int bindmap_local_rank(const bindmap_t *map, int rank)
 {
-    return bm_map_has_rank(map, rank) ? bm_layout_seat(map->layout, rank).local : BINDMAP_INVALID;
+    return bm_map_has_rank(map, rank) ? bm_layout_locate(map->layout, rank).local : BINDMAP_INVALID;
 }
 
 int bindmap_node_size(const bindmap_t *map, int node)
@@ -88,8 +88,8 @@ __attribute__((flatten)) bindmap_level_t bindmap_locality(const bindmap_t *map, 
 {
     if (!bm_map_has_rank(map, rank) || !bm_map_has_rank(map, other))
         return BINDMAP_NO_LEVEL;
-    struct bm_seat a = bm_map_job_table_seat(map, rank);
-    struct bm_seat b = bm_map_job_table_seat(map, other);
+    struct bm_location a = bm_map_job_table_location(map, rank);
+    struct bm_location b = bm_map_job_table_location(map, other);
     if (a.node != b.node)
         return BINDMAP_REMOTE;
     const struct bm_bind_map *bind_map = bm_job_table_bind_map(map->job_table, a.node);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "map/map.h"
-#include "order/seats.h"
+#include "order/local_ranks.h"
 #include "order/tiling.h"
 #include "util/error.h"
 
@@ -40,10 +40,10 @@ static double present_cut(const struct cart *cart)
 {
     double cut = 0;
     for (int cell = 0; cell < cart->grid.size; cell++) {
-        int node = bm_layout_seat(cart->map->layout, cell).node;
+        int node = bm_layout_locate(cart->map->layout, cell).node;
         for (int a = 0; a < cart->grid.axis_count; a++) {
             int next = bm_axis_next(&cart->grid.axis[a], cell);
-            cut += next >= 0 && bm_layout_seat(cart->map->layout, next).node != node;
+            cut += next >= 0 && bm_layout_locate(cart->map->layout, next).node != node;
         }
     }
     return cut;
@@ -77,39 +77,40 @@ static int find_cell(const int *cells, int count, int cell)
 }
 
 /* How much nearer the neighbours are with cell i at local rank locals[i] than at local rank i. */
-static long gain_inside(const struct bm_grid *grid, const struct bm_seats *seats, const int *cells,
-                        const int *locals)
+static long gain_inside(const struct bm_grid *grid, const struct bm_local_ranks *local_ranks,
+                        const int *cells, const int *locals)
 {
     long gain = 0;
-    for (int i = 0; i < seats->count; i++) {
+    for (int i = 0; i < local_ranks->count; i++) {
         for (int a = 0; a < grid->axis_count; a++) {
-            int j = find_cell(cells, seats->count, bm_axis_next(&grid->axis[a], cells[i]));
+            int j = find_cell(cells, local_ranks->count, bm_axis_next(&grid->axis[a], cells[i]));
             if (j >= 0)
-                gain +=
-                    bm_seats_distance(seats, i, j) - bm_seats_distance(seats, locals[i], locals[j]);
+                gain += bm_local_ranks_distance(local_ranks, i, j) -
+                        bm_local_ranks_distance(local_ranks, locals[i], locals[j]);
         }
     }
     return gain;
 }
 
 /* work has room for three numbers a seat. */
-static bindmap_status_t find_own_cell(const struct cart *cart, const struct bm_seats *seats,
-                                      int local, int *work, int *cell)
+static bindmap_status_t find_own_cell(const struct cart *cart,
+                                      const struct bm_local_ranks *local_ranks, int local,
+                                      int *work, int *cell)
 {
-    int count = seats->count, *cells = work, *tiled = cells + count, *locals = tiled + count;
+    int count = local_ranks->count, *cells = work, *tiled = cells + count, *locals = tiled + count;
     find_cells(cart, count, cells);
     for (int i = 0; i < count; i++)
         tiled[i] = cells[i];
-    bindmap_status_t status = bm_seats_tile(seats, &cart->grid, tiled);
+    bindmap_status_t status = bm_local_ranks_tile(local_ranks, &cart->grid, tiled);
     if (status != BINDMAP_OK)
         return status;
     int tiled_cell = 0;
     for (int i = 0; i < count; i++) {
-        locals[find_cell(cells, count, tiled[i])] = seats->sorted[i];
-        if (seats->sorted[i] == local)
+        locals[find_cell(cells, count, tiled[i])] = local_ranks->sorted[i];
+        if (local_ranks->sorted[i] == local)
             tiled_cell = tiled[i];
     }
-    *cell = gain_inside(&cart->grid, seats, cells, locals) > 0 ? tiled_cell : cells[local];
+    *cell = gain_inside(&cart->grid, local_ranks, cells, locals) > 0 ? tiled_cell : cells[local];
     return BINDMAP_OK;
 }
 
@@ -120,7 +121,7 @@ bindmap_status_t bindmap_cart_rank(const bindmap_t *map, int rank, int ndims, co
         return bm_fail(BINDMAP_ERR_ARGUMENT,
                        "bindmap_cart_rank: no rank %d, a null or negative argument, or flags",
                        rank);
-    struct bm_seat seat = bm_layout_seat(map->layout, rank);
+    struct bm_location seat = bm_layout_locate(map->layout, rank);
     struct cart cart = {map, BM_GRID_POINT, seat.node};
     for (int a = 0; a < ndims; a++)
         if (!bm_grid_extend(&cart.grid, dims[a], periods && periods[a], bm_map_size(map)))
@@ -133,14 +134,14 @@ bindmap_status_t bindmap_cart_rank(const bindmap_t *map, int rank, int ndims, co
         return BINDMAP_OK;
     }
 
-    struct bm_seats seats;
+    struct bm_local_ranks local_ranks;
     bindmap_status_t status =
-        bm_seats_make(count_members(&cart, seat.node), member_row, &cart, &seats);
-    int *work = calloc((size_t) seats.count, 3 * sizeof *work);
+        bm_local_ranks_make(count_members(&cart, seat.node), member_row, &cart, &local_ranks);
+    int *work = calloc((size_t) local_ranks.count, 3 * sizeof *work);
     if (status == BINDMAP_OK)
-        status =
-            work ? find_own_cell(&cart, &seats, seat.local, work, cart_rank) : bm_fail_memory();
+        status = work ? find_own_cell(&cart, &local_ranks, seat.local, work, cart_rank)
+                      : bm_fail_memory();
     free(work);
-    bm_seats_free(&seats);
+    bm_local_ranks_free(&local_ranks);
     return status;
 }

@@ -15,7 +15,7 @@ struct bm_improvement {
     bm_partitioner *partitioner; /* or NULL */
     struct bm_grid grid;
     enum bm_grid_fit fit;
-    bool changes_nodes, changes_seats;
+    bool changes_nodes, changes_local_ranks;
     struct bm_order_cost before, after;
 };
 
@@ -23,6 +23,6 @@ struct bm_improvement {
 bindmap_status_t bm_improve_nodes(struct bm_order *order, struct bm_improvement *improvement);
 
 /* After that, change the seats within each node. */
-bindmap_status_t bm_improve_seats(struct bm_order *order, struct bm_improvement *improvement);
+bindmap_status_t bm_improve_local_ranks(struct bm_order *order, struct bm_improvement *improvement);
 
 #endif

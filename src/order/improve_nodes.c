@@ -93,15 +93,15 @@ static bindmap_status_t hold_contest(struct contest *contest,
 /* ---- Numbering ---- */
 
 struct label {
-    uintptr_t seats;
+    uintptr_t local_ranks;
     int size, turn, node;
 };
 
 static int compare_labels(const void *left, const void *right)
 {
     const struct label *a = left, *b = right;
-    if (a->seats != b->seats)
-        return a->seats < b->seats ? -1 : 1;
+    if (a->local_ranks != b->local_ranks)
+        return a->local_ranks < b->local_ranks ? -1 : 1;
     return a->size != b->size ? a->size - b->size : a->turn - b->turn;
 }
 
@@ -114,8 +114,8 @@ static bindmap_status_t adopt(struct bm_order *order, const int *node_of)
     bool has_memory = by_number && renumbered;
     if (has_memory) {
         for (int node = 0; node < order->node_count; node++)
-            by_number[node] = by_rank[node] =
-                (struct label){(uintptr_t) order->seats[node], order->sizes[node], node, node};
+            by_number[node] = by_rank[node] = (struct label){(uintptr_t) order->local_ranks[node],
+                                                             order->sizes[node], node, node};
         for (int rank = order->rank_count - 1; rank >= 0; rank--)
             by_rank[node_of[rank]].turn = rank;
         qsort(by_number, count, sizeof *by_number, compare_labels);

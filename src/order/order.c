@@ -16,7 +16,7 @@ bindmap_status_t bm_order_make(int node_count, const int *sizes, struct bm_order
     size_t nodes = (size_t) node_count, ranks = (size_t) order->rank_count;
     if (!(order->sizes = calloc(nodes, sizeof(int))) ||
         !(order->first = calloc(nodes, sizeof(int))) ||
-        !(order->seats = calloc(nodes, sizeof *order->seats)) ||
+        !(order->local_ranks = calloc(nodes, sizeof *order->local_ranks)) ||
         !(order->node = calloc(ranks, sizeof(int))) ||
         !(order->local = calloc(ranks, sizeof(int))) ||
         !(order->ranks = calloc(ranks, sizeof(int))))
@@ -34,11 +34,11 @@ void bm_order_free(struct bm_order *order)
 {
     for (struct bm_node_type *type; (type = order->types); free(type)) {
         order->types = type->next;
-        bm_seats_free(&type->seats);
+        bm_local_ranks_free(&type->local_ranks);
     }
     free(order->sizes);
     free(order->first);
-    free(order->seats);
+    free(order->local_ranks);
     free(order->node);
     free(order->local);
     free(order->ranks);
@@ -62,7 +62,7 @@ static const struct bm_row *planned_row(const void *map, int local)
 }
 
 static bindmap_status_t plan_seats(const bindmap_machine_t *machine, int count,
-                                   struct bm_seats *seats)
+                                   struct bm_local_ranks *local_ranks)
 {
     struct bm_masks masks;
     bindmap_status_t status = bm_plan(machine, &(struct bm_plan_request){.ranks = count}, &masks);
@@ -71,7 +71,7 @@ static bindmap_status_t plan_seats(const bindmap_machine_t *machine, int count,
     bindmap_t *map = NULL;
     struct bm_described_node node = {"", machine, .rank_count = count, .masks = masks.mask};
     if ((status = bm_map_describe(&node, 1, &map)) == BINDMAP_OK)
-        status = bm_seats_make(count, planned_row, map, seats);
+        status = bm_local_ranks_make(count, planned_row, map, local_ranks);
     bindmap_free(&map);
     bm_masks_free(&masks);
     return status;
@@ -81,14 +81,14 @@ bindmap_status_t bm_order_set_machine(struct bm_order *order, int node,
                                       const bindmap_machine_t *machine)
 {
     struct bm_node_type *type = order->types;
-    while (type && (type->machine != machine || type->seats.count != order->sizes[node]))
+    while (type && (type->machine != machine || type->local_ranks.count != order->sizes[node]))
         type = type->next;
     if (!type) {
         if (!(type = calloc(1, sizeof *type)))
             return bm_fail_memory();
-        bindmap_status_t status = plan_seats(machine, order->sizes[node], &type->seats);
+        bindmap_status_t status = plan_seats(machine, order->sizes[node], &type->local_ranks);
         if (status != BINDMAP_OK) {
-            bm_seats_free(&type->seats);
+            bm_local_ranks_free(&type->local_ranks);
             free(type);
             return status;
         }
@@ -96,15 +96,15 @@ bindmap_status_t bm_order_set_machine(struct bm_order *order, int node,
         type->next = order->types;
         order->types = type;
     }
-    if (bm_seats_groups(&type->seats, 0, type->seats.count, NULL) > 1)
-        order->seats[node] = &type->seats;
+    if (bm_local_ranks_groups(&type->local_ranks, 0, type->local_ranks.count, NULL) > 1)
+        order->local_ranks[node] = &type->local_ranks;
     return BINDMAP_OK;
 }
 
-void bm_order_seat(struct bm_order *order, int node, const int *ranks)
+void bm_order_set_local_ranks(struct bm_order *order, int node, const int *ranks)
 {
     for (int i = 0; i < order->sizes[node]; i++) {
-        order->local[ranks[i]] = order->seats[node]->sorted[i];
+        order->local[ranks[i]] = order->local_ranks[node]->sorted[i];
         order->ranks[order->first[node] + order->local[ranks[i]]] = ranks[i];
     }
 }
@@ -113,16 +113,16 @@ struct bm_order_cost bm_order_cost(const struct bm_order *order, const struct bm
 {
     struct bm_order_cost cost = {0};
     for (int rank = 0; rank < graph->count; rank++) {
-        const struct bm_seats *seats = order->seats[order->node[rank]];
+        const struct bm_local_ranks *local_ranks = order->local_ranks[order->node[rank]];
         BM_FOR_EDGES (edge, graph, rank) {
             if (edge->peer < rank)
                 continue;
             if (order->node[edge->peer] != order->node[rank])
                 cost.nodes += edge->bytes;
             else
-                for (int i = 0; seats && i < BM_SEAT_LEVELS; i++)
-                    if (seats->index[order->local[rank]][i] !=
-                        seats->index[order->local[edge->peer]][i])
+                for (int i = 0; local_ranks && i < BM_ORDER_LEVELS; i++)
+                    if (local_ranks->index[order->local[rank]][i] !=
+                        local_ranks->index[order->local[edge->peer]][i])
                         cost.levels[i] += edge->bytes;
         }
     }

@@ -4,7 +4,7 @@
 
 #include "map/map.h"
 #include "order/graph.h"
-#include "order/seats.h"
+#include "order/local_ranks.h"
 
 #define BM_ORDER_FORMAT 1
 
@@ -12,16 +12,16 @@
 struct bm_node_type {
     struct bm_node_type *next;
     const bindmap_machine_t *machine;
-    struct bm_seats seats;
+    struct bm_local_ranks local_ranks;
 };
 
 struct bm_order {
     int rank_count, node_count;
-    int *sizes;                    /* by node */
-    int *first;                    /* by node: where its seats start in ranks */
-    const struct bm_seats **seats; /* by node; NULL where all seats are alike */
-    int *node, *local;             /* by rank */
-    int *ranks;                    /* by seat */
+    int *sizes;                                /* by node */
+    int *first;                                /* by node: where its seats start in ranks */
+    const struct bm_local_ranks **local_ranks; /* by node; NULL where all seats are alike */
+    int *node, *local;                         /* by rank */
+    int *ranks;                                /* by seat */
     struct bm_node_type *types;
 };
 
@@ -38,12 +38,12 @@ bindmap_status_t bm_order_set_machine(struct bm_order *order, int node,
                                       const bindmap_machine_t *machine);
 
 /* Seat the ranks in ranks, which are those of node, one for each of its sorted seats. */
-void bm_order_seat(struct bm_order *order, int node, const int *ranks);
+void bm_order_set_local_ranks(struct bm_order *order, int node, const int *ranks);
 
-/* The bytes between nodes, and those within a node that cross each of bm_seat_levels. */
+/* The bytes between nodes, and those within a node that cross each of bm_order_levels. */
 struct bm_order_cost {
     int64_t nodes;
-    int64_t levels[BM_SEAT_LEVELS];
+    int64_t levels[BM_ORDER_LEVELS];
 };
 
 struct bm_order_cost bm_order_cost(const struct bm_order *order, const struct bm_graph *graph);

@@ -125,8 +125,8 @@ static void join(struct part *parts, int count, int ranks, int least)
 }
 
 /* Put the ranks into parts, and return how many parts there are then; 0 if they do not fit. */
-static int seat(const struct bm_division *division, struct part *parts, int count, int ranks,
-                enum tier tier)
+static int ordered_rank(const struct bm_division *division, struct part *parts, int count,
+                        int ranks, enum tier tier)
 {
     int capacity = 0, roomy = 0;
     for (int i = 0; i < count; i++) {
@@ -200,7 +200,7 @@ static void divide(const struct bm_division *division, struct bm_unit_range span
         }
         return;
     }
-    int count = seat(division, scratch, split(division, span, tier, scratch), ranks, tier);
+    int count = ordered_rank(division, scratch, split(division, span, tier, scratch), ranks, tier);
     bool is_cache = tier == TIER_L3 || tier == TIER_L2;
     if (count == 0 ||
         (is_cache && !division->is_exact && is_too_uneven(scratch, count, span, ranks))) {

@@ -55,7 +55,8 @@ static bool fill_views(const struct bm_node_requests *requests, struct bm_gpu_vi
 static int compare_seats(const void *left, const void *right, void *requests)
 {
     int a = *(const int *) left, b = *(const int *) right;
-    int first = bm_rank_request(requests, a)->seat, second = bm_rank_request(requests, b)->seat;
+    int first = bm_rank_request(requests, a)->ordered_rank,
+        second = bm_rank_request(requests, b)->ordered_rank;
     return first != second ? (first > second) - (first < second) : a - b;
 }
 
@@ -67,8 +68,9 @@ static bindmap_status_t put_in_order(struct bm_node_requests *requests, int *ord
     for (int i = 1; i < requests->count; i++) {
         const struct bm_rank_request *rank_request = bm_rank_request(requests, order[i]),
                                      *before = bm_rank_request(requests, order[i - 1]);
-        if (rank_request->has_seat && before->has_seat &&
-            (rank_request->seat_node != before->seat_node || rank_request->seat == before->seat))
+        if (rank_request->has_order && before->has_order &&
+            (rank_request->ordered_node != before->ordered_node ||
+             rank_request->ordered_rank == before->ordered_rank))
             return bm_fail(BINDMAP_ERR_INPUT, "the launcher did not follow the order; add the "
                                               "options that 'bindmap order --emit' prints");
     }

@@ -156,9 +156,9 @@ bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int ra
         place_options->threads ? place_options->threads : read_threads(requests);
     rank_request->are_threads_binding = place_options->threads > 0;
     rank_request->ranks_per_gpu = place_options->ranks_per_gpu;
-    rank_request->has_seat = place_options->has_seat;
-    rank_request->seat_node = place_options->seat_node;
-    rank_request->seat = place_options->seat;
+    rank_request->has_order = place_options->has_order;
+    rank_request->ordered_node = place_options->ordered_node;
+    rank_request->ordered_rank = place_options->ordered_rank;
     rank_request->hides_gpus = place_options->hides_gpus;
     rank_request->has_users_gpu_list = bm_gpu_list_is_users(machine, requests->granted_gpus);
     bm_gpu_view_read(machine, bm_discovery_labels(machine), &rank_request->view);

@@ -13,8 +13,8 @@ struct bm_place_options {
     const char *cpu_kind, *within, *reserve, *smt, *memory, *local_rank;
     bool hides_gpus, exports_nic;
     /* From --order: the node that the rank should be on, and its turn to take CPUs there. */
-    bool has_seat;
-    int seat_node, seat;
+    bool has_order;
+    int ordered_node, ordered_rank;
 };
 
 enum bm_request_mask {
@@ -27,12 +27,12 @@ enum bm_request_mask {
 /* Plain data, followed by the rank's masks. */
 struct bm_rank_request {
     struct bm_gpu_view view;
-    int32_t threads, ranks_per_gpu, seat_node, seat;
+    int32_t threads, ranks_per_gpu, ordered_node, ordered_rank;
     bindmap_core_type_t core_type;
     enum bm_smt smt;
     enum bm_memory_policy memory;
     bool are_threads_binding; /* they are --threads's, not OMP_NUM_THREADS's */
-    bool has_users_gpu_list, hides_gpus, has_seat;
+    bool has_users_gpu_list, hides_gpus, has_order;
     uint64_t masks[];
 };
 

@@ -13,9 +13,9 @@
 #include "util/settings.h"
 #include "util/socket.h"
 
-void bm_notice_step_aside(bool is_speaker, const char *reason)
+void bm_notice_step_aside(bool is_printing_rank, const char *reason)
 {
-    if (is_speaker && bm_setting(BM_VARIABLE_COMMAND))
+    if (is_printing_rank && bm_setting(BM_VARIABLE_COMMAND))
         fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s%s\n", reason,
                 bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false) ? ", without --reproducible" : "",
                 bm_setting(BM_VARIABLE_REORDER) ? ", without --reorder" : "",

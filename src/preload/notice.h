@@ -7,7 +7,7 @@
 
 /* Say why the job runs without bindmap, and what it so lacks. One rank of the job is the speaker.
  */
-void bm_notice_step_aside(bool is_speaker, const char *reason);
+void bm_notice_step_aside(bool is_printing_rank, const char *reason);
 
 /* Call this once MPI has started. A singleton that a rank starts, as with system(), inherits the
  * variables of `bindmap run` but is not its job: it goes on as under a plain preload. */

@@ -8,10 +8,10 @@
 /* Far more than the places of any machine. */
 #define MAX_TEXT 65536
 
-static struct bm_rank_uses describe_devices(const bindmap_t *map,
-                                            const struct bm_rank_devices *devices,
-                                            const struct bm_gpu_view *view, int granted_gpus,
-                                            struct bm_uses_room *room)
+static struct bm_rank_resources describe_devices(const bindmap_t *map,
+                                                 const struct bm_rank_devices *devices,
+                                                 const struct bm_gpu_view *view, int granted_gpus,
+                                                 struct bm_resource_storage *room)
 {
     const struct bm_device_label *labels = bm_map_labels(map);
     for (int i = 0; i < devices->gpu_count; i++) {
@@ -25,11 +25,11 @@ static struct bm_rank_uses describe_devices(const bindmap_t *map,
     bool has_all =
         usable == bm_machine_count_gpus(bindmap_machine(map, bindmap_node(map, map->rank)));
     memcpy(room->mig, view->mig, sizeof room->mig);
-    return (struct bm_rank_uses){.nic = devices->nic.device,
-                                 .gpu_count = devices->gpu_count,
-                                 .gpus = room->gpus,
-                                 .usable_gpus = has_all ? 0 : usable,
-                                 .texts[BM_TEXT_MIG] = view->mig[0] ? room->mig : NULL};
+    return (struct bm_rank_resources){.nic = devices->nic.device,
+                                      .gpu_count = devices->gpu_count,
+                                      .gpus = room->gpus,
+                                      .usable_gpus = has_all ? 0 : usable,
+                                      .texts[BM_TEXT_MIG] = view->mig[0] ? room->mig : NULL};
 }
 
 static char *text_in(const char *variable)
@@ -38,16 +38,17 @@ static char *text_in(const char *variable)
     return text && strlen(text) < MAX_TEXT ? (char *) text : NULL;
 }
 
-struct bm_rank_uses bm_report_describe(const bindmap_t *map, const struct bm_rank_devices *devices,
-                                       const struct bm_gpu_view *view, int granted_gpus,
-                                       struct bm_uses_room *room)
+struct bm_rank_resources bm_report_describe(const bindmap_t *map,
+                                            const struct bm_rank_devices *devices,
+                                            const struct bm_gpu_view *view, int granted_gpus,
+                                            struct bm_resource_storage *room)
 {
-    struct bm_rank_uses uses = describe_devices(map, devices, view, granted_gpus, room);
-    uses.texts[BM_TEXT_PLACES] = text_in("OMP_PLACES");
-    uses.texts[BM_TEXT_PROC_BIND] = text_in("OMP_PROC_BIND");
-    uses.texts[BM_TEXT_WITHIN] = text_in(BM_VARIABLE_WITHIN);
-    uses.texts[BM_TEXT_MEMORY] = bm_memory_get(room->memory);
-    return uses;
+    struct bm_rank_resources resources = describe_devices(map, devices, view, granted_gpus, room);
+    resources.texts[BM_TEXT_PLACES] = text_in("OMP_PLACES");
+    resources.texts[BM_TEXT_PROC_BIND] = text_in("OMP_PROC_BIND");
+    resources.texts[BM_TEXT_WITHIN] = text_in(BM_VARIABLE_WITHIN);
+    resources.texts[BM_TEXT_MEMORY] = bm_memory_get(room->memory);
+    return resources;
 }
 
 bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int granted_gpus)
@@ -62,11 +63,11 @@ bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int gra
     if (status != BINDMAP_OK)
         return status;
     for (int rank = 0; rank < bm_map_size(map) && status == BINDMAP_OK; rank++) {
-        struct bm_uses_room room;
-        struct bm_rank_uses uses =
+        struct bm_resource_storage room;
+        struct bm_rank_resources resources =
             bm_report_describe(map, &devices[rank], &view, granted_gpus, &room);
-        uses.threads = threads;
-        status = bm_report_set(report, rank, &uses);
+        resources.threads = threads;
+        status = bm_report_set(report, rank, &resources);
     }
     free(devices);
     return status;
@@ -82,15 +83,15 @@ static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, i
         bm_memory_nodes(plan->requests.machine, &plan->masks, rank, rank_request->memory, nodes);
     if (status != BINDMAP_OK || (status = bm_node_plan_places(plan, rank, &places)) != BINDMAP_OK)
         return status;
-    struct bm_uses_room room;
-    struct bm_rank_uses uses =
+    struct bm_resource_storage room;
+    struct bm_rank_resources resources =
         describe_devices(plan->map, &plan->devices[rank], &rank_request->view, granted_gpus, &room);
     bm_node_plan_mig(plan, rank, room.mig);
-    uses.threads = places.count;
-    uses.texts[BM_TEXT_WITHIN] = plan->within;
-    uses.texts[BM_TEXT_MEMORY] = bm_memory_format(rank_request->memory, nodes, room.memory);
-    char *list = uses.texts[BM_TEXT_PLACES] = bm_places_format(&places);
-    status = list ? bm_report_set(report, rank, &uses) : bm_fail_memory();
+    resources.threads = places.count;
+    resources.texts[BM_TEXT_WITHIN] = plan->within;
+    resources.texts[BM_TEXT_MEMORY] = bm_memory_format(rank_request->memory, nodes, room.memory);
+    char *list = resources.texts[BM_TEXT_PLACES] = bm_places_format(&places);
+    status = list ? bm_report_set(report, rank, &resources) : bm_fail_memory();
     free(list);
     bm_masks_free(&places);
     return status;

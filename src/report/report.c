@@ -9,7 +9,7 @@ bindmap_status_t bm_report_new(const bindmap_t *map, const char *launcher,
                                struct bm_report **report)
 {
     struct bm_report *made = calloc(1, sizeof *made);
-    struct bm_rank_uses *ranks = calloc((size_t) bm_map_size(map), sizeof *ranks);
+    struct bm_rank_resources *ranks = calloc((size_t) bm_map_size(map), sizeof *ranks);
     if (!made || !ranks) {
         free(made);
         free(ranks);
@@ -25,21 +25,22 @@ bindmap_status_t bm_report_new(const bindmap_t *map, const char *launcher,
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_report_set(struct bm_report *report, int rank, const struct bm_rank_uses *uses)
+bindmap_status_t bm_report_set(struct bm_report *report, int rank,
+                               const struct bm_rank_resources *resources)
 {
-    struct bm_rank_uses copy = *uses;
-    size_t size = (size_t) uses->gpu_count * sizeof *uses->gpus;
+    struct bm_rank_resources copy = *resources;
+    size_t size = (size_t) resources->gpu_count * sizeof *resources->gpus;
     copy.gpus = size ? malloc(size) : NULL;
     bool has_memory = copy.gpus || !size;
     for (int i = 0; i < BM_TEXTS; i++)
-        has_memory &= !uses->texts[i] || (copy.texts[i] = strdup(uses->texts[i]));
+        has_memory &= !resources->texts[i] || (copy.texts[i] = strdup(resources->texts[i]));
     if (!has_memory) {
-        bm_rank_uses_free(&copy);
+        bm_rank_resources_free(&copy);
         return bm_fail_memory();
     }
     if (size)
-        memcpy(copy.gpus, uses->gpus, size);
-    bm_rank_uses_free(&report->placement.ranks[rank]);
+        memcpy(copy.gpus, resources->gpus, size);
+    bm_rank_resources_free(&report->placement.ranks[rank]);
     report->placement.ranks[rank] = copy;
     return BINDMAP_OK;
 }
@@ -52,18 +53,19 @@ struct likeness {
 /* Alike nodes share their rows, so a row's address stands for the machine and the masks. */
 static struct bm_id hash_rank(struct bm_id id, const struct bm_placement *job, int rank)
 {
-    const struct bm_rank_uses *uses = &job->ranks[rank];
+    const struct bm_rank_resources *resources = &job->ranks[rank];
     const int64_t facts[] = {(intptr_t) bm_map_row(job->map, rank),
-                             uses->threads,
-                             uses->granted,
-                             uses->nic,
-                             uses->gpu_count,
-                             uses->usable_gpus};
+                             resources->threads,
+                             resources->granted,
+                             resources->nic,
+                             resources->gpu_count,
+                             resources->usable_gpus};
     id = bm_hash(id, facts, sizeof facts);
     for (int i = 0; i < BM_TEXTS; i++)
-        id = bm_hash_text(id, i == BM_TEXT_MIG && uses->texts[i] ? "MIG" : uses->texts[i]);
-    for (int i = 0; i < uses->gpu_count; i++)
-        id = bm_hash(id, &uses->gpus[i].device, sizeof uses->gpus[i].device);
+        id =
+            bm_hash_text(id, i == BM_TEXT_MIG && resources->texts[i] ? "MIG" : resources->texts[i]);
+    for (int i = 0; i < resources->gpu_count; i++)
+        id = bm_hash(id, &resources->gpus[i].device, sizeof resources->gpus[i].device);
     if (job->stated_rows)
         id = bm_hash(id, job->stated_rows[rank].index, sizeof job->stated_rows[rank].index);
     return id;
@@ -79,14 +81,15 @@ static int compare_likeness(const void *a, const void *b)
 
 static int compare_alike(const void *a, const void *b)
 {
-    return ((const struct bm_alike *) a)->nodes[0] - ((const struct bm_alike *) b)->nodes[0];
+    return ((const struct bm_alike_nodes *) a)->nodes[0] -
+           ((const struct bm_alike_nodes *) b)->nodes[0];
 }
 
 static bindmap_status_t find_alike(struct bm_placement *job)
 {
     size_t count = (size_t) bindmap_node_count(job->map);
     struct likeness *order = calloc(count, sizeof *order);
-    struct bm_alike *alike = calloc(count, sizeof *alike + sizeof(int));
+    struct bm_alike_nodes *alike = calloc(count, sizeof *alike + sizeof(int));
     if (!order || !alike) {
         free(order);
         free(alike);
@@ -124,7 +127,7 @@ void bm_report_free(struct bm_report *report)
     if (!report)
         return;
     for (int rank = 0; rank < bm_map_size(report->placement.map); rank++)
-        bm_rank_uses_free(&report->placement.ranks[rank]);
+        bm_rank_resources_free(&report->placement.ranks[rank]);
     for (int id = 0; id < BM_FINDING_IDS; id++)
         free(report->placement.findings.of[id].ranks);
     free(report->placement.ranks);

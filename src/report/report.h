@@ -24,10 +24,11 @@ bindmap_status_t bm_report_new(const bindmap_t *map, const char *launcher,
                                struct bm_report **report);
 
 /* Copy *uses, with its GPUs and texts. */
-bindmap_status_t bm_report_set(struct bm_report *report, int rank, const struct bm_rank_uses *uses);
+bindmap_status_t bm_report_set(struct bm_report *report, int rank,
+                               const struct bm_rank_resources *resources);
 
 /* What the uses of one rank point to, until they are copied. */
-struct bm_uses_room {
+struct bm_resource_storage {
     struct bm_gpu_use gpus[BM_MAX_GPUS];
     char memory[BM_MEMORY_TEXT_SIZE];
     char mig[64];
@@ -35,9 +36,10 @@ struct bm_uses_room {
 
 /* Describe a rank of this process's node, which has devices out of view and this process's OpenMP
  * variables and memory policy. granted_gpus is as in struct bm_launcher. */
-struct bm_rank_uses bm_report_describe(const bindmap_t *map, const struct bm_rank_devices *devices,
-                                       const struct bm_gpu_view *view, int granted_gpus,
-                                       struct bm_uses_room *room);
+struct bm_rank_resources bm_report_describe(const bindmap_t *map,
+                                            const struct bm_rank_devices *devices,
+                                            const struct bm_gpu_view *view, int granted_gpus,
+                                            struct bm_resource_storage *room);
 
 /* Set every rank of a map of one node, as if each had this process's environment. */
 bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int granted_gpus);

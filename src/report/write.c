@@ -69,7 +69,7 @@ static void put_index(FILE *out, int index)
 static void list_machines(struct writer *writer)
 {
     const struct bm_placement *job = writer->job;
-    for (const struct bm_alike *alike = job->alike; alike < job->alike + job->alike_count;
+    for (const struct bm_alike_nodes *alike = job->alike; alike < job->alike + job->alike_count;
          alike++) {
         const bindmap_machine_t *machine = bindmap_machine(job->map, alike->nodes[0]);
         int id = 0;
@@ -187,12 +187,13 @@ static void put_nodes(const struct writer *writer)
         put_string(writer->out, ", \"hostname\": ", bindmap_node_name(job->map, node));
         if (!job->stated_rows)
             fprintf(writer->out, ", \"machine\": %d", writer->machine_of[node]);
-        const struct bm_rank_uses *uses = &job->ranks[bindmap_node_leader(job->map, node)];
-        if (uses->granted)
-            fprintf(writer->out, ", \"granted_cpus\": %d", uses->granted);
-        put_optional(writer->out, ", \"usable_cpus\": ", uses->texts[BM_TEXT_WITHIN]);
-        if (uses->usable_gpus)
-            fprintf(writer->out, ", \"usable_gpus\": %d", uses->usable_gpus);
+        const struct bm_rank_resources *resources =
+            &job->ranks[bindmap_node_leader(job->map, node)];
+        if (resources->granted)
+            fprintf(writer->out, ", \"granted_cpus\": %d", resources->granted);
+        put_optional(writer->out, ", \"usable_cpus\": ", resources->texts[BM_TEXT_WITHIN]);
+        if (resources->usable_gpus)
+            fprintf(writer->out, ", \"usable_gpus\": %d", resources->usable_gpus);
         fputc('}', writer->out);
     }
     fputc(']', writer->out);
@@ -213,11 +214,12 @@ static void put_row(FILE *out, const struct bm_row *row, const bindmap_machine_t
     fputc('}', out);
 }
 
-static void put_uses(FILE *out, const struct bm_rank_uses *uses, const struct bm_device *devices)
+static void put_uses(FILE *out, const struct bm_rank_resources *resources,
+                     const struct bm_device *devices)
 {
     fputs(", \"gpus\": [", out);
-    for (int i = 0; i < uses->gpu_count; i++) {
-        const struct bm_gpu_use *gpu = &uses->gpus[i];
+    for (int i = 0; i < resources->gpu_count; i++) {
+        const struct bm_gpu_use *gpu = &resources->gpus[i];
         fputs(comma(i), out);
         put_string(out, "{\"pci\": ", devices[gpu->device].pci);
         if (devices[gpu->device].part_count)
@@ -228,22 +230,22 @@ static void put_uses(FILE *out, const struct bm_rank_uses *uses, const struct bm
             put_string(out, ", \"uuid\": ", gpu->uuid);
         fputc('}', out);
     }
-    if (uses->texts[BM_TEXT_MIG]) {
-        fputs(comma(uses->gpu_count), out);
-        put_string(out, "{\"pci\": \"\", \"number\": 0, \"uuid\": ", uses->texts[BM_TEXT_MIG]);
+    if (resources->texts[BM_TEXT_MIG]) {
+        fputs(comma(resources->gpu_count), out);
+        put_string(out, "{\"pci\": \"\", \"number\": 0, \"uuid\": ", resources->texts[BM_TEXT_MIG]);
         fputc('}', out);
     }
     fputc(']', out);
-    if (uses->nic >= 0) {
-        put_string(out, ", \"nic\": {\"pci\": ", devices[uses->nic].pci);
-        put_string(out, ", \"name\": ", devices[uses->nic].name);
+    if (resources->nic >= 0) {
+        put_string(out, ", \"nic\": {\"pci\": ", devices[resources->nic].pci);
+        put_string(out, ", \"name\": ", devices[resources->nic].name);
         fputc('}', out);
     }
-    if (uses->threads)
-        fprintf(out, ", \"threads\": %d", uses->threads);
-    put_optional(out, ", \"omp_places\": ", uses->texts[BM_TEXT_PLACES]);
-    put_optional(out, ", \"omp_proc_bind\": ", uses->texts[BM_TEXT_PROC_BIND]);
-    put_optional(out, ", \"memory\": ", uses->texts[BM_TEXT_MEMORY]);
+    if (resources->threads)
+        fprintf(out, ", \"threads\": %d", resources->threads);
+    put_optional(out, ", \"omp_places\": ", resources->texts[BM_TEXT_PLACES]);
+    put_optional(out, ", \"omp_proc_bind\": ", resources->texts[BM_TEXT_PROC_BIND]);
+    put_optional(out, ", \"memory\": ", resources->texts[BM_TEXT_MEMORY]);
 }
 
 static void put_rank(const struct writer *writer, int rank, const struct bm_profile *profile)
@@ -257,7 +259,7 @@ static void put_rank(const struct writer *writer, int rank, const struct bm_prof
     fprintf(out, "%s{\"rank\": %d, \"node\": %d, \"local_rank\": %d, \"cpus\": \"%s\"",
             line_break(rank), rank, node, bindmap_local_rank(job->map, rank),
             bm_list_mask(writer->list, BM_LIST_SIZE, mask, words));
-    mask = bm_map_claim(job->map, rank, &words);
+    mask = bm_map_launcher_mask(job->map, rank, &words);
     if (*bm_list_mask(writer->list, BM_LIST_SIZE, mask, words))
         fprintf(out, ", \"launcher_cpus\": \"%s\"", writer->list);
     put_row(out, bm_placement_row(job, rank), machine);

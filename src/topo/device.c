@@ -307,7 +307,7 @@ bindmap_status_t bm_devices_find(hwloc_topology_t topology, bool is_real,
     return BINDMAP_OK;
 }
 
-bool bm_device_is_sound(const struct bm_device *device, int cpu_count)
+bool bm_device_is_valid(const struct bm_device *device, int cpu_count)
 {
     return (device->type == BM_DEVICE_GPU || device->type == BM_DEVICE_NIC) &&
            device->first_cpu >= 0 && device->first_cpu < cpu_count && device->cpu_count > 0 &&

@@ -97,6 +97,6 @@ bool bm_devices_have_fabric(void);
 const char *bm_vendor_name(uint32_t vendor);
 
 /* Whether device, from an untrusted source, is usable on a machine of cpu_count CPUs. */
-bool bm_device_is_sound(const struct bm_device *device, int cpu_count);
+bool bm_device_is_valid(const struct bm_device *device, int cpu_count);
 
 #endif

@@ -157,7 +157,7 @@ bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discov
     return load_and_convert(topology, description, discovery);
 }
 
-bindmap_status_t bm_discover_bare(bindmap_machine_t **discovery)
+bindmap_status_t bm_discover_without_devices(bindmap_machine_t **discovery)
 {
     hwloc_topology_t topology;
     if (init_without_plugins(&topology) < 0)

@@ -12,7 +12,7 @@
 bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery);
 
 /* This machine without its devices, which take long to find on a large one. */
-bindmap_status_t bm_discover_bare(bindmap_machine_t **discovery);
+bindmap_status_t bm_discover_without_devices(bindmap_machine_t **discovery);
 
 /* Ask a topology that is not loaded yet for all that bm_convert_topology uses. */
 void bm_discover_configure(hwloc_topology_t topology);

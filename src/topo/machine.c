@@ -125,7 +125,7 @@ static bool levels_are_sound(const bindmap_machine_t *machine)
     return machine->count[BINDMAP_PU] == machine->cpu_count;
 }
 
-bool bm_machine_is_sound(const bindmap_machine_t *machine, size_t size)
+bool bm_machine_is_valid(const bindmap_machine_t *machine, size_t size)
 {
     if (size < sizeof *machine || size < machine->size ||
         !counts_are_sound(machine->cpu_count, machine->device_count) ||
@@ -138,7 +138,7 @@ bool bm_machine_is_sound(const bindmap_machine_t *machine, size_t size)
         if (machine->kind[i].core_type < 0 || machine->kind[i].core_type > BINDMAP_CORE_EFFICIENCY)
             return false;
     for (int i = 0; i < machine->device_count; i++)
-        if (!bm_device_is_sound(&bm_machine_devices(machine)[i], machine->cpu_count))
+        if (!bm_device_is_valid(&bm_machine_devices(machine)[i], machine->cpu_count))
             return false;
     return true;
 }
@@ -152,7 +152,7 @@ bindmap_status_t bm_machine_finish(bindmap_machine_t *machine)
     for (int level = BINDMAP_NODE; level < BM_LEVELS && machine->mask_words; level++)
         machine->count[level] =
             bindmap_machine_count_under(machine, BINDMAP_NODE, 0, (bindmap_level_t) level);
-    if (!bm_machine_is_sound(machine, machine->size))
+    if (!bm_machine_is_valid(machine, machine->size))
         return bm_fail(BINDMAP_ERR_INPUT,
                        "the machine's CPUs, levels and devices contradict one another, or a CPU "
                        "is past the limit of %d",

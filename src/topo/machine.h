@@ -106,7 +106,7 @@ bindmap_machine_t *bm_machine_alloc(int cpu_count, int device_count);
 bindmap_status_t bm_machine_finish(bindmap_machine_t *machine);
 
 /* Whether the size bytes at machine, from an untrusted source, start with a usable machine. */
-bool bm_machine_is_sound(const bindmap_machine_t *machine, size_t size);
+bool bm_machine_is_valid(const bindmap_machine_t *machine, size_t size);
 
 /* The CPU with OS number os, or NULL. */
 const struct bm_cpu *bm_machine_find_cpu(const bindmap_machine_t *machine, int os);

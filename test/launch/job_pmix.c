@@ -16,9 +16,9 @@ int main(void)
         CHECK(bindmap_locality(early, 0, rank) == bindmap_locality(late, 0, rank));
     }
     int words;
-    const uint64_t *claim = bm_map_claim(late, bindmap_rank(late), &words);
+    const uint64_t *launcher_mask = bm_map_launcher_mask(late, bindmap_rank(late), &words);
     const uint64_t *mask = bm_map_mask(late, bindmap_rank(late), &words);
-    puts(memcmp(claim, mask, (size_t) words * sizeof *mask) == 0 ? "claimed" : "unclaimed");
+    puts(memcmp(launcher_mask, mask, (size_t) words * sizeof *mask) == 0 ? "claimed" : "unclaimed");
     bindmap_free(&late);
     bindmap_free(&early);
     MPI_Finalize();

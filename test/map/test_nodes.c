@@ -10,14 +10,14 @@ static void check_layout(const int *node_of, int size, int node_count, bool is_f
 {
     struct bm_layout *layout;
     assert_ok(bm_layout_build(node_of, size, node_count, &layout));
-    assert_true(bm_layout_is_sound(layout, bm_layout_size(layout)));
+    assert_true(bm_layout_is_valid(layout, bm_layout_size(layout)));
     assert_true(!is_formula || bm_layout_size(layout) == sizeof *layout);
     int seen[MOST] = {0};
     for (int rank = 0; rank < size; rank++) {
-        struct bm_seat seat = bm_layout_seat(layout, rank);
-        assert_same(seat.node, node_of[rank]);
-        assert_same(seat.local, seen[seat.node]++);
-        assert_same(bm_layout_rank(layout, seat.node, seat.local), rank);
+        struct bm_location location = bm_layout_locate(layout, rank);
+        assert_same(location.node, node_of[rank]);
+        assert_same(location.local, seen[location.node]++);
+        assert_same(bm_layout_rank(layout, location.node, location.local), rank);
     }
     for (int node = 0; node < node_count; node++)
         assert_same(bm_layout_node_size(layout, node), seen[node]);

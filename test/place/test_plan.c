@@ -148,8 +148,8 @@ static void assert_check_passes(const struct subject *subject, const struct bm_m
     assert_ok(bm_map_describe_one("test", subject->machine, masks, BM_BIND_MAP_PRETEND, &map));
     assert_ok(bm_report_new(map, "none", &report));
     for (int rank = 0; rank < masks->count; rank++)
-        assert_ok(
-            bm_report_set(report, rank, &(struct bm_rank_uses){.threads = threads, .nic = -1}));
+        assert_ok(bm_report_set(report, rank,
+                                &(struct bm_rank_resources){.threads = threads, .nic = -1}));
     assert_ok(bm_report_finish(report));
     if (report->placement.findings.error_count > 0) {
         bm_report_write(stderr, report);

@@ -1,19 +1,19 @@
 /* bindmap bench: our collectives beside the host's, on the user's own job. */
 #include <math.h>
 
-#include "cli/trial.h"
+#include "cli/measure.h"
 
 struct result {
-    struct cli_trial trial;
-    enum cli_verdict verdict;
+    struct cli_case one_case;
+    enum cli_check_result verdict;
     double seconds[2]; /* the host's, and ours */
 };
 
-static struct result measure(const struct cli_trials *trials, struct cli_trial trial)
+static struct result measure(const struct cli_measurement *measurement, struct cli_case one_case)
 {
     static const enum bm_algorithm both[] = {BM_ALGORITHM_MPI, CLI_SELECTED};
-    struct result result = {trial, cli_trial_check(trials, trial, CLI_SELECTED), {0}};
-    cli_trial_time(trials, trial, both, 2, result.seconds);
+    struct result result = {one_case, cli_case_check(measurement, one_case, CLI_SELECTED), {0}};
+    cli_case_time(measurement, one_case, both, 2, result.seconds);
     return result;
 }
 
@@ -24,29 +24,30 @@ static double speed_up(const struct result *result)
 
 static void print_row(const struct cli_selection *selection, const struct result *result)
 {
-    struct cli_trial trial = result->trial;
+    struct cli_case one_case = result->one_case;
     const struct bm_rule *rule =
-        bm_select(&selection->rules, trial.collective,
-                  bm_has_size(trial.collective) ? trial.bytes : 0, &selection->traits, NULL);
+        bm_select(&selection->rules, one_case.collective,
+                  bm_has_size(one_case.collective) ? one_case.bytes : 0, &selection->traits, NULL);
     printf(
-        "%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(trial.collective),
-        trial.bytes ? cli_size_text(trial.bytes).text : "-",
+        "%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(one_case.collective),
+        one_case.bytes ? cli_size_text(one_case.bytes).text : "-",
         bm_algorithm_name(result->verdict == CLI_NOT_SERVED ? BM_ALGORITHM_MPI : rule->algorithm),
         result->seconds[0] * 1e6, result->seconds[1] * 1e6, speed_up(result),
         result->verdict == CLI_WRONG ? "WRONG" : "ok");
 }
 
-static int print_results(const struct cli_trials *trials, const struct result *results, int count)
+static int print_results(const struct cli_measurement *measurement, const struct result *results,
+                         int count)
 {
-    cli_selection_print_job(stdout, &trials->selection);
+    cli_selection_print_job(stdout, &measurement->selection);
     printf("Microseconds a call on the slowest rank, median of %d rounds; the host is %s.\n\n",
-           trials->rounds, BM_MPI_NAME);
+           measurement->rounds, BM_MPI_NAME);
     printf("%-21s %9s  %-9s %11s %11s %9s  %s\n", "COLLECTIVE", "SIZE", "ALGORITHM", "HOST",
            "BINDMAP", "SPEED-UP", "RESULT");
     int served = 0, wrong = 0;
     double log_sum = 0;
     for (const struct result *result = results; result < results + count; result++) {
-        print_row(&trials->selection, result);
+        print_row(&measurement->selection, result);
         wrong += result->verdict == CLI_WRONG;
         served += result->verdict == CLI_RIGHT;
         log_sum += result->verdict == CLI_RIGHT ? log(speed_up(result)) : 0;
@@ -65,23 +66,23 @@ static int print_results(const struct cli_trials *trials, const struct result *r
     return CLI_OK;
 }
 
-static int bench(const struct cli_trials *trials)
+static int bench(const struct cli_measurement *measurement)
 {
     struct result results[BM_COLLECTIVES * CLI_MAX_SIZES];
     int done = 0;
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++) {
-        struct cli_trial list[CLI_MAX_SIZES];
-        int count = cli_trials_begin(trials, collective, list);
+        struct cli_case list[CLI_MAX_SIZES];
+        int count = cli_measurement_list_cases(measurement, collective, list);
         for (int i = 0; i < count; i++)
-            results[done++] = measure(trials, list[i]);
+            results[done++] = measure(measurement, list[i]);
     }
-    return trials->rank == 0 ? print_results(trials, results, done) : CLI_OK;
+    return measurement->rank == 0 ? print_results(measurement, results, done) : CLI_OK;
 }
 
 int cli_bench(int argc, char **argv)
 {
-    struct cli_trials trials = {0};
-    const struct cli_option options[] = {CLI_TRIAL_OPTIONS(trials), {0}};
+    struct cli_measurement measurement = {0};
+    const struct cli_option options[] = {CLI_MEASUREMENT_OPTIONS(measurement), {0}};
     const struct cli_syntax syntax = {
         "mpiexec -n N bindmap bench [OPTION...]",
         "Time bindmap's collectives beside " BM_MPI_NAME "'s on this job, and check that their\n"
@@ -90,6 +91,6 @@ int cli_bench(int argc, char **argv)
     int code = cli_parse(&syntax, argc, argv, NULL);
     if (code != CLI_CONTINUE)
         return code;
-    code = cli_trials_open(&trials);
-    return cli_trials_close(&trials, code == CLI_OK ? bench(&trials) : code);
+    code = cli_measurement_open(&measurement);
+    return cli_measurement_close(&measurement, code == CLI_OK ? bench(&measurement) : code);
 }

@@ -194,7 +194,7 @@ int cli_explain(int argc, char **argv)
     if (code != CLI_CONTINUE)
         return code;
     code = cli_selection_open(&selection);
-    if (code == CLI_OK && cli_is_speaker())
+    if (code == CLI_OK && cli_is_printing_rank())
         code = explain(&selection);
     return cli_selection_close(&selection, code);
 }

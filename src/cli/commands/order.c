@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "cli/job.h"
-#include "cli/present.h"
+#include "cli/profile_order.h"
 #include "cli/read/input.h"
 #include "cli/read/load.h"
 #include "cli/read/traffic.h"
 #include "cli/render/order.h"
-#include "cli/render/words.h"
+#include "cli/render/phrases.h"
 #include "cli/scotch.h"
 #include "launch/hosts.h"
 #include "order/hostfile.h"
@@ -175,7 +175,7 @@ static bindmap_status_t set_machines(struct ordering *job, bool is_as_profiled)
         if (status != BINDMAP_OK && (job->machine || status != BINDMAP_ERR_NO_FIT))
             return bm_fail(status, "--topology: %s", bindmap_last_error());
     }
-    return is_as_profiled ? cli_present_seats(job->report, &job->order) : BINDMAP_OK;
+    return is_as_profiled ? cli_profile_local_ranks(job->report, &job->order) : BINDMAP_OK;
 }
 
 /* The present order is the profile's if the nodes are as large as in it, and else consecutive. */
@@ -187,7 +187,7 @@ static bindmap_status_t make_present(struct ordering *job)
         status = find_sizes(job, sizes, &count);
     bool is_as_profiled = status == BINDMAP_OK && has_profile_sizes(job, sizes, count);
     if (status == BINDMAP_OK)
-        status = is_as_profiled ? cli_present_nodes(job->report, &job->order)
+        status = is_as_profiled ? cli_profile_nodes(job->report, &job->order)
                                 : bm_order_make(count, sizes, &job->order);
     free(sizes);
     return status == BINDMAP_OK ? set_machines(job, is_as_profiled) : status;
@@ -250,7 +250,7 @@ static int print(const struct ordering *job)
                job->output);
     else if (prints_json)
         cli_write_order(stdout, &job->order, &job->improvement, job->grid);
-    else if (job->improvement.changes_nodes || job->improvement.changes_seats)
+    else if (job->improvement.changes_nodes || job->improvement.changes_local_ranks)
         cli_print_nodes(stdout, &job->order);
     return CLI_OK;
 }
@@ -266,7 +266,7 @@ static int order(struct ordering *job)
     bindmap_status_t status;
     if ((status = make_present(job)) != BINDMAP_OK || (status = find_hosts(job)) != BINDMAP_OK ||
         (status = bm_improve_nodes(&job->order, &job->improvement)) != BINDMAP_OK ||
-        (status = bm_improve_seats(&job->order, &job->improvement)) != BINDMAP_OK)
+        (status = bm_improve_local_ranks(&job->order, &job->improvement)) != BINDMAP_OK)
         return cli_status(status, NULL);
     return print(job);
 }
@@ -305,7 +305,7 @@ int cli_order(int argc, char **argv)
     int code = cli_parse(&syntax, argc, argv, NULL);
     if (code != CLI_CONTINUE)
         return code;
-    code = cli_is_speaker() ? order(&job) : CLI_OK;
+    code = cli_is_printing_rank() ? order(&job) : CLI_OK;
     bm_order_free(&job.order);
     bm_graph_free(&job.graph);
     bm_hosts_free(&job.hosts);

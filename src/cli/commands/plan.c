@@ -86,7 +86,7 @@ static int emit(const struct plan *plan)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(&plan->node.requests, 0);
     bindmap_status_t status = BINDMAP_OK;
-    if (!cli_is_speaker())
+    if (!cli_is_printing_rank())
         return CLI_OK;
     if (strcasecmp(plan->emit, "slurm") == 0)
         status = emit_slurm(plan, rank_request->memory);

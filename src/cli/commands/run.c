@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/place_options.h"
-#include "cli/read/seat.h"
+#include "cli/read/order.h"
 #include "cli/watcher.h"
 #include "coll/select/rules.h"
 #include "launch/launcher.h"
@@ -45,7 +45,7 @@ static int set_absolute(const char *variable, const char *path)
 
 static int request_file(const char *option, const char *variable, const char *path)
 {
-    int code = path && cli_is_speaker() ? cli_status(bm_file_probe(path), option) : CLI_OK;
+    int code = path && cli_is_printing_rank() ? cli_status(bm_file_probe(path), option) : CLI_OK;
     return path && code == CLI_OK ? set_absolute(variable, path) : code;
 }
 
@@ -54,7 +54,7 @@ static int check_rules(void)
 {
     const char *path = bm_setting(BM_RULES_VARIABLE);
     struct bm_rules rules = {0};
-    int code = cli_is_speaker() ? cli_status(bm_rules_load_setting(&rules), NULL) : CLI_OK;
+    int code = cli_is_printing_rank() ? cli_status(bm_rules_load_setting(&rules), NULL) : CLI_OK;
     free(rules.rule);
     return path && code == CLI_OK ? set_absolute(BM_RULES_VARIABLE, path) : code;
 }
@@ -74,16 +74,16 @@ static void tell(const char *subject, const char *line)
 static int take_seat(const char *order, struct bm_place_options *place_options)
 {
     struct bm_launcher launcher = bm_launcher_detect();
-    struct bm_seat seat;
-    bindmap_status_t status = cli_seat_load(order, launcher.rank, launcher.size, &seat);
+    struct bm_location location;
+    bindmap_status_t status = cli_order_locate(order, launcher.rank, launcher.size, &location);
     if (status != BINDMAP_OK) {
         if (launcher.local_rank <= 0)
             tell("--order", bindmap_last_error());
         return cli_exit_code(status);
     }
-    place_options->has_seat = true;
-    place_options->seat_node = seat.node;
-    place_options->seat = seat.local;
+    place_options->has_order = true;
+    place_options->ordered_node = location.node;
+    place_options->ordered_rank = location.local;
     return CLI_OK;
 }
 
@@ -175,7 +175,7 @@ int cli_run(int argc, char **argv)
         return code;
     if ((code = place(places, order, &place_options)) != CLI_OK)
         return code;
-    if ((report || profile) && cli_is_speaker())
+    if ((report || profile) && cli_is_printing_rank())
         cli_watch_files();
     return become(argv + program, !serves_nothing || report || profile || reorders);
 }

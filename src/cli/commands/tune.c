@@ -1,7 +1,7 @@
 /* bindmap tune: time every algorithm on the user's own job, and write the winners as rules. */
 #include <math.h>
 
-#include "cli/trial.h"
+#include "cli/measure.h"
 #include "coll/select/rules.h"
 #include "comm/exchange.h"
 #include "comm/record.h"
@@ -18,29 +18,29 @@ struct tuning {
 };
 
 /* Gives an exit code. */
-static int find_winner(const struct cli_trials *trials, struct cli_trial trial,
+static int find_winner(const struct cli_measurement *measurement, struct cli_case one_case,
                        enum bm_algorithm *winner)
 {
     enum bm_algorithm entrants[BM_ALGORITHMS] = {BM_ALGORITHM_MPI};
     int count = 1;
     for (enum bm_algorithm algorithm = BM_ALGORITHM_MPI + 1; algorithm < BM_ALGORITHMS;
          algorithm++) {
-        enum cli_verdict verdict = cli_trial_check(trials, trial, algorithm);
+        enum cli_check_result verdict = cli_case_check(measurement, one_case, algorithm);
         if (verdict == CLI_WRONG)
             return cli_fail(CLI_FAILURE,
                             "tune: %s %s at %s differs from the host's result; do not "
                             "use bindmap's collectives here",
-                            bm_algorithm_name(algorithm), bm_collective_name(trial.collective),
-                            cli_size_text(trial.bytes).text);
+                            bm_algorithm_name(algorithm), bm_collective_name(one_case.collective),
+                            cli_size_text(one_case.bytes).text);
         if (verdict == CLI_RIGHT)
             entrants[count++] = algorithm;
     }
 
     double seconds[BM_ALGORITHMS] = {0};
     if (count > 1)
-        cli_trial_time(trials, trial, entrants, count, seconds);
+        cli_case_time(measurement, one_case, entrants, count, seconds);
     const struct bm_rule *built_in =
-        bm_select(NULL, trial.collective, trial.bytes, &trials->selection.traits, NULL);
+        bm_select(NULL, one_case.collective, one_case.bytes, &measurement->selection.traits, NULL);
     int best = 0;
     for (int i = 0; i < count; i++) {
         if (entrants[i] == built_in->algorithm)
@@ -58,7 +58,7 @@ static struct bm_range only(int value)
 }
 
 /* A winner holds half way, on a log scale, to the next size. Past the last, nothing is known. */
-static uint64_t reach(const struct cli_trial *list, int count, int i)
+static uint64_t reach(const struct cli_case *list, int count, int i)
 {
     if (!bm_has_size(list[i].collective))
         return UINT64_MAX;
@@ -67,19 +67,19 @@ static uint64_t reach(const struct cli_trial *list, int count, int i)
     return (uint64_t) 1 << lround((log2((double) list[i].bytes * (double) list[i + 1].bytes)) / 2);
 }
 
-static int tune_collective(const struct cli_trials *trials, enum bm_collective collective,
+static int tune_collective(const struct cli_measurement *measurement, enum bm_collective collective,
                            struct tuning *tuning)
 {
-    const struct bm_comm_traits *traits = &trials->selection.traits;
-    struct cli_trial list[CLI_MAX_SIZES];
-    int count = cli_trials_begin(trials, collective, list);
+    const struct bm_comm_traits *traits = &measurement->selection.traits;
+    struct cli_case list[CLI_MAX_SIZES];
+    int count = cli_measurement_list_cases(measurement, collective, list);
     /* Where selection knows no size, one of middling length stands for all. */
     while (!bm_has_size(collective) && count > 1 && list[count - 1].bytes > MIDDLING_BYTES)
         count--;
     struct bm_rule *rule = NULL;
     for (int i = bm_has_size(collective) || count == 0 ? 0 : count - 1; i < count; i++) {
         enum bm_algorithm winner = BM_ALGORITHM_MPI;
-        int code = find_winner(trials, list[i], &winner);
+        int code = find_winner(measurement, list[i], &winner);
         if (code != CLI_OK)
             return code;
         if (!rule || rule->algorithm != winner) {
@@ -98,23 +98,25 @@ static int tune_collective(const struct cli_trials *trials, enum bm_collective c
     return CLI_OK;
 }
 
-static void print_rules(FILE *out, const struct cli_trials *trials, const struct tuning *tuning)
+static void print_rules(FILE *out, const struct cli_measurement *measurement,
+                        const struct tuning *tuning)
 {
     bm_rules_write_format(out);
     fputs("# Load this with BINDMAP_RULES=FILE. The first rule that matches a call decides.\n"
           "# From bindmap " PACKAGE_VERSION " on " BM_MPI_NAME ": ",
           out);
-    cli_selection_print_job(out, &trials->selection);
+    cli_selection_print_job(out, &measurement->selection);
     for (int i = 0; i < tuning->count; i++)
         bm_rules_write_rule(out, &tuning->rule[i]);
 }
 
-static int save(const char *path, const struct cli_trials *trials, const struct tuning *tuning)
+static int save(const char *path, const struct cli_measurement *measurement,
+                const struct tuning *tuning)
 {
     struct bm_file file;
     bindmap_status_t status = bm_file_open(path, &file);
     if (status == BINDMAP_OK) {
-        print_rules(file.out, trials, tuning);
+        print_rules(file.out, measurement, tuning);
         status = bm_file_close(&file, status);
     }
     if (status == BINDMAP_OK)
@@ -123,30 +125,30 @@ static int save(const char *path, const struct cli_trials *trials, const struct 
     return cli_status(status, "--output");
 }
 
-static int tune(const struct cli_trials *trials, const char *path)
+static int tune(const struct cli_measurement *measurement, const char *path)
 {
-    bindmap_status_t status = path && trials->rank == 0 ? bm_file_probe(path) : BINDMAP_OK;
+    bindmap_status_t status = path && measurement->rank == 0 ? bm_file_probe(path) : BINDMAP_OK;
     int code = cli_status(bm_comm_agree(MPI_COMM_WORLD, status), "--output");
     struct tuning tuning = {0};
     for (enum bm_collective collective = 0; code == CLI_OK && collective < BM_COLLECTIVES;
          collective++)
-        code = tune_collective(trials, collective, &tuning);
-    if (code != CLI_OK || trials->rank != 0)
+        code = tune_collective(measurement, collective, &tuning);
+    if (code != CLI_OK || measurement->rank != 0)
         return code;
     if (path)
-        return save(path, trials, &tuning);
-    print_rules(stdout, trials, &tuning);
+        return save(path, measurement, &tuning);
+    print_rules(stdout, measurement, &tuning);
     return CLI_OK;
 }
 
 int cli_tune(int argc, char **argv)
 {
-    struct cli_trials trials = {0};
+    struct cli_measurement measurement = {0};
     const char *path = NULL;
     const struct cli_option options[] = {
         {"output", "FILE", "write the rules to FILE, not standard output", .letter = 'o',
          .text = &path},
-        CLI_TRIAL_OPTIONS(trials),
+        CLI_MEASUREMENT_OPTIONS(measurement),
         {0},
     };
     const struct cli_syntax syntax = {
@@ -158,6 +160,6 @@ int cli_tune(int argc, char **argv)
     int code = cli_parse(&syntax, argc, argv, NULL);
     if (code != CLI_CONTINUE)
         return code;
-    code = cli_trials_open(&trials);
-    return cli_trials_close(&trials, code == CLI_OK ? tune(&trials, path) : code);
+    code = cli_measurement_open(&measurement);
+    return cli_measurement_close(&measurement, code == CLI_OK ? tune(&measurement, path) : code);
 }

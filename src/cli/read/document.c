@@ -114,24 +114,25 @@ static int keep_device(struct cli_document *document, const json_t *object, int 
 }
 
 static bindmap_status_t read_uses(struct cli_document *document, const json_t *object,
-                                  struct bm_rank_uses *uses)
+                                  struct bm_rank_resources *resources)
 {
     bindmap_status_t status = BINDMAP_OK;
     const json_t *nic = json_object_get(object, "nic");
     const json_t *gpus = cli_get_list(object, "gpus", BM_MAX_GPUS, &status);
-    uses->texts[BM_TEXT_PLACES] = keep_text(object, "omp_places", &status);
-    uses->texts[BM_TEXT_PROC_BIND] = keep_text(object, "omp_proc_bind", &status);
-    uses->texts[BM_TEXT_MEMORY] = keep_text(object, "memory", &status);
-    uses->threads = cli_get_int_or(object, "threads", BM_MAX_THREADS, 0, &status);
-    uses->nic = json_is_object(nic) ? keep_device(document, nic, BM_DEVICE_NIC, &status) : -1;
-    if (json_array_size(gpus) && !(uses->gpus = calloc(json_array_size(gpus), sizeof *uses->gpus)))
+    resources->texts[BM_TEXT_PLACES] = keep_text(object, "omp_places", &status);
+    resources->texts[BM_TEXT_PROC_BIND] = keep_text(object, "omp_proc_bind", &status);
+    resources->texts[BM_TEXT_MEMORY] = keep_text(object, "memory", &status);
+    resources->threads = cli_get_int_or(object, "threads", BM_MAX_THREADS, 0, &status);
+    resources->nic = json_is_object(nic) ? keep_device(document, nic, BM_DEVICE_NIC, &status) : -1;
+    if (json_array_size(gpus) &&
+        !(resources->gpus = calloc(json_array_size(gpus), sizeof *resources->gpus)))
         return bm_fail_memory();
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const json_t *entry = json_array_get(gpus, i);
-        if (!*cli_get_text(entry, "pci", &status) && !uses->texts[BM_TEXT_MIG] &&
-            (uses->texts[BM_TEXT_MIG] = keep_text(entry, "uuid", &status)))
+        if (!*cli_get_text(entry, "pci", &status) && !resources->texts[BM_TEXT_MIG] &&
+            (resources->texts[BM_TEXT_MIG] = keep_text(entry, "uuid", &status)))
             continue;
-        struct bm_gpu_use *gpu = &uses->gpus[uses->gpu_count++];
+        struct bm_gpu_use *gpu = &resources->gpus[resources->gpu_count++];
         gpu->device = keep_device(document, entry, BM_DEVICE_GPU, &status);
         gpu->number = cli_get_int_or(entry, "number", INT32_MAX, -1, &status);
         snprintf(gpu->uuid, sizeof gpu->uuid, "%s", cli_get_text_or(entry, "uuid", &status));
@@ -163,14 +164,14 @@ static bindmap_status_t read_rank(struct cli_document *document, const json_t *o
     rank->rank = cli_get_int(object, "rank", 0, CLI_MAX_RANKS - 1, &status);
     rank->node = cli_get_int(object, "node", 0, CLI_MAX_NODES - 1, &status);
     rank->mask = keep_mask(document, cli_get_text(object, "cpus", &status), &status);
-    const char *claim = cli_get_text_or(object, "launcher_cpus", &status);
-    if (*claim)
-        rank->claim = keep_mask(document, claim, &status);
+    const char *launcher_mask = cli_get_text_or(object, "launcher_cpus", &status);
+    if (*launcher_mask)
+        rank->launcher_mask = keep_mask(document, launcher_mask, &status);
     read_cells(json_object_get(object, "levels"), rank->index, &status);
     document->is_profile |= json_object_get(object, "sent") != NULL;
     if (status == BINDMAP_OK)
         status = cli_profile_read_rank(object, &rank->profile);
-    return status == BINDMAP_OK ? read_uses(document, object, &rank->uses) : status;
+    return status == BINDMAP_OK ? read_uses(document, object, &rank->resources) : status;
 }
 
 static bindmap_status_t read_call(struct cli_document *document, const json_t *object)
@@ -260,7 +261,7 @@ void cli_document_release(struct cli_document *document)
     }
     for (int i = 0; i < document->rank_count; i++) {
         free(document->ranks[i].profile.peers);
-        bm_rank_uses_free(&document->ranks[i].uses);
+        bm_rank_resources_free(&document->ranks[i].resources);
     }
     for (int i = 0; i < document->mask_count; i++)
         hwloc_bitmap_free(document->masks[i]);

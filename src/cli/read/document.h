@@ -23,8 +23,8 @@ struct cli_saved_rank {
     int rank;
     int node;
     hwloc_bitmap_t mask; /* these two belong to the document's masks */
-    hwloc_bitmap_t claim;
-    struct bm_rank_uses uses; /* with positions in the document's devices */
+    hwloc_bitmap_t launcher_mask;
+    struct bm_rank_resources resources; /* with positions in the document's devices */
     int32_t index[BM_LEVELS];
     struct bm_profile_rank profile;
 };

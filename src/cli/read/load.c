@@ -99,7 +99,7 @@ struct seating {
     struct bm_described_node *nodes;
     int *ranks;
     hwloc_bitmap_t *masks;
-    hwloc_bitmap_t *claims;
+    hwloc_bitmap_t *launcher_masks;
 };
 
 static void seat_ranks(const struct cli_document *document, const struct seating *seating)
@@ -110,16 +110,16 @@ static void seat_ranks(const struct cli_document *document, const struct seating
         struct bm_described_node *node = &seating->nodes[id];
         node->ranks = seating->ranks + first;
         node->masks = seating->masks + first;
-        node->claims = seating->claims + first;
+        node->launcher_masks = seating->launcher_masks + first;
         first += node->rank_count;
         node->rank_count = 0;
     }
     for (int i = 0; i < document->rank_count; i++) {
         struct bm_described_node *node = &seating->nodes[document->ranks[i].node];
-        ptrdiff_t seat = node->ranks - seating->ranks + node->rank_count++;
-        seating->ranks[seat] = i;
-        seating->masks[seat] = document->ranks[i].mask;
-        seating->claims[seat] = document->ranks[i].claim;
+        ptrdiff_t location = node->ranks - seating->ranks + node->rank_count++;
+        seating->ranks[location] = i;
+        seating->masks[location] = document->ranks[i].mask;
+        seating->launcher_masks[location] = document->ranks[i].launcher_mask;
     }
 }
 
@@ -128,9 +128,9 @@ static void share_arrays(struct bm_described_node *node, const struct bm_describ
 {
     size_t size = (size_t) node->rank_count * sizeof *node->masks;
     if (node->rank_count == before->rank_count && !memcmp(node->masks, before->masks, size) &&
-        !memcmp(node->claims, before->claims, size)) {
+        !memcmp(node->launcher_masks, before->launcher_masks, size)) {
         node->masks = before->masks;
-        node->claims = before->claims;
+        node->launcher_masks = before->launcher_masks;
     }
 }
 
@@ -164,11 +164,11 @@ static bindmap_status_t make_map(const struct cli_document *document, bindmap_t 
         calloc((unsigned) document->node_count, sizeof *seating.nodes),
         calloc(ranks, sizeof *seating.ranks),
         calloc(ranks, sizeof *seating.masks),
-        calloc(ranks, sizeof *seating.claims),
+        calloc(ranks, sizeof *seating.launcher_masks),
     };
     bindmap_machine_t *bare = NULL;
     bindmap_status_t status = BINDMAP_OK;
-    if (!seating.nodes || !seating.ranks || !seating.masks || !seating.claims)
+    if (!seating.nodes || !seating.ranks || !seating.masks || !seating.launcher_masks)
         status = bm_fail_memory();
     else if (!has_machines(document))
         status = make_bare_machine(document, &bare);
@@ -182,7 +182,7 @@ static bindmap_status_t make_map(const struct cli_document *document, bindmap_t 
     free(seating.nodes);
     free(seating.ranks);
     free(seating.masks);
-    free(seating.claims);
+    free(seating.launcher_masks);
     return status;
 }
 
@@ -202,17 +202,17 @@ static bindmap_status_t place_device(const struct cli_document *document, const 
 static bindmap_status_t set_rank(struct cli_document *document, struct bm_report *report, int rank)
 {
     const struct cli_saved_node *node = &document->nodes[document->ranks[rank].node];
-    struct bm_rank_uses copy = document->ranks[rank].uses, *uses = &copy;
-    uses->granted = node->granted;
-    uses->usable_gpus = node->usable_gpus;
+    struct bm_rank_resources copy = document->ranks[rank].resources, *resources = &copy;
+    resources->granted = node->granted;
+    resources->usable_gpus = node->usable_gpus;
     if (bindmap_local_rank(report->placement.map, rank) == 0)
-        uses->texts[BM_TEXT_WITHIN] = node->usable_cpus;
-    bindmap_status_t status = uses->nic < 0
-                                  ? BINDMAP_OK
-                                  : place_device(document, report->placement.map, rank, &uses->nic);
-    for (int i = 0; i < uses->gpu_count && status == BINDMAP_OK; i++)
-        status = place_device(document, report->placement.map, rank, &uses->gpus[i].device);
-    return status == BINDMAP_OK ? bm_report_set(report, rank, uses) : status;
+        resources->texts[BM_TEXT_WITHIN] = node->usable_cpus;
+    bindmap_status_t status =
+        resources->nic < 0 ? BINDMAP_OK
+                           : place_device(document, report->placement.map, rank, &resources->nic);
+    for (int i = 0; i < resources->gpu_count && status == BINDMAP_OK; i++)
+        status = place_device(document, report->placement.map, rank, &resources->gpus[i].device);
+    return status == BINDMAP_OK ? bm_report_set(report, rank, resources) : status;
 }
 
 /* Without machines, cells and findings cannot be worked out again. */

@@ -16,7 +16,7 @@
 #define FRAME_LEVELS 3
 
 struct builder {
-    const struct bm_survey *survey;
+    const struct bm_node_usage *usage;
     struct cli_boxes *boxes;
     int level_count;
     bindmap_level_t levels[FRAME_LEVELS]; /* outermost first */
@@ -31,9 +31,9 @@ static int add_box(const struct builder *builder, struct cli_box box)
 
 static void add_core(const struct builder *builder, int parent, int core)
 {
-    const struct bm_survey *survey = builder->survey;
-    bool is_small = survey->core_count <= 16;
-    int threads = survey->cores[core].cpu_count;
+    const struct bm_node_usage *usage = builder->usage;
+    bool is_small = usage->core_count <= 16;
+    int threads = usage->cores[core].cpu_count;
     int height = is_small ? 44 : 30;
     if (threads > 2)
         height = 13 * (threads < 8 ? threads : 8);
@@ -45,11 +45,11 @@ static void add_core(const struct builder *builder, int parent, int core)
 /* Add the devices that are near only cores from first to end, and have no place yet. */
 static void add_devices(struct builder *builder, int parent, int first, int end)
 {
-    const struct bm_survey *survey = builder->survey;
-    int first_cpu = survey->cores[first].first_cpu;
-    int end_cpu = survey->cores[end - 1].first_cpu + survey->cores[end - 1].cpu_count;
-    for (int i = 0; i < survey->machine->device_count; i++) {
-        const struct bm_device *device = &bm_machine_devices(survey->machine)[i];
+    const struct bm_node_usage *usage = builder->usage;
+    int first_cpu = usage->cores[first].first_cpu;
+    int end_cpu = usage->cores[end - 1].first_cpu + usage->cores[end - 1].cpu_count;
+    for (int i = 0; i < usage->machine->device_count; i++) {
+        const struct bm_device *device = &bm_machine_devices(usage->machine)[i];
         if (builder->is_placed[i] || device->first_cpu < first_cpu ||
             device->first_cpu + device->cpu_count > end_cpu)
             continue;
@@ -62,7 +62,7 @@ static void add_devices(struct builder *builder, int parent, int first, int end)
 /* Add the cores from first to end, in frames of the levels from depth inwards. */
 static void add_frames(struct builder *builder, int parent, int depth, int first, int end)
 {
-    const struct bm_survey *survey = builder->survey;
+    const struct bm_node_usage *usage = builder->usage;
     if (depth == builder->level_count) {
         for (int core = first; core < end; core++)
             add_core(builder, parent, core);
@@ -70,8 +70,8 @@ static void add_frames(struct builder *builder, int parent, int depth, int first
     }
     bindmap_level_t level = builder->levels[depth];
     for (int stop = first; first < end; first = stop) {
-        int index = bm_core_index(survey, &survey->cores[first], level);
-        while (stop < end && bm_core_index(survey, &survey->cores[stop], level) == index)
+        int index = bm_core_index(usage, &usage->cores[first], level);
+        while (stop < end && bm_core_index(usage, &usage->cores[stop], level) == index)
             stop++;
         int frame =
             add_box(builder, (struct cli_box){CLI_BOX_FRAME, level, index, .parent = parent});
@@ -189,24 +189,25 @@ static void align_children(struct cli_box *list, int frame)
     }
 }
 
-bindmap_status_t cli_boxes_make(const struct bm_survey *survey, int width, struct cli_boxes *boxes)
+bindmap_status_t cli_boxes_make(const struct bm_node_usage *usage, int width,
+                                struct cli_boxes *boxes)
 {
-    const bindmap_machine_t *machine = survey->machine;
-    int most = 1 + (FRAME_LEVELS + 1) * survey->core_count + machine->device_count;
+    const bindmap_machine_t *machine = usage->machine;
+    int most = 1 + (FRAME_LEVELS + 1) * usage->core_count + machine->device_count;
     struct cli_box *list = calloc((size_t) most, sizeof *list);
     if (!list)
         return bm_fail_memory();
     *boxes = (struct cli_boxes){0, list};
 
-    struct builder builder = {.survey = survey, .boxes = boxes};
+    struct builder builder = {.usage = usage, .boxes = boxes};
     for (int i = 0; i < machine->level_count; i++) {
         bindmap_level_t level = machine->order[i];
         if (level == BINDMAP_PACKAGE || level == BINDMAP_NUMA || level == BINDMAP_L3)
             builder.levels[builder.level_count++] = level;
     }
     add_box(&builder, (struct cli_box){CLI_BOX_FRAME, .level = BINDMAP_NODE});
-    add_frames(&builder, 0, 0, 0, survey->core_count);
-    add_devices(&builder, 0, 0, survey->core_count);
+    add_frames(&builder, 0, 0, 0, usage->core_count);
+    add_devices(&builder, 0, 0, usage->core_count);
     for (int i = boxes->count - 1; i > 0; i--) {
         list[i].next = list[list[i].parent].first_child;
         list[list[i].parent].first_child = i;

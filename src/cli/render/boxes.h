@@ -2,7 +2,7 @@
 #ifndef BM_CLI_RENDER_BOXES_H
 #define BM_CLI_RENDER_BOXES_H
 
-#include "audit/survey.h"
+#include "audit/node_usage.h"
 
 #define CLI_CORE_LABEL 12 /* the height of the line under a core */
 
@@ -29,6 +29,7 @@ struct cli_boxes {
 };
 
 /* Lay a node out in at most width units. The caller frees boxes->list. */
-bindmap_status_t cli_boxes_make(const struct bm_survey *survey, int width, struct cli_boxes *boxes);
+bindmap_status_t cli_boxes_make(const struct bm_node_usage *usage, int width,
+                                struct cli_boxes *boxes);
 
 #endif

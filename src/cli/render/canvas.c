@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "audit/text.h"
-#include "cli/render/words.h"
+#include "cli/render/phrases.h"
 
 static void put_escaped(FILE *out, const char *text)
 {

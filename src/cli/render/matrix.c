@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/render/words.h"
+#include "cli/render/phrases.h"
 #include "report/profile.h"
 #include "util/error.h"
 

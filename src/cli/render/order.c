@@ -30,8 +30,8 @@ static void print_border(FILE *out, const char *name, int64_t before, int64_t af
 void cli_print_gains(FILE *out, const struct bm_order *order,
                      const struct bm_improvement *improvement, bool counts_pairs)
 {
-    static const char *const borders[BM_SEAT_LEVELS] = {"between packages", "between NUMA nodes",
-                                                        "between L3s"};
+    static const char *const borders[BM_ORDER_LEVELS] = {"between packages", "between NUMA nodes",
+                                                         "between L3s"};
     fprintf(out, "%d rank%s on %d node%s", order->rank_count, bm_plural(order->rank_count),
             order->node_count, bm_plural(order->node_count));
     if (improvement->fit && improvement->grid.axis_count > 0) {
@@ -47,18 +47,18 @@ void cli_print_gains(FILE *out, const struct bm_order *order,
     print_border(out, "between nodes", before->nodes, after->nodes);
     /* With the bytes between nodes, or else those that an order brings home would look like a loss.
      */
-    for (int i = 0; i < BM_SEAT_LEVELS; i++)
+    for (int i = 0; i < BM_ORDER_LEVELS; i++)
         if (before->levels[i] || after->levels[i])
             print_border(out, borders[i], before->nodes + before->levels[i],
                          after->nodes + after->levels[i]);
 
-    if (!improvement->changes_nodes && !improvement->changes_seats)
+    if (!improvement->changes_nodes && !improvement->changes_local_ranks)
         fputs("\nThe order stays as it is: none was found that is better by 1% or more.\n", out);
     else if (!improvement->changes_nodes)
         fputs(
             "\nEach rank stays on its node. 'bindmap run --place --order' gives it its new seat.\n",
             out);
-    else if (improvement->changes_seats)
+    else if (improvement->changes_local_ranks)
         fputs("\nThe gain in a node needs 'bindmap run --place --order'.\n", out);
 }
 
@@ -98,7 +98,7 @@ void cli_write_order(FILE *out, const struct bm_order *order,
             " \"between_nodes\": {\"unit\": \"%s\", \"before\": %" PRId64 ", \"after\": %" PRId64
             "},\n \"ranks\": [",
             BM_ORDER_FORMAT,
-            improvement->changes_nodes || improvement->changes_seats ? "true" : "false",
+            improvement->changes_nodes || improvement->changes_local_ranks ? "true" : "false",
             counts_pairs ? "pairs" : "bytes", improvement->before.nodes, improvement->after.nodes);
     for (int rank = 0; rank < order->rank_count; rank++)
         fprintf(out, "%s\n  {\"rank\": %d, \"node\": %d, \"local_rank\": %d}", rank ? "," : "",

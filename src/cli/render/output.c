@@ -1,7 +1,7 @@
 #include "cli/render/output.h"
 
 #include "cli/cli.h"
-#include "cli/render/words.h"
+#include "cli/render/phrases.h"
 #include "util/file.h"
 
 static void print_finding(const struct bm_report *report, int id)
@@ -10,7 +10,7 @@ static void print_finding(const struct bm_report *report, int id)
     printf("%s%s: %s%s: ",
            cli_mark_style(stdout, finding->is_error ? CLI_MARK_ERROR : CLI_MARK_WARNING),
            bm_finding_severity(finding), bm_finding_name(id), cli_style(stdout, CLI_RESET));
-    cli_print_text(stdout, cli_blame_phrase(report, finding).text);
+    cli_print_text(stdout, cli_affected_phrase(report, finding).text);
     fputs("\n  ", stdout);
     cli_print_text(stdout, finding->message);
     fputs("\n  Fix: ", stdout);
@@ -23,7 +23,7 @@ static void print_verdict(const char *subject, const struct bm_findings *finding
     enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
     printf("%s: %s%s%s%s\n", subject,
            cli_mark_style(stdout, findings->error_count ? CLI_MARK_ERROR : mark),
-           cli_verdict_phrase(findings).text, cli_style(stdout, CLI_RESET), end);
+           cli_summary_phrase(findings).text, cli_style(stdout, CLI_RESET), end);
 }
 
 static bindmap_status_t print(const struct cli_output *output, const struct bm_report *report)
@@ -56,7 +56,7 @@ static bindmap_status_t draw(const struct cli_output *output, const struct bm_re
 
 int cli_output(const struct cli_output *output, const struct bm_report *report)
 {
-    if (!cli_is_speaker())
+    if (!cli_is_printing_rank())
         return CLI_OK;
     int code = output->svg ? cli_status(draw(output, report), "--svg") : CLI_OK;
     return code == CLI_OK ? cli_status(print(output, report), NULL) : code;

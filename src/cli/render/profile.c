@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/present.h"
+#include "cli/profile_order.h"
 #include "cli/render/output.h"
-#include "cli/render/words.h"
+#include "cli/render/phrases.h"
 #include "order/hostfile.h"
 #include "report/profile.h"
 
@@ -73,7 +73,7 @@ static void print_time(FILE *out, const struct bm_report *report)
 
 /* ---- Bytes ---- */
 
-/* Innermost first; the first three go with bm_seat_levels, backwards. */
+/* Innermost first; the first three go with bm_order_levels, backwards. */
 enum reach {
     IN_L3,
     IN_NUMA,
@@ -93,7 +93,7 @@ static enum reach reach_of(const struct bm_placement *job, int from, int to)
         return BETWEEN_NODES;
     enum reach reach = IN_L3;
     for (; reach < IN_NODE; reach++) {
-        bindmap_level_t level = bm_seat_levels[IN_PACKAGE - reach];
+        bindmap_level_t level = bm_order_levels[IN_PACKAGE - reach];
         int index = bm_placement_row(job, from)->index[level];
         if (index >= 0 && index == bm_placement_row(job, to)->index[level])
             break;

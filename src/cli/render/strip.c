@@ -4,14 +4,14 @@
 
 static int index_of(const struct cli_strip *strip, int core, bindmap_level_t level)
 {
-    return bm_core_index(strip->survey, &strip->survey->cores[core], level);
+    return bm_core_index(strip->usage, &strip->usage->cores[core], level);
 }
 
 /* The end of the run of cores from first that lie between two gaps. */
 static int part_end(const struct cli_strip *strip, int first)
 {
     int end = first + 1;
-    while (end < strip->survey->core_count &&
+    while (end < strip->usage->core_count &&
            index_of(strip, end, strip->level) == index_of(strip, first, strip->level))
         end++;
     return end;
@@ -25,7 +25,7 @@ static int part_width(const struct cli_strip *strip, int first, int end)
 static int strip_width(const struct cli_strip *strip)
 {
     int width = 1;
-    for (int first = 0, end; first < strip->survey->core_count; first = end) {
+    for (int first = 0, end; first < strip->usage->core_count; first = end) {
         end = part_end(strip, first);
         width += part_width(strip, first, end) + 1;
     }
@@ -36,7 +36,7 @@ static int strip_width(const struct cli_strip *strip)
 static int align_scale(const struct cli_strip *strip)
 {
     int part = part_end(strip, 0);
-    int rank = strip->survey->pools[0].core_count;
+    int rank = strip->usage->groups[0].core_count;
     int best = 0;
     for (int scale = strip->scale; scale <= 2 * strip->scale; scale++) {
         if (part % scale == 0 && rank % scale == 0)
@@ -47,17 +47,17 @@ static int align_scale(const struct cli_strip *strip)
     return best ? best : strip->scale;
 }
 
-struct cli_strip cli_strip_fit(const struct bm_survey *survey, int width)
+struct cli_strip cli_strip_fit(const struct bm_node_usage *usage, int width)
 {
-    const int32_t *count = survey->machine->count;
-    struct cli_strip strip = {survey, survey->core_count, BINDMAP_NUMA};
+    const int32_t *count = usage->machine->count;
+    struct cli_strip strip = {usage, usage->core_count, BINDMAP_NUMA};
     if (count[BINDMAP_NUMA] < count[BINDMAP_PACKAGE] || count[BINDMAP_NUMA] < 2 ||
         strip_width(&strip) > width)
         strip.level = BINDMAP_PACKAGE;
     if (count[strip.level] < 2 || strip_width(&strip) > width)
         strip.level = BINDMAP_NODE;
 
-    strip.scale = (survey->core_count + width - 1) / width;
+    strip.scale = (usage->core_count + width - 1) / width;
     while (strip_width(&strip) > width)
         strip.scale++;
     strip.scale = align_scale(&strip);
@@ -71,7 +71,7 @@ void cli_strip_ruler(const struct cli_strip *strip, char *text)
     text[width] = '\0';
     const char *noun = strip->level == BINDMAP_NUMA ? "NUMA " : "PKG ";
     char *at = text + 1;
-    for (int first = 0, end; first < strip->survey->core_count && strip->level != BINDMAP_NODE;
+    for (int first = 0, end; first < strip->usage->core_count && strip->level != BINDMAP_NODE;
          first = end) {
         end = part_end(strip, first);
         int room = part_width(strip, first, end);
@@ -87,15 +87,15 @@ void cli_strip_ruler(const struct cli_strip *strip, char *text)
 }
 
 /* Hardware threads show only where a character is one core. */
-static char draw_cores(const struct cli_strip *strip, const struct bm_pool *pool, int first,
+static char draw_cores(const struct cli_strip *strip, const struct bm_mask_group *group, int first,
                        int end)
 {
-    const struct bm_survey *survey = strip->survey;
+    const struct bm_node_usage *usage = strip->usage;
     bool has_any = false;
     bool has_all = true;
-    bool is_usable = survey->job->stated_rows != NULL;
-    for (const struct bm_core *core = &survey->cores[first]; core < &survey->cores[end]; core++) {
-        int own = bm_pool_cpus_on(survey, pool, core);
+    bool is_usable = usage->job->stated_rows != NULL;
+    for (const struct bm_core *core = &usage->cores[first]; core < &usage->cores[end]; core++) {
+        int own = bm_mask_group_cpus_on(usage, group, core);
         has_any |= own > 0;
         has_all &= own >= (strip->scale == 1 ? core->cpu_count : 1);
         is_usable |= core->is_usable;
@@ -105,9 +105,9 @@ static char draw_cores(const struct cli_strip *strip, const struct bm_pool *pool
     return is_usable ? '.' : 'x';
 }
 
-void cli_strip_draw(const struct cli_strip *strip, const struct bm_pool *pool, char *text)
+void cli_strip_draw(const struct cli_strip *strip, const struct bm_mask_group *group, char *text)
 {
-    for (int first = 0, end; first < strip->survey->core_count; first = end) {
+    for (int first = 0, end; first < strip->usage->core_count; first = end) {
         end = part_end(strip, first);
         if (first == 0)
             *text++ = '[';
@@ -117,7 +117,7 @@ void cli_strip_draw(const struct cli_strip *strip, const struct bm_pool *pool, c
         else
             *text++ = ' ';
         for (int core = first; core < end; core += strip->scale)
-            *text++ = draw_cores(strip, pool, core,
+            *text++ = draw_cores(strip, group, core,
                                  core + strip->scale < end ? core + strip->scale : end);
     }
     memcpy(text, "]", 2);

@@ -7,7 +7,7 @@
 #include "cli/render/boxes.h"
 #include "cli/render/matrix.h"
 #include "cli/render/output.h"
-#include "cli/render/words.h"
+#include "cli/render/phrases.h"
 #include "util/error.h"
 
 #define MARGIN 20
@@ -24,9 +24,9 @@ static const char *const rank_colours[] = {"#8ec5fc", "#9be3a8", "#d3b5f7", "#f6
                                            "#d9c3a5", "#79d2b8", "#e3a7ee"};
 static const char *const mark_colours[] = {"#15803d", "#d97706", "#dc2626"};
 
-static const char *rank_colour(int pool)
+static const char *rank_colour(int group)
 {
-    return rank_colours[(size_t) pool % (sizeof rank_colours / sizeof *rank_colours)];
+    return rank_colours[(size_t) group % (sizeof rank_colours / sizeof *rank_colours)];
 }
 
 static void put_rectangle(FILE *out, const struct cli_box *box, const char *fill,
@@ -43,28 +43,29 @@ static void put_rectangle(FILE *out, const struct cli_box *box, const char *fill
 
 /* The ranks on one CPU. Unbound ones count only where no other is. */
 struct tenants {
-    int pool; /* the first, or -1 */
+    int group; /* the first, or -1 */
     bool is_contested;
     enum cli_mark mark;
     char ranks[24];
 };
 
-static struct tenants find_tenants(const struct bm_survey *survey, int cpu)
+static struct tenants find_tenants(const struct bm_node_usage *usage, int cpu)
 {
-    struct tenants tenants = {.pool = -1};
+    struct tenants tenants = {.group = -1};
     struct bm_list list = bm_list_start(tenants.ranks, sizeof tenants.ranks);
-    const struct bm_finding *overlap = &survey->job->findings.of[BM_FINDING_OVERLAP];
-    for (int local = 0; local < survey->rank_count; local++) {
-        const struct bm_pool *pool = bm_survey_pool(survey, local);
-        if (!bm_pool_has(survey, pool, cpu) || (pool->is_unbound && survey->cpus[cpu].pool_count))
+    const struct bm_finding *overlap = &usage->job->findings.of[BM_FINDING_OVERLAP];
+    for (int local = 0; local < usage->rank_count; local++) {
+        const struct bm_mask_group *group = bm_usage_group(usage, local);
+        if (!bm_mask_group_has(usage, group, cpu) ||
+            (group->is_unbound && usage->cpus[cpu].group_count))
             continue;
-        enum cli_mark mark = cli_rank_mark(survey->job, survey->ranks[local]);
+        enum cli_mark mark = cli_rank_mark(usage->job, usage->ranks[local]);
         tenants.mark = mark > tenants.mark ? mark : tenants.mark;
-        if (tenants.pool < 0)
-            tenants.pool = survey->pool_of[local];
+        if (tenants.group < 0)
+            tenants.group = usage->group_of[local];
         else
-            tenants.is_contested |= bm_finding_has_rank(overlap, survey->ranks[local]);
-        bm_list_add(&list, survey->ranks[local]);
+            tenants.is_contested |= bm_finding_has_rank(overlap, usage->ranks[local]);
+        bm_list_add(&list, usage->ranks[local]);
     }
     bm_list_end(&list);
     return tenants;
@@ -75,13 +76,13 @@ static void put_slice(struct cli_canvas *canvas, const struct cli_box *box, stru
                       bool is_usable)
 {
     const char *fill = is_usable ? IDLE : FOREIGN;
-    if (tenants->pool >= 0)
-        fill = tenants->is_contested ? CONTESTED : rank_colour(tenants->pool);
+    if (tenants->group >= 0)
+        fill = tenants->is_contested ? CONTESTED : rank_colour(tenants->group);
     canvas->has_contested |= tenants->is_contested;
-    canvas->has_idle |= tenants->pool < 0 && is_usable;
+    canvas->has_idle |= tenants->group < 0 && is_usable;
     canvas->has_foreign |= !is_usable;
     put_rectangle(canvas->out, box, fill, "#9ca3af", 1);
-    if (tenants->pool < 0 || box->height < 12)
+    if (tenants->group < 0 || box->height < 12)
         return;
 
     int size = box->height < 20 ? 11 : box->width > 40 ? 15 : 13;
@@ -95,78 +96,78 @@ static void put_slice(struct cli_canvas *canvas, const struct cli_box *box, stru
                  size, INK, CENTRED, tenants->ranks);
 }
 
-static void put_core_label(FILE *out, const struct bm_survey *survey, const struct cli_box *box)
+static void put_core_label(FILE *out, const struct bm_node_usage *usage, const struct cli_box *box)
 {
     static const char *const letters[] = {"", "P", "E"};
-    const struct bm_core *core = &survey->cores[box->index];
-    int index = bm_core_index(survey, core, BINDMAP_CORE);
+    const struct bm_core *core = &usage->cores[box->index];
+    int index = bm_core_index(usage, core, BINDMAP_CORE);
     char label[16];
-    snprintf(label, sizeof label, "%s%d", letters[bm_core_type(survey, core)],
-             index < 0 ? survey->machine->cpu[core->first_cpu].os : index);
+    snprintf(label, sizeof label, "%s%d", letters[bm_core_type(usage, core)],
+             index < 0 ? usage->machine->cpu[core->first_cpu].os : index);
     cli_put_text(out, box->x + box->width / 2, box->y + box->height - 1, 9, GREY, CENTRED, label);
 }
 
-static void put_core(struct cli_canvas *canvas, const struct bm_survey *survey,
+static void put_core(struct cli_canvas *canvas, const struct bm_node_usage *usage,
                      const struct cli_box *box)
 {
-    const struct bm_core *core = &survey->cores[box->index];
+    const struct bm_core *core = &usage->cores[box->index];
     struct cli_box body = *box;
     body.height -= CLI_CORE_LABEL;
     fputs("<g><title>CPU", canvas->out);
     for (int i = 0; i < core->cpu_count; i++)
-        fprintf(canvas->out, " %d", survey->machine->cpu[core->first_cpu + i].os);
+        fprintf(canvas->out, " %d", usage->machine->cpu[core->first_cpu + i].os);
     fputs("</title>\n", canvas->out);
 
     enum cli_mark mark = CLI_MARK_NONE;
-    const struct bm_cpu_use *cpus = &survey->cpus[core->first_cpu];
+    const struct bm_cpu_use *cpus = &usage->cpus[core->first_cpu];
     for (int first = 0, end = 1; first < core->cpu_count; first = end++) {
-        struct tenants tenants = find_tenants(survey, core->first_cpu + first);
+        struct tenants tenants = find_tenants(usage, core->first_cpu + first);
         while (end < core->cpu_count && cpus[end].is_usable == cpus[first].is_usable &&
-               !strcmp(find_tenants(survey, core->first_cpu + end).ranks, tenants.ranks))
+               !strcmp(find_tenants(usage, core->first_cpu + end).ranks, tenants.ranks))
             end++;
         struct cli_box slice = body;
         slice.y += body.height * first / core->cpu_count;
         slice.height = body.y + body.height * end / core->cpu_count - slice.y;
-        put_slice(canvas, &slice, &tenants, cpus[first].is_usable || survey->job->stated_rows);
+        put_slice(canvas, &slice, &tenants, cpus[first].is_usable || usage->job->stated_rows);
         mark = tenants.mark > mark ? tenants.mark : mark;
     }
     if (mark != CLI_MARK_NONE)
         put_rectangle(canvas->out, &body, "none", mark_colours[mark], 2);
-    put_core_label(canvas->out, survey, box);
+    put_core_label(canvas->out, usage, box);
     fputs("</g>\n", canvas->out);
 }
 
 /* ---- Devices, frames and nodes ---- */
 
-static bool has_device(const struct bm_rank_uses *uses, int device)
+static bool has_device(const struct bm_rank_resources *resources, int device)
 {
-    for (int i = 0; i < uses->gpu_count; i++)
-        if (uses->gpus[i].device == device)
+    for (int i = 0; i < resources->gpu_count; i++)
+        if (resources->gpus[i].device == device)
             return true;
-    return uses->nic == device;
+    return resources->nic == device;
 }
 
 /* A device that only one mask's ranks have takes their colour. */
-static void put_device(FILE *out, const struct bm_survey *survey, const struct cli_box *box)
+static void put_device(FILE *out, const struct bm_node_usage *usage, const struct cli_box *box)
 {
-    const struct bm_device *device = &bm_machine_devices(survey->machine)[box->index];
-    const struct bm_finding *far = &survey->job->findings.of[BM_FINDING_FAR_GPU];
+    const struct bm_device *device = &bm_machine_devices(usage->machine)[box->index];
+    const struct bm_finding *far = &usage->job->findings.of[BM_FINDING_FAR_GPU];
     char ranks[12];
     struct bm_list list = bm_list_start(ranks, sizeof ranks);
     int users = 0;
-    int pool = -1;
+    int group = -1;
     bool is_far = false;
-    for (int local = 0; local < survey->rank_count; local++) {
-        if (!has_device(bm_survey_uses(survey, local), box->index))
+    for (int local = 0; local < usage->rank_count; local++) {
+        if (!has_device(bm_usage_resources(usage, local), box->index))
             continue;
-        bm_list_add(&list, survey->ranks[local]);
-        pool = users++ == 0 || pool == survey->pool_of[local] ? survey->pool_of[local] : -1;
-        is_far |= device->type == BM_DEVICE_GPU && bm_finding_has_rank(far, survey->ranks[local]);
+        bm_list_add(&list, usage->ranks[local]);
+        group = users++ == 0 || group == usage->group_of[local] ? usage->group_of[local] : -1;
+        is_far |= device->type == BM_DEVICE_GPU && bm_finding_has_rank(far, usage->ranks[local]);
     }
     put_rectangle(out, box,
-                  pool >= 0 ? rank_colour(pool)
-                  : users   ? "#e5e7eb"
-                            : IDLE,
+                  group >= 0 ? rank_colour(group)
+                  : users    ? "#e5e7eb"
+                             : IDLE,
                   is_far ? mark_colours[CLI_MARK_WARNING] : GREY, 1 + is_far);
 
     char line[32];
@@ -202,13 +203,13 @@ static void put_frame(FILE *out, const struct cli_box *box)
                  title);
 }
 
-static bindmap_status_t measure_node(const struct bm_survey *survey, const struct bm_alike *alike,
-                                     void *context)
+static bindmap_status_t measure_node(const struct bm_node_usage *usage,
+                                     const struct bm_alike_nodes *alike, void *context)
 {
     (void) alike;
     struct cli_canvas *canvas = context;
     struct cli_boxes boxes;
-    bindmap_status_t status = cli_boxes_make(survey, MOST_WIDTH, &boxes);
+    bindmap_status_t status = cli_boxes_make(usage, MOST_WIDTH, &boxes);
     if (status != BINDMAP_OK)
         return status;
     if (boxes.list[0].width > canvas->width)
@@ -217,29 +218,29 @@ static bindmap_status_t measure_node(const struct bm_survey *survey, const struc
     return BINDMAP_OK;
 }
 
-static bindmap_status_t put_node(const struct bm_survey *survey, const struct bm_alike *alike,
-                                 void *context)
+static bindmap_status_t put_node(const struct bm_node_usage *usage,
+                                 const struct bm_alike_nodes *alike, void *context)
 {
     struct cli_canvas *canvas = context;
     struct cli_boxes boxes;
-    bindmap_status_t status = cli_boxes_make(survey, MOST_WIDTH, &boxes);
+    bindmap_status_t status = cli_boxes_make(usage, MOST_WIDTH, &boxes);
     if (status != BINDMAP_OK)
         return status;
 
-    struct cli_phrase machine = cli_machine_phrase(survey);
-    if (survey->machine->model[0])
-        cli_append(&machine, "; %s", survey->machine->model);
+    struct cli_phrase machine = cli_machine_phrase(usage);
+    if (usage->machine->model[0])
+        cli_append(&machine, "; %s", usage->machine->model);
     canvas->y += 10;
-    cli_put_paragraph(canvas, 0, 14, INK, BOLD, cli_alike_phrase(survey->job, alike).text);
+    cli_put_paragraph(canvas, 0, 14, INK, BOLD, cli_alike_phrase(usage->job, alike).text);
     cli_put_paragraph(canvas, 0, 12, GREY, "", machine.text);
     fprintf(canvas->out, "<g transform=\"translate(0 %d)\">\n", canvas->y + 6);
     for (const struct cli_box *box = boxes.list + 1; box < boxes.list + boxes.count; box++)
         if (box->type == CLI_BOX_FRAME)
             put_frame(canvas->out, box);
         else if (box->type == CLI_BOX_CORE)
-            put_core(canvas, survey, box);
+            put_core(canvas, usage, box);
         else
-            put_device(canvas->out, survey, box);
+            put_device(canvas->out, usage, box);
     fputs("</g>\n", canvas->out);
     canvas->y += 12 + boxes.list[0].height;
     free(boxes.list);
@@ -285,7 +286,7 @@ static void put_findings(struct cli_canvas *canvas, const struct bm_report *repo
         struct cli_phrase title = {""};
         struct cli_phrase fix = {"Fix: "};
         cli_append(&title, "%s: %s: %s", bm_finding_severity(finding), bm_finding_name(id),
-                   cli_blame_phrase(report, finding).text);
+                   cli_affected_phrase(report, finding).text);
         cli_append(&fix, "%s", finding->fix);
 
         struct cli_box bar = {CLI_BOX_CORE, .y = canvas->y += 10, .width = 4};
@@ -304,7 +305,7 @@ static bindmap_status_t put_page(struct cli_canvas *canvas, const struct bm_repo
     enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
     cli_put_paragraph(canvas, 0, 18, INK, BOLD, cli_job_phrase(report).text);
     cli_put_paragraph(canvas, 0, 13, mark_colours[findings->error_count ? CLI_MARK_ERROR : mark],
-                      BOLD, cli_verdict_phrase(findings).text);
+                      BOLD, cli_summary_phrase(findings).text);
     bindmap_status_t status = cli_visit_nodes(report, all, put_node, canvas);
     put_key(canvas, findings);
     put_findings(canvas, report);

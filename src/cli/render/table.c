@@ -5,8 +5,8 @@
 
 #include "audit/text.h"
 #include "cli/render/output.h"
+#include "cli/render/phrases.h"
 #include "cli/render/strip.h"
-#include "cli/render/words.h"
 #include "util/error.h"
 
 #define LINE_WIDTH 100
@@ -43,24 +43,25 @@ struct table {
 /* ---- Cells ---- */
 
 /* Where the rank spans, list what it reaches; '+' stands for CPUs that have no such object. */
-static void level_cell(const struct bm_survey *survey, int local, bindmap_level_t level, char *cell)
+static void level_cell(const struct bm_node_usage *usage, int local, bindmap_level_t level,
+                       char *cell)
 {
-    int index = bm_placement_row(survey->job, survey->ranks[local])->index[level];
+    int index = bm_placement_row(usage->job, usage->ranks[local])->index[level];
     if (index >= 0) {
         snprintf(cell, CELL_SIZE, "%d", index);
         return;
     }
-    if (index == BINDMAP_ABSENT || survey->job->stated_rows) {
+    if (index == BINDMAP_ABSENT || usage->job->stated_rows) {
         snprintf(cell, CELL_SIZE, "%s", index == BINDMAP_ABSENT ? "-" : "spans");
         return;
     }
     char text[CELL_SIZE - 1];
     struct bm_list list = bm_list_start(text, sizeof text);
     bool lacks = false;
-    for (int cpu = 0; cpu < survey->machine->cpu_count; cpu++) {
-        if (!bm_pool_has(survey, bm_survey_pool(survey, local), cpu))
+    for (int cpu = 0; cpu < usage->machine->cpu_count; cpu++) {
+        if (!bm_mask_group_has(usage, bm_usage_group(usage, local), cpu))
             continue;
-        index = survey->machine->cpu[cpu].index[level];
+        index = usage->machine->cpu[cpu].index[level];
         lacks |= index < 0;
         if (index >= 0)
             bm_list_add(&list, index);
@@ -69,48 +70,48 @@ static void level_cell(const struct bm_survey *survey, int local, bindmap_level_
     snprintf(cell, CELL_SIZE, "%s%s", text, lacks ? "+" : "");
 }
 
-static void kind_cell(const struct bm_survey *survey, int local, char *cell)
+static void kind_cell(const struct bm_node_usage *usage, int local, char *cell)
 {
-    int kind = bm_map_row(survey->job->map, survey->ranks[local])->kind;
-    if (survey->machine->kind_count < 2)
+    int kind = bm_map_row(usage->job->map, usage->ranks[local])->kind;
+    if (usage->machine->kind_count < 2)
         cell[0] = '\0';
     else if (kind == BINDMAP_SPANS)
         snprintf(cell, CELL_SIZE, "mixed");
-    else if (survey->machine->kind[kind].core_type == BINDMAP_CORE_UNKNOWN)
+    else if (usage->machine->kind[kind].core_type == BINDMAP_CORE_UNKNOWN)
         snprintf(cell, CELL_SIZE, "%d", kind);
     else
-        snprintf(cell, CELL_SIZE, "%s", bm_core_type_name(survey->machine->kind[kind].core_type));
+        snprintf(cell, CELL_SIZE, "%s", bm_core_type_name(usage->machine->kind[kind].core_type));
 }
 
 /* GPUs go by their position on the node, since their numbers can differ from rank to rank. */
-static void gpu_cell(const struct bm_rank_uses *uses, char *cell)
+static void gpu_cell(const struct bm_rank_resources *resources, char *cell)
 {
     uint64_t set[BM_MAX_DEVICES / 64] = {0};
-    for (int i = 0; i < uses->gpu_count; i++)
-        set[uses->gpus[i].device / 64] |= 1ULL << uses->gpus[i].device % 64;
+    for (int i = 0; i < resources->gpu_count; i++)
+        set[resources->gpus[i].device / 64] |= 1ULL << resources->gpus[i].device % 64;
     bm_list_mask(cell, CELL_SIZE, set, BM_MAX_DEVICES / 64);
-    if (uses->texts[BM_TEXT_MIG])
+    if (resources->texts[BM_TEXT_MIG])
         snprintf(cell, CELL_SIZE, "MIG");
 }
 
-static void fill_cells(struct table *table, const struct bm_survey *survey, int local)
+static void fill_cells(struct table *table, const struct bm_node_usage *usage, int local)
 {
-    const struct bm_rank_uses *uses = bm_survey_uses(survey, local);
+    const struct bm_rank_resources *resources = bm_usage_resources(usage, local);
     memset(table->cell, 0, sizeof table->cell);
-    bm_list_mask(table->cpus, BM_LIST_SIZE, bm_survey_pool(survey, local)->mask,
-                 survey->machine->mask_words);
-    snprintf(table->cell[COLUMN_RANK], CELL_SIZE, "%d", survey->ranks[local]);
-    level_cell(survey, local, BINDMAP_PACKAGE, table->cell[COLUMN_PACKAGE]);
-    level_cell(survey, local, BINDMAP_NUMA, table->cell[COLUMN_NUMA]);
-    level_cell(survey, local, BINDMAP_L3, table->cell[COLUMN_L3]);
-    level_cell(survey, local, BINDMAP_CORE, table->cell[COLUMN_CORES]);
-    kind_cell(survey, local, table->cell[COLUMN_KIND]);
-    if (uses->threads)
-        snprintf(table->cell[COLUMN_THREADS], CELL_SIZE, "%d", uses->threads);
-    gpu_cell(uses, table->cell[COLUMN_GPU]);
-    if (uses->nic >= 0)
+    bm_list_mask(table->cpus, BM_LIST_SIZE, bm_usage_group(usage, local)->mask,
+                 usage->machine->mask_words);
+    snprintf(table->cell[COLUMN_RANK], CELL_SIZE, "%d", usage->ranks[local]);
+    level_cell(usage, local, BINDMAP_PACKAGE, table->cell[COLUMN_PACKAGE]);
+    level_cell(usage, local, BINDMAP_NUMA, table->cell[COLUMN_NUMA]);
+    level_cell(usage, local, BINDMAP_L3, table->cell[COLUMN_L3]);
+    level_cell(usage, local, BINDMAP_CORE, table->cell[COLUMN_CORES]);
+    kind_cell(usage, local, table->cell[COLUMN_KIND]);
+    if (resources->threads)
+        snprintf(table->cell[COLUMN_THREADS], CELL_SIZE, "%d", resources->threads);
+    gpu_cell(resources, table->cell[COLUMN_GPU]);
+    if (resources->nic >= 0)
         snprintf(table->cell[COLUMN_NIC], CELL_SIZE, "%.12s",
-                 cli_nic_name(&bm_machine_devices(survey->machine)[uses->nic]));
+                 cli_nic_name(&bm_machine_devices(usage->machine)[resources->nic]));
 }
 
 /* How much of a CPU list goes on one line. */
@@ -129,11 +130,11 @@ static void widen(int *width, int length)
 }
 
 /* Set the widths of the columns, and give what they take together. */
-static int measure(struct table *table, const struct bm_survey *survey)
+static int measure(struct table *table, const struct bm_node_usage *usage)
 {
     memset(table->width, 0, sizeof table->width);
-    for (int local = 0; local < survey->rank_count; local++) {
-        fill_cells(table, survey, local);
+    for (int local = 0; local < usage->rank_count; local++) {
+        fill_cells(table, usage, local);
         for (int column = 0; column < COLUMNS; column++)
             widen(&table->width[column], (int) strlen(table->cell[column]));
         for (const char *cpus = table->cpus; *cpus; cpus += line_of(cpus))
@@ -195,9 +196,9 @@ static void print_strip(FILE *out, const char *strip, int colour)
 /* Note in seen which characters the line has. */
 static void print_rank(struct table *table, const struct cli_strip *strip, int local, bool *seen)
 {
-    const struct bm_survey *survey = strip->survey;
+    const struct bm_node_usage *usage = strip->usage;
     FILE *out = table->out;
-    fill_cells(table, survey, local);
+    fill_cells(table, usage, local);
     const char *cpus = table->cpus;
     for (int column = 0; column < COLUMNS; column++) {
         const char *cell = table->cell[column][0] ? table->cell[column] : "-";
@@ -208,11 +209,11 @@ static void print_rank(struct table *table, const struct cli_strip *strip, int l
     }
 
     char text[CLI_MAX_STRIP + 1];
-    cli_strip_draw(strip, bm_survey_pool(survey, local), text);
-    print_strip(out, text, survey->pool_of[local]);
+    cli_strip_draw(strip, bm_usage_group(usage, local), text);
+    print_strip(out, text, usage->group_of[local]);
     for (const char *at = text; *at; at++)
         seen[(int) *at] = true;
-    enum cli_mark mark = cli_rank_mark(survey->job, survey->ranks[local]);
+    enum cli_mark mark = cli_rank_mark(usage->job, usage->ranks[local]);
     seen['!'] |= mark != CLI_MARK_NONE;
     if (mark != CLI_MARK_NONE)
         fprintf(out, " %s!%s", cli_mark_style(out, mark), cli_style(out, CLI_RESET));
@@ -225,7 +226,7 @@ static void print_rank(struct table *table, const struct cli_strip *strip, int l
 static void print_key(const struct table *table, const struct cli_strip *strip, const bool *seen)
 {
     struct cli_phrase key = {""};
-    const char *unit = strip->survey->machine->count[BINDMAP_CORE] ? "core" : "CPU";
+    const char *unit = strip->usage->machine->count[BINDMAP_CORE] ? "core" : "CPU";
     if (strip->scale == 1)
         cli_append(&key, "# one %s", unit);
     else
@@ -257,24 +258,24 @@ static void print_gpus(FILE *out, const bindmap_machine_t *machine)
     fputc('\n', out);
 }
 
-static bindmap_status_t print_node(const struct bm_survey *survey, const struct bm_alike *alike,
-                                   void *context)
+static bindmap_status_t print_node(const struct bm_node_usage *usage,
+                                   const struct bm_alike_nodes *alike, void *context)
 {
     struct table *table = context;
     FILE *out = table->out;
-    struct cli_phrase name = cli_alike_phrase(survey->job, alike);
-    struct cli_phrase machine = cli_machine_phrase(survey);
+    struct cli_phrase name = cli_alike_phrase(usage->job, alike);
+    struct cli_phrase machine = cli_machine_phrase(usage);
     bool is_long = strlen(name.text) + strlen(": ") + strlen(machine.text) > LINE_WIDTH;
     fputs(cli_style(out, CLI_BOLD), out);
     cli_print_text(out, name.text);
     fprintf(out, "%s:%c%s", cli_style(out, CLI_RESET), is_long ? '\n' : ' ', machine.text);
-    print_gpus(out, survey->machine);
+    print_gpus(out, usage->machine);
 
-    int room = LINE_WIDTH - MARK_WIDTH - measure(table, survey);
-    struct cli_strip strip = cli_strip_fit(survey, room > LEAST_STRIP ? room : LEAST_STRIP);
+    int room = LINE_WIDTH - MARK_WIDTH - measure(table, usage);
+    struct cli_strip strip = cli_strip_fit(usage, room > LEAST_STRIP ? room : LEAST_STRIP);
     bool seen[128] = {false};
     print_headings(table, &strip);
-    for (int local = 0; local < survey->rank_count; local++)
+    for (int local = 0; local < usage->rank_count; local++)
         print_rank(table, &strip, local, seen);
     print_key(table, &strip, seen);
     return BINDMAP_OK;

@@ -11,7 +11,7 @@
 /* Nodes are numbered from the root's in a tree, and from the caller's in an all-to-all. */
 struct places {
     const struct bm_layout *layout;
-    struct bm_seat root;
+    struct bm_location root;
     int own;
     int first, count; /* the places that the caller deals with */
 };
@@ -31,7 +31,7 @@ static struct places start(struct bm_transport *transport, const struct bm_task 
 {
     struct bm_node *node = transport->node;
     const struct bm_layout *layout = node->routing->layout;
-    struct places places = {.layout = layout, .root = bm_layout_seat(layout, root)};
+    struct places places = {.layout = layout, .root = bm_layout_locate(layout, root)};
     places.own = place_of(&places, node->routing->node);
     places.first = places.own * RADIX + 1;
     places.count = (int) bm_bytes_within((size_t) layout->node_count, (size_t) places.first, RADIX);
@@ -72,7 +72,7 @@ static int stop_at(const struct places *places, int place)
 static int child_toward(const void *context, int to)
 {
     const struct places *places = context;
-    int place = place_of(places, bm_layout_seat(places->layout, to).node);
+    int place = place_of(places, bm_layout_locate(places->layout, to).node);
     while (place >= places->first + RADIX)
         place = (place - 1) / RADIX;
     return stop_at(places, place);
@@ -106,7 +106,7 @@ void bm_bundles_scatter(struct bm_transport *transport, const struct bm_task *ta
 static int node_of(const void *context, int to)
 {
     const struct places *places = context;
-    return stop_at(places, place_of(places, bm_layout_seat(places->layout, to).node));
+    return stop_at(places, place_of(places, bm_layout_locate(places->layout, to).node));
 }
 
 void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *task)

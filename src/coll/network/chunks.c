@@ -61,7 +61,7 @@ bool bm_chunk_next(struct bm_chunker *chunker, struct bm_chunk *cut)
         cut->owner =
             chunker->owners > 1
                 ? (int) (chunker->next % (size_t) chunker->owners)
-                : bm_layout_seat(chunker->transport->node->routing->layout, task->root).node;
+                : bm_layout_locate(chunker->transport->node->routing->layout, task->root).node;
         cut->at = (chunker->has_blocks ? turn : chunker->next) * chunker->chunk;
         cut->size = task->bytes & BM_ANNOUNCED
                         ? task->bytes
@@ -76,7 +76,8 @@ bool bm_chunk_next(struct bm_chunker *chunker, struct bm_chunk *cut)
 int bm_chunk_leader(const struct bm_chunker *chunker, const struct bm_chunk *cut, int node)
 {
     if (chunker->owners == 1 && node == cut->owner)
-        return bm_layout_seat(chunker->transport->node->routing->layout, chunker->task->root).local;
+        return bm_layout_locate(chunker->transport->node->routing->layout, chunker->task->root)
+            .local;
     return bm_members_leader(chunker->transport->members, node, cut->lane);
 }
 

@@ -47,15 +47,15 @@ static bool is_in_blocks(const struct bm_layout *layout)
 static bindmap_status_t study(struct bm_members *members, const struct bm_rules *rules)
 {
     const bindmap_t *map = members->map;
-    struct bm_seat seat = bm_layout_seat(map->layout, map->rank);
+    struct bm_location location = bm_layout_locate(map->layout, map->rank);
     struct bm_tree *tree;
-    bindmap_status_t status = bm_tree_build(map, seat.node, &tree);
+    bindmap_status_t status = bm_tree_build(map, location.node, &tree);
     if (status)
         return status;
     members->routing =
-        (struct bm_routing){.layout = map->layout, .node = seat.node, .rank = seat.local};
+        (struct bm_routing){.layout = map->layout, .node = location.node, .rank = location.local};
     members->in_blocks = is_in_blocks(map->layout);
-    members->stream_from = stream_threshold(map, seat.node);
+    members->stream_from = stream_threshold(map, location.node);
     members->leaders = calloc((size_t) map->layout->node_count, sizeof *members->leaders);
     status = members->leaders && bm_routing_init(&members->routing, tree)
                  ? bm_comm_traits_of(map, &members->traits)

@@ -233,8 +233,8 @@ static inline int bm_local_rank(const struct bm_routing *routing, int comm_rank)
 {
     if (routing->size == routing->layout->size)
         return comm_rank;
-    struct bm_seat seat = bm_layout_seat(routing->layout, comm_rank);
-    return seat.node == routing->node ? seat.local : -1;
+    struct bm_location location = bm_layout_locate(routing->layout, comm_rank);
+    return location.node == routing->node ? location.local : -1;
 }
 
 static inline void bm_copy(const struct bm_node *node, char *out, const char *in, size_t size)

@@ -365,7 +365,7 @@ void bm_coll_start(bm_runs_bindmap_fn *trust)
     if (!world || world->closed)
         return;
     world->is_in_job = true;
-    world_outcome = bm_comm_create_bare(MPI_COMM_WORLD, BINDMAP_OK, &world_map)
+    world_outcome = bm_comm_create_without_devices(MPI_COMM_WORLD, BINDMAP_OK, &world_map)
                         ? BM_PASSED_SETUP
                         : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MOST_QUEUES, &world_scope);
     settle(world, world_outcome ? world_outcome

@@ -98,7 +98,7 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
 {
     make_comms(scope, comm);
     scope->type_key = bm_type_layout_key();
-    if (!map && bm_comm_create_bare(scope->comm, BINDMAP_OK, &scope->map))
+    if (!map && bm_comm_create_without_devices(scope->comm, BINDMAP_OK, &scope->map))
         return BM_PASSED_SETUP;
     map = scope->map;
     bool is_spread = bindmap_node_count(map) == bm_map_size(map);

@@ -1,4 +1,4 @@
-#include "cli/render/words.h"
+#include "cli/render/phrases.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -34,7 +34,8 @@ struct cli_phrase cli_job_phrase(const struct bm_report *report)
     return phrase;
 }
 
-struct cli_phrase cli_alike_phrase(const struct bm_placement *job, const struct bm_alike *alike)
+struct cli_phrase cli_alike_phrase(const struct bm_placement *job,
+                                   const struct bm_alike_nodes *alike)
 {
     struct cli_phrase phrase = {""};
     int others = alike->node_count - 1;
@@ -50,10 +51,10 @@ struct cli_phrase cli_alike_phrase(const struct bm_placement *job, const struct 
     return phrase;
 }
 
-struct cli_phrase cli_machine_phrase(const struct bm_survey *survey)
+struct cli_phrase cli_machine_phrase(const struct bm_node_usage *usage)
 {
-    const bindmap_machine_t *machine = survey->machine;
-    if (survey->job->stated_rows)
+    const bindmap_machine_t *machine = usage->machine;
+    if (usage->job->stated_rows)
         return (struct cli_phrase){"The report does not describe this machine"};
 
     struct cli_phrase phrase = {""};
@@ -62,8 +63,8 @@ struct cli_phrase cli_machine_phrase(const struct bm_survey *survey)
     append_count(&phrase, machine->count[BINDMAP_L3], "L3");
     append_count(&phrase, machine->count[BINDMAP_CORE], "core");
     append_count(&phrase, machine->cpu_count, "CPU");
-    if (survey->usable_cpus < machine->cpu_count)
-        cli_append(&phrase, " (%d for this job)", survey->usable_cpus);
+    if (usage->usable_cpus < machine->cpu_count)
+        cli_append(&phrase, " (%d for this job)", usage->usable_cpus);
     int counts[2] = {0}, parts = 0;
     for (int i = 0; i < machine->device_count; i++) {
         const struct bm_device *device = &bm_machine_devices(machine)[i];
@@ -77,7 +78,8 @@ struct cli_phrase cli_machine_phrase(const struct bm_survey *survey)
     return phrase;
 }
 
-struct cli_phrase cli_blame_phrase(const struct bm_report *report, const struct bm_finding *finding)
+struct cli_phrase cli_affected_phrase(const struct bm_report *report,
+                                      const struct bm_finding *finding)
 {
     struct cli_phrase phrase = {""};
     char list[32];
@@ -111,7 +113,7 @@ static void append_ids(struct cli_phrase *phrase, const struct bm_findings *find
     cli_append(phrase, ")");
 }
 
-struct cli_phrase cli_verdict_phrase(const struct bm_findings *findings)
+struct cli_phrase cli_summary_phrase(const struct bm_findings *findings)
 {
     if (findings->count == 0)
         return (struct cli_phrase){"no findings"};
@@ -157,12 +159,13 @@ bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_v
     bindmap_status_t status = BINDMAP_OK;
     int count = all ? bindmap_node_count(report->placement.map) : report->placement.alike_count;
     for (int i = 0; i < count && status == BINDMAP_OK; i++) {
-        struct bm_alike alike = all ? (struct bm_alike){1, &i} : report->placement.alike[i];
-        struct bm_survey survey;
-        status = bm_survey_make(&report->placement, alike.nodes[0], &survey);
+        struct bm_alike_nodes alike =
+            all ? (struct bm_alike_nodes){1, &i} : report->placement.alike[i];
+        struct bm_node_usage usage;
+        status = bm_node_usage_make(&report->placement, alike.nodes[0], &usage);
         if (status == BINDMAP_OK)
-            status = visit(&survey, &alike, context);
-        bm_survey_free(&survey);
+            status = visit(&usage, &alike, context);
+        bm_node_usage_free(&usage);
     }
     return status;
 }

@@ -1,4 +1,4 @@
-#include "cli/present.h"
+#include "cli/profile_order.h"
 
 #include <stdlib.h>
 
@@ -22,7 +22,7 @@ bindmap_status_t cli_profile_traffic(const struct bm_report *report, struct bm_t
     return status;
 }
 
-bindmap_status_t cli_present_nodes(const struct bm_report *report, struct bm_order *order)
+bindmap_status_t cli_profile_nodes(const struct bm_report *report, struct bm_order *order)
 {
     const bindmap_t *map = report->placement.map;
     int count = bindmap_node_count(map), *sizes = calloc((size_t) count, sizeof *sizes);
@@ -52,20 +52,20 @@ static const struct bm_row *member_row(const void *context, int local)
                             bm_map_node_rank(members->job->map, members->node, local));
 }
 
-bindmap_status_t cli_present_seats(const struct bm_report *report, struct bm_order *order)
+bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct bm_order *order)
 {
     bindmap_status_t status = BINDMAP_OK;
     for (int node = 0; node < order->node_count && status == BINDMAP_OK; node++) {
-        if (!order->seats[node])
+        if (!order->local_ranks[node])
             continue;
-        struct bm_seats real;
-        status = bm_seats_make(order->sizes[node], member_row,
-                               &(struct members){&report->placement, node}, &real);
+        struct bm_local_ranks real;
+        status = bm_local_ranks_make(order->sizes[node], member_row,
+                                     &(struct members){&report->placement, node}, &real);
         for (int i = 0; i < real.count && status == BINDMAP_OK; i++)
             real.sorted[i] = bm_map_node_rank(report->placement.map, node, real.sorted[i]);
         if (status == BINDMAP_OK)
-            bm_order_seat(order, node, real.sorted);
-        bm_seats_free(&real);
+            bm_order_set_local_ranks(order, node, real.sorted);
+        bm_local_ranks_free(&real);
     }
     return status;
 }
@@ -81,7 +81,7 @@ bindmap_status_t cli_profile_improve(const struct bm_report *report,
     if (status == BINDMAP_OK)
         status = bm_graph_make(&traffic, &graph);
     free(traffic.flows);
-    if (status == BINDMAP_OK && (status = cli_present_nodes(report, &order)) == BINDMAP_OK)
+    if (status == BINDMAP_OK && (status = cli_profile_nodes(report, &order)) == BINDMAP_OK)
         status = bm_improve_nodes(&order, improvement);
     improvement->graph = NULL;
     bm_order_free(&order);

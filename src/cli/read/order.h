@@ -1,11 +1,12 @@
 /* Reading one rank's seat from the JSON of `bindmap order`. */
-#ifndef BM_CLI_READ_SEAT_H
-#define BM_CLI_READ_SEAT_H
+#ifndef BM_CLI_READ_ORDER_H
+#define BM_CLI_READ_ORDER_H
 
 #include "map/layout.h"
 
 /* size is the number of ranks that the order must have, or -1 for any. Takes the memory of a bit
  * for each rank. Fails with BINDMAP_ERR_INPUT. */
-bindmap_status_t cli_seat_load(const char *path, int rank, int size, struct bm_seat *seat);
+bindmap_status_t cli_order_locate(const char *path, int rank, int size,
+                                  struct bm_location *location);
 
 #endif

@@ -13,10 +13,10 @@
 struct seating {
     struct bm_order *order;
     struct bm_improvement *improvement;
-    const struct bm_seats *seats; /* of the node at hand */
-    int *ranks;                   /* for each of its sorted seats */
-    int *scratch;                 /* for bm_graph_select */
-    int *local;                   /* by rank: the seat that is tried */
+    const struct bm_local_ranks *local_ranks; /* of the node at hand */
+    int *ranks;                               /* for each of its sorted seats */
+    int *scratch;                             /* for bm_graph_select */
+    int *local;                               /* by rank: the seat that is tried */
 };
 
 /* Sort the ranks of one object by the group that each is to go to. work has three numbers a rank.
@@ -46,12 +46,13 @@ static bindmap_status_t divide_once(const struct seating *seating, int *ranks, i
 static bindmap_status_t divide(const struct seating *seating, int first, int end)
 {
     int count = end - first;
-    if (bm_seats_groups(seating->seats, first, end, NULL) == 1)
+    if (bm_local_ranks_groups(seating->local_ranks, first, end, NULL) == 1)
         return BINDMAP_OK;
     int *sizes = calloc((size_t) count, 4 * sizeof *sizes);
     if (!sizes)
         return bm_fail_memory();
-    struct bm_part_sizes groups = {bm_seats_groups(seating->seats, first, end, sizes), sizes};
+    struct bm_part_sizes groups = {bm_local_ranks_groups(seating->local_ranks, first, end, sizes),
+                                   sizes};
     bindmap_status_t status = groups.count < count ? divide_once(seating, seating->ranks + first,
                                                                  count, groups, sizes + count)
                                                    : BINDMAP_OK;
@@ -66,25 +67,26 @@ static double cost_of(const struct seating *seating, const int *local)
 {
     const int *node = seating->order->node;
     double cost = 0;
-    for (int i = 0; i < seating->seats->count; i++) {
+    for (int i = 0; i < seating->local_ranks->count; i++) {
         int rank = seating->ranks[i];
         BM_FOR_EDGES (edge, seating->improvement->graph, rank)
             if (edge->peer > rank && node[edge->peer] == node[rank])
-                cost += (double) edge->bytes *
-                        bm_seats_distance(seating->seats, local[rank], local[edge->peer]);
+                cost +=
+                    (double) edge->bytes *
+                    bm_local_ranks_distance(seating->local_ranks, local[rank], local[edge->peer]);
     }
     return cost;
 }
 
 static void keep_if_better(const struct seating *seating, int node, double *cost)
 {
-    for (int i = 0; i < seating->seats->count; i++)
-        seating->local[seating->ranks[i]] = seating->seats->sorted[i];
+    for (int i = 0; i < seating->local_ranks->count; i++)
+        seating->local[seating->ranks[i]] = seating->local_ranks->sorted[i];
     double tried = cost_of(seating, seating->local);
     if (tried >= *cost * (1 - BM_LEAST_GAIN))
         return;
-    bm_order_seat(seating->order, node, seating->ranks);
-    seating->improvement->changes_seats = true;
+    bm_order_set_local_ranks(seating->order, node, seating->ranks);
+    seating->improvement->changes_local_ranks = true;
     *cost = tried;
 }
 
@@ -93,12 +95,13 @@ static bindmap_status_t improve_node(struct seating *seating, int node)
     const struct bm_order *order = seating->order;
     const struct bm_improvement *improvement = seating->improvement;
     size_t count = (size_t) order->sizes[node];
-    seating->seats = order->seats[node];
+    seating->local_ranks = order->local_ranks[node];
     memcpy(seating->ranks, order->ranks + order->first[node], count * sizeof *order->ranks);
     double cost = cost_of(seating, order->local);
     bindmap_status_t status = BINDMAP_OK;
     if (cost > 0 && improvement->fit &&
-        (status = bm_seats_tile(seating->seats, &improvement->grid, seating->ranks)) == BINDMAP_OK)
+        (status = bm_local_ranks_tile(seating->local_ranks, &improvement->grid, seating->ranks)) ==
+            BINDMAP_OK)
         keep_if_better(seating, node, &cost);
     if (status != BINDMAP_OK || cost == 0 || improvement->fit == BM_FIT_EXACT ||
         (improvement->fit && !improvement->partitioner))
@@ -109,7 +112,7 @@ static bindmap_status_t improve_node(struct seating *seating, int node)
     return status;
 }
 
-bindmap_status_t bm_improve_seats(struct bm_order *order, struct bm_improvement *improvement)
+bindmap_status_t bm_improve_local_ranks(struct bm_order *order, struct bm_improvement *improvement)
 {
     int count = order->rank_count, *work = calloc((size_t) count, 3 * sizeof *work);
     if (!work)
@@ -117,9 +120,9 @@ bindmap_status_t bm_improve_seats(struct bm_order *order, struct bm_improvement 
     struct seating seating = {order, improvement, NULL, work, work + count, work + 2 * count};
     bindmap_status_t status = BINDMAP_OK;
     for (int node = 0; node < order->node_count && status == BINDMAP_OK; node++)
-        if (order->seats[node])
+        if (order->local_ranks[node])
             status = improve_node(&seating, node);
-    if (improvement->changes_seats)
+    if (improvement->changes_local_ranks)
         improvement->after = bm_order_cost(order, improvement->graph);
     free(work);
     return status;

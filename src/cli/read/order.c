@@ -1,4 +1,4 @@
-#include "cli/read/seat.h"
+#include "cli/read/order.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@
 
 struct search {
     int rank, size;
-    struct bm_seat *seat;
+    struct bm_location *location;
     bool has_format;
     int count, highest;
     uint8_t is_listed[BM_MAX_ORDER_RANKS / 8];
@@ -19,9 +19,9 @@ static bindmap_status_t read_rank(struct search *search, const json_t *object)
 {
     bindmap_status_t status = BINDMAP_OK;
     int rank = cli_get_int(object, "rank", 0, BM_MAX_ORDER_RANKS - 1, &status);
-    struct bm_seat seat;
-    seat.node = cli_get_int(object, "node", 0, BM_MAX_ORDER_RANKS - 1, &status);
-    seat.local = cli_get_int(object, "local_rank", 0, BM_MAX_ORDER_RANKS - 1, &status);
+    struct bm_location location;
+    location.node = cli_get_int(object, "node", 0, BM_MAX_ORDER_RANKS - 1, &status);
+    location.local = cli_get_int(object, "local_rank", 0, BM_MAX_ORDER_RANKS - 1, &status);
     if (status != BINDMAP_OK)
         return status;
     if (search->is_listed[rank / 8] >> rank % 8 & 1)
@@ -30,7 +30,7 @@ static bindmap_status_t read_rank(struct search *search, const json_t *object)
     search->count++;
     search->highest = rank > search->highest ? rank : search->highest;
     if (rank == search->rank)
-        *search->seat = seat;
+        *search->location = location;
     return BINDMAP_OK;
 }
 
@@ -68,8 +68,9 @@ static bindmap_status_t read_order(FILE *in, void *context)
     return BINDMAP_OK;
 }
 
-bindmap_status_t cli_seat_load(const char *path, int rank, int size, struct bm_seat *seat)
+bindmap_status_t cli_order_locate(const char *path, int rank, int size,
+                                  struct bm_location *location)
 {
-    struct search search = {rank, size, .seat = seat};
+    struct search search = {rank, size, .location = location};
     return cli_read_file(path, read_order, &search);
 }

@@ -1,11 +1,11 @@
 /* The machine that this process runs on, or pretends to, discovered once. */
-#ifndef BM_CREATE_HOST_H
-#define BM_CREATE_HOST_H
+#ifndef BM_CREATE_LOCAL_MACHINE_H
+#define BM_CREATE_LOCAL_MACHINE_H
 
 #include "create/process.h"
 
 /* A discovery, with what it was made from. */
-struct bm_host {
+struct bm_local_machine {
     struct bm_id source;
     bindmap_machine_t *discovery; /* the holder frees it with free() */
 };
@@ -13,12 +13,13 @@ struct bm_host {
 /* The machine of BINDMAP_TOPOLOGY, else the real one. It is discovered again only when that
  * description or the set of online CPUs has changed, or when devices are first needed. Thread-safe.
  */
-bindmap_status_t bm_host_get(const struct bm_process *process, struct bm_host *host);
+bindmap_status_t bm_local_machine_get(const struct bm_process *process,
+                                      struct bm_local_machine *host);
 
 /* Keep another rank's discovery of this machine, for when this process leads. Thread-safe. */
-void bm_host_remember(struct bm_id source, const bindmap_machine_t *discovery);
+void bm_local_machine_remember(struct bm_id source, const bindmap_machine_t *discovery);
 
 /* A value that differs between kernels. */
-bindmap_status_t bm_host_kernel(uint64_t *kernel);
+bindmap_status_t bm_kernel_id(uint64_t *kernel);
 
 #endif

@@ -1,6 +1,6 @@
 /* A profile as `order` takes it: its traffic, and the order that the job ran in. */
-#ifndef BM_CLI_PRESENT_H
-#define BM_CLI_PRESENT_H
+#ifndef BM_CLI_PROFILE_ORDER_H
+#define BM_CLI_PROFILE_ORDER_H
 
 #include "order/improve.h"
 #include "report/report.h"
@@ -10,10 +10,10 @@ bindmap_status_t cli_profile_traffic(const struct bm_report *report, struct bm_t
 
 /* Put the ranks on the report's nodes, with all seats alike. Free the order also after a failure.
  */
-bindmap_status_t cli_present_nodes(const struct bm_report *report, struct bm_order *order);
+bindmap_status_t cli_profile_nodes(const struct bm_report *report, struct bm_order *order);
 
 /* Once the order has its machines: give each rank the seat that is most like where it ran. */
-bindmap_status_t cli_present_seats(const struct bm_report *report, struct bm_order *order);
+bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct bm_order *order);
 
 /* What another order of the ranks on the profile's nodes would gain. The graph is not kept. */
 bindmap_status_t cli_profile_improve(const struct bm_report *report,

@@ -1,8 +1,8 @@
 /* Phrases that the table, the findings and the picture have in common. */
-#ifndef BM_CLI_RENDER_WORDS_H
-#define BM_CLI_RENDER_WORDS_H
+#ifndef BM_CLI_RENDER_PHRASES_H
+#define BM_CLI_RENDER_PHRASES_H
 
-#include "audit/survey.h"
+#include "audit/node_usage.h"
 #include "report/report.h"
 
 /* It can hold text from outside, so it goes out through cli_print_text or the picture's escapes. */
@@ -17,17 +17,18 @@ void cli_append(struct cli_phrase *phrase, const char *format, ...)
 struct cli_phrase cli_job_phrase(const struct bm_report *report);
 
 /* "node0", or "node0 and 999 alike nodes (node1 ... node999)" */
-struct cli_phrase cli_alike_phrase(const struct bm_placement *job, const struct bm_alike *alike);
+struct cli_phrase cli_alike_phrase(const struct bm_placement *job,
+                                   const struct bm_alike_nodes *alike);
 
 /* "2 packages, 8 NUMA nodes, 128 cores, 256 CPUs" */
-struct cli_phrase cli_machine_phrase(const struct bm_survey *survey);
+struct cli_phrase cli_machine_phrase(const struct bm_node_usage *usage);
 
 /* "ranks 0-3 on node0 and 2 other nodes" */
-struct cli_phrase cli_blame_phrase(const struct bm_report *report,
-                                   const struct bm_finding *finding);
+struct cli_phrase cli_affected_phrase(const struct bm_report *report,
+                                      const struct bm_finding *finding);
 
 /* "no findings", or "1 error (overlap) and 1 warning (unbound)" */
-struct cli_phrase cli_verdict_phrase(const struct bm_findings *findings);
+struct cli_phrase cli_summary_phrase(const struct bm_findings *findings);
 
 /* "512 B" or "1.5 MiB" */
 struct cli_phrase cli_bytes_phrase(double bytes);
@@ -52,8 +53,8 @@ enum cli_mark cli_rank_mark(const struct bm_placement *job, int rank);
 
 /* Call visit for each set of alike nodes or, with all, for each node as a set of one, until it
  * fails. */
-typedef bindmap_status_t cli_visitor(const struct bm_survey *survey, const struct bm_alike *alike,
-                                     void *context);
+typedef bindmap_status_t cli_visitor(const struct bm_node_usage *usage,
+                                     const struct bm_alike_nodes *alike, void *context);
 bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_visitor *visit,
                                  void *context);
 

@@ -1,10 +1,11 @@
-#include "order/seats.h"
+#include "order/local_ranks.h"
 
 #include <stdlib.h>
 
 #include "util/error.h"
 
-const bindmap_level_t bm_seat_levels[BM_SEAT_LEVELS] = {BINDMAP_PACKAGE, BINDMAP_NUMA, BINDMAP_L3};
+const bindmap_level_t bm_order_levels[BM_ORDER_LEVELS] = {BINDMAP_PACKAGE, BINDMAP_NUMA,
+                                                          BINDMAP_L3};
 
 int bm_compare_ints(const void *a, const void *b)
 {
@@ -13,50 +14,53 @@ int bm_compare_ints(const void *a, const void *b)
 
 static int compare_seats(const void *a, const void *b, void *context)
 {
-    const struct bm_seats *seats = context;
+    const struct bm_local_ranks *local_ranks = context;
     int order = 0;
-    for (int i = 0; i < BM_SEAT_LEVELS && !order; i++)
-        order = seats->index[*(const int *) a][i] - seats->index[*(const int *) b][i];
+    for (int i = 0; i < BM_ORDER_LEVELS && !order; i++)
+        order = local_ranks->index[*(const int *) a][i] - local_ranks->index[*(const int *) b][i];
     return order ? order : bm_compare_ints(a, b);
 }
 
-bindmap_status_t bm_seats_make(int count,
-                               const struct bm_row *(*row)(const void *context, int local),
-                               const void *context, struct bm_seats *seats)
+bindmap_status_t bm_local_ranks_make(int count,
+                                     const struct bm_row *(*row)(const void *context, int local),
+                                     const void *context, struct bm_local_ranks *local_ranks)
 {
-    *seats = (struct bm_seats){count, calloc((size_t) count, sizeof *seats->index),
-                               calloc((size_t) count, sizeof *seats->sorted)};
-    if (!seats->index || !seats->sorted)
+    *local_ranks =
+        (struct bm_local_ranks){count, calloc((size_t) count, sizeof *local_ranks->index),
+                                calloc((size_t) count, sizeof *local_ranks->sorted)};
+    if (!local_ranks->index || !local_ranks->sorted)
         return bm_fail_memory();
     for (int local = 0; local < count; local++) {
-        seats->sorted[local] = local;
-        for (int i = 0; i < BM_SEAT_LEVELS; i++)
-            seats->index[local][i] = row(context, local)->index[bm_seat_levels[i]];
+        local_ranks->sorted[local] = local;
+        for (int i = 0; i < BM_ORDER_LEVELS; i++)
+            local_ranks->index[local][i] = row(context, local)->index[bm_order_levels[i]];
     }
-    qsort_r(seats->sorted, (size_t) count, sizeof *seats->sorted, compare_seats, seats);
+    qsort_r(local_ranks->sorted, (size_t) count, sizeof *local_ranks->sorted, compare_seats,
+            local_ranks);
     return BINDMAP_OK;
 }
 
-void bm_seats_free(struct bm_seats *seats)
+void bm_local_ranks_free(struct bm_local_ranks *local_ranks)
 {
-    free(seats->index);
-    free(seats->sorted);
-    *seats = (struct bm_seats){0};
+    free(local_ranks->index);
+    free(local_ranks->sorted);
+    *local_ranks = (struct bm_local_ranks){0};
 }
 
-static int border_before(const struct bm_seats *seats, int position)
+static int border_before(const struct bm_local_ranks *local_ranks, int position)
 {
-    return bm_seats_distance(seats, seats->sorted[position - 1], seats->sorted[position]);
+    return bm_local_ranks_distance(local_ranks, local_ranks->sorted[position - 1],
+                                   local_ranks->sorted[position]);
 }
 
-int bm_seats_groups(const struct bm_seats *seats, int first, int end, int *sizes)
+int bm_local_ranks_groups(const struct bm_local_ranks *local_ranks, int first, int end, int *sizes)
 {
     int outermost = 1, count = 0;
     for (int i = first + 1; i < end; i++)
-        if (border_before(seats, i) > outermost)
-            outermost = border_before(seats, i);
+        if (border_before(local_ranks, i) > outermost)
+            outermost = border_before(local_ranks, i);
     for (int start = first, i = first + 1; i <= end; i++) {
-        if (i < end && border_before(seats, i) < outermost)
+        if (i < end && border_before(local_ranks, i) < outermost)
             continue;
         if (sizes)
             sizes[count] = i - start;
@@ -106,10 +110,10 @@ static void sort_along(const struct bm_grid *grid, const struct bm_axis *axis, i
 }
 
 /* Odd factors are split off first, while the tile is still long enough to take them. */
-static void tile(const struct bm_seats *seats, const struct bm_grid *grid, int *cells, int first,
-                 int end, int *sizes)
+static void tile(const struct bm_local_ranks *local_ranks, const struct bm_grid *grid, int *cells,
+                 int first, int end, int *sizes)
 {
-    int groups = bm_seats_groups(seats, first, end, sizes), middle = first;
+    int groups = bm_local_ranks_groups(local_ranks, first, end, sizes), middle = first;
     if (groups == 1) {
         qsort(cells + first, (size_t) (end - first), sizeof *cells, bm_compare_ints);
         return;
@@ -117,16 +121,17 @@ static void tile(const struct bm_seats *seats, const struct bm_grid *grid, int *
     for (int i = 0; i < groups / (groups % 5 == 0 ? 5 : groups % 3 == 0 ? 3 : 2); i++)
         middle += sizes[i];
     sort_along(grid, axis_to_cut(grid, cells + first, end - first), cells + first, end - first);
-    tile(seats, grid, cells, first, middle, sizes);
-    tile(seats, grid, cells, middle, end, sizes);
+    tile(local_ranks, grid, cells, first, middle, sizes);
+    tile(local_ranks, grid, cells, middle, end, sizes);
 }
 
-bindmap_status_t bm_seats_tile(const struct bm_seats *seats, const struct bm_grid *grid, int *cells)
+bindmap_status_t bm_local_ranks_tile(const struct bm_local_ranks *local_ranks,
+                                     const struct bm_grid *grid, int *cells)
 {
-    int *sizes = calloc((size_t) seats->count, sizeof *sizes);
+    int *sizes = calloc((size_t) local_ranks->count, sizeof *sizes);
     if (!sizes)
         return bm_fail_memory();
-    tile(seats, grid, cells, 0, seats->count, sizes);
+    tile(local_ranks, grid, cells, 0, local_ranks->count, sizes);
     free(sizes);
     return BINDMAP_OK;
 }

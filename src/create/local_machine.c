@@ -1,4 +1,4 @@
-#include "create/host.h"
+#include "create/local_machine.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include "util/settings.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_host known;
+static struct bm_local_machine known;
 
 __attribute__((destructor)) static void forget(void)
 {
@@ -41,7 +41,7 @@ static bindmap_status_t hash_file(const char *path, struct bm_id *id)
     return status;
 }
 
-bindmap_status_t bm_host_kernel(uint64_t *kernel)
+bindmap_status_t bm_kernel_id(uint64_t *kernel)
 {
     static _Atomic uint64_t boot;
     if (!boot) {
@@ -84,24 +84,25 @@ static bool is_known(struct bm_id source)
 static bindmap_status_t discover(const struct bm_process *process, const char *description,
                                  struct bm_id source)
 {
-    bool is_bare = process->is_bare && !description;
-    bindmap_machine_t *found = description || is_bare ? NULL : process->launcher_machine();
-    bindmap_status_t status = found     ? BINDMAP_OK
-                              : is_bare ? bm_discover_bare(&found)
-                                        : bm_discover(description, &found);
+    bool skips_devices = process->skips_devices && !description;
+    bindmap_machine_t *found = description || skips_devices ? NULL : process->launcher_machine();
+    bindmap_status_t status = found           ? BINDMAP_OK
+                              : skips_devices ? bm_discover_without_devices(&found)
+                                              : bm_discover(description, &found);
     if (status)
         return description ? bm_fail(status, "BINDMAP_TOPOLOGY: %s", bindmap_last_error()) : status;
     free(known.discovery);
-    known = (struct bm_host){source, found};
+    known = (struct bm_local_machine){source, found};
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_host_get(const struct bm_process *process, struct bm_host *host)
+bindmap_status_t bm_local_machine_get(const struct bm_process *process,
+                                      struct bm_local_machine *host)
 {
     const char *description = bm_setting("BINDMAP_TOPOLOGY");
     struct bm_id source = source_of(description);
     pthread_mutex_lock(&lock);
-    if (process->is_bare && !description && !is_known(source))
+    if (process->skips_devices && !description && !is_known(source))
         source = bm_hash_text(source, "bare");
     bindmap_status_t status =
         is_known(source) ? BINDMAP_OK : discover(process, description, source);
@@ -109,16 +110,16 @@ bindmap_status_t bm_host_get(const struct bm_process *process, struct bm_host *h
     pthread_mutex_unlock(&lock);
     if (!copy)
         return status ? status : bm_fail_memory();
-    *host = (struct bm_host){source, copy};
+    *host = (struct bm_local_machine){source, copy};
     return BINDMAP_OK;
 }
 
-void bm_host_remember(struct bm_id source, const bindmap_machine_t *discovery)
+void bm_local_machine_remember(struct bm_id source, const bindmap_machine_t *discovery)
 {
     pthread_mutex_lock(&lock);
     if (!is_known(source)) {
         free(known.discovery);
-        known = (struct bm_host){source, copy_of(discovery)};
+        known = (struct bm_local_machine){source, copy_of(discovery)};
     }
     pthread_mutex_unlock(&lock);
 }
