@@ -41,7 +41,7 @@ static bool is_missing(const struct watched *file)
                                             now.st_ctim.tv_nsec == file->before.st_ctim.tv_nsec));
 }
 
-static const char *reason_for(enum bm_files state)
+static const char *reason_for(enum bm_output_state state)
 {
     if (state == BM_FILES_STARTED)
         return "the program ended before MPI_Finalize";
@@ -69,7 +69,7 @@ static void watch(int program, int listener, const struct watched *report,
                   const struct watched *profile)
 {
     close_all_but(program, listener);
-    enum bm_files state = BM_FILES_UNSEEN;
+    enum bm_output_state state = BM_FILES_UNSEEN;
     for (struct pollfd events[] = {{program, POLLIN, 0}, {listener, POLLIN, 0}};
          state != BM_FILES_SETTLED && !events[0].revents;) {
         poll(events, 2, -1);

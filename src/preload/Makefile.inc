@@ -5,7 +5,7 @@ EXTRA_DIST += src/preload/exports.map src/preload/route.map
 lib_LTLIBRARIES += libbindmap-preload.la
 libbindmap_preload_la_SOURCES = src/preload/calls.def src/preload/calls.h src/preload/elf.c \
 	src/preload/elf.h src/preload/notice.c src/preload/notice.h src/preload/paths.c \
-	src/preload/paths.h src/preload/shim/binding.c src/preload/shim/binding.h \
+	src/preload/paths.h src/preload/shim/imports.c src/preload/shim/imports.h \
 	src/preload/shim/entries.c \
 	src/preload/shim/loader.c src/preload/shim/loader.h src/preload/shim/shim.h \
 	src/preload/shim/symbols.c src/preload/shim/symbols.h src/launch/launcher.c \
@@ -22,14 +22,14 @@ bindmap_main_LDADD += -ldl
 # What that loads at the first MPI call.
 lib_LTLIBRARIES += libbindmap-interpose.la
 libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/preload/handshake.c \
-	src/preload/handshake.h src/preload/kin.c src/preload/kin.h src/preload/layers.h \
-	src/preload/links.c src/preload/links.h src/preload/notice.c src/preload/paths.c \
-	src/preload/roll_call.c src/preload/roll_call.h src/preload/route.c src/preload/spawn.c \
+	src/preload/handshake.h src/preload/known_jobs.c src/preload/known_jobs.h src/preload/layers.h \
+	src/preload/call_chain.c src/preload/call_chain.h src/preload/notice.c src/preload/paths.c \
+	src/preload/presence.c src/preload/presence.h src/preload/route.c src/preload/spawn.c \
 	src/preload/start.c src/preload/start.h src/preload/stats.c src/preload/stats.h \
 	src/preload/wrappers.c src/preload/yield.c src/preload/yield.h \
 	src/preload/profile/clock.h src/preload/profile/dictionary.c src/preload/profile/dictionary.h \
-	src/preload/profile/gather.c src/preload/profile/gather.h src/preload/profile/ledger.c \
-	src/preload/profile/ledger.h src/preload/profile/payload.c src/preload/profile/payload.h \
+	src/preload/profile/gather.c src/preload/profile/gather.h src/preload/profile/counters.c \
+	src/preload/profile/counters.h src/preload/profile/payload.c src/preload/profile/payload.h \
 	src/preload/profile/peers.c src/preload/profile/peers.h src/preload/profile/record.c \
 	src/preload/profile/save.c src/preload/profile/save.h
 libbindmap_interpose_la_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIB_TO_BIN='"$(call path_from,$(libdir),$(bindir))"'

@@ -8,7 +8,7 @@
 /* clang-format off */
 
 /* ---- Parameters: the type in C and in a large-count call, and where the parameter goes in
- * struct bm_args or in the profile's struct bm_aim. ---- */
+ * struct bm_args or in the profile's struct bm_extra_args. ---- */
 
 #define BM_P_send            BM_ALWAYS(const void *),          args.send.address = send
 #define BM_P_send_count      int, MPI_Count,                   args.send.count = send_count
@@ -33,7 +33,7 @@
 #define BM_P_in_offsets      BM_ALWAYS(const MPI_Aint *),
 #define BM_P_in_types        BM_ALWAYS(const MPI_Datatype *),
 
-#define BM_P_peer            BM_ALWAYS(int),                   aim.peer = peer
+#define BM_P_peer            BM_ALWAYS(int),                   extra.peer = peer
 #define BM_P_source          BM_ALWAYS(int),
 #define BM_P_tag             BM_ALWAYS(int),
 #define BM_P_receive_tag     BM_ALWAYS(int),
@@ -44,16 +44,16 @@
 #define BM_P_new_message     BM_ALWAYS(MPI_Message *),
 #define BM_P_old_message     BM_ALWAYS(MPI_Message *),
 #define BM_P_request         BM_ALWAYS(MPI_Request),
-#define BM_P_new_request     BM_ALWAYS(MPI_Request *),         aim.requests = new_request
-#define BM_P_old_request     BM_ALWAYS(MPI_Request *),         aim.requests = old_request
-#define BM_P_requests        BM_ALWAYS(MPI_Request *),         aim.requests = requests
-#define BM_P_request_count   BM_ALWAYS(int),                   aim.request_count = request_count
+#define BM_P_new_request     BM_ALWAYS(MPI_Request *),         extra.requests = new_request
+#define BM_P_old_request     BM_ALWAYS(MPI_Request *),         extra.requests = old_request
+#define BM_P_requests        BM_ALWAYS(MPI_Request *),         extra.requests = requests
+#define BM_P_request_count   BM_ALWAYS(int),                   extra.request_count = request_count
 #define BM_P_flag            BM_ALWAYS(int *),
 #define BM_P_index           BM_ALWAYS(int *),
 #define BM_P_done_count      BM_ALWAYS(int *),
 #define BM_P_indices         BM_ALWAYS(int *),
 
-#define BM_P_win             BM_ALWAYS(MPI_Win),               aim.win = win
+#define BM_P_win             BM_ALWAYS(MPI_Win),               extra.win = win
 #define BM_P_old_win         BM_ALWAYS(MPI_Win *),
 #define BM_P_offset          BM_ALWAYS(MPI_Aint),
 #define BM_P_target_count    int, MPI_Count,                   args.send.count = target_count

@@ -1,17 +1,17 @@
 /* MPI_Cart_create, which under --reorder gives each node a tile of the grid. */
 #include "bindmap_mpi.h"
 #include "coll/setup/lifecycle.h"
-#include "preload/kin.h"
-#include "preload/links.h"
+#include "preload/call_chain.h"
+#include "preload/known_jobs.h"
 
 /* All ranks of comm get the same answer. A tool would be shown a parent that it never saw made. */
 static bool can_reorder(MPI_Comm comm)
 {
-    const struct bm_needs *needs = bm_links_needs();
+    const struct bm_layer_needs *needs = bm_call_chains_needs();
     int is_inter;
     return needs->reorders && !needs->tools[BM_MPI_Cart_create] && comm && comm != MPI_COMM_NULL &&
            PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS && !is_inter &&
-           bm_coll_world_map() && bm_kin_is_job(comm);
+           bm_coll_world_map() && bm_own_job_contains(comm);
 }
 
 /* This rank's number in the grid; ranks beyond the grid keep theirs. False on all ranks if one

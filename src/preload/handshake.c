@@ -29,7 +29,7 @@ static bool read_answer(int child, MPI_Comm comm)
     return recv(child, &shares, 1, MSG_DONTWAIT) == 1 && shares;
 }
 
-bool bm_handshake_hear(int listener, MPI_Comm comm)
+bool bm_handshake_receive(int listener, MPI_Comm comm)
 {
     if (listener < 0)
         return false;

@@ -11,13 +11,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Before the spawn: a socket for bm_handshake_hear, or -1 if another parent has this node's. The
+/* Before the spawn: a socket for bm_handshake_receive, or -1 if another parent has this node's. The
  * children find key in BM_VARIABLE_PARENTS, in hexadecimal. */
 int bm_handshake_listen(uint64_t key);
 
 /* After the spawn: whether a child has said that its job shares collectives with the parents.
  * Meanwhile it keeps the messages of comm moving. It closes listener, which can be -1. */
-bool bm_handshake_hear(int listener, MPI_Comm comm);
+bool bm_handshake_receive(int listener, MPI_Comm comm);
 
 /* In a child, before MPI is started: whether a parent listens on this node. */
 bool bm_handshake_connect(void);

@@ -1,5 +1,5 @@
 /* What can stand between a program's call and the MPI, from the outside in: the profile's recorder,
- * our wrapper, and a tool. links.c links those that a call needs. */
+ * our wrapper, and a tool. call_chain.c links those that a call needs. */
 #ifndef BM_PRELOAD_LAYERS_H
 #define BM_PRELOAD_LAYERS_H
 
@@ -24,14 +24,14 @@ extern const struct bm_wrapper {
 
 extern void *const bm_recorders[BM_MPI_CALLS][2];
 
-extern struct bm_links {
+extern struct bm_call_chains {
     void *_Atomic for_program;   /* where a call of MPI_X goes */
     void *_Atomic for_profiling; /* where a redirected call of PMPI_X goes */
     void *_Atomic under_recorder, *_Atomic under_wrapper;
-} bm_links[BM_MPI_CALLS][2];
+} bm_call_chains[BM_MPI_CALLS][2];
 
 #define BM_UNDER(LAYER, FUNCTION, CALL, IS_LARGE)                                                  \
-    ((__typeof__(FUNCTION) *) bm_links[CALL][IS_LARGE].under_##LAYER)
+    ((__typeof__(FUNCTION) *) bm_call_chains[CALL][IS_LARGE].under_##LAYER)
 
 /* The wrappers that are written by hand. Each is given the next layer. */
 int bm_init(__typeof__(MPI_Init) *next, int *argc, char ***argv);

@@ -67,7 +67,7 @@ void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(v
     exit(BM_EXIT_BAD_INPUT);
 }
 
-void bm_notice_files(enum bm_files state)
+void bm_notice_files(enum bm_output_state state)
 {
     const char *key = bm_setting(BM_VARIABLE_WATCHER);
     int own = key ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;

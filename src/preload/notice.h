@@ -20,7 +20,7 @@ void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(v
 
 /* How far the files of --report and --profile have come. `bindmap run` leaves a process behind that
  * explains a missing file when the program ends, unless it has heard BM_FILES_SETTLED. */
-enum bm_files {
+enum bm_output_state {
     BM_FILES_UNSEEN,  /* MPI has not been started through the preload */
     BM_FILES_STARTED, /* only the profile remains, which MPI_Finalize writes */
     BM_FILES_SETTLED  /* each is written, or the user has been told why not */
@@ -28,6 +28,6 @@ enum bm_files {
 
 #define BM_WATCHER_PURPOSE "files"
 
-void bm_notice_files(enum bm_files state);
+void bm_notice_files(enum bm_output_state state);
 
 #endif

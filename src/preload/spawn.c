@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "preload/call_chain.h"
 #include "preload/handshake.h"
-#include "preload/kin.h"
-#include "preload/links.h"
+#include "preload/known_jobs.h"
 #include "preload/paths.h"
 #include "preload/variables.h"
 #include "util/hash.h"
@@ -170,10 +170,11 @@ static int start_and_greet(const struct spawn *spawn, const struct programs *pro
     int listener = bm_handshake_listen(key);
     if ((code = PMPI_Barrier(spawn->comm)) == MPI_SUCCESS)
         code = start_programs(spawn, programs);
-    int shares = bm_handshake_hear(listener, spawn->comm);
+    int shares = bm_handshake_receive(listener, spawn->comm);
     if (code == MPI_SUCCESS)
         code = PMPI_Allreduce(MPI_IN_PLACE, &shares, 1, MPI_INT, MPI_LOR, spawn->comm);
-    if (code == MPI_SUCCESS && shares && (code = bm_kin_add(*spawn->children)) != MPI_SUCCESS)
+    if (code == MPI_SUCCESS && shares &&
+        (code = bm_known_jobs_add(*spawn->children)) != MPI_SUCCESS)
         PMPI_Comm_call_errhandler(spawn->comm, code);
     return code;
 }
@@ -196,7 +197,7 @@ static int spawn_programs(const struct spawn *spawn, const struct programs *give
     int rank = rank_among_parents(spawn);
     if (rank == MPI_UNDEFINED)
         return start_programs(spawn, given);
-    bool greets = !bm_links_have_tool() && bm_kin_has(spawn->comm);
+    bool greets = !bm_call_chains_have_tool() && bm_known_jobs_contain(spawn->comm);
     char bindmap[PATH_MAX], greeting[64] = "";
     struct bm_id id = BM_ID_NONE;
     if (greets && rank == spawn->root && bm_id_random(&id) == BINDMAP_OK)

@@ -7,12 +7,12 @@
 #include "coll/setup/lifecycle.h"
 #include "comm/record.h"
 #include "launch/launcher.h"
+#include "preload/call_chain.h"
 #include "preload/handshake.h"
-#include "preload/kin.h"
-#include "preload/links.h"
+#include "preload/known_jobs.h"
 #include "preload/notice.h"
+#include "preload/presence.h"
 #include "preload/profile/save.h"
-#include "preload/roll_call.h"
 #include "preload/stats.h"
 #include "preload/variables.h"
 #include "preload/yield.h"
@@ -53,13 +53,13 @@ static int finish(MPI_Comm comm, int key, void *value, void *extra)
     bm_notice_files(BM_FILES_SETTLED);
     if (bm_stats_are_on)
         bm_stats_print_sums(MPI_COMM_WORLD, has_parent ? "a spawned job" : "the job");
-    bm_kin_clear();
+    bm_known_jobs_clear();
     return MPI_SUCCESS;
 }
 
 /* What all ranks must do alike. It is all bytes, which they combine with "or". */
 struct plan {
-    struct bm_needs needs;
+    struct bm_layer_needs needs;
     bool counts, reports, always_yields, never_yields;
     bool wants_report, wants_profile; /* on any rank */
     bool has_reached_parent;
@@ -68,7 +68,7 @@ struct plan {
 /* Variables can differ between ranks, so rank 0's decide. Any rank can have a tool. */
 static struct plan own_plan(void)
 {
-    struct plan plan = {.needs = *bm_links_needs(),
+    struct plan plan = {.needs = *bm_call_chains_needs(),
                         .wants_report = !has_parent && bm_setting(BM_VARIABLE_REPORT),
                         .wants_profile = !has_parent && bm_setting(BM_VARIABLE_PROFILE),
                         .has_reached_parent = has_parent && has_reached_parent};
@@ -92,7 +92,7 @@ static bool is_crowded(void)
 static void warn(const struct plan *plan)
 {
     warn_of_bad_rules();
-    bm_links_say_what_is_left();
+    bm_call_chains_print_tools();
     if (plan->wants_report != plan->reports)
         fputs("bindmap: --report: no file is written, since rank 0 lacks the option\n", stderr);
     if (plan->wants_profile != plan->needs.profiles)
@@ -101,16 +101,16 @@ static void warn(const struct plan *plan)
 
 static int follow(const struct plan *plan, MPI_Comm parent)
 {
-    bm_links_agree(&plan->needs);
-    bool shares = plan->has_reached_parent && !bm_links_have_tool();
+    bm_call_chains_agree(&plan->needs);
+    bool shares = plan->has_reached_parent && !bm_call_chains_have_tool();
     bm_handshake_answer(shares);
-    int code = shares ? bm_kin_add(parent) : MPI_SUCCESS;
+    int code = shares ? bm_known_jobs_add(parent) : MPI_SUCCESS;
     if (code != MPI_SUCCESS)
         return code;
     if (world_rank() == 0)
         warn(plan);
     bm_comm_watch(MPI_COMM_SELF, finish, NULL);
-    bm_coll_start(bm_kin_has);
+    bm_coll_start(bm_known_jobs_contain);
     if (plan->always_yields || (!plan->never_yields && is_crowded()))
         bm_yield_start();
     bm_stats_are_on = plan->counts;
@@ -126,7 +126,7 @@ static void before_start(void)
 {
     if (!atomic_compare_exchange_strong(&phase, &(int){IDLE}, EXPECTED))
         return;
-    bm_roll_sign();
+    bm_presence_announce();
     has_reached_parent = bm_handshake_connect();
 }
 
@@ -146,7 +146,7 @@ static int start(int code)
     if (!has_parent)
         bm_notice_check_launcher(size, BM_MPI_NAME, PMPI_Finalize);
     struct plan plan = own_plan();
-    if (bm_roll_call(&plan, sizeof plan))
+    if (bm_presence_check(&plan, sizeof plan))
         return follow(&plan, parent);
     bm_handshake_answer(false);
     return MPI_SUCCESS;
@@ -184,12 +184,12 @@ static atomic_int session_count;
 int bm_session_init(__typeof__(MPI_Session_init) *next, MPI_Info info, MPI_Errhandler handler,
                     MPI_Session *session)
 {
-    bm_roll_sign();
+    bm_presence_announce();
     int code = next(info, handler, session), has_world;
     if (code != MPI_SUCCESS)
         return code;
     session_count++;
-    bm_coll_start_session(bm_kin_has);
+    bm_coll_start_session(bm_known_jobs_contain);
     PMPI_Initialized(&has_world);
     if (!has_world && bm_setting_bool("BINDMAP_STATS", false))
         bm_stats_start();
@@ -202,8 +202,8 @@ int bm_comm_from_group(__typeof__(MPI_Comm_create_from_group) *next, MPI_Group g
     int code = next(group, tag, info, handler, comm);
     if (code != MPI_SUCCESS || *comm == MPI_COMM_NULL)
         return code;
-    if (!bm_world_is_running() && bm_roll_needs_messages() && bm_kin_has(*comm))
-        bm_roll_call_members(*comm);
+    if (!bm_world_is_running() && bm_presence_needs_messages() && bm_known_jobs_contain(*comm))
+        bm_presence_check_members(*comm);
     bm_coll_comm_created(MPI_COMM_NULL, *comm, true);
     return code;
 }

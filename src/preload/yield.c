@@ -98,7 +98,7 @@ static void hook_ucx(void)
 {
     static const char name[] = "ucp_worker_progress";
     if ((ucx_progress = dlsym(RTLD_DEFAULT, name)))
-        hook_call(dlsym(RTLD_DEFAULT, BM_MARK_OF_MPI), name, progress_or_idle);
+        hook_call(dlsym(RTLD_DEFAULT, BM_MPI_TEST_SYMBOL), name, progress_or_idle);
 }
 
 void bm_yield_start(void)

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "comm/exchange.h"
-#include "preload/links.h"
+#include "preload/call_chain.h"
 #include "preload/profile/clock.h"
-#include "preload/profile/ledger.h"
+#include "preload/profile/counters.h"
 #include "util/error.h"
 
 static uint64_t start_ticks, start_nanoseconds;
@@ -18,7 +18,7 @@ void bm_profile_start_clock(void)
 }
 
 /* Set the rank's seconds, and turn the calls' ticks into nanoseconds. */
-static void stop_clock(struct bm_tally *calls, struct bm_profile_rank *rank)
+static void stop_clock(struct bm_call_totals *calls, struct bm_profile_rank *rank)
 {
     double ticks = (double) bm_ticks_since(start_ticks) + 1;
     double nanoseconds = (double) (bm_nanoseconds() - start_nanoseconds);
@@ -36,9 +36,9 @@ static int compare_calls(const void *a, const void *b)
     return order ? order : strcmp(left->name, right->name);
 }
 
-static bindmap_status_t sum_calls(const struct bm_tally *own, struct bm_profile *profile)
+static bindmap_status_t sum_calls(const struct bm_call_totals *own, struct bm_profile *profile)
 {
-    struct bm_tally sums[BM_MPI_CALLS];
+    struct bm_call_totals sums[BM_MPI_CALLS];
     int code = PMPI_Reduce(own, sums, sizeof sums / (sizeof(uint64_t)), MPI_UINT64_T, MPI_SUM, 0,
                            MPI_COMM_WORLD);
     if (code != MPI_SUCCESS || !profile)
@@ -118,10 +118,10 @@ static bindmap_status_t gather_ranks(const struct bm_profile_rank *own, struct b
 
 bindmap_status_t bm_profile_gather(struct bm_profile **profile)
 {
-    struct bm_tally calls[BM_MPI_CALLS];
+    struct bm_call_totals calls[BM_MPI_CALLS];
     struct bm_profile_peer peers[BM_PROFILE_PEERS];
     struct bm_profile_rank own = {.peers = peers};
-    bindmap_status_t status = bm_ledger_read(calls, &own) ? BINDMAP_OK : bm_fail_memory();
+    bindmap_status_t status = bm_counters_read(calls, &own) ? BINDMAP_OK : bm_fail_memory();
     stop_clock(calls, &own);
 
     int rank, size;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "preload/profile/ledger.h"
+#include "preload/profile/counters.h"
 #include "preload/profile/peers.h"
 
 /* ---- Peers ---- */
@@ -21,7 +21,7 @@ static int translate(MPI_Comm comm, MPI_Win win, int rank)
     PMPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
     PMPI_Group_free(&world);
     PMPI_Group_free(&group);
-    return world_rank == MPI_UNDEFINED ? BM_LEDGER_STRANGER : world_rank;
+    return world_rank == MPI_UNDEFINED ? BM_RANK_OF_OTHER_JOB : world_rank;
 }
 
 static int world_rank_of(MPI_Comm comm, MPI_Win win, int rank)
@@ -29,26 +29,26 @@ static int world_rank_of(MPI_Comm comm, MPI_Win win, int rank)
     if (comm == MPI_COMM_WORLD)
         return rank;
     uintptr_t handle = win != MPI_WIN_NULL ? (uintptr_t) win : (uintptr_t) comm;
-    int world_rank = bm_ledger_world_rank(handle, rank);
-    if (world_rank == BM_LEDGER_UNKNOWN) {
+    int world_rank = bm_counters_world_rank(handle, rank);
+    if (world_rank == BM_RANK_UNKNOWN) {
         world_rank = translate(comm, win, rank);
-        bm_ledger_learn(handle, rank, world_rank);
+        bm_counters_cache_world_rank(handle, rank, world_rank);
     }
     return world_rank;
 }
 
 /* Gives the bytes that go now. */
-static uint64_t address(const struct bm_args *args, const struct bm_aim *aim, int rank,
+static uint64_t address(const struct bm_args *args, const struct bm_extra_args *extra, int rank,
                         uint64_t bytes)
 {
     if (rank == MPI_PROC_NULL)
         return 0;
-    int to = world_rank_of(args->comm, aim->win, rank);
-    if (aim->is_persistent) {
-        bm_ledger_promise((uintptr_t) *aim->requests, to, bytes);
+    int to = world_rank_of(args->comm, extra->win, rank);
+    if (extra->is_persistent) {
+        bm_counters_add_persistent((uintptr_t) *extra->requests, to, bytes);
         return 0;
     }
-    bm_ledger_send(to, bytes);
+    bm_counters_add_send(to, bytes);
     return bytes;
 }
 
@@ -90,66 +90,66 @@ static uint64_t this_ranks(const struct bm_args *args, const struct bm_buffer_ar
 
 /* ---- Measures ---- */
 
-uint64_t bm_measure_peer(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_peer(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    return address(args, aim, aim->peer, bytes_of(args, &args->send, 0));
+    return address(args, extra, extra->peer, bytes_of(args, &args->send, 0));
 }
 
-uint64_t bm_measure_promised(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_persistent(const struct bm_args *args, const struct bm_extra_args *extra)
 {
     (void) args;
     uint64_t bytes = 0;
-    for (int i = 0; i < aim->request_count; i++)
-        bytes += bm_ledger_start((uintptr_t) aim->requests[i]);
+    for (int i = 0; i < extra->request_count; i++)
+        bytes += bm_counters_start_persistent((uintptr_t) extra->requests[i]);
     return bytes;
 }
 
-uint64_t bm_measure_neighbours(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_neighbours(const struct bm_args *args, const struct bm_extra_args *extra)
 {
     struct bm_degrees degrees = bm_neighbour_counts(args->comm);
     int *neighbours = bm_neighbours(args->comm, degrees);
     uint64_t bytes = 0;
     if (!neighbours)
-        bm_ledger_spoil();
+        bm_counters_mark_incomplete();
     for (int i = 0; neighbours && i < degrees.out; i++)
         if (neighbours[i] != MPI_PROC_NULL)
-            bytes += address(args, aim, neighbours[i], bytes_of(args, &args->send, i));
+            bytes += address(args, extra, neighbours[i], bytes_of(args, &args->send, i));
     free(neighbours);
     return bytes;
 }
 
-uint64_t bm_measure_each_rank(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_each_rank(const struct bm_args *args, const struct bm_extra_args *extra)
 {
     uint64_t bytes = 0;
     for (int rank = 0, count = bm_peer_count(args->comm); rank < count; rank++) {
         uint64_t block = bytes_of(args, sent_side(args), rank);
         if (block)
-            bytes += address(args, aim, rank, block);
+            bytes += address(args, extra, rank, block);
     }
     return bytes;
 }
 
-uint64_t bm_measure_own_block(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_own_block(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) aim;
+    (void) extra;
     return this_ranks(args, sent_side(args));
 }
 
-uint64_t bm_measure_dealt_block(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_received_block(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) aim;
+    (void) extra;
     return this_ranks(args, args->receive.address == MPI_IN_PLACE ? &args->send : &args->receive);
 }
 
-uint64_t bm_measure_all_blocks(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_all_blocks(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) aim;
+    (void) extra;
     return sum_of(args, sent_side(args), bm_peer_count(args->comm));
 }
 
-uint64_t bm_measure_vector(const struct bm_args *args, const struct bm_aim *aim)
+uint64_t bm_measure_vector(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) aim;
+    (void) extra;
     int size;
     PMPI_Comm_size(args->comm, &size);
     return sum_of(args, &args->receive, size);

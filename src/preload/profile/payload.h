@@ -8,7 +8,7 @@
 #include "coll/call/args.h"
 
 /* The arguments that struct bm_args has no place for. */
-struct bm_aim {
+struct bm_extra_args {
     int peer;
     MPI_Win win; /* MPI_WIN_NULL if peer is a rank of the communicator */
     const MPI_Request *requests;
@@ -16,17 +16,17 @@ struct bm_aim {
     bool is_persistent; /* nothing is sent before the request is started */
 };
 
-typedef uint64_t bm_measure_fn(const struct bm_args *args, const struct bm_aim *aim);
+typedef uint64_t bm_measure_fn(const struct bm_args *args, const struct bm_extra_args *extra);
 
 bm_measure_fn bm_measure_peer;       /* one message or transfer */
-bm_measure_fn bm_measure_promised;   /* the starts of persistent requests */
+bm_measure_fn bm_measure_persistent; /* the starts of persistent requests */
 bm_measure_fn bm_measure_neighbours; /* a block for each neighbour */
 bm_measure_fn bm_measure_each_rank;  /* a block for each rank, unless it is empty */
 
 /* Collectives whose routes are the MPI's choice, so that they have no peers. */
-bm_measure_fn bm_measure_own_block;   /* the one block that this rank brings */
-bm_measure_fn bm_measure_dealt_block; /* the one that it gets */
-bm_measure_fn bm_measure_all_blocks;  /* a block for each rank */
-bm_measure_fn bm_measure_vector;      /* all that a reduce-scatter starts from */
+bm_measure_fn bm_measure_own_block;      /* the one block that this rank brings */
+bm_measure_fn bm_measure_received_block; /* the one that it gets */
+bm_measure_fn bm_measure_all_blocks;     /* a block for each rank */
+bm_measure_fn bm_measure_vector;         /* all that a reduce-scatter starts from */
 
 #endif

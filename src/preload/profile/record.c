@@ -2,20 +2,20 @@
  * measured after the call, while its message is already on the way. */
 #include "preload/layers.h"
 #include "preload/profile/clock.h"
-#include "preload/profile/ledger.h"
+#include "preload/profile/counters.h"
 #include "preload/profile/payload.h"
 
 /* clang-format off */
 
 /* The payloads: what is done before the call, and after it has succeeded. */
 #define NOTHING        ,
-#define SENDS(MEASURE) , bytes = bm_measure_##MEASURE(&args, &aim)
-#define LATER(MEASURE) , aim.is_persistent = true; bm_measure_##MEASURE(&args, &aim)
+#define SENDS(MEASURE) , bytes = bm_measure_##MEASURE(&args, &extra)
+#define LATER(MEASURE) , extra.is_persistent = true; bm_measure_##MEASURE(&args, &extra)
 /* Another thread can get the handle as soon as it is free, and a callback can use it until then. */
 #define ENDS(REQUEST)  (void) FORGET(REQUEST),
-#define FREES(HANDLE)  uintptr_t handle = FORGET(HANDLE), bm_ledger_forget(handle)
+#define FREES(HANDLE)  uintptr_t handle = FORGET(HANDLE), bm_counters_forget_handle(handle)
 
-#define FORGET(POINTER) (POINTER ? (bm_ledger_forget((uintptr_t) *POINTER), (uintptr_t) *POINTER) : 0)
+#define FORGET(POINTER) (POINTER ? (bm_counters_forget_handle((uintptr_t) *POINTER), (uintptr_t) *POINTER) : 0)
 
 #define RECORD(BEFORE, AFTER, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                           \
     static int record_##FUNCTION PARAMETERS                                                        \
@@ -26,11 +26,11 @@
         uint64_t time = bm_ticks_since(start);                                                     \
         if (code == MPI_SUCCESS) {                                                                 \
             __attribute__((unused)) struct bm_args args = {.is_large = IS_LARGE};                  \
-            __attribute__((unused)) struct bm_aim aim = {.win = MPI_WIN_NULL, .request_count = 1}; \
+            __attribute__((unused)) struct bm_extra_args extra = {.win = MPI_WIN_NULL, .request_count = 1}; \
             BM_ASSIGNMENTS(__VA_ARGS__)                                                            \
             AFTER;                                                                                 \
         }                                                                                          \
-        bm_ledger_call(CALL, bytes, time);                                                         \
+        bm_counters_add_call(CALL, bytes, time);                                                         \
         return code;                                                                               \
     }
 

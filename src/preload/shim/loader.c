@@ -11,7 +11,7 @@
 #include "launch/launcher.h"
 #include "preload/notice.h"
 #include "preload/paths.h"
-#include "preload/shim/binding.h"
+#include "preload/shim/imports.h"
 #include "preload/shim/symbols.h"
 #include "preload/variables.h"
 #include "util/error.h"
@@ -49,7 +49,7 @@ static bindmap_status_t load_back_end(void *mpi)
                        "%s uses %s (%s), and this bindmap was built for " BM_MPI_NAME
                        " (" BM_MPI_SONAME ")",
                        program_invocation_short_name, family_of(mpi).name,
-                       bm_symbols_file(dlsym(mpi, BM_MARK_OF_MPI)));
+                       bm_symbols_file(dlsym(mpi, BM_MPI_TEST_SYMBOL)));
     char path[PATH_MAX];
     if (!bm_path_find((const char *[]){"libbindmap-interpose.so", NULL}, path))
         return bm_fail(BINDMAP_ERR_SYSTEM, "libbindmap-interpose.so is not beside %s",
@@ -74,7 +74,7 @@ void *bm_loader_find(const char *name, void (*forget)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!bm_symbols_mpi(NULL))
-        bm_bind_all();
+        bm_imports_correct_all();
     if (bm_symbols_mpi(NULL))
         pthread_once(&once, load);
     bool is_profiling = name[0] == 'P';

@@ -11,7 +11,7 @@ enum {
 };
 
 /* A function that every real MPI has, and the stubs that serial programs link do not. */
-#define BM_MARK_OF_MPI "PMPI_Comm_create_keyval"
+#define BM_MPI_TEST_SYMBOL "PMPI_Comm_create_keyval"
 
 /* Who else defines an intercepted name. */
 struct bm_definition {

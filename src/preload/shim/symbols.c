@@ -47,7 +47,7 @@ void *bm_symbols_mpi(void *module)
 {
     if (mpi_library)
         return mpi_library;
-    void *mark = bm_symbols_without_us(BM_MARK_OF_MPI, module);
+    void *mark = bm_symbols_without_us(BM_MPI_TEST_SYMBOL, module);
     void *library = mark ? dlopen(bm_symbols_file(mark), RTLD_LAZY | RTLD_NOLOAD) : NULL;
     for (size_t i = 0; library && i < BM_MPI_FUNCTIONS; i++) {
         struct bm_symbol *symbol = &bm_symbols[i];

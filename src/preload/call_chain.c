@@ -1,4 +1,4 @@
-#include "preload/links.h"
+#include "preload/call_chain.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -10,16 +10,16 @@ const char *const bm_call_names[BM_MPI_CALLS][BM_FORMS] = {
 #include "preload/calls.def"
 };
 
-struct bm_links bm_links[BM_MPI_CALLS][BM_FORMS];
+struct bm_call_chains bm_call_chains[BM_MPI_CALLS][BM_FORMS];
 
 static struct bm_shim shim;
 static struct bm_definition definitions[BM_MPI_CALLS][BM_FORMS];
-static struct bm_needs needs;
+static struct bm_layer_needs needs;
 static const char *tool_file;
 
 static void find_tools(enum bm_mpi_call call)
 {
-    for (enum bm_form form = 0; form < BM_FORMS && bm_call_names[call][form]; form++) {
+    for (enum bm_call_form form = 0; form < BM_FORMS && bm_call_names[call][form]; form++) {
         struct bm_definition other = shim.look_up(bm_call_names[call][form]);
         definitions[call][form] = other;
         if (!other.tool)
@@ -38,11 +38,11 @@ static bool is_taken(enum bm_mpi_call call)
            (role == BM_ROLE_REPLACES && needs.tools[call]);
 }
 
-static void link_form(enum bm_mpi_call call, enum bm_form form)
+static void link_form(enum bm_mpi_call call, enum bm_call_form form)
 {
     const struct bm_wrapper *wrapper = &bm_wrappers[call];
     const struct bm_definition *other = &definitions[call][form];
-    struct bm_links *links = &bm_links[call][form];
+    struct bm_call_chains *links = &bm_call_chains[call][form];
     bool wraps = wrapper->role != BM_ROLE_NONE && !is_taken(call);
     bool records = needs.profiles && wrapper->role != BM_ROLE_STARTS;
     links->under_wrapper = other->next;
@@ -57,11 +57,11 @@ static void link_form(enum bm_mpi_call call, enum bm_form form)
 static void link_layers(void)
 {
     for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
-        for (enum bm_form form = 0; form < BM_FORMS; form++)
+        for (enum bm_call_form form = 0; form < BM_FORMS; form++)
             link_form(call, form);
 }
 
-void bm_links_open(const struct bm_shim *given)
+void bm_call_chains_open(const struct bm_shim *given)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
@@ -74,19 +74,19 @@ void bm_links_open(const struct bm_shim *given)
     pthread_mutex_unlock(&lock);
 }
 
-const struct bm_needs *bm_links_needs(void)
+const struct bm_layer_needs *bm_call_chains_needs(void)
 {
     return &needs;
 }
 
-void bm_links_agree(const struct bm_needs *agreed)
+void bm_call_chains_agree(const struct bm_layer_needs *agreed)
 {
     needs = *agreed;
     link_layers();
     shim.forget();
 }
 
-bool bm_links_have_tool(void)
+bool bm_call_chains_have_tool(void)
 {
     for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
         if (is_taken(call))
@@ -104,7 +104,7 @@ static bool is_left(enum bm_mpi_call call)
     return is_taken(call);
 }
 
-void bm_links_say_what_is_left(void)
+void bm_call_chains_print_tools(void)
 {
     char *list = NULL;
     size_t size = 0;

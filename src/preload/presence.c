@@ -1,4 +1,4 @@
-#include "preload/roll_call.h"
+#include "preload/presence.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -59,7 +59,7 @@ static void sign(void)
     state = SIGNED;
 }
 
-void bm_roll_sign(void)
+void bm_presence_announce(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, sign);
@@ -144,7 +144,7 @@ static void call_by_messages(MPI_Comm comm, void *bytes, int size)
 
 /* ---- The answer ---- */
 
-bool bm_roll_call(void *bytes, int size)
+bool bm_presence_check(void *bytes, int size)
 {
     int ranks;
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -163,17 +163,17 @@ bool bm_roll_call(void *bytes, int size)
     return true;
 }
 
-bool bm_roll_has(int rank)
+bool bm_presence_has_rank(int rank)
 {
     return state == COMPLETE || (state == SIGNED && (!is_on_one_node || has_socket(job, rank)));
 }
 
-bool bm_roll_needs_messages(void)
+bool bm_presence_needs_messages(void)
 {
     return state == SIGNED && !is_on_one_node;
 }
 
-void bm_roll_call_members(MPI_Comm comm)
+void bm_presence_check_members(MPI_Comm comm)
 {
     call_by_messages(comm, NULL, 0);
 }

@@ -1,4 +1,4 @@
-#include "preload/profile/ledger.h"
+#include "preload/profile/counters.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -25,13 +25,13 @@ struct note {
 
 /* No MPI is called under the lock: a callback of the program's can get here from inside MPI. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_tally tallies[BM_MPI_CALLS];
+static struct bm_call_totals tallies[BM_MPI_CALLS];
 static struct bm_dictionary peers, notes;
 static struct peer *newest;
 static size_t peer_count;
 static _Atomic bool is_spoilt;
 
-void bm_ledger_spoil(void)
+void bm_counters_mark_incomplete(void)
 {
     is_spoilt = true;
 }
@@ -39,11 +39,11 @@ void bm_ledger_spoil(void)
 static void *checked(void *allocation)
 {
     if (!allocation)
-        bm_ledger_spoil();
+        bm_counters_mark_incomplete();
     return allocation;
 }
 
-void bm_ledger_call(enum bm_mpi_call call, uint64_t bytes, uint64_t time)
+void bm_counters_add_call(enum bm_mpi_call call, uint64_t bytes, uint64_t time)
 {
     pthread_mutex_lock(&lock);
     tallies[call].count++;
@@ -67,14 +67,14 @@ static void add_message(int to, uint64_t bytes)
     peer->sent.bytes += bytes;
 }
 
-void bm_ledger_send(int to, uint64_t bytes)
+void bm_counters_add_send(int to, uint64_t bytes)
 {
     pthread_mutex_lock(&lock);
     add_message(to, bytes);
     pthread_mutex_unlock(&lock);
 }
 
-void bm_ledger_promise(uintptr_t request, int to, uint64_t bytes)
+void bm_counters_add_persistent(uintptr_t request, int to, uint64_t bytes)
 {
     pthread_mutex_lock(&lock);
     struct note *note = checked(bm_dictionary_get(&notes, request, sizeof *note));
@@ -88,7 +88,7 @@ void bm_ledger_promise(uintptr_t request, int to, uint64_t bytes)
     pthread_mutex_unlock(&lock);
 }
 
-uint64_t bm_ledger_start(uintptr_t request)
+uint64_t bm_counters_start_persistent(uintptr_t request)
 {
     uint64_t bytes = 0;
     pthread_mutex_lock(&lock);
@@ -101,17 +101,17 @@ uint64_t bm_ledger_start(uintptr_t request)
     return bytes;
 }
 
-int bm_ledger_world_rank(uintptr_t handle, int rank)
+int bm_counters_world_rank(uintptr_t handle, int rank)
 {
     pthread_mutex_lock(&lock);
     const struct note *note = bm_dictionary_find(&notes, handle);
     const int *known = note ? bm_dictionary_find(&note->world_ranks, (uintptr_t) rank) : NULL;
-    int world_rank = known ? *known : BM_LEDGER_UNKNOWN;
+    int world_rank = known ? *known : BM_RANK_UNKNOWN;
     pthread_mutex_unlock(&lock);
     return world_rank;
 }
 
-void bm_ledger_learn(uintptr_t handle, int rank, int world_rank)
+void bm_counters_cache_world_rank(uintptr_t handle, int rank, int world_rank)
 {
     pthread_mutex_lock(&lock);
     struct note *note = bm_dictionary_get(&notes, handle, sizeof *note);
@@ -122,7 +122,7 @@ void bm_ledger_learn(uintptr_t handle, int rank, int world_rank)
     pthread_mutex_unlock(&lock);
 }
 
-void bm_ledger_forget(uintptr_t handle)
+void bm_counters_forget_handle(uintptr_t handle)
 {
     pthread_mutex_lock(&lock);
     struct note *note = bm_dictionary_find(&notes, handle);
@@ -134,7 +134,7 @@ void bm_ledger_forget(uintptr_t handle)
     pthread_mutex_unlock(&lock);
 }
 
-bool bm_ledger_read(struct bm_tally calls[BM_MPI_CALLS], struct bm_profile_rank *rank)
+bool bm_counters_read(struct bm_call_totals calls[BM_MPI_CALLS], struct bm_profile_rank *rank)
 {
     pthread_mutex_lock(&lock);
     memcpy(calls, tallies, sizeof tallies);

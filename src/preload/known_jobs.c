@@ -1,10 +1,10 @@
-#include "preload/kin.h"
+#include "preload/known_jobs.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "comm/record.h"
-#include "preload/roll_call.h"
+#include "preload/presence.h"
 
 struct family {
     MPI_Group group;
@@ -14,7 +14,7 @@ struct family {
 /* It only grows until MPI ends, so readers need no lock. */
 static struct family *_Atomic newest;
 
-int bm_kin_add(MPI_Comm inter)
+int bm_known_jobs_add(MPI_Comm inter)
 {
     struct family *family = malloc(sizeof *family);
     if (!family)
@@ -35,7 +35,7 @@ int bm_kin_add(MPI_Comm inter)
     return MPI_SUCCESS;
 }
 
-void bm_kin_clear(void)
+void bm_known_jobs_clear(void)
 {
     for (struct family *family = atomic_exchange(&newest, NULL), *older; family; family = older) {
         older = family->older;
@@ -65,7 +65,7 @@ static bool is_in_job_without_world(MPI_Group group)
     MPI_Group job;
     PMPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
     PMPI_Group_from_session_pset(session, "mpi://WORLD", &job);
-    bool is_in = is_subset(group, job, bm_roll_has);
+    bool is_in = is_subset(group, job, bm_presence_has_rank);
     PMPI_Group_free(&job);
     PMPI_Session_finalize(&session);
     return is_in;
@@ -84,12 +84,13 @@ static bool is_in_job(MPI_Group group)
         return is_in_job_without_world(group);
     MPI_Group job;
     PMPI_Comm_group(MPI_COMM_WORLD, &job);
-    bool is_in = group == job ? bm_roll_has(0) : is_subset(group, job, bm_roll_has);
+    bool is_in =
+        group == job ? bm_presence_has_rank(0) : is_subset(group, job, bm_presence_has_rank);
     PMPI_Group_free(&job);
     return is_in;
 }
 
-bool bm_kin_is_job(MPI_Comm comm)
+bool bm_own_job_contains(MPI_Comm comm)
 {
     MPI_Group group;
     PMPI_Comm_group(comm, &group);
@@ -98,7 +99,7 @@ bool bm_kin_is_job(MPI_Comm comm)
     return is_in;
 }
 
-bool bm_kin_has(MPI_Comm comm)
+bool bm_known_jobs_contain(MPI_Comm comm)
 {
     MPI_Group group;
     PMPI_Comm_group(comm, &group);

@@ -7,7 +7,7 @@
  * - A Fortran binding may call PMPI_X, and so pass us by while the C code of another rank does not.
  *   Those calls are sent to us. The binding has then converted the arguments itself, so that its
  *   names, its constants and its compiler make no difference. */
-#include "preload/shim/binding.h"
+#include "preload/shim/imports.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -129,7 +129,7 @@ static void bind_object(struct bm_object object)
     errno = saved_errno;
 }
 
-void bm_bind_all(void)
+void bm_imports_correct_all(void)
 {
     struct bm_object object;
     for (int number = 0; bm_object_by_number(number, &object); number++)
@@ -143,7 +143,7 @@ static bool has_bound_program;
 __attribute__((constructor)) static void bind_program(void)
 {
     struct bm_object object;
-    bm_bind_all();
+    bm_imports_correct_all();
     has_bound_program = true;
     /* A program built with -pg has a hook of its own, which hides ours. Its own start code calls
      * that directly, and later calls of it do nothing. */

@@ -1,11 +1,11 @@
 /* Choosing the layers of each call, which depends on the job and on the PMPI tools in it. */
-#ifndef BM_PRELOAD_LINKS_H
-#define BM_PRELOAD_LINKS_H
+#ifndef BM_PRELOAD_CALL_CHAIN_H
+#define BM_PRELOAD_CALL_CHAIN_H
 
 #include "preload/layers.h"
 #include "preload/shim/shim.h"
 
-enum bm_form {
+enum bm_call_form {
     BM_FORM_C,
     BM_FORM_LARGE,
     BM_FORMS
@@ -20,25 +20,25 @@ enum {
     BM_TOOL_HIDES = 2 /* and the call may never reach our recorder or wrapper */
 };
 
-struct bm_needs {
+struct bm_layer_needs {
     unsigned char tools[BM_MPI_CALLS];
     bool profiles, reorders;
 };
 
 /* Find this process's tools, and link the layers as far as it can tell alone. Only the first call
  * does anything. */
-void bm_links_open(const struct bm_shim *shim);
+void bm_call_chains_open(const struct bm_shim *shim);
 
 /* The needs that the layers are linked for. */
-const struct bm_needs *bm_links_needs(void);
+const struct bm_layer_needs *bm_call_chains_needs(void);
 
 /* Link them anew, for what all ranks have agreed. */
-void bm_links_agree(const struct bm_needs *needs);
+void bm_call_chains_agree(const struct bm_layer_needs *needs);
 
 /* Whether a tool wraps any call that all ranks must take alike. */
-bool bm_links_have_tool(void);
+bool bm_call_chains_have_tool(void);
 
 /* Print one line with the calls that are left to tools, if there are any. */
-void bm_links_say_what_is_left(void);
+void bm_call_chains_print_tools(void);
 
 #endif
