@@ -8,6 +8,8 @@ libcore_la_SOURCES += \
 	src/util/file.h \
 	src/util/hash.c \
 	src/util/hash.h \
+	src/util/lines.c \
+	src/util/lines.h \
 	src/util/settings.c \
 	src/util/settings.h \
 	src/util/socket.c \

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "util/error.h"
+#include "util/lines.h"
 
 #define WINDOW_BYTES (2 * CLI_MAX_PIECE_BYTES)
 #define FIRST_WINDOW_BYTES 4096
@@ -178,8 +179,7 @@ static void read_document(struct scanner *scanner, const char *noun, const char 
     char why[128];
     snprintf(why, sizeof why, "not %s, which is a JSON object in UTF-8 from '%s'", noun, command);
     fill(scanner, 3);
-    if (scanner->end - scanner->at >= 3 && !memcmp(scanner->at, "\xef\xbb\xbf", 3))
-        scanner->at += 3;
+    scanner->at += bm_byte_order_mark_length(scanner->at, (size_t) (scanner->end - scanner->at));
     if (!accept(scanner, '{'))
         fail(scanner, peek(scanner) == EOF ? "the file is empty" : why);
     if (!accept(scanner, '}')) {

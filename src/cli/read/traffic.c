@@ -1,12 +1,12 @@
 #include "cli/read/traffic.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/error.h"
+#include "util/lines.h"
 
 #define LINE_SIZE 4096
 #define MOST_FIELDS 32
@@ -22,7 +22,6 @@ enum column {
 };
 
 struct reader {
-    FILE *in;
     struct bm_traffic *traffic;
     int rank_limit;
     long line;
@@ -37,25 +36,6 @@ struct reader {
 };
 
 /* ---- Lines and fields ---- */
-
-/* A line ends with LF, CR or both. */
-static bindmap_status_t read_line(struct reader *reader)
-{
-    int length = 0, c;
-    if (++reader->line > MOST_LINES)
-        return bm_fail(BINDMAP_ERR_INPUT, "this is past the limit of %ld lines", MOST_LINES);
-    while ((c = getc_unlocked(reader->in)) != EOF && c != '\n' && c != '\r') {
-        if (c == '\0')
-            return bm_fail(BINDMAP_ERR_INPUT, "this is not plain text; save it as ASCII or UTF-8");
-        if (length == LINE_SIZE - 1)
-            return bm_fail(BINDMAP_ERR_INPUT, "it is longer than the limit of %d bytes", length);
-        reader->text[length++] = (char) c;
-    }
-    if (c == '\r' && (c = getc_unlocked(reader->in)) != '\n' && c != EOF)
-        ungetc(c, reader->in);
-    reader->text[length] = '\0';
-    return ferror(reader->in) ? bm_fail(BINDMAP_ERR_INPUT, "%s", strerror(errno)) : BINDMAP_OK;
-}
 
 static char *trim(char *text)
 {
@@ -82,7 +62,7 @@ static void drop_comment(char *text)
  * white space. */
 static void split(struct reader *reader)
 {
-    char *rest = reader->text + (strncmp(reader->text, "\xef\xbb\xbf", 3) ? 0 : 3);
+    char *rest = reader->text;
     drop_comment(rest);
     rest += strspn(rest, " \t");
     const char *ends = strchr(rest, ';') ? ";" : rest[strcspn(rest, ",\t")] == ',' ? "," : " \t";
@@ -228,12 +208,14 @@ static bindmap_status_t take_line(struct reader *reader)
 
 bindmap_status_t cli_traffic_read(FILE *in, struct bm_traffic *traffic)
 {
-    struct reader reader = {in, traffic, traffic->rank_count, .width = COLUMNS,
-                            .column = {0, 1, 2}};
+    struct reader reader = {traffic, traffic->rank_count, .width = COLUMNS, .column = {0, 1, 2}};
     if (reader.rank_limit == 0)
         reader.rank_limit = BM_MAX_ORDER_RANKS;
     while (!feof(in)) {
-        bindmap_status_t status = read_line(&reader);
+        bindmap_status_t status =
+            ++reader.line > MOST_LINES
+                ? bm_fail(BINDMAP_ERR_INPUT, "this is past the limit of %ld lines", MOST_LINES)
+                : bm_read_line(in, reader.text, sizeof reader.text);
         if (status != BINDMAP_OK || (status = take_line(&reader)) != BINDMAP_OK)
             return bm_fail(status, "line %ld: %s", reader.line, bindmap_last_error());
     }

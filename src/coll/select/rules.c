@@ -9,10 +9,10 @@
 #include <strings.h>
 
 #include "util/error.h"
+#include "util/lines.h"
 #include "util/settings.h"
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The word at text, as the arguments of "%.*s". */
 #define WORD(text) word_length(text), (text)
@@ -198,15 +198,19 @@ static bindmap_status_t parse_format(const char *text)
 
 /* ---- Files ---- */
 
-static bindmap_status_t parse(char *text, const char *name, struct bm_rules *rules)
+/* text has room for the longest line that a file can have. */
+static bindmap_status_t parse(FILE *in, const char *name, char *text, struct bm_rules *rules)
 {
     bool has_format = false;
-    for (int number = 1; text; number++) {
-        char *end = text + strcspn(text, "\r\n");
-        bool is_crlf = end[0] == '\r' && end[1] == '\n';
-        char *line = strsep(&text, "\r\n");
-        if (is_crlf)
-            text++;
+    size_t bytes = 0;
+    for (int number = 1; !feof(in); number++) {
+        bindmap_status_t status = bm_read_line(in, text, BM_MAX_RULES_BYTES + 2);
+        if ((bytes += strlen(text) + !feof(in)) > BM_MAX_RULES_BYTES)
+            return bm_fail(BINDMAP_ERR_INPUT, "%s is over %d MiB, the limit for a rules file", name,
+                           BM_MAX_RULES_BYTES >> 20);
+        if (status != BINDMAP_OK)
+            return bm_fail(status, "%s: %s", name, bindmap_last_error());
+        char *line = text;
         line[strcspn(line, "#")] = '\0';
         line += strspn(line, BLANKS);
         if (!*line)
@@ -226,33 +230,11 @@ static bindmap_status_t parse(char *text, const char *name, struct bm_rules *rul
     return BINDMAP_OK;
 }
 
-static bindmap_status_t read_text(FILE *in, const char *name, char *text)
-{
-    size_t size = fread(text, 1, BM_MAX_RULES_BYTES + 1, in);
-    if (ferror(in))
-        return bm_fail(BINDMAP_ERR_INPUT, "%s: %s", name, strerror(errno));
-    if (size > BM_MAX_RULES_BYTES)
-        return bm_fail(BINDMAP_ERR_INPUT, "%s is over %d MiB, the limit for a rules file", name,
-                       BM_MAX_RULES_BYTES >> 20);
-    if (memchr(text, '\0', size))
-        return bm_fail(BINDMAP_ERR_INPUT, "%s is not plain text; save it as UTF-8", name);
-    text[size] = '\0';
-    return BINDMAP_OK;
-}
-
 bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rules)
 {
-    char *text = malloc(BM_MAX_RULES_BYTES + 1);
+    char *text = malloc(BM_MAX_RULES_BYTES + 2);
     struct bm_rules found = {.rule = malloc(BM_MAX_RULES * sizeof *found.rule)};
-    bindmap_status_t status;
-    if (text && found.rule)
-        status = read_text(in, name, text);
-    else
-        status = bm_fail_memory();
-    if (status == BINDMAP_OK) {
-        size_t mark = strlen(BYTE_ORDER_MARK);
-        status = parse(text + (strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark), name, &found);
-    }
+    bindmap_status_t status = text && found.rule ? parse(in, name, text, &found) : bm_fail_memory();
     free(text);
     if (status == BINDMAP_OK)
         *rules = found;
