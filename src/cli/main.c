@@ -24,7 +24,7 @@ static const struct command {
 
     /* Collectives */
     {"explain", cli_explain, "show which algorithm serves each collective, and why"},
-    {"bench", cli_bench, "time the collectives beside the host MPI's, and check them"},
+    {"bench", cli_bench, "time the collectives beside the MPI's own, and check them"},
     {"tune", cli_tune, "time every algorithm, and write a rules file"},
 
     {0},

@@ -1,4 +1,4 @@
-/* bindmap bench: our collectives beside the host's, on the user's own job. */
+/* bindmap bench: our collectives beside the MPI's, on the user's own job. */
 #include <math.h>
 
 #include "cli/measure.h"
@@ -6,7 +6,7 @@
 struct result {
     struct cli_case one_case;
     enum cli_check_result verdict;
-    double seconds[2]; /* the host's, and ours */
+    double seconds[2]; /* the MPI's, and ours */
 };
 
 static struct result measure(const struct cli_measurement *measurement, struct cli_case one_case)
@@ -40,9 +40,9 @@ static int print_results(const struct cli_measurement *measurement, const struct
                          int count)
 {
     cli_selection_print_job(stdout, &measurement->selection);
-    printf("Microseconds a call on the slowest rank, median of %d rounds; the host is %s.\n\n",
+    printf("Microseconds a call on the slowest rank, median of %d rounds; the MPI is %s.\n\n",
            measurement->rounds, BM_MPI_NAME);
-    printf("%-21s %9s  %-9s %11s %11s %9s  %s\n", "COLLECTIVE", "SIZE", "ALGORITHM", "HOST",
+    printf("%-21s %9s  %-9s %11s %11s %9s  %s\n", "COLLECTIVE", "SIZE", "ALGORITHM", "MPI",
            "BINDMAP", "SPEED-UP", "RESULT");
     int served = 0, wrong = 0;
     double log_sum = 0;
@@ -54,15 +54,15 @@ static int print_results(const struct cli_measurement *measurement, const struct
     }
     if (wrong)
         return cli_fail(CLI_FAILURE,
-                        "bench: %d of %d results differ from the host's; do not use "
+                        "bench: %d of %d results differ from the MPI's; do not use "
                         "bindmap's collectives here",
                         wrong, count);
     if (served)
-        printf("\nAll results equal the host's. Where bindmap serves, the mean speed-up is %.2f "
+        printf("\nAll results equal the MPI's. Where bindmap serves, the mean speed-up is %.2f "
                "(geometric).\n",
                exp(log_sum / served));
     else
-        puts("\nAll of these calls go to the host; 'bindmap explain' says why.");
+        puts("\nAll of these calls go to the MPI; 'bindmap explain' says why.");
     return CLI_OK;
 }
 

@@ -125,7 +125,7 @@ int cli_run(int argc, char **argv)
         {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
          .flag = &places},
         CLI_PLACE_OPTIONS(place_options),
-        {"order", "FILE", "give each rank the seat that 'bindmap order --json' chose for it",
+        {"order", "FILE", "give each rank the local rank that 'bindmap order --json' chose for it",
          .text = &order},
         {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &place_options.hides_gpus},
         {"export-nic", NULL, "tell UCX, libfabric or Cray MPICH each rank's NIC",

@@ -28,7 +28,7 @@ static int find_winner(const struct cli_measurement *measurement, struct cli_cas
         enum cli_check_result verdict = cli_case_check(measurement, one_case, algorithm);
         if (verdict == CLI_WRONG)
             return cli_fail(CLI_FAILURE,
-                            "tune: %s %s at %s differs from the host's result; do not "
+                            "tune: %s %s at %s differs from the MPI's result; do not "
                             "use bindmap's collectives here",
                             bm_algorithm_name(algorithm), bm_collective_name(one_case.collective),
                             cli_size_text(one_case.bytes).text);

@@ -63,7 +63,7 @@ static bindmap_status_t read_order(FILE *in, void *context)
         return bm_fail(BINDMAP_ERR_INPUT, "it is for %d ranks, but this job has %d", search->count,
                        search->size);
     if (search->rank < 0 || search->rank >= search->count)
-        return bm_fail(BINDMAP_ERR_INPUT, "it has no seat for this process, which is rank %d",
+        return bm_fail(BINDMAP_ERR_INPUT, "it has no entry for this process, which is rank %d",
                        search->rank);
     return BINDMAP_OK;
 }

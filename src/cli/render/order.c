@@ -55,9 +55,9 @@ void cli_print_gains(FILE *out, const struct bm_order *order,
     if (!improvement->changes_nodes && !improvement->changes_local_ranks)
         fputs("\nThe order stays as it is: none was found that is better by 1% or more.\n", out);
     else if (!improvement->changes_nodes)
-        fputs(
-            "\nEach rank stays on its node. 'bindmap run --place --order' gives it its new seat.\n",
-            out);
+        fputs("\nEach rank stays on its node. 'bindmap run --place --order' gives it its new local "
+              "rank.\n",
+              out);
     else if (improvement->changes_local_ranks)
         fputs("\nThe gain in a node needs 'bindmap run --place --order'.\n", out);
 }

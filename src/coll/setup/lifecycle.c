@@ -267,7 +267,7 @@ bindmap_status_t bm_coll_prepare(MPI_Comm comm)
     if (!record)
         return bm_fail(BINDMAP_ERR_MPI, "cannot keep state on this communicator");
     if (record->closed)
-        return bm_fail(BINDMAP_ERR_NO_FIT, "every collective goes to the host MPI: %s",
+        return bm_fail(BINDMAP_ERR_NO_FIT, "every collective goes to the MPI: %s",
                        bm_outcome_name((enum bm_outcome) record->closed));
     if (!record->state)
         join_any_scope(record, world_scope);

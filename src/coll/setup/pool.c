@@ -68,7 +68,7 @@ static size_t usable_bytes(void)
 static bindmap_status_t fail_for_space(size_t bytes)
 {
     return bm_fail(BINDMAP_ERR_SYSTEM,
-                   "rings of %zu bytes would leave the host MPI too little shared memory; "
+                   "queues of %zu bytes would leave the MPI too little shared memory; "
                    "set BINDMAP_SHM_DIR to a larger tmpfs",
                    bytes);
 }
@@ -139,7 +139,7 @@ static bindmap_status_t populate(struct bm_coll_state *state, size_t from, size_
     if ((from > 0 || state->queue > 0) && usable_bytes() < (to - from) * ranks)
         return fail_for_space((to - from) * ranks);
     if (!has_file(pool))
-        return bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's rings");
+        return bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's queues");
     if (!state->queues && !(state->queues = bm_segment_map(&pool->segment, start, size * ranks)))
         return BINDMAP_ERR_SYSTEM;
     bindmap_status_t status = bm_segment_populate(&pool->segment, state->queues + own + from,

@@ -17,7 +17,7 @@
 
 void bm_abort_on_error(MPI_Comm comm, int code)
 {
-    if (!bm_mpi_status(code, "a collective of the host"))
+    if (!bm_mpi_status(code, "a collective of the MPI"))
         return;
     fprintf(stderr, "bindmap: cannot set up a communicator: %s\n", bindmap_last_error());
     PMPI_Abort(comm, EXIT_FAILURE);
