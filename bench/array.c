@@ -13,7 +13,7 @@
 #define CHUNK ((size_t) 1 << 30)
 
 enum {
-    MOST_ROUNDS = 99
+    MAX_ROUNDS = 99
 };
 
 static int rank;
@@ -95,9 +95,9 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     size = (argc > 1 ? strtoul(argv[1], NULL, 10) : 1024) << 20;
     size_t rounds = argc > 2 ? strtoul(argv[2], NULL, 10) : 5;
-    check(size == 0 || rounds < 1 || rounds > MOST_ROUNDS, "usage: array [MIB [ROUNDS, to 99]]");
+    check(size == 0 || rounds < 1 || rounds > MAX_ROUNDS, "usage: array [MIB [ROUNDS, to 99]]");
 
-    static double times[2][2][MOST_ROUNDS]; /* by what is timed, way and round */
+    static double times[2][2][MAX_ROUNDS]; /* by what is timed, way and round */
     for (size_t turn = 0; turn < 2 * rounds; turn++) {
         double seconds[2];
         MPI_Barrier(MPI_COMM_WORLD);
@@ -106,8 +106,8 @@ int main(int argc, char **argv)
             times[i][turn % 2][turn / 2] = seconds[i];
     }
     for (int i = 0; i < 2 && rank == 0; i++) {
-        for (int way = 0; way < 2; way++)
-            qsort(times[i][way], rounds, sizeof(double), compare);
+        for (int method = 0; method < 2; method++)
+            qsort(times[i][method], rounds, sizeof(double), compare);
         double ours = times[i][0][rounds / 2], theirs = times[i][1][rounds / 2];
         printf("%-22s bindmap %8.1f ms, by hand %8.1f ms: %.2f times as fast\n",
                i ? "and read by all ranks:" : "made and filled:", 1e3 * ours, 1e3 * theirs,

@@ -44,7 +44,7 @@ static const struct table {
 
 static struct {
     const char *only;
-    bool all, host_barrier;
+    bool all, mpi_barrier;
     long size, rounds;
     double gbits;
 } options = {.rounds = 9};
@@ -53,7 +53,7 @@ static const struct table *table = tables;
 static MPI_Comm comm;
 static int rank, ranks, nodes, root;
 static double *in, *out;
-static int count, counts[MAX_RANKS], places[MAX_RANKS], byte_places[MAX_RANKS];
+static int count, counts[MAX_RANKS], displs[MAX_RANKS], byte_displs[MAX_RANKS];
 static MPI_Datatype types[MAX_RANKS];
 
 /* WIRE says what crosses the busiest link in one direction, as a multiple of a rank's largest
@@ -62,8 +62,8 @@ static MPI_Datatype types[MAX_RANKS];
 #define SUM MPI_DOUBLE, MPI_SUM
 #define IN in, count, MPI_DOUBLE
 #define OUT out, count, MPI_DOUBLE
-#define EACH(buffer) buffer, counts, places, MPI_DOUBLE
-#define TYPED(buffer) buffer, counts, byte_places, types
+#define EACH(buffer) buffer, counts, displs, MPI_DOUBLE
+#define TYPED(buffer) buffer, counts, byte_displs, types
 /* clang-format off */
 #define COLLECTIVES(X)                                                                             \
   /*  name       tables            blocks in, out  WIRE  arguments */                              \
@@ -114,8 +114,8 @@ static void set_counts(const struct collective *collective, long bytes)
         count = (count + ranks - 1) / ranks;
     for (int i = 0; i < ranks; i++) {
         counts[i] = count;
-        places[i] = i * count;
-        byte_places[i] = (int) (8L * places[i]);
+        displs[i] = i * count;
+        byte_displs[i] = (int) (8L * displs[i]);
         types[i] = MPI_DOUBLE;
     }
 }
@@ -135,7 +135,7 @@ static double time_round(const struct collective *collective, int calls, bool ou
             collective->call(ours);
         }
         if (table->bit == NETWORK)
-            call_Barrier(ours && !options.host_barrier);
+            call_Barrier(ours && !options.mpi_barrier);
         total += PMPI_Wtime() - start;
     }
     PMPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_MAX, comm);
@@ -144,7 +144,7 @@ static double time_round(const struct collective *collective, int calls, bool ou
 
 /* Warm up, and say how many calls make a round: on a node, about a millisecond's with every rank
  * a root. */
-static int calls_of_round(const struct collective *collective, bool ours)
+static int calls_in_round(const struct collective *collective, bool ours)
 {
     if (table->bit == NETWORK) {
         time_round(collective, 1, ours);
@@ -163,12 +163,12 @@ static int ascending(const void *a, const void *b)
 }
 
 /* Set median[0] to the host's time and median[1] to ours. */
-static void time_cell(const struct collective *collective, int rounds, double median[2])
+static void time_case(const struct collective *collective, int rounds, double median[2])
 {
     double times[2][MAX_ROUNDS];
     int calls[2];
     for (int ours = 0; ours < 2; ours++)
-        calls[ours] = calls_of_round(collective, ours);
+        calls[ours] = calls_in_round(collective, ours);
     for (int round = 0; round < rounds; round++)
         for (int ours = 0; ours < 2; ours++) {
             root = round * 5 % ranks;
@@ -204,11 +204,11 @@ static int count_nodes(void)
 }
 
 /* Returns the host's time over ours. */
-static double print_cell(const struct collective *collective, long bytes)
+static double print_case(const struct collective *collective, long bytes)
 {
     double median[2];
     set_counts(collective, bytes);
-    time_cell(collective, (int) options.rounds, median);
+    time_case(collective, (int) options.rounds, median);
     if (rank == 0) {
         printf("%-20s %9ld %10.3f %10.3f %7.2f", collective->name, bytes, median[0] * 1e6,
                median[1] * 1e6, median[0] / median[1]);
@@ -224,7 +224,7 @@ static double print_cell(const struct collective *collective, long bytes)
 
 static void time_all(void)
 {
-    int cells = 0;
+    int cases = 0;
     double log_sum = 0, worst = INFINITY;
     if (rank == 0)
         printf("%-20s %9s %10s %10s %7s%s\n", "collective", "bytes", "host", "bindmap", "ratio",
@@ -239,14 +239,14 @@ static void time_all(void)
         const long *size =
             is_barrier || options.size ? (long[]){is_barrier ? 0 : options.size, 0} : table->sizes;
         do {
-            double ratio = print_cell(collective, *size);
+            double ratio = print_case(collective, *size);
             log_sum += log(ratio);
             worst = fmin(worst, ratio);
-            cells++;
+            cases++;
         } while (*++size);
     }
-    if (rank == 0 && cells > 1)
-        printf("geometric mean %.2f, worst %.2f\n", exp(log_sum / cells), worst);
+    if (rank == 0 && cases > 1)
+        printf("geometric mean %.2f, worst %.2f\n", exp(log_sum / cases), worst);
 }
 
 static const struct table *find_table(const char *name)
@@ -265,7 +265,7 @@ int main(int argc, char **argv)
         if (option == 'a')
             options.all = true;
         if (option == 'b')
-            options.host_barrier = true;
+            options.mpi_barrier = true;
         if (option == 'c')
             options.only = optarg;
         if (option == 'm')

@@ -44,7 +44,7 @@ static void create(void)
     bindmap_free(&map);
 }
 
-static void host_split(void)
+static void mpi_split(void)
 {
     MPI_Comm group;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &group);
@@ -58,7 +58,7 @@ static void split(void)
     MPI_Comm_free(&group);
 }
 
-static void host_intercomm(void)
+static void mpi_intercomm(void)
 {
     MPI_Comm intercomm;
     MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &intercomm);
@@ -74,12 +74,12 @@ static void intercomm_of(const bindmap_t *local)
     MPI_Comm_free(&intercomm);
 }
 
-static void short_intercomm(void)
+static void derived_intercomm(void)
 {
     intercomm_of(derived_half);
 }
 
-static void long_intercomm(void)
+static void created_intercomm(void)
 {
     intercomm_of(created_half);
 }
@@ -133,15 +133,15 @@ int main(void)
     report("first bindmap_create / discovery", first, discovery);
 
     check(bindmap_create(MPI_COMM_WORLD, 0, &world));
-    compare("bindmap_split / MPI_Comm_split_type", split, host_split);
+    compare("bindmap_split / MPI_Comm_split_type", split, mpi_split);
     if (size > 1) {
         MPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &half);
         check(bindmap_derive(world, half, &derived_half));
         check(bindmap_create(half, 0, &created_half));
-        compare("bindmap_inter_create, short / MPI_Intercomm_create", short_intercomm,
-                host_intercomm);
-        compare("bindmap_inter_create, long / MPI_Intercomm_create", long_intercomm,
-                host_intercomm);
+        compare("bindmap_inter_create, short / MPI_Intercomm_create", derived_intercomm,
+                mpi_intercomm);
+        compare("bindmap_inter_create, long / MPI_Intercomm_create", created_intercomm,
+                mpi_intercomm);
         bindmap_free(&created_half);
         bindmap_free(&derived_half);
         MPI_Comm_free(&half);

@@ -16,8 +16,8 @@
 
 enum {
     ROUNDS = 9,
-    PARTICLE = 32,
-    ROOM = 16 << 20
+    PARTICLE_BYTES = 32,
+    BUFFER_BYTES = 16 << 20
 };
 
 static MPI_Datatype particle;
@@ -27,12 +27,13 @@ static int rank, size;
 static void struct_alltoall(bool ours, int bytes, int turn)
 {
     (void) turn;
-    CALL(Alltoall, in, bytes / PARTICLE, particle, out, bytes / PARTICLE, particle, WORLD);
+    CALL(Alltoall, in, bytes / PARTICLE_BYTES, particle, out, bytes / PARTICLE_BYTES, particle,
+         WORLD);
 }
 
 static void struct_bcast(bool ours, int bytes, int turn)
 {
-    CALL(Bcast, in, bytes / PARTICLE, particle, turn % size, WORLD);
+    CALL(Bcast, in, bytes / PARTICLE_BYTES, particle, turn % size, WORLD);
 }
 
 static void changing_buffers(bool ours, int bytes, int turn)
@@ -71,11 +72,11 @@ static const struct pattern {
 } patterns[] = {
     {"struct-alltoall", struct_alltoall, 48 << 10, 200},
     {"struct-bcast", struct_bcast, 2 << 20, 20},
-    {"struct-bcast", struct_bcast, PARTICLE, 5000},
+    {"struct-bcast", struct_bcast, PARTICLE_BYTES, 5000},
     {"changing-buffers", changing_buffers, 8, 5000},
     {"new-communicator", new_communicator, 8, 500},
-    {"bcast", long_bcast, ROOM, 4},
-    {"alltoall", long_alltoall, ROOM, 4},
+    {"bcast", long_bcast, BUFFER_BYTES, 4},
+    {"alltoall", long_alltoall, BUFFER_BYTES, 4},
 };
 
 static int ascending(const void *a, const void *b)
@@ -113,12 +114,12 @@ int main(int argc, char **argv)
     MPI_Type_create_struct(2, (int[]){3, 2}, (MPI_Aint[]){0, 24},
                            (MPI_Datatype[]){MPI_DOUBLE, MPI_INT}, &particle);
     MPI_Type_commit(&particle);
-    if (!(in = malloc(ROOM)) || !(out = malloc(ROOM)))
+    if (!(in = malloc(BUFFER_BYTES)) || !(out = malloc(BUFFER_BYTES)))
         return MPI_Abort(WORLD, 3);
-    memset(in, 0x3f, ROOM);
-    memset(out, 0x3f, ROOM);
+    memset(in, 0x3f, BUFFER_BYTES);
+    memset(out, 0x3f, BUFFER_BYTES);
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
-        if ((patterns[i].bytes == ROOM) == (argc > 1))
+        if ((patterns[i].bytes == BUFFER_BYTES) == (argc > 1))
             compare(&patterns[i]);
     MPI_Type_free(&particle);
     return MPI_Finalize();

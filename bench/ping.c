@@ -7,8 +7,8 @@
 #define ROUNDS 101
 #define TRIPS 2000
 
-static double play(int rank, __typeof__(MPI_Send) *send, __typeof__(MPI_Recv) *receive,
-                   MPI_Comm comm)
+static double time_round_trips(int rank, __typeof__(MPI_Send) *send, __typeof__(MPI_Recv) *receive,
+                               MPI_Comm comm)
 {
     double ball = 0, start = MPI_Wtime();
     for (int hit = 0; hit < 2 * TRIPS; hit++) {
@@ -36,17 +36,17 @@ int main(int argc, char **argv)
 {
     int rank;
     MPI_Comm comm;
-    double host[ROUNDS], ours[ROUNDS], ratios[ROUNDS];
+    double direct[ROUNDS], ours[ROUNDS], ratios[ROUNDS];
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_dup(MPI_COMM_WORLD, &comm); /* whose ranks a profile must translate */
     for (int round = 0; round < ROUNDS; round++) {
-        host[round] = play(rank, PMPI_Send, PMPI_Recv, comm);
-        ours[round] = play(rank, MPI_Send, MPI_Recv, comm);
-        ratios[round] = ours[round] / host[round];
+        direct[round] = time_round_trips(rank, PMPI_Send, PMPI_Recv, comm);
+        ours[round] = time_round_trips(rank, MPI_Send, MPI_Recv, comm);
+        ratios[round] = ours[round] / direct[round];
     }
     if (rank == 0)
-        printf("%.3f %.3f %.3f\n", median(host), median(ours), median(ratios));
+        printf("%.3f %.3f %.3f\n", median(direct), median(ours), median(ratios));
     MPI_Comm_free(&comm);
     return MPI_Finalize();
 }

@@ -29,7 +29,7 @@ static double bytes_sent(void)
     return strtod(at, NULL);
 }
 
-static double mib_a_call(__typeof__(MPI_Bcast) *bcast, int rank, int size)
+static double mib_per_call(__typeof__(MPI_Bcast) *bcast, int rank, int size)
 {
     /* Connections are made at first use. */
     for (int root = 0; root < size; root++)
@@ -51,8 +51,9 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    double host = mib_a_call(PMPI_Bcast, rank, size), ours = mib_a_call(MPI_Bcast, rank, size);
+    double direct = mib_per_call(PMPI_Bcast, rank, size),
+           ours = mib_per_call(MPI_Bcast, rank, size);
     if (rank == 0)
-        printf("MiB between hosts: host MPI %.3f, bindmap %.3f\n", host, ours);
+        printf("MiB between hosts: host MPI %.3f, bindmap %.3f\n", direct, ours);
     return MPI_Finalize();
 }

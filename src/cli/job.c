@@ -57,7 +57,7 @@ static int open_described(const struct cli_source *source, struct cli_job *job)
 }
 
 /* The library names the variable that it read, but the user typed the option. */
-static void blame_option(const char *variable, const char *option)
+static void name_option_in_error(const char *variable, const char *option)
 {
     if (strncmp(bindmap_last_error(), variable, strlen(variable)) == 0)
         bm_error_set("%s%s", option, bindmap_last_error() + strlen(variable));
@@ -81,9 +81,9 @@ static int open_live(const struct cli_source *source, struct cli_job *job)
     }
     status = bindmap_create(MPI_COMM_WORLD, 0, &job->map);
     if (status != BINDMAP_OK && source->topology)
-        blame_option(TOPOLOGY_VARIABLE, "--topology");
+        name_option_in_error(TOPOLOGY_VARIABLE, "--topology");
     if (status != BINDMAP_OK && source->cpus)
-        blame_option(CPUS_VARIABLE, "--cpus");
+        name_option_in_error(CPUS_VARIABLE, "--cpus");
     return cli_status(status, NULL);
 }
 

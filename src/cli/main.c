@@ -69,9 +69,9 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     int code = cli_flush(dispatch(argc - 1, argv + 1));
-    int has_met;
-    MPI_Initialized(&has_met);
-    if (code != CLI_OK && !has_met)
+    int has_started_mpi;
+    MPI_Initialized(&has_started_mpi);
+    if (code != CLI_OK && !has_started_mpi)
         cli_wait_for_printing_rank();
     return code;
 }

@@ -28,17 +28,19 @@ static const uint64_t sizes[] = {8,     32,        120,    512,     2000,    8 <
 /* ---- Buffers ---- */
 
 /* The doubles in a buffer of blocks. */
-static size_t length_of(const struct cli_measurement *measurement, struct cli_case one_case,
-                        enum bm_blocks blocks)
+static size_t buffer_length(const struct cli_measurement *measurement, struct cli_case one_case,
+                            enum bm_blocks blocks)
 {
     return (blocks == BM_BLOCKS_ONE ? 1 : (size_t) measurement->size) * one_case.bytes /
            sizeof(double);
 }
 
 /* Whole numbers, so that a sum is exact in any order. */
-static void fill(const struct cli_measurement *measurement, struct cli_case one_case, int seed)
+static void fill_buffers(const struct cli_measurement *measurement, struct cli_case one_case,
+                         int seed)
 {
-    int length = (int) length_of(measurement, one_case, bm_collectives[one_case.collective].send);
+    int length =
+        (int) buffer_length(measurement, one_case, bm_collectives[one_case.collective].send);
     double first = 1e7 * (measurement->rank % 1000) + measurement->rank + seed;
     for (int i = 0; i < length; i++)
         measurement->send[i] = first + i;
@@ -146,7 +148,7 @@ int cli_measurement_list_cases(const struct cli_measurement *measurement,
 /* ---- Calls ---- */
 
 /* Each collective by its own short path, as under the preload. */
-static int serve(enum bm_collective collective, const struct bm_args *args)
+static int call_bindmap(enum bm_collective collective, const struct bm_args *args)
 {
     switch (collective) {
 #define COLLECTIVE(ID, ...)                                                                        \
@@ -159,31 +161,32 @@ static int serve(enum bm_collective collective, const struct bm_args *args)
 }
 
 /* Gives whether bindmap served the call. MPI's errors are fatal on this communicator. */
-static bool call(const struct cli_measurement *measurement, struct cli_case one_case, bool is_host,
-                 int root, double *recv)
+static bool call_collective(const struct cli_measurement *measurement, struct cli_case one_case,
+                            bool goes_to_mpi, int root, double *recv)
 {
-    struct bm_buffer_args side = {measurement->send,    (int) (one_case.bytes / sizeof(double)),
-                                  MPI_DOUBLE,           measurement->counts,
-                                  measurement->offsets, measurement->types};
-    struct bm_args args = {side, side, MPI_SUM, root, WORLD, false};
+    struct bm_buffer_args buffer = {measurement->send,    (int) (one_case.bytes / sizeof(double)),
+                                    MPI_DOUBLE,           measurement->counts,
+                                    measurement->offsets, measurement->types};
+    struct bm_args args = {buffer, buffer, MPI_SUM, root, WORLD, false};
     if (one_case.collective != BM_BCAST || measurement->rank != root)
         args.receive.address = recv;
-    if (!is_host && serve(one_case.collective, &args) != BM_COLL_PASS)
+    if (!goes_to_mpi && call_bindmap(one_case.collective, &args) != BM_COLL_PASS)
         return true;
     bm_call_mpi(one_case.collective, &args);
     return false;
 }
 
-static enum cli_check_result check_root(const struct cli_measurement *measurement,
-                                        struct cli_case one_case, int root)
+static enum cli_check_result check_with_root(const struct cli_measurement *measurement,
+                                             struct cli_case one_case, int root)
 {
-    size_t bytes = length_of(measurement, one_case, bm_collectives[one_case.collective].receive) *
-                   sizeof(double);
-    fill(measurement, one_case, root);
+    size_t bytes =
+        buffer_length(measurement, one_case, bm_collectives[one_case.collective].receive) *
+        sizeof(double);
+    fill_buffers(measurement, one_case, root);
     memset(measurement->expected, 0xff, bytes);
     memset(measurement->recv, 0xff, bytes);
-    call(measurement, one_case, true, root, measurement->expected);
-    if (!call(measurement, one_case, false, root, measurement->recv))
+    call_collective(measurement, one_case, true, root, measurement->expected);
+    if (!call_collective(measurement, one_case, false, root, measurement->recv))
         return CLI_NOT_SERVED;
     /* A host may use the buffers of ranks that get no result as scratch space. */
     enum bm_flow flow = bm_collectives[one_case.collective].flow;
@@ -198,8 +201,8 @@ enum cli_check_result cli_case_check(const struct cli_measurement *measurement,
 {
     if (!bm_coll_force(WORLD, one_case.collective, algorithm))
         return CLI_NOT_SERVED;
-    int first = (int) check_root(measurement, one_case, 0);
-    int last = (int) check_root(measurement, one_case, measurement->size - 1);
+    int first = (int) check_with_root(measurement, one_case, 0);
+    int last = (int) check_with_root(measurement, one_case, measurement->size - 1);
     int worst = first > last ? first : last;
     PMPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, WORLD);
     return (enum cli_check_result) worst;
@@ -211,17 +214,18 @@ enum cli_check_result cli_case_check(const struct cli_measurement *measurement,
 static double time_round(const struct cli_measurement *measurement, struct cli_case one_case,
                          enum bm_algorithm algorithm, int first, int calls)
 {
-    bool is_host = algorithm == BM_ALGORITHM_MPI;
-    if (!is_host)
+    bool goes_to_mpi = algorithm == BM_ALGORITHM_MPI;
+    if (!goes_to_mpi)
         bm_coll_force(WORLD, one_case.collective, algorithm);
     int batch = one_case.bytes > REWRITE_BYTES ? 1 : calls;
     double seconds = 0;
     for (int i = first; i < first + calls;) {
-        fill(measurement, one_case, i);
+        fill_buffers(measurement, one_case, i);
         PMPI_Barrier(WORLD);
         double start = PMPI_Wtime();
         for (int end = i + batch; i < end; i++)
-            call(measurement, one_case, is_host, i % measurement->size, measurement->recv);
+            call_collective(measurement, one_case, goes_to_mpi, i % measurement->size,
+                            measurement->recv);
         seconds += PMPI_Wtime() - start;
     }
     return seconds / calls;

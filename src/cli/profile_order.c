@@ -40,16 +40,16 @@ bindmap_status_t cli_profile_nodes(const struct bm_report *report, struct bm_ord
     return BINDMAP_OK;
 }
 
-struct members {
+struct profiled_node {
     const struct bm_placement *job;
     int node;
 };
 
-static const struct bm_row *member_row(const void *context, int local)
+static const struct bm_row *local_rank_row(const void *context, int local)
 {
-    const struct members *members = context;
-    return bm_placement_row(members->job,
-                            bm_map_node_rank(members->job->map, members->node, local));
+    const struct profiled_node *profiled_node = context;
+    return bm_placement_row(profiled_node->job,
+                            bm_map_node_rank(profiled_node->job->map, profiled_node->node, local));
 }
 
 bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct bm_order *order)
@@ -58,14 +58,14 @@ bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct 
     for (int node = 0; node < order->node_count && status == BINDMAP_OK; node++) {
         if (!order->local_ranks[node])
             continue;
-        struct bm_local_ranks real;
-        status = bm_local_ranks_make(order->sizes[node], member_row,
-                                     &(struct members){&report->placement, node}, &real);
-        for (int i = 0; i < real.count && status == BINDMAP_OK; i++)
-            real.sorted[i] = bm_map_node_rank(report->placement.map, node, real.sorted[i]);
+        struct bm_local_ranks profiled;
+        status = bm_local_ranks_make(order->sizes[node], local_rank_row,
+                                     &(struct profiled_node){&report->placement, node}, &profiled);
+        for (int i = 0; i < profiled.count && status == BINDMAP_OK; i++)
+            profiled.sorted[i] = bm_map_node_rank(report->placement.map, node, profiled.sorted[i]);
         if (status == BINDMAP_OK)
-            bm_order_set_local_ranks(order, node, real.sorted);
-        bm_local_ranks_free(&real);
+            bm_order_set_local_ranks(order, node, profiled.sorted);
+        bm_local_ranks_free(&profiled);
     }
     return status;
 }

@@ -14,7 +14,7 @@
 #define MAIN "bindmap-main"
 
 /* The program's words, if there are no options to follow and no rules to check. */
-static char **plain_run(int argc, char **argv)
+static char **plain_run_command(int argc, char **argv)
 {
     if (argc < 3 || strcmp(argv[1], "run") != 0 || bm_setting("BINDMAP_RULES"))
         return NULL;
@@ -25,13 +25,14 @@ static char **plain_run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    char **program = plain_run(argc, argv);
+    char **program = plain_run_command(argc, argv);
     if (program && bm_preload_enable() == BINDMAP_OK)
         execvp(program[0], program);
 
-    static const char *const places[] = {MAIN, BM_BIN_TO_MAIN "/" MAIN, BM_MAIN_DIR "/" MAIN, NULL};
+    static const char *const candidates[] = {MAIN, BM_BIN_TO_MAIN "/" MAIN, BM_MAIN_DIR "/" MAIN,
+                                             NULL};
     char path[PATH_MAX];
-    bool is_found = bm_path_find(places, path);
+    bool is_found = bm_path_find(candidates, path);
     if (is_found)
         execv(path, argv);
     fprintf(stderr, "bindmap: %s: %s; install bindmap again\n",

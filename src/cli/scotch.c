@@ -23,8 +23,8 @@ struct arrays {
     SCOTCH_Num *first, *peers, *weights, *sizes, *part;
 };
 
-static void fill(const struct bm_graph *graph, struct bm_part_sizes parts,
-                 const struct arrays *arrays)
+static void fill_arrays(const struct bm_graph *graph, struct bm_part_sizes parts,
+                        const struct arrays *arrays)
 {
     double sum = 0;
     for (size_t i = 0; i < bm_graph_edge_count(graph); i++)
@@ -40,7 +40,8 @@ static void fill(const struct bm_graph *graph, struct bm_part_sizes parts,
 }
 
 /* One thread and a seed of our own give the same result on every run and every machine. */
-static bool map(const struct bm_graph *graph, int part_count, int seed, const struct arrays *arrays)
+static bool map_graph(const struct bm_graph *graph, int part_count, int seed,
+                      const struct arrays *arrays)
 {
     SCOTCH_Num edges = (SCOTCH_Num) bm_graph_edge_count(graph);
     SCOTCH_Context context;
@@ -83,8 +84,8 @@ static bindmap_status_t partition(const struct bm_graph *graph, struct bm_part_s
     arrays.weights = arrays.peers + edges;
     arrays.sizes = arrays.weights + edges;
     arrays.part = arrays.sizes + parts.count;
-    fill(graph, parts, &arrays);
-    bool is_mapped = map(graph, parts.count, seed, &arrays);
+    fill_arrays(graph, parts, &arrays);
+    bool is_mapped = map_graph(graph, parts.count, seed, &arrays);
     for (size_t rank = 0; rank < ranks && is_mapped; rank++) {
         part[rank] = (int) arrays.part[rank];
         is_mapped = part[rank] >= 0 && part[rank] < parts.count;

@@ -25,7 +25,7 @@ static int choose_collectives(const char *names, bool *is_wanted)
     return CLI_OK;
 }
 
-static bindmap_status_t load_table(struct cli_selection *selection)
+static bindmap_status_t load_rules_and_traits(struct cli_selection *selection)
 {
     bindmap_status_t status =
         cli_is_printing_rank() ? bm_rules_load_setting(&selection->rules) : BINDMAP_OK;
@@ -40,7 +40,7 @@ int cli_selection_open(struct cli_selection *selection)
         code = cli_job_open(&selection->source, &selection->job);
     if (code != CLI_OK)
         return code;
-    bindmap_status_t status = load_table(selection);
+    bindmap_status_t status = load_rules_and_traits(selection);
     return cli_status(selection->job.is_live ? bm_comm_agree(MPI_COMM_WORLD, status) : status,
                       NULL);
 }

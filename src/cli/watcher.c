@@ -17,14 +17,14 @@
 #include "util/settings.h"
 #include "util/socket.h"
 
-struct watched {
+struct watched_file {
     const char *path; /* NULL if the file was not asked for */
     struct stat before;
 };
 
-static struct watched watch_file(const char *variable)
+static struct watched_file watch_file(const char *variable)
 {
-    struct watched file = {.path = bm_setting(variable)};
+    struct watched_file file = {.path = bm_setting(variable)};
     if (file.path)
         stat(file.path, &file.before);
     return file;
@@ -32,7 +32,7 @@ static struct watched watch_file(const char *variable)
 
 /* The preload's word does not come through from another host or network namespace. A file is
  * replaced whole, and so has another inode afterwards. */
-static bool is_missing(const struct watched *file)
+static bool is_missing(const struct watched_file *file)
 {
     struct stat now;
     return file->path &&
@@ -65,8 +65,8 @@ static void close_all_but(int program, int listener)
         closedir(descriptors);
 }
 
-static void watch(int program, int listener, const struct watched *report,
-                  const struct watched *profile)
+static void watch(int program, int listener, const struct watched_file *report,
+                  const struct watched_file *profile)
 {
     close_all_but(program, listener);
     enum bm_output_state state = BM_FILES_UNSEEN;
@@ -88,8 +88,8 @@ static void watch(int program, int listener, const struct watched *report,
 
 void cli_watch_files(void)
 {
-    struct watched report = watch_file(BM_VARIABLE_REPORT);
-    struct watched profile = watch_file(BM_VARIABLE_PROFILE);
+    struct watched_file report = watch_file(BM_VARIABLE_REPORT);
+    struct watched_file profile = watch_file(BM_VARIABLE_PROFILE);
     struct bm_id id;
     if (bm_id_random(&id) != BINDMAP_OK)
         return;

@@ -5,7 +5,7 @@
 
 struct result {
     struct cli_case one_case;
-    enum cli_check_result verdict;
+    enum cli_check_result check;
     double seconds[2]; /* the MPI's, and ours */
 };
 
@@ -28,12 +28,11 @@ static void print_row(const struct cli_selection *selection, const struct result
     const struct bm_rule *rule =
         bm_select(&selection->rules, one_case.collective,
                   bm_has_size(one_case.collective) ? one_case.bytes : 0, &selection->traits, NULL);
-    printf(
-        "%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(one_case.collective),
-        one_case.bytes ? cli_size_text(one_case.bytes).text : "-",
-        bm_algorithm_name(result->verdict == CLI_NOT_SERVED ? BM_ALGORITHM_MPI : rule->algorithm),
-        result->seconds[0] * 1e6, result->seconds[1] * 1e6, speed_up(result),
-        result->verdict == CLI_WRONG ? "WRONG" : "ok");
+    printf("%-21s %9s  %-9s %11.2f %11.2f %9.2f  %s\n", bm_collective_name(one_case.collective),
+           one_case.bytes ? cli_size_text(one_case.bytes).text : "-",
+           bm_algorithm_name(result->check == CLI_NOT_SERVED ? BM_ALGORITHM_MPI : rule->algorithm),
+           result->seconds[0] * 1e6, result->seconds[1] * 1e6, speed_up(result),
+           result->check == CLI_WRONG ? "WRONG" : "ok");
 }
 
 static int print_results(const struct cli_measurement *measurement, const struct result *results,
@@ -48,9 +47,9 @@ static int print_results(const struct cli_measurement *measurement, const struct
     double log_sum = 0;
     for (const struct result *result = results; result < results + count; result++) {
         print_row(&measurement->selection, result);
-        wrong += result->verdict == CLI_WRONG;
-        served += result->verdict == CLI_RIGHT;
-        log_sum += result->verdict == CLI_RIGHT ? log(speed_up(result)) : 0;
+        wrong += result->check == CLI_WRONG;
+        served += result->check == CLI_RIGHT;
+        log_sum += result->check == CLI_RIGHT ? log(speed_up(result)) : 0;
     }
     if (wrong)
         return cli_fail(CLI_FAILURE,

@@ -1,7 +1,8 @@
 #include "cli/job.h"
 #include "cli/render/output.h"
 
-static int judge(const struct cli_output *output, const struct bm_report *report, bool is_strict)
+static int print_findings(const struct cli_output *output, const struct bm_report *report,
+                          bool is_strict)
 {
     int code = cli_output(output, report);
     int faults =
@@ -40,6 +41,6 @@ int cli_check(int argc, char **argv)
     if (code == CLI_OK)
         code = cli_job_report(&job, threads);
     if (code == CLI_OK && job.report)
-        code = judge(&output, job.report, is_strict);
+        code = print_findings(&output, job.report, is_strict);
     return cli_job_close(&job, code);
 }

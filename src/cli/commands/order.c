@@ -112,7 +112,7 @@ static int load_nodes(struct ordering *job)
 
 /* The ranks that node can take, by the first that is given: --ranks-per-node, the slots of --hosts,
  * the profile, an even share of the hosts, the cores of --topology. 0 if none says. */
-static int room_on(const struct ordering *job, int node)
+static int node_capacity(const struct ordering *job, int node)
 {
     const struct bm_hosts *hosts = &job->hosts;
     if (job->ranks_per_node)
@@ -142,17 +142,17 @@ static bindmap_status_t check_slots(const struct ordering *job)
 }
 
 /* Gives the number of nodes in *count. */
-static bindmap_status_t find_sizes(const struct ordering *job, int *sizes, int *count)
+static bindmap_status_t find_node_sizes(const struct ordering *job, int *sizes, int *count)
 {
     for (int left = job->graph.count; left > 0; left -= sizes[(*count)++]) {
-        int room = room_on(job, *count);
-        if (room < 1 && *count == 0)
+        int capacity = node_capacity(job, *count);
+        if (capacity < 1 && *count == 0)
             return bm_fail(BINDMAP_ERR_INPUT,
                            "order: say how many ranks a node has, as in '--ranks-per-node 64'");
-        if (room < 1)
+        if (capacity < 1)
             return bm_fail(BINDMAP_ERR_INPUT, "--hosts: they take %d ranks, but the job has %d",
                            job->graph.count - left, job->graph.count);
-        sizes[*count] = room < left ? room : left;
+        sizes[*count] = capacity < left ? capacity : left;
     }
     return BINDMAP_OK;
 }
@@ -179,12 +179,12 @@ static bindmap_status_t set_machines(struct ordering *job, bool is_as_profiled)
 }
 
 /* The present order is the profile's if the nodes are as large as in it, and else consecutive. */
-static bindmap_status_t make_present(struct ordering *job)
+static bindmap_status_t make_current_order(struct ordering *job)
 {
     int count = 0, *sizes = calloc((size_t) job->graph.count, sizeof *sizes);
     bindmap_status_t status = sizes ? check_slots(job) : bm_fail_memory();
     if (status == BINDMAP_OK)
-        status = find_sizes(job, sizes, &count);
+        status = find_node_sizes(job, sizes, &count);
     bool is_as_profiled = status == BINDMAP_OK && has_profile_sizes(job, sizes, count);
     if (status == BINDMAP_OK)
         status = is_as_profiled ? cli_profile_nodes(job->report, &job->order)
@@ -264,7 +264,8 @@ static int order(struct ordering *job)
     job->improvement.graph = &job->graph;
     job->improvement.partitioner = cli_scotch;
     bindmap_status_t status;
-    if ((status = make_present(job)) != BINDMAP_OK || (status = find_hosts(job)) != BINDMAP_OK ||
+    if ((status = make_current_order(job)) != BINDMAP_OK ||
+        (status = find_hosts(job)) != BINDMAP_OK ||
         (status = bm_improve_nodes(&job->order, &job->improvement)) != BINDMAP_OK ||
         (status = bm_improve_local_ranks(&job->order, &job->improvement)) != BINDMAP_OK)
         return cli_status(status, NULL);

@@ -84,13 +84,13 @@ static bindmap_status_t emit_slurm(const struct plan *plan, enum bm_memory_polic
 /* Local memory is the kernel's default, and needs no option. */
 static int emit(const struct plan *plan)
 {
-    const struct bm_rank_request *rank_request = bm_rank_request(&plan->node.requests, 0);
+    const struct bm_rank_request *request = bm_rank_request(&plan->node.requests, 0);
     bindmap_status_t status = BINDMAP_OK;
     if (!cli_is_printing_rank())
         return CLI_OK;
     if (strcasecmp(plan->emit, "slurm") == 0)
-        status = emit_slurm(plan, rank_request->memory);
-    else if (rank_request->memory > BM_MEMORY_LOCAL)
+        status = emit_slurm(plan, request->memory);
+    else if (request->memory > BM_MEMORY_LOCAL)
         status = refuse_memory(plan);
     else if (strcasecmp(plan->emit, "hydra") == 0)
         bm_emit_hydra(stdout, &plan->node.masks);
@@ -99,7 +99,7 @@ static int emit(const struct plan *plan)
     if (status != BINDMAP_OK)
         return cli_status(status, NULL);
     putchar('\n');
-    if (plan->node.devices->gpu_count > 0 || rank_request->view.mig[0])
+    if (plan->node.devices->gpu_count > 0 || request->view.mig[0])
         cli_fail(CLI_OK,
                  "these options cannot give the ranks their GPUs; 'bindmap run --place' does");
     return CLI_OK;

@@ -65,20 +65,20 @@ static void end_job(int code, void *unused)
     bm_launcher_abort(code);
 }
 
-static void tell(const char *subject, const char *line)
+static void print_message(const char *subject, const char *line)
 {
     cli_fail_here(CLI_OK, "%s: %s", subject, line);
 }
 
 /* A node's first rank speaks for it, since the file may be missing on some nodes alone. */
-static int take_seat(const char *order, struct bm_place_options *place_options)
+static int apply_order(const char *order, struct bm_place_options *place_options)
 {
     struct bm_launcher launcher = bm_launcher_detect();
     struct bm_location location;
     bindmap_status_t status = cli_order_locate(order, launcher.rank, launcher.size, &location);
     if (status != BINDMAP_OK) {
         if (launcher.local_rank <= 0)
-            tell("--order", bindmap_last_error());
+            print_message("--order", bindmap_last_error());
         return cli_exit_code(status);
     }
     place_options->has_order = true;
@@ -90,30 +90,34 @@ static int take_seat(const char *order, struct bm_place_options *place_options)
 static int place(bool is_wanted, const char *order, struct bm_place_options *place_options)
 {
     if (is_wanted) {
-        int code = order ? take_seat(order, place_options) : CLI_OK;
-        return code == CLI_OK ? cli_exit_code(bm_place_self(place_options, tell)) : code;
+        int code = order ? apply_order(order, place_options) : CLI_OK;
+        return code == CLI_OK ? cli_exit_code(bm_place_self(place_options, print_message)) : code;
     }
     if (order)
         return cli_fail(CLI_USAGE, "run: --order needs --place");
-    bool is_idle = place_options->threads || place_options->ranks_per_gpu ||
-                   place_options->cpu_kind || place_options->within || place_options->reserve ||
-                   place_options->smt || place_options->memory || place_options->local_rank ||
-                   place_options->hides_gpus || place_options->exports_nic;
-    return is_idle ? cli_fail(CLI_USAGE, "run: options for CPUs, memory and devices need --place")
-                   : CLI_OK;
+    bool has_place_options = place_options->threads || place_options->ranks_per_gpu ||
+                             place_options->cpu_kind || place_options->within ||
+                             place_options->reserve || place_options->smt ||
+                             place_options->memory || place_options->local_rank ||
+                             place_options->hides_gpus || place_options->exports_nic;
+    return has_place_options
+               ? cli_fail(CLI_USAGE, "run: options for CPUs, memory and devices need --place")
+               : CLI_OK;
 }
 
-static int become(char **command, bool preloads)
+static int exec_program(char **command, bool preloads)
 {
     if (preloads && bm_preload_enable() != BINDMAP_OK)
         return cli_fail_here(CLI_FAILURE, "run: %s", bindmap_last_error());
     execvp(command[0], command);
     int cause = errno;
     bm_notice_files(BM_FILES_SETTLED);
-    bool is_local = cause == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
+    bool is_in_working_folder =
+        cause == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
     return cli_fail_here(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "run: %s: %s%s",
                          command[0], strerror(cause),
-                         is_local ? " in PATH; put ./ before a program in this folder" : "");
+                         is_in_working_folder ? " in PATH; put ./ before a program in this folder"
+                                              : "");
 }
 
 int cli_run(int argc, char **argv)
@@ -177,7 +181,7 @@ int cli_run(int argc, char **argv)
         return code;
     if ((report || profile) && cli_is_printing_rank())
         cli_watch_files();
-    return become(argv + program, !serves_nothing || report || profile || reorders);
+    return exec_program(argv + program, !serves_nothing || report || profile || reorders);
 }
 
 /* The settings are the parent's. Those that the launcher gave this process stand. */
@@ -196,5 +200,5 @@ int cli_run_spawned(int argc, char **argv)
     }
     if (i + 1 >= argc || strcmp(argv[i], "--") != 0)
         return cli_fail(CLI_USAGE, BM_SPAWN_COMMAND " is for bindmap's own use; see 'bindmap run'");
-    return become(argv + i + 1, true);
+    return exec_program(argv + i + 1, true);
 }

@@ -10,7 +10,7 @@
 /* The built-in choice stays unless another is this much faster: less would be noise. */
 #define MARGIN 1.05
 
-#define MIDDLING_BYTES 2048
+#define TYPICAL_BYTES 2048
 
 struct tuning {
     int count;
@@ -21,44 +21,44 @@ struct tuning {
 static int find_winner(const struct cli_measurement *measurement, struct cli_case one_case,
                        enum bm_algorithm *winner)
 {
-    enum bm_algorithm entrants[BM_ALGORITHMS] = {BM_ALGORITHM_MPI};
+    enum bm_algorithm candidates[BM_ALGORITHMS] = {BM_ALGORITHM_MPI};
     int count = 1;
     for (enum bm_algorithm algorithm = BM_ALGORITHM_MPI + 1; algorithm < BM_ALGORITHMS;
          algorithm++) {
-        enum cli_check_result verdict = cli_case_check(measurement, one_case, algorithm);
-        if (verdict == CLI_WRONG)
+        enum cli_check_result check = cli_case_check(measurement, one_case, algorithm);
+        if (check == CLI_WRONG)
             return cli_fail(CLI_FAILURE,
                             "tune: %s %s at %s differs from the MPI's result; do not "
                             "use bindmap's collectives here",
                             bm_algorithm_name(algorithm), bm_collective_name(one_case.collective),
                             cli_size_text(one_case.bytes).text);
-        if (verdict == CLI_RIGHT)
-            entrants[count++] = algorithm;
+        if (check == CLI_RIGHT)
+            candidates[count++] = algorithm;
     }
 
     double seconds[BM_ALGORITHMS] = {0};
     if (count > 1)
-        cli_case_time(measurement, one_case, entrants, count, seconds);
+        cli_case_time(measurement, one_case, candidates, count, seconds);
     const struct bm_rule *built_in =
         bm_select(NULL, one_case.collective, one_case.bytes, &measurement->selection.traits, NULL);
     int best = 0;
     for (int i = 0; i < count; i++) {
-        if (entrants[i] == built_in->algorithm)
+        if (candidates[i] == built_in->algorithm)
             seconds[i] /= MARGIN;
         if (seconds[i] < seconds[best])
             best = i;
     }
-    *winner = entrants[best];
+    *winner = candidates[best];
     return CLI_OK;
 }
 
-static struct bm_range only(int value)
+static struct bm_range exactly(int value)
 {
     return (struct bm_range){(uint64_t) value, (uint64_t) value};
 }
 
 /* A winner holds half way, on a log scale, to the next size. Past the last, nothing is known. */
-static uint64_t reach(const struct cli_case *list, int count, int i)
+static uint64_t upper_limit(const struct cli_case *list, int count, int i)
 {
     if (!bm_has_size(list[i].collective))
         return UINT64_MAX;
@@ -74,7 +74,7 @@ static int tune_collective(const struct cli_measurement *measurement, enum bm_co
     struct cli_case list[CLI_MAX_SIZES];
     int count = cli_measurement_list_cases(measurement, collective, list);
     /* Where selection knows no size, one of middling length stands for all. */
-    while (!bm_has_size(collective) && count > 1 && list[count - 1].bytes > MIDDLING_BYTES)
+    while (!bm_has_size(collective) && count > 1 && list[count - 1].bytes > TYPICAL_BYTES)
         count--;
     struct bm_rule *rule = NULL;
     for (int i = bm_has_size(collective) || count == 0 ? 0 : count - 1; i < count; i++) {
@@ -87,13 +87,13 @@ static int tune_collective(const struct cli_measurement *measurement, enum bm_co
             rule = &tuning->rule[tuning->count++];
             *rule = (struct bm_rule){.collective = collective,
                                      .bytes.low = low,
-                                     .nodes = only(traits->nodes),
-                                     .ranks = only(traits->ranks),
-                                     .levels = only(traits->levels),
-                                     .crowded = only(traits->crowded),
+                                     .nodes = exactly(traits->nodes),
+                                     .ranks = exactly(traits->ranks),
+                                     .levels = exactly(traits->levels),
+                                     .crowded = exactly(traits->crowded),
                                      .algorithm = winner};
         }
-        rule->bytes.high = reach(list, count, i);
+        rule->bytes.high = upper_limit(list, count, i);
     }
     return CLI_OK;
 }

@@ -24,7 +24,7 @@ static void *grow(void *array, int count, int limit, size_t size, bindmap_status
 }
 
 /* A copy of a field's text, or NULL if there is none. */
-static char *keep_text(const json_t *object, const char *name, bindmap_status_t *status)
+static char *copy_text(const json_t *object, const char *name, bindmap_status_t *status)
 {
     const char *text = cli_get_text_or(object, name, status);
     char *copy = *text ? strdup(text) : NULL;
@@ -61,14 +61,14 @@ static bindmap_status_t read_node(struct cli_document *document, const json_t *o
     node->machine = cli_get_int_or(object, "machine", CLI_MAX_NODES - 1, -1, &status);
     node->granted = cli_get_int_or(object, "granted_cpus", INT32_MAX, 0, &status);
     node->usable_gpus = cli_get_int_or(object, "usable_gpus", BM_MAX_DEVICES, 0, &status);
-    node->usable_cpus = keep_text(object, "usable_cpus", &status);
+    node->usable_cpus = copy_text(object, "usable_cpus", &status);
     node->name = strndup(cli_get_text(object, "hostname", &status), BM_NAME_SIZE - 1);
     return node->name ? status : bm_fail_memory();
 }
 
 /* The document's one copy of the mask with this text, or NULL after a failure. */
-static hwloc_bitmap_t keep_mask(struct cli_document *document, const char *text,
-                                bindmap_status_t *status)
+static hwloc_bitmap_t intern_mask(struct cli_document *document, const char *text,
+                                  bindmap_status_t *status)
 {
     const json_t *position = json_object_get(document->mask_positions, text);
     if (position)
@@ -92,8 +92,8 @@ static hwloc_bitmap_t keep_mask(struct cli_document *document, const char *text,
 }
 
 /* The position of a GPU or NIC among those that the document's ranks name. */
-static int keep_device(struct cli_document *document, const json_t *object, int type,
-                       bindmap_status_t *status)
+static int intern_device(struct cli_document *document, const json_t *object, int type,
+                         bindmap_status_t *status)
 {
     struct bm_device device = {.type = type, .cpu_count = 1, .order = -1};
     snprintf(device.pci, sizeof device.pci, "%s", cli_get_text(object, "pci", status));
@@ -113,34 +113,35 @@ static int keep_device(struct cli_document *document, const json_t *object, int 
     return document->device_count++;
 }
 
-static bindmap_status_t read_uses(struct cli_document *document, const json_t *object,
-                                  struct bm_rank_resources *resources)
+static bindmap_status_t read_resources(struct cli_document *document, const json_t *object,
+                                       struct bm_rank_resources *resources)
 {
     bindmap_status_t status = BINDMAP_OK;
     const json_t *nic = json_object_get(object, "nic");
     const json_t *gpus = cli_get_list(object, "gpus", BM_MAX_GPUS, &status);
-    resources->texts[BM_TEXT_PLACES] = keep_text(object, "omp_places", &status);
-    resources->texts[BM_TEXT_PROC_BIND] = keep_text(object, "omp_proc_bind", &status);
-    resources->texts[BM_TEXT_MEMORY] = keep_text(object, "memory", &status);
+    resources->texts[BM_TEXT_PLACES] = copy_text(object, "omp_places", &status);
+    resources->texts[BM_TEXT_PROC_BIND] = copy_text(object, "omp_proc_bind", &status);
+    resources->texts[BM_TEXT_MEMORY] = copy_text(object, "memory", &status);
     resources->threads = cli_get_int_or(object, "threads", BM_MAX_THREADS, 0, &status);
-    resources->nic = json_is_object(nic) ? keep_device(document, nic, BM_DEVICE_NIC, &status) : -1;
+    resources->nic =
+        json_is_object(nic) ? intern_device(document, nic, BM_DEVICE_NIC, &status) : -1;
     if (json_array_size(gpus) &&
         !(resources->gpus = calloc(json_array_size(gpus), sizeof *resources->gpus)))
         return bm_fail_memory();
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const json_t *entry = json_array_get(gpus, i);
         if (!*cli_get_text(entry, "pci", &status) && !resources->texts[BM_TEXT_MIG] &&
-            (resources->texts[BM_TEXT_MIG] = keep_text(entry, "uuid", &status)))
+            (resources->texts[BM_TEXT_MIG] = copy_text(entry, "uuid", &status)))
             continue;
         struct bm_gpu_use *gpu = &resources->gpus[resources->gpu_count++];
-        gpu->device = keep_device(document, entry, BM_DEVICE_GPU, &status);
+        gpu->device = intern_device(document, entry, BM_DEVICE_GPU, &status);
         gpu->number = cli_get_int_or(entry, "number", INT32_MAX, -1, &status);
         snprintf(gpu->uuid, sizeof gpu->uuid, "%s", cli_get_text_or(entry, "uuid", &status));
     }
     return status;
 }
 
-static void read_cells(json_t *levels, int32_t *index, bindmap_status_t *status)
+static void read_row(json_t *levels, int32_t *index, bindmap_status_t *status)
 {
     for (int level = 0; level < BM_LEVELS; level++)
         index[level] = level == BINDMAP_NODE ? 0 : BINDMAP_ABSENT;
@@ -163,15 +164,15 @@ static bindmap_status_t read_rank(struct cli_document *document, const json_t *o
     struct cli_saved_rank *rank = &document->ranks[document->rank_count++];
     rank->rank = cli_get_int(object, "rank", 0, CLI_MAX_RANKS - 1, &status);
     rank->node = cli_get_int(object, "node", 0, CLI_MAX_NODES - 1, &status);
-    rank->mask = keep_mask(document, cli_get_text(object, "cpus", &status), &status);
+    rank->mask = intern_mask(document, cli_get_text(object, "cpus", &status), &status);
     const char *launcher_mask = cli_get_text_or(object, "launcher_cpus", &status);
     if (*launcher_mask)
-        rank->launcher_mask = keep_mask(document, launcher_mask, &status);
-    read_cells(json_object_get(object, "levels"), rank->index, &status);
+        rank->launcher_mask = intern_mask(document, launcher_mask, &status);
+    read_row(json_object_get(object, "levels"), rank->index, &status);
     document->is_profile |= json_object_get(object, "sent") != NULL;
     if (status == BINDMAP_OK)
         status = cli_profile_read_rank(object, &rank->profile);
-    return status == BINDMAP_OK ? read_uses(document, object, &rank->resources) : status;
+    return status == BINDMAP_OK ? read_resources(document, object, &rank->resources) : status;
 }
 
 static bindmap_status_t read_call(struct cli_document *document, const json_t *object)
@@ -213,7 +214,7 @@ static bindmap_status_t read_finding(struct cli_document *document, const json_t
     return status;
 }
 
-static bindmap_status_t read_piece(void *context, const char *key, json_t *value, bool is_element)
+static bindmap_status_t read_value(void *context, const char *key, json_t *value, bool is_element)
 {
     static const struct {
         const char *key;
@@ -247,7 +248,7 @@ bindmap_status_t cli_document_read(FILE *in, struct cli_document *document)
 {
     document->mask_positions = json_object();
     return document->mask_positions
-               ? cli_scan(in, "a report", "bindmap show --json", read_piece, document)
+               ? cli_scan(in, "a report", "bindmap show --json", read_value, document)
                : bm_fail_memory();
 }
 

@@ -42,19 +42,19 @@ static bindmap_status_t put_in_order(struct cli_document *document)
     bindmap_status_t status = BINDMAP_OK;
     for (int i = 0; i < document->node_count && status == BINDMAP_OK; i++)
         status = check_number("node", document->nodes[i].id, i);
-    int nodes_met = 0;
+    int nodes_seen = 0;
     for (int i = 0; i < document->rank_count && status == BINDMAP_OK; i++) {
         int node = document->ranks[i].node;
         status = check_number("rank", document->ranks[i].rank, i);
-        if (status == BINDMAP_OK && (node >= document->node_count || node > nodes_met))
+        if (status == BINDMAP_OK && (node >= document->node_count || node > nodes_seen))
             status = bm_fail(BINDMAP_ERR_INPUT, "rank %d is on node %d, %s", i, node,
                              node >= document->node_count
                                  ? "which is missing"
                                  : "but nodes must be numbered in order of their lowest rank");
-        nodes_met += node == nodes_met;
+        nodes_seen += node == nodes_seen;
     }
-    if (status == BINDMAP_OK && nodes_met < document->node_count)
-        return bm_fail(BINDMAP_ERR_INPUT, "node %d has no rank", nodes_met);
+    if (status == BINDMAP_OK && nodes_seen < document->node_count)
+        return bm_fail(BINDMAP_ERR_INPUT, "node %d has no rank", nodes_seen);
     return status;
 }
 
@@ -67,59 +67,60 @@ static bool has_machines(const struct cli_document *document)
 }
 
 /* For a document without machines: one with just the CPUs and devices that its ranks name. */
-static bindmap_status_t make_bare_machine(const struct cli_document *document,
-                                          bindmap_machine_t **machine)
+static bindmap_status_t make_minimal_machine(const struct cli_document *document,
+                                             bindmap_machine_t **machine)
 {
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
     bool has_memory = cpus != NULL;
     for (int i = 0; i < document->mask_count && has_memory; i++)
         has_memory = hwloc_bitmap_or(cpus, cpus, document->masks[i]) == 0;
-    bindmap_machine_t *bare = *machine =
+    bindmap_machine_t *minimal = *machine =
         has_memory ? bm_machine_alloc(hwloc_bitmap_weight(cpus), document->device_count) : NULL;
-    for (int i = 0, os = -1; bare && i < bare->cpu_count; i++) {
+    for (int i = 0, os = -1; minimal && i < minimal->cpu_count; i++) {
         os = hwloc_bitmap_next(cpus, os);
-        bare->cpu[i] = (struct bm_cpu){
+        minimal->cpu[i] = (struct bm_cpu){
             .os = os, .numa_os = -1, .fast_numa_os = -1, .numa_parent = BINDMAP_NODE};
         for (int level = 0; level < BM_LEVELS; level++)
-            bare->cpu[i].index[level] = level == BINDMAP_NODE ? 0 : BINDMAP_ABSENT;
-        bare->cpu[i].index[BINDMAP_PU] = i;
+            minimal->cpu[i].index[level] = level == BINDMAP_NODE ? 0 : BINDMAP_ABSENT;
+        minimal->cpu[i].index[BINDMAP_PU] = i;
     }
     hwloc_bitmap_free(cpus);
-    if (!bare)
+    if (!minimal)
         return bm_fail_memory();
-    memcpy((void *) bm_machine_devices(bare), document->devices,
+    memcpy((void *) bm_machine_devices(minimal), document->devices,
            (size_t) document->device_count * sizeof *document->devices);
-    bare->order[bare->level_count++] = BINDMAP_PU;
-    bare->kind[bare->kind_count++].efficiency = -1;
-    return bm_machine_finish(bare);
+    minimal->order[minimal->level_count++] = BINDMAP_PU;
+    minimal->kind[minimal->kind_count++].efficiency = -1;
+    return bm_machine_finish(minimal);
 }
 
 /* The ranks in order of their nodes. */
-struct seating {
+struct ranks_by_node {
     struct bm_described_node *nodes;
     int *ranks;
     hwloc_bitmap_t *masks;
     hwloc_bitmap_t *launcher_masks;
 };
 
-static void seat_ranks(const struct cli_document *document, const struct seating *seating)
+static void group_by_node(const struct cli_document *document,
+                          const struct ranks_by_node *ranks_by_node)
 {
     for (int i = 0; i < document->rank_count; i++)
-        seating->nodes[document->ranks[i].node].rank_count++;
+        ranks_by_node->nodes[document->ranks[i].node].rank_count++;
     for (int id = 0, first = 0; id < document->node_count; id++) {
-        struct bm_described_node *node = &seating->nodes[id];
-        node->ranks = seating->ranks + first;
-        node->masks = seating->masks + first;
-        node->launcher_masks = seating->launcher_masks + first;
+        struct bm_described_node *node = &ranks_by_node->nodes[id];
+        node->ranks = ranks_by_node->ranks + first;
+        node->masks = ranks_by_node->masks + first;
+        node->launcher_masks = ranks_by_node->launcher_masks + first;
         first += node->rank_count;
         node->rank_count = 0;
     }
     for (int i = 0; i < document->rank_count; i++) {
-        struct bm_described_node *node = &seating->nodes[document->ranks[i].node];
-        ptrdiff_t location = node->ranks - seating->ranks + node->rank_count++;
-        seating->ranks[location] = i;
-        seating->masks[location] = document->ranks[i].mask;
-        seating->launcher_masks[location] = document->ranks[i].launcher_mask;
+        struct bm_described_node *node = &ranks_by_node->nodes[document->ranks[i].node];
+        ptrdiff_t at = node->ranks - ranks_by_node->ranks + node->rank_count++;
+        ranks_by_node->ranks[at] = i;
+        ranks_by_node->masks[at] = document->ranks[i].mask;
+        ranks_by_node->launcher_masks[at] = document->ranks[i].launcher_mask;
     }
 }
 
@@ -135,17 +136,17 @@ static void share_arrays(struct bm_described_node *node, const struct bm_describ
 }
 
 static bindmap_status_t describe_nodes(const struct cli_document *document,
-                                       const bindmap_machine_t *bare,
+                                       const bindmap_machine_t *minimal,
                                        struct bm_described_node *nodes)
 {
     long words = 0;
     for (int id = 0; id < document->node_count; id++) {
         const struct cli_saved_node *saved = &document->nodes[id];
-        if (!bare && saved->machine >= document->machine_count)
+        if (!minimal && saved->machine >= document->machine_count)
             return bm_fail(BINDMAP_ERR_INPUT, "node %d has machine %d, which is missing", id,
                            saved->machine);
         nodes[id].name = saved->name;
-        nodes[id].machine = bare ? bare : document->machines[saved->machine];
+        nodes[id].machine = minimal ? minimal : document->machines[saved->machine];
         nodes[id].flags = document->is_pretend ? BM_BIND_MAP_PRETEND : 0;
         if (id > 0)
             share_arrays(&nodes[id], &nodes[id - 1]);
@@ -160,35 +161,36 @@ static bindmap_status_t describe_nodes(const struct cli_document *document,
 static bindmap_status_t make_map(const struct cli_document *document, bindmap_t **map)
 {
     size_t ranks = (unsigned) document->rank_count;
-    struct seating seating = {
-        calloc((unsigned) document->node_count, sizeof *seating.nodes),
-        calloc(ranks, sizeof *seating.ranks),
-        calloc(ranks, sizeof *seating.masks),
-        calloc(ranks, sizeof *seating.launcher_masks),
+    struct ranks_by_node ranks_by_node = {
+        calloc((unsigned) document->node_count, sizeof *ranks_by_node.nodes),
+        calloc(ranks, sizeof *ranks_by_node.ranks),
+        calloc(ranks, sizeof *ranks_by_node.masks),
+        calloc(ranks, sizeof *ranks_by_node.launcher_masks),
     };
-    bindmap_machine_t *bare = NULL;
+    bindmap_machine_t *minimal = NULL;
     bindmap_status_t status = BINDMAP_OK;
-    if (!seating.nodes || !seating.ranks || !seating.masks || !seating.launcher_masks)
+    if (!ranks_by_node.nodes || !ranks_by_node.ranks || !ranks_by_node.masks ||
+        !ranks_by_node.launcher_masks)
         status = bm_fail_memory();
     else if (!has_machines(document))
-        status = make_bare_machine(document, &bare);
+        status = make_minimal_machine(document, &minimal);
     if (status == BINDMAP_OK) {
-        seat_ranks(document, &seating);
-        status = describe_nodes(document, bare, seating.nodes);
+        group_by_node(document, &ranks_by_node);
+        status = describe_nodes(document, minimal, ranks_by_node.nodes);
     }
     if (status == BINDMAP_OK)
-        status = bm_map_describe(seating.nodes, document->node_count, map);
-    free(bare);
-    free(seating.nodes);
-    free(seating.ranks);
-    free(seating.masks);
-    free(seating.launcher_masks);
+        status = bm_map_describe(ranks_by_node.nodes, document->node_count, map);
+    free(minimal);
+    free(ranks_by_node.nodes);
+    free(ranks_by_node.ranks);
+    free(ranks_by_node.masks);
+    free(ranks_by_node.launcher_masks);
     return status;
 }
 
 /* Turn a position among the document's devices into one on the rank's machine. */
-static bindmap_status_t place_device(const struct cli_document *document, const bindmap_t *map,
-                                     int rank, int *device)
+static bindmap_status_t find_on_machine(const struct cli_document *document, const bindmap_t *map,
+                                        int rank, int *device)
 {
     const struct bm_device *named = &document->devices[*device];
     const bindmap_machine_t *machine = bindmap_machine(map, bindmap_node(map, rank));
@@ -207,16 +209,16 @@ static bindmap_status_t set_rank(struct cli_document *document, struct bm_report
     resources->usable_gpus = node->usable_gpus;
     if (bindmap_local_rank(report->placement.map, rank) == 0)
         resources->texts[BM_TEXT_WITHIN] = node->usable_cpus;
-    bindmap_status_t status =
-        resources->nic < 0 ? BINDMAP_OK
-                           : place_device(document, report->placement.map, rank, &resources->nic);
+    bindmap_status_t status = resources->nic < 0 ? BINDMAP_OK
+                                                 : find_on_machine(document, report->placement.map,
+                                                                   rank, &resources->nic);
     for (int i = 0; i < resources->gpu_count && status == BINDMAP_OK; i++)
-        status = place_device(document, report->placement.map, rank, &resources->gpus[i].device);
+        status = find_on_machine(document, report->placement.map, rank, &resources->gpus[i].device);
     return status == BINDMAP_OK ? bm_report_set(report, rank, resources) : status;
 }
 
 /* Without machines, cells and findings cannot be worked out again. */
-static bindmap_status_t keep_statements(struct cli_document *document, struct bm_report *report)
+static bindmap_status_t keep_stated_results(struct cli_document *document, struct bm_report *report)
 {
     report->placement.stated_rows =
         calloc((size_t) document->rank_count, sizeof *report->placement.stated_rows);
@@ -265,7 +267,7 @@ static bindmap_status_t make_report(struct cli_document *document, const bindmap
         status = set_rank(document, *report, rank);
     if (status == BINDMAP_OK && document->is_profile)
         status = make_profile(document, &(*report)->profile);
-    return status == BINDMAP_OK && !has_machines(document) ? keep_statements(document, *report)
+    return status == BINDMAP_OK && !has_machines(document) ? keep_stated_results(document, *report)
                                                            : status;
 }
 

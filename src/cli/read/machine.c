@@ -19,8 +19,8 @@ static json_t *get_column(const json_t *object, const char *name, int cpu_count,
     return NULL;
 }
 
-static int read_memory(const json_t *object, const char *name, size_t cpu, int fallback,
-                       bindmap_status_t *status)
+static int read_numa_number(const json_t *object, const char *name, size_t cpu, int fallback,
+                            bindmap_status_t *status)
 {
     const json_t *number = json_array_get(json_object_get(object, name), cpu);
     return number ? cli_as_int(number, name, -1, INT32_MAX, status) : fallback;
@@ -43,8 +43,8 @@ static void read_cpus(const json_t *object, bindmap_machine_t *machine, bindmap_
         cpu->kind = (uint8_t) cli_as_int(json_array_get(kinds, i), "cpu_kinds", 0, BM_MAX_KINDS - 1,
                                          status);
         cpu->allowed = hwloc_bitmap_isset(allowed, (unsigned) cpu->os) != 0;
-        cpu->numa_os = read_memory(object, "memories", i, -1, status);
-        cpu->fast_numa_os = read_memory(object, "fast_memories", i, cpu->numa_os, status);
+        cpu->numa_os = read_numa_number(object, "memories", i, -1, status);
+        cpu->fast_numa_os = read_numa_number(object, "fast_memories", i, cpu->numa_os, status);
         cpu->numa_parent = BINDMAP_NODE;
     }
     hwloc_bitmap_free(allowed);
@@ -95,7 +95,7 @@ static void read_device(const json_t *entry, struct bm_device *device, bindmap_s
     snprintf(device->name, sizeof device->name, "%s", cli_get_text_or(entry, "name", status));
 }
 
-static int parts_of(const json_t *entry, bindmap_status_t *status)
+static int count_parts(const json_t *entry, bindmap_status_t *status)
 {
     int parts = cli_get_int_or(entry, "parts", BM_MAX_GPU_PARTS, 1, status);
     return parts > 1 ? parts : 1;
@@ -105,7 +105,7 @@ static int parts_of(const json_t *entry, bindmap_status_t *status)
 static void read_devices(const json_t *list, struct bm_device *device, bindmap_status_t *status)
 {
     for (size_t i = 0; i < json_array_size(list) && *status == BINDMAP_OK; i++) {
-        int parts = parts_of(json_array_get(list, i), status);
+        int parts = count_parts(json_array_get(list, i), status);
         for (int part = 0; part < parts; part++, device++) {
             read_device(json_array_get(list, i), device, status);
             device->part = (uint8_t) part;
@@ -121,7 +121,7 @@ bindmap_status_t cli_machine_read(const json_t *object, bindmap_machine_t **mach
     const json_t *devices = cli_get_list(object, "devices", BM_MAX_DEVICES, &status);
     int device_count = 0;
     for (size_t i = 0; i < json_array_size(devices); i++)
-        device_count += parts_of(json_array_get(devices, i), &status);
+        device_count += count_parts(json_array_get(devices, i), &status);
     bindmap_machine_t *made = bm_machine_alloc((int) cpu_count, device_count);
     if (!made)
         return bm_fail_memory();

@@ -34,7 +34,7 @@ static bindmap_status_t read_rank(struct search *search, const json_t *object)
     return BINDMAP_OK;
 }
 
-static bindmap_status_t read_piece(void *context, const char *key, json_t *value, bool is_element)
+static bindmap_status_t read_value(void *context, const char *key, json_t *value, bool is_element)
 {
     struct search *search = context;
     if (!strcmp(key, "ranks"))
@@ -49,7 +49,7 @@ static bindmap_status_t read_piece(void *context, const char *key, json_t *value
 static bindmap_status_t read_order(FILE *in, void *context)
 {
     struct search *search = context;
-    bindmap_status_t status = cli_scan(in, "an order", "bindmap order --json", read_piece, search);
+    bindmap_status_t status = cli_scan(in, "an order", "bindmap order --json", read_value, search);
     if (status != BINDMAP_OK)
         return status;
     if (!search->has_format || search->count == 0)

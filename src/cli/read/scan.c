@@ -8,7 +8,7 @@
 #include "util/error.h"
 #include "util/lines.h"
 
-#define WINDOW_BYTES (2 * CLI_MAX_PIECE_BYTES)
+#define WINDOW_BYTES (2 * CLI_MAX_VALUE_BYTES)
 #define FIRST_WINDOW_BYTES 4096
 #define MAX_TREE_BYTES (128L << 20)
 
@@ -21,7 +21,7 @@ struct scanner {
     long total; /* bytes read */
     long line;
     bindmap_status_t status;
-    cli_piece_reader *reader;
+    cli_value_reader *reader;
     void *context;
 };
 
@@ -107,9 +107,9 @@ static void expect(struct scanner *scanner, char wanted)
 static void fail_to_parse(struct scanner *scanner, const json_error_t *error, long length)
 {
     char why[JSON_ERROR_TEXT_LENGTH + 64];
-    if (tree_budget < 0 || (length == CLI_MAX_PIECE_BYTES && error->position >= length))
+    if (tree_budget < 0 || (length == CLI_MAX_VALUE_BYTES && error->position >= length))
         snprintf(why, sizeof why, "one value is past the limit of %ld MiB, or of %ld MiB in memory",
-                 CLI_MAX_PIECE_BYTES >> 20, MAX_TREE_BYTES >> 20);
+                 CLI_MAX_VALUE_BYTES >> 20, MAX_TREE_BYTES >> 20);
     else if (json_error_code(error) == json_error_premature_end_of_input &&
              error->position >= length)
         snprintf(why, sizeof why, "the file is cut short");
@@ -122,12 +122,12 @@ static void fail_to_parse(struct scanner *scanner, const json_error_t *error, lo
 static json_t *parse(struct scanner *scanner)
 {
     peek(scanner);
-    fill(scanner, CLI_MAX_PIECE_BYTES);
+    fill(scanner, CLI_MAX_VALUE_BYTES);
     if (scanner->status != BINDMAP_OK)
         return NULL;
     long length = scanner->end - scanner->at;
-    if (length > CLI_MAX_PIECE_BYTES)
-        length = CLI_MAX_PIECE_BYTES;
+    if (length > CLI_MAX_VALUE_BYTES)
+        length = CLI_MAX_VALUE_BYTES;
 
     json_error_t error;
     tree_budget = MAX_TREE_BYTES;
@@ -144,7 +144,7 @@ static json_t *parse(struct scanner *scanner)
     return value;
 }
 
-static void read_piece(struct scanner *scanner, const char *key, bool is_element)
+static void read_value(struct scanner *scanner, const char *key, bool is_element)
 {
     peek(scanner);
     long line = scanner->line;
@@ -164,10 +164,10 @@ static void read_member(struct scanner *scanner)
     json_t *key = parse(scanner);
     expect(scanner, ':');
     if (!accept(scanner, '[')) {
-        read_piece(scanner, json_string_value(key), false);
+        read_value(scanner, json_string_value(key), false);
     } else if (!accept(scanner, ']')) {
         do
-            read_piece(scanner, json_string_value(key), true);
+            read_value(scanner, json_string_value(key), true);
         while (accept(scanner, ','));
         expect(scanner, ']');
     }
@@ -192,7 +192,7 @@ static void read_document(struct scanner *scanner, const char *noun, const char 
         fail(scanner, "text follows the end of the object");
 }
 
-bindmap_status_t cli_scan(FILE *in, const char *noun, const char *command, cli_piece_reader *reader,
+bindmap_status_t cli_scan(FILE *in, const char *noun, const char *command, cli_value_reader *reader,
                           void *context)
 {
     struct stat file;
@@ -216,7 +216,7 @@ bindmap_status_t cli_scan(FILE *in, const char *noun, const char *command, cli_p
 
 /* ---- Fields ---- */
 
-static const json_t *get_present(const json_t *object, const char *name)
+static const json_t *get_unless_null(const json_t *object, const char *name)
 {
     const json_t *value = json_object_get(object, name);
     return json_is_null(value) ? NULL : value;
@@ -252,7 +252,8 @@ int cli_get_int(const json_t *object, const char *name, int min, int max, bindma
 int cli_get_int_or(const json_t *object, const char *name, int max, int fallback,
                    bindmap_status_t *status)
 {
-    return get_present(object, name) ? cli_get_int(object, name, fallback, max, status) : fallback;
+    return get_unless_null(object, name) ? cli_get_int(object, name, fallback, max, status)
+                                         : fallback;
 }
 
 const char *cli_get_text(const json_t *object, const char *name, bindmap_status_t *status)
@@ -265,15 +266,17 @@ const char *cli_get_text(const json_t *object, const char *name, bindmap_status_
 
 const char *cli_get_text_or(const json_t *object, const char *name, bindmap_status_t *status)
 {
-    return get_present(object, name) ? cli_get_text(object, name, status) : "";
+    return get_unless_null(object, name) ? cli_get_text(object, name, status) : "";
 }
 
-json_t *cli_get_list(const json_t *object, const char *name, int most, bindmap_status_t *status)
+json_t *cli_get_list(const json_t *object, const char *name, int max_length,
+                     bindmap_status_t *status)
 {
     json_t *list = json_object_get(object, name);
-    if (json_is_array(list) && json_array_size(list) <= (size_t) most)
+    if (json_is_array(list) && json_array_size(list) <= (size_t) max_length)
         return list;
-    if (get_present(object, name) && *status == BINDMAP_OK)
-        *status = bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a list of at most %d", name, most);
+    if (get_unless_null(object, name) && *status == BINDMAP_OK)
+        *status =
+            bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a list of at most %d", name, max_length);
     return NULL;
 }

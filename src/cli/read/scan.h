@@ -9,15 +9,15 @@
 #include "bindmap.h"
 
 #define CLI_MAX_REPORT_BYTES (1L << 30)
-#define CLI_MAX_PIECE_BYTES (16L << 20)
+#define CLI_MAX_VALUE_BYTES (16L << 20)
 
 /* Gets the value of key or, with is_element, one element of it. It does not own value. */
-typedef bindmap_status_t cli_piece_reader(void *context, const char *key, json_t *value,
+typedef bindmap_status_t cli_value_reader(void *context, const char *key, json_t *value,
                                           bool is_element);
 
 /* noun, such as "a report", is what the file should be, and command makes one. Fails with
  * BINDMAP_ERR_INPUT and a line that says where, or as reader does. */
-bindmap_status_t cli_scan(FILE *in, const char *noun, const char *command, cli_piece_reader *reader,
+bindmap_status_t cli_scan(FILE *in, const char *noun, const char *command, cli_value_reader *reader,
                           void *context);
 
 /* Fail unless value, that of "format", is a number from 1 to latest. */
@@ -32,6 +32,7 @@ const char *cli_get_text(const json_t *object, const char *name, bindmap_status_
 int cli_get_int_or(const json_t *object, const char *name, int max, int fallback,
                    bindmap_status_t *status);
 const char *cli_get_text_or(const json_t *object, const char *name, bindmap_status_t *status);
-json_t *cli_get_list(const json_t *object, const char *name, int most, bindmap_status_t *status);
+json_t *cli_get_list(const json_t *object, const char *name, int max_length,
+                     bindmap_status_t *status);
 
 #endif

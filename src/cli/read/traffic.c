@@ -9,9 +9,9 @@
 #include "util/lines.h"
 
 #define LINE_SIZE 4096
-#define MOST_FIELDS 32
-#define MOST_TITLE_LINES 100
-#define MOST_LINES (2L * BM_MAX_FLOWS)
+#define MAX_FIELDS 32
+#define MAX_TITLE_LINES 100
+#define MAX_LINES (2L * BM_MAX_FLOWS)
 #define DIGITS "0123456789"
 
 enum column {
@@ -30,8 +30,8 @@ struct reader {
     int width;           /* the fields of a line: 3, or as many as the header has */
     int column[COLUMNS]; /* where each is among them */
     int count;
-    bool shows_gaps; /* an empty field counts, which it cannot between spaces */
-    char *field[MOST_FIELDS];
+    bool keeps_empty_fields; /* an empty field counts, which it cannot between spaces */
+    char *field[MAX_FIELDS];
     char text[LINE_SIZE];
 };
 
@@ -65,12 +65,14 @@ static void split(struct reader *reader)
     char *rest = reader->text;
     drop_comment(rest);
     rest += strspn(rest, " \t");
-    const char *ends = strchr(rest, ';') ? ";" : rest[strcspn(rest, ",\t")] == ',' ? "," : " \t";
-    reader->shows_gaps = *ends != ' ';
+    const char *separators = strchr(rest, ';')                   ? ";"
+                             : rest[strcspn(rest, ",\t")] == ',' ? ","
+                                                                 : " \t";
+    reader->keeps_empty_fields = *separators != ' ';
     reader->count = 0;
-    for (int fields = 0; rest && fields < MOST_FIELDS;) {
-        char *field = reader->field[fields] = trim(strsep(&rest, ends));
-        fields += *field || reader->shows_gaps;
+    for (int fields = 0; rest && fields < MAX_FIELDS;) {
+        char *field = reader->field[fields] = trim(strsep(&rest, separators));
+        fields += *field || reader->keeps_empty_fields;
         if (*field)
             reader->count = fields;
     }
@@ -174,11 +176,12 @@ static bindmap_status_t read_bytes(char *text, uint64_t *bytes)
     return BINDMAP_OK;
 }
 
-static bindmap_status_t read_flow(struct reader *reader)
+static bindmap_status_t read_entry(struct reader *reader)
 {
     const int *column = reader->column;
     reader->has_data = true;
-    if (reader->count > reader->width || (reader->count < reader->width && !reader->shows_gaps) ||
+    if (reader->count > reader->width ||
+        (reader->count < reader->width && !reader->keeps_empty_fields) ||
         reader->count <= column[FROM] || reader->count <= column[TO] ||
         reader->count <= column[BYTES])
         return bm_fail(BINDMAP_ERR_INPUT, "it has %d field%s, but should have %d: FROM TO BYTES",
@@ -200,10 +203,10 @@ static bindmap_status_t take_line(struct reader *reader)
     if (reader->count == 0)
         return BINDMAP_OK;
     if ((reader->has_data && isdigit((unsigned char) *reader->field[0])) || !is_title(reader))
-        return read_flow(reader);
+        return read_entry(reader);
     if (read_header(reader))
         return BINDMAP_OK;
-    return reader->has_data || ++reader->titles > MOST_TITLE_LINES ? read_flow(reader) : BINDMAP_OK;
+    return reader->has_data || ++reader->titles > MAX_TITLE_LINES ? read_entry(reader) : BINDMAP_OK;
 }
 
 bindmap_status_t cli_traffic_read(FILE *in, struct bm_traffic *traffic)
@@ -213,8 +216,8 @@ bindmap_status_t cli_traffic_read(FILE *in, struct bm_traffic *traffic)
         reader.rank_limit = BM_MAX_ORDER_RANKS;
     while (!feof(in)) {
         bindmap_status_t status =
-            ++reader.line > MOST_LINES
-                ? bm_fail(BINDMAP_ERR_INPUT, "this is past the limit of %ld lines", MOST_LINES)
+            ++reader.line > MAX_LINES
+                ? bm_fail(BINDMAP_ERR_INPUT, "this is past the limit of %ld lines", MAX_LINES)
                 : bm_read_line(in, reader.text, sizeof reader.text);
         if (status != BINDMAP_OK || (status = take_line(&reader)) != BINDMAP_OK)
             return bm_fail(status, "line %ld: %s", reader.line, bindmap_last_error());

@@ -12,7 +12,7 @@
 #define WIDE_CORE_WIDTH 52 /* on a small machine */
 #define DEVICE_WIDTH 116
 #define DEVICE_HEIGHT 70
-#define LEAST_FRAME_WIDTH 78
+#define MIN_FRAME_WIDTH 78
 #define FRAME_LEVELS 3
 
 struct builder {
@@ -165,8 +165,8 @@ static void lay_out(struct cli_box *list, int frame, int width)
         extent.height =
             below + devices.height > extent.height ? below + devices.height : extent.height;
     }
-    list[frame].width = extent.width + 2 * padding < LEAST_FRAME_WIDTH ? LEAST_FRAME_WIDTH
-                                                                       : extent.width + 2 * padding;
+    list[frame].width =
+        extent.width + 2 * padding < MIN_FRAME_WIDTH ? MIN_FRAME_WIDTH : extent.width + 2 * padding;
     list[frame].height = top + extent.height + padding;
 }
 

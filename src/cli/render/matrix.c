@@ -13,9 +13,9 @@
 #define TOP 24   /* and for the ranks */
 #define SIDE 576 /* at most */
 #define LARGEST_CELL 72
-#define MOST_CELLS 144 /* along a side; past that, a cell holds several ranks */
-#define LINE 14        /* the room that a label needs */
-#define SHADES 5       /* each for a quarter of the bytes of the one before */
+#define MAX_CELLS 144 /* along a side; past that, a cell holds several ranks */
+#define LINE 14       /* the room that a label needs */
+#define SHADES 5      /* each for a quarter of the bytes of the one before */
 
 static const char *const colours[2][SHADES] = {
     {"#1e3a8a", "#2563eb", "#60a5fa", "#a8cdfb", "#d6e7fd"},
@@ -30,9 +30,9 @@ struct matrix {
     FILE *out;
     const bindmap_t *map;
     int *start; /* by node, and then the end: the position of its first rank */
-    int ranks_each, count, size;
+    int ranks_per_cell, count, size;
     struct cell *cells;
-    double most;
+    double max_bytes;
 };
 
 static int position_of(const struct matrix *matrix, int rank)
@@ -42,13 +42,13 @@ static int position_of(const struct matrix *matrix, int rank)
 
 static double offset_of(const struct matrix *matrix, int position)
 {
-    return (double) position * matrix->size / matrix->ranks_each;
+    return (double) position * matrix->size / matrix->ranks_per_cell;
 }
 
 /* Cells should not straddle nodes, unless that makes them much larger. */
-static int choose_ranks_each(int ranks, int node_size)
+static int choose_ranks_per_cell(int ranks, int node_size)
 {
-    int least = (ranks + MOST_CELLS - 1) / MOST_CELLS;
+    int least = (ranks + MAX_CELLS - 1) / MAX_CELLS;
     for (int each = least; each < 2 * least; each++)
         if (node_size % each == 0 || each % node_size == 0)
             return each;
@@ -58,21 +58,21 @@ static int choose_ranks_each(int ranks, int node_size)
 static void add_up(struct matrix *matrix, const struct bm_profile *profile)
 {
     for (int from = 0; from < profile->rank_count; from++) {
-        int row = position_of(matrix, from) / matrix->ranks_each;
+        int row = position_of(matrix, from) / matrix->ranks_per_cell;
         for (int i = 0; i < profile->ranks[from].peer_count; i++) {
             const struct bm_profile_peer *peer = &profile->ranks[from].peers[i];
-            struct cell *cell = &matrix->cells[row * matrix->count +
-                                               position_of(matrix, peer->to) / matrix->ranks_each];
+            struct cell *cell = &matrix->cells[row * matrix->count + position_of(matrix, peer->to) /
+                                                                         matrix->ranks_per_cell];
             cell->bytes[bindmap_node(matrix->map, from) != bindmap_node(matrix->map, peer->to)] +=
                 (double) peer->bytes;
-            matrix->most = fmax(matrix->most, cell->bytes[0] + cell->bytes[1]);
+            matrix->max_bytes = fmax(matrix->max_bytes, cell->bytes[0] + cell->bytes[1]);
         }
     }
 }
 
 static int shade_of(const struct matrix *matrix, double bytes)
 {
-    return (int) fmin(SHADES - 1, log2(matrix->most / bytes) / 2);
+    return (int) fmin(SHADES - 1, log2(matrix->max_bytes / bytes) / 2);
 }
 
 /* NULL for an empty cell. */
@@ -108,7 +108,7 @@ static void put_row(const struct matrix *matrix, int row)
 /* Each node gets a frame if it is large enough to see, and a name where there is room. */
 static void put_nodes(const struct matrix *matrix, int names_end)
 {
-    double free_from = -LINE;
+    double next_free = -LINE;
     for (int node = 0; node < bindmap_node_count(matrix->map); node++) {
         double top = offset_of(matrix, matrix->start[node]);
         double side = offset_of(matrix, matrix->start[node + 1]) - top, middle = top + side / 2;
@@ -120,9 +120,9 @@ static void put_nodes(const struct matrix *matrix, int names_end)
                     side < 16   ? "0.5"
                     : side < 48 ? "1"
                                 : "2");
-        if (middle < free_from)
+        if (middle < next_free)
             continue;
-        free_from = middle + LINE;
+        next_free = middle + LINE;
         struct cli_phrase name = {""};
         cli_append(&name, "%.*s", (LEFT + names_end) / 6, bindmap_node_name(matrix->map, node));
         fprintf(matrix->out, "<path d=\"M%d %.1fv%.1f\" stroke=\"" GREY "\" stroke-width=\"2\"/>\n",
@@ -135,14 +135,14 @@ static void put_nodes(const struct matrix *matrix, int names_end)
 /* Every rank's number if there is room, and otherwise those of some nodes' first ranks. */
 static void put_ranks(const struct matrix *matrix, bool has_room)
 {
-    double free_from = 0;
+    double next_free = 0;
     for (int node = 0; node < bindmap_node_count(matrix->map); node++) {
         for (int local = 0; local < bindmap_node_size(matrix->map, node); local++) {
             double at = offset_of(matrix, matrix->start[node] + local);
-            if (!has_room && (at < free_from || (local > 0 && bindmap_node_count(matrix->map) > 1)))
+            if (!has_room && (at < next_free || (local > 0 && bindmap_node_count(matrix->map) > 1)))
                 continue;
             char rank[16];
-            free_from = at + 3 * LINE;
+            next_free = at + 3 * LINE;
             snprintf(rank, sizeof rank, "%d", bm_map_node_rank(matrix->map, node, local));
             int middle = (int) at + matrix->size / 2;
             cli_put_text(matrix->out, middle, -7, 10, GREY, CENTRED, rank);
@@ -154,7 +154,7 @@ static void put_ranks(const struct matrix *matrix, bool has_room)
     }
 }
 
-static void put_key(struct cli_canvas *canvas, double most)
+static void put_key(struct cli_canvas *canvas, double max_bytes)
 {
     static const char *const meanings[] = {"within a node", "between nodes"};
     const int width = 72;
@@ -168,7 +168,7 @@ static void put_key(struct cli_canvas *canvas, double most)
     }
     for (int shade = 0; shade < SHADES; shade++)
         cli_put_text(canvas->out, LEFT + shade * width, canvas->y + 10, 10, GREY, CENTRED,
-                     cli_bytes_phrase(ldexp(most, -2 * shade)).text);
+                     cli_bytes_phrase(ldexp(max_bytes, -2 * shade)).text);
     cli_put_text(canvas->out, LEFT + SHADES * width, canvas->y + 10, 10, GREY, CENTRED, "0");
     canvas->y += LINE;
 }
@@ -177,19 +177,19 @@ static void put_all(struct cli_canvas *canvas, const struct matrix *matrix)
 {
     struct cli_phrase about = {"Rows send to columns. Ranks are in order of their nodes, which lie "
                                "along the diagonal."};
-    if (matrix->ranks_each > 1)
+    if (matrix->ranks_per_cell > 1)
         cli_append(&about,
                    " A cell is the sum of %d by %d ranks, and has the colour of most of it.",
-                   matrix->ranks_each, matrix->ranks_each);
+                   matrix->ranks_per_cell, matrix->ranks_per_cell);
     canvas->y += 16;
     cli_put_paragraph(canvas, 0, 14, INK, BOLD, "Traffic");
     cli_put_paragraph(canvas, 0, 12, GREY, "",
-                      matrix->most > 0 ? about.text : "No rank sent bytes to a peer.");
-    if (matrix->most == 0)
+                      matrix->max_bytes > 0 ? about.text : "No rank sent bytes to a peer.");
+    if (matrix->max_bytes == 0)
         return;
 
     int side = matrix->count * matrix->size;
-    bool has_room = matrix->ranks_each == 1 && matrix->size >= LINE;
+    bool has_room = matrix->ranks_per_cell == 1 && matrix->size >= LINE;
     fprintf(canvas->out, "<g id=\"traffic\" transform=\"translate(%d %d)\">\n", LEFT,
             canvas->y + TOP);
     fputs("<g shape-rendering=\"crispEdges\">\n", canvas->out);
@@ -202,7 +202,7 @@ static void put_all(struct cli_canvas *canvas, const struct matrix *matrix)
     put_ranks(matrix, has_room);
     fputs("</g>\n", canvas->out);
     canvas->y += TOP + side + LINE;
-    put_key(canvas, matrix->most);
+    put_key(canvas, matrix->max_bytes);
 }
 
 bindmap_status_t cli_put_matrix(struct cli_canvas *canvas, const struct bm_report *report)
@@ -210,8 +210,9 @@ bindmap_status_t cli_put_matrix(struct cli_canvas *canvas, const struct bm_repor
     const bindmap_t *map = report->placement.map;
     int ranks = bindmap_size(map), nodes = bindmap_node_count(map);
     struct matrix matrix = {canvas->out, map, calloc((size_t) nodes + 1, sizeof *matrix.start),
-                            .ranks_each = choose_ranks_each(ranks, bindmap_node_size(map, 0))};
-    matrix.count = (ranks + matrix.ranks_each - 1) / matrix.ranks_each;
+                            .ranks_per_cell =
+                                choose_ranks_per_cell(ranks, bindmap_node_size(map, 0))};
+    matrix.count = (ranks + matrix.ranks_per_cell - 1) / matrix.ranks_per_cell;
     matrix.size = SIDE / matrix.count < LARGEST_CELL ? SIDE / matrix.count : LARGEST_CELL;
     matrix.cells = calloc((size_t) matrix.count * (size_t) matrix.count, sizeof *matrix.cells);
     bool has_memory = matrix.start && matrix.cells;

@@ -19,7 +19,7 @@ static void print_grid(FILE *out, const struct bm_grid *grid)
           out);
 }
 
-static void print_border(FILE *out, const char *name, int64_t before, int64_t after)
+static void print_boundary(FILE *out, const char *name, int64_t before, int64_t after)
 {
     fprintf(out, "%-36s %15" PRId64 " %15" PRId64, name, before, after);
     if (before > 0 && before != after)
@@ -30,8 +30,8 @@ static void print_border(FILE *out, const char *name, int64_t before, int64_t af
 void cli_print_gains(FILE *out, const struct bm_order *order,
                      const struct bm_improvement *improvement, bool counts_pairs)
 {
-    static const char *const borders[BM_ORDER_LEVELS] = {"between packages", "between NUMA nodes",
-                                                         "between L3s"};
+    static const char *const boundaries[BM_ORDER_LEVELS] = {"between packages",
+                                                            "between NUMA nodes", "between L3s"};
     fprintf(out, "%d rank%s on %d node%s", order->rank_count, bm_plural(order->rank_count),
             order->node_count, bm_plural(order->node_count));
     if (improvement->fit && improvement->grid.axis_count > 0) {
@@ -44,13 +44,13 @@ void cli_print_gains(FILE *out, const struct bm_order *order,
     fprintf(out, "\n\n%-36s %15s %15s\n", counts_pairs ? "PAIRS OF NEIGHBOURS" : "BYTES", "BEFORE",
             "AFTER");
     const struct bm_order_cost *before = &improvement->before, *after = &improvement->after;
-    print_border(out, "between nodes", before->nodes, after->nodes);
+    print_boundary(out, "between nodes", before->nodes, after->nodes);
     /* With the bytes between nodes, or else those that an order brings home would look like a loss.
      */
     for (int i = 0; i < BM_ORDER_LEVELS; i++)
         if (before->levels[i] || after->levels[i])
-            print_border(out, borders[i], before->nodes + before->levels[i],
-                         after->nodes + after->levels[i]);
+            print_boundary(out, boundaries[i], before->nodes + before->levels[i],
+                           after->nodes + after->levels[i]);
 
     if (!improvement->changes_nodes && !improvement->changes_local_ranks)
         fputs("\nThe order stays as it is: none was found that is better by 1% or more.\n", out);

@@ -18,7 +18,7 @@ static void print_finding(const struct bm_report *report, int id)
     fputs("\n\n", stdout);
 }
 
-static void print_verdict(const char *subject, const struct bm_findings *findings, const char *end)
+static void print_summary(const char *subject, const struct bm_findings *findings, const char *end)
 {
     enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
     printf("%s: %s%s%s%s\n", subject,
@@ -35,12 +35,12 @@ static bindmap_status_t print(const struct cli_output *output, const struct bm_r
         for (int id = 0; id < BM_FINDING_IDS; id++)
             if (bm_finding(findings, id))
                 print_finding(report, id);
-        print_verdict(cli_job_phrase(report).text, findings, ".");
+        print_summary(cli_job_phrase(report).text, findings, ".");
         return BINDMAP_OK;
     }
     bindmap_status_t status = cli_print_table(stdout, report, output->all);
     if (status == BINDMAP_OK)
-        print_verdict("Verdict", findings, findings->count ? "; see 'bindmap check'." : ".");
+        print_summary("Verdict", findings, findings->count ? "; see 'bindmap check'." : ".");
     if (status == BINDMAP_OK && report->profile)
         cli_print_profile(stdout, report, output->from);
     return status;

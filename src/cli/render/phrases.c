@@ -172,12 +172,12 @@ bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_v
 
 bool cli_is_plain(uint32_t code)
 {
-    static const uint32_t steering[][2] = {
+    static const uint32_t unsafe_ranges[][2] = {
         {0, 0x1f},        {0x7f, 0x9f},     {0x200e, 0x200f},
         {0x2028, 0x202e}, {0x2066, 0x2069}, {0xfffd, 0xffff},
     };
-    for (size_t i = 0; i < sizeof steering / sizeof *steering; i++)
-        if (code >= steering[i][0] && code <= steering[i][1])
+    for (size_t i = 0; i < sizeof unsafe_ranges / sizeof *unsafe_ranges; i++)
+        if (code >= unsafe_ranges[i][0] && code <= unsafe_ranges[i][1])
             return false;
     return true;
 }

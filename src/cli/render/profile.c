@@ -21,7 +21,7 @@ static void print_heading(FILE *out, const char *heading)
 /* ---- Time ---- */
 
 /* The calls of several threads can add up to more than the run. */
-static double own_seconds(const struct bm_profile_rank *rank)
+static double seconds_outside_mpi(const struct bm_profile_rank *rank)
 {
     return rank->seconds > rank->mpi_seconds ? rank->seconds - rank->mpi_seconds : 0;
 }
@@ -32,7 +32,8 @@ static void print_rank(FILE *out, const struct bm_report *report, const char *ti
     fprintf(out, "  %s rank %d on ", title, rank);
     cli_print_text(out, bindmap_node_name(map, bindmap_node(map, rank)));
     fprintf(out, ", with %.3f s of its own and %.3f s in MPI\n",
-            own_seconds(&report->profile->ranks[rank]), report->profile->ranks[rank].mpi_seconds);
+            seconds_outside_mpi(&report->profile->ranks[rank]),
+            report->profile->ranks[rank].mpi_seconds);
 }
 
 static void print_time(FILE *out, const struct bm_report *report)
@@ -43,10 +44,14 @@ static void print_time(FILE *out, const struct bm_report *report)
     int slowest = 0, fastest = 0;
     for (int rank = 0; rank < profile->rank_count; rank++) {
         all += ranks[rank].seconds;
-        own += own_seconds(&ranks[rank]);
+        own += seconds_outside_mpi(&ranks[rank]);
         longest = ranks[rank].seconds > longest ? ranks[rank].seconds : longest;
-        slowest = own_seconds(&ranks[rank]) > own_seconds(&ranks[slowest]) ? rank : slowest;
-        fastest = own_seconds(&ranks[rank]) < own_seconds(&ranks[fastest]) ? rank : fastest;
+        slowest = seconds_outside_mpi(&ranks[rank]) > seconds_outside_mpi(&ranks[slowest])
+                      ? rank
+                      : slowest;
+        fastest = seconds_outside_mpi(&ranks[rank]) < seconds_outside_mpi(&ranks[fastest])
+                      ? rank
+                      : fastest;
     }
     for (int i = 0; i < profile->call_count; i++)
         in_calls += profile->calls[i].seconds;
@@ -74,7 +79,7 @@ static void print_time(FILE *out, const struct bm_report *report)
 /* ---- Bytes ---- */
 
 /* Innermost first; the first three go with bm_order_levels, backwards. */
-enum reach {
+enum distance {
     IN_L3,
     IN_NUMA,
     IN_PACKAGE,
@@ -82,53 +87,53 @@ enum reach {
     BETWEEN_NODES,
     TO_SELF,
     UNLISTED,
-    REACHES
+    DISTANCES
 };
 
-static enum reach reach_of(const struct bm_placement *job, int from, int to)
+static enum distance distance_of(const struct bm_placement *job, int from, int to)
 {
     if (from == to)
         return TO_SELF;
     if (bindmap_node(job->map, from) != bindmap_node(job->map, to))
         return BETWEEN_NODES;
-    enum reach reach = IN_L3;
-    for (; reach < IN_NODE; reach++) {
-        bindmap_level_t level = bm_order_levels[IN_PACKAGE - reach];
+    enum distance distance = IN_L3;
+    for (; distance < IN_NODE; distance++) {
+        bindmap_level_t level = bm_order_levels[IN_PACKAGE - distance];
         int index = bm_placement_row(job, from)->index[level];
         if (index >= 0 && index == bm_placement_row(job, to)->index[level])
             break;
     }
-    return reach;
+    return distance;
 }
 
 /* Gives the bytes between nodes. */
 static double print_bytes(FILE *out, const struct bm_report *report)
 {
-    static const char *const names[REACHES] = {
+    static const char *const names[DISTANCES] = {
         "within an L3",  "within a NUMA node",    "within a package",   "within a node",
         "between nodes", "from a rank to itself", "to peers not listed"};
-    double bytes[REACHES] = {0}, messages[REACHES] = {0}, all = 0;
+    double bytes[DISTANCES] = {0}, messages[DISTANCES] = {0}, all = 0;
     for (int rank = 0; rank < report->profile->rank_count; rank++) {
         const struct bm_profile_rank *sender = &report->profile->ranks[rank];
         for (int i = 0; i < sender->peer_count; i++) {
-            enum reach reach = reach_of(&report->placement, rank, sender->peers[i].to);
-            bytes[reach] += (double) sender->peers[i].bytes;
-            messages[reach] += (double) sender->peers[i].messages;
+            enum distance distance = distance_of(&report->placement, rank, sender->peers[i].to);
+            bytes[distance] += (double) sender->peers[i].bytes;
+            messages[distance] += (double) sender->peers[i].messages;
         }
         bytes[UNLISTED] += (double) sender->others.bytes;
         messages[UNLISTED] += (double) sender->others.messages;
     }
-    for (enum reach reach = 0; reach < REACHES; reach++)
-        all += bytes[reach];
+    for (enum distance distance = 0; distance < DISTANCES; distance++)
+        all += bytes[distance];
 
     print_heading(out, "Traffic");
     fprintf(out, "%s went from one rank to another.\n", cli_bytes_phrase(all).text);
     if (all > 0)
         fprintf(out, "\n%-32s %14s %11s %7s\n", "WHERE", "MESSAGES", "BYTES", "SHARE");
-    for (enum reach reach = 0; reach < REACHES && all > 0; reach++)
-        if (reach < TO_SELF || bytes[reach] > 0)
-            fprintf(out, "%-32s %14.0f %11s %6.1f%%\n", names[reach], messages[reach],
-                    cli_bytes_phrase(bytes[reach]).text, percent(bytes[reach], all));
+    for (enum distance distance = 0; distance < DISTANCES && all > 0; distance++)
+        if (distance < TO_SELF || bytes[distance] > 0)
+            fprintf(out, "%-32s %14.0f %11s %6.1f%%\n", names[distance], messages[distance],
+                    cli_bytes_phrase(bytes[distance]).text, percent(bytes[distance], all));
     return bytes[BETWEEN_NODES];
 }
 

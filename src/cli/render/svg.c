@@ -11,8 +11,8 @@
 #include "util/error.h"
 
 #define MARGIN 20
-#define MOST_WIDTH 1000
-#define LEAST_WIDTH 680
+#define MAX_WIDTH 1000
+#define MIN_WIDTH 680
 
 #define IDLE "#ffffff"
 #define FOREIGN "url(#foreign)"
@@ -42,17 +42,17 @@ static void put_rectangle(FILE *out, const struct cli_box *box, const char *fill
 /* ---- Cores ---- */
 
 /* The ranks on one CPU. Unbound ones count only where no other is. */
-struct tenants {
+struct cpu_users {
     int group; /* the first, or -1 */
     bool is_contested;
     enum cli_mark mark;
     char ranks[24];
 };
 
-static struct tenants find_tenants(const struct bm_node_usage *usage, int cpu)
+static struct cpu_users find_cpu_users(const struct bm_node_usage *usage, int cpu)
 {
-    struct tenants tenants = {.group = -1};
-    struct bm_list list = bm_list_start(tenants.ranks, sizeof tenants.ranks);
+    struct cpu_users users = {.group = -1};
+    struct bm_list list = bm_list_start(users.ranks, sizeof users.ranks);
     const struct bm_finding *overlap = &usage->job->findings.of[BM_FINDING_OVERLAP];
     for (int local = 0; local < usage->rank_count; local++) {
         const struct bm_mask_group *group = bm_usage_group(usage, local);
@@ -60,40 +60,40 @@ static struct tenants find_tenants(const struct bm_node_usage *usage, int cpu)
             (group->is_unbound && usage->cpus[cpu].group_count))
             continue;
         enum cli_mark mark = cli_rank_mark(usage->job, usage->ranks[local]);
-        tenants.mark = mark > tenants.mark ? mark : tenants.mark;
-        if (tenants.group < 0)
-            tenants.group = usage->group_of[local];
+        users.mark = mark > users.mark ? mark : users.mark;
+        if (users.group < 0)
+            users.group = usage->group_of[local];
         else
-            tenants.is_contested |= bm_finding_has_rank(overlap, usage->ranks[local]);
+            users.is_contested |= bm_finding_has_rank(overlap, usage->ranks[local]);
         bm_list_add(&list, usage->ranks[local]);
     }
     bm_list_end(&list);
-    return tenants;
+    return users;
 }
 
 /* One or more hardware threads of a core that have the same ranks. */
-static void put_slice(struct cli_canvas *canvas, const struct cli_box *box, struct tenants *tenants,
+static void put_slice(struct cli_canvas *canvas, const struct cli_box *box, struct cpu_users *users,
                       bool is_usable)
 {
     const char *fill = is_usable ? IDLE : FOREIGN;
-    if (tenants->group >= 0)
-        fill = tenants->is_contested ? CONTESTED : rank_colour(tenants->group);
-    canvas->has_contested |= tenants->is_contested;
-    canvas->has_idle |= tenants->group < 0 && is_usable;
+    if (users->group >= 0)
+        fill = users->is_contested ? CONTESTED : rank_colour(users->group);
+    canvas->has_contested |= users->is_contested;
+    canvas->has_idle |= users->group < 0 && is_usable;
     canvas->has_foreign |= !is_usable;
     put_rectangle(canvas->out, box, fill, "#9ca3af", 1);
-    if (tenants->group < 0 || box->height < 12)
+    if (users->group < 0 || box->height < 12)
         return;
 
     int size = box->height < 20 ? 11 : box->width > 40 ? 15 : 13;
-    while (size > 8 && (double) strlen(tenants->ranks) * CHARACTER_WIDTH * size > box->width - 3)
+    while (size > 8 && (double) strlen(users->ranks) * CHARACTER_WIDTH * size > box->width - 3)
         size--;
-    size_t first = strcspn(tenants->ranks, ",-");
-    if ((double) strlen(tenants->ranks) * CHARACTER_WIDTH * size > box->width - 3 &&
-        tenants->ranks[first])
-        memcpy(tenants->ranks + first, "+", 2);
+    size_t first = strcspn(users->ranks, ",-");
+    if ((double) strlen(users->ranks) * CHARACTER_WIDTH * size > box->width - 3 &&
+        users->ranks[first])
+        memcpy(users->ranks + first, "+", 2);
     cli_put_text(canvas->out, box->x + box->width / 2, box->y + (box->height + size * 3 / 4) / 2,
-                 size, INK, CENTRED, tenants->ranks);
+                 size, INK, CENTRED, users->ranks);
 }
 
 static void put_core_label(FILE *out, const struct bm_node_usage *usage, const struct cli_box *box)
@@ -121,15 +121,15 @@ static void put_core(struct cli_canvas *canvas, const struct bm_node_usage *usag
     enum cli_mark mark = CLI_MARK_NONE;
     const struct bm_cpu_use *cpus = &usage->cpus[core->first_cpu];
     for (int first = 0, end = 1; first < core->cpu_count; first = end++) {
-        struct tenants tenants = find_tenants(usage, core->first_cpu + first);
+        struct cpu_users users = find_cpu_users(usage, core->first_cpu + first);
         while (end < core->cpu_count && cpus[end].is_usable == cpus[first].is_usable &&
-               !strcmp(find_tenants(usage, core->first_cpu + end).ranks, tenants.ranks))
+               !strcmp(find_cpu_users(usage, core->first_cpu + end).ranks, users.ranks))
             end++;
         struct cli_box slice = body;
         slice.y += body.height * first / core->cpu_count;
         slice.height = body.y + body.height * end / core->cpu_count - slice.y;
-        put_slice(canvas, &slice, &tenants, cpus[first].is_usable || usage->job->stated_rows);
-        mark = tenants.mark > mark ? tenants.mark : mark;
+        put_slice(canvas, &slice, &users, cpus[first].is_usable || usage->job->stated_rows);
+        mark = users.mark > mark ? users.mark : mark;
     }
     if (mark != CLI_MARK_NONE)
         put_rectangle(canvas->out, &body, "none", mark_colours[mark], 2);
@@ -209,7 +209,7 @@ static bindmap_status_t measure_node(const struct bm_node_usage *usage,
     (void) alike;
     struct cli_canvas *canvas = context;
     struct cli_boxes boxes;
-    bindmap_status_t status = cli_boxes_make(usage, MOST_WIDTH, &boxes);
+    bindmap_status_t status = cli_boxes_make(usage, MAX_WIDTH, &boxes);
     if (status != BINDMAP_OK)
         return status;
     if (boxes.list[0].width > canvas->width)
@@ -223,7 +223,7 @@ static bindmap_status_t put_node(const struct bm_node_usage *usage,
 {
     struct cli_canvas *canvas = context;
     struct cli_boxes boxes;
-    bindmap_status_t status = cli_boxes_make(usage, MOST_WIDTH, &boxes);
+    bindmap_status_t status = cli_boxes_make(usage, MAX_WIDTH, &boxes);
     if (status != BINDMAP_OK)
         return status;
 
@@ -334,7 +334,7 @@ bindmap_status_t cli_draw(FILE *out, const struct bm_report *report, bool all)
     /* The height is known only when the page has been drawn. */
     char *page = NULL;
     size_t size;
-    struct cli_canvas canvas = {open_memstream(&page, &size), .width = LEAST_WIDTH};
+    struct cli_canvas canvas = {open_memstream(&page, &size), .width = MIN_WIDTH};
     if (!canvas.out)
         return bm_fail_memory();
     bindmap_status_t status = cli_visit_nodes(report, false, measure_node, &canvas);

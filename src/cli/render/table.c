@@ -12,7 +12,7 @@
 #define LINE_WIDTH 100
 #define GAP 2
 #define MARK_WIDTH 2
-#define LEAST_STRIP 12
+#define MIN_STRIP 12
 #define CPUS_WIDTH 22 /* a longer list goes on to the next lines */
 #define CELL_SIZE 13
 
@@ -115,7 +115,7 @@ static void fill_cells(struct table *table, const struct bm_node_usage *usage, i
 }
 
 /* How much of a CPU list goes on one line. */
-static int line_of(const char *cpus)
+static int line_length(const char *cpus)
 {
     int length = (int) strnlen(cpus, CPUS_WIDTH + 1);
     if (length <= CPUS_WIDTH)
@@ -130,15 +130,15 @@ static void widen(int *width, int length)
 }
 
 /* Set the widths of the columns, and give what they take together. */
-static int measure(struct table *table, const struct bm_node_usage *usage)
+static int measure_columns(struct table *table, const struct bm_node_usage *usage)
 {
     memset(table->width, 0, sizeof table->width);
     for (int local = 0; local < usage->rank_count; local++) {
         fill_cells(table, usage, local);
         for (int column = 0; column < COLUMNS; column++)
             widen(&table->width[column], (int) strlen(table->cell[column]));
-        for (const char *cpus = table->cpus; *cpus; cpus += line_of(cpus))
-            widen(&table->width[COLUMN_CPUS], line_of(cpus));
+        for (const char *cpus = table->cpus; *cpus; cpus += line_length(cpus))
+            widen(&table->width[COLUMN_CPUS], line_length(cpus));
     }
     int total = 0;
     for (int column = 0; column < COLUMNS; column++)
@@ -203,7 +203,7 @@ static void print_rank(struct table *table, const struct cli_strip *strip, int l
     for (int column = 0; column < COLUMNS; column++) {
         const char *cell = table->cell[column][0] ? table->cell[column] : "-";
         if (column == COLUMN_CPUS)
-            print_cell(table, column, cpus, line_of(cpus));
+            print_cell(table, column, cpus, line_length(cpus));
         else
             print_cell(table, column, cell, (int) strlen(cell));
     }
@@ -219,8 +219,8 @@ static void print_rank(struct table *table, const struct cli_strip *strip, int l
         fprintf(out, " %s!%s", cli_mark_style(out, mark), cli_style(out, CLI_RESET));
     fputc('\n', out);
 
-    while (*(cpus += line_of(cpus)))
-        fprintf(out, "%*s%.*s\n", table->width[COLUMN_RANK] + GAP, "", line_of(cpus), cpus);
+    while (*(cpus += line_length(cpus)))
+        fprintf(out, "%*s%.*s\n", table->width[COLUMN_RANK] + GAP, "", line_length(cpus), cpus);
 }
 
 static void print_key(const struct table *table, const struct cli_strip *strip, const bool *seen)
@@ -271,8 +271,8 @@ static bindmap_status_t print_node(const struct bm_node_usage *usage,
     fprintf(out, "%s:%c%s", cli_style(out, CLI_RESET), is_long ? '\n' : ' ', machine.text);
     print_gpus(out, usage->machine);
 
-    int room = LINE_WIDTH - MARK_WIDTH - measure(table, usage);
-    struct cli_strip strip = cli_strip_fit(usage, room > LEAST_STRIP ? room : LEAST_STRIP);
+    int room = LINE_WIDTH - MARK_WIDTH - measure_columns(table, usage);
+    struct cli_strip strip = cli_strip_fit(usage, room > MIN_STRIP ? room : MIN_STRIP);
     bool seen[128] = {false};
     print_headings(table, &strip);
     for (int local = 0; local < usage->rank_count; local++)
