@@ -1,6 +1,7 @@
 /* Times making and filling one table on each node: as a shared array, and by hand with
  * MPI_Win_allocate_shared and a broadcast between leaders. Rank 0 writes the table, and every rank
- * reads a word of each page. The rounds alternate; each figure is the median of the slowest rank's.
+ * reads a byte of each page. The two methods alternate. A round counts as the time of its slowest
+ * rank, and the median round is printed.
  *
  *     mpiexec -n 8 bench/array [MIB [ROUNDS]]
  */
@@ -34,6 +35,7 @@ static double seconds_since(double start)
     return seconds;
 }
 
+/* Set seconds[0] to the time until the table was filled, and seconds[1] until it was read too. */
 static void read_table(const char *table, double start, double *seconds)
 {
     seconds[0] = seconds_since(start);
@@ -97,7 +99,7 @@ int main(int argc, char **argv)
     size_t rounds = argc > 2 ? strtoul(argv[2], NULL, 10) : 5;
     check(size == 0 || rounds < 1 || rounds > MAX_ROUNDS, "usage: array [MIB [ROUNDS, to 99]]");
 
-    static double times[2][2][MAX_ROUNDS]; /* by what is timed, way and round */
+    static double times[2][2][MAX_ROUNDS]; /* by figure, method and round */
     for (size_t turn = 0; turn < 2 * rounds; turn++) {
         double seconds[2];
         MPI_Barrier(MPI_COMM_WORLD);

@@ -1,20 +1,22 @@
-/* Time MPI_X beside PMPI_X, in alternating rounds of one run.
+/* Times bindmap's collectives (MPI_X) against the MPI's own (PMPI_X), in alternating rounds.
  *
  *   mpiexec -n 2 --bind-to core bindmap run -- bench/collectives [OPTION...]
  *
- *   -t TABLE   node (the default), variants or network: which cells, and how they are timed
+ *   -t TABLE   node (the default), variants or network: the collectives, sizes and way of timing
  *   -a         every collective, at the table's sizes
- *   -b         on the network, end bindmap's calls too with the host's barrier
+ *   -b         with -t network, use the MPI's barrier after bindmap's calls too
  *   -c NAME    one collective
  *   -s BYTES   one size
  *   -r ROUNDS  9 by default
  *   -m         first spawn a child and merge with it
- *   -w GBITS   the links' rate in Gbit/s: adds the wire's limit, and our time over it
+ *   -w GBITS   the links' rate in Gbit/s; adds the least time that this rate allows ("wire"),
+ *              and bindmap's time divided by it ("over")
  *
- * Roots rotate. A short call is timed in a batch, and a long one alone, after its input has been
- * rewritten. In the table network, every call is timed alone and ends with a barrier, so that
- * queued data counts, and a size is that of a rank's largest buffer, not of a block. A round
- * counts as its slowest rank, and the median round is printed, in microseconds. */
+ * The root changes with every call. Short calls are timed in a batch. A long call is timed alone,
+ * after its input has been rewritten. With -t network, every call is timed alone and is followed by
+ * a barrier, so that data still in flight counts, and a size is that of a rank's largest buffer,
+ * not of a block. A round counts as the time of its slowest rank, and the median round is printed,
+ * in microseconds. */
 #include <ctype.h>
 #include <math.h>
 #include <mpi.h>
@@ -56,8 +58,10 @@ static double *in, *out;
 static int count, counts[MAX_RANKS], displs[MAX_RANKS], byte_displs[MAX_RANKS];
 static MPI_Datatype types[MAX_RANKS];
 
-/* WIRE says what crosses the busiest link in one direction, as a multiple of a rank's largest
- * buffer; FAR is the share of the ranks that are on other nodes. */
+/* Each line of COLLECTIVES has a collective's name, the tables that include it, whether its send
+ * and its receive buffer hold a block for each rank, WIRE, and its arguments. WIRE is the data that
+ * crosses the busiest link in one direction, as a multiple of a rank's largest buffer. FAR is the
+ * fraction of the ranks that are on other nodes. */
 #define FAR ((nodes - 1.0) / nodes)
 #define SUM MPI_DOUBLE, MPI_SUM
 #define IN in, count, MPI_DOUBLE
@@ -120,7 +124,7 @@ static void set_counts(const struct collective *collective, long bytes)
     }
 }
 
-/* Seconds for one call on the slowest rank. */
+/* Time one round, and return the seconds per call on the slowest rank. */
 static double time_round(const struct collective *collective, int calls, bool ours)
 {
     int batch = 8L * count < REWRITE_FROM && table->bit != NETWORK ? calls : 1;
@@ -142,8 +146,8 @@ static double time_round(const struct collective *collective, int calls, bool ou
     return total / calls;
 }
 
-/* Warm up, and say how many calls make a round: on a node, about a millisecond's with every rank
- * a root. */
+/* Warm up, and return how many calls make a round. On a node, a round lasts about a millisecond and
+ * is long enough for every rank to be the root. */
 static int calls_in_round(const struct collective *collective, bool ours)
 {
     if (table->bit == NETWORK) {
@@ -162,7 +166,7 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Set median[0] to the host's time and median[1] to ours. */
+/* Set median[0] to the MPI's time and median[1] to ours. */
 static void time_case(const struct collective *collective, int rounds, double median[2])
 {
     double times[2][MAX_ROUNDS];
@@ -203,7 +207,7 @@ static int count_nodes(void)
     return leaders;
 }
 
-/* Returns the host's time over ours. */
+/* Time and print one collective at one size. Returns the MPI's time divided by bindmap's. */
 static double print_case(const struct collective *collective, long bytes)
 {
     double median[2];
@@ -214,7 +218,7 @@ static double print_case(const struct collective *collective, long bytes)
                median[1] * 1e6, median[0] / median[1]);
         double wire =
             options.gbits > 0 ? collective->wire() * (double) bytes * 8e-9 / options.gbits : 0;
-        if (wire > 5e-3) /* a link's burst hides shorter times */
+        if (wire > 5e-3) /* in a shorter time, a link can burst above its rate */
             printf(" %10.0f %7.2f", wire * 1e6, median[1] / wire);
         puts("");
         fflush(stdout);
@@ -227,7 +231,7 @@ static void time_all(void)
     int cases = 0;
     double log_sum = 0, worst = INFINITY;
     if (rank == 0)
-        printf("%-20s %9s %10s %10s %7s%s\n", "collective", "bytes", "host", "bindmap", "ratio",
+        printf("%-20s %9s %10s %10s %7s%s\n", "collective", "bytes", "MPI", "bindmap", "ratio",
                options.gbits > 0 ? "       wire    over" : "");
     for (size_t row = 0; row < sizeof collectives / sizeof *collectives; row++) {
         struct collective *collective = &collectives[row];

@@ -1,8 +1,9 @@
-/* What the preload can cost. bench/costs.sh runs each with and without it.
+/* Workloads in which the preload can only cost time. bench/costs.sh runs each with and without it.
+ *
  *   costs hello          one allreduce; time the whole job
  *   costs churn CALLS    microseconds to make a communicator, sum on it CALLS times and free it
- *   costs helper         microseconds a step, with a busy thread on each rank's core
- *   costs ping           microseconds a round trip between ranks 0 and 1 */
+ *   costs helper         microseconds per step, with a busy thread on each rank's core
+ *   costs ping           microseconds per round trip between ranks 0 and 1 */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -34,6 +35,8 @@ static void *spin(void *unused)
     return unused;
 }
 
+/* Each step computes and then runs an allreduce. The ranks take turns to compute three times as
+ * long, so the others wait while the helper thread competes for their core. */
 static double helper(void)
 {
     pthread_t thread;

@@ -1,13 +1,12 @@
 #!/bin/bash
-# What a program pays where bindmap cannot help: its time under `bindmap run` over its time alone, on
-# two bound ranks, as the median of alternating pairs of runs. Run it from a build folder after
-# `make bench`.
+# Measure what `bindmap run` costs a program that it cannot speed up. Each case of costs.c runs on
+# two bound ranks, without and with bindmap in turn, and the median times and ratio are printed.
+# Run it from a build folder after `make bench`.
 #
 #   [PAIRS=7] costs.sh [CASE...]
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../test/lib.sh"
 
-declare -A targets=([hello]=1.05 ['churn 1']=1.1 ['churn 17']=1.1 [helper]=1.2 [ping]=1.03)
 (($#)) || set -- hello 'churn 1' 'churn 17' helper ping
 
 # measure CASE [WRAPPER...]: print microseconds. The launcher is used as a user would, with none of
@@ -22,13 +21,13 @@ measure() {
 
 median() { sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'; }
 
-printf '%-10s %12s %12s %7s %7s\n' case host bindmap ratio target
+printf '%-10s %12s %12s %7s\n' case MPI bindmap ratio
 for name; do
     for ((pair = 0; pair < ${PAIRS:-7}; pair++)); do
         measure "$name"
         measure "$name" "$bindmap" run --
     done | paste - - >"$scratch/pairs" || exit
-    printf '%-10s %12.2f %12.2f %7.2f %7s\n' "$name" "$(cut -f1 "$scratch/pairs" | median)" \
-        "$(cut -f2 "$scratch/pairs" | median)" "$(awk '{ print $2 / $1 }' "$scratch/pairs" | median)" \
-        "${targets[$name]:-}"
+    printf '%-10s %12.2f %12.2f %7.2f\n' "$name" "$(cut -f1 "$scratch/pairs" | median)" \
+        "$(cut -f2 "$scratch/pairs" | median)" \
+        "$(awk '{ print $2 / $1 }' "$scratch/pairs" | median)"
 done

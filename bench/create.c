@@ -1,5 +1,6 @@
-/* Times creation beside one hwloc discovery with devices, and our splits and intercommunicators
- * beside the host's. Every figure is the slowest rank's; all but the first creation are medians.
+/* Times bindmap_create against one hwloc discovery with devices, and bindmap's splits and
+ * intercommunicators against the MPI's. Every figure is the time of the slowest rank, and all but
+ * that of the first bindmap_create are medians.
  *
  *     mpiexec -n 2 --bind-to core bench/create
  */
@@ -74,11 +75,13 @@ static void intercomm_of(const bindmap_t *local)
     MPI_Comm_free(&intercomm);
 }
 
+/* The case "short": both groups derive from one map, so the leaders exchange only rank maps. */
 static void derived_intercomm(void)
 {
     intercomm_of(derived_half);
 }
 
+/* The case "long": each group has created its own map, so the leaders also exchange job tables. */
 static void created_intercomm(void)
 {
     intercomm_of(created_half);
@@ -106,7 +109,7 @@ static void report(const char *name, double ours, double theirs)
         printf("%-52s %9.1f %9.1f %7.3f\n", name, ours, theirs, ours / theirs);
 }
 
-/* Alternate the two, and return the median of theirs. */
+/* Time ours and theirs in alternating rounds, print their medians, and return that of theirs. */
 static double compare(const char *name, void (*ours)(void), void (*theirs)(void))
 {
     double times[2][ROUNDS];

@@ -1,7 +1,7 @@
 #!/bin/bash
-# Ranks that outnumber the CPUs, alone and under `bindmap run`: the loop of a halo exchange on 8
-# ranks, and the whole of ScaLAPACK's xdlu (Debian's scalapack-mpi-test) on 4, in seconds. Run it
-# from a build folder after `make check`, on 2 CPUs.
+# Time jobs with more ranks than CPUs, without and with `bindmap run`, in seconds. The jobs are the
+# loop of a halo exchange on 8 ranks, and a whole run of ScaLAPACK's xdlu (from Debian's
+# scalapack-mpi-test) on 4. Run it on 2 CPUs, from a build folder after `make check`.
 #
 #   [LAUNCH_TIMEOUT=60] crowded.sh
 # shellcheck source=test/lib.sh

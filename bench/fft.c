@@ -1,4 +1,4 @@
-/* FFTW's parallel transform of a cube, forward and back, as a spectral code does at each step.
+/* Runs FFTW's parallel transform of a cube, forward and back, as a spectral code does at each step.
  *
  *   fft EDGE STEPS
  *

@@ -12,6 +12,8 @@ enum {
     CALLS = 1000
 };
 
+/* Map a rank of the derived map to a rank of the job, in a pattern that needs the given form of
+ * rank map. */
 static int64_t pick(const void *form, int rank)
 {
     return strcmp(form, "offset") == 0   ? rank + 7

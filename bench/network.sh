@@ -1,6 +1,6 @@
 #!/bin/bash
-# Collectives on 3 hosts of 4 ranks, made of namespaces, with links of 1 Gbit/s. Run it as root from
-# a build folder after `make bench`.
+# Time the collectives on 3 hosts of 4 ranks each, with links of 1 Gbit/s. The hosts are simulated
+# with Linux namespaces. Run it as root from a build folder after `make bench`.
 #
 #   network.sh [OPTION of bench/collectives...]
 # shellcheck source=test/lib.sh

@@ -1,8 +1,12 @@
 #!/bin/bash
-# Whole programs on hosts made of namespaces, with links of 100 Mbit/s: a simulation. Each is
-# profiled, then timed as it was started and in its profile's order, both with the host MPI alone.
-# The grid is timed with and without --reorder. Run it as root, from a build for Debian's Open MPI
-# after `make check TESTS=`. It installs the packages that it lacks.
+# Measure what `bindmap order` gains for whole programs. The hosts are simulated with Linux
+# namespaces, and have links of 100 Mbit/s. Each program is profiled, and then timed in its starting
+# order and in the order computed from its profile, both times on the MPI alone. The program "grid"
+# is instead timed without and with `bindmap run --reorder`. The starting order is round-robin
+# ("turns") or consecutive ranks on each host ("blocks").
+#
+# Run it as root, from a build for Debian's Open MPI after `make check TESTS=`. It installs the
+# packages that it lacks.
 #
 #   [ROUNDS=3] [STARTS='turns blocks'] order_gain.sh [grid] [melt] [bar] [crack] [gromacs] [openfoam]
 # shellcheck source=test/lib.sh disable=SC2317
@@ -16,7 +20,8 @@ cd "$scratch" || exit
 export HOSTS_RATE=${HOSTS_RATE:-100mbit} LAUNCH_TIMEOUT=300 OMP_NUM_THREADS=1
 
 # For each program, NAME_setup sets its hosts, ranks and command. NAME_read prints the seconds that
-# the last run gives for its own steps, and then a result.
+# the last run reported for its own steps, and then a value, such as an energy, that should not
+# depend on the order.
 
 grid_setup() { hosts=8 ranks=64 command=("$builddir/test/order/job_grid" 10 65536 1 8 8); }
 grid_read() { echo "${out% *}"; }
@@ -28,7 +33,8 @@ lammps_setup() {
 }
 melt_read() { awk '/^Loop time/ { print $4, energy } { energy = $5 }' <<<"$out"; }
 
-# LAMMPS's melt as it is, a cube; the same as a bar, three times as long; and its crack, a sheet.
+# Three shapes in LAMMPS: its example melt (a cube), melt made three times as long (a bar), and its
+# example crack (a sheet).
 melt_setup() { lammps_setup melt ''; }
 bar_setup() { lammps_setup melt 's/block 0 10/block 0 30/; s/^run.*/run 100/'; }
 bar_read() { melt_read; }
@@ -45,7 +51,7 @@ gromacs_setup() {
 }
 gromacs_read() { awk '$1 == "Time:" { print $3, energy } $0 ~ / Potential / && !energy { getline; energy = $3 }' md.log; }
 
-# Flow over a step. Its own clock has only whole seconds, so this is the time of the whole run.
+# Flow over a step. OpenFOAM's clock counts only whole seconds, so the whole run is timed instead.
 openfoam_setup() {
     hosts=4 ranks=16 command=(simpleFoam -parallel)
     export WM_PROJECT_DIR=/usr/share/openfoam
@@ -58,7 +64,7 @@ openfoam_setup() {
 }
 openfoam_read() { awk '/Solving for p,/ { residual = $8 + 0 } END { print wall / 1e6, residual }' wall="$microseconds" <<<"$out"; }
 
-# start HOSTFILE [WRAPPER...]
+# start HOSTFILE [WRAPPER...]: run the program, and set microseconds to the time that it took.
 start() {
     local began=${EPOCHREALTIME/./}
     run limited "$tools/hosts" "$hosts" "$MPIEXEC" -n "$ranks" --map-by seq --bind-to none \
@@ -69,7 +75,8 @@ start() {
 
 median() { cut -d' ' -f1 "$1" | sort -g | awk '{ t[NR] = $1 } END { print t[int((NR + 1) / 2)] }'; }
 
-# compare PROGRAM START
+# compare PROGRAM START: print one line of the table. BYTES is the traffic between nodes in the new
+# order, as a fraction of that in the starting order.
 compare() {
     local round rank after=(order.txt) share=-
     for ((rank = 0; rank < ranks; rank++)); do

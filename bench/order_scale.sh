@@ -1,6 +1,9 @@
 #!/bin/bash
-# The time and memory of bindmap order on large jobs, from a build folder: order_scale.sh [RANKS...]
-# The graphs have that many ranks (25000 and 100000) with 26 peers each, on nodes of 128.
+# Measure the time and memory of `bindmap order` on large grids and graphs, with 128 ranks a node.
+# The graphs have RANKS ranks (by default 25000 and 100000) with 26 peers each. NET is the fraction
+# of the traffic between nodes that remains. Run it from a build folder.
+#
+#   order_scale.sh [RANKS...]
 set -eu -o pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -13,7 +16,8 @@ measure() {
         printf "%-44s %7.2f %7d %7.3f\n", name, $1, $2 / 1024, after / before }' "$scratch"/{summary,time}
 }
 
-# mesh RANKS: about that many, as a periodic cube with a 27-point stencil, renumbered at random.
+# mesh RANKS: print the traffic of a periodic cube of about RANKS ranks, with a 27-point stencil and
+# the ranks renumbered at random.
 mesh() {
     awk -v ranks="$1" 'BEGIN {
         srand(1); side = int(ranks ^ (1 / 3)); rest = int((ranks - 1) / side / side) + 1
@@ -24,7 +28,8 @@ mesh() {
                     (y + int(d / 3) % 3 - 1 + side) % side) * side + (z + d % 3 - 1 + side) % side], 1000 + d % 2 * 9000 }'
 }
 
-# scattered RANKS: each has 26 peers on average, anywhere. No order can gain much.
+# scattered RANKS: print traffic in which each rank has 26 random peers on average. No order can
+# gain much on it.
 scattered() {
     awk -v ranks="$1" 'BEGIN {
         srand(1)
@@ -35,7 +40,8 @@ printf '%-44s %7s %7s %7s\n' INPUT SECONDS MiB 'NET'
 measure "grid 64x64x64" --grid 64x64x64 --periodic
 measure "grid 100x100x100" --grid 100x100x100 --periodic
 measure "grid 1009x991" --grid 1009x991
-measure "grid 100x100x100, with seats in 16 L3s" --grid 100x100x100 --topology 'pack:2 numa:4 l3:2 core:8 pu:1'
+measure "grid 100x100x100, also over 16 L3s a node" --grid 100x100x100 \
+    --topology 'pack:2 numa:4 l3:2 core:8 pu:1'
 (($#)) || set -- 25000 100000
 for ranks; do
     for graph in mesh scattered; do

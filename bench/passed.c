@@ -1,6 +1,6 @@
-/* The instructions that the preload adds to a call which it passes on. passed.sh runs this under
- * callgrind. While calls are counted, the host's functions return at once: their waiting would
- * drown the figure. */
+/* Measures the instructions that the preload adds to a call which it passes to the MPI. passed.sh
+ * runs this under callgrind. While calls are counted, the PMPI functions are replaced by stubs that
+ * return at once, since the MPI's waiting would swamp the figure. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -34,7 +34,7 @@ static volatile bool is_counting;
 #define COMPARE(NAME, ...)                                                                         \
     do {                                                                                           \
         NAME(__VA_ARGS__);                                                                         \
-        COUNT_CALLS("host " #NAME, P##NAME(__VA_ARGS__));                                          \
+        COUNT_CALLS("MPI " #NAME, P##NAME(__VA_ARGS__));                                           \
         COUNT_CALLS("ours " #NAME, NAME(__VA_ARGS__));                                             \
     } while (0)
 

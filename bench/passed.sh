@@ -1,10 +1,10 @@
 #!/bin/bash
-# The instructions that the preload adds to a call which it passes to the host. Run it
+# Count the instructions that the preload adds to a call which it passes to the MPI. Run it
 # from a build folder after `make bench`.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../test/lib.sh"
 
-# count TITLE RANKS
+# count TITLE RANKS: for each collective, print the instructions of MPI_X less those of PMPI_X.
 count() {
     rm -f "$scratch"/dump.*
     launch "$2" "$bindmap" run -- valgrind -q --tool=callgrind --instr-atstart=no \
@@ -14,7 +14,7 @@ count() {
     awk '/^desc: Trigger: Client Request:/ { side = $5; name = $6 }
         /^summary:/ && side && $2 > most[side, name] { most[side, name] = $2; names[name] }
         END { for (name in names)
-            printf "  %-26s %4.0f\n", name, (most["ours", name] - most["host", name]) / 1000 }' \
+            printf "  %-26s %4.0f\n", name, (most["ours", name] - most["MPI", name]) / 1000 }' \
         "$scratch"/dump.*.* | sort
 }
 
@@ -23,4 +23,4 @@ count "On a communicator of one rank" 1
 echo "format 1" >"$scratch/rules"
 printf '%s host bytes=0-64\n' barrier bcast reduce allreduce gather scatter allgather alltoall \
     reduce_scatter_block >>"$scratch/rules"
-BINDMAP_RULES=$scratch/rules count "Where a rule picks the host for this size" 2
+BINDMAP_RULES=$scratch/rules count "Where a rule picks the MPI for this size" 2

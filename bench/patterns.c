@@ -1,6 +1,6 @@
-/* Collectives as programs call them: with derived types, with buffers that change from call to
- * call, and on communicators that last for one call. MPI_X is timed beside PMPI_X, in alternating
- * rounds of one run, and the median round of the slowest rank is printed, in microseconds.
+/* Times collectives as programs call them: with derived types, with buffers that change from call
+ * to call, and on communicators that last for one call. Rounds of MPI_X and PMPI_X alternate. A
+ * round counts as the time of its slowest rank, and the median round is printed, in microseconds.
  *
  *   mpiexec -n 2 --bind-to core bindmap run -- bench/patterns [long]
  *

@@ -1,6 +1,6 @@
 #!/bin/bash
-# bench/patterns on two bound ranks, and then its long calls beside processes that spin. Run it from a
-# build folder after `make bench`.
+# Run bench/patterns on two bound ranks, and then run its long calls while busy processes compete
+# for the CPUs. Run it from a build folder after `make bench`.
 #
 #   [BUSY=4] patterns.sh
 # shellcheck source=test/lib.sh

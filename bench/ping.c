@@ -1,5 +1,6 @@
-/* An 8-byte ping-pong between two ranks, through MPI_ and through PMPI_ in alternating rounds.
- * Prints the median microseconds of a round trip each way, and the median of their ratios. */
+/* Times an 8-byte ping-pong between two ranks, through PMPI_ and through MPI_ in alternating
+ * rounds. Prints the median microseconds of a round trip for PMPI_ and for MPI_, and the median
+ * ratio of the second to the first. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ int main(int argc, char **argv)
     double direct[ROUNDS], ours[ROUNDS], ratios[ROUNDS];
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm); /* whose ranks a profile must translate */
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm); /* so that a profile must translate its ranks */
     for (int round = 0; round < ROUNDS; round++) {
         direct[round] = time_round_trips(rank, PMPI_Send, PMPI_Recv, comm);
         ours[round] = time_round_trips(rank, MPI_Send, MPI_Recv, comm);

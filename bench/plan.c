@@ -1,4 +1,4 @@
-/* The time of a whole plan, from a discovered machine to thread places and a finished report.
+/* Times a whole plan, from a discovered machine to thread places and a finished report.
  *
  *   bench/plan [MACHINE [RANKS]]
  */

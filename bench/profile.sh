@@ -1,6 +1,7 @@
 #!/bin/bash
-# What --profile costs on two bound ranks: in a ping-pong and, on Open MPI, in a whole run of
-# LAMMPS, as the median of alternating pairs. Run it from a build folder after `make bench`.
+# Measure what `bindmap run --profile` costs on two bound ranks, in a ping-pong and, on Open MPI, in
+# a whole run of LAMMPS. Each figure is the median of pairs of measurements without and with
+# bindmap. Run it from a build folder after `make bench`.
 #
 #   [PAIRS=7] profile.sh
 # shellcheck source=test/lib.sh
@@ -9,9 +10,9 @@
 job() { limited "$tools/isolate" "$MPIEXEC" -n 2 --bind-to core "$@"; }
 profiled=("$bindmap" run --profile "$scratch/job.json" --)
 
-echo "host µs, ours µs, ratio, target"
-echo "ping-pong:           $(job "$bindmap" run -- "$builddir/bench/ping") 1.03"
-echo "ping-pong, profiled: $(job "${profiled[@]}" "$builddir/bench/ping") 1.20"
+echo "MPI µs, bindmap µs, ratio"
+echo "ping-pong:           $(job "$bindmap" run -- "$builddir/bench/ping")"
+echo "ping-pong, profiled: $(job "${profiled[@]}" "$builddir/bench/ping")"
 
 [[ $MPI_NAME == openmpi ]] && command -v lmp >/dev/null || exit 0
 sed 's/^run.*/run 2000/' /usr/share/lammps/examples/melt/in.melt >"$scratch/in.melt"
@@ -24,4 +25,4 @@ for ((pair = 0; pair < ${PAIRS:-7}; pair++)); do
     melt
     melt "${profiled[@]}"
 done | paste - - | awk '{ print $1, $2, $2 / $1 }' | sort -gk3 |
-    awk '{ pair[NR] = $0 } END { print "LAMMPS, profiled:   ", pair[int((NR + 1) / 2)], 1.02 }'
+    awk '{ pair[NR] = $0 } END { print "LAMMPS, profiled:   ", pair[int((NR + 1) / 2)] }'

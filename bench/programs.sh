@@ -1,6 +1,7 @@
 #!/bin/bash
-# Whole runs of Debian's Quantum ESPRESSO and of FFTW's parallel transform on 2 hosts of 2 ranks, made
-# of namespaces, with and without bindmap. Prints times, energies, and the statistics of the last run.
+# Time whole runs of Debian's Quantum ESPRESSO and of FFTW's parallel transform, without and with
+# bindmap. They run on 2 hosts of 2 ranks each, which are simulated with Linux namespaces. This
+# prints the times, the energies, and the BINDMAP_STATS output of the last run.
 # Run it as root from a build folder for Debian's Open MPI; it installs the packages that it lacks.
 #
 #   [PAIRS=3] [HOSTS_RATE=1gbit] [LAYOUT=0,0,1,1] programs.sh [espresso] [fft-small] [fft-large]
@@ -15,8 +16,8 @@ export HOSTS_RATE=${HOSTS_RATE:-1gbit} OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 
 cd "$scratch" || exit
 "$MPICC" -O2 -o fft "$srcdir/bench/fft.c" -lfftw3_mpi -lfftw3 || exit
 
-# measure NAME [WRAPPER...]: print the launcher's seconds, without the making of the hosts, and the
-# energy.
+# measure NAME [WRAPPER...]: print the seconds that the launcher ran, which leaves out the time to
+# set up the hosts, and the energy that the program computed.
 measure() {
     local -A commands=([espresso]="pw.x -in $srcdir/bench/silicon.in" [fft-small]="./fft 16 2000" [fft-large]="./fft 64 30")
     local command
@@ -31,7 +32,7 @@ chmod +x timed
 
 (($#)) || set -- espresso fft-small fft-large
 for name; do
-    echo "$name: seconds and energy on the host, the same with bindmap, and the ratio of the times"
+    echo "$name: seconds and energy on the MPI alone, the same with bindmap, and the time ratio"
     for ((pair = 0; pair < ${PAIRS:-3}; pair++)); do
         measure "$name" >pair
         measure "$name" "$bindmap" run -- >>pair

@@ -1,6 +1,6 @@
-/* The time to build the tables of a simulated job, their size, and the size of the message that
- * describes the job to another. No process is started: this is a leader's work after the exchange.
- */
+/* Measures the time to build the tables of a simulated job, their size, and the size of the message
+ * that describes the job to another job. No process is started: this is the work that a node's
+ * leader does after the leaders have exchanged their data. */
 #include <time.h>
 
 #include "map/wire.h"

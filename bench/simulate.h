@@ -1,4 +1,4 @@
-/* Simulated jobs on alike nodes of 128 cores, one rank a core. */
+/* Describes simulated jobs for the benchmarks: identical nodes of 128 cores, one rank a core. */
 #ifndef BENCH_SIMULATE_H
 #define BENCH_SIMULATE_H
 

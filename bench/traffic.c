@@ -1,6 +1,7 @@
-/* The bytes that hosts send each other for a broadcast of 1 MiB, by MPI_Bcast and by PMPI_Bcast,
- * averaged over all roots. traffic.sh runs this on hosts that have their own eth0, each of which
- * has one of the first HOSTS ranks. */
+/* Measures the bytes that hosts send each other for a broadcast of 1 MiB, by MPI_Bcast and by
+ * PMPI_Bcast, averaged over all roots. traffic.sh runs this on hosts that each have their own eth0.
+ * Each of the first HOSTS ranks must be on a different host, since those ranks read the
+ * counters. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ enum {
 
 static char buffer[BYTES];
 
-/* By the caller's host so far, headers and acknowledgements included. */
+/* Return the bytes that this host's eth0 has sent so far, headers and acknowledgements included. */
 static double bytes_sent(void)
 {
     FILE *in = fopen("/proc/self/net/dev", "r");
@@ -31,7 +32,7 @@ static double bytes_sent(void)
 
 static double mib_per_call(__typeof__(MPI_Bcast) *bcast, int rank, int size)
 {
-    /* Connections are made at first use. */
+    /* Warm up, since the MPI opens its connections at first use. */
     for (int root = 0; root < size; root++)
         bcast(buffer, BYTES, MPI_BYTE, root, MPI_COMM_WORLD);
     PMPI_Barrier(MPI_COMM_WORLD);
@@ -54,6 +55,6 @@ int main(int argc, char **argv)
     double direct = mib_per_call(PMPI_Bcast, rank, size),
            ours = mib_per_call(MPI_Bcast, rank, size);
     if (rank == 0)
-        printf("MiB between hosts: host MPI %.3f, bindmap %.3f\n", direct, ours);
+        printf("MiB between hosts: MPI %.3f, bindmap %.3f\n", direct, ours);
     return MPI_Finalize();
 }

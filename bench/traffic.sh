@@ -1,5 +1,6 @@
 #!/bin/bash
-# The traffic of a 1 MiB broadcast among 12 ranks, round-robin on 3 hosts made of namespaces.
+# Measure the network traffic of a 1 MiB broadcast among 12 ranks, placed round-robin on 3 hosts
+# that are simulated with Linux namespaces.
 # Run it as root from a build folder after `make bench`.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../test/lib.sh"
