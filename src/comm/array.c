@@ -24,8 +24,8 @@ static size_t page_size(void)
 }
 
 /* The caller frees *array, also on failure. */
-static bindmap_status_t start(const bindmap_t *map, MPI_Comm comm, bindmap_level_t level,
-                              size_t size, bindmap_array_t **array)
+static bindmap_status_t init_array(const bindmap_t *map, MPI_Comm comm, bindmap_level_t level,
+                                   size_t size, bindmap_array_t **array)
 {
     if (!bm_level_is_valid(level))
         return bm_fail(BINDMAP_ERR_ARGUMENT, "%d is not a level to share at", (int) level);
@@ -45,11 +45,11 @@ static bindmap_status_t agree_on_request(struct bm_exchange *x, bindmap_status_t
 {
     int32_t high = (int32_t) (size >> 32);
     int32_t low = (int32_t) size;
-    int32_t votes[] = {level, ~level, high, ~high, low, ~low};
-    status = bm_exchange_agree_max(x, status, votes, 6);
-    if (!status && (votes[0] != ~votes[1] || votes[2] != ~votes[3] || votes[4] != ~votes[5]))
+    int32_t values[] = {level, ~level, high, ~high, low, ~low};
+    status = bm_exchange_agree_max(x, status, values, 6);
+    if (!status && (values[0] != ~values[1] || values[2] != ~values[3] || values[4] != ~values[5]))
         return bm_fail(BINDMAP_ERR_ARGUMENT, "the ranks ask for shared arrays of different %s",
-                       votes[0] != ~votes[1] ? "levels" : "sizes");
+                       values[0] != ~values[1] ? "levels" : "sizes");
     return status;
 }
 
@@ -84,16 +84,16 @@ static bindmap_status_t share_segment(struct bm_mpi_exchange *exchange, bindmap_
 {
     struct bm_exchange *x = &exchange->x;
     const struct bm_array_copy *own = own_copy(array);
-    bindmap_status_t transport =
+    bindmap_status_t transport_status =
         bm_mpi_exchange_group(exchange, own->sharers == x->size ? BM_GROUP_TOGETHER : own->leader);
-    if (transport)
-        return transport;
+    if (transport_status)
+        return transport_status;
     size_t size = page_size() + array->size;
     bindmap_status_t status = x->rank == own->leader ? create_segment(array, size) : BINDMAP_OK;
     struct bm_id name = array->segment.name;
-    transport = x->ops->node_bcast(x, &name, sizeof name);
-    if (transport)
-        return transport;
+    transport_status = x->ops->node_bcast(x, &name, sizeof name);
+    if (transport_status)
+        return transport_status;
     if (x->rank != own->leader && !bm_id_equal(name, BM_ID_NONE))
         status = bm_segment_attach(name, size, &array->segment);
     return agree_on_memory(x, status, array);
@@ -131,7 +131,7 @@ bindmap_status_t bindmap_array_create(const bindmap_t *map, bindmap_level_t leve
     bindmap_status_t own =
         flags || !array ? bm_fail(BINDMAP_ERR_ARGUMENT,
                                   "bindmap_array_create: flags must be 0, and array not null")
-                        : start(map, comm, level, size, &made);
+                        : init_array(map, comm, level, size, &made);
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
     status = agree_on_request(&exchange.x, own, level, size);
     status = status ? status : own;

@@ -3,10 +3,10 @@
 #include "comm/exchange.h"
 #include "util/error.h"
 
-#define PIECE_BYTES ((size_t) 256 << 10)
+#define CHUNK_BYTES ((size_t) 256 << 10)
 
 enum {
-    WINDOW = 4 /* pieces that are on their way to a rank at once, and from it */
+    WINDOW = 4 /* chunks that are on their way to a rank at once, and from it */
 };
 
 struct pipeline {
@@ -17,47 +17,47 @@ struct pipeline {
     MPI_Request sends[WINDOW][BM_MAX_TARGETS];
 };
 
-static int piece_size(const struct pipeline *p, size_t piece)
+static int chunk_size(const struct pipeline *p, size_t chunk)
 {
-    size_t left = p->array->size - piece * PIECE_BYTES;
-    return (int) (left < PIECE_BYTES ? left : PIECE_BYTES);
+    size_t left = p->array->size - chunk * CHUNK_BYTES;
+    return (int) (left < CHUNK_BYTES ? left : CHUNK_BYTES);
 }
 
-static int start_receive(struct pipeline *p, size_t piece)
+static int start_receive(struct pipeline *p, size_t chunk)
 {
-    return PMPI_Irecv(p->array->data + piece * PIECE_BYTES, piece_size(p, piece), MPI_BYTE,
+    return PMPI_Irecv(p->array->data + chunk * CHUNK_BYTES, chunk_size(p, chunk), MPI_BYTE,
                       p->route.source < 0 ? MPI_PROC_NULL : p->route.source, 0, p->comm,
-                      &p->receives[piece % WINDOW]);
+                      &p->receives[chunk % WINDOW]);
 }
 
-static int pass_on(struct pipeline *p, size_t piece)
+static int pass_on(struct pipeline *p, size_t chunk)
 {
-    int code = PMPI_Wait(&p->receives[piece % WINDOW], MPI_STATUS_IGNORE);
+    int code = PMPI_Wait(&p->receives[chunk % WINDOW], MPI_STATUS_IGNORE);
     for (int i = 0; i < p->route.target_count && !code; i++)
-        code = PMPI_Isend(p->array->data + piece * PIECE_BYTES, piece_size(p, piece), MPI_BYTE,
-                          p->route.targets[i], 0, p->comm, &p->sends[piece % WINDOW][i]);
+        code = PMPI_Isend(p->array->data + chunk * CHUNK_BYTES, chunk_size(p, chunk), MPI_BYTE,
+                          p->route.targets[i], 0, p->comm, &p->sends[chunk % WINDOW][i]);
     return code;
 }
 
-static int end_sends(struct pipeline *p, size_t piece)
+static int end_sends(struct pipeline *p, size_t chunk)
 {
     int code = MPI_SUCCESS;
     for (int i = 0; i < p->route.target_count && !code; i++)
-        code = PMPI_Wait(&p->sends[piece % WINDOW][i], MPI_STATUS_IGNORE);
+        code = PMPI_Wait(&p->sends[chunk % WINDOW][i], MPI_STATUS_IGNORE);
     return code;
 }
 
-/* A piece is asked for, passed on a window later, and known to have left after another. */
+/* A chunk is asked for, passed on a window later, and known to have left after another. */
 static int run_pipeline(struct pipeline *p)
 {
-    size_t pieces = (p->array->size + PIECE_BYTES - 1) / PIECE_BYTES;
+    size_t chunks = (p->array->size + CHUNK_BYTES - 1) / CHUNK_BYTES;
     int code = MPI_SUCCESS;
-    for (size_t turn = 0; turn < pieces + 2 * WINDOW && !code; turn++) {
+    for (size_t turn = 0; turn < chunks + 2 * WINDOW && !code; turn++) {
         if (turn >= 2 * WINDOW)
             code = end_sends(p, turn - 2 * WINDOW);
-        if (!code && turn >= WINDOW && turn - WINDOW < pieces)
+        if (!code && turn >= WINDOW && turn - WINDOW < chunks)
             code = pass_on(p, turn - WINDOW);
-        if (!code && turn < pieces)
+        if (!code && turn < chunks)
             code = start_receive(p, turn);
     }
     return code;

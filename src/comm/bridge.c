@@ -13,7 +13,7 @@
 #include "util/error.h"
 
 /* What a leader says at a meeting. It keeps its size in every version. */
-struct note {
+struct metadata {
     uint32_t magic;
     uint32_t version;
     struct bm_id job_table;
@@ -27,16 +27,16 @@ struct bridge {
     const bindmap_t *local;
     MPI_Comm comm;
     struct bm_mpi_exchange group;
-    struct note theirs;
+    struct metadata theirs;
 };
 
 /* *received can be less than room. */
 static bindmap_status_t swap(const struct bridge *b, const void *out, size_t size, void *in,
-                             size_t room, size_t *received)
+                             size_t capacity, size_t *received)
 {
     MPI_Status result;
     int count = 0;
-    int code = PMPI_Sendrecv(out, (int) size, MPI_BYTE, 0, 0, in, (int) room, MPI_BYTE, 0, 0,
+    int code = PMPI_Sendrecv(out, (int) size, MPI_BYTE, 0, 0, in, (int) capacity, MPI_BYTE, 0, 0,
                              b->comm, &result);
     if (!code)
         code = PMPI_Get_count(&result, MPI_BYTE, &count);
@@ -44,19 +44,19 @@ static bindmap_status_t swap(const struct bridge *b, const void *out, size_t siz
     return bm_mpi_status(code, "MPI_Sendrecv");
 }
 
-static void note_failure(struct note *note, bindmap_status_t status)
+static void set_status(struct metadata *metadata, bindmap_status_t status)
 {
-    note->status = (int32_t) status;
-    snprintf(note->line, sizeof note->line, "%s", status ? bindmap_last_error() : "");
+    metadata->status = (int32_t) status;
+    snprintf(metadata->line, sizeof metadata->line, "%s", status ? bindmap_last_error() : "");
 }
 
 /* Swap notes, and leave in theirs the one failure that both leaders pick, if there is any. */
-static void confer(struct bridge *b, bindmap_status_t status)
+static void swap_metadata(struct bridge *b, bindmap_status_t status)
 {
-    struct note ours = {BM_WIRE_MAGIC, BM_WIRE_VERSION, b->local->job_table->header->id,
-                        .size = {bm_wire_size(b->local, false), bm_wire_size(b->local, true)}};
-    struct note *theirs = memset(&b->theirs, 0, sizeof b->theirs);
-    note_failure(&ours, status);
+    struct metadata ours = {BM_WIRE_MAGIC, BM_WIRE_VERSION, b->local->job_table->header->id,
+                            .size = {bm_wire_size(b->local, false), bm_wire_size(b->local, true)}};
+    struct metadata *theirs = memset(&b->theirs, 0, sizeof b->theirs);
+    set_status(&ours, status);
     size_t received;
     status = swap(b, &ours, sizeof ours, theirs, sizeof *theirs, &received);
     if (!status)
@@ -65,29 +65,29 @@ static void confer(struct bridge *b, bindmap_status_t status)
         status = bm_fail(BINDMAP_ERR_PROTOCOL, "the peer's note is cut short");
     theirs->line[sizeof theirs->line - 1] = '\0';
     if (status)
-        note_failure(theirs, status);
+        set_status(theirs, status);
     else if (ours.status && (!theirs->status || strcmp(ours.line, theirs->line) < 0))
         *theirs = ours;
 }
 
-static bindmap_status_t outcome(const struct bridge *b)
+static bindmap_status_t swapped_status(const struct bridge *b)
 {
     return b->theirs.status ? bm_fail(b->theirs.status, "%s", b->theirs.line) : BINDMAP_OK;
 }
 
-static bindmap_status_t meet(struct bridge *b, bindmap_status_t status)
+static bindmap_status_t agree_across_groups(struct bridge *b, bindmap_status_t status)
 {
     struct bm_exchange *x = &b->group.x;
     status = bm_exchange_agree(x, status);
     if (x->rank == 0) {
         /* Twice, since only its receiver finds out that a note was damaged. */
-        confer(b, status);
-        confer(b, outcome(b));
+        swap_metadata(b, status);
+        swap_metadata(b, swapped_status(b));
     }
-    bindmap_status_t transport = x->ops->bcast(x, 0, &b->theirs, sizeof b->theirs);
-    if (transport)
-        return transport;
-    return b->theirs.status ? outcome(b) : status;
+    bindmap_status_t transport_status = x->ops->bcast(x, 0, &b->theirs, sizeof b->theirs);
+    if (transport_status)
+        return transport_status;
+    return b->theirs.status ? swapped_status(b) : status;
 }
 
 /* The leader gets a buffer with its own message, and each rank that receives gets room. */
@@ -117,7 +117,7 @@ static bindmap_status_t prepare(struct bridge *b, bool with_job_table, struct bm
 /* End with the remote group's checked message in *in on every rank. A job table goes to each node
  * once. A bare rank map is tiny, or else a table that each rank would copy anyway. */
 static bindmap_status_t deliver(struct bridge *b, bool with_job_table, const struct bm_block *out,
-                                struct bm_block *in, char cause[BM_ERROR_SIZE])
+                                struct bm_block *in, char segment_error[BM_ERROR_SIZE])
 {
     struct bm_exchange *x = &b->group.x;
     bindmap_status_t status = BINDMAP_OK;
@@ -135,22 +135,22 @@ static bindmap_status_t deliver(struct bridge *b, bool with_job_table, const str
         status = bm_mpi_status(code, "MPI_Bcast");
     if (!with_job_table)
         return bm_exchange_agree(x, status);
-    return bm_exchange_share(x, status, !*cause, in, cause, BM_ERROR_SIZE);
+    return bm_exchange_share(x, status, !*segment_error, in, segment_error, BM_ERROR_SIZE);
 }
 
 static bindmap_status_t receive(struct bridge *b, bool with_job_table, const struct bm_block *out,
                                 struct bm_block *in, struct bm_inter_map *inter_map)
 {
-    char cause[BM_ERROR_SIZE] = "";
+    char segment_error[BM_ERROR_SIZE] = "";
     if (bindmap_segment_error(b->local))
-        snprintf(cause, sizeof cause, "%s", bindmap_segment_error(b->local));
-    bindmap_status_t status = deliver(b, with_job_table, out, in, cause);
+        snprintf(segment_error, sizeof segment_error, "%s", bindmap_segment_error(b->local));
+    bindmap_status_t status = deliver(b, with_job_table, out, in, segment_error);
     if (status)
         return status;
     status = bm_wire_open(*in, b->local->job_table, &inter_map->remote);
     *in = (struct bm_block){0};
     if (!status && with_job_table)
-        status = bm_job_table_keep_cause(inter_map->remote->job_table, cause);
+        status = bm_job_table_keep_segment_error(inter_map->remote->job_table, segment_error);
     if (!status)
         status = bm_map_copy(b->local, &inter_map->local);
     return status ? status : bm_inter_map_match(inter_map);
@@ -161,9 +161,9 @@ static bindmap_status_t check_maps(struct bridge *b, bindmap_status_t status)
 {
     int32_t job_table = (int32_t) (b->local->job_table->header->id.word[0] >> 34 << 1) |
                         (bindmap_segment_error(b->local) != NULL);
-    int32_t votes[] = {job_table, ~job_table};
-    status = bm_exchange_agree_max(&b->group.x, status, votes, 2);
-    if (!status && votes[0] != ~votes[1])
+    int32_t values[] = {job_table, ~job_table};
+    status = bm_exchange_agree_max(&b->group.x, status, values, 2);
+    if (!status && values[0] != ~values[1])
         return bm_fail(BINDMAP_ERR_ARGUMENT,
                        "the ranks of a group pass maps from different creations");
     return status;
@@ -173,16 +173,16 @@ bindmap_status_t bm_bridge_exchange(const bindmap_t *local, MPI_Comm comm, MPI_C
                                     bindmap_status_t status, struct bm_inter_map *inter_map)
 {
     struct bridge b = {.local = local, .comm = bridge, .group = bm_mpi_exchange(comm)};
-    status = meet(&b, check_maps(&b, status));
+    status = agree_across_groups(&b, check_maps(&b, status));
     if (status)
         return status;
 
     bool with_job_table = !bm_id_equal(b.theirs.job_table, local->job_table->header->id);
     struct bm_block out = {0};
     struct bm_block in = {0};
-    status = meet(&b, prepare(&b, with_job_table, &out, &in));
+    status = agree_across_groups(&b, prepare(&b, with_job_table, &out, &in));
     if (!status)
-        status = meet(&b, receive(&b, with_job_table, &out, &in, inter_map));
+        status = agree_across_groups(&b, receive(&b, with_job_table, &out, &in, inter_map));
     bm_block_release(&in);
     bm_block_release(&out);
     bm_mpi_exchange_free(&b.group);

@@ -95,12 +95,12 @@ static bindmap_status_t node_bcast(struct bm_exchange *x, void *bytes, int size)
     return bm_mpi_status(PMPI_Bcast(bytes, size, MPI_BYTE, 0, cast(x)->node), "MPI_Bcast");
 }
 
-static bindmap_status_t node_gather(struct bm_exchange *x, void *slots, int size)
+static bindmap_status_t node_gather(struct bm_exchange *x, void *entries, int size)
 {
-    void *own =
-        x->local_rank == 0 ? MPI_IN_PLACE : (char *) slots + (size_t) x->local_rank * (size_t) size;
-    return bm_mpi_status(PMPI_Gather(own, size, MPI_BYTE, slots, size, MPI_BYTE, 0, cast(x)->node),
-                         "MPI_Gather");
+    void *own = x->local_rank == 0 ? MPI_IN_PLACE
+                                   : (char *) entries + (size_t) x->local_rank * (size_t) size;
+    return bm_mpi_status(
+        PMPI_Gather(own, size, MPI_BYTE, entries, size, MPI_BYTE, 0, cast(x)->node), "MPI_Gather");
 }
 
 static bindmap_status_t leaders_gather(struct bm_exchange *x, void *all, const int *sizes,

@@ -22,8 +22,8 @@ void bindmap_inter_free(bindmap_inter_t **inter)
     *inter = NULL;
 }
 
-static bindmap_status_t couple(const bindmap_t *local, MPI_Comm comm, MPI_Comm intercomm,
-                               MPI_Comm bridge, bindmap_inter_t **inter)
+static bindmap_status_t make_inter(const bindmap_t *local, MPI_Comm comm, MPI_Comm intercomm,
+                                   MPI_Comm bridge, bindmap_inter_t **inter)
 {
     bindmap_status_t status = BINDMAP_OK;
     bindmap_inter_t *made = calloc(1, sizeof *made);
@@ -83,7 +83,7 @@ bindmap_status_t bindmap_inter_create(const bindmap_t *local, int local_leader, 
             "MPI_Intercomm_create");
     if (status)
         return status;
-    status = couple(local, comm, made, made, intercomm ? inter : NULL);
+    status = make_inter(local, comm, made, made, intercomm ? inter : NULL);
     if (status || !intercomm)
         PMPI_Comm_free(&made);
     else
@@ -139,7 +139,7 @@ bindmap_status_t bindmap_inter_attach(const bindmap_t *local, MPI_Comm intercomm
     status = bm_mpi_status(PMPI_Comm_dup(intercomm, &bridge), "MPI_Comm_dup");
     if (status)
         return status;
-    status = couple(local, comm, intercomm, bridge, inter);
+    status = make_inter(local, comm, intercomm, bridge, inter);
     PMPI_Comm_free(&bridge);
     return status;
 }

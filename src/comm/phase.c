@@ -6,11 +6,11 @@
 #include "place/device/query.h"
 #include "util/error.h"
 
-#define SHORTEST_NAP_NS 10000
-#define LONGEST_NAP_NS 1000000
+#define SHORTEST_SLEEP_NS 10000
+#define LONGEST_SLEEP_NS 1000000
 
 /* A test advances the host's barrier by one round at most, and may skip the network. */
-#define TESTS_PER_NAP 8
+#define TESTS_PER_SLEEP 8
 
 bindmap_status_t bindmap_sleep_barrier(MPI_Comm group)
 {
@@ -19,11 +19,11 @@ bindmap_status_t bindmap_sleep_barrier(MPI_Comm group)
     MPI_Request request;
     bindmap_status_t status = bm_mpi_status(PMPI_Ibarrier(group, &request), "MPI_Ibarrier");
     /* Naps grow with the wait, so that waking late adds little to it. */
-    struct timespec nap = {.tv_nsec = SHORTEST_NAP_NS};
+    struct timespec delay = {.tv_nsec = SHORTEST_SLEEP_NS};
     for (int is_done = 0, tests = 0; status == BINDMAP_OK && !is_done; tests++) {
-        if (tests == TESTS_PER_NAP) {
-            nanosleep(&nap, NULL);
-            nap.tv_nsec += nap.tv_nsec < LONGEST_NAP_NS ? nap.tv_nsec / 4 : 0;
+        if (tests == TESTS_PER_SLEEP) {
+            nanosleep(&delay, NULL);
+            delay.tv_nsec += delay.tv_nsec < LONGEST_SLEEP_NS ? delay.tv_nsec / 4 : 0;
             tests = 0;
         }
         status = bm_mpi_status(PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE), "MPI_Test");

@@ -10,17 +10,17 @@ struct bm_comm_record *_Atomic bm_records[1 << BM_RECORD_BITS];
 /* The lock guards the chains and the spare records. MPI can hold a lock of its own when it calls
  * on_comm_free, so we call no MPI under ours. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_comm_record *spare;
+static struct bm_comm_record *free_list;
 
 /* Under the lock. A rank without a record would part from its peers, so the first ones need no
  * allocation. */
-static struct bm_comm_record *take_spare(void)
+static struct bm_comm_record *allocate_record(void)
 {
     static struct bm_comm_record reserve[4096];
     static size_t used;
-    struct bm_comm_record *record = spare;
+    struct bm_comm_record *record = free_list;
     if (record)
-        spare = record->next;
+        free_list = record->next;
     else
         record =
             used < sizeof reserve / sizeof *reserve ? &reserve[used++] : calloc(1, sizeof *record);
@@ -32,8 +32,8 @@ void bm_record_put(struct bm_comm_record *record)
     if (!record || atomic_fetch_sub_explicit(&record->references, 1, memory_order_acq_rel) > 1)
         return;
     pthread_mutex_lock(&lock);
-    record->next = spare;
-    spare = record;
+    record->next = free_list;
+    free_list = record;
     pthread_mutex_unlock(&lock);
 }
 
@@ -133,7 +133,7 @@ bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_comm_record **result)
     bool ends_at_finalize = bm_world_is_running();
 
     pthread_mutex_lock(&lock);
-    struct bm_comm_record *found = unlink_record(comm), *record = found ? found : take_spare();
+    struct bm_comm_record *found = unlink_record(comm), *record = found ? found : allocate_record();
     if (record && !found) {
         record->attachment.release = release_attachment;
         record->ends_at_finalize = ends_at_finalize;

@@ -14,32 +14,32 @@ struct head {
 };
 
 /* Gives the size; record can be NULL. */
-static size_t pack(const struct bm_rank_resources *resources, char *record)
+static size_t pack(const struct bm_rank_resources *resources, char *message)
 {
     struct head head = {resources->threads, resources->granted, resources->nic,
                         resources->gpu_count, resources->usable_gpus};
     size_t size = sizeof head + (size_t) resources->gpu_count * sizeof *resources->gpus;
-    if (record) {
-        memcpy(record, &head, sizeof head);
-        memcpy(record + sizeof head, resources->gpus, size - sizeof head);
+    if (message) {
+        memcpy(message, &head, sizeof head);
+        memcpy(message + sizeof head, resources->gpus, size - sizeof head);
     }
     for (int i = 0; i < BM_TEXTS; i++) {
         const char *text = resources->texts[i] ? resources->texts[i] : "";
-        if (record)
-            memcpy(record + size, text, strlen(text) + 1);
+        if (message)
+            memcpy(message + size, text, strlen(text) + 1);
         size += strlen(text) + 1;
     }
     return (size + 7) / 8 * 8;
 }
 
-static struct bm_rank_resources unpack(char *record)
+static struct bm_rank_resources unpack(char *message)
 {
-    const struct head *head = (const struct head *) record;
+    const struct head *head = (const struct head *) message;
     struct bm_rank_resources resources = {.threads = head->threads,
                                           .granted = head->granted,
                                           .nic = head->nic,
                                           .gpu_count = head->gpu_count,
-                                          .gpus = (struct bm_gpu_use *) (record + sizeof *head),
+                                          .gpus = (struct bm_gpu_use *) (message + sizeof *head),
                                           .usable_gpus = head->usable_gpus};
     char *text = (char *) (resources.gpus + resources.gpu_count);
     for (int i = 0; i < BM_TEXTS; i++, text += strlen(text) + 1)
@@ -62,9 +62,9 @@ static bindmap_status_t exchange_views(MPI_Comm comm, int node, const struct bm_
 }
 
 /* Collective. */
-static bindmap_status_t find_uses(const bindmap_t *map, MPI_Comm comm,
-                                  struct bm_rank_resources *resources,
-                                  struct bm_resource_storage *room)
+static bindmap_status_t find_resources(const bindmap_t *map, MPI_Comm comm,
+                                       struct bm_rank_resources *resources,
+                                       struct bm_resource_storage *storage)
 {
     int node = bindmap_node(map, map->rank);
     struct bm_gpu_view own = {0};
@@ -79,18 +79,18 @@ static bindmap_status_t find_uses(const bindmap_t *map, MPI_Comm comm,
         status = bm_devices_assign(map, node, &(struct bm_gpu_request){.views = views}, &devices);
     if (status == BINDMAP_OK)
         *resources = bm_report_describe(map, &devices[bindmap_local_rank(map, map->rank)], &own,
-                                        bm_launcher_detect().granted_gpus, room);
+                                        bm_launcher_detect().granted_gpus, storage);
     free(devices);
     free(views);
     return bm_comm_agree(comm, status);
 }
 
-static bindmap_status_t make_report(const bindmap_t *map, char *records, size_t size,
+static bindmap_status_t make_report(const bindmap_t *map, char *messages, size_t size,
                                     struct bm_report **report)
 {
     bindmap_status_t status = bm_report_new(map, bm_launcher_detect().type->name, report);
     for (int rank = 0; rank < bm_map_size(map) && status == BINDMAP_OK; rank++) {
-        struct bm_rank_resources resources = unpack(records + (size_t) rank * size);
+        struct bm_rank_resources resources = unpack(messages + (size_t) rank * size);
         status = bm_report_set(*report, rank, &resources);
     }
     return status == BINDMAP_OK ? bm_report_finish(*report) : status;
@@ -103,29 +103,29 @@ static bindmap_status_t gather(const bindmap_t *map, MPI_Comm comm,
     int own = (int) pack(resources, NULL), size = own;
     bindmap_status_t status =
         bm_mpi_status(PMPI_Allreduce(&own, &size, 1, MPI_INT, MPI_MAX, comm), "MPI_Allreduce");
-    char *records = calloc(map->rank == 0 ? (size_t) bm_map_size(map) : 1, (size_t) size);
-    if (records)
-        pack(resources, records);
-    status = bm_comm_agree(comm, records ? status : bm_fail_memory());
+    char *messages = calloc(map->rank == 0 ? (size_t) bm_map_size(map) : 1, (size_t) size);
+    if (messages)
+        pack(resources, messages);
+    status = bm_comm_agree(comm, messages ? status : bm_fail_memory());
     if (status == BINDMAP_OK)
-        status = bm_mpi_status(PMPI_Gather(map->rank == 0 ? MPI_IN_PLACE : records, size, MPI_BYTE,
-                                           records, size, MPI_BYTE, 0, comm),
+        status = bm_mpi_status(PMPI_Gather(map->rank == 0 ? MPI_IN_PLACE : messages, size, MPI_BYTE,
+                                           messages, size, MPI_BYTE, 0, comm),
                                "MPI_Gather");
-    if (status == BINDMAP_OK && records && map->rank == 0)
-        status = make_report(map, records, (size_t) size, report);
-    free(records);
+    if (status == BINDMAP_OK && messages && map->rank == 0)
+        status = make_report(map, messages, (size_t) size, report);
+    free(messages);
     return bm_comm_agree(comm, status);
 }
 
 bindmap_status_t bm_report_gather(const bindmap_t *map, int threads, struct bm_report **report)
 {
-    struct bm_resource_storage room;
-    struct bm_rank_resources resources = {.gpus = room.gpus};
+    struct bm_resource_storage storage;
+    struct bm_rank_resources resources = {.gpus = storage.gpus};
     MPI_Comm comm;
     struct bm_report *made = NULL;
     bindmap_status_t status = bm_map_comm(map, &comm);
     if (status == BINDMAP_OK)
-        status = find_uses(map, comm, &resources, &room);
+        status = find_resources(map, comm, &resources, &storage);
     resources.threads = threads ? threads : bm_default_threads();
     if (!(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
         resources.granted = bm_launcher_detect().granted_cpus;

@@ -31,8 +31,8 @@ struct collector {
     struct bm_node_info *infos;
     int *sizes; /* of each node's bytes in the current round */
     int *offsets;
-    int *machine_twin;
-    int *bind_map_twin;
+    int *first_same_machine;
+    int *first_same_bind_map;
     char *parts;
 };
 
@@ -72,24 +72,24 @@ static bindmap_status_t prepare_summaries(struct collector *c, int node,
     return BINDMAP_OK;
 }
 
-static bindmap_status_t drop_twins(struct collector *c)
+static bindmap_status_t drop_duplicates(struct collector *c)
 {
     struct bm_id *ids = calloc((size_t) c->count, sizeof *ids);
     if (!ids)
         return bm_fail_memory();
     for (int i = 0; i < c->count; i++)
         ids[i] = c->summaries[i].machine;
-    c->machine_twin = bm_id_firsts(ids, c->count);
+    c->first_same_machine = bm_id_first_occurrences(ids, c->count);
     for (int i = 0; i < c->count; i++)
         ids[i] = c->summaries[i].bind_map;
-    c->bind_map_twin = bm_id_firsts(ids, c->count);
+    c->first_same_bind_map = bm_id_first_occurrences(ids, c->count);
     free(ids);
-    if (!c->machine_twin || !c->bind_map_twin)
+    if (!c->first_same_machine || !c->first_same_bind_map)
         return bm_fail_memory();
     for (int i = 0; i < c->count; i++) {
-        if (c->machine_twin[i] != i)
+        if (c->first_same_machine[i] != i)
             c->summaries[i].part_size[PART_MACHINE] = 0;
-        if (c->bind_map_twin[i] != i)
+        if (c->first_same_bind_map[i] != i)
             c->summaries[i].part_size[PART_BIND_MAP] = 0;
     }
     return BINDMAP_OK;
@@ -106,7 +106,7 @@ static void *part_of(const struct collector *c, int node, int part)
 static bindmap_status_t prepare_parts(struct collector *c, int node,
                                       const struct bm_node_info *info)
 {
-    bindmap_status_t status = drop_twins(c);
+    bindmap_status_t status = drop_duplicates(c);
     if (status)
         return status;
     size_t total = 0;
@@ -139,8 +139,8 @@ static void read_infos(const struct collector *c)
         c->infos[i] = (struct bm_node_info){
             .id = c->summaries[i].id,
             .name = part_of(c, i, PART_NAME),
-            .machine = part_of(c, c->machine_twin[i], PART_MACHINE),
-            .bind_map = part_of(c, c->bind_map_twin[i], PART_BIND_MAP),
+            .machine = part_of(c, c->first_same_machine[i], PART_MACHINE),
+            .bind_map = part_of(c, c->first_same_bind_map[i], PART_BIND_MAP),
             .ranks = bm_rankmap_borrow(part_of(c, i, PART_RANKS)),
             .upids = bm_rankmap_borrow(part_of(c, i, PART_UPIDS)),
             .jobs = part_of(c, i, PART_JOBS),
@@ -178,8 +178,8 @@ bindmap_status_t bm_collect(struct bm_exchange *x, bindmap_status_t status,
     if (header)
         *block = bm_block_on_heap(header, header->size);
     free(c.parts);
-    free(c.bind_map_twin);
-    free(c.machine_twin);
+    free(c.first_same_bind_map);
+    free(c.first_same_machine);
     free(c.sizes);
     free(c.infos);
     free(c.summaries);

@@ -24,15 +24,15 @@ struct creation {
     struct bm_binding binding;
     int words; /* of the widest mask of any rank */
     struct bm_node_id id;
-    int misses;                /* of a leader's segment */
-    char cause[BM_ERROR_SIZE]; /* why there is no shared memory; empty while there can be */
+    int missed_segments;               /* of a leader's segment */
+    char segment_error[BM_ERROR_SIZE]; /* why there is no shared memory; empty while there can be */
     struct bm_segment mapping;
     struct bm_node_segment *segment; /* in the mapping, or else on the heap */
     struct bm_id source;             /* of the discovery in it */
 };
 
 /* What a leader tells its node. */
-struct invitation {
+struct segment_offer {
     struct bm_node_id id;
     struct bm_id segment;
     struct bm_id source;
@@ -56,15 +56,15 @@ static bindmap_status_t allocate_segment(struct creation *c, const struct bm_nod
     return BINDMAP_OK;
 }
 
-static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
+static bindmap_status_t create_node_segment(struct creation *c, struct segment_offer *offer)
 {
-    struct bm_local_machine host;
-    bindmap_status_t status = bm_local_machine_get(c->process, &host);
+    struct bm_local_machine machine;
+    bindmap_status_t status = bm_local_machine_get(c->process, &machine);
     if (status)
         return status;
     struct bm_node_segment plan;
-    status = bm_node_segment_plan(host.discovery, c->x->local_size, c->words, &plan);
-    if (!status && *c->cause) {
+    status = bm_node_segment_plan(machine.discovery, c->x->local_size, c->words, &plan);
+    if (!status && *c->segment_error) {
         status = allocate_segment(c, &plan);
     } else if (!status) {
         status = bm_segment_create(plan.size, plan.size, &c->mapping);
@@ -72,56 +72,55 @@ static bindmap_status_t lead(struct creation *c, struct invitation *invitation)
     }
     if (!status) {
         *c->segment = plan;
-        memcpy(bm_node_segment_at(c->segment, plan.discovery), host.discovery,
-               bm_discovery_size(host.discovery));
-        *invitation = (struct invitation){c->id, c->mapping.name, host.source, plan};
+        memcpy(bm_node_segment_at(c->segment, plan.discovery), machine.discovery,
+               bm_discovery_size(machine.discovery));
+        *offer = (struct segment_offer){c->id, c->mapping.name, machine.source, plan};
     }
-    free(host.discovery);
+    free(machine.discovery);
     return status;
 }
 
 /* Get the leader's segment. A rank that cannot see it ends with none, and with no failure. */
-static bindmap_status_t follow(struct creation *c, const struct invitation *invitation)
+static bindmap_status_t attach_node_segment(struct creation *c, const struct segment_offer *offer)
 {
-    if (*c->cause)
-        return allocate_segment(c, &invitation->plan);
-    if (memcmp(&invitation->id, &c->id, sizeof c->id) != 0)
+    if (*c->segment_error)
+        return allocate_segment(c, &offer->plan);
+    if (memcmp(&offer->id, &c->id, sizeof c->id) != 0)
         return BINDMAP_OK; /* two colours have collided */
-    bindmap_status_t status =
-        bm_segment_attach(invitation->segment, invitation->plan.size, &c->mapping);
+    bindmap_status_t status = bm_segment_attach(offer->segment, offer->plan.size, &c->mapping);
     c->segment = c->mapping.base;
     if (!status || errno != ENOENT)
         return status;
     /* Once, somebody may have cleaned the directory. Twice, this is another machine that looks the
      * same, as clones of a virtual machine do: leave with the others who missed. */
-    if (++c->misses > 1)
-        c->id.shm = bm_hash(invitation->segment, &c->id, sizeof c->id).word[0] | 1;
+    if (++c->missed_segments > 1)
+        c->id.shm = bm_hash(offer->segment, &c->id, sizeof c->id).word[0] | 1;
     return BINDMAP_OK;
 }
 
 /* Group the ranks by colour, and have each write its masks into its leader's segment. *strangers
  * is set on all ranks if any could not see that segment. */
-static bindmap_status_t meet(struct creation *c, int colour, int32_t *strangers)
+static bindmap_status_t form_nodes(struct creation *c, int colour, int32_t *any_unattached)
 {
     struct bm_exchange *x = c->x;
-    bindmap_status_t transport = x->ops->group(x, colour);
-    if (transport)
-        return transport;
-    struct invitation invitation = {0};
-    bindmap_status_t status = x->local_rank == 0 ? lead(c, &invitation) : BINDMAP_OK;
-    transport = x->ops->node_bcast(x, &invitation, sizeof invitation);
-    if (transport)
-        return transport;
+    bindmap_status_t transport_status = x->ops->group(x, colour);
+    if (transport_status)
+        return transport_status;
+    struct segment_offer offer = {0};
+    bindmap_status_t status = x->local_rank == 0 ? create_node_segment(c, &offer) : BINDMAP_OK;
+    transport_status = x->ops->node_bcast(x, &offer, sizeof offer);
+    if (transport_status)
+        return transport_status;
 
-    c->source = invitation.source;
-    if (x->local_rank > 0 && invitation.plan.size)
-        status = follow(c, &invitation);
+    c->source = offer.source;
+    if (x->local_rank > 0 && offer.plan.size)
+        status = attach_node_segment(c, &offer);
     if (c->segment)
         status = bm_node_segment_write(c->segment, x->local_rank, x->rank, c->process, &c->binding);
-    *strangers = !c->segment;
-    status = bm_exchange_agree_max(x, status, strangers, 1);
+    *any_unattached = !c->segment;
+    status = bm_exchange_agree_max(x, status, any_unattached, 1);
     bm_segment_close(&c->mapping);
-    if (status || *strangers)
+    if (status || *any_unattached)
         drop_segment(c);
     return status;
 }
@@ -131,25 +130,25 @@ static int colour_of(const struct creation *c, int round)
     return (int) (bm_hash((struct bm_id){{(uint64_t) round}}, &c->id, sizeof c->id).word[0] >> 33);
 }
 
-static bindmap_status_t meet_in_segments(struct creation *c, bool is_one_colour)
+static bindmap_status_t form_nodes_by_segments(struct creation *c, bool is_one_colour)
 {
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        int32_t strangers;
+        int32_t any_unattached;
         int colour = round == 0 && is_one_colour ? BM_GROUP_TOGETHER : colour_of(c, round);
-        bindmap_status_t status = meet(c, colour, &strangers);
-        if (status || !strangers)
+        bindmap_status_t status = form_nodes(c, colour, &any_unattached);
+        if (status || !any_unattached)
             return status;
     }
     return bm_fail(BINDMAP_ERR_SYSTEM, "ranks with one boot id cannot see each other's segments");
 }
 
-static bindmap_status_t meet_in_messages(struct creation *c)
+static bindmap_status_t form_nodes_by_messages(struct creation *c)
 {
     struct bm_exchange *x = c->x;
-    int32_t strangers;
-    snprintf(c->cause, sizeof c->cause, "%s", bindmap_last_error());
+    int32_t any_unattached;
+    snprintf(c->segment_error, sizeof c->segment_error, "%s", bindmap_last_error());
     c->id.shm = 0;
-    bindmap_status_t status = meet(c, BM_GROUP_BY_HOST, &strangers);
+    bindmap_status_t status = form_nodes(c, BM_GROUP_BY_HOST, &any_unattached);
     const struct bm_node_segment *segment = c->segment;
     if (!segment)
         return status;
@@ -179,9 +178,9 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
         COLOUR_LOW,
         VERSION_HIGH,
         VERSION_LOW,
-        VOTES
+        VALUE_COUNT
     };
-    int32_t votes[VOTES] = {
+    int32_t values[VALUE_COUNT] = {
         [WORDS] = status ? 0 : bm_binding_words(&c->binding),
         [NO_SHM] = shm != BINDMAP_OK,
         [COLOUR_HIGH] = colour_of(c, 0),
@@ -189,16 +188,16 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
         [VERSION_HIGH] = BM_WIRE_VERSION,
         [VERSION_LOW] = ~BM_WIRE_VERSION,
     };
-    status = bm_exchange_agree_max(c->x, status, votes, VOTES);
-    if (!status && votes[VERSION_HIGH] != ~votes[VERSION_LOW])
+    status = bm_exchange_agree_max(c->x, status, values, VALUE_COUNT);
+    if (!status && values[VERSION_HIGH] != ~values[VERSION_LOW])
         status = bm_fail(BINDMAP_ERR_PROTOCOL, "the ranks run different releases of bindmap");
     if (status)
         return status;
 
-    c->words = votes[WORDS];
-    status = votes[NO_SHM] ? bm_exchange_agree(c->x, shm)
-                           : meet_in_segments(c, votes[COLOUR_HIGH] == ~votes[COLOUR_LOW]);
-    return status == BINDMAP_ERR_SYSTEM ? meet_in_messages(c) : status;
+    c->words = values[WORDS];
+    status = values[NO_SHM] ? bm_exchange_agree(c->x, shm)
+                            : form_nodes_by_segments(c, values[COLOUR_HIGH] == ~values[COLOUR_LOW]);
+    return status == BINDMAP_ERR_SYSTEM ? form_nodes_by_messages(c) : status;
 }
 
 /* End with the job table in block on every rank. */
@@ -216,7 +215,8 @@ static bindmap_status_t make_job_table(struct creation *c, struct bm_block *bloc
     }
     status = bm_collect(c->x, status, is_leader ? &info : NULL, block);
     bm_node_info_free(&info);
-    return bm_exchange_share(c->x, status, !*c->cause, block, c->cause, sizeof c->cause);
+    return bm_exchange_share(c->x, status, !*c->segment_error, block, c->segment_error,
+                             sizeof c->segment_error);
 }
 
 static bindmap_status_t open_map(const struct creation *c, struct bm_block block, bindmap_t **map)
@@ -229,7 +229,7 @@ static bindmap_status_t open_map(const struct creation *c, struct bm_block block
         return status;
     status = bm_job_table_keep_labels(job_table, discovery);
     if (!status)
-        status = bm_job_table_keep_cause(job_table, c->cause);
+        status = bm_job_table_keep_segment_error(job_table, c->segment_error);
     if (!status)
         status = bm_map_new(job_table, NULL, c->x->rank, map);
     bm_job_table_release(job_table);

@@ -35,12 +35,12 @@ static bindmap_status_t fill_bind_map(const struct bm_described_node *node,
     bm_bind_map_init(bind_map, node->machine, node->rank_count,
                      node->flags | (bm_machine_has_nic(node->machine) ? BM_BIND_MAP_FABRIC : 0));
     for (int local = 0; local < node->rank_count; local++) {
-        bool has_claim = node->launcher_masks && node->launcher_masks[local];
+        bool has_launcher_mask = node->launcher_masks && node->launcher_masks[local];
         bm_mask_from_bitmap(mask, words, node->masks[local]);
-        if (has_claim)
+        if (has_launcher_mask)
             bm_mask_from_bitmap(launcher_mask, words, node->launcher_masks[local]);
-        bm_bind_map_set(bind_map, node->machine, local, mask, has_claim ? launcher_mask : NULL,
-                        words);
+        bm_bind_map_set(bind_map, node->machine, local, mask,
+                        has_launcher_mask ? launcher_mask : NULL, words);
         int kept = bind_map->row[local].cpu_count;
         if (kept == 0 || kept != hwloc_bitmap_weight(node->masks[local]))
             return bm_mask_check(node->machine, node->masks[local], bm_rankmap_index(ranks, local));

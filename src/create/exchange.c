@@ -9,28 +9,28 @@
 #include "util/error.h"
 
 bindmap_status_t bm_exchange_agree_max(struct bm_exchange *x, bindmap_status_t status,
-                                       int32_t *votes, int count)
+                                       int32_t *values, int count)
 {
-    int32_t values[1 + BM_MAX_AGREED_VALUES] = {status ? x->size - x->rank : 0};
+    int32_t message[1 + BM_MAX_AGREED_VALUES] = {status ? x->size - x->rank : 0};
     for (int i = 0; i < count; i++)
-        values[1 + i] = votes[i];
+        message[1 + i] = values[i];
     /* Ranks also meet here to hand over a segment's bytes, and MPI promises no ordering for
      * memory that it does not know of. */
     atomic_thread_fence(memory_order_release);
-    bindmap_status_t transport = x->ops->max(x, values, 1 + count);
+    bindmap_status_t transport_status = x->ops->max(x, message, 1 + count);
     atomic_thread_fence(memory_order_acquire);
     for (int i = 0; i < count; i++)
-        votes[i] = values[1 + i];
-    if (transport || values[0] == 0)
-        return transport;
+        values[i] = message[1 + i];
+    if (transport_status || message[0] == 0)
+        return transport_status;
 
     struct {
         int32_t status;
         char line[BM_ERROR_SIZE];
     } failure = {(int32_t) status, ""};
     snprintf(failure.line, sizeof failure.line, "%s", bindmap_last_error());
-    transport = x->ops->bcast(x, x->size - values[0], &failure, sizeof failure);
-    return transport ? transport : bm_fail(failure.status, "%s", failure.line);
+    transport_status = x->ops->bcast(x, x->size - message[0], &failure, sizeof failure);
+    return transport_status ? transport_status : bm_fail(failure.status, "%s", failure.line);
 }
 
 static void release_mapping(void *bytes, size_t size)
@@ -54,10 +54,10 @@ static bindmap_status_t share_segment(struct bm_exchange *x, bindmap_status_t st
         memcpy(segment.base, block->bytes, block->size);
         offer = (struct offer){segment.name, block->size};
     }
-    bindmap_status_t transport = x->ops->node_bcast(x, &offer, sizeof offer);
-    if (!status && !transport && x->local_rank > 0 && offer.size)
+    bindmap_status_t transport_status = x->ops->node_bcast(x, &offer, sizeof offer);
+    if (!status && !transport_status && x->local_rank > 0 && offer.size)
         status = bm_segment_attach(offer.segment, offer.size, &segment);
-    status = transport ? transport : bm_exchange_agree(x, status);
+    status = transport_status ? transport_status : bm_exchange_agree(x, status);
 
     if (!status && segment.base) {
         bm_segment_close(&segment);
@@ -73,9 +73,9 @@ static bindmap_status_t share_copies(struct bm_exchange *x, bindmap_status_t sta
                                      struct bm_block *block)
 {
     uint64_t size = block->size;
-    bindmap_status_t transport = x->ops->node_bcast(x, &size, sizeof size);
-    if (transport)
-        return transport;
+    bindmap_status_t transport_status = x->ops->node_bcast(x, &size, sizeof size);
+    if (transport_status)
+        return transport_status;
     if (!status && x->local_rank > 0) {
         *block = bm_block_on_heap(malloc(size + 1), size);
         status = block->bytes ? BINDMAP_OK : bm_fail_memory();
@@ -85,11 +85,11 @@ static bindmap_status_t share_copies(struct bm_exchange *x, bindmap_status_t sta
 }
 
 bindmap_status_t bm_exchange_share(struct bm_exchange *x, bindmap_status_t status, bool use_segment,
-                                   struct bm_block *block, char *cause, size_t cause_size)
+                                   struct bm_block *block, char *segment_error, size_t error_size)
 {
     bindmap_status_t agreed = use_segment ? share_segment(x, status, block) : BINDMAP_OK;
     if (agreed == BINDMAP_ERR_SYSTEM)
-        snprintf(cause, cause_size, "%s", bindmap_last_error());
+        snprintf(segment_error, error_size, "%s", bindmap_last_error());
     if (!use_segment || agreed == BINDMAP_ERR_SYSTEM)
         agreed = share_copies(x, status, block);
     if (agreed)

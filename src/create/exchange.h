@@ -46,7 +46,7 @@ struct bm_exchange {
 /* Give all ranks the status and the error line of the lowest rank that failed, and the maximum of
  * each of count votes. */
 bindmap_status_t bm_exchange_agree_max(struct bm_exchange *x, bindmap_status_t status,
-                                       int32_t *votes, int count);
+                                       int32_t *values, int count);
 
 /* Never BINDMAP_OK if status is not, which the form here lets an analyser see. */
 static inline bindmap_status_t bm_exchange_agree(struct bm_exchange *x, bindmap_status_t status)
@@ -59,6 +59,6 @@ static inline bindmap_status_t bm_exchange_agree(struct bm_exchange *x, bindmap_
  * as copies. If a segment cannot be had, all ranks take copies and cause gets the reason. status
  * is the caller's so far; the result is agreed, and on failure the block has been released. */
 bindmap_status_t bm_exchange_share(struct bm_exchange *x, bindmap_status_t status, bool use_segment,
-                                   struct bm_block *block, char *cause, size_t cause_size);
+                                   struct bm_block *block, char *segment_error, size_t error_size);
 
 #endif

@@ -43,7 +43,7 @@ bindmap_status_t bm_inter_map_match(struct bm_inter_map *inter)
     for (int i = 0; i < count; i++)
         keys[i] = i < local_count ? node_key(inter, inter->local, i)
                                   : node_key(inter, inter->remote, i - local_count);
-    int *number = bm_id_firsts(keys, count);
+    int *number = bm_id_first_occurrences(keys, count);
     free(keys);
     if (!number)
         return bm_fail_memory();
@@ -98,53 +98,54 @@ int bm_inter_map_nearest(const struct bm_inter_map *inter, int rank)
 /* Ranks of the larger group seek; those of the smaller each take quota of them, or one more while
  * spare lasts. The sum of all that is just the number of seekers. */
 struct pairing {
-    const bindmap_t *seekers;
-    const bindmap_t *takers;
+    const bindmap_t *larger;
+    const bindmap_t *smaller;
     int *partner; /* of each seeker, or -1 */
     int *load;    /* of each taker */
-    int quota;
-    int spare;
+    int base_load;
+    int extra;
 };
 
-static bool has_room(const struct pairing *p, int taker)
+static bool has_room(const struct pairing *p, int smaller_rank)
 {
-    return p->load[taker] < p->quota + (p->spare > 0);
+    return p->load[smaller_rank] < p->base_load + (p->extra > 0);
 }
 
-static void pair(struct pairing *p, int seeker, int taker)
+static void pair(struct pairing *p, int larger_rank, int smaller_rank)
 {
-    p->partner[seeker] = taker;
-    p->spare -= p->load[taker]++ == p->quota;
+    p->partner[larger_rank] = smaller_rank;
+    p->extra -= p->load[smaller_rank]++ == p->base_load;
 }
 
 /* The least loaded taker on node that has room and is in object index of level, or -1. */
-static int find_taker(const struct pairing *p, int node, int level, int index)
+static int find_partner(const struct pairing *p, int node, int level, int index)
 {
     int best = -1;
-    for (int local = 0, size = bindmap_node_size(p->takers, node); local < size; local++) {
-        int taker = bm_map_node_rank(p->takers, node, local);
-        if (has_room(p, taker) && (best < 0 || p->load[taker] < p->load[best]) &&
-            bm_map_row(p->takers, taker)->index[level] == index)
-            best = taker;
+    for (int local = 0, size = bindmap_node_size(p->smaller, node); local < size; local++) {
+        int smaller_rank = bm_map_node_rank(p->smaller, node, local);
+        if (has_room(p, smaller_rank) && (best < 0 || p->load[smaller_rank] < p->load[best]) &&
+            bm_map_row(p->smaller, smaller_rank)->index[level] == index)
+            best = smaller_rank;
     }
     return best;
 }
 
 /* Pair on one node at the level that is height steps above the PU. */
-static void pair_on_node(struct pairing *p, int seekers_node, int takers_node, int height)
+static void pair_on_node(struct pairing *p, int larger_node, int smaller_node, int height)
 {
-    const bindmap_machine_t *machine = bindmap_machine(p->seekers, seekers_node);
+    const bindmap_machine_t *machine = bindmap_machine(p->larger, larger_node);
     if (height > machine->level_count)
         return;
     int depth = machine->level_count - 1 - height;
     int level = depth < 0 ? BINDMAP_NODE : machine->order[depth];
-    for (int local = 0; local < bindmap_node_size(p->seekers, seekers_node); local++) {
-        int seeker = bm_map_node_rank(p->seekers, seekers_node, local);
-        int index = bm_map_row(p->seekers, seeker)->index[level];
-        int taker =
-            p->partner[seeker] < 0 && index >= 0 ? find_taker(p, takers_node, level, index) : -1;
-        if (taker >= 0)
-            pair(p, seeker, taker);
+    for (int local = 0; local < bindmap_node_size(p->larger, larger_node); local++) {
+        int larger_rank = bm_map_node_rank(p->larger, larger_node, local);
+        int index = bm_map_row(p->larger, larger_rank)->index[level];
+        int smaller_rank = p->partner[larger_rank] < 0 && index >= 0
+                               ? find_partner(p, smaller_node, level, index)
+                               : -1;
+        if (smaller_rank >= 0)
+            pair(p, larger_rank, smaller_rank);
     }
 }
 
@@ -160,22 +161,23 @@ static void pair_near(const struct bm_inter_map *inter, struct pairing *p, int *
         if (local < local_count)
             peer_node[inter->is_low ? local : remote] = inter->is_low ? remote : local;
     }
-    bool low_seeks = (p->seekers == inter->local) == inter->is_low;
+    bool low_is_larger = (p->larger == inter->local) == inter->is_low;
     for (int height = 0; height < BM_LEVELS; height++)
         for (int node = 0; node < count; node++)
             if (peer_node[node] >= 0)
-                pair_on_node(p, low_seeks ? node : peer_node[node],
-                             low_seeks ? peer_node[node] : node, height);
+                pair_on_node(p, low_is_larger ? node : peer_node[node],
+                             low_is_larger ? peer_node[node] : node, height);
 }
 
 static void pair_rest(struct pairing *p)
 {
-    for (int seeker = 0, taker = 0; seeker < bm_map_size(p->seekers); seeker++) {
-        if (p->partner[seeker] >= 0)
+    for (int larger_rank = 0, smaller_rank = 0; larger_rank < bm_map_size(p->larger);
+         larger_rank++) {
+        if (p->partner[larger_rank] >= 0)
             continue;
-        while (!has_room(p, taker))
-            taker++;
-        pair(p, seeker, taker);
+        while (!has_room(p, smaller_rank))
+            smaller_rank++;
+        pair(p, larger_rank, smaller_rank);
     }
 }
 
@@ -183,28 +185,28 @@ bindmap_status_t bm_inter_map_pair(const struct bm_inter_map *inter, int *local_
                                    int *remote_partners)
 {
     int excess = bm_map_size(inter->local) - bm_map_size(inter->remote);
-    bool local_seeks = excess ? excess > 0 : inter->is_low;
-    struct pairing p = {.seekers = local_seeks ? inter->local : inter->remote,
-                        .takers = local_seeks ? inter->remote : inter->local};
-    int seekers = bm_map_size(p.seekers);
-    int takers = bm_map_size(p.takers);
-    p.partner = calloc(2 * (size_t) seekers + (size_t) takers, sizeof *p.partner);
+    bool local_is_larger = excess ? excess > 0 : inter->is_low;
+    struct pairing p = {.larger = local_is_larger ? inter->local : inter->remote,
+                        .smaller = local_is_larger ? inter->remote : inter->local};
+    int larger_size = bm_map_size(p.larger);
+    int smaller_size = bm_map_size(p.smaller);
+    p.partner = calloc(2 * (size_t) larger_size + (size_t) smaller_size, sizeof *p.partner);
     if (!p.partner)
         return bm_fail_memory();
-    p.load = p.partner + seekers;
-    p.quota = seekers / takers;
-    p.spare = seekers % takers;
-    for (int seeker = 0; seeker < seekers; seeker++)
-        p.partner[seeker] = -1;
-    pair_near(inter, &p, p.load + takers);
+    p.load = p.partner + larger_size;
+    p.base_load = larger_size / smaller_size;
+    p.extra = larger_size % smaller_size;
+    for (int larger_rank = 0; larger_rank < larger_size; larger_rank++)
+        p.partner[larger_rank] = -1;
+    pair_near(inter, &p, p.load + smaller_size);
     pair_rest(&p);
 
-    int *of_seekers = local_seeks ? local_partners : remote_partners;
-    int *of_takers = local_seeks ? remote_partners : local_partners;
-    if (of_seekers)
-        memcpy(of_seekers, p.partner, (size_t) seekers * sizeof *of_seekers);
-    for (int seeker = seekers - 1; of_takers && seeker >= 0; seeker--)
-        of_takers[p.partner[seeker]] = seeker;
+    int *larger_partners = local_is_larger ? local_partners : remote_partners;
+    int *smaller_partners = local_is_larger ? remote_partners : local_partners;
+    if (larger_partners)
+        memcpy(larger_partners, p.partner, (size_t) larger_size * sizeof *larger_partners);
+    for (int larger_rank = larger_size - 1; smaller_partners && larger_rank >= 0; larger_rank--)
+        smaller_partners[p.partner[larger_rank]] = larger_rank;
     free(p.partner);
     return BINDMAP_OK;
 }

@@ -14,14 +14,14 @@
 #include "util/settings.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_local_machine known;
+static struct bm_local_machine cached;
 
-__attribute__((destructor)) static void forget(void)
+__attribute__((destructor)) static void free_cache(void)
 {
     if (pthread_mutex_trylock(&lock) != 0)
         return;
-    free(known.discovery);
-    known.discovery = NULL;
+    free(cached.discovery);
+    cached.discovery = NULL;
     pthread_mutex_unlock(&lock);
 }
 
@@ -76,9 +76,9 @@ static bindmap_machine_t *copy_of(const bindmap_machine_t *discovery)
 
 /* The rest of this file's helpers run under the lock. */
 
-static bool is_known(struct bm_id source)
+static bool is_cached(struct bm_id source)
 {
-    return known.discovery && bm_id_equal(known.source, source);
+    return cached.discovery && bm_id_equal(cached.source, source);
 }
 
 static bindmap_status_t discover(const struct bm_process *process, const char *description,
@@ -91,35 +91,35 @@ static bindmap_status_t discover(const struct bm_process *process, const char *d
                                               : bm_discover(description, &found);
     if (status)
         return description ? bm_fail(status, "BINDMAP_TOPOLOGY: %s", bindmap_last_error()) : status;
-    free(known.discovery);
-    known = (struct bm_local_machine){source, found};
+    free(cached.discovery);
+    cached = (struct bm_local_machine){source, found};
     return BINDMAP_OK;
 }
 
 bindmap_status_t bm_local_machine_get(const struct bm_process *process,
-                                      struct bm_local_machine *host)
+                                      struct bm_local_machine *machine)
 {
     const char *description = bm_setting("BINDMAP_TOPOLOGY");
     struct bm_id source = source_of(description);
     pthread_mutex_lock(&lock);
-    if (process->skips_devices && !description && !is_known(source))
+    if (process->skips_devices && !description && !is_cached(source))
         source = bm_hash_text(source, "bare");
     bindmap_status_t status =
-        is_known(source) ? BINDMAP_OK : discover(process, description, source);
-    bindmap_machine_t *copy = status ? NULL : copy_of(known.discovery);
+        is_cached(source) ? BINDMAP_OK : discover(process, description, source);
+    bindmap_machine_t *copy = status ? NULL : copy_of(cached.discovery);
     pthread_mutex_unlock(&lock);
     if (!copy)
         return status ? status : bm_fail_memory();
-    *host = (struct bm_local_machine){source, copy};
+    *machine = (struct bm_local_machine){source, copy};
     return BINDMAP_OK;
 }
 
 void bm_local_machine_remember(struct bm_id source, const bindmap_machine_t *discovery)
 {
     pthread_mutex_lock(&lock);
-    if (!is_known(source)) {
-        free(known.discovery);
-        known = (struct bm_local_machine){source, copy_of(discovery)};
+    if (!is_cached(source)) {
+        free(cached.discovery);
+        cached = (struct bm_local_machine){source, copy_of(discovery)};
     }
     pthread_mutex_unlock(&lock);
 }

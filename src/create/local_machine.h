@@ -14,7 +14,7 @@ struct bm_local_machine {
  * description or the set of online CPUs has changed, or when devices are first needed. Thread-safe.
  */
 bindmap_status_t bm_local_machine_get(const struct bm_process *process,
-                                      struct bm_local_machine *host);
+                                      struct bm_local_machine *machine);
 
 /* Keep another rank's discovery of this machine, for when this process leads. Thread-safe. */
 void bm_local_machine_remember(struct bm_id source, const bindmap_machine_t *discovery);

@@ -11,8 +11,8 @@
 
 enum {
     MASK_REAL,
-    MASK_SHOWN,
-    MASK_CLAIM,
+    MASK_REPORTED,
+    MASK_LAUNCHER,
     MASK_COUNT
 };
 
@@ -117,10 +117,10 @@ bindmap_status_t bm_node_segment_write(struct bm_node_segment *segment, int loca
         process->local_size > sysconf(_SC_NPROCESSORS_ONLN))
         entry->flags |= BM_BIND_MAP_CROWDED;
 
-    hwloc_const_bitmap_t shown = binding->real;
+    hwloc_const_bitmap_t reported = binding->real;
     int position = job_local_rank(process, local);
     if (binding->pretend.count > position) {
-        shown = binding->pretend.mask[position];
+        reported = binding->pretend.mask[position];
         entry->flags |= BM_BIND_MAP_PRETEND_CPUS;
     } else if (binding->pretend.count > 0) {
         return bm_fail(BINDMAP_ERR_INPUT,
@@ -129,8 +129,8 @@ bindmap_status_t bm_node_segment_write(struct bm_node_segment *segment, int loca
                        rank, position + 1, binding->pretend.count);
     }
     bm_mask_from_bitmap(mask_of(segment, local, MASK_REAL), segment->words, binding->real);
-    bm_mask_from_bitmap(mask_of(segment, local, MASK_SHOWN), segment->words, shown);
-    bm_mask_from_bitmap(mask_of(segment, local, MASK_CLAIM), segment->words,
+    bm_mask_from_bitmap(mask_of(segment, local, MASK_REPORTED), segment->words, reported);
+    bm_mask_from_bitmap(mask_of(segment, local, MASK_LAUNCHER), segment->words,
                         binding->launcher_mask);
     return BINDMAP_OK;
 }
@@ -144,21 +144,21 @@ static int weight(const uint64_t *mask, int words)
 }
 
 /* Whether more ranks lie wholly inside cpus than it has CPUs. */
-static bool is_overfull(const struct bm_node_segment *segment, const uint64_t *cpus)
+static bool has_too_many_ranks(const struct bm_node_segment *segment, const uint64_t *cpus)
 {
-    int room = weight(cpus, segment->words);
-    for (int local = 0; local < segment->rank_count && room >= 0; local++) {
+    int free_cpus = weight(cpus, segment->words);
+    for (int local = 0; local < segment->rank_count && free_cpus >= 0; local++) {
         const uint64_t *mask = mask_of(segment, local, MASK_REAL);
         int word = 0;
         while (word < segment->words && !(mask[word] & ~cpus[word]))
             word++;
-        room -= word == segment->words;
+        free_cpus -= word == segment->words;
     }
-    return room < 0;
+    return free_cpus < 0;
 }
 
 /* Whether more ranks share a quota than it has CPUs. */
-static bool is_overdrawn(const struct bm_node_segment *segment, struct bm_quota quota)
+static bool exceeds_quota(const struct bm_node_segment *segment, struct bm_quota quota)
 {
     int ranks = 0;
     for (int local = 0; quota.cpus && local < segment->rank_count; local++) {
@@ -173,12 +173,13 @@ static bool is_crowded(const struct bm_node_segment *segment)
     uint64_t all[BM_MAX_CPUS / 64] = {0};
     for (int local = 0; local < segment->rank_count; local++) {
         const uint64_t *mask = mask_of(segment, local, MASK_REAL);
-        if (is_overfull(segment, mask) || is_overdrawn(segment, entry_of(segment, local)->quota))
+        if (has_too_many_ranks(segment, mask) ||
+            exceeds_quota(segment, entry_of(segment, local)->quota))
             return true;
         for (int word = 0; word < segment->words; word++)
             all[word] |= mask[word];
     }
-    return is_overfull(segment, all);
+    return has_too_many_ranks(segment, all);
 }
 
 /* A real mask can have CPUs that a pretend machine lacks, so long as one is left. */
@@ -187,14 +188,14 @@ static bindmap_status_t check_row(const struct bm_node_segment *segment,
                                   int local)
 {
     const struct entry *entry = entry_of(segment, local);
-    const uint64_t *shown = mask_of(segment, local, MASK_SHOWN);
+    const uint64_t *reported = mask_of(segment, local, MASK_REPORTED);
     bool is_pretend = entry->flags & BM_BIND_MAP_PRETEND_CPUS;
     bool may_lack = segment->flags & BM_BIND_MAP_PRETEND_MACHINE && !is_pretend;
-    if (may_lack ? row->cpu_count > 0 : row->cpu_count == weight(shown, segment->words))
+    if (may_lack ? row->cpu_count > 0 : row->cpu_count == weight(reported, segment->words))
         return BINDMAP_OK;
 
     hwloc_bitmap_t mask = hwloc_bitmap_alloc();
-    bindmap_status_t status = mask && bm_mask_to_bitmap(shown, segment->words, mask) == 0
+    bindmap_status_t status = mask && bm_mask_to_bitmap(reported, segment->words, mask) == 0
                                   ? bm_mask_check(machine, mask, entry->rank)
                                   : bm_fail_memory();
     hwloc_bitmap_free(mask);
@@ -215,8 +216,8 @@ static bindmap_status_t build_bind_map(const struct bm_node_segment *segment,
                          (has_fabric ? BM_BIND_MAP_FABRIC : 0));
     for (int local = 0; local < segment->rank_count; local++) {
         bind_map->flags |= entry_of(segment, local)->flags;
-        bm_bind_map_set(bind_map, machine, local, mask_of(segment, local, MASK_SHOWN),
-                        mask_of(segment, local, MASK_CLAIM), segment->words);
+        bm_bind_map_set(bind_map, machine, local, mask_of(segment, local, MASK_REPORTED),
+                        mask_of(segment, local, MASK_LAUNCHER), segment->words);
         bindmap_status_t status = check_row(segment, machine, &bind_map->row[local], local);
         if (status)
             return status;

@@ -11,7 +11,7 @@
 #include "util/settings.h"
 
 #define NAME_SIZE 256
-#define GAPS ", \t\r\n"
+#define SEPARATORS ", \t\r\n"
 #define DIGITS "0123456789"
 
 bindmap_status_t bm_hosts_add(struct bm_hosts *hosts, const char *name, int slots)
@@ -26,10 +26,10 @@ bindmap_status_t bm_hosts_add(struct bm_hosts *hosts, const char *name, int slot
         return bm_fail(BINDMAP_ERR_INPUT, "there are more hosts than the limit of %d",
                        BM_MAX_HOSTS);
     if (!(hosts->count & (hosts->count - 1))) {
-        size_t room = hosts->count ? 2 * (size_t) hosts->count : 1;
-        char **names = reallocarray(hosts->names, room, sizeof *names);
+        size_t capacity = hosts->count ? 2 * (size_t) hosts->count : 1;
+        char **names = reallocarray(hosts->names, capacity, sizeof *names);
         hosts->names = names ? names : hosts->names;
-        int *grown = names ? reallocarray(hosts->slots, room, sizeof *grown) : NULL;
+        int *grown = names ? reallocarray(hosts->slots, capacity, sizeof *grown) : NULL;
         if (!grown)
             return bm_fail_memory();
         hosts->slots = grown;
@@ -47,7 +47,7 @@ bindmap_status_t bm_hosts_merge(struct bm_hosts *hosts)
     struct bm_id *ids = calloc((size_t) hosts->count, sizeof *ids);
     for (int i = 0; ids && i < hosts->count; i++)
         ids[i] = bm_hash_text(BM_ID_NONE, hosts->names[i]);
-    int *firsts = ids ? bm_id_firsts(ids, hosts->count) : NULL, kept = 0;
+    int *firsts = ids ? bm_id_first_occurrences(ids, hosts->count) : NULL, kept = 0;
     free(ids);
     if (!firsts)
         return bm_fail_memory();
@@ -120,9 +120,9 @@ static bindmap_status_t add_entry(struct bm_hosts *hosts, char *entry)
 static bindmap_status_t add_list(struct bm_hosts *hosts, const char *text)
 {
     bindmap_status_t status = BINDMAP_OK;
-    while (status == BINDMAP_OK && *(text += strspn(text, GAPS))) {
+    while (status == BINDMAP_OK && *(text += strspn(text, SEPARATORS))) {
         const char *start = text;
-        for (bool is_inside = false; *text && (is_inside || !strchr(GAPS, *text)); text++)
+        for (bool is_inside = false; *text && (is_inside || !strchr(SEPARATORS, *text)); text++)
             is_inside = *text == '[' || (is_inside && *text != ']');
         char *entry = strndup(start, (size_t) (text - start));
         status = entry ? add_entry(hosts, entry) : bm_fail_memory();

@@ -47,10 +47,10 @@ static int count_flux_tasks(void)
     int rank = bm_setting_int("FLUX_TASK_RANK", 0), local = bm_setting_int("FLUX_TASK_LOCAL_ID", 0);
     if (nodes < 1 || tasks < nodes || local > rank)
         return -1;
-    int each = tasks / nodes, odd = tasks % nodes, first = rank - local;
-    int in_fuller = odd * (each + 1), count = first < in_fuller ? each + 1 : each;
-    bool is_block = (first < in_fuller ? first : first - in_fuller) % count == 0;
-    bool is_cyclic = odd == 0 && rank / nodes == local;
+    int each = tasks / nodes, extra = tasks % nodes, first = rank - local;
+    int in_fuller_nodes = extra * (each + 1), count = first < in_fuller_nodes ? each + 1 : each;
+    bool is_block = (first < in_fuller_nodes ? first : first - in_fuller_nodes) % count == 0;
+    bool is_cyclic = extra == 0 && rank / nodes == local;
     return (is_block || is_cyclic) && local < count ? count : -1;
 }
 
@@ -91,16 +91,16 @@ static const struct bm_launcher_type types[] = {
 
 #define NO_LAUNCHER (&types[sizeof types / sizeof *types - 1])
 
-static bool has_signs(const struct bm_launcher_type *type)
+static bool has_markers(const struct bm_launcher_type *type)
 {
-    return bm_setting(type->signs[0]) && (!type->signs[1] || bm_setting(type->signs[1]));
+    return bm_setting(type->markers[0]) && (!type->markers[1] || bm_setting(type->markers[1]));
 }
 
 /* A launcher is the nearest ancestor that does not have our numbers from it. */
 static bool is_launcher(pid_t process, const struct bm_launcher_type *type)
 {
     const char *const variables[] = {type->local_rank, type->rank, type->size, type->job[0]};
-    return !bm_process_shares(process, variables, sizeof variables / sizeof *variables);
+    return !bm_process_has_our_values(process, variables, sizeof variables / sizeof *variables);
 }
 
 static const struct bm_launcher_type *find_innermost(void)
@@ -108,11 +108,11 @@ static const struct bm_launcher_type *find_innermost(void)
     const struct bm_launcher_type *first = NO_LAUNCHER;
     int count = 0;
     for (const struct bm_launcher_type *type = types; type < NO_LAUNCHER; type++)
-        if (has_signs(type) && count++ == 0)
+        if (has_markers(type) && count++ == 0)
             first = type;
     for (pid_t process = getppid(); count > 1 && process > 0; process = bm_process_parent(process))
         for (const struct bm_launcher_type *type = first; type < NO_LAUNCHER; type++)
-            if (has_signs(type) && is_launcher(process, type))
+            if (has_markers(type) && is_launcher(process, type))
                 return type;
     return first;
 }
@@ -148,7 +148,7 @@ struct bm_launcher bm_launcher_detect(void)
 pid_t bm_launcher_process(const struct bm_launcher *launcher)
 {
     const struct bm_launcher_type *type = launcher->type;
-    pid_t process = bm_process_at(number_in(type->proxy_socket, -1));
+    pid_t process = bm_process_at_socket(number_in(type->proxy_socket, -1));
     if (process > 0 || type == NO_LAUNCHER)
         return process;
     for (process = getppid(); process > 0 && !is_launcher(process, type);)
@@ -156,26 +156,26 @@ pid_t bm_launcher_process(const struct bm_launcher *launcher)
     return process;
 }
 
-const char *bm_launcher_unknown_sign(const struct bm_launcher *launcher)
+const char *bm_launcher_unknown_marker(const struct bm_launcher *launcher)
 {
     /* Slurm's are left out, since a batch script has them too. */
-    static const char *const signs[] = {"LOCAL_RANK",
-                                        "RANK",
-                                        "PMI_RANK",
-                                        "PMI_ID",
-                                        "PMI_LOCAL_RANK",
-                                        "PMIX_RANK",
-                                        "FLUX_TASK_RANK",
-                                        "PALS_RANKID",
-                                        "ALPS_APP_PE",
-                                        "MP_CHILD",
-                                        "MPT_LRANK",
-                                        "MV2_COMM_WORLD_LOCAL_RANK",
-                                        "OMPI_COMM_WORLD_LOCAL_RANK",
-                                        "JSM_NAMESPACE_LOCAL_RANK"};
-    for (size_t i = 0; launcher->type == NO_LAUNCHER && i < sizeof signs / sizeof *signs; i++)
-        if (bm_setting(signs[i]))
-            return signs[i];
+    static const char *const markers[] = {"LOCAL_RANK",
+                                          "RANK",
+                                          "PMI_RANK",
+                                          "PMI_ID",
+                                          "PMI_LOCAL_RANK",
+                                          "PMIX_RANK",
+                                          "FLUX_TASK_RANK",
+                                          "PALS_RANKID",
+                                          "ALPS_APP_PE",
+                                          "MP_CHILD",
+                                          "MPT_LRANK",
+                                          "MV2_COMM_WORLD_LOCAL_RANK",
+                                          "OMPI_COMM_WORLD_LOCAL_RANK",
+                                          "JSM_NAMESPACE_LOCAL_RANK"};
+    for (size_t i = 0; launcher->type == NO_LAUNCHER && i < sizeof markers / sizeof *markers; i++)
+        if (bm_setting(markers[i]))
+            return markers[i];
     /* A known launcher's one task for the node can be a launcher itself. */
     if (launcher->local_size != 1)
         return NULL;
@@ -196,7 +196,7 @@ bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job)
 {
     const struct bm_launcher_type *type = launcher->type;
     if (type->proxy_socket)
-        return bm_proxy_name_job(bm_process_at(number_in(type->proxy_socket, -1)), job);
+        return bm_proxy_name_job(bm_process_at_socket(number_in(type->proxy_socket, -1)), job);
     *job = bm_launcher_hash_job(launcher, *job);
     return bm_setting("PMIX_NAMESPACE") || !type->needs_namespace;
 }
@@ -204,13 +204,13 @@ bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job)
 bindmap_status_t bm_launcher_check(int world_size, const char *mpi)
 {
     struct bm_launcher launcher = bm_launcher_detect();
-    const char *way_out = launcher.type->other_mpi;
+    const char *advice = launcher.type->other_mpi;
     if (world_size > 1 || launcher.size <= 1 || launcher.type->runs_pytorch)
         return BINDMAP_OK;
     return bm_fail(BINDMAP_ERR_LAUNCHER,
                    "built for %s, which does not join the %d processes that %s started; use %s",
                    mpi, launcher.size, launcher.type->title,
-                   way_out ? way_out : "the mpiexec of the same MPI");
+                   advice ? advice : "the mpiexec of the same MPI");
 }
 
 void bm_launcher_abort(int code)

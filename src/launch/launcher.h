@@ -9,14 +9,14 @@
 
 /* A row of the table of launchers. Variables that a launcher lacks are NULL. */
 struct bm_launcher_type {
-    const char *name;     /* in reports */
-    const char *title;    /* in messages */
-    const char *signs[2]; /* it started this process if these variables are set */
+    const char *name;       /* in reports */
+    const char *title;      /* in messages */
+    const char *markers[2]; /* it started this process if these variables are set */
     const char *rank, *size, *local_rank, *local_size;
     const char *job[3];       /* with the PMIx namespace, these tell its jobs apart */
     const char *node;         /* and this a job's nodes */
     const char *proxy_socket; /* for a job with no name: leads to the launcher's process here */
-    const char *other_mpi;    /* what to use, if it can join the ranks of any MPI */
+    const char *other_mpi;   /* what to use, if it can join the ranks of any MPI */
     const char *gpu_list;     /* where it lists the GPUs that it gave */
     int (*count_local)(void); /* in place of local_size */
     /* The CPUs that it claims to have bound a rank to, in place of PMIx's answer: a hexadecimal
@@ -45,7 +45,7 @@ struct bm_launcher bm_launcher_detect(void);
 pid_t bm_launcher_process(const struct bm_launcher *launcher);
 
 /* A variable that shows this process to be a rank of a launcher that the table lacks, or NULL. */
-const char *bm_launcher_unknown_sign(const struct bm_launcher *launcher);
+const char *bm_launcher_unknown_marker(const struct bm_launcher *launcher);
 
 /* Add the variables that name the launcher's job to id. */
 struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_id id);

@@ -25,23 +25,23 @@
 #define PROXY_GRACE_MS 400
 
 /* The first words of a guest. */
-struct hello {
+struct join_request {
     int32_t rank, local_rank, local_size;
     int32_t proxy; /* which counted local_size; 0 if the launcher has just one count for a node */
 };
 
 /* The hub's answer. A size of 0 means that this meeting is full, and the guest must try again. */
-struct welcome {
+struct join_reply {
     int32_t rank, size;
 };
 
-struct guest {
-    struct hello hello;
+struct member {
+    struct join_request request;
     int socket; /* -1 for the hub itself */
 };
 
-struct guests {
-    struct guest *list;
+struct members {
+    struct member *list;
     int count;
     int proxies;  /* that the guests came from */
     int expected; /* of those proxies together */
@@ -96,156 +96,161 @@ static bindmap_status_t transfer(const struct bm_meeting *meeting, int rank, boo
                                  void *bytes, size_t size)
 {
     for (char *at = bytes; size > 0 && meeting->sockets[rank] >= 0;) {
-        ssize_t moved = is_sending ? send(meeting->sockets[rank], at, size, MSG_NOSIGNAL)
-                                   : recv(meeting->sockets[rank], at, size, 0);
-        if (moved < 0 && errno == EINTR)
+        ssize_t transferred = is_sending ? send(meeting->sockets[rank], at, size, MSG_NOSIGNAL)
+                                         : recv(meeting->sockets[rank], at, size, 0);
+        if (transferred < 0 && errno == EINTR)
             continue;
-        if (moved < 0 && errno == EAGAIN)
+        if (transferred < 0 && errno == EAGAIN)
             return fail_absent(meeting, rank);
-        if (moved <= 0)
+        if (transferred <= 0)
             return bm_fail(BINDMAP_ERR_LAUNCHER, "local rank %d gave up before the plan was made",
                            rank);
-        at += moved;
-        size -= (size_t) moved;
+        at += transferred;
+        size -= (size_t) transferred;
     }
     return BINDMAP_OK;
 }
 
-static int compare_guests(const void *left, const void *right)
+static int compare_members(const void *left, const void *right)
 {
-    const struct hello *a = left, *b = right;
+    const struct join_request *a = left, *b = right;
     return a->proxy ? a->rank - b->rank : a->local_rank - b->local_rank;
 }
 
 /* False if a guest with these numbers is there already, as from a job that has the same name. */
-static bool enter(struct guests *guests, struct hello hello, int socket)
+static bool add_member(struct members *members, struct join_request request, int socket)
 {
     bool is_new_proxy = true;
-    for (const struct guest *guest = guests->list; guest < guests->list + guests->count; guest++) {
-        if (guest->hello.proxy == hello.proxy && guest->hello.local_rank == hello.local_rank)
+    for (const struct member *member = members->list; member < members->list + members->count;
+         member++) {
+        if (member->request.proxy == request.proxy &&
+            member->request.local_rank == request.local_rank)
             return false;
-        is_new_proxy &= guest->hello.proxy != hello.proxy;
+        is_new_proxy &= member->request.proxy != request.proxy;
     }
-    if (guests->count == BM_MAX_NODE_RANKS || hello.local_size > BM_MAX_NODE_RANKS)
+    if (members->count == BM_MAX_NODE_RANKS || request.local_size > BM_MAX_NODE_RANKS)
         return false;
-    guests->proxies += is_new_proxy;
-    guests->expected += is_new_proxy ? hello.local_size : 0;
-    guests->list[guests->count++] = (struct guest){hello, socket};
+    members->proxies += is_new_proxy;
+    members->expected += is_new_proxy ? request.local_size : 0;
+    members->list[members->count++] = (struct member){request, socket};
     return true;
 }
 
-static void admit(const struct bm_meeting *meeting, struct guests *guests, int socket)
+static void accept_member(const struct bm_meeting *meeting, struct members *members, int socket)
 {
-    struct hello hello;
+    struct join_request request;
     if (bm_socket_is_own(socket) && limit_waits(meeting, socket) &&
-        recv(socket, &hello, sizeof hello, MSG_WAITALL) == sizeof hello &&
-        enter(guests, hello, socket))
+        recv(socket, &request, sizeof request, MSG_WAITALL) == sizeof request &&
+        add_member(members, request, socket))
         return;
-    send(socket, &(struct welcome){0}, sizeof(struct welcome), MSG_NOSIGNAL | MSG_DONTWAIT);
+    send(socket, &(struct join_reply){0}, sizeof(struct join_reply), MSG_NOSIGNAL | MSG_DONTWAIT);
     close(socket);
 }
 
-static bindmap_status_t name_absent(const struct bm_meeting *meeting, struct guests *guests)
+static bindmap_status_t fail_incomplete(const struct bm_meeting *meeting, struct members *members)
 {
-    if (guests->count >= guests->expected)
+    if (members->count >= members->expected)
         return bm_fail(
             BINDMAP_ERR_LAUNCHER,
             "the host list names this node twice, and its other ranks did not come within "
             "%d s: they need --place too, or started far earlier",
             meeting->seconds);
-    qsort(guests->list, (size_t) guests->count, sizeof *guests->list, compare_guests);
+    qsort(members->list, (size_t) members->count, sizeof *members->list, compare_members);
     int rank = 0;
-    while (rank < guests->count && guests->list[rank].hello.local_rank == rank)
+    while (rank < members->count && members->list[rank].request.local_rank == rank)
         rank++;
     return fail_absent(meeting, rank);
 }
 
-static bindmap_status_t admit_all(const struct bm_meeting *meeting, struct guests *guests, int door)
+static bindmap_status_t accept_all(const struct bm_meeting *meeting, struct members *members,
+                                   int listener)
 {
-    pid_t proxy = guests->list[0].hello.proxy;
+    pid_t proxy = members->list[0].request.proxy;
     for (int64_t start = now_ms(), latest = start;;) {
-        bool is_complete = guests->count >= guests->expected;
+        bool is_complete = members->count >= members->expected;
         if (is_complete && (!proxy || (now_ms() >= start + PROXY_GRACE_MS &&
-                                       guests->proxies >= bm_proxy_count(proxy))))
+                                       members->proxies >= bm_proxy_count(proxy))))
             return BINDMAP_OK;
         if (now_ms() > latest + meeting->seconds * (int64_t) 1000)
-            return name_absent(meeting, guests);
-        if (poll(&(struct pollfd){door, POLLIN, 0}, 1, PROXY_GRACE_MS / 4) <= 0)
+            return fail_incomplete(meeting, members);
+        if (poll(&(struct pollfd){listener, POLLIN, 0}, 1, PROXY_GRACE_MS / 4) <= 0)
             continue;
-        int socket = accept4(door, NULL, NULL, SOCK_CLOEXEC), count = guests->count;
+        int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC), count = members->count;
         if (socket < 0 && errno != EINTR)
             return fail_socket();
         if (socket >= 0)
-            admit(meeting, guests, socket);
-        latest = guests->count > count ? now_ms() : latest;
+            accept_member(meeting, members, socket);
+        latest = members->count > count ? now_ms() : latest;
     }
 }
 
-static bindmap_status_t welcome_all(struct bm_meeting *meeting, struct guests *guests)
+static bindmap_status_t reply_to_all(struct bm_meeting *meeting, struct members *members)
 {
-    if (!(meeting->sockets = calloc((size_t) guests->count, sizeof *meeting->sockets)))
+    if (!(meeting->sockets = calloc((size_t) members->count, sizeof *meeting->sockets)))
         return bm_fail_memory();
-    qsort(guests->list, (size_t) guests->count, sizeof *guests->list, compare_guests);
-    meeting->size = guests->count;
-    guests->count = 0;
+    qsort(members->list, (size_t) members->count, sizeof *members->list, compare_members);
+    meeting->size = members->count;
+    members->count = 0;
     bindmap_status_t status = BINDMAP_OK;
     for (int rank = 0; rank < meeting->size; rank++) {
-        struct welcome welcome = {rank, meeting->size};
-        if ((meeting->sockets[rank] = guests->list[rank].socket) < 0)
+        struct join_reply reply = {rank, meeting->size};
+        if ((meeting->sockets[rank] = members->list[rank].socket) < 0)
             meeting->rank = rank;
         else if (status == BINDMAP_OK)
-            status = transfer(meeting, rank, true, &welcome, sizeof welcome);
+            status = transfer(meeting, rank, true, &reply, sizeof reply);
     }
     return status;
 }
 
 /* The door is shut before anybody goes on, so that a later meeting of the job can use its name. */
-static bindmap_status_t host(struct bm_meeting *meeting, struct hello hello, int door)
+static bindmap_status_t run_hub(struct bm_meeting *meeting, struct join_request request,
+                                int listener)
 {
-    struct guests guests = {.list = malloc(BM_MAX_NODE_RANKS * sizeof *guests.list)};
+    struct members members = {.list = malloc(BM_MAX_NODE_RANKS * sizeof *members.list)};
     meeting->is_hub = true;
-    bindmap_status_t status = !guests.list                   ? bm_fail_memory()
-                              : listen(door, SOMAXCONN) != 0 ? fail_socket()
-                                                             : BINDMAP_OK;
+    bindmap_status_t status = !members.list                      ? bm_fail_memory()
+                              : listen(listener, SOMAXCONN) != 0 ? fail_socket()
+                                                                 : BINDMAP_OK;
     if (status == BINDMAP_OK) {
-        guests = (struct guests){guests.list, 1, 1, hello.local_size};
-        *guests.list = (struct guest){hello, -1};
-        status = admit_all(meeting, &guests, door);
+        members = (struct members){members.list, 1, 1, request.local_size};
+        *members.list = (struct member){request, -1};
+        status = accept_all(meeting, &members, listener);
     }
-    close(door);
+    close(listener);
     if (status == BINDMAP_OK)
-        status = welcome_all(meeting, &guests);
-    for (int i = 0; i < guests.count; i++)
-        if (guests.list[i].socket >= 0)
-            close(guests.list[i].socket);
-    free(guests.list);
+        status = reply_to_all(meeting, &members);
+    for (int i = 0; i < members.count; i++)
+        if (members.list[i].socket >= 0)
+            close(members.list[i].socket);
+    free(members.list);
     return status;
 }
 
 /* Leaves the meeting without sockets if there is no hub yet, or it has no room. */
-static bindmap_status_t visit(struct bm_meeting *meeting, struct hello hello,
-                              struct bm_socket_name address, int hub)
+static bindmap_status_t join_hub(struct bm_meeting *meeting, struct join_request request,
+                                 struct bm_socket_name address, int hub)
 {
     if (!bm_socket_connect(hub, address))
         return errno == ECONNREFUSED || errno == EINTR || errno == EAGAIN ? BINDMAP_OK
                                                                           : fail_socket();
     if (!bm_socket_is_own(hub))
         return bm_fail(BINDMAP_ERR_SYSTEM, "another user holds this job's socket");
-    if (send(hub, &hello, sizeof hello, MSG_NOSIGNAL) != sizeof hello)
+    if (send(hub, &request, sizeof request, MSG_NOSIGNAL) != sizeof request)
         return BINDMAP_OK;
     /* The hub knows who is missing, so its time must run out first. */
-    int64_t patience = meeting->seconds * (int64_t) 2000;
-    poll(&(struct pollfd){hub, POLLIN, 0}, 1, patience < INT32_MAX ? (int) patience : INT32_MAX);
-    struct welcome welcome = {0};
-    if (recv(hub, &welcome, sizeof welcome, MSG_WAITALL) == 0)
+    int64_t timeout_ms = meeting->seconds * (int64_t) 2000;
+    poll(&(struct pollfd){hub, POLLIN, 0}, 1,
+         timeout_ms < INT32_MAX ? (int) timeout_ms : INT32_MAX);
+    struct join_reply reply = {0};
+    if (recv(hub, &reply, sizeof reply, MSG_WAITALL) == 0)
         return bm_fail(BINDMAP_ERR_LAUNCHER, "local rank 0 gave up before the plan was made");
-    if (welcome.size == 0)
+    if (reply.size == 0)
         return BINDMAP_OK;
     if (!(meeting->sockets = malloc(sizeof *meeting->sockets)))
         return bm_fail_memory();
     *meeting->sockets = hub;
-    meeting->rank = welcome.rank;
-    meeting->size = welcome.size;
+    meeting->rank = reply.rank;
+    meeting->size = reply.size;
     return BINDMAP_OK;
 }
 
@@ -254,9 +259,9 @@ bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_m
     int seconds = bm_setting_int(TIMEOUT_VARIABLE, 0);
     *meeting = (struct bm_meeting){launcher->local_rank, launcher->local_size,
                                    .seconds = seconds ? seconds : DEFAULT_SECONDS};
-    struct hello hello = {launcher->rank, launcher->local_rank, launcher->local_size, 0};
-    struct bm_socket_name address = find_address(launcher, &hello.proxy);
-    meeting->is_hub = meeting->size == 1 && !hello.proxy;
+    struct join_request request = {launcher->rank, launcher->local_rank, launcher->local_size, 0};
+    struct bm_socket_name address = find_address(launcher, &request.proxy);
+    meeting->is_hub = meeting->size == 1 && !request.proxy;
     bindmap_status_t status = BINDMAP_OK;
     int64_t end = now_ms() + meeting->seconds * (int64_t) 1000;
     while (status == BINDMAP_OK && !meeting->is_hub && !meeting->sockets) {
@@ -265,10 +270,11 @@ bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_m
         int own = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (own < 0)
             return fail_socket();
-        if (hello.local_rank == 0 &&
+        if (request.local_rank == 0 &&
             bind(own, (struct sockaddr *) &address.address, address.length) == 0)
-            return host(meeting, hello, own);
-        status = limit_waits(meeting, own) ? visit(meeting, hello, address, own) : fail_socket();
+            return run_hub(meeting, request, own);
+        status =
+            limit_waits(meeting, own) ? join_hub(meeting, request, address, own) : fail_socket();
         if (!meeting->sockets) {
             close(own);
             poll(NULL, 0, RETRY_MS);
@@ -278,7 +284,7 @@ bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_m
 }
 
 /* The hub talks to every other rank, and the others to the hub. */
-static int count_links(const struct bm_meeting *meeting)
+static int count_connections(const struct bm_meeting *meeting)
 {
     return !meeting->sockets ? 0 : meeting->is_hub ? meeting->size : 1;
 }
@@ -286,17 +292,19 @@ static int count_links(const struct bm_meeting *meeting)
 bindmap_status_t bm_meeting_bcast(const struct bm_meeting *meeting, void *bytes, size_t size)
 {
     bindmap_status_t status = BINDMAP_OK;
-    for (int link = 0; status == BINDMAP_OK && link < count_links(meeting); link++)
-        status = transfer(meeting, link, meeting->is_hub, bytes, size);
+    for (int connection = 0; status == BINDMAP_OK && connection < count_connections(meeting);
+         connection++)
+        status = transfer(meeting, connection, meeting->is_hub, bytes, size);
     return status;
 }
 
 bindmap_status_t bm_meeting_allgather(const struct bm_meeting *meeting, void *all, size_t size)
 {
     bindmap_status_t status = BINDMAP_OK;
-    for (int link = 0; status == BINDMAP_OK && link < count_links(meeting); link++) {
-        size_t rank = (size_t) (meeting->is_hub ? link : meeting->rank);
-        status = transfer(meeting, link, !meeting->is_hub, (char *) all + rank * size, size);
+    for (int connection = 0; status == BINDMAP_OK && connection < count_connections(meeting);
+         connection++) {
+        size_t rank = (size_t) (meeting->is_hub ? connection : meeting->rank);
+        status = transfer(meeting, connection, !meeting->is_hub, (char *) all + rank * size, size);
     }
     return status == BINDMAP_OK ? bm_meeting_bcast(meeting, all, (size_t) meeting->size * size)
                                 : status;
@@ -310,24 +318,25 @@ bindmap_status_t bm_meeting_agree(const struct bm_meeting *meeting, bindmap_stat
         char line[BM_ERROR_SIZE];
     } first = {.status = status}, other;
     snprintf(first.line, sizeof first.line, "%s", bindmap_last_error());
-    bindmap_status_t moved = BINDMAP_OK;
-    for (int link = 0; moved == BINDMAP_OK && link < count_links(meeting); link++) {
+    bindmap_status_t transferred = BINDMAP_OK;
+    for (int connection = 0; transferred == BINDMAP_OK && connection < count_connections(meeting);
+         connection++) {
         other = first;
-        moved = transfer(meeting, link, !meeting->is_hub, &other, sizeof other);
-        if (moved == BINDMAP_OK && first.status == BINDMAP_OK)
+        transferred = transfer(meeting, connection, !meeting->is_hub, &other, sizeof other);
+        if (transferred == BINDMAP_OK && first.status == BINDMAP_OK)
             first = other;
     }
-    if (moved == BINDMAP_OK)
-        moved = bm_meeting_bcast(meeting, &first, sizeof first);
-    *is_agreed = moved == BINDMAP_OK;
-    return first.status == BINDMAP_OK ? moved : bm_fail(first.status, "%s", first.line);
+    if (transferred == BINDMAP_OK)
+        transferred = bm_meeting_bcast(meeting, &first, sizeof first);
+    *is_agreed = transferred == BINDMAP_OK;
+    return first.status == BINDMAP_OK ? transferred : bm_fail(first.status, "%s", first.line);
 }
 
 void bm_meeting_close(struct bm_meeting *meeting)
 {
-    for (int link = 0; link < count_links(meeting); link++)
-        if (meeting->sockets[link] >= 0)
-            close(meeting->sockets[link]);
+    for (int connection = 0; connection < count_connections(meeting); connection++)
+        if (meeting->sockets[connection] >= 0)
+            close(meeting->sockets[connection]);
     free(meeting->sockets);
     meeting->sockets = NULL;
 }

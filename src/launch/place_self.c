@@ -60,7 +60,7 @@ static int read_number(const char *text, size_t length)
     return *end || number > BM_MAX_NODE_RANKS ? -1 : (int) number;
 }
 
-static bool is_numbered(const struct bm_launcher *launcher)
+static bool has_local_numbers(const struct bm_launcher *launcher)
 {
     return launcher->local_rank >= 0 && launcher->local_rank < launcher->local_size &&
            launcher->local_size <= BM_MAX_NODE_RANKS;
@@ -70,20 +70,21 @@ static bool is_numbered(const struct bm_launcher *launcher)
     "give the local rank and count, as numbers or names of variables: --local-rank LOCAL_RANK/4"
 
 /* Ranks that do not know of one another would each take the whole node. */
-static bindmap_status_t find_numbers(const char *given, struct bm_launcher *launcher)
+static bindmap_status_t find_local_numbers(const char *given, struct bm_launcher *launcher)
 {
-    const char *sign = bm_launcher_unknown_sign(launcher);
+    const char *marker = bm_launcher_unknown_marker(launcher);
     if (given) {
         const char *slash = strchr(given, '/');
         launcher->local_rank = slash ? read_number(given, (size_t) (slash - given)) : -1;
         launcher->local_size = slash ? read_number(slash + 1, strlen(slash + 1)) : -1;
-        if (!is_numbered(launcher))
+        if (!has_local_numbers(launcher))
             return bm_fail(BINDMAP_ERR_INPUT, "'%s' is no rank below a count; " HOW_TO_NUMBER,
                            given);
-    } else if (sign) {
+    } else if (marker) {
         return bm_fail(BINDMAP_ERR_INPUT,
-                       "%s is set, by a launcher that bindmap does not know; " HOW_TO_NUMBER, sign);
-    } else if (!is_numbered(launcher)) {
+                       "%s is set, by a launcher that bindmap does not know; " HOW_TO_NUMBER,
+                       marker);
+    } else if (!has_local_numbers(launcher)) {
         return bm_fail(BINDMAP_ERR_INPUT,
                        "the variables of %s do not say which ranks share this node; " HOW_TO_NUMBER,
                        launcher->type->title);
@@ -96,7 +97,7 @@ static bindmap_status_t place(struct placing *placing, struct bm_launcher *launc
                               const struct bm_place_options *place_options)
 {
     struct bm_node_plan *node = &placing->node;
-    bindmap_status_t status = find_numbers(place_options->local_rank, launcher);
+    bindmap_status_t status = find_local_numbers(place_options->local_rank, launcher);
     if (status != BINDMAP_OK ||
         (status = bm_meeting_open(launcher, &placing->meeting)) != BINDMAP_OK ||
         (status = share_machine(placing)) != BINDMAP_OK)
@@ -117,7 +118,8 @@ static bindmap_status_t place(struct placing *placing, struct bm_launcher *launc
     return agree(placing, status);
 }
 
-bindmap_status_t bm_place_self(const struct bm_place_options *place_options, bm_message_fn *tell)
+bindmap_status_t bm_place_self(const struct bm_place_options *place_options,
+                               bm_message_fn *print_message)
 {
     struct bm_launcher launcher = bm_launcher_detect();
     struct placing placing = {
@@ -130,9 +132,9 @@ bindmap_status_t bm_place_self(const struct bm_place_options *place_options, bm_
     bindmap_status_t status = place(&placing, &launcher, place_options);
     if (status == BINDMAP_OK && placing.node.warning[0] && launcher.rank <= 0 &&
         placing.meeting.rank == 0)
-        tell("warning", placing.node.warning);
+        print_message("warning", placing.node.warning);
     if (status != BINDMAP_OK && (placing.meeting.is_hub || !placing.is_agreed))
-        tell("--place", bindmap_last_error());
+        print_message("--place", bindmap_last_error());
     /* The hub has its say before the others end the job. */
     if (status != BINDMAP_OK && placing.is_agreed)
         agree(&placing, BINDMAP_OK);

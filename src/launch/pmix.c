@@ -10,7 +10,7 @@
 #include "topo/hwloc_compat.h"
 
 /* PMIx counts its users, so this only joins the open connection. Pair it with PMIx_Finalize. */
-static bool join(pmix_proc_t *self)
+static bool join_connection(pmix_proc_t *self)
 {
     return PMIx_Initialized() && PMIx_Init(self, NULL, 0) == PMIX_SUCCESS;
 }
@@ -45,7 +45,7 @@ static void read_peers(const char *list, struct bm_pmix_job *job)
 bool bm_pmix_job(struct bm_pmix_job *job)
 {
     pmix_proc_t self;
-    if (!join(&self))
+    if (!join_connection(&self))
         return false;
     *job = (struct bm_pmix_job){bm_hash_text(BM_ID_NONE, self.nspace), (int) self.rank, -1, -1,
                                 (int) self.rank};
@@ -60,7 +60,7 @@ bool bm_pmix_job(struct bm_pmix_job *job)
 bool bm_pmix_launcher_mask(hwloc_bitmap_t launcher_mask)
 {
     pmix_proc_t self;
-    if (!join(&self))
+    if (!join_connection(&self))
         return false;
     /* A CPU list, which newer servers start with "hwloc:". */
     char *text = get_text(self, self.rank, PMIX_CPUSET);
@@ -72,7 +72,7 @@ bool bm_pmix_launcher_mask(hwloc_bitmap_t launcher_mask)
 }
 
 /* A server in a cgroup leaves out the CPUs and memory beyond it, and Slurm's leaves out devices. */
-static bool is_whole(hwloc_topology_t topology)
+static bool is_complete(hwloc_topology_t topology)
 {
     hwloc_obj_t root = hwloc_get_root_obj(topology);
     return hwloc_bitmap_weight(root->cpuset) == sysconf(_SC_NPROCESSORS_ONLN) &&
@@ -83,7 +83,7 @@ static bool is_whole(hwloc_topology_t topology)
 static bindmap_machine_t *convert(hwloc_topology_t topology)
 {
     bindmap_machine_t *discovery = NULL;
-    if (is_whole(topology))
+    if (is_complete(topology))
         (void) bm_convert_topology(topology, true, &discovery);
     return discovery;
 }
@@ -118,7 +118,7 @@ static bindmap_machine_t *from_shared_memory(void)
 bindmap_machine_t *bm_pmix_machine(void)
 {
     pmix_proc_t self;
-    if (!join(&self))
+    if (!join_connection(&self))
         return NULL;
     char *file = get_text(self, PMIX_RANK_WILDCARD, PMIX_HWLOC_SHMEM_FILE);
     char *xml = file ? NULL : get_text(self, PMIX_RANK_WILDCARD, PMIX_HWLOC_XML_V2);

@@ -115,9 +115,9 @@ static bindmap_status_t node_bcast(struct bm_exchange *x, void *bytes, int size)
     return bcast(x, cast(x)->members[0], bytes, size);
 }
 
-static bindmap_status_t node_gather(struct bm_exchange *x, void *slots, int size)
+static bindmap_status_t node_gather(struct bm_exchange *x, void *entries, int size)
 {
-    char *bytes = slots;
+    char *bytes = entries;
     bindmap_status_t status = put(cast(x), bytes + (size_t) x->local_rank * (size_t) size, size);
     for (int local = 1; x->local_rank == 0 && local < x->local_size && !status; local++)
         status =

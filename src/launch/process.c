@@ -11,7 +11,7 @@
 #include "util/settings.h"
 
 /* On one host: one for each time that the host list names it. */
-#define MOST_PROXIES 8192
+#define MAX_PROXIES 8192
 
 /* The records of one of a process's files. */
 struct records {
@@ -50,7 +50,7 @@ pid_t bm_process_parent(pid_t process)
     return parent == process ? 0 : (pid_t) parent;
 }
 
-pid_t bm_process_at(int socket)
+pid_t bm_process_at_socket(int socket)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
@@ -65,7 +65,7 @@ static bool is_our_setting(const char *entry, const char *variable)
            strcmp(entry + length + 1, value) == 0;
 }
 
-bool bm_process_shares(pid_t process, const char *const *variables, size_t count)
+bool bm_process_has_our_values(pid_t process, const char *const *variables, size_t count)
 {
     int missing = 0;
     for (size_t i = 0; i < count; i++)
@@ -131,10 +131,10 @@ int bm_proxy_count(pid_t proxy)
     snprintf(folder, sizeof folder, "%d", proxy);
     struct bm_id program = hash_link(folder, "exe", BM_ID_NONE);
     struct bm_id job = hash_link(folder, "ns/net", BM_ID_NONE);
-    long numbers[MOST_PROXIES];
+    long numbers[MAX_PROXIES];
     size_t count = 0;
     DIR *all = bm_proxy_name_job(proxy, &job) ? opendir("/proc") : NULL;
-    for (const struct dirent *entry; all && count < MOST_PROXIES && (entry = readdir(all));) {
+    for (const struct dirent *entry; all && count < MAX_PROXIES && (entry = readdir(all));) {
         pid_t process = (pid_t) strtol(entry->d_name, NULL, 10);
         if (process <= 0 || !bm_id_equal(program, hash_link(entry->d_name, "exe", BM_ID_NONE)))
             continue;

@@ -8,11 +8,11 @@
 
 /* The parent of process; the process at the other end of a Unix socket. 0 if it cannot be seen. */
 pid_t bm_process_parent(pid_t process);
-pid_t bm_process_at(int socket);
+pid_t bm_process_at_socket(int socket);
 
 /* Whether process started with our values of count variables. Those that are NULL or unset here do
  * not count. */
-bool bm_process_shares(pid_t process, const char *const *variables, size_t count);
+bool bm_process_has_our_values(pid_t process, const char *const *variables, size_t count);
 
 /* Add to id what tells process from all others of this machine, in any PID namespace. */
 struct bm_id bm_process_hash(pid_t process, struct bm_id id);

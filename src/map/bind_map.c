@@ -53,7 +53,7 @@ void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *mach
 {
     struct bm_row *row = &bind_map->row[local];
     uint64_t *kept_mask = (uint64_t *) bm_bind_map_mask(bind_map, local);
-    uint64_t *kept_claim = (uint64_t *) bm_bind_map_launcher_mask(bind_map, local);
+    uint64_t *kept_launcher_mask = (uint64_t *) bm_bind_map_launcher_mask(bind_map, local);
     memset(row, 0, sizeof *row);
     memset(kept_mask, 0, 2 * (size_t) bind_map->mask_words * sizeof *kept_mask);
 
@@ -62,7 +62,7 @@ void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *mach
         const struct bm_cpu *cpu = &machine->cpu[i];
         uint64_t bit = (uint64_t) 1 << cpu->os % 64;
         if (launcher_mask && bm_mask_has(launcher_mask, words, cpu->os))
-            kept_claim[cpu->os / 64] |= bit;
+            kept_launcher_mask[cpu->os / 64] |= bit;
         if (!bm_mask_has(mask, words, cpu->os))
             continue;
         kept_mask[cpu->os / 64] |= bit;
@@ -72,7 +72,7 @@ void bm_bind_map_set(struct bm_bind_map *bind_map, const bindmap_machine_t *mach
     nest_levels(row, machine, numa_parent);
 }
 
-static bool row_is_sound(const struct bm_row *row, const bindmap_machine_t *machine)
+static bool row_is_valid(const struct bm_row *row, const bindmap_machine_t *machine)
 {
     for (int level = 0; level < BM_LEVELS; level++)
         if (row->index[level] < BINDMAP_ABSENT || row->index[level] >= BM_MAX_CPUS ||
@@ -91,7 +91,7 @@ bool bm_bind_map_is_valid(const struct bm_bind_map *bind_map, size_t size,
         bind_map->size != bm_bind_map_size(machine, bind_map->rank_count))
         return false;
     for (int local = 0; local < bind_map->rank_count; local++)
-        if (!row_is_sound(&bind_map->row[local], machine))
+        if (!row_is_valid(&bind_map->row[local], machine))
             return false;
     return true;
 }

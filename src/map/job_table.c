@@ -26,7 +26,7 @@ void bm_block_release(struct bm_block *block)
 }
 
 /* Whether the sections are aligned and in order, and those of fixed size have it. */
-static bool sections_are_sound(const struct bm_job_table_header *h)
+static bool sections_are_valid(const struct bm_job_table_header *h)
 {
     uint32_t starts[] = {sizeof *h, h->jobs, h->upids, h->layout, h->nodes, h->bind_maps, h->names};
     for (size_t i = 1; i < sizeof starts / sizeof *starts; i++)
@@ -45,7 +45,7 @@ static bool is_block_start(const struct bm_job_table_header *h, uint32_t offset)
     return offset % 8 == 0 && offset >= h->bind_maps && offset < h->names;
 }
 
-static bool bind_maps_are_sound(const struct bm_job_table_header *h)
+static bool bind_maps_are_valid(const struct bm_job_table_header *h)
 {
     const struct bm_bind_map_offsets *bind_maps = bm_job_table_at(h, h->bind_maps);
     for (int i = 0; i < h->bind_map_count; i++) {
@@ -61,7 +61,7 @@ static bool bind_maps_are_sound(const struct bm_job_table_header *h)
     return true;
 }
 
-static bool nodes_are_sound(const struct bm_job_table_header *h, const struct bm_layout *layout)
+static bool nodes_are_valid(const struct bm_job_table_header *h, const struct bm_layout *layout)
 {
     const struct bm_job_table_node *nodes = bm_job_table_at(h, h->nodes);
     const struct bm_bind_map_offsets *bind_maps = bm_job_table_at(h, h->bind_maps);
@@ -108,11 +108,11 @@ bindmap_status_t bm_job_table_check(const void *bytes, size_t size)
         return status;
 
     struct bm_rankmap upids;
-    if (sections_are_sound(h) && view_upids(h, &upids)) {
+    if (sections_are_valid(h) && view_upids(h, &upids)) {
         const struct bm_layout *layout = bm_job_table_at(h, h->layout);
         if (bm_layout_is_valid(layout, h->nodes - h->layout) &&
-            layout->size == upids.pattern.size && bind_maps_are_sound(h) &&
-            nodes_are_sound(h, layout))
+            layout->size == upids.pattern.size && bind_maps_are_valid(h) &&
+            nodes_are_valid(h, layout))
             return BINDMAP_OK;
     }
     return bm_fail(BINDMAP_ERR_PROTOCOL, "the node map is damaged");
@@ -177,10 +177,10 @@ bindmap_status_t bm_job_table_keep_labels(struct bm_job_table *table,
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_job_table_keep_cause(struct bm_job_table *table, const char *cause)
+bindmap_status_t bm_job_table_keep_segment_error(struct bm_job_table *table, const char *reason)
 {
-    if (!*cause)
+    if (!*reason)
         return BINDMAP_OK;
-    table->segment_error = strdup(cause);
+    table->segment_error = strdup(reason);
     return table->segment_error ? BINDMAP_OK : bm_fail_memory();
 }

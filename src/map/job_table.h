@@ -109,7 +109,7 @@ bindmap_status_t bm_job_table_keep_labels(struct bm_job_table *table,
                                           const bindmap_machine_t *discovery);
 
 /* Copy the reason why the job table is not in a segment, unless it is empty. */
-bindmap_status_t bm_job_table_keep_cause(struct bm_job_table *table, const char *cause);
+bindmap_status_t bm_job_table_keep_segment_error(struct bm_job_table *table, const char *reason);
 
 static inline const void *bm_job_table_at(const struct bm_job_table_header *header, uint32_t offset)
 {

@@ -18,11 +18,11 @@ struct builder {
     int *job_number;
     int job_count;
     /* For each node, the first one with the same machine, and with the same bind map on it. */
-    int *machine_twin;
-    int *bind_map_twin;
+    int *first_same_machine;
+    int *first_same_bind_map;
 };
 
-static bindmap_status_t seat_ranks(const struct builder *b, int *node_of, int size)
+static bindmap_status_t fill_node_of(const struct builder *b, int *node_of, int size)
 {
     for (int rank = 0; rank < size; rank++)
         node_of[rank] = -1;
@@ -85,7 +85,7 @@ static bindmap_status_t build_layout(struct builder *b)
     int *node_of = malloc((size_t) size * sizeof *node_of);
     if (!node_of)
         return bm_fail_memory();
-    bindmap_status_t status = seat_ranks(b, node_of, (int) size);
+    bindmap_status_t status = fill_node_of(b, node_of, (int) size);
     if (!status)
         status = bm_layout_build(node_of, (int) size, b->count, &b->layout);
     free(node_of);
@@ -128,7 +128,7 @@ static bindmap_status_t build_upids(struct builder *b)
         memcpy(b->jobs + b->job_start[node], b->infos[node].jobs,
                (size_t) b->infos[node].job_count * sizeof *b->jobs);
 
-    b->job_number = bm_id_firsts(b->jobs, listed);
+    b->job_number = bm_id_first_occurrences(b->jobs, listed);
     if (!b->job_number)
         return bm_fail_memory();
     for (int i = 0; i < listed; i++) {
@@ -142,7 +142,7 @@ static bindmap_status_t build_upids(struct builder *b)
     return bm_rankmap_build(b->layout->size, upid_address, b, &b->upids);
 }
 
-static bindmap_status_t find_twins(struct builder *b)
+static bindmap_status_t find_duplicates(struct builder *b)
 {
     struct bm_id *machines = calloc(2 * (size_t) b->count, sizeof *machines);
     if (!machines)
@@ -157,10 +157,10 @@ static bindmap_status_t find_twins(struct builder *b)
         bind_maps[i] = same_bind_map ? bind_maps[i - 1]
                                      : bm_hash(machines[i], info->bind_map, info->bind_map->size);
     }
-    b->machine_twin = bm_id_firsts(machines, b->count);
-    b->bind_map_twin = bm_id_firsts(bind_maps, b->count);
+    b->first_same_machine = bm_id_first_occurrences(machines, b->count);
+    b->first_same_bind_map = bm_id_first_occurrences(bind_maps, b->count);
     free(machines);
-    return b->machine_twin && b->bind_map_twin ? BINDMAP_OK : bm_fail_memory();
+    return b->first_same_machine && b->first_same_bind_map ? BINDMAP_OK : bm_fail_memory();
 }
 
 static bindmap_status_t plan_sections(const struct builder *b, struct bm_job_table_header *h)
@@ -169,9 +169,9 @@ static bindmap_status_t plan_sections(const struct builder *b, struct bm_job_tab
     size_t name_bytes = 0;
     for (int i = 0; i < b->count; i++) {
         const struct bm_node_info *info = &b->infos[i];
-        if (b->machine_twin[i] == i)
+        if (b->first_same_machine[i] == i)
             block_bytes += info->machine->size;
-        if (b->bind_map_twin[i] == i) {
+        if (b->first_same_bind_map[i] == i) {
             block_bytes += sizeof(struct bm_bind_map_offsets) + info->bind_map->size;
             h->bind_map_count++;
         }
@@ -222,16 +222,16 @@ static void write_nodes(const struct builder *b, struct bm_job_table_header *h)
         const struct bm_node_info *info = &b->infos[i];
         nodes[i].id = info->id;
         nodes[i].name = append(h, &name_cursor, info->name, strlen(info->name) + 1) - h->names;
-        if (b->bind_map_twin[i] != i) {
-            nodes[i].bind_map = nodes[b->bind_map_twin[i]].bind_map;
+        if (b->first_same_bind_map[i] != i) {
+            nodes[i].bind_map = nodes[b->first_same_bind_map[i]].bind_map;
             continue;
         }
         nodes[i].bind_map = bind_map_count++;
         struct bm_bind_map_offsets *entry = &bind_maps[nodes[i].bind_map];
         entry->bind_map = append(h, &block_cursor, info->bind_map, info->bind_map->size);
-        entry->machine = b->machine_twin[i] == i
+        entry->machine = b->first_same_machine[i] == i
                              ? append(h, &block_cursor, info->machine, info->machine->size)
-                             : bind_maps[nodes[b->machine_twin[i]].bind_map].machine;
+                             : bind_maps[nodes[b->first_same_machine[i]].bind_map].machine;
     }
 }
 
@@ -263,11 +263,11 @@ bindmap_status_t bm_job_table_build(const struct bm_node_info *infos, int count,
     if (!status)
         status = build_upids(&b);
     if (!status)
-        status = find_twins(&b);
+        status = find_duplicates(&b);
     if (!status)
         status = write_job_table(&b, header);
-    free(b.bind_map_twin);
-    free(b.machine_twin);
+    free(b.first_same_bind_map);
+    free(b.first_same_machine);
     free(b.job_number);
     free(b.jobs);
     free(b.job_start);

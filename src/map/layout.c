@@ -47,7 +47,7 @@ size_t bm_layout_size(const struct bm_layout *layout)
 }
 
 /* Whether the formula gives every rank a node and every node a rank. */
-static bool formula_is_sound(const struct bm_layout *layout)
+static bool formula_is_valid(const struct bm_layout *layout)
 {
     int64_t block = layout->block;
     int64_t nodes = layout->node_count;
@@ -67,7 +67,7 @@ bool bm_layout_find_formula(int size, int node_count, int block,
         {BM_LAYOUT_UNEVEN, size, node_count, block, full_nodes > 0 ? (int32_t) full_nodes : 0, 0},
     };
     for (size_t i = 0; i < sizeof formulas / sizeof *formulas; i++) {
-        if (formula_is_sound(&formulas[i]) && fits(&formulas[i], context)) {
+        if (formula_is_valid(&formulas[i]) && fits(&formulas[i], context)) {
             *layout = formulas[i];
             return true;
         }
@@ -138,7 +138,7 @@ bindmap_status_t bm_layout_select(const struct bm_layout *parent, const struct b
 }
 
 /* Whether every seat holds a rank that points back at it. */
-static bool table_is_sound(const struct bm_layout *layout)
+static bool table_is_valid(const struct bm_layout *layout)
 {
     const int32_t *starts = table_starts(layout);
     if (starts[0] != 0 || starts[layout->node_count] != layout->size)
@@ -161,5 +161,5 @@ bool bm_layout_is_valid(const struct bm_layout *layout, size_t size)
     if (size < sizeof *layout || layout->node_count < 1 || layout->size < layout->node_count ||
         size < bm_layout_size(layout))
         return false;
-    return layout->form == BM_LAYOUT_TABLE ? table_is_sound(layout) : formula_is_sound(layout);
+    return layout->form == BM_LAYOUT_TABLE ? table_is_valid(layout) : formula_is_valid(layout);
 }

@@ -208,7 +208,7 @@ struct bm_rankmap bm_rankmap_borrow(const void *packed)
     return (struct bm_rankmap){*p, p->form >= BINDMAP_FORM_LUT ? p + 1 : NULL, NULL};
 }
 
-static bool entries_are_sound(const struct bm_rankmap *map, int table_count, int index_limit)
+static bool entries_are_valid(const struct bm_rankmap *map, int table_count, int index_limit)
 {
     for (int rank = 0; rank < map->pattern.size; rank++) {
         int64_t address = bm_rankmap_get(map, rank);
@@ -220,7 +220,7 @@ static bool entries_are_sound(const struct bm_rankmap *map, int table_count, int
 }
 
 /* A regular form takes its extremes at the ends of its first and last blocks. */
-static bool pattern_is_sound(const struct bm_pattern *p, int index_limit)
+static bool pattern_is_valid(const struct bm_pattern *p, int index_limit)
 {
     int block = p->form == BINDMAP_FORM_BLOCK_STRIDE ? p->block : p->size;
     if (block < 1 || block > p->size || (p->form <= BINDMAP_FORM_OFFSET && p->step != 1) ||
@@ -244,8 +244,8 @@ bool bm_rankmap_view(const void *packed, size_t size, int table_count, int index
         return false;
     struct bm_rankmap view = bm_rankmap_borrow(packed);
     if (size < bm_rankmap_packed_size(&view) ||
-        !(view.entries ? entries_are_sound(&view, table_count, index_limit)
-                       : pattern_is_sound(p, index_limit)))
+        !(view.entries ? entries_are_valid(&view, table_count, index_limit)
+                       : pattern_is_valid(p, index_limit)))
         return false;
     *map = view;
     return true;

@@ -173,9 +173,10 @@ bindmap_status_t bm_convert_topology(hwloc_topology_t topology, bool is_real,
     if (status)
         return status;
 
-    bindmap_machine_t *bare =
+    bindmap_machine_t *without_labels =
         bm_machine_alloc(hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU), count);
-    bindmap_machine_t *machine = bare ? realloc(bare, bm_discovery_size(bare)) : NULL;
+    bindmap_machine_t *machine =
+        without_labels ? realloc(without_labels, bm_discovery_size(without_labels)) : NULL;
     if (machine && count > 0) {
         memcpy((void *) bm_machine_devices(machine), devices, (size_t) count * sizeof *devices);
         memcpy((void *) bm_discovery_labels(machine), labels, (size_t) count * sizeof *labels);
@@ -183,7 +184,7 @@ bindmap_status_t bm_convert_topology(hwloc_topology_t topology, bool is_real,
     free(labels);
     free(devices);
     if (!machine) {
-        free(bare);
+        free(without_labels);
         return bm_fail_memory();
     }
 

@@ -10,7 +10,7 @@
 #include "topo/machine.h"
 #include "util/error.h"
 
-struct found {
+struct candidate {
     hwloc_obj_t pci;
     enum bm_device_type type;
     int grade; /* ranks are given only the devices of the lowest grade in their type */
@@ -102,7 +102,7 @@ static int nic_grade(hwloc_obj_t pci)
     return !working_port(pci) ? NIC_DOWN : is_fabric ? NIC_FABRIC : NIC_ETHERNET;
 }
 
-static uint64_t slot_of(const struct found *found)
+static uint64_t pci_slot_key(const struct candidate *found)
 {
     const struct hwloc_pcidev_attr_s *id = &found->pci->attr->pcidev;
     return (uint64_t) found->type << 48 | (uint64_t) id->domain << 16 | (uint64_t) id->bus << 8 |
@@ -110,37 +110,37 @@ static uint64_t slot_of(const struct found *found)
 }
 
 /* By type and slot; within a slot the best function comes first. */
-static int compare_found(const void *left, const void *right)
+static int compare_candidates(const void *left, const void *right)
 {
-    const struct found *a = left, *b = right;
-    if (slot_of(a) != slot_of(b))
-        return slot_of(a) < slot_of(b) ? -1 : 1;
+    const struct candidate *a = left, *b = right;
+    if (pci_slot_key(a) != pci_slot_key(b))
+        return pci_slot_key(a) < pci_slot_key(b) ? -1 : 1;
     if (a->grade != b->grade)
         return a->grade - b->grade;
     return a->pci->attr->pcidev.func - b->pci->attr->pcidev.func;
 }
 
-static int collect(hwloc_topology_t topology, struct found *found)
+static int list_candidates(hwloc_topology_t topology, struct candidate *found)
 {
     int count = 0, kept = 0;
     for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(topology, pci));) {
-        struct found one = {pci, BM_DEVICE_GPU, gpu_grade(&pci->attr->pcidev)};
+        struct candidate one = {pci, BM_DEVICE_GPU, gpu_grade(&pci->attr->pcidev)};
         if (one.grade == NOT_WANTED)
-            one = (struct found){pci, BM_DEVICE_NIC, nic_grade(pci)};
+            one = (struct candidate){pci, BM_DEVICE_NIC, nic_grade(pci)};
         if (one.grade != NOT_WANTED)
             found[count++] = one;
     }
-    qsort(found, (size_t) count, sizeof *found, compare_found);
+    qsort(found, (size_t) count, sizeof *found, compare_candidates);
     /* The ports of a NIC are functions of one slot. */
     for (int i = 0; i < count; i++)
         if (kept == 0 || found[i].type == BM_DEVICE_GPU ||
-            slot_of(&found[i]) != slot_of(&found[kept - 1]))
+            pci_slot_key(&found[i]) != pci_slot_key(&found[kept - 1]))
             found[kept++] = found[i];
     return kept;
 }
 
 /* Under an object with no CPU, such as a package whose cores are offline, look further up. */
-static void locate(hwloc_topology_t topology, hwloc_obj_t pci, struct bm_device *device)
+static void find_local_cpus(hwloc_topology_t topology, hwloc_obj_t pci, struct bm_device *device)
 {
     for (hwloc_obj_t near = hwloc_get_non_io_ancestor_obj(topology, pci); near;
          near = near->parent) {
@@ -201,7 +201,7 @@ static int count_parts(hwloc_obj_t pci)
     return count < 1 ? 1 : count < BM_MAX_GPU_PARTS ? count : BM_MAX_GPU_PARTS;
 }
 
-static const char *name_of(const struct found *found)
+static const char *name_of(const struct candidate *found)
 {
     if (found->type == BM_DEVICE_GPU) {
         const char *model = os_device_info(found->pci, "GPUModel");
@@ -241,7 +241,7 @@ static void describe_nic(hwloc_obj_t pci, struct bm_device *nic)
                                                       : working_port(pci));
 }
 
-static bool is_spare(const struct found *found, int count, const struct found *one)
+static bool is_spare(const struct candidate *found, int count, const struct candidate *one)
 {
     for (int other = 0; other < count; other++)
         if (found[other].type == one->type && found[other].grade < one->grade)
@@ -250,11 +250,11 @@ static bool is_spare(const struct found *found, int count, const struct found *o
 }
 
 /* Gives how many entries there are, or -1 past the limit. */
-static int describe_all(hwloc_topology_t topology, struct found *found, struct bm_device *devices,
-                        struct bm_device_label *labels)
+static int describe_all(hwloc_topology_t topology, struct candidate *found,
+                        struct bm_device *devices, struct bm_device_label *labels)
 {
-    int functions = collect(topology, found), count = 0;
-    for (const struct found *one = found; one < found + functions; one++) {
+    int functions = list_candidates(topology, found), count = 0;
+    for (const struct candidate *one = found; one < found + functions; one++) {
         const struct hwloc_pcidev_attr_s *id = &one->pci->attr->pcidev;
         int parts = one->type == BM_DEVICE_GPU ? count_parts(one->pci) : 1;
         if (count + parts > BM_MAX_DEVICES)
@@ -271,7 +271,7 @@ static int describe_all(hwloc_topology_t topology, struct found *found, struct b
             snprintf(device->pci, sizeof device->pci, "%04x:%02x:%02x.%x", id->domain, id->bus,
                      id->dev, id->func);
             snprintf(device->name, sizeof device->name, "%s", name_of(one));
-            locate(topology, one->pci, device);
+            find_local_cpus(topology, one->pci, device);
             trace_bridges(one->pci, device);
             if (one->type == BM_DEVICE_GPU)
                 describe_gpu(one->pci, device, &labels[count]);
@@ -287,23 +287,23 @@ bindmap_status_t bm_devices_find(hwloc_topology_t topology, bool is_real,
                                  int *count)
 {
     size_t functions = hwloc_get_nbobjs_by_depth(topology, HWLOC_TYPE_DEPTH_PCI_DEVICE);
-    struct found *found = calloc(functions + 1, sizeof *found);
+    struct candidate *found = calloc(functions + 1, sizeof *found);
     struct bm_device *list = calloc(functions ? BM_MAX_DEVICES : 1, sizeof *list);
-    struct bm_device_label *tags = calloc(functions ? BM_MAX_DEVICES : 1, sizeof *tags);
-    bool has_memory = found && list && tags;
-    int total = has_memory ? describe_all(topology, found, list, tags) : -1;
+    struct bm_device_label *label_list = calloc(functions ? BM_MAX_DEVICES : 1, sizeof *label_list);
+    bool has_memory = found && list && label_list;
+    int total = has_memory ? describe_all(topology, found, list, label_list) : -1;
     free(found);
     if (total < 0) {
         free(list);
-        free(tags);
+        free(label_list);
         return has_memory ? bm_fail(BINDMAP_ERR_INPUT,
                                     "the machine has more GPUs and NICs than the limit of %d",
                                     BM_MAX_DEVICES)
                           : bm_fail_memory();
     }
-    *count = is_real ? bm_devices_ask_drivers("", list, tags, total) : total;
+    *count = is_real ? bm_devices_ask_drivers("", list, label_list, total) : total;
     *devices = list;
-    *labels = tags;
+    *labels = label_list;
     return BINDMAP_OK;
 }
 

@@ -23,7 +23,7 @@ static bool is_slow(hwloc_topology_t topology, int kind, int fastest)
 }
 
 /* Use the core type that the hardware states, else compare each kind with the fastest. */
-static void type_kinds(hwloc_topology_t topology, struct bm_kind *kinds, int count)
+static void set_core_types(hwloc_topology_t topology, struct bm_kind *kinds, int count)
 {
     bool is_hybrid = false;
     for (int kind = 0; kind < count; kind++) {
@@ -46,7 +46,7 @@ void bm_kinds_read(hwloc_topology_t topology, bindmap_machine_t *machine)
     count = count < 0 ? 0 : count < BM_MAX_KINDS ? count : BM_MAX_KINDS - 1;
     for (int kind = 0; kind < count; kind++)
         machine->kind[kind].efficiency = bm_hwloc_kind_efficiency(topology, kind);
-    type_kinds(topology, machine->kind, count);
+    set_core_types(topology, machine->kind, count);
 
     machine->kind_count = count;
     for (int i = 0; i < machine->cpu_count; i++) {

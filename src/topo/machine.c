@@ -16,7 +16,7 @@ static size_t machine_size(int cpu_count, int device_count)
            (size_t) device_count * sizeof(struct bm_device);
 }
 
-static bool counts_are_sound(int cpu_count, int device_count)
+static bool counts_are_valid(int cpu_count, int device_count)
 {
     return cpu_count >= 1 && cpu_count <= BM_MAX_CPUS && device_count >= 0 &&
            device_count <= BM_MAX_DEVICES;
@@ -84,7 +84,7 @@ static unsigned level_set(const bindmap_machine_t *machine)
     return set;
 }
 
-static bool cpu_is_sound(const struct bm_cpu *cpu, unsigned levels, int kind_count)
+static bool cpu_is_valid(const struct bm_cpu *cpu, unsigned levels, int kind_count)
 {
     for (int level = 0; level < BM_LEVELS; level++) {
         int index = cpu->index[level];
@@ -104,7 +104,7 @@ static int mask_words(const bindmap_machine_t *machine)
     int last = 0;
     for (int i = 0; i < machine->cpu_count; i++) {
         const struct bm_cpu *cpu = &machine->cpu[i];
-        if (!cpu_is_sound(cpu, levels, machine->kind_count) || !bm_index_set_add(&seen, cpu->os))
+        if (!cpu_is_valid(cpu, levels, machine->kind_count) || !bm_index_set_add(&seen, cpu->os))
             return 0;
         last = cpu->os > last ? cpu->os : last;
     }
@@ -112,7 +112,7 @@ static int mask_words(const bindmap_machine_t *machine)
 }
 
 /* Whether the objects of each level are as many as stated, and each a run of CPUs. */
-static bool levels_are_sound(const bindmap_machine_t *machine)
+static bool levels_are_valid(const bindmap_machine_t *machine)
 {
     for (int level = BINDMAP_NODE; level < BM_LEVELS; level++) {
         int count = bindmap_machine_count_under(machine, BINDMAP_NODE, 0, (bindmap_level_t) level);
@@ -128,10 +128,10 @@ static bool levels_are_sound(const bindmap_machine_t *machine)
 bool bm_machine_is_valid(const bindmap_machine_t *machine, size_t size)
 {
     if (size < sizeof *machine || size < machine->size ||
-        !counts_are_sound(machine->cpu_count, machine->device_count) ||
+        !counts_are_valid(machine->cpu_count, machine->device_count) ||
         machine->size != machine_size(machine->cpu_count, machine->device_count) ||
         machine->kind_count > BM_MAX_KINDS || machine->mask_words < 1 ||
-        machine->mask_words != mask_words(machine) || !levels_are_sound(machine) ||
+        machine->mask_words != mask_words(machine) || !levels_are_valid(machine) ||
         !bm_is_terminated(machine->model, sizeof machine->model))
         return false;
     for (int i = 0; i < machine->kind_count; i++)
@@ -145,7 +145,7 @@ bool bm_machine_is_valid(const bindmap_machine_t *machine, size_t size)
 
 bindmap_status_t bm_machine_finish(bindmap_machine_t *machine)
 {
-    if (!counts_are_sound(machine->cpu_count, machine->device_count))
+    if (!counts_are_valid(machine->cpu_count, machine->device_count))
         return bm_fail(BINDMAP_ERR_INPUT, "a machine must have 1 to %d CPUs and at most %d devices",
                        BM_MAX_CPUS, BM_MAX_DEVICES);
     machine->mask_words = mask_words(machine);

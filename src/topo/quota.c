@@ -4,7 +4,7 @@
 
 #include "util/cgroup.h"
 
-static void tighten(const char *folder, int version, void *context)
+static void keep_tighter_quota(const char *folder, int version, void *context)
 {
     struct bm_quota *tightest = context;
     uint64_t quota =
@@ -22,6 +22,6 @@ static void tighten(const char *folder, int version, void *context)
 struct bm_quota bm_quota_read(const char *root)
 {
     struct bm_quota tightest = {0};
-    bm_cgroups_visit(root, "cpu", tighten, &tightest);
+    bm_cgroups_visit(root, "cpu", keep_tighter_quota, &tightest);
     return tightest;
 }

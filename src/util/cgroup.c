@@ -30,7 +30,7 @@ uint64_t bm_read_number(const char *folder, const char *name, const char *key, i
     return word && isdigit((unsigned char) *word) ? strtoull(word, NULL, 10) : fallback;
 }
 
-static bool lists(char *controllers, const char *wanted)
+static bool lists_controller(char *controllers, const char *wanted)
 {
     for (const char *name; (name = strsep(&controllers, ","));)
         if (strcmp(name, wanted) == 0)
@@ -49,7 +49,7 @@ void bm_cgroups_visit(const char *root, const char *controller, bm_cgroup_visito
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":"), *path = strsep(&rest, "\n");
         int version = path && *controllers ? 1 : 2;
-        if (!path || (version == 1 && !lists(controllers, controller)))
+        if (!path || (version == 1 && !lists_controller(controllers, controller)))
             continue;
         for (char *end = path + strlen(path); end; end = strrchr(path, '/')) {
             *end = '\0';

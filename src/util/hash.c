@@ -57,7 +57,7 @@ static int by_id_then_position(const void *left, const void *right, void *contex
     return order ? order : a - b;
 }
 
-int *bm_id_firsts(const struct bm_id *ids, int count)
+int *bm_id_first_occurrences(const struct bm_id *ids, int count)
 {
     int *first = calloc(2 * (size_t) count + 1, sizeof *first);
     if (!first)

@@ -25,7 +25,7 @@ bindmap_status_t bm_id_random(struct bm_id *id);
 
 /* For each of count ids, the lowest position that has the same id. The caller frees the array;
  * NULL if memory ran out. */
-int *bm_id_firsts(const struct bm_id *ids, int count);
+int *bm_id_first_occurrences(const struct bm_id *ids, int count);
 
 static inline bool bm_id_equal(struct bm_id a, struct bm_id b)
 {

@@ -7,7 +7,7 @@ import dataclasses
 
 from ._c import Handle, c, text
 
-_MOST_GPUS = 128
+_MAX_GPUS = 128
 
 
 class _Record(ctypes.Structure):
@@ -62,7 +62,7 @@ def _device(record: _Record) -> Device:
 
 
 def gpus(map_handle: Handle, ranks_per_gpu: int, max_ranks: int, collective: bool) -> list[Device]:
-    records, count = (_Record * _MOST_GPUS)(), ctypes.c_int()
+    records, count = (_Record * _MAX_GPUS)(), ctypes.c_int()
     choose = c.gpus_collective if collective else c.gpus
     choose(map_handle, ranks_per_gpu, max_ranks, records, len(records), ctypes.byref(count))
     return [_device(record) for record in records[: count.value]]

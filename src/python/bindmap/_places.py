@@ -9,7 +9,7 @@ from mpi4py import MPI
 from ._c import Closable, Handle, c, text
 from ._levels import number_of
 
-_MOST_CPUS = 65536
+_MAX_CPUS = 65536
 
 
 class Places(Closable):
@@ -28,7 +28,7 @@ class Places(Closable):
 
     def cpus(self, thread: int) -> list[int]:
         """The OS numbers of the CPUs in the place of thread."""
-        words = (ctypes.c_uint64 * (_MOST_CPUS // 64))()
+        words = (ctypes.c_uint64 * (_MAX_CPUS // 64))()
         c.places_mask(self._handle, thread, ctypes.sizeof(words), words)
         return [64 * i + bit for i, w in enumerate(words) if w for bit in range(64) if w >> bit & 1]
 
