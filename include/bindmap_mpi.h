@@ -1,10 +1,10 @@
-/* bindmap for MPI programs. The rules at the top of <bindmap.h> hold here too.
+/* The part of bindmap that needs MPI. The rules at the top of <bindmap.h> hold here too.
  *
  * A collective function follows MPI's rules for collectives on the map's communicator: all ranks
- * call it, in the same order, one thread at a time. If it fails on one rank it fails on all, with
- * the same status and the same bindmap_last_error. A null map or communicator is the exception:
- * it gives BINDMAP_ERR_ARGUMENT at once, as there is no way to tell the others.
- */
+ * call it, in the same order, and from one thread at a time. If it fails on one rank it fails on
+ * all, with the same status and the same message in bindmap_last_error. The exception is a null map
+ * or communicator. The function then returns BINDMAP_ERR_ARGUMENT at once, because it has no way to
+ * tell the other ranks. */
 #ifndef BINDMAP_MPI_H
 #define BINDMAP_MPI_H
 
@@ -16,49 +16,58 @@
 extern "C" {
 #endif
 
-/* Map the ranks of the intracommunicator comm, with the masks that they have now.
+/* Create the map of the intracommunicator comm, from the CPU masks that its ranks have now.
  *
- * Collective over comm. flags must be 0. The caller frees *map. The map takes no MPI context of
- * its own: once comm is freed, queries still work and collective calls on the map fail. */
+ * Collective over comm. flags must be 0. The caller frees *map with bindmap_free. The map does not
+ * duplicate comm. After comm is freed, queries on the map still work, but collective calls on it
+ * fail. */
 bindmap_status_t bindmap_create(MPI_Comm comm, unsigned flags, bindmap_t **map);
 
-/* Map comm from what parent knows, with no message. Not collective.
+/* Create the map of comm from the information in the map parent, without communication. Not
+ * collective.
  *
- * The caller frees *map, which can outlive parent. Fails with BINDMAP_ERR_ARGUMENT if a process
- * of comm is not in parent, or if parent's communicator has been freed. */
+ * The caller frees *map, which can outlive parent. Fails with BINDMAP_ERR_ARGUMENT if a process of
+ * comm is not in parent, or if the communicator of parent has been freed. */
 bindmap_status_t bindmap_derive(const bindmap_t *parent, MPI_Comm comm, bindmap_t **map);
 
-/* Read every rank's mask again, after rebinding. Maps derived earlier keep the old masks.
+/* Update the map with the masks that its ranks have now, for use after ranks have been rebound.
+ * Maps that were derived from it earlier keep the old masks.
  *
- * Collective. No other thread may be using the map. On failure the map is unchanged. */
+ * Collective. No other thread may be using the map. If the call fails, the map is unchanged. */
 bindmap_status_t bindmap_refresh(bindmap_t *map);
 
-/* Group the ranks that share one object at level, in rank order.
+/* Split the map's communicator into one communicator for each object at level. Each holds the ranks
+ * that lie in that object, in rank order.
  *
- * Collective. The caller frees *group, which is MPI_COMM_NULL on a rank that spans several such
- * objects or has none. */
+ * Collective. The caller frees *group. It is MPI_COMM_NULL on a rank that spans several objects of
+ * the level, or is in none. */
 bindmap_status_t bindmap_split(const bindmap_t *map, bindmap_level_t level, MPI_Comm *group);
 
-/* Group the ranks of a node that run on the same kind of CPU.
+/* Split the map's communicator into one communicator for each kind of CPU on each node.
  *
- * Collective. The caller frees *group, which is MPI_COMM_NULL on a rank with several kinds. */
+ * Collective. The caller frees *group. It is MPI_COMM_NULL on a rank that has CPUs of several
+ * kinds. */
 bindmap_status_t bindmap_split_cpu_kind(const bindmap_t *map, MPI_Comm *group);
 
-/* Split at the outermost level that really divides the ranks, and set *level (if not NULL) to it.
+/* Split as bindmap_split does, at the outermost level that divides the ranks: the first that yields
+ * a group which does not hold them all. If level is not NULL, *level is set to that level.
  *
- * Derive a map for *group and call again to go down to single ranks. Where no level divides the
- * ranks, all get MPI_COMM_NULL and BINDMAP_NO_LEVEL. Collective. The caller frees *group. */
+ * To walk down the hierarchy to single ranks, derive a map for *group and call this again. If no
+ * level divides the ranks, all of them get MPI_COMM_NULL and BINDMAP_NO_LEVEL. Collective. The
+ * caller frees *group. */
 bindmap_status_t bindmap_split_next(const bindmap_t *map, bindmap_level_t *level, MPI_Comm *group);
 
-/* Join the lowest rank of each group of bindmap_split at level.
+/* Create one communicator that holds the lowest rank of each group that bindmap_split makes at
+ * level.
  *
- * Collective. The caller frees *leaders, which is MPI_COMM_NULL on the other ranks. */
+ * Collective. The caller frees *leaders, which is MPI_COMM_NULL on all other ranks. */
 bindmap_status_t bindmap_split_leaders(const bindmap_t *map, bindmap_level_t level,
                                        MPI_Comm *leaders);
 
-/* Copy size bytes at buffer from each node's leader to the other ranks of its node.
+/* Broadcast the size bytes at buffer from the leader of each node to the other ranks of that node.
  *
- * Collective. size can differ between nodes but not within one (BINDMAP_ERR_ARGUMENT). */
+ * Collective. size can differ between nodes. If it differs within a node, the call fails with
+ * BINDMAP_ERR_ARGUMENT. */
 bindmap_status_t bindmap_node_bcast(const bindmap_t *map, void *buffer, size_t size);
 
 #ifdef __cplusplus

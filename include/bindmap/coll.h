@@ -1,14 +1,17 @@
-/* Collectives on a map. Part of <bindmap_mpi.h>, whose rules hold here, with one difference: as in
- * MPI, an error is reported only on the ranks that meet it.
+/* Collective operations on a map. This header is part of <bindmap_mpi.h>, and the rules at the top
+ * of that file hold here, with one difference: as in MPI, an error is reported only on the ranks
+ * that detect it.
  *
- * Each function is the MPI collective of the same name on the map's communicator, with the same
- * arguments, MPI_IN_PLACE included. All ranks must call bindmap's, not some MPI's. The first call
- * with a map holds all ranks, and sets up shared memory and two private communicators, which last
- * until the communicator is freed. Where that fails, or the host
- * MPI is faster, the host does the work.
+ * Each function performs the MPI collective of the same name on the map's communicator. It takes
+ * the same arguments, including MPI_IN_PLACE. All ranks must call bindmap's function; it does not
+ * match a call of MPI's function on another rank. The first call with a map synchronises all ranks.
+ * It sets up shared memory and two private communicators, which last until the map's communicator
+ * is freed. If that set-up fails, or the MPI library is faster for a call, the call is passed to
+ * the MPI library.
  *
- * An invalid argument goes to the communicator's error handler; if that returns, the result is
- * BINDMAP_ERR_MPI. A null map, or one whose communicator is gone, gives BINDMAP_ERR_ARGUMENT. */
+ * An invalid argument invokes the communicator's error handler. If the handler returns, the
+ * function returns BINDMAP_ERR_MPI. If the map is NULL, or its communicator has been freed, the
+ * function returns BINDMAP_ERR_ARGUMENT. */
 #ifndef BINDMAP_COLL_H
 #define BINDMAP_COLL_H
 

@@ -1,9 +1,10 @@
-/* GPUs and NICs for the calling rank. Part of <bindmap.h>, whose rules hold here.
+/* Choosing GPUs and NICs for the calling rank. This header is part of <bindmap.h>, and the rules at
+ * the top of that file hold here.
  *
- * No GPU toolkit is needed and no GPU is opened. Where a node has GPUs of several vendors, ranks
- * get those of the first of NVIDIA, AMD and Intel. A compute partition or a tile that the runtime
- * numbers apart counts as a GPU. So does a MIG instance, which has a uuid but an empty pci.
- */
+ * These functions need no GPU toolkit and open no GPU. If a node has GPUs of several vendors, ranks
+ * get those of one vendor only: NVIDIA if it is present, else AMD, else Intel. A compute partition
+ * or a tile counts as a GPU if the GPU runtime gives it a number of its own. A MIG instance also
+ * counts as a GPU; it has a uuid, but its pci is empty. */
 #ifndef BINDMAP_DEVICES_H
 #define BINDMAP_DEVICES_H
 
@@ -13,42 +14,49 @@
 extern "C" {
 #endif
 
-/* One rank's hold on a device. */
+/* A GPU or NIC that was chosen for the calling rank. */
 typedef struct {
-    char pci[24];  /* its address, such as "0000:d1:00.0" */
+    char pci[24];  /* the PCI address, such as "0000:d1:00.0" */
     char name[48]; /* a GPU's model or vendor; a NIC's interface, such as "mlx5_0", if known */
     char uuid[64]; /* empty if unknown */
     int vendor;    /* PCI vendor id: 0x10de is NVIDIA, 0x1002 AMD, 0x8086 Intel */
-    /* What to give cudaSetDevice or hipSetDevice in this process, or the Level Zero index.
-     * BINDMAP_ABSENT for a NIC, and for unlike NVIDIA GPUs unless CUDA_DEVICE_ORDER is PCI_BUS_ID
-     * or CUDA_VISIBLE_DEVICES has UUIDs: then use cudaDeviceGetByPCIBusId. */
+    /* The number to pass to cudaSetDevice or hipSetDevice in this process, or the Level Zero index.
+     * It is BINDMAP_ABSENT for a NIC. It is also BINDMAP_ABSENT on a node with NVIDIA GPUs of
+     * different models, unless CUDA_DEVICE_ORDER is PCI_BUS_ID or CUDA_VISIBLE_DEVICES lists UUIDs;
+     * in that case pass pci to cudaDeviceGetByPCIBusId. */
     int number;
-    int is_near; /* 1 if it is attached beside a CPU of the rank, else 0 */
-    int sharer;  /* the rank's position among the ranks that have this device, from 0 */
-    int sharers; /* how many they are */
+    int is_near; /* 1 if the device is local to one of the rank's CPUs, else 0 */
+    int sharer;  /* the rank's position, from 0, among the ranks that use this device */
+    int sharers; /* the number of ranks that use this device */
     int reserved[9];
 } bindmap_device_t;
 
-/* Count the caller's GPUs in *count, and write the first capacity of them to gpus, nearest first.
+/* Choose the caller's GPUs. Sets *count to their number, and writes at most capacity of them to the
+ * array gpus, nearest first.
  *
- * With ranks_per_gpu 0, the node's GPUs are all used, as evenly as possible: shared if the ranks
- * are more, several each if they are fewer. Otherwise a rank gets one GPU, which up to that many
- * share. If max_ranks is not 0, only that many ranks of each node get any; for the others, as on a
- * node without GPUs, *count is 0.
+ * If ranks_per_gpu is 0, all GPUs of the node are used, as evenly as possible: ranks share a GPU if
+ * there are more ranks than GPUs, and get several each if there are fewer. Otherwise each rank gets
+ * one GPU, and at most ranks_per_gpu ranks share it. If max_ranks is not 0, only that many ranks of
+ * each node get a GPU. *count is 0 for the other ranks, and on a node without GPUs.
  *
- * Only GPUs that this process's runtime shows are given, and the node's other ranks are taken to
- * see the same ones, in any order. Where each rank is shown its own, as with Slurm's
- * --gpus-per-task, use bindmap_gpus_collective. Reads the environment, and allocates. Fails with
- * BINDMAP_ERR_NO_FIT if ranks_per_gpu needs more GPUs than there are. */
+ * The choice is among the GPUs that are visible to this process's GPU runtime. It assumes that the
+ * other ranks of the node see the same GPUs, in any order. If each rank sees its own GPUs, as with
+ * Slurm's --gpus-per-task, use bindmap_gpus_collective instead. This call reads the environment and
+ * allocates memory. Fails with BINDMAP_ERR_NO_FIT if ranks_per_gpu requires more GPUs than the node
+ * has. */
 bindmap_status_t bindmap_gpus(const bindmap_t *map, int ranks_per_gpu, int max_ranks,
                               bindmap_device_t *gpus, int capacity, int *count);
 
-/* The caller's fabric NIC: one on its GPU's PCIe switch or else beside its CPUs, with the fewest
- * ranks. Allocates. Fails with BINDMAP_ERR_NO_FIT if the node has none. */
+/* Choose the caller's fabric NIC, and write it to *nic. A NIC on the same PCIe switch as the
+ * caller's GPU is preferred, and then one that is local to the caller's CPUs. Among several such
+ * NICs, the one with the fewest ranks is chosen. This call allocates memory. Fails with
+ * BINDMAP_ERR_NO_FIT if the node has no fabric NIC. */
 bindmap_status_t bindmap_nic(const bindmap_t *map, bindmap_device_t *nic);
 
-/* The rank's slice of any units of a shared device, such as bytes or compute units. The sharers'
- * slices follow one another, and differ by one unit at most. Fails with BINDMAP_ERR_ARGUMENT. */
+/* Divide a resource of a shared device among the ranks that use it. units is the total amount, for
+ * example of bytes or compute units. The caller's slice starts at *offset and has *count units. The
+ * slices of the ranks are consecutive, and their sizes differ by at most one unit. Fails with
+ * BINDMAP_ERR_ARGUMENT. */
 bindmap_status_t bindmap_device_slice(const bindmap_device_t *device, int64_t units,
                                       int64_t *offset, int64_t *count);
 

@@ -1,5 +1,5 @@
-/* The collective calls for threaded phases and GPUs. Part of <bindmap_mpi.h>, whose rules hold
- * here. */
+/* The collective calls that go with threaded phases and with the choice of GPUs. This header is
+ * part of <bindmap_mpi.h>, and the rules at the top of that file hold here. */
 #ifndef BINDMAP_PHASE_H
 #define BINDMAP_PHASE_H
 
@@ -9,13 +9,16 @@
 extern "C" {
 #endif
 
-/* A barrier in which ranks sleep instead of spinning, so that others can use their cores.
+/* Wait in a barrier by sleeping instead of spinning, so that other ranks can use the caller's
+ * cores.
  *
- * Collective over group, which bindmap_split gives for BINDMAP_NODE or any narrower level. A
- * sleeper wakes about once a millisecond to drive MPI's progress. Fails with BINDMAP_ERR_MPI. */
+ * Collective over group, which is a communicator from bindmap_split at BINDMAP_NODE or a level
+ * inside it. A sleeping rank wakes about once a millisecond to let MPI make progress. Fails with
+ * BINDMAP_ERR_MPI, or with BINDMAP_ERR_ARGUMENT if group is MPI_COMM_NULL. */
 bindmap_status_t bindmap_sleep_barrier(MPI_Comm group);
 
-/* bindmap_gpus, for ranks that need not see the same GPUs.
+/* Choose the caller's GPUs as bindmap_gpus does, but without assuming that the ranks of a node see
+ * the same GPUs.
  *
  * Collective; all ranks of a node pass the same ranks_per_gpu and max_ranks. */
 bindmap_status_t bindmap_gpus_collective(const bindmap_t *map, int ranks_per_gpu, int max_ranks,

@@ -1,5 +1,5 @@
-/* Making a shared array, and the calls that concern one copy. An array owns no communicator, so
- * freeing it needs no other rank. */
+/* Creates, frees and synchronises shared arrays. An array owns no communicator, so a rank can free
+ * it without the other ranks. */
 #include "comm/array.h"
 
 #include <stdlib.h>
@@ -23,7 +23,8 @@ static size_t page_size(void)
     return (size_t) sysconf(_SC_PAGESIZE);
 }
 
-/* The caller frees *array, also on failure. */
+/* Check the arguments, and allocate *array without its memory. The caller frees *array, also on
+ * failure. */
 static bindmap_status_t init_array(const bindmap_t *map, MPI_Comm comm, bindmap_level_t level,
                                    size_t size, bindmap_array_t **array)
 {
@@ -40,6 +41,7 @@ static bindmap_status_t init_array(const bindmap_t *map, MPI_Comm comm, bindmap_
     return made->copies ? bindmap_derive(map, comm, &made->map) : bm_fail_memory();
 }
 
+/* Agree on status, and fail unless all ranks passed the same level and size. */
 static bindmap_status_t agree_on_request(struct bm_exchange *x, bindmap_status_t status,
                                          bindmap_level_t level, size_t size)
 {
@@ -53,6 +55,7 @@ static bindmap_status_t agree_on_request(struct bm_exchange *x, bindmap_status_t
     return status;
 }
 
+/* Agree on status, after adding the array's size and the node's name to any error message. */
 static bindmap_status_t agree_on_memory(struct bm_exchange *x, bindmap_status_t status,
                                         const bindmap_array_t *array)
 {
@@ -63,7 +66,8 @@ static bindmap_status_t agree_on_memory(struct bm_exchange *x, bindmap_status_t 
     return bm_exchange_agree(x, status);
 }
 
-/* The first sharer's part. The first of a node answers for all copies there. */
+/* Create the segment of a copy, at its first sharer. The lowest rank of a node also checks that the
+ * node has enough memory for all its copies. */
 static bindmap_status_t create_segment(bindmap_array_t *array, size_t size)
 {
     const bindmap_t *map = array->map;
@@ -79,7 +83,7 @@ static bindmap_status_t create_segment(bindmap_array_t *array, size_t size)
     return status;
 }
 
-/* Map one segment for the sharers of each copy. It has no pages yet. */
+/* Map one segment into all sharers of each copy. The segment has no pages yet. */
 static bindmap_status_t share_segment(struct bm_mpi_exchange *exchange, bindmap_array_t *array)
 {
     struct bm_exchange *x = &exchange->x;
@@ -99,8 +103,8 @@ static bindmap_status_t share_segment(struct bm_mpi_exchange *exchange, bindmap_
     return agree_on_memory(x, status, array);
 }
 
-/* The sharers make a slice of the pages each. By then the file has no name, so a job that is killed
- * meanwhile leaves nothing. */
+/* Allocate the pages of the segment, with each sharer doing one slice. The file is unlinked first,
+ * so a job that is killed meanwhile leaves no memory behind. */
 static bindmap_status_t make_pages(struct bm_exchange *x, bindmap_array_t *array)
 {
     struct bm_segment *segment = &array->segment;
@@ -179,7 +183,8 @@ bindmap_status_t bm_array_comm(const bindmap_array_t *array, MPI_Comm *comm)
                  : bm_fail(BINDMAP_ERR_ARGUMENT, "the shared array is null");
 }
 
-/* A sharer may be waiting for a message of ours. A probe that finds nothing advances them all. */
+/* Let MPI make progress while we wait, since another sharer may be waiting for one of our messages.
+ * Only a probe that finds nothing is sure to make progress, so try tags until one does. */
 static void drive_mpi(void *context)
 {
     int found = 1;
@@ -194,8 +199,9 @@ bindmap_status_t bindmap_array_sync(const bindmap_array_t *array)
     bindmap_status_t status = bm_array_comm(array, &comm);
     if (status)
         return status;
-    /* Each arrival releases its sharer's writes. Nobody arrives again before all have, so the count
-     * says which sync this is. */
+    /* This is a barrier on a counter that only grows. Each increment publishes that sharer's
+     * writes. No sharer increments again before all have done so, so the old value says which
+     * multiple of sharers to wait for. */
     _Atomic uint64_t *arrivals = array->segment.base;
     uint64_t sharers = (uint64_t) own_copy(array)->sharers;
     uint64_t before = atomic_fetch_add_explicit(arrivals, 1, memory_order_release);

@@ -1,4 +1,4 @@
-/* One rank's hold on a copy of a shared array. */
+/* The definition of bindmap_array_t: one rank's handle on a copy of a shared array. */
 #ifndef BM_COMM_ARRAY_H
 #define BM_COMM_ARRAY_H
 
@@ -7,14 +7,14 @@
 #include "shm/segment.h"
 
 struct bindmap_array {
-    bindmap_t *map; /* its own, which no refresh changes */
+    bindmap_t *map; /* the array's own map, which bindmap_refresh does not change */
     struct bm_copies *copies;
-    struct bm_segment segment; /* a page that counts the sharers' syncs, then the data */
+    struct bm_segment segment; /* a page with the counter of bindmap_array_sync, then the data */
     char *data;
     size_t size;
 };
 
-/* The array's communicator. Fails with BINDMAP_ERR_ARGUMENT. */
+/* Get the communicator of the array's map. Fails with BINDMAP_ERR_ARGUMENT. */
 bindmap_status_t bm_array_comm(const bindmap_array_t *array, MPI_Comm *comm);
 
 #endif

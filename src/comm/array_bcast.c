@@ -1,4 +1,5 @@
-/* Filling the copies of a shared array: a pipeline of the host's messages along bm_copies_route. */
+/* Implements bindmap_array_bcast. The data moves in chunks, as a pipeline of MPI messages along the
+ * route that bm_copies_route computes. */
 #include "comm/array.h"
 #include "comm/exchange.h"
 #include "util/error.h"
@@ -6,7 +7,8 @@
 #define CHUNK_BYTES ((size_t) 256 << 10)
 
 enum {
-    WINDOW = 4 /* chunks that are on their way to a rank at once, and from it */
+    /* The most chunks that a rank is receiving at once, and the most that it is sending. */
+    WINDOW = 4
 };
 
 struct pipeline {
@@ -47,7 +49,8 @@ static int end_sends(struct pipeline *p, size_t chunk)
     return code;
 }
 
-/* A chunk is asked for, passed on a window later, and known to have left after another. */
+/* In each turn, post the receive of one chunk, forward the chunk from WINDOW turns earlier, and
+ * complete the sends of the chunk from 2 * WINDOW turns earlier. */
 static int run_pipeline(struct pipeline *p)
 {
     size_t chunks = (p->array->size + CHUNK_BYTES - 1) / CHUNK_BYTES;
@@ -67,7 +70,7 @@ static bindmap_status_t fill_copies(const bindmap_array_t *array, MPI_Comm comm,
 {
     struct pipeline p = {
         array, .route = bm_copies_route(array->map, array->copies, array->map->rank, root)};
-    /* A communicator of our own keeps these messages from the program's receives. */
+    /* A private communicator keeps these messages from matching the program's receives. */
     bindmap_status_t status = bm_comm_split(comm, 0, &p.comm);
     if (status)
         return status;
@@ -88,7 +91,7 @@ bindmap_status_t bindmap_array_bcast(const bindmap_array_t *array, int root)
     if (!bm_map_has_rank(array->map, root))
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "the root %d is not one of the ranks 0-%d", root,
                          size - 1);
-    /* The vote also orders the sharers' earlier reads and writes. */
+    /* This agreement also completes the sharers' earlier reads and writes of their copy. */
     struct bm_mpi_exchange exchange = bm_mpi_exchange(comm);
     int32_t roots[] = {root, ~root};
     status = bm_exchange_agree_max(&exchange.x, status, roots, 2);

@@ -1,6 +1,8 @@
-/* The groups meet three times: to learn what each will send, to confirm that they have room for
- * it, and to agree on the outcome. Between the last two the leaders swap one packed message each
- * and pass it to their groups. */
+/* Exchanges the maps of an intercommunicator's two groups.
+ *
+ * The groups agree three times: to learn the size of each other's message, to confirm that they
+ * have allocated memory for it, and to agree on the outcome. Between the last two, the leaders
+ * (rank 0 of each group) swap one packed map each, and pass it on to their groups. */
 #include "comm/bridge.h"
 
 #include <stdio.h>
@@ -12,12 +14,12 @@
 #include "map/wire.h"
 #include "util/error.h"
 
-/* What a leader says at a meeting. It keeps its size in every version. */
+/* What the two leaders swap in each agreement. Its size must be the same in every release. */
 struct metadata {
     uint32_t magic;
     uint32_t version;
     struct bm_id job_table;
-    uint64_t size[2]; /* of its message without the job table and with it */
+    uint64_t size[2]; /* of the sender's packed map, without the job table and with it */
     int32_t status;
     int32_t unused;
     char line[BM_ERROR_SIZE];
@@ -30,7 +32,8 @@ struct bridge {
     struct metadata theirs;
 };
 
-/* *received can be less than room. */
+/* Send out to the remote leader, and receive at most capacity bytes from it into in. *received is
+ * set to the number of bytes that arrived. */
 static bindmap_status_t swap(const struct bridge *b, const void *out, size_t size, void *in,
                              size_t capacity, size_t *received)
 {
@@ -50,7 +53,9 @@ static void set_status(struct metadata *metadata, bindmap_status_t status)
     snprintf(metadata->line, sizeof metadata->line, "%s", status ? bindmap_last_error() : "");
 }
 
-/* Swap notes, and leave in theirs the one failure that both leaders pick, if there is any. */
+/* At a leader: swap metadata with the remote leader, and leave the result in b->theirs. If either
+ * leader has failed, b->theirs holds that failure. If both have, both pick the one whose message
+ * sorts first. */
 static void swap_metadata(struct bridge *b, bindmap_status_t status)
 {
     struct metadata ours = {BM_WIRE_MAGIC, BM_WIRE_VERSION, b->local->job_table->header->id,
@@ -75,12 +80,15 @@ static bindmap_status_t swapped_status(const struct bridge *b)
     return b->theirs.status ? bm_fail(b->theirs.status, "%s", b->theirs.line) : BINDMAP_OK;
 }
 
+/* Agree on a status among all ranks of both groups, and give each rank the remote leader's metadata
+ * in b->theirs. */
 static bindmap_status_t agree_across_groups(struct bridge *b, bindmap_status_t status)
 {
     struct bm_exchange *x = &b->group.x;
     status = bm_exchange_agree(x, status);
     if (x->rank == 0) {
-        /* Twice, since only its receiver finds out that a note was damaged. */
+        /* Swap twice: only the receiver finds out that metadata was damaged, and the second swap
+         * tells the sender. */
         swap_metadata(b, status);
         swap_metadata(b, swapped_status(b));
     }
@@ -90,7 +98,8 @@ static bindmap_status_t agree_across_groups(struct bridge *b, bindmap_status_t s
     return b->theirs.status ? swapped_status(b) : status;
 }
 
-/* The leader gets a buffer with its own message, and each rank that receives gets room. */
+/* Pack the local map into out at the group's leader, and allocate in on each rank that will receive
+ * the remote map. With a job table those are the node leaders, and otherwise all ranks. */
 static bindmap_status_t prepare(struct bridge *b, bool with_job_table, struct bm_block *out,
                                 struct bm_block *in)
 {
@@ -114,8 +123,9 @@ static bindmap_status_t prepare(struct bridge *b, bool with_job_table, struct bm
     return BINDMAP_OK;
 }
 
-/* End with the remote group's checked message in *in on every rank. A job table goes to each node
- * once. A bare rank map is tiny, or else a table that each rank would copy anyway. */
+/* Swap the packed maps, and leave the remote group's validated message in *in on every rank. A
+ * message with a job table is sent to each node once, and shared there. One with only a rank map is
+ * broadcast to all ranks: it is either tiny, or a table that each rank would copy anyway. */
 static bindmap_status_t deliver(struct bridge *b, bool with_job_table, const struct bm_block *out,
                                 struct bm_block *in, char segment_error[BM_ERROR_SIZE])
 {
@@ -156,7 +166,8 @@ static bindmap_status_t receive(struct bridge *b, bool with_job_table, const str
     return status ? status : bm_inter_map_match(inter_map);
 }
 
-/* Each rank decides the path from its own map, so all of a group must have the same. */
+/* Fail unless all ranks of this group have the same job table, and agree on whether it is in shared
+ * memory. Each rank chooses its next steps from those two facts. */
 static bindmap_status_t check_maps(struct bridge *b, bindmap_status_t status)
 {
     int32_t job_table = (int32_t) (b->local->job_table->header->id.word[0] >> 34 << 1) |

@@ -1,3 +1,4 @@
+/* Creates, derives and refreshes the map of an MPI communicator. */
 #include "comm/create.h"
 
 #include <stdlib.h>
@@ -21,7 +22,8 @@ static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
     bindmap_status_t status = bm_launcher_check(size, BM_MPI_NAME);
     if (!status)
         status = bm_process_identify(rank, size, process);
-    /* Not MPI_Comm_compare, which is an error on a session's communicator. */
+    /* MPI_Comm_compare cannot be used here, because it is an error to compare a session's
+     * communicator with MPI_COMM_WORLD. */
     process->is_world = comm == MPI_COMM_WORLD;
     return status;
 }
@@ -83,7 +85,7 @@ bindmap_status_t bindmap_refresh(bindmap_t *map)
     return BINDMAP_OK;
 }
 
-/* The rank in parent of each rank of comm. */
+/* Build the rank map from each rank of comm to its rank in parent. */
 static bindmap_status_t translate(MPI_Comm comm, MPI_Comm parent, struct bm_rankmap *picks)
 {
     int size;

@@ -1,13 +1,15 @@
-/* Making the map of a communicator. */
+/* Creating the map of a communicator, for callers inside bindmap. */
 #ifndef BM_COMM_CREATE_H
 #define BM_COMM_CREATE_H
 
 #include "bindmap_mpi.h"
 
-/* bindmap_create for a valid intracommunicator, where status is the caller's so far. */
+/* Do what bindmap_create does, for an intracommunicator that is known to be valid. status is the
+ * caller's status so far; if it is a failure, the call fails on all ranks. */
 bindmap_status_t bm_comm_create(MPI_Comm comm, bindmap_status_t status, bindmap_t **map);
 
-/* Likewise for a map that need not know of devices, which take most of a discovery's time. */
+/* Do what bm_comm_create does, but without looking for GPUs and NICs, which take most of the time
+ * of discovering a machine. */
 bindmap_status_t bm_comm_create_without_devices(MPI_Comm comm, bindmap_status_t status,
                                                 bindmap_t **map);
 

@@ -1,3 +1,4 @@
+/* Implements the operations of create/exchange.h with MPI collectives. */
 #include "comm/exchange.h"
 
 static struct bm_mpi_exchange *cast(struct bm_exchange *x)
@@ -16,8 +17,9 @@ void bm_mpi_exchange_free(struct bm_mpi_exchange *m)
 
 bindmap_status_t bm_comm_split(MPI_Comm comm, int colour, MPI_Comm *part)
 {
-    /* Running out of contexts is our failure to report, not a reason for MPI to end the job. But
-     * the handler is changed only where no other thread can see that, or set one meanwhile. */
+    /* If MPI runs out of communicator contexts, we want to return an error and not have MPI end the
+     * job. So the error handler is replaced for this call, unless the thread level would let
+     * another thread see that or set a handler meanwhile. */
     int level = MPI_THREAD_MULTIPLE;
     if (bm_world_is_running())
         PMPI_Query_thread(&level);

@@ -1,4 +1,4 @@
-/* The public calls on intercommunicators. */
+/* The public functions on intercommunicators. */
 #include <stdlib.h>
 
 #include "comm/bridge.h"
@@ -22,6 +22,8 @@ void bindmap_inter_free(bindmap_inter_t **inter)
     *inter = NULL;
 }
 
+/* Create *inter for intercomm. comm is the communicator of local. The maps are exchanged over
+ * bridge, which is intercomm or a duplicate of it. */
 static bindmap_status_t make_inter(const bindmap_t *local, MPI_Comm comm, MPI_Comm intercomm,
                                    MPI_Comm bridge, bindmap_inter_t **inter)
 {
@@ -43,7 +45,8 @@ static bindmap_status_t make_inter(const bindmap_t *local, MPI_Comm comm, MPI_Co
     return BINDMAP_OK;
 }
 
-/* The host would fail at the leader alone, and leave its group waiting. */
+/* Check the arguments of MPI_Intercomm_create beforehand. The MPI would fail at the leader alone,
+ * and leave the rest of its group waiting. */
 static bindmap_status_t check_leaders(const bindmap_t *local, int local_leader, MPI_Comm peer_comm,
                                       int remote_leader, int tag)
 {
@@ -116,8 +119,9 @@ static bool maps_local_group(const bindmap_t *local, MPI_Comm intercomm, MPI_Com
 bindmap_status_t bindmap_inter_attach(const bindmap_t *local, MPI_Comm intercomm,
                                       bindmap_inter_t **inter)
 {
-    /* With the wrong map, only the intercommunicator itself reaches everybody. The second round
-     * brings each group its own answer back. */
+    /* Check that every rank passed the right map. If one did not, only the intercommunicator
+     * reaches all ranks. An allreduce on it returns the remote group's result, so a second one is
+     * needed to tell each group its own. */
     MPI_Comm comm = MPI_COMM_NULL;
     int remote_is_wrong = 0;
     int local_is_wrong = 0;
@@ -134,7 +138,7 @@ bindmap_status_t bindmap_inter_attach(const bindmap_t *local, MPI_Comm intercomm
                        "bindmap_inter_attach: a rank's map is not that of the "
                        "intercommunicator's local group");
 
-    /* A duplicate keeps our messages from the program's pending receives. */
+    /* A duplicate keeps our messages from matching the program's pending receives. */
     MPI_Comm bridge;
     status = bm_mpi_status(PMPI_Comm_dup(intercomm, &bridge), "MPI_Comm_dup");
     if (status)
@@ -163,8 +167,8 @@ bindmap_status_t bindmap_inter_merge(const bindmap_inter_t *inter, int high, MPI
     if (status)
         return status;
 
-    /* A creation, so that ranks of the two groups prove that they share a node, and the tables of
-     * the result exist once on it. */
+    /* Create a new map instead of joining the two. That lets ranks of the two groups prove that
+     * they share a node, and leaves one copy of the merged tables on each node. */
     if (!merged || !map)
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_inter_merge: a place for a result is null");
     status = bm_comm_create(made, status, map);

@@ -1,3 +1,4 @@
+/* Implements bindmap_sleep_barrier and bindmap_gpus_collective. */
 #include <stdlib.h>
 #include <time.h>
 
@@ -9,7 +10,8 @@
 #define SHORTEST_SLEEP_NS 10000
 #define LONGEST_SLEEP_NS 1000000
 
-/* A test advances the host's barrier by one round at most, and may skip the network. */
+/* Test several times between sleeps, because one MPI_Test advances the MPI's barrier by at most one
+ * round, and may not poll the network. */
 #define TESTS_PER_SLEEP 8
 
 bindmap_status_t bindmap_sleep_barrier(MPI_Comm group)
@@ -18,7 +20,8 @@ bindmap_status_t bindmap_sleep_barrier(MPI_Comm group)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "the group is MPI_COMM_NULL");
     MPI_Request request;
     bindmap_status_t status = bm_mpi_status(PMPI_Ibarrier(group, &request), "MPI_Ibarrier");
-    /* Naps grow with the wait, so that waking late adds little to it. */
+    /* The sleeps grow with the time already waited, so that waking late adds only a small share to
+     * it. */
     struct timespec delay = {.tv_nsec = SHORTEST_SLEEP_NS};
     for (int is_done = 0, tests = 0; status == BINDMAP_OK && !is_done; tests++) {
         if (tests == TESTS_PER_SLEEP) {
@@ -31,7 +34,7 @@ bindmap_status_t bindmap_sleep_barrier(MPI_Comm group)
     return status;
 }
 
-/* Collective. Give every rank the views of its node, by local rank. */
+/* Collective. Fill views, by local rank, with the GPUs that each rank of this node can see. */
 static bindmap_status_t gather_views(const bindmap_t *map, struct bm_gpu_view *views)
 {
     MPI_Comm node;

@@ -1,3 +1,5 @@
+/* Keeps the records of communicators in a hash table, and removes each when its communicator is
+ * freed. */
 #include "comm/record.h"
 
 #include <pthread.h>
@@ -7,13 +9,14 @@
 
 struct bm_comm_record *_Atomic bm_records[1 << BM_RECORD_BITS];
 
-/* The lock guards the chains and the spare records. MPI can hold a lock of its own when it calls
- * on_comm_free, so we call no MPI under ours. */
+/* The lock guards the hash chains and the free list. MPI can hold a lock of its own when it calls
+ * on_comm_free, so we must not call MPI while we hold ours. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct bm_comm_record *free_list;
 
-/* Under the lock. A rank without a record would part from its peers, so the first ones need no
- * allocation. */
+/* Return an unused record, or NULL. The caller holds the lock. A rank without a record would take a
+ * different path from its peers in a collective, so the first records come from a static array,
+ * which cannot fail. */
 static struct bm_comm_record *allocate_record(void)
 {
     static struct bm_comm_record reserve[4096];
@@ -42,7 +45,8 @@ static void release_attachment(struct bm_attachment *attachment)
     bm_record_put((struct bm_comm_record *) attachment);
 }
 
-/* Under the lock: take comm's record, if it has one, out of its chain. */
+/* Remove the record of comm from its chain and return it, or return NULL. The caller holds the
+ * lock. */
 static struct bm_comm_record *unlink_record(MPI_Comm comm)
 {
     struct bm_comm_record *_Atomic *chain = &bm_records[BM_HANDLE_HASH(comm, BM_RECORD_BITS)];
@@ -56,7 +60,7 @@ static struct bm_comm_record *unlink_record(MPI_Comm comm)
     return record;
 }
 
-/* Under the lock. */
+/* The caller holds the lock. */
 static void link_record(struct bm_comm_record *record)
 {
     MPI_Comm comm = record->comm;
@@ -78,7 +82,7 @@ struct bm_comm_record *bm_record_find(MPI_Comm comm)
     return record;
 }
 
-/* Under the lock. */
+/* The caller holds the lock. */
 static void forget_handle(struct bm_comm_record *record)
 {
     if (record->comm != MPI_COMM_NULL)
@@ -99,8 +103,8 @@ static int on_comm_free(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-/* The key is not kept, since a key dies unnoticed with the session that it was made in, and its
- * number then goes to somebody else. */
+/* This creates a new keyval each time. A keyval silently becomes invalid when the session that it
+ * was created in ends, and MPI then reuses its number. */
 int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value)
 {
     int key;
@@ -112,7 +116,8 @@ int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *v
     return code;
 }
 
-/* A key that is made while MPI_Init is in force lasts as long, which saves making one each time. */
+/* Have MPI call on_comm_free for this record. A keyval that is created between MPI_Init and
+ * MPI_Finalize stays valid until MPI_Finalize, so in that case one keyval is reused. */
 static int watch_record(struct bm_comm_record *record)
 {
     static atomic_int kept = MPI_KEYVAL_INVALID;
@@ -146,7 +151,7 @@ bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_comm_record **result)
         atomic_store_explicit(&record->comm, comm, memory_order_release);
     }
     if (record) {
-        /* A new one also gets the communicator's own reference. */
+        /* A new record gets a second reference, which on_comm_free drops. */
         atomic_fetch_add_explicit(&record->references, found ? 1 : 2, memory_order_relaxed);
         link_record(record);
     }

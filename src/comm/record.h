@@ -1,38 +1,43 @@
-/* One record for each communicator that has a map or has seen a collective. Thread-safe. */
+/* A record holds what bindmap keeps for one communicator. There is one for each communicator that
+ * has a map or has been used in a collective. All functions here are thread-safe. */
 #ifndef BM_COMM_RECORD_H
 #define BM_COMM_RECORD_H
 
 #include "comm/status.h"
 #include "map/map.h"
 
-/* It is counted, and notices when the program frees the communicator. */
+/* A record is reference-counted. An attribute on the communicator tells it when the program frees
+ * the communicator. */
 struct bm_comm_record {
     struct bm_attachment attachment;
     _Atomic(MPI_Comm) comm; /* MPI_COMM_NULL once freed */
     int rank, size;
     bool ends_at_finalize;
     atomic_long references;
-    struct bm_comm_record *next; /* in its chain, or among the spare ones */
+    struct bm_comm_record *next; /* in its hash chain, or in the free list */
 
     /* For src/coll: */
-    struct bm_coll_state *state;  /* NULL until it is set up */
-    int closed;                   /* the enum bm_outcome for which every call is passed, or 0 */
-    bool is_in_job;               /* it is known to have only processes of MPI_COMM_WORLD */
-    uint32_t passed_before_setup; /* a bit for each collective that the host ran before set-up */
-    void (*on_free)(struct bm_comm_record *record); /* NULL until it has seen a collective */
+    struct bm_coll_state *state;  /* NULL until the collectives are set up */
+    int closed;                   /* if not 0, the enum bm_outcome for passing on every call */
+    bool is_in_job;               /* all its processes are known to be in MPI_COMM_WORLD */
+    uint32_t passed_before_setup; /* a bit for each collective that the MPI ran before set-up */
+    void (*on_free)(struct bm_comm_record *record); /* NULL until the first collective */
 };
 
-/* A number of bits bits from a handle, which is an integer or a pointer. */
+/* Hash an MPI handle, which is an integer or a pointer, to a number with the given count of
+ * bits. */
 #define BM_HANDLE_HASH(handle, bits)                                                               \
     ((size_t) ((uint64_t) (uintptr_t) (handle) *0x9e3779b97f4a7c15U >> (64 - (bits))))
 
-/* Chains of records by the hash of their handles, the latest used first. Records are reused but
- * never freed, so a thread can look at the first without a lock, even if another is freeing it. */
+/* The hash table of records, by communicator handle. Each chain starts with its most recently used
+ * record. Records are reused but never freed, so a thread can read the first of a chain without the
+ * lock, even while another thread is releasing it. */
 #define BM_RECORD_BITS 10
 extern struct bm_comm_record *_Atomic bm_records[1 << BM_RECORD_BITS]
     __attribute__((visibility("hidden")));
 
-/* NULL unless it is the first of its chain. */
+/* The lock-free lookup: returns the record of comm if it is the first of its chain, and else
+ * NULL. */
 static inline struct bm_comm_record *bm_record_cached(MPI_Comm comm)
 {
     struct bm_comm_record *record = atomic_load_explicit(
@@ -42,25 +47,28 @@ static inline struct bm_comm_record *bm_record_cached(MPI_Comm comm)
     return is_hit ? record : NULL;
 }
 
-/* NULL if comm has none. It lasts as long as comm. */
+/* Return the record of comm, or NULL if it has none. This takes no reference; the record is valid
+ * until comm is freed. */
 struct bm_comm_record *bm_record_find(MPI_Comm comm);
 
-/* A reference to the record of comm, which is made if need be. Local. */
+/* Get a reference to the record of comm, which is created if necessary. Not collective.
+ * bm_record_put drops the reference. */
 bindmap_status_t bm_record_get(MPI_Comm comm, struct bm_comm_record **record);
 void bm_record_put(struct bm_comm_record *record);
 
-/* As MPI ends: visit every record, under a lock, and forget the handles that no map uses. */
+/* For use as MPI ends: call visit on every record, with the lock held, and remove from the table
+ * the records that no map refers to. */
 void bm_records_end(void (*visit)(struct bm_comm_record *record, void *context), void *context);
 
-/* The communicator. Fails with BINDMAP_ERR_ARGUMENT if it has been freed. */
+/* Get the record's communicator. Fails with BINDMAP_ERR_ARGUMENT if it has been freed. */
 bindmap_status_t bm_record_comm(const struct bm_comm_record *record, MPI_Comm *comm);
 
-/* The map's communicator. Fails with BINDMAP_ERR_ARGUMENT if the map is null, has none, or has
- * outlived it. */
+/* Get the map's communicator. Fails with BINDMAP_ERR_ARGUMENT if the map is null or has no
+ * communicator, or if the communicator has been freed. */
 bindmap_status_t bm_map_comm(const bindmap_t *map, MPI_Comm *comm);
 
-/* Have the host call on_free with value when comm is freed. For MPI_COMM_SELF, that is at the start
- * of MPI_Finalize, the latest watcher first. Returns an MPI error code. */
+/* Have the MPI call on_free with value when comm is freed. For MPI_COMM_SELF this happens at the
+ * start of MPI_Finalize, in reverse order of registration. Returns an MPI error code. */
 int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value);
 
 #endif

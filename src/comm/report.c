@@ -1,3 +1,4 @@
+/* Gathers the GPUs, NIC and threads of every rank into a report at rank 0. */
 #include "comm/report.h"
 
 #include <stdlib.h>
@@ -8,12 +9,13 @@
 #include "launch/launcher.h"
 #include "util/error.h"
 
-/* What each rank sends to rank 0 is this, then its GPUs, then its texts, each with its end. */
+/* The message that each rank sends to rank 0 is this header, then its GPUs, and then its texts,
+ * each with a terminating NUL. */
 struct head {
     int32_t threads, granted, nic, gpu_count, usable_gpus;
 };
 
-/* Gives the size; record can be NULL. */
+/* Write a rank's message, and return its size. If message is NULL, only the size is computed. */
 static size_t pack(const struct bm_rank_resources *resources, char *message)
 {
     struct head head = {resources->threads, resources->granted, resources->nic,
@@ -32,6 +34,7 @@ static size_t pack(const struct bm_rank_resources *resources, char *message)
     return (size + 7) / 8 * 8;
 }
 
+/* The result points into message. */
 static struct bm_rank_resources unpack(char *message)
 {
     const struct head *head = (const struct head *) message;
@@ -47,7 +50,7 @@ static struct bm_rank_resources unpack(char *message)
     return resources;
 }
 
-/* Collective. Fill views with those of the ranks of this node. */
+/* Collective. Fill views, by local rank, with the GPUs that each rank of this node can see. */
 static bindmap_status_t exchange_views(MPI_Comm comm, int node, const struct bm_gpu_view *own,
                                        struct bm_gpu_view *views)
 {

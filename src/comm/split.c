@@ -1,4 +1,4 @@
-/* Communicators for the groups of the bind map, and the broadcast within nodes. */
+/* The public functions that split a communicator along the hardware, and bindmap_node_bcast. */
 #include <limits.h>
 
 #include "comm/exchange.h"
@@ -6,8 +6,8 @@
 #include "create/groups.h"
 #include "util/error.h"
 
-/* Split by colour, -1 for none, if all ranks have a place for the result and asked for the same
- * level. */
+/* Split the map's communicator by colour; a rank with colour -1 gets MPI_COMM_NULL. Fails on all
+ * ranks unless all passed a group pointer and the same valid level. */
 static bindmap_status_t split(const bindmap_t *map, bindmap_level_t level, int colour,
                               MPI_Comm *group)
 {

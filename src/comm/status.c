@@ -1,3 +1,4 @@
+/* Checks the state of MPI and of communicators, and converts MPI error codes to statuses. */
 #include "comm/status.h"
 
 #include "util/error.h"

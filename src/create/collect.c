@@ -1,6 +1,9 @@
-/* Leaders exchange in two rounds. The first brings each node's summary, with hashes of its machine
- * and bind map. The second brings the rest of each node, in which only the first node with a given
- * hash includes those bytes: alike nodes cost about 200 bytes each, whatever their size. */
+/* Gathers the descriptions of all nodes at every node leader, and builds the job table from them.
+ *
+ * The leaders do two allgathers. The first carries a summary of each node, with hashes of its
+ * machine and its bind map. The second carries the rest of each node, but only the first node with
+ * a given hash sends that machine or bind map. A node that is like an earlier one therefore costs
+ * about 200 bytes, whatever its size. */
 #include "create/collect.h"
 
 #include <stdlib.h>
@@ -8,6 +11,7 @@
 #include "util/bytes.h"
 #include "util/error.h"
 
+/* The parts that a node sends in the second allgather, in this order. */
 enum {
     PART_JOBS,
     PART_RANKS,
@@ -29,7 +33,7 @@ struct collector {
     int count;
     struct summary *summaries;
     struct bm_node_info *infos;
-    int *sizes; /* of each node's bytes in the current round */
+    int *sizes; /* the bytes that each node sends in the current allgather */
     int *offsets;
     int *first_same_machine;
     int *first_same_bind_map;
@@ -72,6 +76,7 @@ static bindmap_status_t prepare_summaries(struct collector *c, int node,
     return BINDMAP_OK;
 }
 
+/* Set the size of each machine and bind map to 0 if an earlier node sends an identical one. */
 static bindmap_status_t drop_duplicates(struct collector *c)
 {
     struct bm_id *ids = calloc((size_t) c->count, sizeof *ids);
@@ -148,6 +153,8 @@ static void read_infos(const struct collector *c)
         };
 }
 
+/* Collective over all ranks. Do both allgathers, which fill in c->infos at the leaders. info is
+ * NULL on the other ranks. */
 static bindmap_status_t gather_infos(struct bm_exchange *x, bindmap_status_t status,
                                      const struct bm_node_info *info, struct collector *c)
 {

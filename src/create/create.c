@@ -1,5 +1,9 @@
-/* No rank ever waits on a segment: ranks meet only in the exchange, and each meeting carries
- * their statuses. A rank that has failed goes on to the next meeting, so nobody is left waiting. */
+/* Creates a map: groups the ranks into nodes, collects each node's masks at its leader, and builds
+ * and shares the job table.
+ *
+ * No rank ever waits on shared memory. Ranks synchronise only in the collective operations of the
+ * exchange, where they also agree on their statuses. A rank that has failed still takes part in the
+ * next agreement, so no rank is left waiting. */
 #include "create/create.h"
 
 #include <errno.h>
@@ -18,25 +22,26 @@ enum {
     MAX_ROUNDS = 8
 };
 
+/* One rank's state during the creation of a map. */
 struct creation {
     struct bm_exchange *x;
     const struct bm_process *process;
     struct bm_binding binding;
-    int words; /* of the widest mask of any rank */
+    int words; /* the 64-bit words in the widest mask of any rank */
     struct bm_node_id id;
-    int missed_segments;               /* of a leader's segment */
-    char segment_error[BM_ERROR_SIZE]; /* why there is no shared memory; empty while there can be */
+    int missed_segments;               /* how often this rank could not find its leader's segment */
+    char segment_error[BM_ERROR_SIZE]; /* why shared memory cannot be used, or empty */
     struct bm_segment mapping;
-    struct bm_node_segment *segment; /* in the mapping, or else on the heap */
-    struct bm_id source;             /* of the discovery in it */
+    struct bm_node_segment *segment; /* points into mapping, or to the heap without one */
+    struct bm_id source;             /* the cache key of the discovery in segment */
 };
 
-/* What a leader tells its node. */
+/* What a leader broadcasts to its node, so that the other ranks can attach to its segment. */
 struct segment_offer {
     struct bm_node_id id;
     struct bm_id segment;
     struct bm_id source;
-    struct bm_node_segment plan; /* of size 0 if the leader has failed */
+    struct bm_node_segment plan; /* the segment's header; its size is 0 if the leader has failed */
 };
 
 static void drop_segment(struct creation *c)
@@ -56,6 +61,8 @@ static bindmap_status_t allocate_segment(struct creation *c, const struct bm_nod
     return BINDMAP_OK;
 }
 
+/* At a leader: discover the machine, create the node segment with that discovery in it, and fill in
+ * offer. */
 static bindmap_status_t create_node_segment(struct creation *c, struct segment_offer *offer)
 {
     struct bm_local_machine machine;
@@ -80,26 +87,29 @@ static bindmap_status_t create_node_segment(struct creation *c, struct segment_o
     return status;
 }
 
-/* Get the leader's segment. A rank that cannot see it ends with none, and with no failure. */
+/* At the other ranks: attach to the leader's segment, or allocate a private one if there is no
+ * shared memory. A rank that cannot see the segment returns BINDMAP_OK with c->segment NULL. */
 static bindmap_status_t attach_node_segment(struct creation *c, const struct segment_offer *offer)
 {
     if (*c->segment_error)
         return allocate_segment(c, &offer->plan);
     if (memcmp(&offer->id, &c->id, sizeof c->id) != 0)
-        return BINDMAP_OK; /* two colours have collided */
+        return BINDMAP_OK; /* another node hashed to the same colour */
     bindmap_status_t status = bm_segment_attach(offer->segment, offer->plan.size, &c->mapping);
     c->segment = c->mapping.base;
     if (!status || errno != ENOENT)
         return status;
-    /* Once, somebody may have cleaned the directory. Twice, this is another machine that looks the
-     * same, as clones of a virtual machine do: leave with the others who missed. */
+    /* The first miss may only mean that something has cleaned the directory. After a second miss,
+     * the leader is taken to be on another machine with the same ids, as clones of a virtual
+     * machine are. The ranks that missed this segment then all derive the same new id, which
+     * separates them from the leader in the next round. */
     if (++c->missed_segments > 1)
         c->id.shm = bm_hash(offer->segment, &c->id, sizeof c->id).word[0] | 1;
     return BINDMAP_OK;
 }
 
-/* Group the ranks by colour, and have each write its masks into its leader's segment. *strangers
- * is set on all ranks if any could not see that segment. */
+/* Group the ranks into nodes by colour, and have each write its masks into its leader's segment. If
+ * any rank could not see that segment, *any_unattached is set on all ranks. */
 static bindmap_status_t form_nodes(struct creation *c, int colour, int32_t *any_unattached)
 {
     struct bm_exchange *x = c->x;
@@ -125,11 +135,15 @@ static bindmap_status_t form_nodes(struct creation *c, int colour, int32_t *any_
     return status;
 }
 
+/* The caller's colour for splitting into nodes: a hash of its node id. The hash changes with round,
+ * so that nodes whose colours collide once are separated the next time. */
 static int colour_of(const struct creation *c, int round)
 {
     return (int) (bm_hash((struct bm_id){{(uint64_t) round}}, &c->id, sizeof c->id).word[0] >> 33);
 }
 
+/* Form the nodes, and repeat until every rank has attached to its leader's segment, which proves
+ * that they share a node. */
 static bindmap_status_t form_nodes_by_segments(struct creation *c, bool is_one_colour)
 {
     for (int round = 0; round < MAX_ROUNDS; round++) {
@@ -142,6 +156,8 @@ static bindmap_status_t form_nodes_by_segments(struct creation *c, bool is_one_c
     return bm_fail(BINDMAP_ERR_SYSTEM, "ranks with one boot id cannot see each other's segments");
 }
 
+/* The fallback without shared memory: take the nodes from the MPI or the launcher, and send the
+ * contents of the node segment in messages. */
 static bindmap_status_t form_nodes_by_messages(struct creation *c)
 {
     struct bm_exchange *x = c->x;
@@ -160,7 +176,8 @@ static bindmap_status_t form_nodes_by_messages(struct creation *c)
     return status;
 }
 
-/* End with a full node segment at each leader. */
+/* Group the ranks into nodes. On success, each leader has a node segment with the entries of all
+ * its ranks. */
 static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
 {
     if (!status)
@@ -169,8 +186,9 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
     if (!shm)
         shm = bm_segment_directory_id(&c->id.shm);
 
-    /* Voting for a value and for its complement gives its highest and its lowest. This vote must
-     * keep its size in every version, so that different versions find out here. */
+    /* The maximum of a value and the maximum of its complement give its highest and lowest over all
+     * ranks. This allreduce must have the same size in every release, so that ranks with different
+     * releases detect that here. */
     enum {
         WORDS,
         NO_SHM,
@@ -200,7 +218,7 @@ static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
     return status == BINDMAP_ERR_SYSTEM ? form_nodes_by_messages(c) : status;
 }
 
-/* End with the job table in block on every rank. */
+/* Build the job table at the leaders, and give it to every rank in block. */
 static bindmap_status_t make_job_table(struct creation *c, struct bm_block *block)
 {
     bool is_leader = c->x->local_rank == 0;

@@ -1,4 +1,4 @@
-/* The one path by which a map of running processes is made. */
+/* Creating the map of running processes. MPI and PMIx both use this one implementation. */
 #ifndef BM_CREATE_CREATE_H
 #define BM_CREATE_CREATE_H
 
@@ -6,8 +6,8 @@
 #include "create/process.h"
 #include "map/map.h"
 
-/* Collective over x. status is the caller's so far, and process counts only if that is
- * BINDMAP_OK. The result is the same on all ranks. */
+/* Create the map of the ranks of x. Collective over x. status is the caller's status so far, and
+ * process is used only if that is BINDMAP_OK. All ranks return the same status. */
 bindmap_status_t bm_create(struct bm_exchange *x, bindmap_status_t status,
                            const struct bm_process *process, bindmap_t **map);
 

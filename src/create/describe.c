@@ -1,3 +1,4 @@
+/* Builds a map from a description of its nodes, without communication. */
 #include "create/describe.h"
 
 #include <stdlib.h>
@@ -67,7 +68,8 @@ static bindmap_status_t list_ranks(const struct bm_described_node *node, int fir
     return bm_rankmap_from_array(node->rank_count, node->ranks, ranks);
 }
 
-/* A node that is given the very arrays of the one before needs no bind map of its own. */
+/* Whether node has the same machine and mask arrays as the node before it, so that the two can
+ * share one bind map. */
 static bool repeats(const struct bm_described_node *node, const struct bm_described_node *before)
 {
     return node->machine == before->machine && node->masks == before->masks &&

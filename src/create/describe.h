@@ -1,4 +1,4 @@
-/* Maps of jobs that are described rather than running: pretend ones, plans and saved reports. */
+/* Maps of jobs that are described rather than running: pretend jobs, plans and saved reports. */
 #ifndef BM_CREATE_DESCRIBE_H
 #define BM_CREATE_DESCRIBE_H
 
@@ -8,23 +8,25 @@
 struct bm_described_node {
     const char *name;
     const bindmap_machine_t *machine; /* copied into the map */
-    uint32_t flags;                   /* BM_BIND_MAP_ */
+    uint32_t flags;                   /* BM_BIND_MAP_ flags */
     int rank_count;
-    const int *ranks;                     /* ascending; NULL for those after the node before */
+    const int *ranks;                     /* ascending; NULL to continue from the previous node */
     const hwloc_bitmap_t *masks;          /* by local rank */
-    const hwloc_bitmap_t *launcher_masks; /* likewise; NULL, or NULL entries, for no claim */
+    const hwloc_bitmap_t *launcher_masks; /* by local rank; the array or an entry can be NULL */
 };
 
-/* Map count nodes, given in order of their lowest rank; the caller is rank 0. Fails with
- * BINDMAP_ERR_INPUT for an empty mask, a CPU that the machine lacks ("rank 2 asks for CPU 96, but
- * this machine has CPUs 0-95"), or ranks that are not each there once. */
+/* Create a map of count nodes, which must be in order of their lowest rank. The caller is rank 0 of
+ * the map. Fails with BINDMAP_ERR_INPUT if a mask is empty, if a mask has a CPU that the machine
+ * lacks, or if a rank is missing or listed twice. */
 bindmap_status_t bm_map_describe(const struct bm_described_node *nodes, int count, bindmap_t **map);
 
-/* Map one node called name, from a result of bm_discover, whose labels the map keeps. */
+/* Create a map of one node called name, from a result of bm_discover. The map keeps a copy of the
+ * device labels. */
 bindmap_status_t bm_map_describe_one(const char *name, const bindmap_machine_t *discovery,
                                      const struct bm_masks *masks, uint32_t flags, bindmap_t **map);
 
-/* Fail as above unless machine has every CPU of mask. */
+/* Fail with BINDMAP_ERR_INPUT if mask is empty or has a CPU that machine lacks. The message names
+ * rank: "rank 2 asks for CPU 96, but this machine has CPUs 0-95". */
 bindmap_status_t bm_mask_check(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask,
                                int rank);
 

@@ -1,3 +1,5 @@
+/* Operations that are built on any exchange: agreeing on a status, and sharing a block within each
+ * node. */
 #include "create/exchange.h"
 
 #include <stdio.h>
@@ -11,11 +13,13 @@
 bindmap_status_t bm_exchange_agree_max(struct bm_exchange *x, bindmap_status_t status,
                                        int32_t *values, int count)
 {
+    /* A rank that has failed contributes size - rank, so the maximum identifies the lowest such
+     * rank. */
     int32_t message[1 + BM_MAX_AGREED_VALUES] = {status ? x->size - x->rank : 0};
     for (int i = 0; i < count; i++)
         message[1 + i] = values[i];
-    /* Ranks also meet here to hand over a segment's bytes, and MPI promises no ordering for
-     * memory that it does not know of. */
+    /* Callers also use this agreement to hand over data in a shared segment. The fences are needed
+     * because MPI guarantees no ordering for memory that it does not know about. */
     atomic_thread_fence(memory_order_release);
     bindmap_status_t transport_status = x->ops->max(x, message, 1 + count);
     atomic_thread_fence(memory_order_acquire);
@@ -38,6 +42,7 @@ static void release_mapping(void *bytes, size_t size)
     munmap(bytes, size);
 }
 
+/* What a leader broadcasts to its node, so that the other ranks can attach to its segment. */
 struct offer {
     struct bm_id segment;
     uint64_t size; /* 0 if the leader has failed */

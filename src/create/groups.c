@@ -1,3 +1,4 @@
+/* Finds the group of a rank for the split functions. */
 #include "create/groups.h"
 
 int bm_group_at(const bindmap_t *map, int rank, bindmap_level_t level)
@@ -20,6 +21,8 @@ int bm_group_of_kind(const bindmap_t *map, int rank)
     return bm_map_node_rank(map, node, local);
 }
 
+/* Whether some rank has an index at level, and not all ranks have the same. The map must have only
+ * one node. */
 static bool divides(const bindmap_t *map, bindmap_level_t level)
 {
     bool has_group = false;

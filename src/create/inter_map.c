@@ -1,3 +1,4 @@
+/* Matches the nodes of an intercommunicator's two groups, and finds near ranks and partners. */
 #include "create/inter_map.h"
 
 #include <stdlib.h>
@@ -10,7 +11,8 @@ static bool has_segments(const bindmap_t *map)
     return map->job_table->nodes[0].id.shm != 0;
 }
 
-/* A key that is equal for a local and a remote node exactly if they are one. */
+/* A key for a node of map, which is the local or the remote map. A local and a remote node have
+ * equal keys if and only if they are the same node. */
 static struct bm_id node_key(const struct bm_inter_map *inter, const bindmap_t *map, int node)
 {
     int position = bm_map_job_table_node(map, node);
@@ -48,7 +50,9 @@ bindmap_status_t bm_inter_map_match(struct bm_inter_map *inter)
     if (!number)
         return bm_fail_memory();
 
-    /* Each local node is matched once, so that both groups find the same matching. */
+    /* Give each remote node the number of the local node with the same key, or else a new number. A
+     * local node is matched at most once, and then marked with -1, so that both groups find the
+     * same matching. */
     for (int i = local_count, next = local_count; i < count; i++) {
         if (number[i] < local_count && number[number[i]] >= 0)
             number[number[i]] = -1;
@@ -86,7 +90,8 @@ int bm_inter_map_nearest(const struct bm_inter_map *inter, int rank)
     int node = bm_rankmap_find(&inter->nodes, bindmap_node(inter->local, rank));
     const struct bm_row *row = bm_map_row(inter->local, rank);
     int nearest = 0;
-    /* Every rank of the node is found at BINDMAP_NODE, which ends the list. */
+    /* Search from the innermost level outwards. The list ends with BINDMAP_NODE, where every remote
+     * rank on the node matches. */
     for (const uint8_t *level = row->nest; node >= 0; level++)
         if (bindmap_object_ranks(inter->remote, node, *level, row->index[*level], &nearest, 1) >
                 0 ||
@@ -95,13 +100,15 @@ int bm_inter_map_nearest(const struct bm_inter_map *inter, int rank)
     return nearest;
 }
 
-/* Ranks of the larger group seek; those of the smaller each take quota of them, or one more while
- * spare lasts. The sum of all that is just the number of seekers. */
+/* The state of bm_inter_map_pair. Each rank of the larger group gets one partner in the smaller
+ * group. Each rank of the smaller group serves base_load ranks, and extra of them serve one more,
+ * which adds up to the size of the larger group. If the groups have the same size, the one whose
+ * rank 0 has the lower upid counts as the larger. */
 struct pairing {
     const bindmap_t *larger;
     const bindmap_t *smaller;
-    int *partner; /* of each seeker, or -1 */
-    int *load;    /* of each taker */
+    int *partner; /* for each rank of the larger group, its partner, or -1 */
+    int *load;    /* for each rank of the smaller group, the ranks that it serves so far */
     int base_load;
     int extra;
 };
@@ -117,7 +124,8 @@ static void pair(struct pairing *p, int larger_rank, int smaller_rank)
     p->extra -= p->load[smaller_rank]++ == p->base_load;
 }
 
-/* The least loaded taker on node that has room and is in object index of level, or -1. */
+/* Among the smaller group's ranks on node that are in the object with the given level and index,
+ * return the least loaded one that has room. Returns -1 if there is none. */
 static int find_partner(const struct pairing *p, int node, int level, int index)
 {
     int best = -1;
@@ -130,7 +138,8 @@ static int find_partner(const struct pairing *p, int node, int level, int index)
     return best;
 }
 
-/* Pair on one node at the level that is height steps above the PU. */
+/* Pair the ranks of one node that share an object at the level that is height levels above the PU.
+ * The two node arguments are the numbers of that node in the two maps. */
 static void pair_on_node(struct pairing *p, int larger_node, int smaller_node, int height)
 {
     const bindmap_machine_t *machine = bindmap_machine(p->larger, larger_node);
@@ -149,7 +158,9 @@ static void pair_on_node(struct pairing *p, int larger_node, int smaller_node, i
     }
 }
 
-/* Nodes are visited in the low group's order, so that both groups do the same. */
+/* Pair the ranks that share a node, from the innermost level outwards. The nodes are visited in the
+ * order of the group whose rank 0 has the lower upid, so that both groups get the same result.
+ * peer_node is scratch space with one element for each of that group's nodes. */
 static void pair_near(const struct bm_inter_map *inter, struct pairing *p, int *peer_node)
 {
     int local_count = bindmap_node_count(inter->local);
@@ -169,6 +180,7 @@ static void pair_near(const struct bm_inter_map *inter, struct pairing *p, int *
                              low_is_larger ? peer_node[node] : node, height);
 }
 
+/* Give each rank that has no partner yet the lowest rank that still has room. */
 static void pair_rest(struct pairing *p)
 {
     for (int larger_rank = 0, smaller_rank = 0; larger_rank < bm_map_size(p->larger);

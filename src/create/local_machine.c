@@ -1,3 +1,4 @@
+/* Discovers the machine that this process runs on, and caches the result. */
 #include "create/local_machine.h"
 
 #include <errno.h>
@@ -55,6 +56,8 @@ bindmap_status_t bm_kernel_id(uint64_t *kernel)
     return BINDMAP_OK;
 }
 
+/* The cache key for a description: a hash of the string and, for a file, of its size and
+ * modification time. For the real machine (NULL), it is a hash of the list of online CPUs. */
 static struct bm_id source_of(const char *description)
 {
     struct bm_id source = bm_hash_text(BM_ID_NONE, description);
@@ -74,7 +77,7 @@ static bindmap_machine_t *copy_of(const bindmap_machine_t *discovery)
     return copy ? memcpy(copy, discovery, bm_discovery_size(discovery)) : NULL;
 }
 
-/* The rest of this file's helpers run under the lock. */
+/* The callers of the next two functions hold the lock. */
 
 static bool is_cached(struct bm_id source)
 {
@@ -102,6 +105,8 @@ bindmap_status_t bm_local_machine_get(const struct bm_process *process,
     const char *description = bm_setting("BINDMAP_TOPOLOGY");
     struct bm_id source = source_of(description);
     pthread_mutex_lock(&lock);
+    /* A cached discovery with devices will do. One without them gets a key of its own, so that it
+     * is not used later when devices are needed. */
     if (process->skips_devices && !description && !is_cached(source))
         source = bm_hash_text(source, "bare");
     bindmap_status_t status =

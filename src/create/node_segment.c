@@ -1,3 +1,5 @@
+/* Writes each rank's entry into the node segment, and builds the node's bind map from the
+ * entries. */
 #include "create/node_segment.h"
 
 #include <stdlib.h>
@@ -9,6 +11,8 @@
 #include "util/error.h"
 #include "util/settings.h"
 
+/* The masks in an entry: the rank's real mask, the mask that the map reports (from BINDMAP_CPUS if
+ * that is set, and else the real one), and the launcher's mask. */
 enum {
     MASK_REAL,
     MASK_REPORTED,
@@ -16,11 +20,12 @@ enum {
     MASK_COUNT
 };
 
+/* What one rank writes into the node segment. */
 struct entry {
     struct bm_id job;
     int32_t job_rank;
     int32_t rank;
-    uint32_t flags; /* BM_BIND_MAP_ */
+    uint32_t flags; /* BM_BIND_MAP_ flags */
     struct bm_quota quota;
     uint64_t masks[];
 };
@@ -94,8 +99,10 @@ bindmap_status_t bm_node_segment_plan(const bindmap_machine_t *discovery, int ra
     return BINDMAP_OK;
 }
 
-/* BINDMAP_CPUS lists the job's ranks on a node, whichever of them make this map. A map of the
- * whole job shows their order best: launchers count by hostname, or by entry of a host list. */
+/* The position of this process's mask in BINDMAP_CPUS. That variable lists all of the job's ranks
+ * on a node, even if only some of them create this map. The local rank in a map of the whole job is
+ * the best source, and is remembered, because launchers count local ranks by host name or by entry
+ * of a host list. */
 static int job_local_rank(const struct bm_process *process, int local)
 {
     static atomic_int in_world = -1;
@@ -143,7 +150,7 @@ static int weight(const uint64_t *mask, int words)
     return count;
 }
 
-/* Whether more ranks lie wholly inside cpus than it has CPUs. */
+/* Whether the ranks whose masks lie wholly inside cpus outnumber those CPUs. */
 static bool has_too_many_ranks(const struct bm_node_segment *segment, const uint64_t *cpus)
 {
     int free_cpus = weight(cpus, segment->words);
@@ -157,7 +164,7 @@ static bool has_too_many_ranks(const struct bm_node_segment *segment, const uint
     return free_cpus < 0;
 }
 
-/* Whether more ranks share a quota than it has CPUs. */
+/* Whether the ranks that share a cgroup's CPU quota outnumber the CPUs of that quota. */
 static bool exceeds_quota(const struct bm_node_segment *segment, struct bm_quota quota)
 {
     int ranks = 0;
@@ -168,6 +175,7 @@ static bool exceeds_quota(const struct bm_node_segment *segment, struct bm_quota
     return ranks > quota.cpus;
 }
 
+/* Whether some ranks of the node must share CPUs, going by their real masks and CPU quotas. */
 static bool is_crowded(const struct bm_node_segment *segment)
 {
     uint64_t all[BM_MAX_CPUS / 64] = {0};
@@ -182,7 +190,8 @@ static bool is_crowded(const struct bm_node_segment *segment)
     return has_too_many_ranks(segment, all);
 }
 
-/* A real mask can have CPUs that a pretend machine lacks, so long as one is left. */
+/* Fail if a rank's mask has a CPU that the machine lacks. The exception is a real mask on a pretend
+ * machine, which needs only one CPU that the machine has. */
 static bindmap_status_t check_row(const struct bm_node_segment *segment,
                                   const bindmap_machine_t *machine, const struct bm_row *row,
                                   int local)
@@ -235,7 +244,7 @@ static int64_t entry_rank(const void *context, int local)
     return entry_of(((const struct reader *) context)->segment, local)->rank;
 }
 
-/* The position of job among the node's, or their count. */
+/* The position of job in info->jobs, or info->job_count if it is not there. */
 static int find_job(const struct bm_node_info *info, struct bm_id job)
 {
     int position = 0;

@@ -1,4 +1,4 @@
-/* What a process knows of itself when a creation starts. */
+/* What a process knows about itself when it starts to create a map. */
 #ifndef BM_CREATE_PROCESS_H
 #define BM_CREATE_PROCESS_H
 
@@ -8,13 +8,15 @@
 struct bm_process {
     struct bm_id job;
     int job_rank;
-    int local_rank;     /* among its job's ranks on its node, or -1 if nobody says */
-    int local_size;     /* likewise */
-    bool is_world;      /* the ranks that take part are its whole job, in order */
-    bool skips_devices; /* the map needs no devices */
-    /* Set claim to the binding that the launcher claims, or leave it empty. */
+    int local_rank;     /* among its job's ranks on its node, or -1 if unknown */
+    int local_size;     /* the number of its job's ranks on its node, or -1 if unknown */
+    bool is_world;      /* the new map covers its whole job, in rank order */
+    bool skips_devices; /* the new map does not need GPUs and NICs */
+    /* Set launcher_mask to the mask that the launcher says it gave this process, or leave it
+     * empty. */
     void (*read_launcher_mask)(hwloc_bitmap_t launcher_mask);
-    /* The launcher's discovery of the whole machine, to free with free(); or NULL. */
+    /* Return the launcher's description of the whole machine, in the form of a result of
+     * bm_discover, or NULL. The caller frees it with free(). */
     bindmap_machine_t *(*launcher_machine)(void);
 };
 

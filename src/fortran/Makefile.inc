@@ -1,6 +1,6 @@
 EXTRA_DIST += src/fortran/generate.awk
 
-# A library of its own, which keeps the Fortran runtime out of C programs.
+# The module is a separate library, so that C programs do not link the Fortran runtime.
 if FORTRAN
 lib_LTLIBRARIES += libbindmap-fortran.la
 libbindmap_fortran_la_SOURCES = src/fortran/bindmap.f90 src/fortran/buffer.h

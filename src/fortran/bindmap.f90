@@ -1,5 +1,6 @@
-! bindmap for Fortran. Each name has the arguments and the contract that the C headers give it, and
-! generate.awk writes the two included files from them. docs/fortran.md lists the differences.
+! The Fortran module of bindmap. Each function has the same arguments and behaviour as in the C
+! headers, from which generate.awk writes the two included files. docs/fortran.md lists the
+! differences.
 module bindmap
     use, intrinsic :: iso_c_binding
     use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
@@ -17,8 +18,8 @@ module bindmap
         integer(c_int64_t) :: job(2), rank
     end type
 
-    ! Two interoperable types with the same name and components are one type, so these are
-    ! mpi_f08's own, and the module needs none of the MPI's.
+    ! In Fortran, two bind(c) types with the same name and components are the same type. These
+    ! are therefore the handle types of mpi_f08, and this module need not use any MPI module.
     type, bind(c) :: MPI_Comm
         integer(c_int) :: MPI_VAL
     end type
@@ -44,7 +45,8 @@ contains
 
     include 'procedures.inc'
 
-    ! A shared array for elements of so many bits. A size that overflows is refused as the largest.
+    ! Create a shared array of the given shape, whose elements have bits bits each. If the size
+    ! overflows, the largest size is passed instead, which the library refuses.
     integer(c_int) function create_shaped(map, level, shape, bits, flags, array) result(status)
         type(bindmap_t), intent(in) :: map
         integer(c_int), intent(in) :: level, flags
@@ -58,6 +60,7 @@ contains
         status = bindmap_array_create(map, level, bytes, flags, array)
     end function
 
+    ! Convert a C string in a character array, such as gpu%pci, to a Fortran string.
     function bindmap_string(letters) result(text)
         character(kind=c_char), intent(in) :: letters(:)
         character(:), allocatable :: text
@@ -65,6 +68,7 @@ contains
         text = text(:index(text, c_null_char) - 1)
     end function
 
+    ! Copy a C string to text. A null pointer becomes the empty string.
     subroutine copy_string(string, text)
         type(c_ptr), intent(in) :: string
         character(:), allocatable, intent(out) :: text

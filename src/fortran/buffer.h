@@ -1,10 +1,11 @@
-/* Fortran's MPI_IN_PLACE and MPI_BOTTOM are variables, which the MPI knows by their addresses. */
+/* Translates Fortran's MPI_IN_PLACE and MPI_BOTTOM to their C values. In Fortran they are
+ * variables, which the MPI recognises by their addresses. */
 #ifndef BM_FORTRAN_BUFFER_H
 #define BM_FORTRAN_BUFFER_H
 
 #include "bindmap_mpi.h"
 
-/* Weak, as the MPI's Fortran library need not be there. */
+/* The symbols are weak, because the MPI's Fortran library may not be loaded. */
 #define FORTRAN_VARIABLE(name, symbol) extern MPI_Fint name[] __asm__(symbol) __attribute__((weak))
 
 #ifdef BM_MPI_OPENMPI
@@ -20,7 +21,7 @@ FORTRAN_VARIABLE(bm_mpif_common, "mpipriv1_");
 #define BM_MPIF_IN_PLACE (bm_mpif_common + 1)
 #endif
 
-/* What C calls a buffer that Fortran has passed. */
+/* The C address for a buffer argument that was passed from Fortran. */
 static inline void *bm_fortran_buffer(const void *buffer)
 {
     if (buffer == bm_f08_bottom || buffer == BM_MPIF_BOTTOM)

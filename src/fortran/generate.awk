@@ -1,7 +1,7 @@
-# Write the Fortran forms of what the public headers declare, into the folder "out":
+# Generate the Fortran bindings from the public C headers, into the folder in the variable "out":
 #
-#   declarations.inc, procedures.inc    the two halves of the module in bindmap.f90
-#   shims.c                             the functions that take MPI handles or buffers
+#   declarations.inc, procedures.inc    the two parts of the module that bindmap.f90 includes
+#   shims.c                             C functions that convert MPI handles and buffers
 #
 # A function with a C type that the table below lacks is left out, with a warning.
 
@@ -33,12 +33,13 @@ function declare(text) { print text >declarations }
 
 function add_constant(name, value) {
     gsub(/[(),U]/, "", value)
-    # Fortran could not tell it from the function bindmap_node.
+    # Fortran ignores letter case, so this constant would clash with the function bindmap_node.
     sub(/^BINDMAP_NODE$/, "&_LEVEL", name)
     declare("integer(c_int), parameter, public :: " name " = " value)
 }
 
-# Linux's 64-bit calling conventions pass a structure of one pointer as they pass the pointer.
+# Declare a handle type that wraps one pointer. Linux's 64-bit calling conventions pass such a
+# structure exactly as they pass the pointer.
 function add_opaque_type(name) {
     declare("type, bind(c), public :: " name "\ntype(c_ptr) :: handle = c_null_ptr\nend type")
     dummy[name "*"] = "type(" name "), value"
@@ -60,7 +61,8 @@ function is_handle(i) { return dummy[type[i]] == "handle" }
 function is_buffer(i) { return type[i] == "void*" }
 function is_pointer(i) { return type[i] ~ /\*$/ }
 
-# The declaration of argument i, for the C function or for a wrapper of the form "int" or "f08".
+# The Fortran declaration of argument i. form is "c" for the interface to the C function, "int" for
+# the wrapper that takes integer MPI handles, or "f08" for the one that takes mpi_f08's types.
 function argument(i, form,    text) {
     text = dummy[type[i]]
     if (is_buffer(i) && form == "c")
@@ -91,6 +93,7 @@ function heading(start, suffix, form,    i, text) {
     return text
 }
 
+# A Fortran call of callee with the current function's arguments.
 function call(callee, form,    i, text, actual) {
     for (i = 1; i <= count; i++) {
         actual = is_buffer(i) ? "c_loc(" name[i] ")" : name[i]
@@ -120,7 +123,8 @@ function add_wrapper(stem, form) {
     print "status = " call("c_" stem, form) "\nend function" >procedures
 }
 
-# A communicator that a failed call should have made is MPI_COMM_NULL.
+# Write the C function that converts Fortran handles and buffers, and calls the current function.
+# If that call fails, an output communicator is set to MPI_COMM_NULL.
 function add_shim(shim,    i, formal, actual, formals, actuals, before, after) {
     for (i = 1; i <= count; i++) {
         formal = (is_const[i] ? "const " : "") type[i]
@@ -142,6 +146,7 @@ function add_shim(shim,    i, formal, actual, formals, actuals, before, after) {
     print after "    return status;\n}" >shims
 }
 
+# Write the bindings of one C prototype. Index 0 of type[] and name[] is the function itself.
 function add_function(prototype,    part, i, handles, buffers, stem) {
     count = split(prototype, part, /[(,)]/) - 2
     if (part[2] == "void")
@@ -170,7 +175,8 @@ function add_function(prototype,    part, i, handles, buffers, stem) {
     }
 }
 
-# bindmap_array_create with a shape, whose integers are of kind shape_kind, and a pointer.
+# Write the form of bindmap_array_create that takes a shape and sets a Fortran pointer, for one
+# element type and array rank. The shape's integers are of kind shape_kind.
 function add_pointer_form(element, rank, shape_kind,    specific, colons) {
     specific = "array_create_" (++pointer_forms)
     colons = substr(":,:,:,:,:,:,:", 1, 2 * rank - 1)
@@ -191,7 +197,7 @@ function add_pointer_form(element, rank, shape_kind,    specific, colons) {
 /^#define BINDMAP_[A-Z0-9_]+ / { add_constant($2, $3) }
 /^typedef struct [a-z_]+ [a-z_]+;/ { add_opaque_type(substr($4, 1, length($4) - 1)) }
 
-# bindmap.f90 has the structures.
+# Note the names of enum and struct types. The structs themselves are declared in bindmap.f90.
 /^typedef (enum|struct) \{/ { is_enum = $2 == "enum" }
 /^\} bindmap_[a-z_]+;/ {
     defined = substr($2, 1, length($2) - 1)
@@ -199,7 +205,7 @@ function add_pointer_form(element, rank, shape_kind,    specific, colons) {
     dummy[defined "*"] = is_enum ? dummy["int*"] : "type(" defined ")"
 }
 
-# Functions wait until the types of all headers are known.
+# Collect the prototypes. They are translated at the end, when the types of all headers are known.
 /^[a-z].*[ *]bindmap_[a-z0-9_]+\(/ { prototypes[++prototype_count] = ""; is_open = 1 }
 is_open {
     prototypes[prototype_count] = prototypes[prototype_count] $0

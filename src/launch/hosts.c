@@ -1,3 +1,4 @@
+/* Parses lists of hosts, and reads the hosts of a batch job's allocation. */
 #include "launch/hosts.h"
 
 #include <ctype.h>
@@ -25,6 +26,7 @@ bindmap_status_t bm_hosts_add(struct bm_hosts *hosts, const char *name, int slot
     if (hosts->count == BM_MAX_HOSTS)
         return bm_fail(BINDMAP_ERR_INPUT, "there are more hosts than the limit of %d",
                        BM_MAX_HOSTS);
+    /* The arrays are full whenever the count is 0 or a power of two. */
     if (!(hosts->count & (hosts->count - 1))) {
         size_t capacity = hosts->count ? 2 * (size_t) hosts->count : 1;
         char **names = reallocarray(hosts->names, capacity, sizeof *names);
@@ -67,7 +69,7 @@ bindmap_status_t bm_hosts_merge(struct bm_hosts *hosts)
     return BINDMAP_OK;
 }
 
-/* Step over a number of at most 9 digits; -1 if there is none. */
+/* Read a number of at most 9 digits, and advance *text past it. Returns -1 if there is none. */
 static int take_number(const char **text)
 {
     size_t digits = strspn(*text, DIGITS);
@@ -76,7 +78,8 @@ static int take_number(const char **text)
     return digits > 0 && digits <= 9 ? (int) strtol(start, NULL, 10) : -1;
 }
 
-/* Add each name that pattern stands for, with its first brackets expanded and then the others. */
+/* Add each host that a pattern such as "node[01-03]" stands for. This expands the first pair of
+ * brackets, and recurses for any others. */
 static bindmap_status_t expand(struct bm_hosts *hosts, const char *pattern, int slots)
 {
     const char *open = strchr(pattern, '['), *close = open ? strchr(open, ']') : NULL;
@@ -137,7 +140,7 @@ bindmap_status_t bm_hosts_parse(const char *text, struct bm_hosts *hosts)
     return status == BINDMAP_OK ? bm_hosts_merge(hosts) : status;
 }
 
-/* A file with a line for each slot. */
+/* Read a scheduler's host file, which repeats a host's name once for each of its slots. */
 static bindmap_status_t read_hosts(const char *path, struct bm_hosts *hosts)
 {
     FILE *in = fopen(path, "re");

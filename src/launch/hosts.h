@@ -1,4 +1,4 @@
-/* Lists of hosts, as users type them and as schedulers give them. */
+/* Lists of hosts, as users type them and as batch schedulers provide them. */
 #ifndef BM_LAUNCH_HOSTS_H
 #define BM_LAUNCH_HOSTS_H
 
@@ -8,23 +8,25 @@
 
 #define BM_MAX_HOSTS (1 << 21)
 
-/* Starts out zeroed. Free it also after a failure. */
+/* The caller zeroes this before use, and frees it with bm_hosts_free, also after a failure. */
 struct bm_hosts {
     int count;
-    char **names; /* each once, in the order of their first mention */
+    char **names; /* in order of first mention; distinct after bm_hosts_merge */
     int *slots;   /* the N of NAME:N, or 0 */
 };
 
-/* Add one host. Fails with BINDMAP_ERR_INPUT for a name that no launcher's file could hold. */
+/* Append one host. Fails with BINDMAP_ERR_INPUT if name is not a valid host name. */
 bindmap_status_t bm_hosts_add(struct bm_hosts *hosts, const char *name, int slots);
 
-/* After bm_hosts_add: make one of the hosts that have the same name, with all their slots. */
+/* Combine the entries that have the same name, adding up their slots. Call it after the last
+ * bm_hosts_add. Fails with BINDMAP_ERR_INPUT if the list is empty. */
 bindmap_status_t bm_hosts_merge(struct bm_hosts *hosts);
 
 /* Read a list such as "a,b:4 node[01-03,07]". Fails with BINDMAP_ERR_INPUT. */
 bindmap_status_t bm_hosts_parse(const char *text, struct bm_hosts *hosts);
 
-/* The hosts of the Slurm, PBS or LSF job that this process is in; none outside one. */
+/* Read the hosts of the Slurm, PBS or LSF job that this process is in. Outside such a job, the list
+ * stays empty. */
 bindmap_status_t bm_hosts_allocated(struct bm_hosts *hosts);
 
 void bm_hosts_free(struct bm_hosts *hosts);

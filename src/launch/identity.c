@@ -1,6 +1,9 @@
-/* Groups of one job must give it the same name without having met, so the name comes from the
- * launcher. Under one that gives none, each process counts as a job of its own: its rank maps
- * take more room, and every answer is still right. */
+/* Works out this process's job id, rank and local rank.
+ *
+ * All ranks of a job must compute the same job id without communicating, so it is derived from what
+ * the launcher provides. If the launcher provides nothing suitable, each process takes a random id
+ * and counts as a job of its own. Rank maps then take more memory, but all answers are still
+ * right. */
 #include "launch/identity.h"
 
 #include <pthread.h>
@@ -30,7 +33,7 @@ static bool read_mask_variable(const struct bm_launcher *launcher, hwloc_bitmap_
 
 static void read_launcher_mask(hwloc_bitmap_t launcher_mask)
 {
-    /* bindmap run --place binds after the launcher, and so speaks for it. */
+    /* bindmap run --place binds after the launcher does, so its mask replaces the launcher's. */
     const char *placed = bm_setting("BINDMAP_PLACED");
     struct bm_launcher launcher = bm_launcher_detect();
     bool found = placed                     ? bm_cpulist_parse(placed, launcher_mask) == BINDMAP_OK
@@ -60,7 +63,8 @@ static bindmap_status_t identify(int world_rank, int world_size, struct bm_proce
         .read_launcher_mask = read_launcher_mask,
         .launcher_machine = bm_pmix_machine,
     };
-    /* A job of one has nobody to agree with, and may have inherited a launcher's variables. */
+    /* A job of one rank takes a random id. It has no peer to agree with, and it may have inherited
+     * the variables of another job's launcher. */
     bool is_alone = world_size == 1 || (world_size < 0 && has_launcher && launcher.size == 1);
     if (!is_alone && process->job_rank >= 0 &&
         name_job(&launcher, has_pmix ? &pmix : NULL, &process->job))

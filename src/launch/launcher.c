@@ -1,3 +1,4 @@
+/* Holds the table of known launchers, and detects which of them started this process. */
 #include "launch/launcher.h"
 
 #include <stdio.h>
@@ -9,7 +10,8 @@
 #include "util/error.h"
 #include "util/settings.h"
 
-/* The tasks on this node, from a list such as "4(x2),3"; -1 if it is not there. */
+/* The number of Slurm tasks on this node, or -1 if it is unknown. Slurm lists the counts of all
+ * nodes in a form such as "4(x2),3". */
 static int count_slurm_tasks(void)
 {
     const char *list = bm_setting("SLURM_STEP_TASKS_PER_NODE");
@@ -26,7 +28,8 @@ static int count_slurm_tasks(void)
     return -1;
 }
 
-/* Slurm lists a mask in hexadecimal for each local task, and starts again at the end. */
+/* Slurm lists a hexadecimal mask for each local task. If there are more tasks than masks, the list
+ * wraps around. */
 static char *read_slurm_mask(int local_rank)
 {
     const char *type = bm_setting("SLURM_CPU_BIND_TYPE");
@@ -39,8 +42,9 @@ static char *read_slurm_mask(int local_rank)
     return strndup(at, strcspn(at, ","));
 }
 
-/* Flux gives no count. Take the tasks to be spread evenly, the first nodes having the odd ones, if
- * this task's numbers agree with that in blocks or in turns; else -1. */
+/* The number of Flux tasks on this node, which Flux does not report. This assumes that the tasks
+ * are spread evenly, and that the first nodes have one more if there is a remainder. Returns -1
+ * unless this task's rank and local rank fit such a block or cyclic distribution. */
 static int count_flux_tasks(void)
 {
     int tasks = bm_setting_int("FLUX_JOB_SIZE", 0), nodes = bm_setting_int("FLUX_JOB_NNODES", 0);
@@ -54,10 +58,13 @@ static int count_flux_tasks(void)
     return (is_block || is_cyclic) && local < count ? count : -1;
 }
 
-/* A namespace of Open MPI 4 has only 16 bits that differ between launchers. */
+/* Under Open MPI 4, only 16 bits of the PMIx namespace differ between two runs of mpiexec, so these
+ * variables are added to the job id. */
 #define ORTE_JOB "OMPI_MCA_orte_hnp_uri", "OMPI_MCA_orte_precondition_transports"
 
-/* Where the signs of several are set, and their processes do not tell, the first row counts. */
+/* If the markers of several launchers are set, and this process's ancestors do not show which is
+ * the innermost, the first matching row wins. The four strings after the markers are the variables
+ * for the rank, size, local rank and local size. */
 /* clang-format off */
 static const struct bm_launcher_type types[] = {
     {"torchrun", "torchrun", {"TORCHELASTIC_RUN_ID", "LOCAL_RANK"},
@@ -79,7 +86,7 @@ static const struct bm_launcher_type types[] = {
      "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", .count_local = count_flux_tasks,
      .job = {"FLUX_JOB_ID"}, .node = "FLUX_URI", .gpu_list = "CUDA_VISIBLE_DEVICES",
      .other_mpi = "flux run -o pmi=pmix for Open MPI 5, or else -o pmi=simple"},
-    /* A batch script has a task id too, but no step of its own. */
+    /* A batch script has SLURM_PROCID too, but only a task of srun has SLURM_STEP_NUM_TASKS. */
     {"slurm", "srun", {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
      "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", .count_local = count_slurm_tasks,
      .job = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_CLUSTER_NAME"}, .node = "SLURM_NODEID",
@@ -96,13 +103,16 @@ static bool has_markers(const struct bm_launcher_type *type)
     return bm_setting(type->markers[0]) && (!type->markers[1] || bm_setting(type->markers[1]));
 }
 
-/* A launcher is the nearest ancestor that does not have our numbers from it. */
+/* Whether an ancestor lacks our values of the rank variables of this type of launcher. The nearest
+ * such ancestor is the launcher, and any nearer ones are wrappers. */
 static bool is_launcher(pid_t process, const struct bm_launcher_type *type)
 {
     const char *const variables[] = {type->local_rank, type->rank, type->size, type->job[0]};
     return !bm_process_has_our_values(process, variables, sizeof variables / sizeof *variables);
 }
 
+/* Launchers can be nested, and then the markers of all of them are set. In that case, walk up the
+ * ancestors until one of them is found to be a launcher. */
 static const struct bm_launcher_type *find_innermost(void)
 {
     const struct bm_launcher_type *first = NO_LAUNCHER;
@@ -117,6 +127,7 @@ static const struct bm_launcher_type *find_innermost(void)
     return first;
 }
 
+/* The number in a variable, or -1 if it is unset. Returns if_none if variable is NULL. */
 static int number_in(const char *variable, int if_none)
 {
     return variable ? bm_setting_int(variable, -1) : if_none;
@@ -158,7 +169,7 @@ pid_t bm_launcher_process(const struct bm_launcher *launcher)
 
 const char *bm_launcher_unknown_marker(const struct bm_launcher *launcher)
 {
-    /* Slurm's are left out, since a batch script has them too. */
+    /* Slurm's variables are left out, because a batch script has them too. */
     static const char *const markers[] = {"LOCAL_RANK",
                                           "RANK",
                                           "PMI_RANK",
@@ -176,7 +187,8 @@ const char *bm_launcher_unknown_marker(const struct bm_launcher *launcher)
     for (size_t i = 0; launcher->type == NO_LAUNCHER && i < sizeof markers / sizeof *markers; i++)
         if (bm_setting(markers[i]))
             return markers[i];
-    /* A known launcher's one task for the node can be a launcher itself. */
+    /* If a known launcher started only one task on this node, that task can itself be an unknown
+     * launcher. */
     if (launcher->local_size != 1)
         return NULL;
     return bm_setting_int("LOCAL_WORLD_SIZE", 1) > 1 ? "LOCAL_WORLD_SIZE"
@@ -218,7 +230,8 @@ void bm_launcher_abort(int code)
     struct bm_launcher launcher = bm_launcher_detect();
     if (!launcher.type->proxy_socket || launcher.size <= 1)
         return;
-    /* Hydra drops the output that it has not forwarded yet, which would be the reason. */
+    /* On an abort, Hydra drops any output that it has not forwarded yet. Give it time to forward
+     * our error message. */
     usleep(200000);
     dprintf(number_in(launcher.type->proxy_socket, -1), "cmd=abort exitcode=%d\n", code);
 }

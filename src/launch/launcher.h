@@ -1,5 +1,5 @@
-/* What the launcher's environment says about this process. No communication. It needs libc alone,
- * since the preload library links it. */
+/* What the launcher's environment variables say about this process. Nothing here communicates with
+ * other ranks. This code must need only libc, because the preload library links it. */
 #ifndef BM_LAUNCH_LAUNCHER_H
 #define BM_LAUNCH_LAUNCHER_H
 
@@ -7,59 +7,67 @@
 
 #include "util/hash.h"
 
-/* A row of the table of launchers. Variables that a launcher lacks are NULL. */
+/* One row of the table of launchers. Most of the strings are names of environment variables, and
+ * are NULL if the launcher has no such variable. */
 struct bm_launcher_type {
-    const char *name;       /* in reports */
-    const char *title;      /* in messages */
-    const char *markers[2]; /* it started this process if these variables are set */
+    const char *name;       /* its name in reports */
+    const char *title;      /* its name in messages */
+    const char *markers[2]; /* variables that are set in every process that it starts */
     const char *rank, *size, *local_rank, *local_size;
-    const char *job[3];       /* with the PMIx namespace, these tell its jobs apart */
-    const char *node;         /* and this a job's nodes */
-    const char *proxy_socket; /* for a job with no name: leads to the launcher's process here */
-    const char *other_mpi;   /* what to use, if it can join the ranks of any MPI */
-    const char *gpu_list;     /* where it lists the GPUs that it gave */
-    int (*count_local)(void); /* in place of local_size */
-    /* The CPUs that it claims to have bound a rank to, in place of PMIx's answer: a hexadecimal
-     * mask to free, or NULL. */
+    const char *job[3];       /* variables that, with the PMIx namespace, identify a job */
+    const char *node;         /* a variable that differs between the nodes of a job */
+    const char *proxy_socket; /* a variable with the descriptor of a socket to Hydra's proxy */
+    const char *other_mpi;    /* if it can start any MPI, advice on how; for an error message */
+    const char *gpu_list;     /* a variable that lists the GPUs that it granted */
+    int (*count_local)(void); /* computes the local size if no variable holds it */
+    /* Return the mask that the launcher says it gave a local rank, as a hexadecimal string that the
+     * caller frees, or NULL. If this function is NULL, PMIx is asked for the mask instead. */
     char *(*read_mask)(int local_rank);
-    bool needs_namespace;    /* its variables alone do not name a job */
-    bool binds_to_objects;   /* unasked, so ranks with one mask were not given just those CPUs */
-    bool has_unbound_daemon; /* whose own mask says nothing of the job's */
-    bool makes_terminal;     /* for rank 0, also when the job's output goes to a file */
-    /* Its ranks are no MPI job. They fork loaders, get OMP_NUM_THREADS=1 unasked, and choose the
-     * GPU with the number of their local rank. */
+    bool needs_namespace; /* its variables identify a job only with the PMIx namespace */
+    /* It binds ranks to hardware objects by default. So if all ranks have one object as their mask,
+     * the job is not necessarily confined to that object. */
+    bool binds_to_objects;
+    bool has_unbound_daemon; /* its daemon is not bound, so its mask is not the job's */
+    bool makes_terminal;     /* rank 0 gets a terminal even if the output goes to a file */
+    /* Its ranks are PyTorch workers and not an MPI job. They fork data loaders, get
+     * OMP_NUM_THREADS=1 by default, and use the GPU whose number is their local rank. */
     bool runs_pytorch;
 };
 
-/* Numbers that the launcher does not give are -1; with no launcher, this is rank 0 of 1. */
+/* The launcher of this process. A number that it does not provide is -1. Without a launcher, the
+ * process is rank 0 of 1. */
 struct bm_launcher {
     const struct bm_launcher_type *type;
     int rank, size, local_rank, local_size;
-    int granted_cpus, granted_gpus; /* of this node, by a scheduler; 0 if not known */
+    int granted_cpus, granted_gpus; /* what a scheduler granted on this node; 0 if unknown */
 };
 
-/* The innermost launcher: mpiexec inside a Slurm job is not Slurm. */
+/* Detect the innermost launcher. For example, under mpiexec inside a Slurm job this is mpiexec. */
 struct bm_launcher bm_launcher_detect(void);
 
-/* The process that started this one, past any wrapper scripts; 0 if it cannot be seen. */
+/* The launcher's process on this node, skipping any wrapper scripts. Returns 0 if it is not
+ * visible. */
 pid_t bm_launcher_process(const struct bm_launcher *launcher);
 
-/* A variable that shows this process to be a rank of a launcher that the table lacks, or NULL. */
+/* If this process seems to be a rank of a launcher that is not in the table, return the name of the
+ * variable that shows it. Otherwise return NULL. */
 const char *bm_launcher_unknown_marker(const struct bm_launcher *launcher);
 
-/* Add the variables that name the launcher's job to id. */
+/* Hash the values of the variables that identify the launcher's job into id, and return the
+ * result. */
 struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_id id);
 
-/* Turn *job, a hash of the PMIx namespace, into a name that all ranks of the job share and no other
- * job has. False if the launcher gives no such name. */
+/* Turn *job, which holds a hash of the PMIx namespace, into an id that all ranks of the job share
+ * and no other job has. Returns false if the launcher provides too little for that. */
 bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job);
 
-/* Fail with BINDMAP_ERR_LAUNCHER if MPI gave this process a world of one while its launcher
- * started several. mpi names the MPI that this was built for. */
+/* Fail with BINDMAP_ERR_LAUNCHER if MPI_COMM_WORLD has one rank although the launcher started
+ * several. That happens with the launcher of another MPI. mpi is the name of the MPI that bindmap
+ * was built for. */
 bindmap_status_t bm_launcher_check(int world_size, const char *mpi);
 
-/* Before this process exits with code: end the job, where the launcher would let the other ranks
- * wait in MPI_Init for ever. */
+/* Call this before exiting with code. Under Hydra it aborts the job, whose other ranks would
+ * otherwise wait in MPI_Init for ever. Under other launchers it does nothing. */
 void bm_launcher_abort(int code);
 
 #endif

@@ -1,3 +1,5 @@
+/* Connects the ranks of a node to a hub over Unix sockets, and runs collective operations through
+ * the hub. */
 #include "launch/meeting.h"
 
 #include <errno.h>
@@ -19,18 +21,22 @@
 #define DEFAULT_SECONDS 120
 #define RETRY_MS 2
 
-/* Hydra starts a proxy for each entry of its host list, and each counts only its own ranks. In a
- * job with several, the hub waits so long for more to start on its node. One that is later still
- * finds the others and waits for them in vain, so the job fails rather than share cores. */
+/* Hydra starts one proxy for each entry of its host list, so a node that is listed twice has two,
+ * and each counts only its own ranks. In a job with several proxies, the hub waits at least this
+ * long for more of them to start on its node. If a proxy starts later still, its hub sees the
+ * earlier proxies and times out waiting for their ranks. The job then fails, instead of placing two
+ * ranks on the same cores. */
 #define PROXY_GRACE_MS 400
 
-/* The first words of a guest. */
+/* What a rank sends to the hub after it connects. */
 struct join_request {
     int32_t rank, local_rank, local_size;
-    int32_t proxy; /* which counted local_size; 0 if the launcher has just one count for a node */
+    /* The pid of the Hydra proxy that counted local_size; 0 if a node has just one. */
+    int32_t proxy;
 };
 
-/* The hub's answer. A size of 0 means that this meeting is full, and the guest must try again. */
+/* The hub's reply, with the rank's number in the meeting. A size of 0 means that the hub refused
+ * the rank, which must try again. */
 struct join_reply {
     int32_t rank, size;
 };
@@ -40,14 +46,17 @@ struct member {
     int socket; /* -1 for the hub itself */
 };
 
+/* The ranks that have joined so far, including the hub. */
 struct members {
     struct member *list;
     int count;
-    int proxies;  /* that the guests came from */
-    int expected; /* of those proxies together */
+    int proxies;  /* how many proxies the members came from */
+    int expected; /* how many ranks those proxies started in all */
 };
 
-/* Also sets *proxy to this process's, if the node may have more of them, and else to 0. */
+/* Return the name of the hub's socket, which is the same for all ranks of this job on this node.
+ * Also set *proxy to the pid of this process's Hydra proxy if the node may have several, and
+ * otherwise to 0. */
 static struct bm_socket_name find_address(const struct bm_launcher *launcher, pid_t *proxy)
 {
     const struct bm_launcher_type *type = launcher->type;
@@ -91,7 +100,7 @@ static bool limit_waits(const struct bm_meeting *meeting, int socket)
            setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0;
 }
 
-/* The hub has nothing to move to or from itself. */
+/* Send or receive size bytes on meeting->sockets[rank]. Does nothing for the hub's own entry. */
 static bindmap_status_t transfer(const struct bm_meeting *meeting, int rank, bool is_sending,
                                  void *bytes, size_t size)
 {
@@ -117,7 +126,8 @@ static int compare_members(const void *left, const void *right)
     return a->proxy ? a->rank - b->rank : a->local_rank - b->local_rank;
 }
 
-/* False if a guest with these numbers is there already, as from a job that has the same name. */
+/* Add a rank to members. Returns false if there is no room, or if a member has the same proxy and
+ * local rank, as happens when two jobs have the same socket name. */
 static bool add_member(struct members *members, struct join_request request, int socket)
 {
     bool is_new_proxy = true;
@@ -136,6 +146,7 @@ static bool add_member(struct members *members, struct join_request request, int
     return true;
 }
 
+/* Read the request on a new connection and add its rank, or else refuse it and close the socket. */
 static void accept_member(const struct bm_meeting *meeting, struct members *members, int socket)
 {
     struct join_request request;
@@ -147,6 +158,7 @@ static void accept_member(const struct bm_meeting *meeting, struct members *memb
     close(socket);
 }
 
+/* After a timeout, fail with a message that says which ranks are missing. */
 static bindmap_status_t fail_incomplete(const struct bm_meeting *meeting, struct members *members)
 {
     if (members->count >= members->expected)
@@ -162,6 +174,8 @@ static bindmap_status_t fail_incomplete(const struct bm_meeting *meeting, struct
     return fail_absent(meeting, rank);
 }
 
+/* Accept connections until all ranks of the node have joined. The timeout restarts with each new
+ * member. */
 static bindmap_status_t accept_all(const struct bm_meeting *meeting, struct members *members,
                                    int listener)
 {
@@ -184,6 +198,7 @@ static bindmap_status_t accept_all(const struct bm_meeting *meeting, struct memb
     }
 }
 
+/* Number the members in rank order, move their sockets to meeting, and tell each its number. */
 static bindmap_status_t reply_to_all(struct bm_meeting *meeting, struct members *members)
 {
     if (!(meeting->sockets = calloc((size_t) members->count, sizeof *meeting->sockets)))
@@ -202,7 +217,8 @@ static bindmap_status_t reply_to_all(struct bm_meeting *meeting, struct members 
     return status;
 }
 
-/* The door is shut before anybody goes on, so that a later meeting of the job can use its name. */
+/* Act as the hub until all ranks have joined. The listener is closed before any rank gets its
+ * reply, so that a later meeting of the same job can use the socket's name. */
 static bindmap_status_t run_hub(struct bm_meeting *meeting, struct join_request request,
                                 int listener)
 {
@@ -226,7 +242,8 @@ static bindmap_status_t run_hub(struct bm_meeting *meeting, struct join_request 
     return status;
 }
 
-/* Leaves the meeting without sockets if there is no hub yet, or it has no room. */
+/* Try once to join the hub, through the unconnected socket hub. If there is no hub yet, or it
+ * refuses this rank, returns BINDMAP_OK and leaves meeting->sockets NULL. */
 static bindmap_status_t join_hub(struct bm_meeting *meeting, struct join_request request,
                                  struct bm_socket_name address, int hub)
 {
@@ -237,7 +254,8 @@ static bindmap_status_t join_hub(struct bm_meeting *meeting, struct join_request
         return bm_fail(BINDMAP_ERR_SYSTEM, "another user holds this job's socket");
     if (send(hub, &request, sizeof request, MSG_NOSIGNAL) != sizeof request)
         return BINDMAP_OK;
-    /* The hub knows who is missing, so its time must run out first. */
+    /* Wait twice as long as the hub does. Only the hub can say which rank is missing, so it must
+     * time out first. */
     int64_t timeout_ms = meeting->seconds * (int64_t) 2000;
     poll(&(struct pollfd){hub, POLLIN, 0}, 1,
          timeout_ms < INT32_MAX ? (int) timeout_ms : INT32_MAX);
@@ -270,6 +288,8 @@ bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_m
         int own = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (own < 0)
             return fail_socket();
+        /* With several proxies, several ranks have local rank 0. The first of them to bind the name
+         * becomes the hub. */
         if (request.local_rank == 0 &&
             bind(own, (struct sockaddr *) &address.address, address.length) == 0)
             return run_hub(meeting, request, own);
@@ -283,7 +303,8 @@ bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_m
     return status;
 }
 
-/* The hub talks to every other rank, and the others to the hub. */
+/* The length of meeting->sockets. The hub has an entry for every rank, and the other ranks have one
+ * for the hub. */
 static int count_connections(const struct bm_meeting *meeting)
 {
     return !meeting->sockets ? 0 : meeting->is_hub ? meeting->size : 1;

@@ -1,7 +1,8 @@
-/* The ranks of a node meet before their program starts, with no MPI and under any launcher.
+/* A meeting lets the ranks of one node communicate before their program starts, without MPI and
+ * under any launcher. bindmap run --place uses it.
  *
- * They use an abstract Unix socket, which leaves no file and tells each when another has died.
- * One rank is the hub. Every wait has a time limit. */
+ * One rank is the hub, and the others connect to it. They use an abstract Unix socket, which leaves
+ * no file behind and tells each side when the other has died. Every wait has a time limit. */
 #ifndef BM_LAUNCH_MEETING_H
 #define BM_LAUNCH_MEETING_H
 
@@ -10,25 +11,28 @@
 #include "launch/launcher.h"
 
 struct bm_meeting {
-    int rank; /* among those that really share the node, which the launcher may count apart */
+    /* Among all the job's ranks on this node; can differ from the launcher's local rank. */
+    int rank;
     int size;
     bool is_hub;
     int seconds;
-    int *sockets; /* the hub's by rank; the others have only [0]. -1 where there is none */
+    /* At the hub, one for each rank and -1 for itself; elsewhere only [0], to the hub. */
+    int *sockets;
 };
 
-/* Call bm_meeting_close afterwards, also on failure. */
+/* Connect the ranks of this node, and wait until all have joined. Call bm_meeting_close afterwards,
+ * also on failure. */
 bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_meeting *meeting);
 
 /* Copy size bytes from the hub to the others. */
 bindmap_status_t bm_meeting_bcast(const struct bm_meeting *meeting, void *bytes, size_t size);
 
-/* all has size bytes for each rank, and each has filled in its own. */
+/* Allgather in place. all has size bytes for each rank, and each rank has filled in its own. */
 bindmap_status_t bm_meeting_allgather(const struct bm_meeting *meeting, void *all, size_t size);
 
-/* Give all ranks the status and the error line of the hub if it failed, else of the lowest that
- * did. *is_agreed says whether
- * that worked, so that the hub can speak for all. */
+/* Agree on a status. All ranks get the status and error message of the hub if it failed, and
+ * otherwise those of the lowest rank that failed. *is_agreed is set to whether the communication
+ * worked. If it did, the hub can print the error for all ranks. */
 bindmap_status_t bm_meeting_agree(const struct bm_meeting *meeting, bindmap_status_t status,
                                   bool *is_agreed);
 

@@ -1,5 +1,6 @@
-/* The ranks of a node meet, the first discovers the machine for all, they exchange cards, and each
- * works out the same plan and applies its own part. */
+/* Implements bindmap run --place in each rank. The ranks of a node open a meeting, and its hub
+ * discovers the machine for all of them. They then exchange their requests, and each rank computes
+ * the same plan and applies its own part. */
 #include "launch/place_self.h"
 
 #include <ctype.h>
@@ -13,7 +14,7 @@
 
 struct placing {
     struct bm_meeting meeting;
-    bool is_agreed; /* all ranks of the node have the latest status */
+    bool is_agreed; /* all ranks of the node know the latest status */
     struct bm_node_plan node;
 };
 
@@ -23,6 +24,7 @@ static bindmap_status_t agree(struct placing *placing, bindmap_status_t status)
     return agreed == BINDMAP_OK ? status : agreed;
 }
 
+/* Discover the machine at the hub, and broadcast it with the flags that say what is pretended. */
 static bindmap_status_t share_machine(struct placing *placing)
 {
     const char *description = bm_setting("BINDMAP_TOPOLOGY");
@@ -46,7 +48,8 @@ static bindmap_status_t share_machine(struct placing *placing)
     return bm_meeting_bcast(&placing->meeting, placing->node.requests.machine, head.size);
 }
 
-/* A number, or the name of a variable that holds one; else -1. */
+/* Parse length bytes of text as a number, or as the name of a variable that holds one. Returns -1
+ * if they are neither. */
 static int read_number(const char *text, size_t length)
 {
     char word[64] = "", rest;
@@ -69,7 +72,9 @@ static bool has_local_numbers(const struct bm_launcher *launcher)
 #define HOW_TO_NUMBER                                                                              \
     "give the local rank and count, as numbers or names of variables: --local-rank LOCAL_RANK/4"
 
-/* Ranks that do not know of one another would each take the whole node. */
+/* Make sure that launcher has a local rank and a local size, taking them from given (the value of
+ * --local-rank) if it is not NULL. It is an error if they are unknown, because ranks that do not
+ * know of one another would each take the whole node. */
 static bindmap_status_t find_local_numbers(const char *given, struct bm_launcher *launcher)
 {
     const char *marker = bm_launcher_unknown_marker(launcher);
@@ -92,7 +97,8 @@ static bindmap_status_t find_local_numbers(const char *given, struct bm_launcher
     return BINDMAP_OK;
 }
 
-/* No program starts unless every rank of the node is in place. */
+/* Plan and apply the placement. The final agreement ensures that no rank starts its program unless
+ * every rank of the node has been placed. */
 static bindmap_status_t place(struct placing *placing, struct bm_launcher *launcher,
                               const struct bm_place_options *place_options)
 {
@@ -135,7 +141,8 @@ bindmap_status_t bm_place_self(const struct bm_place_options *place_options,
         print_message("warning", placing.node.warning);
     if (status != BINDMAP_OK && (placing.meeting.is_hub || !placing.is_agreed))
         print_message("--place", bindmap_last_error());
-    /* The hub has its say before the others end the job. */
+    /* Wait until the hub has printed the error. A rank that exited earlier could make the launcher
+     * kill it first. */
     if (status != BINDMAP_OK && placing.is_agreed)
         agree(&placing, BINDMAP_OK);
     bm_meeting_close(&placing.meeting);

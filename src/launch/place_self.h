@@ -1,3 +1,4 @@
+/* Placing this process on CPUs and devices before its program starts. */
 #ifndef BM_LAUNCH_PLACE_SELF_H
 #define BM_LAUNCH_PLACE_SELF_H
 
@@ -5,8 +6,9 @@
 
 typedef void bm_message_fn(const char *subject, const char *line);
 
-/* Plan with the node's other ranks, which all call it, and apply the plan to this process. A
- * failure or a warning goes to tell, on one rank where that can be arranged. */
+/* Compute a placement with the node's other ranks, which must all call this, and apply it to this
+ * process. An error or a warning is passed to print_message, on only one rank if the ranks can
+ * still communicate. */
 bindmap_status_t bm_place_self(const struct bm_place_options *place_options,
                                bm_message_fn *print_message);
 

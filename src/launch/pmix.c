@@ -1,3 +1,4 @@
+/* Asks the PMIx server for this process's job, mask and topology. */
 #include "launch/pmix.h"
 
 #include <pmix.h>
@@ -9,13 +10,15 @@
 #include "topo/discover.h"
 #include "topo/hwloc_compat.h"
 
-/* PMIx counts its users, so this only joins the open connection. Pair it with PMIx_Finalize. */
+/* Join the PMIx connection if one is open. PMIx counts calls of PMIx_Init, so this opens no new
+ * connection. If it returns true, the caller must call PMIx_Finalize. */
 static bool join_connection(pmix_proc_t *self)
 {
     return PMIx_Initialized() && PMIx_Init(self, NULL, 0) == PMIX_SUCCESS;
 }
 
-/* A string about rank that the client already holds, to free with free(); or NULL. */
+/* Get the string that key has for rank, if the PMIx client already holds it; this never waits.
+ * Returns NULL otherwise. The caller frees the string with free(). */
 static char *get_text(pmix_proc_t proc, pmix_rank_t rank, const char *key)
 {
     proc.rank = rank;
@@ -62,7 +65,7 @@ bool bm_pmix_launcher_mask(hwloc_bitmap_t launcher_mask)
     pmix_proc_t self;
     if (!join_connection(&self))
         return false;
-    /* A CPU list, which newer servers start with "hwloc:". */
+    /* The value is a CPU list, which newer servers prefix with "hwloc:". */
     char *text = get_text(self, self.rank, PMIX_CPUSET);
     const char *colon = text ? strchr(text, ':') : NULL;
     bool found = text && bm_cpulist_parse(colon ? colon + 1 : text, launcher_mask) == BINDMAP_OK;
@@ -71,7 +74,8 @@ bool bm_pmix_launcher_mask(hwloc_bitmap_t launcher_mask)
     return found;
 }
 
-/* A server in a cgroup leaves out the CPUs and memory beyond it, and Slurm's leaves out devices. */
+/* Whether the server's topology covers the whole machine. A server that runs in a cgroup omits the
+ * CPUs and memory outside it, and Slurm's server omits the devices. */
 static bool is_complete(hwloc_topology_t topology)
 {
     hwloc_obj_t root = hwloc_get_root_obj(topology);
@@ -104,8 +108,9 @@ static bindmap_machine_t *from_xml(const char *xml)
     return discovery;
 }
 
-/* PMIx owns this topology. It is asked only where the server shares one, since it would otherwise
- * run a discovery of its own, without the CPUs outside our cgroup. */
+/* Convert the topology that the server shares in memory. PMIx owns it, so it is not destroyed here.
+ * Call this only if the server does share one: otherwise PMIx runs a discovery of its own, which
+ * omits the CPUs outside our cgroup. */
 static bindmap_machine_t *from_shared_memory(void)
 {
     pmix_topology_t shared = {0};

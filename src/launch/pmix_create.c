@@ -1,5 +1,6 @@
-/* Creation over PMIx. Each operation is a round: ranks put their bytes under a new key, all meet
- * in a fence, and each gets what it needs. */
+/* Implements bindmap_create_pmix, with an exchange (see create/exchange.h) over PMIx. Each
+ * operation is one round: the ranks put their bytes under a new key, all of them enter a fence, and
+ * each gets the bytes that it needs. */
 #include <pmix.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,12 +33,12 @@ static bindmap_status_t check(pmix_status_t code, const char *call)
     return bm_fail(BINDMAP_ERR_LAUNCHER, "%s: %s", call, PMIx_Error_string(code));
 }
 
-/* Start a round, in which this rank offers size bytes. */
+/* Start a round: put size bytes under a new key, and enter the fence. */
 static bindmap_status_t put(struct pmix_exchange *p, const void *bytes, int size)
 {
     static unsigned round;
     snprintf(p->key, sizeof p->key, "bindmap.%u", round++);
-    /* Some servers cannot collect from a rank that has put nothing. */
+    /* Some servers cannot collect from a rank that has put nothing, so put at least one byte. */
     pmix_value_t value = {PMIX_BYTE_OBJECT,
                           .data.bo = {size ? (char *) bytes : p->key, size ? (size_t) size : 1}};
     bindmap_status_t status = check(PMIx_Put(PMIX_GLOBAL, p->key, &value), "PMIx_Put");
@@ -64,7 +65,8 @@ static bindmap_status_t get(const struct pmix_exchange *p, int rank, void *bytes
     return status;
 }
 
-/* A round that lists the ranks whose value is wanted, and finds this rank's place among them. */
+/* Run a round in which each rank contributes value. List the ranks whose value equals wanted in
+ * ranks, set *count to their number, and set *place to the number of them below this rank. */
 static bindmap_status_t list_ranks(struct pmix_exchange *p, int value, int wanted, int *ranks,
                                    int *count, int *place)
 {
@@ -179,9 +181,13 @@ static void disconnect(void)
         PMIx_Finalize(NULL, 0);
 }
 
-/* PMIx 4 cannot be started a second time, as MPI_Init or the next map would. So a connection that
- * we open gets one more user, who stays until the process exits. PMIx 5 can, and must be: Open MPI
- * 5 fails to start over a connection that is open. The headers can be older than the library. */
+/* Call PMIx_Init. PMIx 4 cannot be initialised again after it has been finalised, which MPI_Init or
+ * the next map would need. So with PMIx 4, a connection that we open gets an extra reference, which
+ * is held until the process exits.
+ *
+ * PMIx 5 can be initialised again, and the connection must be closed: Open MPI 5 fails to start if
+ * it is open. The version is checked at run time, because the headers can be older than the
+ * library. */
 static bindmap_status_t connect_to_server(pmix_proc_t *self)
 {
     const char *version = PMIx_Get_version();

@@ -1,3 +1,4 @@
+/* Reads the parents, environments and command lines of other processes from /proc. */
 #include "launch/process.h"
 
 #include <dirent.h>
@@ -10,10 +11,10 @@
 
 #include "util/settings.h"
 
-/* On one host: one for each time that the host list names it. */
+/* The most Hydra proxies on one host. There is one for each time that the host list names it. */
 #define MAX_PROXIES 8192
 
-/* The records of one of a process's files. */
+/* An iterator over a file in /proc/PID, whose records each end with the character end. */
 struct records {
     FILE *file;
     char end;
@@ -28,7 +29,8 @@ static struct records open_records(pid_t process, const char *name, char end)
     return (struct records){.file = fopen(path, "re"), .end = end};
 }
 
-/* After the last record, this closes the file. */
+/* Read the next record into records->text. After the last one, this closes the file and returns
+ * false. */
 static bool next_record(struct records *records)
 {
     if (records->file &&
@@ -76,7 +78,7 @@ bool bm_process_has_our_values(pid_t process, const char *const *variables, size
     return missing <= 0;
 }
 
-/* Add which file or namespace a link of the process in folder leads to. */
+/* Hash into id the device and inode of the file or namespace that /proc/folder/link points to. */
 static struct bm_id hash_link(const char *folder, const char *link, struct bm_id id)
 {
     char path[320];
@@ -92,7 +94,8 @@ struct bm_id bm_process_hash(pid_t process, struct bm_id id)
     return process > 0 ? hash_link("self", "ns/pid", bm_hash(id, &process, sizeof process)) : id;
 }
 
-/* *number gets the proxy's own. */
+/* Parse the command line of a Hydra proxy. Hashes its --control-port and --pgid into *job, and sets
+ * *number to its --proxy-id. Returns false, with *job unchanged, unless the first two are there. */
 static bool read_proxy(pid_t proxy, struct bm_id *job, long *number)
 {
     struct bm_id name = *job;
@@ -123,8 +126,10 @@ static int compare_numbers(const void *left, const void *right)
     return *(const long *) left != *(const long *) right;
 }
 
-/* The ssh that starts a proxy elsewhere has the same words, but is another program. A proxy's child
- * is the same program until it becomes a rank, but has its parent's number. */
+/* Count the distinct proxy ids among the processes with the same executable, network namespace and
+ * job as proxy. The executable is compared because an ssh that starts a proxy on another host has
+ * the same arguments. Ids are counted, and not processes, because a proxy's child looks just like
+ * its parent until it executes the rank's program. */
 int bm_proxy_count(pid_t proxy)
 {
     char folder[16];

@@ -1,3 +1,4 @@
+/* Keeps this process's address tables, in a search tree by job id. */
 #include "map/address_table.h"
 
 #include <hwloc.h>
@@ -7,7 +8,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *by_job;
-static hwloc_bitmap_t numbers; /* those in use; NULL while there is no table */
+static hwloc_bitmap_t numbers; /* the table numbers in use; NULL while there is no table */
 
 static int compare_jobs(const void *a, const void *b)
 {

@@ -1,3 +1,4 @@
+/* Builds and validates the bind map of a node. */
 #include "map/bind_map.h"
 
 #include <string.h>
@@ -35,7 +36,8 @@ static void add_cpu(struct bm_row *row, const struct bm_cpu *cpu)
         row->kind = BINDMAP_SPANS;
 }
 
-/* NUMA nodes of one machine can hang at different depths, so each row has its own order. */
+/* Fill in row->nest. The NUMA nodes of one machine can be attached at different depths, so each row
+ * has its own order of levels. */
 static void nest_levels(struct bm_row *row, const bindmap_machine_t *machine, int numa_parent)
 {
     int count = 0;

@@ -1,4 +1,4 @@
-/* Checking and opening a job table. */
+/* Validates job tables, and manages a process's handles on them. */
 #include "map/job_table.h"
 
 #include <stdlib.h>
@@ -25,7 +25,7 @@ void bm_block_release(struct bm_block *block)
     *block = (struct bm_block){0};
 }
 
-/* Whether the sections are aligned and in order, and those of fixed size have it. */
+/* Whether the sections are aligned, in order, and of the sizes that the header's counts require. */
 static bool sections_are_valid(const struct bm_job_table_header *h)
 {
     uint32_t starts[] = {sizeof *h, h->jobs, h->upids, h->layout, h->nodes, h->bind_maps, h->names};

@@ -1,4 +1,4 @@
-/* Building a job table from its nodes. */
+/* Builds a job table from the descriptions of its nodes. */
 #include <limits.h>
 #include <stdlib.h>
 
@@ -11,17 +11,21 @@ struct builder {
     int count;
     struct bm_layout *layout;
     struct bm_rankmap upids;
-    /* The job lists of all nodes end to end, where each node's starts, and each entry's number
-     * among the distinct jobs. */
+    /* jobs starts as the job lists of all nodes, concatenated, and is then compacted to the
+     * job_count distinct jobs. job_start says where each node's list began, and job_number gives
+     * the new index of each original entry. */
     struct bm_id *jobs;
     int *job_start;
     int *job_number;
     int job_count;
-    /* For each node, the first one with the same machine, and with the same bind map on it. */
+    /* For each node, the first node with an identical machine, and the first with an identical
+     * machine and bind map. Only those first nodes store a copy. */
     int *first_same_machine;
     int *first_same_bind_map;
 };
 
+/* Set node_of[rank] for every rank. Fails unless each rank appears once, each node's ranks ascend,
+ * and the nodes are in order of their lowest rank. */
 static bindmap_status_t fill_node_of(const struct builder *b, int *node_of, int size)
 {
     for (int rank = 0; rank < size; rank++)
@@ -57,7 +61,8 @@ static bool fits_infos(const struct bm_layout *layout, const void *context)
     return true;
 }
 
-/* A regular job needs no array of all its ranks, not even for a moment. */
+/* Try to describe the layout by a formula, so that a regular job never needs an array of all its
+ * ranks. If one fits, returns true and sets b->layout, which is NULL if memory ran out. */
 static bool find_formula(struct builder *b, int size)
 {
     const struct bm_rankmap *first = &b->infos[0].ranks;
@@ -101,7 +106,8 @@ static int64_t upid_address(const void *context, int position)
     return bm_address(job, bm_index_of(address));
 }
 
-/* Whether each position is its own rank in one job, as in MPI_COMM_WORLD. */
+/* Whether all processes are of one job and each one's position is its rank in that job, as for
+ * MPI_COMM_WORLD. */
 static bool is_one_job_in_order(const struct builder *b)
 {
     for (int node = 0; node < b->count && b->job_count == 1; node++) {
@@ -113,6 +119,8 @@ static bool is_one_job_in_order(const struct builder *b)
     return b->job_count == 1;
 }
 
+/* List the distinct jobs, and build the rank map from each position to its job and its rank
+ * there. */
 static bindmap_status_t build_upids(struct builder *b)
 {
     b->job_start = calloc((size_t) b->count + 1, sizeof *b->job_start);
@@ -163,6 +171,7 @@ static bindmap_status_t find_duplicates(struct builder *b)
     return b->first_same_machine && b->first_same_bind_map ? BINDMAP_OK : bm_fail_memory();
 }
 
+/* Fill in the header's counts, flags, section offsets and total size. */
 static bindmap_status_t plan_sections(const struct builder *b, struct bm_job_table_header *h)
 {
     size_t block_bytes = 0;
@@ -200,7 +209,8 @@ static bindmap_status_t plan_sections(const struct builder *b, struct bm_job_tab
     return BINDMAP_OK;
 }
 
-/* Copy size bytes to *cursor in the job table, move it on, and return where they went. */
+/* Copy size bytes to offset *cursor of the job table, and advance *cursor. Returns the offset at
+ * which they were stored. */
 static uint32_t append(struct bm_job_table_header *h, uint32_t *cursor, const void *bytes,
                        size_t size)
 {

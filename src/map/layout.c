@@ -1,3 +1,4 @@
+/* Builds, queries and validates layouts. */
 #include "map/layout.h"
 
 #include <stdlib.h>
@@ -5,7 +6,7 @@
 #include "util/bytes.h"
 #include "util/error.h"
 
-/* The last two arrays of the table form. */
+/* These two functions return the last two arrays of the table form (see struct bm_layout). */
 static const int32_t *table_ranks(const struct bm_layout *layout)
 {
     return (const int32_t *) (layout + 1) + 2 * (size_t) layout->size;
@@ -124,7 +125,8 @@ bindmap_status_t bm_layout_select(const struct bm_layout *parent, const struct b
     int *node_of = calloc((size_t) size + (size_t) parent->node_count, sizeof *node_of);
     if (!node_of)
         return bm_fail_memory();
-    int *arrival = node_of + size; /* by node of the parent: 1 for the first one met, and so on */
+    /* For each parent node, its new number plus 1, or 0 if not seen. */
+    int *arrival = node_of + size;
     int node_count = 0;
     for (int rank = 0; rank < size; rank++) {
         int node = bm_layout_locate(parent, bm_rankmap_index(members, rank)).node;
@@ -137,7 +139,8 @@ bindmap_status_t bm_layout_select(const struct bm_layout *parent, const struct b
     return status;
 }
 
-/* Whether every seat holds a rank that points back at it. */
+/* Whether the arrays agree: the rank at each node and local rank must map back to that node and
+ * local rank. */
 static bool table_is_valid(const struct bm_layout *layout)
 {
     const int32_t *starts = table_starts(layout);

@@ -1,17 +1,19 @@
-/* A layout says which ranks are on which node. Block and round-robin layouts are a formula. */
+/* A layout translates between a rank and its node and local rank. Regular layouts, such as block
+ * and round-robin, are stored as a formula, and all others as a table. */
 #ifndef BM_MAP_LAYOUT_H
 #define BM_MAP_LAYOUT_H
 
 #include "map/rankmap.h"
 
 enum bm_layout_form {
-    BM_LAYOUT_CYCLIC, /* blocks dealt to the nodes in turn: covers block and round-robin */
-    BM_LAYOUT_UNEVEN, /* one block a node: full_nodes of block ranks, the rest of one fewer */
+    BM_LAYOUT_CYCLIC, /* blocks of ranks go to the nodes in turn; includes block and round-robin */
+    BM_LAYOUT_UNEVEN, /* consecutive ranks: full_nodes nodes have block ranks, the rest one fewer */
     BM_LAYOUT_TABLE
 };
 
-/* Also the wire form. The table form is followed by four arrays of int32_t: the node of each
- * rank, the local rank of each rank, the ranks by node, and where each node starts among those. */
+/* This struct is also the wire format. The table form is followed by four arrays of int32_t: the
+ * node of each rank, the local rank of each rank, all ranks sorted by node, and the start of each
+ * node in that third array. */
 struct bm_layout {
     int32_t form;
     int32_t size;
@@ -47,11 +49,12 @@ static inline struct bm_location bm_layout_locate(const struct bm_layout *layout
 int bm_layout_node_size(const struct bm_layout *layout, int node);
 int bm_layout_rank(const struct bm_layout *layout, int node, int local);
 
-/* The bytes of the layout, a multiple of 8. */
+/* The size of the layout in bytes, including any arrays. It is a multiple of 8. */
 size_t bm_layout_size(const struct bm_layout *layout);
 
-/* Find a formula that fits accepts, for a layout whose first block ranks, and no more, are on node
- * 0. Only formulas that seat every rank are offered. */
+/* Look for a formula for size ranks on node_count nodes, where block is the number of consecutive
+ * ranks from 0 that are on node 0. Each valid candidate is passed to the callback fits, and the
+ * first that it accepts is written to *layout. Returns false if it accepts none. */
 bool bm_layout_find_formula(int size, int node_count, int block,
                             bool (*fits)(const struct bm_layout *layout, const void *context),
                             const void *context, struct bm_layout *layout);
@@ -61,11 +64,13 @@ bool bm_layout_find_formula(int size, int node_count, int block,
 bindmap_status_t bm_layout_build(const int *node_of, int size, int node_count,
                                  struct bm_layout **layout);
 
-/* Build the layout of the ranks that members picks from parent, with nodes renumbered. */
+/* Build the layout of a subset of parent's ranks. members maps each new rank to a rank of parent.
+ * The nodes are renumbered in order of their lowest new rank. */
 bindmap_status_t bm_layout_select(const struct bm_layout *parent, const struct bm_rankmap *members,
                                   struct bm_layout **layout);
 
-/* Whether the size bytes at layout, from an untrusted source, start with a usable layout. */
+/* Whether the size bytes at layout, which come from an untrusted source, start with a valid
+ * layout. */
 bool bm_layout_is_valid(const struct bm_layout *layout, size_t size);
 
 #endif

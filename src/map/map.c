@@ -1,10 +1,11 @@
-/* Making and freeing maps. */
+/* Creates maps from a job table or from other maps, and frees them. */
 #include "map/map.h"
 
 #include <stdlib.h>
 
 #include "util/error.h"
 
+/* A layout with a reference count, so that copies of a map can share it. */
 struct bm_shared_layout {
     atomic_long references;
     struct bm_layout *layout;
@@ -15,6 +16,7 @@ static bool picks_all(const struct bm_rankmap *picks, int size)
     return picks->pattern.form == BINDMAP_FORM_DIRECT && picks->pattern.size == size;
 }
 
+/* A map of the whole job table, in order, uses the table's layout. Any other map builds its own. */
 static bindmap_status_t make_layout(bindmap_t *map)
 {
     map->layout = map->job_table->layout;

@@ -1,4 +1,4 @@
-/* Queries about nodes and bindings. */
+/* The public queries about the nodes and bindings of a map's ranks. */
 #include "map/map.h"
 #include "util/error.h"
 

@@ -1,3 +1,4 @@
+/* Builds, composes, packs and validates rank maps. */
 #include "map/rankmap.h"
 
 #include <stdatomic.h>
@@ -7,12 +8,13 @@
 #include "util/bytes.h"
 #include "util/error.h"
 
+/* The reference-counted storage of a LUT or MLUT. */
 struct bm_lut {
     atomic_long references;
     int64_t entries[];
 };
 
-/* The bytes of count entries; none for a regular form. */
+/* The size in bytes of count entries of a lookup table; 0 for the forms that are formulas. */
 static size_t entry_bytes(int form, int count)
 {
     if (form == BINDMAP_FORM_MLUT)
@@ -20,7 +22,8 @@ static size_t entry_bytes(int form, int count)
     return form == BINDMAP_FORM_LUT ? (size_t) count * sizeof(int32_t) : 0;
 }
 
-/* In 64 bits, so that a pattern can be tried before it is known to fit. */
+/* The index that a formula gives rank. It is computed in 64 bits, so that an unchecked pattern
+ * cannot overflow. */
 static int64_t pattern_index(const struct bm_pattern *p, int rank)
 {
     if (p->form != BINDMAP_FORM_BLOCK_STRIDE)
@@ -29,7 +32,8 @@ static int64_t pattern_index(const struct bm_pattern *p, int rank)
            (int64_t) (rank % p->block) * p->step;
 }
 
-/* Start with the smallest form, and widen it at each rank that does not fit. */
+/* Find the most compact form for the addresses. This starts with the simplest form, and moves to a
+ * more general one whenever a rank does not fit. */
 static struct bm_pattern detect(int size, bm_address_fn *address, const void *context)
 {
     int64_t origin = address(context, 0);
@@ -58,6 +62,7 @@ static struct bm_pattern detect(int size, bm_address_fn *address, const void *co
     return p;
 }
 
+/* Make *map from pattern, and allocate and fill in its lookup table if its form has one. */
 static bindmap_status_t fill(struct bm_pattern pattern, bm_address_fn *address, const void *context,
                              struct bm_rankmap *map)
 {
@@ -154,13 +159,15 @@ bindmap_status_t bm_rankmap_keep(const struct bm_rankmap *view, struct bm_rankma
 
 void bm_rankmap_free(struct bm_rankmap *map)
 {
-    /* Release orders this thread's reads before the free; acquire orders the others' likewise. */
+    /* The release orders this thread's reads before the free. The acquire does the same for the
+     * reads of the threads that dropped their references earlier. */
     if (map->lut && atomic_fetch_sub_explicit(&map->lut->references, 1, memory_order_acq_rel) == 1)
         free(map->lut);
     *map = (struct bm_rankmap){0};
 }
 
-/* The rank among count from start, which are evenly spaced, that has index; or -1. */
+/* Search the count ranks from start, whose indices are evenly spaced, for the one that has index.
+ * Returns -1 if none has. */
 static int find_in_run(const struct bm_pattern *p, int start, int count, int index)
 {
     int64_t distance = index - pattern_index(p, start);
@@ -219,7 +226,8 @@ static bool entries_are_valid(const struct bm_rankmap *map, int table_count, int
     return true;
 }
 
-/* A regular form takes its extremes at the ends of its first and last blocks. */
+/* Whether a formula is well formed and all its indices are from 0 to below index_limit. It is
+ * enough to check the ends of the first block and the last blocks, where the extremes are. */
 static bool pattern_is_valid(const struct bm_pattern *p, int index_limit)
 {
     int block = p->form == BINDMAP_FORM_BLOCK_STRIDE ? p->block : p->size;

@@ -1,4 +1,4 @@
-/* Queries about upids, lupids and the rank map. */
+/* The public queries about upids, lupids and the form of a map's rank map. */
 #include "map/address_table.h"
 #include "map/map.h"
 #include "util/error.h"

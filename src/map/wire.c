@@ -1,3 +1,4 @@
+/* Packs, validates and opens the message that describes a group of processes. */
 #include "map/wire.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-# The package holds both libraries in one file, so it works wherever make or pip puts it.
+# The package has the code of libbindmap and libbindmap-mpi in one shared object of its own, so it
+# works wherever make or pip installs it.
 packagedir = $(libdir)/bindmap/python/bindmap
 dist_package_DATA = src/python/bindmap/__init__.py src/python/bindmap/_arrays.py \
 	src/python/bindmap/_c.py src/python/bindmap/_devices.py src/python/bindmap/_inter.py \

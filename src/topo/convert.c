@@ -1,3 +1,4 @@
+/* Converts an hwloc topology into a bindmap_machine_t. */
 #include "topo/convert.h"
 
 #include <stdio.h>
@@ -7,7 +8,7 @@
 #include "topo/kinds.h"
 #include "util/error.h"
 
-/* Our column for an object, or BINDMAP_NO_LEVEL. */
+/* The bindmap level of an hwloc object, or BINDMAP_NO_LEVEL if it has none. */
 static bindmap_level_t level_of(const struct hwloc_obj *object)
 {
     switch (object->type) {
@@ -32,6 +33,7 @@ static bindmap_level_t level_of(const struct hwloc_obj *object)
     }
 }
 
+/* The NUMA node of a PU: the one with the smallest cpuset that holds it, and the first on a tie. */
 static hwloc_obj_t numa_of(hwloc_topology_t topology, const struct hwloc_obj *pu)
 {
     hwloc_obj_t best = NULL;
@@ -43,7 +45,7 @@ static hwloc_obj_t numa_of(hwloc_topology_t topology, const struct hwloc_obj *pu
     return best;
 }
 
-/* In MiB/s from the CPU, or 0 if the firmware does not say. */
+/* The bandwidth between pu and numa in MiB/s, or 0 if the firmware does not report it. */
 static hwloc_uint64_t bandwidth(hwloc_topology_t topology, hwloc_obj_t numa, hwloc_obj_t pu)
 {
     struct hwloc_location from = {HWLOC_LOCATION_TYPE_CPUSET, {.cpuset = pu->cpuset}};
@@ -54,8 +56,9 @@ static hwloc_uint64_t bandwidth(hwloc_topology_t topology, hwloc_obj_t numa, hwl
                : 0;
 }
 
-/* Without figures or a type, a further memory that is no larger than the main one counts as faster:
- * slow memory is there for its size. */
+/* Whether the memory numa is faster than the memory than. GPU memory never is. Reported bandwidths
+ * decide first, and then the subtype. With neither, an additional memory that is no larger than the
+ * main memory counts as faster, because slow memory is only installed for its capacity. */
 static bool is_faster(hwloc_topology_t topology, hwloc_obj_t numa, hwloc_obj_t than, hwloc_obj_t pu)
 {
     hwloc_uint64_t own = bandwidth(topology, numa, pu), other = bandwidth(topology, than, pu);
@@ -69,7 +72,7 @@ static bool is_faster(hwloc_topology_t topology, hwloc_obj_t numa, hwloc_obj_t t
     return !than->subtype && size > 0 && size <= than->attr->numanode.local_memory;
 }
 
-/* Of the memories with the same CPUs as first. */
+/* The fastest of the NUMA nodes that have the same CPUs as first. */
 static hwloc_obj_t fastest_memory(hwloc_topology_t topology, hwloc_obj_t first, hwloc_obj_t pu)
 {
     hwloc_obj_t best = first;
@@ -87,8 +90,9 @@ static unsigned first_pu(const struct hwloc_obj *object)
     return object->logical_index;
 }
 
-/* Offline CPUs can leave objects of one type at two depths, such as cores above and below their
- * L1s. hwloc then numbers each depth from 0, so number them together, in order of their CPUs. */
+/* The logical index of object. Offline CPUs can leave objects of one type at two depths, such as
+ * some cores above their L1 caches and some below. hwloc then numbers each depth from 0, so this
+ * numbers all of those objects together, in order of their CPUs. */
 static int32_t index_of(hwloc_topology_t topology, const struct hwloc_obj *object)
 {
     if (object->type == HWLOC_OBJ_GROUP ||
@@ -102,7 +106,7 @@ static int32_t index_of(hwloc_topology_t topology, const struct hwloc_obj *objec
     return index;
 }
 
-/* Fill in one CPU, and return the depth that its NUMA node hangs from. */
+/* Fill in cpu from a PU. Returns the depth of the object that its NUMA node is attached to. */
 static int read_cpu(hwloc_topology_t topology, hwloc_obj_t pu, struct bm_cpu *cpu)
 {
     for (int level = 0; level < BM_LEVELS; level++)
@@ -129,6 +133,8 @@ static int read_cpu(hwloc_topology_t topology, hwloc_obj_t pu, struct bm_cpu *cp
     return parent->depth;
 }
 
+/* List the machine's levels, outermost first. The NUMA level goes just inside the level at
+ * numa_depth. */
 static void read_levels(hwloc_topology_t topology, int numa_depth, bindmap_machine_t *machine)
 {
     unsigned seen = 1U << BINDMAP_NODE;

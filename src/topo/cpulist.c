@@ -1,5 +1,5 @@
-/* hwloc's own list reader is not used: it reads "010" as octal, "3-" as endless and "7-3" as
- * nothing, and it allocates for any number that it is given. */
+/* Parses CPU lists. hwloc's own list parser is not used, because it reads "010" as octal, "3-" as
+ * an infinite range and "7-3" as empty, and it allocates memory for a CPU number of any size. */
 #include "topo/cpulist.h"
 
 #include <ctype.h>
@@ -19,7 +19,8 @@ static const char *skip_space(const char *at)
     return at;
 }
 
-/* The number at *at, or -1 if there is none. */
+/* Read the number at *at, and advance *at past it and any white space. Returns -1 if there is no
+ * number. */
 static long read_number(const char **at)
 {
     const char *start = skip_space(*at);
@@ -31,7 +32,7 @@ static long read_number(const char **at)
     return number;
 }
 
-/* Parse the list from text to end, where a ':' or the end of the string is. */
+/* Parse the CPU list from text up to end, which points to a ':' or to the end of the string. */
 static bindmap_status_t parse_list(const char *text, const char *end, hwloc_bitmap_t bitmap)
 {
     int quoted = end - text < QUOTE_LIMIT ? (int) (end - text) : QUOTE_LIMIT;

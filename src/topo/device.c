@@ -1,5 +1,7 @@
-/* A device is a PCI function. hwloc's OS devices only add to what is known of one, so a GPU that
- * CUDA, NVML and OpenCL all list, under it or elsewhere, still counts once. */
+/* Finds the GPUs and fabric NICs in an hwloc topology.
+ *
+ * Devices are found as PCI functions, and hwloc's OS devices only add details to those. A GPU that
+ * CUDA, NVML and OpenCL all list therefore counts once, wherever in the topology they list it. */
 #include "topo/device.h"
 
 #include <stdio.h>
@@ -10,12 +12,14 @@
 #include "topo/machine.h"
 #include "util/error.h"
 
+/* A PCI function that is a GPU or a NIC. */
 struct candidate {
     hwloc_obj_t pci;
     enum bm_device_type type;
-    int grade; /* ranks are given only the devices of the lowest grade in their type */
+    int grade; /* lower is better; ranks get only the devices with the best grade of their type */
 };
 
+/* Grades: NOT_WANTED for a device that is not listed, and then those of NICs. */
 enum {
     NOT_WANTED = -1,
     NIC_FABRIC = 0,
@@ -53,12 +57,15 @@ static const char *os_device_info(hwloc_obj_t pci, const char *key)
     return value;
 }
 
+/* The grade of a GPU: NVIDIA's are preferred, then AMD's, then Intel's discrete and integrated
+ * ones. Returns NOT_WANTED for any other device. */
 static int gpu_grade(const struct hwloc_pcidev_attr_s *id)
 {
     bool is_display = id->class_id >> 8 == 0x03;
     if (id->vendor_id == BM_VENDOR_NVIDIA && is_display)
         return 0;
-    /* The ES1000 and the Rage XL are servers' console chips; the MI300 is an "accelerator". */
+    /* The ES1000 and the Rage XL only drive the consoles of servers. The MI300 has the PCI class of
+     * an accelerator, not of a display. */
     if (id->vendor_id == BM_VENDOR_AMD && id->device_id != 0x515e && id->device_id != 0x4752 &&
         (is_display || id->class_id == 0x1200))
         return 1;
@@ -68,7 +75,8 @@ static int gpu_grade(const struct hwloc_pcidev_attr_s *id)
     return NOT_WANTED;
 }
 
-/* The first active port, 1 if no state is known, and 0 if the NIC is down. */
+/* The number of the NIC's first active port. Returns 1 if the state of the ports is unknown, and 0
+ * if the NIC is down. */
 static int working_port(hwloc_obj_t pci)
 {
     const char *first = os_device_info(pci, "Port1State");
@@ -94,7 +102,8 @@ static int nic_grade(hwloc_obj_t pci)
 {
     unsigned class = pci->attr->pcidev.class_id;
     enum bm_fabric fabric = fabric_of(pci);
-    /* Slingshot and EFA call themselves Ethernet. */
+    /* These are the PCI classes of InfiniBand and of other fabrics. Slingshot and EFA NICs report
+     * the class of Ethernet. */
     bool is_fabric = class == 0x0207 || class == 0x0208 || class == 0x0c06 ||
                      fabric == BM_FABRIC_SLINGSHOT || fabric == BM_FABRIC_EFA;
     if (!is_fabric && fabric == BM_FABRIC_NONE)
@@ -102,6 +111,7 @@ static int nic_grade(hwloc_obj_t pci)
     return !working_port(pci) ? NIC_DOWN : is_fabric ? NIC_FABRIC : NIC_ETHERNET;
 }
 
+/* A sort key that is equal for the functions of one PCI slot that have the same device type. */
 static uint64_t pci_slot_key(const struct candidate *found)
 {
     const struct hwloc_pcidev_attr_s *id = &found->pci->attr->pcidev;
@@ -109,7 +119,8 @@ static uint64_t pci_slot_key(const struct candidate *found)
            id->dev;
 }
 
-/* By type and slot; within a slot the best function comes first. */
+/* Order by device type and PCI slot. Within a slot, the function with the best grade comes
+ * first. */
 static int compare_candidates(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
@@ -120,6 +131,7 @@ static int compare_candidates(const void *left, const void *right)
     return a->pci->attr->pcidev.func - b->pci->attr->pcidev.func;
 }
 
+/* Fill found with the GPUs and NICs in sorted order, and return their number. */
 static int list_candidates(hwloc_topology_t topology, struct candidate *found)
 {
     int count = 0, kept = 0;
@@ -131,7 +143,7 @@ static int list_candidates(hwloc_topology_t topology, struct candidate *found)
             found[count++] = one;
     }
     qsort(found, (size_t) count, sizeof *found, compare_candidates);
-    /* The ports of a NIC are functions of one slot. */
+    /* The ports of a NIC are functions of one slot, so keep only the first function of each NIC. */
     for (int i = 0; i < count; i++)
         if (kept == 0 || found[i].type == BM_DEVICE_GPU ||
             pci_slot_key(&found[i]) != pci_slot_key(&found[kept - 1]))
@@ -139,7 +151,8 @@ static int list_candidates(hwloc_topology_t topology, struct candidate *found)
     return kept;
 }
 
-/* Under an object with no CPU, such as a package whose cores are offline, look further up. */
+/* Set the range of CPUs that the device is local to. If it is attached to an object without CPUs,
+ * such as a package whose cores are offline, use the nearest ancestor that has some. */
 static void find_local_cpus(hwloc_topology_t topology, hwloc_obj_t pci, struct bm_device *device)
 {
     for (hwloc_obj_t near = hwloc_get_non_io_ancestor_obj(topology, pci); near;
@@ -170,7 +183,8 @@ static void trace_bridges(hwloc_obj_t pci, struct bm_device *device)
             device->bridges[depth] = (uint16_t) (above->logical_index + 1);
 }
 
-/* Child number position of parent, among those with a name such as "rsmi3"; or NULL. */
+/* Among the children of parent whose names start with prefix, as "rsmi3" starts with "rsmi", return
+ * the one at position. Returns NULL if there are too few. */
 static hwloc_obj_t named_child(hwloc_obj_t parent, const char *prefix, int position)
 {
     for (hwloc_obj_t child = parent->io_first_child; child; child = child->next_sibling)
@@ -184,8 +198,9 @@ static int number_in(const char *name)
     return (int) (strtoul(name + strcspn(name, "0123456789"), NULL, 10) % BM_MAX_DEVICES);
 }
 
-/* ROCm lists each compute partition. Without Level Zero's word, a Max 1350, 1450 or 1550 has two
- * tiles. */
+/* The number of compute partitions or tiles of a GPU, or 1 for an undivided one. ROCm lists each
+ * partition as an OS device. Level Zero reports the number of tiles; without that report, an Intel
+ * Max 1350, 1450 or 1550 is known to have two. */
 static int count_parts(hwloc_obj_t pci)
 {
     const struct hwloc_pcidev_attr_s *id = &pci->attr->pcidev;
@@ -230,8 +245,8 @@ static void describe_gpu(hwloc_obj_t pci, struct bm_device *gpu, struct bm_devic
         snprintf(label->uuid, sizeof label->uuid, "%s", uuid);
 }
 
-/* Where hwloc lists no cxi device, the interface's number stands until the driver has been asked.
- */
+/* If hwloc lists no cxi device for a Slingshot NIC, the number of its network interface is used
+ * until bm_devices_ask_drivers corrects it. */
 static void describe_nic(hwloc_obj_t pci, struct bm_device *nic)
 {
     hwloc_obj_t cxi = named_child(pci, "cxi", 0);
@@ -241,6 +256,7 @@ static void describe_nic(hwloc_obj_t pci, struct bm_device *nic)
                                                       : working_port(pci));
 }
 
+/* Whether another device of the same type has a better grade than one. */
 static bool is_spare(const struct candidate *found, int count, const struct candidate *one)
 {
     for (int other = 0; other < count; other++)
@@ -249,7 +265,8 @@ static bool is_spare(const struct candidate *found, int count, const struct cand
     return false;
 }
 
-/* Gives how many entries there are, or -1 past the limit. */
+/* Fill in devices and labels. Returns the number of entries, or -1 if there are more than
+ * BM_MAX_DEVICES. */
 static int describe_all(hwloc_topology_t topology, struct candidate *found,
                         struct bm_device *devices, struct bm_device_label *labels)
 {

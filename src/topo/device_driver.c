@@ -1,4 +1,5 @@
-/* What the drivers publish in /proc and /sys. Reading it wakes no GPU and needs no toolkit. */
+/* Reads what the GPU and NIC drivers publish in /proc and /sys. This wakes no GPU and needs no
+ * toolkit. */
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -10,7 +11,8 @@
 
 #define TEXT_SIZE 4096
 
-/* The text starts with a newline, so that every key follows one. */
+/* Read the start of a file into text. A newline is put first, so that a search for "\nKEY" also
+ * finds a key on the first line. */
 static bool read_text(const char *path, char text[TEXT_SIZE])
 {
     FILE *file = fopen(path, "re");
@@ -36,14 +38,16 @@ static unsigned long long number_of(const char *text, const char *key)
 static void ask_nvidia(const char *root, struct bm_device *gpu, struct bm_device_label *label)
 {
     char path[PATH_MAX], text[TEXT_SIZE];
-    /* CUDA's own numbering, if hwloc has it, follows the variables of the discovering process. */
+    /* Discard any CUDA number from hwloc: it depends on the environment of the process that
+     * discovered the machine. */
     gpu->order = -1;
     snprintf(path, sizeof path, "%s/proc/driver/nvidia/gpus", root);
     if (access(path, F_OK) != 0)
         return;
     snprintf(path, sizeof path, "%s/proc/driver/nvidia/gpus/%s/information", root, gpu->pci);
     if (!read_text(path, text)) {
-        /* Another driver has it, or a container leaves it out: name a file that is not there. */
+        /* Another driver owns this GPU, or a container hides it. Record a device file that does not
+         * exist, so that the GPU counts as inaccessible. */
         snprintf(label->file, sizeof label->file, "%s/proc/driver/nvidia/gpus/%s", root, gpu->pci);
         return;
     }
@@ -62,7 +66,8 @@ static void ask_nvidia(const char *root, struct bm_device *gpu, struct bm_device
                  number_of(text, "\nDevice Minor:"));
 }
 
-/* The number that ends the name of a file under a PCI device, such as "drm/renderD128"; or -1. */
+/* The number at the end of the name of a file in the device's sysfs folder, such as 128 for the
+ * prefix "drm/renderD". Returns -1 if there is no such file. */
 static long numbered_file(const char *root, const struct bm_device *device, const char *prefix)
 {
     char pattern[PATH_MAX];
@@ -88,6 +93,8 @@ struct list {
     int count;
 };
 
+/* The position in list of the first entry with a PCI address, or -1. location holds the bus, device
+ * and function, packed as the AMD driver reports them. */
 static int find_function(const struct list *list, unsigned domain, unsigned location)
 {
     char pci[sizeof list->devices->pci];
@@ -99,7 +106,9 @@ static int find_function(const struct list *list, unsigned domain, unsigned loca
     return -1;
 }
 
-/* The first part of a GPU that has no place in the order yet, added if need be; -1 past a limit. */
+/* Return the position of the first part of a GPU whose order is not set yet. If all parts have an
+ * order, insert a new part. first is the position of the GPU's first part. Returns -1 if a new part
+ * would exceed a limit. */
 static int next_part(struct list *list, int first)
 {
     struct bm_device *gpu = &list->devices[first];
@@ -118,8 +127,10 @@ static int next_part(struct list *list, int first)
     return end;
 }
 
-/* ROCm numbers GPUs in the order of the kernel's compute nodes, which is often not PCI order. Each
- * partition is a node, whose number the kernel adds to the PCI function or puts in the top bits. */
+/* Read the order, partitions and labels of AMD GPUs. ROCm numbers GPUs in the order of the kernel's
+ * KFD topology nodes, which is often not PCI order. Each partition is one such node. The kernel
+ * puts the partition's number into location_id, either added to the PCI function or in the top
+ * bits. */
 static void ask_amd(const char *root, struct list *list)
 {
     char path[PATH_MAX], text[TEXT_SIZE];
@@ -174,7 +185,7 @@ int bm_devices_ask_drivers(const char *root, struct bm_device *devices,
     return list.count;
 }
 
-/* Every kind of RDMA device is in the class infiniband, but for Slingshot's. */
+/* All RDMA devices except Slingshot's are in the sysfs class infiniband. */
 bool bm_devices_have_fabric(void)
 {
     glob_t found;

@@ -1,3 +1,4 @@
+/* Loads an hwloc topology, from this machine or from a description, and converts it. */
 #include "topo/discover.h"
 
 #include <ctype.h>
@@ -13,8 +14,8 @@
 
 void bm_discover_configure(hwloc_topology_t topology)
 {
-    /* The PCI tree in sysfs tells us enough. One of these looks up product names, and the others
-     * would start a GPU runtime inside the user's program. */
+    /* The PCI tree in sysfs tells us enough. hwloc's "pci" component would only add product names,
+     * and the other components would start a GPU runtime inside the user's program. */
     static const char *const unwanted[] = {"pci",  "cuda",   "gl",  "levelzero",
                                            "nvml", "opencl", "rsmi"};
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
@@ -24,7 +25,8 @@ void bm_discover_configure(hwloc_topology_t topology)
     hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
 }
 
-/* The product of the counts in a synthetic description; hwloc itself sets no limit. */
+/* The number of CPUs in a synthetic description, which is the product of its counts. It is checked
+ * before loading, because hwloc itself sets no limit. */
 static double synthetic_cpus(const char *description)
 {
     double product = 1;
@@ -110,7 +112,7 @@ static bindmap_status_t load(hwloc_topology_t topology, const char *description)
     return is_path ? load_xml(topology, description) : load_synthetic(topology, description);
 }
 
-/* It ends the topology. */
+/* Load and convert topology, and destroy it in any case. */
 static bindmap_status_t load_and_convert(hwloc_topology_t topology, const char *description,
                                          bindmap_machine_t **discovery)
 {
@@ -122,9 +124,12 @@ static bindmap_status_t load_and_convert(hwloc_topology_t topology, const char *
     return status;
 }
 
-/* hwloc loads all its plug-ins, and their libraries, unless the environment says otherwise. That
- * takes ten times as long as a discovery, and only XML gains from one. setenv would free the list
- * under a thread that is reading it, so a copy stands in, and lasts until the next. */
+/* Call hwloc_topology_init with HWLOC_PLUGINS_PATH empty. Otherwise hwloc loads all its plug-ins
+ * and their libraries, which takes ten times as long as a discovery and only helps with reading
+ * XML.
+ *
+ * setenv could free the environment's array while another thread is reading it. So environ is
+ * pointed at a copy instead, which stays allocated until the next call. */
 static int init_without_plugins(hwloc_topology_t *topology)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -162,7 +167,8 @@ bindmap_status_t bm_discover_without_devices(bindmap_machine_t **discovery)
     hwloc_topology_t topology;
     if (init_without_plugins(&topology) < 0)
         return bm_fail_memory();
-    /* It adds only names to what Linux says, and moves this thread to every CPU for them. */
+    /* hwloc's x86 component only adds names to what Linux reports, and it moves this thread to
+     * every CPU to read them. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     return load_and_convert(topology, NULL, discovery);

@@ -1,4 +1,5 @@
-/* Loading an hwloc topology: this machine's, a file's or a synthetic one. */
+/* Discovering a machine with hwloc: this machine, or one that an XML file or a synthetic string
+ * describes. */
 #ifndef BM_TOPO_DISCOVER_H
 #define BM_TOPO_DISCOVER_H
 
@@ -7,14 +8,16 @@
 #define BM_MAX_XML_BYTES (64 << 20)
 #define BM_MAX_SYNTHETIC_CPUS 16384
 
-/* Discover the whole of this machine or, if description is not NULL, of the one in that XML file
- * or synthetic description (BINDMAP_ERR_INPUT if it is unusable). Free *discovery with free(). */
+/* Discover this machine, including the CPUs that this process may not use. If description is not
+ * NULL, load that XML file or synthetic description instead, and fail with BINDMAP_ERR_INPUT if it
+ * is unusable. The caller frees *discovery with free(). */
 bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery);
 
-/* This machine without its devices, which take long to find on a large one. */
+/* Discover this machine without its GPUs and NICs, which are slow to find on a large machine. */
 bindmap_status_t bm_discover_without_devices(bindmap_machine_t **discovery);
 
-/* Ask a topology that is not loaded yet for all that bm_convert_topology uses. */
+/* Configure a topology, before it is loaded, to include everything that bm_convert_topology
+ * uses. */
 void bm_discover_configure(hwloc_topology_t topology);
 
 #endif

@@ -1,8 +1,8 @@
-/* Questions about a machine's hierarchy. */
+/* The public queries about a machine's levels, CPUs and CPU kinds. */
 #include "topo/machine.h"
 #include "util/error.h"
 
-/* Whether the level at depth parts two neighbouring CPUs that no outer level parts. */
+/* Whether the level at depth separates two neighbouring CPUs that no outer level separates. */
 static bool divides(const bindmap_machine_t *machine, int depth)
 {
     for (int position = 1; position < machine->cpu_count; position++) {

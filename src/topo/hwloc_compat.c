@@ -1,10 +1,11 @@
+/* Implements hwloc_compat.h for hwloc 3 and for hwloc 2. */
 #include "topo/hwloc_compat.h"
 
 #include <string.h>
 
 #if HWLOC_API_VERSION >= 0x00030000
 
-/* An OS device has a set of types, and a verbs device is a network device too. */
+/* In hwloc 3 an OS device has a set of types, and a verbs device is also a network device. */
 static bool has_type(const struct hwloc_obj *object, unsigned long type)
 {
     return object->attr->osdev.types & type;

@@ -1,3 +1,4 @@
+/* Reads hwloc's CPU kinds, and classifies them as performance or efficiency cores. */
 #include "topo/kinds.h"
 
 #include <stdlib.h>
@@ -5,9 +6,13 @@
 
 #include "topo/hwloc_compat.h"
 
-/* Cores of one design differ by a few percent in top speed, and hwloc makes kinds of those too. */
+/* A kind is slow if it has less than this share of the fastest kind's speed. The margin is needed
+ * because cores of one design differ by a few percent in top speed, and hwloc makes separate kinds
+ * of those too. */
 #define SLOW_PERCENT 85
 
+/* Whether kind is much slower than the kind fastest. If no speed is reported, only the
+ * lowest-ranked kind counts as slow. */
 static bool is_slow(hwloc_topology_t topology, int kind, int fastest)
 {
     static const char *const measures[] = {"LinuxCapacity", "FrequencyMaxMHz"};
@@ -22,7 +27,8 @@ static bool is_slow(hwloc_topology_t topology, int kind, int fastest)
     return !is_measured && kind == 0;
 }
 
-/* Use the core type that the hardware states, else compare each kind with the fastest. */
+/* Set the core type of each kind to the one that the hardware reports, or else by comparing the
+ * kind with the fastest. If all kinds get the same type, it becomes BINDMAP_CORE_UNKNOWN. */
 static void set_core_types(hwloc_topology_t topology, struct bm_kind *kinds, int count)
 {
     bool is_hybrid = false;
@@ -41,7 +47,8 @@ static void set_core_types(hwloc_topology_t topology, struct bm_kind *kinds, int
 
 void bm_kinds_read(hwloc_topology_t topology, bindmap_machine_t *machine)
 {
-    /* The last place is kept for CPUs that hwloc gives no kind, or one past our limit. */
+    /* The last entry is reserved for CPUs that have no kind in hwloc, or a kind beyond our
+     * limit. */
     int count = hwloc_cpukinds_get_nr(topology, 0);
     count = count < 0 ? 0 : count < BM_MAX_KINDS ? count : BM_MAX_KINDS - 1;
     for (int kind = 0; kind < count; kind++)

@@ -1,4 +1,4 @@
-/* The names of levels. */
+/* Converts between levels and their names. */
 #include <strings.h>
 
 #include "topo/machine.h"

@@ -1,4 +1,4 @@
-/* Making, searching and checking a machine. */
+/* Allocates, searches and validates a bindmap_machine_t. */
 #include "topo/machine.h"
 
 #include <stdlib.h>
@@ -68,7 +68,8 @@ int bindmap_machine_count_under(const bindmap_machine_t *machine, bindmap_level_
     return count;
 }
 
-/* The levels in order as a set of bits, or 0 unless they are distinct and end with the PU. */
+/* The machine's levels as a bit set. Returns 0 unless they are valid, distinct, and end with the
+ * PU. */
 static unsigned level_set(const bindmap_machine_t *machine)
 {
     if (machine->level_count < 1 || machine->level_count > BM_LEVELS ||
@@ -96,7 +97,8 @@ static bool cpu_is_valid(const struct bm_cpu *cpu, unsigned levels, int kind_cou
            cpu->os < BM_MAX_CPUS && cpu->kind < kind_count && cpu->numa_parent < BM_LEVELS;
 }
 
-/* The words of a mask for all CPUs, or 0 if one is unsound or comes twice. */
+/* The number of 64-bit words in a mask that can hold every CPU. Returns 0 if a CPU is invalid or is
+ * listed twice. */
 static int mask_words(const bindmap_machine_t *machine)
 {
     unsigned levels = level_set(machine);
@@ -111,7 +113,8 @@ static int mask_words(const bindmap_machine_t *machine)
     return last / 64 + 1;
 }
 
-/* Whether the objects of each level are as many as stated, and each a run of CPUs. */
+/* Whether each level has the stated number of objects, and each object other than a NUMA node is a
+ * range of consecutive CPUs. */
 static bool levels_are_valid(const bindmap_machine_t *machine)
 {
     for (int level = BINDMAP_NODE; level < BM_LEVELS; level++) {

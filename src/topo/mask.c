@@ -1,3 +1,4 @@
+/* Converts between the forms of a CPU mask, and reads and sets the calling thread's mask. */
 #include "topo/mask.h"
 
 #include <dlfcn.h>
@@ -81,7 +82,8 @@ bindmap_status_t bm_thread_mask_set(hwloc_const_bitmap_t bitmap)
     return bm_fail(BINDMAP_ERR_SYSTEM, "cannot bind to CPUs %s: %s", list, strerror(cause));
 }
 
-/* The OpenMP runtime of the program, which we do not link. */
+/* Functions of the program's OpenMP runtime. They are found with dlsym, because bindmap does not
+ * link one. */
 struct openmp {
     int (*binds)(void);
     int (*place_count)(void);
@@ -89,9 +91,11 @@ struct openmp {
     void (*cpus)(int place, int *cpus);
 };
 
+/* Fill in omp. Returns true if the program has an OpenMP runtime that binds its threads. */
 static bool openmp_find(struct openmp *omp)
 {
-    /* Any question starts LLVM's runtime, so ask only where pinning has been requested. */
+    /* Any call starts LLVM's OpenMP runtime, so make none unless the environment asks for
+     * binding. */
     if (!bm_setting("OMP_PROC_BIND") && !bm_setting("OMP_PLACES") &&
         !bm_setting("GOMP_CPU_AFFINITY") && !bm_setting("KMP_AFFINITY"))
         return false;
@@ -124,7 +128,8 @@ bindmap_status_t bm_rank_mask_get(hwloc_bitmap_t bitmap)
     if (status || !openmp_find(&omp))
         return status;
 
-    /* A thread that is on none of the places was bound by somebody else since. */
+    /* If the thread's mask equals none of the places, something other than OpenMP has bound it
+     * since, and its mask is used as it is. */
     bool is_pinned = false;
     hwloc_bitmap_t place = hwloc_bitmap_alloc();
     hwloc_bitmap_t all = hwloc_bitmap_alloc();

@@ -1,3 +1,4 @@
+/* Reads the CPU quota of this process from its cgroups. */
 #include "topo/quota.h"
 
 #include <sys/stat.h>

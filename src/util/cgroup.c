@@ -1,3 +1,4 @@
+/* Walks the cgroups of this process, and reads numbers from their files. */
 #include "util/cgroup.h"
 
 #include <ctype.h>
@@ -30,6 +31,7 @@ uint64_t bm_read_number(const char *folder, const char *name, const char *key, i
     return word && isdigit((unsigned char) *word) ? strtoull(word, NULL, 10) : fallback;
 }
 
+/* Whether the comma-separated list controllers, which this modifies, includes wanted. */
 static bool lists_controller(char *controllers, const char *wanted)
 {
     for (const char *name; (name = strsep(&controllers, ","));)
@@ -45,6 +47,7 @@ void bm_cgroups_visit(const char *root, const char *controller, bm_cgroup_visito
     if (!file)
         return;
     for (char line[PATH_MAX / 2], folder[PATH_MAX]; fgets(line, sizeof line, file);) {
+        /* A line is "ID:CONTROLLERS:PATH". Version 2 lists no controllers. */
         char *rest = line;
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":"), *path = strsep(&rest, "\n");

@@ -1,3 +1,4 @@
+/* Keeps each thread's latest error message, and returns the names of statuses and the version. */
 #include "util/error.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Writes a file under a temporary name, and renames it when it is complete. */
 #include "util/file.h"
 
 #include <errno.h>
@@ -14,7 +15,8 @@ static bindmap_status_t fail_to_write(bindmap_status_t status, const char *path)
     return bm_fail(status, "cannot write '%s': %s", path, strerror(errno));
 }
 
-/* old is the state of the file that is being replaced, or NULL. */
+/* Create the temporary file beside the target. old is the stat of the file that is being replaced,
+ * whose permissions are kept, or NULL if there is none. */
 static FILE *open_temporary(struct bm_file *file, const struct stat *old)
 {
     struct timespec now;
@@ -74,7 +76,7 @@ bindmap_status_t bm_file_close(struct bm_file *file, bindmap_status_t status)
 
 bindmap_status_t bm_file_probe(const char *path)
 {
-    /* Opening and closing a pipe would end its reader. */
+    /* Do not open a pipe: closing it again would give its reader an end of file. */
     struct stat old;
     if (stat(path, &old) == 0 && S_ISFIFO(old.st_mode))
         return BINDMAP_OK;

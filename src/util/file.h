@@ -1,4 +1,4 @@
-/* Files that are written whole or not at all. */
+/* Writing a file so that it is either replaced completely or left as it was. */
 #ifndef BM_UTIL_FILE_H
 #define BM_UTIL_FILE_H
 
@@ -9,18 +9,20 @@
 struct bm_file {
     FILE *out;
     const char *path;
-    char *target;    /* path with its links followed */
+    char *target;    /* path, with symbolic links resolved */
     char *temporary; /* beside target; NULL for a device or a pipe, which is written in place */
 };
 
-/* Start a new content for path, which must outlive file. Fails with BINDMAP_ERR_INPUT. */
+/* Open file->out to receive the new content of path. The string path must outlive file. Fails with
+ * BINDMAP_ERR_INPUT. */
 bindmap_status_t bm_file_open(const char *path, struct bm_file *file);
 
-/* If status is BINDMAP_OK and all that went to file->out was written, replace the file. Otherwise
- * leave it as it was, and give status or BINDMAP_ERR_SYSTEM. */
+/* Close file->out. If status is BINDMAP_OK and all writes succeeded, the new content replaces the
+ * file. Otherwise the file stays as it was, and this returns status, or BINDMAP_ERR_SYSTEM for a
+ * failed write. */
 bindmap_status_t bm_file_close(struct bm_file *file, bindmap_status_t status);
 
-/* Whether bm_file_open would succeed, for a program to find out before long work. */
+/* Check that bm_file_open would succeed, so that a program can fail before it does long work. */
 bindmap_status_t bm_file_probe(const char *path);
 
 #endif

@@ -1,3 +1,4 @@
+/* Computes 128-bit hashes and random ids, and finds duplicates among ids. */
 #include "util/hash.h"
 
 #include <errno.h>
@@ -7,7 +8,7 @@
 
 #include "util/error.h"
 
-/* A bijection in which every input bit reaches every output bit. */
+/* Mix the bits of x. This is a bijection in which every input bit affects every output bit. */
 static uint64_t scramble(uint64_t x)
 {
     x = (x ^ x >> 32) * 0x9e3779b97f4a7c15U;

@@ -1,4 +1,5 @@
-/* A 128-bit hash that tells nodes, jobs and tables apart. It is part of the wire form. */
+/* 128-bit ids and hashes, which identify nodes, jobs and tables. Hashes are sent between processes,
+ * so the hash function is part of the wire format. */
 #ifndef BM_UTIL_HASH_H
 #define BM_UTIL_HASH_H
 
@@ -14,17 +15,18 @@ struct bm_id {
 
 #define BM_ID_NONE ((struct bm_id){{0, 0}})
 
-/* Fold size bytes into seed. */
+/* Return the hash of the size bytes at data. To hash several items, pass each result as the next
+ * seed. */
 struct bm_id bm_hash(struct bm_id seed, const void *data, size_t size);
 
-/* Fold a string into seed; NULL counts as empty. */
+/* Return the hash of a string, as bm_hash does. NULL counts as the empty string. */
 struct bm_id bm_hash_text(struct bm_id seed, const char *text);
 
-/* An id that nobody can guess. Fails with BINDMAP_ERR_SYSTEM. */
+/* Set *id to a random value that cannot be guessed. Fails with BINDMAP_ERR_SYSTEM. */
 bindmap_status_t bm_id_random(struct bm_id *id);
 
-/* For each of count ids, the lowest position that has the same id. The caller frees the array;
- * NULL if memory ran out. */
+/* Return an array whose element i is the lowest position in ids that holds the same id as position
+ * i. The caller frees the array. Returns NULL if memory ran out. */
 int *bm_id_first_occurrences(const struct bm_id *ids, int count);
 
 static inline bool bm_id_equal(struct bm_id a, struct bm_id b)
@@ -32,7 +34,7 @@ static inline bool bm_id_equal(struct bm_id a, struct bm_id b)
     return a.word[0] == b.word[0] && a.word[1] == b.word[1];
 }
 
-/* An order for sorting: negative, zero or positive. */
+/* Compare two ids for sorting. Returns a negative number, zero or a positive number. */
 static inline int bm_id_compare(struct bm_id a, struct bm_id b)
 {
     int i = a.word[0] == b.word[0];

@@ -11,8 +11,8 @@ size_t bm_byte_order_mark_length(const char *text, size_t size)
     return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
-/* fscanf stands in for getline, which has no limit: on a file without newlines, such as /dev/zero,
- * that would take all memory. */
+/* This uses fscanf rather than getline, which has no length limit and would take all memory on a
+ * file without newlines, such as /dev/zero. */
 bindmap_status_t bm_read_line(FILE *in, char *text, size_t size)
 {
     char format[40];

@@ -1,4 +1,5 @@
-/* The MPI of this build, for messages. Not for libbindmap, which has none. */
+/* The name of the MPI library that this build uses, for messages. libbindmap is independent of any
+ * MPI, and must not use this. */
 #ifndef BM_UTIL_MPI_NAME_H
 #define BM_UTIL_MPI_NAME_H
 

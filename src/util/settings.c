@@ -1,3 +1,4 @@
+/* Parses the values of environment variables. */
 #include "util/settings.h"
 
 #include <limits.h>

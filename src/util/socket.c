@@ -1,3 +1,4 @@
+/* Names, opens and connects abstract Unix sockets. */
 #include "util/socket.h"
 
 #include <inttypes.h>

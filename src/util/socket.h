@@ -13,16 +13,18 @@ struct bm_socket_name {
     socklen_t length;
 };
 
-/* The name of this user's socket for one purpose, which is a short word, and one key. */
+/* Build a socket name from the user id, a short word for the socket's purpose, and a key. */
 struct bm_socket_name bm_socket_name(const char *purpose, uint64_t key);
 
-/* A nonblocking socket of that type with that name, or -1, as when the name is taken. */
+/* Return a nonblocking socket of the given type that is bound to name. Returns -1 on failure, for
+ * example if the name is taken. */
 int bm_socket_open(int type, struct bm_socket_name name);
 
-/* As connect(2), but true on success. */
+/* Connect socket to name. Returns false, with errno set, on failure. */
 bool bm_socket_connect(int socket, struct bm_socket_name name);
 
-/* Whether this user owns the other end of a connection. Any user can reach an abstract socket. */
+/* Whether the process at the other end of a connection runs as the same user. This must be checked
+ * because any user can connect to an abstract socket, or bind its name. */
 bool bm_socket_is_own(int socket);
 
 #endif

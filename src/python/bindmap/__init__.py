@@ -3,8 +3,8 @@
     with bindmap.Map(MPI.COMM_WORLD) as where:
         table = where.shared_array((rows, 1000), numpy.float64, level="node")
 
-Each call is that of the C library with the like name; bindmap(3) has the full contracts. A
-collective call that the library refuses on one rank raises the same `Error` on all.
+Each function or method calls the C function of the corresponding name, which bindmap(3) describes
+in full. If the library fails a collective call on one rank, all ranks raise the same `Error`.
 """
 
 from ._arrays import bcast, sharer, sharers, sync

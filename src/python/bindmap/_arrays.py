@@ -15,7 +15,7 @@ from ._levels import number_of
 
 
 class _Copy:
-    """The base of every view of this rank's copy, which it holds until the last has gone."""
+    """Owns this rank's copy. Every NumPy view of the copy keeps this object alive."""
 
     def __init__(self, map_handle: Handle, level: str, size: int) -> None:
         self.size = size
@@ -47,6 +47,7 @@ def create(
 
 
 def _copy_of(array: object) -> _Copy:
+    """Follow a view back to the copy that owns its memory."""
     while isinstance(array, (numpy.ndarray, memoryview)):
         array = array.obj if isinstance(array, memoryview) else array.base
     if not isinstance(array, _Copy):
@@ -63,7 +64,10 @@ def bcast(array: NDArray[Any], root: int = 0) -> None:
 
 
 def sync(array: NDArray[Any]) -> None:
-    """Wait for the sharers of this rank's copy, and see what they wrote. Collective over them."""
+    """Wait for all ranks that share this copy, and make their writes visible.
+
+    Collective over those ranks only.
+    """
     c.array_sync(_copy_of(array).handle)
 
 

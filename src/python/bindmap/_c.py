@@ -1,4 +1,4 @@
-"""The C interface: its functions, its errors, and the handles that it gives out."""
+"""The ctypes binding of the C library: its functions, its errors and its handles."""
 
 from __future__ import annotations
 
@@ -44,11 +44,11 @@ class ArgumentError(Error, ValueError):
 
 
 class OutOfMemoryError(Error, MemoryError):
-    """Memory or /dev/shm is short."""
+    """There is not enough memory, or not enough space in /dev/shm."""
 
 
 class Handle:
-    """A pointer from the library. No way of freeing one involves another rank."""
+    """A pointer from the library. Freeing one is never collective, so `__del__` can do it."""
 
     def __init__(self, what: str, free: Callable[[Any], None] | None = None) -> None:
         self.what = what
@@ -68,12 +68,12 @@ Self = TypeVar("Self", bound="Closable")
 
 
 class Closable:
-    """What holds a handle until it is closed or collected."""
+    """The base of classes that own a handle until they are closed or garbage-collected."""
 
     _handle: Handle
 
     def close(self) -> None:
-        """Free it. Not collective; closing twice does no harm."""
+        """Free the object. Not collective; closing twice does no harm."""
         self._handle.close()
 
     def __enter__(self: Self) -> Self:
@@ -88,12 +88,12 @@ def text(string: bytes) -> str:
 
 
 def comm_out(comm: MPI.Comm) -> ctypes.c_void_p:
-    """Where the library is to write the handle of comm."""
+    """The address of the MPI handle inside comm, to pass as an output argument."""
     return ctypes.c_void_p(MPI._addressof(comm))
 
 
 def int_list(count_and_fill: Callable[..., int], *arguments: object) -> list[int]:
-    """The whole result of a function that takes an array and its capacity last."""
+    """Call a C function that ends with an array and its capacity, and return all its values."""
     values = (ctypes.c_int * count_and_fill(*arguments, None, 0))()
     count_and_fill(*arguments, values, len(values))
     return list(values)
@@ -104,7 +104,7 @@ def int_array(values: Sequence[int]) -> object:
 
 
 def _integer(kind: Any, lowest: int, highest: int) -> Callable[[Any], Any]:
-    """ctypes would silently drop the high bits."""
+    """A converter to a C integer that checks the range, as ctypes silently drops high bits."""
 
     def convert(value: Any) -> Any:
         if not lowest <= operator.index(value) <= highest:
@@ -127,6 +127,7 @@ def _handle(handle: Handle) -> ctypes.c_void_p:
     return handle.pointer
 
 
+# The converter for each letter in _FUNCTIONS: communicator, handle, int, int64_t, size_t, pointer.
 _ARGUMENTS: dict[str, Callable[[Any], Any]] = {
     "c": _comm,
     "h": _handle,
@@ -145,7 +146,8 @@ _RESULTS: dict[str, Any] = {
     "nothing": None,
 }
 
-# For each result, its functions less "bindmap_", and their arguments as letters of _ARGUMENTS.
+# The C functions, grouped by the kind of their result. Each is written as NAME:ARGUMENTS, where
+# NAME lacks the prefix "bindmap_" and ARGUMENTS has a letter of _ARGUMENTS for each argument.
 _FUNCTIONS = {
     "status": """
         create:cip derive:hcp refresh:h split:hip split_cpu_kind:hp split_next:hpp
@@ -172,6 +174,7 @@ _ERRORS = {Status.ARGUMENT: ArgumentError, Status.MEMORY: OutOfMemoryError}
 
 
 def _bind(name: str, letters: str, result: str) -> Callable[..., Any]:
+    """Wrap a C function so that it converts its arguments, and raises `Error` if it fails."""
     function = library[f"bindmap_{name}"]
     function.restype = _RESULTS[result]
     converters = [_ARGUMENTS[letter] for letter in letters]
@@ -191,6 +194,7 @@ def _bind(name: str, letters: str, result: str) -> Callable[..., Any]:
     return call
 
 
+# The wrapped functions: c.size calls bindmap_size, and so on.
 c = SimpleNamespace(
     **{
         name: _bind(name, letters, result)

@@ -1,4 +1,4 @@
-"""GPUs and NICs."""
+"""Choosing GPUs and NICs for the calling rank."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ _MAX_GPUS = 128
 
 
 class _Record(ctypes.Structure):
+    """The layout of bindmap_device_t."""
+
     _fields_ = (
         ("pci", ctypes.c_char * 24),
         ("name", ctypes.c_char * 48),
@@ -22,26 +24,27 @@ class _Record(ctypes.Structure):
 
 @dataclasses.dataclass(frozen=True)
 class Device:
-    """One rank's hold on a GPU or a NIC."""
+    """A GPU or NIC that was chosen for the calling rank."""
 
     pci: str
-    """Its address, such as "0000:d1:00.0"."""
+    """The PCI address, such as "0000:d1:00.0"."""
     name: str
     """A GPU's model or vendor; a NIC's interface."""
     uuid: str
-    """Empty if unknown."""
+    """The UUID, or an empty string if it is unknown."""
     vendor: int
     """The PCI vendor id."""
     number: int | None
-    """What to give the GPU runtime in this process; None for a NIC, or if it is unknown."""
+    """The GPU's number in this process's GPU runtime; None for a NIC, or if it is unknown."""
     is_near: bool
-    """Whether it is attached beside a CPU of the rank."""
+    """Whether the device is local to one of the rank's CPUs."""
     sharer: int
-    """The rank's position, from 0, among the `sharers` that have this device."""
+    """The rank's position, from 0, among the ranks that use this device."""
     sharers: int
+    """The number of ranks that use this device."""
 
     def slice(self, units: int) -> range:
-        """The rank's part of any units of the device, such as bytes."""
+        """The caller's part when units, such as bytes, are divided among the device's ranks."""
         offset, count = ctypes.c_int64(), ctypes.c_int64()
         record = _Record(sharer=self.sharer, sharers=self.sharers)
         c.device_slice(ctypes.byref(record), units, ctypes.byref(offset), ctypes.byref(count))

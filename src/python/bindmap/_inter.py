@@ -12,7 +12,7 @@ from ._map import Map, map_of
 
 
 class _RemoteHandle(Handle):
-    """The remote group's map, which keeps alive the handle that owns it."""
+    """The handle of the remote group's map. It keeps alive the handle that owns that map."""
 
     def __init__(self, owner: Handle) -> None:
         super().__init__("map")
@@ -23,14 +23,14 @@ class _RemoteHandle(Handle):
 class Inter(Closable):
     """Where the ranks of both groups of an intercommunicator are.
 
-    local maps the local group of comm, which is from a spawn, a connect or an accept. Making one
-    is collective over both groups.
+    comm is an intercommunicator from a spawn, a connect or an accept, and local is the map of its
+    local group. Creating an Inter is collective over both groups.
     """
 
     comm: MPI.Intercomm
     """The intercommunicator, which the caller frees."""
     remote: Map
-    """The map of the remote group, for queries, until this is closed."""
+    """The map of the remote group. It can be queried until this object is closed."""
 
     def __init__(self, local: Map, comm: MPI.Intercomm) -> None:
         handle = Handle("intercommunicator's map", c.inter_free)
@@ -41,7 +41,7 @@ class Inter(Closable):
     def create(
         cls, local: Map, local_leader: int, peer: MPI.Comm, remote_leader: int, tag: int = 0
     ) -> Inter:
-        """Make the intercommunicator too, as `Intracomm.Create_intercomm` does. Collective."""
+        """Make an intercommunicator, like `Intracomm.Create_intercomm`, and map it. Collective."""
         handle, comm = Handle("intercommunicator's map", c.inter_free), MPI.Intercomm()
         c.inter_create(
             local._handle, local_leader, peer, remote_leader, tag, comm_out(comm), handle.out
@@ -58,12 +58,12 @@ class Inter(Closable):
         self.remote = map_of(self._remote_handle)
 
     def close(self) -> None:
-        """Free it and `remote`, but not `comm`. Not collective."""
+        """Free this object and `remote`, but not `comm`. Not collective."""
         self._remote_handle.close()
         super().close()
 
     def node(self, remote_rank: int) -> int:
-        """The node of remote_rank in the local numbering, which other nodes follow."""
+        """The node of remote_rank in the local map's numbering; remote-only nodes come last."""
         return int(c.inter_node(self._handle, remote_rank))
 
     def locality(self, rank: int, remote_rank: int) -> Level:
@@ -75,13 +75,16 @@ class Inter(Closable):
         return int(c.inter_nearest(self._handle, rank))
 
     def pair(self) -> tuple[list[int], list[int]]:
-        """The partner of each local rank, and of each remote one: near, and evenly loaded."""
+        """Pair the groups evenly, preferring near ranks.
+
+        Returns the remote partner of each local rank, and the local partner of each remote rank.
+        """
         local, remote = ((ctypes.c_int * size)() for size in self._sizes)
         c.inter_pair(self._handle, local, remote)
         return list(local), list(remote)
 
     def merge(self, high: bool = False) -> tuple[MPI.Intracomm, Map]:
-        """The merged communicator, which the caller frees, and its map. Collective over both."""
+        """Return the merged communicator, which the caller frees, and its map. Collective."""
         merged, handle = MPI.Intracomm(), Handle("map", c.free)
         c.inter_merge(self._handle, high, comm_out(merged), handle.out)
         return merged, map_of(handle)

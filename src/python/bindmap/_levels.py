@@ -14,7 +14,10 @@ ABSENT = -2
 
 
 class Level(str, enum.Enum):
-    """A level, which is equal to its string. hwloc's names, in any letter case, mean the same."""
+    """A level of the hardware hierarchy, which compares equal to its string.
+
+    Wherever a level is expected, hwloc's name for it is accepted too, in any letter case.
+    """
 
     # In the order of bindmap_level_t.
     REMOTE = "remote"

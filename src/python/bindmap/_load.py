@@ -1,4 +1,4 @@
-"""Loading the C library, if it was built on mpi4py's MPI."""
+"""Loads the C library, and checks that it was built on the same MPI as mpi4py."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from mpi4py import MPI
 
 
 def _mpi_file(library: ctypes.CDLL) -> str:
-    """The file from which a library takes its MPI."""
+    """The path of the MPI library that library is linked to."""
     found = (ctypes.c_char_p * 4)()  # a Dl_info, which starts with the file's name
     ctypes.CDLL(None).dladdr(library.PMPI_Comm_rank, found)
     return os.fsdecode(found[0] or b"")
 
 
 def load() -> ctypes.CDLL:
-    """The library. Raises ImportError if the handles of mpi4py would mean nothing to it."""
+    """Load the library. Raises ImportError unless it uses the same MPI library as mpi4py."""
     theirs = _mpi_file(ctypes.CDLL(MPI.__file__))
     mpi4py = f"mpi4py runs on {MPI.get_vendor()[0]} ({theirs})"
     try:

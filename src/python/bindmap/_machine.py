@@ -19,11 +19,14 @@ class Machine:
 
     @property
     def _pointer(self) -> ctypes.c_void_p:
-        """Asked for at each use, as a refresh moves it."""
+        """The C machine. It is looked up at each use, because `Map.refresh` moves it."""
         return ctypes.c_void_p(c.machine(self._map_handle, self._node))
 
     def levels(self, *, reduced: bool = False) -> list[Level]:
-        """The levels below the node, outermost first; if reduced, only those that divide."""
+        """The levels below the node, outermost first.
+
+        If reduced, omit each level that divides the CPUs no further than the levels outside it.
+        """
         return [LEVELS[level] for level in int_list(c.machine_levels, self._pointer, reduced)]
 
     def count(self, level: str) -> int:
@@ -50,7 +53,10 @@ class Machine:
         return package.value, core.value, thread.value
 
     def kinds(self) -> list[tuple[int, str]]:
-        """For each CPU kind, hwloc's rank (or -1) and "performance", "efficiency" or "unknown"."""
+        """For each CPU kind, its efficiency ranking in hwloc (or -1), and its type of core.
+
+        The type is "performance", "efficiency" or "unknown".
+        """
         kinds = []
         rank, core_type = ctypes.c_int(), ctypes.c_int()
         for kind in range(c.machine_kind_count(self._pointer)):

@@ -19,6 +19,7 @@ from ._places import Places
 
 
 def map_of(handle: Handle) -> Map:
+    """Wrap the handle of an existing C map."""
     made = Map.__new__(Map)
     made._handle = handle
     return made
@@ -85,7 +86,7 @@ class Map(Closable):
         return int(c.node_leader(self._handle, node))
 
     def node_name(self, node: int) -> str:
-        """The name of node. Two nodes can have the same."""
+        """The host name of node. Two nodes can have the same name."""
         name = c.node_name(self._handle, node)
         if name is None:
             raise ArgumentError(f"there is no node {node}")
@@ -104,7 +105,7 @@ class Map(Closable):
         return Machine(self._handle, node)
 
     def upid(self, rank: int) -> tuple[int, int]:
-        """The job of rank and its rank there: the same in every process of every job."""
+        """The id of rank's job and its rank in that job. Every process gets the same pair."""
         words = (ctypes.c_uint64 * 3)()
         c.upid(self._handle, rank, words)
         return words[0] << 64 | words[1], words[2]
@@ -162,7 +163,10 @@ class Map(Closable):
         return group
 
     def split_next(self) -> tuple[Level | None, MPI.Intracomm]:
-        """The outermost level that divides the ranks, or None, and its `split`. Collective."""
+        """Split at the outermost level that divides the ranks. Collective.
+
+        Returns that level and the caller's group, or None and COMM_NULL if no level divides them.
+        """
         level, group = ctypes.c_int(), MPI.Intracomm()
         c.split_next(self._handle, ctypes.byref(level), comm_out(group))
         return LEVELS[level.value] if level.value >= 0 else None, group
@@ -182,8 +186,9 @@ class Map(Closable):
     ) -> NDArray[Any]:
         """A zeroed array of which the ranks in each object of level share one copy. Collective.
 
-        A rank that spans several such objects shares further out. The memory stays for as long
-        as something refers to the array, also after this map is closed. See `bcast` and `sync`.
+        A rank that spans several such objects shares a copy at the next level outwards at which it
+        is in one object. The memory stays for as long as something refers to the array, also after
+        this map is closed. See `bcast` and `sync`.
         """
         return _arrays.create(self._handle, shape, dtype, level, order)
 
@@ -192,10 +197,11 @@ class Map(Closable):
     def gpus(
         self, ranks_per_gpu: int = 0, max_ranks: int = 0, *, collective: bool = False
     ) -> list[Device]:
-        """The caller's GPUs, nearest first. By default the node's are all used, and evenly.
+        """The caller's GPUs, nearest first. By default all GPUs of the node are used evenly.
 
-        Otherwise up to ranks_per_gpu share one, and only max_ranks of a node get any. Where the
-        ranks do not see the same GPUs, all must call this with collective set.
+        If ranks_per_gpu is set, each rank gets one GPU, which at most that many ranks share. If
+        max_ranks is set, only that many ranks of each node get a GPU. If the ranks do not see the
+        same GPUs, all of them must call this with collective=True.
         """
         return _devices.gpus(self._handle, ranks_per_gpu, max_ranks, collective)
 
@@ -215,7 +221,10 @@ class Map(Closable):
         return Places(self._handle, threads, level, kind, spread)
 
     def choose_active(self, level: str, per_object: int = 1) -> int | None:
-        """The object of level in which the caller is to stay active, or None if it is to rest."""
+        """Choose up to per_object ranks to stay active in each object of level.
+
+        Returns the index of the object that the caller is chosen for, or None if it is to be idle.
+        """
         index = ctypes.c_int()
         c.choose_active(self._handle, number_of(level), per_object, ctypes.byref(index))
         return index.value if index.value >= 0 else None

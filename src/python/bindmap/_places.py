@@ -1,4 +1,4 @@
-"""Threads and their places."""
+"""The places of a rank's threads, and the barrier in which idle ranks sleep."""
 
 from __future__ import annotations
 
