@@ -12,7 +12,8 @@ JOB_LIBS = libcomm.la libcore.la
 UNIT_LIBS = libcore.la $(CMOCKA_LIBS)
 LDADD = $(JOB_LIBS)
 
-# The command, the preload library and the tests link these two, and so reach every bm_* function.
+# The command, the preload library and the tests link these two convenience libraries, so they can
+# call every internal bm_* function. libcore needs no MPI, and libcomm holds the code that does.
 noinst_LTLIBRARIES = libcore.la libcomm.la
 libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(CORE_CPPFLAGS)
@@ -48,6 +49,8 @@ pkgconfig_DATA = pkgconfig/bindmap.pc pkgconfig/bindmap-mpi.pc
 path_from = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 lib_paths = -DBM_LIBDIR='"$(libdir)"' -DBM_BIN_TO_LIB='"$(call path_from,$(1),$(libdir))"'
 
+# bindmap is a small executable that links only libc. For anything but a plain `bindmap run`, it
+# executes bindmap-main.
 bin_PROGRAMS = bindmap
 bindmap_SOURCES = src/cli/quick_start.c src/preload/enable.c src/preload/paths.c src/util/error.c \
 	src/util/settings.c

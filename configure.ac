@@ -1,3 +1,4 @@
+# Finds the MPI and the libraries that bindmap needs. The BM_ macros are defined in m4/.
 AC_PREREQ([2.69])
 AC_INIT([bindmap], [0.1.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])

@@ -1,4 +1,4 @@
-"""Has configure and make build the C library for pip, on the MPI that MPICC picks."""
+"""Builds the C library for pip with configure and make, against the MPI that MPICC names."""
 
 import os
 import re
@@ -21,7 +21,7 @@ class BuildLibrary(build_ext):
         if not (TOP / "configure").exists():
             subprocess.run(["sh", TOP / "autogen.sh"], check=True)
         subprocess.run(["sh", TOP / "configure", "--disable-fortran"], cwd=folder, check=True)
-        # An earlier build here may have been on another MPI.
+        # An earlier build here may have used another MPI.
         subprocess.run(["make", "-s", "clean"], cwd=folder, check=True)
         jobs = len(os.sched_getaffinity(0))
         subprocess.run(["make", f"-j{jobs}", "libbindmap-python.la"], cwd=folder, check=True)

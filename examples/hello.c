@@ -1,4 +1,4 @@
-/* Print where each rank is, and how near it is to rank 0. It is C, and C++ too.
+/* Print where each rank is, and how near it is to rank 0. This compiles as C and as C++.
  *
  *   mpicc hello.c $(pkg-config --cflags --libs bindmap-mpi) -o hello
  *   mpiexec -n 4 --bind-to core ./hello

@@ -72,6 +72,8 @@ int main(int argc, char **argv)
     check(bindmap_split(map, BINDMAP_NODE, &node));
     print_devices(map);
 
+    /* The active rank of each NUMA node gets that node's index in numa; the others get a negative
+     * value. */
     check(bindmap_choose_active(map, BINDMAP_NUMA, 1, &numa));
     if (numa >= 0) {
         check(bindmap_push_binding(map, BINDMAP_NUMA, numa));

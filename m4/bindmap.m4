@@ -1,4 +1,7 @@
+# Autoconf macros for missing dependencies, compiler and linker flags, and Scotch.
+
 # BM_MISSING(WHAT, DEBIAN-PACKAGE)
+# Stop with an error that names the package to install.
 AC_DEFUN([BM_MISSING], [AC_MSG_ERROR([$1 was not found: install the Debian package $2])])
 
 # BM_SYSTEM_HEADERS(VARIABLE)
@@ -15,7 +18,8 @@ $1=$bm_flags
 ])
 
 # BM_RPATH(LIBS)
-# Record each -L folder outside the system's in what we link; not every MPI's wrapper does.
+# Add an rpath for each -L folder in LIBS that is not a system folder. Not every MPI's compiler
+# wrapper does that itself.
 AC_DEFUN([BM_RPATH], [
 for bm_word in $1; do
     AS_CASE([$bm_word],
@@ -28,6 +32,7 @@ AC_SUBST([RPATH_LDFLAGS])
 ])
 
 # BM_SCOTCH
+# Look for Scotch, and set HAVE_SCOTCH, SCOTCH_CFLAGS and SCOTCH_LIBS.
 # Scotch has no pkg-config file, and Debian keeps its header in a folder of its own.
 AC_DEFUN([BM_SCOTCH], [
 AC_ARG_WITH([scotch], [AS_HELP_STRING([--with-scotch@<:@=PREFIX@:>@],

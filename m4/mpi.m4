@@ -1,3 +1,5 @@
+# Autoconf macros that find the MPI, its programs, and the hwloc and PMIx that come with it.
+
 # BM_MPI
 # Take MPI_CFLAGS and MPI_LIBS from the wrapper MPICC instead of compiling with it, which keeps
 # MPI out of libbindmap. Set MPI_NAME (mpich or openmpi), MPI_MAJOR and MPI_DEFINE, and find the
@@ -39,7 +41,8 @@ AC_SUBST([MPI_NAME])
 AC_SUBST([MPI_MAJOR])
 AC_SUBST([MPI_DEFINE])
 
-dnl No version number says which of MPI 4's calls are there: Open MPI 5 has most, as an MPI 3.1.
+dnl Test for the calls of MPI 4 one by one, since MPI_VERSION does not tell: Open MPI 5 has most of
+dnl them, but reports MPI 3.1.
 bm_save_LIBS=$LIBS
 LIBS="$MPI_LIBS $LIBS"
 AC_CHECK_FUNCS([PMPI_Send_c PMPI_Session_init PMPI_Isendrecv PMPI_Psend_init PMPI_Alltoallv_init \
@@ -60,6 +63,7 @@ BM_MPI_PROGRAM([MPIFC], [mpifort])
 ])
 
 # BM_MPI_PROGRAM(VARIABLE, NAME)
+# Set VARIABLE to the program NAME in the folder of MPICC.
 # Debian installs its MPIs side by side as NAME.mpich and NAME.openmpi.
 AC_DEFUN([BM_MPI_PROGRAM], [AC_PATH_PROGS([$1], [$2.$MPI_NAME $2], [], [${MPICC%/*}])])
 
@@ -74,7 +78,8 @@ AS_IF([test "$bm_prefix" != /usr && test -n "$bm_prefix"], [
 ])
 
 # BM_MPI_COMPANION(VARIABLE-PREFIX, NAME)
-# conda-forge's PMIx comes without headers; the system's then serve, as its ABI is stable.
+# Use the library NAME from the MPI's prefix, if it is there. conda-forge's PMIx comes without
+# headers. The system's headers are then used, which works because the ABI of PMIx is stable.
 AC_DEFUN([BM_MPI_COMPANION], [
 AS_IF([test -f "$bm_prefix/lib/lib$2.so"], [
     AC_MSG_NOTICE([using the $2 in $bm_prefix])

@@ -7,7 +7,8 @@ CLEANFILES += man/bindmap.1 man/bindmap.3
 EXTRA_DIST += man/bindmap.1.in man/bindmap.3.in man/roff.awk man/help.awk man/headers.awk \
 	man/completion.bash
 
-# $(call fill_page,SCRIPT): the page's template, with what SCRIPT makes of the input for @REFERENCE@.
+# $(call fill_page,SCRIPT): print the page's template, with the output of the awk script SCRIPT in
+# place of the line @REFERENCE@.
 fill_page = $(AWK) -v template=$(srcdir)/$@.in -v version=$(VERSION) \
 	-f $(srcdir)/man/roff.awk -f $(srcdir)/man/$(1)
 

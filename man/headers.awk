@@ -1,4 +1,5 @@
-# A subsection of bindmap(3) for each header: each declaration, then the comment that is above it.
+# Write bindmap(3), with a subsection for each public header. Each declaration is printed first,
+# and then the comment that stands above it in the header.
 
 function print_entry() {
     if (code != "")

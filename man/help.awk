@@ -1,4 +1,4 @@
-# A subsection of bindmap(1) for each subcommand, from its --help.
+# Write bindmap(1), with a subsection for each subcommand that is made from its --help.
 
 function describe(name,    help, line, column) {
     print ".SS " name

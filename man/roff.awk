@@ -1,4 +1,4 @@
-# What help.awk and headers.awk share.
+# Functions for writing man pages, which help.awk and headers.awk share.
 
 # Print the template up to its @REFERENCE@ line or, the second time, to its end.
 function copy_template(    line) {
@@ -8,7 +8,7 @@ function copy_template(    line) {
     }
 }
 
-# Text that roff prints as it is, in characters that can be pasted into a shell.
+# Escape text so that roff prints it as it is, in characters that can be pasted into a shell.
 function literal(text) {
     gsub(/\\/, "\\e", text)
     gsub(/-/, "\\-", text)

@@ -1,4 +1,5 @@
-# cmake -S examples/cmake -B hello-build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build hello-build
+# Build hello.c against an installed bindmap with CMake:
+#   cmake -S examples/cmake -B hello-build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build hello-build
 cmake_minimum_required(VERSION 3.13)
 project(hello C)
 

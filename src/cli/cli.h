@@ -8,9 +8,9 @@
 #include "util/mpi_name.h"
 
 enum {
-    CLI_CONTINUE = -1, /* from cli_parse: not an exit code */
+    CLI_CONTINUE = -1, /* cli_parse found no reason to stop; this is not an exit code */
     CLI_OK = 0,
-    CLI_FAULT = 1, /* check found one */
+    CLI_FAULT = 1, /* `bindmap check` found a fault in the placement */
     CLI_USAGE = 2, /* bad usage or input */
     CLI_FAILURE = 3
 };
@@ -31,37 +31,42 @@ int cli_tune(int argc, char **argv);
 /* Whether this process prints for the job: it is rank 0, or there is no launcher. */
 bool cli_is_printing_rank(void);
 
-/* A launcher can end the job at the first rank that fails, before rank 0 has said why. Where MPI
- * does not keep the ranks together, this gives it a head start. */
+/* Sleep for half a second, except on the printing rank. A launcher can end the job as soon as one
+ * rank fails, before rank 0 has printed the reason. Call this before failing where no MPI call
+ * synchronizes the ranks. */
 void cli_wait_for_printing_rank(void);
 
-/* For a failure that every rank meets: the speaker prints "bindmap: LINE". Gives code. */
+/* Report a failure that all ranks have: only the printing rank prints "bindmap: MESSAGE" on
+ * standard error. Returns code. */
 int cli_fail(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* For a failure that only this rank may meet: it prints, whatever its rank. Gives code. */
+/* Report a failure that other ranks may not have: the caller prints it, whatever its rank. Returns
+ * code. */
 int cli_fail_here(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The exit code for a status of the library. */
 int cli_exit_code(bindmap_status_t status);
 
-/* CLI_OK for BINDMAP_OK. Otherwise cli_fail with "WHAT: " (unless NULL) and the last error. */
+/* Turn a status into an exit code. After a failure, also print bindmap_last_error() through
+ * cli_fail, with the prefix "WHAT: " unless what is NULL. */
 int cli_status(bindmap_status_t status, const char *what);
 
-/* Flush standard output. Gives code, or CLI_FAILURE with a message if output was lost. */
+/* Flush standard output. Returns code, or CLI_FAILURE with a message if output was lost. */
 int cli_flush(int code);
 
 /* ---- Options ---- */
 
-/* Set one of flag, text and number. A list of options ends with {0}. */
+/* One option of a subcommand. Set exactly one of flag, text and number: it points to where the
+ * parsed value is stored. An array of options ends with {0}. */
 struct cli_option {
     const char *name;  /* without the dashes */
-    const char *value; /* its name in the help; NULL for a flag */
+    const char *value; /* the argument's name in the help, like "FILE"; NULL for a flag */
     const char *help;
-    char letter; /* or 0 */
+    char letter; /* the short option, or 0 */
     bool *flag;
     const char **text;
     int *number;
-    int min, max; /* of the number */
+    int min, max; /* the valid range of number */
 };
 
 struct cli_syntax {
@@ -70,9 +75,9 @@ struct cli_syntax {
     const struct cli_option *options;
 };
 
-/* Store the options of argv, up to "--" or the first operand, whose position goes to *operand; if
- * operand is NULL, operands are an error. Gives CLI_CONTINUE, or the exit code after --help,
- * --version or a message. */
+/* Parse and store the options in argv, up to "--" or the first operand. The index of that operand
+ * goes to *operand; if operand is NULL, operands are an error. Returns CLI_CONTINUE if the
+ * subcommand should run, or the exit code after --help, --version or an error message. */
 int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, int *operand);
 
 void cli_print_version(void);

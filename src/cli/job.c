@@ -1,3 +1,4 @@
+/* Builds a subcommand's map and report from a running job, from pretend masks or from a file. */
 #include "cli/job.h"
 
 #include <stdlib.h>
@@ -32,6 +33,7 @@ int cli_export_source(const struct cli_source *source)
     return CLI_OK;
 }
 
+/* Map a pretend job of one node from --cpus or BINDMAP_CPUS, without starting MPI. */
 static int open_described(const struct cli_source *source, struct cli_job *job)
 {
     const char *origin = source->cpus ? "--cpus" : CPUS_VARIABLE;
@@ -56,13 +58,15 @@ static int open_described(const struct cli_source *source, struct cli_job *job)
     return code;
 }
 
-/* The library names the variable that it read, but the user typed the option. */
+/* The library's error names the environment variable that it read. The user typed an option, so put
+ * the option's name in its place. */
 static void name_option_in_error(const char *variable, const char *option)
 {
     if (strncmp(bindmap_last_error(), variable, strlen(variable)) == 0)
         bm_error_set("%s%s", option, bindmap_last_error() + strlen(variable));
 }
 
+/* Start MPI and map MPI_COMM_WORLD. */
 static int open_live(const struct cli_source *source, struct cli_job *job)
 {
     int code = cli_export_source(source);
@@ -96,7 +100,8 @@ int cli_job_open(const struct cli_source *source, struct cli_job *job)
     if (source->from)
         return cli_status(cli_load_file(source->from, &job->map, &job->report), "--from");
 
-    /* Under a launcher the variable gives masks to the real ranks, as it does in the library. */
+    /* Under a launcher, BINDMAP_CPUS gives pretend masks to the running ranks, as it does in the
+     * library, so the job stays live. */
     bool is_described =
         source->cpus || (bm_setting(CPUS_VARIABLE) && bm_launcher_detect().size <= 1);
     return is_described && !source->needs_mpi ? open_described(source, job)

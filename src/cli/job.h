@@ -5,14 +5,15 @@
 #include "cli/cli.h"
 #include "report/report.h"
 
+/* The options that say where the job comes from. Each string is NULL if it was not given. */
 struct cli_source {
     const char *topology;
     const char *cpus;
     const char *from;
-    bool needs_mpi; /* stay live with --cpus too */
+    bool needs_mpi; /* start MPI even if --cpus is given */
 };
 
-/* Rows for a list of options; source is a struct cli_source. */
+/* Entries for an array of struct cli_option; source is a struct cli_source. */
 #define CLI_TOPOLOGY_OPTION(source)                                                                \
     {                                                                                              \
         "topology", "MACHINE", "pretend machine: hwloc XML, or like 'pack:2 core:4 pu:2'",         \
@@ -43,19 +44,21 @@ struct cli_job {
  * Call cli_job_close afterwards in either case. */
 int cli_job_open(const struct cli_source *source, struct cli_job *job);
 
-/* Make job->report, which in a live job only rank 0 gets. threads, if not 0, stands in for each
- * rank's own number. All ranks call it; a failure has been printed. */
+/* Build job->report; in a live job only rank 0 gets one. If threads is not 0, it replaces each
+ * rank's own thread count. All ranks call this. Returns an exit code, and has printed any
+ * failure. */
 int cli_job_report(struct cli_job *job, int threads);
 
-/* Flush the output, free the job and end MPI. Gives the highest code of all ranks. */
+/* Flush the output, free the job and finalize MPI. Returns the highest code of all ranks. */
 int cli_job_close(struct cli_job *job, int code);
 
-/* Discover the machine of --topology or its variable, else this one. Gives an exit code; a failure
- * has been printed. *flags gets BM_BIND_MAP_PRETEND_MACHINE or 0. Free *discovery with free(). */
+/* Discover the machine that --topology or BINDMAP_TOPOLOGY describes, or else the local one. *flags
+ * gets BM_BIND_MAP_PRETEND_MACHINE or 0. Free *discovery with free(). Returns an exit code, and has
+ * printed any failure. */
 int cli_discover(const struct cli_source *source, bindmap_machine_t **discovery, uint32_t *flags);
 
-/* Put --topology and --cpus into their variables, for the library or a child. Gives an exit code.
- */
+/* Set BINDMAP_TOPOLOGY and BINDMAP_CPUS from --topology and --cpus, so that the library reads them.
+ * Returns an exit code. */
 int cli_export_source(const struct cli_source *source);
 
 #endif

@@ -1,3 +1,4 @@
+/* The entry point of bindmap-main: picks the subcommand and runs it. */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary; /* NULL for one that users do not call */
+    const char *summary; /* for --help; NULL hides an internal subcommand */
 } commands[] = {
     /* Where ranks are */
     {"show", cli_show, "print where every rank is"},
@@ -69,6 +70,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     int code = cli_flush(dispatch(argc - 1, argv + 1));
+    /* If MPI was started, the ranks have already synchronized in cli_job_close. */
     int has_started_mpi;
     MPI_Initialized(&has_started_mpi);
     if (code != CLI_OK && !has_started_mpi)

@@ -1,3 +1,4 @@
+/* Runs collectives through bindmap and through the MPI, to compare their results and times. */
 #include "cli/measure.h"
 
 #include <stdlib.h>
@@ -15,11 +16,13 @@
 #define ROUND_SECONDS 2e-3
 #define MAX_CALLS 4096 /* in a round */
 
-/* Larger buffers are rewritten before each call, as a program would have done: left alone, they
- * would stay in the reader's cache. */
+/* Send buffers above this size are rewritten before each call, as a program would do. Otherwise
+ * their data would stay in the cache of the rank that reads it, and the call would look too
+ * fast. */
 #define REWRITE_BYTES 4096
 
-/* Of each of a rank's three buffers, where they hold a block for every rank. */
+/* The size limit of each of the buffers send, recv and expected. A case is skipped if a block for
+ * every rank would not fit. */
 #define MAX_BUFFER_BYTES ((uint64_t) 32 << 20)
 
 static const uint64_t sizes[] = {8,     32,        120,    512,     2000,    8 << 10,
@@ -27,7 +30,7 @@ static const uint64_t sizes[] = {8,     32,        120,    512,     2000,    8 <
 
 /* ---- Buffers ---- */
 
-/* The doubles in a buffer of blocks. */
+/* The number of doubles in a buffer, which holds either one block or a block for each rank. */
 static size_t buffer_length(const struct cli_measurement *measurement, struct cli_case one_case,
                             enum bm_blocks blocks)
 {
@@ -35,7 +38,8 @@ static size_t buffer_length(const struct cli_measurement *measurement, struct cl
            sizeof(double);
 }
 
-/* Whole numbers, so that a sum is exact in any order. */
+/* Fill the send buffer, and the per-rank counts, offsets and types if the collective takes them.
+ * The values are whole numbers, so that a sum is exact in any order. */
 static void fill_buffers(const struct cli_measurement *measurement, struct cli_case one_case,
                          int seed)
 {
@@ -147,7 +151,8 @@ int cli_measurement_list_cases(const struct cli_measurement *measurement,
 
 /* ---- Calls ---- */
 
-/* Each collective by its own short path, as under the preload. */
+/* Call bindmap's collective. Each case passes a constant, so that the fast path is compiled for
+ * that one collective, as it is in the preload's wrappers. */
 static int call_bindmap(enum bm_collective collective, const struct bm_args *args)
 {
     switch (collective) {
@@ -160,7 +165,8 @@ static int call_bindmap(enum bm_collective collective, const struct bm_args *arg
     }
 }
 
-/* Gives whether bindmap served the call. MPI's errors are fatal on this communicator. */
+/* Run one collective. It goes to the MPI if goes_to_mpi is set or bindmap passes it on. Returns
+ * whether bindmap served it. Errors need no check, since they are fatal on MPI_COMM_WORLD. */
 static bool call_collective(const struct cli_measurement *measurement, struct cli_case one_case,
                             bool goes_to_mpi, int root, double *recv)
 {
@@ -188,7 +194,7 @@ static enum cli_check_result check_with_root(const struct cli_measurement *measu
     call_collective(measurement, one_case, true, root, measurement->expected);
     if (!call_collective(measurement, one_case, false, root, measurement->recv))
         return CLI_NOT_SERVED;
-    /* A host may use the buffers of ranks that get no result as scratch space. */
+    /* An MPI may use the receive buffer as scratch space on ranks that get no result. */
     enum bm_flow flow = bm_collectives[one_case.collective].flow;
     if (flow == BM_FLOW_ALL_TO_ROOT ? measurement->rank != root
                                     : flow == BM_FLOW_TO_HIGHER && measurement->rank == 0)
@@ -210,7 +216,8 @@ enum cli_check_result cli_case_check(const struct cli_measurement *measurement,
 
 /* ---- Timing ---- */
 
-/* This rank's seconds a call over one round, whose roots rotate from first. */
+/* Time one round, and return this rank's mean seconds per call. The calls are numbered from first,
+ * and a call's root is its number modulo the number of ranks. */
 static double time_round(const struct cli_measurement *measurement, struct cli_case one_case,
                          enum bm_algorithm algorithm, int first, int calls)
 {
@@ -231,7 +238,7 @@ static double time_round(const struct cli_measurement *measurement, struct cli_c
     return seconds / calls;
 }
 
-/* The calls that fill a round. Finding out also warms the algorithm up. */
+/* Find how many calls make a round last about ROUND_SECONDS. This also warms the algorithm up. */
 static int calls_in_round(const struct cli_measurement *measurement, struct cli_case one_case,
                           enum bm_algorithm algorithm)
 {

@@ -8,22 +8,24 @@
 
 #define CLI_MAX_ROUNDS 999
 
-/* Where an algorithm is asked for: whichever the table chooses. */
+/* Pass this in place of an algorithm to get the one that the selection rules choose. */
 #define CLI_SELECTED BM_ALGORITHMS
 
+/* The state of bench or tune. The options fill the first group of fields, and cli_measurement_open
+ * fills the rest. */
 struct cli_measurement {
     struct cli_selection selection;
-    const char *max_size; /* of --max-size */
+    const char *max_size; /* the text of --max-size */
     int rounds;
 
     uint64_t max_bytes;
     int rank, size;
     double *send, *recv, *expected;
-    int *counts, *offsets; /* by rank, for the collectives that take lists */
+    int *counts, *offsets; /* by rank, for the v and w variants and reduce_scatter */
     MPI_Datatype *types;
 };
 
-/* Rows for a list of options; trials is a struct cli_measurement. */
+/* Entries for an array of struct cli_option; measurement is a struct cli_measurement. */
 #define CLI_MEASUREMENT_OPTIONS(measurement)                                                       \
     {"max-size", "BYTES", "the largest size to time, like 64K (16M)",                              \
      .text = &(measurement).max_size},                                                             \
@@ -35,7 +37,8 @@ struct cli_measurement {
          .max = CLI_MAX_ROUNDS},                                                                   \
         CLI_SELECTION_OPTIONS((measurement).selection)
 
-/* As cli_selection_open and cli_selection_close. All that follows is collective too. */
+/* Open the job and allocate the buffers, and free them again. The contract is that of
+ * cli_selection_open and cli_selection_close. All ranks call every function in this header. */
 int cli_measurement_open(struct cli_measurement *measurement);
 int cli_measurement_close(struct cli_measurement *measurement, int code);
 
@@ -47,8 +50,8 @@ struct cli_case {
 
 #define CLI_MAX_SIZES 16
 
-/* Print the progress, and list the trials of collective in rising size. Gives their count, which is
- * 0 if it is not wanted. */
+/* List the cases of collective by rising size, and print a progress line. Returns their count,
+ * which is 0 if --collective leaves this collective out. */
 int cli_measurement_list_cases(const struct cli_measurement *measurement,
                                enum bm_collective collective, struct cli_case list[CLI_MAX_SIZES]);
 
@@ -58,12 +61,12 @@ enum cli_check_result {
     CLI_WRONG       /* on some rank */
 };
 
-/* Compare an algorithm's results with the host's. */
+/* Compare an algorithm's results with the MPI's. All ranks get the same answer. */
 enum cli_check_result cli_case_check(const struct cli_measurement *measurement,
                                      struct cli_case one_case, enum bm_algorithm algorithm);
 
-/* Time count algorithms in alternating rounds. Each gets the median over the rounds of the slowest
- * rank's seconds a call, the same on all ranks. */
+/* Time count algorithms in alternating rounds. A round counts as the time per call on its slowest
+ * rank, and seconds[i] gets the median round of algorithms[i]. All ranks get the same figures. */
 void cli_case_time(const struct cli_measurement *measurement, struct cli_case one_case,
                    const enum bm_algorithm *algorithms, int count, double *seconds);
 

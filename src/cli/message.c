@@ -1,3 +1,4 @@
+/* Prints the command's error messages, once for the whole job, and chooses its exit codes. */
 #include <ctype.h>
 #include <errno.h>
 #include <mpi.h>
@@ -21,7 +22,8 @@ bool cli_is_printing_rank(void)
         MPI_Comm_size(MPI_COMM_WORLD, &size);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     }
-    /* Under another MPI's launcher, each process is a world of one. */
+    /* Under another MPI's launcher, each process has an MPI_COMM_WORLD of its own, so only the
+     * launcher's variables tell which one is rank 0. */
     return size > 1 ? rank == 0 : bm_launcher_detect().rank <= 0;
 }
 

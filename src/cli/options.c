@@ -1,3 +1,4 @@
+/* Parses a subcommand's options with getopt_long and prints its help, both from one table. */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +8,8 @@
 
 #define MAX_OPTIONS 32
 
-/* getopt_long's results; an option without a letter gives KEY_FIRST plus its position. */
+/* The values that getopt_long returns. For an option without a letter, it returns KEY_FIRST plus
+ * the option's index in the table. */
 enum {
     KEY_HELP = 'h',
     KEY_VERSION = 256,
@@ -32,6 +34,8 @@ static const struct cli_option *find_option(const struct cli_option *options, in
     return NULL;
 }
 
+/* Translate options for getopt_long. The leading "+" stops parsing at the first operand, and the
+ * ":" tells a missing value from an unknown option. */
 static void fill_tables(const struct cli_option *options, struct getopt_tables *tables)
 {
     *tables = (struct getopt_tables){

@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "place/node.h"
 
-/* Rows for a list of options; wishes is a struct bm_place_options. */
+/* Entries for an array of struct cli_option; place_options is a struct bm_place_options. */
 #define CLI_PLACE_OPTIONS(place_options)                                                           \
     {"threads",                                                                                    \
      "K",                                                                                          \

@@ -1,3 +1,4 @@
+/* Converts a profile into the traffic and the starting order that src/order works on. */
 #include "cli/profile_order.h"
 
 #include <stdlib.h>
@@ -61,6 +62,7 @@ bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct 
         struct bm_local_ranks profiled;
         status = bm_local_ranks_make(order->sizes[node], local_rank_row,
                                      &(struct profiled_node){&report->placement, node}, &profiled);
+        /* Turn the sorted local ranks into ranks of the job. */
         for (int i = 0; i < profiled.count && status == BINDMAP_OK; i++)
             profiled.sorted[i] = bm_map_node_rank(report->placement.map, node, profiled.sorted[i]);
         if (status == BINDMAP_OK)

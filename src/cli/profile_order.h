@@ -1,21 +1,25 @@
-/* A profile as `order` takes it: its traffic, and the order that the job ran in. */
+/* Takes from a profile what `bindmap order` needs: its traffic, and the order that the job ran
+ * in. */
 #ifndef BM_CLI_PROFILE_ORDER_H
 #define BM_CLI_PROFILE_ORDER_H
 
 #include "order/improve.h"
 #include "report/report.h"
 
-/* Fails with BINDMAP_ERR_INPUT if the report is no profile. */
+/* Add the profile's point-to-point bytes to traffic. Fails with BINDMAP_ERR_INPUT if the report is
+ * not a profile. */
 bindmap_status_t cli_profile_traffic(const struct bm_report *report, struct bm_traffic *traffic);
 
-/* Put the ranks on the report's nodes, with all seats alike. Free the order also after a failure.
- */
+/* Make an order that puts each rank on the node that it ran on. The order has no machines yet, so
+ * the local ranks of a node are interchangeable. Free the order also after a failure. */
 bindmap_status_t cli_profile_nodes(const struct bm_report *report, struct bm_order *order);
 
-/* Once the order has its machines: give each rank the seat that is most like where it ran. */
+/* Give each rank the local rank whose planned CPUs best match where it ran in the profile. Call
+ * this after bm_order_set_machine; nodes without a machine are left alone. */
 bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct bm_order *order);
 
-/* What another order of the ranks on the profile's nodes would gain. The graph is not kept. */
+/* Work out what another assignment of the ranks to the profile's nodes would gain.
+ * improvement->graph is NULL afterwards. */
 bindmap_status_t cli_profile_improve(const struct bm_report *report,
                                      struct bm_improvement *improvement);
 

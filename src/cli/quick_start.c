@@ -1,6 +1,7 @@
-/* The file that users call. It links libc alone, since loading MPI, hwloc and the rest would be
- * most of what a plain `bindmap run` costs a short job. Anything else, and any failure that needs
- * words, goes to bindmap-main. */
+/* The `bindmap` executable: it handles a plain `bindmap run` itself, and executes bindmap-main for
+ * everything else. It links only libc, since loading MPI, hwloc and the rest would be most of what
+ * `bindmap run` costs a short job. If the plain run fails, bindmap-main tries it again and prints
+ * the error. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +14,8 @@
 
 #define MAIN "bindmap-main"
 
-/* The program's words, if there are no options to follow and no rules to check. */
+/* Return the program's command line if this is `bindmap run` with no options and no BINDMAP_RULES
+ * to check. Otherwise return NULL. */
 static char **plain_run_command(int argc, char **argv)
 {
     if (argc < 3 || strcmp(argv[1], "run") != 0 || bm_setting("BINDMAP_RULES"))

@@ -1,3 +1,4 @@
+/* Partitions a traffic graph into parts of given sizes with the Scotch library. */
 #include "cli/scotch.h"
 
 #include <stdio.h>
@@ -7,18 +8,20 @@
 
 #include "util/error.h"
 
-/* Scotch adds up weights in 32 bits. */
+/* Edge weights are scaled to add up to about this, since Scotch sums them in 32 bits. */
 #define WEIGHT_SUM (1 << 29)
 
-/* Recursive bisection. Each is the better of two multilevel ones: the usual, and one that goes on
- * merging down to a few vertices, without which a small graph's tight groups never move as one. The
- * last step makes the balance exact. */
+/* The strategy, in Scotch's own language, is recursive bisection. Each bisection is the better of
+ * two multilevel ones: the usual one, and one that goes on coarsening down to a few vertices.
+ * Without the second, a tightly connected group in a small graph is never moved as a whole. A final
+ * refinement with bal=0 makes the sizes of the parts exact. */
 #define MULTILEVEL(vertices)                                                                       \
     "m{vert=" #vertices                                                                            \
     ",low=h{pass=10}f{bal=0.05,move=120},asc=f{bal=0.05,move=120}}f{bal=0,move=120}"
 #define STRATEGY "r{job=t,map=t,poli=S,bal=0,sep=(" MULTILEVEL(120) "|" MULTILEVEL(8) ")}"
 
-/* The graph, the sizes and the result in Scotch's own type of number, in one block. */
+/* The graph, the sizes of the parts and the result, in Scotch's integer type. All five arrays lie
+ * in one allocation, which starts at first. */
 struct arrays {
     SCOTCH_Num *first, *peers, *weights, *sizes, *part;
 };

@@ -1,4 +1,5 @@
-/* Scotch, which only the command links. */
+/* The graph partitioner built on Scotch. Only the command links Scotch, so the library takes this
+ * as a function pointer. */
 #ifndef BM_CLI_SCOTCH_H
 #define BM_CLI_SCOTCH_H
 

@@ -1,3 +1,4 @@
+/* Opens the job for explain, bench and tune, and loads what the choice of algorithms depends on. */
 #include "cli/selection.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@
 
 #define SEPARATORS ", "
 
+/* Set is_wanted for the collectives in the list names, or for all if names is NULL. */
 static int choose_collectives(const char *names, bool *is_wanted)
 {
     for (enum bm_collective collective = 0; collective < BM_COLLECTIVES; collective++)

@@ -1,3 +1,5 @@
+/* The watcher process, which explains why --report or --profile wrote no file. It waits on a pidfd
+ * of the program, and on a socket to which the preload sends its progress. */
 #include "cli/watcher.h"
 
 #include <dirent.h>
@@ -30,8 +32,9 @@ static struct watched_file watch_file(const char *variable)
     return file;
 }
 
-/* The preload's word does not come through from another host or network namespace. A file is
- * replaced whole, and so has another inode afterwards. */
+/* Whether the file was asked for and has not been written since watch_file. The socket alone cannot
+ * tell, since the preload's messages do not arrive from another host or network namespace. Files
+ * are replaced whole, so a written file has another inode or change time. */
 static bool is_missing(const struct watched_file *file)
 {
     struct stat now;
@@ -51,7 +54,8 @@ static const char *reason_for(enum bm_output_state state)
            "through a dlopen handle, or use none";
 }
 
-/* A launcher takes the closing of its connection, or of a pipe, for the end of the rank. */
+/* Close all descriptors but these two and standard error. A launcher learns that a rank has ended
+ * when its connection or a pipe closes, so the watcher must not hold those open. */
 static void close_all_but(int program, int listener)
 {
     DIR *descriptors = opendir("/proc/self/fd");
@@ -65,6 +69,8 @@ static void close_all_but(int program, int listener)
         closedir(descriptors);
 }
 
+/* The body of the watcher. It waits until the program ends or the preload sends BM_FILES_SETTLED,
+ * and then reports any missing file. */
 static void watch(int program, int listener, const struct watched_file *report,
                   const struct watched_file *profile)
 {

@@ -1,4 +1,5 @@
-/* bindmap bench: our collectives beside the MPI's, on the user's own job. */
+/* bindmap bench: checks and times bindmap's collectives against the MPI's, on the user's own
+ * job. */
 #include <math.h>
 
 #include "cli/measure.h"

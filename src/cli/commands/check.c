@@ -1,3 +1,4 @@
+/* bindmap check: prints the findings about a job's placement, and exits with 1 on a fault. */
 #include "cli/job.h"
 #include "cli/render/output.h"
 

@@ -1,4 +1,5 @@
-/* bindmap explain: the algorithm for each collective and size, why, and the tree. */
+/* bindmap explain: prints the algorithm for each collective and size, the reason for it, and the
+ * tree over each node's ranks. */
 #include <stdlib.h>
 
 #include "cli/selection.h"
@@ -8,7 +9,8 @@
 
 /* ---- Choices ---- */
 
-/* A range is told by the sizes at which the choice changes, which are the round ones. */
+/* Write the sizes from first to last as text. An odd bound is printed as its even neighbour with a
+ * strict comparison, so that 65535 reads "< 64 KiB". */
 static void describe_range(uint64_t first, uint64_t last, char *text, size_t size)
 {
     bool is_above = first % 2 == 1, is_below = last % 2 == 1;
@@ -23,7 +25,8 @@ static void describe_range(uint64_t first, uint64_t last, char *text, size_t siz
              upper);
 }
 
-/* The rule for first, and in *last the largest size up to which it holds. */
+/* Return the rule for calls of first bytes, and set *last to the largest size up to which that rule
+ * is chosen. */
 static const struct bm_rule *select_range(const struct cli_selection *selection,
                                           enum bm_collective collective, uint64_t first,
                                           uint64_t *last)
@@ -61,7 +64,7 @@ struct drawing {
     const struct bm_tree *tree;
 };
 
-/* The first child of parent after local rank previous, or tree->size. */
+/* Return the first child of parent whose local rank is above previous, or tree->size if none. */
 static int next_child(const struct bm_tree *tree, int parent, int previous)
 {
     int child = previous + 1;
@@ -80,7 +83,9 @@ static const char *edge_name(bindmap_level_t level)
     return level == BINDMAP_NODE ? "none" : bindmap_level_name(level);
 }
 
-/* Print the child and the leaves that follow it at its level. Gives the next child. */
+/* Print one line of the tree. If child is a leaf, the line also has the leaves that follow it under
+ * the same parent and whose edges cross the same level. Returns the first sibling that was not
+ * printed, or tree->size. */
 static int print_line(const struct drawing *drawing, int child, const char *indent)
 {
     const struct bm_tree *tree = drawing->tree;
@@ -127,7 +132,8 @@ static void print_edge_counts(const struct drawing *drawing)
            count_crossings(drawing, BINDMAP_NUMA), count_crossings(drawing, BINDMAP_L3));
 }
 
-/* The nodes like node, or 0 if it is not the first of them. */
+/* Count the nodes that have the same bind map as node, itself included. Returns 0 unless node is
+ * the first of them, so that each tree is printed once. */
 static int count_alike(const bindmap_t *map, int node)
 {
     const struct bm_bind_map *bind_map = bm_map_bind_map(map, node);

@@ -1,4 +1,4 @@
-/* bindmap order: which ranks should share a node, and where each sits in it. */
+/* bindmap order: chooses which ranks share a node, and the local rank of each. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,8 +23,9 @@ struct ordering {
     bool is_periodic, json;
     int ranks, ranks_per_node;
 
+    /* What is loaded and computed from them */
     const struct bm_hostfile_type *hostfile;
-    bindmap_t *map;
+    bindmap_t *map; /* the profile's; NULL without --from */
     struct bm_report *report;
     bindmap_machine_t *machine;
     struct bm_hosts hosts;
@@ -110,8 +111,9 @@ static int load_nodes(struct ordering *job)
                           : cli_status(bm_hosts_allocated(&job->hosts), NULL);
 }
 
-/* The ranks that node can take, by the first that is given: --ranks-per-node, the slots of --hosts,
- * the profile, an even share of the hosts, the cores of --topology. 0 if none says. */
+/* Return how many ranks node can take. The first of these that is known decides: --ranks-per-node,
+ * the slots of the hosts, the profile, an even share of the ranks for each host, and the cores of
+ * --topology. Returns 0 if none is known. */
 static int node_capacity(const struct ordering *job, int node)
 {
     const struct bm_hosts *hosts = &job->hosts;
@@ -141,7 +143,8 @@ static bindmap_status_t check_slots(const struct ordering *job)
     return BINDMAP_OK;
 }
 
-/* Gives the number of nodes in *count. */
+/* Fill nodes until all ranks fit. sizes gets the number of ranks on each node, and *count, which
+ * must start at 0, the number of nodes. */
 static bindmap_status_t find_node_sizes(const struct ordering *job, int *sizes, int *count)
 {
     for (int left = job->graph.count; left > 0; left -= sizes[(*count)++]) {
@@ -165,7 +168,9 @@ static bool has_profile_sizes(const struct ordering *job, const int *sizes, int 
     return is_same;
 }
 
-/* A profile's machine may be one that its ranks crowded; their seats are then all alike. */
+/* Give each node its machine, from --topology or else from the profile. The profiled job may have
+ * had more ranks than can be planned on its machine. That is no error: the node's local ranks then
+ * stay interchangeable. */
 static bindmap_status_t set_machines(struct ordering *job, bool is_as_profiled)
 {
     for (int node = 0; node < job->order.node_count && (job->machine || job->map); node++) {
@@ -178,7 +183,8 @@ static bindmap_status_t set_machines(struct ordering *job, bool is_as_profiled)
     return is_as_profiled ? cli_profile_local_ranks(job->report, &job->order) : BINDMAP_OK;
 }
 
-/* The present order is the profile's if the nodes are as large as in it, and else consecutive. */
+/* Make the order to improve on. It is the profile's order if the nodes have the same sizes as in
+ * the profile. Otherwise consecutive ranks fill each node. */
 static bindmap_status_t make_current_order(struct ordering *job)
 {
     int count = 0, *sizes = calloc((size_t) job->graph.count, sizeof *sizes);
@@ -193,6 +199,8 @@ static bindmap_status_t make_current_order(struct ordering *job)
     return status == BINDMAP_OK ? set_machines(job, is_as_profiled) : status;
 }
 
+/* Check that there is a host name for each node, if --hosts was given or the launcher's file needs
+ * names. Without --hosts or an allocation, the names come from the profile. */
 static bindmap_status_t find_hosts(struct ordering *job)
 {
     const char *origin = job->host_list     ? "--hosts"
@@ -232,7 +240,8 @@ static bindmap_status_t save(const struct ordering *job, const char **warning)
     return bm_file_close(&file, BINDMAP_OK);
 }
 
-/* Standard output is for the launch line or the JSON, where one is asked for. */
+/* Write the output file and print the result. If the launcher's options or the JSON go to standard
+ * output, the summary goes to standard error. */
 static int print(const struct ordering *job)
 {
     const char *warning = NULL;
@@ -244,7 +253,7 @@ static int print(const struct ordering *job)
                     job->grid);
     if (warning)
         cli_fail(CLI_OK, "warning: %s", warning);
-    /* Slurm tells a file from a host by the slash. */
+    /* Slurm takes the argument for a host name unless it contains a slash. */
     if (job->emit)
         printf("%s%s%s\n", job->hostfile->options, strchr(job->output, '/') ? "" : "./",
                job->output);

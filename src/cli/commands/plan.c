@@ -1,4 +1,4 @@
-/* bindmap plan: CPUs, GPUs, a NIC and thread places for the ranks of one node. */
+/* bindmap plan: chooses CPUs, GPUs, a NIC and thread places for the ranks of one node. */
 #include <inttypes.h>
 #include <mpi.h>
 #include <stdlib.h>
@@ -28,8 +28,9 @@ struct plan {
     struct bm_node_plan node;
 };
 
-/* The file is named after its content, so that jobs in one folder never spoil each other's. Open
- * MPI 5 cannot parse a name with a hyphen. */
+/* Write an Open MPI rankfile, and print the options that load it. The file's name holds a hash of
+ * its content, so that jobs in one folder never overwrite each other's plan. The name has no
+ * hyphen, which Open MPI 5 cannot parse. */
 static bindmap_status_t emit_rankfile(const struct plan *plan)
 {
     char *text = NULL, path[64];
@@ -81,7 +82,8 @@ static bindmap_status_t emit_slurm(const struct plan *plan, enum bm_memory_polic
     return status;
 }
 
-/* Local memory is the kernel's default, and needs no option. */
+/* Print the launcher options that apply the plan. A memory policy can be passed only to Slurm, but
+ * the policy `local` is the kernel's default and needs no option. */
 static int emit(const struct plan *plan)
 {
     const struct bm_rank_request *request = bm_rank_request(&plan->node.requests, 0);

@@ -1,5 +1,6 @@
-/* bindmap run: become the program, with the preload library in it. Since this ends in exec, the
- * launcher's signals and the exit status need no passing on. */
+/* bindmap run: sets up the environment and the placement, and executes the program with the preload
+ * library. The program replaces this process, so neither the launcher's signals nor the exit status
+ * need forwarding. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@
 #include "util/file.h"
 #include "util/settings.h"
 
-/* As a shell's. */
+/* The exit codes of a shell that cannot execute a program. */
 enum {
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127
@@ -36,20 +37,24 @@ static int set_joined(const char *variable, const char *head, char separator, co
     return failed ? cli_fail_here(CLI_FAILURE, "out of memory") : CLI_OK;
 }
 
-/* The program may change its folder before it starts MPI. */
+/* Set variable to path, made absolute: the program may change its working folder before it starts
+ * MPI. */
 static int set_absolute(const char *variable, const char *path)
 {
     char folder[PATH_MAX];
     return set_joined(variable, path[0] == '/' ? NULL : getcwd(folder, sizeof folder), '/', path);
 }
 
+/* Check that path can be written, and pass it to the preload in variable. A NULL path does
+ * nothing. */
 static int request_file(const char *option, const char *variable, const char *path)
 {
     int code = path && cli_is_printing_rank() ? cli_status(bm_file_probe(path), option) : CLI_OK;
     return path && code == CLI_OK ? set_absolute(variable, path) : code;
 }
 
-/* The library would carry on without bad rules; a user who is told at once can mend them. */
+/* Check the file of BINDMAP_RULES before the program starts. The library would ignore an invalid
+ * file and carry on; failing here lets the user correct it at once. */
 static int check_rules(void)
 {
     const char *path = bm_setting(BM_RULES_VARIABLE);
@@ -59,6 +64,8 @@ static int check_rules(void)
     return path && code == CLI_OK ? set_absolute(BM_RULES_VARIABLE, path) : code;
 }
 
+/* An on_exit handler, which runs only if this process exits without executing the program. It keeps
+ * the other ranks from waiting for this one in MPI_Init. */
 static void end_job(int code, void *unused)
 {
     (void) unused;
@@ -70,7 +77,8 @@ static void print_message(const char *subject, const char *line)
     cli_fail_here(CLI_OK, "%s: %s", subject, line);
 }
 
-/* A node's first rank speaks for it, since the file may be missing on some nodes alone. */
+/* Look up this rank's node and local rank in the file order, and store them in place_options. The
+ * first rank of each node prints a failure, since the file may be missing on only some nodes. */
 static int apply_order(const char *order, struct bm_place_options *place_options)
 {
     struct bm_launcher launcher = bm_launcher_detect();
@@ -87,6 +95,7 @@ static int apply_order(const char *order, struct bm_place_options *place_options
     return CLI_OK;
 }
 
+/* Place this process if --place was given. Otherwise reject the options that need --place. */
 static int place(bool is_wanted, const char *order, struct bm_place_options *place_options)
 {
     if (is_wanted) {
@@ -105,6 +114,7 @@ static int place(bool is_wanted, const char *order, struct bm_place_options *pla
                : CLI_OK;
 }
 
+/* Execute command. Returns only on failure, with an exit code. */
 static int exec_program(char **command, bool preloads)
 {
     if (preloads && bm_preload_enable() != BINDMAP_OK)
@@ -184,7 +194,9 @@ int cli_run(int argc, char **argv)
     return exec_program(argv + program, !serves_nothing || report || profile || reorders);
 }
 
-/* The settings are the parent's. Those that the launcher gave this process stand. */
+/* The internal subcommand through which the preload starts spawned jobs; its arguments are
+ * [NAME=VALUE...] -- PROGRAM [ARG...]. The assignments carry the parent's settings. They do not
+ * override a variable that the launcher gave this process. */
 int cli_run_spawned(int argc, char **argv)
 {
     on_exit(end_job, NULL);

@@ -1,3 +1,4 @@
+/* bindmap show: prints where every rank of a running, pretend or saved job is. */
 #include "cli/job.h"
 #include "cli/render/output.h"
 

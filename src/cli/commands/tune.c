@@ -1,4 +1,4 @@
-/* bindmap tune: time every algorithm on the user's own job, and write the winners as rules. */
+/* bindmap tune: times every algorithm on the user's own job, and writes the fastest as rules. */
 #include <math.h>
 
 #include "cli/measure.h"
@@ -7,9 +7,11 @@
 #include "comm/record.h"
 #include "util/file.h"
 
-/* The built-in choice stays unless another is this much faster: less would be noise. */
+/* The built-in choice is kept unless another algorithm is faster by this factor. A smaller
+ * difference would be noise. */
 #define MARGIN 1.05
 
+/* A collective that is not selected by size is timed at the largest size up to this one. */
 #define TYPICAL_BYTES 2048
 
 struct tuning {
@@ -17,7 +19,8 @@ struct tuning {
     struct bm_rule rule[BM_COLLECTIVES * CLI_MAX_SIZES];
 };
 
-/* Gives an exit code. */
+/* Set *winner to the fastest algorithm for one_case; the MPI's own collective competes too. Returns
+ * an exit code, which is a failure if any algorithm computes a wrong result. */
 static int find_winner(const struct cli_measurement *measurement, struct cli_case one_case,
                        enum bm_algorithm *winner)
 {
@@ -57,7 +60,9 @@ static struct bm_range exactly(int value)
     return (struct bm_range){(uint64_t) value, (uint64_t) value};
 }
 
-/* A winner holds half way, on a log scale, to the next size. Past the last, nothing is known. */
+/* Return the largest size for which the winner of list[i] is used: the power of two nearest to the
+ * geometric mean of this size and the next. The last winner is used up to twice its size, since
+ * nothing is known beyond that. */
 static uint64_t upper_limit(const struct cli_case *list, int count, int i)
 {
     if (!bm_has_size(list[i].collective))
@@ -67,13 +72,15 @@ static uint64_t upper_limit(const struct cli_case *list, int count, int i)
     return (uint64_t) 1 << lround((log2((double) list[i].bytes * (double) list[i + 1].bytes)) / 2);
 }
 
+/* Append the rules for collective to tuning. Consecutive sizes with the same winner share a
+ * rule. */
 static int tune_collective(const struct cli_measurement *measurement, enum bm_collective collective,
                            struct tuning *tuning)
 {
     const struct bm_comm_traits *traits = &measurement->selection.traits;
     struct cli_case list[CLI_MAX_SIZES];
     int count = cli_measurement_list_cases(measurement, collective, list);
-    /* Where selection knows no size, one of middling length stands for all. */
+    /* If the ranks share no size to select by, one case of typical size stands for all. */
     while (!bm_has_size(collective) && count > 1 && list[count - 1].bytes > TYPICAL_BYTES)
         count--;
     struct bm_rule *rule = NULL;

@@ -1,3 +1,4 @@
+/* Parses the JSON of a saved report into a struct cli_document, and enforces the size limits. */
 #include "cli/read/document.h"
 
 #include <stdlib.h>
@@ -5,8 +6,9 @@
 
 #include "util/error.h"
 
-/* Make room for one more element, zeroed, in an array of count that only grows by this. Gives the
- * array, which stays as it was after a failure. */
+/* Append a zeroed element to an array of count elements, and return the array. Its capacity doubles
+ * whenever count is a power of two, so only this function may grow it. The caller increments count.
+ * If *status holds a failure, earlier or new, the array is returned unchanged. */
 static void *grow(void *array, int count, int limit, size_t size, bindmap_status_t *status)
 {
     if (*status == BINDMAP_OK && count >= limit)
@@ -66,7 +68,8 @@ static bindmap_status_t read_node(struct cli_document *document, const json_t *o
     return node->name ? status : bm_fail_memory();
 }
 
-/* The document's one copy of the mask with this text, or NULL after a failure. */
+/* Return the mask for the CPU list text, which is parsed only the first time that it occurs. The
+ * document owns the mask. Check *status before using it. */
 static hwloc_bitmap_t intern_mask(struct cli_document *document, const char *text,
                                   bindmap_status_t *status)
 {
@@ -91,7 +94,7 @@ static hwloc_bitmap_t intern_mask(struct cli_document *document, const char *tex
     return mask;
 }
 
-/* The position of a GPU or NIC among those that the document's ranks name. */
+/* Return the index of a GPU or NIC in document->devices, and add the device if it is new. */
 static int intern_device(struct cli_document *document, const json_t *object, int type,
                          bindmap_status_t *status)
 {
@@ -130,6 +133,7 @@ static bindmap_status_t read_resources(struct cli_document *document, const json
         return bm_fail_memory();
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const json_t *entry = json_array_get(gpus, i);
+        /* A GPU with a UUID and no PCI address is a MIG instance. */
         if (!*cli_get_text(entry, "pci", &status) && !resources->texts[BM_TEXT_MIG] &&
             (resources->texts[BM_TEXT_MIG] = copy_text(entry, "uuid", &status)))
             continue;
@@ -141,6 +145,7 @@ static bindmap_status_t read_resources(struct cli_document *document, const json
     return status;
 }
 
+/* Read a rank's "levels" into its row: the index of its object at each level. */
 static void read_row(json_t *levels, int32_t *index, bindmap_status_t *status)
 {
     for (int level = 0; level < BM_LEVELS; level++)
@@ -185,7 +190,8 @@ static bindmap_status_t read_call(struct cli_document *document, const json_t *o
                   : cli_profile_read_call(object, &document->calls[document->call_count++]);
 }
 
-/* Findings with one id become one. Those that this version does not know are left out. */
+/* Read one finding. Findings with the same id are merged, and ids that this version does not know
+ * are skipped. */
 static bindmap_status_t read_finding(struct cli_document *document, const json_t *object)
 {
     const char *name = json_string_value(json_object_get(object, "id"));
@@ -214,6 +220,7 @@ static bindmap_status_t read_finding(struct cli_document *document, const json_t
     return status;
 }
 
+/* The cli_value_reader for a report. Unknown keys are ignored. */
 static bindmap_status_t read_value(void *context, const char *key, json_t *value, bool is_element)
 {
     static const struct {

@@ -13,7 +13,7 @@
 
 struct cli_saved_node {
     int id;
-    int machine; /* -1 if not given */
+    int machine; /* an index in the document's machines; -1 if not given */
     int granted, usable_gpus;
     char *usable_cpus; /* or NULL */
     char *name;
@@ -22,9 +22,9 @@ struct cli_saved_node {
 struct cli_saved_rank {
     int rank;
     int node;
-    hwloc_bitmap_t mask; /* these two belong to the document's masks */
+    hwloc_bitmap_t mask; /* this and launcher_mask point into the document's masks */
     hwloc_bitmap_t launcher_mask;
-    struct bm_rank_resources resources; /* with positions in the document's devices */
+    struct bm_rank_resources resources; /* its GPUs and NIC index the document's devices */
     int32_t index[BM_LEVELS];
     struct bm_profile_rank profile;
 };
@@ -42,22 +42,23 @@ struct cli_document {
     struct cli_saved_node *nodes;
     struct cli_saved_rank *ranks;
     struct bm_profile_call *calls;
-    hwloc_bitmap_t *masks;                    /* each text once */
+    hwloc_bitmap_t *masks;                    /* one for each distinct CPU list */
     struct bm_device devices[BM_MAX_DEVICES]; /* those that ranks name, each once */
 
-    json_t *mask_positions; /* by text */
-    long mask_words;
+    json_t *mask_positions; /* maps a CPU list to its index in masks */
+    long mask_words;        /* running totals, to enforce the limits above */
     long machine_cpus;
 };
 
-/* document starts out zeroed. Release it also after a failure. */
+/* Read a report from in. The caller zeroes document first, and releases it also after a failure. */
 bindmap_status_t cli_document_read(FILE *in, struct cli_document *document);
 void cli_document_release(struct cli_document *document);
 
 /* Rebuild one of the report's "machines". Free it with free(). */
 bindmap_status_t cli_machine_read(const json_t *object, bindmap_machine_t **machine);
 
-/* The position of a GPU with the address, or of a NIC with the name, of device; or -1. */
+/* Return the index of device in devices, or -1. Devices match by type, PCI address and part, and
+ * NICs also by name. */
 int cli_find_device(const struct bm_device *devices, int count, const struct bm_device *device);
 
 #endif

@@ -1,3 +1,4 @@
+/* Opens an input file or standard input, and puts its name into error messages. */
 #include "cli/read/input.h"
 
 #include <errno.h>

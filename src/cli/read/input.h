@@ -1,4 +1,4 @@
-/* Opening what the user named as input. */
+/* Reads an input file that the user named on the command line. */
 #ifndef BM_CLI_READ_INPUT_H
 #define BM_CLI_READ_INPUT_H
 

@@ -1,4 +1,4 @@
-/* From a document to a map and a report. */
+/* Checks the parts of a saved report against one another, and rebuilds its map and report. */
 #include "cli/read/load.h"
 
 #include <stdlib.h>
@@ -19,6 +19,7 @@ static int compare_ranks(const void *a, const void *b)
     return ((const struct cli_saved_rank *) a)->rank - ((const struct cli_saved_rank *) b)->rank;
 }
 
+/* In a sorted list, a number differs from its position only if one is repeated or missing. */
 static bindmap_status_t check_number(const char *noun, int number, int position)
 {
     if (number == position)
@@ -27,7 +28,8 @@ static bindmap_status_t check_number(const char *noun, int number, int position)
                    number < position ? "there twice" : "missing");
 }
 
-/* Afterwards nodes and ranks are at the positions of their numbers. */
+/* Sort the nodes and the ranks, and check their numbering. Afterwards node i is nodes[i], and rank
+ * i is ranks[i]. */
 static bindmap_status_t put_in_order(struct cli_document *document)
 {
     if (!document->has_format || document->node_count < 1 || document->rank_count < 1)
@@ -66,7 +68,8 @@ static bool has_machines(const struct cli_document *document)
     return document->machine_count > 0;
 }
 
-/* For a document without machines: one with just the CPUs and devices that its ranks name. */
+/* Make a stand-in machine for a document that describes none. It has only the CPUs and devices that
+ * the ranks name. */
 static bindmap_status_t make_minimal_machine(const struct cli_document *document,
                                              bindmap_machine_t **machine)
 {
@@ -94,7 +97,8 @@ static bindmap_status_t make_minimal_machine(const struct cli_document *document
     return bm_machine_finish(minimal);
 }
 
-/* The ranks in order of their nodes. */
+/* The input of bm_map_describe. The last three arrays are sorted by node, and each of nodes points
+ * to its own part of them. */
 struct ranks_by_node {
     struct bm_described_node *nodes;
     int *ranks;
@@ -102,6 +106,8 @@ struct ranks_by_node {
     hwloc_bitmap_t *launcher_masks;
 };
 
+/* Fill the arrays by a counting sort: count each node's ranks, give each node its part of the
+ * arrays, and then append the ranks. */
 static void group_by_node(const struct cli_document *document,
                           const struct ranks_by_node *ranks_by_node)
 {
@@ -124,7 +130,8 @@ static void group_by_node(const struct cli_document *document,
     }
 }
 
-/* bm_map_describe builds no bind map for a node that has the very arrays of the one before. */
+/* If node has the same masks as the node before it, point it to that node's arrays. bm_map_describe
+ * then reuses that node's bind map instead of building another. */
 static void share_arrays(struct bm_described_node *node, const struct bm_described_node *before)
 {
     size_t size = (size_t) node->rank_count * sizeof *node->masks;
@@ -188,7 +195,8 @@ static bindmap_status_t make_map(const struct cli_document *document, bindmap_t 
     return status;
 }
 
-/* Turn a position among the document's devices into one on the rank's machine. */
+/* Turn *device from an index in the document's devices into an index in those of the rank's
+ * machine. */
 static bindmap_status_t find_on_machine(const struct cli_document *document, const bindmap_t *map,
                                         int rank, int *device)
 {
@@ -217,7 +225,8 @@ static bindmap_status_t set_rank(struct cli_document *document, struct bm_report
     return status == BINDMAP_OK ? bm_report_set(report, rank, resources) : status;
 }
 
-/* Without machines, cells and findings cannot be worked out again. */
+/* Keep the rows and the findings that the document states. Without a description of the machines,
+ * they cannot be computed again. */
 static bindmap_status_t keep_stated_results(struct cli_document *document, struct bm_report *report)
 {
     report->placement.stated_rows =
@@ -241,7 +250,7 @@ static bindmap_status_t keep_stated_results(struct cli_document *document, struc
     return BINDMAP_OK;
 }
 
-/* The profile takes the ranks' lists of peers. */
+/* Build the profile, which takes over the ownership of each rank's list of peers. */
 static bindmap_status_t make_profile(struct cli_document *document, struct bm_profile **made)
 {
     bindmap_status_t status = bm_profile_new(document->rank_count, document->call_count, made);

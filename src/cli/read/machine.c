@@ -1,4 +1,4 @@
-/* Rebuilding a machine from a saved report. */
+/* Rebuilds a machine from its JSON description in a saved report. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +6,8 @@
 #include "cli/read/document.h"
 #include "util/error.h"
 
-/* A list with an element for each CPU, or NULL. */
+/* Return the field name, which must be a list with an element for each CPU. Otherwise fail and
+ * return NULL. */
 static json_t *get_column(const json_t *object, const char *name, int cpu_count,
                           bindmap_status_t *status)
 {
@@ -19,6 +20,8 @@ static json_t *get_column(const json_t *object, const char *name, int cpu_count,
     return NULL;
 }
 
+/* Return the OS number of the NUMA node that the list name has for cpu, or fallback if it has
+ * none. */
 static int read_numa_number(const json_t *object, const char *name, size_t cpu, int fallback,
                             bindmap_status_t *status)
 {
@@ -64,7 +67,8 @@ static void read_kinds(const json_t *object, bindmap_machine_t *machine, bindmap
     }
 }
 
-/* A level that a later version knows is left out. */
+/* Read the machine's levels, and each CPU's index at them. A level that only a later version of
+ * bindmap knows is skipped. */
 static void read_levels(const json_t *object, bindmap_machine_t *machine, bindmap_status_t *status)
 {
     const json_t *list = cli_get_list(object, "levels", BM_LEVELS, status);
@@ -101,7 +105,8 @@ static int count_parts(const json_t *entry, bindmap_status_t *status)
     return parts > 1 ? parts : 1;
 }
 
-/* A machine has an entry for each part of a device. */
+/* A GPU that is split into parts has one entry in the JSON, but a struct bm_device for each
+ * part. */
 static void read_devices(const json_t *list, struct bm_device *device, bindmap_status_t *status)
 {
     for (size_t i = 0; i < json_array_size(list) && *status == BINDMAP_OK; i++) {

@@ -1,3 +1,4 @@
+/* Finds one rank's entry in the JSON of `bindmap order`, and checks that the order is complete. */
 #include "cli/read/order.h"
 
 #include <string.h>
@@ -8,11 +9,11 @@
 #include "util/error.h"
 
 struct search {
-    int rank, size;
+    int rank, size; /* the rank to find, and the size of the job or -1 */
     struct bm_location *location;
     bool has_format;
-    int count, highest;
-    uint8_t is_listed[BM_MAX_ORDER_RANKS / 8];
+    int count, highest; /* the number of ranks read, and the highest of them */
+    uint8_t is_listed[BM_MAX_ORDER_RANKS / 8]; /* a bit for each rank */
 };
 
 static bindmap_status_t read_rank(struct search *search, const json_t *object)

@@ -1,3 +1,4 @@
+/* Parses and checks a profile's times, traffic and MPI calls. */
 #include "cli/read/profile.h"
 
 #include <ctype.h>
@@ -7,7 +8,7 @@
 #include "order/graph.h"
 #include "util/error.h"
 
-/* A missing field counts as zero. */
+/* Read a number that must not be negative. A missing field counts as zero. */
 static double get_amount(const json_t *object, const char *name, bindmap_status_t *status)
 {
     const json_t *value = json_object_get(object, name);
@@ -19,7 +20,8 @@ static double get_amount(const json_t *object, const char *name, bindmap_status_
     return 0;
 }
 
-/* An integer keeps the digits that a double would lose. */
+/* Read a count as get_amount does, but take a JSON integer exactly: a double would lose its low
+ * digits. */
 static uint64_t get_count(const json_t *object, const char *name, bindmap_status_t *status)
 {
     double amount = get_amount(object, name, status);

@@ -1,3 +1,5 @@
+/* A streaming reader for large JSON files. It scans the punctuation of the top-level object and of
+ * its lists by hand, and has Jansson parse each value inside them. */
 #include "cli/read/scan.h"
 
 #include <errno.h>
@@ -14,18 +16,19 @@
 
 struct scanner {
     FILE *in;
-    char *window;
-    char *at;
-    char *end;
-    long size;  /* of the window */
-    long total; /* bytes read */
+    char *window; /* the buffer that holds a part of the input */
+    char *at;     /* the next unread byte in it */
+    char *end;    /* the end of its data */
+    long size;    /* of the window */
+    long total;   /* bytes read */
     long line;
     bindmap_status_t status;
     cli_value_reader *reader;
     void *context;
 };
 
-/* A short text such as "[[],[],...]" makes a tree fifty times its size, so trees have a budget. */
+/* The bytes that Jansson may still allocate for the current value. A limit on the text is not
+ * enough: "[[],[],...]" takes fifty times its length in memory. */
 static long tree_budget;
 
 static void *budgeted_malloc(size_t size)
@@ -46,7 +49,8 @@ static bindmap_status_t fail_size(void)
                    CLI_MAX_REPORT_BYTES >> 20);
 }
 
-/* Move what is unread to the front of a window that doubles up to its limit, and fill the rest. */
+/* Move the unread bytes to the front of the window, double its size up to WINDOW_BYTES, and fill
+ * the rest from the file. */
 static void read_more(struct scanner *scanner)
 {
     long kept = scanner->end - scanner->at;
@@ -68,14 +72,15 @@ static void read_more(struct scanner *scanner)
         scanner->status = fail_size();
 }
 
-/* Have need bytes ahead, unless the input ends first. */
+/* Read until the window holds at least need unread bytes, or the input ends. */
 static void fill(struct scanner *scanner, long need)
 {
     while (scanner->end - scanner->at < need && !feof(scanner->in) && scanner->status == BINDMAP_OK)
         read_more(scanner);
 }
 
-/* The next character that is not white space, or EOF at the end or after a failure. */
+/* Skip white space, and return the next character without consuming it. Returns EOF at the end or
+ * after a failure. */
 static int peek(struct scanner *scanner)
 {
     for (;; scanner->at++) {
@@ -118,7 +123,7 @@ static void fail_to_parse(struct scanner *scanner, const json_error_t *error, lo
     fail(scanner, why);
 }
 
-/* NULL after a failure. */
+/* Parse the next JSON value, and advance past it. Returns NULL after a failure. */
 static json_t *parse(struct scanner *scanner)
 {
     peek(scanner);
@@ -157,6 +162,8 @@ static void read_value(struct scanner *scanner, const char *key, bool is_element
     json_decref(value);
 }
 
+/* Read one "key": value pair of the top-level object. A list goes to the reader one element at a
+ * time. */
 static void read_member(struct scanner *scanner)
 {
     if (peek(scanner) != '"')

@@ -1,3 +1,5 @@
+/* Parses traffic files and grid sizes for `bindmap order`. Traffic files often come from scripts
+ * and spreadsheets, so the parser accepts several separators, comments, titles and a header. */
 #include "cli/read/traffic.h"
 
 #include <ctype.h>
@@ -25,12 +27,14 @@ struct reader {
     struct bm_traffic *traffic;
     int rank_limit;
     long line;
-    int titles;
+    int titles; /* the number of lines skipped above the data */
     bool has_data;
-    int width;           /* the fields of a line: 3, or as many as the header has */
-    int column[COLUMNS]; /* where each is among them */
-    int count;
-    bool keeps_empty_fields; /* an empty field counts, which it cannot between spaces */
+    int width;           /* the fields that a line should have: 3, or as many as the header */
+    int column[COLUMNS]; /* the index of each column among those fields */
+
+    /* The current line */
+    int count;               /* its fields, up to the last that is not empty */
+    bool keeps_empty_fields; /* false if white space separates the fields */
     char *field[MAX_FIELDS];
     char text[LINE_SIZE];
 };
@@ -46,7 +50,8 @@ static char *trim(char *text)
     return text + strspn(text, padding);
 }
 
-/* A spreadsheet's #N/A or #VALUE! stands for a number, and must not hide its line. */
+/* Cut the line at its first '#', unless that starts a spreadsheet's error value, such as #N/A or
+ * #VALUE!. Such a value stands where a number should be, and must be reported, not skipped. */
 static void drop_comment(char *text)
 {
     char *mark = strchr(text, '#');
@@ -58,8 +63,8 @@ static void drop_comment(char *text)
         *mark = '\0';
 }
 
-/* Fields end at semicolons if the line has any, else at commas unless a tab comes first, else at
- * white space. */
+/* Split the current line into fields. The separator is the semicolon if the line has one, else the
+ * comma if one comes before any tab, else white space. */
 static void split(struct reader *reader)
 {
     char *rest = reader->text;
@@ -105,7 +110,8 @@ static enum column column_named(const char *field)
     return COLUMNS;
 }
 
-/* A header that names all three columns says where they are, also among others. */
+/* If the current line names all three columns, record where they are and return true. The header
+ * may have other columns too. */
 static bool read_header(struct reader *reader)
 {
     int column[COLUMNS + 1] = {-1, -1, -1}, width = 0;
@@ -113,7 +119,8 @@ static bool read_header(struct reader *reader)
         enum column named = column_named(reader->field[i]);
         if (column[named] < 0)
             column[named] = width;
-        /* White space also splits "from rank" and "size (bytes)". */
+        /* Splitting at white space makes two fields of "from rank" or "size (bytes)". The second is
+         * not a column. */
         width += strcasecmp(reader->field[i], "rank") != 0 && *reader->field[i] != '(';
     }
     if (column[FROM] < 0 || column[TO] < 0 || column[BYTES] < 0)
@@ -123,7 +130,8 @@ static bool read_header(struct reader *reader)
     return true;
 }
 
-/* Words above the data. One wrong field in a row of numbers makes no title. */
+/* Whether the current line is text, such as a title or a header. Numbers with one bad field among
+ * them count as data, so that the bad field is reported. */
 static bool is_title(const struct reader *reader)
 {
     int numbers = 0, words = 0;
@@ -155,7 +163,8 @@ static bindmap_status_t read_rank(const struct reader *reader, const char *text,
     return BINDMAP_OK;
 }
 
-/* A comma can stand for the point, but 1,500 and 1.500 mean different things in different lands. */
+/* Parse a number of bytes. The decimal mark can be a point or a comma. Numbers like 1,500 and 1.500
+ * are rejected, since in some locales the mark separates thousands. */
 static bindmap_status_t read_bytes(char *text, uint64_t *bytes)
 {
     size_t whole = strspn(text, DIGITS);
@@ -196,7 +205,8 @@ static bindmap_status_t read_entry(struct reader *reader)
     return bm_traffic_add(reader->traffic, from, to, bytes);
 }
 
-/* A header can come again, where files were joined. */
+/* Handle the current line as data, a header or a title. A header may recur after data, as it does
+ * in files that were concatenated. */
 static bindmap_status_t take_line(struct reader *reader)
 {
     split(reader);

@@ -1,3 +1,4 @@
+/* Computes the size and position of every box in the picture of a node. svg.c draws them. */
 #include "cli/render/boxes.h"
 
 #include <stdlib.h>
@@ -42,7 +43,8 @@ static void add_core(const struct builder *builder, int parent, int core)
                                       .height = height + CLI_CORE_LABEL});
 }
 
-/* Add the devices that are near only cores from first to end, and have no place yet. */
+/* Add a box for each device that has none yet and whose local CPUs all lie in the cores from first
+ * to end - 1. */
 static void add_devices(struct builder *builder, int parent, int first, int end)
 {
     const struct bm_node_usage *usage = builder->usage;
@@ -59,7 +61,8 @@ static void add_devices(struct builder *builder, int parent, int first, int end)
     }
 }
 
-/* Add the cores from first to end, in frames of the levels from depth inwards. */
+/* Add the cores from first to end - 1, nested in a frame for each object at builder->levels[depth]
+ * and the levels inside it. */
 static void add_frames(struct builder *builder, int parent, int depth, int first, int end)
 {
     const struct bm_node_usage *usage = builder->usage;
@@ -86,7 +89,8 @@ static int gap_after(const struct cli_box *box)
     return box->type == CLI_BOX_CORE ? CORE_GAP : FRAME_GAP;
 }
 
-/* How many of a run of like boxes go in a row, so that the rows come out even. */
+/* Return how many boxes to put in a row of width room, so that the rows are about equally full.
+ * This is for list[first] and the siblings of the same type that follow it. */
 static int even_columns(const struct cli_box *list, int first, int room)
 {
     int count = 0;
@@ -110,7 +114,8 @@ struct extent {
     int width, height;
 };
 
-/* Put the run of like boxes from *child in rows from x and y, and move *child past it. */
+/* Arrange *child and the following siblings of the same type in rows, starting at x and y. Moves
+ * *child past them, and returns the space that they take. */
 static struct extent place_run(struct cli_box *list, int *child, int x, int y, int room)
 {
     enum cli_box_type type = list[*child].type;
@@ -141,8 +146,9 @@ static int count_boxes(const struct cli_box *list, int first)
     return count;
 }
 
-/* Size a frame, and place its children from its corner. Devices go to the right if they fit in no
- * more rows than the rest takes, and else below. */
+/* Compute the size of a frame, and its children's positions relative to its corner. Devices go to
+ * the right of the other children if they fit there without adding rows, and otherwise below
+ * them. */
 static void lay_out(struct cli_box *list, int frame, int width)
 {
     int padding = frame ? PADDING : 0;
@@ -170,7 +176,8 @@ static void lay_out(struct cli_box *list, int frame, int width)
     list[frame].height = top + extent.height + padding;
 }
 
-/* Frames in one column get one width, and those in one row one height. */
+/* Give the child frames equal widths if they form one column, and equal heights if they form one
+ * row. */
 static void align_children(struct cli_box *list, int frame)
 {
     bool is_column = true;
@@ -208,6 +215,7 @@ bindmap_status_t cli_boxes_make(const struct bm_node_usage *usage, int width,
     add_box(&builder, (struct cli_box){CLI_BOX_FRAME, .level = BINDMAP_NODE});
     add_frames(&builder, 0, 0, 0, usage->core_count);
     add_devices(&builder, 0, 0, usage->core_count);
+    /* Link each box into its parent's list of children. Going backwards keeps them in order. */
     for (int i = boxes->count - 1; i > 0; i--) {
         list[i].next = list[list[i].parent].first_child;
         list[list[i].parent].first_child = i;
@@ -216,6 +224,7 @@ bindmap_status_t cli_boxes_make(const struct bm_node_usage *usage, int width,
     lay_out(list, 0, width);
     for (int i = 0; i < boxes->count; i++)
         align_children(list, i);
+    /* Make the positions relative to the node. A parent is always converted before its children. */
     for (int i = 1; i < boxes->count; i++) {
         list[i].x += list[list[i].parent].x;
         list[i].y += list[list[i].parent].y;

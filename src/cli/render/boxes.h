@@ -1,10 +1,11 @@
-/* The layout of one node's picture: boxes in boxes, with cores and devices innermost. */
+/* The layout of one node's picture: nested frames for packages, NUMA nodes and L3s, with cores and
+ * devices innermost. */
 #ifndef BM_CLI_RENDER_BOXES_H
 #define BM_CLI_RENDER_BOXES_H
 
 #include "audit/node_usage.h"
 
-#define CLI_CORE_LABEL 12 /* the height of the line under a core */
+#define CLI_CORE_LABEL 12 /* the height of the label under a core */
 
 enum cli_box_type {
     CLI_BOX_FRAME,
@@ -15,8 +16,8 @@ enum cli_box_type {
 struct cli_box {
     enum cli_box_type type;
     bindmap_level_t level; /* of a frame */
-    int index;             /* of a frame's object, or a position among the cores or devices */
-    int parent;            /* a position; each box comes after its parent */
+    int index;             /* the index of the frame's object, of the core or of the device */
+    int parent;            /* an index in the list; each box comes after its parent */
     int first_child;       /* 0 for none */
     int next;              /* the next child of the parent, or 0 */
     int x, y;              /* from the corner of the first box, which is the node */

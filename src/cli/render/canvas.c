@@ -1,3 +1,4 @@
+/* Writes SVG text elements, with escaping and line wrapping. */
 #include "cli/render/canvas.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
-/* A row for each sender and a column for each receiver. The ranks are in order of their nodes, so a
- * node is a square on the diagonal, and all that lies outside those squares crosses the network. */
+/* Draws a profile's traffic as an SVG matrix, with a row for each sender and a column for each
+ * receiver. The ranks are sorted by node, so a node is a square on the diagonal, and all that lies
+ * outside those squares crosses the network. */
 #include "cli/render/matrix.h"
 
 #include <math.h>
@@ -10,13 +11,14 @@
 #include "util/error.h"
 
 #define LEFT 100 /* room for the nodes' names and the ranks */
-#define TOP 24   /* and for the ranks */
-#define SIDE 576 /* at most */
+#define TOP 24   /* room for the ranks above the matrix */
+#define SIDE 576 /* the largest width and height of the matrix */
 #define LARGEST_CELL 72
 #define MAX_CELLS 144 /* along a side; past that, a cell holds several ranks */
 #define LINE 14       /* the room that a label needs */
-#define SHADES 5      /* each for a quarter of the bytes of the one before */
+#define SHADES 5      /* each shade stands for a quarter of the bytes of the one before */
 
+/* Blue for traffic within a node and orange for traffic between nodes, darkest first. */
 static const char *const colours[2][SHADES] = {
     {"#1e3a8a", "#2563eb", "#60a5fa", "#a8cdfb", "#d6e7fd"},
     {"#9a3412", "#ea580c", "#fb923c", "#fdc596", "#fee5cc"},
@@ -29,12 +31,15 @@ struct cell {
 struct matrix {
     FILE *out;
     const bindmap_t *map;
-    int *start; /* by node, and then the end: the position of its first rank */
-    int ranks_per_cell, count, size;
+    int *start; /* by node: the position of its first rank; one more entry marks the end */
+    int ranks_per_cell;
+    int count; /* cells along a side */
+    int size;  /* the width of a cell */
     struct cell *cells;
-    double max_bytes;
+    double max_bytes; /* of any cell */
 };
 
+/* The index of rank when the ranks are sorted by node. */
 static int position_of(const struct matrix *matrix, int rank)
 {
     return matrix->start[bindmap_node(matrix->map, rank)] + bindmap_local_rank(matrix->map, rank);
@@ -45,7 +50,8 @@ static double offset_of(const struct matrix *matrix, int position)
     return (double) position * matrix->size / matrix->ranks_per_cell;
 }
 
-/* Cells should not straddle nodes, unless that makes them much larger. */
+/* Choose how many ranks a cell spans. Cells should not straddle nodes, unless avoiding that would
+ * double their size. */
 static int choose_ranks_per_cell(int ranks, int node_size)
 {
     int least = (ranks + MAX_CELLS - 1) / MAX_CELLS;
@@ -75,14 +81,15 @@ static int shade_of(const struct matrix *matrix, double bytes)
     return (int) fmin(SHADES - 1, log2(matrix->max_bytes / bytes) / 2);
 }
 
-/* NULL for an empty cell. */
+/* Return the colour of a cell, or NULL if it has no traffic. */
 static const char *colour_of(const struct matrix *matrix, const struct cell *cell)
 {
     double bytes = cell->bytes[0] + cell->bytes[1];
     return bytes > 0 ? colours[cell->bytes[1] >= cell->bytes[0]][shade_of(matrix, bytes)] : NULL;
 }
 
-/* Neighbours of one colour become one rectangle. */
+/* Draw one row. Adjacent cells of one colour become one rectangle, and large cells also show their
+ * bytes as text. */
 static void put_row(const struct matrix *matrix, int row)
 {
     const struct cell *cells = &matrix->cells[row * matrix->count];
@@ -132,7 +139,8 @@ static void put_nodes(const struct matrix *matrix, int names_end)
     }
 }
 
-/* Every rank's number if there is room, and otherwise those of some nodes' first ranks. */
+/* Label the axes with every rank if there is room. Otherwise label only as many nodes' first ranks
+ * as fit or, in a job of one node, as many ranks. */
 static void put_ranks(const struct matrix *matrix, bool has_room)
 {
     double next_free = 0;

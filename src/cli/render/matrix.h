@@ -1,4 +1,4 @@
-/* The picture of a profile's traffic. */
+/* Draws a profile's traffic as a matrix, at the end of the SVG picture. */
 #ifndef BM_CLI_RENDER_MATRIX_H
 #define BM_CLI_RENDER_MATRIX_H
 

@@ -1,3 +1,4 @@
+/* Prints the result of `bindmap order`, as a summary and as JSON. */
 #include "cli/render/order.h"
 
 #include <inttypes.h>
@@ -45,8 +46,8 @@ void cli_print_gains(FILE *out, const struct bm_order *order,
             "AFTER");
     const struct bm_order_cost *before = &improvement->before, *after = &improvement->after;
     print_boundary(out, "between nodes", before->nodes, after->nodes);
-    /* With the bytes between nodes, or else those that an order brings home would look like a loss.
-     */
+    /* Each level also counts the bytes between nodes. Otherwise, traffic that the new order moves
+     * from the network into a node would look like a loss at these levels. */
     for (int i = 0; i < BM_ORDER_LEVELS; i++)
         if (before->levels[i] || after->levels[i])
             print_boundary(out, boundaries[i], before->nodes + before->levels[i],
@@ -62,7 +63,8 @@ void cli_print_gains(FILE *out, const struct bm_order *order,
         fputs("\nThe gain in a node needs 'bindmap run --place --order'.\n", out);
 }
 
-/* Seats are not in the order of the ranks, so only what follows on is folded. */
+/* Print the ranks of a node in the order of their local ranks. That order matters, so the list is
+ * not sorted, and only ranks that are consecutive in it are folded into a range. */
 static void print_ranks(FILE *out, const int *ranks, int count)
 {
     for (int i = 0, width = 0, end; i < count; i = end) {

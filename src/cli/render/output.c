@@ -1,3 +1,4 @@
+/* Prints a report in the form that the options of show, check or plan ask for. */
 #include "cli/render/output.h"
 
 #include "cli/cli.h"

@@ -1,3 +1,4 @@
+/* Builds the short texts that several outputs share, and prints text safely and in colour. */
 #include "cli/render/phrases.h"
 
 #include <ctype.h>
@@ -104,7 +105,7 @@ static void append_ids(struct cli_phrase *phrase, const struct bm_findings *find
         return;
     cli_append(phrase, "%s%d %s%s", phrase->text[0] ? " and " : "", count,
                errors ? "error" : "warning", bm_plural(count));
-    /* So many names would not fit on the line. */
+    /* More than three names would not fit on the line. */
     if (findings->count > 3)
         return;
     for (int id = 0, named = 0; id < BM_FINDING_IDS; id++)
@@ -172,6 +173,7 @@ bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_v
 
 bool cli_is_plain(uint32_t code)
 {
+    /* Control characters, bidirectional controls, line separators and invalid characters. */
     static const uint32_t unsafe_ranges[][2] = {
         {0, 0x1f},        {0x7f, 0x9f},     {0x200e, 0x200f},
         {0x2028, 0x202e}, {0x2066, 0x2069}, {0xfffd, 0xffff},

@@ -1,15 +1,17 @@
-/* Phrases that the table, the findings and the picture have in common. */
+/* The phrases, marks and terminal styles that the table, the findings and the picture share. */
 #ifndef BM_CLI_RENDER_PHRASES_H
 #define BM_CLI_RENDER_PHRASES_H
 
 #include "audit/node_usage.h"
 #include "report/report.h"
 
-/* It can hold text from outside, so it goes out through cli_print_text or the picture's escapes. */
+/* A short text. It can hold untrusted input, such as host names from a file, so print it with
+ * cli_print_text or cli_put_text, which make it safe. */
 struct cli_phrase {
     char text[1024];
 };
 
+/* Append to phrase as printf would. Text that does not fit is dropped. */
 void cli_append(struct cli_phrase *phrase, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
@@ -42,17 +44,19 @@ static inline const char *cli_nic_name(const struct bm_device *nic)
     return nic->name[0] ? nic->name : nic->pci;
 }
 
+/* The severity with which something is highlighted. */
 enum cli_mark {
     CLI_MARK_NONE,
     CLI_MARK_WARNING,
     CLI_MARK_ERROR
 };
 
-/* The worst finding about rank. Idle cores are no one rank's fault, and leave no mark. */
+/* Return the severity of the worst finding that names rank. Idle cores and uneven numbers of ranks
+ * are not the fault of any one rank, so they do not count. */
 enum cli_mark cli_rank_mark(const struct bm_placement *job, int rank);
 
-/* Call visit for each set of alike nodes or, with all, for each node as a set of one, until it
- * fails. */
+/* Call visit once for each set of alike nodes, with the usage of its first node, or with all set,
+ * once for each node. Stops at the first failure. */
 typedef bindmap_status_t cli_visitor(const struct bm_node_usage *usage,
                                      const struct bm_alike_nodes *alike, void *context);
 bindmap_status_t cli_visit_nodes(const struct bm_report *report, bool all, cli_visitor *visit,
@@ -64,14 +68,15 @@ bool cli_is_plain(uint32_t code);
 /* Print UTF-8 text with '?' for each character that is not plain. */
 void cli_print_text(FILE *out, const char *text);
 
-/* An escape sequence such as "\033[1m", or "" unless out is a terminal that wants colour. */
+/* Return sequence, a terminal escape such as CLI_BOLD, if out is a terminal that wants colour.
+ * Otherwise return "". */
 const char *cli_style(FILE *out, const char *sequence);
 
 #define CLI_BOLD "\033[1m"
 #define CLI_DIM "\033[2m"
 #define CLI_RESET "\033[0m"
 
-/* Red, yellow or green. */
+/* As cli_style, with red for an error, yellow for a warning and green for no mark. */
 const char *cli_mark_style(FILE *out, enum cli_mark mark);
 
 #endif

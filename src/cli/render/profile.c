@@ -1,4 +1,5 @@
-/* What a profile says: where the time went, where the bytes went, and what would help. */
+/* Prints a profile as text: where the time went, where the bytes went, and whether another rank
+ * order would help. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -20,7 +21,8 @@ static void print_heading(FILE *out, const char *heading)
 
 /* ---- Time ---- */
 
-/* The calls of several threads can add up to more than the run. */
+/* The result is clamped at 0, since the MPI calls of several threads can add up to more than the
+ * run. */
 static double seconds_outside_mpi(const struct bm_profile_rank *rank)
 {
     return rank->seconds > rank->mpi_seconds ? rank->seconds - rank->mpi_seconds : 0;
@@ -78,7 +80,8 @@ static void print_time(FILE *out, const struct bm_report *report)
 
 /* ---- Bytes ---- */
 
-/* Innermost first; the first three go with bm_order_levels, backwards. */
+/* How far a message travels, nearest first. The first three values are the levels of
+ * bm_order_levels in reverse order. */
 enum distance {
     IN_L3,
     IN_NUMA,
@@ -106,7 +109,7 @@ static enum distance distance_of(const struct bm_placement *job, int from, int t
     return distance;
 }
 
-/* Gives the bytes between nodes. */
+/* Print the traffic by distance, and return the bytes that went between nodes. */
 static double print_bytes(FILE *out, const struct bm_report *report)
 {
     static const char *const names[DISTANCES] = {
@@ -139,6 +142,7 @@ static double print_bytes(FILE *out, const struct bm_report *report)
 
 /* ---- Advice ---- */
 
+/* Print path so that it can be pasted into a shell. */
 static void print_quoted(FILE *out, const char *path)
 {
     if (cli_is_plain_path(path)) {

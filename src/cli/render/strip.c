@@ -1,3 +1,4 @@
+/* Fits a node's cores into one line of the table, and draws that line for each rank. */
 #include "cli/render/strip.h"
 
 #include <string.h>
@@ -7,7 +8,8 @@ static int index_of(const struct cli_strip *strip, int core, bindmap_level_t lev
     return bm_core_index(strip->usage, &strip->usage->cores[core], level);
 }
 
-/* The end of the run of cores from first that lie between two gaps. */
+/* A part is the run of cores that share an object at strip->level. Return the end of the part that
+ * starts at core first. */
 static int part_end(const struct cli_strip *strip, int first)
 {
     int end = first + 1;
@@ -32,7 +34,9 @@ static int strip_width(const struct cli_strip *strip)
     return width;
 }
 
-/* A somewhat coarser scale is worth it if characters then line up with the gaps and the ranks. */
+/* Return a scale, up to twice the current one, that divides the cores of the first part and, if
+ * possible, those of the first rank. Characters then line up with the hardware and with the ranks,
+ * which is worth the lost detail. */
 static int align_scale(const struct cli_strip *strip)
 {
     int part = part_end(strip, 0);
@@ -50,6 +54,7 @@ static int align_scale(const struct cli_strip *strip)
 struct cli_strip cli_strip_fit(const struct bm_node_usage *usage, int width)
 {
     const int32_t *count = usage->machine->count;
+    /* Start with one character for each part, to find the finest level whose parts fit. */
     struct cli_strip strip = {usage, usage->core_count, BINDMAP_NUMA};
     if (count[BINDMAP_NUMA] < count[BINDMAP_PACKAGE] || count[BINDMAP_NUMA] < 2 ||
         strip_width(&strip) > width)
@@ -86,7 +91,9 @@ void cli_strip_ruler(const struct cli_strip *strip, char *text)
     }
 }
 
-/* Hardware threads show only where a character is one core. */
+/* Return the character for the cores from first to end - 1: '#' if group has all of them, '+' if it
+ * has some, '.' if it has none, and 'x' if the job may use none. A core of which group has only
+ * some hardware threads counts as whole, unless a character is a single core. */
 static char draw_cores(const struct cli_strip *strip, const struct bm_mask_group *group, int first,
                        int end)
 {

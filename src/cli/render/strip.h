@@ -1,4 +1,5 @@
-/* A strip draws a node's cores as one line of characters, with one rank's cores marked. */
+/* A strip shows a node's cores as one line of characters, with one rank's cores marked, like "[##..
+ * ....|.... ....]". A space separates NUMA nodes, and a bar separates packages. */
 #ifndef BM_CLI_RENDER_STRIP_H
 #define BM_CLI_RENDER_STRIP_H
 
@@ -9,13 +10,14 @@
 struct cli_strip {
     const struct bm_node_usage *usage;
     int scale;             /* cores for each character */
-    bindmap_level_t level; /* of the gaps: NUMA nodes, else packages, else only the node */
+    bindmap_level_t level; /* what the separators divide: NUMA nodes, packages, or the node */
 };
 
-/* The finest strip of no more than width characters, from 4 to CLI_MAX_STRIP. */
+/* Choose the finest strip that has at most width characters. width is from 4 to CLI_MAX_STRIP. */
 struct cli_strip cli_strip_fit(const struct bm_node_usage *usage, int width);
 
-/* Both write a string of the strip's width: the names of its parts, and the cores of pool. */
+/* Both write a string of the strip's width to text. The ruler is the heading, which names the NUMA
+ * nodes or packages; cli_strip_draw marks the cores of group. */
 void cli_strip_ruler(const struct cli_strip *strip, char *text);
 void cli_strip_draw(const struct cli_strip *strip, const struct bm_mask_group *group, char *text);
 

@@ -1,5 +1,5 @@
-/* The picture: for each set of alike nodes the machine as nested boxes, then a key, the
- * findings and a profile's traffic. */
+/* Draws a report as an SVG picture: nested boxes for each set of alike nodes, and below them a key,
+ * the findings and a profile's traffic. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,10 +41,10 @@ static void put_rectangle(FILE *out, const struct cli_box *box, const char *fill
 
 /* ---- Cores ---- */
 
-/* The ranks on one CPU. Unbound ones count only where no other is. */
+/* The ranks that can run on one CPU. Unbound ranks count only if no bound rank has the CPU. */
 struct cpu_users {
-    int group; /* the first, or -1 */
-    bool is_contested;
+    int group;         /* the mask group of the first rank, or -1 if there is no rank */
+    bool is_contested; /* the ranks are in the finding "overlap" */
     enum cli_mark mark;
     char ranks[24];
 };
@@ -71,7 +71,7 @@ static struct cpu_users find_cpu_users(const struct bm_node_usage *usage, int cp
     return users;
 }
 
-/* One or more hardware threads of a core that have the same ranks. */
+/* Draw a slice of a core: one or more of its hardware threads that have the same ranks. */
 static void put_slice(struct cli_canvas *canvas, const struct cli_box *box, struct cpu_users *users,
                       bool is_usable)
 {
@@ -85,6 +85,7 @@ static void put_slice(struct cli_canvas *canvas, const struct cli_box *box, stru
     if (users->group < 0 || box->height < 12)
         return;
 
+    /* Shrink the font until the ranks fit. If they still do not, show the first and a "+". */
     int size = box->height < 20 ? 11 : box->width > 40 ? 15 : 13;
     while (size > 8 && (double) strlen(users->ranks) * CHARACTER_WIDTH * size > box->width - 3)
         size--;
@@ -147,7 +148,7 @@ static bool has_device(const struct bm_rank_resources *resources, int device)
     return resources->nic == device;
 }
 
-/* A device that only one mask's ranks have takes their colour. */
+/* Draw a GPU or a NIC. If all ranks that use it have the same mask, it gets their colour. */
 static void put_device(FILE *out, const struct bm_node_usage *usage, const struct cli_box *box)
 {
     const struct bm_device *device = &bm_machine_devices(usage->machine)[box->index];
@@ -203,6 +204,7 @@ static void put_frame(FILE *out, const struct cli_box *box)
                  title);
 }
 
+/* Widen the canvas so that this node fits. This is a first pass, which draws nothing. */
 static bindmap_status_t measure_node(const struct bm_node_usage *usage,
                                      const struct bm_alike_nodes *alike, void *context)
 {
@@ -331,7 +333,8 @@ static void put_document(FILE *out, const struct cli_canvas *canvas, const char 
 
 bindmap_status_t cli_draw(FILE *out, const struct bm_report *report, bool all)
 {
-    /* The height is known only when the page has been drawn. */
+    /* The SVG header needs the height, which is known only after drawing. So the page is drawn into
+     * memory first. */
     char *page = NULL;
     size_t size;
     struct cli_canvas canvas = {open_memstream(&page, &size), .width = MIN_WIDTH};

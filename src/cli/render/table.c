@@ -1,5 +1,5 @@
-/* The table of show and plan: a block for each alike, with a line for each rank of its first node.
- */
+/* Prints the table of show and plan. It has a block for each set of alike nodes, with a line for
+ * each rank of the first node in the set. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,7 +42,8 @@ struct table {
 
 /* ---- Cells ---- */
 
-/* Where the rank spans, list what it reaches; '+' stands for CPUs that have no such object. */
+/* Write the index of the rank's object at level. If the rank spans several objects, list them; a
+ * '+' stands for CPUs that have no object at this level. */
 static void level_cell(const struct bm_node_usage *usage, int local, bindmap_level_t level,
                        char *cell)
 {
@@ -83,7 +84,8 @@ static void kind_cell(const struct bm_node_usage *usage, int local, char *cell)
         snprintf(cell, CELL_SIZE, "%s", bm_core_type_name(usage->machine->kind[kind].core_type));
 }
 
-/* GPUs go by their position on the node, since their numbers can differ from rank to rank. */
+/* Write the rank's GPUs by their index on the node. The numbers that a GPU runtime gives them can
+ * differ from rank to rank. */
 static void gpu_cell(const struct bm_rank_resources *resources, char *cell)
 {
     uint64_t set[BM_MAX_DEVICES / 64] = {0};
@@ -114,7 +116,7 @@ static void fill_cells(struct table *table, const struct bm_node_usage *usage, i
                  cli_nic_name(&bm_machine_devices(usage->machine)[resources->nic]));
 }
 
-/* How much of a CPU list goes on one line. */
+/* Return how many characters of a CPU list go on one line. A long list breaks after a comma. */
 static int line_length(const char *cpus)
 {
     int length = (int) strnlen(cpus, CPUS_WIDTH + 1);
@@ -129,7 +131,7 @@ static void widen(int *width, int length)
         *width = length;
 }
 
-/* Set the widths of the columns, and give what they take together. */
+/* Set the widths of the columns, and return their total with the gaps. */
 static int measure_columns(struct table *table, const struct bm_node_usage *usage)
 {
     memset(table->width, 0, sizeof table->width);
@@ -177,7 +179,8 @@ static void print_headings(const struct table *table, const struct cli_strip *st
     fprintf(table->out, "%s%s\n", length ? ruler : "MAP", cli_style(table->out, CLI_RESET));
 }
 
-/* On a terminal a rank's cores become a solid bar, which still copies as text. */
+/* Print a strip. On a terminal, each '#' gets a background of its own colour, so that the rank's
+ * cores form a solid bar that can still be copied as text. */
 static void print_strip(FILE *out, const char *strip, int colour)
 {
     static const char *const solid[] = {"\033[34;44m", "\033[32;42m", "\033[35;45m", "\033[36;46m"};
@@ -193,7 +196,8 @@ static void print_strip(FILE *out, const char *strip, int colour)
     }
 }
 
-/* Note in seen which characters the line has. */
+/* Print one rank's line. Set seen[c] for each character c of its strip and its mark, so that the
+ * key explains only those that occur. */
 static void print_rank(struct table *table, const struct cli_strip *strip, int local, bool *seen)
 {
     const struct bm_node_usage *usage = strip->usage;
