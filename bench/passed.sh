@@ -22,5 +22,5 @@ BINDMAP_COLLECTIVES=0 count "With the collectives off" 2
 count "On a communicator of one rank" 1
 echo "format 1" >"$scratch/rules"
 printf '%s host bytes=0-64\n' barrier bcast reduce allreduce gather scatter allgather alltoall \
-    reduce_scatter_block >>"$scratch/rules"
+    reduce_scatter_block scan >>"$scratch/rules"
 BINDMAP_RULES=$scratch/rules count "Where a rule picks the MPI for this size" 2

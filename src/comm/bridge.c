@@ -67,7 +67,7 @@ static void swap_metadata(struct bridge *b, bindmap_status_t status)
     if (!status)
         status = bm_wire_check(theirs->magic, theirs->version);
     if (!status && received != sizeof *theirs)
-        status = bm_fail(BINDMAP_ERR_PROTOCOL, "the peer's note is cut short");
+        status = bm_fail(BINDMAP_ERR_PROTOCOL, "the peer's message is cut short");
     theirs->line[sizeof theirs->line - 1] = '\0';
     if (status)
         set_status(theirs, status);
