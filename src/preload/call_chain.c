@@ -31,34 +31,34 @@ static void find_tools(enum bm_mpi_call call)
 }
 
 /* Whether a call that has a wrapper must do without it. */
-static bool is_taken(enum bm_mpi_call call)
+static bool is_wrapper_disabled(enum bm_mpi_call call)
 {
     enum bm_role role = bm_wrappers[call].role;
     return (role == BM_ROLE_EXTENDS && needs.tools[call] & BM_TOOL_HIDES) ||
            (role == BM_ROLE_REPLACES && needs.tools[call]);
 }
 
-static void link_form(enum bm_mpi_call call, enum bm_call_form form)
+static void build_chain(enum bm_mpi_call call, enum bm_call_form form)
 {
     const struct bm_wrapper *wrapper = &bm_wrappers[call];
     const struct bm_definition *other = &definitions[call][form];
-    struct bm_call_chains *links = &bm_call_chains[call][form];
-    bool wraps = wrapper->role != BM_ROLE_NONE && !is_taken(call);
+    struct bm_call_chains *chain = &bm_call_chains[call][form];
+    bool wraps = wrapper->role != BM_ROLE_NONE && !is_wrapper_disabled(call);
     bool records = needs.profiles && wrapper->role != BM_ROLE_STARTS;
-    links->under_wrapper = other->next;
-    links->under_recorder = wraps ? wrapper->functions[form] : other->next;
-    links->for_program = records ? bm_recorders[call][form] : links->under_recorder;
+    chain->under_wrapper = other->next;
+    chain->under_recorder = wraps ? wrapper->functions[form] : other->next;
+    chain->for_program = records ? bm_recorders[call][form] : chain->under_recorder;
     /* A call of PMPI_X would not have gone to the tool without us. */
-    links->for_profiling = !other->tool                  ? links->for_program
-                           : wraps && wrapper->past_tool ? wrapper->past_tool
-                                                         : other->profiling;
+    chain->for_pmpi = !other->tool                  ? chain->for_program
+                      : wraps && wrapper->past_tool ? wrapper->past_tool
+                                                    : other->pmpi;
 }
 
-static void link_layers(void)
+static void build_chains(void)
 {
     for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
         for (enum bm_call_form form = 0; form < BM_FORMS; form++)
-            link_form(call, form);
+            build_chain(call, form);
 }
 
 void bm_call_chains_open(const struct bm_shim *given)
@@ -69,7 +69,7 @@ void bm_call_chains_open(const struct bm_shim *given)
         shim = *given;
         for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
             find_tools(call);
-        link_layers();
+        build_chains();
     }
     pthread_mutex_unlock(&lock);
 }
@@ -82,26 +82,26 @@ const struct bm_layer_needs *bm_call_chains_needs(void)
 void bm_call_chains_agree(const struct bm_layer_needs *agreed)
 {
     needs = *agreed;
-    link_layers();
-    shim.forget();
+    build_chains();
+    shim.reset_targets();
 }
 
 bool bm_call_chains_have_tool(void)
 {
     for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
-        if (is_taken(call))
+        if (is_wrapper_disabled(call))
             return true;
     return false;
 }
 
-static bool is_left(enum bm_mpi_call call)
+static bool is_left_to_tool(enum bm_mpi_call call)
 {
     enum bm_role role = bm_wrappers[call].role;
     if (needs.profiles && role != BM_ROLE_STARTS && needs.tools[call] & BM_TOOL_HIDES)
         return true;
     if (call == BM_MPI_Cart_create && needs.reorders && needs.tools[call])
         return true;
-    return is_taken(call);
+    return is_wrapper_disabled(call);
 }
 
 void bm_call_chains_print_tools(void)
@@ -112,7 +112,7 @@ void bm_call_chains_print_tools(void)
     if (!out)
         return;
     for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
-        if (is_left(call))
+        if (is_left_to_tool(call))
             fprintf(out, ", %s", bm_call_names[call][BM_FORM_C]);
     if (fclose(out) == 0 && size)
         fprintf(stderr, "bindmap: left to %s, which wraps them: %s\n",

@@ -16,16 +16,17 @@ static bool can_reorder(MPI_Comm comm)
 
 /* This rank's number in the grid; ranks beyond the grid keep theirs. False on all ranks if one
  * cannot tell, as with invalid lengths, which the MPI then reports. */
-static bool find_place(MPI_Comm comm, int axes, const int *lengths, const int *periods, int *place)
+static bool find_grid_rank(MPI_Comm comm, int axes, const int *lengths, const int *periods,
+                           int *grid_rank)
 {
     bindmap_t *map = NULL;
     int rank;
     PMPI_Comm_rank(comm, &rank);
     int is_known = bindmap_derive(bm_coll_world_map(), comm, &map) == BINDMAP_OK &&
-                   bindmap_cart_rank(map, rank, axes, lengths, periods, 0, place) == BINDMAP_OK;
+                   bindmap_cart_rank(map, rank, axes, lengths, periods, 0, grid_rank) == BINDMAP_OK;
     bindmap_free(&map);
-    if (is_known && *place == BINDMAP_ABSENT)
-        *place = rank;
+    if (is_known && *grid_rank == BINDMAP_ABSENT)
+        *grid_rank = rank;
     return PMPI_Allreduce(MPI_IN_PLACE, &is_known, 1, MPI_INT, MPI_LAND, comm) == MPI_SUCCESS &&
            is_known;
 }
@@ -33,11 +34,12 @@ static bool find_place(MPI_Comm comm, int axes, const int *lengths, const int *p
 int bm_cart_create(__typeof__(MPI_Cart_create) *next, MPI_Comm comm, int axes, const int *lengths,
                    const int *periods, int reorder, MPI_Comm *grid)
 {
-    int code, place = 0;
+    int code, grid_rank = 0;
     MPI_Comm ordered;
-    if (!reorder || !can_reorder(comm) || !find_place(comm, axes, lengths, periods, &place)) {
+    if (!reorder || !can_reorder(comm) ||
+        !find_grid_rank(comm, axes, lengths, periods, &grid_rank)) {
         code = next(comm, axes, lengths, periods, reorder, grid);
-    } else if ((code = PMPI_Comm_split(comm, 0, place, &ordered)) == MPI_SUCCESS) {
+    } else if ((code = PMPI_Comm_split(comm, 0, grid_rank, &ordered)) == MPI_SUCCESS) {
         code = PMPI_Cart_create(ordered, axes, lengths, periods, 0, grid);
         PMPI_Comm_free(&ordered);
     }

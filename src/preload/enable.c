@@ -26,7 +26,7 @@ static bindmap_status_t set_list(const char *variable, const char *head, const c
 }
 
 /* EZTrace leaves two definitions. The dynamic linker takes the last, and getenv the first. */
-static const char *present_preloads(void)
+static const char *existing_preloads(void)
 {
     static const char name[] = "LD_PRELOAD=";
     const char *value = NULL;
@@ -38,13 +38,13 @@ static const char *present_preloads(void)
 
 /* What the user preloads stays first, unless it has a PMPI tool, which this process has then loaded
  * too. We hand a tool its calls, but it would not hand us ours. */
-static bindmap_status_t add(const char *present, const char *library)
+static bindmap_status_t add_preload(const char *existing, const char *library)
 {
     Dl_info init;
-    bool has_tool = present && dladdr(dlsym(RTLD_DEFAULT, "MPI_Init"), &init) &&
-                    strstr(present, basename(init.dli_fname));
+    bool has_tool = existing && dladdr(dlsym(RTLD_DEFAULT, "MPI_Init"), &init) &&
+                    strstr(existing, basename(init.dli_fname));
     bindmap_status_t status =
-        set_list("LD_PRELOAD", has_tool ? library : present, has_tool ? present : library);
+        set_list("LD_PRELOAD", has_tool ? library : existing, has_tool ? existing : library);
     /* AddressSanitizer refuses to start behind another library, lest that replace its functions. */
     return status
                ? status
@@ -53,17 +53,17 @@ static bindmap_status_t add(const char *present, const char *library)
 
 bindmap_status_t bm_preload_enable(void)
 {
-    static const char *const places[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
-                                         BM_LIBDIR "/" LIBRARY, NULL};
+    static const char *const candidates[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
+                                             BM_LIBDIR "/" LIBRARY, NULL};
     char process[16];
     snprintf(process, sizeof process, "%d", getpid());
     if (setenv(BM_VARIABLE_COMMAND, process, 1) != 0)
         return bm_fail_memory();
-    const char *present = present_preloads();
-    if (present && strstr(present, LIBRARY))
+    const char *existing = existing_preloads();
+    if (existing && strstr(existing, LIBRARY))
         return BINDMAP_OK;
     char path[PATH_MAX];
-    if (!bm_path_find(places, path))
+    if (!bm_path_find(candidates, path))
         return bm_fail(BINDMAP_ERR_SYSTEM,
                        LIBRARY " is neither in " BM_BIN_TO_LIB
                                " beside the command nor in " BM_LIBDIR ": install bindmap again");
@@ -71,10 +71,10 @@ bindmap_status_t bm_preload_enable(void)
         return bm_fail(BINDMAP_ERR_SYSTEM,
                        "%s cannot be preloaded from a path with a colon: move bindmap", path);
     if (!strchr(path, ' '))
-        return add(present, path);
+        return add_preload(existing, path);
 
     /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
     *strrchr(path, '/') = '\0';
     bindmap_status_t status = set_list("LD_LIBRARY_PATH", bm_setting("LD_LIBRARY_PATH"), path);
-    return status ? status : add(present, LIBRARY);
+    return status ? status : add_preload(existing, LIBRARY);
 }

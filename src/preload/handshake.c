@@ -44,29 +44,29 @@ bool bm_handshake_receive(int listener, MPI_Comm comm)
 
 /* ---- Children ---- */
 
-static int parent = -1;
+static int parent_socket = -1;
 
 static void hang_up(void)
 {
-    close(parent);
-    parent = -1;
+    close(parent_socket);
+    parent_socket = -1;
 }
 
 bool bm_handshake_connect(void)
 {
     const char *key = bm_setting(BM_VARIABLE_PARENTS);
-    parent = key ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
-    if (parent >= 0 &&
-        !(bm_socket_connect(parent, bm_socket_name(PURPOSE, strtoull(key, NULL, 16))) &&
-          bm_socket_is_own(parent)))
+    parent_socket = key ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
+    if (parent_socket >= 0 &&
+        !(bm_socket_connect(parent_socket, bm_socket_name(PURPOSE, strtoull(key, NULL, 16))) &&
+          bm_socket_is_own(parent_socket)))
         hang_up();
-    return parent >= 0;
+    return parent_socket >= 0;
 }
 
 void bm_handshake_answer(bool shares)
 {
-    if (parent < 0)
+    if (parent_socket < 0)
         return;
-    send(parent, &(char){(char) shares}, 1, MSG_NOSIGNAL);
+    send(parent_socket, &(char){(char) shares}, 1, MSG_NOSIGNAL);
     hang_up();
 }

@@ -6,41 +6,42 @@
 #include "comm/record.h"
 #include "preload/presence.h"
 
-struct family {
+struct known_group {
     MPI_Group group;
-    struct family *older;
+    struct known_group *older;
 };
 
 /* It only grows until MPI ends, so readers need no lock. */
-static struct family *_Atomic newest;
+static struct known_group *_Atomic newest;
 
 int bm_known_jobs_add(MPI_Comm inter)
 {
-    struct family *family = malloc(sizeof *family);
-    if (!family)
+    struct known_group *known_group = malloc(sizeof *known_group);
+    if (!known_group)
         return MPI_ERR_NO_MEM;
     MPI_Group local, remote;
     PMPI_Comm_group(inter, &local);
     PMPI_Comm_remote_group(inter, &remote);
-    int code = PMPI_Group_union(local, remote, &family->group);
+    int code = PMPI_Group_union(local, remote, &known_group->group);
     PMPI_Group_free(&local);
     PMPI_Group_free(&remote);
     if (code != MPI_SUCCESS) {
-        free(family);
+        free(known_group);
         return code;
     }
-    family->older = newest;
-    while (!atomic_compare_exchange_weak(&newest, &family->older, family))
+    known_group->older = newest;
+    while (!atomic_compare_exchange_weak(&newest, &known_group->older, known_group))
         continue;
     return MPI_SUCCESS;
 }
 
 void bm_known_jobs_clear(void)
 {
-    for (struct family *family = atomic_exchange(&newest, NULL), *older; family; family = older) {
-        older = family->older;
-        PMPI_Group_free(&family->group);
-        free(family);
+    for (struct known_group *known_group = atomic_exchange(&newest, NULL), *older; known_group;
+         known_group = older) {
+        older = known_group->older;
+        PMPI_Group_free(&known_group->group);
+        free(known_group);
     }
 }
 
@@ -104,8 +105,9 @@ bool bm_known_jobs_contain(MPI_Comm comm)
     MPI_Group group;
     PMPI_Comm_group(comm, &group);
     bool is_known = is_in_job(group);
-    for (struct family *family = newest; family && !is_known; family = family->older)
-        is_known = is_subset(group, family->group, NULL);
+    for (struct known_group *known_group = newest; known_group && !is_known;
+         known_group = known_group->older)
+        is_known = is_subset(group, known_group->group, NULL);
     PMPI_Group_free(&group);
     return is_known;
 }

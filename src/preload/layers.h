@@ -25,8 +25,8 @@ extern const struct bm_wrapper {
 extern void *const bm_recorders[BM_MPI_CALLS][2];
 
 extern struct bm_call_chains {
-    void *_Atomic for_program;   /* where a call of MPI_X goes */
-    void *_Atomic for_profiling; /* where a redirected call of PMPI_X goes */
+    void *_Atomic for_program; /* where a call of MPI_X goes */
+    void *_Atomic for_pmpi;    /* where a redirected call of PMPI_X goes */
     void *_Atomic under_recorder, *_Atomic under_wrapper;
 } bm_call_chains[BM_MPI_CALLS][2];
 

@@ -25,7 +25,7 @@ void bm_notice_step_aside(bool is_printing_rank, const char *reason)
 }
 
 /* The socket that a process holds from the start of MPI until it ends. */
-static struct bm_socket_name mark_of(pid_t process)
+static struct bm_socket_name mpi_socket_name(pid_t process)
 {
     struct bm_id command = bm_hash_text(BM_ID_NONE, bm_setting(BM_VARIABLE_COMMAND));
     return bm_socket_name("program", bm_hash(command, &process, sizeof process).word[0]);
@@ -34,17 +34,19 @@ static struct bm_socket_name mark_of(pid_t process)
 static bool has_mpi_ancestor(int own_socket)
 {
     for (pid_t process = getppid(); process > 0; process = bm_process_parent(process))
-        if (bm_socket_connect(own_socket, mark_of(process)) || errno != ECONNREFUSED)
+        if (bm_socket_connect(own_socket, mpi_socket_name(process)) || errno != ECONNREFUSED)
             return true;
     return false;
 }
 
-void bm_notice_find_job(int world_size)
+void bm_notice_detach_singleton(int world_size)
 {
-    int mark = bm_setting(BM_VARIABLE_COMMAND) ? bm_socket_open(SOCK_DGRAM, mark_of(getpid())) : -1;
-    if (mark < 0 || world_size > 1 || !has_mpi_ancestor(mark))
+    int mpi_socket = bm_setting(BM_VARIABLE_COMMAND)
+                         ? bm_socket_open(SOCK_DGRAM, mpi_socket_name(getpid()))
+                         : -1;
+    if (mpi_socket < 0 || world_size > 1 || !has_mpi_ancestor(mpi_socket))
         return;
-    close(mark);
+    close(mpi_socket);
     unsetenv(BM_VARIABLE_COMMAND);
     unsetenv(BM_VARIABLE_REPORT);
     unsetenv(BM_VARIABLE_PROFILE);

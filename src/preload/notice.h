@@ -11,7 +11,7 @@ void bm_notice_step_aside(bool is_printing_rank, const char *reason);
 
 /* Call this once MPI has started. A singleton that a rank starts, as with system(), inherits the
  * variables of `bindmap run` but is not its job: it goes on as under a plain preload. */
-void bm_notice_find_job(int world_size);
+void bm_notice_detach_singleton(int world_size);
 
 /* Under another MPI's mpiexec, each rank would run the whole program alone. Say so, call finalize
  * and end the process. Under a launcher that serves any MPI, such as srun, a farm of single tasks

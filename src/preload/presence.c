@@ -17,13 +17,13 @@
 #define SECOND UINT64_C(1000000000)
 
 /* In place of a rank: the socket of the one that tells the user of a missing rank. */
-#define SPEAKER (-1)
+#define PRINTING_RANK (-1)
 
 static enum {
-    UNSIGNED, /* MPI has not been started through us */
-    SIGNED,
-    COMPLETE,
-    INCOMPLETE
+    NOT_ANNOUNCED, /* MPI has not been started through us */
+    ANNOUNCED,
+    ALL_PRESENT,
+    SOME_MISSING
 } _Atomic state;
 
 static struct bm_launcher launcher;
@@ -33,7 +33,7 @@ static int own_socket = -1;
 
 /* ---- On one node ---- */
 
-static struct bm_socket_name name_of(struct bm_id of_job, int rank)
+static struct bm_socket_name socket_name_of(struct bm_id of_job, int rank)
 {
     return bm_socket_name("rank", bm_hash(of_job, &rank, sizeof rank).word[0]);
 }
@@ -45,7 +45,7 @@ static struct bm_id nameless_job(void)
     return bm_hash(BM_ID_NONE, &launcher.size, sizeof launcher.size);
 }
 
-static void sign(void)
+static void announce(void)
 {
     launcher = bm_launcher_detect();
     job = bm_hash_text(BM_ID_NONE, bm_setting("PMIX_NAMESPACE"));
@@ -54,15 +54,15 @@ static void sign(void)
         launcher.size > 1 && launcher.local_size == launcher.size && !launcher.type->runs_pytorch;
     is_on_one_node = has_one_node && has_name;
     if (has_one_node)
-        own_socket =
-            bm_socket_open(SOCK_DGRAM, name_of(has_name ? job : nameless_job(), launcher.rank));
-    state = SIGNED;
+        own_socket = bm_socket_open(SOCK_DGRAM,
+                                    socket_name_of(has_name ? job : nameless_job(), launcher.rank));
+    state = ANNOUNCED;
 }
 
 void bm_presence_announce(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, sign);
+    pthread_once(&once, announce);
 }
 
 /* Looking needs no new descriptor, so it cannot fail on one rank alone. A socket that is connected
@@ -70,28 +70,28 @@ void bm_presence_announce(void)
 static bool has_socket(struct bm_id of_job, int rank)
 {
     return own_socket >= 0 &&
-           (bm_socket_connect(own_socket, name_of(of_job, rank)) || errno != ECONNREFUSED);
+           (bm_socket_connect(own_socket, socket_name_of(of_job, rank)) || errno != ECONNREFUSED);
 }
 
 /* True on the first rank of a node that asks. It keeps the socket until it ends. */
-static bool becomes_speaker(void)
+static bool becomes_printing_rank(void)
 {
-    return bm_socket_open(SOCK_DGRAM, name_of(job, SPEAKER)) >= 0;
+    return bm_socket_open(SOCK_DGRAM, socket_name_of(job, PRINTING_RANK)) >= 0;
 }
 
 /* Open MPI can be set to let a rank leave MPI_Init before another has entered. The late one then
  * finds every socket, but also the speaker's, and so steps aside with the rest. */
-static bool look_for_all(int size)
+static bool check_by_sockets(int size)
 {
     int rank = 0;
     while (rank < size && has_socket(job, rank))
         rank++;
     is_on_one_node = rank == size || !has_socket(nameless_job(), rank);
-    if (!is_on_one_node || (rank == size && !has_socket(job, SPEAKER)))
+    if (!is_on_one_node || (rank == size && !has_socket(job, PRINTING_RANK)))
         return true;
     char reason[96];
     snprintf(reason, sizeof reason, "rank %d does not run under bindmap", rank);
-    bm_notice_step_aside(becomes_speaker(), reason);
+    bm_notice_step_aside(becomes_printing_rank(), reason);
     return false;
 }
 
@@ -115,7 +115,7 @@ static bool ends_in_time(int code, MPI_Request *request, int seconds)
 /* Nonblocking collectives never match the blocking ones of a rank without bindmap. They can match
  * its nonblocking ones, so the barrier comes first: a message that is too long for it is an error
  * here, where it can be explained. */
-static void call_by_messages(MPI_Comm comm, void *bytes, int size)
+static void check_by_messages(MPI_Comm comm, void *bytes, int size)
 {
     int seconds = bm_setting_int(TIMEOUT_VARIABLE, 0);
     seconds = seconds ? seconds : DEFAULT_SECONDS;
@@ -123,15 +123,15 @@ static void call_by_messages(MPI_Comm comm, void *bytes, int size)
     MPI_Request request;
     PMPI_Comm_get_errhandler(comm, &handler);
     PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    bool have_come = ends_in_time(PMPI_Ibarrier(comm, &request), &request, seconds) &&
-                     (!size || ends_in_time(PMPI_Iallreduce(MPI_IN_PLACE, bytes, size, MPI_BYTE,
-                                                            MPI_BOR, comm, &request),
-                                            &request, seconds));
+    bool all_answered = ends_in_time(PMPI_Ibarrier(comm, &request), &request, seconds) &&
+                        (!size || ends_in_time(PMPI_Iallreduce(MPI_IN_PLACE, bytes, size, MPI_BYTE,
+                                                               MPI_BOR, comm, &request),
+                                               &request, seconds));
     PMPI_Comm_set_errhandler(comm, handler);
     PMPI_Errhandler_free(&handler);
-    if (have_come)
+    if (all_answered)
         return;
-    if (becomes_speaker())
+    if (becomes_printing_rank())
         fprintf(stderr,
                 "bindmap: some ranks of this job do not run under bindmap, or did not answer "
                 "within %d s: on several nodes, every rank needs 'bindmap run' or the preload, or "
@@ -148,16 +148,16 @@ bool bm_presence_check(void *bytes, int size)
 {
     int ranks;
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    bool can_look = is_on_one_node && ranks == launcher.size;
-    if (can_look && !look_for_all(ranks)) {
-        state = INCOMPLETE;
+    bool can_use_sockets = is_on_one_node && ranks == launcher.size;
+    if (can_use_sockets && !check_by_sockets(ranks)) {
+        state = SOME_MISSING;
         return false;
     }
-    if (can_look && is_on_one_node)
+    if (can_use_sockets && is_on_one_node)
         PMPI_Allreduce(MPI_IN_PLACE, bytes, size, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
     else if (ranks > 1)
-        call_by_messages(MPI_COMM_WORLD, bytes, size);
-    state = COMPLETE;
+        check_by_messages(MPI_COMM_WORLD, bytes, size);
+    state = ALL_PRESENT;
     if (own_socket >= 0)
         close(own_socket); /* all have looked by now */
     return true;
@@ -165,15 +165,16 @@ bool bm_presence_check(void *bytes, int size)
 
 bool bm_presence_has_rank(int rank)
 {
-    return state == COMPLETE || (state == SIGNED && (!is_on_one_node || has_socket(job, rank)));
+    return state == ALL_PRESENT ||
+           (state == ANNOUNCED && (!is_on_one_node || has_socket(job, rank)));
 }
 
 bool bm_presence_needs_messages(void)
 {
-    return state == SIGNED && !is_on_one_node;
+    return state == ANNOUNCED && !is_on_one_node;
 }
 
 void bm_presence_check_members(MPI_Comm comm)
 {
-    call_by_messages(comm, NULL, 0);
+    check_by_messages(comm, NULL, 0);
 }

@@ -9,13 +9,12 @@ void *bindmap_route(const struct bm_shim *shim, const char *name)
 {
     bm_call_chains_open(shim);
     bm_start_check();
-    bool is_profiling = name[0] == 'P';
+    bool is_pmpi = name[0] == 'P';
     for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++) {
         for (enum bm_call_form form = 0; form < BM_FORMS; form++) {
-            const struct bm_call_chains *links = &bm_call_chains[call][form];
-            if (bm_call_names[call][form] &&
-                !strcmp(name + is_profiling, bm_call_names[call][form]))
-                return is_profiling ? links->for_profiling : links->for_program;
+            const struct bm_call_chains *chain = &bm_call_chains[call][form];
+            if (bm_call_names[call][form] && !strcmp(name + is_pmpi, bm_call_names[call][form]))
+                return is_pmpi ? chain->for_pmpi : chain->for_program;
         }
     }
     return NULL;

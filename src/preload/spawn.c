@@ -85,7 +85,7 @@ static bool is_passed_on(const char *variable)
 
 /* The arguments of bindmap that start one program, in one block to free; NULL if the program is
  * not found here, or is said not to use MPI. greeting is one more variable, or empty. */
-static char **wrap_arguments(const char *command, char **argv, MPI_Info info, char *greeting)
+static char **wrap_arguments(const char *command, char **argv, MPI_Info info, char *key_variable)
 {
     size_t room = word_count(environ) + word_count(argv) + 5;
     char **words = malloc(room * sizeof *words + PATH_MAX);
@@ -96,8 +96,8 @@ static char **wrap_arguments(const char *command, char **argv, MPI_Info info, ch
     }
     char **word = words;
     *word++ = BM_SPAWN_COMMAND;
-    if (*greeting)
-        *word++ = greeting;
+    if (*key_variable)
+        *word++ = key_variable;
     for (char **variable = environ; variable && *variable; variable++)
         if (is_passed_on(*variable))
             *word++ = *variable;
@@ -119,11 +119,11 @@ static void free_wrapped(struct programs *wrapped)
 
 /* False if the programs must go to the MPI as they are, which also reports a missing one. The
  * caller frees *wrapped in either case. */
-static bool wrap(const struct programs *given, char *greeting, char bindmap[PATH_MAX],
+static bool wrap(const struct programs *given, char *key_variable, char bindmap[PATH_MAX],
                  struct programs *wrapped)
 {
-    static const char *const places[] = {BM_LIB_TO_BIN "/bindmap", "../bindmap", NULL};
-    if (given->count < 1 || !given->commands || !given->infos || !bm_path_find(places, bindmap))
+    static const char *const candidates[] = {BM_LIB_TO_BIN "/bindmap", "../bindmap", NULL};
+    if (given->count < 1 || !given->commands || !given->infos || !bm_path_find(candidates, bindmap))
         return false;
     *wrapped = *given;
     wrapped->commands = calloc((size_t) given->count, sizeof *wrapped->commands);
@@ -133,7 +133,7 @@ static bool wrap(const struct programs *given, char *greeting, char bindmap[PATH
     for (int i = 0; i < given->count; i++) {
         char **argv = given->argvs == MPI_ARGVS_NULL ? NULL : given->argvs[i];
         wrapped->commands[i] = bindmap;
-        wrapped->argvs[i] = wrap_arguments(given->commands[i], argv, given->infos[i], greeting);
+        wrapped->argvs[i] = wrap_arguments(given->commands[i], argv, given->infos[i], key_variable);
         if (!wrapped->argvs[i])
             return false;
     }
@@ -162,7 +162,8 @@ static int start_programs(const struct spawn *spawn, const struct programs *prog
 }
 
 /* The same, with the handshake around it. Only the root has the key. */
-static int start_and_greet(const struct spawn *spawn, const struct programs *programs, uint64_t key)
+static int start_with_handshake(const struct spawn *spawn, const struct programs *programs,
+                                uint64_t key)
 {
     int code = PMPI_Bcast(&key, 1, MPI_UINT64_T, spawn->root, spawn->comm);
     if (code != MPI_SUCCESS || !key)
@@ -197,16 +198,16 @@ static int spawn_programs(const struct spawn *spawn, const struct programs *give
     int rank = rank_among_parents(spawn);
     if (rank == MPI_UNDEFINED)
         return start_programs(spawn, given);
-    bool greets = !bm_call_chains_have_tool() && bm_known_jobs_contain(spawn->comm);
-    char bindmap[PATH_MAX], greeting[64] = "";
+    bool does_handshake = !bm_call_chains_have_tool() && bm_known_jobs_contain(spawn->comm);
+    char bindmap[PATH_MAX], key_variable[64] = "";
     struct bm_id id = BM_ID_NONE;
-    if (greets && rank == spawn->root && bm_id_random(&id) == BINDMAP_OK)
-        snprintf(greeting, sizeof greeting, BM_VARIABLE_PARENTS "=%" PRIx64, id.word[0]);
+    if (does_handshake && rank == spawn->root && bm_id_random(&id) == BINDMAP_OK)
+        snprintf(key_variable, sizeof key_variable, BM_VARIABLE_PARENTS "=%" PRIx64, id.word[0]);
     struct programs wrapped = {0};
-    bool is_wrapped = rank == spawn->root && wrap(given, greeting, bindmap, &wrapped);
+    bool is_wrapped = rank == spawn->root && wrap(given, key_variable, bindmap, &wrapped);
     const struct programs *used = is_wrapped ? &wrapped : given;
-    int code = greets ? start_and_greet(spawn, used, is_wrapped ? id.word[0] : 0)
-                      : start_programs(spawn, used);
+    int code = does_handshake ? start_with_handshake(spawn, used, is_wrapped ? id.word[0] : 0)
+                              : start_programs(spawn, used);
     free_wrapped(&wrapped);
     return code;
 }

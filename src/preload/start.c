@@ -20,12 +20,12 @@
 #include "util/settings.h"
 
 enum {
-    IDLE,
-    EXPECTED,
+    NOT_STARTED,
+    STARTING,
     STARTED
 };
 
-static atomic_int phase;
+static atomic_int start_state;
 static bool has_parent, has_reached_parent;
 
 static int world_rank(void)
@@ -46,7 +46,7 @@ static void warn_of_bad_rules(void)
 
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF newest first, so this comes after the
  * program's own callbacks, whichever language ends MPI. */
-static int finish(MPI_Comm comm, int key, void *value, void *extra)
+static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
     bm_save_finish();
@@ -58,29 +58,29 @@ static int finish(MPI_Comm comm, int key, void *value, void *extra)
 }
 
 /* What all ranks must do alike. It is all bytes, which they combine with "or". */
-struct plan {
+struct settings {
     struct bm_layer_needs needs;
-    bool counts, reports, always_yields, never_yields;
+    bool prints_stats, reports, always_yields, never_yields;
     bool wants_report, wants_profile; /* on any rank */
     bool has_reached_parent;
 };
 
 /* Variables can differ between ranks, so rank 0's decide. Any rank can have a tool. */
-static struct plan own_plan(void)
+static struct settings own_settings(void)
 {
-    struct plan plan = {.needs = *bm_call_chains_needs(),
-                        .wants_report = !has_parent && bm_setting(BM_VARIABLE_REPORT),
-                        .wants_profile = !has_parent && bm_setting(BM_VARIABLE_PROFILE),
-                        .has_reached_parent = has_parent && has_reached_parent};
+    struct settings settings = {.needs = *bm_call_chains_needs(),
+                                .wants_report = !has_parent && bm_setting(BM_VARIABLE_REPORT),
+                                .wants_profile = !has_parent && bm_setting(BM_VARIABLE_PROFILE),
+                                .has_reached_parent = has_parent && has_reached_parent};
     if (world_rank() == 0) {
-        plan.needs.profiles = plan.wants_profile;
-        plan.needs.reorders = bm_setting(BM_VARIABLE_REORDER);
-        plan.counts = bm_setting_bool("BINDMAP_STATS", false);
-        plan.reports = plan.wants_report;
-        plan.always_yields = bm_setting_bool("BINDMAP_YIELD", false);
-        plan.never_yields = !bm_setting_bool("BINDMAP_YIELD", true);
+        settings.needs.profiles = settings.wants_profile;
+        settings.needs.reorders = bm_setting(BM_VARIABLE_REORDER);
+        settings.prints_stats = bm_setting_bool("BINDMAP_STATS", false);
+        settings.reports = settings.wants_report;
+        settings.always_yields = bm_setting_bool("BINDMAP_YIELD", false);
+        settings.never_yields = !bm_setting_bool("BINDMAP_YIELD", true);
     }
-    return plan;
+    return settings;
 }
 
 static bool is_crowded(void)
@@ -89,42 +89,42 @@ static bool is_crowded(void)
     return map && bm_map_bind_map(map, bindmap_node(map, map->rank))->flags & BM_BIND_MAP_CROWDED;
 }
 
-static void warn(const struct plan *plan)
+static void warn(const struct settings *settings)
 {
     warn_of_bad_rules();
     bm_call_chains_print_tools();
-    if (plan->wants_report != plan->reports)
+    if (settings->wants_report != settings->reports)
         fputs("bindmap: --report: no file is written, since rank 0 lacks the option\n", stderr);
-    if (plan->wants_profile != plan->needs.profiles)
+    if (settings->wants_profile != settings->needs.profiles)
         fputs("bindmap: --profile: no file is written, since rank 0 lacks the option\n", stderr);
 }
 
-static int follow(const struct plan *plan, MPI_Comm parent)
+static int apply_settings(const struct settings *settings, MPI_Comm parent)
 {
-    bm_call_chains_agree(&plan->needs);
-    bool shares = plan->has_reached_parent && !bm_call_chains_have_tool();
+    bm_call_chains_agree(&settings->needs);
+    bool shares = settings->has_reached_parent && !bm_call_chains_have_tool();
     bm_handshake_answer(shares);
     int code = shares ? bm_known_jobs_add(parent) : MPI_SUCCESS;
     if (code != MPI_SUCCESS)
         return code;
     if (world_rank() == 0)
-        warn(plan);
-    bm_comm_watch(MPI_COMM_SELF, finish, NULL);
+        warn(settings);
+    bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
     bm_coll_start(bm_known_jobs_contain);
-    if (plan->always_yields || (!plan->never_yields && is_crowded()))
+    if (settings->always_yields || (!settings->never_yields && is_crowded()))
         bm_yield_start();
-    bm_stats_are_on = plan->counts;
-    if (plan->counts)
+    bm_stats_are_on = settings->prints_stats;
+    if (settings->prints_stats)
         bm_stats_start();
-    bm_save_start(plan->reports, plan->needs.profiles);
-    bm_notice_files(plan->needs.profiles ? BM_FILES_STARTED : BM_FILES_SETTLED);
+    bm_save_start(settings->reports, settings->needs.profiles);
+    bm_notice_files(settings->needs.profiles ? BM_FILES_STARTED : BM_FILES_SETTLED);
     return MPI_SUCCESS;
 }
 
 /* Under a tool, both this and start are reached twice: around the tool, and beneath it. */
 static void before_start(void)
 {
-    if (!atomic_compare_exchange_strong(&phase, &(int){IDLE}, EXPECTED))
+    if (!atomic_compare_exchange_strong(&start_state, &(int){NOT_STARTED}, STARTING))
         return;
     bm_presence_announce();
     has_reached_parent = bm_handshake_connect();
@@ -136,18 +136,18 @@ static int start(int code)
 {
     int is_running = 0, size;
     PMPI_Initialized(&is_running);
-    if (code != MPI_SUCCESS || !is_running || atomic_exchange(&phase, STARTED) == STARTED)
+    if (code != MPI_SUCCESS || !is_running || atomic_exchange(&start_state, STARTED) == STARTED)
         return code;
     MPI_Comm parent;
     PMPI_Comm_get_parent(&parent);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     has_parent = parent != MPI_COMM_NULL;
-    bm_notice_find_job(size);
+    bm_notice_detach_singleton(size);
     if (!has_parent)
         bm_notice_check_launcher(size, BM_MPI_NAME, PMPI_Finalize);
-    struct plan plan = own_plan();
-    if (bm_presence_check(&plan, sizeof plan))
-        return follow(&plan, parent);
+    struct settings settings = own_settings();
+    if (bm_presence_check(&settings, sizeof settings))
+        return apply_settings(&settings, parent);
     bm_handshake_answer(false);
     return MPI_SUCCESS;
 }
@@ -168,11 +168,11 @@ int bm_init_thread(__typeof__(MPI_Init_thread) *next, int *argc, char ***argv, i
 void bm_start_check(void)
 {
     int has_world = 0, has_ended = 0;
-    if (phase != IDLE)
+    if (start_state != NOT_STARTED)
         return;
     PMPI_Initialized(&has_world);
     PMPI_Finalized(&has_ended);
-    if (has_world && !has_ended && atomic_exchange(&phase, STARTED) == IDLE)
+    if (has_world && !has_ended && atomic_exchange(&start_state, STARTED) == NOT_STARTED)
         bm_notice_step_aside(world_rank() == 0,
                              "MPI was started past bindmap, through a dlopen handle or by a tool "
                              "(libbindmap-preload.so must be first in LD_PRELOAD)");

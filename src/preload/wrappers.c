@@ -9,12 +9,12 @@
 /* The actions:        role,             the macro that makes the wrapper, and a detail for it. */
 #define WATCH             BM_ROLE_NONE,     BM_DROP,   /* only the profile wants the call */
 #define SPAWN             BM_ROLE_REPLACES, BM_DROP,   /* spawn.c has the wrapper */
-#define SERVE(COLLECTIVE) BM_ROLE_REPLACES, SERVING,   COLLECTIVE
-#define START(FUNCTION)   BM_ROLE_STARTS,   BY_HAND,   FUNCTION
-#define EXTEND(FUNCTION)  BM_ROLE_EXTENDS,  BY_HAND,   FUNCTION
-#define ADOPT             BM_ROLE_EXTENDS,  ADOPTING,
-#define RELEASE           BM_ROLE_EXTENDS,  RELEASING,
-#define PROBE             BM_ROLE_EXTENDS,  PROBING,
+#define SERVE(COLLECTIVE) BM_ROLE_REPLACES, SERVE_WRAPPER, COLLECTIVE
+#define START(FUNCTION)   BM_ROLE_STARTS,   CUSTOM_WRAPPER, FUNCTION
+#define EXTEND(FUNCTION)  BM_ROLE_EXTENDS,  CUSTOM_WRAPPER, FUNCTION
+#define NEW_COMM          BM_ROLE_EXTENDS,  NEW_COMM_WRAPPER,
+#define FREE_COMM         BM_ROLE_EXTENDS,  FREE_COMM_WRAPPER,
+#define PROBE             BM_ROLE_EXTENDS,  PROBE_WRAPPER,
 
 /* clang-format on */
 
@@ -24,38 +24,38 @@
  * them in only after it has looked, and so would miss one that it finds without us. */
 
 /* Whether a call has been served since a probe last found nothing. */
-static atomic_bool is_behind;
+static atomic_bool needs_progress;
 
-static inline int served(int code)
+static inline int after_serving(int code)
 {
-    if (!atomic_load_explicit(&is_behind, memory_order_relaxed))
-        atomic_store_explicit(&is_behind, true, memory_order_relaxed);
+    if (!atomic_load_explicit(&needs_progress, memory_order_relaxed))
+        atomic_store_explicit(&needs_progress, true, memory_order_relaxed);
     return code;
 }
 
-static void catch_up(MPI_Comm comm)
+static void progress_if_needed(MPI_Comm comm)
 {
-    if (is_behind)
+    if (needs_progress)
         bm_coll_progress(comm);
 }
 
-static int probed(int code, const int *flag)
+static int after_probe(int code, const int *flag)
 {
-    if (code == MPI_SUCCESS && is_behind && !*flag)
-        atomic_store_explicit(&is_behind, false, memory_order_relaxed);
+    if (code == MPI_SUCCESS && needs_progress && !*flag)
+        atomic_store_explicit(&needs_progress, false, memory_order_relaxed);
     return code;
 }
 
 /* ---- The makers ---- */
 
 /* Offer the call to src/coll. */
-#define SERVING(COLLECTIVE, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                             \
+#define SERVE_WRAPPER(COLLECTIVE, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                       \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
         struct bm_args args = {.is_large = IS_LARGE};                                              \
         BM_ASSIGNMENTS(__VA_ARGS__)                                                                \
         int code = bm_coll_call(COLLECTIVE, &args);                                                \
-        return code != BM_COLL_PASS ? served(code) : P##FUNCTION(__VA_ARGS__);                     \
+        return code != BM_COLL_PASS ? after_serving(code) : P##FUNCTION(__VA_ARGS__);              \
     }
 
 /* A wrapper that calls the next layer, and its twin that calls the MPI. */
@@ -72,30 +72,33 @@ static int probed(int code, const int *flag)
         return BODY;                                                                               \
     }
 
-#define BY_HAND(OURS, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                                   \
+#define CUSTOM_WRAPPER(OURS, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                            \
     AROUND_NEXT(OURS(next, __VA_ARGS__), CALL, FUNCTION, PARAMETERS)
 
 /* Tell src/coll of a new communicator. */
-static int adopt(int code, enum bm_mpi_call call, MPI_Comm parent, const MPI_Comm *made)
+static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
+                           const MPI_Comm *new_comm)
 {
     if (code == MPI_SUCCESS)
-        bm_coll_comm_created(parent, *made, call != BM_MPI_Comm_create_group);
+        bm_coll_comm_created(parent, *new_comm, call != BM_MPI_Comm_create_group);
     return code;
 }
 
-#define ADOPTING(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                                \
-    AROUND_NEXT(adopt(next(__VA_ARGS__), CALL, comm, new_comm), CALL, FUNCTION, PARAMETERS)
+#define NEW_COMM_WRAPPER(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                        \
+    AROUND_NEXT(set_up_new_comm(next(__VA_ARGS__), CALL, comm, new_comm), CALL, FUNCTION,          \
+                PARAMETERS)
 
 /* End a communicator's collectives before it goes. */
-#define RELEASING(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, COMM)                              \
+#define FREE_COMM_WRAPPER(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, COMM)                      \
     AROUND_NEXT(bm_coll_free_comm(COMM, next), CALL, FUNCTION, PARAMETERS)
 
-#define PROBING(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                                 \
-    AROUND_NEXT((catch_up(comm), probed(next(__VA_ARGS__), flag)), CALL, FUNCTION, PARAMETERS)
+#define PROBE_WRAPPER(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                           \
+    AROUND_NEXT((progress_if_needed(comm), after_probe(next(__VA_ARGS__), flag)), CALL, FUNCTION,  \
+                PARAMETERS)
 
 /* clang-format off */
 
-#define WRAP(ROLE, MAKER, ...) MAKER(__VA_ARGS__)
+#define WRAP(ROLE, GENERATOR, ...) GENERATOR(__VA_ARGS__)
 #define CALL(NAME, FORMS, ACTION, PAYLOAD, ...) \
     WRAP(ACTION, BM_MPI_##NAME, false, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__) \
     BM_IF_##FORMS(WRAP(ACTION, BM_MPI_##NAME, true, MPI_##NAME##_c, \

@@ -42,7 +42,7 @@ static int idle_in_open_mpi(void)
 }
 
 /* The parameter is read in MPI_Init, before anybody knows the other ranks' CPUs. */
-static bool switch_open_mpi(void)
+static bool enable_in_open_mpi(void)
 {
     bool (*set)(bool) = dlsym(RTLD_DEFAULT, "opal_progress_set_yield_when_idle");
     if (!set)
@@ -67,7 +67,7 @@ static void turn_on(const char *variable)
 }
 
 /* The tool interface stays open: MVAPICH crashes in a later collective once it has been closed. */
-static bool switch_mpich(void)
+static bool enable_in_mpich(void)
 {
     static const char *const variables[] = {"MPIR_CVAR_CH4_PROGRESS_THROTTLE",
                                             "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT",
@@ -103,7 +103,7 @@ static void hook_ucx(void)
 
 void bm_yield_start(void)
 {
-    if (!switch_open_mpi() && !switch_mpich())
+    if (!enable_in_open_mpi() && !enable_in_mpich())
         hook_ucx();
     dlerror(); /* our misses are not for the program to find */
 }

@@ -1,6 +1,6 @@
 /* The arguments of any collective, and the host MPI's own way to serve them. */
-#ifndef BM_COLL_HOST_H
-#define BM_COLL_HOST_H
+#ifndef BM_COLL_CALL_ARGS_H
+#define BM_COLL_CALL_ARGS_H
 
 #include <mpi.h>
 

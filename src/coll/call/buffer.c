@@ -5,10 +5,10 @@
 #include "coll/data/gpu.h"
 
 /* The MPI packs less than 2 GiB at a time. */
-#define MOST_PACKED ((size_t) 1 << 30)
+#define MAX_PACK_BYTES ((size_t) 1 << 30)
 
 /* Packing nothing makes the MPI report an uncommitted type through comm. */
-static int study(MPI_Datatype type, MPI_Comm comm, struct bm_type_layout *layout)
+static int compute_layout(MPI_Datatype type, MPI_Comm comm, struct bm_type_layout *layout)
 {
     char in = 0, out;
     MPI_Count size = 0;
@@ -29,12 +29,13 @@ static int find_layout(MPI_Datatype type, MPI_Comm comm, int key, struct bm_type
     int packed = -1, is_known = 0, code = PMPI_Pack_size(0, type, comm, &packed);
     if (code || packed < 0)
         return code ? code : MPI_ERR_TYPE;
-    struct bm_type_layout *kept;
-    if (key != MPI_KEYVAL_INVALID && !PMPI_Type_get_attr(type, key, &kept, &is_known) && is_known) {
-        *layout = *kept;
+    struct bm_type_layout *cached;
+    if (key != MPI_KEYVAL_INVALID && !PMPI_Type_get_attr(type, key, &cached, &is_known) &&
+        is_known) {
+        *layout = *cached;
         return MPI_SUCCESS;
     }
-    code = study(type, comm, layout);
+    code = compute_layout(type, comm, layout);
     if (!code && key != MPI_KEYVAL_INVALID)
         bm_type_keep_layout(type, key, layout);
     return code;
@@ -97,7 +98,7 @@ static void convert_all(const struct bm_buffer *buffer, char *packed, size_t byt
 {
     struct bm_buffer rest = *buffer;
     for (size_t size; bytes > 0 && !bm_queues_have_failed(transport->queues); bytes -= size) {
-        size = bm_min(bytes, (MOST_PACKED / rest.element + 1) * rest.element);
+        size = bm_min(bytes, (MAX_PACK_BYTES / rest.element + 1) * rest.element);
         if (rest.is_plain)
             memcpy(packs ? packed : bm_buffer_data(&rest), packs ? bm_buffer_data(&rest) : packed,
                    size);

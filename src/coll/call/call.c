@@ -11,10 +11,10 @@
 
 /* ---- Beginning and ending ---- */
 
-static void enter(const struct bm_call *call, unsigned algorithm, uint64_t terms)
+static void enter(const struct bm_call *call, unsigned algorithm, uint64_t size_hash)
 {
     struct bm_queues *queues = &call->state->node.queues;
-    bm_enter_call(queues, call->collective, algorithm, call->args->root, terms, call->bytes);
+    bm_enter_call(queues, call->collective, algorithm, call->args->root, size_hash, call->bytes);
     bm_queues_check(queues);
 }
 
@@ -49,24 +49,25 @@ int bm_coll_end_fast_call(enum bm_collective collective, struct bm_comm_record *
 
 /* ---- Who serves a call ---- */
 
-static bool is_large(const struct bm_call *call)
+static bool is_large_call(const struct bm_call *call)
 {
     return !bm_is_pairwise(call->collective) &&
-           bm_volume(call->collective, call->bytes, call->record->size) >= call->state->vote_from;
+           bm_volume(call->collective, call->bytes, call->record->size) >=
+               call->state->large_call_from;
 }
 
 /* Whether all ranks give the same value, and not 0. */
-static bool is_unanimous(const struct bm_call *call, size_t value)
+static bool all_ranks_agree_on(const struct bm_call *call, size_t value)
 {
     int64_t bounds[2] = {(int64_t) value, -(int64_t) value};
-    enter(call, BM_FINGERPRINT_VOTE, call->terms);
+    enter(call, BM_FINGERPRINT_VOTE, call->size_hash);
     bm_allreduce_max(&call->state->transport, bounds, 2);
     return bounds[0] == -bounds[1] && bounds[0] != 0;
 }
 
 /* Ranks can give their own operation different types, so its data is cut only if it is long, and
  * then after a vote on the unit. */
-static bool is_cut_by_type(const struct bm_call *call)
+static bool is_chunked_by_type(const struct bm_call *call)
 {
     return bm_collectives[call->collective].reduces && call->op == BM_OPS &&
            (call->bytes > BM_CHUNK || bm_varies(call->collective));
@@ -74,21 +75,21 @@ static bool is_cut_by_type(const struct bm_call *call)
 
 /* The reason to pass on a call for which the table has an algorithm of ours, or BM_SERVED. One
  * large buffer that is not plain sends all ranks to the MPI, which does better with it. */
-static enum bm_outcome check_with_others(const struct bm_call *call,
-                                         const struct bm_reducer *reducer)
+static enum bm_outcome check_with_other_ranks(const struct bm_call *call,
+                                              const struct bm_reducer *reducer)
 {
     bool keeps_order = call->state->transport.members->in_blocks ||
                        bm_collectives[call->collective].flow >= BM_FLOW_UPWARD;
     if (reducer && !reducer->commutes && !keeps_order)
         return BM_PASSED_OPERATION;
-    if (!is_large(call) && !is_cut_by_type(call))
+    if (!is_large_call(call) && !is_chunked_by_type(call))
         return BM_SERVED;
     size_t unit = reducer ? reducer->unit : 1;
-    bool is_fit =
-        unit <= BM_CHUNK && ((call->in.is_plain && call->out.is_plain) || !is_large(call));
-    if (is_unanimous(call, is_fit ? unit : 0))
+    bool can_serve =
+        unit <= BM_CHUNK && ((call->in.is_plain && call->out.is_plain) || !is_large_call(call));
+    if (all_ranks_agree_on(call, can_serve ? unit : 0))
         return BM_SERVED;
-    return is_large(call) ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
+    return is_large_call(call) ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
 }
 
 /* Whether another order of the operands can give other bits. */
@@ -108,15 +109,16 @@ static bool broadcast_or_announce(struct bm_call *call)
 {
     struct bm_coll_state *state = call->state;
     struct bm_node *node = &state->node;
-    enum bm_algorithm own = bm_state_choose(state, BM_BCAST, call->bytes)->algorithm;
-    enum bm_algorithm shortest = bm_state_choose(state, BM_BCAST, 1)->algorithm;
-    shortest = shortest == BM_ALGORITHM_MPI ? own : shortest;
-    if (shortest == BM_ALGORITHM_MPI)
+    enum bm_algorithm algorithm_for_size = bm_state_choose(state, BM_BCAST, call->bytes)->algorithm;
+    enum bm_algorithm first_algorithm = bm_state_choose(state, BM_BCAST, 1)->algorithm;
+    first_algorithm = first_algorithm == BM_ALGORITHM_MPI ? algorithm_for_size : first_algorithm;
+    if (first_algorithm == BM_ALGORITHM_MPI)
         return false;
-    size_t most = state->transport.members->traits.nodes > 1 ? BM_TRANSPORT_CHUNK : SIZE_MAX;
+    size_t max_bytes = state->transport.members->traits.nodes > 1 ? BM_TRANSPORT_CHUNK : SIZE_MAX;
     bool is_root = call->record->rank == call->args->root;
-    enter(call, shortest, 0);
-    if (is_root && (own != shortest || is_large(call) || call->bytes > most))
+    enter(call, first_algorithm, 0);
+    if (is_root &&
+        (algorithm_for_size != first_algorithm || is_large_call(call) || call->bytes > max_bytes))
         call->task = (struct bm_task){.bytes = call->bytes | BM_ANNOUNCED,
                                       .room = SIZE_MAX,
                                       .root = call->args->root,
@@ -124,8 +126,8 @@ static bool broadcast_or_announce(struct bm_call *call)
     else
         bm_stage_in(call);
     if (!is_root)
-        call->task.bytes = bm_min(call->bytes, most);
-    bm_run(&state->transport, &call->task, shortest, 0);
+        call->task.bytes = bm_min(call->bytes, max_bytes);
+    bm_run(&state->transport, &call->task, first_algorithm, 0);
     if (bm_queues_have_failed(&node->queues) || !(node->sent & BM_ANNOUNCED))
         return true;
     call->bytes = node->sent & ~BM_ANNOUNCED;
@@ -142,11 +144,12 @@ static bool broadcast_or_announce(struct bm_call *call)
 static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction *reduction)
 {
     struct bm_coll_state *state = call->state;
-    const struct bm_size_range *span = bm_state_choose(state, call->collective, call->bytes);
+    const struct bm_size_range *range = bm_state_choose(state, call->collective, call->bytes);
     const struct bm_reducer *reducer = reduction ? &reduction->reducer : NULL;
-    enum bm_outcome outcome = span->outcome ? span->outcome : check_with_others(call, reducer);
-    enum bm_algorithm algorithm = outcome ? BM_ALGORITHM_MPI : span->algorithm;
-    enter(call, algorithm, outcome ? 0 : call->terms);
+    enum bm_outcome outcome =
+        range->outcome ? range->outcome : check_with_other_ranks(call, reducer);
+    enum bm_algorithm algorithm = outcome ? BM_ALGORITHM_MPI : range->algorithm;
+    enter(call, algorithm, outcome ? 0 : call->size_hash);
     if (outcome)
         return outcome;
     if (reduction)
@@ -163,9 +166,9 @@ static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduct
     struct bm_transport *transport = &call->state->transport;
     bool is_flat = transport->members->traits.nodes == 1 && call->op != BM_OPS &&
                    call->record->size <= BM_MOST_FLAT_IN_FIXED_ORDER;
-    bool may_cut =
-        call->op != BM_OPS || (call->in.bytes > BM_CHUNK && is_unanimous(call, call->in.element));
-    enter(call, is_flat ? BM_ALGORITHM_FLAT : BM_FINGERPRINT_FIXED_ORDER, call->terms);
+    bool may_cut = call->op != BM_OPS ||
+                   (call->in.bytes > BM_CHUNK && all_ranks_agree_on(call, call->in.element));
+    enter(call, is_flat ? BM_ALGORITHM_FLAT : BM_FINGERPRINT_FIXED_ORDER, call->size_hash);
     bm_reduction_prepare(reduction);
     bm_stage_in(call);
     call->task.reducer = &reduction->reducer;
@@ -179,8 +182,8 @@ static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduct
 static enum bm_outcome reduce(struct bm_call *call)
 {
     bool is_fixed = call->state->is_reproducible && depends_on_order(call);
-    size_t unit =
-        call->op == BM_OPS && !is_cut_by_type(call) && !is_fixed ? call->bytes : call->in.element;
+    size_t unit = call->op == BM_OPS && !is_chunked_by_type(call) && !is_fixed ? call->bytes
+                                                                               : call->in.element;
     struct bm_reduction reduction;
     bm_reduction_init(&reduction, call->args->op, &call->in, unit, &call->state->transport);
     enum bm_outcome outcome =
@@ -204,9 +207,9 @@ static enum bm_outcome serve(struct bm_call *call)
     enum bm_outcome outcome = bm_describe(call);
     bool is_empty = call->bytes == 0 && bm_has_size(call->collective);
     if (outcome == BM_PASSED_OPERATION && !bm_type_entry(call->in.type)->size)
-        bm_coll_warn_of_order(call->record, outcome);
+        bm_coll_warn_not_reproducible(call->record, outcome);
     if (!outcome && !call->state && !is_empty) {
-        outcome = bm_coll_open_late(call->record, call->collective, depends_on_order(call));
+        outcome = bm_coll_set_up_late(call->record, call->collective, depends_on_order(call));
         call->state = call->record->state;
         outcome = outcome ? outcome : bm_describe(call);
     }

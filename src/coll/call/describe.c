@@ -28,8 +28,8 @@ static int inspect(const struct bm_call *call, MPI_Datatype type, struct bm_buff
 }
 
 /* Set *bytes to the size of count elements. The type of an empty block is ignored. */
-static bool measure(struct bm_call *call, MPI_Count count, MPI_Datatype type,
-                    struct bm_buffer *buffer, size_t *bytes)
+static bool measure_block(struct bm_call *call, MPI_Count count, MPI_Datatype type,
+                          struct bm_buffer *buffer, size_t *bytes)
 {
     bool is_valid =
         count == 0 || (count > 0 && type && type != MPI_DATATYPE_NULL &&
@@ -46,7 +46,7 @@ static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks bloc
     bool has_own_count = bm_collectives[call->collective].send == BM_BLOCKS_PACKED;
     MPI_Count count = has_own_count ? count_at(call->args, side, call->record->rank) : side->count;
     size_t each = blocks == BM_BLOCKS_ONE ? 1 : (size_t) call->record->size;
-    if (!measure(call, count, side->type, buffer, &buffer->block) ||
+    if (!measure_block(call, count, side->type, buffer, &buffer->block) ||
         __builtin_mul_overflow(buffer->block, each, &buffer->bytes))
         return false;
     if (list && bm_is_pairwise(call->collective))
@@ -64,18 +64,19 @@ static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks bl
         (blocks == BM_BLOCKS_TYPED && !side->types))
         return false;
     /* With MPI_BOTTOM, displacements can be addresses. */
-    bool is_dense = side->address != MPI_BOTTOM, has_terms = !bm_is_pairwise(call->collective);
+    bool is_dense = side->address != MPI_BOTTOM, hashes_sizes = !bm_is_pairwise(call->collective);
     for (int rank = 0; rank < call->record->size; rank++) {
         size_t bytes, before = buffer->bytes;
         MPI_Datatype type = blocks == BM_BLOCKS_TYPED ? side->types[rank] : side->type;
-        if (!measure(call, count_at(args, lists, rank), type, buffer, &bytes) ||
+        if (!measure_block(call, count_at(args, lists, rank), type, buffer, &bytes) ||
             __builtin_add_overflow(before, bytes, &buffer->bytes))
             return false;
         is_dense &= buffer->dense;
         buffer->block = rank == call->record->rank ? bytes : buffer->block;
         buffer->longest = bytes > buffer->longest ? bytes : buffer->longest;
-        if (has_terms)
-            call->terms = (call->terms ^ call->terms >> 29) * 0xbf58476d1ce4e5b9U + bytes;
+        if (hashes_sizes)
+            call->size_hash =
+                (call->size_hash ^ call->size_hash >> 29) * 0xbf58476d1ce4e5b9U + bytes;
         MPI_Aint offset = blocks == BM_BLOCKS_PACKED ? (MPI_Aint) before
                           : blocks == BM_BLOCKS_TYPED
                               ? offset_at(args, side, rank)
@@ -110,11 +111,11 @@ static bool describe_buffers(struct bm_call *call)
     const struct bm_args *args = call->args;
     int rank = call->record->rank;
     size_t size = (size_t) call->record->size;
-    bool is_root = rank == args->root, deals = row->flow == BM_FLOW_ROOT_TO_ALL;
-    bool sends = is_root || !deals, receives = is_root || row->flow != BM_FLOW_ALL_TO_ROOT;
+    bool is_root = rank == args->root, is_from_root = row->flow == BM_FLOW_ROOT_TO_ALL;
+    bool sends = is_root || !is_from_root, receives = is_root || row->flow != BM_FLOW_ALL_TO_ROOT;
     bool keeps_own_block =
-        deals && is_root && (!row->send || args->receive.address == MPI_IN_PLACE);
-    call->is_in_place = !deals && receives && args->send.address == MPI_IN_PLACE;
+        is_from_root && is_root && (!row->send || args->receive.address == MPI_IN_PLACE);
+    call->is_in_place = !is_from_root && receives && args->send.address == MPI_IN_PLACE;
     /* In place, a gather has no input besides its result. */
     sends &= !call->is_in_place || row->send || !row->receive;
     receives &= !keeps_own_block && !(row->flow == BM_FLOW_TO_HIGHER && rank == 0);
@@ -130,7 +131,7 @@ static bool describe_buffers(struct bm_call *call)
                                                  : measured->block;
     if (!bm_varies(call->collective) && !bm_is_pairwise(call->collective) &&
         call->collective != BM_BCAST)
-        call->terms = call->bytes;
+        call->size_hash = call->bytes;
     return true;
 }
 
@@ -164,7 +165,7 @@ static struct bm_buffer_args as_side(const struct bm_buffer *block, int *count)
 
 /* Whether the MPI refuses this call because its two buffers are one. Each has rules of its own, so
  * it is asked, on a communicator of one rank. */
-static bool refuses_alias(const struct bm_call *call)
+static bool mpi_refuses_alias(const struct bm_call *call)
 {
     bool reduces = bm_collectives[call->collective].reduces;
     /* The first rank of an exclusive scan has no result, but its buffer is checked. */
@@ -199,7 +200,7 @@ enum bm_outcome bm_describe(struct bm_call *call)
     call->in = (struct bm_buffer){.dense = true};
     call->out = (struct bm_buffer){.dense = true};
     call->is_in_place = false;
-    call->bytes = call->terms = 0;
+    call->bytes = call->size_hash = 0;
     if ((bm_has_root(call->collective) && (unsigned) args->root >= (unsigned) call->record->size) ||
         (row->flow != BM_FLOW_NOTHING && !describe_buffers(call)))
         return BM_PASSED_ARGUMENT;
@@ -212,5 +213,5 @@ enum bm_outcome bm_describe(struct bm_call *call)
             !(bm_type_entry(call->in.type)->ops >> call->op & 1))
             return BM_PASSED_OPERATION;
     }
-    return call->state && refuses_alias(call) ? BM_PASSED_ARGUMENT : BM_SERVED;
+    return call->state && mpi_refuses_alias(call) ? BM_PASSED_ARGUMENT : BM_SERVED;
 }

@@ -7,9 +7,9 @@
 #include "coll/network/run.h"
 
 /* Open MPI's error strings hold no more. */
-#define LINE 255
+#define LINE_SIZE 255
 
-static void describe(char *text, size_t size, struct bm_call_id made)
+static void describe_call(char *text, size_t size, struct bm_call_id made)
 {
     uint32_t kind = (uint32_t) made.fingerprint;
     enum bm_collective collective = kind % (1U << BM_FINGERPRINT_ALGORITHM_SHIFT);
@@ -27,26 +27,27 @@ static void describe(char *text, size_t size, struct bm_call_id made)
     snprintf(text, size, "%s%s%s", bm_collectives[collective].function, bytes, root);
 }
 
-static void put_into_words(const struct bm_fault *fault, char line[LINE])
+static void format_fault(const struct bm_fault *fault, char line[LINE_SIZE])
 {
     char made[2][80];
     int low = fault->rank[1] < fault->rank[0];
     for (int i = 0; i < 2; i++)
-        describe(made[i], sizeof made[i], fault->made[i]);
+        describe_call(made[i], sizeof made[i], fault->made[i]);
     bool is_same_call = fault->made[0].call == fault->made[1].call || !fault->made[1].call;
     const char *other_cause = is_same_call ? "" : "; or they disagreed in an earlier call";
     if (strcmp(made[0], made[1]) != 0)
-        snprintf(line, LINE, "bindmap: ranks disagree: rank %d called %s, but rank %d called %s%s",
+        snprintf(line, LINE_SIZE,
+                 "bindmap: ranks disagree: rank %d called %s, but rank %d called %s%s",
                  fault->rank[low], made[low], fault->rank[!low], made[!low], other_cause);
     else
-        snprintf(line, LINE,
+        snprintf(line, LINE_SIZE,
                  "bindmap: ranks disagree: ranks %d and %d gave different counts to %s, or made "
                  "different calls before it",
                  fault->rank[low], fault->rank[!low], made[0]);
 }
 
 /* MPI has no class for this. The one that is added says what went wrong last. */
-static int code_for(const char *line)
+static int error_code_for(const char *line)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static int class;
@@ -74,11 +75,11 @@ int bm_raise_error(struct bm_transport *transport, MPI_Comm comm)
     queues->found_fault = false;
     int code = queues->fault.code == BM_NO_MEMORY ? MPI_ERR_NO_MEM : queues->fault.code;
     if (!code) {
-        char line[LINE];
-        put_into_words(&queues->fault, line);
+        char line[LINE_SIZE];
+        format_fault(&queues->fault, line);
         if (found_fault)
             fprintf(stderr, "%s\n", line);
-        code = code_for(line);
+        code = error_code_for(line);
     }
     /* First, since a handler need not return. */
     if (found_fault)

@@ -125,9 +125,9 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_comm_record
                         task.bytes)))
         return false;
 
-    bool has_terms = collective != BM_BCAST && !bm_is_pairwise(collective);
+    bool hashes_sizes = collective != BM_BCAST && !bm_is_pairwise(collective);
     task.room = task.out ? task.room : SIZE_MAX;
-    bm_enter_call(&node->queues, collective, algorithm, task.root, has_terms ? task.bytes : 0,
+    bm_enter_call(&node->queues, collective, algorithm, task.root, hashes_sizes ? task.bytes : 0,
                   task.bytes);
     bm_node_algorithms[collective][algorithm](node, &task);
     if (node->queues.call_flags)

@@ -39,7 +39,7 @@ static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective
     bindmap_status_t status = bm_map_comm(map, &args.comm);
     if (status)
         return status;
-    bm_coll_open(map);
+    bm_coll_set_up_for_map(map);
     int code = bm_coll_call_any(collective, &args);
     if (code == BM_COLL_PASS && collective == BM_REDUCE)
         code = reduce_copy(map, &args);

@@ -15,7 +15,7 @@ struct batch {
     void *discarded[BATCH];
 };
 
-static void finish(struct batch *batch)
+static void finish_batch(struct batch *batch)
 {
     bm_transport_wait(batch->transport);
     while (batch->count > 0)
@@ -45,7 +45,7 @@ static void receive(struct batch *batch, int rank, const struct bm_part *part)
                          count_of(&block), block.type);
 }
 
-static void deal_with(struct batch *batch, int rank, bool sends, bool receives)
+static void transfer_blocks(struct batch *batch, int rank, bool sends, bool receives)
 {
     const struct bm_call *call = batch->call;
     const struct bm_part *part = &call->state->node.outs[rank];
@@ -64,7 +64,7 @@ static void deal_with(struct batch *batch, int rank, bool sends, bool receives)
         bm_transport_send(batch->transport, 2 * batch->count + 1, rank, BM_TAG_BLOCK, block.address,
                           count_of(&block), block.type, false);
     if (++batch->count == BATCH)
-        finish(batch);
+        finish_batch(batch);
 }
 
 void bm_move_by_message(const struct bm_call *call)
@@ -80,7 +80,7 @@ void bm_move_by_message(const struct bm_call *call)
         bool sends = bm_is_among(targets, rank) && node->ins[rank].delivery == BM_BY_MESSAGE;
         bool receives = bm_is_among(sources, rank) && node->outs[rank].delivery == BM_BY_MESSAGE;
         if (sends || receives)
-            deal_with(&batch, rank, sends, receives);
+            transfer_blocks(&batch, rank, sends, receives);
     }
-    finish(&batch);
+    finish_batch(&batch);
 }

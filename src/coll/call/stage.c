@@ -30,13 +30,13 @@ static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t
     const struct bm_coll_state *state = call->state;
     if (!bm_is_pairwise(call->collective))
         return bytes;
-    size_t most = bm_local_rank(state->node.routing, rank) >= 0
-                      ? BM_STAGED_BLOCK
-                      : bm_bundle_limit(state->node.routing->layout, call->task.flow,
-                                        state->transport.members->traits.ranks);
+    size_t max_bytes = bm_local_rank(state->node.routing, rank) >= 0
+                           ? BM_STAGED_BLOCK
+                           : bm_bundle_limit(state->node.routing->layout, call->task.flow,
+                                             state->transport.members->traits.ranks);
     if (is_out)
-        return bm_min(bytes, most);
-    return bytes <= most && call->in.bytes < state->vote_from ? bytes : 0;
+        return bm_min(bytes, max_bytes);
+    return bytes <= max_bytes && call->in.bytes < state->large_call_from ? bytes : 0;
 }
 
 /* Point the listed blocks of a buffer that is not plain into a copy, and give that. */
@@ -108,7 +108,7 @@ void bm_stage_in(struct bm_call *call)
     /* In place, the result of a reduce-scatter would overwrite input that is still needed. */
     bool copies_out = !out->is_plain || (row->reduces && row->send && call->is_in_place);
     /* A broadcast that is served cannot fill more than this of a buffer that is not plain. */
-    size_t most = call->collective == BM_BCAST ? call->state->vote_from : SIZE_MAX;
+    size_t max_bytes = call->collective == BM_BCAST ? call->state->large_call_from : SIZE_MAX;
     struct bm_task *task = &call->task;
     *task = (struct bm_task){.bytes = !varies     ? call->bytes
                                       : row->send ? in->longest
@@ -127,7 +127,7 @@ void bm_stage_in(struct bm_call *call)
     if (copies_out)
         call->out_copy = task->is_listed && !row->reduces
                              ? copy_blocks(call, true)
-                             : allocate(call, bm_min(out->bytes, most));
+                             : allocate(call, bm_min(out->bytes, max_bytes));
     task->in = in->is_plain ? bm_buffer_data(in) : call->in_copy;
     task->out = copies_out ? call->out_copy : bm_buffer_data(out);
     if (row->receive && !is_pairwise && !has_failed(call))
@@ -136,11 +136,11 @@ void bm_stage_in(struct bm_call *call)
 
 void bm_stage_out(struct bm_call *call)
 {
-    size_t most = call->collective == BM_BCAST ? call->state->node.sent : SIZE_MAX;
+    size_t max_bytes = call->collective == BM_BCAST ? call->state->node.sent : SIZE_MAX;
     if (call->out_copy && call->task.is_listed && !bm_collectives[call->collective].reduces)
         unpack_blocks(call);
     else if (call->out_copy)
-        bm_buffer_unpack(&call->out, call->out_copy, bm_min(call->out.bytes, most),
+        bm_buffer_unpack(&call->out, call->out_copy, bm_min(call->out.bytes, max_bytes),
                          &call->state->transport);
     free(call->in_copy);
     free(call->out_copy);

@@ -17,8 +17,9 @@ struct bm_call {
     struct bm_buffer in, out;
     bool is_in_place; /* the input lies in the receive buffer */
     size_t bytes; /* to select by: of a block or the average one, or 0 if no rank knows all sizes */
-    uint64_t terms; /* what the ranks must agree on: a hash of the sizes, if they all know them */
-    enum bm_op op;  /* BM_OPS for the program's own */
+    uint64_t
+        size_hash; /* what the ranks must agree on: a hash of the sizes, if they all know them */
+    enum bm_op op; /* BM_OPS for the program's own */
 
     /* From bm_stage_in: */
     struct bm_task task;

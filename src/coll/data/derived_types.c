@@ -5,12 +5,12 @@
 #include "coll/data/types.h"
 
 #if MPI_VERSION >= 4
-typedef MPI_Count length;
+typedef MPI_Count envelope_count;
 #define ENVELOPE(type, n, combiner) PMPI_Type_get_envelope_c(type, n, n + 1, n + 2, n + 3, combiner)
 #define CONTENTS(type, n, integers, addresses, counts, types)                                      \
     PMPI_Type_get_contents_c(type, n[0], n[1], n[2], n[3], integers, addresses, counts, types)
 #else
-typedef int length;
+typedef int envelope_count;
 #define ENVELOPE(type, n, combiner) PMPI_Type_get_envelope(type, n, n + 1, n + 3, combiner)
 #define CONTENTS(type, n, integers, addresses, counts, types)                                      \
     PMPI_Type_get_contents(type, n[0], n[1], n[3], integers, addresses, types)
@@ -20,7 +20,7 @@ typedef int length;
  * blocks, then one length or a list, then one stride or a list of displacements. */
 static const struct constructor {
     int combiner;
-    bool lists_lengths, lists_places, is_in_bytes;
+    bool lists_lengths, lists_displacements, is_in_bytes;
 } constructors[] = {
     {MPI_COMBINER_VECTOR, false, false, false},
     {MPI_COMBINER_HVECTOR, false, false, true},
@@ -33,28 +33,30 @@ static const struct constructor {
 
 struct shape {
     MPI_Count size, extent, start;
-    bool is_one_run;
+    bool is_contiguous;
 };
 
 static struct shape shape_of(MPI_Datatype type);
 
 /* Whether each block starts where the one before it ends. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the program nested its types
-static bool are_adjacent(const struct constructor *made, const MPI_Count *numbers,
+static bool are_adjacent(const struct constructor *constructor, const MPI_Count *numbers,
                          const MPI_Datatype *types)
 {
     MPI_Count count = numbers[0], end = 0;
-    const MPI_Count *places = numbers + 1 + (made->lists_lengths ? count : 1);
+    const MPI_Count *displacements = numbers + 1 + (constructor->lists_lengths ? count : 1);
     struct shape part = {0};
-    for (MPI_Count i = 0, found = 0; i < count && (made->lists_places || i < 2); i++) {
-        if (i == 0 || (made->combiner == MPI_COMBINER_STRUCT && types[i] != types[i - 1]))
+    for (MPI_Count i = 0, found = 0; i < count && (constructor->lists_displacements || i < 2);
+         i++) {
+        if (i == 0 || (constructor->combiner == MPI_COMBINER_STRUCT && types[i] != types[i - 1]))
             part = shape_of(types[i]);
-        MPI_Count elements = numbers[1 + (made->lists_lengths ? i : 0)];
-        MPI_Count place = made->lists_places ? places[i] : i * places[0];
-        MPI_Count start = place * (made->is_in_bytes ? 1 : part.extent) + part.start;
+        MPI_Count elements = numbers[1 + (constructor->lists_lengths ? i : 0)];
+        MPI_Count displacement =
+            constructor->lists_displacements ? displacements[i] : i * displacements[0];
+        MPI_Count start = displacement * (constructor->is_in_bytes ? 1 : part.extent) + part.start;
         if (elements == 0 || part.size == 0)
             continue;
-        if (!part.is_one_run || (elements > 1 && part.extent != part.size) ||
+        if (!part.is_contiguous || (elements > 1 && part.extent != part.size) ||
             (found++ && start != end))
             return false;
         end = start + elements * part.size;
@@ -72,13 +74,13 @@ static bool is_in_order(int combiner, MPI_Count size, const MPI_Count *numbers,
         if (constructors[i].combiner == combiner)
             return are_adjacent(&constructors[i], numbers, types);
     struct shape part = shape_of(types[0]);
-    return part.is_one_run && (part.size == size || part.extent == part.size);
+    return part.is_contiguous && (part.size == size || part.extent == part.size);
 }
 
 /* A predefined type is made of no other types, and must not be freed. */
-static void release(MPI_Datatype type)
+static void free_if_derived(MPI_Datatype type)
 {
-    length lengths[4] = {0};
+    envelope_count lengths[4] = {0};
     int combiner;
     if (!ENVELOPE(type, lengths, &combiner) && lengths[3] > 0)
         PMPI_Type_free(&type);
@@ -87,7 +89,7 @@ static void release(MPI_Datatype type)
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool decode(MPI_Datatype type, MPI_Count size)
 {
-    length lengths[4] = {0}; /* of the integers, addresses, large counts and types */
+    envelope_count lengths[4] = {0}; /* of the integers, addresses, large counts and types */
     int combiner;
     if (ENVELOPE(type, lengths, &combiner) || lengths[3] == 0)
         return lengths[3] == 0;
@@ -96,20 +98,20 @@ static bool decode(MPI_Datatype type, MPI_Count size)
     int *integers = calloc(integer_count + 1, sizeof *integers);
     MPI_Datatype *types = calloc((size_t) lengths[3], sizeof(MPI_Datatype));
     _Static_assert(sizeof(MPI_Aint) == sizeof *numbers, "addresses go straight among the numbers");
-    bool is_one_run = false;
+    bool is_contiguous = false;
     if (numbers && integers && types &&
         !CONTENTS(type, lengths, integers, (MPI_Aint *) (numbers + integer_count), numbers + small,
                   types)) {
         for (size_t i = 0; i < integer_count; i++)
             numbers[i] = integers[i];
-        is_one_run = is_in_order(combiner, size, numbers, types);
-        for (length i = 0; i < lengths[3]; i++)
-            release(types[i]);
+        is_contiguous = is_in_order(combiner, size, numbers, types);
+        for (envelope_count i = 0; i < lengths[3]; i++)
+            free_if_derived(types[i]);
     }
     free(types);
     free(integers);
     free(numbers);
-    return is_one_run;
+    return is_contiguous;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -117,16 +119,16 @@ static struct shape shape_of(MPI_Datatype type)
 {
     struct shape shape = {.size = 1};
     MPI_Count lower, span;
-    shape.is_one_run = !PMPI_Type_size_x(type, &shape.size) &&
-                       !PMPI_Type_get_extent_x(type, &lower, &shape.extent) &&
-                       !PMPI_Type_get_true_extent_x(type, &shape.start, &span) &&
-                       span == shape.size && decode(type, shape.size);
+    shape.is_contiguous = !PMPI_Type_size_x(type, &shape.size) &&
+                          !PMPI_Type_get_extent_x(type, &lower, &shape.extent) &&
+                          !PMPI_Type_get_true_extent_x(type, &shape.start, &span) &&
+                          span == shape.size && decode(type, shape.size);
     return shape;
 }
 
 bool bm_type_is_one_run(MPI_Datatype type)
 {
-    return shape_of(type).is_one_run;
+    return shape_of(type).is_contiguous;
 }
 
 static int forget_layout(MPI_Datatype type, int key, void *layout, void *extra)
@@ -152,15 +154,15 @@ int bm_type_layout_key(void)
 void bm_type_keep_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct bm_type_layout *kept;
+    struct bm_type_layout *cached;
     int is_known = 0;
     if (pthread_mutex_trylock(&lock) != 0)
         return;
-    if (!PMPI_Type_get_attr(type, key, &kept, &is_known) && !is_known &&
-        (kept = malloc(sizeof *kept))) {
-        *kept = *layout;
-        if (PMPI_Type_set_attr(type, key, kept))
-            free(kept);
+    if (!PMPI_Type_get_attr(type, key, &cached, &is_known) && !is_known &&
+        (cached = malloc(sizeof *cached))) {
+        *cached = *layout;
+        if (PMPI_Type_set_attr(type, key, cached))
+            free(cached);
     }
     pthread_mutex_unlock(&lock);
 }

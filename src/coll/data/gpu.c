@@ -42,7 +42,7 @@ static _Thread_local struct {
 } seen;
 
 /* It is called under the loader's lock. Gives 1 if a library has come since, and else -1. */
-static int note_libraries(struct dl_phdr_info *info, size_t size, void *unused)
+static int record_libraries(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void) size, (void) unused;
     for (seen.entry = _r_debug.r_map; seen.entry->l_next;)
@@ -62,7 +62,7 @@ static bool has_new_library(void)
         found.dlfo_link_map == seen.entry && !memcmp(seen.entry, &seen.copy, sizeof seen.copy))
         return false;
 #endif
-    return dl_iterate_phdr(note_libraries, NULL) > 0;
+    return dl_iterate_phdr(record_libraries, NULL) > 0;
 }
 
 static int has_name(struct dl_phdr_info *info, size_t size, void *library)
@@ -73,7 +73,7 @@ static int has_name(struct dl_phdr_info *info, size_t size, void *library)
 
 /* The handle is kept, so that the function stays. For a library that is not loaded, dlopen would
  * search the file systems. */
-static void *find(const char *library, const char *name)
+static void *find_driver_function(const char *library, const char *name)
 {
     char stem[32];
     snprintf(stem, sizeof stem, "%.*s", (int) strcspn(library, "."), library);
@@ -87,12 +87,14 @@ bool bm_gpu_driver_is_loaded(void)
 {
     if (has_new_library()) {
         if (!cuda_attribute)
-            cuda_attribute = (cuda_attribute_fn *) find("libcuda.so.1", "cuPointerGetAttribute");
+            cuda_attribute =
+                (cuda_attribute_fn *) find_driver_function("libcuda.so.1", "cuPointerGetAttribute");
         if (!hsa_pointer_info)
-            hsa_pointer_info =
-                (hsa_pointer_info_fn *) find("libhsa-runtime64.so.1", "hsa_amd_pointer_info");
+            hsa_pointer_info = (hsa_pointer_info_fn *) find_driver_function("libhsa-runtime64.so.1",
+                                                                            "hsa_amd_pointer_info");
         if (!has_level_zero)
-            has_level_zero = find("libze_intel_gpu.so.1", "zeGetMemProcAddrTable") != NULL;
+            has_level_zero =
+                find_driver_function("libze_intel_gpu.so.1", "zeGetMemProcAddrTable") != NULL;
     }
     return cuda_attribute || hsa_pointer_info || has_level_zero;
 }

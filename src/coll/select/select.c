@@ -38,20 +38,21 @@ static const char chain[] = "long enough to fill a pipeline through all nodes";
 static const char shared[] = "short blocks share one message; long ones go straight to their rank";
 
 /* The rules that alike collectives share. */
-#define BLOCKS(collective)                                                                         \
+#define ONE_NODE_BLOCK_RULES(collective)                                                           \
     RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
         RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
         RULE(collective, ANY, ONE, ANY, ANY, ANY, TREE, bundled)
-#define ROOTED_BLOCKS(collective)                                                                  \
-    BLOCKS(collective), RULE(collective, ANY, MANY, ANY, ANY, ANY, BUNDLES, shared)
-#define ALL_BLOCKS(collective)                                                                     \
-    BLOCKS(collective), RULE(collective, ANY, (2, 32), (2, 32), ANY, ANY, BUNDLES, shared)
-#define ROOTED_PIPELINES(collective)                                                               \
+#define GATHER_SCATTER_RULES(collective)                                                           \
+    ONE_NODE_BLOCK_RULES(collective), RULE(collective, ANY, MANY, ANY, ANY, ANY, BUNDLES, shared)
+#define ALLTOALL_RULES(collective)                                                                 \
+    ONE_NODE_BLOCK_RULES(collective),                                                              \
+        RULE(collective, ANY, (2, 32), (2, 32), ANY, ANY, BUNDLES, shared)
+#define ROOTED_PIPELINE_RULES(collective)                                                          \
     RULE(collective, (128 * KIB, MAX), (2, 4), ANY, ANY, ANY, RING, chain),                        \
         RULE(collective, (1024 * KIB, MAX), (2, 16), ANY, ANY, ANY, RING, chain),                  \
         RULE(collective, (16384 * KIB, MAX), (2, 256), ANY, ANY, ANY, RING, chain),                \
         RULE(collective, ANY, MANY, ANY, ANY, ANY, BINARY, binary)
-#define GATHERED_BLOCKS(collective)                                                                \
+#define ALLGATHER_RULES(collective)                                                                \
     RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
         RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
         RULE(collective, (0, 4 * KIB), ONE, ANY, ANY, ANY, TREE, bundled),                         \
@@ -61,7 +62,7 @@ static const char shared[] = "short blocks share one message; long ones go strai
         RULE(collective, (0, 64), (2, 128), ANY, ANY, ANY, DOUBLING, doubled),                     \
         RULE(collective, ANY, (2, 16), ANY, ANY, ANY, RING, ring),                                 \
         RULE(collective, (65, MAX), MANY, ANY, ANY, ANY, BINARY, binary)
-#define REDUCED_BLOCKS(collective)                                                                 \
+#define REDUCE_SCATTER_RULES(collective)                                                           \
     RULE(collective, ANY, ONE, (2, 64), ANY, YES, SLICES, own),                                    \
         RULE(collective, (0, 64), ONE, (17, MAX), ANY, ANY, TREE, tiered),                         \
         RULE(collective, ANY, ONE, ANY, ANY, ANY, SLICES, own),                                    \
@@ -69,7 +70,7 @@ static const char shared[] = "short blocks share one message; long ones go strai
         RULE(collective, (0, 64), (2, 128), ANY, ANY, ANY, DOUBLING, doubled),                     \
         RULE(collective, ANY, (2, 16), ANY, ANY, ANY, RING, ring),                                 \
         RULE(collective, (65, MAX), MANY, ANY, ANY, ANY, BINARY, binary)
-#define PREFIXES(collective)                                                                       \
+#define SCAN_RULES(collective)                                                                     \
     RULE(collective, ANY, ONE, (2, 8), ANY, ANY, FLAT, few),                                       \
         RULE(collective, (0, 4 * KIB), ONE, (2, 16), ANY, YES, FLAT, crowded),                     \
         RULE(collective, ANY, ONE, ANY, ANY, ANY, TREE,                                            \
@@ -89,14 +90,14 @@ static const struct bm_rule built_in[] = {
     RULE(BCAST,      ANY,             ONE,  (2, 16), ONE,   ANY, FLAT,   few),
     RULE(BCAST,      ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
     RULE(BCAST,      ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
-    ROOTED_PIPELINES(BCAST),
+    ROOTED_PIPELINE_RULES(BCAST),
 
     RULE(REDUCE,     ANY,             ONE,  (2, 2),  ANY,   ANY, FLAT,   pair),
     RULE(REDUCE,     ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
     RULE(REDUCE,     (16 * KIB, MAX), ONE,  (4, MAX), ANY,  ANY, SLICES, large),
     RULE(REDUCE,     ANY,             ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
     RULE(REDUCE,     ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
-    ROOTED_PIPELINES(REDUCE),
+    ROOTED_PIPELINE_RULES(REDUCE),
 
     RULE(ALLREDUCE,  ANY,             ONE,  (2, 2),  ANY,   ANY, FLAT,   few),
     RULE(ALLREDUCE,  (0, 4 * KIB),    ONE,  (2, 16), ANY,   YES, FLAT,   crowded),
@@ -112,11 +113,11 @@ static const struct bm_rule built_in[] = {
 
     RULE(GATHERV,    ANY,             ANY,  ANY,     ANY,   ANY, FLAT,   leaves),
     RULE(SCATTERV,   ANY,             ANY,  ANY,     ANY,   ANY, FLAT,   leaves),
-    ROOTED_BLOCKS(GATHER), ROOTED_BLOCKS(SCATTER),
-    ALL_BLOCKS(ALLTOALL), ALL_BLOCKS(ALLTOALLV), ALL_BLOCKS(ALLTOALLW),
-    GATHERED_BLOCKS(ALLGATHER), GATHERED_BLOCKS(ALLGATHERV),
-    REDUCED_BLOCKS(REDUCE_SCATTER_BLOCK), REDUCED_BLOCKS(REDUCE_SCATTER),
-    PREFIXES(SCAN), PREFIXES(EXSCAN),
+    GATHER_SCATTER_RULES(GATHER), GATHER_SCATTER_RULES(SCATTER),
+    ALLTOALL_RULES(ALLTOALL), ALLTOALL_RULES(ALLTOALLV), ALLTOALL_RULES(ALLTOALLW),
+    ALLGATHER_RULES(ALLGATHER), ALLGATHER_RULES(ALLGATHERV),
+    REDUCE_SCATTER_RULES(REDUCE_SCATTER_BLOCK), REDUCE_SCATTER_RULES(REDUCE_SCATTER),
+    SCAN_RULES(SCAN), SCAN_RULES(EXSCAN),
 };
 // clang-format on
 
@@ -177,7 +178,7 @@ bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorith
     return set >> algorithm & 1;
 }
 
-static bool holds(struct bm_range range, int value)
+static bool in_range(struct bm_range range, int value)
 {
     return range.low <= (uint64_t) value && (uint64_t) value <= range.high;
 }
@@ -189,9 +190,9 @@ static const struct bm_rule *first_match(const struct bm_rule *rules, size_t cou
 {
     for (size_t i = 0; i < count; i++) {
         const struct bm_rule *rule = &rules[i];
-        if (rule->collective != collective || !holds(rule->nodes, traits->nodes) ||
-            !holds(rule->ranks, traits->ranks) || !holds(rule->levels, traits->levels) ||
-            !holds(rule->crowded, traits->crowded) || bytes > rule->bytes.high ||
+        if (rule->collective != collective || !in_range(rule->nodes, traits->nodes) ||
+            !in_range(rule->ranks, traits->ranks) || !in_range(rule->levels, traits->levels) ||
+            !in_range(rule->crowded, traits->crowded) || bytes > rule->bytes.high ||
             !bm_algorithm_fits(collective, rule->algorithm, traits->nodes))
             continue;
         bool matches = bytes >= rule->bytes.low;

@@ -17,7 +17,8 @@ static int by_key_then_rank(const void *a, const void *b)
 }
 
 /* Hang count members, in rank order, from the first. */
-static void join(struct bm_tree *tree, struct member *members, int count, bindmap_level_t level)
+static void connect_members(struct bm_tree *tree, struct member *members, int count,
+                            bindmap_level_t level)
 {
     for (int i = 0; i < count; i++)
         members[i].key = 0;
@@ -36,7 +37,7 @@ static void build(struct bm_tree *tree, const bindmap_machine_t *machine, int de
                   struct member *members, int count)
 {
     if (count == 1 || depth == machine->level_count) {
-        join(tree, members, count, BINDMAP_NODE);
+        connect_members(tree, members, count, BINDMAP_NODE);
         for (int i = 0; i < count; i++)
             tree->edge[members[i].local].place = tree->size++;
         return;
@@ -45,14 +46,14 @@ static void build(struct bm_tree *tree, const bindmap_machine_t *machine, int de
     for (int i = 0; i < count; i++)
         members[i].key = members[i].row->index[level];
     qsort(members, (size_t) count, sizeof *members, by_key_then_rank);
-    int heads = 0;
+    int subtree_count = 0;
     for (int start = 0, end = 0; start < count; start = end) {
         while (end < count && members[end].key == members[start].key)
             end++;
         build(tree, machine, depth + 1, members + start, end - start);
-        members[heads++] = members[start];
+        members[subtree_count++] = members[start];
     }
-    join(tree, members, heads, level);
+    connect_members(tree, members, subtree_count, level);
 }
 
 static void add_tier(struct bm_tree *tree, bindmap_level_t level)
@@ -67,12 +68,12 @@ static void add_tier(struct bm_tree *tree, bindmap_level_t level)
 
 static int choose_width(const struct member *members, int size)
 {
-    int mates = 0, root = 1;
+    int l3_ranks = 0, square_root = 1;
     for (int i = 0; i < size; i++)
-        mates += members[i].row->index[BINDMAP_L3] == members[0].row->index[BINDMAP_L3];
-    while (root * root < size)
-        root++;
-    return 2 * mates >= root && mates <= 2 * root ? mates : root;
+        l3_ranks += members[i].row->index[BINDMAP_L3] == members[0].row->index[BINDMAP_L3];
+    while (square_root * square_root < size)
+        square_root++;
+    return 2 * l3_ranks >= square_root && l3_ranks <= 2 * square_root ? l3_ranks : square_root;
 }
 
 bindmap_status_t bm_tree_build(const bindmap_t *map, int node, struct bm_tree **result)

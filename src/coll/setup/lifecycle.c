@@ -11,15 +11,15 @@
 
 /* The states that a communicator keeps for the library's maps of it, such as one before and one
  * after a refresh. */
-#define MOST_STATES 4
+#define MAX_STATES 4
 
 /* The lock guards these. No MPI is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int starts; /* of MPI and its sessions; also read without the lock */
+static atomic_int start_count; /* of MPI and its sessions; also read without the lock */
 static char first_error[BM_ERROR_SIZE];
 
 static pthread_once_t types_once = PTHREAD_ONCE_INIT;
-static bm_runs_bindmap_fn *trusts;
+static bm_runs_bindmap_fn *runs_bindmap_hook;
 
 /* From MPI_Init to MPI_Finalize: */
 static bindmap_t *world_map;
@@ -31,11 +31,11 @@ static enum bm_outcome world_outcome; /* why there is no scope */
 static struct bm_scope *session_scopes[SESSION_SCOPES];
 
 /* The communicators that this thread is in the middle of freeing. */
-struct dying {
+struct being_freed {
     MPI_Comm comm;
-    const struct dying *outer;
+    const struct being_freed *outer;
 };
-static _Thread_local const struct dying *dying;
+static _Thread_local const struct being_freed *being_freed;
 
 static bool is_reproducible(void)
 {
@@ -43,7 +43,7 @@ static bool is_reproducible(void)
                        : bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false);
 }
 
-void bm_coll_warn_of_order(const struct bm_comm_record *record, enum bm_outcome outcome)
+void bm_coll_warn_not_reproducible(const struct bm_comm_record *record, enum bm_outcome outcome)
 {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     if (record->rank == 0 && is_reproducible() && !atomic_flag_test_and_set(&has_warned))
@@ -57,7 +57,7 @@ static void leave_all(struct bm_coll_state *states)
 {
     for (struct bm_coll_state *next; states; states = next) {
         next = states->next;
-        bm_leave(states);
+        bm_leave_scope(states);
     }
 }
 
@@ -69,23 +69,23 @@ static void close_record(struct bm_comm_record *record)
     leave_all(states);
 }
 
-static bool is_dying(MPI_Comm comm)
+static bool is_being_freed(MPI_Comm comm)
 {
-    const struct dying *entry = dying;
+    const struct being_freed *entry = being_freed;
     while (entry && entry->comm != comm)
         entry = entry->outer;
     return entry != NULL;
 }
 
 /* NULL if comm can have no record. */
-static struct bm_comm_record *attach(MPI_Comm comm, bm_runs_bindmap_fn *trust)
+static struct bm_comm_record *attach_record(MPI_Comm comm, bm_runs_bindmap_fn *runs_bindmap)
 {
     struct bm_comm_record *record = bm_record_find(comm);
     if (record && record->on_free)
         return record;
     int is_inter;
     /* The host fails only for a handle that is not valid, and then for the program's call too. */
-    if (is_dying(comm) || PMPI_Comm_test_inter(comm, &is_inter))
+    if (is_being_freed(comm) || PMPI_Comm_test_inter(comm, &is_inter))
         return NULL;
     pthread_once(&types_once, bm_types_init);
     /* Without a record, this rank could not remember what it has agreed with the others. */
@@ -94,12 +94,12 @@ static struct bm_comm_record *attach(MPI_Comm comm, bm_runs_bindmap_fn *trust)
         return NULL;
     }
     record->on_free = close_record;
-    record->closed = is_inter                ? BM_PASSED_INTER
-                     : record->size == 1     ? BM_PASSED_ALONE
-                     : trust && !trust(comm) ? BM_PASSED_FOREIGN
-                                             : BM_SERVED;
+    record->closed = is_inter                              ? BM_PASSED_INTER
+                     : record->size == 1                   ? BM_PASSED_ALONE
+                     : runs_bindmap && !runs_bindmap(comm) ? BM_PASSED_FOREIGN
+                                                           : BM_SERVED;
     if (record->closed == BM_PASSED_FOREIGN)
-        bm_coll_warn_of_order(record, BM_PASSED_FOREIGN);
+        bm_coll_warn_not_reproducible(record, BM_PASSED_FOREIGN);
     bm_record_put(record);
     return record;
 }
@@ -111,13 +111,14 @@ struct bm_comm_record *bm_coll_record(MPI_Comm comm)
     /* Zero is no handle in either MPI, and Open MPI would follow it. */
     if (comm == MPI_COMM_NULL || !comm)
         return &invalid;
-    struct bm_comm_record *record = starts > 0 ? attach(comm, trusts) : bm_record_find(comm);
+    struct bm_comm_record *record =
+        start_count > 0 ? attach_record(comm, runs_bindmap_hook) : bm_record_find(comm);
     return record && record->on_free ? record : &off;
 }
 
 /* ---- Set-up ---- */
 
-static void settle(struct bm_comm_record *record, enum bm_outcome outcome)
+static void record_outcome(struct bm_comm_record *record, enum bm_outcome outcome)
 {
     record->closed = record->state ? 0 : (int) outcome;
     if (outcome == BM_PASSED_BUDGET)
@@ -126,7 +127,7 @@ static void settle(struct bm_comm_record *record, enum bm_outcome outcome)
     if (outcome != BM_PASSED_SETUP)
         return;
     if (record->closed)
-        bm_coll_warn_of_order(record, outcome);
+        bm_coll_warn_not_reproducible(record, outcome);
     pthread_mutex_lock(&lock);
     if (!first_error[0])
         strncpy(first_error, bindmap_last_error(), sizeof first_error - 1);
@@ -134,7 +135,7 @@ static void settle(struct bm_comm_record *record, enum bm_outcome outcome)
 }
 
 /* Put scope, which can be NULL, first among those of the sessions, and drop the oldest. */
-static void remember(struct bm_scope *scope)
+static void remember_session_scope(struct bm_scope *scope)
 {
     pthread_mutex_lock(&lock);
     struct bm_scope *oldest = session_scopes[SESSION_SCOPES - 1];
@@ -145,7 +146,7 @@ static void remember(struct bm_scope *scope)
 }
 
 /* A reference to the latest scope of the sessions that has every process of comm, or NULL. */
-static struct bm_scope *recall(MPI_Comm comm)
+static struct bm_scope *find_session_scope(MPI_Comm comm)
 {
     for (int i = 0; i < SESSION_SCOPES; i++) {
         pthread_mutex_lock(&lock);
@@ -164,9 +165,9 @@ static enum bm_outcome join_new_scope(struct bm_comm_record *record, const bindm
     struct bm_scope *scope = NULL;
     enum bm_outcome outcome = bm_scope_create(record->comm, map, queues, &scope);
     if (!outcome)
-        outcome = bm_join(record, (struct bm_join_hints){.scope = scope});
-    if (scope && !map && starts > 0 && !bm_world_is_running())
-        remember(scope);
+        outcome = bm_join_scope(record, (struct bm_join_hints){.scope = scope});
+    if (scope && !map && start_count > 0 && !bm_world_is_running())
+        remember_session_scope(scope);
     bm_scope_release(scope);
     return outcome;
 }
@@ -174,39 +175,41 @@ static enum bm_outcome join_new_scope(struct bm_comm_record *record, const bindm
 /* For a communicator of unknown parentage, whose processes may all be in scope. */
 static void join_any_scope(struct bm_comm_record *record, struct bm_scope *scope)
 {
-    enum bm_outcome outcome = bm_join(record, (struct bm_join_hints){.scope = scope});
+    enum bm_outcome outcome = bm_join_scope(record, (struct bm_join_hints){.scope = scope});
     record->is_in_job = outcome != BM_PASSED_FOREIGN && scope == world_scope;
-    settle(record,
-           outcome != BM_PASSED_FOREIGN ? outcome : join_new_scope(record, NULL, BM_MOST_QUEUES));
+    record_outcome(record, outcome != BM_PASSED_FOREIGN
+                               ? outcome
+                               : join_new_scope(record, NULL, BM_MAX_QUEUES));
 }
 
 static void join_like_parent(struct bm_comm_record *record, const struct bm_comm_record *parent,
-                             bool is_ordered)
+                             bool is_collective_on_parent)
 {
     struct bm_coll_state *state = parent->state;
-    struct bm_join_hints origin = {.scope = parent->is_in_job ? world_scope : state->scope};
-    if (state && state->scope == origin.scope) {
-        origin.parent = state->transport.members;
-        if (is_ordered && parent->size == record->size && origin.parent->traits.nodes == 1 &&
-            !state->lacks_queues)
-            origin.voter = state;
+    struct bm_join_hints hints = {.scope = parent->is_in_job ? world_scope : state->scope};
+    if (state && state->scope == hints.scope) {
+        hints.parent = state->transport.members;
+        if (is_collective_on_parent && parent->size == record->size &&
+            hints.parent->traits.nodes == 1 && !state->lacks_queues)
+            hints.parent_state = state;
     }
     record->is_in_job = parent->is_in_job;
-    settle(record, origin.scope ? bm_join(record, origin) : world_outcome);
+    record_outcome(record, hints.scope ? bm_join_scope(record, hints) : world_outcome);
 }
 
-void bm_coll_comm_created(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
+void bm_coll_comm_created(MPI_Comm parent_comm, MPI_Comm new_comm, bool is_collective_on_parent)
 {
-    if (made == MPI_COMM_NULL || starts == 0)
+    if (new_comm == MPI_COMM_NULL || start_count == 0)
         return;
     const struct bm_comm_record *parent =
         parent_comm == MPI_COMM_NULL ? NULL : bm_record_find(parent_comm);
     bool has_parent = parent && (parent->state || parent->is_in_job);
-    struct bm_scope *known = has_parent ? NULL : recall(made);
-    struct bm_comm_record *record = attach(made, has_parent || known ? NULL : trusts);
+    struct bm_scope *known = has_parent ? NULL : find_session_scope(new_comm);
+    struct bm_comm_record *record =
+        attach_record(new_comm, has_parent || known ? NULL : runs_bindmap_hook);
     if (record && !record->closed && !record->state) {
         if (has_parent)
-            join_like_parent(record, parent, is_ordered);
+            join_like_parent(record, parent, is_collective_on_parent);
         else
             join_any_scope(record, known ? known : world_scope);
     }
@@ -215,8 +218,8 @@ void bm_coll_comm_created(MPI_Comm parent_comm, MPI_Comm made, bool is_ordered)
 
 /* Set-up reduces on the host, which can take more stack than its other calls. The host also reduces
  * in another order than we do, so what it has reduced stays with it. */
-enum bm_outcome bm_coll_open_late(struct bm_comm_record *record, enum bm_collective collective,
-                                  bool depends_on_order)
+enum bm_outcome bm_coll_set_up_late(struct bm_comm_record *record, enum bm_collective collective,
+                                    bool depends_on_order)
 {
     static const struct bm_size_range always_mpi = {UINT64_MAX, BM_ALGORITHM_MPI, BM_PASSED_RULE};
     const struct bm_collective_row *row = &bm_collectives[collective];
@@ -232,29 +235,29 @@ enum bm_outcome bm_coll_open_late(struct bm_comm_record *record, enum bm_collect
     return (enum bm_outcome) record->closed;
 }
 
-static bool rests_on(const struct bm_coll_state *state, const bindmap_t *map)
+static bool is_for_map(const struct bm_coll_state *state, const bindmap_t *map)
 {
     return bm_id_equal(state->scope->map->job_table->header->id, map->job_table->header->id);
 }
 
-void bm_coll_open(const bindmap_t *map)
+void bm_coll_set_up_for_map(const bindmap_t *map)
 {
     struct bm_comm_record *record = (struct bm_comm_record *) map->attachment;
-    if ((record->state && rests_on(record->state, map)) || !attach(record->comm, NULL) ||
+    if ((record->state && is_for_map(record->state, map)) || !attach_record(record->comm, NULL) ||
         record->closed)
         return;
     /* Take the map's state from the list, or else the last of a full one. */
-    struct bm_coll_state *others = record->state, **transport = &others;
-    for (int count = 1; *transport && !rests_on(*transport, map) && count < MOST_STATES; count++)
-        transport = &(*transport)->next;
-    record->state = *transport;
-    *transport = *transport ? (*transport)->next : NULL;
-    if (record->state && !rests_on(record->state, map)) {
-        bm_leave(record->state);
+    struct bm_coll_state *others = record->state, **position = &others;
+    for (int count = 1; *position && !is_for_map(*position, map) && count < MAX_STATES; count++)
+        position = &(*position)->next;
+    record->state = *position;
+    *position = *position ? (*position)->next : NULL;
+    if (record->state && !is_for_map(record->state, map)) {
+        bm_leave_scope(record->state);
         record->state = NULL;
     }
     if (!record->state)
-        settle(record, join_new_scope(record, map, 1));
+        record_outcome(record, join_new_scope(record, map, 1));
     if (record->state)
         record->state->next = others;
     else
@@ -263,7 +266,7 @@ void bm_coll_open(const bindmap_t *map)
 
 bindmap_status_t bm_coll_prepare(MPI_Comm comm)
 {
-    struct bm_comm_record *record = attach(comm, NULL);
+    struct bm_comm_record *record = attach_record(comm, NULL);
     if (!record)
         return bm_fail(BINDMAP_ERR_MPI, "cannot keep state on this communicator");
     if (record->closed)
@@ -302,20 +305,20 @@ int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
     struct bm_comm_record *record = bm_record_find(*comm);
     if (record)
         close_record(record);
-    struct dying entry = {*comm, dying};
-    dying = &entry;
+    struct being_freed entry = {*comm, being_freed};
+    being_freed = &entry;
     int code = release(comm);
-    dying = entry.outer;
+    being_freed = entry.outer;
     return code;
 }
 
-void bm_coll_start_session(bm_runs_bindmap_fn *trust)
+void bm_coll_start_session(bm_runs_bindmap_fn *runs_bindmap)
 {
     pthread_once(&types_once, bm_types_init);
     pthread_mutex_lock(&lock);
-    if (starts == 0)
-        trusts = trust;
-    starts++;
+    if (start_count == 0)
+        runs_bindmap_hook = runs_bindmap;
+    start_count++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -335,9 +338,9 @@ void bm_coll_stop_session(void)
 {
     struct bm_coll_state *states = NULL;
     for (int i = 0; i < SESSION_SCOPES; i++)
-        remember(NULL);
+        remember_session_scope(NULL);
     pthread_mutex_lock(&lock);
-    if (--starts == 0)
+    if (--start_count == 0)
         bm_records_end(collect_states, &states);
     pthread_mutex_unlock(&lock);
     leave_all(states);
@@ -357,19 +360,20 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 }
 
 /* MPI_Finalize deletes the attributes of MPI_COMM_SELF in reverse order, so this one goes last. */
-void bm_coll_start(bm_runs_bindmap_fn *trust)
+void bm_coll_start(bm_runs_bindmap_fn *runs_bindmap)
 {
-    bm_coll_start_session(trust);
+    bm_coll_start_session(runs_bindmap);
     bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
-    struct bm_comm_record *world = attach(MPI_COMM_WORLD, NULL);
+    struct bm_comm_record *world = attach_record(MPI_COMM_WORLD, NULL);
     if (!world || world->closed)
         return;
     world->is_in_job = true;
     world_outcome = bm_comm_create_without_devices(MPI_COMM_WORLD, BINDMAP_OK, &world_map)
                         ? BM_PASSED_SETUP
-                        : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MOST_QUEUES, &world_scope);
-    settle(world, world_outcome ? world_outcome
-                                : bm_join(world, (struct bm_join_hints){.scope = world_scope}));
+                        : bm_scope_create(MPI_COMM_WORLD, world_map, BM_MAX_QUEUES, &world_scope);
+    record_outcome(world, world_outcome
+                              ? world_outcome
+                              : bm_join_scope(world, (struct bm_join_hints){.scope = world_scope}));
 }
 
 void bm_coll_progress(MPI_Comm comm)

@@ -13,17 +13,17 @@ typedef bool bm_runs_bindmap_fn(MPI_Comm comm);
 
 /* Call after MPI_Init; collective. MPI_Finalize undoes it, after the program's callbacks on
  * MPI_COMM_SELF. NULL trusts every communicator. */
-void bm_coll_start(bm_runs_bindmap_fn *trust);
+void bm_coll_start(bm_runs_bindmap_fn *runs_bindmap);
 
 /* Likewise, but local, after MPI_Session_init; call bm_coll_stop_session before
  * MPI_Session_finalize. */
-void bm_coll_start_session(bm_runs_bindmap_fn *trust);
+void bm_coll_start_session(bm_runs_bindmap_fn *runs_bindmap);
 void bm_coll_stop_session(void);
 
 /* Set up a communicator that the program has just made from parent, while all of its ranks are held
  * anyway. Either can be MPI_COMM_NULL. Collective over made. is_ordered says that the making was a
  * collective call on parent, which MPI_Comm_create_group is not. */
-void bm_coll_comm_created(MPI_Comm parent, MPI_Comm made, bool is_ordered);
+void bm_coll_comm_created(MPI_Comm parent, MPI_Comm new_comm, bool is_collective_on_parent);
 
 /* The map of MPI_COMM_WORLD, or NULL if there is none. */
 const bindmap_t *bm_coll_world_map(void);
@@ -57,14 +57,14 @@ struct bm_comm_record *bm_coll_record(MPI_Comm comm);
 /* For a valid call on a record with no state. If it is a reduction that no rank can leave early, or
  * one that must be reproducible, set the record up, which is collective. BM_SERVED if it now has a
  * state; else the reason to pass the call. */
-enum bm_outcome bm_coll_open_late(struct bm_comm_record *record, enum bm_collective collective,
-                                  bool depends_on_order);
+enum bm_outcome bm_coll_set_up_late(struct bm_comm_record *record, enum bm_collective collective,
+                                    bool depends_on_order);
 
 /* If reductions were to be reproducible, say once why some on this record cannot be. */
-void bm_coll_warn_of_order(const struct bm_comm_record *record, enum bm_outcome outcome);
+void bm_coll_warn_not_reproducible(const struct bm_comm_record *record, enum bm_outcome outcome);
 
 /* For a call that all ranks make with this map: give its communicator a state that rests on the
  * map, unless that has been tried. */
-void bm_coll_open(const bindmap_t *map);
+void bm_coll_set_up_for_map(const bindmap_t *map);
 
 #endif

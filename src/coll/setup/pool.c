@@ -10,7 +10,7 @@
 
 #define MIB ((size_t) 1 << 20)
 #define LARGE_QUEUE (MIB / 2)
-#define PROCESS_MIB 16
+#define DEFAULT_BUDGET_MIB 16
 #define NODE_BYTES (32 * MIB) /* of one number, beyond which queues shrink as far as they can */
 #define SPARE_BYTES (256 * MIB)
 
@@ -18,7 +18,7 @@ static _Atomic int64_t bytes_taken;
 
 static int64_t budget(void)
 {
-    return (int64_t) bm_setting_int("BINDMAP_SHM_BUDGET", PROCESS_MIB) * (int64_t) MIB;
+    return (int64_t) bm_setting_int("BINDMAP_SHM_BUDGET", DEFAULT_BUDGET_MIB) * (int64_t) MIB;
 }
 
 /* The second half of the budget goes further. */
@@ -30,13 +30,13 @@ struct bm_budget_left bm_pool_budget_left(void)
 
 static size_t full_size(const struct bm_queue_pool *pool, int queue)
 {
-    return queue < pool->form.large_count ? pool->form.large_size : BM_MIN_QUEUE;
+    return queue < pool->layout.large_count ? pool->layout.large_size : BM_MIN_QUEUE;
 }
 
-static size_t offset_of(const struct bm_pool_layout *form, int queue)
+static size_t offset_of(const struct bm_pool_layout *layout, int queue)
 {
-    size_t large = bm_min((size_t) queue, (size_t) form->large_count);
-    return large * form->large_size + ((size_t) queue - large) * BM_MIN_QUEUE;
+    size_t large = bm_min((size_t) queue, (size_t) layout->large_count);
+    return large * layout->large_size + ((size_t) queue - large) * BM_MIN_QUEUE;
 }
 
 struct bm_queue *bm_pool_queue(const struct bm_coll_state *state, int rank)
@@ -73,7 +73,7 @@ static bindmap_status_t fail_for_space(size_t bytes)
                    bytes);
 }
 
-static bindmap_status_t note_file(struct bm_queue_pool *pool, bindmap_status_t status)
+static bindmap_status_t record_file_identity(struct bm_queue_pool *pool, bindmap_status_t status)
 {
     struct stat file;
     if (!status && fstat(pool->segment.fd, &file) == 0) {
@@ -83,35 +83,35 @@ static bindmap_status_t note_file(struct bm_queue_pool *pool, bindmap_status_t s
     return status;
 }
 
-bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left allowance,
-                                int most)
+bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left budget_left,
+                                int max_queues)
 {
     size_t ranks = (size_t) pool->size, share = usable_bytes() / ranks, large = LARGE_QUEUE;
     if (share < BM_MIN_QUEUE)
         return fail_for_space(BM_MIN_QUEUE * ranks);
     while (large > BM_MIN_QUEUE && large * ranks > NODE_BYTES)
         large /= 2;
-    size_t for_large = allowance.large_bytes > 0 ? (size_t) allowance.large_bytes : 0;
-    size_t large_count = bm_min(bm_min(for_large, share / 2) / large, (size_t) most);
-    size_t count = large_count + ((size_t) allowance.bytes - large_count * large) / BM_MIN_QUEUE;
-    struct bm_pool_layout form = {.large_size = large,
-                                  .large_count = (int32_t) large_count,
-                                  .count = (int32_t) bm_min(count, (size_t) most)};
+    size_t for_large = budget_left.large_bytes > 0 ? (size_t) budget_left.large_bytes : 0;
+    size_t large_count = bm_min(bm_min(for_large, share / 2) / large, (size_t) max_queues);
+    size_t count = large_count + ((size_t) budget_left.bytes - large_count * large) / BM_MIN_QUEUE;
+    struct bm_pool_layout layout = {.large_size = large,
+                                    .large_count = (int32_t) large_count,
+                                    .count = (int32_t) bm_min(count, (size_t) max_queues)};
     bindmap_status_t status =
-        bm_segment_create_file(offset_of(&form, form.count) * ranks, &pool->segment);
-    form.name = pool->segment.name;
+        bm_segment_create_file(offset_of(&layout, layout.count) * ranks, &pool->segment);
+    layout.name = pool->segment.name;
     if (!status)
-        pool->form = form;
-    return note_file(pool, status);
+        pool->layout = layout;
+    return record_file_identity(pool, status);
 }
 
 bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool)
 {
-    return note_file(pool, bm_segment_open(pool->form.name, &pool->segment));
+    return record_file_identity(pool, bm_segment_open(pool->layout.name, &pool->segment));
 }
 
 /* A program can close descriptors that are not its own, and then get their numbers. */
-static bool has_file(const struct bm_queue_pool *pool)
+static bool owns_descriptor(const struct bm_queue_pool *pool)
 {
     struct stat file;
     return fstat(pool->segment.fd, &file) == 0 && file.st_dev == pool->device &&
@@ -131,14 +131,14 @@ static void free_state(struct bm_coll_state *state)
 
 /* Map the queues of the state's number, unless they are, and reserve a part of this rank's. Each
  * rank reserves its own, so that the pages are near their writer. */
-static bindmap_status_t populate(struct bm_coll_state *state, size_t from, size_t to)
+static bindmap_status_t populate_queue(struct bm_coll_state *state, size_t from, size_t to)
 {
     const struct bm_queue_pool *pool = state->pool;
     size_t ranks = (size_t) pool->size, size = full_size(pool, state->queue);
-    size_t start = offset_of(&pool->form, state->queue) * ranks, own = (size_t) pool->rank * size;
+    size_t start = offset_of(&pool->layout, state->queue) * ranks, own = (size_t) pool->rank * size;
     if ((from > 0 || state->queue > 0) && usable_bytes() < (to - from) * ranks)
         return fail_for_space((to - from) * ranks);
-    if (!has_file(pool))
+    if (!owns_descriptor(pool))
         return bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's queues");
     if (!state->queues && !(state->queues = bm_segment_map(&pool->segment, start, size * ranks)))
         return BINDMAP_ERR_SYSTEM;
@@ -153,16 +153,16 @@ static size_t grow(struct bm_queues *queues)
 {
     struct bm_coll_state *state =
         (struct bm_coll_state *) ((char *) queues - offsetof(struct bm_coll_state, node));
-    populate(state, BM_MIN_QUEUE, full_size(state->pool, state->queue));
+    populate_queue(state, BM_MIN_QUEUE, full_size(state->pool, state->queue));
     return state->queue_size - BM_MIN_QUEUE;
 }
 
-static bindmap_status_t reserve(struct bm_coll_state *state)
+static bindmap_status_t reserve_queue(struct bm_coll_state *state)
 {
     int64_t size = (int64_t) full_size(state->pool, state->queue);
     bindmap_status_t status = atomic_fetch_add(&bytes_taken, size) + size > budget()
                                   ? BINDMAP_ERR_NO_FIT
-                                  : populate(state, 0, BM_MIN_QUEUE);
+                                  : populate_queue(state, 0, BM_MIN_QUEUE);
     bytes_taken -= status ? size : 0;
     state->node.queues.grow = size > (int64_t) BM_MIN_QUEUE ? grow : NULL;
     return status;
@@ -178,9 +178,9 @@ static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue)
     bm_transport_init(&state->transport, &state->node);
     state->pool = pool;
     state->queue = queue;
-    state->node.queues.is_by_messages = queue >= pool->form.count;
-    if (!status && queue < pool->form.count)
-        status = reserve(state);
+    state->node.queues.is_by_messages = queue >= pool->layout.count;
+    if (!status && queue < pool->layout.count)
+        status = reserve_queue(state);
     else if (!status && !(state->queues = (char *) bm_queue_new_private()))
         status = bm_fail_memory();
     if (status)
@@ -211,14 +211,14 @@ bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_
     for (int queue = first; !(status = make_room(pool, queue)); queue++) {
         status = pool->states[queue] ? BINDMAP_OK : make_state(pool, queue);
         struct bm_coll_state *state = pool->states[queue];
-        if (status && queue >= pool->form.count)
+        if (status && queue >= pool->layout.count)
             break;
         if (status) {
             shortage = status == BINDMAP_ERR_NO_FIT ? BM_PASSED_BUDGET : BM_PASSED_SETUP;
-            queue = pool->form.count - 1;
+            queue = pool->layout.count - 1;
         } else if (!state->is_claimed && bm_queues_are_free(&state->node.queues)) {
             state->is_claimed = true;
-            state->lacks_queues = queue < pool->form.count ? BM_SERVED : shortage;
+            state->lacks_queues = queue < pool->layout.count ? BM_SERVED : shortage;
             *result = state;
             break;
         }
@@ -237,18 +237,18 @@ void bm_pool_release(struct bm_queue_pool *pool, struct bm_coll_state *state)
 void bm_pool_free(struct bm_queue_pool *pool)
 {
     /* After a fault, the MPI may still be reading the buffers of sends that were given up. */
-    static struct bm_coll_state *_Atomic kept;
+    static struct bm_coll_state *_Atomic leaked;
     for (int queue = 0; queue < pool->state_count; queue++) {
         struct bm_coll_state *state = pool->states[queue];
-        if (state && queue < pool->form.count)
+        if (state && queue < pool->layout.count)
             bytes_taken -= (int64_t) full_size(pool, queue);
         if (state && bm_queues_have_failed(&state->node.queues))
-            state->next = atomic_exchange(&kept, state);
+            state->next = atomic_exchange(&leaked, state);
         else if (state)
             free_state(state);
     }
     free(pool->states);
-    if (!has_file(pool))
+    if (!owns_descriptor(pool))
         pool->segment.fd = -1;
     bm_segment_free(&pool->segment);
 }

@@ -13,7 +13,7 @@
 #include "coll/setup/state.h"
 #include "shm/segment.h"
 
-#define BM_MOST_QUEUES 512
+#define BM_MAX_QUEUES 512
 
 /* What a node's leader tells its ranks. The large queues come first. */
 struct bm_pool_layout {
@@ -29,7 +29,7 @@ struct bm_budget_left {
 
 struct bm_queue_pool {
     struct bm_segment segment; /* not mapped as a whole */
-    struct bm_pool_layout form;
+    struct bm_pool_layout layout;
     enum bm_outcome shortage; /* why there are no more queues than the form says */
     int rank, size;           /* local ones */
     dev_t device;             /* of the segment's file */
@@ -45,8 +45,8 @@ struct bm_budget_left bm_pool_budget_left(void);
 void bm_pool_init(struct bm_queue_pool *pool, int rank, int size);
 
 /* On the leader: make the segment, for up to most queues a rank. */
-bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left allowance,
-                                int most);
+bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left budget_left,
+                                int max_queues);
 
 /* On the others, given the leader's form. */
 bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool);

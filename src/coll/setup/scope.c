@@ -13,7 +13,7 @@
 #include "util/settings.h"
 
 /* Below those of the queues. */
-#define FORM_TAG 0
+#define LAYOUT_TAG 0
 
 void bm_abort_on_error(MPI_Comm comm, int code)
 {
@@ -49,13 +49,13 @@ static void make_comms(struct bm_scope *scope, MPI_Comm comm)
     PMPI_Comm_set_errhandler(scope->self, MPI_ERRORS_RETURN);
     PMPI_Group_free(&own);
     PMPI_Group_free(&all);
-    int *most_tag, is_known = 0;
-    PMPI_Comm_get_attr(bm_world_is_running() ? MPI_COMM_WORLD : scope->comm, MPI_TAG_UB, &most_tag,
+    int *max_tag, is_known = 0;
+    PMPI_Comm_get_attr(bm_world_is_running() ? MPI_COMM_WORLD : scope->comm, MPI_TAG_UB, &max_tag,
                        &is_known);
-    scope->tag_sets = (is_known ? *most_tag : INT16_MAX) / BM_TAGS;
+    scope->tag_sets = (is_known ? *max_tag : INT16_MAX) / BM_TAGS;
 }
 
-static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_budget_left allowance,
+static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_budget_left budget_left,
                                    int queues)
 {
     const bindmap_t *map = scope->map;
@@ -65,15 +65,16 @@ static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_budget_left
     if (bindmap_segment_error(map))
         status = bm_fail(BINDMAP_ERR_SYSTEM, "%s", bindmap_segment_error(map));
     if (!status && pool->rank == 0)
-        status = bm_pool_create(pool, allowance, queues);
+        status = bm_pool_create(pool, budget_left, queues);
     for (int local = 1; pool->rank == 0 && local < pool->size && !code; local++)
-        code = PMPI_Send(&pool->form, sizeof pool->form, MPI_BYTE,
-                         bm_map_node_rank(map, node, local), FORM_TAG, scope->comm);
+        code = PMPI_Send(&pool->layout, sizeof pool->layout, MPI_BYTE,
+                         bm_map_node_rank(map, node, local), LAYOUT_TAG, scope->comm);
     if (pool->rank != 0)
-        code = PMPI_Recv(&pool->form, sizeof pool->form, MPI_BYTE, bindmap_node_leader(map, node),
-                         FORM_TAG, scope->comm, MPI_STATUS_IGNORE);
+        code =
+            PMPI_Recv(&pool->layout, sizeof pool->layout, MPI_BYTE, bindmap_node_leader(map, node),
+                      LAYOUT_TAG, scope->comm, MPI_STATUS_IGNORE);
     bm_abort_on_error(scope->comm, code);
-    return !status && pool->rank != 0 && pool->form.count ? bm_pool_attach(pool) : status;
+    return !status && pool->rank != 0 && pool->layout.count ? bm_pool_attach(pool) : status;
 }
 
 static bindmap_status_t share_rules(struct bm_scope *scope, int count)
@@ -89,12 +90,12 @@ static bindmap_status_t share_rules(struct bm_scope *scope, int count)
 }
 
 /* What each rank offers; the most of each holds for all. */
-struct terms {
-    int64_t id, is_off, is_reproducible, has_failed, rule_count, less_bytes, less_large_bytes;
+struct settings {
+    int64_t id, is_off, is_reproducible, has_failed, rule_count, negated_bytes, negated_large_bytes;
 };
 
 static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindmap_t *map,
-                             const struct terms *terms, int queues)
+                             const struct settings *settings, int queues)
 {
     make_comms(scope, comm);
     scope->type_key = bm_type_layout_key();
@@ -102,26 +103,27 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
         return BM_PASSED_SETUP;
     map = scope->map;
     bool is_spread = bindmap_node_count(map) == bm_map_size(map);
-    scope->is_reproducible = terms->is_reproducible;
+    scope->is_reproducible = settings->is_reproducible;
     if (is_spread && !scope->is_reproducible)
         return decline(BM_PASSED_RULE, "no two ranks share a node");
     struct bm_queue_pool *pool = &scope->pool;
-    struct bm_budget_left allowance = {-terms->less_bytes, -terms->less_large_bytes};
+    struct bm_budget_left budget_left = {-settings->negated_bytes, -settings->negated_large_bytes};
     bm_pool_init(pool, bindmap_local_rank(map, map->rank),
                  bindmap_node_size(map, bindmap_node(map, map->rank)));
-    if (is_spread || terms->is_off)
+    if (is_spread || settings->is_off)
         pool->shortage = is_spread ? BM_PASSED_RULE : BM_PASSED_OFF;
-    else if (allowance.bytes >= (int64_t) BM_MIN_QUEUE &&
-             bm_comm_agree(scope->comm, share_pool(scope, allowance, queues))) {
-        pool->form.count = 0;
+    else if (budget_left.bytes >= (int64_t) BM_MIN_QUEUE &&
+             bm_comm_agree(scope->comm, share_pool(scope, budget_left, queues))) {
+        pool->layout.count = 0;
         pool->shortage = BM_PASSED_SETUP;
     }
     bm_segment_unlink(&pool->segment);
-    return terms->rule_count > 0 && share_rules(scope, (int) terms->rule_count) ? BM_PASSED_SETUP
-                                                                                : BM_SERVED;
+    return settings->rule_count > 0 && share_rules(scope, (int) settings->rule_count)
+               ? BM_PASSED_SETUP
+               : BM_SERVED;
 }
 
-static void take_strays(const struct bm_scope *scope)
+static void receive_stray_messages(const struct bm_scope *scope)
 {
     int found = 1, size;
     MPI_Status status;
@@ -146,7 +148,7 @@ static void free_scope(struct bm_scope *scope)
     if (scope->self != MPI_COMM_NULL && !finalized)
         PMPI_Comm_free(&scope->self);
     if (scope->comm != MPI_COMM_NULL && !finalized) {
-        take_strays(scope);
+        receive_stray_messages(scope);
         PMPI_Comm_free(&scope->comm);
     }
     for (int i = 0; i < BM_RECENT_MEMBERS; i++)
@@ -184,29 +186,29 @@ enum bm_outcome bm_scope_create(MPI_Comm comm, const bindmap_t *map, int queues,
 {
     struct bm_scope *scope;
     bindmap_status_t status = prepare(comm, map, &scope);
-    struct bm_budget_left allowance = bm_pool_budget_left();
-    struct terms terms = {status ? 0 : scope->id,
-                          !bm_setting_bool("BINDMAP_COLLECTIVES", true),
-                          bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false),
-                          status != BINDMAP_OK,
-                          status ? 0 : scope->rules.count,
-                          -allowance.bytes,
-                          -allowance.large_bytes};
-    bm_mpi_allreduce_max(comm, &terms.id, sizeof terms / sizeof terms.id);
+    struct bm_budget_left budget_left = bm_pool_budget_left();
+    struct settings settings = {status ? 0 : scope->id,
+                                !bm_setting_bool("BINDMAP_COLLECTIVES", true),
+                                bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false),
+                                status != BINDMAP_OK,
+                                status ? 0 : scope->rules.count,
+                                -budget_left.bytes,
+                                -budget_left.large_bytes};
+    bm_mpi_allreduce_max(comm, &settings.id, sizeof settings / sizeof settings.id);
     enum bm_outcome outcome = BM_PASSED_SETUP;
-    if (terms.is_off && !terms.is_reproducible)
+    if (settings.is_off && !settings.is_reproducible)
         outcome = decline(BM_PASSED_OFF, "BINDMAP_COLLECTIVES turns the collectives off");
-    else if (terms.has_failed || status)
+    else if (settings.has_failed || status)
         bm_comm_agree(comm, status);
     else
-        outcome = build(scope, comm, map, &terms, queues);
+        outcome = build(scope, comm, map, &settings, queues);
     if (outcome) {
         if (scope)
             free_scope(scope);
         return outcome;
     }
     PMPI_Comm_set_errhandler(scope->comm, MPI_ERRORS_RETURN);
-    scope->id = terms.id;
+    scope->id = settings.id;
     *result = scope;
     return BM_SERVED;
 }
@@ -237,14 +239,14 @@ struct bm_scope *bm_scope_hold(struct bm_scope *scope)
 void bm_scope_progress(const struct bm_scope *scope)
 {
     int found;
-    PMPI_Iprobe(MPI_ANY_SOURCE, FORM_TAG, scope->comm, &found, MPI_STATUS_IGNORE);
+    PMPI_Iprobe(MPI_ANY_SOURCE, LAYOUT_TAG, scope->comm, &found, MPI_STATUS_IGNORE);
 }
 
 void bm_scope_drain(const struct bm_scope *scope)
 {
     if (bindmap_node_count(scope->map) > 1)
         PMPI_Barrier(scope->comm);
-    take_strays(scope);
+    receive_stray_messages(scope);
 }
 
 void bm_scope_release(struct bm_scope *scope)
@@ -265,7 +267,7 @@ bindmap_status_t bm_scope_members(struct bm_scope *scope, const struct bm_rankma
             found = scope->recent[i];
     bindmap_status_t status = BINDMAP_OK;
     if (!found && !(status = bm_members_new(scope->map, &scope->rules, ranks, rank, &found))) {
-        struct bm_members **oldest = &scope->recent[scope->made++ % BM_RECENT_MEMBERS];
+        struct bm_members **oldest = &scope->recent[scope->recent_added++ % BM_RECENT_MEMBERS];
         bm_members_release(*oldest);
         *oldest = found;
     }
@@ -279,7 +281,7 @@ struct bm_members *bm_scope_recent_members(struct bm_scope *scope, int size, int
     struct bm_members *found = NULL;
     pthread_mutex_lock(&scope->lock);
     for (unsigned age = 1; age <= BM_RECENT_MEMBERS && !found; age++) {
-        struct bm_members *members = scope->recent[(scope->made - age) % BM_RECENT_MEMBERS];
+        struct bm_members *members = scope->recent[(scope->recent_added - age) % BM_RECENT_MEMBERS];
         if (members && members->map->rank == rank && bm_map_size(members->map) == size)
             found = bm_members_hold(members);
     }

@@ -24,7 +24,7 @@ struct bm_scope {
     struct bm_queue_pool pool;
     pthread_mutex_t lock; /* of recent */
     struct bm_members *recent[BM_RECENT_MEMBERS];
-    unsigned made;
+    unsigned recent_added;
 };
 
 /* Make a scope of the processes of comm, for up to queues communicators at once. map is of comm, or

@@ -11,29 +11,29 @@ struct peer {
     struct peer *older;
 };
 
-struct promise {
+struct persistent_send {
     int to;
     uint64_t bytes;
 };
 
 /* What is known of a handle. */
-struct note {
+struct handle_info {
     struct bm_dictionary world_ranks; /* an int for each rank that was addressed */
-    struct promise *promises;
-    size_t promise_count;
+    struct persistent_send *sends;
+    size_t send_count;
 };
 
 /* No MPI is called under the lock: a callback of the program's can get here from inside MPI. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_call_totals tallies[BM_MPI_CALLS];
-static struct bm_dictionary peers, notes;
+static struct bm_call_totals totals[BM_MPI_CALLS];
+static struct bm_dictionary peers, handles;
 static struct peer *newest;
 static size_t peer_count;
-static _Atomic bool is_spoilt;
+static _Atomic bool is_incomplete;
 
 void bm_counters_mark_incomplete(void)
 {
-    is_spoilt = true;
+    is_incomplete = true;
 }
 
 static void *checked(void *allocation)
@@ -46,9 +46,9 @@ static void *checked(void *allocation)
 void bm_counters_add_call(enum bm_mpi_call call, uint64_t bytes, uint64_t time)
 {
     pthread_mutex_lock(&lock);
-    tallies[call].count++;
-    tallies[call].bytes += bytes;
-    tallies[call].time += time;
+    totals[call].count++;
+    totals[call].bytes += bytes;
+    totals[call].time += time;
     pthread_mutex_unlock(&lock);
 }
 
@@ -77,13 +77,12 @@ void bm_counters_add_send(int to, uint64_t bytes)
 void bm_counters_add_persistent(uintptr_t request, int to, uint64_t bytes)
 {
     pthread_mutex_lock(&lock);
-    struct note *note = checked(bm_dictionary_get(&notes, request, sizeof *note));
-    struct promise *longer =
-        note ? checked(reallocarray(note->promises, note->promise_count + 1, sizeof *longer))
-             : NULL;
+    struct handle_info *info = checked(bm_dictionary_get(&handles, request, sizeof *info));
+    struct persistent_send *longer =
+        info ? checked(reallocarray(info->sends, info->send_count + 1, sizeof *longer)) : NULL;
     if (longer) {
-        note->promises = longer;
-        longer[note->promise_count++] = (struct promise){to, bytes};
+        info->sends = longer;
+        longer[info->send_count++] = (struct persistent_send){to, bytes};
     }
     pthread_mutex_unlock(&lock);
 }
@@ -92,10 +91,10 @@ uint64_t bm_counters_start_persistent(uintptr_t request)
 {
     uint64_t bytes = 0;
     pthread_mutex_lock(&lock);
-    const struct note *note = bm_dictionary_find(&notes, request);
-    for (size_t i = 0; note && i < note->promise_count; i++) {
-        add_message(note->promises[i].to, note->promises[i].bytes);
-        bytes += note->promises[i].bytes;
+    const struct handle_info *info = bm_dictionary_find(&handles, request);
+    for (size_t i = 0; info && i < info->send_count; i++) {
+        add_message(info->sends[i].to, info->sends[i].bytes);
+        bytes += info->sends[i].bytes;
     }
     pthread_mutex_unlock(&lock);
     return bytes;
@@ -104,8 +103,8 @@ uint64_t bm_counters_start_persistent(uintptr_t request)
 int bm_counters_world_rank(uintptr_t handle, int rank)
 {
     pthread_mutex_lock(&lock);
-    const struct note *note = bm_dictionary_find(&notes, handle);
-    const int *known = note ? bm_dictionary_find(&note->world_ranks, (uintptr_t) rank) : NULL;
+    const struct handle_info *info = bm_dictionary_find(&handles, handle);
+    const int *known = info ? bm_dictionary_find(&info->world_ranks, (uintptr_t) rank) : NULL;
     int world_rank = known ? *known : BM_RANK_UNKNOWN;
     pthread_mutex_unlock(&lock);
     return world_rank;
@@ -114,9 +113,9 @@ int bm_counters_world_rank(uintptr_t handle, int rank)
 void bm_counters_cache_world_rank(uintptr_t handle, int rank, int world_rank)
 {
     pthread_mutex_lock(&lock);
-    struct note *note = bm_dictionary_get(&notes, handle, sizeof *note);
+    struct handle_info *info = bm_dictionary_get(&handles, handle, sizeof *info);
     int *known =
-        note ? bm_dictionary_get(&note->world_ranks, (uintptr_t) rank, sizeof *known) : NULL;
+        info ? bm_dictionary_get(&info->world_ranks, (uintptr_t) rank, sizeof *known) : NULL;
     if (known)
         *known = world_rank;
     pthread_mutex_unlock(&lock);
@@ -125,11 +124,11 @@ void bm_counters_cache_world_rank(uintptr_t handle, int rank, int world_rank)
 void bm_counters_forget_handle(uintptr_t handle)
 {
     pthread_mutex_lock(&lock);
-    struct note *note = bm_dictionary_find(&notes, handle);
-    if (note) {
-        bm_dictionary_clear(&note->world_ranks);
-        free(note->promises);
-        bm_dictionary_remove(&notes, handle);
+    struct handle_info *info = bm_dictionary_find(&handles, handle);
+    if (info) {
+        bm_dictionary_clear(&info->world_ranks);
+        free(info->sends);
+        bm_dictionary_remove(&handles, handle);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -137,7 +136,7 @@ void bm_counters_forget_handle(uintptr_t handle)
 bool bm_counters_read(struct bm_call_totals calls[BM_MPI_CALLS], struct bm_profile_rank *rank)
 {
     pthread_mutex_lock(&lock);
-    memcpy(calls, tallies, sizeof tallies);
+    memcpy(calls, totals, sizeof totals);
     struct bm_profile_peer *all = checked(calloc(peer_count + 1, sizeof *all));
     size_t count = 0;
     for (const struct peer *peer = newest; all && peer; peer = peer->older)
@@ -146,5 +145,5 @@ bool bm_counters_read(struct bm_call_totals calls[BM_MPI_CALLS], struct bm_profi
     if (all)
         bm_profile_set_peers(rank, all, count);
     free(all);
-    return !is_spoilt;
+    return !is_incomplete;
 }

@@ -58,44 +58,45 @@ static bindmap_status_t sum_calls(const struct bm_call_totals *own, struct bm_pr
 }
 
 /* Rank 0's place for the peers of all ranks, one rank's after another's. */
-struct intake {
+struct all_peers {
     int *counts, *offsets;
     struct bm_profile_peer *peers;
 };
 
-static bindmap_status_t make_room(struct bm_profile *profile, struct intake *intake)
+static bindmap_status_t make_room(struct bm_profile *profile, struct all_peers *all_peers)
 {
-    intake->counts = calloc((size_t) profile->rank_count, sizeof(int));
-    intake->offsets = calloc((size_t) profile->rank_count, sizeof(int));
-    bool has_memory = intake->counts && intake->offsets;
+    all_peers->counts = calloc((size_t) profile->rank_count, sizeof(int));
+    all_peers->offsets = calloc((size_t) profile->rank_count, sizeof(int));
+    bool has_memory = all_peers->counts && all_peers->offsets;
     int total = 0;
     for (int i = 0; i < profile->rank_count; i++) {
         struct bm_profile_rank *rank = &profile->ranks[i];
         rank->peers = calloc((size_t) rank->peer_count + 1, sizeof *rank->peers);
         has_memory = has_memory && rank->peers;
         if (has_memory) {
-            intake->offsets[i] = total;
-            total += intake->counts[i] = rank->peer_count;
+            all_peers->offsets[i] = total;
+            total += all_peers->counts[i] = rank->peer_count;
         }
     }
-    intake->peers = calloc((size_t) total + 1, sizeof *intake->peers);
-    return has_memory && intake->peers ? BINDMAP_OK : bm_fail_memory();
+    all_peers->peers = calloc((size_t) total + 1, sizeof *all_peers->peers);
+    return has_memory && all_peers->peers ? BINDMAP_OK : bm_fail_memory();
 }
 
-static bindmap_status_t gather_peers(const struct bm_profile_rank *own, const struct intake *intake)
+static bindmap_status_t gather_peers(const struct bm_profile_rank *own,
+                                     const struct all_peers *all_peers)
 {
     MPI_Datatype type;
     PMPI_Type_contiguous(sizeof *own->peers, MPI_BYTE, &type);
     PMPI_Type_commit(&type);
-    int code = PMPI_Gatherv(own->peers, own->peer_count, type, intake->peers, intake->counts,
-                            intake->offsets, type, 0, MPI_COMM_WORLD);
+    int code = PMPI_Gatherv(own->peers, own->peer_count, type, all_peers->peers, all_peers->counts,
+                            all_peers->offsets, type, 0, MPI_COMM_WORLD);
     PMPI_Type_free(&type);
     return bm_mpi_status(code, "MPI_Gatherv");
 }
 
 static bindmap_status_t gather_ranks(const struct bm_profile_rank *own, struct bm_profile *profile)
 {
-    struct intake intake = {0};
+    struct all_peers all_peers = {0};
     struct bm_profile_rank sent = *own;
     sent.peers = NULL;
     bindmap_status_t status =
@@ -103,16 +104,16 @@ static bindmap_status_t gather_ranks(const struct bm_profile_rank *own, struct b
                                   sizeof sent, MPI_BYTE, 0, MPI_COMM_WORLD),
                       "MPI_Gather");
     if (!status && profile)
-        status = make_room(profile, &intake);
+        status = make_room(profile, &all_peers);
     status = bm_comm_agree(MPI_COMM_WORLD, status);
     if (!status)
-        status = gather_peers(own, &intake);
-    for (int i = 0; !status && intake.peers && i < profile->rank_count; i++)
-        memcpy(profile->ranks[i].peers, intake.peers + intake.offsets[i],
-               (size_t) intake.counts[i] * sizeof *intake.peers);
-    free(intake.peers);
-    free(intake.offsets);
-    free(intake.counts);
+        status = gather_peers(own, &all_peers);
+    for (int i = 0; !status && all_peers.peers && i < profile->rank_count; i++)
+        memcpy(profile->ranks[i].peers, all_peers.peers + all_peers.offsets[i],
+               (size_t) all_peers.counts[i] * sizeof *all_peers.peers);
+    free(all_peers.peers);
+    free(all_peers.offsets);
+    free(all_peers.counts);
     return status;
 }
 

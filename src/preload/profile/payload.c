@@ -7,7 +7,7 @@
 
 /* ---- Peers ---- */
 
-static int translate(MPI_Comm comm, MPI_Win win, int rank)
+static int translate_to_world(MPI_Comm comm, MPI_Win win, int rank)
 {
     MPI_Group group, world;
     int is_inter = 0, world_rank;
@@ -31,15 +31,15 @@ static int world_rank_of(MPI_Comm comm, MPI_Win win, int rank)
     uintptr_t handle = win != MPI_WIN_NULL ? (uintptr_t) win : (uintptr_t) comm;
     int world_rank = bm_counters_world_rank(handle, rank);
     if (world_rank == BM_RANK_UNKNOWN) {
-        world_rank = translate(comm, win, rank);
+        world_rank = translate_to_world(comm, win, rank);
         bm_counters_cache_world_rank(handle, rank, world_rank);
     }
     return world_rank;
 }
 
 /* Gives the bytes that go now. */
-static uint64_t address(const struct bm_args *args, const struct bm_extra_args *extra, int rank,
-                        uint64_t bytes)
+static uint64_t count_message(const struct bm_args *args, const struct bm_extra_args *extra,
+                              int rank, uint64_t bytes)
 {
     if (rank == MPI_PROC_NULL)
         return 0;
@@ -81,7 +81,7 @@ static const struct bm_buffer_args *sent_side(const struct bm_args *args)
 }
 
 /* The root's group of an intercommunicator has no block of its own. */
-static uint64_t this_ranks(const struct bm_args *args, const struct bm_buffer_args *side)
+static uint64_t own_block_bytes(const struct bm_args *args, const struct bm_buffer_args *side)
 {
     int rank;
     PMPI_Comm_rank(args->comm, &rank);
@@ -92,7 +92,7 @@ static uint64_t this_ranks(const struct bm_args *args, const struct bm_buffer_ar
 
 uint64_t bm_measure_peer(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    return address(args, extra, extra->peer, bytes_of(args, &args->send, 0));
+    return count_message(args, extra, extra->peer, bytes_of(args, &args->send, 0));
 }
 
 uint64_t bm_measure_persistent(const struct bm_args *args, const struct bm_extra_args *extra)
@@ -113,7 +113,7 @@ uint64_t bm_measure_neighbours(const struct bm_args *args, const struct bm_extra
         bm_counters_mark_incomplete();
     for (int i = 0; neighbours && i < degrees.out; i++)
         if (neighbours[i] != MPI_PROC_NULL)
-            bytes += address(args, extra, neighbours[i], bytes_of(args, &args->send, i));
+            bytes += count_message(args, extra, neighbours[i], bytes_of(args, &args->send, i));
     free(neighbours);
     return bytes;
 }
@@ -124,7 +124,7 @@ uint64_t bm_measure_each_rank(const struct bm_args *args, const struct bm_extra_
     for (int rank = 0, count = bm_peer_count(args->comm); rank < count; rank++) {
         uint64_t block = bytes_of(args, sent_side(args), rank);
         if (block)
-            bytes += address(args, extra, rank, block);
+            bytes += count_message(args, extra, rank, block);
     }
     return bytes;
 }
@@ -132,13 +132,14 @@ uint64_t bm_measure_each_rank(const struct bm_args *args, const struct bm_extra_
 uint64_t bm_measure_own_block(const struct bm_args *args, const struct bm_extra_args *extra)
 {
     (void) extra;
-    return this_ranks(args, sent_side(args));
+    return own_block_bytes(args, sent_side(args));
 }
 
 uint64_t bm_measure_received_block(const struct bm_args *args, const struct bm_extra_args *extra)
 {
     (void) extra;
-    return this_ranks(args, args->receive.address == MPI_IN_PLACE ? &args->send : &args->receive);
+    return own_block_bytes(args,
+                           args->receive.address == MPI_IN_PLACE ? &args->send : &args->receive);
 }
 
 uint64_t bm_measure_all_blocks(const struct bm_args *args, const struct bm_extra_args *extra)

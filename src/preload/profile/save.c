@@ -16,7 +16,7 @@ static bindmap_t *map;
 static struct bm_report *report;
 static char *profile_path;
 
-static void complain(const char *option, bindmap_status_t status)
+static void print_error(const char *option, bindmap_status_t status)
 {
     int rank;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -24,7 +24,7 @@ static void complain(const char *option, bindmap_status_t status)
         fprintf(stderr, "bindmap: %s: %s\n", option, bindmap_last_error());
 }
 
-static void drop(void)
+static void free_all(void)
 {
     bm_report_free(report);
     report = NULL;
@@ -40,12 +40,12 @@ void bm_save_start(bool reports, bool profiles)
     if (status == BINDMAP_OK)
         status = bm_report_gather(map, 0, &report);
     if (reports)
-        complain("--report",
-                 report ? bm_report_save(bm_setting(BM_VARIABLE_REPORT), report) : status);
+        print_error("--report",
+                    report ? bm_report_save(bm_setting(BM_VARIABLE_REPORT), report) : status);
     if (profiles)
-        complain("--profile", status);
+        print_error("--profile", status);
     if (!profiles || status != BINDMAP_OK)
-        drop();
+        free_all();
     else if (report)
         profile_path = strdup(bm_setting(BM_VARIABLE_PROFILE));
     bm_profile_start_clock();
@@ -61,6 +61,6 @@ void bm_save_finish(void)
         report->profile = profile;
         status = profile_path ? bm_report_save(profile_path, report) : bm_fail_memory();
     }
-    complain("--profile", status);
-    drop();
+    print_error("--profile", status);
+    free_all();
 }

@@ -8,7 +8,7 @@
 #include "preload/shim/loader.h"
 #include "preload/shim/symbols.h"
 
-static void forget(void);
+static void reset_targets(void);
 
 /* Every argument is an integer or a pointer, and is passed on as a whole machine word. The program
  * may use another MPI than this was built for, whose handles are wider. */
@@ -23,9 +23,9 @@ static void forget(void);
                                                                                                    \
     __attribute__((cold)) static int NAME##_first WORDS(__VA_ARGS__)                               \
     {                                                                                              \
-        NAME##_function *found = (NAME##_function *) bm_loader_find(#NAME, forget);                \
+        NAME##_function *found = (NAME##_function *) bm_loader_find(#NAME, reset_targets);         \
         atomic_store_explicit(&NAME##_target, found, memory_order_release);                        \
-        return bm_loader_returns(found(__VA_ARGS__));                                              \
+        return bm_loader_after_first_call(found(__VA_ARGS__));                                     \
     }                                                                                              \
                                                                                                    \
     LINKAGE int NAME##_entry WORDS(__VA_ARGS__)                                                    \
@@ -43,13 +43,13 @@ static void forget(void);
 #undef FUNCTION
 
 struct bm_symbol bm_symbols[BM_MPI_FUNCTIONS] = {
-#define FUNCTION(NAME, ...) {.profiling_name = "P" #NAME, .profiling_entry = P##NAME##_entry},
+#define FUNCTION(NAME, ...) {.pmpi_name = "P" #NAME, .pmpi_entry = P##NAME##_entry},
 #define CALL BM_EACH_FUNCTION
 #include "preload/calls.def"
 #undef FUNCTION
 };
 
-static void forget(void)
+static void reset_targets(void)
 {
 #define FUNCTION(NAME, ...)                                                                        \
     atomic_store_explicit(&NAME##_target, NAME##_first, memory_order_release);                     \

@@ -54,7 +54,7 @@ static void keep_own_function(struct visit *visit, const struct bm_import *impor
         return;
     bm_object_redirect(&visit->object, import->slot, own);
     /* A function that stands between a module and our MPI is a tool's. */
-    if (symbol->profiling && find_without_us(visit, symbol->profiling_name) == symbol->profiling)
+    if (symbol->pmpi && find_without_us(visit, symbol->pmpi_name) == symbol->pmpi)
         symbol->module_tool = own;
 }
 
@@ -72,14 +72,14 @@ static bool is_fortran_name(const char *name, const char *c_name)
            strncmp(name, c_name, length) != 0;
 }
 
-static void note_language(const char *name, void *context)
+static void record_language(const char *name, void *context)
 {
     struct visit *visit = context;
     size_t start = strlen("MPI_");
     if (strncasecmp(name, "MPI_", start) != 0)
         return;
     for (size_t i = 0; i < BM_MPI_FUNCTIONS; i++) {
-        const char *c_name = bm_symbols[i].profiling_name + 1;
+        const char *c_name = bm_symbols[i].pmpi_name + 1;
         if ((name[start] | ('a' - 'A')) != (c_name[start] | ('a' - 'A')))
             continue;
         visit->languages[i] |= !strcmp(name, c_name)           ? IN_C
@@ -91,38 +91,37 @@ static void note_language(const char *name, void *context)
 /* An object that defines the call in C is a tool, whose own PMPI_ calls are left alone. The calls
  * that start MPI are the exception: all ranks must start bindmap together, and no later call is
  * sure to be made by all. */
-static void take_profiling_call(struct visit *visit, const struct bm_import *import,
-                                struct bm_symbol *symbol)
+static void redirect_pmpi_call(struct visit *visit, const struct bm_import *import,
+                               struct bm_symbol *symbol)
 {
     if (!visit->has_languages)
-        bm_object_each_export(&visit->object, note_language, visit);
+        bm_object_each_export(&visit->object, record_language, visit);
     visit->has_languages = true;
     int languages = visit->languages[symbol - bm_symbols];
-    if (!languages || find_without_us(visit, import->name) != symbol->profiling ||
-        !symbol->profiling)
+    if (!languages || find_without_us(visit, import->name) != symbol->pmpi || !symbol->pmpi)
         return;
     symbol->has_fortran |= (languages & IN_FORTRAN) != 0;
     if (languages == IN_FORTRAN || !strncmp(import->name, "PMPI_Init", strlen("PMPI_Init")))
-        bm_object_redirect(&visit->object, import->slot, symbol->profiling_entry);
+        bm_object_redirect(&visit->object, import->slot, symbol->pmpi_entry);
 }
 
 /* ---- Each object ---- */
 
-static void bind_import(const struct bm_import *import, void *visit)
+static void correct_import(const struct bm_import *import, void *visit)
 {
-    bool is_profiling = import->name[0] == 'P';
-    struct bm_symbol *symbol = bm_symbols_find(import->name + is_profiling);
-    if (symbol && !is_profiling)
+    bool is_pmpi = import->name[0] == 'P';
+    struct bm_symbol *symbol = bm_symbols_find(import->name + is_pmpi);
+    if (symbol && !is_pmpi)
         keep_own_function(visit, import, symbol);
     else if (symbol && !import->is_defined && !bm_setting_bool(BM_VARIABLE_DISABLE, false))
-        take_profiling_call(visit, import, symbol);
+        redirect_pmpi_call(visit, import, symbol);
 }
 
-static void bind_object(struct bm_object object)
+static void correct_object(struct bm_object object)
 {
     int saved_errno = errno;
     struct visit visit = {.object = object};
-    bm_object_each_import(&object, bind_import, &visit);
+    bm_object_each_import(&object, correct_import, &visit);
     if (visit.module)
         dlclose(visit.module);
     dlerror(); /* our misses are not for the program to find */
@@ -133,18 +132,18 @@ void bm_imports_correct_all(void)
 {
     struct bm_object object;
     for (int number = 0; bm_object_by_number(number, &object); number++)
-        bind_object(object);
+        correct_object(object);
 }
 
 #define START_HOOK "__gmon_start__"
 
-static bool has_bound_program;
+static bool has_corrected_program;
 
-__attribute__((constructor)) static void bind_program(void)
+__attribute__((constructor)) static void correct_program(void)
 {
     struct bm_object object;
     bm_imports_correct_all();
-    has_bound_program = true;
+    has_corrected_program = true;
     /* A program built with -pg has a hook of its own, which hides ours. Its own start code calls
      * that directly, and later calls of it do nothing. */
     if (bm_symbols_ahead(START_HOOK) && bm_object_by_number(0, &object))
@@ -155,11 +154,11 @@ __attribute__((constructor)) static void bind_program(void)
  * if there is one, before the library's constructors. It is the one moment between the linking of
  * a module and its first call. Wrapping dlopen instead would change whose run path it searches, and
  * the return address of a call does not name its caller after a tail call. */
-void bind_new_library(void) __asm__(START_HOOK);
+void correct_new_library(void) __asm__(START_HOOK);
 
-void bind_new_library(void)
+void correct_new_library(void)
 {
     struct bm_object object;
-    if (has_bound_program && bm_object_at(__builtin_return_address(0), &object))
-        bind_object(object);
+    if (has_corrected_program && bm_object_at(__builtin_return_address(0), &object))
+        correct_object(object);
 }

@@ -22,7 +22,7 @@
 static __typeof__(bindmap_route) *route;
 
 /* Why it does not, until the user has been told. */
-static const char *_Atomic untold_reason;
+static const char *_Atomic unreported_reason;
 
 /* The little that must be known of an MPI that this was not built for. */
 struct family {
@@ -42,7 +42,7 @@ static struct family family_of(void *mpi)
 
 /* The back end needs the MPI library by its file name. Unless that leads to the program's own, it
  * would bring a second MPI into the process. */
-static bindmap_status_t load_back_end(void *mpi)
+static bindmap_status_t load_interpose_library(void *mpi)
 {
     if (dlopen(BM_MPI_SONAME, RTLD_LAZY | RTLD_NOLOAD) != mpi)
         return bm_fail(BINDMAP_ERR_MPI,
@@ -54,33 +54,34 @@ static bindmap_status_t load_back_end(void *mpi)
     if (!bm_path_find((const char *[]){"libbindmap-interpose.so", NULL}, path))
         return bm_fail(BINDMAP_ERR_SYSTEM, "libbindmap-interpose.so is not beside %s",
                        bm_symbols_file(&route));
-    void *back_end = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!back_end)
+    void *interpose = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!interpose)
         return bm_fail(BINDMAP_ERR_SYSTEM, "%s", dlerror());
-    route = dlsym(back_end, "bindmap_route");
+    route = dlsym(interpose, "bindmap_route");
     return BINDMAP_OK;
 }
 
 static void load(void)
 {
     static char reason[BM_ERROR_SIZE];
-    if (bm_setting_bool(BM_VARIABLE_DISABLE, false) || !load_back_end(bm_symbols_mpi(NULL)))
+    if (bm_setting_bool(BM_VARIABLE_DISABLE, false) ||
+        !load_interpose_library(bm_symbols_mpi(NULL)))
         return;
     snprintf(reason, sizeof reason, "%s", bindmap_last_error());
-    untold_reason = reason;
+    unreported_reason = reason;
 }
 
-void *bm_loader_find(const char *name, void (*forget)(void))
+void *bm_loader_find(const char *name, void (*reset_targets)(void))
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!bm_symbols_mpi(NULL))
         bm_imports_correct_all();
     if (bm_symbols_mpi(NULL))
         pthread_once(&once, load);
-    bool is_profiling = name[0] == 'P';
-    const struct bm_symbol *symbol = bm_symbols_find(name + is_profiling);
-    void *function = route          ? route(&(struct bm_shim){bm_symbols_look_up, forget}, name)
-                     : is_profiling ? symbol->profiling
+    bool is_pmpi = name[0] == 'P';
+    const struct bm_symbol *symbol = bm_symbols_find(name + is_pmpi);
+    void *function = route     ? route(&(struct bm_shim){bm_symbols_look_up, reset_targets}, name)
+                     : is_pmpi ? symbol->pmpi
                      : symbol->next ? symbol->next
                                     : bm_symbols_without_us(name, NULL);
     dlerror(); /* our misses are not for the program to find */
@@ -101,16 +102,16 @@ static void check_launcher(void *mpi)
     int is_running = 0, size;
     if (family.world && !initialized(&is_running) && is_running &&
         !comm_size(family.world, &size)) {
-        bm_notice_find_job(size);
+        bm_notice_detach_singleton(size);
         bm_notice_check_launcher(size, family.name, dlsym(mpi, "PMPI_Finalize"));
     }
     dlerror();
 }
 
 /* The first call that returns is the one that has started MPI. */
-int bm_loader_returns(int code)
+int bm_loader_after_first_call(int code)
 {
-    const char *reason = atomic_exchange(&untold_reason, NULL);
+    const char *reason = atomic_exchange(&unreported_reason, NULL);
     if (reason) {
         check_launcher(bm_symbols_mpi(NULL));
         bm_notice_step_aside(bm_launcher_detect().rank <= 0, reason);

@@ -16,7 +16,7 @@ enum {
 /* Who else defines an intercepted name. */
 struct bm_definition {
     void *next;       /* the function that ours hides: a tool's or the MPI's */
-    void *profiling;  /* the MPI's function of the same name with a P in front */
+    void *pmpi;       /* the MPI's function of the same name with a P in front */
     const char *tool; /* the file of a PMPI tool that wraps it, or NULL */
     bool is_ahead;    /* the program's calls go to the tool, and may never reach us */
     bool has_fortran; /* a Fortran subroutine calls the profiling name, and so passes the tool by */
@@ -26,7 +26,7 @@ struct bm_shim {
     /* For an intercepted name that starts with "MPI_". */
     struct bm_definition (*look_up)(const char *name);
     /* Ask for each name's route again, at its next call. */
-    void (*forget)(void);
+    void (*reset_targets)(void);
 };
 
 /* All that libbindmap-interpose exports: the function to call for an intercepted name. A name that

@@ -14,7 +14,7 @@ struct bm_symbol *bm_symbols_find(const char *name)
     if (name[0] != 'M' || strncmp(name, "MPI_", strlen("MPI_")) != 0)
         return NULL;
     for (struct bm_symbol *symbol = bm_symbols; symbol < bm_symbols + BM_MPI_FUNCTIONS; symbol++)
-        if (!strcmp(symbol->profiling_name + 1, name))
+        if (!strcmp(symbol->pmpi_name + 1, name))
             return symbol;
     return NULL;
 }
@@ -47,12 +47,13 @@ void *bm_symbols_mpi(void *module)
 {
     if (mpi_library)
         return mpi_library;
-    void *mark = bm_symbols_without_us(BM_MPI_TEST_SYMBOL, module);
-    void *library = mark ? dlopen(bm_symbols_file(mark), RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *test_function = bm_symbols_without_us(BM_MPI_TEST_SYMBOL, module);
+    void *library =
+        test_function ? dlopen(bm_symbols_file(test_function), RTLD_LAZY | RTLD_NOLOAD) : NULL;
     for (size_t i = 0; library && i < BM_MPI_FUNCTIONS; i++) {
         struct bm_symbol *symbol = &bm_symbols[i];
-        symbol->next = bm_symbols_without_us(symbol->profiling_name + 1, library);
-        symbol->profiling = bm_symbols_without_us(symbol->profiling_name, library);
+        symbol->next = bm_symbols_without_us(symbol->pmpi_name + 1, library);
+        symbol->pmpi = bm_symbols_without_us(symbol->pmpi_name, library);
     }
     if (library)
         mpi_library = library;
@@ -75,7 +76,6 @@ struct bm_definition bm_symbols_look_up(const char *name)
     const struct bm_symbol *symbol = bm_symbols_find(name);
     void *ahead = symbol->module_tool ? symbol->module_tool : bm_symbols_ahead(name);
     void *tool = ahead ? ahead : symbol->next != dlsym(mpi_library, name) ? symbol->next : NULL;
-    return (struct bm_definition){symbol->next, symbol->profiling,
-                                  tool ? bm_symbols_file(tool) : NULL, ahead != NULL,
-                                  symbol->has_fortran};
+    return (struct bm_definition){symbol->next, symbol->pmpi, tool ? bm_symbols_file(tool) : NULL,
+                                  ahead != NULL, symbol->has_fortran};
 }

@@ -7,11 +7,11 @@
 
 /* An intercepted function. */
 struct bm_symbol {
-    const char *profiling_name; /* "PMPI_X"; its own name starts a character later */
-    void *profiling_entry;      /* what the redirected calls of that name go to */
-    void *next, *profiling;     /* as in struct bm_definition; NULL until the MPI is found */
-    void *module_tool;          /* a tool's function that only some module can reach */
-    bool has_fortran;           /* as in struct bm_definition */
+    const char *pmpi_name; /* "PMPI_X"; its own name starts a character later */
+    void *pmpi_entry;      /* what the redirected calls of that name go to */
+    void *next, *pmpi;     /* as in struct bm_definition; NULL until the MPI is found */
+    void *module_tool;     /* a tool's function that only some module can reach */
+    bool has_fortran;      /* as in struct bm_definition */
 };
 
 extern struct bm_symbol bm_symbols[BM_MPI_FUNCTIONS];
