@@ -30,6 +30,6 @@ libcomm_la_SOURCES += $(node_sources) \
 	src/coll/setup/pool.c src/coll/setup/pool.h src/coll/setup/scope.c src/coll/setup/scope.h \
 	src/coll/setup/state.h src/coll/table.h
 
-# All that runs inside a node, which a test and a benchmark compile in their own ways.
+# The code that runs inside a node. A test and a benchmark compile it with flags of their own.
 queue_sources = $(node_sources) src/coll/data/copy_timer.c src/coll/data/kernel.c \
 	src/shm/fault.c src/shm/queue.c src/shm/wait.c

@@ -1,3 +1,4 @@
+/* Counts the outcomes of collective calls, and names them for BINDMAP_STATS. */
 #include "coll/outcome.h"
 
 atomic_bool bm_counting;

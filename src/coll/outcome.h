@@ -1,4 +1,4 @@
-/* Who served each call, and why. */
+/* The outcome of each collective call: bindmap served it, or passed it to the MPI for a reason. */
 #ifndef BM_COLL_OUTCOME_H
 #define BM_COLL_OUTCOME_H
 
@@ -10,27 +10,27 @@
 enum bm_outcome {
     BM_SERVED,
     BM_PASSED_OFF,        /* BINDMAP_COLLECTIVES=0 on some rank, or not started */
-    BM_PASSED_NOT_SET_UP, /* before the set-up of a communicator whose making was not seen */
-    BM_PASSED_RULE,       /* the table chose the host */
-    BM_PASSED_FABRIC,     /* it did so because the nodes have a fabric */
+    BM_PASSED_NOT_SET_UP, /* a communicator that is not set up yet, as its creation was not seen */
+    BM_PASSED_RULE,       /* a selection rule chose the MPI */
+    BM_PASSED_FABRIC,     /* the ranks span nodes that have a fabric such as InfiniBand */
     BM_PASSED_ALONE,      /* a communicator of one rank */
     BM_PASSED_INTER,      /* an intercommunicator */
-    BM_PASSED_FOREIGN,    /* with a job that is not known to run bindmap */
-    BM_PASSED_BUDGET,     /* past the budget of shared memory */
+    BM_PASSED_FOREIGN,    /* some ranks are not known to run bindmap */
+    BM_PASSED_BUDGET,     /* the budget of shared memory is used up */
     BM_PASSED_SETUP,      /* set-up failed; see bm_coll_setup_error */
-    BM_PASSED_ARGUMENT,   /* an invalid argument, for the host to report */
+    BM_PASSED_ARGUMENT,   /* an invalid argument, for the MPI to report */
     BM_PASSED_OPERATION,  /* a reduction that is not served for this type or layout of ranks */
     BM_PASSED_BUFFER,     /* a large buffer with gaps, or in GPU memory, on some rank */
     BM_OUTCOMES
 };
 
-/* A static phrase, such as "intercommunicator". */
+/* Returns a static phrase for the outcome, such as "intercommunicator". */
 const char *bm_outcome_name(enum bm_outcome outcome);
 
-/* Count calls from now on; it costs an atomic addition for each. */
+/* Count calls from now on, which costs one atomic addition for each call. */
 void bm_coll_count_calls(void);
 
-/* This process's calls so far. Works after MPI_Finalize. */
+/* Returns how many of this process's calls have had that outcome. Works after MPI_Finalize. */
 uint64_t bm_coll_calls(enum bm_collective collective, enum bm_outcome outcome);
 
 extern atomic_bool bm_counting __attribute__((visibility("hidden")));

@@ -1,7 +1,7 @@
 preload_flags = -module -avoid-version
 EXTRA_DIST += src/preload/exports.map src/preload/route.map
 
-# It goes into shells and scripts too, so it links libc alone, and no sanitizer.
+# The preload is loaded into shells and scripts too, so it links only libc, and no sanitizer.
 lib_LTLIBRARIES += libbindmap-preload.la
 libbindmap_preload_la_SOURCES = src/preload/calls.def src/preload/calls.h src/preload/elf.c \
 	src/preload/elf.h src/preload/notice.c src/preload/notice.h src/preload/paths.c \
@@ -19,7 +19,7 @@ bindmap_main_SOURCES += src/preload/enable.c src/preload/enable.h src/preload/no
 	src/preload/paths.c src/preload/variables.h
 bindmap_main_LDADD += -ldl
 
-# What that loads at the first MPI call.
+# The library that the preload loads at the first MPI call.
 lib_LTLIBRARIES += libbindmap-interpose.la
 libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/preload/handshake.c \
 	src/preload/handshake.h src/preload/known_jobs.c src/preload/known_jobs.h src/preload/layers.h \

@@ -1,3 +1,4 @@
+/* Finds the PMPI tools in the process, and builds the chain of layers for each intercepted call. */
 #include "preload/call_chain.h"
 
 #include <pthread.h>
@@ -12,10 +13,10 @@ const char *const bm_call_names[BM_MPI_CALLS][BM_FORMS] = {
 
 struct bm_call_chains bm_call_chains[BM_MPI_CALLS][BM_FORMS];
 
-static struct bm_shim shim;
+static struct bm_shim shim; /* the preload's functions; look_up is NULL until they are given */
 static struct bm_definition definitions[BM_MPI_CALLS][BM_FORMS];
 static struct bm_layer_needs needs;
-static const char *tool_file;
+static const char *tool_file; /* the library of the last tool found, for a message */
 
 static void find_tools(enum bm_mpi_call call)
 {
@@ -30,7 +31,7 @@ static void find_tools(enum bm_mpi_call call)
     }
 }
 
-/* Whether a call that has a wrapper must do without it. */
+/* Whether a tool on some rank keeps all ranks from using the call's wrapper; see enum bm_role. */
 static bool is_wrapper_disabled(enum bm_mpi_call call)
 {
     enum bm_role role = bm_wrappers[call].role;
@@ -48,7 +49,7 @@ static void build_chain(enum bm_mpi_call call, enum bm_call_form form)
     chain->under_wrapper = other->next;
     chain->under_recorder = wraps ? wrapper->functions[form] : other->next;
     chain->for_program = records ? bm_recorders[call][form] : chain->under_recorder;
-    /* A call of PMPI_X would not have gone to the tool without us. */
+    /* Without bindmap, a call of PMPI_X would not go to the tool, so it must not do so now. */
     chain->for_pmpi = !other->tool                  ? chain->for_program
                       : wraps && wrapper->past_tool ? wrapper->past_tool
                                                     : other->pmpi;
@@ -94,6 +95,7 @@ bool bm_call_chains_have_tool(void)
     return false;
 }
 
+/* Whether a tool keeps bindmap from serving, profiling or reordering the call. */
 static bool is_left_to_tool(enum bm_mpi_call call)
 {
     enum bm_role role = bm_wrappers[call].role;

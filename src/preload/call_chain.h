@@ -1,4 +1,5 @@
-/* Choosing the layers of each call, which depends on the job and on the PMPI tools in it. */
+/* Choosing the layers of each call (see layers.h), which depend on the job's options and on the
+ * PMPI tools in it. */
 #ifndef BM_PRELOAD_CALL_CHAIN_H
 #define BM_PRELOAD_CALL_CHAIN_H
 
@@ -6,33 +7,35 @@
 #include "preload/shim/shim.h"
 
 enum bm_call_form {
-    BM_FORM_C,
-    BM_FORM_LARGE,
+    BM_FORM_C,     /* MPI_X */
+    BM_FORM_LARGE, /* MPI_X_c, with large counts */
     BM_FORMS
 };
 
-/* NULL for a form that the call does not have. */
+/* The name of each form of each call, or NULL for a form that the call does not have. */
 extern const char *const bm_call_names[BM_MPI_CALLS][BM_FORMS];
 
-/* Bits for each call, which ranks combine with "or": they must all take the same calls. */
+/* What tools do to a call. The ranks combine these bits with "or", since all of them must handle a
+ * call in the same way. */
 enum {
-    BM_TOOL_WRAPS = 1,
-    BM_TOOL_HIDES = 2 /* and the call may never reach our recorder or wrapper */
+    BM_TOOL_WRAPS = 1, /* a tool defines the function */
+    BM_TOOL_HIDES = 2  /* the call may also never reach our recorder or wrapper */
 };
 
+/* All that the choice of layers depends on. */
 struct bm_layer_needs {
     unsigned char tools[BM_MPI_CALLS];
-    bool profiles, reorders;
+    bool profiles, reorders; /* --profile and --reorder */
 };
 
-/* Find this process's tools, and link the layers as far as it can tell alone. Only the first call
- * does anything. */
+/* Find this process's tools, and build the chains from what this process knows alone. Only the
+ * first call does anything. */
 void bm_call_chains_open(const struct bm_shim *shim);
 
-/* The needs that the layers are linked for. */
+/* Returns the needs for which the chains were last built. */
 const struct bm_layer_needs *bm_call_chains_needs(void);
 
-/* Link them anew, for what all ranks have agreed. */
+/* Build the chains again, for the needs that all ranks have agreed on. */
 void bm_call_chains_agree(const struct bm_layer_needs *needs);
 
 /* Whether a tool wraps any call that all ranks must take alike. */

@@ -1,4 +1,4 @@
-/* The words in which calls.def is written, and the means to make code from its rows. */
+/* The macros in which calls.def is written, and those that generate code from its rows. */
 #ifndef BM_PRELOAD_CALLS_H
 #define BM_PRELOAD_CALLS_H
 
@@ -7,8 +7,11 @@
 
 /* clang-format off */
 
-/* ---- Parameters: the type in C and in a large-count call, and where the parameter goes in
- * struct bm_args or in the profile's struct bm_extra_args. ---- */
+/* ---- Parameters ----
+ *
+ * For a parameter x of calls.def, BM_P_x has three fields: its type in the plain call, its type in
+ * the large-count call, and a statement that stores it in args (struct bm_args) or in extra (the
+ * profile's struct bm_extra_args). The statement is empty if nothing needs the parameter. */
 
 #define BM_P_send            BM_ALWAYS(const void *),          args.send.address = send
 #define BM_P_send_count      int, MPI_Count,                   args.send.count = send_count
@@ -93,9 +96,11 @@
 #define BM_P_infos           BM_ALWAYS(const MPI_Info *),
 #define BM_P_errors          BM_ALWAYS(int *),
 
+/* The same type in both forms of a call, and a value that belongs to both of its buffers. */
 #define BM_ALWAYS(TYPE)       TYPE, TYPE
 #define BM_BOTH(FIELD, VALUE) args.send.FIELD = args.receive.FIELD = VALUE
 
+/* Lists of parameters that many calls share. */
 #define BM_SEND         send, send_count, send_type
 #define BM_SEND_V       send, send_counts, send_offsets, send_type
 #define BM_SEND_W       send, send_counts, send_offsets, send_types
@@ -121,7 +126,7 @@
 #define BM_IF_LARGE BM_DROP
 #endif
 
-/* A definition of CALL that gives FUNCTION(NAME, PARAMETER...) for each form of a call. */
+/* A definition of CALL that expands to FUNCTION(NAME, PARAMETER...) for each form of a call. */
 #define BM_EACH_FUNCTION(NAME, FORMS, ACTION, PAYLOAD, ...) \
     FUNCTION(MPI_##NAME, __VA_ARGS__) BM_IF_##FORMS(FUNCTION(MPI_##NAME##_c, __VA_ARGS__))
 
@@ -135,7 +140,9 @@
 #define BM_DECLARE(NAME, TYPE, ...)              , TYPE NAME
 #define BM_DECLARE_LARGE(NAME, TYPE, LARGE, ...) , LARGE NAME
 
-/* F(NAME, TYPE, LARGE, ASSIGNMENT) for each of up to 13 parameters. */
+/* Expand to F(NAME, TYPE, LARGE, ASSIGNMENT) for each of up to 13 parameters. The list is padded
+ * with "_", for which BM_ONE uses BM_DROP in place of F: only that name makes BM_IS_##NAME a macro,
+ * whose comma moves BM_DROP into second place. */
 #define BM_EACH(F, ...) BM_EACH_OF(F, __VA_ARGS__, _, _, _, _, _, _, _, _, _, _, _, _, _)
 #define BM_EACH_OF(F, a, b, c, d, e, f, g, h, i, j, k, l, m, ...) \
     BM_ONE(F, a) BM_ONE(F, b) BM_ONE(F, c) BM_ONE(F, d) BM_ONE(F, e) BM_ONE(F, f) BM_ONE(F, g) \
@@ -154,12 +161,14 @@
 
 /* clang-format on */
 
+/* A number for each row of calls.def. */
 enum bm_mpi_call {
 #define CALL(NAME, ...) BM_MPI_##NAME,
 #include "preload/calls.def"
     BM_MPI_CALLS
 };
 
+/* This counts the functions, of which a row has one for each form. */
 enum {
 #define FUNCTION(NAME, ...) BM_FUNCTION_##NAME,
 #define CALL BM_EACH_FUNCTION

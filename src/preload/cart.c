@@ -4,7 +4,9 @@
 #include "preload/call_chain.h"
 #include "preload/known_jobs.h"
 
-/* All ranks of comm get the same answer. A tool would be shown a parent that it never saw made. */
+/* Whether the ranks of comm may be reordered; all of them get the same answer. They are not if a
+ * tool wraps MPI_Cart_create, since the tool would be shown a parent communicator whose creation it
+ * never saw. */
 static bool can_reorder(MPI_Comm comm)
 {
     const struct bm_layer_needs *needs = bm_call_chains_needs();
@@ -14,8 +16,8 @@ static bool can_reorder(MPI_Comm comm)
            bm_coll_world_map() && bm_own_job_contains(comm);
 }
 
-/* This rank's number in the grid; ranks beyond the grid keep theirs. False on all ranks if one
- * cannot tell, as with invalid lengths, which the MPI then reports. */
+/* Set *grid_rank to this rank's rank in the grid; ranks beyond the grid keep theirs. Returns false
+ * on all ranks if any of them fails, as with invalid lengths, which the MPI then reports. */
 static bool find_grid_rank(MPI_Comm comm, int axes, const int *lengths, const int *periods,
                            int *grid_rank)
 {

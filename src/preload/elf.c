@@ -1,3 +1,4 @@
+/* Reads and patches the dynamic symbols and relocations of loaded 64-bit ELF objects. */
 #include "preload/elf.h"
 
 #include <string.h>
@@ -6,7 +7,8 @@
 
 /* ---- Segments and the dynamic section ---- */
 
-/* The segment of that type that holds address; with an address of 0, the first of that type. */
+/* Returns the segment of that type that contains address, or the first of that type if address is
+ * 0; NULL if there is none. */
 static const Elf64_Phdr *find_segment(const struct bm_object *object, Elf64_Word type,
                                       uintptr_t address)
 {
@@ -31,6 +33,7 @@ static const Elf64_Dyn *dynamic_section(const struct bm_object *object)
     return segment ? (const Elf64_Dyn *) (object->base + segment->p_vaddr) : &empty;
 }
 
+/* Returns the value of the dynamic section's entry with that tag, or 0 if it has none. */
 static uintptr_t number_of(const struct bm_object *object, Elf64_Sxword tag)
 {
     const Elf64_Dyn *entry = dynamic_section(object);
@@ -39,7 +42,8 @@ static uintptr_t number_of(const struct bm_object *object, Elf64_Sxword tag)
     return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
-/* glibc adds the base to these addresses, except where the dynamic section is read-only. */
+/* Returns the table that the dynamic section's entry with that tag points to. glibc adds the base
+ * address to such entries, except where the dynamic section is read-only. */
 static const void *table_of(const struct bm_object *object, Elf64_Sxword tag)
 {
     uintptr_t address = number_of(object, tag);
@@ -97,7 +101,8 @@ static bool needs_library(const struct bm_object *object, const void *path)
     return false;
 }
 
-/* dlopen loads the object that it is given, and then the libraries that are needed and missing. */
+/* dlopen loads the object that it is given first, and then the missing libraries that it needs. So
+ * this follows DT_NEEDED entries backwards, to ever earlier objects. */
 struct bm_object bm_object_root(const struct bm_object *object)
 {
     struct bm_object root = *object, user;
@@ -135,8 +140,8 @@ void bm_object_each_import(const struct bm_object *object,
     }
 }
 
-/* Only a hash table tells the length of the symbol table. In GNU's, each bucket has the number of
- * the first symbol in its chain, and the lowest bit of a hash marks the end of a chain. */
+/* Only a hash table tells the length of the symbol table. In a GNU hash table, each bucket has the
+ * index of the first symbol in its chain, and the lowest bit of a hash marks the end of a chain. */
 static uint32_t count_symbols(const struct bm_object *object)
 {
     const uint32_t *classic = table_of(object, DT_HASH), *gnu = table_of(object, DT_GNU_HASH);
@@ -166,7 +171,7 @@ static uintptr_t page_of(uintptr_t address)
     return address - address % (uintptr_t) getpagesize();
 }
 
-/* The dynamic linker passes over a symbol whose value is 0. */
+/* This sets the symbol's value to 0, since the dynamic linker skips such symbols. */
 void bm_object_hide_export(const struct bm_object *object, const char *name)
 {
     Elf64_Sym *symbol = (Elf64_Sym *) table_of(object, DT_SYMTAB);
@@ -187,7 +192,8 @@ void bm_object_hide_export(const struct bm_object *object, const char *name)
     mprotect(page, 1, access);
 }
 
-/* After loading, the dynamic linker makes the whole pages of the RELRO segment read-only. */
+/* After loading, the dynamic linker makes the whole pages of the RELRO segment read-only, so a slot
+ * in one of them is made writable for the store. */
 void bm_object_redirect(const struct bm_object *object, void **slot, void *function)
 {
     uintptr_t address = (uintptr_t) slot;

@@ -1,7 +1,8 @@
 /* The ELF objects that this process has loaded: the program and its shared libraries.
  *
- * An object calls a function that it imports through a slot, which the dynamic linker fills in.
- * Writing to that slot redirects the calls of this one object, and of no other. */
+ * An object calls a function that it imports through a slot in its global offset table, which the
+ * dynamic linker fills in. Writing to that slot redirects the calls of this one object, and of no
+ * other. */
 #ifndef BM_PRELOAD_ELF_H
 #define BM_PRELOAD_ELF_H
 
@@ -22,16 +23,17 @@ bool bm_object_at(const void *address, struct bm_object *object);
 
 bool bm_object_holds(const struct bm_object *object, const void *address);
 
-/* The object that was opened with dlopen and so brought this one in, which can be the same. */
+/* Returns the object whose loading brought this one in: the program, or the object that was passed
+ * to dlopen. It can be the object itself. */
 struct bm_object bm_object_root(const struct bm_object *object);
 
 struct bm_import {
     const char *name;
     void **slot;
-    bool is_defined; /* by the object itself, which another object can still override */
+    bool is_defined; /* the object defines the name too, though another can override that */
 };
 
-/* Call visit for each slot of the object, or for each name that it exports. */
+/* Call visit for each import of the object, or for each name that it exports. */
 void bm_object_each_import(const struct bm_object *object,
                            void (*visit)(const struct bm_import *import, void *context),
                            void *context);

@@ -1,3 +1,4 @@
+/* Adds libbindmap-preload to LD_PRELOAD, for `bindmap run`. */
 #include "preload/enable.h"
 
 #include <dlfcn.h>
@@ -13,19 +14,20 @@
 
 #define LIBRARY "libbindmap-preload.so"
 
-/* Set variable to a list of head and tail, of which one can be NULL. */
+/* Set variable to "head:tail", or to just one of them if the other is NULL. */
 static bindmap_status_t set_list(const char *variable, const char *head, const char *tail)
 {
     char *value;
     if (asprintf(&value, "%s%s%s", head ? head : "", head && tail ? ":" : "", tail ? tail : "") < 0)
         return bm_fail_memory();
-    unsetenv(variable); /* which takes every definition */
+    unsetenv(variable); /* removes every definition, if there are several */
     int failed = setenv(variable, value, 1);
     free(value);
     return failed ? bm_fail_memory() : BINDMAP_OK;
 }
 
-/* EZTrace leaves two definitions. The dynamic linker takes the last, and getenv the first. */
+/* Returns the value of LD_PRELOAD that the dynamic linker will use, or NULL. EZTrace leaves two
+ * definitions, of which the dynamic linker takes the last, and getenv the first. */
 static const char *existing_preloads(void)
 {
     static const char name[] = "LD_PRELOAD=";
@@ -36,8 +38,9 @@ static const char *existing_preloads(void)
     return value && *value ? value : NULL;
 }
 
-/* What the user preloads stays first, unless it has a PMPI tool, which this process has then loaded
- * too. We hand a tool its calls, but it would not hand us ours. */
+/* Add library to the existing preloads. Those stay first, unless one of them is a PMPI tool, which
+ * this process has then loaded too. bindmap must come before a tool: it passes calls on to the
+ * tool, but the tool would call PMPI_ functions and so bypass bindmap. */
 static bindmap_status_t add_preload(const char *existing, const char *library)
 {
     Dl_info init;
@@ -45,7 +48,8 @@ static bindmap_status_t add_preload(const char *existing, const char *library)
                     strstr(existing, basename(init.dli_fname));
     bindmap_status_t status =
         set_list("LD_PRELOAD", has_tool ? library : existing, has_tool ? existing : library);
-    /* AddressSanitizer refuses to start behind another library, lest that replace its functions. */
+    /* AddressSanitizer refuses to start unless it is the first library, since an earlier one could
+     * replace its functions. Turn that check off. */
     return status
                ? status
                : set_list("ASAN_OPTIONS", "verify_asan_link_order=0", bm_setting("ASAN_OPTIONS"));
@@ -53,6 +57,7 @@ static bindmap_status_t add_preload(const char *existing, const char *library)
 
 bindmap_status_t bm_preload_enable(void)
 {
+    /* The build tree, a moved installation, and the configured prefix. */
     static const char *const candidates[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
                                              BM_LIBDIR "/" LIBRARY, NULL};
     char process[16];

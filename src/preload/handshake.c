@@ -1,3 +1,4 @@
+/* The Unix socket over which a spawned job tells its parents that it runs bindmap. */
 #include "preload/handshake.h"
 
 #include <poll.h>
@@ -20,7 +21,8 @@ int bm_handshake_listen(uint64_t key)
     return listener;
 }
 
-/* A child that dies closes its end, so the wait is bounded by the child's start. */
+/* Wait for the child's answer, and drive the MPI's progress meanwhile. The wait lasts no longer
+ * than the child's start-up, since a child that dies closes its socket. */
 static bool read_answer(int child, MPI_Comm comm)
 {
     char shares = 0;

@@ -11,18 +11,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Before the spawn: a socket for bm_handshake_receive, or -1 if another parent has this node's. The
- * children find key in BM_VARIABLE_PARENTS, in hexadecimal. */
+/* In a parent, before the spawn: returns a listening socket for bm_handshake_receive, or -1 if
+ * another parent on this node has it. The children find key in BM_VARIABLE_PARENTS, in
+ * hexadecimal. */
 int bm_handshake_listen(uint64_t key);
 
-/* After the spawn: whether a child has said that its job shares collectives with the parents.
- * Meanwhile it keeps the messages of comm moving. It closes listener, which can be -1. */
+/* In a parent, after the spawn: returns whether a child has answered that its job shares
+ * collectives with the parents. While it waits, it drives the MPI's progress on comm. It closes
+ * listener, which can be -1. */
 bool bm_handshake_receive(int listener, MPI_Comm comm);
 
-/* In a child, before MPI is started: whether a parent listens on this node. */
+/* In a child, before MPI is started: connect to a parent, and return whether one listens on this
+ * node. */
 bool bm_handshake_connect(void);
 
-/* In a child, once all children agree. It does nothing if this one is not connected. */
+/* In a child, once all children have agreed: tell the parent whether their job shares collectives
+ * with the parents. It does nothing if this child is not connected. */
 void bm_handshake_answer(bool shares);
 
 #endif

@@ -1,3 +1,5 @@
+/* Keeps the groups of processes that are known to run bindmap, and compares communicators with
+ * them. */
 #include "preload/known_jobs.h"
 
 #include <stdatomic.h>
@@ -6,12 +8,13 @@
 #include "comm/record.h"
 #include "preload/presence.h"
 
+/* The processes on both sides of one spawn. */
 struct known_group {
     MPI_Group group;
     struct known_group *older;
 };
 
-/* It only grows until MPI ends, so readers need no lock. */
+/* The list only grows until MPI ends, so readers need no lock. */
 static struct known_group *_Atomic newest;
 
 int bm_known_jobs_add(MPI_Comm inter)
@@ -45,8 +48,8 @@ void bm_known_jobs_clear(void)
     }
 }
 
-/* Whether each member of part is in whole, at a rank that passes the test, if there is one. It
- * allocates nothing, since a failure on one rank would part the ranks. */
+/* Whether each member of part is in whole, at a rank that passes test, unless test is NULL. It
+ * allocates nothing, since a failure on one rank would make the ranks disagree. */
 static bool is_subset(MPI_Group part, MPI_Group whole, bool (*test)(int rank))
 {
     int size;

@@ -1,5 +1,5 @@
-/* What can stand between a program's call and the MPI, from the outside in: the profile's recorder,
- * our wrapper, and a tool. call_chain.c links those that a call needs. */
+/* The layers that can stand between a program's call and the MPI. From the outside in, they are the
+ * profile's recorder, our wrapper, and a PMPI tool. call_chain.c chains those that a call needs. */
 #ifndef BM_PRELOAD_LAYERS_H
 #define BM_PRELOAD_LAYERS_H
 
@@ -7,19 +7,19 @@
 
 #pragma GCC visibility push(hidden)
 
-/* When a wrapper is used. */
+/* What kind of wrapper a call has, which decides when the wrapper is used. */
 enum bm_role {
     BM_ROLE_NONE,     /* there is no wrapper */
-    BM_ROLE_STARTS,   /* always; it calls the next layer */
-    BM_ROLE_EXTENDS,  /* if every rank's calls reach us; it calls the next layer */
-    BM_ROLE_REPLACES, /* if no rank has a tool that wraps the call */
+    BM_ROLE_STARTS,   /* always used; it calls the next layer */
+    BM_ROLE_EXTENDS,  /* used if every rank's calls reach us; it calls the next layer */
+    BM_ROLE_REPLACES, /* used if no rank has a tool that wraps the call */
 };
 
-/* The functions of a layer are for a call's plain form, then for its large-count one. */
+/* In these tables, index 0 of a pair is the call's plain form, and index 1 its large-count form. */
 extern const struct bm_wrapper {
     enum bm_role role;
     void *functions[2];
-    void *past_tool; /* for the roles that call the next layer: the same wrapper around PMPI_X */
+    void *past_tool; /* in the roles that call the next layer: a variant that calls PMPI_X */
 } bm_wrappers[BM_MPI_CALLS];
 
 extern void *const bm_recorders[BM_MPI_CALLS][2];
@@ -27,13 +27,16 @@ extern void *const bm_recorders[BM_MPI_CALLS][2];
 extern struct bm_call_chains {
     void *_Atomic for_program; /* where a call of MPI_X goes */
     void *_Atomic for_pmpi;    /* where a redirected call of PMPI_X goes */
+    /* The function that the recorder calls, and the one that the wrapper calls. */
     void *_Atomic under_recorder, *_Atomic under_wrapper;
 } bm_call_chains[BM_MPI_CALLS][2];
 
+/* The function that LAYER, which is recorder or wrapper, must call next, with the type of
+ * FUNCTION. */
 #define BM_UNDER(LAYER, FUNCTION, CALL, IS_LARGE)                                                  \
     ((__typeof__(FUNCTION) *) bm_call_chains[CALL][IS_LARGE].under_##LAYER)
 
-/* The wrappers that are written by hand. Each is given the next layer. */
+/* The wrappers that are not generated. Each is given the function of the next layer. */
 int bm_init(__typeof__(MPI_Init) *next, int *argc, char ***argv);
 int bm_init_thread(__typeof__(MPI_Init_thread) *next, int *argc, char ***argv, int required,
                    int *provided);

@@ -1,3 +1,4 @@
+/* Tells the user of `bindmap run`, and its watcher process, what the preload could not do. */
 #include "preload/notice.h"
 
 #include <errno.h>
@@ -24,7 +25,8 @@ void bm_notice_step_aside(bool is_printing_rank, const char *reason)
     bm_notice_files(BM_FILES_SETTLED);
 }
 
-/* The socket that a process holds from the start of MPI until it ends. */
+/* Returns the name of the socket that a process holds from the start of MPI until it exits. By that
+ * socket, its descendants can tell that it is an MPI process of the same `bindmap run`. */
 static struct bm_socket_name mpi_socket_name(pid_t process)
 {
     struct bm_id command = bm_hash_text(BM_ID_NONE, bm_setting(BM_VARIABLE_COMMAND));

@@ -1,3 +1,4 @@
+/* Finds bindmap's files relative to the program or library that this code is linked into. */
 #include "preload/paths.h"
 
 #include <dlfcn.h>
@@ -7,8 +8,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Each program and library links its own copy of this file. The dynamic linker notes a library's
- * folder when it loads it, so a later chdir does no harm. */
+/* Returns the folder of the program or library that holds this code, or NULL. Each links its own
+ * copy of this file. The dynamic linker records a library's folder when it loads it, so a later
+ * chdir does no harm. */
 static const char *own_folder(char buffer[PATH_MAX])
 {
     static const char anchor;

@@ -1,3 +1,4 @@
+/* Checks that every rank runs bindmap: by sockets on one node, and by messages on several. */
 #include "preload/presence.h"
 
 #include <errno.h>
@@ -16,7 +17,8 @@
 #define DEFAULT_SECONDS 40
 #define SECOND UINT64_C(1000000000)
 
-/* In place of a rank: the socket of the one that tells the user of a missing rank. */
+/* In place of a rank in a socket's name: the socket held by the rank that reports a missing
+ * rank. */
 #define PRINTING_RANK (-1)
 
 static enum {
@@ -28,7 +30,7 @@ static enum {
 
 static struct bm_launcher launcher;
 static struct bm_id job;
-static bool is_on_one_node; /* by the launcher's word, which also gives the job a name */
+static bool is_on_one_node; /* the launcher says so, and also gives the job a name */
 static int own_socket = -1;
 
 /* ---- On one node ---- */
@@ -38,8 +40,9 @@ static struct bm_socket_name socket_name_of(struct bm_id of_job, int rank)
     return bm_socket_name("rank", bm_hash(of_job, &rank, sizeof rank).word[0]);
 }
 
-/* A rank in a PID namespace of its own cannot name a job of Hydra's. It calls the roll by messages,
- * and its socket, under this name, makes the others do the same. */
+/* Under Hydra, a rank in a PID namespace of its own cannot find the job's name. It does the check
+ * by messages, and opens its socket under this stand-in name, which makes the other ranks do the
+ * same. */
 static struct bm_id nameless_job(void)
 {
     return bm_hash(BM_ID_NONE, &launcher.size, sizeof launcher.size);
@@ -65,22 +68,27 @@ void bm_presence_announce(void)
     pthread_once(&once, announce);
 }
 
-/* Looking needs no new descriptor, so it cannot fail on one rank alone. A socket that is connected
- * to a third refuses us with another error. */
+/* Whether that rank's socket exists. The test needs no new descriptor, so it cannot fail on one
+ * rank alone. Only ECONNREFUSED means that there is no socket: one that is connected to a third
+ * socket refuses us with another error. */
 static bool has_socket(struct bm_id of_job, int rank)
 {
     return own_socket >= 0 &&
            (bm_socket_connect(own_socket, socket_name_of(of_job, rank)) || errno != ECONNREFUSED);
 }
 
-/* True on the first rank of a node that asks. It keeps the socket until it ends. */
+/* Returns true on the first rank of a node that calls it. That rank keeps the socket until it
+ * exits. */
 static bool becomes_printing_rank(void)
 {
     return bm_socket_open(SOCK_DGRAM, socket_name_of(job, PRINTING_RANK)) >= 0;
 }
 
-/* Open MPI can be set to let a rank leave MPI_Init before another has entered. The late one then
- * finds every socket, but also the speaker's, and so steps aside with the rest. */
+/* Look for the sockets of all ranks. Returns false if a rank lacks bindmap. If a rank could not
+ * name the job, it returns true and clears is_on_one_node, so that the check goes on by messages.
+ *
+ * Open MPI can be set to let a rank leave MPI_Init before another has entered it. The late rank
+ * then finds every socket, but also that of the printing rank, and so steps aside with the rest. */
 static bool check_by_sockets(int size)
 {
     int rank = 0;
@@ -97,7 +105,8 @@ static bool check_by_sockets(int size)
 
 /* ---- On several nodes ---- */
 
-/* Time for which this process was stopped, as by a scheduler or a debugger, does not count. */
+/* Whether the request completes within that many seconds; code is the result of starting it. Time
+ * for which this process was stopped, as by a scheduler or a debugger, does not count. */
 static bool ends_in_time(int code, MPI_Request *request, int seconds)
 {
     int is_done = 0;
@@ -112,9 +121,11 @@ static bool ends_in_time(int code, MPI_Request *request, int seconds)
     return !code && is_done;
 }
 
-/* Nonblocking collectives never match the blocking ones of a rank without bindmap. They can match
- * its nonblocking ones, so the barrier comes first: a message that is too long for it is an error
- * here, where it can be explained. */
+/* Combine size bytes of all ranks with "or", or abort the job if a rank does not take part in time.
+ *
+ * Nonblocking collectives never match the blocking ones of a rank without bindmap. They can match
+ * its nonblocking ones, so a barrier comes first: a message that is too long for the barrier causes
+ * an error here, where it can be explained. */
 static void check_by_messages(MPI_Comm comm, void *bytes, int size)
 {
     int seconds = bm_setting_int(TIMEOUT_VARIABLE, 0);
@@ -159,7 +170,7 @@ bool bm_presence_check(void *bytes, int size)
         check_by_messages(MPI_COMM_WORLD, bytes, size);
     state = ALL_PRESENT;
     if (own_socket >= 0)
-        close(own_socket); /* all have looked by now */
+        close(own_socket); /* all ranks have looked for it by now */
     return true;
 }
 

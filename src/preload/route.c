@@ -1,5 +1,5 @@
-/* Where the preload's jump for a name should go: to the outermost layer that the call needs. A call
- * that needs none goes straight to the MPI. */
+/* Tells libbindmap-preload which function to call for an intercepted name: the outermost layer that
+ * the call needs. A call that needs none goes straight to the MPI. */
 #include <string.h>
 
 #include "preload/call_chain.h"

@@ -1,5 +1,6 @@
-/* Spawned jobs get the preload too. No launcher passes a parent's environment on, and no info key
- * does it on all of them, so each program is started through the bindmap command. */
+/* The wrappers of MPI_Comm_spawn and MPI_Comm_spawn_multiple, which give spawned jobs the preload
+ * too. No launcher passes a parent's environment on, and no info key does that on all launchers, so
+ * each program is started through the bindmap command. */
 #include <inttypes.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -75,6 +76,8 @@ static size_t word_count(char *const *words)
     return count;
 }
 
+/* Whether a spawned job inherits a "NAME=VALUE" entry. It gets bindmap's settings and --reorder,
+ * but not this rank's placement or the other variables of `bindmap run`. */
 static bool is_passed_on(const char *variable)
 {
     return !strncmp(variable, "BINDMAP_", strlen("BINDMAP_")) &&
@@ -83,8 +86,9 @@ static bool is_passed_on(const char *variable)
             !strcmp(variable, BM_VARIABLE_REORDER "=1"));
 }
 
-/* The arguments of bindmap that start one program, in one block to free; NULL if the program is
- * not found here, or is said not to use MPI. greeting is one more variable, or empty. */
+/* Returns the arguments with which the bindmap command starts one program, in one block that the
+ * caller frees. Returns NULL if the program is not found here, or if info says that it does not use
+ * MPI. key_variable is the "NAME=VALUE" for the handshake, or is empty. */
 static char **wrap_arguments(const char *command, char **argv, MPI_Info info, char *key_variable)
 {
     size_t room = word_count(environ) + word_count(argv) + 5;
@@ -117,8 +121,9 @@ static void free_wrapped(struct programs *wrapped)
     free(wrapped->commands);
 }
 
-/* False if the programs must go to the MPI as they are, which also reports a missing one. The
- * caller frees *wrapped in either case. */
+/* Set *wrapped to the same programs, each started through the bindmap command, whose path is put in
+ * bindmap. Returns false if the programs must go to the MPI as they are, which also reports a
+ * missing one. The caller frees *wrapped in either case. */
 static bool wrap(const struct programs *given, char *key_variable, char bindmap[PATH_MAX],
                  struct programs *wrapped)
 {
@@ -161,7 +166,8 @@ static int start_programs(const struct spawn *spawn, const struct programs *prog
                            spawn->errors);
 }
 
-/* The same, with the handshake around it. Only the root has the key. */
+/* Start the programs, with the handshake around the spawn. Only the root's key counts; if that is
+ * 0, there is no handshake. */
 static int start_with_handshake(const struct spawn *spawn, const struct programs *programs,
                                 uint64_t key)
 {
@@ -180,7 +186,8 @@ static int start_with_handshake(const struct spawn *spawn, const struct programs
     return code;
 }
 
-/* This rank's number, or MPI_UNDEFINED if the MPI will refuse the communicator or the root. */
+/* Returns this process's rank among the parents, or MPI_UNDEFINED if the MPI will refuse the
+ * communicator or the root. */
 static int rank_among_parents(const struct spawn *spawn)
 {
     int is_inter = 1, size = 0, rank = MPI_UNDEFINED;

@@ -1,3 +1,4 @@
+/* The wrappers that start and end MPI and its sessions, and with them bindmap. */
 #include "preload/start.h"
 
 #include <stdio.h>
@@ -35,7 +36,7 @@ static int world_rank(void)
     return rank;
 }
 
-/* Without this, bad rules would turn the collectives off in silence. */
+/* Without this warning, a bad rules file would turn the collectives off silently. */
 static void warn_of_bad_rules(void)
 {
     struct bm_rules rules;
@@ -57,15 +58,17 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-/* What all ranks must do alike. It is all bytes, which they combine with "or". */
+/* The settings on which all ranks must agree. Every field is made of bytes, which the ranks combine
+ * with "or". */
 struct settings {
     struct bm_layer_needs needs;
     bool prints_stats, reports, always_yields, never_yields;
-    bool wants_report, wants_profile; /* on any rank */
+    bool wants_report, wants_profile; /* some rank has the option, perhaps not rank 0 */
     bool has_reached_parent;
 };
 
-/* Variables can differ between ranks, so rank 0's decide. Any rank can have a tool. */
+/* Returns this rank's part of the settings. Environment variables can differ between ranks, so
+ * those of rank 0 decide. A tool on any rank counts. */
 static struct settings own_settings(void)
 {
     struct settings settings = {.needs = *bm_call_chains_needs(),
@@ -99,6 +102,8 @@ static void warn(const struct settings *settings)
         fputs("bindmap: --profile: no file is written, since rank 0 lacks the option\n", stderr);
 }
 
+/* Start all that the agreed settings ask for. parent is the result of MPI_Comm_get_parent. Returns
+ * an MPI error code. */
 static int apply_settings(const struct settings *settings, MPI_Comm parent)
 {
     bm_call_chains_agree(&settings->needs);
@@ -121,7 +126,8 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
     return MPI_SUCCESS;
 }
 
-/* Under a tool, both this and start are reached twice: around the tool, and beneath it. */
+/* With a PMPI tool, this function and start are both reached twice: around the tool's MPI_Init, and
+ * inside it when the tool calls PMPI_Init. Each acts only once. */
 static void before_start(void)
 {
     if (!atomic_compare_exchange_strong(&start_state, &(int){NOT_STARTED}, STARTING))
@@ -130,8 +136,9 @@ static void before_start(void)
     has_reached_parent = bm_handshake_connect();
 }
 
-/* Start bindmap if code, the result of starting MPI, is success; give the result of both. What
- * succeeded can have been a stub that hides the MPI. */
+/* Start bindmap if code, the result of starting MPI, is MPI_SUCCESS. Returns the first error of the
+ * two. It also checks that MPI is running, since the function that succeeded can have been a serial
+ * stub that hides the MPI's. */
 static int start(int code)
 {
     int is_running = 0, size;
@@ -220,7 +227,7 @@ static void finish_without_world(void)
 int bm_session_finalize(__typeof__(MPI_Session_finalize) *next, MPI_Session *session)
 {
     int has_world;
-    if (session_count == 0) /* a tool took its start */
+    if (session_count == 0) /* a tool started the session without us */
         return next(session);
     bm_coll_stop_session();
     PMPI_Initialized(&has_world);

@@ -2,7 +2,7 @@
 #ifndef BM_PRELOAD_START_H
 #define BM_PRELOAD_START_H
 
-/* Say so, once, if MPI was started in a way that we did not see. */
+/* If MPI is running but was not started through our wrappers, tell the user, once. */
 void bm_start_check(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* Prints the table of BINDMAP_STATS. */
 #include "preload/stats.h"
 
 #include <inttypes.h>

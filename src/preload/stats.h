@@ -11,7 +11,8 @@ extern atomic_bool bm_stats_are_on;
 /* Count calls from now on. */
 void bm_stats_start(void);
 
-/* Print the sums over comm from its rank 0. Collective. */
+/* Sum the counts over comm, and print them on its rank 0. job names the job in the title.
+ * Collective. */
 void bm_stats_print_sums(MPI_Comm comm, const char *job);
 
 /* Print this process's own counts, where there is no communicator to add them up on. */

@@ -1,4 +1,4 @@
-/* The variables by which `bindmap run` and the library in its program understand each other. */
+/* The environment variables through which `bindmap run` passes its options to the preload. */
 #ifndef BM_PRELOAD_VARIABLES_H
 #define BM_PRELOAD_VARIABLES_H
 
@@ -15,7 +15,7 @@
 #define BM_VARIABLE_REPORT BM_VARIABLE_PREFIX "REPORT"
 #define BM_VARIABLE_PROFILE BM_VARIABLE_PREFIX "PROFILE"
 
-/* The key of the socket on which a process waits to hear of those two files; see notice.h. */
+/* The key of the socket on which the watcher process hears about those two files; see notice.h. */
 #define BM_VARIABLE_WATCHER BM_VARIABLE_PREFIX "WATCHER"
 
 /* Set by --reorder. */

@@ -1,15 +1,16 @@
-/* The wrappers, one for each row of calls.def and its large-count form. A wrapper either serves a
- * call, or makes the program's own call once, with the program's arguments. */
+/* Generates the wrappers from the rows of calls.def. A generated wrapper either serves a call, or
+ * makes the program's own call once, with the program's arguments. */
 #include "coll/call/fast.h"
 #include "coll/setup/lifecycle.h"
 #include "preload/layers.h"
 
 /* clang-format off */
 
-/* The actions:        role,             the macro that makes the wrapper, and a detail for it. */
+/* The ACTIONs of calls.def. Each expands to the wrapper's role, the macro that generates the
+ * wrapper, and an argument for that macro. */
 #define WATCH             BM_ROLE_NONE,     BM_DROP,   /* only the profile wants the call */
 #define SPAWN             BM_ROLE_REPLACES, BM_DROP,   /* spawn.c has the wrapper */
-#define SERVE(COLLECTIVE) BM_ROLE_REPLACES, SERVE_WRAPPER, COLLECTIVE
+#define SERVE(COLLECTIVE) BM_ROLE_REPLACES, SERVE_WRAPPER,  COLLECTIVE
 #define START(FUNCTION)   BM_ROLE_STARTS,   CUSTOM_WRAPPER, FUNCTION
 #define EXTEND(FUNCTION)  BM_ROLE_EXTENDS,  CUSTOM_WRAPPER, FUNCTION
 #define NEW_COMM          BM_ROLE_EXTENDS,  NEW_COMM_WRAPPER,
@@ -20,8 +21,9 @@
 
 /* ---- Probes after a served collective ----
  *
- * The MPI's own collective would have taken in the messages that were sent before it. A probe takes
- * them in only after it has looked, and so would miss one that it finds without us. */
+ * The MPI's own collective would have received the messages that were sent before it, but a served
+ * one need not. MPI_Iprobe drives progress only after it has looked, and so would miss a message
+ * that it finds without bindmap. So after a served call, a probe first drives progress. */
 
 /* Whether a call has been served since a probe last found nothing. */
 static atomic_bool needs_progress;
@@ -46,9 +48,9 @@ static int after_probe(int code, const int *flag)
     return code;
 }
 
-/* ---- The makers ---- */
+/* ---- The macros that generate wrappers ---- */
 
-/* Offer the call to src/coll. */
+/* Serve the collective through src/coll, or call the MPI if that declines. */
 #define SERVE_WRAPPER(COLLECTIVE, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                       \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
@@ -58,7 +60,8 @@ static int after_probe(int code, const int *flag)
         return code != BM_COLL_PASS ? after_serving(code) : P##FUNCTION(__VA_ARGS__);              \
     }
 
-/* A wrapper that calls the next layer, and its twin that calls the MPI. */
+/* Define a wrapper whose BODY calls next, the next layer; and a past_tool_ variant in which next is
+ * the MPI's own function. */
 #define AROUND_NEXT(BODY, CALL, FUNCTION, PARAMETERS)                                              \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
@@ -72,10 +75,11 @@ static int after_probe(int code, const int *flag)
         return BODY;                                                                               \
     }
 
+/* Call OURS, one of the functions in layers.h, with the next layer and the program's arguments. */
 #define CUSTOM_WRAPPER(OURS, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                            \
     AROUND_NEXT(OURS(next, __VA_ARGS__), CALL, FUNCTION, PARAMETERS)
 
-/* Tell src/coll of a new communicator. */
+/* Set the collectives up on a new communicator, if code is MPI_SUCCESS. Returns code. */
 static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
                            const MPI_Comm *new_comm)
 {
@@ -88,7 +92,7 @@ static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
     AROUND_NEXT(set_up_new_comm(next(__VA_ARGS__), CALL, comm, new_comm), CALL, FUNCTION,          \
                 PARAMETERS)
 
-/* End a communicator's collectives before it goes. */
+/* Release a communicator's state before the MPI frees the communicator. */
 #define FREE_COMM_WRAPPER(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, COMM)                      \
     AROUND_NEXT(bm_coll_free_comm(COMM, next), CALL, FUNCTION, PARAMETERS)
 
@@ -105,7 +109,7 @@ static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
                        BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
 #include "preload/calls.def"
 
-/* The functions of each role. */
+/* The table of wrappers, whose row for a call depends on its role. */
 #define ROW(ROLE, ...)                       {ROLE, ROLE##_ROW(__VA_ARGS__)},
 #define BM_ROLE_NONE_ROW(FUNCTION, IF_LARGE)     {NULL}, NULL
 #define BM_ROLE_REPLACES_ROW(FUNCTION, IF_LARGE) {FUNCTION, IF_LARGE(FUNCTION##_c)}, NULL

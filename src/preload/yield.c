@@ -1,3 +1,5 @@
+/* Turns on yielding in the progress loop of Open MPI, of MPICH 5, or of an older MPICH on UCX. MPI
+ * has no standard way to do that, so this uses the internals of each. */
 #include "preload/yield.h"
 
 #include <dlfcn.h>
@@ -9,7 +11,7 @@
 #include "shm/wait.h"
 #include "util/settings.h"
 
-/* ---- Taking one call of one library ---- */
+/* ---- Redirecting one library's calls of one function ---- */
 
 struct hook {
     const char *name;
@@ -24,8 +26,8 @@ static void try_import(const struct bm_import *import, void *context)
         bm_object_redirect(&hook->library, import->slot, hook->function);
 }
 
-/* Make the library that holds address call function where it calls name. Nothing is in the way
- * until then, so a job that is not crowded pays nothing. */
+/* Make the library that contains address call function wherever it calls name. Nothing is
+ * redirected before this runs, so a job that is not crowded pays nothing. */
 static void hook_call(const void *address, const char *name, void *function)
 {
     struct hook hook = {.name = name, .function = function};
@@ -41,7 +43,9 @@ static int idle_in_open_mpi(void)
     return 0;
 }
 
-/* The parameter is read in MPI_Init, before anybody knows the other ranks' CPUs. */
+/* Returns false if the MPI is not Open MPI. Open MPI reads mpi_yield_when_idle in MPI_Init, before
+ * any rank knows the others' CPUs, so this calls the internal function that sets it. A value that
+ * the user has set in the environment stays. */
 static bool enable_in_open_mpi(void)
 {
     bool (*set)(bool) = dlsym(RTLD_DEFAULT, "opal_progress_set_yield_when_idle");
@@ -55,6 +59,7 @@ static bool enable_in_open_mpi(void)
 
 /* ---- MPICH 5, which has control variables for it ---- */
 
+/* Set a control variable to 1, unless the user has set it in the environment. */
 static void turn_on(const char *variable)
 {
     int index, count, on = 1;
@@ -66,7 +71,8 @@ static void turn_on(const char *variable)
     PMPI_T_cvar_handle_free(&handle);
 }
 
-/* The tool interface stays open: MVAPICH crashes in a later collective once it has been closed. */
+/* Returns false if the MPI lacks these variables. The MPI_T interface is never finalized, since
+ * MVAPICH crashes in a later collective once it has been. */
 static bool enable_in_mpich(void)
 {
     static const char *const variables[] = {"MPIR_CVAR_CH4_PROGRESS_THROTTLE",
@@ -105,5 +111,5 @@ void bm_yield_start(void)
 {
     if (!enable_in_open_mpi() && !enable_in_mpich())
         hook_ucx();
-    dlerror(); /* our misses are not for the program to find */
+    dlerror(); /* clear our failed look-ups, so that the program does not see them */
 }

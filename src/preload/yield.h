@@ -3,7 +3,8 @@
 #ifndef BM_PRELOAD_YIELD_H
 #define BM_PRELOAD_YIELD_H
 
-/* From now on, in this process. It does nothing on an MPI that has no known idle point. */
+/* Make the MPI yield from now on, in this process. It does nothing on an MPI whose progress loop
+ * bindmap does not know. */
 void bm_yield_start(void);
 
 #endif

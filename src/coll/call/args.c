@@ -1,11 +1,14 @@
+/* Calls the MPI's own collective with the arguments in a struct bm_args. */
 #include "coll/call/args.h"
 
+/* The MPI arguments that describe one buffer, for each value of enum bm_blocks. */
 #define SIDE_ONE(side) (void *) args->side.address, (int) args->side.count, args->side.type
 #define SIDE_EACH SIDE_ONE
 #define LISTS(side) (void *) args->side.address, args->side.counts, args->side.offsets
 #define SIDE_LISTED(side) LISTS(side), args->side.type
 #define SIDE_TYPED(side) LISTS(side), args->side.types
 
+/* The arguments before the root, for each FORM in collectives.def. */
 #define NOTHING(SEND, RECEIVE)
 #define BUFFER(SEND, RECEIVE) SIDE_ONE(receive),
 #define SIDES(SEND, RECEIVE) SIDE_##SEND(send), SIDE_##RECEIVE(receive),
@@ -14,6 +17,7 @@
     args->send.address, (void *) args->receive.address, args->receive.counts, args->receive.type,  \
         args->op,
 
+/* The root argument, for each FLOW in collectives.def. It is empty if the flow has no root. */
 #define ROOT_NOTHING
 #define ROOT_ALL_TO_ALL
 #define ROOT_UPWARD

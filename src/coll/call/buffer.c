@@ -1,13 +1,15 @@
+/* Finds the layout of a buffer's datatype, and packs and unpacks the buffer. */
 #include "coll/call/buffer.h"
 
 #include <string.h>
 
 #include "coll/data/gpu.h"
 
-/* The MPI packs less than 2 GiB at a time. */
+/* MPI_Pack takes an int for its size, so a larger buffer is packed in parts of about this size. */
 #define MAX_PACK_BYTES ((size_t) 1 << 30)
 
-/* Packing nothing makes the MPI report an uncommitted type through comm. */
+/* Ask the MPI for the layout of a derived type. Packing zero elements first makes the MPI report an
+ * uncommitted type through the error handler of comm. */
 static int compute_layout(MPI_Datatype type, MPI_Comm comm, struct bm_type_layout *layout)
 {
     char in = 0, out;
@@ -22,10 +24,12 @@ static int compute_layout(MPI_Datatype type, MPI_Comm comm, struct bm_type_layou
     return code;
 }
 
+/* Take the layout from the type's attribute with that key, or else compute it and cache it
+ * there. */
 static int find_layout(MPI_Datatype type, MPI_Comm comm, int key, struct bm_type_layout *layout)
 {
-    /* This reports a bad handle through comm. MPICH 5 then returns MPI_SUCCESS if the handler is
-     * the program's, but has not set the size. */
+    /* MPI_Pack_size reports a bad handle through the error handler of comm. If the handler is the
+     * program's own, MPICH 5 then returns MPI_SUCCESS, but has not set the size. */
     int packed = -1, is_known = 0, code = PMPI_Pack_size(0, type, comm, &packed);
     if (code || packed < 0)
         return code ? code : MPI_ERR_TYPE;
@@ -54,6 +58,8 @@ int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm
     return code;
 }
 
+/* Copy count pairs of an 8-byte value and an int. A pitch is the distance from one pair to the
+ * next. */
 static void copy_pairs(char *out, size_t out_pitch, const char *in, size_t in_pitch, int count)
 {
     for (int i = 0; i < count; i++, out += out_pitch, in += in_pitch)
@@ -73,6 +79,8 @@ static int send_to_self(const struct bm_buffer *buffer, int count, char *packed,
                                  buffer->type, self, tag, transport->comm, MPI_STATUS_IGNORE);
 }
 
+/* Pack bytes bytes of the buffer into packed, or unpack them if packs is false. Returns an MPI
+ * error code. */
 static int convert(const struct bm_buffer *buffer, char *packed, size_t bytes, bool packs,
                    const struct bm_transport *transport)
 {

@@ -9,13 +9,13 @@ struct bm_buffer {
     char *address;
     MPI_Datatype type; /* 0 if every block is empty */
     size_t element;    /* the size of the type */
-    MPI_Aint extent;   /* and its extent */
-    MPI_Aint start;    /* of a dense buffer's bytes, from address */
-    size_t block;      /* the bytes of one block: this rank's own, if they differ */
-    size_t bytes;      /* of all blocks; 0 if this rank has no such buffer */
-    size_t longest;    /* of its blocks, if they differ */
-    bool dense;        /* its bytes lie in memory as if packed */
-    bool is_plain;     /* and that is the CPU's memory; call.c finds this out */
+    MPI_Aint extent;   /* the extent of the type */
+    MPI_Aint start;    /* the offset from address at which the data of a dense buffer starts */
+    size_t block;      /* the size of one block; of this rank's own, if the blocks differ */
+    size_t bytes;      /* the size of all blocks together; 0 if this rank has no such buffer */
+    size_t longest;    /* the size of the longest block, if the blocks differ */
+    bool dense;        /* the data has no gaps, and lies in memory just as it would be packed */
+    bool is_plain;     /* dense and not in GPU memory, so usable as it is; set by call.c */
 };
 
 static inline char *bm_buffer_data(const struct bm_buffer *buffer)
@@ -23,13 +23,14 @@ static inline char *bm_buffer_data(const struct bm_buffer *buffer)
     return (char *) ((uintptr_t) buffer->address + (uintptr_t) buffer->start);
 }
 
-/* Check type, and give it to the buffer. What is found out about a derived type is kept in its
- * attribute with that key, if the key is valid. Returns an MPI error code, for which the handler of
- * comm has been called. */
+/* Check type, and set the buffer's type, element, extent, start and dense from it. The layout of a
+ * derived type is cached in the type's attribute with that key, if the key is valid. Returns an MPI
+ * error code, for which the error handler of comm has already been called. */
 int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm, int key);
 
-/* The MPI does the copying, so the buffer can be in GPU memory. An error fails the transport. Fewer
- * bytes than the buffer's can be unpacked. */
+/* Copy the buffer to or from contiguous bytes. The MPI copies a buffer that is not plain, so such a
+ * buffer can be in GPU memory. An error marks the transport as failed. bm_buffer_unpack can be
+ * given fewer bytes than the buffer holds. */
 void bm_buffer_pack(const struct bm_buffer *buffer, char *packed, struct bm_transport *transport);
 void bm_buffer_unpack(const struct bm_buffer *buffer, const char *packed, size_t bytes,
                       struct bm_transport *transport);

@@ -1,5 +1,8 @@
-/* A call is described, given an algorithm, staged, run and ended; see serve. Every choice on the
- * way rests only on what all ranks share, so that they all serve it or all pass it to the MPI. */
+/* The general path of a collective call. The function serve checks the arguments, selects an
+ * algorithm, stages the buffers, runs the algorithm and ends the call.
+ *
+ * Every decision on the way depends only on what all ranks have in common, so that either all of
+ * them serve the call or all of them pass it to the MPI. */
 #include "coll/call/call.h"
 
 #include <stdlib.h>
@@ -11,6 +14,7 @@
 
 /* ---- Beginning and ending ---- */
 
+/* Log the call's fingerprint in this rank's queue, and check whether another rank has failed. */
 static void enter(const struct bm_call *call, unsigned algorithm, uint64_t size_hash)
 {
     struct bm_queues *queues = &call->state->node.queues;
@@ -18,6 +22,8 @@ static void enter(const struct bm_call *call, unsigned algorithm, uint64_t size_
     bm_queues_check(queues);
 }
 
+/* Finish a call: move the blocks that go as messages, unpack the result, and raise any error.
+ * Returns outcome, or BM_SERVED if the call has failed, since the MPI must then not run it too. */
 static enum bm_outcome end(struct bm_call *call, enum bm_outcome outcome)
 {
     struct bm_transport *transport = &call->state->transport;
@@ -28,8 +34,9 @@ static enum bm_outcome end(struct bm_call *call, enum bm_outcome outcome)
         bm_move_by_message(call);
     bm_transport_flush(transport, 0);
     bm_stage_out(call);
-    /* The MPI's barrier would have taken in the messages sent before it. The fast path is only the
-     * preload's, whose probes see to that. */
+    /* The MPI's own barrier would have received the messages that were sent before it, so drive the
+     * MPI's progress. The fast path need not: programs reach it only through the preload, whose
+     * wrappers of the probes drive progress themselves. */
     if (call->collective == BM_BARRIER && !outcome)
         bm_transport_progress(transport);
     if (queues->call_flags)
@@ -41,7 +48,9 @@ int bm_coll_end_fast_call(enum bm_collective collective, struct bm_comm_record *
                           struct bm_args args)
 {
     struct bm_call call = {.collective = collective, &args, record};
-    bm_describe(&call); /* without the state, which keeps the lists that the algorithm has marked */
+    /* Call this while call.state is NULL, so that it does not overwrite the node's lists of blocks,
+     * in which the algorithm has marked those that go as messages. */
+    bm_describe(&call);
     call.state = record->state;
     end(&call, BM_SERVED);
     return call.code;
@@ -49,6 +58,7 @@ int bm_coll_end_fast_call(enum bm_collective collective, struct bm_comm_record *
 
 /* ---- Who serves a call ---- */
 
+/* Whether the call is so large that the ranks first tell each other if their buffers are plain. */
 static bool is_large_call(const struct bm_call *call)
 {
     return !bm_is_pairwise(call->collective) &&
@@ -56,7 +66,7 @@ static bool is_large_call(const struct bm_call *call)
                call->state->large_call_from;
 }
 
-/* Whether all ranks give the same value, and not 0. */
+/* Whether all ranks pass the same value, and that is not 0. Collective. */
 static bool all_ranks_agree_on(const struct bm_call *call, size_t value)
 {
     int64_t bounds[2] = {(int64_t) value, -(int64_t) value};
@@ -65,16 +75,18 @@ static bool all_ranks_agree_on(const struct bm_call *call, size_t value)
     return bounds[0] == -bounds[1] && bounds[0] != 0;
 }
 
-/* Ranks can give their own operation different types, so its data is cut only if it is long, and
- * then after a vote on the unit. */
+/* Whether the data of a user-defined reduction is split into chunks of whole elements. Ranks can
+ * pass different datatypes to such an operation, so they must first agree on the size of an
+ * element. To save that allreduce, short data is not split, except in MPI_Reduce_scatter. */
 static bool is_chunked_by_type(const struct bm_call *call)
 {
     return bm_collectives[call->collective].reduces && call->op == BM_OPS &&
            (call->bytes > BM_CHUNK || bm_varies(call->collective));
 }
 
-/* The reason to pass on a call for which the table has an algorithm of ours, or BM_SERVED. One
- * large buffer that is not plain sends all ranks to the MPI, which does better with it. */
+/* For a call for which the rules chose one of bindmap's algorithms: return BM_SERVED, or the reason
+ * to pass it to the MPI after all. This can take an allreduce. If any rank has a large buffer that
+ * is not plain, all ranks go to the MPI, which handles such buffers better. */
 static enum bm_outcome check_with_other_ranks(const struct bm_call *call,
                                               const struct bm_reducer *reducer)
 {
@@ -92,7 +104,7 @@ static enum bm_outcome check_with_other_ranks(const struct bm_call *call,
     return is_large_call(call) ? BM_PASSED_BUFFER : BM_PASSED_OPERATION;
 }
 
-/* Whether another order of the operands can give other bits. */
+/* Whether combining the operands in another order can change the bits of the result. */
 static bool depends_on_order(const struct bm_call *call)
 {
     return bm_collectives[call->collective].reduces && call->bytes > 0 &&
@@ -101,10 +113,13 @@ static bool depends_on_order(const struct bm_call *call)
 
 /* ---- Broadcasts ----
  *
- * The root's size holds for all, so the others cannot select by their own. They listen with the
- * algorithm for the shortest data. If that will not do, the root only announces its size there. */
+ * The root's size counts, and the other ranks may have passed another, so they cannot select an
+ * algorithm by their own size. All ranks therefore start with the algorithm for the shortest data.
+ * If the root's data needs another algorithm, or is too long, the root uses that first algorithm
+ * only to announce its size. */
 
-/* Gives whether that was all of the call. If not, every rank now has the root's size. */
+/* Returns true if the broadcast is over. Otherwise the caller must select an algorithm and run it;
+ * if the root has announced its size, call->bytes is now that size. */
 static bool broadcast_or_announce(struct bm_call *call)
 {
     struct bm_coll_state *state = call->state;
@@ -139,8 +154,8 @@ static bool broadcast_or_announce(struct bm_call *call)
 
 /* ---- The path ---- */
 
-/* Choose an algorithm and run it. A call that goes to the MPI is entered too, so that a rank which
- * makes another finds out. */
+/* Choose an algorithm and run it. reduction is NULL if the collective does not reduce. A call that
+ * goes to the MPI is logged too, so that a rank which makes a different call finds the mismatch. */
 static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction *reduction)
 {
     struct bm_coll_state *state = call->state;
@@ -160,7 +175,8 @@ static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction 
     return BM_SERVED;
 }
 
-/* For BINDMAP_REPRODUCIBLE. No rule and no buffer sends such a call to the MPI. */
+/* Run a reduction in the fixed order of BINDMAP_REPRODUCIBLE. Neither a rule nor a buffer that is
+ * not plain sends such a call to the MPI. */
 static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduction *reduction)
 {
     struct bm_transport *transport = &call->state->transport;
@@ -201,9 +217,11 @@ static void find_plain_buffers(struct bm_call *call)
         out->bytes == 0 || (out->dense && (on_cpu || !bm_gpu_holds(bm_buffer_data(out))));
 }
 
+/* Run the call and return BM_SERVED, or return the reason to pass it to the MPI. */
 static enum bm_outcome serve(struct bm_call *call)
 {
-    /* A call that is refused here has never happened. */
+    /* A call that bm_describe refuses leaves no trace in the queues, so a rank can correct its
+     * arguments and call again. */
     enum bm_outcome outcome = bm_describe(call);
     bool is_empty = call->bytes == 0 && bm_has_size(call->collective);
     if (outcome == BM_PASSED_OPERATION && !bm_type_entry(call->in.type)->size)
@@ -215,7 +233,8 @@ static enum bm_outcome serve(struct bm_call *call)
     }
     if (outcome || !call->state)
         return outcome;
-    /* Without queues, only a call whose bits the MPI would change is worth serving. */
+    /* Without queues in shared memory, a call is worth serving only if the MPI's order of reduction
+     * could give other bits than ours. */
     if (call->state->lacks_queues && !depends_on_order(call))
         return call->state->lacks_queues;
 
@@ -231,7 +250,7 @@ static enum bm_outcome serve(struct bm_call *call)
 
 int bm_coll_call_any(enum bm_collective collective, const struct bm_args *args)
 {
-    struct bm_call call; /* most of it is filled in later, and clearing it takes time */
+    struct bm_call call; /* not cleared, which takes time; bm_describe fills in most of it */
     call.collective = collective;
     call.args = args;
     call.record = bm_coll_record(args->comm);

@@ -7,12 +7,13 @@
 
 #define BM_COLL_PASS (-1)
 
-/* Gives an MPI error code, having called the error handler if need be, or BM_COLL_PASS: the caller
- * must then make the same call to the MPI. */
+/* Serve a collective call. Returns an MPI error code, after calling the error handler if there is
+ * an error. Or returns BM_COLL_PASS, and the caller must then make the same call to the MPI. */
 int bm_coll_call_any(enum bm_collective collective, const struct bm_args *args);
 
-/* End a call of the fast path in which this rank has met an error, or in which a peer with an
- * awkward buffer has asked for a message. Gives an MPI error code, as above. */
+/* Finish a call of the fast path in which this rank has met an error, or in which a peer whose
+ * buffer is not plain has asked for its block as a message. Returns an MPI error code, after
+ * calling the error handler if there is an error. */
 int bm_coll_end_fast_call(enum bm_collective collective, struct bm_comm_record *record,
                           struct bm_args args);
 

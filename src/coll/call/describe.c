@@ -16,6 +16,7 @@ static MPI_Aint offset_at(const struct bm_args *args, const struct bm_buffer_arg
                           : ((const int *) side->offsets)[rank];
 }
 
+/* Returns the arguments for the output buffer if is_out, and else for the input buffer. */
 static const struct bm_buffer_args *side_of(const struct bm_call *call, bool is_out)
 {
     return is_out || call->is_in_place ? &call->args->receive : &call->args->send;
@@ -27,7 +28,8 @@ static int inspect(const struct bm_call *call, MPI_Datatype type, struct bm_buff
                              call->state ? call->state->scope->type_key : MPI_KEYVAL_INVALID);
 }
 
-/* Set *bytes to the size of count elements. The type of an empty block is ignored. */
+/* Set *bytes to the size of count elements, and record type in buffer. Returns false if count or
+ * type is invalid. The type of an empty block is ignored. */
 static bool measure_block(struct bm_call *call, MPI_Count count, MPI_Datatype type,
                           struct bm_buffer *buffer, size_t *bytes)
 {
@@ -37,8 +39,12 @@ static bool measure_block(struct bm_call *call, MPI_Count count, MPI_Datatype ty
     return is_valid && !__builtin_mul_overflow((size_t) count, buffer->element, bytes);
 }
 
-/* ---- One side of a call. Each of these gives false if it is not valid. ---- */
+/* ---- One side of a call ----
+ *
+ * These functions fill in the input or the output buffer, and return false if its arguments are
+ * invalid. list, unless it is NULL, gets the address and the size of each rank's block. */
 
+/* For a buffer with one block, or with a block of the same size for each rank. */
 static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks blocks,
                           struct bm_buffer *buffer, struct bm_part *list)
 {
@@ -54,6 +60,7 @@ static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks bloc
     return buffer->bytes == 0 || !buffer->dense || bm_buffer_data(buffer);
 }
 
+/* For a buffer whose blocks have an array of counts. */
 static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks blocks,
                             struct bm_buffer *buffer, struct bm_part *list)
 {
@@ -88,7 +95,8 @@ static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks bl
     return true;
 }
 
-/* The arguments of a side that this rank lacks can be garbage. */
+/* Call this only for a buffer that this rank uses, since MPI lets the arguments of an unused one be
+ * garbage. */
 static bool describe_side(struct bm_call *call, bool is_out)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
@@ -105,6 +113,8 @@ static bool describe_side(struct bm_call *call, bool is_out)
 
 /* ---- Both sides ---- */
 
+/* Describe the buffers that this rank uses, and set call->bytes and call->size_hash. Returns false
+ * if an argument is invalid. */
 static bool describe_buffers(struct bm_call *call)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
@@ -116,7 +126,7 @@ static bool describe_buffers(struct bm_call *call)
     bool keeps_own_block =
         is_from_root && is_root && (!row->send || args->receive.address == MPI_IN_PLACE);
     call->is_in_place = !is_from_root && receives && args->send.address == MPI_IN_PLACE;
-    /* In place, a gather has no input besides its result. */
+    /* With MPI_IN_PLACE, a gather has no input apart from its receive buffer. */
     sends &= !call->is_in_place || row->send || !row->receive;
     receives &= !keeps_own_block && !(row->flow == BM_FLOW_TO_HIGHER && rank == 0);
     if ((sends && !describe_side(call, false)) || (receives && !describe_side(call, true)))
@@ -155,6 +165,8 @@ struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank)
     return block;
 }
 
+/* Returns one block as the arguments of a call on one rank. They point to *count and into
+ * *block. */
 static struct bm_buffer_args as_side(const struct bm_buffer *block, int *count)
 {
     static const int start = 0;
@@ -163,8 +175,8 @@ static struct bm_buffer_args as_side(const struct bm_buffer *block, int *count)
                                    count,          &start, &block->type};
 }
 
-/* Whether the MPI refuses this call because its two buffers are one. Each has rules of its own, so
- * it is asked, on a communicator of one rank. */
+/* Whether the MPI would refuse this call because its send and receive buffers are the same. MPI
+ * libraries differ in this, so the call is tried on a communicator of one rank. */
 static bool mpi_refuses_alias(const struct bm_call *call)
 {
     bool reduces = bm_collectives[call->collective].reduces;
@@ -182,7 +194,7 @@ static bool mpi_refuses_alias(const struct bm_call *call)
     struct bm_scope *scope = call->state->scope;
     struct bm_args args = {
         as_side(&in, &counts[0]), as_side(&out, &counts[1]), call->args->op, 0, scope->self, false};
-    /* MPICH also compares the lists themselves. */
+    /* MPICH also compares the addresses of the arrays of counts and types. */
     if (call->args->send.counts == call->args->receive.counts && counts[0] == counts[1]) {
         args.send.counts = args.receive.counts;
         args.send.types = in.type == out.type ? args.receive.types : args.send.types;

@@ -1,4 +1,4 @@
-/* Reporting what went wrong in a served call. */
+/* Turns the failure of a served call into a message and an MPI error code. */
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -6,9 +6,11 @@
 #include "coll/call/steps.h"
 #include "coll/network/run.h"
 
-/* Open MPI's error strings hold no more. */
+/* Open MPI's error strings hold no more than this. */
 #define LINE_SIZE 255
 
+/* Write what a rank called, such as "MPI_Bcast of 8 bytes with root 0", from the call's
+ * fingerprint. */
 static void describe_call(char *text, size_t size, struct bm_call_id made)
 {
     uint32_t kind = (uint32_t) made.fingerprint;
@@ -46,7 +48,8 @@ static void format_fault(const struct bm_fault *fault, char line[LINE_SIZE])
                  fault->rank[low], fault->rank[!low], made[0]);
 }
 
-/* MPI has no class for this. The one that is added says what went wrong last. */
+/* Returns an error code whose string is line. MPI has no error class for ranks that disagree, so
+ * one is added, once. Its string is that of the latest error. */
 static int error_code_for(const char *line)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -69,7 +72,7 @@ int bm_raise_error(struct bm_transport *transport, MPI_Comm comm)
             PMPI_Comm_call_errhandler(comm, MPI_ERR_TRUNCATE);
         return is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
     }
-    /* Nobody is to wait for this rank again. */
+    /* Mark every step as finished, so that no rank waits for this one again. */
     bm_queue_finish(queues, UINT64_MAX);
     bool found_fault = queues->found_fault;
     queues->found_fault = false;
@@ -81,7 +84,7 @@ int bm_raise_error(struct bm_transport *transport, MPI_Comm comm)
             fprintf(stderr, "%s\n", line);
         code = error_code_for(line);
     }
-    /* First, since a handler need not return. */
+    /* Tell the other ranks first, since an error handler need not return. */
     if (found_fault)
         bm_transport_publish_fault(transport);
     PMPI_Comm_call_errhandler(comm, code);

@@ -1,10 +1,11 @@
-/* The fast path, which each wrapper compiles for its own collective. A short call lasts a few dozen
- * nanoseconds, of which the general path would be half.
+/* The fast path of a collective call, which is inlined into each wrapper and so compiled for that
+ * one collective. A short call lasts a few dozen nanoseconds, of which the general path would be
+ * half.
  *
- * It takes predefined types without gaps, in the CPU's memory, on one node: short blocks of one
- * size, and the blocks of Gatherv, Scatterv and Alltoallv. It either serves the whole call or
- * touches nothing. Its posts are those of the general path, so ranks need not agree on which they
- * take. */
+ * It takes calls on one node with predefined types that have no gaps, in the CPU's memory: short
+ * blocks of one size, and the blocks of Gatherv, Scatterv and Alltoallv. It either serves the whole
+ * call or changes nothing. It writes the same posts as the general path, so the ranks need not
+ * agree on which path they take. */
 #ifndef BM_COLL_CALL_FAST_H
 #define BM_COLL_CALL_FAST_H
 
@@ -16,7 +17,7 @@
 
 #define BM_INLINE static inline __attribute__((always_inline))
 
-/* The bytes of a block, or 0 if the side is not one for this path. */
+/* Returns the size of one block, or 0 if the buffer does not qualify for the fast path. */
 BM_INLINE size_t bm_fast_bytes(const struct bm_buffer_args *side)
 {
     const struct bm_type *type = bm_type_entry(side->type);
@@ -25,7 +26,8 @@ BM_INLINE size_t bm_fast_bytes(const struct bm_buffer_args *side)
     return fits ? (size_t) side->count * type->size : 0;
 }
 
-/* Fill in the task's buffers and size. False if the call is not one for this path. */
+/* Fill in the task's buffers and size. Returns false if the call does not qualify for the fast
+ * path, as when it is too long or its buffers overlap. */
 BM_INLINE bool bm_fast_describe(const struct bm_comm_record *record, const struct bm_args *args,
                                 struct bm_task *task)
 {
@@ -52,7 +54,8 @@ BM_INLINE bool bm_fast_describe(const struct bm_comm_record *record, const struc
                                                    out >= in + (row->send ? size : 1) * bytes);
 }
 
-/* List the blocks that one side has for peers. False if it is not one for this path. */
+/* Fill in list with the address and the size of each peer's block in one buffer. Returns false if
+ * the buffer does not qualify for the fast path. */
 BM_INLINE bool bm_fast_list(const struct bm_buffer_args *side, enum bm_blocks blocks,
                             struct bm_rank_range peers, struct bm_part *list)
 {
@@ -91,7 +94,8 @@ BM_INLINE bool bm_fast_describe_listed(const struct bm_comm_record *record,
            (!targets.end || !sources.end || node->ins[rank].data != node->outs[rank].data);
 }
 
-/* False if the call is left to the general path. Otherwise *code is its result. */
+/* Returns false if the call is left to the general path. Otherwise the call has been served; *code
+ * is set if it ended in an error. */
 BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_comm_record *record,
                             const struct bm_args *args, int *code)
 {
@@ -116,7 +120,9 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_comm_record
         reducer.unit = type->size;
         task.reducer = &reducer;
     }
-    /* The root of a broadcast may have another size, and so another algorithm. */
+    /* The root of a broadcast may have passed another size, and so use another algorithm. A
+     * receiver therefore stays on this path only if the first post arrives soon, with the size that
+     * it expects. */
     if (bm_queues_may_fail(&node->queues) ||
         (collective == BM_BCAST && task.out &&
          !bm_queue_peek(&node->queues,
@@ -150,7 +156,8 @@ BM_INLINE int bm_coll_call(enum bm_collective collective, const struct bm_args *
         bm_count(collective, (enum bm_outcome) record->closed);
         return BM_COLL_PASS;
     }
-    struct bm_args copy = *args; /* which lets the original stay in registers */
+    /* Only the copy's address escapes, so args can stay in registers. */
+    struct bm_args copy = *args;
     return bm_coll_call_any(collective, &copy);
 }
 

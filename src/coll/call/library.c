@@ -1,4 +1,5 @@
-/* The public collectives on a map. */
+/* The public collectives, such as bindmap_allreduce, which take a map in place of a
+ * communicator. */
 #include "coll/call/call.h"
 
 #include <limits.h>
@@ -33,6 +34,7 @@ static int reduce_copy(const bindmap_t *map, const struct bm_args *args)
 #define reduce_copy(...) BM_COLL_PASS
 #endif
 
+/* Serve a collective on the map's communicator, or else have the MPI run it. */
 static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective,
                              struct bm_args args)
 {

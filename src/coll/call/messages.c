@@ -1,18 +1,19 @@
-/* Blocks that go straight from one rank's buffer to another's, with the program's own types. */
+/* Moves the blocks that an algorithm has left to the MPI's point-to-point messages. They go
+ * straight from one rank's buffer to another's, with the program's own datatypes. */
 #include <limits.h>
 #include <stdlib.h>
 
 #include "coll/call/steps.h"
 #include "coll/node/streams.h"
 
-/* The partners that a rank deals with at once. */
+/* The number of partners with which a rank has transfers in progress at once. */
 #define BATCH 64
 
 struct batch {
     const struct bm_call *call;
     struct bm_transport *transport;
     int count;
-    void *discarded[BATCH];
+    void *discarded[BATCH]; /* temporary buffers for blocks that are too long, or NULL */
 };
 
 static void finish_batch(struct batch *batch)
@@ -27,8 +28,9 @@ static MPI_Count count_of(const struct bm_buffer *block)
     return block->bytes ? (MPI_Count) (block->bytes / block->element) : 0;
 }
 
-/* A block that is too long is thrown away. The host would report it to another error handler than
- * that of the program's communicator. */
+/* Start to receive rank's block. One that is too long goes into a temporary buffer and is thrown
+ * away. Otherwise the MPI would report the truncation to the error handler of our private
+ * communicator, not to that of the program's. */
 static void receive(struct batch *batch, int rank, const struct bm_part *part)
 {
     struct bm_buffer block;
@@ -45,6 +47,8 @@ static void receive(struct batch *batch, int rank, const struct bm_part *part)
                          count_of(&block), block.type);
 }
 
+/* Start the send to rank, the receive from it, or both. If both use the same memory, as with
+ * MPI_IN_PLACE, the blocks are swapped at once. */
 static void transfer_blocks(struct batch *batch, int rank, bool sends, bool receives)
 {
     const struct bm_call *call = batch->call;

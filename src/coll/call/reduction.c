@@ -1,3 +1,5 @@
+/* Applies an MPI operation to packed data, with one of bindmap's kernels or with
+ * MPI_Reduce_local. */
 #include "coll/call/reduction.h"
 
 #include <stdlib.h>
@@ -11,9 +13,11 @@ static struct bm_buffer operand(const struct bm_reduction *reduction, int which,
     return buffer;
 }
 
-/* A program's operation may write to both operands, so it gets copies: the originals can lie in a
- * peer's queue or in the send buffer. The two are never swapped, even if the operation commutes: it
- * might not to the last bit, and all ranks must get the same. */
+/* Combine operands for which there is no kernel, through MPI_Reduce_local.
+ *
+ * A user-defined operation may write to both operands, so it gets copies: the originals can lie in
+ * a peer's queue or in the send buffer. The two are never swapped, even if the operation commutes,
+ * because it might not do so to the last bit, and all ranks must get the same result. */
 static void combine(const struct bm_reducer *reducer, char *out, const char *left,
                     const char *right, size_t size)
 {
@@ -55,7 +59,8 @@ void bm_reduction_prepare(struct bm_reduction *reduction)
         return;
     MPI_Count lower, span, extent = input->extent;
     PMPI_Type_get_true_extent_x(input->type, &lower, &span);
-    /* A program's operation may assign whole structures, with the padding at either end. */
+    /* Leave a margin around each operand, since a user-defined operation may assign whole
+     * structures, with the padding at either end. */
     MPI_Count reach = (MPI_Count) ((bm_min(input->bytes, BM_CHUNK) - 1) / input->element) * extent;
     MPI_Count margin = llabs(extent) > BM_LINE ? BM_LINE : llabs(extent);
     MPI_Count start = (lower + (reach < 0 ? reach : 0) - margin) & -(MPI_Count) BM_LINE;

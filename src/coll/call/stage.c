@@ -1,9 +1,10 @@
-/* Laying a call's buffers out as an algorithm wants them, and putting the result back.
+/* Staging: copying the buffers that are not plain into contiguous memory for the algorithm, and
+ * copying the result back.
  *
- * Only its own rank knows that a buffer has gaps or is in GPU memory, yet all must take one path.
- * So the owner of a small one has the MPI copy it, and joins in as usual. Its long blocks in a
- * gather, a scatter or an all-to-all go as the MPI's messages. For other large calls, call.c holds
- * a vote. */
+ * Only its own rank knows that a buffer has gaps or is in GPU memory, yet all ranks must take the
+ * same path. So a rank with a small buffer of that kind has the MPI copy it, and takes part as
+ * usual. In a gather, a scatter or an all-to-all, its long blocks go as the MPI's messages. Before
+ * any other large call, call.c has the ranks agree on whether all buffers are plain. */
 #include <stdlib.h>
 
 #include "coll/call/steps.h"
@@ -24,7 +25,8 @@ static bool has_failed(const struct bm_call *call)
 
 /* ---- Block by block ---- */
 
-/* The room of a block in the copy of its buffer. A longer block goes as a message. */
+/* Returns how many bytes the staging copy reserves for rank's block, which has that many bytes. A
+ * block that is longer than its room goes as a message. */
 static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t bytes)
 {
     const struct bm_coll_state *state = call->state;
@@ -39,7 +41,8 @@ static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t
     return bytes <= max_bytes && call->in.bytes < state->large_call_from ? bytes : 0;
 }
 
-/* Point the listed blocks of a buffer that is not plain into a copy, and give that. */
+/* Allocate a staging copy for a buffer that is not plain, point the node's list of blocks into it,
+ * and return it. Input blocks are packed here, except in a reduction. */
 static char *copy_blocks(const struct bm_call *call, bool is_out)
 {
     struct bm_part *list = is_out ? call->state->node.outs : call->state->node.ins;
@@ -78,8 +81,9 @@ static void unpack_blocks(const struct bm_call *call)
 
 /* ---- Whole buffers ---- */
 
-/* As in the MPIs, a block that is shorter than the others expect, or that lies among theirs, is
- * first put in its place. One that is longer leaves every rank without part of it. */
+/* In an allgather, first move this rank's block to its place in the result if it is shorter than
+ * the others expect, or if it lies inside the receive buffer. MPICH and Open MPI do the same. A
+ * block that is too long would be truncated on every rank, so it fails the call on all. */
 static void place_own_block(struct bm_call *call)
 {
     struct bm_node *node = &call->state->node;
@@ -107,7 +111,8 @@ void bm_stage_in(struct bm_call *call)
     bool is_pairwise = bm_is_pairwise(call->collective), varies = bm_varies(call->collective);
     /* In place, the result of a reduce-scatter would overwrite input that is still needed. */
     bool copies_out = !out->is_plain || (row->reduces && row->send && call->is_in_place);
-    /* A broadcast that is served cannot fill more than this of a buffer that is not plain. */
+    /* A broadcast that is served cannot fill more than this of a buffer that is not plain, since a
+     * larger one would go to the MPI. */
     size_t max_bytes = call->collective == BM_BCAST ? call->state->large_call_from : SIZE_MAX;
     struct bm_task *task = &call->task;
     *task = (struct bm_task){.bytes = !varies     ? call->bytes

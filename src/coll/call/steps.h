@@ -1,4 +1,4 @@
-/* One call as the general path sees it, and the steps that call.c takes with it. */
+/* One call on the general path, and the functions that call.c applies to it in turn. */
 #ifndef BM_COLL_CALL_STEPS_H
 #define BM_COLL_CALL_STEPS_H
 
@@ -11,31 +11,34 @@ struct bm_call {
     const struct bm_args *args;
     struct bm_comm_record *record;
     struct bm_coll_state *state; /* the record's; NULL until the communicator has been set up */
-    int code;                    /* an error, for which the handler has been called */
+    int code;                    /* an MPI error code whose handler has been called */
 
     /* From bm_describe: */
     struct bm_buffer in, out;
     bool is_in_place; /* the input lies in the receive buffer */
-    size_t bytes; /* to select by: of a block or the average one, or 0 if no rank knows all sizes */
-    uint64_t
-        size_hash; /* what the ranks must agree on: a hash of the sizes, if they all know them */
-    enum bm_op op; /* BM_OPS for the program's own */
+    /* The size that selects the algorithm: that of a block or of the average block, or 0 if no rank
+     * knows all sizes. */
+    size_t bytes;
+    uint64_t size_hash; /* a hash of the sizes that all ranks must have alike, or 0 */
+    enum bm_op op;      /* BM_OPS for a user-defined operation */
 
     /* From bm_stage_in: */
     struct bm_task task;
-    char *in_copy, *out_copy; /* of buffers that the algorithm cannot use as they are */
+    char *in_copy, *out_copy; /* staging copies of the buffers, or NULL */
 };
 
-/* Check the arguments and describe the buffers. If there is a state, list the blocks in its node.
- * Gives BM_SERVED to go on, or the reason to pass the call to the MPI, and nothing has happened. */
+/* Check the arguments and describe the buffers. If call->state is set, also list the blocks in its
+ * node. Returns BM_SERVED if the call can go on, or else the reason to pass it to the MPI. It
+ * communicates with no other rank. */
 enum bm_outcome bm_describe(struct bm_call *call);
 
-/* The block that goes to a rank, or that comes from it, as a buffer of its own. Not for blocks that
- * are BM_BLOCKS_PACKED. */
+/* Returns the block that goes to rank, or that comes from it if is_out, as a buffer of its own. Not
+ * for buffers that are BM_BLOCKS_PACKED. */
 struct bm_buffer bm_block_of(const struct bm_call *call, bool is_out, int rank);
 
-/* Make the call's task. Afterwards, put the result in its place, and free the copies. Each fails
- * the queues if it cannot do its work. */
+/* bm_stage_in fills in call->task, with staging copies where they are needed. After the algorithm,
+ * bm_stage_out unpacks the result and frees the copies. On an error, each marks the queues as
+ * failed. */
 void bm_stage_in(struct bm_call *call);
 void bm_stage_out(struct bm_call *call);
 
@@ -43,10 +46,10 @@ void bm_stage_out(struct bm_call *call);
 void bm_move_by_message(const struct bm_call *call);
 
 /* Report the error of the call that has just ended, if it had one, through the error handler of
- * comm, and give the MPI error code. */
+ * comm. Returns the MPI error code. */
 int bm_raise_error(struct bm_transport *transport, MPI_Comm comm);
 
-/* The ranks that this one has a block for, or from. */
+/* Returns the ranks to which this rank sends a block, or from which it receives one if is_out. */
 static inline struct bm_rank_range bm_peer_range(const struct bm_call *call, bool is_out)
 {
     return (is_out ? bm_sources : bm_targets)(bm_collectives[call->collective].flow,

@@ -1,3 +1,4 @@
+/* Times plain and streaming copies now and then, and uses the faster kind. */
 #include "coll/data/copy_timer.h"
 
 #include <stdatomic.h>
@@ -5,12 +6,13 @@
 #include "shm/wait.h"
 
 enum {
-    PERIOD = 256, /* copies, of which the last few are timed */
+    PERIOD = 256, /* copies between two decisions; the last few are timed */
     FIRST = 32,   /* copies in the first period, and in one that confirms a result */
-    SAMPLES = 2   /* of each way; the lower counts, since an interruption can only add time */
+    SAMPLES = 2   /* timings of each kind; the lower counts, as an interruption only adds time */
 };
 
-/* Streaming must win clearly and twice running, as it also costs the reader a trip to memory. */
+/* Streaming is chosen only if it wins clearly, and twice in a row, since it also makes the reader
+ * fetch the data from memory. After a first win, a short period checks the result. */
 static void decide(struct bm_copy_timer *timer)
 {
     bool wins = 3 * timer->cost[true] < 2 * timer->cost[false];
@@ -23,6 +25,8 @@ static void decide(struct bm_copy_timer *timer)
 void bm_timed_copy(struct bm_copy_timer *timer, const struct bm_kernels *kernels, char *out,
                    const char *in, size_t size)
 {
+    /* The copies left in this period. The last SAMPLES copies time the kind that is not in use, and
+     * the SAMPLES before them the kind that is. */
     unsigned left = (FIRST - 1 - timer->copies++) % PERIOD;
     bool streams = timer->streams != (left < SAMPLES);
     bm_copy_fn *copy = streams ? kernels->stream : kernels->copy;
@@ -32,7 +36,7 @@ void bm_timed_copy(struct bm_copy_timer *timer, const struct bm_kernels *kernels
     }
     uint64_t start = bm_nanoseconds();
     copy(out, in, size);
-    /* Plain stores are still on their way when the copy returns. */
+    /* Plain stores are still in flight when the copy returns, so wait for them. */
     atomic_thread_fence(memory_order_seq_cst);
     uint64_t cost = (bm_nanoseconds() - start) * 1024 / size;
     if (left % SAMPLES == SAMPLES - 1 || cost < timer->cost[streams])

@@ -4,6 +4,8 @@
 
 #include "coll/data/types.h"
 
+/* Use the large-count queries where the MPI has them. n counts the integers, addresses, large
+ * counts and datatypes that the type's constructor was given. */
 #if MPI_VERSION >= 4
 typedef MPI_Count envelope_count;
 #define ENVELOPE(type, n, combiner) PMPI_Type_get_envelope_c(type, n, n + 1, n + 2, n + 3, combiner)
@@ -16,8 +18,9 @@ typedef int envelope_count;
     PMPI_Type_get_contents(type, n[0], n[1], n[3], integers, addresses, types)
 #endif
 
-/* The constructors that place blocks where the program likes. Their numbers are the count of
- * blocks, then one length or a list, then one stride or a list of displacements. */
+/* The constructors that put blocks at positions of the program's choice. Their numeric arguments
+ * are the number of blocks, then one block length or a list of them, then one stride or a list of
+ * displacements. */
 static const struct constructor {
     int combiner;
     bool lists_lengths, lists_displacements, is_in_bytes;
@@ -31,6 +34,8 @@ static const struct constructor {
     {MPI_COMBINER_STRUCT, true, true, true},
 };
 
+/* A datatype's size, extent and true lower bound, and whether one element's bytes are in order and
+ * without gaps. */
 struct shape {
     MPI_Count size, extent, start;
     bool is_contiguous;
@@ -64,8 +69,9 @@ static bool are_adjacent(const struct constructor *constructor, const MPI_Count 
     return true;
 }
 
-/* Any other constructor puts elements of one type at ascending multiples of its extent. The caller
- * has seen that they span no more than their size. */
+/* Whether a type's parts follow one another in order and without gaps. A constructor that is not in
+ * the table puts elements of one type at ascending multiples of its extent, and the caller has
+ * checked that they span no more than their size. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool is_in_order(int combiner, MPI_Count size, const MPI_Count *numbers,
                         const MPI_Datatype *types)
@@ -77,7 +83,8 @@ static bool is_in_order(int combiner, MPI_Count size, const MPI_Count *numbers,
     return part.is_contiguous && (part.size == size || part.extent == part.size);
 }
 
-/* A predefined type is made of no other types, and must not be freed. */
+/* Free a type that MPI_Type_get_contents returned. A predefined type, which is made of no other
+ * types, must not be freed. */
 static void free_if_derived(MPI_Datatype type)
 {
     envelope_count lengths[4] = {0};
@@ -138,7 +145,8 @@ static int forget_layout(MPI_Datatype type, int key, void *layout, void *extra)
     return MPI_SUCCESS;
 }
 
-/* A key dies with the session that it was made in, and so is shared only after MPI_Init. */
+/* An attribute key becomes invalid when the session in which it was created ends. So scopes share
+ * one key only between MPI_Init and MPI_Finalize. */
 int bm_type_layout_key(void)
 {
     static atomic_int shared = MPI_KEYVAL_INVALID;
@@ -150,7 +158,8 @@ int bm_type_layout_key(void)
     return key;
 }
 
-/* Replacing an attribute would free it under another thread that is reading it. */
+/* Replacing an attribute would free it while another thread may be reading it, so it is set only
+ * once. If the lock is busy, the layout is not cached this time. */
 void bm_type_keep_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

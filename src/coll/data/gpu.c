@@ -1,3 +1,4 @@
+/* Asks the CUDA or ROCm driver, if the program has loaded one, whether an address is GPU memory. */
 #include "coll/data/gpu.h"
 
 #include <dlfcn.h>
@@ -28,20 +29,23 @@ enum {
 };
 
 static cuda_attribute_fn *_Atomic cuda_attribute;
-/* HIP sits on HSA. Asking HIP itself would start it, and set the program's last error. */
+/* ROCm is asked through HSA, which HIP is built on. Asking HIP itself would initialise it, and
+ * would set the program's last error. */
 static hsa_pointer_info_fn *_Atomic hsa_pointer_info;
-/* Level Zero answers only within a context of the program's, so any address may be a GPU's. */
+/* Level Zero answers only within a context that the program has created. So once its driver is
+ * loaded, every address counts as possibly a GPU's. */
 static atomic_bool has_level_zero;
 
-/* What this thread saw when it last looked for drivers: the count of loads, and the entry of the
- * newest library in the loader's list. */
+/* What this thread saw when it last looked for drivers: the dynamic linker's count of loaded
+ * libraries, and the last entry in its list, with a copy of that entry. */
 static _Thread_local struct {
     unsigned long long loads;
     const struct link_map *entry;
     struct link_map copy;
 } seen;
 
-/* It is called under the loader's lock. Gives 1 if a library has come since, and else -1. */
+/* Update seen. dl_iterate_phdr calls this under the dynamic linker's lock. Returns 1 if a library
+ * has been loaded since the last time, and otherwise -1; either stops the iteration. */
 static int record_libraries(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void) size, (void) unused;
@@ -53,7 +57,8 @@ static int record_libraries(struct dl_phdr_info *info, size_t size, void *unused
     return has_more ? 1 : -1;
 }
 
-/* From glibc 2.35 on, it takes no lock to see that the newest library is still there, and last. */
+/* Whether a library has been loaded since this thread last asked. From glibc 2.35 on, it takes no
+ * lock to see that the last library in the list is still there, and still the last. */
 static bool has_new_library(void)
 {
 #if __GLIBC_PREREQ(2, 35)
@@ -71,8 +76,9 @@ static int has_name(struct dl_phdr_info *info, size_t size, void *library)
     return strstr(info->dlpi_name, library) != NULL;
 }
 
-/* The handle is kept, so that the function stays. For a library that is not loaded, dlopen would
- * search the file systems. */
+/* Returns a function of a library that is already loaded, or NULL. The handle is never closed, so
+ * that the function stays valid. The list of loaded libraries is checked first, since dlopen would
+ * search the file systems for one that is not loaded. */
 static void *find_driver_function(const char *library, const char *name)
 {
     char stem[32];

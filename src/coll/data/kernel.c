@@ -1,3 +1,4 @@
+/* Compiles the loops of kernel_loops.h for each instruction set, and picks a set at run time. */
 #include "coll/data/kernel.h"
 
 #include <stdint.h>
@@ -12,6 +13,7 @@ static inline size_t before_line(const char *address, size_t bytes)
     return gap < bytes ? gap : bytes;
 }
 
+/* Define a kernel for MPI_MAXLOC or MPI_MINLOC on packed pairs. On a tie, the lower index wins. */
 #define LOCATION(name, type, beats)                                                                \
     static void name(char *out, const char *left, const char *right, size_t bytes)                 \
     {                                                                                              \

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* MPI's predefined reduction operations. BM_OPS also stands for any other operation. */
 enum bm_op {
     BM_OP_SUM,
     BM_OP_MAX,
@@ -21,6 +22,7 @@ enum bm_op {
     BM_OPS
 };
 
+/* The machine types that the kernels work on. */
 enum bm_element {
     BM_NO_ELEMENT, /* has no kernels */
     BM_I8,
@@ -56,13 +58,13 @@ typedef void bm_copy_fn(char *out, const char *in, size_t bytes);
 struct bm_kernels {
     bm_kernel_fn *reduce[BM_ELEMENTS][BM_OPS]; /* NULL where there is none */
     bm_copy_fn *copy;
-    bm_copy_fn *stream; /* a copy that keeps out away from the caches */
+    bm_copy_fn *stream; /* a copy with non-temporal stores, which bypass the caches */
 };
 
-/* NULL if this CPU lacks isa. All give the same bits. */
+/* Returns the kernels for isa, or NULL if this CPU lacks it. All sets compute the same bits. */
 const struct bm_kernels *bm_kernels_for(enum bm_isa isa);
 
-/* Those of the widest instruction set that this CPU has. */
+/* Returns the kernels for the widest instruction set that this CPU has. */
 const struct bm_kernels *bm_kernels_best(void);
 
 #endif

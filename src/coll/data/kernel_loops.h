@@ -1,7 +1,9 @@
 /* The kernels of one instruction set. kernel.c includes this once for each, with NAME(x), TARGET,
  * WIDTH (the bytes of a vector) and STREAM(address, vector) defined. */
 
-/* The ends use vectors of one element, so that they compute the very same expression. */
+/* Apply expression to vectors x and y of width bytes, up to the offset end. A kernel handles the
+ * elements before and after its main loop as vectors of one element, so that they go through the
+ * very same expression. */
 #define LOOP(type, width, end, expression)                                                         \
     for (; at + (width) <= (end); at += (width)) {                                                 \
         typedef type vector __attribute__((vector_size(width), aligned(1), may_alias));            \
@@ -18,6 +20,7 @@
             LOOP(type, sizeof(type), bytes, expression)                                            \
     }
 
+/* Select x in the elements where mask is set, and y in the others. */
 #define X_IF(mask) (((mask) & (__typeof__(mask)) x) | (~(mask) & (__typeof__(mask)) y))
 
 #define ORDER(name, type)                                                                          \
@@ -25,7 +28,8 @@
 #define NUMBER(name, type)                                                                         \
     ORDER(name, type) KERNEL(sum_##name, type, x + y) KERNEL(prod_##name, type, (x * y))
 
-/* Signed integers wrap round like unsigned ones, and differ only in their order. */
+/* Signed integers wrap round like unsigned ones, so they need only their own maximum and
+ * minimum. */
 #define INTEGER(bits)                                                                              \
     ORDER(i##bits, int##bits##_t)                                                                  \
     NUMBER(u##bits, uint##bits##_t)                                                                \
@@ -51,16 +55,16 @@ typedef long long NAME(block) __attribute__((vector_size(WIDTH), aligned(1), may
     _Pragma("GCC unroll 4") for (size_t i = 0; i < CACHE_LINE; i += WIDTH)                         \
         store((void *) (out + (at) + i), *(const NAME(block) *) (in + (at) + i))
 
-/* This beats memcpy on lines that another core has. From a few KiB that also uses "rep movsb",
- * which on some CPUs is ten times slower when the addresses differ by a few bytes modulo the page
- * size. */
+/* This beats memcpy on cache lines that another core holds. From a few KiB on, memcpy also uses
+ * "rep movsb", which on some CPUs is ten times slower when the addresses differ by a few bytes
+ * modulo the page size. */
 static TARGET void NAME(copy)(char *out, const char *in, size_t bytes)
 {
     if (bytes < CACHE_LINE) {
         memcpy(out, in, bytes);
         return;
     }
-    /* The ends overlap the whole lines between them. */
+    /* The first and the last copy are unaligned, and overlap the aligned lines between them. */
     COPY_LINE(STORE, 0);
     for (size_t at = 1 + before_line(out + 1, bytes); at + CACHE_LINE < bytes; at += CACHE_LINE)
         COPY_LINE(STORE, at);

@@ -1,7 +1,9 @@
+/* Fills the table of MPI's predefined datatypes. */
 #include "coll/data/types.h"
 
 struct bm_type bm_types[1 << BM_TYPE_BITS];
 
+/* Sets of operations, with a bit for each enum bm_op. */
 enum {
     ARITHMETIC = 1 << BM_OP_SUM | 1 << BM_OP_PROD,
     NUMBER = ARITHMETIC | 1 << BM_OP_MAX | 1 << BM_OP_MIN,
@@ -10,7 +12,8 @@ enum {
     LOCATION = 1 << BM_OP_MAXLOC | 1 << BM_OP_MINLOC
 };
 
-/* family is the narrowest element of a kind; the size of the type picks among the wider ones. */
+/* Returns the kernels' element for a type of size bytes. family is the narrowest element of the
+ * type's kind, such as BM_I8 for signed integers. */
 static enum bm_element element_of(enum bm_element family, int size)
 {
     if (family == BM_I8 || family == BM_U8)
@@ -22,7 +25,8 @@ static enum bm_element element_of(enum bm_element family, int size)
     return size == 12 ? family : BM_NO_ELEMENT;
 }
 
-/* An MPI that was built without Fortran or C++ has null or empty types for them. */
+/* Add predefined types to the table. An MPI that was built without Fortran or C++ has null or empty
+ * types for those languages, which are skipped. */
 static void add(enum bm_element family, int ops, const MPI_Datatype *handles, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -46,7 +50,7 @@ static void add(enum bm_element family, int ops, const MPI_Datatype *handles, si
 
 void bm_types_init(void)
 {
-    /* The commonest come first, and so are found at the first probe. */
+    /* The commonest types come first, so that no hash collision displaces them. */
     ADD(BM_F32, NUMBER, MPI_DOUBLE, MPI_FLOAT, MPI_DOUBLE_PRECISION, MPI_REAL, MPI_REAL8, MPI_REAL4,
         MPI_LONG_DOUBLE);
     ADD(BM_U8, BITS, MPI_BYTE);
@@ -59,7 +63,7 @@ void bm_types_init(void)
     ADD(BM_I8, NUMBER | BITS, MPI_INTEGER, MPI_INTEGER8, MPI_INTEGER4, MPI_INTEGER2, MPI_INTEGER1,
         MPI_AINT, MPI_OFFSET, MPI_COUNT);
     ADD(BM_U8, LOGIC, MPI_C_BOOL, MPI_CXX_BOOL);
-    /* Only the host knows its Fortran compiler's .TRUE. */
+    /* There is no kernel for this, since only the MPI knows the value of Fortran's .TRUE. */
     ADD(BM_NO_ELEMENT, LOGIC, MPI_LOGICAL);
     ADD(BM_COMPLEX_F32, ARITHMETIC, MPI_C_DOUBLE_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_COMPLEX,
         MPI_C_LONG_DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_COMPLEX, MPI_COMPLEX16, MPI_COMPLEX8,

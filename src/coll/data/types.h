@@ -1,4 +1,5 @@
-/* What is known of MPI's predefined datatypes and operations, without asking the host. */
+/* Tables of MPI's predefined datatypes and operations, which save a call from querying the MPI, and
+ * the layouts of derived datatypes. */
 #ifndef BM_COLL_TYPES_H
 #define BM_COLL_TYPES_H
 
@@ -17,14 +18,15 @@ struct bm_type {
     uint16_t ops;    /* a bit for each enum bm_op that MPI defines on it */
 };
 
-/* An open-addressed table, constant after bm_types_init. */
+/* A hash table by handle, with open addressing. It is constant after bm_types_init. */
 #define BM_TYPE_BITS 9
 extern struct bm_type bm_types[1 << BM_TYPE_BITS] __attribute__((visibility("hidden")));
 
 /* Call once, when MPI has started. */
 void bm_types_init(void);
 
-/* The entry that has handle, or the empty one where it would go. */
+/* Returns the entry of a predefined type. For any other handle, it returns the empty entry where
+ * that would go, whose size is 0. */
 static inline struct bm_type *bm_type_entry(MPI_Datatype handle)
 {
     size_t i = BM_HANDLE_HASH(handle, BM_TYPE_BITS);
@@ -33,7 +35,7 @@ static inline struct bm_type *bm_type_entry(MPI_Datatype handle)
     return &bm_types[i];
 }
 
-/* BM_OPS if op is not one of them. */
+/* Returns the number of a predefined reduction operation, or BM_OPS for any other. */
 static inline enum bm_op bm_op_of(MPI_Op op)
 {
     static const MPI_Op handles[BM_OPS] = {MPI_SUM,  MPI_MAX,  MPI_MIN,    MPI_PROD,
@@ -46,21 +48,22 @@ static inline enum bm_op bm_op_of(MPI_Op op)
 }
 
 /* Whether the bytes of one element of a derived type follow one another, in order, from its true
- * lower bound. Size and extent alone do not tell: a type can list adjacent fields in another order.
- */
+ * lower bound. Size and extent alone do not tell, since a type can list adjacent fields in another
+ * order. */
 bool bm_type_is_one_run(MPI_Datatype type);
 
+/* What a call needs to know of a datatype. The fields are as in struct bm_buffer. */
 struct bm_type_layout {
     size_t size;
     MPI_Aint extent, start;
     bool is_dense;
 };
 
-/* A key for attributes that point to a derived type's layout, or MPI_KEYVAL_INVALID. It lasts as
- * long as the session. */
+/* Returns a key for the attribute in which a derived type's layout is cached, or
+ * MPI_KEYVAL_INVALID. The key is valid until the session ends. */
 int bm_type_layout_key(void);
 
-/* Give type a copy of layout as that attribute, unless it has one. Thread-safe. */
+/* Cache a copy of layout in that attribute of type, unless it has one. Thread-safe. */
 void bm_type_keep_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout);
 
 #endif

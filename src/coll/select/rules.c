@@ -1,3 +1,4 @@
+/* Parses and writes rules files. */
 #include "coll/select/rules.h"
 
 #include <ctype.h>
@@ -14,7 +15,7 @@
 
 #define BLANKS " \t"
 
-/* The word at text, as the arguments of "%.*s". */
+/* The two arguments for "%.*s" that print the word at text, cut to 40 characters. */
 #define WORD(text) word_length(text), (text)
 
 static const struct condition {
@@ -32,7 +33,7 @@ static bool is_yes_or_no(const struct condition *condition)
     return condition->offset == offsetof(struct bm_rule, crowded);
 }
 
-/* ---- Words. A function that takes something moves *text past it and the blanks after it. ---- */
+/* ---- Words. A take_ function that matches moves *text past the match and any blanks. ---- */
 
 static int word_length(const char *text)
 {
@@ -82,7 +83,7 @@ bool bm_rules_number(const char **text, uint64_t *number)
     return true;
 }
 
-/* N, N-M, or N- for no upper end. */
+/* Take a range: N, N-M, or N- for one without an upper end. */
 static bool take_range(const char **text, struct bm_range *range)
 {
     if (!bm_rules_number(text, &range->low))
@@ -198,7 +199,7 @@ static bindmap_status_t parse_format(const char *text)
 
 /* ---- Files ---- */
 
-/* text has room for the longest line that a file can have. */
+/* Parse a whole file. text is a buffer with room for the longest line that a file can have. */
 static bindmap_status_t parse(FILE *in, const char *name, char *text, struct bm_rules *rules)
 {
     bool has_format = false;
@@ -215,7 +216,7 @@ static bindmap_status_t parse(FILE *in, const char *name, char *text, struct bm_
         line += strspn(line, BLANKS);
         if (!*line)
             continue;
-        /* Joined files repeat their first line. */
+        /* Files that were concatenated repeat the format line. */
         bool is_format = !has_format || strncasecmp(line, "format", strlen("format")) == 0;
         if ((is_format ? parse_format(line) : parse_rule(line, number, rules)) != BINDMAP_OK)
             return bm_fail(BINDMAP_ERR_INPUT, "%s: line %d: %s", name, number,

@@ -1,3 +1,4 @@
+/* The built-in rules, and the search for the first rule that matches a call. */
 #include "coll/select/select.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@
             BM_ALGORITHM_##algorithm, 0, reason                                                    \
     }
 
+/* The reasons for the rules, which `bindmap explain` prints. */
 static const char few[] = "few ranks, close together: one step is fastest";
 static const char crowded[] = "ranks outnumber CPUs: one step needs the fewest time slices";
 static const char pair[] = "two ranks: one copies while the other reduces";
@@ -37,7 +39,7 @@ static const char ring[] = "long, on few nodes: a pipeline that keeps every link
 static const char chain[] = "long enough to fill a pipeline through all nodes";
 static const char shared[] = "short blocks share one message; long ones go straight to their rank";
 
-/* The rules that alike collectives share. */
+/* The rules that similar collectives share. The columns are those of built_in below. */
 #define ONE_NODE_BLOCK_RULES(collective)                                                           \
     RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
         RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
@@ -77,8 +79,9 @@ static const char shared[] = "short blocks share one message; long ones go strai
              "many ranks: a logarithmic number of steps"),                                         \
         RULE(collective, ANY, MANY, ANY, ANY, ANY, DOUBLING, doubled)
 
-/* On several nodes, the rules for one node also choose the stages inside each. For many ranks, the
- * sizes are where the counts of bench/counts break even; see docs/performance.md. */
+/* The first rule that matches is used. For a call on several nodes, the rules for one node also
+ * choose the algorithm of its stage inside each node. For many ranks, the switching sizes are where
+ * the counts of bench/counts break even; see docs/performance.md. */
 // clang-format off
 static const struct bm_rule built_in[] = {
     /*   collective  bytes            nodes ranks    levels crowded */
@@ -121,6 +124,7 @@ static const struct bm_rule built_in[] = {
 };
 // clang-format on
 
+/* The rules that bm_select returns when it leaves a call to the MPI for one of these reasons. */
 static const struct bm_rule alone = {.reason = "no two ranks share a node"};
 static const struct bm_rule fabric = {
     .reason = "on a fabric, the MPI may use the switch; 'bindmap tune' times ours"};
@@ -150,6 +154,7 @@ bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *
     return BINDMAP_OK;
 }
 
+/* These turn the lists of algorithms in collectives.def into bit sets. */
 #define FLAT(NAME) | 1 << BM_ALGORITHM_FLAT
 #define TREE(NAME) | 1 << BM_ALGORITHM_TREE
 #define SLICES(NAME) | 1 << BM_ALGORITHM_SLICES
@@ -167,7 +172,8 @@ bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorith
     {1 << BM_ALGORITHM_MPI INSIDE, 1 << BM_ALGORITHM_MPI BETWEEN},
 #include "coll/collectives.def"
     };
-    /* These can also name their stages inside the nodes, as rules of format 1 do. */
+    /* For these collectives, a rule for several nodes may also name the algorithm of the stage
+     * inside each node, as rules files of format 1 do. */
     static const unsigned stages[BM_COLLECTIVES] = {[BM_BARRIER] = 0 TREE(),
                                                     [BM_BCAST] = 0 FLAT() TREE(),
                                                     [BM_REDUCE] = 0 FLAT() TREE() SLICES(),
@@ -183,7 +189,8 @@ static bool in_range(struct bm_range range, int value)
     return range.low <= (uint64_t) value && (uint64_t) value <= range.high;
 }
 
-/* Lowers *last to the size at which the answer could change. */
+/* Returns the first of the rules that matches, or NULL. It lowers *last to the largest size up to
+ * which the answer is sure to stay the same. */
 static const struct bm_rule *first_match(const struct bm_rule *rules, size_t count,
                                          enum bm_collective collective, uint64_t bytes,
                                          const struct bm_comm_traits *traits, uint64_t *last)

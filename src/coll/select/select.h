@@ -7,7 +7,7 @@
 #include "bindmap.h"
 #include "coll/outcome.h"
 
-/* Static, in lower case. */
+/* Returns the algorithm's name in rules files, as a static string in lower case. */
 const char *bm_algorithm_name(enum bm_algorithm algorithm);
 
 /* What selection knows of a communicator. */
@@ -21,7 +21,7 @@ struct bm_comm_traits {
 
 bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *traits);
 
-/* Whether collective has algorithm on that many nodes. The host always fits. */
+/* Whether collective can use algorithm on that many nodes. BM_ALGORITHM_MPI always fits. */
 bool bm_algorithm_fits(enum bm_collective collective, enum bm_algorithm algorithm, int nodes);
 
 /* Both ends are included. */
@@ -29,15 +29,16 @@ struct bm_range {
     uint64_t low, high;
 };
 
-/* An initialiser. */
+/* An initialiser for the range that contains every value. */
 #define BM_RANGE_ANY                                                                               \
     {                                                                                              \
         0, UINT64_MAX                                                                              \
     }
 
+/* A rule selects its algorithm for a call whose size and communicator lie in all of its ranges. */
 struct bm_rule {
     enum bm_collective collective;
-    /* Of one rank's block: count times the size of the type, as the call gives them. */
+    /* The size of one rank's block: the call's count times the size of its type. */
     struct bm_range bytes;
     struct bm_range nodes, ranks, levels;
     struct bm_range crowded; /* 0 or 1 */
@@ -53,9 +54,9 @@ struct bm_rules {
     int count;
 };
 
-/* The first of rules (which can be NULL), and then of the built-in ones, that matches and whose
- * algorithm fits. Never NULL. *last, unless NULL, gets a size up to which the answer is the same;
- * call again with *last + 1 to walk all sizes, until it is UINT64_MAX. */
+/* Returns the first rule that matches and whose algorithm fits, never NULL. It tries rules, which
+ * can be NULL, before the built-in ones. *last, unless last is NULL, gets a size up to which the
+ * answer is the same; to walk all sizes, call again with *last + 1 until it is UINT64_MAX. */
 const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective collective,
                                 uint64_t bytes, const struct bm_comm_traits *traits,
                                 uint64_t *last);
@@ -63,7 +64,8 @@ const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective
 /* Why rule leaves a call to the MPI, or BM_SERVED if it does not. */
 enum bm_outcome bm_rule_outcome(const struct bm_rule *rule);
 
-/* The built-in choice for a call that we serve in any case. BM_ALGORITHM_MPI if there is none. */
+/* Returns the built-in rules' algorithm for a call that bindmap serves in any case, even on a
+ * fabric. It is BM_ALGORITHM_MPI if no rule matches. */
 enum bm_algorithm bm_select_own(enum bm_collective collective, uint64_t bytes,
                                 const struct bm_comm_traits *traits);
 

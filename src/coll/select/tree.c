@@ -1,3 +1,4 @@
+/* Builds the tree over a node's ranks from their rows in the bind map. */
 #include "coll/select/tree.h"
 
 #include <stdlib.h>
@@ -16,7 +17,8 @@ static int by_key_then_rank(const void *a, const void *b)
     return x->key != y->key ? (x->key > y->key) - (x->key < y->key) : x->local - y->local;
 }
 
-/* Hang count members, in rank order, from the first. */
+/* Sort count members by rank, and connect them in a tree of radix BM_TREE_RADIX whose root is the
+ * lowest rank. The new edges belong to level. */
 static void connect_members(struct bm_tree *tree, struct member *members, int count,
                             bindmap_level_t level)
 {
@@ -30,8 +32,9 @@ static void connect_members(struct bm_tree *tree, struct member *members, int co
     }
 }
 
-/* Build a subtree from the levels at depth and below, and leave its lowest rank first. Ranks that
- * span a level's objects form one more group there, as do those that lack the level. */
+/* Build the subtree over count members from the machine's levels at depth and below, and leave its
+ * root, the lowest rank, in members[0]. At each level, the ranks that span several objects form one
+ * more group, as do those that lack the level. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the machine's levels
 static void build(struct bm_tree *tree, const bindmap_machine_t *machine, int depth,
                   struct member *members, int count)
@@ -56,6 +59,7 @@ static void build(struct bm_tree *tree, const bindmap_machine_t *machine, int de
     connect_members(tree, members, subtree_count, level);
 }
 
+/* Add level to the tree's tiers if any edge belongs to it. */
 static void add_tier(struct bm_tree *tree, bindmap_level_t level)
 {
     for (int i = 1; i < tree->size; i++) {
@@ -66,6 +70,8 @@ static void add_tier(struct bm_tree *tree, bindmap_level_t level)
     }
 }
 
+/* Returns the number of ranks in the first rank's L3, if that is within a factor of two of the
+ * square root of size, and otherwise that square root, rounded up. */
 static int choose_width(const struct member *members, int size)
 {
     int l3_ranks = 0, square_root = 1;

@@ -10,14 +10,17 @@
 
 struct bm_tree_edge {
     int parent; /* a lower local rank; -1 for local rank 0 */
-    /* The level whose objects the edge joins; BINDMAP_NODE between ranks that none tells apart. */
+    /* The level whose objects the edge connects; BINDMAP_NODE between ranks that no level
+     * separates. */
     bindmap_level_t level;
-    int place; /* of its rank, in an order in which each object's ranks are together */
+    int place; /* the rank's position in an order that keeps each object's ranks together */
 };
 
 struct bm_tree {
     int size;
-    int width; /* of the rows of a nearly square grid of the ranks: an L3's, if that is close */
+    /* The width of a nearly square grid of the ranks, along which an all-to-all moves its blocks.
+     * It is the number of ranks in an L3, if that is close to square. */
+    int width;
     int tier_count;
     bindmap_level_t tier[BM_LEVELS]; /* the levels that edges have, outermost first */
     struct bm_tree_edge edge[];      /* by local rank */

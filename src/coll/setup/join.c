@@ -1,5 +1,7 @@
-/* The ranks go round after round of one vote, each offering what it has by then, until all have the
- * members and the queue of one number, or one has failed. */
+/* Sets a communicator up inside a scope. Its ranks must agree on two things: the members, which say
+ * what rank each has in the scope, and a queue number that is free on all of them. They repeat one
+ * small allreduce, each proposing what it has so far, until they agree on both or one of them has
+ * failed. */
 #include "coll/setup/join.h"
 
 #include <stdlib.h>
@@ -8,18 +10,20 @@
 #include "comm/exchange.h"
 #include "util/error.h"
 
-/* The most of each holds for all; that of a negated value is the least. */
+/* The values of that allreduce, which takes the maximum of each. A value is also sent negated where
+ * its minimum is needed: all ranks proposed the same if value == -negated_value. */
 struct agreement {
     int64_t scope, negated_scope, queue, negated_queue;
     int64_t outcome, lacks_queues, phase, has_gpu;
-    int64_t members, negated_members; /* see name_of */
-    int64_t first, second;            /* the scope's ranks of the first two, plus 1 */
+    int64_t members, negated_members; /* see members_id */
+    int64_t first, second;            /* the ranks in the scope of ranks 0 and 1, plus 1 */
 };
 
+/* One rank's progress through bm_join_scope. */
 struct joining {
     const struct bm_comm_record *record;
     struct bm_join_hints hints;
-    enum bm_outcome outcome;
+    enum bm_outcome outcome; /* BM_PASSED_SETUP once something has failed on this rank */
     struct bm_members *members;
     struct bm_coll_state *state;
     struct agreement agreement;
@@ -31,6 +35,8 @@ static void record_status(struct joining *joining, bindmap_status_t status)
         joining->outcome = BM_PASSED_SETUP;
 }
 
+/* Give up the queue number that this rank holds, if any, and claim the lowest free one from first
+ * on. */
 static void claim_queue(struct joining *joining, int first)
 {
     struct bm_queue_pool *pool = &joining->hints.scope->pool;
@@ -43,8 +49,10 @@ static void claim_queue(struct joining *joining, int first)
                                        "the MPI has too few tags for so many communicators"));
 }
 
-/* Members that all ranks name alike, each having its own place among them, are the right ones.
- * Those with no pattern are the parent's, or come from one list. 0 is for none. */
+/* Returns a number by which ranks compare their member lists, or 0 for no list. A list is right if
+ * every rank picked the same one and found itself at its own rank in it. Evenly spaced members are
+ * identified by their first rank and their step. All other lists get 1: such a list is the parent's
+ * or comes from an allgather, and so is the same on all ranks. */
 static int64_t members_id(const struct bm_members *members)
 {
     if (!members)
@@ -60,7 +68,8 @@ static bool lacks_members(const struct agreement *agreement)
     return agreement->members == 0 || agreement->members != -agreement->negated_members;
 }
 
-/* Far quicker than the host's allreduce. If the voter has a fault, this fails on all ranks. */
+/* Run the allreduce in the parent communicator's queues, which is far quicker than the MPI's. If
+ * those queues have failed, this returns false on all ranks. */
 static bool allreduce_in_queues(struct bm_coll_state *parent_state, struct agreement *agreement)
 {
     struct agreement result = *agreement;
@@ -73,7 +82,8 @@ static bool allreduce_in_queues(struct bm_coll_state *parent_state, struct agree
     return true;
 }
 
-/* Gives whether to go on. */
+/* Propose this rank's values, and leave the result of the allreduce in joining->agreement. Returns
+ * false if any rank has failed, or if the ranks are not all in one scope. */
 static bool allreduce_round(struct joining *joining)
 {
     const struct bm_scope *scope = joining->hints.scope;
@@ -106,6 +116,7 @@ static bool allreduce_round(struct joining *joining)
     return agreement->outcome == BM_SERVED;
 }
 
+/* Set joining->members from ranks, and free ranks. status is that of building ranks. */
 static void find_members(struct joining *joining, bindmap_status_t status, struct bm_rankmap *ranks)
 {
     record_status(joining, status ? status
@@ -126,7 +137,8 @@ static int64_t evenly_spaced(const void *context, int rank)
     return agreement->first - 1 + rank * (agreement->second - agreement->first);
 }
 
-/* Each rank checks its own place in the guess. */
+/* Guess that the members are evenly spaced in the scope, as ranks 0 and 1 are. A rank that is not
+ * where the guess puts it proposes no members, so the next allreduce rejects a wrong guess. */
 static void guess_members(struct joining *joining)
 {
     const bindmap_t *map = joining->hints.scope->map;
@@ -140,6 +152,8 @@ static void guess_members(struct joining *joining)
                      &ranks);
 }
 
+/* Find members in any order, by an allgather of their ranks in the scope. Returns false on
+ * failure. */
 static bool allgather_members(struct joining *joining)
 {
     int size = joining->record->size, *list = malloc((size_t) size * sizeof *list);
@@ -157,6 +171,9 @@ static bool allgather_members(struct joining *joining)
     return can_continue && allreduce_round(joining);
 }
 
+/* Agree on the members: first try those that the ranks already have, then a guess, then an
+ * allgather. Then agree on a queue number: each rank moves up to the highest proposal until all
+ * have the same. Returns false if the communicator is not to be served. */
 static bool agree(struct joining *joining)
 {
     const struct agreement *agreement = &joining->agreement;
@@ -182,6 +199,7 @@ static bool agree(struct joining *joining)
     return joining->state && joining->members;
 }
 
+/* Fill in the claimed state from what the ranks have agreed, and open its queues. */
 static void open_state(const struct joining *joining)
 {
     struct bm_coll_state *state = joining->state;
@@ -223,7 +241,7 @@ enum bm_outcome bm_join_scope(struct bm_comm_record *record, struct bm_join_hint
         (enum bm_outcome)(is_agreed ? joining.agreement.lacks_queues : joining.agreement.outcome);
     bool has_failed = joining.outcome == BM_PASSED_SETUP ||
                       (joining.state && joining.state->lacks_queues == BM_PASSED_SETUP);
-    if (outcome == BM_PASSED_SETUP) /* so that all ranks have the error line */
+    if (outcome == BM_PASSED_SETUP) /* give all ranks the error message */
         bm_comm_agree(record->comm, has_failed ? BINDMAP_ERR_SYSTEM : BINDMAP_OK);
     if (is_agreed) {
         open_state(&joining);

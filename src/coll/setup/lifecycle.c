@@ -1,3 +1,5 @@
+/* Starts and stops the collectives in a process, and decides when and in which scope each
+ * communicator is set up. */
 #include "coll/setup/lifecycle.h"
 
 #include <pthread.h>
@@ -9,13 +11,14 @@
 #include "util/error.h"
 #include "util/settings.h"
 
-/* The states that a communicator keeps for the library's maps of it, such as one before and one
- * after a refresh. */
+/* The most states that one communicator keeps. The library's collectives need one for each map of
+ * the communicator, such as one from before a refresh and one from after it. */
 #define MAX_STATES 4
 
-/* The lock guards these. No MPI is called under it. */
+/* The lock guards start_count, first_error and session_scopes. No MPI function is called under
+ * it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int start_count; /* of MPI and its sessions; also read without the lock */
+static atomic_int start_count; /* MPI_Init and open sessions; also read without the lock */
 static char first_error[BM_ERROR_SIZE];
 
 static pthread_once_t types_once = PTHREAD_ONCE_INIT;
@@ -26,11 +29,13 @@ static bindmap_t *world_map;
 static struct bm_scope *world_scope;
 static enum bm_outcome world_outcome; /* why there is no scope */
 
-/* Without MPI_Init, until a session ends: the latest scopes, for later communicators to join. */
+/* In a program without MPI_Init: the latest scopes, newest first, which later communicators can
+ * join. They are dropped whenever a session ends. */
 #define SESSION_SCOPES 8
 static struct bm_scope *session_scopes[SESSION_SCOPES];
 
-/* The communicators that this thread is in the middle of freeing. */
+/* A stack of the communicators that this thread is in the middle of freeing. An attribute callback
+ * can free another communicator, so the calls nest. */
 struct being_freed {
     MPI_Comm comm;
     const struct being_freed *outer;
@@ -77,14 +82,17 @@ static bool is_being_freed(MPI_Comm comm)
     return entry != NULL;
 }
 
-/* NULL if comm can have no record. */
+/* Returns the record of comm. On first use, this creates it and decides whether comm can be served
+ * at all; runs_bindmap is NULL if all ranks are known to run bindmap. Returns NULL if comm is
+ * invalid or is being freed. */
 static struct bm_comm_record *attach_record(MPI_Comm comm, bm_runs_bindmap_fn *runs_bindmap)
 {
     struct bm_comm_record *record = bm_record_find(comm);
     if (record && record->on_free)
         return record;
     int is_inter;
-    /* The host fails only for a handle that is not valid, and then for the program's call too. */
+    /* MPI_Comm_test_inter fails only for an invalid handle, for which the program's own call will
+     * fail too. */
     if (is_being_freed(comm) || PMPI_Comm_test_inter(comm, &is_inter))
         return NULL;
     pthread_once(&types_once, bm_types_init);
@@ -106,9 +114,10 @@ static struct bm_comm_record *attach_record(MPI_Comm comm, bm_runs_bindmap_fn *r
 
 struct bm_comm_record *bm_coll_record(MPI_Comm comm)
 {
+    /* These stand in for communicators that have no record, so that their calls are passed on. */
     static struct bm_comm_record invalid = {.closed = BM_PASSED_ARGUMENT},
                                  off = {.closed = BM_PASSED_OFF};
-    /* Zero is no handle in either MPI, and Open MPI would follow it. */
+    /* Zero is not a valid handle in MPICH or Open MPI, and Open MPI would dereference it. */
     if (comm == MPI_COMM_NULL || !comm)
         return &invalid;
     struct bm_comm_record *record =
@@ -118,6 +127,8 @@ struct bm_comm_record *bm_coll_record(MPI_Comm comm)
 
 /* ---- Set-up ---- */
 
+/* Store the result of a set-up. If the record got no state, its calls go to the MPI from now on.
+ * The message of the process's first failure is kept for bm_coll_setup_error. */
 static void record_outcome(struct bm_comm_record *record, enum bm_outcome outcome)
 {
     record->closed = record->state ? 0 : (int) outcome;
@@ -134,7 +145,7 @@ static void record_outcome(struct bm_comm_record *record, enum bm_outcome outcom
     pthread_mutex_unlock(&lock);
 }
 
-/* Put scope, which can be NULL, first among those of the sessions, and drop the oldest. */
+/* Put scope, which can be NULL, first in session_scopes, and drop the oldest entry. */
 static void remember_session_scope(struct bm_scope *scope)
 {
     pthread_mutex_lock(&lock);
@@ -145,7 +156,8 @@ static void remember_session_scope(struct bm_scope *scope)
     bm_scope_release(oldest);
 }
 
-/* A reference to the latest scope of the sessions that has every process of comm, or NULL. */
+/* Returns a reference to the newest of session_scopes that contains every process of comm, or
+ * NULL. */
 static struct bm_scope *find_session_scope(MPI_Comm comm)
 {
     for (int i = 0; i < SESSION_SCOPES; i++) {
@@ -172,7 +184,8 @@ static enum bm_outcome join_new_scope(struct bm_comm_record *record, const bindm
     return outcome;
 }
 
-/* For a communicator of unknown parentage, whose processes may all be in scope. */
+/* Set up a communicator whose parent is not known. It joins scope, which can be NULL, if that
+ * contains all of its processes, and otherwise gets a new scope. */
 static void join_any_scope(struct bm_comm_record *record, struct bm_scope *scope)
 {
     enum bm_outcome outcome = bm_join_scope(record, (struct bm_join_hints){.scope = scope});
@@ -182,6 +195,8 @@ static void join_any_scope(struct bm_comm_record *record, struct bm_scope *scope
                                : join_new_scope(record, NULL, BM_MAX_QUEUES));
 }
 
+/* Set up a communicator in its parent's scope, reusing the parent's members and queues for the
+ * agreement where possible. */
 static void join_like_parent(struct bm_comm_record *record, const struct bm_comm_record *parent,
                              bool is_collective_on_parent)
 {
@@ -216,8 +231,10 @@ void bm_coll_comm_created(MPI_Comm parent_comm, MPI_Comm new_comm, bool is_colle
     bm_scope_release(known);
 }
 
-/* Set-up reduces on the host, which can take more stack than its other calls. The host also reduces
- * in another order than we do, so what it has reduced stays with it. */
+/* Set-up calls the MPI's allreduce, which can take more stack than its other collectives, so it is
+ * done only inside a reduction. The MPI also reduces in another order than bindmap does. So a kind
+ * of reduction that the MPI has already run on this communicator stays with the MPI, and its
+ * results do not change. */
 enum bm_outcome bm_coll_set_up_late(struct bm_comm_record *record, enum bm_collective collective,
                                     bool depends_on_order)
 {
@@ -235,6 +252,7 @@ enum bm_outcome bm_coll_set_up_late(struct bm_comm_record *record, enum bm_colle
     return (enum bm_outcome) record->closed;
 }
 
+/* Whether the state was set up from the same job table as map. */
 static bool is_for_map(const struct bm_coll_state *state, const bindmap_t *map)
 {
     return bm_id_equal(state->scope->map->job_table->header->id, map->job_table->header->id);
@@ -246,7 +264,8 @@ void bm_coll_set_up_for_map(const bindmap_t *map)
     if ((record->state && is_for_map(record->state, map)) || !attach_record(record->comm, NULL) ||
         record->closed)
         return;
-    /* Take the map's state from the list, or else the last of a full one. */
+    /* The record's states are a list, the latest used first. Unlink the state for this map. If
+     * there is none and the list is full, unlink the last state, which is dropped below. */
     struct bm_coll_state *others = record->state, **position = &others;
     for (int count = 1; *position && !is_for_map(*position, map) && count < MAX_STATES; count++)
         position = &(*position)->next;
@@ -301,7 +320,8 @@ int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *))
 {
     if (!comm || !*comm || *comm == MPI_COMM_NULL || *comm == MPI_COMM_WORLD)
         return release(comm);
-    /* Ranks can have their attributes in different orders, so ours goes first on all. */
+    /* The MPI may run the attribute callbacks in a different order on each rank. Closing the record
+     * first makes all ranks pass a callback's collective to the MPI. */
     struct bm_comm_record *record = bm_record_find(*comm);
     if (record)
         close_record(record);
@@ -322,6 +342,7 @@ void bm_coll_start_session(bm_runs_bindmap_fn *runs_bindmap)
     pthread_mutex_unlock(&lock);
 }
 
+/* Move the record's states to the list at context, and close the record. */
 static void collect_states(struct bm_comm_record *record, void *context)
 {
     struct bm_coll_state **all = context, **end = &record->state;
@@ -333,7 +354,8 @@ static void collect_states(struct bm_comm_record *record, void *context)
     record->closed = BM_PASSED_OFF;
 }
 
-/* Another thread can be starting a session, so nothing of the last one is left after the lock. */
+/* Another thread can be starting a session. So the last session takes the states from all records
+ * before it releases the lock, and only frees them afterwards. */
 void bm_coll_stop_session(void)
 {
     struct bm_coll_state *states = NULL;
@@ -359,7 +381,8 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-/* MPI_Finalize deletes the attributes of MPI_COMM_SELF in reverse order, so this one goes last. */
+/* MPI_Finalize deletes the attributes of MPI_COMM_SELF in the reverse order of their creation, so
+ * on_finalize runs after the program's callbacks. */
 void bm_coll_start(bm_runs_bindmap_fn *runs_bindmap)
 {
     bm_coll_start_session(runs_bindmap);

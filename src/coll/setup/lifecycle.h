@@ -1,28 +1,30 @@
-/* The life of the collectives in a process, and on each communicator. */
+/* Starting and stopping the collectives in a process, and setting them up on each communicator. */
 #ifndef BM_COLL_SETUP_LIFECYCLE_H
 #define BM_COLL_SETUP_LIFECYCLE_H
 
 #include "coll/outcome.h"
 #include "comm/record.h"
 
-/* ---- Life cycle. Until a start, every call is passed. ---- */
+/* ---- Start and end. Before a start, every intercepted call goes to the MPI. ---- */
 
-/* Whether every process of an intracommunicator runs bindmap. It is local, and must give all of
- * them the same answer. It is not asked where the parent of a communicator tells. */
+/* Returns whether every process of an intracommunicator runs bindmap. It must not communicate, and
+ * must give all of them the same answer. It is not called for a communicator whose parent already
+ * shows that they do. */
 typedef bool bm_runs_bindmap_fn(MPI_Comm comm);
 
-/* Call after MPI_Init; collective. MPI_Finalize undoes it, after the program's callbacks on
- * MPI_COMM_SELF. NULL trusts every communicator. */
+/* Start the collectives, after MPI_Init. Collective. MPI_Finalize stops them, after the program's
+ * callbacks on MPI_COMM_SELF. If runs_bindmap is NULL, every process is taken to run bindmap. */
 void bm_coll_start(bm_runs_bindmap_fn *runs_bindmap);
 
-/* Likewise, but local, after MPI_Session_init; call bm_coll_stop_session before
- * MPI_Session_finalize. */
+/* Start the collectives after MPI_Session_init, and stop them before MPI_Session_finalize. Neither
+ * call is collective. */
 void bm_coll_start_session(bm_runs_bindmap_fn *runs_bindmap);
 void bm_coll_stop_session(void);
 
-/* Set up a communicator that the program has just made from parent, while all of its ranks are held
- * anyway. Either can be MPI_COMM_NULL. Collective over made. is_ordered says that the making was a
- * collective call on parent, which MPI_Comm_create_group is not. */
+/* Set up a communicator that the program has just created from parent, since its ranks are
+ * synchronising anyway. Either can be MPI_COMM_NULL. Collective over new_comm.
+ * is_collective_on_parent is false for MPI_Comm_create_group, which not all ranks of parent
+ * call. */
 void bm_coll_comm_created(MPI_Comm parent, MPI_Comm new_comm, bool is_collective_on_parent);
 
 /* The map of MPI_COMM_WORLD, or NULL if there is none. */
@@ -32,39 +34,43 @@ const bindmap_t *bm_coll_world_map(void);
  * one of its attribute callbacks leaves no state behind on the dead handle. */
 int bm_coll_free_comm(MPI_Comm *comm, int (*release)(MPI_Comm *));
 
-/* Let the MPI take in the messages that have arrived. comm is the one that the program is about to
- * use, which need not be valid. */
+/* Drive the MPI's progress once, so that it receives the messages that have arrived. comm is the
+ * communicator that the program is about to use, and need not be valid. */
 void bm_coll_progress(MPI_Comm comm);
 
 /* ---- Control ---- */
 
-/* Set up the intracommunicator comm now. Collective; needs no start.
- * Fails on all ranks alike, with a line that says why calls on comm go to the host. */
+/* Set up the intracommunicator comm now. Collective; it works without bm_coll_start. It fails on
+ * all ranks alike, with a message that says why calls on comm go to the MPI. */
 bindmap_status_t bm_coll_prepare(MPI_Comm comm);
 
-/* Use algorithm at every size of collective on a prepared comm; BM_ALGORITHMS returns to the table.
- * All ranks must do the same. False, and no change, if the algorithm does not fit. */
+/* Use algorithm for collective at every size, on a prepared comm. BM_ALGORITHMS goes back to
+ * selecting by the rules. All ranks must make the same call. Returns false, and changes nothing, if
+ * the algorithm does not fit. */
 bool bm_coll_force(MPI_Comm comm, enum bm_collective collective, enum bm_algorithm algorithm);
 
-/* The line of this process's first failed set-up, such as a bad rules file, or NULL. */
+/* Returns the message of this process's first failed set-up, such as a bad rules file, or NULL. */
 const char *bm_coll_setup_error(void);
 
 /* ---- For the path of a call ---- */
 
-/* Never NULL. A record that is closed may be shared, and has no rank or size. */
+/* Returns the record of comm, never NULL. If record->closed is set, every call goes to the MPI;
+ * such a record may be shared between communicators, and then has no rank or size. */
 struct bm_comm_record *bm_coll_record(MPI_Comm comm);
 
-/* For a valid call on a record with no state. If it is a reduction that no rank can leave early, or
- * one that must be reproducible, set the record up, which is collective. BM_SERVED if it now has a
- * state; else the reason to pass the call. */
+/* Call this for a valid collective call on a record that has no state. It sets the record up, which
+ * is collective, if the call is an Allreduce or a Reduce_scatter_block, which no rank can leave
+ * early, or a reduction that must be reproducible. Returns BM_SERVED if the record now has a state,
+ * and otherwise the reason to pass the call to the MPI. */
 enum bm_outcome bm_coll_set_up_late(struct bm_comm_record *record, enum bm_collective collective,
                                     bool depends_on_order);
 
-/* If reductions were to be reproducible, say once why some on this record cannot be. */
+/* Under BINDMAP_REPRODUCIBLE, warn that reductions on this record are left to the MPI, and why.
+ * Only the communicator's rank 0 prints, once for the process. */
 void bm_coll_warn_not_reproducible(const struct bm_comm_record *record, enum bm_outcome outcome);
 
-/* For a call that all ranks make with this map: give its communicator a state that rests on the
- * map, unless that has been tried. */
+/* Make the current state of the map's communicator one that was set up from this map, unless the
+ * communicator's calls all go to the MPI. Collective; all ranks pass the same map. */
 void bm_coll_set_up_for_map(const bindmap_t *map);
 
 #endif

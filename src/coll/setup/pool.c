@@ -1,3 +1,4 @@
+/* Lays out a node's file of queues, and hands out queue numbers within the process's budget. */
 #include "coll/setup/pool.h"
 
 #include <stdlib.h>
@@ -11,9 +12,10 @@
 #define MIB ((size_t) 1 << 20)
 #define LARGE_QUEUE (MIB / 2)
 #define DEFAULT_BUDGET_MIB 16
-#define NODE_BYTES (32 * MIB) /* of one number, beyond which queues shrink as far as they can */
-#define SPARE_BYTES (256 * MIB)
+#define NODE_BYTES (32 * MIB)   /* large queues shrink until those of one number fit in this */
+#define SPARE_BYTES (256 * MIB) /* left free in the file system */
 
+/* How much of its budget this process has taken, in all pools. A queue counts at its full size. */
 static _Atomic int64_t bytes_taken;
 
 static int64_t budget(void)
@@ -21,7 +23,8 @@ static int64_t budget(void)
     return (int64_t) bm_setting_int("BINDMAP_SHM_BUDGET", DEFAULT_BUDGET_MIB) * (int64_t) MIB;
 }
 
-/* The second half of the budget goes further. */
+/* Only the first half of the budget is spent on large queues, so that the second half serves more
+ * communicators. */
 struct bm_budget_left bm_pool_budget_left(void)
 {
     int64_t taken = bytes_taken, all = budget();
@@ -33,6 +36,8 @@ static size_t full_size(const struct bm_queue_pool *pool, int queue)
     return queue < pool->layout.large_count ? pool->layout.large_size : BM_MIN_QUEUE;
 }
 
+/* Returns the size of one rank's queues below that number. Times the number of ranks, it is the
+ * offset in the file of the queues with that number. */
 static size_t offset_of(const struct bm_pool_layout *layout, int queue)
 {
     size_t large = bm_min((size_t) queue, (size_t) layout->large_count);
@@ -54,8 +59,8 @@ void bm_pool_init(struct bm_queue_pool *pool, int rank, int size)
                                    .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-/* Queue after queue must not use up a small file system: the host MPI does not reserve its own
- * pages there, and would die of SIGBUS. */
+/* Returns how much of the file system's free space the queues may take. They must not fill a small
+ * one: the MPI does not reserve its own pages there, and would die of SIGBUS. */
 static size_t usable_bytes(void)
 {
     struct statvfs space;
@@ -73,6 +78,8 @@ static bindmap_status_t fail_for_space(size_t bytes)
                    bytes);
 }
 
+/* Remember the file's device and inode for owns_descriptor, if status is success. Returns
+ * status. */
 static bindmap_status_t record_file_identity(struct bm_queue_pool *pool, bindmap_status_t status)
 {
     struct stat file;
@@ -110,7 +117,8 @@ bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool)
     return record_file_identity(pool, bm_segment_open(pool->layout.name, &pool->segment));
 }
 
-/* A program can close descriptors that are not its own, and then get their numbers. */
+/* Whether the pool's descriptor still refers to its file. A program can close descriptors that are
+ * not its own, and the next file that it opens then gets the same number. */
 static bool owns_descriptor(const struct bm_queue_pool *pool)
 {
     struct stat file;
@@ -129,8 +137,9 @@ static void free_state(struct bm_coll_state *state)
     free(state);
 }
 
-/* Map the queues of the state's number, unless they are, and reserve a part of this rank's. Each
- * rank reserves its own, so that the pages are near their writer. */
+/* Map the queues of the state's number, if they are not mapped yet, and allocate the pages of this
+ * rank's queue between the offsets from and to. Each rank allocates its own, so that the pages are
+ * in the NUMA node of their writer. */
 static bindmap_status_t populate_queue(struct bm_coll_state *state, size_t from, size_t to)
 {
     const struct bm_queue_pool *pool = state->pool;
@@ -148,7 +157,8 @@ static bindmap_status_t populate_queue(struct bm_coll_state *state, size_t from,
     return status;
 }
 
-/* Only the writer knows the size of its queue, so one that cannot grow does no harm. */
+/* Grow this rank's queue to its full size, and return the bytes added. Only the writer knows the
+ * size of its queue, so a failure to grow does no harm. */
 static size_t grow(struct bm_queues *queues)
 {
     struct bm_coll_state *state =
@@ -157,6 +167,8 @@ static size_t grow(struct bm_queues *queues)
     return state->queue_size - BM_MIN_QUEUE;
 }
 
+/* Charge the queue's full size to the budget, and allocate its first BM_MIN_QUEUE bytes. Fails with
+ * BINDMAP_ERR_NO_FIT if the budget is used up. */
 static bindmap_status_t reserve_queue(struct bm_coll_state *state)
 {
     int64_t size = (int64_t) full_size(state->pool, state->queue);
@@ -190,6 +202,7 @@ static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue)
     return status;
 }
 
+/* Grow pool->states until it has an entry for that queue number. */
 static bindmap_status_t make_room(struct bm_queue_pool *pool, int queue)
 {
     if (queue < pool->state_count)
@@ -214,6 +227,7 @@ bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_
         if (status && queue >= pool->layout.count)
             break;
         if (status) {
+            /* No more shared queues can be had, so skip to the numbers that use messages. */
             shortage = status == BINDMAP_ERR_NO_FIT ? BM_PASSED_BUDGET : BM_PASSED_SETUP;
             queue = pool->layout.count - 1;
         } else if (!state->is_claimed && bm_queues_are_free(&state->node.queues)) {
@@ -236,7 +250,8 @@ void bm_pool_release(struct bm_queue_pool *pool, struct bm_coll_state *state)
 
 void bm_pool_free(struct bm_queue_pool *pool)
 {
-    /* After a fault, the MPI may still be reading the buffers of sends that were given up. */
+    /* After a fault, the MPI may still be reading the buffers of sends that were abandoned, so such
+     * a state is never freed. This list keeps it reachable. */
     static struct bm_coll_state *_Atomic leaked;
     for (int queue = 0; queue < pool->state_count; queue++) {
         struct bm_coll_state *state = pool->states[queue];

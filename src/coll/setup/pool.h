@@ -1,9 +1,11 @@
-/* The queues of a node, in one file. Each rank has the same numbered queues, and a communicator
- * uses those of one number. They are mapped and take memory from their first use on, and a large
- * queue takes most of its memory only once it has been filled.
+/* The pool of a node's queues, which all lie in one shared file. Every rank has the same set of
+ * numbered queues, and a communicator uses the queues of one number. Those are mapped and take
+ * memory only from their first use on, and a large queue takes most of its memory only once it has
+ * filled up.
  *
- * The numbers go on past the last queue. A communicator with such a number sends its posts as
- * messages, so that its sums do not depend on how much shared memory there is. */
+ * The numbers continue past the last queue. A communicator with such a number sends its posts as
+ * messages, so that the results of its reductions do not depend on how much shared memory there
+ * is. */
 #ifndef BM_COLL_SETUP_POOL_H
 #define BM_COLL_SETUP_POOL_H
 
@@ -15,14 +17,15 @@
 
 #define BM_MAX_QUEUES 512
 
-/* What a node's leader tells its ranks. The large queues come first. */
+/* The layout of the file, which a node's leader chooses and sends to its ranks. The first
+ * large_count numbers have queues of large_size bytes, and the others queues of BM_MIN_QUEUE. */
 struct bm_pool_layout {
-    struct bm_id name;
+    struct bm_id name; /* of the segment */
     uint64_t large_size;
     int32_t large_count, count; /* a count of 0 if there are no queues */
 };
 
-/* What this process may still take of its budget: in all, and for large queues. */
+/* What is left of this process's BINDMAP_SHM_BUDGET: in all, and for large queues. */
 struct bm_budget_left {
     int64_t bytes, large_bytes;
 };
@@ -30,8 +33,8 @@ struct bm_budget_left {
 struct bm_queue_pool {
     struct bm_segment segment; /* not mapped as a whole */
     struct bm_pool_layout layout;
-    enum bm_outcome shortage; /* why there are no more queues than the form says */
-    int rank, size;           /* local ones */
+    enum bm_outcome shortage; /* the outcome for a number past the last queue */
+    int rank, size;           /* this process's local rank, and the ranks on the node */
     dev_t device;             /* of the segment's file */
     ino_t inode;
     pthread_mutex_t lock;
@@ -41,25 +44,27 @@ struct bm_queue_pool {
 
 struct bm_budget_left bm_pool_budget_left(void);
 
-/* Start a pool without queues, for rank among size ranks. Free it whatever follows. */
+/* Initialise a pool without queues, for a local rank among size. Call bm_pool_free in any case. */
 void bm_pool_init(struct bm_queue_pool *pool, int rank, int size);
 
-/* On the leader: make the segment, for up to most queues a rank. */
+/* On the leader: choose the layout, with up to max_queues queues a rank, and create the segment. */
 bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left budget_left,
                                 int max_queues);
 
-/* On the others, given the leader's form. */
+/* On the other ranks: open the segment, once pool->layout has been set to the leader's. */
 bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool);
 
-/* Claim the first free number from first on, with its state. That is blank but for lacks_queues; if
- * that is BM_PASSED_SETUP, there is an error line. Thread-safe, as is the next. */
+/* Claim the lowest free number from first on, and set *state to its state, which the caller must
+ * set up. Its lacks_queues is set; if that is BM_PASSED_SETUP, bindmap_last_error() says why.
+ * Thread-safe. */
 bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_coll_state **state);
 
-/* The number is free again once all that opened its queues have closed them. */
+/* Give up the state's number. It can be claimed again once all ranks that opened its queues have
+ * closed them. Thread-safe. */
 void bm_pool_release(struct bm_queue_pool *pool, struct bm_coll_state *state);
 
-/* The queue of a rank of the node. Without shared queues, this rank's private one stands for all.
- */
+/* Returns the queue of a local rank. For a number without shared queues, it returns this rank's
+ * private queue, whatever the rank. */
 struct bm_queue *bm_pool_queue(const struct bm_coll_state *state, int rank);
 
 void bm_pool_free(struct bm_queue_pool *pool);

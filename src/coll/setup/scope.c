@@ -1,5 +1,7 @@
-/* Every rank makes the same collective calls whatever fails on it, and no step relies on an earlier
- * one until all have agreed that it worked. */
+/* Creates and frees scopes, and caches the member lists of their communicators.
+ *
+ * During a creation every rank makes the same collective calls, whatever fails on it, and no step
+ * relies on an earlier one until all ranks have agreed that it worked. */
 #include "coll/setup/scope.h"
 
 #include <stdlib.h>
@@ -12,7 +14,7 @@
 #include "util/error.h"
 #include "util/settings.h"
 
-/* Below those of the queues. */
+/* The tag for sending a pool's layout. The tags of the communicators start above it. */
 #define LAYOUT_TAG 0
 
 void bm_abort_on_error(MPI_Comm comm, int code)
@@ -35,7 +37,8 @@ static enum bm_outcome decline(enum bm_outcome outcome, const char *why)
     return outcome;
 }
 
-/* Not a duplicate, which would run the program's attribute callbacks. */
+/* Create the scope's two private communicators. MPI_Comm_dup is avoided, since it would run the
+ * program's attribute callbacks. */
 static void make_comms(struct bm_scope *scope, MPI_Comm comm)
 {
     MPI_Group all, own;
@@ -55,6 +58,8 @@ static void make_comms(struct bm_scope *scope, MPI_Comm comm)
     scope->tag_sets = (is_known ? *max_tag : INT16_MAX) / BM_TAGS;
 }
 
+/* Each node's leader creates the pool and sends its layout to the node's other ranks, which
+ * attach. */
 static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_budget_left budget_left,
                                    int queues)
 {
@@ -77,6 +82,7 @@ static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_budget_left
     return !status && pool->rank != 0 && pool->layout.count ? bm_pool_attach(pool) : status;
 }
 
+/* Broadcast the count rules that rank 0 has read. */
 static bindmap_status_t share_rules(struct bm_scope *scope, int count)
 {
     struct bm_rules *rules = &scope->rules;
@@ -89,7 +95,8 @@ static bindmap_status_t share_rules(struct bm_scope *scope, int count)
     return status;
 }
 
-/* What each rank offers; the most of each holds for all. */
+/* What the ranks combine in one allreduce, which takes the maximum of each field. The budgets are
+ * negated, so that the smallest counts. */
 struct settings {
     int64_t id, is_off, is_reproducible, has_failed, rule_count, negated_bytes, negated_large_bytes;
 };
@@ -123,13 +130,14 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
                : BM_SERVED;
 }
 
+/* Receive and discard the messages on the private communicator for which no receive was posted. */
 static void receive_stray_messages(const struct bm_scope *scope)
 {
     int found = 1, size;
     MPI_Status status;
     while (!PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, scope->comm, &found, &status) && found) {
         PMPI_Get_count(&status, MPI_BYTE, &size);
-        /* A long one would need its sender, which has given it up. */
+        /* Stop at a long message. Receiving it would need its sender, which has abandoned it. */
         void *stray =
             size >= 0 && (size_t) size < BM_PIPELINE_FROM ? malloc(BM_PIPELINE_FROM) : NULL;
         if (!stray)
@@ -142,7 +150,7 @@ static void receive_stray_messages(const struct bm_scope *scope)
 
 static void free_scope(struct bm_scope *scope)
 {
-    /* Attributes of MPI_COMM_WORLD can be deleted when MPI is no longer there to call. */
+    /* This can run from an attribute callback of MPI_COMM_WORLD, after MPI has been finalized. */
     int finalized = 0;
     PMPI_Finalized(&finalized);
     if (scope->self != MPI_COMM_NULL && !finalized)
@@ -159,7 +167,7 @@ static void free_scope(struct bm_scope *scope)
     free(scope);
 }
 
-/* What a rank can do alone. The settings of rank 0 are those of all. */
+/* The local part of creating a scope. Rank 0 chooses the id and reads the rules for all ranks. */
 static bindmap_status_t prepare(MPI_Comm comm, const bindmap_t *map, struct bm_scope **result)
 {
     struct bm_scope *scope = *result = malloc(sizeof *scope);
@@ -235,7 +243,8 @@ struct bm_scope *bm_scope_hold(struct bm_scope *scope)
     return scope;
 }
 
-/* Nothing has this tag after set-up, and a probe that finds nothing advances all messages. */
+/* No message has this tag after set-up, and a probe that finds nothing drives the MPI's
+ * progress. */
 void bm_scope_progress(const struct bm_scope *scope)
 {
     int found;

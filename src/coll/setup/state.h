@@ -1,37 +1,41 @@
-/* What serves the collectives of one communicator once it has been set up. */
+/* The state with which a communicator's collectives are served, once it has been set up. */
 #ifndef BM_COLL_SETUP_STATE_H
 #define BM_COLL_SETUP_STATE_H
 
 #include "coll/data/gpu.h"
 #include "coll/network/run.h"
 
-/* The volume of a call from which ranks first tell each other about their buffers. Below it, an
- * awkward buffer is copied; from it on, the MPI does better with one. */
+/* From this volume on (see bm_volume), a call is large: its ranks first tell each other whether
+ * their buffers are plain. In a smaller call, a buffer with gaps or in GPU memory is copied. In a
+ * large call, the MPI handles it better. The second limit applies if a rank has a GPU driver. */
 #define BM_LARGE_CALL_FROM ((size_t) 4 << 20)
 #define BM_LARGE_CALL_FROM_WITH_GPU ((size_t) 16 << 10)
 
 struct bm_coll_state {
-    uint16_t fast_below[BM_COLLECTIVES]; /* the size of a block; 0 if there is no fast path */
-    const struct bm_size_range *plan[BM_COLLECTIVES];
+    /* The fast path takes blocks below this size, or of any size in Gatherv, Scatterv and
+     * Alltoallv. 0 turns it off. */
+    uint16_t fast_below[BM_COLLECTIVES];
+    const struct bm_size_range *plan[BM_COLLECTIVES]; /* the algorithm for each range of sizes */
     struct bm_cpu_pages cpu_pages;
     struct bm_node node;
 
-    size_t large_call_from;
+    size_t large_call_from; /* one of the two limits above */
     bool is_reproducible;
-    enum bm_outcome lacks_queues; /* why some node has none for this communicator, or 0 */
-    struct bm_size_range forced[BM_COLLECTIVES];
+    enum bm_outcome lacks_queues; /* why some node has no shared queues for it, or 0 */
+    struct bm_size_range forced[BM_COLLECTIVES]; /* the plans of bm_coll_force */
     struct bm_scope *scope;
-    struct bm_coll_state *next; /* in a list of its holder's */
+    struct bm_coll_state *next; /* in a list, such as that of a record's states */
 
-    /* The pool's: */
+    /* The pool manages these, and initialises the transport: */
     const struct bm_queue_pool *pool;
-    int queue;         /* its number there */
-    char *queues;      /* of that number, for all ranks of the node */
-    size_t queue_size; /* that is reserved */
+    int queue;         /* the queue number */
+    char *queues;      /* the mapped queues with that number, of all ranks of the node */
+    size_t queue_size; /* how much of this rank's queue has been allocated */
     bool is_claimed;
     struct bm_transport transport;
 };
 
+/* Returns the range of the plan that contains bytes, which names the algorithm. */
 static inline const struct bm_size_range *
 bm_state_choose(const struct bm_coll_state *state, enum bm_collective collective, size_t bytes)
 {
@@ -41,8 +45,9 @@ bm_state_choose(const struct bm_coll_state *state, enum bm_collective collective
     return range;
 }
 
-/* Select by these spans. The fast path takes calls in the first that no rank would vote on, unless
- * its algorithm needs listed blocks. */
+/* Select the collective's algorithm by these ranges, and set the limit of the fast path. That path
+ * takes calls on one node that lie in the first range and are too small to be large on any rank. It
+ * cannot run the tree algorithms that need a list of blocks. */
 static inline void bm_state_plan(struct bm_coll_state *state, enum bm_collective collective,
                                  const struct bm_size_range *ranges)
 {

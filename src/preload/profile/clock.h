@@ -1,5 +1,5 @@
-/* The time of a call, in ticks of no fixed length. Each message waits for two readings, and
- * clock_gettime would make a short one a quarter slower. */
+/* A cheap clock for timing calls, whose ticks have no fixed length. Each message waits for two
+ * readings, and clock_gettime would make a short message a quarter slower. */
 #ifndef BM_PRELOAD_PROFILE_CLOCK_H
 #define BM_PRELOAD_PROFILE_CLOCK_H
 

@@ -1,3 +1,4 @@
+/* Counts one rank's calls and messages for --profile, under one lock. */
 #include "preload/profile/counters.h"
 
 #include <pthread.h>
@@ -6,24 +7,28 @@
 
 #include "preload/profile/dictionary.h"
 
+/* What has been sent to one rank. Peers are in a dictionary, and also in a list for reading them
+ * all. */
 struct peer {
     struct bm_profile_peer sent;
     struct peer *older;
 };
 
+/* A message that a persistent request sends at each start. */
 struct persistent_send {
     int to;
     uint64_t bytes;
 };
 
-/* What is known of a handle. */
+/* What is known of a handle: world ranks for a communicator or window, and sends for a request. */
 struct handle_info {
     struct bm_dictionary world_ranks; /* an int for each rank that was addressed */
     struct persistent_send *sends;
     size_t send_count;
 };
 
-/* No MPI is called under the lock: a callback of the program's can get here from inside MPI. */
+/* No MPI function is called under the lock, since a callback of the program's can get here from
+ * inside the MPI. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct bm_call_totals totals[BM_MPI_CALLS];
 static struct bm_dictionary peers, handles;
@@ -36,6 +41,7 @@ void bm_counters_mark_incomplete(void)
     is_incomplete = true;
 }
 
+/* Returns allocation, and marks the counters as incomplete if it is NULL. */
 static void *checked(void *allocation)
 {
     if (!allocation)

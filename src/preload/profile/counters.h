@@ -18,27 +18,28 @@ struct bm_call_totals {
 
 void bm_counters_add_call(enum bm_mpi_call call, uint64_t bytes, uint64_t time);
 
-/* One message to a rank of the world. */
+/* Count one message to a rank of MPI_COMM_WORLD. A negative rank is ignored. */
 void bm_counters_add_send(int to, uint64_t bytes);
 
-/* Note a message that each start of a persistent request sends. */
+/* Record a message that each start of a persistent request sends. */
 void bm_counters_add_persistent(uintptr_t request, int to, uint64_t bytes);
 
-/* Count the messages of one start, and give their bytes. */
+/* Count the messages of one start of the request, and return their bytes. */
 uint64_t bm_counters_start_persistent(uintptr_t request);
 
-/* The world's rank of a rank of a communicator or window, if it has been learnt. */
+/* A cache that translates a rank of a communicator or window to MPI_COMM_WORLD. A rank that is not
+ * in it yields BM_RANK_UNKNOWN. */
 int bm_counters_world_rank(uintptr_t handle, int rank);
 void bm_counters_cache_world_rank(uintptr_t handle, int rank, int world_rank);
 
-/* Drop what is known of a request, communicator or window, whose handle may come again. */
+/* Drop what is known of a request, communicator or window, since the MPI may reuse its handle. */
 void bm_counters_forget_handle(uintptr_t handle);
 
-/* Note that something could not be counted. */
+/* Record that something could not be counted. */
 void bm_counters_mark_incomplete(void);
 
-/* Give the calls, and set the peers of rank, which has room for BM_PROFILE_PEERS. False if memory
- * has run out at any time, so that the figures are short. */
+/* Copy the totals to calls, and set the peers of rank, which has room for BM_PROFILE_PEERS. Returns
+ * false if memory has run out at any time, so that the figures are too low. */
 bool bm_counters_read(struct bm_call_totals calls[BM_MPI_CALLS], struct bm_profile_rank *rank);
 
 #endif

@@ -1,3 +1,4 @@
+/* A dictionary with integer keys, built on tsearch. */
 #include "preload/profile/dictionary.h"
 
 #include <search.h>

@@ -5,15 +5,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* All zeros is an empty one. */
+/* A zeroed struct is an empty dictionary. */
 struct bm_dictionary {
     void *root;
 };
 
-/* NULL if there is none. */
+/* Returns the value at key, or NULL if there is none. */
 void *bm_dictionary_find(const struct bm_dictionary *dictionary, uintptr_t key);
 
-/* The value at key, which is made of size zero bytes if there is none; NULL if memory ran out. */
+/* Returns the value at key. If there is none, it adds a zeroed one of size bytes. Returns NULL if
+ * memory ran out. */
 void *bm_dictionary_get(struct bm_dictionary *dictionary, uintptr_t key, size_t size);
 
 void bm_dictionary_remove(struct bm_dictionary *dictionary, uintptr_t key);

@@ -1,3 +1,4 @@
+/* Gathers the counters of all ranks into one profile on rank 0. */
 #include "preload/profile/gather.h"
 
 #include <stdlib.h>
@@ -36,6 +37,8 @@ static int compare_calls(const void *a, const void *b)
     return order ? order : strcmp(left->name, right->name);
 }
 
+/* Sum each call's totals over the ranks, and list them by descending time. profile is NULL on all
+ * ranks but 0. */
 static bindmap_status_t sum_calls(const struct bm_call_totals *own, struct bm_profile *profile)
 {
     struct bm_call_totals sums[BM_MPI_CALLS];
@@ -57,7 +60,8 @@ static bindmap_status_t sum_calls(const struct bm_call_totals *own, struct bm_pr
     return BINDMAP_OK;
 }
 
-/* Rank 0's place for the peers of all ranks, one rank's after another's. */
+/* Rank 0's receive buffer for the peers of all ranks, with the counts and offsets for
+ * MPI_Gatherv. */
 struct all_peers {
     int *counts, *offsets;
     struct bm_profile_peer *peers;

@@ -1,3 +1,4 @@
+/* Works out how many bytes a call moves, and to which ranks, for the profile. */
 #include "preload/profile/payload.h"
 
 #include <stdlib.h>
@@ -37,7 +38,8 @@ static int world_rank_of(MPI_Comm comm, MPI_Win win, int rank)
     return world_rank;
 }
 
-/* Gives the bytes that go now. */
+/* Count a message to a rank of the call's communicator or window. Returns the bytes that are sent
+ * now, which is 0 for a persistent request. */
 static uint64_t count_message(const struct bm_args *args, const struct bm_extra_args *extra,
                               int rank, uint64_t bytes)
 {
@@ -54,7 +56,8 @@ static uint64_t count_message(const struct bm_args *args, const struct bm_extra_
 
 /* ---- Blocks ---- */
 
-/* The type of an empty block can be invalid. */
+/* Returns the size of one block of a buffer. The type of an empty block can be invalid, and is not
+ * looked at. */
 static uint64_t bytes_of(const struct bm_args *args, const struct bm_buffer_args *side, int block)
 {
     MPI_Count size = 0, count = !side->counts    ? side->count
@@ -80,7 +83,8 @@ static const struct bm_buffer_args *sent_side(const struct bm_args *args)
     return args->send.address == MPI_IN_PLACE ? &args->receive : &args->send;
 }
 
-/* The root's group of an intercommunicator has no block of its own. */
+/* Returns the size of this rank's block. On an intercommunicator, the ranks of the root's group
+ * have none; their root is MPI_ROOT or MPI_PROC_NULL, which are negative. */
 static uint64_t own_block_bytes(const struct bm_args *args, const struct bm_buffer_args *side)
 {
     int rank;

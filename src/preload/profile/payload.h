@@ -1,5 +1,5 @@
-/* The payload of each kind of call. A measure runs after the call has succeeded, notes in the
- * ledger what went to single peers, and gives the call's bytes. */
+/* The functions that measure the payload of each kind of call. Each runs after the call has
+ * succeeded, adds what went to individual peers to the counters, and returns the call's bytes. */
 #ifndef BM_PRELOAD_PROFILE_PAYLOAD_H
 #define BM_PRELOAD_PROFILE_PAYLOAD_H
 
@@ -23,10 +23,10 @@ bm_measure_fn bm_measure_persistent; /* the starts of persistent requests */
 bm_measure_fn bm_measure_neighbours; /* a block for each neighbour */
 bm_measure_fn bm_measure_each_rank;  /* a block for each rank, unless it is empty */
 
-/* Collectives whose routes are the MPI's choice, so that they have no peers. */
-bm_measure_fn bm_measure_own_block;      /* the one block that this rank brings */
-bm_measure_fn bm_measure_received_block; /* the one that it gets */
+/* For collectives whose messages the MPI routes as it likes, so that no peers are counted. */
+bm_measure_fn bm_measure_own_block;      /* the block that this rank contributes */
+bm_measure_fn bm_measure_received_block; /* the block that this rank receives */
 bm_measure_fn bm_measure_all_blocks;     /* a block for each rank */
-bm_measure_fn bm_measure_vector;         /* all that a reduce-scatter starts from */
+bm_measure_fn bm_measure_vector;         /* the whole input of a reduce-scatter */
 
 #endif

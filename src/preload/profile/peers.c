@@ -1,3 +1,5 @@
+/* Asks the MPI for the number of a communicator's peers, and for a rank's neighbours in its
+ * topology. */
 #include "preload/profile/peers.h"
 
 #include <stdlib.h>
@@ -36,7 +38,8 @@ struct bm_degrees bm_neighbour_counts(MPI_Comm comm)
 
 int *bm_neighbours(MPI_Comm comm, struct bm_degrees degrees)
 {
-    /* After the result comes room for the weights and the sources, which MPI also gives. */
+    /* The array also has room for the sources and both lists of weights, which the MPI returns
+     * too. */
     int *targets = calloc(2 * (size_t) (degrees.out + degrees.in) + 1, sizeof *targets);
     if (!targets)
         return NULL;

@@ -1,4 +1,4 @@
-/* The ranks that a collective on a communicator addresses. All give 0 for an invalid one. */
+/* The ranks that a collective on a communicator addresses. An invalid communicator has none. */
 #ifndef BM_PRELOAD_PROFILE_PEERS_H
 #define BM_PRELOAD_PROFILE_PEERS_H
 
@@ -14,8 +14,8 @@ struct bm_degrees {
 /* The numbers of this rank's neighbours in comm's topology. */
 struct bm_degrees bm_neighbour_counts(MPI_Comm comm);
 
-/* Those that it sends to, in the order of their blocks. The caller frees the array; NULL if memory
- * ran out. */
+/* Returns the neighbours that this rank sends to, in the order of their blocks, or NULL if memory
+ * ran out. The caller frees the array. */
 int *bm_neighbours(MPI_Comm comm, struct bm_degrees degrees);
 
 #endif

@@ -1,5 +1,6 @@
-/* The profile's recorders, one for each row of calls.def and its large-count form. The payload is
- * measured after the call, while its message is already on the way. */
+/* Generates the profile's recorders, which time and count a call: one for each row of calls.def and
+ * its large-count form. The payload is measured after the call, so that its message is not
+ * delayed. */
 #include "preload/layers.h"
 #include "preload/profile/clock.h"
 #include "preload/profile/counters.h"
@@ -7,15 +8,20 @@
 
 /* clang-format off */
 
-/* The payloads: what is done before the call, and after it has succeeded. */
+/* The PAYLOADs of calls.def. Each expands to two statements, divided by a comma: one runs before
+ * the call, and one after it has succeeded. SENDS counts bytes now, with a function of payload.h,
+ * and LATER at each start of the persistent request that the call creates. */
 #define NOTHING        ,
 #define SENDS(MEASURE) , bytes = bm_measure_##MEASURE(&args, &extra)
 #define LATER(MEASURE) , extra.is_persistent = true; bm_measure_##MEASURE(&args, &extra)
-/* Another thread can get the handle as soon as it is free, and a callback can use it until then. */
+/* ENDS and FREES drop what is known of a handle before the call, since another thread can get the
+ * same handle as soon as it is free. FREES does so again afterwards, since an attribute callback
+ * can use the handle during the call. */
 #define ENDS(REQUEST)  (void) FORGET(REQUEST),
 #define FREES(HANDLE)  uintptr_t handle = FORGET(HANDLE), bm_counters_forget_handle(handle)
 
-#define FORGET(POINTER) (POINTER ? (bm_counters_forget_handle((uintptr_t) *POINTER), (uintptr_t) *POINTER) : 0)
+#define FORGET(POINTER) \
+    (POINTER ? (bm_counters_forget_handle((uintptr_t) *POINTER), (uintptr_t) *POINTER) : 0)
 
 #define RECORD(BEFORE, AFTER, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                           \
     static int record_##FUNCTION PARAMETERS                                                        \
@@ -26,11 +32,12 @@
         uint64_t time = bm_ticks_since(start);                                                     \
         if (code == MPI_SUCCESS) {                                                                 \
             __attribute__((unused)) struct bm_args args = {.is_large = IS_LARGE};                  \
-            __attribute__((unused)) struct bm_extra_args extra = {.win = MPI_WIN_NULL, .request_count = 1}; \
+            __attribute__((unused)) struct bm_extra_args extra = {.win = MPI_WIN_NULL,             \
+                                                                  .request_count = 1};             \
             BM_ASSIGNMENTS(__VA_ARGS__)                                                            \
             AFTER;                                                                                 \
         }                                                                                          \
-        bm_counters_add_call(CALL, bytes, time);                                                         \
+        bm_counters_add_call(CALL, bytes, time);                                                   \
         return code;                                                                               \
     }
 

@@ -1,3 +1,4 @@
+/* Writes the file of --report as MPI starts, and that of --profile as it ends. */
 #include "preload/profile/save.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 
 static bindmap_t *map;
 
-/* Only rank 0 has these. The program may change its environment. */
+/* Only rank 0 has these. The path is copied, since the program may change its environment. */
 static struct bm_report *report;
 static char *profile_path;
 

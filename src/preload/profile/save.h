@@ -8,7 +8,7 @@
 /* As MPI starts: find the placement, and save the report. */
 void bm_save_start(bool reports, bool profiles);
 
-/* As it ends: save the profile, if one was started. */
+/* As MPI ends: save the profile, if one was started. */
 void bm_save_finish(void);
 
 #endif

@@ -1,7 +1,9 @@
-/* The intercepted functions, each of which is one jump. They load nothing until they are called.
+/* The MPI_ functions that libbindmap-preload exports, each of which is one indirect jump. They load
+ * nothing until they are called.
  *
- * Linking MPI here would run its constructors in every shell and script under the preload. They
- * take over signals, can cost tenths of a second, and would shadow an MPI that is loaded later. */
+ * Linking MPI here would run its constructors in every shell and script under the preload. Those
+ * take over signals and can cost tenths of a second, and that MPI would shadow one that is loaded
+ * later. */
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -11,11 +13,12 @@
 static void reset_targets(void);
 
 /* Every argument is an integer or a pointer, and is passed on as a whole machine word. The program
- * may use another MPI than this was built for, whose handles are wider. */
+ * may use another MPI than bindmap was built for, whose handles are wider. */
 #define WORD(NAME, ...) , uintptr_t NAME
 #define WORDS(...) (BM_TAIL(BM_EACH(WORD, __VA_ARGS__)))
 
-/* The function jumps through a pointer, whose first target looks the real one up. */
+/* Define NAME_entry, which jumps through the pointer NAME_target. That points to NAME_first at the
+ * start, which looks the real function up, stores it in the pointer, and calls it. */
 #define ENTRY(NAME, LINKAGE, ...)                                                                  \
     typedef int NAME##_function WORDS(__VA_ARGS__);                                                \
     static NAME##_function NAME##_first;                                                           \
@@ -33,7 +36,8 @@ static void reset_targets(void);
         return atomic_load_explicit(&NAME##_target, memory_order_acquire)(__VA_ARGS__);            \
     }
 
-/* Only the plain name is exported. Defining PMPI_X would hide the MPI's from every program. */
+/* Each function has an entry for MPI_X, which is exported, and one for PMPI_X, which only
+ * redirected imports reach. Exporting PMPI_X would hide the MPI's function from every program. */
 #define FUNCTION(NAME, ...)                                                                        \
     int NAME##_entry WORDS(__VA_ARGS__) __asm__(#NAME);                                            \
     ENTRY(NAME, , __VA_ARGS__)                                                                     \

@@ -1,10 +1,11 @@
-/* Correcting what the dynamic linker has bound an object's MPI calls to, before the object runs.
+/* Corrects what the dynamic linker has bound an object's MPI calls to, before the object runs.
  *
- * The preload comes first for every object, so two kinds of call go astray:
+ * The dynamic linker binds every object's MPI_ calls to the preload, and none of its PMPI_ calls.
+ * That is wrong in two cases:
  *
  * - A module that is loaded with RTLD_LOCAL, as Python's are, can bring its own MPI_ functions: the
  *   stubs of a sequential solver, a tool, or a second MPI. Its calls are sent straight to those.
- * - A Fortran binding may call PMPI_X, and so pass us by while the C code of another rank does not.
+ * - A Fortran binding may call PMPI_X, and so bypass us while the C code of another rank does not.
  *   Those calls are sent to us. The binding has then converted the arguments itself, so that its
  *   names, its constants and its compiler make no difference. */
 #include "preload/shim/imports.h"
@@ -25,7 +26,8 @@ enum {
     IN_FORTRAN = 2
 };
 
-/* An object's module and languages are found when they are first needed; most need neither. */
+/* The object that is being corrected. module and languages are filled in when they are first
+ * needed, since most objects need neither. */
 struct visit {
     struct bm_object object;
     void *module; /* the handle by which the object reaches names outside the global scope */
@@ -33,6 +35,8 @@ struct visit {
     unsigned char languages[BM_MPI_FUNCTIONS];
 };
 
+/* Returns the function to which the object's use of name would be bound without the preload, or
+ * NULL. It also looks for the MPI through the object's module, if none has been found yet. */
 static void *find_without_us(struct visit *visit, const char *name)
 {
     void *found = bm_symbols_without_us(name, visit->module);
@@ -46,6 +50,7 @@ static void *find_without_us(struct visit *visit, const char *name)
 
 /* ---- Calls of MPI_X ---- */
 
+/* If the object would call another MPI_X than the one behind the preload, bind it to that one. */
 static void keep_own_function(struct visit *visit, const struct bm_import *import,
                               struct bm_symbol *symbol)
 {
@@ -53,7 +58,7 @@ static void keep_own_function(struct visit *visit, const struct bm_import *impor
     if (!own || own == symbol->next || bm_symbols_ahead(import->name))
         return;
     bm_object_redirect(&visit->object, import->slot, own);
-    /* A function that stands between a module and our MPI is a tool's. */
+    /* If the module's PMPI_X is that of our MPI, then its own MPI_X belongs to a tool. */
     if (symbol->pmpi && find_without_us(visit, symbol->pmpi_name) == symbol->pmpi)
         symbol->module_tool = own;
 }
@@ -72,6 +77,8 @@ static bool is_fortran_name(const char *name, const char *c_name)
            strncmp(name, c_name, length) != 0;
 }
 
+/* If name is the C or a Fortran name of an intercepted function, record that in
+ * visit->languages. */
 static void record_language(const char *name, void *context)
 {
     struct visit *visit = context;
@@ -88,7 +95,9 @@ static void record_language(const char *name, void *context)
     }
 }
 
-/* An object that defines the call in C is a tool, whose own PMPI_ calls are left alone. The calls
+/* Redirect an import of PMPI_X to the preload if the object is a Fortran binding of that call.
+ *
+ * An object that defines the call in C is a tool, whose own PMPI_ calls are left alone. The calls
  * that start MPI are the exception: all ranks must start bindmap together, and no later call is
  * sure to be made by all. */
 static void redirect_pmpi_call(struct visit *visit, const struct bm_import *import,
@@ -124,7 +133,7 @@ static void correct_object(struct bm_object object)
     bm_object_each_import(&object, correct_import, &visit);
     if (visit.module)
         dlclose(visit.module);
-    dlerror(); /* our misses are not for the program to find */
+    dlerror(); /* clear our failed look-ups, so that the program does not see them */
     errno = saved_errno;
 }
 
@@ -144,16 +153,19 @@ __attribute__((constructor)) static void correct_program(void)
     struct bm_object object;
     bm_imports_correct_all();
     has_corrected_program = true;
-    /* A program built with -pg has a hook of its own, which hides ours. Its own start code calls
-     * that directly, and later calls of it do nothing. */
+    /* A program built with -pg exports a __gmon_start__ of its own, which would hide ours from the
+     * libraries that it loads later. Hiding the program's does no harm: its start code calls it
+     * directly, and later calls of it do nothing. */
     if (bm_symbols_ahead(START_HOOK) && bm_object_by_number(0, &object))
         bm_object_hide_export(&object, START_HOOK);
 }
 
-/* The start code that the compiler links into every shared library calls a function of this name,
- * if there is one, before the library's constructors. It is the one moment between the linking of
- * a module and its first call. Wrapping dlopen instead would change whose run path it searches, and
- * the return address of a call does not name its caller after a tail call. */
+/* The start code that the compiler links into every shared library calls __gmon_start__, if that
+ * exists, before the library's constructors. It is the one moment between the linking of a module
+ * and its first call.
+ *
+ * Wrapping dlopen instead would change whose run path it searches. Nor can an intercepted function
+ * tell its caller by the return address, which is wrong after a tail call. */
 void correct_new_library(void) __asm__(START_HOOK);
 
 void correct_new_library(void)

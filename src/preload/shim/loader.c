@@ -1,3 +1,5 @@
+/* Loads libbindmap-interpose at the first MPI call, if the process uses the MPI that bindmap was
+ * built for. */
 #include "preload/shim/loader.h"
 
 #include <dlfcn.h>
@@ -18,18 +20,20 @@
 #include "util/mpi_name.h"
 #include "util/settings.h"
 
-/* NULL where bindmap does not serve this process. */
+/* libbindmap-interpose's bindmap_route, or NULL if bindmap does not serve this process. */
 static __typeof__(bindmap_route) *route;
 
-/* Why it does not, until the user has been told. */
+/* Why bindmap does not serve this process, until the user has been told. */
 static const char *_Atomic unreported_reason;
 
-/* The little that must be known of an MPI that this was not built for. */
+/* The little that bindmap must know of an MPI that it was not built for. */
 struct family {
     const char *name;
     uintptr_t world; /* MPI_COMM_WORLD; 0 if it is not known */
 };
 
+/* Recognise Open MPI and MPICH by a symbol of each. MPI_COMM_WORLD is the address of a variable in
+ * Open MPI, and a constant in MPICH's ABI. */
 static struct family family_of(void *mpi)
 {
     void *open_mpi_world = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world");
@@ -40,8 +44,8 @@ static struct family family_of(void *mpi)
     return (struct family){"another MPI", 0};
 }
 
-/* The back end needs the MPI library by its file name. Unless that leads to the program's own, it
- * would bring a second MPI into the process. */
+/* libbindmap-interpose names the MPI library by its soname. Unless that is the program's own MPI,
+ * loading it would bring a second MPI into the process. */
 static bindmap_status_t load_interpose_library(void *mpi)
 {
     if (dlopen(BM_MPI_SONAME, RTLD_LAZY | RTLD_NOLOAD) != mpi)
@@ -84,7 +88,7 @@ void *bm_loader_find(const char *name, void (*reset_targets)(void))
                      : is_pmpi ? symbol->pmpi
                      : symbol->next ? symbol->next
                                     : bm_symbols_without_us(name, NULL);
-    dlerror(); /* our misses are not for the program to find */
+    dlerror(); /* clear our failed look-ups, so that the program does not see them */
     if (function)
         return function;
     /* Without us, the dynamic linker would have ended the process. */
@@ -94,6 +98,8 @@ void *bm_loader_find(const char *name, void (*reset_targets)(void))
     _exit(BM_EXIT_FAILURE);
 }
 
+/* Check that the launcher fits an MPI that bindmap does not serve, which is called through
+ * dlsym. */
 static void check_launcher(void *mpi)
 {
     int (*initialized)(int *) = dlsym(mpi, "PMPI_Initialized");
@@ -108,7 +114,7 @@ static void check_launcher(void *mpi)
     dlerror();
 }
 
-/* The first call that returns is the one that has started MPI. */
+/* The first intercepted call that returns is the one that has started MPI. */
 int bm_loader_after_first_call(int code)
 {
     const char *reason = atomic_exchange(&unreported_reason, NULL);

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* For a program that cannot start; they are the command's. */
+/* The exit codes for a program that cannot start, which are those of the bindmap command. */
 enum {
     BM_EXIT_BAD_INPUT = 2,
     BM_EXIT_FAILURE = 3
@@ -13,25 +13,26 @@ enum {
 /* A function that every real MPI has, and the stubs that serial programs link do not. */
 #define BM_MPI_TEST_SYMBOL "PMPI_Comm_create_keyval"
 
-/* Who else defines an intercepted name. */
+/* The other definitions of an intercepted name. */
 struct bm_definition {
     void *next;       /* the function that ours hides: a tool's or the MPI's */
     void *pmpi;       /* the MPI's function of the same name with a P in front */
     const char *tool; /* the file of a PMPI tool that wraps it, or NULL */
     bool is_ahead;    /* the program's calls go to the tool, and may never reach us */
-    bool has_fortran; /* a Fortran subroutine calls the profiling name, and so passes the tool by */
+    bool has_fortran; /* a Fortran binding calls PMPI_X, and so bypasses the tool */
 };
 
+/* The functions of libbindmap-preload that libbindmap-interpose calls. */
 struct bm_shim {
-    /* For an intercepted name that starts with "MPI_". */
+    /* Returns the other definitions of an intercepted name that starts with "MPI_". */
     struct bm_definition (*look_up)(const char *name);
-    /* Ask for each name's route again, at its next call. */
+    /* Make each intercepted function call bindmap_route again at its next call. */
     void (*reset_targets)(void);
 };
 
-/* All that libbindmap-interpose exports: the function to call for an intercepted name. A name that
- * starts with "PMPI_" stands for the calls that the preload has redirected to itself: those of a
- * Fortran binding, and those by which a tool starts MPI. */
+/* Returns the function to call for an intercepted name. It is all that libbindmap-interpose
+ * exports. A name that starts with "PMPI_" stands for the calls that the preload has redirected to
+ * itself: those of a Fortran binding, and those by which a tool starts MPI. */
 void *bindmap_route(const struct bm_shim *shim, const char *name);
 
 #endif

@@ -1,3 +1,4 @@
+/* Looks up the other definitions of the intercepted MPI functions through the dynamic linker. */
 #include "preload/shim/symbols.h"
 
 #include <dlfcn.h>
@@ -41,8 +42,8 @@ void *bm_symbols_without_us(const char *name, void *module)
     return is_ours(found) ? NULL : found;
 }
 
-/* The functions behind ours are settled here, once, so that a library which joins the global scope
- * later does not take the calls of the modules that were loaded before it. */
+/* The function behind each of ours is looked up here, once, so that a library which joins the
+ * global scope later does not take the calls of the modules that were loaded before it. */
 void *bm_symbols_mpi(void *module)
 {
     if (mpi_library)
@@ -60,7 +61,8 @@ void *bm_symbols_mpi(void *module)
     return library;
 }
 
-/* A program that takes a function's address can have a stub of that name, which defines nothing. */
+/* A program that takes a function's address can have a PLT stub under that name, which dlsym finds.
+ * Its symbol is undefined, so it does not count. */
 void *bm_symbols_ahead(const char *name)
 {
     void *first = dlsym(RTLD_DEFAULT, name);

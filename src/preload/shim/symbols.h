@@ -7,8 +7,8 @@
 
 /* An intercepted function. */
 struct bm_symbol {
-    const char *pmpi_name; /* "PMPI_X"; its own name starts a character later */
-    void *pmpi_entry;      /* what the redirected calls of that name go to */
+    const char *pmpi_name; /* "PMPI_X"; the name "MPI_X" starts a character later */
+    void *pmpi_entry;      /* the entry to which imports of PMPI_X are redirected */
     void *next, *pmpi;     /* as in struct bm_definition; NULL until the MPI is found */
     void *module_tool;     /* a tool's function that only some module can reach */
     bool has_fortran;      /* as in struct bm_definition */
@@ -27,13 +27,13 @@ void *bm_symbols_mpi(void *module);
  * else the one that a module's handle reaches. NULL if there is none. */
 void *bm_symbols_without_us(const char *name, void *module);
 
-/* The definition that hides ours, or NULL. */
+/* Returns the definition of name that comes before ours in the search order, or NULL. */
 void *bm_symbols_ahead(const char *name);
 
 /* As look_up in struct bm_shim. */
 struct bm_definition bm_symbols_look_up(const char *name);
 
-/* The file that holds an address. */
+/* Returns the path of the program or library that contains address, or "?". */
 const char *bm_symbols_file(const void *address);
 
 #endif
