@@ -14,7 +14,7 @@ elif need_program spin; then
     run verify
     like "no stale read and no deadlock" "$out" "errors: 0"
     is "the search is complete" "$status $(grep -c 'not completed\|too small' <<<"$out")" "0 0"
-    for bug in NO_RETIRE RELAXED_PUBLISH RELAXED_FINISH NO_LABEL EARLY_REUSE; do
+    for bug in NO_RETIRE RELAXED_PUBLISH RELAXED_FINISH NO_FINGERPRINT EARLY_REUSE; do
         run verify "-DBUG_$bug"
         like "$bug is caught" "$out" "assertion violated"
     done
