@@ -28,43 +28,43 @@ struct chain {
     uint64_t reads, bytes;
 };
 
-static struct tally {
+static struct rank_counts {
     uint64_t reads, crossing[LEVELS];
     struct chain chain;
     struct chain posts[BM_SLOTS];
-} tallies[MAX_RANKS];
+} counts[MAX_RANKS];
 
 static bindmap_t *map;
 static struct call call;
 static struct team team;
 static _Thread_local int self;
 
-static uint64_t most(uint64_t a, uint64_t b)
+static uint64_t max_of(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
 }
 
 void count_post(uint64_t step)
 {
-    tallies[self].posts[bm_slot_of(step)] = tallies[self].chain;
+    counts[self].posts[bm_slot_of(step)] = counts[self].chain;
 }
 
 void count_read(int writer, uint64_t step)
 {
-    struct tally *tally = &tallies[self];
-    const struct chain *theirs = &tallies[writer].posts[bm_slot_of(step)];
-    tally->reads++;
-    tally->chain = (struct chain){most(tally->chain.reads, theirs->reads) + 1,
-                                  most(tally->chain.bytes, theirs->bytes)};
+    struct rank_counts *own = &counts[self];
+    const struct chain *theirs = &counts[writer].posts[bm_slot_of(step)];
+    own->reads++;
+    own->chain = (struct chain){max_of(own->chain.reads, theirs->reads) + 1,
+                                max_of(own->chain.bytes, theirs->bytes)};
 }
 
 void count_data(const void *address, size_t size)
 {
     size_t owner = ((uintptr_t) address - (uintptr_t) team.queues) / BM_MIN_QUEUE;
-    tallies[self].chain.bytes += size;
+    counts[self].chain.bytes += size;
     for (size_t i = 0; owner < call.ranks && i < LEVELS; i++)
         if (bindmap_index(map, (int) owner, levels[i]) != bindmap_index(map, self, levels[i]))
-            tallies[self].crossing[i] += size;
+            counts[self].crossing[i] += size;
 }
 
 static void make_call(struct bm_node *node, struct team *own_team)
@@ -80,20 +80,20 @@ static void make_call(struct bm_node *node, struct team *own_team)
 
 static void count_call(bool is_built_in)
 {
-    memset(tallies, 0, sizeof tallies);
+    memset(counts, 0, sizeof counts);
     run_team(&team);
-    struct tally all = {0};
-    uint64_t most_reads = 0;
-    for (const struct tally *tally = tallies; tally < tallies + call.ranks; tally++) {
-        all.reads += tally->reads;
-        most_reads = most(most_reads, tally->reads);
-        all.chain = (struct chain){most(all.chain.reads, tally->chain.reads),
-                                   most(all.chain.bytes, tally->chain.bytes)};
+    struct rank_counts all = {0};
+    uint64_t max_reads = 0;
+    for (const struct rank_counts *rank = counts; rank < counts + call.ranks; rank++) {
+        all.reads += rank->reads;
+        max_reads = max_of(max_reads, rank->reads);
+        all.chain = (struct chain){max_of(all.chain.reads, rank->chain.reads),
+                                   max_of(all.chain.bytes, rank->chain.bytes)};
         for (size_t i = 0; i < LEVELS; i++)
-            all.crossing[i] += tally->crossing[i];
+            all.crossing[i] += rank->crossing[i];
     }
     printf("%9zu %-6s %c %9lu %6lu %6lu %10lu", call.words * 8, bm_algorithm_name(call.algorithm),
-           is_built_in ? '*' : ' ', all.reads, most_reads, all.chain.reads, all.chain.bytes);
+           is_built_in ? '*' : ' ', all.reads, max_reads, all.chain.reads, all.chain.bytes);
     for (size_t i = 0; i < LEVELS; i++)
         printf(" %10.1f", (double) all.crossing[i] / (double) (call.words * 8));
     puts(team.wrong ? "  WRONG" : "");
@@ -143,10 +143,10 @@ int main(int argc, char **argv)
            "bytes", "", "reads", "most", "path", "work", "L3", "NUMA", "package");
     const struct bm_collective_row *row = &bm_collectives[call.collective];
     for (int i = 4; i < argc; i++) {
-        call.words = most(strtoul(argv[i], NULL, 10) / 8, 1);
+        call.words = max_of(strtoul(argv[i], NULL, 10) / 8, 1);
         size_t bytes = bm_has_size(call.collective) ? call.words * 8 : 0;
         bool is_too_long = !bm_is_pairwise(call.collective) && (row->send || row->receive) &&
-                           bytes * call.ranks > BM_MOST_BUNDLED;
+                           bytes * call.ranks > BM_MAX_BUNDLED;
         for (call.algorithm = 0; call.algorithm < BM_ALGORITHMS; call.algorithm++)
             if (bm_node_algorithms[call.collective][call.algorithm] &&
                 !(is_too_long && call.algorithm == BM_ALGORITHM_TREE))

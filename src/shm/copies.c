@@ -53,7 +53,7 @@ struct bm_copies *bm_copies_list(const bindmap_t *map, int rank, bindmap_level_t
 }
 
 /* The first rank of node to have the bytes. */
-static int first_on(const bindmap_t *map, int node, int root)
+static int entry_rank(const bindmap_t *map, int node, int root)
 {
     return node == bindmap_node(map, root) ? root : bindmap_node_leader(map, node);
 }
@@ -64,7 +64,7 @@ struct bm_fill_route bm_copies_route(const bindmap_t *map, const struct bm_copie
     struct bm_fill_route route = {.source = -1};
     int nodes = bindmap_node_count(map);
     int node = bindmap_node(map, rank);
-    int first = first_on(map, node, root);
+    int first = entry_rank(map, node, root);
     struct bm_array_copy object = copy_of(map, first, copies->level);
     const struct bm_array_copy *start =
         bsearch(&object, copies->copy, (size_t) copies->count, sizeof object, compare_objects);
@@ -76,7 +76,7 @@ struct bm_fill_route bm_copies_route(const bindmap_t *map, const struct bm_copie
         const struct bm_array_copy *source = own > start ? own - 1 : own + 1;
         route.source = source == start ? first : source->leader;
     } else if (rank != root) {
-        route.source = first_on(map, (node + nodes - 1) % nodes, root);
+        route.source = entry_rank(map, (node + nodes - 1) % nodes, root);
     }
     if (own == start && (node + 1) % nodes != bindmap_node(map, root))
         route.targets[route.target_count++] = bindmap_node_leader(map, (node + 1) % nodes);

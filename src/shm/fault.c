@@ -1,9 +1,9 @@
 #include "shm/fault.h"
 
-static void stop(struct bm_queues *queues)
+static void mark_failed(struct bm_queues *queues)
 {
     queues->call_flags |= BM_FAILED;
-    queues->is_diverted = true;
+    queues->is_overflowing = true;
 }
 
 void bm_queues_import_fault(struct bm_queues *queues, const struct bm_fault *fault)
@@ -25,24 +25,24 @@ bool bm_queues_check(struct bm_queues *queues)
     if (atomic_load_explicit(&queues->shared_status->failed_from, memory_order_acquire))
         bm_queues_import_fault(queues, &queues->shared_status->fault);
     if (queues->failed_from && queues->failed_from <= queues->call)
-        stop(queues);
+        mark_failed(queues);
     return bm_queues_have_failed(queues);
 }
 
-static void report(struct bm_queues *queues, const struct bm_fault *fault)
+static void report_fault(struct bm_queues *queues, const struct bm_fault *fault)
 {
     if (bm_queues_check(queues))
         return;
     bm_queues_import_fault(queues, fault);
     queues->found_fault = true;
-    stop(queues);
+    mark_failed(queues);
 }
 
 /* Its call is 0 unless the log has it. The owner clears an entry's call before it reuses the rest,
  * and every store releases, so an entry is whole if its call is the same before and after. */
-static struct bm_call_id look_up(const struct bm_queue *queue, uint64_t call)
+static struct bm_call_id read_log(const struct bm_queue *queue, uint64_t call)
 {
-    const struct bm_log_entry *entry = &queue->log[call % BM_LOG];
+    const struct bm_log_entry *entry = &queue->log[call % BM_LOG_ENTRIES];
     struct bm_call_id found = {entry->call, 0, 0};
     found.fingerprint = entry->fingerprint;
     found.bytes = entry->bytes;
@@ -51,26 +51,27 @@ static struct bm_call_id look_up(const struct bm_queue *queue, uint64_t call)
 
 struct bm_call_id bm_queues_call_id(const struct bm_queues *queues)
 {
-    return look_up(queues->own, queues->call);
+    return read_log(queues->own, queues->call);
 }
 
 void bm_queues_fail(struct bm_queues *queues, int code)
 {
-    report(queues, &(struct bm_fault){
-                       code, {queues->comm_ranks[queues->rank]}, {bm_queues_call_id(queues)}});
+    report_fault(
+        queues,
+        &(struct bm_fault){code, {queues->comm_ranks[queues->rank]}, {bm_queues_call_id(queues)}});
 }
 
 void bm_queues_disagree(struct bm_queues *queues, int comm_rank, struct bm_call_id theirs)
 {
-    struct bm_call_id own = look_up(queues->own, theirs.call);
-    report(queues, &(struct bm_fault){0,
-                                      {queues->comm_ranks[queues->rank], comm_rank},
-                                      {own.call ? own : bm_queues_call_id(queues), theirs}});
+    struct bm_call_id own = read_log(queues->own, theirs.call);
+    report_fault(queues, &(struct bm_fault){0,
+                                            {queues->comm_ranks[queues->rank], comm_rank},
+                                            {own.call ? own : bm_queues_call_id(queues), theirs}});
 }
 
 bool bm_queues_compare(struct bm_queues *queues, int comm_rank, struct bm_call_id theirs)
 {
-    struct bm_call_id own = look_up(queues->own, theirs.call);
+    struct bm_call_id own = read_log(queues->own, theirs.call);
     if (own.call >= queues->first_call && own.fingerprint != theirs.fingerprint)
         bm_queues_disagree(queues, comm_rank, theirs);
     return bm_queues_have_failed(queues);
@@ -80,11 +81,12 @@ bool bm_queues_compare_logs(struct bm_queues *queues, int rank, bool is_certain)
 {
     const struct bm_queue *queue = queues->peer[rank].queue;
     uint64_t call = queues->call;
-    call = call - queues->first_call < BM_LOG ? queues->first_call : call - (BM_LOG - 1);
+    call = call - queues->first_call < BM_LOG_ENTRIES ? queues->first_call
+                                                      : call - (BM_LOG_ENTRIES - 1);
     while (call <= queues->call &&
-           !bm_queues_compare(queues, queues->comm_ranks[rank], look_up(queue, call)))
+           !bm_queues_compare(queues, queues->comm_ranks[rank], read_log(queue, call)))
         call++;
     if (is_certain)
-        bm_queues_disagree(queues, queues->comm_ranks[rank], look_up(queue, queues->call));
+        bm_queues_disagree(queues, queues->comm_ranks[rank], read_log(queue, queues->call));
     return bm_queues_have_failed(queues);
 }

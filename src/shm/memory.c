@@ -15,22 +15,22 @@
 static const struct {
     const char *limit, *usage;
     const char *caches[2]; /* keys of memory.stat */
-} files[] = {
+} cgroup_files[] = {
     [1] = {"memory.limit_in_bytes",
            "memory.usage_in_bytes",
            {"total_active_file", "total_inactive_file"}},
     [2] = {"memory.max", "memory.current", {"active_file", "inactive_file"}},
 };
 
-static void tighten(const char *folder, int version, void *context)
+static void apply_cgroup_limit(const char *folder, int version, void *context)
 {
     struct bm_free_memory *least = context;
-    uint64_t limit = bm_read_number(folder, files[version].limit, "", 0, UINT64_MAX);
+    uint64_t limit = bm_read_number(folder, cgroup_files[version].limit, "", 0, UINT64_MAX);
     if (limit >= INT64_MAX / 2)
         return;
     for (int i = 0; i < 2; i++)
-        limit += bm_read_number(folder, "memory.stat", files[version].caches[i], 0, 0);
-    uint64_t usage = bm_read_number(folder, files[version].usage, "", 0, 0);
+        limit += bm_read_number(folder, "memory.stat", cgroup_files[version].caches[i], 0, 0);
+    uint64_t usage = bm_read_number(folder, cgroup_files[version].usage, "", 0, 0);
     uint64_t left = limit > usage ? limit - usage : 0;
     if (left < least->bytes)
         *least = (struct bm_free_memory){left, true};
@@ -40,12 +40,12 @@ struct bm_free_memory bm_memory_available(const char *root)
 {
     uint64_t kib = bm_read_number(root, "proc/meminfo", "MemAvailable:", 0, UINT64_MAX >> 10);
     struct bm_free_memory least = {kib << 10, false};
-    bm_cgroups_visit(root, "memory", tighten, &least);
+    bm_cgroups_visit(root, "memory", apply_cgroup_limit, &least);
     return least;
 }
 
-static bindmap_status_t check(size_t size, int count, uint64_t bytes, const char *place,
-                              const char *way_out)
+static bindmap_status_t check_fit(size_t size, int count, uint64_t bytes, const char *place,
+                                  const char *way_out)
 {
     uint64_t spare = bytes / 16 < 256 * MIB ? bytes / 16 : 256 * MIB;
     if (size <= (bytes - spare) / (uint64_t) count)
@@ -61,16 +61,16 @@ bindmap_status_t bm_memory_check(size_t size, int count)
     uint64_t space;
     bindmap_status_t status =
         memory.is_limited
-            ? check(size, count, memory.bytes, "the memory limit of the job's cgroup",
-                    "raise it (srun --mem, docker run --memory)")
-            : check(size, count, memory.bytes, "the node's memory",
-                    count > 1 ? "share at a wider level" : "free some, or use a larger node");
+            ? check_fit(size, count, memory.bytes, "the memory limit of the job's cgroup",
+                        "raise it (srun --mem, docker run --memory)")
+            : check_fit(size, count, memory.bytes, "the node's memory",
+                        count > 1 ? "share at a wider level" : "free some, or use a larger node");
     if (!status)
         status = bm_segment_space(&space);
     if (!status)
-        status = check(size, count, space, bm_segment_directory(),
-                       "enlarge it (docker run --shm-size), or set BINDMAP_SHM_DIR to a larger "
-                       "tmpfs");
+        status = check_fit(size, count, space, bm_segment_directory(),
+                           "enlarge it (docker run --shm-size), or set BINDMAP_SHM_DIR to a larger "
+                           "tmpfs");
     return status;
 }
 

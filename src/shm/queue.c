@@ -5,10 +5,10 @@
 #include <string.h>
 
 /* The turns of a long wait between looks at what the peer is doing, which slow it down. */
-#define LOOKS 64
+#define TURNS_PER_LOG_CHECK 64
 
 /* How long a writer waits for room before it spills. */
-#define PATIENCE_NANOSECONDS 10000000
+#define OVERFLOW_AFTER_NANOSECONDS 10000000
 
 /* A call is long from this many steps on, and a peer that takes this long for one has stopped. */
 #define LONG_STEPS 8
@@ -17,10 +17,10 @@
 #define TURNS_AWAKE 5
 #define SLEEP_NANOSECONDS 2000000
 
-#define MESSAGE (offsetof(struct bm_slot, data) + BM_CHUNK)
+#define MESSAGE_BYTES (offsetof(struct bm_slot, data) + BM_CHUNK)
 
 /* The departures of all ranks of a communicator add up to this. */
-#define ALL_DEPARTED ((uint64_t) 1 << 20)
+#define ALL_CLOSED ((uint64_t) 1 << 20)
 
 /* ---- The life of a view ---- */
 
@@ -28,15 +28,15 @@ bool bm_queues_init(struct bm_queues *queues, int capacity)
 {
     struct bm_peer *peers = calloc((size_t) (capacity - BM_TO_NEIGHBOURS), sizeof *peers);
     *queues = (struct bm_queues){.peer = peers ? peers - BM_TO_NEIGHBOURS : NULL,
-                                 .spare = malloc(3 * MESSAGE)};
-    return queues->peer && queues->spare;
+                                 .overflow_buffers = malloc(3 * MESSAGE_BYTES)};
+    return queues->peer && queues->overflow_buffers;
 }
 
 void bm_queues_free(struct bm_queues *queues)
 {
     if (queues->peer)
         free(queues->peer + BM_TO_NEIGHBOURS);
-    free(queues->spare);
+    free(queues->overflow_buffers);
 }
 
 struct bm_queue *bm_queue_new_private(void)
@@ -44,7 +44,7 @@ struct bm_queue *bm_queue_new_private(void)
     struct bm_queue *queue = aligned_alloc(BM_LINE, sizeof *queue);
     if (queue) {
         memset(queue, 0, sizeof *queue);
-        queue->spilled = UINT64_MAX;
+        queue->overflow_step = UINT64_MAX;
     }
     return queue;
 }
@@ -60,7 +60,7 @@ void bm_queues_open(struct bm_queues *queues, size_t queue_size, uint64_t phase)
     queues->spins = queues->waiter.crowded || queues->is_by_messages ? 0 : BM_SPINS;
     queues->own = queues->peer[queues->rank].queue;
     queues->shared_status = &queues->peer[0].queue->shared_status;
-    queues->closed_at = (queues->shared_status->close_count / ALL_DEPARTED + 1) * ALL_DEPARTED;
+    queues->closed_at = (queues->shared_status->close_count / ALL_CLOSED + 1) * ALL_CLOSED;
     queues->busy = queues->is_by_messages ? UINT64_MAX : 0;
     queues->head = queues->oldest = queues->newest = 0;
     queues->room = queues->capacity = queue_size - sizeof(struct bm_queue);
@@ -73,7 +73,7 @@ void bm_queues_close(struct bm_queues *queues)
     /* The first rank's queue must keep its fault for the others. */
     uint64_t others = queues->is_by_messages ? 0 : (uint64_t) queues->size - 1;
     if (!queues->failed_from)
-        queues->shared_status->close_count += others && queues->rank ? 1 : ALL_DEPARTED - others;
+        queues->shared_status->close_count += others && queues->rank ? 1 : ALL_CLOSED - others;
 }
 
 bool bm_queues_are_free(const struct bm_queues *queues)
@@ -89,7 +89,7 @@ struct wait {
     uint64_t start; /* 0 until somebody asks */
 };
 
-static uint64_t waited(struct wait *wait)
+static uint64_t nanoseconds_waited(struct wait *wait)
 {
     uint64_t now = bm_nanoseconds();
     wait->start = wait->start ? wait->start : now;
@@ -123,13 +123,13 @@ static bool is_in_long_call(const struct bm_queues *queues, int rank, uint64_t s
  * A long call needs both ranks on their CPUs. A peer that stops in the middle of one has lost its
  * CPU to another process. Spinning would use up this rank's share of its own CPU, and the two would
  * then seldom run at once. A rank that has slept gets its CPU back at once. */
-static uint64_t idle(struct bm_queues *queues, int rank, struct wait *wait,
-                     const _Atomic uint64_t *flag, uint64_t step)
+static uint64_t wait_turn(struct bm_queues *queues, int rank, struct wait *wait,
+                          const _Atomic uint64_t *flag, uint64_t step)
 {
-    bool is_alone = !queues->waiter.crowded && !queues->is_by_messages;
-    bool shares_cpu = is_alone && publish_cpu(queues) == queues->peer[rank].queue->cpu;
-    if (is_alone && !shares_cpu && is_in_long_call(queues, rank, step) &&
-        waited(wait) > STALL_NANOSECONDS)
+    bool has_own_cpu = !queues->waiter.crowded && !queues->is_by_messages;
+    bool shares_cpu = has_own_cpu && publish_cpu(queues) == queues->peer[rank].queue->cpu;
+    if (has_own_cpu && !shares_cpu && is_in_long_call(queues, rank, step) &&
+        nanoseconds_waited(wait) > STALL_NANOSECONDS)
         bm_sleep();
     return bm_wait_turn(&queues->waiter, wait->turn, shares_cpu, flag, step);
 }
@@ -143,14 +143,15 @@ static bool await_reader(struct bm_queues *queues, int rank, uint64_t step)
         peer->finished = bm_spin(&peer->queue->finished, step, queues->spins, NULL, 0);
     for (struct wait wait = {1, 0}; peer->finished < step; wait.turn++) {
         if (bm_queues_check(queues) ||
-            (wait.turn % LOOKS == 0 && bm_queues_compare_logs(queues, rank, false)))
+            (wait.turn % TURNS_PER_LOG_CHECK == 0 && bm_queues_compare_logs(queues, rank, false)))
             return false;
         if (queues->may_spill && queues->overflow.send &&
-            (queues->stalled_on == step || waited(&wait) > PATIENCE_NANOSECONDS)) {
+            (queues->stalled_on == step ||
+             nanoseconds_waited(&wait) > OVERFLOW_AFTER_NANOSECONDS)) {
             queues->stalled_on = step;
             return false;
         }
-        peer->finished = idle(queues, rank, &wait, &peer->queue->finished, step);
+        peer->finished = wait_turn(queues, rank, &wait, &peer->queue->finished, step);
     }
     return true;
 }
@@ -209,9 +210,9 @@ bool bm_queue_allocate(struct bm_queues *queues, size_t size, struct bm_post *po
 
 char *bm_queue_claim_overflow(struct bm_queues *queues, int readers)
 {
-    queues->is_diverted = true;
-    queues->diverted_to = readers;
-    return queues->spare + offsetof(struct bm_slot, data);
+    queues->is_overflowing = true;
+    queues->overflow_readers = readers;
+    return queues->overflow_buffers + offsetof(struct bm_slot, data);
 }
 
 void bm_queue_publish_overflow(struct bm_queues *queues, uint64_t step, size_t size,
@@ -219,17 +220,17 @@ void bm_queue_publish_overflow(struct bm_queues *queues, uint64_t step, size_t s
 {
     if (bm_queues_have_failed(queues))
         return;
-    struct bm_slot *slot = (struct bm_slot *) queues->spare;
+    struct bm_slot *slot = (struct bm_slot *) queues->overflow_buffers;
     atomic_init(&slot->step, step);
     atomic_init(&slot->fingerprint, queues->fingerprint);
     slot->metadata = metadata;
     slot->offset = slot->touch = offsetof(struct bm_slot, data);
-    queues->is_diverted = false;
-    if (step > queues->own->spilled)
-        queues->own->spilled = step;
-    for (int i = 0; i < count_readers(queues, queues->diverted_to); i++) {
-        int rank = nth_reader(queues, queues->diverted_to, i);
-        if (rank != queues->rank && !(queues->skips && queues->skips(queues, rank)))
+    queues->is_overflowing = false;
+    if (step > queues->own->overflow_step)
+        queues->own->overflow_step = step;
+    for (int i = 0; i < count_readers(queues, queues->overflow_readers); i++) {
+        int rank = nth_reader(queues, queues->overflow_readers, i);
+        if (rank != queues->rank && !(queues->skips_reader && queues->skips_reader(queues, rank)))
             queues->overflow.send(queues->waiter.context, rank, slot, slot->offset + size);
     }
 }
@@ -237,13 +238,13 @@ void bm_queue_publish_overflow(struct bm_queues *queues, uint64_t step, size_t s
 /* ---- Reading ---- */
 
 /* The first spilled post of rank that is not older than step, if it has come. */
-static const struct bm_slot *receive(struct bm_queues *queues, int rank, uint64_t step)
+static const struct bm_slot *receive_overflow(struct bm_queues *queues, int rank, uint64_t step)
 {
-    struct bm_slot *slot =
-        (struct bm_slot *) (queues->spare + (1 + queues->received % 2) * MESSAGE);
-    while (queues->overflow.receive(queues->waiter.context, rank, slot, MESSAGE)) {
+    struct bm_slot *slot = (struct bm_slot *) (queues->overflow_buffers +
+                                               (1 + queues->overflow_received % 2) * MESSAGE_BYTES);
+    while (queues->overflow.receive(queues->waiter.context, rank, slot, MESSAGE_BYTES)) {
         if (slot->step >= step) {
-            queues->received++;
+            queues->overflow_received++;
             return slot;
         }
     }
@@ -256,7 +257,7 @@ static const struct bm_slot *receive(struct bm_queues *queues, int rank, uint64_
 static bool should_sleep(const struct bm_queues *queues, struct wait *wait)
 {
     return queues->may_sleep && queues->rank != 0 && !queues->waiter.has_work &&
-           wait->turn > TURNS_AWAKE && waited(wait) < SLEEP_NANOSECONDS;
+           wait->turn > TURNS_AWAKE && nanoseconds_waited(wait) < SLEEP_NANOSECONDS;
 }
 
 const struct bm_slot *bm_queue_await_post(struct bm_queues *queues, int rank, uint64_t step)
@@ -265,25 +266,26 @@ const struct bm_slot *bm_queue_await_post(struct bm_queues *queues, int rank, ui
     const struct bm_slot *slot = &queue->slot[bm_slot_of(step)];
     for (struct wait wait = {1, 0}; !bm_queues_have_failed(queues); wait.turn++) {
         /* In this order: what shows that a post is overdue, and then whether it is there. */
-        bool looks = wait.turn % LOOKS == 0;
-        bool is_over = slot->step > step || (looks && queue->finished >= (step | BM_PHASE_END));
-        bool is_spilled = queue->spilled >= step;
+        bool checks_log = wait.turn % TURNS_PER_LOG_CHECK == 0;
+        bool is_overdue =
+            slot->step > step || (checks_log && queue->finished >= (step | BM_PHASE_END));
+        bool has_overflowed = queue->overflow_step >= step;
         const struct bm_slot *found = slot->step == step ? slot
-                                      : is_spilled       ? receive(queues, rank, step)
+                                      : has_overflowed   ? receive_overflow(queues, rank, step)
                                                          : NULL;
         if (found && found->step == step && found->fingerprint == queues->fingerprint)
             return found;
-        bool is_lost = found || (is_over && !is_spilled);
-        if (!bm_queues_check(queues) && (looks || is_lost))
+        bool is_lost = found || (is_overdue && !has_overflowed);
+        if (!bm_queues_check(queues) && (checks_log || is_lost))
             bm_queues_compare_logs(queues, rank, is_lost);
         if (bm_queues_have_failed(queues))
             break;
         if (should_sleep(queues, &wait))
             bm_sleep_until(&queues->peer[rank].queue->is_awaited, &slot->step, step);
         else
-            idle(queues, rank, &wait, &slot->step, step);
+            wait_turn(queues, rank, &wait, &slot->step, step);
     }
-    struct bm_slot *nothing = memset(queues->spare + MESSAGE, 0, MESSAGE);
-    nothing->offset = offsetof(struct bm_slot, data);
-    return nothing;
+    struct bm_slot *zeros = memset(queues->overflow_buffers + MESSAGE_BYTES, 0, MESSAGE_BYTES);
+    zeros->offset = offsetof(struct bm_slot, data);
+    return zeros;
 }

@@ -22,7 +22,7 @@
 
 /* The largest post that is fetched while its reader waits. With more, the writer would lose more by
  * having lines taken from under it than the reader gains. */
-#define BM_PREFETCH 1024
+#define BM_MAX_PREFETCH 1024
 
 /* bench/counts defines these, to follow the algorithms. */
 #ifndef BM_TRACE_POST
@@ -94,7 +94,7 @@ static inline void bm_queues_enter(struct bm_queues *queues, uint32_t kind, uint
 {
     uint64_t fingerprint = (queues->fingerprint + terms) * 0x9e3779b97f4a7c15U >> 32 << 32 | kind;
     uint64_t call = ++queues->call;
-    struct bm_log_entry *entry = &queues->own->log[call % BM_LOG];
+    struct bm_log_entry *entry = &queues->own->log[call % BM_LOG_ENTRIES];
     queues->fingerprint = fingerprint;
     atomic_store_explicit(&entry->call, 0, memory_order_relaxed);
     atomic_store_explicit(&entry->fingerprint, fingerprint, memory_order_release);
@@ -134,7 +134,7 @@ static inline char *bm_queue_claim(struct bm_queues *queues, uint64_t step, size
     struct bm_post *post = &queues->post[queues->newest % BM_SLOTS];
     *post = (struct bm_post){.step = step, .readers = readers};
     char *data = queues->own->slot[index].data;
-    if (size > BM_SHORT) {
+    if (size > BM_SHORT_POST) {
         char *taken;
         if (!bm_queue_allocate(queues, size, post, &taken))
             return bm_queue_claim_overflow(queues, readers);
@@ -154,7 +154,7 @@ static inline char *bm_queue_claim(struct bm_queues *queues, uint64_t step, size
 static inline void bm_queue_publish(struct bm_queues *queues, uint64_t step, const char *data,
                                     size_t size, uint64_t metadata)
 {
-    if (__builtin_expect(queues->is_diverted, 0)) {
+    if (__builtin_expect(queues->is_overflowing, 0)) {
         bm_queue_publish_overflow(queues, step, size, metadata);
         return;
     }
@@ -180,11 +180,11 @@ static inline const struct bm_slot *bm_queue_poll(const struct bm_queues *queues
     const struct bm_peer *peer = &queues->peer[rank];
     const struct bm_slot *slot = &peer->queue->slot[bm_slot_of(step)];
     uint64_t seen = atomic_load_explicit(&slot->step, memory_order_acquire);
-    if (seen < step && size <= BM_SHORT)
+    if (seen < step && size <= BM_SHORT_POST)
         seen = bm_spin(&slot->step, step, queues->spins, slot->data + size - 1, 1);
     else if (seen < step)
         seen = bm_spin(&slot->step, step, queues->spins, peer->expected,
-                       size <= BM_PREFETCH ? size : 0);
+                       size <= BM_MAX_PREFETCH ? size : 0);
     return seen == step ? slot : NULL;
 }
 
@@ -208,7 +208,7 @@ static inline const char *bm_queue_read_with_metadata(struct bm_queues *queues, 
         slot = bm_queue_await_post(queues, rank, step);
     BM_TRACE_READ(queues, rank, step);
     const char *data = (const char *) slot + slot->offset;
-    if (size > BM_SHORT)
+    if (size > BM_SHORT_POST)
         queues->peer[rank].expected = data + bm_queue_room(size);
     *metadata = slot->metadata;
     return data;

@@ -8,10 +8,10 @@
 /* Two cache lines, which some CPUs fetch together. */
 #define BM_LINE 128
 #define BM_SLOTS 64
-#define BM_LOG 32
+#define BM_LOG_ENTRIES 32
 
 /* The largest post that travels in its slot. */
-#define BM_SHORT (BM_LINE - 32)
+#define BM_SHORT_POST (BM_LINE - 32)
 
 /* The largest post. */
 #define BM_CHUNK ((size_t) 32 << 10)
@@ -36,7 +36,7 @@ struct bm_slot {
     uint64_t metadata;            /* for the algorithm; mostly a size */
     uint32_t offset;              /* of the data, from this slot */
     volatile uint32_t touch;      /* never read */
-    char data[BM_SHORT];
+    char data[BM_SHORT_POST];
 };
 
 /* One call, as one rank made it. */
@@ -65,11 +65,12 @@ struct bm_shared_status {
 
 struct bm_queue {
     _Alignas(BM_LINE) _Atomic uint64_t finished;
-    _Alignas(BM_LINE) _Atomic uint64_t spilled; /* the latest step whose post went by message */
-    atomic_int cpu;                             /* where the owner last was, plus 1 */
+    _Alignas(BM_LINE) _Atomic uint64_t
+        overflow_step;      /* the latest step whose post went by message */
+    atomic_int cpu;         /* where the owner last was, plus 1 */
     atomic_uint is_awaited; /* some rank may be asleep on this word until the owner's next post */
     _Alignas(BM_LINE) struct bm_shared_status shared_status;
-    _Alignas(BM_LINE) struct bm_log_entry log[BM_LOG]; /* the latest calls */
+    _Alignas(BM_LINE) struct bm_log_entry log[BM_LOG_ENTRIES]; /* the latest calls */
     _Alignas(BM_LINE) struct bm_slot slot[BM_SLOTS];
     char data[]; /* for posts that do not fit in their slot */
 };
@@ -106,7 +107,7 @@ struct bm_queues {
     bool may_spill;      /* in this call, the host would let a writer run ahead */
     bool is_by_messages; /* there are no shared queues, and every post is a message */
     bool may_sleep;      /* readers may sleep until a post comes; the same on all ranks */
-    bool is_diverted;    /* the post being filled is not in the queue */
+    bool is_overflowing; /* the post being filled is not in the queue */
     int spins;
     struct bm_queue *own;
     struct bm_shared_status *shared_status;
@@ -121,14 +122,14 @@ struct bm_queues {
     const int *neighbours;
     int neighbour_count;
     /* Unless NULL: whether a rank among the readers of a post will not read it. */
-    bool (*skips)(const struct bm_queues *queues, int rank);
+    bool (*skips_reader)(const struct bm_queues *queues, int rank);
     /* Unless NULL, called once when the data first fills up. Gives the bytes that it has added. */
     size_t (*grow)(struct bm_queues *queues);
     struct bm_waiter waiter;
     struct bm_overflow overflow; /* NULL functions for none */
-    char *spare;                 /* room for three posts: one to send and two received */
-    unsigned received;           /* posts, as messages */
-    int diverted_to;             /* the readers of that post */
+    char *overflow_buffers;      /* room for three posts: one to send and two received */
+    unsigned overflow_received;  /* posts, as messages */
+    int overflow_readers;        /* the readers of that post */
     uint64_t stalled_on;         /* the step of the post whose readers were last given up on */
 
     uint64_t first_call, closed_at;

@@ -55,7 +55,7 @@ static bool is_segment_name(const char *name)
            strspn(name + prefix, "0123456789abcdef") == NAME_DIGITS;
 }
 
-static void sweep(void)
+static void remove_stale_files(void)
 {
     DIR *listing = opendir(bm_segment_directory());
     if (!listing)
@@ -101,7 +101,7 @@ static bindmap_status_t create_file(struct bm_segment *segment)
 bindmap_status_t bm_segment_space(uint64_t *bytes)
 {
     static pthread_once_t swept = PTHREAD_ONCE_INIT;
-    pthread_once(&swept, sweep);
+    pthread_once(&swept, remove_stale_files);
     struct statvfs space;
     if (statvfs(bm_segment_directory(), &space) < 0)
         return fail("create a segment");

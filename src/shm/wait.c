@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-    LATER_SPINS = 16, /* between calls for progress, once the wait has turned out long */
-    YIELDS = 8        /* between those when crowded, as such a call may yield too */
+    LATER_SPINS = 16,      /* between calls for progress, once the wait has turned out long */
+    TURNS_PER_PROGRESS = 8 /* between those when crowded, as such a call may yield too */
 };
 
 static inline void relax(void)
@@ -61,7 +61,7 @@ void bm_wake(atomic_uint *is_awaited)
 uint64_t bm_wait_turn(const struct bm_waiter *waiter, unsigned turn, bool shares_cpu,
                       const _Atomic uint64_t *flag, uint64_t value)
 {
-    if (waiter->progress && (!waiter->crowded || turn % YIELDS == 0))
+    if (waiter->progress && (!waiter->crowded || turn % TURNS_PER_PROGRESS == 0))
         waiter->progress(waiter->context);
     if (waiter->crowded || shares_cpu)
         bm_idle();

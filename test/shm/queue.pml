@@ -22,13 +22,13 @@ typedef Queue {
     bit fingerprint[SLOTS];
     byte data[SLOTS];
     /* Only the third call finds its slot taken, so there is at most one message. */
-    byte spilled;
-    bit spilled_fingerprint
+    byte overflow_step;
+    bit overflow_fingerprint
 }
 
 Queue queue[RANKS];
 byte writer[STEPS + 1], readers[STEPS + 1], close_count;
-bool disagrees, is_broken;
+bool disagrees, has_fault;
 
 #define POSTS(r, s) (writer[s] == (r) || writer[s] == ALL)
 #define READS(r, s) (readers[s] == (r) || readers[s] == ALL)
@@ -52,7 +52,7 @@ inline post()
 inline fail()
 {
     assert(disagrees);
-    is_broken = true;
+    has_fault = true;
     goto stop
 }
 
@@ -70,12 +70,12 @@ inline read()
         fi;
 #endif
         assert(queue[other].data[s % SLOTS] == DATA)
-    :: queue[other].spilled == s ->
+    :: queue[other].overflow_step == s ->
         if
-        :: queue[other].spilled_fingerprint != FINGERPRINT -> fail()
+        :: queue[other].overflow_fingerprint != FINGERPRINT -> fail()
         :: else
         fi
-    :: is_broken -> goto stop
+    :: has_fault -> goto stop
     fi
 }
 
@@ -88,10 +88,10 @@ proctype rank(byte me)
             /* Close, and open again: the view forgets its posts. */
             close_count++;
 #ifndef BUG_EARLY_REUSE
-            close_count == RANKS || is_broken;
+            close_count == RANKS || has_fault;
 #endif
             if
-            :: is_broken -> goto stop
+            :: has_fault -> goto stop
             :: else
             fi
         :: else
@@ -104,8 +104,8 @@ proctype rank(byte me)
 #else
             :: ALL_DONE(s - SLOTS) -> post()
 #endif
-            :: writer[s] != ALL -> queue[me].spilled_fingerprint = FINGERPRINT; queue[me].spilled = s
-            :: is_broken -> goto stop
+            :: writer[s] != ALL -> queue[me].overflow_fingerprint = FINGERPRINT; queue[me].overflow_step = s
+            :: has_fault -> goto stop
             fi
         :: POSTS(me, s) && !(s == CALLS && POSTS(me, s - SLOTS)) -> post()
         :: else

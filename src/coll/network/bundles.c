@@ -9,52 +9,57 @@
 #define BATCH 32
 
 /* Nodes are numbered from the root's in a tree, and from the caller's in an all-to-all. */
-struct places {
+struct numbering {
     const struct bm_layout *layout;
     struct bm_location root;
     int own;
     int first, count; /* the places that the caller deals with */
 };
 
-static int place_of(const struct places *places, int node)
+static int number_of(const struct numbering *numbering, int node)
 {
-    return node - places->root.node + (node < places->root.node ? places->layout->node_count : 0);
+    return node - numbering->root.node +
+           (node < numbering->root.node ? numbering->layout->node_count : 0);
 }
 
-static int head_of(const struct places *places, int place)
+static int leader_at(const struct numbering *numbering, int number)
 {
-    int node = (place + places->root.node) % places->layout->node_count;
-    return bm_layout_rank(places->layout, node, place == 0 ? places->root.local : 0);
+    int node = (number + numbering->root.node) % numbering->layout->node_count;
+    return bm_layout_rank(numbering->layout, node, number == 0 ? numbering->root.local : 0);
 }
 
-static struct places start(struct bm_transport *transport, const struct bm_task *task, int root)
+static struct numbering number_and_pack(struct bm_transport *transport, const struct bm_task *task,
+                                        int root)
 {
     struct bm_node *node = transport->node;
     const struct bm_layout *layout = node->routing->layout;
-    struct places places = {.layout = layout, .root = bm_layout_locate(layout, root)};
-    places.own = place_of(&places, node->routing->node);
-    places.first = places.own * RADIX + 1;
-    places.count = (int) bm_bytes_within((size_t) layout->node_count, (size_t) places.first, RADIX);
+    struct numbering numbering = {.layout = layout, .root = bm_layout_locate(layout, root)};
+    numbering.own = number_of(&numbering, node->routing->node);
+    numbering.first = numbering.own * RADIX + 1;
+    numbering.count =
+        (int) bm_bytes_within((size_t) layout->node_count, (size_t) numbering.first, RADIX);
     bm_bundle_pack(node, task,
                    bm_bundle_limit(layout, task->flow, transport->members->traits.ranks));
-    return places;
+    return numbering;
 }
 
-static int top_of(const struct places *places)
+static int local_leader(const struct numbering *numbering)
 {
-    return places->own == 0 ? places->root.local : 0;
+    return numbering->own == 0 ? numbering->root.local : 0;
 }
 
 void bm_bundles_gather(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_node *node = transport->node;
-    struct places places = start(transport, task, task->root);
-    bm_bundle_up(node, top_of(&places));
-    if (node->queues.rank == top_of(&places)) {
-        for (int i = 0; i < places.count; i++)
-            bm_transport_receive_bundle(transport, node, head_of(&places, places.first + i));
-        if (places.own > 0 && bm_bundle_grow(node, &node->held, 0)) {
-            bm_transport_send_bundle(transport, 0, head_of(&places, (places.own - 1) / RADIX),
+    struct numbering numbering = number_and_pack(transport, task, task->root);
+    bm_bundle_up(node, local_leader(&numbering));
+    if (node->queues.rank == local_leader(&numbering)) {
+        for (int i = 0; i < numbering.count; i++)
+            bm_transport_receive_bundle(transport, node,
+                                        leader_at(&numbering, numbering.first + i));
+        if (numbering.own > 0 && bm_bundle_grow(node, &node->held, 0)) {
+            bm_transport_send_bundle(transport, 0,
+                                     leader_at(&numbering, (numbering.own - 1) / RADIX),
                                      node->held.data, node->held.size);
             bm_transport_wait(transport);
             node->held.size = 0;
@@ -63,66 +68,68 @@ void bm_bundles_gather(struct bm_transport *transport, const struct bm_task *tas
     bm_bundle_unpack(node, task);
 }
 
-static int stop_at(const struct places *places, int place)
+static int hop_of(const struct numbering *numbering, int number)
 {
-    return place >= places->first && place < places->first + places->count ? place - places->first
-                                                                           : -1;
+    return number >= numbering->first && number < numbering->first + numbering->count
+               ? number - numbering->first
+               : -1;
 }
 
-static int child_toward(const void *context, int to)
+static int hop_to_child(const void *context, int to)
 {
-    const struct places *places = context;
-    int place = place_of(places, bm_layout_locate(places->layout, to).node);
-    while (place >= places->first + RADIX)
-        place = (place - 1) / RADIX;
-    return stop_at(places, place);
+    const struct numbering *numbering = context;
+    int number = number_of(numbering, bm_layout_locate(numbering->layout, to).node);
+    while (number >= numbering->first + RADIX)
+        number = (number - 1) / RADIX;
+    return hop_of(numbering, number);
 }
 
-static void deal(struct bm_transport *transport, const struct places *places,
-                 bm_next_hop_fn *stop_of)
+static void send_bundles(struct bm_transport *transport, const struct numbering *numbering,
+                         bm_next_hop_fn *next_hop_of)
 {
-    struct bm_stream stops[BATCH];
-    bm_bundle_sort(transport->node, stop_of, places, stops, places->count);
-    for (int i = 0; i < places->count; i++)
-        bm_transport_send_bundle(transport, i, head_of(places, places->first + i), stops[i].in,
-                                 stops[i].sends);
+    struct bm_stream hops[BATCH];
+    bm_bundle_sort(transport->node, next_hop_of, numbering, hops, numbering->count);
+    for (int i = 0; i < numbering->count; i++)
+        bm_transport_send_bundle(transport, i, leader_at(numbering, numbering->first + i),
+                                 hops[i].in, hops[i].send_bytes);
 }
 
 void bm_bundles_scatter(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_node *node = transport->node;
-    struct places places = start(transport, task, task->root);
-    if (node->queues.rank == top_of(&places)) {
-        if (places.own > 0)
+    struct numbering numbering = number_and_pack(transport, task, task->root);
+    if (node->queues.rank == local_leader(&numbering)) {
+        if (numbering.own > 0)
             bm_transport_receive_bundle(transport, node,
-                                        head_of(&places, (places.own - 1) / RADIX));
-        deal(transport, &places, child_toward);
+                                        leader_at(&numbering, (numbering.own - 1) / RADIX));
+        send_bundles(transport, &numbering, hop_to_child);
         bm_transport_wait(transport);
     }
-    bm_bundle_down(node, top_of(&places));
+    bm_bundle_down(node, local_leader(&numbering));
     bm_bundle_unpack(node, task);
 }
 
-static int node_of(const void *context, int to)
+static int hop_to_node(const void *context, int to)
 {
-    const struct places *places = context;
-    return stop_at(places, place_of(places, bm_layout_locate(places->layout, to).node));
+    const struct numbering *numbering = context;
+    return hop_of(numbering, number_of(numbering, bm_layout_locate(numbering->layout, to).node));
 }
 
 void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_node *node = transport->node;
-    struct places places = start(transport, task, node->routing->comm_ranks[0]);
-    int nodes = places.layout->node_count;
+    struct numbering numbering = number_and_pack(transport, task, node->routing->comm_ranks[0]);
+    int nodes = numbering.layout->node_count;
     bool is_long = node->held.size > BM_CHUNK;
     bm_bundle_up(node, 0);
     transport->naps = is_long && node->queues.waiter.crowded && node->queues.rank != 0;
-    for (places.first = 1; node->queues.rank == 0 && places.first < nodes; places.first += BATCH) {
-        places.count = (int) bm_bytes_within((size_t) nodes, (size_t) places.first, BATCH);
-        deal(transport, &places, node_of);
-        for (int i = 0; i < places.count; i++)
+    for (numbering.first = 1; node->queues.rank == 0 && numbering.first < nodes;
+         numbering.first += BATCH) {
+        numbering.count = (int) bm_bytes_within((size_t) nodes, (size_t) numbering.first, BATCH);
+        send_bundles(transport, &numbering, hop_to_node);
+        for (int i = 0; i < numbering.count; i++)
             bm_transport_receive_bundle(transport, node,
-                                        head_of(&places, nodes - places.first - i));
+                                        leader_at(&numbering, nodes - numbering.first - i));
         bm_transport_wait(transport);
     }
     bm_bundle_down(node, 0);

@@ -45,44 +45,46 @@ struct bm_chunker bm_chunker_of(struct bm_transport *transport, const struct bm_
     } else if (chunker.owners > 1) {
         /* An even share for each node, in as few even chunks as possible. */
         size_t unit = task->reducer->unit, units = bytes / unit, each = (size_t) nodes;
-        size_t turns = (bytes + each * chunker.chunk - 1) / (each * chunker.chunk);
-        chunker.chunk = (units + turns * each - 1) / (turns * each) * unit;
+        size_t turns = (bytes + each * chunker.chunk_size - 1) / (each * chunker.chunk_size);
+        chunker.chunk_size = (units + turns * each - 1) / (turns * each) * unit;
     }
-    chunker.count =
-        (bytes + chunker.chunk - 1) / chunker.chunk * (chunker.has_blocks ? (size_t) nodes : 1);
+    chunker.count = (bytes + chunker.chunk_size - 1) / chunker.chunk_size *
+                    (chunker.has_blocks ? (size_t) nodes : 1);
     return chunker;
 }
 
-bool bm_chunk_next(struct bm_chunker *chunker, struct bm_chunk *cut)
+bool bm_chunk_next(struct bm_chunker *chunker, struct bm_network_chunk *chunk)
 {
     const struct bm_task *task = chunker->task;
-    for (cut->size = 0; cut->size == 0 && chunker->next < chunker->count; chunker->next++) {
+    for (chunk->size = 0; chunk->size == 0 && chunker->next < chunker->count; chunker->next++) {
         size_t turn = chunker->next / (size_t) chunker->owners;
-        cut->owner =
+        chunk->owner =
             chunker->owners > 1
                 ? (int) (chunker->next % (size_t) chunker->owners)
                 : bm_layout_locate(chunker->transport->node->routing->layout, task->root).node;
-        cut->at = (chunker->has_blocks ? turn : chunker->next) * chunker->chunk;
-        cut->size = task->bytes & BM_ANNOUNCED
-                        ? task->bytes
-                        : bm_bytes_within(chunker->has_blocks ? bytes_of_node(chunker, cut->owner)
-                                                              : task->bytes,
-                                          cut->at, chunker->chunk);
-        cut->lane = chunker->owners > 1 ? (int) (turn % BM_LANES) : 0;
+        chunk->at = (chunker->has_blocks ? turn : chunker->next) * chunker->chunk_size;
+        chunk->size =
+            task->bytes & BM_ANNOUNCED
+                ? task->bytes
+                : bm_bytes_within(chunker->has_blocks ? bytes_of_node(chunker, chunk->owner)
+                                                      : task->bytes,
+                                  chunk->at, chunker->chunk_size);
+        chunk->lane = chunker->owners > 1 ? (int) (turn % BM_LANES) : 0;
     }
-    return cut->size > 0;
+    return chunk->size > 0;
 }
 
-int bm_chunk_leader(const struct bm_chunker *chunker, const struct bm_chunk *cut, int node)
+int bm_chunk_leader(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
+                    int node)
 {
-    if (chunker->owners == 1 && node == cut->owner)
+    if (chunker->owners == 1 && node == chunk->owner)
         return bm_layout_locate(chunker->transport->node->routing->layout, chunker->task->root)
             .local;
-    return bm_members_leader(chunker->transport->members, node, cut->lane);
+    return bm_members_leader(chunker->transport->members, node, chunk->lane);
 }
 
 /* The part of one rank's block that is in a chunk. Start with local at -1. */
-struct segment {
+struct fragment {
     int local;
     size_t block_end; /* among the owner's blocks */
     size_t at, size;  /* in the chunk */
@@ -90,103 +92,104 @@ struct segment {
     char *data;       /* in the caller's buffer with a block for each rank */
 };
 
-static bool next_segment(const struct bm_chunker *chunker, const struct bm_chunk *cut,
-                         struct segment *segment)
+static bool next_fragment(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
+                          struct fragment *fragment)
 {
     const struct bm_layout *layout = chunker->transport->node->routing->layout;
-    segment->at += segment->size;
-    while (segment->at < cut->size) {
+    fragment->at += fragment->size;
+    while (fragment->at < chunk->size) {
         struct bm_part block =
-            block_of(chunker, bm_layout_rank(layout, cut->owner, ++segment->local));
-        size_t start = segment->block_end, from = cut->at + segment->at;
-        segment->block_end += block.bytes;
-        if (segment->block_end <= from)
+            block_of(chunker, bm_layout_rank(layout, chunk->owner, ++fragment->local));
+        size_t start = fragment->block_end, from = chunk->at + fragment->at;
+        fragment->block_end += block.bytes;
+        if (fragment->block_end <= from)
             continue;
-        segment->offset = from - start;
-        segment->size = bm_min(segment->block_end - from, cut->size - segment->at);
-        segment->data = block.data + segment->offset;
+        fragment->offset = from - start;
+        fragment->size = bm_min(fragment->block_end - from, chunk->size - fragment->at);
+        fragment->data = block.data + fragment->offset;
         return true;
     }
     return false;
 }
 
 /* Where a chunk lies in the caller's buffer of blocks, if it lies there whole; else room for it. */
-static char *whole_or_room(const struct bm_chunker *chunker, const struct bm_chunk *cut,
-                           bool *is_whole)
+static char *contiguous_buffer(const struct bm_chunker *chunker,
+                               const struct bm_network_chunk *chunk, bool *is_contiguous)
 {
-    struct segment segment = {.local = -1};
+    struct fragment fragment = {.local = -1};
     char *first = NULL;
-    *is_whole = true;
-    while (next_segment(chunker, cut, &segment)) {
-        first = first ? first : segment.data;
-        *is_whole &= segment.data == first + segment.at;
+    *is_contiguous = true;
+    while (next_fragment(chunker, chunk, &fragment)) {
+        first = first ? first : fragment.data;
+        *is_contiguous &= fragment.data == first + fragment.at;
     }
     struct bm_node *node = chunker->transport->node;
     node->outbox.size = 0;
-    return *is_whole ? first : bm_bundle_grow(node, &node->outbox, cut->size);
+    return *is_contiguous ? first : bm_bundle_grow(node, &node->outbox, chunk->size);
 }
 
-void bm_chunk_collect(const struct bm_chunker *chunker, const struct bm_chunk *cut, char *value)
+void bm_chunk_collect(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
+                      char *value)
 {
     struct bm_transport *transport = chunker->transport;
     const struct bm_task *task = chunker->task;
     struct bm_node *node = transport->node;
-    int leader = bm_chunk_leader(chunker, cut, node->routing->node);
-    struct segment segment = {.local = -1};
+    int leader = bm_chunk_leader(chunker, chunk, node->routing->node);
+    struct fragment fragment = {.local = -1};
     if (chunker->reduces) {
-        bool is_whole = true;
-        char *in = chunker->has_blocks ? whole_or_room(chunker, cut, &is_whole)
-                                       : (char *) task->in + cut->at;
-        while (in && !is_whole && next_segment(chunker, cut, &segment))
-            bm_copy(node, in + segment.at, segment.data, segment.size);
+        bool is_contiguous = true;
+        char *in = chunker->has_blocks ? contiguous_buffer(chunker, chunk, &is_contiguous)
+                                       : (char *) task->in + chunk->at;
+        while (in && !is_contiguous && next_fragment(chunker, chunk, &fragment))
+            bm_copy(node, in + fragment.at, fragment.data, fragment.size);
         if (in)
             bm_run_node_stage(
                 transport, task, BM_REDUCE,
-                (struct bm_task){in, value, cut->size, .root = leader, .reducer = task->reducer});
-    } else if (cut->owner == node->routing->node && chunker->has_blocks) {
-        while (next_segment(chunker, cut, &segment))
+                (struct bm_task){in, value, chunk->size, .root = leader, .reducer = task->reducer});
+    } else if (chunk->owner == node->routing->node && chunker->has_blocks) {
+        while (next_fragment(chunker, chunk, &fragment))
             bm_flat_forward(
                 node,
-                &(struct bm_task){segment.local == node->queues.rank ? task->in + segment.offset
-                                                                     : NULL,
-                                  value ? value + segment.at : NULL, segment.size, .root = leader},
-                segment.local);
-    } else if (cut->owner == node->routing->node && value && !(cut->size & BM_ANNOUNCED)) {
-        bm_copy(node, value, task->in + cut->at, cut->size);
+                &(struct bm_task){
+                    fragment.local == node->queues.rank ? task->in + fragment.offset : NULL,
+                    value ? value + fragment.at : NULL, fragment.size, .root = leader},
+                fragment.local);
+    } else if (chunk->owner == node->routing->node && value && !(chunk->size & BM_ANNOUNCED)) {
+        bm_copy(node, value, task->in + chunk->at, chunk->size);
     }
 }
 
-void bm_chunk_deliver(const struct bm_chunker *chunker, const struct bm_chunk *cut,
+void bm_chunk_deliver(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
                       const char *result)
 {
     struct bm_transport *transport = chunker->transport;
     const struct bm_task *task = chunker->task;
     struct bm_node *node = transport->node;
-    int leader = bm_chunk_leader(chunker, cut, node->routing->node);
-    struct segment segment = {.local = -1};
+    int leader = bm_chunk_leader(chunker, chunk, node->routing->node);
+    struct fragment fragment = {.local = -1};
     if (chunker->spreads && chunker->has_blocks) {
-        bool is_whole;
-        char *out = whole_or_room(chunker, cut, &is_whole);
+        bool is_contiguous;
+        char *out = contiguous_buffer(chunker, chunk, &is_contiguous);
         bm_run_node_stage(transport, task, BM_BCAST,
-                          (struct bm_task){result, out, cut->size, cut->size, .root = leader});
-        while (out && !is_whole && next_segment(chunker, cut, &segment))
-            bm_copy(node, segment.data, out + segment.at, segment.size);
+                          (struct bm_task){result, out, chunk->size, chunk->size, .root = leader});
+        while (out && !is_contiguous && next_fragment(chunker, chunk, &fragment))
+            bm_copy(node, fragment.data, out + fragment.at, fragment.size);
     } else if (chunker->spreads) {
         /* The root of a broadcast has no result. */
-        size_t room = bm_bytes_within(task->room, cut->at, SIZE_MAX);
+        size_t room = bm_bytes_within(task->room, chunk->at, SIZE_MAX);
         bm_run_node_stage(transport, task, BM_BCAST,
-                          (struct bm_task){result, task->out && room ? task->out + cut->at : NULL,
-                                           cut->size, room, .root = leader});
-    } else if (cut->owner == node->routing->node && chunker->has_blocks) {
-        while (next_segment(chunker, cut, &segment))
+                          (struct bm_task){result, task->out && room ? task->out + chunk->at : NULL,
+                                           chunk->size, room, .root = leader});
+    } else if (chunk->owner == node->routing->node && chunker->has_blocks) {
+        while (next_fragment(chunker, chunk, &fragment))
             bm_flat_forward(node,
-                            &(struct bm_task){result ? result + segment.at : NULL,
-                                              segment.local == node->queues.rank
-                                                  ? task->out + segment.offset
+                            &(struct bm_task){result ? result + fragment.at : NULL,
+                                              fragment.local == node->queues.rank
+                                                  ? task->out + fragment.offset
                                                   : NULL,
-                                              segment.size, .root = segment.local},
+                                              fragment.size, .root = fragment.local},
                             leader);
-    } else if (cut->owner == node->routing->node && result) {
-        bm_deliver(node, task->out + cut->at, result, cut->size, task->bytes);
+    } else if (chunk->owner == node->routing->node && result) {
+        bm_copy_to_result(node, task->out + chunk->at, result, chunk->size, task->bytes);
     }
 }

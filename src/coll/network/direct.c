@@ -15,15 +15,15 @@ static size_t limit_of(struct bm_transport *transport, const struct bm_task *tas
 static void send_block(struct bm_transport *transport, const struct bm_task *task, int to)
 {
     struct bm_node *node = transport->node;
-    struct bm_part *part = &node->ins[to];
+    struct bm_part *block = &node->ins[to];
     node->held.size = 0;
-    bm_bundle_add(node, to, bm_block_announce(node, part, limit_of(transport, task), false),
-                  part->data);
+    bm_bundle_add(node, to, bm_block_announce(node, block, limit_of(transport, task), false),
+                  block->data);
     bm_transport_send_bundle(transport, 0, to, node->held.data, node->held.size);
     bm_transport_wait(transport);
 }
 
-static int own_stop(const void *context, int to)
+static int next_hop_in_node(const void *context, int to)
 {
     return bm_local_rank(context, to);
 }
@@ -42,18 +42,18 @@ void bm_direct(struct bm_transport *transport, const struct bm_task *task)
     node->held.size = 0;
     for (int rank = 0; rank < routing->size; rank++) {
         int comm_rank = routing->comm_ranks[rank];
-        struct bm_part *part = &node->ins[comm_rank];
+        struct bm_part *block = &node->ins[comm_rank];
         struct bm_stream *stream = &node->streams[rank];
         stream->is_sending =
-            comm_rank != self && bm_is_among(targets, comm_rank) && part->bytes > 0;
-        stream->is_getting =
+            comm_rank != self && bm_is_among(targets, comm_rank) && block->bytes > 0;
+        stream->is_receiving =
             comm_rank != self && bm_is_among(sources, comm_rank) && node->outs[comm_rank].bytes > 0;
         if (stream->is_sending)
             bm_bundle_add(node, comm_rank,
-                          bm_block_announce(node, part, limit_of(transport, task), true),
-                          part->data);
+                          bm_block_announce(node, block, limit_of(transport, task), true),
+                          block->data);
     }
-    bm_bundle_swap(node, own_stop, routing, true);
+    bm_bundle_swap(node, next_hop_in_node, routing, true);
     bm_queues_next_phase(&node->queues);
 
     for (int from = sources.first; from < sources.end; from++)

@@ -3,13 +3,13 @@
 #include "coll/network/algorithms.h"
 #include "coll/node/algorithms.h"
 
-#define MOST_AT_ONCE 4
+#define MAX_NODES_IN_ONE_ROUND 4
 
 /* With the nodes from first up to end, but for the caller's. */
 struct swap {
     int first, end;
-    bool sends, gets;
-    bool gets_all; /* the result, which has the caller's share in it */
+    bool sends, receives;
+    bool receives_result; /* the result, which has the caller's share in it */
 };
 
 typedef void swap_fn(struct bm_transport *transport, const struct bm_task *task, struct swap swap,
@@ -21,7 +21,7 @@ static void swap_with_all(struct bm_transport *transport, const struct bm_task *
 {
     const struct bm_routing *routing = transport->node->routing;
     int nodes = routing->layout->node_count, self = routing->node;
-    if (nodes <= MOST_AT_ONCE) {
+    if (nodes <= MAX_NODES_IN_ONE_ROUND) {
         swap(transport, task, (struct swap){0, nodes, true, true, false}, value);
         return;
     }
@@ -32,7 +32,7 @@ static void swap_with_all(struct bm_transport *transport, const struct bm_task *
         return;
     }
     if (is_paired)
-        swap(transport, task, (struct swap){self - 1, self, .gets = true}, value);
+        swap(transport, task, (struct swap){self - 1, self, .receives = true}, value);
     for (int bit = 1, place = is_paired ? self / 2 : self - pairs; bit < acting; bit *= 2) {
         int other = place ^ bit, node = other < pairs ? 2 * other + 1 : other + pairs;
         swap(transport, task, (struct swap){node, node + 1, true, true, false}, value);
@@ -48,38 +48,39 @@ static void swap_vectors(struct bm_transport *transport, const struct bm_task *t
 {
     size_t size = *(size_t *) value;
     int self = transport->node->routing->node, count = swap.end - swap.first;
-    char *own = bm_transport_chunk(transport, 0);
+    char *own = bm_transport_buffer(transport, 0);
     if (!own)
         return;
     for (int i = 0; i < count; i++) {
         int rank = bm_leader_of(transport, swap.first + i);
-        if (swap.first + i != self && swap.gets)
+        if (swap.first + i != self && swap.receives)
             bm_transport_receive(transport, 2 * i, rank, 0,
-                                 bm_transport_chunk(transport, 1 + i) - BM_BUNDLE_GAP,
-                                 BM_BUNDLE_GAP + BM_TRANSPORT_CHUNK, MPI_BYTE);
+                                 bm_transport_buffer(transport, 1 + i) - BM_HEADER_ROOM,
+                                 BM_HEADER_ROOM + BM_TRANSPORT_CHUNK, MPI_BYTE);
         if (swap.first + i != self && swap.sends)
             bm_transport_send(transport, 2 * i + 1, rank, 0,
                               bm_transport_write_header(transport, own, size),
-                              (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
+                              (MPI_Count) (BM_HEADER_ROOM + size), MPI_BYTE, false);
     }
     bm_transport_wait(transport);
-    for (int i = 0; swap.gets && i < count; i++)
+    for (int i = 0; swap.receives && i < count; i++)
         if (swap.first + i != self)
             bm_transport_check_header(transport, bm_leader_of(transport, swap.first + i),
-                                      bm_transport_chunk(transport, 1 + i));
-    if (!swap.gets || size == 0 || bm_queues_have_failed(transport->queues))
+                                      bm_transport_buffer(transport, 1 + i));
+    if (!swap.receives || size == 0 || bm_queues_have_failed(transport->queues))
         return;
 
     /* All of a step's nodes must fold alike: from the lowest, which is in so_far, upwards. */
     const struct bm_reducer *reducer = task->reducer;
-    char *so_far = self <= swap.first && !swap.gets_all ? own : bm_transport_chunk(transport, 1);
-    for (int i = self < swap.first && !swap.gets_all ? 0 : 1; i < count; i++)
+    char *so_far =
+        self <= swap.first && !swap.receives_result ? own : bm_transport_buffer(transport, 1);
+    for (int i = self < swap.first && !swap.receives_result ? 0 : 1; i < count; i++)
         bm_combine(reducer, so_far, so_far,
-                   swap.first + i == self ? own : bm_transport_chunk(transport, 1 + i), size);
+                   swap.first + i == self ? own : bm_transport_buffer(transport, 1 + i), size);
     if (self >= swap.end)
         bm_combine(reducer, own, so_far, own, size);
     else
-        bm_deliver(transport->node, own, so_far, size, 0);
+        bm_copy_to_result(transport->node, own, so_far, size, 0);
 }
 
 void bm_doubling_barrier(struct bm_transport *transport, const struct bm_task *task)
@@ -94,7 +95,7 @@ void bm_doubling_barrier(struct bm_transport *transport, const struct bm_task *t
 void bm_doubling_allreduce(struct bm_transport *transport, const struct bm_task *task)
 {
     bool leads = transport->node->queues.rank == 0;
-    char *value = leads ? bm_transport_chunk(transport, 0) : NULL;
+    char *value = leads ? bm_transport_buffer(transport, 0) : NULL;
     size_t chunk = bm_transport_chunk_size(task);
     for (size_t at = 0; at < task->bytes && (value || !leads); at += chunk) {
         size_t size = bm_min(chunk, task->bytes - at);
@@ -133,7 +134,7 @@ static void swap_bundles(struct bm_transport *transport, const struct bm_task *t
         if (other != node->routing->node)
             bm_transport_send_bundle(transport, other - swap.first, bm_leader_of(transport, other),
                                      copy, size);
-    for (int other = swap.first; swap.gets && other < swap.end; other++)
+    for (int other = swap.first; swap.receives && other < swap.end; other++)
         if (other != node->routing->node)
             bm_transport_receive_bundle(transport, node, bm_leader_of(transport, other));
     bm_transport_wait(transport);

@@ -9,20 +9,20 @@
 #include "coll/node/streams.h"
 
 /* A vector is halved, or dealt out to the ranks of a scan, while the parts stay this long. */
-#define LEAST_HALF ((size_t) 8 << 10)
-#define LEAST_SLICE ((size_t) 2 << 10)
+#define MIN_HALF ((size_t) 8 << 10)
+#define MIN_SLICE ((size_t) 2 << 10)
 
 /* Not every MPI can send 2 GiB at once, and a transport has room for only so many transfers. */
-#define MOST_SENT ((size_t) 1 << 30)
-#define LONGEST (64 * MOST_SENT)
+#define MAX_MESSAGE ((size_t) 1 << 30)
+#define MAX_VECTOR (64 * MAX_MESSAGE)
 
 struct reduction {
     struct bm_transport *transport;
     const struct bm_task *task;
     int rank, size;
     size_t bytes;
-    int most_holders; /* among which a group's sum can be spread; a power of two */
-    const char *own;  /* what this rank has so far: its input, or sum */
+    int max_holders; /* among which a group's sum can be spread; a power of two */
+    const char *own; /* what this rank has so far: its input, or sum */
     char *sum, *theirs;
 };
 
@@ -34,25 +34,25 @@ struct range {
 
 static void send_to(const struct reduction *r, int rank, const char *data, struct range range)
 {
-    for (size_t at = 0; at < range.size; at += MOST_SENT)
+    for (size_t at = 0; at < range.size; at += MAX_MESSAGE)
         bm_transport_send(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
-                          data + range.at + at, (MPI_Count) bm_min(MOST_SENT, range.size - at),
+                          data + range.at + at, (MPI_Count) bm_min(MAX_MESSAGE, range.size - at),
                           MPI_BYTE, false);
 }
 
 static void receive_from(const struct reduction *r, int rank, char *data, struct range range)
 {
-    for (size_t at = 0; at < range.size; at += MOST_SENT)
+    for (size_t at = 0; at < range.size; at += MAX_MESSAGE)
         bm_transport_receive(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
-                             data + range.at + at, (MPI_Count) bm_min(MOST_SENT, range.size - at),
+                             data + range.at + at, (MPI_Count) bm_min(MAX_MESSAGE, range.size - at),
                              MPI_BYTE);
 }
 
 /* Call this after each peer of many, so that the transport has room for the transfers of the next.
  */
-static void pace(const struct reduction *r, int peers_done)
+static void wait_if_full(const struct reduction *r, int peers_done)
 {
-    size_t each = 2 * (r->bytes / MOST_SENT + 1);
+    size_t each = 2 * (r->bytes / MAX_MESSAGE + 1);
     if ((size_t) peers_done % (BM_TRANSFERS / each) == 0)
         bm_transport_wait(r->transport);
 }
@@ -72,7 +72,7 @@ static void combine(const struct reduction *r, char *out, const char *left, cons
 static int holders_of(const struct reduction *r, int ranks)
 {
     int whole = 1 << (31 - __builtin_clz((unsigned) ranks));
-    return whole < r->most_holders ? whole : r->most_holders;
+    return whole < r->max_holders ? whole : r->max_holders;
 }
 
 static struct range share_of(const struct reduction *r, int holder, int holders)
@@ -97,7 +97,7 @@ static void swap(struct reduction *r, int peer, struct range kept, struct range 
 
 /* Join this rank's group of width ranks with the one beside it. On the way down, the same messages
  * go the other way, with the result. */
-static void meet(struct reduction *r, int width, bool is_up)
+static void merge_groups(struct reduction *r, int width, bool is_up)
 {
     int low = r->rank & -2 * width, high = low + width, place = r->rank % width;
     if (high >= r->size)
@@ -105,7 +105,7 @@ static void meet(struct reduction *r, int width, bool is_up)
     int high_ranks = r->size - high < width ? r->size - high : width;
     int low_holders = holders_of(r, width), high_holders = holders_of(r, high_ranks);
     const struct range none = {0, 0};
-    if (high_ranks == width && width < r->most_holders) {
+    if (high_ranks == width && width < r->max_holders) {
         swap(r, r->rank ^ width, share_of(r, r->rank - low, 2 * width),
              share_of(r, (r->rank - low) ^ width, 2 * width), is_up);
     } else if (r->rank < high && place < low_holders) {
@@ -116,7 +116,7 @@ static void meet(struct reduction *r, int width, bool is_up)
                 send_to(r, low + holder, r->own, share_of(r, holder, low_holders));
             else
                 receive_from(r, low + holder, r->sum, share_of(r, holder, low_holders));
-            pace(r, ++done);
+            wait_if_full(r, ++done);
         }
         bm_transport_wait(r->transport);
         r->own = is_up ? r->own : r->sum;
@@ -126,11 +126,11 @@ static void meet(struct reduction *r, int width, bool is_up)
 static void reduce(struct reduction *r)
 {
     for (int width = 1; width < r->size; width *= 2)
-        meet(r, width, true);
+        merge_groups(r, width, true);
     int holders = holders_of(r, r->size), root = r->task->root;
     if (r->rank != root && r->rank < holders)
         send_to(r, root, r->sum, share_of(r, r->rank, holders));
-    for (int holder = 0; r->rank == root && holder < holders; pace(r, ++holder))
+    for (int holder = 0; r->rank == root && holder < holders; wait_if_full(r, ++holder))
         if (holder != root)
             receive_from(r, holder, r->sum, share_of(r, holder, holders));
     bm_transport_wait(r->transport);
@@ -141,15 +141,15 @@ static void allreduce(struct reduction *r)
 {
     int width = 1;
     for (; 2 * width < r->size; width *= 2)
-        meet(r, width, true);
-    if (r->most_holders > 1) {
-        meet(r, width, true);
-        meet(r, width, false);
+        merge_groups(r, width, true);
+    if (r->max_holders > 1) {
+        merge_groups(r, width, true);
+        merge_groups(r, width, false);
     } else if (r->rank % width == 0) {
         swap(r, r->rank ^ width, share_of(r, 0, 1), share_of(r, 0, 1), true);
     }
     while ((width /= 2) > 0)
-        meet(r, width, false);
+        merge_groups(r, width, false);
 }
 
 /* ---- Scans ---- */
@@ -187,7 +187,7 @@ static void scan_by_slices(const struct reduction *r, char *rows)
 {
     struct range row = {0, slice_of(r, r->rank).size};
     int shift = r->task->flow == BM_FLOW_TO_HIGHER;
-    for (int round = 0; round < r->size; pace(r, ++round)) {
+    for (int round = 0; round < r->size; wait_if_full(r, ++round)) {
         int peer = bm_partner(r->rank, r->size, round);
         receive_from(r, peer, rows + (size_t) peer * row.size, row);
         send_to(r, peer, r->task->in, slice_of(r, peer));
@@ -200,7 +200,7 @@ static void scan_by_slices(const struct reduction *r, char *rows)
                 combine(r, own, rows + (size_t) ((rank & -width) - 1) * row.size, own, row);
         }
     }
-    for (int round = 0; round < r->size; pace(r, ++round)) {
+    for (int round = 0; round < r->size; wait_if_full(r, ++round)) {
         int peer = bm_partner(r->rank, r->size, round);
         if (r->rank >= shift)
             receive_from(r, peer, r->task->out, slice_of(r, peer));
@@ -236,12 +236,12 @@ void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_ta
                           bm_own_comm_rank(transport->node),
                           transport->node->routing->layout->size,
                           bytes,
-                          .most_holders = 1,
+                          .max_holders = 1,
                           .own = task->in};
-    while (may_cut && r.most_holders < r.size && bytes / (size_t) r.most_holders >= 2 * LEAST_HALF)
-        r.most_holders *= 2;
-    bool by_slices = task->flow >= BM_FLOW_UPWARD && r.most_holders > 1 &&
-                     bytes / (size_t) r.size >= LEAST_SLICE;
+    while (may_cut && r.max_holders < r.size && bytes / (size_t) r.max_holders >= 2 * MIN_HALF)
+        r.max_holders *= 2;
+    bool by_slices =
+        task->flow >= BM_FLOW_UPWARD && r.max_holders > 1 && bytes / (size_t) r.size >= MIN_SLICE;
     bool sums_in_result =
         task->collective == BM_ALLREDUCE || (task->collective == BM_REDUCE && r.rank == task->root);
     size_t room = bm_queue_room(bytes), vectors = sums_in_result                    ? 1
@@ -249,7 +249,7 @@ void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_ta
                                                                                     : 2;
     char *memory =
         malloc(by_slices ? slice_of(&r, r.rank).size * (size_t) r.size + 1 : vectors * room);
-    if (!memory || bytes > LONGEST)
+    if (!memory || bytes > MAX_VECTOR)
         bm_queues_fail(transport->queues, memory ? MPI_ERR_COUNT : BM_NO_MEMORY);
     if (bm_queues_have_failed(transport->queues)) {
         free(memory);

@@ -14,11 +14,11 @@ static bindmap_status_t fill_plan(struct bm_size_range *plan, const struct bm_ru
         const struct bm_rule *rule = bm_select(rules, collective, bytes, traits, &last);
         if (count == 0 || plan[count - 1].algorithm != rule->algorithm)
             count++;
-        if (count > BM_SPANS)
+        if (count > BM_MAX_SIZE_RANGES)
             return bm_fail(BINDMAP_ERR_INPUT,
                            "BINDMAP_RULES changes the algorithm of %s at more than %d sizes; "
                            "merge some of its rules",
-                           bm_collective_name(collective), BM_SPANS - 1);
+                           bm_collective_name(collective), BM_MAX_SIZE_RANGES - 1);
         plan[count - 1] = (struct bm_size_range){last, rule->algorithm, bm_rule_outcome(rule)};
     }
     return BINDMAP_OK;
@@ -44,7 +44,7 @@ static bool is_in_blocks(const struct bm_layout *layout)
     return true;
 }
 
-static bindmap_status_t study(struct bm_members *members, const struct bm_rules *rules)
+static bindmap_status_t derive_from_map(struct bm_members *members, const struct bm_rules *rules)
 {
     const bindmap_t *map = members->map;
     struct bm_location location = bm_layout_locate(map->layout, map->rank);
@@ -61,9 +61,10 @@ static bindmap_status_t study(struct bm_members *members, const struct bm_rules 
                  ? bm_comm_traits_of(map, &members->traits)
                  : bm_fail_memory();
     free(tree);
-    members->vote_algorithm = bm_select_own(BM_ALLREDUCE, BM_SHORT, &members->traits);
-    if (!status && members->traits.ranks > BM_MOST_NODE_RANKS)
-        status = bm_fail(BINDMAP_ERR_NO_FIT, "a node has more than %d ranks", BM_MOST_NODE_RANKS);
+    members->agreement_algorithm = bm_select_own(BM_ALLREDUCE, BM_SHORT_POST, &members->traits);
+    if (!status && members->traits.ranks > BM_MAX_SERVED_NODE_RANKS)
+        status =
+            bm_fail(BINDMAP_ERR_NO_FIT, "a node has more than %d ranks", BM_MAX_SERVED_NODE_RANKS);
     for (enum bm_collective collective = 0; !status && collective < BM_COLLECTIVES; collective++)
         status = fill_plan(members->plan[collective], rules, collective, &members->traits);
     return status;
@@ -80,7 +81,7 @@ bindmap_status_t bm_members_new(const bindmap_t *scope, const struct bm_rules *r
     made->ranks = bm_rankmap_share(ranks);
     bindmap_status_t status = bm_map_select(scope, ranks, rank, &made->map);
     if (!status)
-        status = study(made, rules);
+        status = derive_from_map(made, rules);
     if (status)
         bm_members_release(made);
     else
@@ -107,7 +108,7 @@ void bm_members_release(struct bm_members *members)
 }
 
 /* The first NIC in the NUMA node of a rank, if there are several; else a number for its package. */
-static int exit_of(const bindmap_machine_t *machine, const struct bm_row *row)
+static int network_exit_of(const bindmap_machine_t *machine, const struct bm_row *row)
 {
     int nics = 0, near = -1;
     for (int i = 0; i < machine->device_count; i++) {
@@ -129,8 +130,8 @@ static void find_leaders(const struct bm_members *members, int node)
     const bindmap_t *map = members->map;
     int exits[BM_LANES], leaders[BM_LANES], count = 0;
     for (int local = 0; local < bindmap_node_size(map, node) && count < BM_LANES; local++) {
-        int exit = exit_of(bindmap_machine(map, node),
-                           bm_map_row(map, bm_map_node_rank(map, node, local)));
+        int exit = network_exit_of(bindmap_machine(map, node),
+                                   bm_map_row(map, bm_map_node_rank(map, node, local)));
         int i = 0;
         while (i < count && exits[i] != exit)
             i++;

@@ -6,10 +6,10 @@
 #include "coll/node/node.h"
 #include "coll/select/select.h"
 
-#define BM_SPANS 48
+#define BM_MAX_SIZE_RANGES 48
 
 /* A flat post has a note for each rank of the node. */
-#define BM_MOST_NODE_RANKS 2048
+#define BM_MAX_SERVED_NODE_RANKS 2048
 
 /* The chunks of a long call take turns among this many lanes, which each node deals out to its
  * leaders. */
@@ -30,9 +30,9 @@ struct bm_members {
     struct bm_routing routing;
     bool in_blocks; /* each node's ranks are consecutive */
     size_t stream_from;
-    enum bm_algorithm vote_algorithm;      /* for our own short allreduces */
+    enum bm_algorithm agreement_algorithm; /* for our own short allreduces */
     _Atomic uint16_t (*leaders)[BM_LANES]; /* by node: local ranks plus 1, found on demand */
-    struct bm_size_range plan[BM_COLLECTIVES][BM_SPANS];
+    struct bm_size_range plan[BM_COLLECTIVES][BM_MAX_SIZE_RANGES];
 };
 
 /* The processes that ranks picks from the map of their scope, among which the caller has rank. */

@@ -11,7 +11,7 @@ void bm_run_node_stage(struct bm_transport *transport, const struct bm_task *who
         if (stage == BM_BCAST)
             bm_flat_bcast(node, &task);
         else if (stage != BM_EXSCAN)
-            bm_deliver(node, task.out, task.in, task.bytes, 0);
+            bm_copy_to_result(node, task.out, task.in, task.bytes, 0);
         return;
     }
     bm_algorithm_fn *algorithm = bm_node_algorithms[stage][whole->inside];

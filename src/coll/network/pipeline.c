@@ -27,13 +27,13 @@ struct route {
     int parent, child[2];
 };
 
-struct chunk {
-    struct bm_chunk cut;
+struct window_entry {
+    struct bm_network_chunk chunk;
     struct route up, down;
     enum {
         IDLE,
-        RISING,
-        FALLING,
+        REDUCING,
+        SPREADING,
         READY
     } stage;
     char *result;
@@ -43,16 +43,16 @@ struct pipeline {
     struct bm_chunker chunker;
     struct bm_transport *transport;
     size_t started, delivered;
-    struct chunk chunk[BM_WINDOW];
+    struct window_entry window[BM_WINDOW];
 };
 
 /* ---- Routes, first as nodes ---- */
 
 /* The tree is in the order of the nodes, which turn round the owner if the operation allows. */
-static struct route tree_route(int nodes, int self, int owner, bool may_turn)
+static struct route tree_route(int nodes, int self, int owner, bool may_rotate)
 {
-    int top = may_turn ? nodes / 2 : owner, turn = top - owner + nodes,
-        place = (self + turn) % nodes;
+    int top = may_rotate ? nodes / 2 : owner, rotation = top - owner + nodes,
+        place = (self + rotation) % nodes;
     int low = 0, high = nodes, at = top, parent = -1;
     while (at != place) {
         parent = at;
@@ -62,100 +62,101 @@ static struct route tree_route(int nodes, int self, int owner, bool may_turn)
     int places[] = {parent, low < at ? (low + at) / 2 : -1,
                     at + 1 < high ? (at + 1 + high) / 2 : -1};
     for (int i = 0; i < 3; i++)
-        places[i] = places[i] < 0 ? -1 : (places[i] - turn + 2 * nodes) % nodes;
+        places[i] = places[i] < 0 ? -1 : (places[i] - rotation + 2 * nodes) % nodes;
     return (struct route){places[0], {places[1], places[2]}};
 }
 
-static void find_routes(const struct pipeline *pipeline, struct chunk *chunk)
+static void find_routes(const struct pipeline *pipeline, struct window_entry *entry)
 {
     const struct bm_chunker *chunker = &pipeline->chunker;
     const struct bm_routing *routing = chunker->transport->node->routing;
     const struct bm_reducer *reducer = chunker->task->reducer;
-    int nodes = routing->layout->node_count, self = routing->node, owner = chunk->cut.owner;
+    int nodes = routing->layout->node_count, self = routing->node, owner = entry->chunk.owner;
     bool commutes = !reducer || reducer->commutes;
     if (chunker->task->between == BM_ALGORITHM_RING && commutes) {
         int next = (self + 1) % nodes, before = (self + nodes - 1) % nodes;
-        chunk->up = (struct route){self == owner ? -1 : next, {before == owner ? -1 : before, -1}};
-        chunk->down = (struct route){self == owner ? -1 : before, {next == owner ? -1 : next, -1}};
+        entry->up = (struct route){self == owner ? -1 : next, {before == owner ? -1 : before, -1}};
+        entry->down = (struct route){self == owner ? -1 : before, {next == owner ? -1 : next, -1}};
     } else {
-        chunk->up = chunk->down = tree_route(nodes, self, owner, commutes);
+        entry->up = entry->down = tree_route(nodes, self, owner, commutes);
     }
     const struct route none = {-1, {-1, -1}};
-    chunk->up = chunker->reduces ? chunk->up : none;
-    chunk->down = chunker->spreads ? chunk->down : none;
-    int *ends[] = {&chunk->up.parent,   &chunk->up.child[0],   &chunk->up.child[1],
-                   &chunk->down.parent, &chunk->down.child[0], &chunk->down.child[1]};
+    entry->up = chunker->reduces ? entry->up : none;
+    entry->down = chunker->spreads ? entry->down : none;
+    int *ends[] = {&entry->up.parent,   &entry->up.child[0],   &entry->up.child[1],
+                   &entry->down.parent, &entry->down.child[0], &entry->down.child[1]};
     for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
         if (*ends[i] >= 0)
             *ends[i] = bm_layout_rank(routing->layout, *ends[i],
-                                      bm_chunk_leader(chunker, &chunk->cut, *ends[i]));
+                                      bm_chunk_leader(chunker, &entry->chunk, *ends[i]));
 }
 
 /* ---- A leader's work between nodes ---- */
 
-static char *buffer_of(const struct pipeline *pipeline, int slot, int which)
+static char *buffer_of(const struct pipeline *pipeline, int position, int which)
 {
-    return bm_transport_chunk(pipeline->transport, 4 * slot + which);
+    return bm_transport_buffer(pipeline->transport, 4 * position + which);
 }
 
-static bool are_done(const struct pipeline *pipeline, int slot, int first, int count)
+static bool are_done(const struct pipeline *pipeline, int position, int first, int count)
 {
     for (int i = first; i < first + count; i++)
-        if (!bm_transport_is_done(pipeline->transport, slot * BM_CHUNK_TRANSFERS + i))
+        if (!bm_transport_is_done(pipeline->transport, position * BM_CHUNK_TRANSFERS + i))
             return false;
     return true;
 }
 
-static void expect(struct pipeline *pipeline, int slot, int which, int rank)
+static void start_receive(struct pipeline *pipeline, int position, int which, int rank)
 {
     if (rank >= 0)
-        bm_transport_receive(pipeline->transport, slot * BM_CHUNK_TRANSFERS + which, rank, slot,
-                             buffer_of(pipeline, slot, which) - BM_BUNDLE_GAP,
-                             BM_BUNDLE_GAP + BM_TRANSPORT_CHUNK, MPI_BYTE);
+        bm_transport_receive(pipeline->transport, position * BM_CHUNK_TRANSFERS + which, rank,
+                             position, buffer_of(pipeline, position, which) - BM_HEADER_ROOM,
+                             BM_HEADER_ROOM + BM_TRANSPORT_CHUNK, MPI_BYTE);
 }
 
 /* In a long call, one send of each window is synchronous, or the host would queue without bound
  * what a slow receiver has not asked for. */
-static void send(struct pipeline *pipeline, int slot, int which, int rank)
+static void start_send(struct pipeline *pipeline, int position, int which, int rank)
 {
-    const struct chunk *chunk = &pipeline->chunk[slot];
-    size_t size = chunk->cut.size & BM_ANNOUNCED ? 0 : chunk->cut.size;
+    const struct window_entry *entry = &pipeline->window[position];
+    size_t size = entry->chunk.size & BM_ANNOUNCED ? 0 : entry->chunk.size;
     if (rank >= 0)
-        bm_transport_send(pipeline->transport, slot * BM_CHUNK_TRANSFERS + which, rank, slot,
-                          chunk->result - BM_BUNDLE_GAP, (MPI_Count) (BM_BUNDLE_GAP + size),
-                          MPI_BYTE, slot == 0 && pipeline->chunker.count > BM_WINDOW);
+        bm_transport_send(pipeline->transport, position * BM_CHUNK_TRANSFERS + which, rank,
+                          position, entry->result - BM_HEADER_ROOM,
+                          (MPI_Count) (BM_HEADER_ROOM + size), MPI_BYTE,
+                          position == 0 && pipeline->chunker.count > BM_WINDOW);
 }
 
-static void rise(struct pipeline *pipeline, int slot)
+static void reduce_and_send_up(struct pipeline *pipeline, int position)
 {
-    struct chunk *chunk = &pipeline->chunk[slot];
-    char *own = chunk->result;
+    struct window_entry *entry = &pipeline->window[position];
+    char *own = entry->result;
     for (int i = 0; i < 2; i++) {
-        const char *theirs = buffer_of(pipeline, slot, FROM_CHILDREN + i);
-        if (chunk->up.child[i] >= 0 &&
-            bm_transport_check_header(pipeline->transport, chunk->up.child[i], theirs))
+        const char *theirs = buffer_of(pipeline, position, FROM_CHILDREN + i);
+        if (entry->up.child[i] >= 0 &&
+            bm_transport_check_header(pipeline->transport, entry->up.child[i], theirs))
             bm_combine(pipeline->chunker.task->reducer, own, i ? own : theirs, i ? theirs : own,
-                       chunk->cut.size);
+                       entry->chunk.size);
     }
-    bm_transport_write_header(pipeline->transport, own, chunk->cut.size);
-    send(pipeline, slot, TO_PARENT, chunk->up.parent);
-    chunk->stage = FALLING;
+    bm_transport_write_header(pipeline->transport, own, entry->chunk.size);
+    start_send(pipeline, position, TO_PARENT, entry->up.parent);
+    entry->stage = SPREADING;
 }
 
 /* A broadcast of one chunk has the size that comes with it. */
-static void fall(struct pipeline *pipeline, int slot)
+static void send_down(struct pipeline *pipeline, int position)
 {
-    struct chunk *chunk = &pipeline->chunk[slot];
-    if (chunk->down.parent >= 0) {
-        chunk->result = buffer_of(pipeline, slot, FROM_PARENT);
+    struct window_entry *entry = &pipeline->window[position];
+    if (entry->down.parent >= 0) {
+        entry->result = buffer_of(pipeline, position, FROM_PARENT);
         uint64_t size =
-            bm_transport_check_header(pipeline->transport, chunk->down.parent, chunk->result);
+            bm_transport_check_header(pipeline->transport, entry->down.parent, entry->result);
         if (pipeline->chunker.task->collective == BM_BCAST)
-            chunk->cut.size = size;
+            entry->chunk.size = size;
     }
     for (int i = 0; i < 2; i++)
-        send(pipeline, slot, TO_CHILDREN + i, chunk->down.child[i]);
-    chunk->stage = READY;
+        start_send(pipeline, position, TO_CHILDREN + i, entry->down.child[i]);
+    entry->stage = READY;
 }
 
 static bool may_send(const struct pipeline *pipeline, int rank)
@@ -163,22 +164,22 @@ static bool may_send(const struct pipeline *pipeline, int rank)
     return rank < 0 || bm_transport_sends_to(pipeline->transport, rank) < SENDS_AT_ONCE;
 }
 
-static void advance(struct pipeline *pipeline, int slot)
+static void advance(struct pipeline *pipeline, int position)
 {
-    const struct chunk *chunk = &pipeline->chunk[slot];
-    if (chunk->stage == RISING && are_done(pipeline, slot, FROM_CHILDREN, 2) &&
-        may_send(pipeline, chunk->up.parent))
-        rise(pipeline, slot);
-    if (chunk->stage == FALLING && are_done(pipeline, slot, FROM_PARENT, 1) &&
-        may_send(pipeline, chunk->down.child[0]) && may_send(pipeline, chunk->down.child[1]))
-        fall(pipeline, slot);
+    const struct window_entry *entry = &pipeline->window[position];
+    if (entry->stage == REDUCING && are_done(pipeline, position, FROM_CHILDREN, 2) &&
+        may_send(pipeline, entry->up.parent))
+        reduce_and_send_up(pipeline, position);
+    if (entry->stage == SPREADING && are_done(pipeline, position, FROM_PARENT, 1) &&
+        may_send(pipeline, entry->down.child[0]) && may_send(pipeline, entry->down.child[1]))
+        send_down(pipeline, position);
 }
 
 /* Only the oldest transfers of each kind are tested, since the others end after them. */
-static void pump(void *context)
+static void poll_window(void *context)
 {
     struct pipeline *pipeline = context;
-    int indices[BM_MOST_TESTED], count = 0, tested[BM_CHUNK_TRANSFERS] = {0};
+    int indices[BM_MAX_TESTED], count = 0, tested[BM_CHUNK_TRANSFERS] = {0};
     for (size_t i = pipeline->started - bm_min(pipeline->started, BM_WINDOW); i < pipeline->started;
          i++) {
         for (int which = 0; which < BM_CHUNK_TRANSFERS; which++) {
@@ -194,50 +195,50 @@ static void pump(void *context)
 
 /* ---- All ranks ---- */
 
-static bool leads(const struct pipeline *pipeline, const struct bm_chunk *cut)
+static bool leads(const struct pipeline *pipeline, const struct bm_network_chunk *chunk)
 {
     const struct bm_node *node = pipeline->chunker.transport->node;
-    return bm_chunk_leader(&pipeline->chunker, cut, node->routing->node) == node->queues.rank;
+    return bm_chunk_leader(&pipeline->chunker, chunk, node->routing->node) == node->queues.rank;
 }
 
-static void start(struct pipeline *pipeline, const struct bm_chunk *cut)
+static void start_chunk(struct pipeline *pipeline, const struct bm_network_chunk *chunk)
 {
-    int slot = (int) (pipeline->started % BM_WINDOW);
+    int position = (int) (pipeline->started % BM_WINDOW);
     struct bm_wait_timer timer = {0};
-    while (!are_done(pipeline, slot, 0, BM_CHUNK_TRANSFERS) &&
+    while (!are_done(pipeline, position, 0, BM_CHUNK_TRANSFERS) &&
            bm_transport_idle(pipeline->transport, &timer, -1))
-        pump(pipeline);
-    struct chunk *chunk = &pipeline->chunk[slot];
-    *chunk = (struct chunk){.cut = *cut, .stage = IDLE};
+        poll_window(pipeline);
+    struct window_entry *entry = &pipeline->window[position];
+    *entry = (struct window_entry){.chunk = *chunk, .stage = IDLE};
     pipeline->started++;
-    pipeline->transport->naps &= !leads(pipeline, cut);
-    if (!leads(pipeline, cut)) {
-        bm_chunk_collect(&pipeline->chunker, cut, NULL);
+    pipeline->transport->naps &= !leads(pipeline, chunk);
+    if (!leads(pipeline, chunk)) {
+        bm_chunk_collect(&pipeline->chunker, chunk, NULL);
         return;
     }
     pipeline->transport->queues->waiter.has_work = true;
-    chunk->result = buffer_of(pipeline, slot, OWN_BUFFER);
+    entry->result = buffer_of(pipeline, position, OWN_BUFFER);
     if (bm_queues_have_failed(pipeline->transport->queues))
         return;
-    find_routes(pipeline, chunk);
+    find_routes(pipeline, entry);
     for (int i = 0; i < 2; i++)
-        expect(pipeline, slot, FROM_CHILDREN + i, chunk->up.child[i]);
-    expect(pipeline, slot, FROM_PARENT, chunk->down.parent);
-    bm_chunk_collect(&pipeline->chunker, cut, chunk->result);
-    chunk->stage = RISING;
-    advance(pipeline, slot);
+        start_receive(pipeline, position, FROM_CHILDREN + i, entry->up.child[i]);
+    start_receive(pipeline, position, FROM_PARENT, entry->down.parent);
+    bm_chunk_collect(&pipeline->chunker, chunk, entry->result);
+    entry->stage = REDUCING;
+    advance(pipeline, position);
 }
 
-static void deliver(struct pipeline *pipeline)
+static void deliver_chunk(struct pipeline *pipeline)
 {
-    const struct chunk *chunk = &pipeline->chunk[pipeline->delivered % BM_WINDOW];
+    const struct window_entry *entry = &pipeline->window[pipeline->delivered % BM_WINDOW];
     struct bm_wait_timer timer = {0};
-    if (chunk->stage != IDLE)
-        for (pump(pipeline);
-             chunk->stage != READY && bm_transport_idle(pipeline->transport, &timer, -1);)
-            pump(pipeline);
+    if (entry->stage != IDLE)
+        for (poll_window(pipeline);
+             entry->stage != READY && bm_transport_idle(pipeline->transport, &timer, -1);)
+            poll_window(pipeline);
     if (!bm_queues_have_failed(pipeline->transport->queues))
-        bm_chunk_deliver(&pipeline->chunker, &chunk->cut, chunk->result);
+        bm_chunk_deliver(&pipeline->chunker, &entry->chunk, entry->result);
     pipeline->delivered++;
 }
 
@@ -248,17 +249,17 @@ void bm_pipeline(struct bm_transport *transport, const struct bm_task *task)
     pipeline.transport = transport;
     pipeline.started = pipeline.delivered = 0;
     transport->naps = transport->queues->waiter.crowded && pipeline.chunker.count > LONG_CHUNKS;
-    transport->pump = pump;
-    transport->pump_context = &pipeline;
-    for (struct bm_chunk cut;
-         !bm_queues_have_failed(transport->queues) && bm_chunk_next(&pipeline.chunker, &cut);) {
+    transport->poll = poll_window;
+    transport->poll_context = &pipeline;
+    for (struct bm_network_chunk chunk;
+         !bm_queues_have_failed(transport->queues) && bm_chunk_next(&pipeline.chunker, &chunk);) {
         if (pipeline.started - pipeline.delivered == BM_WINDOW)
-            deliver(&pipeline);
-        start(&pipeline, &cut);
+            deliver_chunk(&pipeline);
+        start_chunk(&pipeline, &chunk);
     }
     while (pipeline.delivered < pipeline.started)
-        deliver(&pipeline);
-    transport->pump = NULL;
+        deliver_chunk(&pipeline);
+    transport->poll = NULL;
     transport->queues->waiter.has_work = false;
     transport->naps = false;
     bm_transport_wait(transport);

@@ -15,13 +15,13 @@ static bm_network_fn *const network_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] = 
 };
 
 /* Where a rule asks an algorithm that holds all blocks at once for too many, take another. */
-static enum bm_algorithm within_memory(const struct bm_transport *transport,
-                                       enum bm_collective collective, enum bm_algorithm algorithm,
-                                       size_t bytes)
+static enum bm_algorithm limit_memory(const struct bm_transport *transport,
+                                      enum bm_collective collective, enum bm_algorithm algorithm,
+                                      size_t bytes)
 {
     const struct bm_collective_row *row = &bm_collectives[collective];
     if (bm_is_pairwise(collective) || !(row->send || row->receive) ||
-        bm_volume(collective, bytes, transport->node->routing->layout->size) <= BM_MOST_BUNDLED)
+        bm_volume(collective, bytes, transport->node->routing->layout->size) <= BM_MAX_BUNDLED)
         return algorithm;
     if (algorithm == BM_ALGORITHM_TREE)
         return row->reduces ? BM_ALGORITHM_SLICES : BM_ALGORITHM_FLAT;
@@ -35,7 +35,7 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
     const struct bm_comm_traits *traits = &transport->members->traits;
     if (bm_queues_have_failed(transport->queues))
         return;
-    task->inside = task->between = within_memory(transport, collective, algorithm, bytes);
+    task->inside = task->between = limit_memory(transport, collective, algorithm, bytes);
     if (traits->nodes == 1) {
         bm_node_algorithms[collective][task->inside](transport->node, task);
         return;
@@ -44,7 +44,7 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
      * where that picks the MPI. */
     if (!network_algorithms[collective][task->between])
         task->between =
-            within_memory(transport, collective, bm_select_own(collective, bytes, traits), bytes);
+            limit_memory(transport, collective, bm_select_own(collective, bytes, traits), bytes);
     bm_network_fn *run = network_algorithms[collective][task->between];
     (run ? run : bm_pipeline)(transport, task);
 }
@@ -52,12 +52,12 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
 bool bm_allreduce_max(struct bm_transport *transport, int64_t *values, size_t count)
 {
     size_t bytes = count * sizeof *values;
-    struct bm_reducer most = {transport->node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, bytes,
-                              true};
-    struct bm_task task = {(char *) values, (char *) values,  bytes,
-                           bytes,           .reducer = &most, .collective = BM_ALLREDUCE};
+    struct bm_reducer maximum = {transport->node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, bytes,
+                                 true};
+    struct bm_task task = {(char *) values, (char *) values,     bytes,
+                           bytes,           .reducer = &maximum, .collective = BM_ALLREDUCE};
     transport->queues->may_spill = false;
-    bm_run(transport, &task, transport->members->vote_algorithm, bytes);
+    bm_run(transport, &task, transport->members->agreement_algorithm, bytes);
     if (!bm_queues_have_failed(transport->queues))
         bm_queues_leave(transport->queues);
     return !bm_queues_have_failed(transport->queues);

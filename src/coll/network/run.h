@@ -20,13 +20,14 @@ enum {
 };
 
 /* Above this, the MPIs make a writer wait for its reader too. */
-#define BM_MOST_SPILLED ((size_t) 64 << 10)
+#define BM_MAX_OVERFLOW_BYTES ((size_t) 64 << 10)
 
 /* Begin a call, in which all ranks must have the same terms too. */
 static inline void bm_enter_call(struct bm_queues *queues, enum bm_collective collective,
                                  unsigned algorithm, int root, uint64_t terms, size_t bytes)
 {
-    queues->may_spill = bm_is_one_way(bm_collectives[collective].flow) && bytes <= BM_MOST_SPILLED;
+    queues->may_spill =
+        bm_is_one_way(bm_collectives[collective].flow) && bytes <= BM_MAX_OVERFLOW_BYTES;
     bm_queues_enter(
         queues,
         collective | algorithm << BM_FINGERPRINT_ALGORITHM_SHIFT |

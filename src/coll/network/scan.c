@@ -33,27 +33,27 @@ static bool shift(const struct groups *groups, int from, int into, size_t size, 
     int below = groups->own - distance, above = groups->own + distance;
     if (below >= lowest)
         bm_transport_receive(transport, 0, last_of(groups, below), 0,
-                             bm_transport_chunk(transport, into) - BM_BUNDLE_GAP,
-                             BM_BUNDLE_GAP + BM_TRANSPORT_CHUNK, MPI_BYTE);
+                             bm_transport_buffer(transport, into) - BM_HEADER_ROOM,
+                             BM_HEADER_ROOM + BM_TRANSPORT_CHUNK, MPI_BYTE);
     if (groups->own >= lowest && above < groups->count)
         bm_transport_send(
             transport, 1, last_of(groups, above), 0,
-            bm_transport_write_header(transport, bm_transport_chunk(transport, from), size),
-            (MPI_Count) (BM_BUNDLE_GAP + size), MPI_BYTE, false);
+            bm_transport_write_header(transport, bm_transport_buffer(transport, from), size),
+            (MPI_Count) (BM_HEADER_ROOM + size), MPI_BYTE, false);
     bm_transport_wait(transport);
     return below >= lowest && bm_transport_check_header(transport, last_of(groups, below),
-                                                        bm_transport_chunk(transport, into));
+                                                        bm_transport_buffer(transport, into));
 }
 
 static void find_prefix(const struct groups *groups, size_t size)
 {
     struct bm_transport *transport = groups->transport;
-    char *prefix = bm_transport_chunk(transport, PREFIX);
+    char *prefix = bm_transport_buffer(transport, PREFIX);
     shift(groups, TOTAL, PREFIX, size, 1, 0);
     for (int distance = 1; distance < groups->count - 1; distance *= 2)
         if (shift(groups, PREFIX, THEIRS, size, distance, 1))
-            bm_combine(groups->task->reducer, prefix, bm_transport_chunk(transport, THEIRS), prefix,
-                       size);
+            bm_combine(groups->task->reducer, prefix, bm_transport_buffer(transport, THEIRS),
+                       prefix, size);
 }
 
 static void scan_chunk(const struct groups *groups, size_t at, size_t size)
@@ -65,8 +65,8 @@ static void scan_chunk(const struct groups *groups, size_t at, size_t size)
     int last = groups->are_nodes ? node->queues.size - 1 : 0;
     bool is_inclusive = task->flow == BM_FLOW_UPWARD, has_own = is_inclusive || rank > 0;
     const char *in = task->in + at;
-    char *own = bm_transport_chunk(transport, OWN), *total = bm_transport_chunk(transport, TOTAL);
-    char *prefix = bm_transport_chunk(transport, PREFIX);
+    char *own = bm_transport_buffer(transport, OWN), *total = bm_transport_buffer(transport, TOTAL);
+    char *prefix = bm_transport_buffer(transport, PREFIX);
 
     if (groups->are_nodes)
         bm_run_node_stage(transport, task, task->collective,
@@ -100,6 +100,6 @@ void bm_doubling_scan(struct bm_transport *transport, const struct bm_task *task
             ? (struct groups){transport, task, true, layout->node_count, node->routing->node}
             : (struct groups){transport, task, false, layout->size, bm_own_comm_rank(node)};
     size_t bytes = task->bytes, chunk = bm_transport_chunk_size(task);
-    for (size_t at = 0; at < bytes && bm_transport_chunk(transport, OWN); at += chunk)
+    for (size_t at = 0; at < bytes && bm_transport_buffer(transport, OWN); at += chunk)
         scan_chunk(&groups, at, bm_min(chunk, bytes - at));
 }

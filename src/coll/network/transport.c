@@ -9,9 +9,9 @@
 
 /* A rank that has waited this long, and again each time twice as long, tells those that it waits
  * for what call it is in. Ranks that disagree may be sending each other nothing at all. */
-#define FIRST_QUESTION_NANOSECONDS 1000000000
+#define FIRST_CALL_CHECK_NANOSECONDS 1000000000
 
-#define TESTS_A_YIELD 16
+#define TESTS_PER_YIELD 16
 #define NAP_NANOSECONDS 100000
 
 /* Few enough for MPICH to poll the network once for all. */
@@ -25,16 +25,16 @@
 #define COUNT(count) (int) (count)
 #endif
 
-_Static_assert(sizeof(struct bm_message_header) == BM_BUNDLE_GAP,
+_Static_assert(sizeof(struct bm_message_header) == BM_HEADER_ROOM,
                "a bundle has room for its header");
 
 /* A fault; or if it is a question, rank[0] and made[0] of a rank that is waiting. */
 struct notice {
-    bool is_question;
+    bool is_call_check;
     struct bm_fault fault;
 };
 
-static int address_of(const struct bm_transport *transport, int rank)
+static int private_rank_of(const struct bm_transport *transport, int rank)
 {
     return bm_rankmap_index(&transport->members->ranks, rank);
 }
@@ -49,7 +49,7 @@ bool bm_transport_check(struct bm_transport *transport, int code)
     return !bm_queues_have_failed(transport->queues);
 }
 
-char *bm_transport_chunk(struct bm_transport *transport, int index)
+char *bm_transport_buffer(struct bm_transport *transport, int index)
 {
     /* Only the pages that calls touch cost memory. */
     if (!transport->chunks &&
@@ -62,8 +62,8 @@ char *bm_transport_chunk(struct bm_transport *transport, int index)
 
 /* ---- Transfers ---- */
 
-static void note_transfer(struct bm_transport *transport, int index, int rank, bool is_receive,
-                          int code)
+static void record_transfer(struct bm_transport *transport, int index, int rank, bool is_receive,
+                            int code)
 {
     if (code != MPI_SUCCESS)
         transport->request[index] = MPI_REQUEST_NULL;
@@ -78,30 +78,32 @@ void bm_transport_send(struct bm_transport *transport, int index, int rank, int 
                        const void *data, MPI_Count count, MPI_Datatype type, bool is_synchronous)
 {
     if (!bm_queues_have_failed(transport->queues))
-        note_transfer(transport, index, rank, false,
-                      (is_synchronous ? LARGE(PMPI_Issend) : LARGE(PMPI_Isend))(
-                          data, COUNT(count), type, address_of(transport, rank),
-                          transport->first_tag + tag, transport->comm, &transport->request[index]));
+        record_transfer(transport, index, rank, false,
+                        (is_synchronous ? LARGE(PMPI_Issend) : LARGE(PMPI_Isend))(
+                            data, COUNT(count), type, private_rank_of(transport, rank),
+                            transport->first_tag + tag, transport->comm,
+                            &transport->request[index]));
 }
 
 void bm_transport_receive(struct bm_transport *transport, int index, int rank, int tag, void *data,
                           MPI_Count count, MPI_Datatype type)
 {
     if (!bm_queues_have_failed(transport->queues))
-        note_transfer(transport, index, rank, true,
-                      LARGE(PMPI_Irecv)(data, COUNT(count), type, address_of(transport, rank),
-                                        transport->first_tag + tag, transport->comm,
-                                        &transport->request[index]));
+        record_transfer(transport, index, rank, true,
+                        LARGE(PMPI_Irecv)(data, COUNT(count), type,
+                                          private_rank_of(transport, rank),
+                                          transport->first_tag + tag, transport->comm,
+                                          &transport->request[index]));
 }
 
 void bm_transport_swap(struct bm_transport *transport, int rank, void *data, MPI_Count count,
                        MPI_Datatype type)
 {
-    int address = address_of(transport, rank), tag = transport->first_tag + BM_TAG_BLOCK;
+    int private_rank = private_rank_of(transport, rank), tag = transport->first_tag + BM_TAG_BLOCK;
     if (!bm_queues_check(transport->queues))
-        bm_transport_check(
-            transport, LARGE(PMPI_Sendrecv_replace)(data, COUNT(count), type, address, tag, address,
-                                                    tag, transport->comm, MPI_STATUS_IGNORE));
+        bm_transport_check(transport, LARGE(PMPI_Sendrecv_replace)(
+                                          data, COUNT(count), type, private_rank, tag, private_rank,
+                                          tag, transport->comm, MPI_STATUS_IGNORE));
 }
 
 char *bm_transport_write_header(const struct bm_transport *transport, char *data, uint64_t metadata)
@@ -125,9 +127,9 @@ uint64_t bm_transport_check_header(struct bm_transport *transport, int rank, con
 
 void bm_transport_test(struct bm_transport *transport, const int *indices, int count)
 {
-    MPI_Request requests[BM_MOST_TESTED];
-    MPI_Status statuses[BM_MOST_TESTED];
-    int done, which[BM_MOST_TESTED];
+    MPI_Request requests[BM_MAX_TESTED];
+    MPI_Status statuses[BM_MAX_TESTED];
+    int done, which[BM_MAX_TESTED];
     for (int i = 0; i < count; i++)
         requests[i] = transport->request[indices[i]];
     if (count > 0)
@@ -148,7 +150,7 @@ int bm_transport_sends_to(const struct bm_transport *transport, int rank)
 }
 
 /* No receive may outlast its buffer. A send's is only read, and ours are kept after a fault. */
-static void give_up(struct bm_transport *transport, int index)
+static void abandon_transfer(struct bm_transport *transport, int index)
 {
     MPI_Request *request = &transport->request[index];
     if (*request != MPI_REQUEST_NULL && transport->is_receive[index]) {
@@ -164,7 +166,7 @@ static void give_up(struct bm_transport *transport, int index)
 
 static void send_notice(const struct bm_transport *transport, int rank, const struct notice *notice)
 {
-    PMPI_Send(notice, sizeof *notice, MPI_BYTE, address_of(transport, rank),
+    PMPI_Send(notice, sizeof *notice, MPI_BYTE, private_rank_of(transport, rank),
               transport->first_tag + BM_TAG_NOTICE, transport->comm);
 }
 
@@ -179,7 +181,7 @@ void bm_transport_progress(struct bm_transport *transport)
                       MPI_STATUS_IGNORE)) {
         if (notice.fault.made[0].call < transport->queues->first_call)
             continue;
-        if (notice.is_question)
+        if (notice.is_call_check)
             bm_queues_compare(transport->queues, notice.fault.rank[0], notice.fault.made[0]);
         else
             bm_queues_import_fault(transport->queues, &notice.fault);
@@ -198,12 +200,12 @@ void bm_transport_publish_fault(struct bm_transport *transport)
             send_notice(transport, rank, &notice);
 }
 
-static void ask(struct bm_transport *transport, int rank)
+static void send_call_checks(struct bm_transport *transport, int rank)
 {
     const struct bm_queues *queues = transport->queues;
     struct notice notice;
     memset(&notice, 0, sizeof notice);
-    notice.is_question = true;
+    notice.is_call_check = true;
     notice.fault.rank[0] = queues->comm_ranks[queues->rank];
     notice.fault.made[0] = bm_queues_call_id(queues);
     if (rank >= 0)
@@ -222,14 +224,14 @@ bool bm_transport_idle(struct bm_transport *transport, struct bm_wait_timer *tim
         bm_transport_progress(transport);
         uint64_t now = bm_nanoseconds();
         if (!timer->since)
-            *timer = (struct bm_wait_timer){timer->turns, now, FIRST_QUESTION_NANOSECONDS};
+            *timer = (struct bm_wait_timer){timer->turns, now, FIRST_CALL_CHECK_NANOSECONDS};
         if (now - timer->since > timer->limit) {
             timer->limit *= 2;
-            ask(transport, rank);
+            send_call_checks(transport, rank);
         }
     }
     /* One test moves only a little of a long message, and a yield lasts a round of all ranks. */
-    if (transport->queues->waiter.crowded && timer->turns % TESTS_A_YIELD == 0)
+    if (transport->queues->waiter.crowded && timer->turns % TESTS_PER_YIELD == 0)
         bm_idle();
     return !bm_queues_check(transport->queues);
 }
@@ -238,26 +240,26 @@ void bm_transport_wait(struct bm_transport *transport)
 {
     struct bm_wait_timer timer = {0};
     do {
-        int indices[BM_MOST_TESTED], count = 0;
+        int indices[BM_MAX_TESTED], count = 0;
         for (int index = 0; index < transport->used && count < TESTED_IN_WAIT; index++)
             if (!bm_transport_is_done(transport, index))
                 indices[count++] = index;
         bm_transport_test(transport, indices, count);
     } while (transport->used > 0 && bm_transport_idle(transport, &timer, -1));
     while (transport->used > 0)
-        give_up(transport, --transport->used);
+        abandon_transfer(transport, --transport->used);
 }
 
 static void wait_for_extra(struct bm_transport *transport)
 {
     struct bm_wait_timer timer = {0};
     do {
-        if (transport->pump)
-            transport->pump(transport->pump_context);
+        if (transport->poll)
+            transport->poll(transport->poll_context);
         bm_transport_test(transport, &(int){EXTRA}, 1);
     } while (!bm_transport_is_done(transport, EXTRA) &&
              bm_transport_idle(transport, &timer, transport->peer[EXTRA]));
-    give_up(transport, EXTRA);
+    abandon_transfer(transport, EXTRA);
 }
 
 /* ---- Bundles ---- */
@@ -265,38 +267,38 @@ static void wait_for_extra(struct bm_transport *transport)
 void bm_transport_send_bundle(struct bm_transport *transport, int index, int rank, const char *data,
                               size_t size)
 {
-    if (size > INT_MAX - BM_BUNDLE_GAP)
+    if (size > INT_MAX - BM_HEADER_ROOM)
         bm_queues_fail(transport->queues, BM_NO_MEMORY);
     if (!bm_queues_have_failed(transport->queues))
         bm_transport_send(transport, index, rank, BM_TAG_BUNDLE,
                           bm_transport_write_header(transport, (char *) data, size),
-                          (MPI_Count) (size + BM_BUNDLE_GAP), MPI_BYTE, false);
+                          (MPI_Count) (size + BM_HEADER_ROOM), MPI_BYTE, false);
 }
 
 void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node *node, int rank)
 {
     struct bm_wait_timer timer = {0};
-    int address = address_of(transport, rank), tag = transport->first_tag + BM_TAG_BUNDLE;
+    int private_rank = private_rank_of(transport, rank), tag = transport->first_tag + BM_TAG_BUNDLE;
     int found = 0, size = 0;
     MPI_Status status;
     while (!bm_queues_have_failed(transport->queues) &&
            bm_transport_check(transport,
-                              PMPI_Iprobe(address, tag, transport->comm, &found, &status)) &&
+                              PMPI_Iprobe(private_rank, tag, transport->comm, &found, &status)) &&
            !found)
         bm_transport_idle(transport, &timer, rank);
     if (!found || !bm_transport_check(transport, PMPI_Get_count(&status, MPI_BYTE, &size)))
         return;
-    char *data = bm_bundle_grow(node, &node->held, (size_t) size - BM_BUNDLE_GAP);
+    char *data = bm_bundle_grow(node, &node->held, (size_t) size - BM_HEADER_ROOM);
     if (!data)
         return;
     /* The header lands on the end of what is held. */
-    char covered[BM_BUNDLE_GAP];
-    memcpy(covered, data - BM_BUNDLE_GAP, BM_BUNDLE_GAP);
-    bm_transport_receive(transport, EXTRA, rank, BM_TAG_BUNDLE, data - BM_BUNDLE_GAP, size,
+    char saved[BM_HEADER_ROOM];
+    memcpy(saved, data - BM_HEADER_ROOM, BM_HEADER_ROOM);
+    bm_transport_receive(transport, EXTRA, rank, BM_TAG_BUNDLE, data - BM_HEADER_ROOM, size,
                          MPI_BYTE);
     wait_for_extra(transport);
     bm_transport_check_header(transport, rank, data);
-    memcpy(data - BM_BUNDLE_GAP, covered, BM_BUNDLE_GAP);
+    memcpy(data - BM_HEADER_ROOM, saved, BM_HEADER_ROOM);
 }
 
 /* ---- For the queues ---- */
@@ -304,8 +306,8 @@ void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node 
 static void progress(void *context)
 {
     struct bm_transport *transport = context;
-    if (transport->pump)
-        transport->pump(transport->pump_context);
+    if (transport->poll)
+        transport->poll(transport->poll_context);
     if (transport->naps)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     bm_transport_progress(transport);
@@ -324,7 +326,7 @@ void bm_transport_flush(struct bm_transport *transport, int keep)
     while (transport->post_count > keep && !bm_queues_have_failed(transport->queues)) {
         struct bm_sent_post *post = transport->oldest_post;
         transport->request[EXTRA] = post->request;
-        note_transfer(transport, EXTRA, post->rank, false, MPI_SUCCESS);
+        record_transfer(transport, EXTRA, post->rank, false, MPI_SUCCESS);
         wait_for_extra(transport);
         if (bm_queues_have_failed(transport->queues))
             return;
@@ -335,7 +337,7 @@ void bm_transport_flush(struct bm_transport *transport, int keep)
 }
 
 /* Where all posts are messages, two for every rank can be on their way, as they can in a queue. */
-static void spill(void *context, int reader, const void *data, size_t size)
+static void send_overflow(void *context, int reader, const void *data, size_t size)
 {
     struct bm_transport *transport = context;
     struct bm_sent_post *post =
@@ -348,22 +350,22 @@ static void spill(void *context, int reader, const void *data, size_t size)
     *(transport->post_count++ ? &transport->newest_post->next : &transport->oldest_post) = post;
     transport->newest_post = post;
     bm_transport_check(transport, PMPI_Isend(memcpy(post->data, data, size), (int) size, MPI_BYTE,
-                                             address_of(transport, post->rank),
-                                             transport->first_tag + BM_TAG_SPILL, transport->comm,
-                                             &post->request));
+                                             private_rank_of(transport, post->rank),
+                                             transport->first_tag + BM_TAG_OVERFLOW,
+                                             transport->comm, &post->request));
     bm_transport_flush(transport,
                        transport->queues->is_by_messages ? 2 * transport->queues->size : 0);
 }
 
-static bool take_spilled(void *context, int writer, void *post, size_t room)
+static bool receive_overflow(void *context, int writer, void *post, size_t room)
 {
     struct bm_transport *transport = context;
-    int found = 0, address = address_of(transport, transport->queues->comm_ranks[writer]);
-    int tag = transport->first_tag + BM_TAG_SPILL;
-    return bm_transport_check(
-               transport, PMPI_Iprobe(address, tag, transport->comm, &found, MPI_STATUS_IGNORE)) &&
+    int found = 0, private_rank = private_rank_of(transport, transport->queues->comm_ranks[writer]);
+    int tag = transport->first_tag + BM_TAG_OVERFLOW;
+    return bm_transport_check(transport, PMPI_Iprobe(private_rank, tag, transport->comm, &found,
+                                                     MPI_STATUS_IGNORE)) &&
            found &&
-           bm_transport_check(transport, PMPI_Recv(post, (int) room, MPI_BYTE, address, tag,
+           bm_transport_check(transport, PMPI_Recv(post, (int) room, MPI_BYTE, private_rank, tag,
                                                    transport->comm, MPI_STATUS_IGNORE));
 }
 
@@ -374,5 +376,5 @@ void bm_transport_init(struct bm_transport *transport, struct bm_node *node)
     for (int index = 0; index <= EXTRA; index++)
         transport->request[index] = MPI_REQUEST_NULL;
     queues->waiter = (struct bm_waiter){false, progress, transport, false};
-    queues->overflow = (struct bm_overflow){spill, take_spilled};
+    queues->overflow = (struct bm_overflow){send_overflow, receive_overflow};
 }

@@ -23,7 +23,7 @@
 enum {
     BM_TAG_BUNDLE = BM_WINDOW,
     BM_TAG_BLOCK, /* straight from one of the program's buffers to another */
-    BM_TAG_SPILL,
+    BM_TAG_OVERFLOW,
     BM_TAG_NOTICE,
     BM_TAG_SELF,
     BM_TAGS
@@ -41,8 +41,8 @@ struct bm_transport {
     struct bm_members *members;
     MPI_Comm comm;
     int first_tag;
-    void (*pump)(void *context); /* unless NULL, it too is called in long waits */
-    void *pump_context;
+    void (*poll)(void *context); /* unless NULL, it too is called in long waits */
+    void *poll_context;
     bool naps;                                      /* in long waits for the queues */
     char *chunks;                                   /* allocated on demand */
     struct bm_sent_post *oldest_post, *newest_post; /* that are on their way as messages */
@@ -69,7 +69,7 @@ bool bm_transport_check(struct bm_transport *transport, int code);
 
 /* Buffer number index, up to 4 * BM_WINDOW, for a chunk and the header before it. NULL, and a
  * failure, if there is no memory. */
-char *bm_transport_chunk(struct bm_transport *transport, int index);
+char *bm_transport_buffer(struct bm_transport *transport, int index);
 
 /* Start transfer number index. A synchronous send lasts until its receive has been started. */
 void bm_transport_send(struct bm_transport *transport, int index, int rank, int tag,
@@ -89,7 +89,7 @@ char *bm_transport_write_header(const struct bm_transport *transport, char *data
 uint64_t bm_transport_check_header(struct bm_transport *transport, int rank, const char *data);
 
 /* MPICH polls the network once more for every 8 requests of a test. */
-#define BM_MOST_TESTED 15
+#define BM_MAX_TESTED 15
 
 /* Let all transfers go on, and see whether those listed are done. */
 void bm_transport_test(struct bm_transport *transport, const int *indices, int count);

@@ -11,7 +11,8 @@ static inline void bm_pass_chunk(struct bm_node *node, const struct bm_task *tas
     if (readers)
         bm_post_with_metadata(node, step, data, size, *readers, node->sent);
     if (task->out)
-        bm_deliver(node, task->out + at, data, bm_bytes_within(task->room, at, size), task->room);
+        bm_copy_to_result(node, task->out + at, data, bm_bytes_within(task->room, at, size),
+                          task->room);
     bm_queue_finish(&node->queues, step);
 }
 
@@ -21,7 +22,8 @@ static __attribute__((noinline, unused)) void bm_pass_chunks(struct bm_node *nod
                                                              int readers)
 {
     struct bm_queues *queues = &node->queues;
-    size_t bytes = node->sent & BM_ANNOUNCED ? 0 : node->sent, chunk = bm_pipeline_chunk(bytes, 1);
+    size_t bytes = node->sent & BM_ANNOUNCED ? 0 : node->sent,
+           chunk = bm_one_way_chunk_size(bytes, 1);
     for (size_t at = 0;;) {
         bm_pass_chunk(node, &task, queues->step, data, at, bm_min(chunk, bytes - at),
                       posts ? &readers : NULL);
@@ -43,12 +45,12 @@ static inline void bm_broadcast(struct bm_node *node, const struct bm_task *task
     uint64_t step = bm_queue_begin(queues), sent = task->bytes;
     const char *data = task->in;
     if (source != queues->rank)
-        data = bm_queue_read_with_metadata(queues, source, step, bm_pipeline_chunk(task->bytes, 1),
-                                           &sent);
+        data = bm_queue_read_with_metadata(queues, source, step,
+                                           bm_one_way_chunk_size(task->bytes, 1), &sent);
     node->sent = sent;
     if (sent > task->room)
         queues->call_flags |= BM_TRUNCATED;
-    if (sent <= BM_SHORT)
+    if (sent <= BM_SHORT_POST)
         bm_pass_chunk(node, task, step, data, 0, sent, posts ? &readers : NULL);
     else
         bm_pass_chunks(node, *task, source, data, posts, readers);

@@ -3,8 +3,8 @@
 #include "coll/node/streams.h"
 
 /* From these sizes on, a block is worth a post of its own, or a message. */
-#define MOST_IN_NODE 512
-#define MOST_BETWEEN_NODES ((size_t) 8 << 10)
+#define MAX_BLOCK_IN_NODE 512
+#define MAX_BLOCK_BETWEEN_NODES ((size_t) 8 << 10)
 
 static size_t entry_size(uint64_t metadata)
 {
@@ -41,10 +41,10 @@ size_t bm_bundle_limit(const struct bm_layout *layout, enum bm_flow flow, int ra
     size_t blocks = (size_t) layout->size;
     if (flow == BM_FLOW_ALL_TO_ALL && !is_local)
         blocks *= (size_t) ranks;
-    return bm_min(is_local ? MOST_IN_NODE : MOST_BETWEEN_NODES, BM_MOST_BUNDLED / blocks);
+    return bm_min(is_local ? MAX_BLOCK_IN_NODE : MAX_BLOCK_BETWEEN_NODES, BM_MAX_BUNDLED / blocks);
 }
 
-void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t most)
+void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t limit)
 {
     int comm_rank = bm_own_comm_rank(node);
     struct bm_rank_range targets =
@@ -53,10 +53,10 @@ void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t mos
     bool may_stream = node->routing->layout->node_count == 1;
     node->held.size = 0;
     for (int to = targets.first; to < targets.end; to++) {
-        struct bm_part *part = &node->ins[to];
-        if (to == comm_rank || part->bytes == 0)
+        struct bm_part *block = &node->ins[to];
+        if (to == comm_rank || block->bytes == 0)
             continue;
-        bm_bundle_add(node, to, bm_block_announce(node, part, most, may_stream), part->data);
+        bm_bundle_add(node, to, bm_block_announce(node, block, limit, may_stream), block->data);
     }
     bm_block_copy_own(node, task);
 }
@@ -67,89 +67,89 @@ void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task)
     for (const struct bm_bundle_entry *entry; (entry = bm_bundle_next(node, &at));)
         bm_block_accept(node, &node->outs[entry->from], entry->metadata,
                         (const char *) (entry + 1));
-    bm_stream_parts(node, task);
+    bm_stream_blocks(node, task);
 }
 
-void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *stop_of, const void *context,
-                    struct bm_stream *stops, int count)
+void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
+                    struct bm_stream *hops, int count)
 {
     const struct bm_bundle_entry *entry;
-    for (int stop = 0; stop < count; stop++)
-        stops[stop].sends = 0;
-    size_t total = (size_t) count * BM_BUNDLE_GAP, kept = 0;
+    for (int hop = 0; hop < count; hop++)
+        hops[hop].send_bytes = 0;
+    size_t total = (size_t) count * BM_HEADER_ROOM, kept = 0;
     for (size_t at = 0; (entry = bm_bundle_next(node, &at));) {
-        int stop = stop_of(context, entry->to);
-        if (stop >= 0) {
-            stops[stop].sends += entry_size(entry->metadata);
+        int hop = next_hop_of(context, entry->to);
+        if (hop >= 0) {
+            hops[hop].send_bytes += entry_size(entry->metadata);
             total += entry_size(entry->metadata);
         }
     }
     node->outbox.size = 0;
     const char *next = bm_bundle_grow(node, &node->outbox, total);
-    for (int stop = 0; stop < count; stop++) {
-        stops[stop].in = next ? next + BM_BUNDLE_GAP : NULL;
-        next = next ? stops[stop].in + stops[stop].sends : NULL;
-        stops[stop].sends = 0;
+    for (int hop = 0; hop < count; hop++) {
+        hops[hop].in = next ? next + BM_HEADER_ROOM : NULL;
+        next = next ? hops[hop].in + hops[hop].send_bytes : NULL;
+        hops[hop].send_bytes = 0;
     }
     for (size_t at = 0; (entry = bm_bundle_next(node, &at));) {
-        int stop = stop_of(context, entry->to);
-        size_t size = entry_size(entry->metadata), *end = stop < 0 ? &kept : &stops[stop].sends;
-        memmove((stop < 0 ? node->held.data : (char *) stops[stop].in) + *end, entry, size);
+        int hop = next_hop_of(context, entry->to);
+        size_t size = entry_size(entry->metadata), *end = hop < 0 ? &kept : &hops[hop].send_bytes;
+        memmove((hop < 0 ? node->held.data : (char *) hops[hop].in) + *end, entry, size);
         *end += size;
     }
     node->held.size = kept;
 }
 
-void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *stop_of, const void *context,
+void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
                     bool is_one_way)
 {
-    bm_bundle_sort(node, stop_of, context, node->streams, node->queues.size);
+    bm_bundle_sort(node, next_hop_of, context, node->streams, node->queues.size);
     if (node->outbox.size > bm_longest_stream(node))
         bm_queues_fail(&node->queues, BM_NO_MEMORY);
     for (int rank = 0; rank < node->queues.size; rank++) {
         node->streams[rank].out = NULL;
-        node->streams[rank].gets = 0;
+        node->streams[rank].receive_bytes = 0;
     }
     bm_streams_run(node, is_one_way);
 }
 
 /* ---- Along the tree ---- */
 
-struct climb {
+struct upward_route {
     const struct bm_routing *routing;
-    int above; /* the caller itself at the top */
+    int parent; /* the caller itself at the top */
 };
 
-static int stop_above(const void *context, int to)
+static int next_hop_up(const void *context, int to)
 {
-    const struct climb *climb = context;
-    int rank = to < 0 ? -1 : bm_local_rank(climb->routing, to);
-    return rank < 0 || climb->routing->next_hop[rank] == climb->above ? climb->above : -1;
+    const struct upward_route *route = context;
+    int rank = to < 0 ? -1 : bm_local_rank(route->routing, to);
+    return rank < 0 || route->routing->next_hop[rank] == route->parent ? route->parent : -1;
 }
 
-static int stop_below(const void *context, int to)
+static int next_hop_down(const void *context, int to)
 {
     const struct bm_routing *routing = context;
     int next = routing->next_hop[bm_local_rank(routing, to)];
     return next == routing->rank ? -1 : next;
 }
 
-static void get_from(struct bm_node *node, int rank)
+static void receive_from(struct bm_node *node, int rank)
 {
-    node->streams[rank] = (struct bm_stream){.is_getting = true};
+    node->streams[rank] = (struct bm_stream){.is_receiving = true};
 }
 
 void bm_bundle_up(struct bm_node *node, int top)
 {
     const struct bm_routing *routing = node->routing;
-    struct climb climb = {routing, routing->next_hop[top]};
+    struct upward_route route = {routing, routing->next_hop[top]};
     for (int i = 0; i < routing->neighbour_count; i++)
-        if (routing->neighbours[i] != routing->rank && routing->neighbours[i] != climb.above)
-            get_from(node, routing->neighbours[i]);
+        if (routing->neighbours[i] != routing->rank && routing->neighbours[i] != route.parent)
+            receive_from(node, routing->neighbours[i]);
     bm_streams_run(node, true);
     if (routing->rank != top) {
-        node->streams[climb.above].is_sending = true;
-        bm_bundle_swap(node, stop_above, &climb, true);
+        node->streams[route.parent].is_sending = true;
+        bm_bundle_swap(node, next_hop_up, &route, true);
     }
     bm_queues_next_phase(&node->queues);
 }
@@ -157,16 +157,16 @@ void bm_bundle_up(struct bm_node *node, int top)
 void bm_bundle_down(struct bm_node *node, int top)
 {
     const struct bm_routing *routing = node->routing;
-    int above = routing->next_hop[top];
+    int parent = routing->next_hop[top];
     if (routing->rank != top) {
-        get_from(node, above);
+        receive_from(node, parent);
         bm_streams_run(node, true);
     }
     if (bm_has_children(&node->queues, top)) {
         for (int i = 0; i < routing->neighbour_count; i++)
             node->streams[routing->neighbours[i]].is_sending =
-                routing->neighbours[i] != routing->rank && routing->neighbours[i] != above;
-        bm_bundle_swap(node, stop_below, routing, true);
+                routing->neighbours[i] != routing->rank && routing->neighbours[i] != parent;
+        bm_bundle_swap(node, next_hop_down, routing, true);
     }
     bm_queues_next_phase(&node->queues);
 }

@@ -6,7 +6,7 @@
 #include "coll/node/node.h"
 
 /* The most data in a bundle. It also bounds the calls that work on a whole vector at once. */
-#define BM_MOST_BUNDLED ((size_t) 2 << 20)
+#define BM_MAX_BUNDLED ((size_t) 2 << 20)
 
 /* Between ranks of the communicator. Its data follows, padded to 8 bytes. */
 struct bm_bundle_entry {
@@ -25,7 +25,7 @@ size_t bm_bundle_limit(const struct bm_layout *layout, enum bm_flow flow, int ra
 
 /* Start with the task's listed blocks, of which those up to most bytes are bundled. The task's root
  * is a rank of the communicator. */
-void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t most);
+void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t limit);
 
 /* End, with only the caller's entries held: take them in, and move the long blocks in the node. */
 void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task);
@@ -35,12 +35,12 @@ typedef int bm_next_hop_fn(const void *context, int to);
 
 /* Move held entries to the outbox, sorted for count stops. Each stop gets in and sends, with
  * BM_BUNDLE_GAP bytes of room before its entries. */
-void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *stop_of, const void *context,
-                    struct bm_stream *stops, int count);
+void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
+                    struct bm_stream *hops, int count);
 
 /* The same with the node's ranks as stops. Then send to and get from those whose streams the caller
  * has started. */
-void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *stop_of, const void *context,
+void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
                     bool is_one_way);
 
 /* A phase in which entries climb the tree towards top, as far as they must. */

@@ -13,15 +13,15 @@ static inline void allgather(struct bm_node *node, const struct bm_task *task)
             bm_post(node, step, task->in + at, bm_min(BM_CHUNK, own - at), BM_TO_ALL);
         /* Each starts at itself, so that the ranks do not all pull at one queue. */
         for (int i = 0, rank = queues->rank; i < queues->size; i++) {
-            struct bm_part part = bm_part_of(task, node->outs, task->out, rank);
-            size_t size = bm_bytes_within(part.bytes, at, BM_CHUNK);
+            struct bm_part block = bm_part_of(task, node->outs, task->out, rank);
+            size_t size = bm_bytes_within(block.bytes, at, BM_CHUNK);
             if (size > 0)
-                bm_deliver(node, part.data + at,
-                           i == 0 ? task->in + at : bm_queue_read(queues, rank, step, size), size,
-                           total);
+                bm_copy_to_result(node, block.data + at,
+                                  i == 0 ? task->in + at : bm_queue_read(queues, rank, step, size),
+                                  size, total);
             rank = rank + 1 < queues->size ? rank + 1 : 0;
         }
         bm_queue_finish(queues, step);
     }
 }
-BM_ALGORITHM(bm_flat_allgather, allgather)
+BM_DEFINE_ALGORITHM(bm_flat_allgather, allgather)

@@ -16,10 +16,10 @@ void bm_flat_forward(struct bm_node *node, const struct bm_task *task, int sourc
         size_t size = bm_min(chunk, bytes - at);
         uint64_t step = bm_queue_begin(queues);
         if (queues->rank == task->root)
-            bm_deliver(node, task->out + at,
-                       source == task->root ? task->in + at
-                                            : bm_queue_read(queues, source, step, size),
-                       size, 0);
+            bm_copy_to_result(node, task->out + at,
+                              source == task->root ? task->in + at
+                                                   : bm_queue_read(queues, source, step, size),
+                              size, 0);
         else if (queues->rank == source)
             bm_post(node, step, task->in + at, size, task->root);
         bm_queue_finish(queues, step);

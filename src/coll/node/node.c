@@ -42,19 +42,19 @@ bool bm_node_init(struct bm_node *node, int capacity)
                              .stream_from = SIZE_MAX,
                              .scratch = aligned_alloc(BM_LINE, BM_CHUNK),
                              .streams = calloc((size_t) capacity, sizeof *node->streams),
-                             .active = calloc((size_t) capacity, sizeof *node->active)};
+                             .active_peers = calloc((size_t) capacity, sizeof *node->active_peers)};
     return bm_queues_init(&node->queues, capacity) && node->scratch && node->streams &&
-           node->active;
+           node->active_peers;
 }
 
 bool bm_node_use(struct bm_node *node, const struct bm_routing *routing)
 {
     int count = routing->layout->size;
-    if (node->part_count < count) {
+    if (node->list_capacity < count) {
         /* Only the pages that calls touch cost memory. */
         free(node->ins);
         node->ins = malloc(2 * (size_t) count * sizeof *node->ins);
-        node->part_count = node->ins ? count : 0;
+        node->list_capacity = node->ins ? count : 0;
         if (!node->ins)
             return false;
     }
@@ -71,7 +71,7 @@ bool bm_node_use(struct bm_node *node, const struct bm_routing *routing)
 static void free_bundle(struct bm_bundle *bundle)
 {
     if (bundle->data)
-        free(bundle->data - BM_BUNDLE_GAP);
+        free(bundle->data - BM_HEADER_ROOM);
     *bundle = (struct bm_bundle){0};
 }
 
@@ -86,7 +86,7 @@ void bm_node_free(struct bm_node *node)
     bm_node_shrink(node);
     bm_queues_free(&node->queues);
     free(node->ins);
-    free(node->active);
+    free(node->active_peers);
     free(node->streams);
     free(node->scratch);
 }
@@ -98,12 +98,12 @@ char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size
     if (!bundle->data || bundle->size + size > bundle->room) {
         size_t room = (bundle->size + size) / 2 * 3 + BM_CHUNK;
         char *memory =
-            realloc(bundle->data ? bundle->data - BM_BUNDLE_GAP : NULL, BM_BUNDLE_GAP + room);
+            realloc(bundle->data ? bundle->data - BM_HEADER_ROOM : NULL, BM_HEADER_ROOM + room);
         if (!memory) {
             bm_queues_fail(&node->queues, BM_NO_MEMORY);
             return NULL;
         }
-        bundle->data = memory + BM_BUNDLE_GAP;
+        bundle->data = memory + BM_HEADER_ROOM;
         bundle->room = room;
     }
     bundle->size += size;

@@ -43,9 +43,9 @@ struct bm_part {
 struct bm_stream {
     const char *in;
     char *out;
-    size_t sends, gets, room;
+    size_t send_bytes, receive_bytes, room;
     size_t at; /* where it lies in a bundle */
-    bool is_sending, is_getting;
+    bool is_sending, is_receiving;
 };
 
 /* Blocks with their addresses; see bundle.h. */
@@ -54,7 +54,7 @@ struct bm_bundle {
     size_t size, room;
 };
 
-#define BM_BUNDLE_GAP 32
+#define BM_HEADER_ROOM 32
 
 /* The bits of trouble, after BM_FAILED. */
 #define BM_TRUNCATED 2U
@@ -80,10 +80,10 @@ struct bm_node {
     int upstream;       /* the rank from which that comes */
 
     struct bm_part *ins, *outs; /* by the communicator's ranks; see bm_task */
-    int part_count;
+    int list_capacity;
     bool has_streams;          /* some of them go by BM_BY_STREAM */
     struct bm_stream *streams; /* by rank; idle between uses */
-    int *active;
+    int *active_peers;
     struct bm_bundle held, outbox;
 };
 
@@ -139,7 +139,7 @@ char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size
 /* Define name as an algorithm that compiles body twice. In the copy for short data, the compiler
  * drops the loop over chunks and every choice of a way to copy, which are a tenth of such a call.
  */
-#define BM_ALGORITHM(name, body)                                                                   \
+#define BM_DEFINE_ALGORITHM(name, body)                                                            \
     static __attribute__((noinline)) void name##_long(struct bm_node *node,                        \
                                                       const struct bm_task *task)                  \
     {                                                                                              \
@@ -148,7 +148,7 @@ char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size
     __attribute__((flatten)) void name(struct bm_node *node, const struct bm_task *task)           \
     {                                                                                              \
         const struct bm_task copy = *task;                                                         \
-        if (copy.bytes - 1 < BM_SHORT && !copy.is_listed)                                          \
+        if (copy.bytes - 1 < BM_SHORT_POST && !copy.is_listed)                                     \
             body(node, &copy);                                                                     \
         else                                                                                       \
             name##_long(node, task);                                                               \
@@ -174,7 +174,7 @@ static inline size_t bm_chunk(size_t bytes, size_t unit)
 /* Where data flows one way, it is cut from here on, so that the reader works beside the writer. */
 #define BM_PIPELINE_FROM ((size_t) 8 << 10)
 
-static inline size_t bm_pipeline_chunk(size_t bytes, size_t unit)
+static inline size_t bm_one_way_chunk_size(size_t bytes, size_t unit)
 {
     const size_t least = BM_PIPELINE_FROM / 2;
     if (bytes < BM_PIPELINE_FROM)
@@ -249,19 +249,19 @@ static inline void bm_copy(const struct bm_node *node, char *out, const char *in
 }
 
 /* Copy into a caller's result of total bytes, unless the data is there already. */
-static inline void bm_deliver(const struct bm_node *node, char *out, const char *in, size_t size,
-                              size_t total)
+static inline void bm_copy_to_result(const struct bm_node *node, char *out, const char *in,
+                                     size_t size, size_t total)
 {
     if (out == in)
         return;
-    if (size > BM_SHORT && total >= node->stream_from)
+    if (size > BM_SHORT_POST && total >= node->stream_from)
         node->kernels->stream(out, in, size);
     else
         bm_copy(node, out, in, size);
 }
 
 /* Copy into a post. */
-static inline void bm_fill(struct bm_node *node, char *out, const char *in, size_t size)
+static inline void bm_copy_to_post(struct bm_node *node, char *out, const char *in, size_t size)
 {
     if (size < BM_COPY_TIMER_FROM) {
         bm_copy(node, out, in, size);
@@ -275,7 +275,7 @@ static inline void bm_post_with_metadata(struct bm_node *node, uint64_t step, co
                                          size_t size, int readers, uint64_t metadata)
 {
     char *data = bm_queue_claim(&node->queues, step, size, readers);
-    bm_fill(node, data, in, size);
+    bm_copy_to_post(node, data, in, size);
     bm_queue_publish(&node->queues, step, data, size, metadata);
 }
 
@@ -317,13 +317,13 @@ struct bm_running_reduction {
     const char *so_far;
 };
 
-static inline void bm_reduce_operand(struct bm_node *node, struct bm_running_reduction *fold,
+static inline void bm_reduce_operand(struct bm_node *node, struct bm_running_reduction *reduction,
                                      const char *operand, char *result)
 {
-    char *out = --fold->missing ? node->scratch : result;
-    if (fold->so_far)
-        bm_combine(fold->reducer, out, fold->so_far, operand, fold->size);
-    fold->so_far = fold->so_far ? out : operand;
+    char *out = --reduction->missing ? node->scratch : result;
+    if (reduction->so_far)
+        bm_combine(reduction->reducer, out, reduction->so_far, operand, reduction->size);
+    reduction->so_far = reduction->so_far ? out : operand;
 }
 
 #endif

@@ -73,7 +73,7 @@ static inline void bm_rounds_next(struct bm_node *node, struct bm_rounds *rounds
         if (partner == queues->rank)
             continue;
         if (size > 0)
-            bm_fill(node, next, bm_part_start(parts, partner), size);
+            bm_copy_to_post(node, next, bm_part_start(parts, partner), size);
         next += parts->size;
     }
     bm_queue_publish(queues, rounds->step, data, (size_t) (next - data), 0);

@@ -11,9 +11,9 @@ static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer
 {
     struct bm_queues *queues = &node->queues;
     size_t size = bm_part_size(parts, queues->rank);
-    struct bm_running_reduction fold = {reducer, size, queues->size, NULL};
+    struct bm_running_reduction reduction = {reducer, size, queues->size, NULL};
     if (size > 0)
-        bm_reduce_operand(node, &fold, bm_part_start(parts, queues->rank), NULL);
+        bm_reduce_operand(node, &reduction, bm_part_start(parts, queues->rank), NULL);
     struct bm_rounds rounds = {0};
     while (rounds.last < queues->size) {
         bm_rounds_next(node, &rounds, parts);
@@ -26,12 +26,12 @@ static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer
         }
         for (int round = rounds.first; size > 0 && round < rounds.last; round++)
             if (bm_partner(queues->rank, queues->size, round) != queues->rank)
-                bm_reduce_operand(node, &fold, bm_rounds_read(queues, &rounds, parts, round),
+                bm_reduce_operand(node, &reduction, bm_rounds_read(queues, &rounds, parts, round),
                                   is_last ? out : node->scratch);
         bm_queue_finish(queues, rounds.step);
     }
-    if (size > 0 && fold.so_far != out)
-        bm_copy(node, out, fold.so_far, size);
+    if (size > 0 && reduction.so_far != out)
+        bm_copy(node, out, reduction.so_far, size);
     return out;
 }
 
@@ -43,7 +43,7 @@ static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
     return bm_chunk(grains * grain, unit);
 }
 
-static void reduce_for(struct bm_node *node, const struct bm_task *task, int readers)
+static void reduce_by_slices(struct bm_node *node, const struct bm_task *task, int readers)
 {
     struct bm_queues *queues = &node->queues;
     size_t ranks = (size_t) queues->size;
@@ -57,9 +57,9 @@ static void reduce_for(struct bm_node *node, const struct bm_task *task, int rea
         for (int i = 0, rank = queues->rank; is_reader && i < queues->size; i++) {
             size_t size = bm_part_size(&parts, rank);
             if (size > 0)
-                bm_deliver(node, task->out + at + (size_t) rank * slice,
-                           i == 0 ? own : bm_queue_read(queues, rank, queues->step, size), size,
-                           task->bytes);
+                bm_copy_to_result(node, task->out + at + (size_t) rank * slice,
+                                  i == 0 ? own : bm_queue_read(queues, rank, queues->step, size),
+                                  size, task->bytes);
             rank = rank + 1 < queues->size ? rank + 1 : 0;
         }
         bm_queue_finish(queues, queues->step);
@@ -69,7 +69,7 @@ static void reduce_for(struct bm_node *node, const struct bm_task *task, int rea
 void bm_slices_reduce(struct bm_node *node, const struct bm_task *task)
 {
     if (task->reducer->commutes)
-        reduce_for(node, task, task->root);
+        reduce_by_slices(node, task, task->root);
     else
         bm_flat_reduce(node, task);
 }
@@ -77,7 +77,7 @@ void bm_slices_reduce(struct bm_node *node, const struct bm_task *task)
 void bm_slices_allreduce(struct bm_node *node, const struct bm_task *task)
 {
     if (task->reducer->commutes)
-        reduce_for(node, task, BM_TO_ALL);
+        reduce_by_slices(node, task, BM_TO_ALL);
     else
         bm_tree_allreduce(node, task);
 }

@@ -31,35 +31,35 @@ void bm_streams_run(struct bm_node *node, bool is_one_way);
 /* Choose how the block for another rank travels, and give its note. Up to most bytes come with
  * that.
  */
-static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_part *part, size_t most,
+static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_part *block, size_t limit,
                                          bool is_local)
 {
-    if (part->delivery != BM_BY_MESSAGE && part->bytes <= most)
-        return part->bytes | BM_METADATA_HAS_DATA;
-    if (part->delivery != BM_BY_MESSAGE && is_local && part->bytes <= bm_longest_stream(node)) {
-        part->delivery = BM_BY_STREAM;
+    if (block->delivery != BM_BY_MESSAGE && block->bytes <= limit)
+        return block->bytes | BM_METADATA_HAS_DATA;
+    if (block->delivery != BM_BY_MESSAGE && is_local && block->bytes <= bm_longest_stream(node)) {
+        block->delivery = BM_BY_STREAM;
         node->has_streams = true;
-        return part->bytes;
+        return block->bytes;
     }
-    part->delivery = BM_BY_MESSAGE;
+    block->delivery = BM_BY_MESSAGE;
     node->queues.call_flags |= BM_HAS_MESSAGES;
-    return part->bytes | BM_METADATA_BY_MESSAGE;
+    return block->bytes | BM_METADATA_BY_MESSAGE;
 }
 
 /* Take in the note for a block of the result, with any data. */
-static inline void bm_block_accept(struct bm_node *node, struct bm_part *part, uint64_t metadata,
+static inline void bm_block_accept(struct bm_node *node, struct bm_part *block, uint64_t metadata,
                                    const char *data)
 {
-    part->sent = metadata & BM_METADATA_SIZE;
-    if (part->sent > part->bytes)
+    block->sent = metadata & BM_METADATA_SIZE;
+    if (block->sent > block->bytes)
         node->queues.call_flags |= BM_TRUNCATED;
     if (metadata & BM_METADATA_HAS_DATA) {
-        bm_deliver(node, part->data, data, bm_min(part->sent, part->bytes), 0);
+        bm_copy_to_result(node, block->data, data, bm_min(block->sent, block->bytes), 0);
     } else if (metadata & BM_METADATA_BY_MESSAGE) {
-        part->delivery = BM_BY_MESSAGE;
+        block->delivery = BM_BY_MESSAGE;
         node->queues.call_flags |= BM_HAS_MESSAGES;
-    } else if (part->sent > 0) {
-        part->delivery = BM_BY_STREAM;
+    } else if (block->sent > 0) {
+        block->delivery = BM_BY_STREAM;
         node->has_streams = true;
     }
 }
@@ -69,6 +69,6 @@ void bm_block_copy_own(struct bm_node *node, const struct bm_task *task);
 
 /* Once all notes have arrived, move the blocks that go as streams, in the rest of the phase. The
  * task's root is a rank of the communicator. */
-void bm_stream_parts(struct bm_node *node, const struct bm_task *task);
+void bm_stream_blocks(struct bm_node *node, const struct bm_task *task);
 
 #endif

@@ -17,18 +17,18 @@ void bm_tree_collect_blocks(struct bm_node *node, const struct bm_task *task)
     bm_bundle_add(node, 0, bytes | BM_METADATA_HAS_DATA, task->in);
     for (int i = 0; i < routing->neighbour_count; i++)
         if (routing->neighbours[i] > routing->rank)
-            node->streams[routing->neighbours[i]] = (struct bm_stream){.is_getting = true};
+            node->streams[routing->neighbours[i]] = (struct bm_stream){.is_receiving = true};
     bm_streams_run(node, true);
     if (routing->rank != 0) {
-        node->streams[routing->next_hop[0]] =
-            (struct bm_stream){.in = node->held.data, .sends = node->held.size, .is_sending = true};
+        node->streams[routing->next_hop[0]] = (struct bm_stream){
+            .in = node->held.data, .send_bytes = node->held.size, .is_sending = true};
         bm_streams_run(node, true);
     }
     bm_queues_next_phase(&node->queues);
 }
 
 /* The first post gives the bundle's size and the origins, and the others its chunks. */
-static void get_the_rest(struct bm_node *node, int parent)
+static void receive_other_blocks(struct bm_node *node, int parent)
 {
     struct bm_queues *queues = &node->queues;
     uint64_t step = queues->step + 1, total;
@@ -54,7 +54,7 @@ static void get_the_rest(struct bm_node *node, int parent)
     }
 }
 
-static void post_everything(struct bm_node *node)
+static void post_all_blocks(struct bm_node *node)
 {
     struct bm_queues *queues = &node->queues;
     size_t total = node->held.size, size = (size_t) queues->neighbour_count * sizeof(struct origin);
@@ -72,9 +72,9 @@ void bm_tree_spread_blocks(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
     if (queues->rank != 0)
-        get_the_rest(node, node->routing->next_hop[0]);
+        receive_other_blocks(node, node->routing->next_hop[0]);
     if (queues->size > 1 && bm_has_children(queues, 0))
-        post_everything(node);
+        post_all_blocks(node);
     bm_queues_next_phase(queues);
     size_t at = 0;
     for (const struct bm_bundle_entry *entry; (entry = bm_bundle_next(node, &at));)

@@ -11,7 +11,7 @@ void bm_tree_bcast(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
     node->upstream = node->routing->next_hop[task->root];
-    queues->skips = is_upstream;
+    queues->skips_reader = is_upstream;
     bm_broadcast(node, task, node->upstream, bm_has_children(queues, task->root), BM_TO_NEIGHBOURS);
-    queues->skips = NULL;
+    queues->skips_reader = NULL;
 }

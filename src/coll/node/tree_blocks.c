@@ -26,7 +26,7 @@ void bm_tree_scatter(struct bm_node *node, const struct bm_task *task)
  * moves along its row, which is near, and then once along a column. */
 
 /* The rank in a row that passes blocks on to a rank. The last row can be short. */
-static int go_between(const struct bm_routing *routing, int row, int to)
+static int relay_of(const struct bm_routing *routing, int row, int to)
 {
     int first = row * routing->width, length = routing->size - first;
     return routing->grid[first + routing->place[to] % routing->width % length];
@@ -37,14 +37,14 @@ static int row_of(const struct bm_routing *routing, int rank)
     return routing->place[rank] / routing->width;
 }
 
-static int stop_in_row(const void *context, int to)
+static int next_hop_in_row(const void *context, int to)
 {
     const struct bm_routing *routing = context;
-    int stop = go_between(routing, row_of(routing, routing->rank), to);
-    return stop == routing->rank ? -1 : stop;
+    int hop = relay_of(routing, row_of(routing, routing->rank), to);
+    return hop == routing->rank ? -1 : hop;
 }
 
-static int last_stop(const void *context, int to)
+static int next_hop_in_column(const void *context, int to)
 {
     return to == ((const struct bm_routing *) context)->rank ? -1 : to;
 }
@@ -56,16 +56,16 @@ void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
     pack(node, task);
     for (int rank = 0; rank < routing->size; rank++) {
         struct bm_stream *stream = &node->streams[rank];
-        stream->is_sending = stream->is_getting = rank != self && row_of(routing, rank) == row;
+        stream->is_sending = stream->is_receiving = rank != self && row_of(routing, rank) == row;
     }
-    bm_bundle_swap(node, stop_in_row, routing, false);
+    bm_bundle_swap(node, next_hop_in_row, routing, false);
     bm_queues_next_phase(&node->queues);
     for (int rank = 0; rank < routing->size; rank++) {
         int other = row_of(routing, rank);
-        node->streams[rank].is_sending = other != row && go_between(routing, row, rank) == self;
-        node->streams[rank].is_getting = other != row && go_between(routing, other, self) == rank;
+        node->streams[rank].is_sending = other != row && relay_of(routing, row, rank) == self;
+        node->streams[rank].is_receiving = other != row && relay_of(routing, other, self) == rank;
     }
-    bm_bundle_swap(node, last_stop, routing, false);
+    bm_bundle_swap(node, next_hop_in_column, routing, false);
     bm_queues_next_phase(&node->queues);
     bm_bundle_unpack(node, task);
 }

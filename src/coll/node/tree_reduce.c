@@ -8,17 +8,17 @@ static void reduce_chunk(struct bm_node *node, const struct bm_task *task, size_
     int target = node->routing->next_hop[task->root];
     bool is_root = target == queues->rank;
     char *out = is_root ? task->out + at : bm_queue_claim(queues, step, size, target);
-    struct bm_running_reduction fold = {task->reducer, size, queues->neighbour_count - !is_root,
-                                        NULL};
+    struct bm_running_reduction reduction = {task->reducer, size,
+                                             queues->neighbour_count - !is_root, NULL};
     for (int i = 0; i < queues->neighbour_count; i++) {
         int rank = queues->neighbours[i];
         if (rank == queues->rank)
-            bm_reduce_operand(node, &fold, task->in + at, out);
+            bm_reduce_operand(node, &reduction, task->in + at, out);
         else if (rank != target)
-            bm_reduce_operand(node, &fold, bm_queue_read(queues, rank, step, size), out);
+            bm_reduce_operand(node, &reduction, bm_queue_read(queues, rank, step, size), out);
     }
     if (!bm_has_children(queues, task->root))
-        bm_fill(node, out, task->in + at, size);
+        bm_copy_to_post(node, out, task->in + at, size);
     if (!is_root)
         bm_queue_publish(queues, step, out, size, size);
     bm_queue_finish(queues, step);
@@ -30,7 +30,7 @@ void bm_tree_reduce(struct bm_node *node, const struct bm_task *task)
         bm_flat_reduce(node, task);
         return;
     }
-    size_t chunk = bm_pipeline_chunk(task->bytes, task->reducer->unit);
+    size_t chunk = bm_one_way_chunk_size(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += chunk)
         reduce_chunk(node, task, at, bm_min(chunk, task->bytes - at));
 }

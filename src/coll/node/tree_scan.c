@@ -20,13 +20,13 @@ void bm_tree_scan(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
     int lowest = task->flow == BM_FLOW_TO_HIGHER;
-    size_t chunk = bm_pipeline_chunk(task->bytes, task->reducer->unit);
+    size_t chunk = bm_one_way_chunk_size(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += chunk) {
         size_t size = bm_min(chunk, task->bytes - at);
         char *out = queues->rank >= lowest ? task->out + at : NULL;
         const char *first = lowest ? shift(node, task->in + at, size, 1, 0) : task->in + at;
         if (out && first)
-            bm_deliver(node, out, first, size, 0);
+            bm_copy_to_result(node, out, first, size, 0);
         bm_queue_finish(queues, queues->step);
         for (int distance = 1; distance < queues->size - lowest; distance *= 2) {
             const char *below = shift(node, out, size, distance, lowest);
