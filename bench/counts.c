@@ -1,16 +1,18 @@
-/* Run the algorithms of a node on threads, one for each rank of a described machine, and count what
- * one call does. Nothing is timed.
+/* Counts what one call of each algorithm inside a node does, on a machine that need not exist. Each
+ * rank is a thread, and nothing is timed.
  *
  *   counts MACHINE RANKS COLLECTIVE BYTES...
  *
- * MACHINE is hwloc XML or a synthetic description. The ranks take its first cores, and then their
- * second threads. A star marks the built-in choice.
+ * MACHINE is hwloc XML or a synthetic description. The ranks take its first cores, and use second
+ * hardware threads if they outnumber the cores. A star marks the algorithm that the built-in rules
+ * choose. The columns are:
  *
- *   reads      of other ranks' slots: by all ranks, and by the rank with the most
- *   path       the longest chain of reads, each after the last on its rank or after the post that
- *              it reads
- *   work       the most bytes that such a chain copies or reduces
- *   L3, ...    the bytes read from a queue beyond such a boundary, in blocks of BYTES */
+ *   reads      the posts read from other ranks, by all ranks together
+ *   most       the posts read by the rank that reads the most
+ *   path       the length of the critical path, in reads: each read follows the previous read of
+ *              its own rank, and the post that it reads
+ *   work       the most bytes that are copied or reduced along any such path
+ *   L3, ...    the bytes read from a queue across such a boundary, in multiples of BYTES */
 #include <stdio.h>
 
 #include "counts.h"
@@ -24,14 +26,15 @@
 static const bindmap_level_t levels[] = {BINDMAP_L3, BINDMAP_NUMA, BINDMAP_PACKAGE};
 #define LEVELS (sizeof levels / sizeof *levels)
 
+/* The longest chain of dependent work that leads up to some point of a call. */
 struct chain {
     uint64_t reads, bytes;
 };
 
 static struct rank_counts {
     uint64_t reads, crossing[LEVELS];
-    struct chain chain;
-    struct chain posts[BM_SLOTS];
+    struct chain chain;           /* up to now */
+    struct chain posts[BM_SLOTS]; /* up to the publishing of the post in each slot */
 } counts[MAX_RANKS];
 
 static bindmap_t *map;
@@ -58,6 +61,8 @@ void count_read(int writer, uint64_t step)
                                 max_of(own->chain.bytes, theirs->bytes)};
 }
 
+/* Count size bytes that this rank copies or reduces from address. They can cross a boundary only if
+ * address is in a rank's queue. */
 void count_data(const void *address, size_t size)
 {
     size_t owner = ((uintptr_t) address - (uintptr_t) team.queues) / BM_MIN_QUEUE;
@@ -99,6 +104,7 @@ static void count_call(bool is_built_in)
     puts(team.wrong ? "  WRONG" : "");
 }
 
+/* Make the map of one node with the described machine, and bind each rank to one CPU. */
 static bindmap_status_t describe(const char *description, int ranks)
 {
     bindmap_machine_t *machine;

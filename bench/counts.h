@@ -1,4 +1,5 @@
-/* Put before every source of bench/counts, so that the real algorithms say what they touch. */
+/* Defines the tracing hooks of shm/queue.h. The compiler includes this file before every source of
+ * bench/counts, so that the real algorithms report each post, read and copy. */
 #ifndef BENCH_COUNTS_H
 #define BENCH_COUNTS_H
 

@@ -1,8 +1,10 @@
+/* Lists the copies of a shared array on a node, and finds each rank's part in filling them. */
 #include "shm/copies.h"
 
 #include <stdlib.h>
 
-/* The copy that rank shares, as if it were alone. Every row has an index at BINDMAP_NODE. */
+/* Return the copy that rank uses, with rank as its only sharer. A rank that has no index at level
+ * uses the nearest wider level at which it has one, which is BINDMAP_NODE at worst. */
 static struct bm_array_copy copy_of(const bindmap_t *map, int rank, bindmap_level_t level)
 {
     const struct bm_row *row = bm_map_row(map, rank);
@@ -38,6 +40,7 @@ struct bm_copies *bm_copies_list(const bindmap_t *map, int rank, bindmap_level_t
         copies->copy[local] = copy_of(map, bm_map_node_rank(map, node, local), level);
     qsort(copies->copy, (size_t) size, sizeof *copies->copy, compare_ranks);
 
+    /* There is one entry for each rank so far. Merge those of the same object. */
     for (int i = 0; i < size; i++) {
         struct bm_array_copy next = copies->copy[i];
         if (i > 0 && compare_objects(&next, &copies->copy[copies->count - 1]) == 0)
@@ -52,7 +55,7 @@ struct bm_copies *bm_copies_list(const bindmap_t *map, int rank, bindmap_level_t
     return copies;
 }
 
-/* The first rank of node to have the bytes. */
+/* The rank of node that has the data first. */
 static int entry_rank(const bindmap_t *map, int node, int root)
 {
     return node == bindmap_node(map, root) ? root : bindmap_node_leader(map, node);

@@ -1,5 +1,7 @@
+/* Compares the ranks' logs of calls, and records faults. See fault.h. */
 #include "shm/fault.h"
 
+/* is_overflowing sends every later post to bm_queue_publish_overflow, which drops it. */
 static void mark_failed(struct bm_queues *queues)
 {
     queues->call_flags |= BM_FAILED;
@@ -29,6 +31,7 @@ bool bm_queues_check(struct bm_queues *queues)
     return bm_queues_have_failed(queues);
 }
 
+/* Fail with a fault that this rank has found, unless a known fault covers this call already. */
 static void report_fault(struct bm_queues *queues, const struct bm_fault *fault)
 {
     if (bm_queues_check(queues))
@@ -38,8 +41,9 @@ static void report_fault(struct bm_queues *queues, const struct bm_fault *fault)
     mark_failed(queues);
 }
 
-/* Its call is 0 unless the log has it. The owner clears an entry's call before it reuses the rest,
- * and every store releases, so an entry is whole if its call is the same before and after. */
+/* Return a call from the log of queue, or zeros if the log does not have it. The owner may be
+ * rewriting the entry. It clears the entry's call number first, and releases each later store, so
+ * the entry is consistent if that number is the same before and after the rest is read. */
 static struct bm_call_id read_log(const struct bm_queue *queue, uint64_t call)
 {
     const struct bm_log_entry *entry = &queue->log[call % BM_LOG_ENTRIES];

@@ -1,3 +1,4 @@
+/* Reads the free memory of the machine and of its cgroups, and sets the NUMA policy of mappings. */
 #include "shm/memory.h"
 
 #include <linux/mempolicy.h>
@@ -11,7 +12,7 @@
 #define MIB ((uint64_t) 1 << 20)
 #define MAX_NUMA_NODES 1024 /* as in the kernel */
 
-/* The files of each version of cgroups. */
+/* The names of the memory controller's files, by version of cgroups. */
 static const struct {
     const char *limit, *usage;
     const char *caches[2]; /* keys of memory.stat */
@@ -22,10 +23,12 @@ static const struct {
     [2] = {"memory.max", "memory.current", {"active_file", "inactive_file"}},
 };
 
+/* Lower the struct bm_free_memory at context to what the cgroup in folder has left. */
 static void apply_cgroup_limit(const char *folder, int version, void *context)
 {
     struct bm_free_memory *least = context;
     uint64_t limit = bm_read_number(folder, cgroup_files[version].limit, "", 0, UINT64_MAX);
+    /* Version 1 writes "no limit" as a huge number. */
     if (limit >= INT64_MAX / 2)
         return;
     for (int i = 0; i < 2; i++)
@@ -44,6 +47,7 @@ struct bm_free_memory bm_memory_available(const char *root)
     return least;
 }
 
+/* Fail unless count copies of size fit in the bytes that place has free, less a reserve. */
 static bindmap_status_t check_fit(size_t size, int count, uint64_t bytes, const char *place,
                                   const char *way_out)
 {
@@ -84,7 +88,7 @@ void bm_memory_place(void *base, size_t size, const bindmap_machine_t *machine,
         if (cpu->index[level] == index && cpu->numa_os >= 0 && cpu->numa_os < MAX_NUMA_NODES)
             count += bm_index_set_add(&nodes, cpu->numa_os);
     }
-    /* On a tmpfs the policy belongs to the file, so it holds whoever makes the pages. */
+    /* On a tmpfs the policy belongs to the file, so it applies whichever process touches a page. */
     syscall(SYS_mbind, base, size, count > 1 ? MPOL_INTERLEAVE : MPOL_PREFERRED, nodes.word,
             MAX_NUMA_NODES + 1UL, 0U);
 }

@@ -1,28 +1,34 @@
+/* The slow paths of the queues: opening and closing them, long waits, and posts that overflow into
+ * MPI messages. queue.h explains the protocol. */
 #include "shm/queue.h"
 
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The turns of a long wait between looks at what the peer is doing, which slow it down. */
+/* A long wait checks the peer's log of calls only once in this many turns, since reading the peer's
+ * cache lines slows the peer down. */
 #define TURNS_PER_LOG_CHECK 64
 
-/* How long a writer waits for room before it spills. */
+/* How long a writer waits for room before its post overflows. */
 #define OVERFLOW_AFTER_NANOSECONDS 10000000
 
-/* A call is long from this many steps on, and a peer that takes this long for one has stopped. */
+/* A call counts as long after LONG_STEPS steps of one phase. A peer that then takes longer than
+ * STALL_NANOSECONDS for a step has probably lost its CPU. See wait_turn. */
 #define LONG_STEPS 8
 #define STALL_NANOSECONDS 50000
 
+/* A reader may sleep only after TURNS_AWAKE turns, and for SLEEP_NANOSECONDS. See should_sleep. */
 #define TURNS_AWAKE 5
 #define SLEEP_NANOSECONDS 2000000
 
+/* The longest message for a post that overflows: the header of a slot, followed by the data. */
 #define MESSAGE_BYTES (offsetof(struct bm_slot, data) + BM_CHUNK)
 
-/* The departures of all ranks of a communicator add up to this. */
+/* What the ranks of one communicator add to close_count in all, however many they are. */
 #define ALL_CLOSED ((uint64_t) 1 << 20)
 
-/* ---- The life of a view ---- */
+/* ---- Opening and closing ---- */
 
 bool bm_queues_init(struct bm_queues *queues, int capacity)
 {
@@ -49,8 +55,9 @@ struct bm_queue *bm_queue_new_private(void)
     return queue;
 }
 
-/* What an earlier communicator left in the queues has lower steps and calls, and so means nothing.
- * The count of departures cannot pass its next multiple before this rank has departed. */
+/* The queues need no clearing: what an earlier communicator left in them has lower step and call
+ * numbers, and is ignored. close_count cannot reach its next multiple of ALL_CLOSED before this
+ * rank has closed the queues, so all ranks compute the same closed_at. */
 void bm_queues_open(struct bm_queues *queues, size_t queue_size, uint64_t phase)
 {
     queues->step = phase << BM_PHASE_BITS;
@@ -70,7 +77,9 @@ void bm_queues_open(struct bm_queues *queues, size_t queue_size, uint64_t phase)
 
 void bm_queues_close(struct bm_queues *queues)
 {
-    /* The first rank's queue must keep its fault for the others. */
+    /* Rank 0 adds whatever makes the total ALL_CLOSED, and the others add 1 each. A rank that knows
+     * of a fault adds nothing, so that the queue of rank 0 is never reused and keeps the fault for
+     * the others to find. */
     uint64_t others = queues->is_by_messages ? 0 : (uint64_t) queues->size - 1;
     if (!queues->failed_from)
         queues->shared_status->close_count += others && queues->rank ? 1 : ALL_CLOSED - others;
@@ -84,9 +93,10 @@ bool bm_queues_are_free(const struct bm_queues *queues)
 
 /* ---- Waiting ---- */
 
+/* The state of one long wait, which is a loop of turns. */
 struct wait {
     unsigned turn;  /* counted from 1 */
-    uint64_t start; /* 0 until somebody asks */
+    uint64_t start; /* the time of the first call of nanoseconds_waited, or 0 */
 };
 
 static uint64_t nanoseconds_waited(struct wait *wait)
@@ -96,6 +106,7 @@ static uint64_t nanoseconds_waited(struct wait *wait)
     return now - wait->start;
 }
 
+/* Store this rank's current CPU, plus 1, where its peers can see it, and return that value. */
 static int publish_cpu(struct bm_queues *queues)
 {
     int cpu = sched_getcpu() + 1;
@@ -104,6 +115,7 @@ static int publish_cpu(struct bm_queues *queues)
     return cpu;
 }
 
+/* Drive the MPI's progress once. */
 void bm_queues_progress(struct bm_queues *queues)
 {
     publish_cpu(queues);
@@ -111,18 +123,19 @@ void bm_queues_progress(struct bm_queues *queues)
         queues->waiter.progress(queues->waiter.context);
 }
 
-/* Whether this is a long call, in the middle of which rank is too. */
+/* Whether step is far into its phase, and rank has finished at least one step of that phase. */
 static bool is_in_long_call(const struct bm_queues *queues, int rank, uint64_t step)
 {
     return (step & BM_PHASE_END) > LONG_STEPS &&
            queues->peer[rank].queue->finished > (step & ~BM_PHASE_END);
 }
 
-/* One turn of a wait for rank to raise flag to step. Gives the flag.
+/* Take one turn of a wait for rank to raise flag to step. Returns the flag's value.
  *
- * A long call needs both ranks on their CPUs. A peer that stops in the middle of one has lost its
- * CPU to another process. Spinning would use up this rank's share of its own CPU, and the two would
- * then seldom run at once. A rank that has slept gets its CPU back at once. */
+ * A long call advances only while both ranks are on their CPUs. If the peer stops in the middle of
+ * one, another process has taken its CPU. Spinning would use up this rank's share of its own CPU,
+ * and the two ranks would then seldom run at the same time. So this rank sleeps, since the
+ * scheduler gives the CPU back at once to a process that has slept. */
 static uint64_t wait_turn(struct bm_queues *queues, int rank, struct wait *wait,
                           const _Atomic uint64_t *flag, uint64_t step)
 {
@@ -136,6 +149,8 @@ static uint64_t wait_turn(struct bm_queues *queues, int rank, struct wait *wait,
 
 /* ---- Writing ---- */
 
+/* Wait until rank has finished step. Returns false if the queues fail, or if the new post should
+ * overflow. A writer that has given up on a step once does not wait for it again. */
 static bool await_reader(struct bm_queues *queues, int rank, uint64_t step)
 {
     struct bm_peer *peer = &queues->peer[rank];
@@ -161,12 +176,14 @@ static int count_readers(const struct bm_queues *queues, int readers)
     return readers >= 0 ? 1 : readers == BM_TO_ALL ? queues->size : queues->neighbour_count;
 }
 
-/* The writer itself can be among them. */
+/* Return the i-th rank of a set of readers. The set can include the writer itself. */
 static int nth_reader(const struct bm_queues *queues, int readers, int i)
 {
     return readers >= 0 ? readers : readers == BM_TO_ALL ? i : queues->neighbours[i];
 }
 
+/* Wait until all readers of post have finished its step, and remember how far the slowest has come,
+ * which spares later posts the check. Returns false as await_reader does. */
 bool bm_queue_await_readers(struct bm_queues *queues, const struct bm_post *post)
 {
     uint64_t least = UINT64_MAX;
@@ -183,6 +200,9 @@ bool bm_queue_await_readers(struct bm_queues *queues, const struct bm_post *post
     return true;
 }
 
+/* Take size bytes of the data area for post, retiring old posts as needed. A post never wraps
+ * round: if it does not fit before the end, it starts at offset 0 and the gap counts as its own.
+ * Returns false as bm_queue_retire does. */
 bool bm_queue_allocate(struct bm_queues *queues, size_t size, struct bm_post *post, char **data)
 {
     size_t room = bm_queue_room(size);
@@ -208,6 +228,7 @@ bool bm_queue_allocate(struct bm_queues *queues, size_t size, struct bm_post *po
     return true;
 }
 
+/* Claim the private send buffer for a post that has found no room in the queue. */
 char *bm_queue_claim_overflow(struct bm_queues *queues, int readers)
 {
     queues->is_overflowing = true;
@@ -215,6 +236,8 @@ char *bm_queue_claim_overflow(struct bm_queues *queues, int readers)
     return queues->overflow_buffers + offsetof(struct bm_slot, data);
 }
 
+/* Send the post in the send buffer to each of its readers. overflow_step is raised first, since it
+ * tells them to look for a message. */
 void bm_queue_publish_overflow(struct bm_queues *queues, uint64_t step, size_t size,
                                uint64_t metadata)
 {
@@ -237,7 +260,8 @@ void bm_queue_publish_overflow(struct bm_queues *queues, uint64_t step, size_t s
 
 /* ---- Reading ---- */
 
-/* The first spilled post of rank that is not older than step, if it has come. */
+/* Return the first message from rank for step or a later one, or NULL if none has arrived. Messages
+ * for earlier steps are dropped. */
 static const struct bm_slot *receive_overflow(struct bm_queues *queues, int rank, uint64_t step)
 {
     struct bm_slot *slot = (struct bm_slot *) (queues->overflow_buffers +
@@ -251,21 +275,26 @@ static const struct bm_slot *receive_overflow(struct bm_queues *queues, int rank
     return NULL;
 }
 
-/* Where ranks outnumber CPUs, those that only wait leave them to the leader, which polls the
- * network. A wait that goes on can be for a message of this rank's, so the sleep is only at its
- * start. */
+/* Whether a reader should sleep until its post comes. Where ranks outnumber CPUs, those that only
+ * wait leave the CPUs to the leader, which polls the network. A reader sleeps only at the start of
+ * a wait, since a writer that takes longer may need this rank to drive the MPI's progress. */
 static bool should_sleep(const struct bm_queues *queues, struct wait *wait)
 {
     return queues->may_sleep && queues->rank != 0 && !queues->waiter.has_work &&
            wait->turn > TURNS_AWAKE && nanoseconds_waited(wait) < SLEEP_NANOSECONDS;
 }
 
+/* Wait for the post of rank for step, in its slot or as a message. The queues fail if the post
+ * belongs to another call, or if rank has gone past the step without making it. After a failure
+ * this returns a slot of zeros. */
 const struct bm_slot *bm_queue_await_post(struct bm_queues *queues, int rank, uint64_t step)
 {
     const struct bm_queue *queue = queues->peer[rank].queue;
     const struct bm_slot *slot = &queue->slot[bm_slot_of(step)];
     for (struct wait wait = {1, 0}; !bm_queues_have_failed(queues); wait.turn++) {
-        /* In this order: what shows that a post is overdue, and then whether it is there. */
+        /* The signs that the writer has gone past this step are read before the slot and
+         * overflow_step are checked. In the other order, a post made between the two reads would
+         * seem to be lost. */
         bool checks_log = wait.turn % TURNS_PER_LOG_CHECK == 0;
         bool is_overdue =
             slot->step > step || (checks_log && queue->finished >= (step | BM_PHASE_END));

@@ -1,140 +1,161 @@
-/* A queue as it lies in shared memory, and one rank's private view of all queues of a communicator.
- * queue.h has the protocol. */
+/* The data structures of the queues: struct bm_queue is one rank's queue in shared memory, and
+ * struct bm_queues is one rank's private view of a communicator's queues on its node. Read queue.h
+ * first, which explains the protocol and its words.
+ *
+ * A rank here is a local rank, unless a comment says "in the communicator". */
 #ifndef BM_SHM_QUEUE_LAYOUT_H
 #define BM_SHM_QUEUE_LAYOUT_H
 
 #include "shm/wait.h"
 
-/* Two cache lines, which some CPUs fetch together. */
+/* The alignment that keeps writers apart: two cache lines, since some CPUs fetch them in pairs. */
 #define BM_LINE 128
-#define BM_SLOTS 64
-#define BM_LOG_ENTRIES 32
+#define BM_SLOTS 64       /* in a queue; bm_queues.busy has a bit for each */
+#define BM_LOG_ENTRIES 32 /* the number of recent calls that a rank logs */
 
-/* The largest post that travels in its slot. */
+/* The largest post that fits in the slot itself. A longer one lies in the queue's data area. */
 #define BM_SHORT_POST (BM_LINE - 32)
 
 /* The largest post. */
 #define BM_CHUNK ((size_t) 32 << 10)
 
-/* A queue holds any two posts at once, so that a rank can fill one before it finishes the other's
- * step. */
+/* The smallest size of a queue. It must hold any two posts at once, so that a rank can fill its
+ * next post before it has finished the step of the previous one. */
 #define BM_MIN_QUEUE (4 * BM_CHUNK)
 
-/* The low bits of a step count within its phase. */
+/* A step number has its phase in the high bits, and counts the steps of that phase in the low bits.
+ * So step | BM_PHASE_END is the last possible step of the same phase. */
 #define BM_PHASE_BITS 18
 #define BM_PHASE_END (((uint64_t) 1 << BM_PHASE_BITS) - 1)
 
-/* The readers of a post are one rank, or one of these. */
+/* The readers of a post are given as one rank, or as one of these sets. */
 enum {
     BM_TO_ALL = -1,
-    BM_TO_NEIGHBOURS = -2
+    BM_TO_NEIGHBOURS = -2 /* the writer's parent and children in the node's tree */
 };
 
+/* The header of one post, and its data if that is short. */
 struct bm_slot {
-    _Atomic uint64_t step;
+    _Atomic uint64_t step;        /* the flag that readers poll; storing it publishes the post */
     _Atomic uint64_t fingerprint; /* of the writer's call */
-    uint64_t metadata;            /* for the algorithm; mostly a size */
-    uint32_t offset;              /* of the data, from this slot */
-    volatile uint32_t touch;      /* never read */
+    uint64_t metadata;            /* a word for the algorithm, usually a size */
+    uint32_t offset;              /* of the post's data, from the start of this slot */
+    volatile uint32_t touch;      /* written only to own the cache line; see bm_queue_publish */
     char data[BM_SHORT_POST];
 };
 
-/* One call, as one rank made it. */
+/* One call as one rank made it: its number on the communicator, its fingerprint, and its size,
+ * which is only for error messages. */
 struct bm_call_id {
     uint64_t call, fingerprint, bytes;
 };
 
+/* A struct bm_call_id in shared memory, which others may read while its owner rewrites it. */
 struct bm_log_entry {
     _Atomic uint64_t call, fingerprint, bytes;
 };
 
-/* Why the collectives of a communicator fail, from one call on. */
+/* The reason why a communicator's collectives fail, from call made[0].call on. */
 struct bm_fault {
-    int code;    /* the caller's code for a failure of rank[0], or 0 where two ranks disagree */
+    int code;    /* the error code if rank[0] failed by itself, or 0 if two ranks disagree */
     int rank[2]; /* in the communicator */
-    struct bm_call_id made[2];
+    struct bm_call_id made[2]; /* the call that each of those ranks made */
 };
 
-/* What the ranks of a node write together. It lies in the queue of the first. */
+/* The words that any rank of the node may write. Only those in the queue of rank 0 are used. */
 struct bm_shared_status {
-    _Atomic uint64_t close_count;
-    _Atomic uint64_t failed_from; /* a call, or 0; it publishes the fault */
-    atomic_bool is_claimed;       /* by the rank that writes the fault */
+    _Atomic uint64_t close_count; /* see bm_queues_close */
+    _Atomic uint64_t failed_from; /* the first failed call, or 0; storing it publishes fault */
+    atomic_bool is_claimed;       /* some rank has won the right to write fault */
     struct bm_fault fault;
 };
 
+/* One rank's queue. Only that rank, its owner, writes it, except for is_awaited and
+ * shared_status. */
 struct bm_queue {
+    /* The owner has finished reading other ranks' posts up to and including this step. */
     _Alignas(BM_LINE) _Atomic uint64_t finished;
-    _Alignas(BM_LINE) _Atomic uint64_t
-        overflow_step;      /* the latest step whose post went by message */
-    atomic_int cpu;         /* where the owner last was, plus 1 */
-    atomic_uint is_awaited; /* some rank may be asleep on this word until the owner's next post */
+    /* The latest step whose post the owner sent as a message. */
+    _Alignas(BM_LINE) _Atomic uint64_t overflow_step;
+    atomic_int cpu;         /* the CPU on which the owner last ran, plus 1 */
+    atomic_uint is_awaited; /* a futex, set while a rank may be asleep until the next post */
     _Alignas(BM_LINE) struct bm_shared_status shared_status;
     _Alignas(BM_LINE) struct bm_log_entry log[BM_LOG_ENTRIES]; /* the latest calls */
     _Alignas(BM_LINE) struct bm_slot slot[BM_SLOTS];
-    char data[]; /* for posts that do not fit in their slot */
+    char data[]; /* a circular buffer for posts that do not fit in their slot */
 };
 
-/* A post that may still be being read. */
+/* The writer's record of a live post, which is one that its readers may not have finished. */
 struct bm_post {
     uint64_t step;
-    uint32_t room; /* that it takes of the queue's data, with any gap before it */
+    uint32_t room; /* the bytes that it takes of the data area, with any gap before it */
     int readers;
 };
 
+/* What this rank knows about another. */
 struct bm_peer {
     struct bm_queue *queue;
-    uint64_t finished;    /* a step that it is known to have finished */
-    const char *expected; /* where its next data probably starts */
+    uint64_t finished;    /* a private copy of queue->finished, which may be out of date */
+    const char *expected; /* where its next long post probably starts, for prefetching */
 };
 
-/* The host's messages, for posts that find no room. Both take the waiter's context. */
+/* How posts that find no room in the queue travel as MPI messages. The context of both functions is
+ * bm_queues.waiter.context. */
 struct bm_overflow {
-    /* Send a post as a message, and wait as the host's own send would. */
+    /* Send a post as a message, and wait only as the MPI's own send would. */
     void (*send)(void *context, int reader, const void *post, size_t size);
-    /* Take the next such message, if it has come. */
+    /* Receive the next such message from writer. Returns false if none has arrived. */
     bool (*receive)(void *context, int writer, void *post, size_t room);
 };
 
-/* A bit of trouble; the higher ones are the algorithms'. */
+/* The bit of bm_queues.call_flags that says that the queues have failed. The higher bits belong to
+ * the algorithms; see coll/node/node.h. */
 #define BM_FAILED 1U
 
+/* One rank's private state for the queues of one communicator on one node. */
 struct bm_queues {
-    uint64_t step; /* the latest one begun */
-    uint64_t call, fingerprint;
-    int rank, size;
-    unsigned call_flags;
-    bool may_spill;      /* in this call, the host would let a writer run ahead */
-    bool is_by_messages; /* there are no shared queues, and every post is a message */
+    uint64_t step;              /* the latest step that this rank has begun */
+    uint64_t call, fingerprint; /* of the current call */
+    int rank, size;             /* this rank, and the number of ranks on the node */
+    unsigned call_flags;        /* what the end of the call must attend to; usually 0 */
+    bool may_spill;      /* posts may overflow: in this call the MPI would let a sender run ahead */
+    bool is_by_messages; /* there are no shared queues, and every post overflows */
     bool may_sleep;      /* readers may sleep until a post comes; the same on all ranks */
-    bool is_overflowing; /* the post being filled is not in the queue */
-    int spins;
+    bool is_overflowing; /* the post being filled is in overflow_buffers, not in the queue */
+    int spins;           /* how often to poll a flag before a wait counts as long */
     struct bm_queue *own;
     struct bm_shared_status *shared_status;
-    struct bm_peer *peer; /* by rank, and before those, for each set of readers */
+    /* By rank. The negative indices BM_TO_ALL and BM_TO_NEIGHBOURS are valid too, and hold a step
+     * that every rank of that set is known to have finished. */
+    struct bm_peer *peer;
 
-    uint64_t busy;               /* a bit for each slot with a live post */
-    size_t capacity, head, room; /* of the data; where the next goes, and how much is free there */
-    unsigned oldest, newest;     /* the live entries of post, modulo BM_SLOTS */
+    uint64_t busy; /* a bit for each slot with a live post */
+    /* The data area's size, the offset for the next post, and the free bytes from there on. */
+    size_t capacity, head, room;
+    unsigned oldest, newest; /* post[oldest] to post[newest - 1] are live, modulo BM_SLOTS */
     struct bm_post post[BM_SLOTS];
 
     const int *comm_ranks; /* by rank: its rank in the communicator */
-    const int *neighbours;
+    const int *neighbours; /* the ranks of BM_TO_NEIGHBOURS, and this rank itself */
     int neighbour_count;
-    /* Unless NULL: whether a rank among the readers of a post will not read it. */
+    /* Unless NULL, says that a rank is in the set of readers but will not read the post. If the
+     * post overflows, that rank is sent no message. */
     bool (*skips_reader)(const struct bm_queues *queues, int rank);
-    /* Unless NULL, called once when the data first fills up. Gives the bytes that it has added. */
+    /* Unless NULL, called once, when the data area first fills up. It enlarges the queue, and
+     * returns the number of bytes added. */
     size_t (*grow)(struct bm_queues *queues);
     struct bm_waiter waiter;
-    struct bm_overflow overflow; /* NULL functions for none */
+    struct bm_overflow overflow; /* its functions are NULL if posts cannot overflow */
     char *overflow_buffers;      /* room for three posts: one to send and two received */
-    unsigned overflow_received;  /* posts, as messages */
-    int overflow_readers;        /* the readers of that post */
-    uint64_t stalled_on;         /* the step of the post whose readers were last given up on */
+    unsigned overflow_received;  /* counts received posts, to alternate between the two buffers */
+    int overflow_readers;        /* the readers of the post in the send buffer */
+    uint64_t stalled_on;         /* the step of the last post whose readers were too slow */
 
+    /* The number of this communicator's first call, and the value that close_count will have once
+     * all ranks have closed the queues. */
     uint64_t first_call, closed_at;
-    uint64_t failed_from; /* as this rank has been told, or 0 */
-    bool found_fault;     /* it found the fault, and has yet to tell the world */
+    uint64_t failed_from; /* the earliest failed call that this rank knows of, or 0 */
+    bool found_fault;     /* this rank found the fault, and has yet to report it */
     struct bm_fault fault;
 };
 

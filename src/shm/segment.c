@@ -1,4 +1,6 @@
-/* The creator holds a lock on its file for as long as the file has a name. The kernel drops the
+/* Creates, maps and removes the files of shared-memory segments.
+ *
+ * The creator holds a lock on its file for as long as the file has a name. The kernel drops the
  * lock when the creator dies, so a file that can be locked is one that a killed job left. */
 #include "shm/segment.h"
 
@@ -55,6 +57,7 @@ static bool is_segment_name(const char *name)
            strspn(name + prefix, "0123456789abcdef") == NAME_DIGITS;
 }
 
+/* Remove this user's segment files that no process has locked. */
 static void remove_stale_files(void)
 {
     DIR *listing = opendir(bm_segment_directory());
@@ -77,7 +80,8 @@ static void remove_stale_files(void)
     closedir(listing);
 }
 
-/* Create and lock the file. Another job's sweep can come between the two: then start again. */
+/* Create and lock a file with a random name. Another job can take it for a stale file and remove it
+ * before it is locked, and then this starts again. */
 static bindmap_status_t create_file(struct bm_segment *segment)
 {
     for (int attempt = 0; attempt < 8; attempt++) {
@@ -211,8 +215,9 @@ bindmap_status_t bm_segment_reserve(const struct bm_segment *segment, size_t off
 bindmap_status_t bm_segment_populate(const struct bm_segment *segment, void *address, size_t offset,
                                      size_t size)
 {
-    /* Ranks can do this side by side, whereas reserving locks the file. But it needs Linux 5.14,
-     * and does not say why it fails. */
+    /* Several ranks can populate pages at the same time, whereas posix_fallocate locks the file.
+     * But MADV_POPULATE_WRITE needs Linux 5.14 and does not say why it fails, so posix_fallocate is
+     * the fallback. */
     if (madvise(address, size, MADV_POPULATE_WRITE) == 0)
         return BINDMAP_OK;
     bindmap_status_t status = bm_segment_reserve(segment, offset, size);
@@ -221,7 +226,7 @@ bindmap_status_t bm_segment_populate(const struct bm_segment *segment, void *add
 
 void bm_segment_prefault(const struct bm_segment *segment)
 {
-    /* A read maps many pages at once, and on a tmpfs maps them for writing too. */
+    /* A read fault maps many pages at once, and on a tmpfs it maps them for writing too. */
     madvise(segment->base, segment->size, MADV_POPULATE_READ);
 }
 

@@ -1,3 +1,4 @@
+/* Spinning, yielding and sleeping while a rank waits for a flag. */
 #include "shm/wait.h"
 
 #include <limits.h>
@@ -8,8 +9,11 @@
 #include <unistd.h>
 
 enum {
-    LATER_SPINS = 16,      /* between calls for progress, once the wait has turned out long */
-    TURNS_PER_PROGRESS = 8 /* between those when crowded, as such a call may yield too */
+    /* The polls between two calls for progress, once a wait has turned out long. */
+    LATER_SPINS = 16,
+    /* On a crowded node, progress is driven only once in this many turns, since it may yield
+     * too. */
+    TURNS_PER_PROGRESS = 8
 };
 
 static inline void relax(void)
@@ -43,8 +47,8 @@ void bm_sleep(void)
     nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
 }
 
-/* Both sides exchange the word, so either the sleeper sees the flag or the writer sees the sleeper.
- */
+/* The sleeper and the writer both use an atomic exchange on is_awaited. So either the sleeper sees
+ * the raised flag, or the writer sees that there is a sleeper to wake. */
 void bm_sleep_until(atomic_uint *is_awaited, const _Atomic uint64_t *flag, uint64_t value)
 {
     atomic_exchange(is_awaited, true);

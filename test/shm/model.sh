@@ -1,5 +1,6 @@
 #!/bin/bash
-# The ring protocol holds in every interleaving, and the model notices each way of breaking it.
+# Checks the model of the queue protocol with spin: the protocol holds in every interleaving, and
+# spin finds an error for each bug that the model can inject.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 

@@ -1,14 +1,14 @@
-/* A model of src/shm/queue.h, small enough for spin to try every interleaving.
+/* A model of the protocol in src/shm/queue.h, small enough for spin to try every interleaving.
  *
  * Three ranks make calls of one step each on two communicators, which use the same queues one after
- * the other. In a call one rank posts to another, to all, or all post to all. A writer that finds
- * its slot taken may wait, or spill the post into messages. One rank may make one call otherwise
- * than the rest. A reader must get the data of its very call or fail, nobody may fail where all
- * agree, and nobody may be stuck.
+ * the other. In a call, one rank posts to another rank or to all, or all post to all. A writer that
+ * finds its slot taken may wait, or let its post overflow into a message. One rank may make one
+ * call that differs from the others'. The model checks that a reader either gets the data of the
+ * very call that it is in or fails, that no rank fails if all agree, and that no rank is stuck.
  *
  * Spin runs statements in order, which is what the release and acquire pairs of the C code
- * guarantee. Each BUG_ macro drops a check, or allows the reordering that a relaxed store would,
- * and spin must notice. */
+ * guarantee. Each BUG_ macro drops a check, or allows the reordering that a relaxed store would.
+ * model.sh checks that spin then finds an error. */
 #define RANKS 3
 #define SLOTS 2
 #define CALLS 3 /* on the first communicator; the second has one */
@@ -27,6 +27,7 @@ typedef Queue {
 }
 
 Queue queue[RANKS];
+/* By step: the rank that posts, and the rank that reads. Each can be ALL. */
 byte writer[STEPS + 1], readers[STEPS + 1], close_count;
 bool disagrees, has_fault;
 
@@ -35,16 +36,20 @@ bool disagrees, has_fault;
 #define DONE(r, s) ((r) == me || !READS(r, s) || queue[r].finished >= (s))
 #define ALL_DONE(s) (DONE(0, s) && DONE(1, s) && DONE(2, s))
 
-/* A fingerprint hashes the calls before it too, so it stays different. */
+/* A fingerprint also hashes all earlier calls, so once it differs it stays different. */
 #define FINGERPRINT (disagrees && me == ODD && s >= 2)
 #define DATA (s + 8 * FINGERPRINT)
 
 inline post()
 {
     if
-    :: queue[me].data[s % SLOTS] = DATA; queue[me].fingerprint[s % SLOTS] = FINGERPRINT; queue[me].step[s % SLOTS] = s
+    :: queue[me].data[s % SLOTS] = DATA;
+       queue[me].fingerprint[s % SLOTS] = FINGERPRINT;
+       queue[me].step[s % SLOTS] = s
 #ifdef BUG_RELAXED_PUBLISH
-    :: queue[me].fingerprint[s % SLOTS] = FINGERPRINT; queue[me].step[s % SLOTS] = s; queue[me].data[s % SLOTS] = DATA
+    :: queue[me].fingerprint[s % SLOTS] = FINGERPRINT;
+       queue[me].step[s % SLOTS] = s;
+       queue[me].data[s % SLOTS] = DATA
 #endif
     fi
 }
@@ -65,7 +70,8 @@ inline read()
 #endif
 #ifndef BUG_NO_FINGERPRINT
         if
-        :: queue[other].step[s % SLOTS] != s || queue[other].fingerprint[s % SLOTS] != FINGERPRINT -> fail()
+        :: queue[other].step[s % SLOTS] != s ||
+           queue[other].fingerprint[s % SLOTS] != FINGERPRINT -> fail()
         :: else
         fi;
 #endif
@@ -85,7 +91,8 @@ proctype rank(byte me)
     for (s : 1 .. STEPS) {
         if
         :: s == CALLS + 1 ->
-            /* Close, and open again: the view forgets its posts. */
+            /* Close the queues, and open them for the second communicator. A rank then forgets its
+             * live posts, so it must wait until all ranks have closed. */
             close_count++;
 #ifndef BUG_EARLY_REUSE
             close_count == RANKS || has_fault;
@@ -104,7 +111,9 @@ proctype rank(byte me)
 #else
             :: ALL_DONE(s - SLOTS) -> post()
 #endif
-            :: writer[s] != ALL -> queue[me].overflow_fingerprint = FINGERPRINT; queue[me].overflow_step = s
+            :: writer[s] != ALL ->
+                queue[me].overflow_fingerprint = FINGERPRINT;
+                queue[me].overflow_step = s
             :: has_fault -> goto stop
             fi
         :: POSTS(me, s) && !(s == CALLS && POSTS(me, s - SLOTS)) -> post()

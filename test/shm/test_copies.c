@@ -1,14 +1,16 @@
-/* The copies of a shared array and their routes, for seeded random jobs. */
+/* Tests which ranks share each copy of a shared array, and the routes that fill the copies, on
+ * random jobs with a fixed seed. */
 #include <stdio.h>
 
 #include "shm/copies.h"
 #include "support/unit.h"
 
 enum {
-    MOST = 60
+    MOST = 60 /* ranks in a job */
 };
 
-/* Of the machine below: the CPUs in an L3, a NUMA node, a package and the node. */
+/* The CPUs in an L3, a NUMA node, a package and the node, on the machine of random_job. A height is
+ * an index into these two arrays. */
 static const int widths[] = {2, 4, 8, 16};
 static const bindmap_level_t levels[] = {BINDMAP_L3, BINDMAP_NUMA, BINDMAP_PACKAGE, BINDMAP_NODE};
 
@@ -17,9 +19,10 @@ static uint64_t seed = 1;
 struct job {
     bindmap_t *map;
     int size;
-    int node[MOST], first[MOST], last[MOST];
+    int node[MOST], first[MOST], last[MOST]; /* by rank: its node, and its first and last CPU */
 };
 
+/* Make a job of randomly chosen ranks on up to 5 nodes. With may_span, some have several CPUs. */
 static struct job random_job(bool may_span)
 {
     int nodes = 1 + random_below(&seed, 5), per_node = 1 + random_below(&seed, 12), picks[MOST];
@@ -47,7 +50,7 @@ static struct job random_job(bool may_span)
     return job;
 }
 
-/* A number for the copy of rank, by plain arithmetic. */
+/* Return a number that identifies the copy of rank, computed without the code under test. */
 static int copy_of(const struct job *job, int rank, int height)
 {
     while (job->first[rank] / widths[height] != job->last[rank] / widths[height])
@@ -55,6 +58,7 @@ static int copy_of(const struct job *job, int rank, int height)
     return (job->node[rank] * 4 + height) * 16 + job->first[rank] / widths[height];
 }
 
+/* Check the leader and the sharers of the copy of rank, and return the rank's route. */
 static struct bm_fill_route check_rank(const struct job *job, int rank, int height, int root)
 {
     struct bm_copies *copies = bm_copies_list(job->map, rank, levels[height]);
@@ -73,6 +77,8 @@ static struct bm_fill_route check_rank(const struct job *job, int rank, int heig
     return route;
 }
 
+/* Follow the routes from root. Each copy must be filled once, and each node entered and left at
+ * most once. Unless ranks span objects, the data may cross between a node's packages only once. */
 static void check_job(const struct job *job, int height, int root, bool may_span)
 {
     struct bm_fill_route routes[MOST] = {{0}};

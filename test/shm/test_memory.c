@@ -1,4 +1,4 @@
-/* Free memory, by made-up files of the kernel. */
+/* Tests how free memory is computed, on mock files of /proc and of cgroups. */
 #include "shm/memory.h"
 #include "support/root.h"
 

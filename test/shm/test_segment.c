@@ -1,4 +1,4 @@
-/* The life of a segment's file. */
+/* Tests how the files of segments are created, shared and removed. */
 #include <errno.h>
 #include <glob.h>
 #include <signal.h>
@@ -13,6 +13,7 @@
 
 static char folder[] = "/dev/shm/bindmap-test-XXXXXX";
 
+/* Count the files in the directory of segments, and check that each has mode 0600. */
 static size_t count_files(void)
 {
     glob_t found;
@@ -26,7 +27,7 @@ static size_t count_files(void)
     return count;
 }
 
-/* A process that stops in mid-creation. */
+/* Start a process that creates a segment and stops while it still holds the file's lock. */
 static pid_t start_creator(void)
 {
     pid_t child = fork();
@@ -105,7 +106,7 @@ static void too_much_is_refused(void **state)
 
 int main(void)
 {
-    /* A process sweeps once, so that test comes first. */
+    /* A process removes stale files only once, so the test of that comes first. */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_files_of_dead_jobs_are_swept),
         cmocka_unit_test(attached_segments_outlive_their_name),

@@ -1,19 +1,29 @@
-/* Gather, scatter and all-to-all. One rank of each node, the root on its own, sends another node a
- * single bundle. The caller then moves the long blocks, of which the bundles hold only notes. */
+/* Gather, scatter and all-to-all between nodes, in which one message carries the short blocks of
+ * many ranks as a bundle; see node/bundle.h.
+ *
+ * Each node has one leader, which is the root on the root's node and local rank 0 elsewhere. In a
+ * gather, entries move up each node's tree to its leader, and then up a tree of the nodes to the
+ * root. A scatter is the reverse. In an all-to-all, entries move up to the leader, every leader
+ * sends one bundle to every other, and the entries move down to their receivers.
+ *
+ * For a long block, a bundle holds only the metadata. The caller of the algorithm then sends the
+ * block straight from rank to rank. */
 #include "coll/network/algorithms.h"
 #include "coll/node/bundle.h"
 
-/* The most nodes below one in the tree of a gather or a scatter, and that one deals with at once in
- * an all-to-all. */
+/* The most children that a node has in the tree of a gather or a scatter. */
 #define RADIX 8
+/* The most nodes that a leader sends to at once in an all-to-all. */
 #define BATCH 32
 
-/* Nodes are numbered from the root's in a tree, and from the caller's in an all-to-all. */
+/* A numbering of the nodes that starts at the node of root and wraps round. In the tree, the
+ * children of number n are the RADIX numbers from n * RADIX + 1 on. In an all-to-all, each node
+ * takes its own leader as root. */
 struct numbering {
     const struct bm_layout *layout;
     struct bm_location root;
-    int own;
-    int first, count; /* the places that the caller deals with */
+    int own;          /* this node's number */
+    int first, count; /* the numbers of this node's children, or of the current batch */
 };
 
 static int number_of(const struct numbering *numbering, int node)
@@ -22,12 +32,14 @@ static int number_of(const struct numbering *numbering, int node)
            (node < numbering->root.node ? numbering->layout->node_count : 0);
 }
 
+/* The rank in the communicator that leads the node with number. */
 static int leader_at(const struct numbering *numbering, int number)
 {
     int node = (number + numbering->root.node) % numbering->layout->node_count;
     return bm_layout_rank(numbering->layout, node, number == 0 ? numbering->root.local : 0);
 }
 
+/* Pack this rank's blocks into its held bundle, and return the numbering from root. */
 static struct numbering number_and_pack(struct bm_transport *transport, const struct bm_task *task,
                                         int root)
 {
@@ -57,6 +69,7 @@ void bm_bundles_gather(struct bm_transport *transport, const struct bm_task *tas
         for (int i = 0; i < numbering.count; i++)
             bm_transport_receive_bundle(transport, node,
                                         leader_at(&numbering, numbering.first + i));
+        /* Growing by 0 makes sure that even an empty bundle has room for its header. */
         if (numbering.own > 0 && bm_bundle_grow(node, &node->held, 0)) {
             bm_transport_send_bundle(transport, 0,
                                      leader_at(&numbering, (numbering.own - 1) / RADIX),
@@ -68,6 +81,7 @@ void bm_bundles_gather(struct bm_transport *transport, const struct bm_task *tas
     bm_bundle_unpack(node, task);
 }
 
+/* The index of number among the count numbers from first on, or -1 if it is not one of them. */
 static int hop_of(const struct numbering *numbering, int number)
 {
     return number >= numbering->first && number < numbering->first + numbering->count
@@ -75,6 +89,8 @@ static int hop_of(const struct numbering *numbering, int number)
                : -1;
 }
 
+/* The next hop in a scatter: the child whose subtree has the node of the rank to, or -1 for a rank
+ * on this node. */
 static int hop_to_child(const void *context, int to)
 {
     const struct numbering *numbering = context;
@@ -84,6 +100,8 @@ static int hop_to_child(const void *context, int to)
     return hop_of(numbering, number);
 }
 
+/* Start to send each of the count nodes from first on a bundle of the held entries that go its
+ * way. */
 static void send_bundles(struct bm_transport *transport, const struct numbering *numbering,
                          bm_next_hop_fn *next_hop_of)
 {
@@ -109,6 +127,8 @@ void bm_bundles_scatter(struct bm_transport *transport, const struct bm_task *ta
     bm_bundle_unpack(node, task);
 }
 
+/* The next hop in an all-to-all: the node of the rank to, or -1 if that is not in the current
+ * batch. */
 static int hop_to_node(const void *context, int to)
 {
     const struct numbering *numbering = context;
@@ -123,6 +143,8 @@ void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *t
     bool is_long = node->held.size > BM_CHUNK;
     bm_bundle_up(node, 0);
     transport->naps = is_long && node->queues.waiter.crowded && node->queues.rank != 0;
+    /* A leader sends to the nodes at some distances ahead of it, and receives from those at the
+     * same distances behind it. */
     for (numbering.first = 1; node->queues.rank == 0 && numbering.first < nodes;
          numbering.first += BATCH) {
         numbering.count = (int) bm_bytes_within((size_t) nodes, (size_t) numbering.first, BATCH);

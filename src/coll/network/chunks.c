@@ -1,8 +1,11 @@
+/* Cuts a call into chunks, and moves each chunk between a node's ranks and its leader. See
+ * chunks.h. */
 #include "coll/network/chunks.h"
 
 #include "coll/node/algorithms.h"
 
-/* The block of a rank in the buffer that has one for each. */
+/* The block of comm_rank: in the send buffer of a reduce-scatter, or in the receive buffer of an
+ * allgather. */
 static struct bm_part block_of(const struct bm_chunker *chunker, int comm_rank)
 {
     const struct bm_node *node = chunker->transport->node;
@@ -11,6 +14,7 @@ static struct bm_part block_of(const struct bm_chunker *chunker, int comm_rank)
                             : bm_part_of(task, node->outs, task->out, comm_rank);
 }
 
+/* The total size of the blocks of the ranks on node. */
 static size_t bytes_of_node(const struct bm_chunker *chunker, int node)
 {
     const struct bm_layout *layout = chunker->transport->node->routing->layout;
@@ -36,14 +40,16 @@ struct bm_chunker bm_chunker_of(struct bm_transport *transport, const struct bm_
                                  bm_transport_chunk_size(task),
                                  0,
                                  0};
+    /* A broadcast that only announces its size has one chunk, with no data. */
     size_t bytes = task->bytes & BM_ANNOUNCED ? 1 : task->bytes;
     if (chunker.has_blocks) {
+        /* Every node gets as many chunks as the node with the most data. Some may be empty. */
         bytes = 0;
         for (int node = 0; node < nodes; node++)
             if (bytes < bytes_of_node(&chunker, node))
                 bytes = bytes_of_node(&chunker, node);
     } else if (chunker.owners > 1) {
-        /* An even share for each node, in as few even chunks as possible. */
+        /* In an allreduce each node owns an even share, in as few even chunks as possible. */
         size_t unit = task->reducer->unit, units = bytes / unit, each = (size_t) nodes;
         size_t turns = (bytes + each * chunker.chunk_size - 1) / (each * chunker.chunk_size);
         chunker.chunk_size = (units + turns * each - 1) / (turns * each) * unit;
@@ -83,13 +89,14 @@ int bm_chunk_leader(const struct bm_chunker *chunker, const struct bm_network_ch
     return bm_members_leader(chunker->transport->members, node, chunk->lane);
 }
 
-/* The part of one rank's block that is in a chunk. Start with local at -1. */
+/* The part of one rank's block that lies in a chunk. A chunk can span several blocks. To iterate
+ * with next_fragment, start with local at -1 and the rest zero. */
 struct fragment {
-    int local;
-    size_t block_end; /* among the owner's blocks */
+    int local;        /* the local rank, on the owner, whose block it is */
+    size_t block_end; /* where that block ends, in the owner's blocks laid end to end */
     size_t at, size;  /* in the chunk */
     size_t offset;    /* in the block */
-    char *data;       /* in the caller's buffer with a block for each rank */
+    char *data;       /* its address in this rank's buffer of blocks; see block_of */
 };
 
 static bool next_fragment(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
@@ -112,7 +119,9 @@ static bool next_fragment(const struct bm_chunker *chunker, const struct bm_netw
     return false;
 }
 
-/* Where a chunk lies in the caller's buffer of blocks, if it lies there whole; else room for it. */
+/* If the fragments of chunk lie end to end in this rank's buffer of blocks, return where they
+ * start. Otherwise return room for the chunk in the node's outbox, or NULL if the queues have
+ * failed. *is_contiguous says which case it is. */
 static char *contiguous_buffer(const struct bm_chunker *chunker,
                                const struct bm_network_chunk *chunk, bool *is_contiguous)
 {
@@ -128,6 +137,7 @@ static char *contiguous_buffer(const struct bm_chunker *chunker,
     return *is_contiguous ? first : bm_bundle_grow(node, &node->outbox, chunk->size);
 }
 
+/* The three cases are: any reduction, an allgather on the owner, and a broadcast on the owner. */
 void bm_chunk_collect(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
                       char *value)
 {
@@ -159,6 +169,8 @@ void bm_chunk_collect(const struct bm_chunker *chunker, const struct bm_network_
     }
 }
 
+/* The four cases are: an allgather, a broadcast or an allreduce, a reduce-scatter on the owner, and
+ * a reduce on the owner. */
 void bm_chunk_deliver(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
                       const char *result)
 {

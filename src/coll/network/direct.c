@@ -1,6 +1,9 @@
-/* A gather or a scatter in which each rank deals with the root alone: through the queues on its
- * node, and else by a message. It is for the v-variants, which the hosts run so. There no rank but
- * the root waits for another, and programs come to rely on that. */
+/* A gather or a scatter in which each rank exchanges data only with the root: through the queues on
+ * the root's node, and by messages from other nodes. Rules files call it "flat".
+ *
+ * It is for MPI_Gatherv and MPI_Scatterv, which the MPI libraries also run this way. With them, no
+ * rank waits for any rank but the root, and programs come to rely on that. Blocks still travel as
+ * bundles of one entry, so that the receiver learns the size that was sent. */
 #include "coll/network/algorithms.h"
 #include "coll/node/bundle.h"
 #include "coll/node/streams.h"
@@ -11,7 +14,7 @@ static size_t limit_of(struct bm_transport *transport, const struct bm_task *tas
                            transport->members->traits.ranks);
 }
 
-/* Send the block for a rank of another node. */
+/* Send a bundle with the one block for to, a rank on another node. */
 static void send_block(struct bm_transport *transport, const struct bm_task *task, int to)
 {
     struct bm_node *node = transport->node;
@@ -39,6 +42,7 @@ void bm_direct(struct bm_transport *transport, const struct bm_task *task)
         if (node->ins[to].bytes > 0 && bm_local_rank(routing, to) < 0)
             send_block(transport, task, to);
 
+    /* Exchange the blocks inside this node. */
     node->held.size = 0;
     for (int rank = 0; rank < routing->size; rank++) {
         int comm_rank = routing->comm_ranks[rank];

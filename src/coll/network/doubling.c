@@ -1,21 +1,32 @@
-/* Short calls to all: the leaders swap what they have with one 1, 2, 4... nodes away. Up to four
- * nodes do it in a single step. Operands stay in the order of their nodes. */
+/* Barrier, allreduce, reduce-scatter and allgather of short data, by recursive doubling between the
+ * nodes.
+ *
+ * Each node first reduces or collects its data on its leader. In each round a leader then swaps all
+ * that it has with the leader 1, 2, 4... nodes away, so that after a logarithmic number of rounds
+ * every leader has the result. Finally, each leader broadcasts that inside its node. With up to
+ * four nodes there is a single round, in which every leader sends to every other.
+ *
+ * Operands are always combined in the order of their nodes, so all nodes get the same bits. */
 #include "coll/network/algorithms.h"
 #include "coll/node/algorithms.h"
 
 #define MAX_NODES_IN_ONE_ROUND 4
 
-/* With the nodes from first up to end, but for the caller's. */
+/* One round, in which this leader exchanges data with those of the nodes from first to end - 1.
+ * That range may include its own node, which is skipped. */
 struct swap {
     int first, end;
     bool sends, receives;
-    bool receives_result; /* the result, which has the caller's share in it */
+    bool receives_result; /* what arrives is the final result, and replaces this node's data */
 };
 
+/* Carry out one round. value is for the function's own use. */
 typedef void swap_fn(struct bm_transport *transport, const struct bm_task *task, struct swap swap,
                      void *value);
 
-/* If the nodes are no power of two, the first ones pair up, and one of each pair acts for both. */
+/* Run all rounds on a leader. Doubling needs a power of two of nodes, so the surplus is removed by
+ * pairing up the first nodes. The even node of a pair hands its data to the odd one, which acts for
+ * both and sends the result back at the end. */
 static void swap_with_all(struct bm_transport *transport, const struct bm_task *task, swap_fn *swap,
                           void *value)
 {
@@ -41,8 +52,9 @@ static void swap_with_all(struct bm_transport *transport, const struct bm_task *
         swap(transport, task, (struct swap){self - 1, self, .sends = true}, value);
 }
 
-/* ---- Vectors, which lie in the transport's first chunk ---- */
+/* ---- Vectors. A leader keeps its partial result in buffer 0 of the transport. ---- */
 
+/* A round of a reduction. value points to the size of the vector, which is 0 in a barrier. */
 static void swap_vectors(struct bm_transport *transport, const struct bm_task *task,
                          struct swap swap, void *value)
 {
@@ -70,7 +82,8 @@ static void swap_vectors(struct bm_transport *transport, const struct bm_task *t
     if (!swap.receives || size == 0 || bm_queues_have_failed(transport->queues))
         return;
 
-    /* All of a step's nodes must fold alike: from the lowest, which is in so_far, upwards. */
+    /* All nodes of a round must combine in the same order: from the lowest node, whose data so_far
+     * starts as, upwards. If this node is above the whole range, its own data comes last. */
     const struct bm_reducer *reducer = task->reducer;
     char *so_far =
         self <= swap.first && !swap.receives_result ? own : bm_transport_buffer(transport, 1);
@@ -118,8 +131,10 @@ void bm_doubling_reduce_scatter(struct bm_transport *transport, const struct bm_
     bm_take_own_block(transport->node, task);
 }
 
-/* ---- Blocks, in the bundle that the node holds. One that comes twice does no harm. ---- */
+/* ---- Blocks, which a leader keeps in its held bundle ---- */
 
+/* A round of an allgather. The held bundle is sent from a copy, since receiving can move it. The
+ * even node of a pair gets its own blocks back with the result, which does no harm. */
 static void swap_bundles(struct bm_transport *transport, const struct bm_task *task,
                          struct swap swap, void *value)
 {

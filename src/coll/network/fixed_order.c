@@ -1,31 +1,37 @@
-/* Reductions whose order depends only on the number of ranks, by the MPI's messages alone.
+/* The reductions and scans of BINDMAP_REPRODUCIBLE, whose order of operations depends only on the
+ * number of ranks. They use MPI messages alone, and ignore which ranks share a node.
  *
- * Ranks 0 and 1 are combined, and 2 and 3; then those two pairs; and so on in aligned groups of 2,
- * 4, 8... ranks. The lower group is always the left operand, and a last group that is short takes
- * part as it is. A scan gives each rank what this order gives for the ranks up to its own. */
+ * Ranks 0 and 1 are combined, and ranks 2 and 3; then those two pairs; and so on, in aligned groups
+ * of 2, 4, 8... ranks. The lower group is always the left operand, and an incomplete last group
+ * takes part as it is. A scan gives each rank what this order yields for the ranks up to its own.
+ *
+ * "Sum" below stands for the result of any operation. */
 #include <stdlib.h>
 
 #include "coll/network/run.h"
 #include "coll/node/streams.h"
 
-/* A vector is halved, or dealt out to the ranks of a scan, while the parts stay this long. */
+/* A rank's share of a vector is halved only if the halves have at least MIN_HALF bytes. A scan is
+ * cut into slices only if each has at least MIN_SLICE bytes. */
 #define MIN_HALF ((size_t) 8 << 10)
 #define MIN_SLICE ((size_t) 2 << 10)
 
-/* Not every MPI can send 2 GiB at once, and a transport has room for only so many transfers. */
+/* Not every MPI can send 2 GiB at once, so a vector is sent in messages of MAX_MESSAGE. The
+ * transport has room for only so many transfers, which limits the size of a vector. */
 #define MAX_MESSAGE ((size_t) 1 << 30)
 #define MAX_VECTOR (64 * MAX_MESSAGE)
 
 struct reduction {
     struct bm_transport *transport;
     const struct bm_task *task;
-    int rank, size;
+    int rank, size; /* in the communicator */
     size_t bytes;
-    int max_holders; /* among which a group's sum can be spread; a power of two */
-    const char *own; /* what this rank has so far: its input, or sum */
-    char *sum, *theirs;
+    int max_holders;    /* the most ranks among which a group's sum is divided; a power of two */
+    const char *own;    /* what this rank has so far: at first its input, and later sum */
+    char *sum, *theirs; /* whole vectors, for this rank's results and for a peer's operand */
 };
 
+/* A range of bytes in a vector. */
 struct range {
     size_t at, size;
 };
@@ -48,8 +54,8 @@ static void receive_from(const struct reduction *r, int rank, char *data, struct
                              MPI_BYTE);
 }
 
-/* Call this after each peer of many, so that the transport has room for the transfers of the next.
- */
+/* Call this after starting the transfers with each of many peers. It waits for all transfers
+ * whenever the transport might have no room for those of the next peer. */
 static void wait_if_full(const struct reduction *r, int peers_done)
 {
     size_t each = 2 * (r->bytes / MAX_MESSAGE + 1);
@@ -66,15 +72,24 @@ static void combine(const struct reduction *r, char *out, const char *left, cons
 
 /* ---- Sums over all ranks ----
  *
- * The sum of a group is spread over its first ranks, its holders. Two whole groups that meet halve
- * each holder's share between them, so that a rank moves a long vector less than twice in all. */
+ * The sum of a group is divided among its first ranks, which are called its holders. Each has one
+ * share of the vector. When two complete groups merge, each holder and its counterpart in the other
+ * group split their share in halves, as in recursive halving. So a rank moves a long vector less
+ * than twice in all.
+ *
+ * On the way up, groups merge until one is left. For an allreduce, the result then goes down by the
+ * same messages in reverse. */
 
+/* The number of holders in a group of ranks: the largest power of two that fits, up to
+ * max_holders. */
 static int holders_of(const struct reduction *r, int ranks)
 {
     int whole = 1 << (31 - __builtin_clz((unsigned) ranks));
     return whole < r->max_holders ? whole : r->max_holders;
 }
 
+/* The share of one holder. Each bit of its number, from the lowest on, picks one half of what is
+ * left. So when the holders double, each new share is half of an old one. */
 static struct range share_of(const struct reduction *r, int holder, int holders)
 {
     size_t unit = r->task->reducer->unit, first = 0, end = r->bytes / unit;
@@ -83,7 +98,9 @@ static struct range share_of(const struct reduction *r, int holder, int holders)
     return (struct range){first * unit, (end - first) * unit};
 }
 
-/* Swap with a rank of the other group, and on the way up combine what is kept. */
+/* Exchange data with peer in the other group. On the way up, this sends the range given, receives
+ * the range kept, and combines that with its own. On the way down, it sends the result for kept and
+ * receives the result for given. */
 static void swap(struct reduction *r, int peer, struct range kept, struct range given, bool is_up)
 {
     receive_from(r, peer, is_up ? r->theirs : r->sum, is_up ? kept : given);
@@ -95,8 +112,12 @@ static void swap(struct reduction *r, int peer, struct range kept, struct range 
     r->own = r->sum;
 }
 
-/* Join this rank's group of width ranks with the one beside it. On the way down, the same messages
- * go the other way, with the result. */
+/* Merge this rank's group of width ranks with the group beside it. On the way down, the same
+ * messages go in the other direction and carry the result.
+ *
+ * If both groups are complete and the holders may still double, each rank swaps halves with its
+ * counterpart. Otherwise the holders of the low group stay the holders, and those of the high group
+ * send them their shares. */
 static void merge_groups(struct reduction *r, int width, bool is_up)
 {
     int low = r->rank & -2 * width, high = low + width, place = r->rank % width;
@@ -123,6 +144,7 @@ static void merge_groups(struct reduction *r, int width, bool is_up)
     }
 }
 
+/* Merge all groups, and gather the holders' shares on the root. */
 static void reduce(struct reduction *r)
 {
     for (int width = 1; width < r->size; width *= 2)
@@ -136,7 +158,8 @@ static void reduce(struct reduction *r)
     bm_transport_wait(r->transport);
 }
 
-/* Where the last two groups have one holder each, both compute the result, which saves a step. */
+/* Merge all groups, and send the result back down. If the last two groups have one holder each,
+ * those two swap their sums and both compute the result, which saves a round. */
 static void allreduce(struct reduction *r)
 {
     int width = 1;
@@ -154,7 +177,9 @@ static void allreduce(struct reduction *r)
 
 /* ---- Scans ---- */
 
-/* sum is that of this rank's group, and prefix that of its ranks up to this one. */
+/* Scan by recursive doubling. After each round, r->sum is the sum of this rank's group, and prefix
+ * is the sum of that group's ranks up to this one. An exclusive scan finally moves each prefix up
+ * by one rank. */
 static void scan_by_doubling(struct reduction *r, char *prefix)
 {
     struct range all = {0, r->bytes};
@@ -182,7 +207,8 @@ static struct range slice_of(const struct reduction *r, int rank)
     return (struct range){first * unit, (end - first) * unit};
 }
 
-/* Each rank gets one slice of every rank's input, scans those, and sends the results back. */
+/* Scan a long vector. Each rank receives one slice of every rank's input into rows, scans those
+ * rows locally in the fixed order, and sends each rank its slice of the result. */
 static void scan_by_slices(const struct reduction *r, char *rows)
 {
     struct range row = {0, slice_of(r, r->rank).size};
@@ -212,6 +238,8 @@ static void scan_by_slices(const struct reduction *r, char *rows)
 
 /* ---- The call ---- */
 
+/* Run any call but a scan by slices. spare is a vector for an exclusive scan. A reduce-scatter is
+ * an allreduce of which each rank keeps its own block. */
 static void run(struct reduction *r, char *spare)
 {
     const struct bm_task *task = r->task;

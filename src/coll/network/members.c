@@ -1,9 +1,11 @@
+/* Derives a communicator's routing, leaders and choices of algorithms from its map. */
 #include "coll/network/members.h"
 
 #include <stdlib.h>
 
 #include "util/error.h"
 
+/* Evaluate the rules for all sizes of one collective, and store the answers as ranges in plan. */
 static bindmap_status_t fill_plan(struct bm_size_range *plan, const struct bm_rules *rules,
                                   enum bm_collective collective,
                                   const struct bm_comm_traits *traits)
@@ -24,7 +26,8 @@ static bindmap_status_t fill_plan(struct bm_size_range *plan, const struct bm_ru
     return BINDMAP_OK;
 }
 
-/* A result larger than this, beside the input that made it, overflows a rank's share of cache. */
+/* The size from which a result and its input no longer fit together in one rank's share of the L3
+ * caches. It is at least 1 MiB. */
 static size_t stream_threshold(const bindmap_t *map, int node)
 {
     const bindmap_machine_t *machine = bindmap_machine(map, node);
@@ -107,7 +110,9 @@ void bm_members_release(struct bm_members *members)
     free(members);
 }
 
-/* The first NIC in the NUMA node of a rank, if there are several; else a number for its package. */
+/* Return a number that is the same for ranks that should share a leader. On a machine with several
+ * NICs, it is the index of the first NIC near the rank's NUMA node. Otherwise it is the rank's
+ * package. It is negative if the rank has no such NIC or package. */
 static int network_exit_of(const bindmap_machine_t *machine, const struct bm_row *row)
 {
     int nics = 0, near = -1;
@@ -125,6 +130,8 @@ static int network_exit_of(const bindmap_machine_t *machine, const struct bm_row
     return nics > 1 ? near : row->index[BINDMAP_PACKAGE];
 }
 
+/* Make the lowest rank of each network exit a leader, and assign the node's lanes to those leaders.
+ * Local rank 0 is always one of them. */
 static void find_leaders(const struct bm_members *members, int node)
 {
     const bindmap_t *map = members->map;

@@ -1,5 +1,6 @@
-/* All that follows from which processes a communicator has, in which order. It never changes, so
- * communicators with the same members share it. */
+/* Everything that depends only on which processes a communicator has, and in which order: its map,
+ * its routing, its leaders and its choices of algorithms. That never changes, so communicators with
+ * the same members share one copy. */
 #ifndef BM_COLL_NETWORK_MEMBERS_H
 #define BM_COLL_NETWORK_MEMBERS_H
 
@@ -8,44 +9,46 @@
 
 #define BM_MAX_SIZE_RANGES 48
 
-/* A flat post has a note for each rank of the node. */
+/* The most ranks on one node. A post of node/flat_blocks.c must hold a word for each. */
 #define BM_MAX_SERVED_NODE_RANKS 2048
 
-/* The chunks of a long call take turns among this many lanes, which each node deals out to its
- * leaders. */
+/* Lanes share a node's network traffic among its leaders. The chunks of a long call take the lanes
+ * in turn, and each node assigns the lanes to its leaders round-robin. So nodes with different
+ * numbers of leaders still know who handles a chunk on any other node. */
 #define BM_LANES 24
 
-/* The selection table for one communicator and collective: spans of sizes, ascending. */
+/* A range of sizes that use one algorithm. It starts after the previous range of its list. */
 struct bm_size_range {
-    uint64_t last;
+    uint64_t last; /* the largest size in the range */
     enum bm_algorithm algorithm;
-    enum bm_outcome outcome; /* why that is the MPI's own, or BM_SERVED */
+    enum bm_outcome outcome; /* BM_SERVED, or the reason why such calls go to the MPI */
 };
 
 struct bm_members {
     atomic_long references;
-    struct bm_rankmap ranks; /* to those of the scope */
+    struct bm_rankmap ranks; /* from ranks in the communicator to ranks in the scope */
     bindmap_t *map;
     struct bm_comm_traits traits;
     struct bm_routing routing;
-    bool in_blocks; /* each node's ranks are consecutive */
-    size_t stream_from;
-    enum bm_algorithm agreement_algorithm; /* for our own short allreduces */
+    bool in_blocks;                        /* each node's ranks are consecutive */
+    size_t stream_from;                    /* for bm_node.stream_from */
+    enum bm_algorithm agreement_algorithm; /* for bm_allreduce_max */
     _Atomic uint16_t (*leaders)[BM_LANES]; /* by node: local ranks plus 1, found on demand */
-    struct bm_size_range plan[BM_COLLECTIVES][BM_MAX_SIZE_RANGES];
+    struct bm_size_range plan[BM_COLLECTIVES][BM_MAX_SIZE_RANGES]; /* by collective, ascending */
 };
 
-/* The processes that ranks picks from the map of their scope, among which the caller has rank. */
+/* Make the members of a communicator, with one reference. ranks picks its processes from the map of
+ * their scope, and rank is the caller's rank in the communicator. */
 bindmap_status_t bm_members_new(const bindmap_t *scope, const struct bm_rules *rules,
                                 const struct bm_rankmap *ranks, int rank,
                                 struct bm_members **members);
 
-/* Thread-safe, and fine on NULL. */
+/* Take or drop a reference. Both are thread-safe and accept NULL. */
 struct bm_members *bm_members_hold(struct bm_members *members);
 void bm_members_release(struct bm_members *members);
 
-/* The local rank that leads a lane on node. A node has a leader beside each of its NICs, if the map
- * knows several, and else in each package. Lane 0 has local rank 0. */
+/* Return the local rank that leads lane on node. If the map knows several NICs on the node, there
+ * is a leader near each. Otherwise there is one in each package. Local rank 0 leads lane 0. */
 int bm_members_leader(const struct bm_members *members, int node, int lane);
 
 #endif

@@ -1,4 +1,4 @@
-/* The stages inside a node of the algorithms between nodes. */
+/* Runs one stage of an algorithm between nodes, such as a reduce or a broadcast, inside a node. */
 #include "coll/network/algorithms.h"
 #include "coll/node/algorithms.h"
 
@@ -16,7 +16,8 @@ void bm_run_node_stage(struct bm_transport *transport, const struct bm_task *who
     }
     bm_algorithm_fn *algorithm = bm_node_algorithms[stage][whole->inside];
     if (!algorithm) {
-        /* Only the root of a broadcast may know its size. */
+        /* The built-in rules choose, as if this node were the only one. A broadcast is chosen
+         * without its size, which perhaps only the root knows. */
         struct bm_comm_traits traits = transport->members->traits;
         traits.nodes = 1;
         algorithm =

@@ -1,19 +1,32 @@
-/* Chunks travel between the nodes' leaders, along a ring or a binary tree, while the nodes work on
- * those before and after them. See chunks.h.
+/* The pipeline between nodes, which is both the algorithm "ring" and the algorithm "binary".
  *
- * All ranks of a node collect and deliver the chunks in one order, a window apart. In between, a
- * leader moves each chunk on as soon as it can, also while it waits for its own node. */
+ * A call is cut into chunks, each with a node that owns it; see chunks.h. A chunk goes through
+ * these stages, of which a collective may lack the second or the third:
+ *
+ *   1. Collect: inside each node, the ranks bring their contribution to the chunk's leader.
+ *   2. Reduce: the chunk travels up from leader to leader, and ends at its owner.
+ *   3. Spread: it travels down from its owner to all other leaders.
+ *   4. Deliver: inside each node, the leader gives it to the ranks that receive it.
+ *
+ * Between the leaders, a chunk follows either a ring or a binary tree of the nodes.
+ *
+ * Up to BM_WINDOW chunks are under way at once, so that the network and the nodes work at the same
+ * time. All ranks of a node collect and deliver the chunks in the same order, delivering the oldest
+ * when the window is full. A leader moves each chunk through stages 2 and 3 as soon as its messages
+ * allow, even while it is waiting for the ranks of its own node. */
 #include "coll/network/chunks.h"
 
-/* To one rank. With more, UCX ends each only after the data of all, and the next transport stands
- * idle.
- */
+/* The most sends to one rank that are under way at once. With more, UCX completes each send only
+ * after the data of all has gone, and the next link on the route stands idle meanwhile. */
 #define SENDS_AT_ONCE 2
 
-/* From here on, a crowded node leaves its CPUs to its leaders. */
+/* In a call with more chunks than this, the ranks of a crowded node that lead no chunk sleep while
+ * they wait, to leave the CPUs to the leaders. */
 #define LONG_CHUNKS 8
 
-/* The transfers of a chunk. The first three are receives, each into a buffer of that number. */
+/* The BM_CHUNK_TRANSFERS transfers of a chunk, of which FROM_CHILDREN and TO_CHILDREN are two each.
+ * A chunk also has four buffers: one for each of the three receives, with the same number, and
+ * OWN_BUFFER for this node's contribution. */
 enum {
     FROM_CHILDREN,
     FROM_PARENT = 2,
@@ -22,33 +35,39 @@ enum {
     OWN_BUFFER = 3
 };
 
-/* Ranks, or -1. The data of the first child goes before the node's own, and the second's after. */
+/* A leader's neighbours on the route of one chunk, or -1 where it has none. The parent is on the
+ * side of the owner. In a reduction, the data of child[0] goes to the left of this node's, and that
+ * of child[1] to the right. */
 struct route {
     int parent, child[2];
 };
 
+/* A chunk that is under way. Its position in the window is also the tag of its messages. */
 struct window_entry {
     struct bm_network_chunk chunk;
-    struct route up, down;
+    struct route up, down; /* for reducing and for spreading */
     enum {
-        IDLE,
-        REDUCING,
-        SPREADING,
-        READY
+        IDLE,      /* this rank is not the chunk's leader, or has not collected it yet */
+        REDUCING,  /* waiting to combine the children's data and send it up */
+        SPREADING, /* waiting to receive the result and send it down */
+        READY      /* to be delivered */
     } stage;
-    char *result;
+    char *result; /* the buffer with the chunk's current value, on its leader */
 };
 
 struct pipeline {
     struct bm_chunker chunker;
     struct bm_transport *transport;
-    size_t started, delivered;
+    size_t started, delivered; /* counts of chunks */
     struct window_entry window[BM_WINDOW];
 };
 
-/* ---- Routes, first as nodes ---- */
+/* ---- Routes ---- */
 
-/* The tree is in the order of the nodes, which turn round the owner if the operation allows. */
+/* Return the neighbours of node self, as nodes, in a binary tree with owner at the top. It is a
+ * binary search tree of the node numbers, so a reduction combines the nodes in their order. With
+ * may_rotate, which needs an operation that commutes, the numbers are first rotated to put the
+ * owner in the middle and so balance the tree. */
 static struct route tree_route(int nodes, int self, int owner, bool may_rotate)
 {
     int top = may_rotate ? nodes / 2 : owner, rotation = top - owner + nodes,
@@ -66,6 +85,9 @@ static struct route tree_route(int nodes, int self, int owner, bool may_rotate)
     return (struct route){places[0], {places[1], places[2]}};
 }
 
+/* Fill in the routes of a chunk, as ranks in the communicator. On a ring, a chunk is reduced from
+ * the node after its owner round to the owner, and spreads on from there in the same direction.
+ * That changes the order of the operands, so an operation that does not commute uses the tree. */
 static void find_routes(const struct pipeline *pipeline, struct window_entry *entry)
 {
     const struct bm_chunker *chunker = &pipeline->chunker;
@@ -98,6 +120,7 @@ static char *buffer_of(const struct pipeline *pipeline, int position, int which)
     return bm_transport_buffer(pipeline->transport, 4 * position + which);
 }
 
+/* Whether count transfers of the chunk at position are done, from transfer first on. */
 static bool are_done(const struct pipeline *pipeline, int position, int first, int count)
 {
     for (int i = first; i < first + count; i++)
@@ -114,8 +137,8 @@ static void start_receive(struct pipeline *pipeline, int position, int which, in
                              BM_HEADER_ROOM + BM_TRANSPORT_CHUNK, MPI_BYTE);
 }
 
-/* In a long call, one send of each window is synchronous, or the host would queue without bound
- * what a slow receiver has not asked for. */
+/* In a call that is longer than the window, the sends of one chunk in each window are synchronous.
+ * Otherwise the MPI would buffer without bound what a slow receiver has not asked for yet. */
 static void start_send(struct pipeline *pipeline, int position, int which, int rank)
 {
     const struct window_entry *entry = &pipeline->window[position];
@@ -143,7 +166,8 @@ static void reduce_and_send_up(struct pipeline *pipeline, int position)
     entry->stage = SPREADING;
 }
 
-/* A broadcast of one chunk has the size that comes with it. */
+/* Pass the result on to the children. In a broadcast, the size in the header replaces this rank's
+ * own, since the root may have sent another size or only announced one. */
 static void send_down(struct pipeline *pipeline, int position)
 {
     struct window_entry *entry = &pipeline->window[position];
@@ -164,6 +188,7 @@ static bool may_send(const struct pipeline *pipeline, int rank)
     return rank < 0 || bm_transport_sends_to(pipeline->transport, rank) < SENDS_AT_ONCE;
 }
 
+/* Move the chunk at position through as many stages as it can take without waiting. */
 static void advance(struct pipeline *pipeline, int position)
 {
     const struct window_entry *entry = &pipeline->window[position];
@@ -175,7 +200,8 @@ static void advance(struct pipeline *pipeline, int position)
         send_down(pipeline, position);
 }
 
-/* Only the oldest transfers of each kind are tested, since the others end after them. */
+/* Test the transfers, and advance every chunk that is under way. Only the two oldest transfers of
+ * each kind are tested, since the others end after them. */
 static void poll_window(void *context)
 {
     struct pipeline *pipeline = context;
@@ -193,7 +219,7 @@ static void poll_window(void *context)
         advance(pipeline, (int) (i % BM_WINDOW));
 }
 
-/* ---- All ranks ---- */
+/* ---- The work of all ranks inside a node ---- */
 
 static bool leads(const struct pipeline *pipeline, const struct bm_network_chunk *chunk)
 {
@@ -201,6 +227,8 @@ static bool leads(const struct pipeline *pipeline, const struct bm_network_chunk
     return bm_chunk_leader(&pipeline->chunker, chunk, node->routing->node) == node->queues.rank;
 }
 
+/* Put a chunk in the window, once the transfers of the previous chunk at its position are done, and
+ * collect it. Its leader starts the receives first. */
 static void start_chunk(struct pipeline *pipeline, const struct bm_network_chunk *chunk)
 {
     int position = (int) (pipeline->started % BM_WINDOW);
@@ -229,6 +257,7 @@ static void start_chunk(struct pipeline *pipeline, const struct bm_network_chunk
     advance(pipeline, position);
 }
 
+/* Deliver the oldest chunk inside the node. Its leader first waits until it is ready. */
 static void deliver_chunk(struct pipeline *pipeline)
 {
     const struct window_entry *entry = &pipeline->window[pipeline->delivered % BM_WINDOW];
@@ -263,6 +292,7 @@ void bm_pipeline(struct bm_transport *transport, const struct bm_task *task)
     transport->queues->waiter.has_work = false;
     transport->naps = false;
     bm_transport_wait(transport);
+    /* Each broadcast inside the node has left only the size of its chunk in sent. */
     if (pipeline.started > 1)
         transport->node->sent = task->bytes;
 }

@@ -1,9 +1,11 @@
+/* Finds the function that implements a call's algorithm, and runs it. */
 #include "coll/network/run.h"
 
 #include "coll/network/algorithms.h"
 #include "coll/node/algorithms.h"
 #include "coll/node/bundle.h"
 
+/* The table of algorithms between nodes, made from collectives.def. */
 #define DOUBLING(NAME) [BM_ALGORITHM_DOUBLING] = bm_doubling_##NAME,
 #define BUNDLES(NAME) [BM_ALGORITHM_BUNDLES] = bm_bundles_##NAME,
 #define DIRECT [BM_ALGORITHM_FLAT] = bm_direct,
@@ -14,7 +16,9 @@ static bm_network_fn *const network_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] = 
 #include "coll/collectives.def"
 };
 
-/* Where a rule asks an algorithm that holds all blocks at once for too many, take another. */
+/* The tree and doubling forms of allgather and reduce-scatter keep all blocks in a private buffer.
+ * If a rule asks for one of them with more than BM_MAX_BUNDLED bytes, return an algorithm that
+ * works in chunks instead. */
 static enum bm_algorithm limit_memory(const struct bm_transport *transport,
                                       enum bm_collective collective, enum bm_algorithm algorithm,
                                       size_t bytes)
@@ -40,8 +44,8 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
         bm_node_algorithms[collective][task->inside](transport->node, task);
         return;
     }
-    /* A rule that names a stage inside the nodes leaves the rest to the table, or to a pipeline
-     * where that picks the MPI. */
+    /* If the rule names an algorithm inside a node, the built-in rules choose the one between
+     * nodes. If they would leave the call to the MPI, a pipeline is used. */
     if (!network_algorithms[collective][task->between])
         task->between =
             limit_memory(transport, collective, bm_select_own(collective, bytes, traits), bytes);

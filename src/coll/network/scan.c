@@ -1,22 +1,31 @@
-/* A scan in groups of consecutive ranks: the nodes if their ranks are so, and else single ranks.
- * Each group scans by itself. Its last rank, which then has its total, finds that of all groups
- * below by doubling, and gives it to the others. */
+/* Scan and exclusive scan between nodes, by recursive doubling.
+ *
+ * The ranks form groups of consecutive ranks. The groups are the nodes if each node's ranks are
+ * consecutive, and otherwise every rank is a group of its own. For each chunk:
+ *
+ *   1. Each group scans its own inputs, so that its last rank has the group's total.
+ *   2. The last ranks scan those totals, so that each has the prefix: the total of all lower
+ * groups.
+ *   3. Each last rank broadcasts the prefix in its group, and every rank puts it in front of its
+ *      own result. */
 #include "coll/network/algorithms.h"
 
+/* The uses of the transport's buffers. */
 enum {
-    OWN,    /* the scan within the group */
-    TOTAL,  /* of the group */
-    PREFIX, /* of the groups below */
-    THEIRS
+    OWN,    /* this rank's result within its group */
+    TOTAL,  /* the total of this group */
+    PREFIX, /* the total of the lower groups */
+    THEIRS  /* a partial prefix from another group */
 };
 
 struct groups {
     struct bm_transport *transport;
     const struct bm_task *task;
     bool are_nodes;
-    int count, own;
+    int count, own; /* the number of groups, and this rank's group */
 };
 
+/* The rank in the communicator that is the last of group. */
 static int last_of(const struct groups *groups, int group)
 {
     const struct bm_layout *layout = groups->transport->node->routing->layout;
@@ -24,8 +33,8 @@ static int last_of(const struct groups *groups, int group)
                              : group;
 }
 
-/* Send a chunk to the group at distance above, and get one from below, among those from lowest on.
- * Gives whether one came. */
+/* Send the buffer from to the group at distance above, and receive the buffer into from the group
+ * at distance below. Groups under lowest take no part. Returns whether data was received. */
 static bool shift(const struct groups *groups, int from, int into, size_t size, int distance,
                   int lowest)
 {
@@ -45,6 +54,8 @@ static bool shift(const struct groups *groups, int from, int into, size_t size, 
                                                         bm_transport_buffer(transport, into));
 }
 
+/* Compute PREFIX on the last rank of each group. The totals first move up by one group, and the
+ * groups from 1 on then run an inclusive scan of them. */
 static void find_prefix(const struct groups *groups, size_t size)
 {
     struct bm_transport *transport = groups->transport;

@@ -1,22 +1,32 @@
+/* Starts and waits for the MPI messages of the collectives, and detects disagreements between
+ * nodes.
+ *
+ * Ranks on different nodes cannot read each other's logs of calls, so they use two other means.
+ * Each chunk and bundle has a header that names its call. And ranks send each other notices, which
+ * report a fault, or say which call a waiting rank is in. */
 #include "coll/network/transport.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <time.h>
 
+/* The index of the transfer that is waited for alone. */
 #define EXTRA BM_TRANSFERS
 #define CHUNK_ROOM (BM_LINE + BM_TRANSPORT_CHUNK)
 
-/* A rank that has waited this long, and again each time twice as long, tells those that it waits
- * for what call it is in. Ranks that disagree may be sending each other nothing at all. */
+/* Ranks that disagree may send each other nothing at all, so that no header is ever checked. A rank
+ * that has waited this long therefore tells the ranks that it waits for which call it is in. It
+ * does so again whenever the length of the wait has doubled. */
 #define FIRST_CALL_CHECK_NANOSECONDS 1000000000
 
 #define TESTS_PER_YIELD 16
 #define NAP_NANOSECONDS 100000
 
-/* Few enough for MPICH to poll the network once for all. */
+/* The transfers that bm_transport_wait tests at once: few enough that MPICH polls the network only
+ * once. */
 #define TESTED_IN_WAIT 7
 
+/* Use the large-count functions of MPI 4 where the MPI has them. */
 #ifdef HAVE_PMPI_SEND_C
 #define LARGE(function) function##_c
 #define COUNT(count) count
@@ -28,12 +38,14 @@
 _Static_assert(sizeof(struct bm_message_header) == BM_HEADER_ROOM,
                "a bundle has room for its header");
 
-/* A fault; or if it is a question, rank[0] and made[0] of a rank that is waiting. */
+/* A fault, or a call check. In a call check, fault.rank[0] is a rank that is waiting and
+ * fault.made[0] is its call, which the receiver compares with its own log. */
 struct notice {
     bool is_call_check;
     struct bm_fault fault;
 };
 
+/* Translate a rank in the program's communicator to one in the private communicator. */
 static int private_rank_of(const struct bm_transport *transport, int rank)
 {
     return bm_rankmap_index(&transport->members->ranks, rank);
@@ -62,6 +74,7 @@ char *bm_transport_buffer(struct bm_transport *transport, int index)
 
 /* ---- Transfers ---- */
 
+/* Record a transfer that has just been started. code is what the MPI returned. */
 static void record_transfer(struct bm_transport *transport, int index, int rank, bool is_receive,
                             int code)
 {
@@ -149,7 +162,9 @@ int bm_transport_sends_to(const struct bm_transport *transport, int rank)
     return count;
 }
 
-/* No receive may outlast its buffer. A send's is only read, and ours are kept after a fault. */
+/* End a transfer that may not be done. A receive is cancelled and waited for, since it must not
+ * write to its buffer later. A send is left to the MPI, which only reads its buffer; the buffers of
+ * the transport and the node are never freed after a fault. */
 static void abandon_transfer(struct bm_transport *transport, int index)
 {
     MPI_Request *request = &transport->request[index];
@@ -170,8 +185,9 @@ static void send_notice(const struct bm_transport *transport, int rank, const st
               transport->first_tag + BM_TAG_NOTICE, transport->comm);
 }
 
-/* A probe that finds nothing also advances all messages, requests and windows of the program. A
- * notice from before the first call is for an earlier user of these tags. */
+/* Even a probe that finds nothing advances all of the program's messages, requests and windows. A
+ * notice about a call before first_call was meant for an earlier communicator with the same tags,
+ * and is dropped. */
 void bm_transport_progress(struct bm_transport *transport)
 {
     int found = 0, tag = transport->first_tag + BM_TAG_NOTICE;
@@ -200,6 +216,8 @@ void bm_transport_publish_fault(struct bm_transport *transport)
             send_notice(transport, rank, &notice);
 }
 
+/* Send this rank's current call to rank, unless that is -1, and to the peers of all transfers that
+ * are not done. */
 static void send_call_checks(struct bm_transport *transport, int rank)
 {
     const struct bm_queues *queues = transport->queues;
@@ -230,7 +248,8 @@ bool bm_transport_idle(struct bm_transport *transport, struct bm_wait_timer *tim
             send_call_checks(transport, rank);
         }
     }
-    /* One test moves only a little of a long message, and a yield lasts a round of all ranks. */
+    /* Do not yield after every test. One test moves only a little of a long message, and after a
+     * yield all other ranks on this CPU run first. */
     if (transport->queues->waiter.crowded && timer->turns % TESTS_PER_YIELD == 0)
         bm_idle();
     return !bm_queues_check(transport->queues);
@@ -291,7 +310,8 @@ void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node 
     char *data = bm_bundle_grow(node, &node->held, (size_t) size - BM_HEADER_ROOM);
     if (!data)
         return;
-    /* The header lands on the end of what is held. */
+    /* The message is received in place, so its header overwrites the end of the entries that are
+     * held already. Save those bytes, and restore them afterwards. */
     char saved[BM_HEADER_ROOM];
     memcpy(saved, data - BM_HEADER_ROOM, BM_HEADER_ROOM);
     bm_transport_receive(transport, EXTRA, rank, BM_TAG_BUNDLE, data - BM_HEADER_ROOM, size,
@@ -301,7 +321,7 @@ void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node 
     memcpy(data - BM_HEADER_ROOM, saved, BM_HEADER_ROOM);
 }
 
-/* ---- For the queues ---- */
+/* ---- The callbacks of the queues: progress and overflow ---- */
 
 static void progress(void *context)
 {
@@ -313,6 +333,7 @@ static void progress(void *context)
     bm_transport_progress(transport);
 }
 
+/* A copy of a post that overflowed, kept until its send is done. */
 struct bm_sent_post {
     struct bm_sent_post *next;
     MPI_Request request;
@@ -320,7 +341,7 @@ struct bm_sent_post {
     char data[];
 };
 
-/* After a fault the posts stay, since the MPI may still be reading them. */
+/* After a fault the copies are not freed, since the MPI may still be reading them. */
 void bm_transport_flush(struct bm_transport *transport, int keep)
 {
     while (transport->post_count > keep && !bm_queues_have_failed(transport->queues)) {
@@ -336,7 +357,8 @@ void bm_transport_flush(struct bm_transport *transport, int keep)
     }
 }
 
-/* Where all posts are messages, two for every rank can be on their way, as they can in a queue. */
+/* Send a post as a message, and wait for the send. If there are no shared queues, so that all posts
+ * are messages, two sends for every rank may stay under way, as two posts can in a queue. */
 static void send_overflow(void *context, int reader, const void *data, size_t size)
 {
     struct bm_transport *transport = context;

@@ -1,8 +1,12 @@
-/* The messages of one communicator's collectives: the host's point-to-point calls, under tags of
- * their own on the private communicator. Ranks are those of the program's communicator.
+/* The transport, which sends the MPI messages of one communicator's collectives.
  *
- * Any error of the host fails the queues. From then on nothing is sent and nothing is waited for.
- */
+ * It uses the MPI's point-to-point calls on the scope's private communicator, where each of the
+ * program's communicators has a range of BM_TAGS tags. The ranks that these functions take are
+ * ranks in the program's communicator. A transfer is one nonblocking send or receive, and is
+ * identified by an index that the caller chooses.
+ *
+ * Any error from the MPI makes the queues fail. From then on no data is sent, and nothing is waited
+ * for. */
 #ifndef BM_COLL_NETWORK_TRANSPORT_H
 #define BM_COLL_NETWORK_TRANSPORT_H
 
@@ -10,88 +14,99 @@
 
 #include "coll/network/members.h"
 
-/* The chunks that a pipeline has under way, and the transfers of each. */
+/* A pipeline has up to BM_WINDOW chunks under way, each with up to BM_CHUNK_TRANSFERS transfers. */
 #define BM_WINDOW 32
 #define BM_CHUNK_TRANSFERS 6
 #define BM_TRANSFERS (BM_WINDOW * BM_CHUNK_TRANSFERS)
 
-/* A chunk between nodes. With its header, it is below the 64 KiB that Open MPI sends at once over
- * TCP. */
+/* The largest chunk between nodes. With its header it stays below the 64 KiB that Open MPI sends
+ * eagerly over TCP. */
 #define BM_TRANSPORT_CHUNK ((size_t) 56 << 10)
 
-/* After the tags of a window's chunks: */
+/* The tags, as offsets from first_tag. Those below BM_WINDOW are for chunks. */
 enum {
     BM_TAG_BUNDLE = BM_WINDOW,
-    BM_TAG_BLOCK, /* straight from one of the program's buffers to another */
-    BM_TAG_OVERFLOW,
-    BM_TAG_NOTICE,
-    BM_TAG_SELF,
+    BM_TAG_BLOCK,    /* data without a header, such as a block in one of the program's buffers */
+    BM_TAG_OVERFLOW, /* a post that found no room in its queue */
+    BM_TAG_NOTICE,   /* a fault, or the call that a waiting rank is in */
+    BM_TAG_SELF,     /* a rank's message to itself, which makes the MPI copy a buffer */
     BM_TAGS
 };
 
-/* It stands before the data of each chunk and bundle, in BM_BUNDLE_GAP bytes. */
+/* The header before the data of each chunk and bundle, by which the receiver checks that the sender
+ * is in the same call. It fills BM_HEADER_ROOM. */
 struct bm_message_header {
-    struct bm_call_id made;
-    uint64_t metadata;
+    struct bm_call_id made; /* the sender's call */
+    uint64_t metadata;      /* the size of the data */
 };
 
 struct bm_transport {
     struct bm_node *node;
     struct bm_queues *queues; /* the node's */
     struct bm_members *members;
-    MPI_Comm comm;
+    MPI_Comm comm; /* the private communicator */
     int first_tag;
-    void (*poll)(void *context); /* unless NULL, it too is called in long waits */
+    /* Unless NULL, called while this rank waits for the queues or for a single transfer. It keeps a
+     * pipeline moving. */
+    void (*poll)(void *context);
     void *poll_context;
-    bool naps;                                      /* in long waits for the queues */
-    char *chunks;                                   /* allocated on demand */
-    struct bm_sent_post *oldest_post, *newest_post; /* that are on their way as messages */
+    bool naps;    /* sleep in long waits for the queues, to leave the CPUs to the leaders */
+    char *chunks; /* the memory of bm_transport_buffer, allocated on demand */
+    struct bm_sent_post *oldest_post, *newest_post; /* overflow messages still being sent */
     int post_count;
 
-    /* The last is for a transfer that is waited for alone, between the others. */
+    /* The transfers, by index. Those from used on are done. The last element is for an extra
+     * transfer, which is waited for alone while the others go on. */
     int used;
     MPI_Request request[BM_TRANSFERS + 1];
     int peer[BM_TRANSFERS + 1];
     bool is_receive[BM_TRANSFERS + 1];
 };
 
-/* How long a wait has lasted. Start at zero. */
+/* How long a wait has lasted, for bm_transport_idle. Initialize it to zeros. */
 struct bm_wait_timer {
     unsigned turns;
     uint64_t since, limit;
 };
 
-/* Once, for a transport whose node has been initialised. */
+/* Initialize the transport of a node that bm_node_init has set up, and make the node's queues use
+ * it for progress and for overflow. */
 void bm_transport_init(struct bm_transport *transport, struct bm_node *node);
 
-/* Fail unless the host's code is MPI_SUCCESS. Gives whether all is well. */
+/* Make the queues fail unless code, the result of an MPI call, is MPI_SUCCESS. Returns false if
+ * they have failed, now or earlier. */
 bool bm_transport_check(struct bm_transport *transport, int code);
 
-/* Buffer number index, up to 4 * BM_WINDOW, for a chunk and the header before it. NULL, and a
- * failure, if there is no memory. */
+/* Return one of 4 * BM_WINDOW buffers for a chunk, with room for a header before it. If there is no
+ * memory, the queues fail and this returns NULL. */
 char *bm_transport_buffer(struct bm_transport *transport, int index);
 
-/* Start transfer number index. A synchronous send lasts until its receive has been started. */
+/* Start a send or a receive as transfer number index. A synchronous send is done only once the
+ * matching receive has been started. */
 void bm_transport_send(struct bm_transport *transport, int index, int rank, int tag,
                        const void *data, MPI_Count count, MPI_Datatype type, bool is_synchronous);
 void bm_transport_receive(struct bm_transport *transport, int index, int rank, int tag, void *data,
                           MPI_Count count, MPI_Datatype type);
 
-/* Swap a block with a rank that is known to be in the same call, and wait for that. */
+/* Swap a block in place with rank. This blocks in the MPI, so rank must be known to be in the same
+ * call. */
 void bm_transport_swap(struct bm_transport *transport, int rank, void *data, MPI_Count count,
                        MPI_Datatype type);
 
-/* Put this call's header before data, to send both. */
+/* Write the header of the current call just before data, and return the header's address. */
 char *bm_transport_write_header(const struct bm_transport *transport, char *data,
                                 uint64_t metadata);
 
-/* Fail unless the header before data, which is from rank, is this call's. Gives its note, or 0. */
+/* Check that the header before data, which came from rank, belongs to the current call, and return
+ * its metadata. Otherwise the queues fail and this returns 0. */
 uint64_t bm_transport_check_header(struct bm_transport *transport, int rank, const char *data);
 
-/* MPICH polls the network once more for every 8 requests of a test. */
+/* The most transfers in one bm_transport_test. MPICH polls the network once more for every 8
+ * requests in a test, so testing many is slow. */
 #define BM_MAX_TESTED 15
 
-/* Let all transfers go on, and see whether those listed are done. */
+/* Test the count transfers at indices. This drives the MPI's progress, and so advances all
+ * transfers. */
 void bm_transport_test(struct bm_transport *transport, const int *indices, int count);
 
 static inline bool bm_transport_is_done(const struct bm_transport *transport, int index)
@@ -99,29 +114,33 @@ static inline bool bm_transport_is_done(const struct bm_transport *transport, in
     return transport->request[index] == MPI_REQUEST_NULL;
 }
 
-/* The sends to rank that are under way. */
+/* Count the sends to rank that are under way. */
 int bm_transport_sends_to(const struct bm_transport *transport, int rank);
 
-/* One turn of a wait for the transfers, and for rank unless that is -1. False after a failure. */
+/* Call this in each turn of a loop that waits for the transfers, and also for rank unless that is
+ * -1. It handles notices, looks for ranks that are in another call, and yields on a crowded node.
+ * Returns false if the queues have failed. */
 bool bm_transport_idle(struct bm_transport *transport, struct bm_wait_timer *timer, int rank);
 
-/* Wait for all transfers, or give them up after a failure. */
+/* Wait for all transfers, or abandon them if the queues fail. */
 void bm_transport_wait(struct bm_transport *transport);
 
-/* Start to send size bytes of entries, which have room for a header before them. */
+/* Start to send size bytes of bundle entries as transfer number index. The BM_HEADER_ROOM bytes
+ * before data are overwritten with the header. */
 void bm_transport_send_bundle(struct bm_transport *transport, int index, int rank, const char *data,
                               size_t size);
 
-/* Wait for the bundle of rank, and add it to the one that the node holds. */
+/* Wait for a bundle from rank, and append it to the node's held bundle. */
 void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node *node, int rank);
 
-/* Wait until at most keep posts are still on their way as messages. */
+/* Wait until at most keep overflow messages are still being sent. */
 void bm_transport_flush(struct bm_transport *transport, int keep);
 
-/* Advance the host, and take in what other ranks say of faults and waits. */
+/* Drive the MPI's progress, and handle the notices that other ranks have sent about their faults
+ * and their calls. */
 void bm_transport_progress(struct bm_transport *transport);
 
-/* Tell of the fault that this rank has found to those that share no memory with it. */
+/* Send the fault that this rank has found to all ranks that share no queues with it. */
 void bm_transport_publish_fault(struct bm_transport *transport);
 
 #endif

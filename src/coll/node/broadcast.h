@@ -1,10 +1,15 @@
-/* The loop of a broadcast, which the flat one and the tree's share. */
+/* The loop that the flat broadcast and the tree broadcast share.
+ *
+ * In each step a rank takes one chunk from its source, posts it again if other ranks read from this
+ * one, and copies it into its result. The metadata of a post is the root's total size, from which
+ * the readers learn how many chunks follow. */
 #ifndef BM_COLL_NODE_BROADCAST_H
 #define BM_COLL_NODE_BROADCAST_H
 
 #include "coll/node/node.h"
 
-/* One chunk, of data that has been read unless the caller is its source. */
+/* Handle the size bytes at data, which are the chunk at offset at: post them unless readers is
+ * NULL, copy what fits into the result, and finish the step. */
 static inline void bm_pass_chunk(struct bm_node *node, const struct bm_task *task, uint64_t step,
                                  const char *data, size_t at, size_t size, const int *readers)
 {
@@ -16,6 +21,8 @@ static inline void bm_pass_chunk(struct bm_node *node, const struct bm_task *tas
     bm_queue_finish(&node->queues, step);
 }
 
+/* Handle all chunks of a broadcast that does not fit in a slot. data is the first chunk, whose step
+ * has begun. */
 static __attribute__((noinline, unused)) void bm_pass_chunks(struct bm_node *node,
                                                              struct bm_task task, int source,
                                                              const char *data, bool posts,
@@ -36,8 +43,8 @@ static __attribute__((noinline, unused)) void bm_pass_chunks(struct bm_node *nod
     }
 }
 
-/* Take the root's data from source, which is the caller itself at the root, post it if posts, and
- * keep what there is room for. */
+/* Take the root's data from source, which on the root is the root itself. If posts is set, pass the
+ * data on to readers. Keep as much of it as task->room allows. */
 static inline void bm_broadcast(struct bm_node *node, const struct bm_task *task, int source,
                                 bool posts, int readers)
 {

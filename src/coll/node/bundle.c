@@ -1,8 +1,10 @@
+/* Packs, sorts and unpacks bundles, and moves them up and down the node's tree. See bundle.h. */
 #include "coll/node/bundle.h"
 
 #include "coll/node/streams.h"
 
-/* From these sizes on, a block is worth a post of its own, or a message. */
+/* A block longer than this is worth a post of its own inside a node, or a message of its own
+ * between nodes. */
 #define MAX_BLOCK_IN_NODE 512
 #define MAX_BLOCK_BETWEEN_NODES ((size_t) 8 << 10)
 
@@ -18,6 +20,7 @@ void bm_bundle_add(struct bm_node *node, int to, uint64_t metadata, const char *
     char *start = bm_bundle_grow(node, &node->held, size);
     if (!start)
         return;
+    /* Clear the padding. */
     memset(start + size - 8, 0, 8);
     *(struct bm_bundle_entry *) start =
         (struct bm_bundle_entry){bm_own_comm_rank(node), to, metadata};
@@ -49,7 +52,8 @@ void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t lim
     int comm_rank = bm_own_comm_rank(node);
     struct bm_rank_range targets =
         bm_targets(task->flow, task->root, comm_rank, node->routing->layout->size);
-    /* Streams would have to end before the network could start. */
+    /* With several nodes, all long blocks go as MPI messages, even inside a node. Streams would
+     * have to end before the messages to other nodes could start. */
     bool may_stream = node->routing->layout->node_count == 1;
     node->held.size = 0;
     for (int to = targets.first; to < targets.end; to++) {
@@ -74,6 +78,7 @@ void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const voi
                     struct bm_stream *hops, int count)
 {
     const struct bm_bundle_entry *entry;
+    /* Count the bytes for each hop. */
     for (int hop = 0; hop < count; hop++)
         hops[hop].send_bytes = 0;
     size_t total = (size_t) count * BM_HEADER_ROOM, kept = 0;
@@ -84,6 +89,7 @@ void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const voi
             total += entry_size(entry->metadata);
         }
     }
+    /* Give each hop its range of the outbox. */
     node->outbox.size = 0;
     const char *next = bm_bundle_grow(node, &node->outbox, total);
     for (int hop = 0; hop < count; hop++) {
@@ -91,6 +97,7 @@ void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const voi
         next = next ? hops[hop].in + hops[hop].send_bytes : NULL;
         hops[hop].send_bytes = 0;
     }
+    /* Move the entries there, and close the gaps between those that are kept. */
     for (size_t at = 0; (entry = bm_bundle_next(node, &at));) {
         int hop = next_hop_of(context, entry->to);
         size_t size = entry_size(entry->metadata), *end = hop < 0 ? &kept : &hops[hop].send_bytes;
@@ -117,7 +124,7 @@ void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *next_hop_of, const voi
 
 struct upward_route {
     const struct bm_routing *routing;
-    int parent; /* the caller itself at the top */
+    int parent; /* the next hop towards the top, or this rank if it is the top */
 };
 
 static int next_hop_up(const void *context, int to)

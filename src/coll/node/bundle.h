@@ -1,52 +1,68 @@
-/* Bundles: short blocks that travel together, each behind its address, through ranks that know
- * nothing of their sizes. A long block is in a bundle only as its note. */
+/* Bundles, in which short blocks for several ranks travel together.
+ *
+ * A bundle is a sequence of entries, each of which names its sender, its receiver and its size. So
+ * a rank can pass blocks on without knowing anything about the call's counts. For a long block the
+ * entry has only the metadata, and the data goes straight from sender to receiver afterwards.
+ *
+ * Each rank keeps the entries that it currently has in node->held. An algorithm starts with
+ * bm_bundle_pack, moves entries from hop to hop until each has reached its receiver, and ends with
+ * bm_bundle_unpack. */
 #ifndef BM_COLL_NODE_BUNDLE_H
 #define BM_COLL_NODE_BUNDLE_H
 
 #include "coll/node/node.h"
 
-/* The most data in a bundle. It also bounds the calls that work on a whole vector at once. */
+/* The most bytes of blocks in one bundle. It also limits the algorithms that keep a whole vector in
+ * a private buffer. */
 #define BM_MAX_BUNDLED ((size_t) 2 << 20)
 
-/* Between ranks of the communicator. Its data follows, padded to 8 bytes. */
+/* The header of one block. If metadata has BM_METADATA_HAS_DATA, the block follows, padded to a
+ * multiple of 8 bytes. */
 struct bm_bundle_entry {
-    int32_t from, to;
-    uint64_t metadata;
+    int32_t from, to;  /* ranks in the communicator */
+    uint64_t metadata; /* see streams.h */
 };
 
-/* Add a block to the bundle that the node holds. */
+/* Append an entry from this rank to the held bundle. */
 void bm_bundle_add(struct bm_node *node, int to, uint64_t metadata, const char *data);
 
-/* Give the entry at *at in the held bundle and move on, or NULL at the end. */
+/* Return the entry at offset *at of the held bundle, and advance *at past it. Returns NULL at the
+ * end, or if the queues have failed. */
 const struct bm_bundle_entry *bm_bundle_next(const struct bm_node *node, size_t *at);
 
-/* The longest block that is bundled in a flow among nodes of up to ranks ranks. */
+/* The longest block whose data travels in a bundle, if the fullest node has ranks ranks. It is
+ * small enough to keep any bundle within BM_MAX_BUNDLED. */
 size_t bm_bundle_limit(const struct bm_layout *layout, enum bm_flow flow, int ranks);
 
-/* Start with the task's listed blocks, of which those up to most bytes are bundled. The task's root
- * is a rank of the communicator. */
+/* Fill the held bundle with an entry for each block that this rank sends to another, with the data
+ * of those up to limit bytes. Empty blocks get no entry. The task's blocks must be listed, and its
+ * root is a rank in the communicator. */
 void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t limit);
 
-/* End, with only the caller's entries held: take them in, and move the long blocks in the node. */
+/* Accept the held entries, which must all be for this rank, into the result. Then move the long
+ * blocks that go as streams inside the node. */
 void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task);
 
-/* The number of the next stop of a entry for a rank of the communicator, or -1 to keep it. */
+/* Return the index of the next hop for an entry whose receiver is to, a rank in the communicator.
+ * Return -1 to keep the entry. */
 typedef int bm_next_hop_fn(const void *context, int to);
 
-/* Move held entries to the outbox, sorted for count stops. Each stop gets in and sends, with
- * BM_BUNDLE_GAP bytes of room before its entries. */
+/* Move the held entries that have a next hop to the outbox, grouped by hop. For each of the count
+ * hops, in and send_bytes then describe its entries, which have BM_HEADER_ROOM spare bytes before
+ * them. */
 void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
                     struct bm_stream *hops, int count);
 
-/* The same with the node's ranks as stops. Then send to and get from those whose streams the caller
- * has started. */
+/* Sort the held entries with local ranks as the hops, and run the streams, which adds the entries
+ * received to the held bundle. The caller has set is_sending and is_receiving in node->streams. */
 void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
                     bool is_one_way);
 
-/* A phase in which entries climb the tree towards top, as far as they must. */
+/* Take one phase in which entries move up the tree, which hangs from the rank top. An entry stops
+ * at the first rank that has its receiver in its subtree, or else at top. */
 void bm_bundle_up(struct bm_node *node, int top);
 
-/* A phase in which they come down from top to their ranks. */
+/* Take one phase in which entries move down the tree from top to their receivers. */
 void bm_bundle_down(struct bm_node *node, int top);
 
 #endif

@@ -1,5 +1,8 @@
-/* Every rank posts its block for all. It copies its own after it has posted and before it reads,
- * while the posts are on their way. */
+/* The flat allgather: every rank posts its block for all, one chunk in each step, and reads the
+ * blocks of all others.
+ *
+ * A rank copies its own chunk after it has posted and before it reads, while the other ranks' posts
+ * are on their way. */
 #include "coll/node/algorithms.h"
 
 static inline void allgather(struct bm_node *node, const struct bm_task *task)
@@ -11,7 +14,7 @@ static inline void allgather(struct bm_node *node, const struct bm_task *task)
         uint64_t step = bm_queue_begin(queues);
         if (at < own)
             bm_post(node, step, task->in + at, bm_min(BM_CHUNK, own - at), BM_TO_ALL);
-        /* Each starts at itself, so that the ranks do not all pull at one queue. */
+        /* Each rank starts with itself, so that they do not all read the same queue at once. */
         for (int i = 0, rank = queues->rank; i < queues->size; i++) {
             struct bm_part block = bm_part_of(task, node->outs, task->out, rank);
             size_t size = bm_bytes_within(block.bytes, at, BM_CHUNK);

@@ -1,4 +1,4 @@
-/* Every rank waits for every other. */
+/* The flat barrier: every rank makes an empty post, and waits for the post of every other rank. */
 #include "coll/node/algorithms.h"
 
 void bm_flat_barrier(struct bm_node *node, const struct bm_task *task)

@@ -1,4 +1,5 @@
-/* Each reader takes the data straight from the rank that has it. */
+/* The flat broadcast: the root posts each chunk once, and all other ranks read it from the root's
+ * queue. bm_flat_forward does the same for a single reader. */
 #include "coll/node/algorithms.h"
 #include "coll/node/broadcast.h"
 

@@ -1,18 +1,30 @@
-/* Gather, scatter and all-to-all, with each block going straight to its reader.
+/* The flat gather, scatter and all-to-all, in which each block goes straight to its receiver.
  *
- * A sender makes one post for all of its receivers. If their blocks are short and alike, it holds
- * them end to end. Otherwise it starts with a note for each, followed by the short ones. */
+ * In the first step, each sender makes one post for all of its receivers, in one of two forms:
+ *
+ *   uniform   The blocks have one size and lie end to end. The post's metadata describes each of
+ *             them. A sender with a single receiver always uses this form.
+ *   table     The post's metadata is HAS_TABLE. The post starts with one word of metadata for
+ *             each receiver, and the blocks that are short enough follow.
+ *
+ * streams.h defines the metadata of a block. A block that is too long for the post moves in later
+ * steps as a stream, or after the algorithm as an MPI message.
+ *
+ * Only a block's sender knows its true size, and senders choose their form independently. So a
+ * receiver accepts either form from any sender. */
 #include "coll/node/algorithms.h"
 #include "coll/node/streams.h"
 
-/* In the note of a post that starts with notes. Each has the offset of its data above its size. */
+/* HAS_TABLE is the metadata of a post that starts with a table. Each word of the table also has the
+ * offset of its block in the post, in 16 bits from OFFSET_SHIFT on. */
 #define HAS_TABLE ((uint64_t) 1 << 61)
 #define OFFSET_SHIFT 45
 
+/* Whom this rank sends to and receives from. */
 struct peers {
     struct bm_rank_range targets, sources;
-    size_t receiver_count; /* that a sender has blocks for */
-    int readers;
+    size_t receiver_count; /* the other ranks for which a sender has blocks */
+    int readers;           /* of this rank's post */
 };
 
 static inline struct peers peers_of(const struct bm_queues *queues, enum bm_flow flow, int root)
@@ -30,13 +42,13 @@ static inline bool sends_to_others(const struct bm_queues *queues, enum bm_flow 
     return flow == BM_FLOW_ALL_TO_ALL || (flow == BM_FLOW_ROOT_TO_ALL) == (queues->rank == root);
 }
 
-/* The caller's place among those that source has blocks for. */
+/* The index of this rank among the receivers of source, which do not include source itself. */
 static inline size_t position(const struct bm_queues *queues, enum bm_flow flow, int source)
 {
     return flow == BM_FLOW_ALL_TO_ROOT ? 0 : (size_t) (queues->rank - (queues->rank > source));
 }
 
-/* The longest block that travels with its note. */
+/* The longest block that travels in the first post, together with its metadata. */
 static inline size_t max_in_post(enum bm_flow flow, size_t receiver_count)
 {
     if (receiver_count > 1)
@@ -51,6 +63,8 @@ static bool receives_nothing(const struct bm_queues *queues, int rank)
     return ((const struct bm_node *) queues)->ins[rank].bytes == 0;
 }
 
+/* Make this rank's post: the metadata of each block, and the data of the short ones. A single
+ * receiver gets no post for an empty block. */
 static void post_metadata(struct bm_node *node, const struct bm_task *task,
                           const struct peers *peers)
 {
@@ -88,6 +102,7 @@ static void post_metadata(struct bm_node *node, const struct bm_task *task,
     queues->skips_reader = NULL;
 }
 
+/* Find this rank's block in the post of source, which has either form, and accept it. */
 static void accept_post(struct bm_node *node, enum bm_flow flow, int source, uint64_t metadata,
                         const char *data)
 {
@@ -101,8 +116,9 @@ static void accept_post(struct bm_node *node, enum bm_flow flow, int source, uin
                     metadata & BM_METADATA_HAS_DATA ? data + at : NULL);
 }
 
-/* Read the posts of the sources from the first-th on, and move the long blocks. Each rank starts
- * after itself, so that they do not all pull at one queue. */
+/* Read the posts of the sources, and then move the blocks that go as streams. Each rank starts with
+ * the source that is first ranks after itself, so that they do not all read the same queue at once.
+ * A rank that expects nothing from a source does not read its post. */
 static void read_posts(struct bm_node *node, const struct bm_task *task,
                        struct bm_rank_range sources, int first)
 {
@@ -120,6 +136,7 @@ static void read_posts(struct bm_node *node, const struct bm_task *task,
     bm_stream_blocks(node, task);
 }
 
+/* Make sure that the task's blocks are listed in the node's ins and outs. */
 static struct peers list_blocks(struct bm_node *node, const struct bm_task *task)
 {
     struct peers peers = peers_of(&node->queues, task->flow, task->root);
@@ -142,7 +159,8 @@ static __attribute__((noinline)) void move_any_sizes(struct bm_node *node,
 
 /* ---- Short blocks of one size ---- */
 
-/* Go on as for any sizes, from a post that is not as this rank's own would be. */
+/* Leave move_short for the general code, because the source that is i ranks after this one has
+ * posted another size or form than expected. metadata and data are those of its post. */
 static __attribute__((noinline)) void switch_to_any_sizes(struct bm_node *node, struct bm_task task,
                                                           int i, uint64_t metadata,
                                                           const char *data)
@@ -152,6 +170,8 @@ static __attribute__((noinline)) void switch_to_any_sizes(struct bm_node *node, 
     read_posts(node, &task, peers.sources, i + 1);
 }
 
+/* The fast case, in which this rank's blocks have one size and all fit in one post. It copies
+ * straight between the buffers and the posts, and lists no blocks. */
 static inline void move_short(struct bm_node *node, const struct bm_task *task, enum bm_flow flow)
 {
     struct bm_queues *queues = &node->queues;

@@ -1,7 +1,12 @@
-/* Reductions in rank order, by ranks that read every other. They suit few ranks. */
+/* The flat reductions and scans, which combine in rank order and suit few ranks.
+ *
+ * In each step, the ranks post one chunk of their input. Every rank that needs a result reads the
+ * chunks and combines them itself: the root in a reduce, and all ranks in an allreduce. In a scan,
+ * each rank reads those of the lower ranks. A reduce-scatter is one reduce to each rank in turn. */
 #include "coll/node/algorithms.h"
 
-/* Reduce the chunks of the first count ranks. */
+/* Combine this step's chunks of ranks 0 to count - 1 into the result at offset at. A result that is
+ * too large for the cache is computed in the scratch space, and then copied past the cache. */
 static inline void reduce_posts(struct bm_node *node, const struct bm_task *task, uint64_t step,
                                 size_t at, size_t size, int count)
 {

@@ -1,3 +1,4 @@
+/* Allocates and frees a rank's routing tables, its state for the algorithms, and its bundles. */
 #include "coll/node/node.h"
 
 #include <stdlib.h>
@@ -14,6 +15,8 @@ bool bm_routing_init(struct bm_routing *routing, const struct bm_tree *tree)
     routing->grid = routing->place + size;
     routing->width = tree->width;
     routing->neighbour_count = 0;
+    /* A parent is always a lower rank than its children. So every lower rank is reached through
+     * this rank's parent, and a higher rank that is not a child is reached as its own parent is. */
     for (int rank = 0; rank < size; rank++) {
         int parent = tree->edge[rank].parent;
         if (rank == self || parent == self)
@@ -51,7 +54,7 @@ bool bm_node_use(struct bm_node *node, const struct bm_routing *routing)
 {
     int count = routing->layout->size;
     if (node->list_capacity < count) {
-        /* Only the pages that calls touch cost memory. */
+        /* These lists can be long, but only the pages that calls touch cost memory. */
         free(node->ins);
         node->ins = malloc(2 * (size_t) count * sizeof *node->ins);
         node->list_capacity = node->ins ? count : 0;

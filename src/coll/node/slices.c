@@ -1,11 +1,19 @@
-/* Reductions in which every rank reduces one slice, so that the work of each stays the same however
- * many ranks there are. */
+/* Reductions in which every rank reduces one slice of the vector, so that a rank's work stays the
+ * same however many ranks there are.
+ *
+ * The ranks first exchange slices by the schedule of pairwise.h, so that rank r gets slice r of
+ * every input and reduces those. That is already a reduce-scatter. For a reduce or an allreduce,
+ * each rank then posts its reduced slice, and the root or all ranks read them. A slice must fit in
+ * a post, so a long vector takes several such passes.
+ *
+ * Each rank combines the operands in another order, so the operation must commute. */
 #include "coll/node/algorithms.h"
 #include "coll/node/pairwise.h"
 
-/* Exchange parts and reduce the caller's. The result goes to out, or for NULL into a post for
- * readers in one more step, which the caller publishes. Returns where the result is, or NULL
- * for a post that would be empty. */
+/* Exchange parts with all ranks, and reduce those that are for this rank into out.
+ *
+ * If out is NULL, this begins one more step and reduces straight into a post for readers, which the
+ * caller publishes. Returns where the result is, or NULL if that post would be empty. */
 static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer,
                           const struct bm_parts *parts, char *out, int readers)
 {
@@ -17,8 +25,9 @@ static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer
     struct bm_rounds rounds = {0};
     while (rounds.last < queues->size) {
         bm_rounds_next(node, &rounds, parts);
-        /* Only the last partner's part completes the fold. If the caller rests in a last step of
-         * its own, that part comes a step early, and the result waits in the scratch space. */
+        /* The last partner's part completes the reduction. If the last step has only the round in
+         * which this rank is its own partner, that part comes one step early. The result then waits
+         * in the scratch space, and is copied after the loop. */
         bool is_last = rounds.last == queues->size;
         if (is_last && !out) {
             uint64_t step = bm_queue_begin(queues);
@@ -35,7 +44,8 @@ static char *reduce_parts(struct bm_node *node, const struct bm_reducer *reducer
     return out;
 }
 
-/* An even share of bytes in whole units, and in whole cache lines where that is possible. */
+/* The size of one rank's slice of the remaining bytes: an even share that fits in a post. It has
+ * whole units, and whole cache lines where the unit allows. */
 static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
 {
     size_t grain = BM_LINE % unit ? unit : BM_LINE;
@@ -43,6 +53,7 @@ static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
     return bm_chunk(grains * grain, unit);
 }
 
+/* Reduce the vector for readers, which is the root or BM_TO_ALL. */
 static void reduce_by_slices(struct bm_node *node, const struct bm_task *task, int readers)
 {
     struct bm_queues *queues = &node->queues;

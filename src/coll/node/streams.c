@@ -1,14 +1,21 @@
+/* Runs the streams between the ranks of a node.
+ *
+ * The streams advance in passes, and pass k moves chunk k of every stream that is that long. A pass
+ * has one step for each round of bm_partner, so both ends of a stream compute the same step for a
+ * chunk, whatever other streams they have. The metadata of every post is the stream's total
+ * length. */
 #include "coll/node/streams.h"
 
-/* Chunk number index of every stream; a step for each round. */
+/* One pass over all streams. */
 struct pass {
     uint64_t first_step;
-    size_t index;
+    size_t index; /* of the chunk that it moves */
     bool is_one_way;
-    bool has_more;
+    bool has_more; /* some stream needs another pass */
 };
 
-/* Where this pass is in a stream of bytes, and in *size how much it moves. */
+/* Return the offset of this pass's chunk in a stream whose length is bytes. *size gets the chunk's
+ * size, and *has_more says whether another chunk follows. */
 static size_t locate_chunk(struct pass *pass, size_t bytes, size_t *size, bool *has_more)
 {
     size_t chunk = pass->is_one_way ? bm_one_way_chunk_size(bytes, 1) : BM_CHUNK;
@@ -19,14 +26,17 @@ static size_t locate_chunk(struct pass *pass, size_t bytes, size_t *size, bool *
     return at;
 }
 
+/* The step of this pass in which this rank and peer are partners. */
 static uint64_t step_with(const struct bm_queues *queues, const struct pass *pass, int peer)
 {
     int round = queues->rank + peer;
     return pass->first_step + (uint64_t) (round < queues->size ? round : round - queues->size);
 }
 
-/* Post for the active ranks from start on, and give where that stopped. It stops short of needing
- * the room of one of these posts again: its reader could be waiting likewise. */
+/* Post this pass's chunks for the active peers from index start on, and return the index at which
+ * it stopped. It stops before it could need the slot or the room of one of these same posts again.
+ * Waiting for that post's reader could deadlock, since the reader may be waiting in the same
+ * way. */
 static int send_chunks(struct bm_node *node, struct pass *pass, int start, int count)
 {
     size_t posted = 0;
@@ -51,6 +61,7 @@ static int send_chunks(struct bm_node *node, struct pass *pass, int start, int c
     return count;
 }
 
+/* Receive this pass's chunk from peer. If peer is this rank, the chunk is simply copied. */
 static void receive_chunk(struct bm_node *node, struct pass *pass, int peer)
 {
     struct bm_queues *queues = &node->queues;
@@ -66,6 +77,7 @@ static void receive_chunk(struct bm_node *node, struct pass *pass, int peer)
         bm_copy_to_result(node, stream->out + at, data, bm_bytes_within(stream->room, at, size),
                           stream->receive_bytes * (size_t) queues->size);
     } else if (peer != queues->rank && !bm_queues_have_failed(queues)) {
+        /* The first post tells how much room the stream needs in the held bundle. */
         if (pass->index == 0) {
             stream->at = node->held.size;
             stream->receive_bytes = bm_bundle_grow(node, &node->held, bytes) ? bytes : 0;
@@ -93,7 +105,7 @@ void bm_streams_run(struct bm_node *node, bool is_one_way)
         int start = 0;
         do {
             int end = send_chunks(node, &pass, start, count);
-            /* Its own chunk, while the posts are on their way. */
+            /* Copy this rank's own chunk while the posts are on their way. */
             if (end == count)
                 receive_chunk(node, &pass, queues->rank);
             for (; start < end; start++)
@@ -116,7 +128,7 @@ void bm_block_copy_own(struct bm_node *node, const struct bm_task *task)
     bm_block_accept(node, out, bm_block_announce(node, in, BM_PIPELINE_FROM - 1, true), in->data);
 }
 
-/* The block that streams to or from a rank, if there is one. */
+/* Return the block in list for a local rank if it goes as a stream, and otherwise NULL. */
 static struct bm_part *streamed_block(const struct bm_node *node, struct bm_part *list,
                                       struct bm_rank_range peers, int rank)
 {
@@ -132,8 +144,10 @@ static void leave_to_message(struct bm_node *node, struct bm_part *block)
     node->queues.call_flags |= BM_HAS_MESSAGES;
 }
 
-/* Before a block over BM_STAGED_BLOCK, its receiver says whether it wants a message. The host would
- * wait for it too. */
+/* Only the receiver knows whether its buffer can take a stream of more than BM_STAGED_BLOCK bytes.
+ * So in a first step, each receiver of such a block posts whether it wants an MPI message instead,
+ * and the senders wait for that answer. The MPI would also make the sender of so long a block wait
+ * for its receiver, so posts need not overflow from then on. */
 void bm_stream_blocks(struct bm_node *node, const struct bm_task *task)
 {
     if (!node->has_streams)
@@ -146,6 +160,8 @@ void bm_stream_blocks(struct bm_node *node, const struct bm_task *task)
     uint64_t step = bm_queue_begin(queues);
 
     bool must_answer = false;
+    /* Set up the streams to receive. A block with no room gets the scratch space as its out, since
+     * NULL would mean the held bundle. */
     for (int rank = 0; rank < queues->size; rank++) {
         struct bm_part *block = streamed_block(node, node->outs, sources, rank);
         bool is_long = block && rank != self && block->sent > BM_STAGED_BLOCK;
@@ -163,6 +179,7 @@ void bm_stream_blocks(struct bm_node *node, const struct bm_task *task)
         queues->may_spill = false;
         bm_post_with_metadata(node, step, NULL, 0, BM_TO_ALL, task->wants_messages);
     }
+    /* Set up the streams to send. */
     for (int rank = 0; rank < queues->size; rank++) {
         struct bm_part *block = streamed_block(node, node->ins, targets, rank);
         uint64_t wants_message = false;

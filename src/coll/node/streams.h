@@ -1,10 +1,12 @@
-/* Moving data of any length between pairs of ranks, many pairs at a time. */
+/* Streams, which move data of any length between pairs of ranks on a node, many pairs at a time.
+ * This file also defines the metadata that tells the receiver of a block how it will arrive. */
 #ifndef BM_COLL_NODE_STREAMS_H
 #define BM_COLL_NODE_STREAMS_H
 
 #include "coll/node/node.h"
 
-/* In round r, ranks whose numbers add up to r, modulo their count, are partners. */
+/* The partner of rank in one of size rounds: the rank whose sum with it is round, modulo size. So a
+ * rank meets every rank once, itself included. */
 static inline int bm_partner(int rank, int size, int round)
 {
     return round - rank + (round < rank ? size : 0);
@@ -16,21 +18,28 @@ static inline size_t bm_longest_stream(const struct bm_node *node)
     return ((BM_PHASE_END - 8) / (size_t) node->queues.size) * BM_CHUNK;
 }
 
-/* Run the node's streams, in the rest of the phase. A rank sends each chunk to a partner before it
- * takes that partner's, so a swap can be in place. What comes for a stream with no out is added to
- * the bundle that the node holds. */
+/* Run all streams in node->streams that have is_sending or is_receiving set, until they end. This
+ * takes the rest of the phase. Both ends must pass the same is_one_way, which selects smaller
+ * chunks.
+ *
+ * A rank sends each chunk to a partner before it receives that partner's, so a swap can be in
+ * place. Data for a stream whose out is NULL is appended to the held bundle, and its length comes
+ * from the sender. */
 void bm_streams_run(struct bm_node *node, bool is_one_way);
 
-/* ---- The blocks of a gather, a scatter or an all-to-all. Each is first described to its receiver,
- * in a note that has its size and one of these, or else it follows as a stream. ---- */
+/* ---- The blocks of a gather, a scatter or an all-to-all ----
+ *
+ * The sender first describes each block to its receiver in a word of metadata, which holds the
+ * block's size and at most one flag. With HAS_DATA, the data comes with the metadata. With
+ * BY_MESSAGE, it comes as an MPI message after the algorithm. With neither, it follows as a
+ * stream. */
 
 #define BM_METADATA_HAS_DATA ((uint64_t) 1 << 63)
 #define BM_METADATA_BY_MESSAGE ((uint64_t) 1 << 62)
 #define BM_METADATA_SIZE (((uint64_t) 1 << 45) - 1)
 
-/* Choose how the block for another rank travels, and give its note. Up to most bytes come with
- * that.
- */
+/* Choose how a block travels, record that in block->delivery, and return its metadata. A block of
+ * up to limit bytes goes with its metadata. A longer one can be a stream only if is_local. */
 static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_part *block, size_t limit,
                                          bool is_local)
 {
@@ -46,7 +55,8 @@ static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_part *b
     return block->bytes | BM_METADATA_BY_MESSAGE;
 }
 
-/* Take in the note for a block of the result, with any data. */
+/* Accept the metadata for a block of the result. Copy the data if it came too, and otherwise record
+ * how it will come. */
 static inline void bm_block_accept(struct bm_node *node, struct bm_part *block, uint64_t metadata,
                                    const char *data)
 {
@@ -64,11 +74,12 @@ static inline void bm_block_accept(struct bm_node *node, struct bm_part *block, 
     }
 }
 
-/* Both of those, for a block that the caller sends to itself. */
+/* Announce and accept the block that this rank sends to itself, if it has one. A long block is not
+ * copied yet, but left to a stream or an MPI message like any other. */
 void bm_block_copy_own(struct bm_node *node, const struct bm_task *task);
 
-/* Once all notes have arrived, move the blocks that go as streams, in the rest of the phase. The
- * task's root is a rank of the communicator. */
+/* Move the blocks that go as streams, once all metadata has been accepted. This takes the rest of
+ * the phase. The task's root is a rank in the communicator. */
 void bm_stream_blocks(struct bm_node *node, const struct bm_task *task);
 
 #endif

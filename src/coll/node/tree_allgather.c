@@ -1,10 +1,14 @@
-/* An allgather of short blocks. They are bundled up the tree, and come down in one post for all of
- * a rank's children. A child leaves out what it sent up, so a block crosses each boundary once. */
+/* The tree allgather, for short blocks.
+ *
+ * The blocks are first collected up the tree: each rank appends its children's bundles to its own
+ * block, and sends the result to its parent. Then each parent posts the complete bundle once for
+ * all of its children. A child skips the range that it sent up itself, so a block crosses each
+ * boundary of the machine only once. */
 #include "coll/node/algorithms.h"
 #include "coll/node/bundle.h"
 #include "coll/node/streams.h"
 
-/* Where the entries of a child lie in its parent's bundle. */
+/* The offset at which the entries that came from a child start in its parent's bundle. */
 struct origin {
     uint64_t rank, at;
 };
@@ -27,7 +31,7 @@ void bm_tree_collect_blocks(struct bm_node *node, const struct bm_task *task)
     bm_queues_next_phase(&node->queues);
 }
 
-/* The first post gives the bundle's size and the origins, and the others its chunks. */
+/* Append to the held bundle all entries of the parent's bundle that did not come from this rank. */
 static void receive_other_blocks(struct bm_node *node, int parent)
 {
     struct bm_queues *queues = &node->queues;
@@ -54,6 +58,8 @@ static void receive_other_blocks(struct bm_node *node, int parent)
     }
 }
 
+/* Post the held bundle for this rank's children. The first post has the origins as its data and the
+ * bundle's size as its metadata. The chunks of the bundle follow. */
 static void post_all_blocks(struct bm_node *node)
 {
     struct bm_queues *queues = &node->queues;

@@ -1,4 +1,6 @@
-/* Ranks arrive up the tree, and are released down it. */
+/* The tree barrier. A rank waits for its children and then signals its parent. Once rank 0, the top
+ * of the tree, has heard from all of its children, a signal passes back down and releases the
+ * ranks. */
 #include "coll/node/algorithms.h"
 
 void bm_tree_arrive(struct bm_node *node)

@@ -1,4 +1,6 @@
-/* Data goes down the tree. Another root only turns edges round. */
+/* The tree broadcast: each rank reads a chunk from its neighbour on the side of the root, and posts
+ * it once for its other neighbours. All roots use the same tree, and only the direction of some
+ * edges changes. */
 #include "coll/node/algorithms.h"
 #include "coll/node/broadcast.h"
 

@@ -1,4 +1,8 @@
-/* Gather, scatter and all-to-all for many ranks, of which none hears from every other. */
+/* Gather, scatter and all-to-all for many ranks, in which no rank has to read a post from every
+ * other.
+ *
+ * Short blocks travel in bundles (see bundle.h): up the tree in a gather, down the tree in a
+ * scatter, and through a grid in an all-to-all. Long blocks then go straight to their receivers. */
 #include "coll/node/algorithms.h"
 #include "coll/node/bundle.h"
 
@@ -22,10 +26,13 @@ void bm_tree_scatter(struct bm_node *node, const struct bm_task *task)
     bm_bundle_unpack(node, task);
 }
 
-/* The top of a tree would handle every block of an all-to-all. So the ranks form a grid: a block
- * moves along its row, which is near, and then once along a column. */
+/* The all-to-all does not use the tree, whose top would have to handle every block. The ranks form
+ * a grid instead, in which each row holds ranks that are close to each other. In the first phase a
+ * block moves within its sender's row to the column of its receiver. In the second phase it moves
+ * along that column to the receiver. */
 
-/* The rank in a row that passes blocks on to a rank. The last row can be short. */
+/* The rank in row that passes blocks on to the rank to. It is the one in the same column, except
+ * that columns wrap round in a last row that is short. */
 static int relay_of(const struct bm_routing *routing, int row, int to)
 {
     int first = row * routing->width, length = routing->size - first;

@@ -1,6 +1,13 @@
-/* Reductions up the tree of the bind map. */
+/* The tree reductions.
+ *
+ * In a reduce, each rank combines its own chunk with those of its children, and posts the result
+ * for its parent. Chunks follow each other up the tree as in a pipeline. An allreduce is a reduce
+ * to rank 0 followed by a broadcast. A reduce-scatter is an allreduce of the whole vector, of which
+ * each rank keeps its own block. */
 #include "coll/node/algorithms.h"
 
+/* Take one step. The result is computed straight into the post for the parent, which is target, or
+ * on the root into task->out. */
 static void reduce_chunk(struct bm_node *node, const struct bm_task *task, size_t at, size_t size)
 {
     struct bm_queues *queues = &node->queues;
@@ -17,6 +24,7 @@ static void reduce_chunk(struct bm_node *node, const struct bm_task *task, size_
         else if (rank != target)
             bm_reduce_operand(node, &reduction, bm_queue_read(queues, rank, step, size), out);
     }
+    /* A leaf has a single operand, so nothing has been written to out yet. */
     if (!bm_has_children(queues, task->root))
         bm_copy_to_post(node, out, task->in + at, size);
     if (!is_root)

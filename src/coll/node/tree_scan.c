@@ -1,8 +1,13 @@
-/* A scan in which each rank takes in the result of the rank 1, 2, 4... below it. */
+/* The scan for many ranks, by recursive doubling. It does not follow the node's tree.
+ *
+ * Each rank starts with its own input as its result. For distances of 1, 2, 4 and so on, it sends
+ * its result to the rank that far above it, and puts the result of the rank that far below it in
+ * front of its own. Each step doubles the number of inputs that a result covers. */
 #include "coll/node/algorithms.h"
 
-/* Send data, if there is any, to the rank at distance above. Give that of the one below, unless
- * that is under lowest. The caller finishes the step. */
+/* Begin a step, and post data, unless it is NULL, for the rank at distance above. Returns the data
+ * of the rank at distance below, or NULL if that rank would be less than lowest. The caller
+ * finishes the step. */
 static const char *shift(struct bm_node *node, const char *data, size_t size, int distance,
                          int lowest)
 {
@@ -15,7 +20,8 @@ static const char *shift(struct bm_node *node, const char *data, size_t size, in
                : NULL;
 }
 
-/* An exclusive scan is an inclusive one of the inputs, each moved up by a rank. */
+/* An exclusive scan first moves each input up by one rank. It is then an inclusive scan among the
+ * ranks from 1 on. */
 void bm_tree_scan(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
