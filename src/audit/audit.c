@@ -8,7 +8,7 @@
 
 static const struct {
     void (*run)(const struct bm_node_usage *usage, struct bm_check_result *result);
-    const char *aim; /* of the usual fix, a new binding; NULL where the check always has its own */
+    const char *goal; /* of the usual fix, a new binding; NULL where the check always has its own */
     bool is_error;
     bool needs_machine;
 } checks[BM_FINDING_IDS] = {
@@ -31,14 +31,15 @@ static const struct {
 };
 
 /* Add the blamed ranks of all the alike nodes to finding. */
-static bindmap_status_t record(const struct bm_node_usage *usage,
-                               const struct bm_alike_nodes *alike,
-                               const struct bm_check_result *result, struct bm_finding *finding)
+static bindmap_status_t add_to_finding(const struct bm_node_usage *usage,
+                                       const struct bm_alike_nodes *alike,
+                                       const struct bm_check_result *result,
+                                       struct bm_finding *finding)
 {
-    int blamed = 0;
+    int flagged = 0;
     for (int local = 0; local < usage->rank_count; local++)
-        blamed += result->is_flagged[local];
-    int count = finding->rank_count + blamed * alike->node_count;
+        flagged += result->is_flagged[local];
+    int count = finding->rank_count + flagged * alike->node_count;
     int *ranks = reallocarray(finding->ranks, (size_t) count, sizeof *ranks);
     if (!ranks)
         return bm_fail_memory();
@@ -67,9 +68,9 @@ static bindmap_status_t run_check(struct bm_placement *job, const struct bm_node
     bindmap_status_t status = result.is_out_of_memory ? bm_fail_memory() : BINDMAP_OK;
     if (status == BINDMAP_OK && result.message[0]) {
         if (!result.fix[0])
-            bm_fix_binding(usage, checks[id].aim, result.fix);
+            bm_fix_binding(usage, checks[id].goal, result.fix);
         job->findings.of[id].is_error = checks[id].is_error;
-        status = record(usage, alike, &result, &job->findings.of[id]);
+        status = add_to_finding(usage, alike, &result, &job->findings.of[id]);
     }
     free(result.is_flagged);
     return status;
@@ -100,7 +101,7 @@ static int count_nodes(const struct bm_placement *job, const struct bm_finding *
     return count;
 }
 
-static bindmap_status_t sum_up(struct bm_placement *job)
+static bindmap_status_t finish_findings(struct bm_placement *job)
 {
     int *seen = calloc((size_t) bindmap_node_count(job->map), sizeof *seen);
     if (!seen)
@@ -128,5 +129,5 @@ bindmap_status_t bm_audit(struct bm_placement *job)
     bindmap_status_t status = BINDMAP_OK;
     for (int i = 0; i < job->alike_count && status == BINDMAP_OK; i++)
         status = audit_alike(job, &job->alike[i], is_wanted);
-    return status == BINDMAP_OK ? sum_up(job) : status;
+    return status == BINDMAP_OK ? finish_findings(job) : status;
 }

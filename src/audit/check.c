@@ -30,10 +30,10 @@ void bm_flag_all(struct bm_check_result *result, const struct bm_node_usage *usa
 struct bm_short_text bm_cpus_text(const struct bm_node_usage *usage, const uint64_t *mask)
 {
     char list[40];
-    struct bm_short_text words;
+    struct bm_short_text phrase;
     bm_list_mask(list, sizeof list, mask, usage->machine->mask_words);
-    snprintf(words.text, sizeof words.text, "CPU%s %s", strpbrk(list, ",-") ? "s" : "", list);
-    return words;
+    snprintf(phrase.text, sizeof phrase.text, "CPU%s %s", strpbrk(list, ",-") ? "s" : "", list);
+    return phrase;
 }
 
 struct bm_short_text bm_group_ranks_text(const struct bm_node_usage *usage,
@@ -44,8 +44,8 @@ struct bm_short_text bm_group_ranks_text(const struct bm_node_usage *usage,
     for (int local = 0; local < usage->rank_count; local++)
         if (bm_usage_group(usage, local) == group)
             bm_list_add(&list, usage->ranks[local]);
-    struct bm_short_text words;
-    snprintf(words.text, sizeof words.text, "rank%s %s", bm_plural(group->rank_count),
+    struct bm_short_text phrase;
+    snprintf(phrase.text, sizeof phrase.text, "rank%s %s", bm_plural(group->rank_count),
              bm_list_end(&list));
-    return words;
+    return phrase;
 }

@@ -60,13 +60,13 @@ void bm_check_rank_count(const struct bm_node_usage *usage, struct bm_check_resu
 void bm_check_stacking(const struct bm_node_usage *usage, struct bm_check_result *result);
 
 /* fix.c: as many cores as each NUMA node has for each of its ranks. */
-int bm_cores_for_each(const struct bm_node_usage *usage);
+int bm_cores_per_rank(const struct bm_node_usage *usage);
 
 /* fix.c: advice in the words of the report's launcher. */
-void bm_fix_binding(const struct bm_node_usage *usage, const char *aim, char *fix);
-void bm_fix_by_place(const struct bm_node_usage *usage, const char *aim, const char *options,
+void bm_fix_binding(const struct bm_node_usage *usage, const char *goal, char *fix);
+void bm_fix_by_place(const struct bm_node_usage *usage, const char *goal, const char *options,
                      char *fix);
-void bm_fix_by_plan(const struct bm_node_usage *usage, const char *aim, const char *options,
+void bm_fix_by_plan(const struct bm_node_usage *usage, const char *goal, const char *options,
                     char *fix);
 
 #endif

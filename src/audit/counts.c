@@ -5,40 +5,41 @@
 #define MANY_SHARERS 4
 
 /* What the ranks must divide, or be divided by; 1 where it does not matter. */
-struct things {
+struct target_counts {
     int gpus;
     int domains; /* NUMA nodes, or the sets of CPUs that have GPUs */
 };
 
-static bool divides(int ranks, int things)
+static bool divides(int ranks, int count)
 {
-    return ranks % things == 0 || things % ranks == 0;
+    return ranks % count == 0 || count % ranks == 0;
 }
 
-static bool is_even(int ranks, struct things things)
+static bool is_even(int ranks, struct target_counts targets)
 {
-    return divides(ranks, things.gpus) && divides(ranks, things.domains);
+    return divides(ranks, targets.gpus) && divides(ranks, targets.domains);
 }
 
 /* The GPUs in use, if every rank has one. */
-static struct things count_gpus(const struct bm_node_usage *usage)
+static struct target_counts count_gpus(const struct bm_node_usage *usage)
 {
-    struct bm_index_set gpus = {0}, homes = {0};
-    struct things things = {0};
+    struct bm_index_set gpus = {0}, localities = {0};
+    struct target_counts targets = {0};
     for (int local = 0; local < usage->rank_count; local++) {
         const struct bm_rank_resources *resources = bm_usage_resources(usage, local);
         if (resources->gpu_count == 0)
-            return (struct things){1, 1};
+            return (struct target_counts){1, 1};
         for (const struct bm_gpu_use *gpu = resources->gpus;
              gpu < resources->gpus + resources->gpu_count; gpu++) {
-            things.gpus += bm_index_set_add(&gpus, gpu->device);
-            things.domains +=
-                bm_index_set_add(&homes, bm_machine_devices(usage->machine)[gpu->device].first_cpu);
+            targets.gpus += bm_index_set_add(&gpus, gpu->device);
+            targets.domains += bm_index_set_add(
+                &localities, bm_machine_devices(usage->machine)[gpu->device].first_cpu);
         }
     }
-    if (things.gpus == 0 || usage->rank_count >= MANY_SHARERS * things.gpus)
-        return (struct things){1, 1};
-    return (struct things){things.gpus, things.gpus % things.domains ? 1 : things.domains};
+    if (targets.gpus == 0 || usage->rank_count >= MANY_SHARERS * targets.gpus)
+        return (struct target_counts){1, 1};
+    return (struct target_counts){targets.gpus,
+                                  targets.gpus % targets.domains ? 1 : targets.domains};
 }
 
 /* Equal NUMA nodes count where the ranks share out all cores, and some get far more than others. */
@@ -67,27 +68,27 @@ static int count_domains(const struct bm_node_usage *usage, int *least, int *mos
 void bm_check_rank_count(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     int ranks = usage->rank_count, least, most;
-    struct things things = count_gpus(usage);
-    if (!divides(ranks, things.gpus)) {
+    struct target_counts targets = count_gpus(usage);
+    if (!divides(ranks, targets.gpus)) {
         bm_write_sentence(result->message, "%d ranks cannot have equal shares of %d GPUs.", ranks,
-                          things.gpus);
-    } else if (!divides(ranks, things.domains)) {
+                          targets.gpus);
+    } else if (!divides(ranks, targets.domains)) {
         bm_write_sentence(result->message,
                           "%d ranks cannot sit evenly beside the node's %d sets of GPUs.", ranks,
-                          things.domains);
+                          targets.domains);
     } else {
-        things.domains = count_domains(usage, &least, &most, result);
-        if (divides(ranks, things.domains))
+        targets.domains = count_domains(usage, &least, &most, result);
+        if (divides(ranks, targets.domains))
             return;
         bm_write_sentence(result->message, "%d ranks on %d NUMA nodes get from %d to %d cores.",
-                          ranks, things.domains, least, most);
+                          ranks, targets.domains, least, most);
     }
     bm_flag_all(result, usage);
 
     int fewer = ranks - 1, more = ranks + 1;
-    while (!is_even(fewer, things))
+    while (!is_even(fewer, targets))
         fewer--;
-    while (!is_even(more, things))
+    while (!is_even(more, targets))
         more++;
     bool takes_more = more - ranks < ranks - fewer && more <= usage->usable_cores &&
                       (long) more * bm_usage_threads(usage, 0) <= usage->usable_cpus;

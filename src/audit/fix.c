@@ -31,7 +31,7 @@ static int count_domains(const struct bm_node_usage *usage)
 }
 
 /* The launchers' own ways to deal out whole cores are right only on all of an even machine. */
-static bool is_plain(const struct bm_node_usage *usage, int cores)
+static bool suits_launcher_options(const struct bm_node_usage *usage, int cores)
 {
     int domains = count_domains(usage);
     int most_ranks = (usage->rank_count + domains - 1) / domains;
@@ -41,52 +41,54 @@ static bool is_plain(const struct bm_node_usage *usage, int cores)
            (long) most_ranks * cores <= usage->core_count / domains;
 }
 
-static const struct bm_syntax_row *words_of(const struct bm_node_usage *usage)
+static const struct bm_syntax_row *syntax_of(const struct bm_node_usage *usage)
 {
     return &bm_syntaxes[usage->job->launcher];
 }
 
 /* The option that keeps a fix inside the job's CPUs, unless it would be too long to read. */
-static struct bm_short_text within_words(const struct bm_node_usage *usage)
+static struct bm_short_text within_option(const struct bm_node_usage *usage)
 {
     const char *within = bm_usage_resources(usage, 0)->texts[BM_TEXT_WITHIN];
-    struct bm_short_text words = {""};
+    struct bm_short_text option = {""};
     if (within && !within[strspn(within, "0123456789,-")] &&
-        snprintf(words.text, sizeof words.text, " --within %s", within) >= (int) sizeof words.text)
-        words.text[0] = '\0';
-    return words;
+        snprintf(option.text, sizeof option.text, " --within %s", within) >=
+            (int) sizeof option.text)
+        option.text[0] = '\0';
+    return option;
 }
 
-void bm_fix_by_place(const struct bm_node_usage *usage, const char *aim, const char *options,
+void bm_fix_by_place(const struct bm_node_usage *usage, const char *goal, const char *options,
                      char *fix)
 {
-    bm_write_sentence(fix, "%s: %sbindmap run --place%s%s -- PROGRAM", aim,
-                      words_of(usage)->command, options, within_words(usage).text);
+    bm_write_sentence(fix, "%s: %sbindmap run --place%s%s -- PROGRAM", goal,
+                      syntax_of(usage)->command, options, within_option(usage).text);
 }
 
-void bm_fix_by_plan(const struct bm_node_usage *usage, const char *aim, const char *options,
+void bm_fix_by_plan(const struct bm_node_usage *usage, const char *goal, const char *options,
                     char *fix)
 {
-    const struct bm_syntax_row *words = words_of(usage);
-    if (words->takes_plan)
-        bm_write_sentence(fix, "%s: %s$(bindmap plan -n %d%s%s --emit %s)", aim, words->command,
-                          usage->rank_count, options, within_words(usage).text, words->name);
+    const struct bm_syntax_row *syntax = syntax_of(usage);
+    if (syntax->takes_plan)
+        bm_write_sentence(fix, "%s: %s$(bindmap plan -n %d%s%s --emit %s)", goal, syntax->command,
+                          usage->rank_count, options, within_option(usage).text, syntax->name);
     else
-        bm_fix_by_place(usage, aim, options, fix);
+        bm_fix_by_place(usage, goal, options, fix);
 }
 
-static void fix_by_options(const struct bm_node_usage *usage, const char *aim, int cores, char *fix)
+static void fix_by_options(const struct bm_node_usage *usage, const char *goal, int cores,
+                           char *fix)
 {
     const char *domain = domain_name(usage);
     if (usage->job->launcher == BM_SYNTAX_HYDRA)
-        bm_write_sentence(fix, "%s: mpiexec -bind-to core:%d%s%s", aim, cores,
+        bm_write_sentence(fix, "%s: mpiexec -bind-to core:%d%s%s", goal, cores,
                           domain ? " -map-by " : "", domain ? domain : "");
     else if (usage->job->launcher == BM_SYNTAX_OPENMPI)
-        bm_write_sentence(fix, "%s: mpiexec --bind-to core --map-by %s:PE=%d", aim,
+        bm_write_sentence(fix, "%s: mpiexec --bind-to core --map-by %s:PE=%d", goal,
                           domain ? domain : "slot", cores);
     else
         bm_write_sentence(fix, "%s: srun --cpu-bind=cores --threads-per-core=1 --cpus-per-task=%d",
-                          aim, cores);
+                          goal, cores);
 }
 
 static void fix_excess(const struct bm_node_usage *usage, int threads, char *fix)
@@ -94,7 +96,7 @@ static void fix_excess(const struct bm_node_usage *usage, int threads, char *fix
     int cpus = usage->usable_cpus;
     if (usage->rank_count > cpus)
         bm_write_sentence(fix, "Start at most %d rank%s on each node: %s%d", cpus, bm_plural(cpus),
-                          words_of(usage)->per_node, cpus);
+                          syntax_of(usage)->per_node, cpus);
     else
         bm_write_sentence(fix,
                           "The node has %d CPU%s, too few for %d thread%s in each rank: export "
@@ -103,37 +105,37 @@ static void fix_excess(const struct bm_node_usage *usage, int threads, char *fix
                           cpus / usage->rank_count);
 }
 
-int bm_cores_for_each(const struct bm_node_usage *usage)
+int bm_cores_per_rank(const struct bm_node_usage *usage)
 {
     int domains = count_domains(usage);
     int cores = usage->usable_cores / domains / ((usage->rank_count + domains - 1) / domains);
     return cores ? cores : 1;
 }
 
-void bm_fix_binding(const struct bm_node_usage *usage, const char *aim, char *fix)
+void bm_fix_binding(const struct bm_node_usage *usage, const char *goal, char *fix)
 {
     enum bm_syntax launcher = usage->job->launcher;
     const int32_t *count = usage->machine->count;
     int threads = most_threads(usage);
     int least = threads ? threads : 1;
-    int cores = threads ? threads : bm_cores_for_each(usage);
+    int cores = threads ? threads : bm_cores_per_rank(usage);
     /* The rest of the node is not known, so there may be more to ask for. */
     bool is_part = usage->job->stated_rows || (bm_usage_resources(usage, 0)->granted &&
                                                usage->usable_cpus < usage->machine->cpu_count);
     /* Slurm deals ranks out to sockets, not to NUMA nodes. */
     bool has_options =
-        words_of(usage)->takes_plan && is_plain(usage, cores) &&
+        syntax_of(usage)->takes_plan && suits_launcher_options(usage, cores) &&
         (launcher != BM_SYNTAX_SLURM || count[BINDMAP_NUMA] <= count[BINDMAP_PACKAGE]);
     char options[32] = "";
     if (threads)
         snprintf(options, sizeof options, " --threads %d", threads);
 
     if (is_part && launcher == BM_SYNTAX_SLURM)
-        fix_by_options(usage, aim, least, fix);
+        fix_by_options(usage, goal, least, fix);
     else if (!is_part && (long) usage->rank_count * least > usage->usable_cpus)
         fix_excess(usage, least, fix);
     else if (has_options)
-        fix_by_options(usage, aim, cores, fix);
+        fix_by_options(usage, goal, cores, fix);
     else
-        bm_fix_by_plan(usage, aim, options, fix);
+        bm_fix_by_plan(usage, goal, options, fix);
 }

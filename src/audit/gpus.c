@@ -15,13 +15,13 @@ static int far_gpu(const struct bm_node_usage *usage, int local)
 }
 
 /* For each device: how many ranks have it, and the cores at its side. */
-struct gpu_use {
+struct gpu_load {
     int sharers;
     int cores;
     int free_cores; /* spare, or held by ranks that are far from their own GPUs too */
 };
 
-static void survey_gpus(const struct bm_node_usage *usage, struct gpu_use *gpus, bool *is_free)
+static void count_gpu_loads(const struct bm_node_usage *usage, struct gpu_load *gpus, bool *is_free)
 {
     const bindmap_machine_t *machine = usage->machine;
     for (int local = 0; local < usage->rank_count; local++) {
@@ -45,7 +45,7 @@ static void survey_gpus(const struct bm_node_usage *usage, struct gpu_use *gpus,
 }
 
 /* Whether the rank could take its cores along, or have all those beside the GPU. */
-static bool has_room(const struct bm_node_usage *usage, const struct gpu_use *gpu, int local)
+static bool has_room(const struct bm_node_usage *usage, const struct gpu_load *gpu, int local)
 {
     const struct bm_mask_group *group = bm_usage_group(usage, local);
     int threads = bm_usage_resources(usage, local)->threads,
@@ -55,8 +55,8 @@ static bool has_room(const struct bm_node_usage *usage, const struct gpu_use *gp
 }
 
 /* Whether a GPU near the rank has fewer ranks than its own. */
-static bool has_better_gpu(const struct bm_node_usage *usage, const struct gpu_use *gpus, int local,
-                           int own)
+static bool has_better_gpu(const struct bm_node_usage *usage, const struct gpu_load *gpus,
+                           int local, int own)
 {
     const bindmap_machine_t *machine = usage->machine;
     for (int gpu = 0; gpu < machine->device_count; gpu++)
@@ -69,11 +69,11 @@ static bool has_better_gpu(const struct bm_node_usage *usage, const struct gpu_u
 
 void bm_check_far_gpus(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
-    struct gpu_use gpus[BM_MAX_DEVICES] = {0};
+    struct gpu_load gpus[BM_MAX_DEVICES] = {0};
     bool *is_free = calloc((size_t) usage->core_count, sizeof *is_free);
     result->is_out_of_memory = !is_free;
     if (is_free)
-        survey_gpus(usage, gpus, is_free);
+        count_gpu_loads(usage, gpus, is_free);
     free(is_free);
     for (int local = 0; local < usage->rank_count; local++) {
         int gpu = far_gpu(usage, local);
@@ -92,11 +92,11 @@ void bm_check_far_gpus(const struct bm_node_usage *usage, struct bm_check_result
 
 static void fix_lists(const struct bm_node_usage *usage, char *fix)
 {
-    char aim[160] = "Unset";
+    char goal[160] = "Unset";
     for (const char *const *name = bm_gpu_lists(usage->machine); *name; name++)
-        snprintf(aim + strlen(aim), sizeof aim - strlen(aim), " %s,", *name);
-    snprintf(aim + strlen(aim), sizeof aim - strlen(aim), " and leave the GPUs to bindmap");
-    bm_fix_by_place(usage, aim, "", fix);
+        snprintf(goal + strlen(goal), sizeof goal - strlen(goal), " %s,", *name);
+    snprintf(goal + strlen(goal), sizeof goal - strlen(goal), " and leave the GPUs to bindmap");
+    bm_fix_by_place(usage, goal, "", fix);
 }
 
 void bm_check_idle_gpus(const struct bm_node_usage *usage, struct bm_check_result *result)

@@ -43,7 +43,7 @@ static int compare_ranks(const void *a, const void *b, void *usage)
 }
 
 /* Pools come in order of their lowest rank. order has room for the ranks. */
-static void find_pools(struct bm_node_usage *usage, int *order)
+static void find_groups(struct bm_node_usage *usage, int *order)
 {
     for (int local = 0; local < usage->rank_count; local++)
         order[local] = local;
@@ -119,7 +119,7 @@ static bool is_unbound(const struct bm_node_usage *usage, const struct bm_mask_g
            row->index[BINDMAP_NUMA] == BINDMAP_SPANS;
 }
 
-static void add_pool(struct bm_node_usage *usage, struct bm_mask_group *group)
+static void count_group(struct bm_node_usage *usage, struct bm_mask_group *group)
 {
     group->is_unbound = is_unbound(usage, group);
     for (struct bm_core *core = usage->cores; core < usage->cores + usage->core_count; core++) {
@@ -157,7 +157,7 @@ bindmap_status_t bm_node_usage_make(const struct bm_placement *job, int node,
     bindmap_node_ranks(job->map, node, usage->ranks, usage->rank_count);
 
     find_cores(usage);
-    find_pools(usage, usage->group_of + ranks);
+    find_groups(usage, usage->group_of + ranks);
     const char *list = bm_usage_resources(usage, 0)->texts[BM_TEXT_WITHIN];
     hwloc_bitmap_t within = hwloc_bitmap_alloc();
     if (!within)
@@ -168,7 +168,7 @@ bindmap_status_t bm_node_usage_make(const struct bm_placement *job, int node,
     hwloc_bitmap_free(within);
     find_spare_cores(usage);
     for (int group = 0; group < usage->group_count; group++)
-        add_pool(usage, &usage->groups[group]);
+        count_group(usage, &usage->groups[group]);
     return BINDMAP_OK;
 }
 

@@ -30,21 +30,21 @@ static bool pack(const struct bm_domains *domains, long share)
     return best->load <= best->cores * CORE_PARTS;
 }
 
-struct launcher_mask {
+struct demand {
     long share;
     int ranks;
-    struct bm_domain *home; /* NULL if they span */
+    struct bm_domain *numa_node; /* NULL if they span */
 };
 
-static int compare_claims(const void *left, const void *right)
+static int compare_demands(const void *left, const void *right)
 {
-    const struct launcher_mask *a = left, *b = right;
+    const struct demand *a = left, *b = right;
     return (a->share < b->share) - (a->share > b->share);
 }
 
 /* One for each bound pool, the widest first. Gives how many. */
-static int list_claims(const struct bm_node_usage *usage, const struct bm_domains *domains,
-                       struct launcher_mask *launcher_masks)
+static int list_demands(const struct bm_node_usage *usage, const struct bm_domains *domains,
+                        struct demand *demands)
 {
     long largest = 0;
     for (int i = 0; i < domains->count; i++)
@@ -60,36 +60,34 @@ static int list_claims(const struct bm_node_usage *usage, const struct bm_domain
         if (share > largest && usage->rank_count >= domains->count &&
             (long) bm_usage_threads(usage, group->first_rank) * CORE_PARTS <= largest)
             share = largest;
-        int home = bm_usage_index(usage, group->first_rank, BINDMAP_NUMA);
-        launcher_masks[count++] =
-            (struct launcher_mask){share, group->rank_count, bm_domains_find(domains, home)};
+        int numa_node = bm_usage_index(usage, group->first_rank, BINDMAP_NUMA);
+        demands[count++] =
+            (struct demand){share, group->rank_count, bm_domains_find(domains, numa_node)};
     }
-    qsort(launcher_masks, (size_t) count, sizeof *launcher_masks, compare_claims);
+    qsort(demands, (size_t) count, sizeof *demands, compare_demands);
     return count;
 }
 
 /* Whether the ranks that span could each keep their share of cores inside one NUMA node, with the
  * others left where they are or all dealt out afresh. */
-static bool could_fit(const struct bm_domains *domains, const struct launcher_mask *launcher_masks,
-                      int count, bool moves_all)
+static bool could_fit(const struct bm_domains *domains, const struct demand *demands, int count,
+                      bool moves_all)
 {
     for (int i = 0; i < domains->count; i++)
         domains->list[i].load = 0;
-    for (const struct launcher_mask *launcher_mask = launcher_masks;
-         !moves_all && launcher_mask < launcher_masks + count; launcher_mask++)
-        if (launcher_mask->home)
-            launcher_mask->home->load += launcher_mask->share * launcher_mask->ranks;
-    for (const struct launcher_mask *launcher_mask = launcher_masks;
-         launcher_mask < launcher_masks + count; launcher_mask++)
-        for (int i = 0; (moves_all || !launcher_mask->home) && i < launcher_mask->ranks; i++)
-            if (!pack(domains, launcher_mask->share))
+    for (const struct demand *demand = demands; !moves_all && demand < demands + count; demand++)
+        if (demand->numa_node)
+            demand->numa_node->load += demand->share * demand->ranks;
+    for (const struct demand *demand = demands; demand < demands + count; demand++)
+        for (int i = 0; (moves_all || !demand->numa_node) && i < demand->ranks; i++)
+            if (!pack(domains, demand->share))
                 return false;
     return true;
 }
 
 /* Blame the bound ranks that span. Gives how many they are, and the first in *first. */
-static int blame_spanning(const struct bm_node_usage *usage, struct bm_check_result *result,
-                          int *first)
+static int flag_spanning_ranks(const struct bm_node_usage *usage, struct bm_check_result *result,
+                               int *first)
 {
     int count = 0;
     for (int local = usage->rank_count - 1; local >= 0; local--) {
@@ -118,40 +116,39 @@ static void suggest_counts(const struct bm_node_usage *usage, const struct bm_do
         "of %d.",
         usage->ranks[first], bm_cpus_text(usage, bm_usage_group(usage, first)->mask).text,
         usage->rank_count, widest / CORE_PARTS, domains->count, cores);
-    char aim[160], options[32];
+    char goal[160], options[32];
     int kept = cores / (usage->rank_count % domains->count ? more : fewer);
     snprintf(
-        aim, sizeof aim,
+        goal, sizeof goal,
         "Start %d ranks of %d cores or %d ranks of %d on each node, or give the %d ranks %d each",
         fewer * domains->count, cores / fewer, more * domains->count, cores / more,
         usage->rank_count, kept);
     if (bm_usage_threads(usage, first) > kept)
-        snprintf(aim + strlen(aim), sizeof aim - strlen(aim), ", with OMP_NUM_THREADS=%d", kept);
+        snprintf(goal + strlen(goal), sizeof goal - strlen(goal), ", with OMP_NUM_THREADS=%d",
+                 kept);
     snprintf(options, sizeof options, " --threads %d", kept);
-    bm_fix_by_plan(usage, aim, options, result->fix);
+    bm_fix_by_plan(usage, goal, options, result->fix);
 }
 
 void bm_check_numa(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
-    int first = 0, spanning = blame_spanning(usage, result, &first);
+    int first = 0, spanning = flag_spanning_ranks(usage, result, &first);
     if (spanning == 0)
         return;
     struct bm_domains domains = bm_domains_list(usage, BINDMAP_NUMA, result);
-    struct launcher_mask *launcher_masks =
-        calloc((size_t) usage->group_count, sizeof *launcher_masks);
-    result->is_out_of_memory |= !launcher_masks;
-    int count =
-        launcher_masks && domains.count > 1 ? list_claims(usage, &domains, launcher_masks) : 0;
-    if (count && (could_fit(&domains, launcher_masks, count, false) ||
-                  could_fit(&domains, launcher_masks, count, true)))
+    struct demand *demands = calloc((size_t) usage->group_count, sizeof *demands);
+    result->is_out_of_memory |= !demands;
+    int count = demands && domains.count > 1 ? list_demands(usage, &domains, demands) : 0;
+    if (count &&
+        (could_fit(&domains, demands, count, false) || could_fit(&domains, demands, count, true)))
         bm_write_sentence(result->message,
                           "Rank %d (%s) spans NUMA nodes, although every rank could have just one.",
                           usage->ranks[first],
                           bm_cpus_text(usage, bm_usage_group(usage, first)->mask).text);
     /* One rank across a boundary is a fair price for using every core. */
     else if (count && (spanning > 1 || usage->spare_cores > 0))
-        suggest_counts(usage, &domains, first, launcher_masks->share, result);
-    free(launcher_masks);
+        suggest_counts(usage, &domains, first, demands->share, result);
+    free(demands);
     free(domains.list);
 }
 

@@ -10,8 +10,8 @@ static bool is_crowded(const struct bm_node_usage *usage, const struct bm_mask_g
 }
 
 /* A CPU of core that pool has in common with another bound pool, or -1. */
-static int contested_cpu_on(const struct bm_node_usage *usage, const struct bm_mask_group *group,
-                            const struct bm_core *core)
+static int shared_cpu_on(const struct bm_node_usage *usage, const struct bm_mask_group *group,
+                         const struct bm_core *core)
 {
     for (int cpu = core->first_cpu; cpu < core->first_cpu + core->cpu_count; cpu++)
         if (usage->cpus[cpu].group_count > 1 && bm_mask_group_has(usage, group, cpu))
@@ -20,30 +20,30 @@ static int contested_cpu_on(const struct bm_node_usage *usage, const struct bm_m
 }
 
 /* The first bound pool but this one with one of count CPUs from first. There must be one. */
-static const struct bm_mask_group *find_rival(const struct bm_node_usage *usage,
-                                              const struct bm_mask_group *group, int first,
-                                              int count)
+static const struct bm_mask_group *find_other_group(const struct bm_node_usage *usage,
+                                                    const struct bm_mask_group *group, int first,
+                                                    int count)
 {
     const struct bm_core cpus = {.first_cpu = first, .cpu_count = count};
-    const struct bm_mask_group *rival = usage->groups;
-    while (rival == group || rival->is_unbound || !bm_mask_group_cpus_on(usage, rival, &cpus))
-        rival++;
-    return rival;
+    const struct bm_mask_group *other = usage->groups;
+    while (other == group || other->is_unbound || !bm_mask_group_cpus_on(usage, other, &cpus))
+        other++;
+    return other;
 }
 
-static void check_crossing(const struct bm_node_usage *usage, const struct bm_mask_group *group,
-                           struct bm_check_result *result)
+static void check_partial_overlap(const struct bm_node_usage *usage,
+                                  const struct bm_mask_group *group, struct bm_check_result *result)
 {
     int cpu = -1;
     for (int i = 0; i < usage->core_count && cpu < 0; i++)
-        cpu = contested_cpu_on(usage, group, &usage->cores[i]);
+        cpu = shared_cpu_on(usage, group, &usage->cores[i]);
     if (cpu < 0 || !bm_flag_group(result, usage, group))
         return;
-    const struct bm_mask_group *rival = find_rival(usage, group, cpu, 1);
+    const struct bm_mask_group *other = find_other_group(usage, group, cpu, 1);
     bm_write_sentence(result->message, "The mask of %s (%s) overlaps that of %s (%s).",
                       bm_group_ranks_text(usage, group).text, bm_cpus_text(usage, group->mask).text,
-                      bm_group_ranks_text(usage, rival).text,
-                      bm_cpus_text(usage, rival->mask).text);
+                      bm_group_ranks_text(usage, other).text,
+                      bm_cpus_text(usage, other->mask).text);
 }
 
 void bm_check_overlap(const struct bm_node_usage *usage, struct bm_check_result *result)
@@ -56,7 +56,7 @@ void bm_check_overlap(const struct bm_node_usage *usage, struct bm_check_result 
                                   usage->rank_count, usage->usable_cpus,
                                   bm_plural(usage->usable_cpus));
         } else if (!is_crowded(usage, group)) {
-            check_crossing(usage, group, result);
+            check_partial_overlap(usage, group, result);
         } else if (bm_flag_group(result, usage, group)) {
             bm_write_sentence(result->message, "%d ranks are bound to just %d core%s (%s).",
                               group->rank_count, group->core_count, bm_plural(group->core_count),
@@ -85,15 +85,15 @@ void bm_check_threads(const struct bm_node_usage *usage, struct bm_check_result 
 }
 
 /* A mask inside the claim is a binding that took and was then narrowed, as wrappers do. */
-static bool leaves_claim(const uint64_t *mask, const uint64_t *launcher_mask, int words)
+static bool leaves_launcher_mask(const uint64_t *mask, const uint64_t *launcher_mask, int words)
 {
-    uint64_t claimed = 0;
+    uint64_t launcher_bits = 0;
     uint64_t outside = 0;
     for (int i = 0; i < words; i++) {
-        claimed |= launcher_mask[i];
+        launcher_bits |= launcher_mask[i];
         outside |= mask[i] & ~launcher_mask[i];
     }
-    return claimed && outside;
+    return launcher_bits && outside;
 }
 
 void bm_check_launcher_masks(const struct bm_node_usage *usage, struct bm_check_result *result)
@@ -103,7 +103,7 @@ void bm_check_launcher_masks(const struct bm_node_usage *usage, struct bm_check_
         const uint64_t *launcher_mask =
             bm_map_launcher_mask(usage->job->map, usage->ranks[local], &words);
         const uint64_t *mask = bm_usage_group(usage, local)->mask;
-        if (!leaves_claim(mask, launcher_mask, words) || !bm_flag_rank(result, local))
+        if (!leaves_launcher_mask(mask, launcher_mask, words) || !bm_flag_rank(result, local))
             continue;
         bm_write_sentence(result->message,
                           "The launcher says that it bound rank %d to %s, but it runs on %s.",
@@ -140,16 +140,16 @@ void bm_check_shared_cores(const struct bm_node_usage *usage, struct bm_check_re
         const struct bm_core *core = usage->cores;
         const struct bm_core *end = core + usage->core_count;
         while (core < end && (core->group_count < 2 || !bm_mask_group_cpus_on(usage, group, core) ||
-                              contested_cpu_on(usage, group, core) >= 0))
+                              shared_cpu_on(usage, group, core) >= 0))
             core++;
         if (core == end || !bm_flag_group(result, usage, group))
             continue;
-        const struct bm_mask_group *rival =
-            find_rival(usage, group, core->first_cpu, core->cpu_count);
+        const struct bm_mask_group *other =
+            find_other_group(usage, group, core->first_cpu, core->cpu_count);
         bm_write_sentence(result->message, "Core %d runs both %s and %s, while %d core%s idle.",
                           bm_core_index(usage, core, BINDMAP_CORE),
                           bm_group_ranks_text(usage, group).text,
-                          bm_group_ranks_text(usage, rival).text, usage->spare_cores,
+                          bm_group_ranks_text(usage, other).text, usage->spare_cores,
                           usage->spare_cores == 1 ? " is" : "s are");
     }
 }

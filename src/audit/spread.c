@@ -115,13 +115,13 @@ void bm_check_idle_cores(const struct bm_node_usage *usage, struct bm_check_resu
                       "%d of the %d cores that the job may use on the node belong%s to no rank.",
                       usage->spare_cores, cores, usage->spare_cores == 1 ? "s" : "");
 
-    char aim[96];
-    snprintf(aim, sizeof aim, "Start up to %d ranks on each node, or share its cores out", cores);
+    char goal[96];
+    snprintf(goal, sizeof goal, "Start up to %d ranks on each node, or share its cores out", cores);
     /* A plan would otherwise keep to OMP_NUM_THREADS. */
     char options[32] = "";
     if (bm_usage_resources(usage, 0)->threads)
-        snprintf(options, sizeof options, " --threads %d", bm_cores_for_each(usage));
-    bm_fix_by_plan(usage, aim, options, result->fix);
+        snprintf(options, sizeof options, " --threads %d", bm_cores_per_rank(usage));
+    bm_fix_by_plan(usage, goal, options, result->fix);
 }
 
 static bool has_type(const struct bm_node_usage *usage, const struct bm_mask_group *group,

@@ -13,7 +13,7 @@ struct place {
 /* OMP_PLACES as a list, such as "{0:4}:2:4,{8,9},10". */
 struct parser {
     const char *at;
-    long steps;           /* that are left */
+    long budget;          /* that are left */
     const uint64_t *mask; /* the CPUs that count; NULL for all */
     int words;
 };
@@ -31,10 +31,10 @@ static long take_number(struct parser *parser)
 {
     char *end;
     long number = strtol(parser->at, &end, 10);
-    bool is_sound = end > parser->at && number > -BM_MAX_CPUS && number < BM_MAX_CPUS;
+    bool is_valid = end > parser->at && number > -BM_MAX_CPUS && number < BM_MAX_CPUS;
     parser->at = end;
-    parser->steps = is_sound ? parser->steps - 1 : 0;
-    return is_sound ? number : 0;
+    parser->budget = is_valid ? parser->budget - 1 : 0;
+    return is_valid ? number : 0;
 }
 
 static long take_repeats(struct parser *parser, long *stride)
@@ -51,14 +51,14 @@ static struct place take_place(struct parser *parser, long shift)
     do {
         long cpu = take_number(parser) + shift, stride = 1;
         long length = has_braces ? take_repeats(parser, &stride) : 1;
-        for (; length-- > 0 && parser->steps-- > 0; cpu += stride)
+        for (; length-- > 0 && parser->budget-- > 0; cpu += stride)
             if (cpu >= 0 && cpu < parser->words * 64L &&
                 (!parser->mask || bm_mask_has(parser->mask, parser->words, (int) cpu)) &&
                 place.cpus++ == 0)
                 place.first = (int) cpu;
-    } while (has_braces && parser->steps > 0 && take(parser, ','));
+    } while (has_braces && parser->budget > 0 && take(parser, ','));
     if (has_braces && !take(parser, '}'))
-        parser->steps = 0;
+        parser->budget = 0;
     return place;
 }
 
@@ -70,14 +70,14 @@ static struct place find_listed(struct parser *parser)
         struct place place = take_place(parser, 0);
         long stride, length = take_repeats(parser, &stride);
         const char *end = parser->at;
-        for (long i = 1; i < length && place.cpus == 0 && parser->steps > 0; i++) {
+        for (long i = 1; i < length && place.cpus == 0 && parser->budget > 0; i++) {
             parser->at = start;
             place = take_place(parser, i * stride);
         }
-        if (place.cpus > 0 && parser->steps > 0)
+        if (place.cpus > 0 && parser->budget > 0)
             return place;
         parser->at = end;
-    } while (parser->steps > 0 && take(parser, ','));
+    } while (parser->budget > 0 && take(parser, ','));
     return (struct place){-1, 0};
 }
 
@@ -136,12 +136,12 @@ static struct place first_place(const struct bm_node_usage *usage, int local)
         return (struct place){-1, 0};
     if (!has_list(usage, local))
         return find_named(usage, group, *places ? places : "threads");
-    long steps = 16L * usage->machine->cpu_count;
-    struct parser parser = {places, steps, group->mask, usage->machine->mask_words};
+    long budget = 16L * usage->machine->cpu_count;
+    struct parser parser = {places, budget, group->mask, usage->machine->mask_words};
     struct place place = find_listed(&parser);
-    if (place.cpus > 0 || parser.steps <= 0)
+    if (place.cpus > 0 || parser.budget <= 0)
         return place;
-    return find_listed(&(struct parser){places, steps, NULL, parser.words});
+    return find_listed(&(struct parser){places, budget, NULL, parser.words});
 }
 
 static int cores_in(const struct bm_node_usage *usage, struct place place)
@@ -150,21 +150,21 @@ static int cores_in(const struct bm_node_usage *usage, struct place place)
     return (place.cpus + width - 1) / width;
 }
 
-struct start {
+struct start_cpu {
     int ranks;
     int cores; /* of the smallest place here that is not simply its rank's mask; 0 if there is none
                 */
 };
 
 static void check_ranks(const struct bm_node_usage *usage, struct place *places,
-                        struct start *starts, struct bm_check_result *result)
+                        struct start_cpu *starts, struct bm_check_result *result)
 {
     for (int local = 0; local < usage->rank_count; local++) {
         struct place place = places[local] = first_place(usage, local);
         if (place.first < 0)
             continue;
         const struct bm_mask_group *group = bm_usage_group(usage, local);
-        struct start *start = &starts[place.first];
+        struct start_cpu *start = &starts[place.first];
         bool is_mask = place.cpus == group->cpu_count &&
                        bm_mask_has(group->mask, usage->machine->mask_words, place.first);
         start->ranks++;
@@ -172,7 +172,8 @@ static void check_ranks(const struct bm_node_usage *usage, struct place *places,
             start->cores = cores_in(usage, place);
     }
     for (int local = 0; local < usage->rank_count; local++) {
-        const struct start *start = places[local].first < 0 ? NULL : &starts[places[local].first];
+        const struct start_cpu *start =
+            places[local].first < 0 ? NULL : &starts[places[local].first];
         if (!start || start->cores == 0 || start->ranks <= start->cores ||
             !bm_flag_rank(result, local))
             continue;
@@ -209,7 +210,7 @@ static void check_primary(const struct bm_node_usage *usage, const struct place 
 void bm_check_stacking(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     struct place *places = calloc((size_t) usage->rank_count, sizeof *places);
-    struct start *starts = calloc((size_t) usage->machine->mask_words * 64, sizeof *starts);
+    struct start_cpu *starts = calloc((size_t) usage->machine->mask_words * 64, sizeof *starts);
     result->is_out_of_memory = !places || !starts;
     if (places && starts) {
         check_ranks(usage, places, starts, result);

@@ -7,6 +7,6 @@
 /* Swap ranks between their parts, visiting about effort edges. The loss that a swap may bring falls
  * from heat times the mean bytes of a cut pair to none. The result can be worse than the start, but
  * is the same on every run. */
-void bm_anneal(const struct bm_graph *graph, double heat, int64_t effort, int *part);
+void bm_anneal(const struct bm_graph *graph, double temperature, int64_t effort, int *part);
 
 #endif

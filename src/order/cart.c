@@ -7,7 +7,7 @@
 #include "util/error.h"
 
 /* Some milliseconds, which every rank spends. */
-#define EFFORT (1 << 16)
+#define TILING_EFFORT (1 << 16)
 
 struct cart {
     const bindmap_t *map;
@@ -61,7 +61,7 @@ static void find_cells(const struct cart *cart, int count, int *cells)
     for (int node = 0; node < cart->node; node++)
         first += count_members(cart, node);
 
-    struct bm_tiling tiling = bm_tiling_choose(&cart->grid, &nodes, EFFORT);
+    struct bm_tiling tiling = bm_tiling_choose(&cart->grid, &nodes, TILING_EFFORT);
     bool gains = tiling.cut < present_cut(cart);
     for (int local = 0; local < count; local++)
         cells[local] = gains ? bm_tiling_cell(&cart->grid, &tiling, first + local)
@@ -121,8 +121,8 @@ bindmap_status_t bindmap_cart_rank(const bindmap_t *map, int rank, int ndims, co
         return bm_fail(BINDMAP_ERR_ARGUMENT,
                        "bindmap_cart_rank: no rank %d, a null or negative argument, or flags",
                        rank);
-    struct bm_location seat = bm_layout_locate(map->layout, rank);
-    struct cart cart = {map, BM_GRID_POINT, seat.node};
+    struct bm_location location = bm_layout_locate(map->layout, rank);
+    struct cart cart = {map, BM_GRID_POINT, location.node};
     for (int a = 0; a < ndims; a++)
         if (!bm_grid_extend(&cart.grid, dims[a], periods && periods[a], bm_map_size(map)))
             return bm_fail(BINDMAP_ERR_ARGUMENT,
@@ -136,10 +136,10 @@ bindmap_status_t bindmap_cart_rank(const bindmap_t *map, int rank, int ndims, co
 
     struct bm_local_ranks local_ranks;
     bindmap_status_t status =
-        bm_local_ranks_make(count_members(&cart, seat.node), member_row, &cart, &local_ranks);
+        bm_local_ranks_make(count_members(&cart, location.node), member_row, &cart, &local_ranks);
     int *work = calloc((size_t) local_ranks.count, 3 * sizeof *work);
     if (status == BINDMAP_OK)
-        status = work ? find_own_cell(&cart, &local_ranks, seat.local, work, cart_rank)
+        status = work ? find_own_cell(&cart, &local_ranks, location.local, work, cart_rank)
                       : bm_fail_memory();
     free(work);
     bm_local_ranks_free(&local_ranks);

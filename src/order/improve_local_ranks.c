@@ -10,7 +10,7 @@
 #define SMALL_JOB 1024
 #define ATTEMPTS 4
 
-struct seating {
+struct node_search {
     struct bm_order *order;
     struct bm_improvement *improvement;
     const struct bm_local_ranks *local_ranks; /* of the node at hand */
@@ -21,17 +21,17 @@ struct seating {
 
 /* Sort the ranks of one object by the group that each is to go to. work has three numbers a rank.
  */
-static bindmap_status_t divide_once(const struct seating *seating, int *ranks, int count,
-                                    struct bm_part_sizes groups, int *work)
+static bindmap_status_t partition_ranks(const struct node_search *search, int *ranks, int count,
+                                        struct bm_part_sizes groups, int *work)
 {
     int *part = work, *unsorted = part + count, *next = unsorted + count;
     struct bm_graph graph;
     bindmap_status_t status =
-        bm_graph_select(seating->improvement->graph, ranks, count, seating->scratch, &graph);
+        bm_graph_select(search->improvement->graph, ranks, count, search->scratch, &graph);
     bool has_traffic = status == BINDMAP_OK && bm_graph_edge_count(&graph) > 0;
     if (has_traffic)
-        status = bm_partition(&graph, groups, seating->improvement->partitioner,
-                              seating->order->rank_count <= SMALL_JOB ? ATTEMPTS : 1, part);
+        status = bm_partition(&graph, groups, search->improvement->partitioner,
+                              search->order->rank_count <= SMALL_JOB ? ATTEMPTS : 1, part);
     bm_graph_free(&graph);
     if (status != BINDMAP_OK || !has_traffic)
         return status;
@@ -43,72 +43,72 @@ static bindmap_status_t divide_once(const struct seating *seating, int *ranks, i
     return BINDMAP_OK;
 }
 
-static bindmap_status_t divide(const struct seating *seating, int first, int end)
+static bindmap_status_t partition_recursively(const struct node_search *search, int first, int end)
 {
     int count = end - first;
-    if (bm_local_ranks_groups(seating->local_ranks, first, end, NULL) == 1)
+    if (bm_local_ranks_groups(search->local_ranks, first, end, NULL) == 1)
         return BINDMAP_OK;
     int *sizes = calloc((size_t) count, 4 * sizeof *sizes);
     if (!sizes)
         return bm_fail_memory();
-    struct bm_part_sizes groups = {bm_local_ranks_groups(seating->local_ranks, first, end, sizes),
+    struct bm_part_sizes groups = {bm_local_ranks_groups(search->local_ranks, first, end, sizes),
                                    sizes};
-    bindmap_status_t status = groups.count < count ? divide_once(seating, seating->ranks + first,
-                                                                 count, groups, sizes + count)
+    bindmap_status_t status = groups.count < count ? partition_ranks(search, search->ranks + first,
+                                                                     count, groups, sizes + count)
                                                    : BINDMAP_OK;
     for (int i = 0; i < groups.count && status == BINDMAP_OK; first += sizes[i++])
-        status = divide(seating, first, first + sizes[i]);
+        status = partition_recursively(search, first, first + sizes[i]);
     free(sizes);
     return status;
 }
 
 /* The bytes within the node, each times the levels that it crosses. */
-static double cost_of(const struct seating *seating, const int *local)
+static double cost_of(const struct node_search *search, const int *local)
 {
-    const int *node = seating->order->node;
+    const int *node = search->order->node;
     double cost = 0;
-    for (int i = 0; i < seating->local_ranks->count; i++) {
-        int rank = seating->ranks[i];
-        BM_FOR_EDGES (edge, seating->improvement->graph, rank)
+    for (int i = 0; i < search->local_ranks->count; i++) {
+        int rank = search->ranks[i];
+        BM_FOR_EDGES (edge, search->improvement->graph, rank)
             if (edge->peer > rank && node[edge->peer] == node[rank])
                 cost +=
                     (double) edge->bytes *
-                    bm_local_ranks_distance(seating->local_ranks, local[rank], local[edge->peer]);
+                    bm_local_ranks_distance(search->local_ranks, local[rank], local[edge->peer]);
     }
     return cost;
 }
 
-static void keep_if_better(const struct seating *seating, int node, double *cost)
+static void keep_if_better(const struct node_search *search, int node, double *cost)
 {
-    for (int i = 0; i < seating->local_ranks->count; i++)
-        seating->local[seating->ranks[i]] = seating->local_ranks->sorted[i];
-    double tried = cost_of(seating, seating->local);
+    for (int i = 0; i < search->local_ranks->count; i++)
+        search->local[search->ranks[i]] = search->local_ranks->sorted[i];
+    double tried = cost_of(search, search->local);
     if (tried >= *cost * (1 - BM_LEAST_GAIN))
         return;
-    bm_order_set_local_ranks(seating->order, node, seating->ranks);
-    seating->improvement->changes_local_ranks = true;
+    bm_order_set_local_ranks(search->order, node, search->ranks);
+    search->improvement->changes_local_ranks = true;
     *cost = tried;
 }
 
-static bindmap_status_t improve_node(struct seating *seating, int node)
+static bindmap_status_t improve_node(struct node_search *search, int node)
 {
-    const struct bm_order *order = seating->order;
-    const struct bm_improvement *improvement = seating->improvement;
+    const struct bm_order *order = search->order;
+    const struct bm_improvement *improvement = search->improvement;
     size_t count = (size_t) order->sizes[node];
-    seating->local_ranks = order->local_ranks[node];
-    memcpy(seating->ranks, order->ranks + order->first[node], count * sizeof *order->ranks);
-    double cost = cost_of(seating, order->local);
+    search->local_ranks = order->local_ranks[node];
+    memcpy(search->ranks, order->ranks + order->first[node], count * sizeof *order->ranks);
+    double cost = cost_of(search, order->local);
     bindmap_status_t status = BINDMAP_OK;
     if (cost > 0 && improvement->fit &&
-        (status = bm_local_ranks_tile(seating->local_ranks, &improvement->grid, seating->ranks)) ==
+        (status = bm_local_ranks_tile(search->local_ranks, &improvement->grid, search->ranks)) ==
             BINDMAP_OK)
-        keep_if_better(seating, node, &cost);
+        keep_if_better(search, node, &cost);
     if (status != BINDMAP_OK || cost == 0 || improvement->fit == BM_FIT_EXACT ||
         (improvement->fit && !improvement->partitioner))
         return status;
-    qsort(seating->ranks, count, sizeof *seating->ranks, bm_compare_ints);
-    if ((status = divide(seating, 0, order->sizes[node])) == BINDMAP_OK)
-        keep_if_better(seating, node, &cost);
+    qsort(search->ranks, count, sizeof *search->ranks, bm_compare_ints);
+    if ((status = partition_recursively(search, 0, order->sizes[node])) == BINDMAP_OK)
+        keep_if_better(search, node, &cost);
     return status;
 }
 
@@ -117,11 +117,11 @@ bindmap_status_t bm_improve_local_ranks(struct bm_order *order, struct bm_improv
     int count = order->rank_count, *work = calloc((size_t) count, 3 * sizeof *work);
     if (!work)
         return bm_fail_memory();
-    struct seating seating = {order, improvement, NULL, work, work + count, work + 2 * count};
+    struct node_search search = {order, improvement, NULL, work, work + count, work + 2 * count};
     bindmap_status_t status = BINDMAP_OK;
     for (int node = 0; node < order->node_count && status == BINDMAP_OK; node++)
         if (order->local_ranks[node])
-            status = improve_node(&seating, node);
+            status = improve_node(&search, node);
     if (improvement->changes_local_ranks)
         improvement->after = bm_order_cost(order, improvement->graph);
     free(work);

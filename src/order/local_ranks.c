@@ -12,7 +12,7 @@ int bm_compare_ints(const void *a, const void *b)
     return (*(const int *) a > *(const int *) b) - (*(const int *) a < *(const int *) b);
 }
 
-static int compare_seats(const void *a, const void *b, void *context)
+static int compare_local_ranks(const void *a, const void *b, void *context)
 {
     const struct bm_local_ranks *local_ranks = context;
     int order = 0;
@@ -35,7 +35,7 @@ bindmap_status_t bm_local_ranks_make(int count,
         for (int i = 0; i < BM_ORDER_LEVELS; i++)
             local_ranks->index[local][i] = row(context, local)->index[bm_order_levels[i]];
     }
-    qsort_r(local_ranks->sorted, (size_t) count, sizeof *local_ranks->sorted, compare_seats,
+    qsort_r(local_ranks->sorted, (size_t) count, sizeof *local_ranks->sorted, compare_local_ranks,
             local_ranks);
     return BINDMAP_OK;
 }
@@ -47,7 +47,7 @@ void bm_local_ranks_free(struct bm_local_ranks *local_ranks)
     *local_ranks = (struct bm_local_ranks){0};
 }
 
-static int border_before(const struct bm_local_ranks *local_ranks, int position)
+static int boundary_before(const struct bm_local_ranks *local_ranks, int position)
 {
     return bm_local_ranks_distance(local_ranks, local_ranks->sorted[position - 1],
                                    local_ranks->sorted[position]);
@@ -57,10 +57,10 @@ int bm_local_ranks_groups(const struct bm_local_ranks *local_ranks, int first, i
 {
     int outermost = 1, count = 0;
     for (int i = first + 1; i < end; i++)
-        if (border_before(local_ranks, i) > outermost)
-            outermost = border_before(local_ranks, i);
+        if (boundary_before(local_ranks, i) > outermost)
+            outermost = boundary_before(local_ranks, i);
     for (int start = first, i = first + 1; i <= end; i++) {
-        if (i < end && border_before(local_ranks, i) < outermost)
+        if (i < end && boundary_before(local_ranks, i) < outermost)
             continue;
         if (sizes)
             sizes[count] = i - start;

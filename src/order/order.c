@@ -61,8 +61,8 @@ static const struct bm_row *planned_row(const void *map, int local)
     return bm_map_row(map, local);
 }
 
-static bindmap_status_t plan_seats(const bindmap_machine_t *machine, int count,
-                                   struct bm_local_ranks *local_ranks)
+static bindmap_status_t plan_local_ranks(const bindmap_machine_t *machine, int count,
+                                         struct bm_local_ranks *local_ranks)
 {
     struct bm_masks masks;
     bindmap_status_t status = bm_plan(machine, &(struct bm_plan_request){.ranks = count}, &masks);
@@ -86,7 +86,7 @@ bindmap_status_t bm_order_set_machine(struct bm_order *order, int node,
     if (!type) {
         if (!(type = calloc(1, sizeof *type)))
             return bm_fail_memory();
-        bindmap_status_t status = plan_seats(machine, order->sizes[node], &type->local_ranks);
+        bindmap_status_t status = plan_local_ranks(machine, order->sizes[node], &type->local_ranks);
         if (status != BINDMAP_OK) {
             bm_local_ranks_free(&type->local_ranks);
             free(type);

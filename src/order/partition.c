@@ -13,90 +13,94 @@ struct member {
     int next, previous; /* in its part, or -1 */
 };
 
-struct share {
-    int head;     /* a member, or -1 */
-    int excess;   /* of members over its size */
-    int64_t pull; /* the bytes between it and the rank at hand; otherwise 0 */
+struct part_state {
+    int head;              /* a member, or -1 */
+    int excess;            /* of members over its size */
+    int64_t bytes_to_rank; /* the bytes between it and the rank at hand; otherwise 0 */
 };
 
-struct refining {
+struct refinement {
     const struct bm_graph *graph;
     int *part;
     struct member *members;
-    struct share *shares;
+    struct part_state *part_states;
     int64_t work_left;
 };
 
-static void join(struct refining *state, int rank, int part)
+static void add_to_part(struct refinement *state, int rank, int part)
 {
-    struct share *share = &state->shares[part];
+    struct part_state *part_state = &state->part_states[part];
     state->part[rank] = part;
-    state->members[rank] = (struct member){share->head, -1};
-    if (share->head >= 0)
-        state->members[share->head].previous = rank;
-    share->head = rank;
-    share->excess++;
+    state->members[rank] = (struct member){part_state->head, -1};
+    if (part_state->head >= 0)
+        state->members[part_state->head].previous = rank;
+    part_state->head = rank;
+    part_state->excess++;
 }
 
-static void move(struct refining *state, int rank, int part)
+static void move_rank(struct refinement *state, int rank, int part)
 {
-    struct share *share = &state->shares[state->part[rank]];
+    struct part_state *part_state = &state->part_states[state->part[rank]];
     struct member member = state->members[rank];
-    *(member.previous < 0 ? &share->head : &state->members[member.previous].next) = member.next;
+    *(member.previous < 0 ? &part_state->head : &state->members[member.previous].next) =
+        member.next;
     if (member.next >= 0)
         state->members[member.next].previous = member.previous;
-    share->excess--;
-    join(state, rank, part);
+    part_state->excess--;
+    add_to_part(state, rank, part);
 }
 
-struct step {
+struct rank_move {
     int rank, part;
     int64_t gain;
 };
 
 /* The best move of rank. If spare is a part with room, it is to such a part; otherwise to any. */
-static struct step best_move(struct refining *state, int rank, int spare)
+static struct rank_move best_move(struct refinement *state, int rank, int underfull)
 {
-    struct share *shares = state->shares;
-    int own = state->part[rank], best = spare < 0 ? own : spare;
+    struct part_state *part_states = state->part_states;
+    int own = state->part[rank], best = underfull < 0 ? own : underfull;
     BM_FOR_EDGES (edge, state->graph, rank)
-        shares[state->part[edge->peer]].pull += edge->bytes;
+        part_states[state->part[edge->peer]].bytes_to_rank += edge->bytes;
     BM_FOR_EDGES (edge, state->graph, rank) {
         int part = state->part[edge->peer];
-        if (shares[part].pull > shares[best].pull && (spare < 0 || shares[part].excess < 0))
+        if (part_states[part].bytes_to_rank > part_states[best].bytes_to_rank &&
+            (underfull < 0 || part_states[part].excess < 0))
             best = part;
     }
-    struct step step = {rank, best, shares[best].pull - shares[own].pull};
+    struct rank_move move = {rank, best,
+                             part_states[best].bytes_to_rank - part_states[own].bytes_to_rank};
     BM_FOR_EDGES (edge, state->graph, rank) {
-        shares[state->part[edge->peer]].pull = 0;
+        part_states[state->part[edge->peer]].bytes_to_rank = 0;
         state->work_left--;
     }
-    return step;
+    return move;
 }
 
-static void balance(struct refining *state, int part_count)
+static void balance(struct refinement *state, int part_count)
 {
-    for (int part = 0, spare = 0; part < part_count; part++) {
-        while (state->shares[part].excess > 0) {
-            while (state->shares[spare].excess >= 0)
-                spare++;
-            int rank = state->shares[part].head;
-            struct step best = best_move(state, rank, spare);
+    for (int part = 0, underfull = 0; part < part_count; part++) {
+        while (state->part_states[part].excess > 0) {
+            while (state->part_states[underfull].excess >= 0)
+                underfull++;
+            int rank = state->part_states[part].head;
+            struct rank_move best = best_move(state, rank, underfull);
             while ((rank = state->members[rank].next) >= 0 && state->work_left > 0) {
-                struct step step = best_move(state, rank, spare);
-                if (step.gain > best.gain)
-                    best = step;
+                struct rank_move move = best_move(state, rank, underfull);
+                if (move.gain > best.gain)
+                    best = move;
             }
-            move(state, best.rank, best.part);
+            move_rank(state, best.rank, best.part);
         }
     }
 }
 
 /* Make a move, and the best move back of another rank, if the two gain together. */
-static bool try_swap(struct refining *state, struct step there)
+static bool try_swap(struct refinement *state, struct rank_move there)
 {
-    struct step back = {-1, state->part[there.rank], -there.gain};
-    for (int rank = state->shares[there.part].head; rank >= 0; rank = state->members[rank].next) {
+    struct rank_move back = {-1, state->part[there.rank], -there.gain};
+    for (int rank = state->part_states[there.part].head; rank >= 0;
+         rank = state->members[rank].next) {
         int64_t gain = 0;
         BM_FOR_EDGES (edge, state->graph, rank) {
             int part = edge->peer == there.rank ? there.part : state->part[edge->peer];
@@ -105,22 +109,22 @@ static bool try_swap(struct refining *state, struct step there)
         }
         state->work_left--;
         if (gain > back.gain)
-            back = (struct step){rank, back.part, gain};
+            back = (struct rank_move){rank, back.part, gain};
     }
     if (back.rank < 0)
         return false;
-    move(state, there.rank, there.part);
-    move(state, back.rank, back.part);
+    move_rank(state, there.rank, there.part);
+    move_rank(state, back.rank, back.part);
     return true;
 }
 
-static void swap_while_it_gains(struct refining *state)
+static void swap_while_it_gains(struct refinement *state)
 {
     for (bool has_gained = true; has_gained;) {
         has_gained = false;
         for (int rank = 0; rank < state->graph->count && state->work_left > 0; rank++) {
-            struct step step = best_move(state, rank, -1);
-            has_gained |= step.gain > 0 && try_swap(state, step);
+            struct rank_move move = best_move(state, rank, -1);
+            has_gained |= move.gain > 0 && try_swap(state, move);
         }
     }
 }
@@ -129,20 +133,20 @@ bindmap_status_t bm_partition_refine(const struct bm_graph *graph, struct bm_par
                                      int *part)
 {
     int64_t work = LEAST_WORK + WORK_FOR_EACH_EDGE * (int64_t) bm_graph_edge_count(graph);
-    struct refining state = {graph, part, calloc((size_t) graph->count, sizeof *state.members),
-                             calloc((size_t) parts.count, sizeof *state.shares), work};
-    bool has_memory = state.members && state.shares;
+    struct refinement state = {graph, part, calloc((size_t) graph->count, sizeof *state.members),
+                               calloc((size_t) parts.count, sizeof *state.part_states), work};
+    bool has_memory = state.members && state.part_states;
     if (has_memory) {
         for (int i = 0; i < parts.count; i++)
-            state.shares[i] = (struct share){-1, -parts.sizes[i], 0};
+            state.part_states[i] = (struct part_state){-1, -parts.sizes[i], 0};
         for (int rank = 0; rank < graph->count; rank++)
-            join(&state, rank, part[rank]);
+            add_to_part(&state, rank, part[rank]);
         balance(&state, parts.count);
         state.work_left = work;
         swap_while_it_gains(&state);
     }
     free(state.members);
-    free(state.shares);
+    free(state.part_states);
     return has_memory ? BINDMAP_OK : bm_fail_memory();
 }
 

@@ -9,12 +9,12 @@
 /* No number up to BM_MAX_ORDER_RANKS has more. */
 #define MAX_DIVISORS 320
 
-struct tally {
+struct histogram {
     int count;
     int divisor[MAX_DIVISORS];
     /* The bytes from a rank to the one a stride further on: by that stride, and by the largest
      * block whose end lies between the two. */
-    int64_t stepping[MAX_DIVISORS][MAX_DIVISORS];
+    int64_t by_stride_and_block[MAX_DIVISORS][MAX_DIVISORS];
     struct {
         int64_t bytes;
         int divisor; /* its position plus one, or 0 */
@@ -26,12 +26,12 @@ static int gcd(int a, int b)
     return b ? gcd(b, a % b) : a;
 }
 
-static void count_bytes(const struct bm_graph *graph, struct tally *tally)
+static void count_bytes(const struct bm_graph *graph, struct histogram *histogram)
 {
     for (int number = 1; number <= graph->count; number++) {
         if (graph->count % number == 0) {
-            tally->divisor[tally->count++] = number;
-            tally->offset[number].divisor = tally->count;
+            histogram->divisor[histogram->count++] = number;
+            histogram->offset[number].divisor = histogram->count;
         }
     }
     for (int rank = 0; rank < graph->count; rank++) {
@@ -39,53 +39,53 @@ static void count_bytes(const struct bm_graph *graph, struct tally *tally)
             int offset = edge->peer - rank;
             if (offset < 0)
                 continue;
-            tally->offset[offset].bytes += edge->bytes;
-            if (!tally->offset[offset].divisor)
+            histogram->offset[offset].bytes += edge->bytes;
+            if (!histogram->offset[offset].divisor)
                 continue;
             int block = gcd(graph->count, edge->peer - edge->peer % offset);
-            tally->stepping[tally->offset[offset].divisor - 1][tally->offset[block].divisor - 1] +=
-                edge->bytes;
+            histogram->by_stride_and_block[histogram->offset[offset].divisor - 1]
+                                          [histogram->offset[block].divisor - 1] += edge->bytes;
         }
     }
 }
 
 /* The bytes along an axis with the stride at position inner, in blocks of that at outer. */
-static int64_t explained(const struct tally *tally, int inner, int outer)
+static int64_t axis_bytes(const struct histogram *histogram, int inner, int outer)
 {
-    int stride = tally->divisor[inner], block = tally->divisor[outer];
-    int64_t bytes = block > 2 * stride ? tally->offset[block - stride].bytes : 0;
-    for (int i = 0; i < tally->count; i++)
-        if (tally->divisor[i] % block != 0)
-            bytes += tally->stepping[inner][i];
+    int stride = histogram->divisor[inner], block = histogram->divisor[outer];
+    int64_t bytes = block > 2 * stride ? histogram->offset[block - stride].bytes : 0;
+    for (int i = 0; i < histogram->count; i++)
+        if (histogram->divisor[i] % block != 0)
+            bytes += histogram->by_stride_and_block[inner][i];
     return bytes;
 }
 
 /* Of chains that explain as much, that with the fewest axes. */
-static struct bm_grid best_chain(const struct tally *tally)
+static struct bm_grid best_chain(const struct histogram *histogram)
 {
-    struct link {
+    struct chain {
         int64_t bytes;
         int axes, inner;
     } best[MAX_DIVISORS] = {{0}};
-    for (int outer = 1; outer < tally->count; outer++) {
+    for (int outer = 1; outer < histogram->count; outer++) {
         for (int inner = 0; inner < outer; inner++) {
-            if (tally->divisor[outer] % tally->divisor[inner] != 0)
+            if (histogram->divisor[outer] % histogram->divisor[inner] != 0)
                 continue;
-            struct link link = {best[inner].bytes + explained(tally, inner, outer),
-                                best[inner].axes + 1, inner};
-            if (inner == 0 || link.bytes > best[outer].bytes ||
-                (link.bytes == best[outer].bytes && link.axes < best[outer].axes))
-                best[outer] = link;
+            struct chain chain = {best[inner].bytes + axis_bytes(histogram, inner, outer),
+                                  best[inner].axes + 1, inner};
+            if (inner == 0 || chain.bytes > best[outer].bytes ||
+                (chain.bytes == best[outer].bytes && chain.axes < best[outer].axes))
+                best[outer] = chain;
         }
     }
     struct bm_grid grid = BM_GRID_POINT;
-    for (int at = tally->count - 1; at > 0; at = best[at].inner)
-        bm_grid_extend(&grid, tally->divisor[at] / tally->divisor[best[at].inner], false,
+    for (int at = histogram->count - 1; at > 0; at = best[at].inner)
+        bm_grid_extend(&grid, histogram->divisor[at] / histogram->divisor[best[at].inner], false,
                        BM_MAX_ORDER_RANKS);
     return grid;
 }
 
-struct measures {
+struct traffic_sums {
     double all, near;
     struct {
         double crossing;       /* with the diagonals */
@@ -96,11 +96,11 @@ struct measures {
 
 /* On short axes any two cells are diagonal neighbours, which says nothing. */
 static void measure_pair(const struct bm_grid *grid, int cell, int other, double bytes,
-                         struct measures *measures)
+                         struct traffic_sums *sums)
 {
     int crossed[BM_MAX_AXES], count = 0, step = 0;
     bool has_short = false;
-    measures->all += bytes;
+    sums->all += bytes;
     for (int a = 0; a < grid->axis_count; a++) {
         const struct bm_axis *axis = &grid->axis[a];
         int distance = abs(bm_axis_coordinate(axis, cell) - bm_axis_coordinate(axis, other));
@@ -114,51 +114,51 @@ static void measure_pair(const struct bm_grid *grid, int cell, int other, double
     }
     if (count > 3 || (count > 1 && has_short))
         return;
-    measures->near += bytes;
+    sums->near += bytes;
     for (int i = 0; i < count; i++)
-        measures->axis[crossed[i]].crossing += bytes;
+        sums->axis[crossed[i]].crossing += bytes;
     if (count == 1) {
-        measures->axis[crossed[0]].faces += bytes;
-        measures->axis[crossed[0]].squares += bytes * bytes;
-        measures->axis[crossed[0]].wrapping += step > 1 ? bytes : 0;
+        sums->axis[crossed[0]].faces += bytes;
+        sums->axis[crossed[0]].squares += bytes * bytes;
+        sums->axis[crossed[0]].wrapping += step > 1 ? bytes : 0;
     }
 }
 
 static enum bm_grid_fit weigh_axes(const struct bm_graph *graph, struct bm_grid *grid)
 {
-    struct measures measures = {0};
+    struct traffic_sums sums = {0};
     for (int rank = 0; rank < graph->count; rank++)
         BM_FOR_EDGES (edge, graph, rank)
             if (edge->peer > rank)
-                measure_pair(grid, rank, edge->peer, (double) edge->bytes, &measures);
+                measure_pair(grid, rank, edge->peer, (double) edge->bytes, &sums);
 
     bool is_even = true;
     double all_faces = 0;
     for (int a = 0; a < grid->axis_count; a++) {
         struct bm_axis *axis = &grid->axis[a];
-        double faces = measures.axis[a].faces;
-        axis->is_periodic = 2 * measures.axis[a].wrapping * axis->length > faces;
+        double faces = sums.axis[a].faces;
+        axis->is_periodic = 2 * sums.axis[a].wrapping * axis->length > faces;
         double pairs = (double) grid->size / axis->length * (axis->length - !axis->is_periodic);
-        axis->weight = measures.axis[a].crossing / pairs;
+        axis->weight = sums.axis[a].crossing / pairs;
         /* A standard deviation of a tenth of the mean. */
-        is_even &= pairs * measures.axis[a].squares <= 1.01 * faces * faces;
+        is_even &= pairs * sums.axis[a].squares <= 1.01 * faces * faces;
         all_faces += faces;
     }
-    if (measures.near < 0.75 * measures.all || all_faces <= 0.1 * measures.all)
+    if (sums.near < 0.75 * sums.all || all_faces <= 0.1 * sums.all)
         return BM_FIT_NONE;
-    return is_even && measures.near >= 0.99 * measures.all ? BM_FIT_EXACT : BM_FIT_ROUGH;
+    return is_even && sums.near >= 0.99 * sums.all ? BM_FIT_EXACT : BM_FIT_ROUGH;
 }
 
 bindmap_status_t bm_grid_recognise(const struct bm_graph *graph, struct bm_grid *grid,
                                    enum bm_grid_fit *fit)
 {
-    struct tally *tally =
-        calloc(1, sizeof *tally + ((size_t) graph->count + 1) * sizeof *tally->offset);
-    if (!tally)
+    struct histogram *histogram =
+        calloc(1, sizeof *histogram + ((size_t) graph->count + 1) * sizeof *histogram->offset);
+    if (!histogram)
         return bm_fail_memory();
-    count_bytes(graph, tally);
-    *grid = best_chain(tally);
-    free(tally);
+    count_bytes(graph, histogram);
+    *grid = best_chain(histogram);
+    free(histogram);
     *fit = weigh_axes(graph, grid);
     return BINDMAP_OK;
 }

@@ -8,48 +8,48 @@
 
 /* ---- The path ---- */
 
-struct piece {
+struct interval {
     int number, start, width;
 };
 
 /* The piece that holds coordinate x, of count that differ in width by at most one. */
-static struct piece piece_at(int x, int length, int count)
+static struct interval interval_at(int x, int length, int count)
 {
     int64_t number = ((int64_t) (x + 1) * count - 1) / length;
     int start = (int) (number * length / count);
-    return (struct piece){(int) number, start, (int) ((number + 1) * length / count) - start};
+    return (struct interval){(int) number, start, (int) ((number + 1) * length / count) - start};
 }
 
 /* Every second slab, and every second strip, is passed backwards. */
-static int turned(const struct bm_axis *axis, int x, int earlier_pieces)
+static int mirror_if_odd(const struct bm_axis *axis, int x, int slab)
 {
-    return earlier_pieces % 2 ? axis->length - 1 - x : x;
+    return slab % 2 ? axis->length - 1 - x : x;
 }
 
 static void path_to_point(const struct bm_grid *grid, const struct bm_tiling *tiling, int position,
                           int *x)
 {
-    struct piece pieces[BM_MAX_AXES];
-    int earlier[BM_MAX_AXES];
+    struct interval intervals[BM_MAX_AXES];
+    int slabs[BM_MAX_AXES];
     int volume = grid->size, strip = 0;
     for (int a = 0; a < grid->axis_count; a++) {
         if (a == tiling->along)
             continue;
         int slice = volume / grid->axis[a].length;
-        pieces[a] = piece_at(position / slice, grid->axis[a].length, tiling->pieces[a]);
-        position -= pieces[a].start * slice;
-        volume = pieces[a].width * slice;
-        earlier[a] = strip;
-        strip = strip * tiling->pieces[a] + pieces[a].number;
+        intervals[a] = interval_at(position / slice, grid->axis[a].length, tiling->intervals[a]);
+        position -= intervals[a].start * slice;
+        volume = intervals[a].width * slice;
+        slabs[a] = strip;
+        strip = strip * tiling->intervals[a] + intervals[a].number;
     }
     int unit = volume / grid->axis[tiling->along].length;
-    x[tiling->along] = turned(&grid->axis[tiling->along], position / unit, strip);
+    x[tiling->along] = mirror_if_odd(&grid->axis[tiling->along], position / unit, strip);
     for (int a = 0; a < grid->axis_count; a++) {
         if (a == tiling->along)
             continue;
         position %= unit;
-        unit /= pieces[a].width;
-        x[a] = turned(&grid->axis[a], pieces[a].start + position / unit, earlier[a]);
+        unit /= intervals[a].width;
+        x[a] = mirror_if_odd(&grid->axis[a], intervals[a].start + position / unit, slabs[a]);
     }
 }
 
@@ -59,15 +59,16 @@ static int point_to_path(const struct bm_grid *grid, const struct bm_tiling *til
     for (int a = 0; a < grid->axis_count; a++) {
         if (a == tiling->along)
             continue;
-        int slice = volume / grid->axis[a].length, at = turned(&grid->axis[a], x[a], strip);
-        struct piece piece = piece_at(at, grid->axis[a].length, tiling->pieces[a]);
-        position += piece.start * slice;
-        volume = piece.width * slice;
-        strip = strip * tiling->pieces[a] + piece.number;
-        in_layer = in_layer * piece.width + at - piece.start;
-        layer_size *= piece.width;
+        int slice = volume / grid->axis[a].length, at = mirror_if_odd(&grid->axis[a], x[a], strip);
+        struct interval interval = interval_at(at, grid->axis[a].length, tiling->intervals[a]);
+        position += interval.start * slice;
+        volume = interval.width * slice;
+        strip = strip * tiling->intervals[a] + interval.number;
+        in_layer = in_layer * interval.width + at - interval.start;
+        layer_size *= interval.width;
     }
-    return position + turned(&grid->axis[tiling->along], x[tiling->along], strip) * layer_size +
+    return position +
+           mirror_if_odd(&grid->axis[tiling->along], x[tiling->along], strip) * layer_size +
            in_layer;
 }
 
@@ -127,9 +128,9 @@ struct search {
 };
 
 /* The weight that is cut where an axis is divided into pieces, right across the grid. */
-static double cut_across(const struct bm_grid *grid, const struct bm_axis *axis, int pieces)
+static double cut_across(const struct bm_grid *grid, const struct bm_axis *axis, int intervals)
 {
-    int faces = pieces - 1 + (axis->is_periodic && pieces > 1);
+    int faces = intervals - 1 + (axis->is_periodic && intervals > 1);
     return axis->weight * faces * grid->size / axis->length;
 }
 
@@ -141,12 +142,12 @@ static double estimate_inside(const struct search *search, int strips, bool *has
     double layer = (double) grid->size / along->length / strips, rest = layer, step = 0;
     bool is_even = search->common_size > 0;
     for (int a = 0; a < grid->axis_count; a++) {
-        int length = grid->axis[a].length, pieces = search->tiling.pieces[a];
+        int length = grid->axis[a].length, intervals = search->tiling.intervals[a];
         if (a == search->tiling.along)
             continue;
-        is_even &= length % pieces == 0;
-        rest *= (double) pieces / length;
-        step += grid->axis[a].weight * rest * (1 - (double) pieces / length);
+        is_even &= length % intervals == 0;
+        rest *= (double) intervals / length;
+        step += grid->axis[a].weight * rest * (1 - (double) intervals / length);
     }
     int volume = grid->size / strips;
     bool ends_at_layers = is_even && search->common_size % (volume / along->length) == 0;
@@ -177,7 +178,7 @@ static void consider(struct search *search, int strips, double cut_between)
 
 /* Try each number of pieces for axis a and those after it. A node should hold at least one layer of
  * a strip, and at most a whole strip. */
-static void try_pieces(struct search *search, int a, int strips, double cut)
+static void try_intervals(struct search *search, int a, int strips, double cut)
 {
     const struct bm_grid *grid = search->grid;
     if (a == grid->axis_count) {
@@ -186,13 +187,14 @@ static void try_pieces(struct search *search, int a, int strips, double cut)
         return;
     }
     int most = a == search->tiling.along ? 1 : grid->axis[a].length;
-    for (int pieces = 1; pieces <= most && pieces <= search->node_count / strips; pieces++) {
-        double more = cut + cut_across(grid, &grid->axis[a], pieces);
+    for (int intervals = 1; intervals <= most && intervals <= search->node_count / strips;
+         intervals++) {
+        double more = cut + cut_across(grid, &grid->axis[a], intervals);
         if (more >= search->best.cut ||
             (search->kept == SHORTLIST && more >= search->shortlist[SHORTLIST - 1].cut * MARGIN))
             break;
-        search->tiling.pieces[a] = pieces;
-        try_pieces(search, a + 1, strips * pieces, more);
+        search->tiling.intervals[a] = intervals;
+        try_intervals(search, a + 1, strips * intervals, more);
     }
 }
 
@@ -206,7 +208,7 @@ struct bm_tiling bm_tiling_choose(const struct bm_grid *grid, const struct bm_no
             search.common_size = 0;
     for (int a = 0; a < grid->axis_count; a++) {
         search.tiling.along = a;
-        try_pieces(&search, 0, 1, 0);
+        try_intervals(&search, 0, 1, 0);
     }
 
     for (int i = 0; i < search.kept && search.shortlist[i].cut < search.best.cut * MARGIN &&

@@ -10,7 +10,7 @@
 
 struct bm_tiling {
     int along;
-    int pieces[BM_MAX_AXES]; /* into which the strips cut each other axis */
+    int intervals[BM_MAX_AXES]; /* into which the strips cut each other axis */
     bool has_boxes;
     double cut; /* the weight of the neighbours that are on different nodes */
 };

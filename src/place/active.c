@@ -4,14 +4,14 @@
 #include "place/device/query.h"
 #include "util/error.h"
 
-struct tally {
+struct object_counts {
     int inside; /* the ranks that lie wholly in the object */
     int seen;   /* those of them looked at so far */
     int chosen;
 };
 
 /* Take ranks at even steps through those inside the object, so that they lie apart. */
-static bool is_next_chosen(struct tally *object, int per_object)
+static bool is_next_chosen(struct object_counts *object, int per_object)
 {
     int wanted = per_object < object->inside ? per_object : object->inside;
     bool is_chosen = (int64_t) object->seen++ * wanted >= (int64_t) object->chosen * object->inside;
@@ -20,8 +20,8 @@ static bool is_next_chosen(struct tally *object, int per_object)
 }
 
 /* Of the objects that a rank touches, the one with the fewest chosen, if it has room. */
-static int emptiest(const bindmap_t *map, int rank, bindmap_level_t level, int per_object,
-                    const struct tally *objects)
+static int least_active_object(const bindmap_t *map, int rank, bindmap_level_t level,
+                               int per_object, const struct object_counts *objects)
 {
     const bindmap_machine_t *machine = bindmap_machine(map, bindmap_node(map, rank));
     int best = BINDMAP_ABSENT, least = per_object, words;
@@ -36,8 +36,8 @@ static int emptiest(const bindmap_t *map, int rank, bindmap_level_t level, int p
     return best;
 }
 
-static int choose(const bindmap_t *map, int node, bindmap_level_t level, int per_object,
-                  struct tally *objects)
+static int choose_for_own_rank(const bindmap_t *map, int node, bindmap_level_t level,
+                               int per_object, struct object_counts *objects)
 {
     int ranks = bindmap_node_size(map, node);
     for (int local = 0; local < ranks; local++) {
@@ -52,7 +52,7 @@ static int choose(const bindmap_t *map, int node, bindmap_level_t level, int per
                 continue;
             if (!spans && !is_next_chosen(&objects[index], per_object))
                 index = BINDMAP_ABSENT;
-            if (spans && (index = emptiest(map, rank, level, per_object, objects)) >= 0)
+            if (spans && (index = least_active_object(map, rank, level, per_object, objects)) >= 0)
                 objects[index].chosen++;
             if (rank == map->rank)
                 return index;
@@ -76,10 +76,10 @@ bindmap_status_t bindmap_choose_active(const bindmap_t *map, bindmap_level_t lev
             highest = machine->cpu[i].index[level];
     if (highest < 0)
         return bm_fail(BINDMAP_ERR_NO_FIT, "the node has no %s", bindmap_level_name(level));
-    struct tally *objects = calloc((size_t) highest + 1, sizeof *objects);
+    struct object_counts *objects = calloc((size_t) highest + 1, sizeof *objects);
     if (!objects)
         return bm_fail_memory();
-    *index = choose(map, node, level, per_object, objects);
+    *index = choose_for_own_rank(map, node, level, per_object, objects);
     free(objects);
     return BINDMAP_OK;
 }

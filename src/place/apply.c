@@ -27,18 +27,18 @@ static bindmap_status_t export_masks(const char *variable, hwloc_bitmap_t *masks
 
 static bindmap_status_t bind_and_confirm(hwloc_const_bitmap_t mask)
 {
-    hwloc_bitmap_t kernels = hwloc_bitmap_alloc();
-    bindmap_status_t status = kernels ? bm_thread_mask_set(mask) : bm_fail_memory();
+    hwloc_bitmap_t kernel_mask = hwloc_bitmap_alloc();
+    bindmap_status_t status = kernel_mask ? bm_thread_mask_set(mask) : bm_fail_memory();
     if (status == BINDMAP_OK)
-        status = bm_thread_mask_get(kernels);
-    if (status == BINDMAP_OK && !hwloc_bitmap_isequal(kernels, mask)) {
+        status = bm_thread_mask_get(kernel_mask);
+    if (status == BINDMAP_OK && !hwloc_bitmap_isequal(kernel_mask, mask)) {
         char asked[128], got[128];
         hwloc_bitmap_list_snprintf(asked, sizeof asked, mask);
-        hwloc_bitmap_list_snprintf(got, sizeof got, kernels);
+        hwloc_bitmap_list_snprintf(got, sizeof got, kernel_mask);
         status =
             bm_fail(BINDMAP_ERR_SYSTEM, "asked for CPUs %s, but the kernel gave %s", asked, got);
     }
-    hwloc_bitmap_free(kernels);
+    hwloc_bitmap_free(kernel_mask);
     return status;
 }
 

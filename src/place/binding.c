@@ -11,20 +11,20 @@
 
 #define SET_SIZE CPU_ALLOC_SIZE(BM_MAX_CPUS)
 
-struct saved {
-    struct saved *next;
+struct saved_affinity {
+    struct saved_affinity *next;
     pid_t thread;
     cpu_set_t set[]; /* SET_SIZE bytes */
 };
 
-struct push {
-    struct push *below;
+struct pushed_binding {
+    struct pushed_binding *below;
     hwloc_bitmap_t cpus;
-    struct saved *saved; /* the last is the pushing thread's; none on a pretend machine */
+    struct saved_affinity *saved; /* the last is the pushing thread's; none on a pretend machine */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct push *top;
+static struct pushed_binding *top;
 
 void bm_binding_pushed(uint64_t *mask, int words)
 {
@@ -53,8 +53,8 @@ static bindmap_status_t for_each_thread(int (*visit)(pid_t thread, void *context
 
 static int save_thread(pid_t thread, void *context)
 {
-    struct push *push = context;
-    struct saved *saved = malloc(sizeof *saved + SET_SIZE);
+    struct pushed_binding *push = context;
+    struct saved_affinity *saved = malloc(sizeof *saved + SET_SIZE);
     if (!saved || sched_getaffinity(thread, SET_SIZE, saved->set) != 0) {
         free(saved);
         return -1;
@@ -67,7 +67,7 @@ static int save_thread(pid_t thread, void *context)
 
 static int restore_thread(pid_t thread, void *context)
 {
-    const struct saved *saved = context;
+    const struct saved_affinity *saved = context;
     while (saved->thread != thread && saved->next)
         saved = saved->next;
     return sched_setaffinity(thread, SET_SIZE, saved->set);
@@ -84,9 +84,9 @@ static int bind_thread(pid_t thread, void *context)
     return sched_setaffinity(thread, cpus->size, cpus->set);
 }
 
-static void push_free(struct push *push)
+static void push_free(struct pushed_binding *push)
 {
-    for (struct saved *next; push->saved; push->saved = next) {
+    for (struct saved_affinity *next; push->saved; push->saved = next) {
         next = push->saved->next;
         free(push->saved);
     }
@@ -94,7 +94,7 @@ static void push_free(struct push *push)
     free(push);
 }
 
-static bindmap_status_t apply(struct push *push)
+static bindmap_status_t save_and_bind_threads(struct pushed_binding *push)
 {
     struct sized_set cpus;
     if (!(cpus.set = bm_cpuset_from_bitmap(push->cpus, &cpus.size)))
@@ -141,7 +141,7 @@ bindmap_status_t bindmap_push_binding(const bindmap_t *map, bindmap_level_t leve
         return status;
     if (!bm_level_is_valid(level) || index < 0)
         return bm_fail(BINDMAP_ERR_ARGUMENT, "level %d, index %d is no object", level, index);
-    struct push *push = calloc(1, sizeof *push);
+    struct pushed_binding *push = calloc(1, sizeof *push);
     if (!push)
         return bm_fail_memory();
     push->cpus = hwloc_bitmap_alloc();
@@ -149,7 +149,7 @@ bindmap_status_t bindmap_push_binding(const bindmap_t *map, bindmap_level_t leve
 
     pthread_mutex_lock(&lock);
     if (status == BINDMAP_OK && !(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
-        status = apply(push);
+        status = save_and_bind_threads(push);
     if (status == BINDMAP_OK) {
         push->below = top;
         top = push;
@@ -164,7 +164,7 @@ bindmap_status_t bindmap_pop_binding(void)
 {
     bindmap_status_t status = BINDMAP_OK;
     pthread_mutex_lock(&lock);
-    struct push *push = top;
+    struct pushed_binding *push = top;
     if (!push)
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "no binding has been pushed");
     else if (push->saved)

@@ -6,78 +6,79 @@
 
 /* The boundaries that ranks keep to where they can, most important first. Packages come before
  * NUMA nodes only while there are too few ranks to give each NUMA node one. */
-enum tier {
-    TIER_OUTER_PACKAGE,
-    TIER_NUMA,
-    TIER_KIND,
-    TIER_PACKAGE,
-    TIER_L3,
-    TIER_L2,
-    TIER_CORE,
-    TIER_COUNT
+enum boundary {
+    BY_OUTER_PACKAGE,
+    BY_NUMA,
+    BY_KIND,
+    BY_PACKAGE,
+    BY_L3,
+    BY_L2,
+    BY_CORE,
+    BOUNDARY_COUNT
 };
 
 /* The units of a span that lie in one object of a tier. */
 struct part {
-    struct bm_unit_range span;
+    struct bm_unit_range range;
     int cores;
     int ranks;
 };
 
-static int key_of(const struct bm_unit *unit, enum tier tier)
+static int object_id(const struct bm_unit *unit, enum boundary boundary)
 {
-    static const bindmap_level_t levels[TIER_COUNT] = {[TIER_OUTER_PACKAGE] = BINDMAP_PACKAGE,
-                                                       [TIER_NUMA] = BINDMAP_NUMA,
-                                                       [TIER_PACKAGE] = BINDMAP_PACKAGE,
-                                                       [TIER_L3] = BINDMAP_L3,
-                                                       [TIER_L2] = BINDMAP_L2,
-                                                       [TIER_CORE] = BINDMAP_CORE};
+    static const bindmap_level_t levels[BOUNDARY_COUNT] = {[BY_OUTER_PACKAGE] = BINDMAP_PACKAGE,
+                                                           [BY_NUMA] = BINDMAP_NUMA,
+                                                           [BY_PACKAGE] = BINDMAP_PACKAGE,
+                                                           [BY_L3] = BINDMAP_L3,
+                                                           [BY_L2] = BINDMAP_L2,
+                                                           [BY_CORE] = BINDMAP_CORE};
     const struct bm_cpu *cpu = unit->cpus[0];
-    if (tier == TIER_KIND)
+    if (boundary == BY_KIND)
         return cpu->kind;
-    if (tier == TIER_CORE && cpu->index[BINDMAP_CORE] < 0)
+    if (boundary == BY_CORE && cpu->index[BINDMAP_CORE] < 0)
         return -1 - cpu->os;
-    return cpu->index[levels[tier]];
+    return cpu->index[levels[boundary]];
 }
 
-static bool starts_object(const struct bm_division *division, int unit, enum tier tier)
+static bool starts_object(const struct bm_division *division, int unit, enum boundary boundary)
 {
-    return key_of(&division->units[unit], tier) != key_of(&division->units[unit - 1], tier);
+    return object_id(&division->units[unit], boundary) !=
+           object_id(&division->units[unit - 1], boundary);
 }
 
-static int count_objects(const struct bm_division *division, struct bm_unit_range span,
-                         enum tier tier)
+static int count_objects(const struct bm_division *division, struct bm_unit_range range,
+                         enum boundary boundary)
 {
     int count = 1;
-    for (int unit = span.first + 1; unit < span.first + span.count; unit++)
-        count += starts_object(division, unit, tier);
+    for (int unit = range.first + 1; unit < range.first + range.count; unit++)
+        count += starts_object(division, unit, boundary);
     return count;
 }
 
-static int split(const struct bm_division *division, struct bm_unit_range span, enum tier tier,
-                 struct part *parts)
+static int split_at(const struct bm_division *division, struct bm_unit_range range,
+                    enum boundary boundary, struct part *parts)
 {
     int count = 0;
-    for (int unit = span.first; unit < span.first + span.count; unit++) {
-        if (unit == span.first || starts_object(division, unit, tier))
-            parts[count++] = (struct part){.span.first = unit};
+    for (int unit = range.first; unit < range.first + range.count; unit++) {
+        if (unit == range.first || starts_object(division, unit, boundary))
+            parts[count++] = (struct part){.range.first = unit};
         struct part *part = &parts[count - 1];
-        part->cores += part->span.count++ == 0 || starts_object(division, unit, TIER_CORE);
+        part->cores += part->range.count++ == 0 || starts_object(division, unit, BY_CORE);
     }
     return count;
 }
 
-static int room(const struct bm_division *division, const struct part *part)
+static int part_capacity(const struct bm_division *division, const struct part *part)
 {
-    return part->span.count / division->need;
+    return part->range.count / division->min_units;
 }
 
 static int ranks_in_package(const struct bm_division *division, const struct part *parts, int count,
                             const struct part *part)
 {
-    int package = key_of(&division->units[part->span.first], TIER_PACKAGE), ranks = 0;
+    int package = object_id(&division->units[part->range.first], BY_PACKAGE), ranks = 0;
     for (int i = 0; i < count; i++)
-        if (key_of(&division->units[parts[i].span.first], TIER_PACKAGE) == package)
+        if (object_id(&division->units[parts[i].range.first], BY_PACKAGE) == package)
             ranks += parts[i].ranks;
     return ranks;
 }
@@ -85,19 +86,19 @@ static int ranks_in_package(const struct bm_division *division, const struct par
 /* Each part with room gets a rank, and each further rank goes where it leaves the most cores a
  * rank; on a tie between NUMA nodes, to the emptier package. */
 static void apportion(const struct bm_division *division, struct part *parts, int count, int ranks,
-                      enum tier tier)
+                      enum boundary boundary)
 {
     for (int i = 0; i < count; i++)
-        ranks -= parts[i].ranks = room(division, &parts[i]) > 0;
+        ranks -= parts[i].ranks = part_capacity(division, &parts[i]) > 0;
     for (; ranks > 0; ranks--) {
         struct part *best = NULL;
         for (struct part *part = parts; part < parts + count; part++) {
-            if (part->ranks == room(division, part))
+            if (part->ranks == part_capacity(division, part))
                 continue;
             int64_t gain = !best ? 1
                                  : (int64_t) part->cores * (best->ranks + 1) -
                                        (int64_t) best->cores * (part->ranks + 1);
-            if (gain == 0 && tier == TIER_NUMA)
+            if (gain == 0 && boundary == BY_NUMA)
                 gain = ranks_in_package(division, parts, count, best) -
                        ranks_in_package(division, parts, count, part);
             best = gain > 0 ? part : best;
@@ -108,79 +109,82 @@ static void apportion(const struct bm_division *division, struct part *parts, in
 }
 
 /* Join neighbouring parts into one for each rank. Parts smaller than least do not count. */
-static void join(struct part *parts, int count, int ranks, int least)
+static void merge_parts(struct part *parts, int count, int ranks, int least)
 {
     int counted = 0, seen = 0, joined = 0;
     for (int i = 0; i < count; i++)
-        counted += parts[i].span.count >= least;
+        counted += parts[i].range.count >= least;
     parts[0].ranks = 1;
     for (int i = 0; i < count; i++) {
-        bool counts = parts[i].span.count >= least;
+        bool counts = parts[i].range.count >= least;
         /* Rank r starts at counted part number r * counted / ranks, rounded down. */
         if (counts && (int64_t) ++seen * ranks > (int64_t) (joined + 1) * counted)
-            parts[++joined] = (struct part){.span = parts[i].span, .ranks = 1};
+            parts[++joined] = (struct part){.range = parts[i].range, .ranks = 1};
         else if (i > 0)
-            parts[joined].span.count += parts[i].span.count;
+            parts[joined].range.count += parts[i].range.count;
     }
 }
 
 /* Put the ranks into parts, and return how many parts there are then; 0 if they do not fit. */
-static int ordered_rank(const struct bm_division *division, struct part *parts, int count,
-                        int ranks, enum tier tier)
+static int fit_ranks(const struct bm_division *division, struct part *parts, int count, int ranks,
+                     enum boundary boundary)
 {
-    int capacity = 0, roomy = 0;
+    int capacity = 0, parts_with_room = 0;
     for (int i = 0; i < count; i++) {
-        capacity += room(division, &parts[i]);
-        roomy += room(division, &parts[i]) > 0;
+        capacity += part_capacity(division, &parts[i]);
+        parts_with_room += part_capacity(division, &parts[i]) > 0;
     }
     /* Ranks of a set size leave the slower kinds of core alone while they can. */
-    if (tier == TIER_KIND && division->is_exact && room(division, parts) >= ranks) {
+    if (boundary == BY_KIND && division->is_exact && part_capacity(division, parts) >= ranks) {
         parts[0].ranks = ranks;
         return 1;
     }
-    if (ranks >= roomy && ranks <= capacity) {
-        apportion(division, parts, count, ranks, tier);
+    if (ranks >= parts_with_room && ranks <= capacity) {
+        apportion(division, parts, count, ranks, boundary);
         return count;
     }
     if (ranks >= count)
         return 0;
-    join(parts, count, ranks, ranks < roomy ? division->need : 0);
+    merge_parts(parts, count, ranks, ranks < parts_with_room ? division->min_units : 0);
     for (int i = 0; i < ranks; i++)
-        if (room(division, &parts[i]) == 0)
+        if (part_capacity(division, &parts[i]) == 0)
             return 0;
     return ranks;
 }
 
 /* The slowest rank sets the pace, so a cache of one's own is not worth a quarter of one's cores. */
-static bool is_too_uneven(const struct part *parts, int count, struct bm_unit_range span, int ranks)
+static bool is_too_uneven(const struct part *parts, int count, struct bm_unit_range range,
+                          int ranks)
 {
     for (int i = 0; i < count; i++)
-        if (parts[i].ranks && 4 * (parts[i].span.count / parts[i].ranks) < 3 * (span.count / ranks))
+        if (parts[i].ranks &&
+            4 * (parts[i].range.count / parts[i].ranks) < 3 * (range.count / ranks))
             return true;
     return false;
 }
 
 /* Lower is better. */
-static int64_t badness(const struct bm_division *division, struct bm_unit_range window)
+static int64_t window_cost(const struct bm_division *division, struct bm_unit_range window)
 {
     const int64_t base = 1 << 11;
-    int64_t score = count_objects(division, window, TIER_NUMA);
-    score = score * base + count_objects(division, window, TIER_PACKAGE);
+    int64_t score = count_objects(division, window, BY_NUMA);
+    score = score * base + count_objects(division, window, BY_PACKAGE);
     score = score * 2 + !division->units[window.first].has_gpu;
-    score = score * base + count_objects(division, window, TIER_KIND);
+    score = score * base + count_objects(division, window, BY_KIND);
     score = score * base - division->units[window.first].efficiency;
-    return score * base + count_objects(division, window, TIER_L3);
+    return score * base + count_objects(division, window, BY_L3);
 }
 
 /* The units that one rank takes from a span that it has to itself. */
-static struct bm_unit_range take(const struct bm_division *division, struct bm_unit_range span)
+static struct bm_unit_range units_for_rank(const struct bm_division *division,
+                                           struct bm_unit_range range)
 {
     if (!division->is_exact)
-        return span;
-    struct bm_unit_range best = {span.first, division->need}, window = best;
-    int64_t least = badness(division, best);
-    while (++window.first + window.count <= span.first + span.count) {
-        int64_t score = badness(division, window);
+        return range;
+    struct bm_unit_range best = {range.first, division->min_units}, window = best;
+    int64_t least = window_cost(division, best);
+    while (++window.first + window.count <= range.first + range.count) {
+        int64_t score = window_cost(division, window);
         if (score < least) {
             best = window;
             least = score;
@@ -190,35 +194,38 @@ static struct bm_unit_range take(const struct bm_division *division, struct bm_u
 }
 
 /* scratch has room for the parts of this tier and of all below it. */
-static void divide(const struct bm_division *division, struct bm_unit_range span, int ranks,
-                   enum tier tier, struct part *scratch, struct bm_unit_range *spans)
+static void divide(const struct bm_division *division, struct bm_unit_range range, int ranks,
+                   enum boundary boundary, struct part *scratch, struct bm_unit_range *ranges)
 {
-    if (ranks == 1 || tier == TIER_COUNT) {
+    if (ranks == 1 || boundary == BOUNDARY_COUNT) {
         for (int64_t r = 0; r < ranks; r++) {
-            int first = (int) (r * span.count / ranks), end = (int) ((r + 1) * span.count / ranks);
-            spans[r] = take(division, (struct bm_unit_range){span.first + first, end - first});
+            int first = (int) (r * range.count / ranks),
+                end = (int) ((r + 1) * range.count / ranks);
+            ranges[r] =
+                units_for_rank(division, (struct bm_unit_range){range.first + first, end - first});
         }
         return;
     }
-    int count = ordered_rank(division, scratch, split(division, span, tier, scratch), ranks, tier);
-    bool is_cache = tier == TIER_L3 || tier == TIER_L2;
+    int count =
+        fit_ranks(division, scratch, split_at(division, range, boundary, scratch), ranks, boundary);
+    bool is_cache = boundary == BY_L3 || boundary == BY_L2;
     if (count == 0 ||
-        (is_cache && !division->is_exact && is_too_uneven(scratch, count, span, ranks))) {
-        divide(division, span, ranks, tier + 1, scratch, spans);
+        (is_cache && !division->is_exact && is_too_uneven(scratch, count, range, ranks))) {
+        divide(division, range, ranks, boundary + 1, scratch, ranges);
         return;
     }
-    for (const struct part *part = scratch; part < scratch + count; spans += part++->ranks)
+    for (const struct part *part = scratch; part < scratch + count; ranges += part++->ranks)
         if (part->ranks > 0)
-            divide(division, part->span, part->ranks, tier + 1, scratch + count, spans);
+            divide(division, part->range, part->ranks, boundary + 1, scratch + count, ranges);
 }
 
 /* The ranks that fit with none across two NUMA nodes. */
-static int capacity_in_domains(const struct bm_division *division)
+static int capacity_inside_numa_nodes(const struct bm_division *division)
 {
     int capacity = 0, first = 0;
     for (int unit = 1; unit <= division->unit_count; unit++) {
-        if (unit == division->unit_count || starts_object(division, unit, TIER_NUMA)) {
-            capacity += (unit - first) / division->need;
+        if (unit == division->unit_count || starts_object(division, unit, BY_NUMA)) {
+            capacity += (unit - first) / division->min_units;
             first = unit;
         }
     }
@@ -227,24 +234,25 @@ static int capacity_in_domains(const struct bm_division *division)
 
 int bm_division_capacity(const struct bm_division *division)
 {
-    int domains =
-        count_objects(division, (struct bm_unit_range){0, division->unit_count}, TIER_NUMA);
-    int inside = capacity_in_domains(division), across = division->unit_count / division->need;
-    if (across >= domains)
-        across = domains - 1;
+    int numa_nodes =
+        count_objects(division, (struct bm_unit_range){0, division->unit_count}, BY_NUMA);
+    int inside = capacity_inside_numa_nodes(division),
+        across = division->unit_count / division->min_units;
+    if (across >= numa_nodes)
+        across = numa_nodes - 1;
     return inside > across ? inside : across;
 }
 
 bindmap_status_t bm_divide(const struct bm_division *division, int ranks,
-                           struct bm_unit_range *spans)
+                           struct bm_unit_range *ranges)
 {
-    struct part *scratch = calloc((size_t) division->unit_count * TIER_COUNT, sizeof *scratch);
+    struct part *scratch = calloc((size_t) division->unit_count * BOUNDARY_COUNT, sizeof *scratch);
     if (!scratch)
         return bm_fail_memory();
     struct bm_unit_range all = {0, division->unit_count};
-    int domains = count_objects(division, all, TIER_NUMA);
-    bool by_package = ranks < domains && count_objects(division, all, TIER_PACKAGE) < domains;
-    divide(division, all, ranks, by_package ? TIER_OUTER_PACKAGE : TIER_NUMA, scratch, spans);
+    int numa_nodes = count_objects(division, all, BY_NUMA);
+    bool by_package = ranks < numa_nodes && count_objects(division, all, BY_PACKAGE) < numa_nodes;
+    divide(division, all, ranks, by_package ? BY_OUTER_PACKAGE : BY_NUMA, scratch, ranges);
     free(scratch);
     return BINDMAP_OK;
 }

@@ -20,7 +20,7 @@ struct bm_unit_range {
 struct bm_division {
     const struct bm_unit *units; /* by NUMA node, then fastest first, then in logical order */
     int unit_count;
-    int need;      /* the least units for a rank */
+    int min_units; /* the least units for a rank */
     bool is_exact; /* a rank gets no more than that */
 };
 
@@ -29,6 +29,6 @@ int bm_division_capacity(const struct bm_division *division);
 
 /* Write the units of each of ranks ranks, which must fit, to spans. */
 bindmap_status_t bm_divide(const struct bm_division *division, int ranks,
-                           struct bm_unit_range *spans);
+                           struct bm_unit_range *ranges);
 
 #endif

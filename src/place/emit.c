@@ -67,10 +67,11 @@ static bool has_pattern(const bindmap_machine_t *machine, const struct bm_masks 
                 return false;
             first_core = cpu->index[BINDMAP_CORE];
         }
-        int turn = (cpu->index[BINDMAP_CORE] - first_core) / width;
-        if (turn >= per_object)
+        int rank_in_object = (cpu->index[BINDMAP_CORE] - first_core) / width;
+        if (rank_in_object >= per_object)
             continue;
-        if (!hwloc_bitmap_isset(masks->mask[object * per_object + turn], (unsigned) cpu->os))
+        if (!hwloc_bitmap_isset(masks->mask[object * per_object + rank_in_object],
+                                (unsigned) cpu->os))
             return false;
         cpus++;
     }
@@ -137,10 +138,10 @@ static void put_slots(FILE *out, const bindmap_machine_t *machine, hwloc_const_b
 void bm_emit_rankfile(FILE *out, const bindmap_machine_t *machine, const struct bm_masks *masks,
                       const char *hosts)
 {
-    const char *gaps = ", \t\r\n";
+    const char *separators = ", \t\r\n";
     long rank = 0;
-    for (size_t length; *(hosts += strspn(hosts, gaps)); hosts += length) {
-        length = strcspn(hosts, gaps);
+    for (size_t length; *(hosts += strspn(hosts, separators)); hosts += length) {
+        length = strcspn(hosts, separators);
         for (int local = 0; local < masks->count; local++) {
             fprintf(out, "rank %ld=%.*s slot=", rank++, (int) length, hosts);
             put_slots(out, machine, masks->mask[local]);

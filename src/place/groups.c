@@ -5,15 +5,15 @@
 
 #include "util/error.h"
 
-struct work {
+struct planner {
     const struct bm_groups_request *request;
     const struct bm_node_requests *requests;
     const bindmap_machine_t *machine;
     const struct bm_masks *masks;
-    hwloc_bitmap_t left, cpus;
-    const struct bm_device **homes; /* by rank; NULL for none */
-    int *members;                   /* of the group at hand */
-    bool has_cores;                 /* enough for every thread */
+    hwloc_bitmap_t free_cpus, scratch;
+    const struct bm_device **gpu_of; /* by rank; NULL for none */
+    int *members;                    /* of the group at hand */
+    bool has_core_per_thread;        /* enough for every thread */
 };
 
 bool bm_groups_are_alike(const struct bm_groups_request *request, int rank, int other)
@@ -25,29 +25,29 @@ bool bm_groups_are_alike(const struct bm_groups_request *request, int rank, int 
            bm_requests_have_same_mask(request->requests, rank, other, BM_MASK_ALLOWED);
 }
 
-static bool have_same_home(const struct work *work, int rank, int other)
+static bool have_same_gpu_locality(const struct planner *planner, int rank, int other)
 {
-    const struct bm_device *a = work->homes[rank], *b = work->homes[other];
+    const struct bm_device *a = planner->gpu_of[rank], *b = planner->gpu_of[other];
     return a && b ? a->first_cpu == b->first_cpu && a->cpu_count == b->cpu_count : a == b;
 }
 
 /* The ranks with the least choice come first: the narrowest cgroup, the most threads, the smallest
  * home. Those that share out all they can get come last. */
-static int next_unplanned(const struct work *work)
+static int next_unplanned(const struct planner *planner)
 {
     int best = -1;
     int64_t least = INT64_MAX;
-    for (int i = 0; i < work->requests->count; i++) {
-        int rank = work->request->order[i];
-        if (!hwloc_bitmap_iszero(work->masks->mask[rank]))
+    for (int i = 0; i < planner->requests->count; i++) {
+        int rank = planner->request->order[i];
+        if (!hwloc_bitmap_iszero(planner->masks->mask[rank]))
             continue;
-        int64_t choice = (int64_t) bm_request_cpu_count(work->requests, rank, BM_MASK_ALLOWED)
-                             << 40 |
-                         (int64_t) (BM_MAX_CPUS - bm_groups_threads(work->request, rank)) << 20 |
-                         (work->homes[rank] ? work->homes[rank]->cpu_count : BM_MAX_CPUS + 1);
-        if (choice < least) {
+        int64_t sort_key =
+            (int64_t) bm_request_cpu_count(planner->requests, rank, BM_MASK_ALLOWED) << 40 |
+            (int64_t) (BM_MAX_CPUS - bm_groups_threads(planner->request, rank)) << 20 |
+            (planner->gpu_of[rank] ? planner->gpu_of[rank]->cpu_count : BM_MAX_CPUS + 1);
+        if (sort_key < least) {
             best = rank;
-            least = choice;
+            least = sort_key;
         }
     }
     return best;
@@ -55,97 +55,103 @@ static int next_unplanned(const struct work *work)
 
 /* A request for ranks like rank, on what is left of the CPUs at positions from first to end. Its
  * CPUs are NULL if memory ran out. */
-static struct bm_plan_request request_for(const struct work *work, int rank, int first, int end)
+static struct bm_plan_request request_for(const struct planner *planner, int rank, int first,
+                                          int end)
 {
-    const struct bm_rank_request *rank_request = bm_rank_request(work->requests, rank);
-    const uint64_t *reach = bm_request_mask(work->requests, rank, BM_MASK_ALLOWED);
+    const struct bm_rank_request *rank_request = bm_rank_request(planner->requests, rank);
+    const uint64_t *allowed = bm_request_mask(planner->requests, rank, BM_MASK_ALLOWED);
     int failed = 0;
-    hwloc_bitmap_zero(work->cpus);
-    for (const struct bm_cpu *cpu = work->machine->cpu + first; cpu < work->machine->cpu + end;
-         cpu++)
-        if (bm_mask_has(reach, work->machine->mask_words, cpu->os) &&
-            hwloc_bitmap_isset(work->left, (unsigned) cpu->os))
-            failed |= hwloc_bitmap_set(work->cpus, (unsigned) cpu->os);
+    hwloc_bitmap_zero(planner->scratch);
+    for (const struct bm_cpu *cpu = planner->machine->cpu + first;
+         cpu < planner->machine->cpu + end; cpu++)
+        if (bm_mask_has(allowed, planner->machine->mask_words, cpu->os) &&
+            hwloc_bitmap_isset(planner->free_cpus, (unsigned) cpu->os))
+            failed |= hwloc_bitmap_set(planner->scratch, (unsigned) cpu->os);
     return (struct bm_plan_request){1,
-                                    bm_groups_threads(work->request, rank),
+                                    bm_groups_threads(planner->request, rank),
                                     rank_request->core_type,
-                                    failed ? NULL : work->cpus,
+                                    failed ? NULL : planner->scratch,
                                     rank_request->smt,
-                                    work->request->packs};
+                                    planner->request->packs};
 }
 
 /* With --smt off, the other hardware threads of the cores that were taken stay idle. */
-static int retire_siblings(const struct work *work, hwloc_const_bitmap_t taken)
+static int remove_siblings(const struct planner *planner, hwloc_const_bitmap_t taken)
 {
     int failed = 0, core = BINDMAP_INVALID;
-    for (int i = 0; i < work->machine->cpu_count; i++) {
-        const struct bm_cpu *cpu = &work->machine->cpu[i];
+    for (int i = 0; i < planner->machine->cpu_count; i++) {
+        const struct bm_cpu *cpu = &planner->machine->cpu[i];
         if (hwloc_bitmap_isset(taken, (unsigned) cpu->os) && cpu->index[BINDMAP_CORE] >= 0)
             core = cpu->index[BINDMAP_CORE];
         if (cpu->index[BINDMAP_CORE] == core)
-            failed |= hwloc_bitmap_clr(work->left, (unsigned) cpu->os);
+            failed |= hwloc_bitmap_clr(planner->free_cpus, (unsigned) cpu->os);
     }
     return failed;
 }
 
 /* Plan for the members, and add the masks to theirs. */
-static bindmap_status_t give(const struct work *work, const struct bm_plan_request *request)
+static bindmap_status_t plan_members(const struct planner *planner,
+                                     const struct bm_plan_request *request)
 {
     struct bm_masks masks;
-    bindmap_status_t status = bm_plan(work->machine, request, &masks);
+    bindmap_status_t status = bm_plan(planner->machine, request, &masks);
     if (status != BINDMAP_OK)
         return status;
     int failed = 0;
-    hwloc_bitmap_zero(work->cpus);
+    hwloc_bitmap_zero(planner->scratch);
     for (int i = 0; i < masks.count; i++) {
-        hwloc_bitmap_t own = work->masks->mask[work->members[i]];
-        failed |=
-            hwloc_bitmap_or(own, own, masks.mask[i]) | hwloc_bitmap_or(work->cpus, work->cpus, own);
+        hwloc_bitmap_t own = planner->masks->mask[planner->members[i]];
+        failed |= hwloc_bitmap_or(own, own, masks.mask[i]) |
+                  hwloc_bitmap_or(planner->scratch, planner->scratch, own);
     }
-    failed |= hwloc_bitmap_andnot(work->left, work->left, work->cpus);
+    failed |= hwloc_bitmap_andnot(planner->free_cpus, planner->free_cpus, planner->scratch);
     if (request->smt == BM_SMT_OFF)
-        failed |= retire_siblings(work, work->cpus);
+        failed |= remove_siblings(planner, planner->scratch);
     bm_masks_free(&masks);
     return failed ? bm_fail_memory() : BINDMAP_OK;
 }
 
 /* Ranks for which their home has no room lose it, and are planned later. Those that share out cores
  * lose it together, or the few that stay would be far narrower than the others. */
-static bindmap_status_t plan_group(const struct work *work, int first)
+static bindmap_status_t plan_group(const struct planner *planner, int first)
 {
-    const struct bm_device *home = work->homes[first];
+    const struct bm_device *gpu = planner->gpu_of[first];
     struct bm_plan_request request =
-        home ? request_for(work, first, home->first_cpu, home->first_cpu + home->cpu_count)
-             : request_for(work, first, 0, work->machine->cpu_count);
+        gpu ? request_for(planner, first, gpu->first_cpu, gpu->first_cpu + gpu->cpu_count)
+            : request_for(planner, first, 0, planner->machine->cpu_count);
     request.ranks = 0;
-    for (int i = 0; i < work->requests->count; i++) {
-        int rank = work->request->order[i];
-        if (hwloc_bitmap_iszero(work->masks->mask[rank]) &&
-            bm_groups_are_alike(work->request, first, rank) && have_same_home(work, first, rank))
-            work->members[request.ranks++] = rank;
+    for (int i = 0; i < planner->requests->count; i++) {
+        int rank = planner->request->order[i];
+        if (hwloc_bitmap_iszero(planner->masks->mask[rank]) &&
+            bm_groups_are_alike(planner->request, first, rank) &&
+            have_same_gpu_locality(planner, first, rank))
+            planner->members[request.ranks++] = rank;
     }
-    int room = home ? bm_plan_capacity(work->machine, &request, work->has_cores) : request.ranks;
-    if (room < 0 || !request.within)
+    int capacity = gpu ? bm_plan_capacity(planner->machine, &request, planner->has_core_per_thread)
+                       : request.ranks;
+    if (capacity < 0 || !request.within)
         return bm_fail_memory();
-    if (room < request.ranks && request.threads == 0)
-        room = 0;
-    while (request.ranks > room)
-        work->homes[work->members[--request.ranks]] = NULL;
-    bindmap_status_t status = request.ranks ? give(work, &request) : BINDMAP_OK;
-    if (status == BINDMAP_ERR_NO_FIT && !hwloc_bitmap_isequal(work->left, work->request->pool))
+    if (capacity < request.ranks && request.threads == 0)
+        capacity = 0;
+    while (request.ranks > capacity)
+        planner->gpu_of[planner->members[--request.ranks]] = NULL;
+    bindmap_status_t status = request.ranks ? plan_members(planner, &request) : BINDMAP_OK;
+    if (status == BINDMAP_ERR_NO_FIT &&
+        !hwloc_bitmap_isequal(planner->free_cpus, planner->request->job_cpus))
         bm_error_set("beside the node's other ranks, %s", bindmap_last_error());
     return status;
 }
 
 /* The narrowest rank that shares out cores and has its home in the package of cpu; or -1. */
-static int find_heir(const struct work *work, const struct bm_cpu *cpu)
+static int narrowest_rank_in_package(const struct planner *planner, const struct bm_cpu *cpu)
 {
     int best = -1, least = INT32_MAX;
-    for (int i = 0; i < work->requests->count; i++) {
-        int rank = work->request->order[i], weight = hwloc_bitmap_weight(work->masks->mask[rank]);
-        const struct bm_device *home = work->homes[rank];
-        if (home && bm_groups_threads(work->request, rank) == 0 && weight < least &&
-            work->machine->cpu[home->first_cpu].index[BINDMAP_PACKAGE] ==
+    for (int i = 0; i < planner->requests->count; i++) {
+        int rank = planner->request->order[i],
+            weight = hwloc_bitmap_weight(planner->masks->mask[rank]);
+        const struct bm_device *gpu = planner->gpu_of[rank];
+        if (gpu && bm_groups_threads(planner->request, rank) == 0 && weight < least &&
+            planner->machine->cpu[gpu->first_cpu].index[BINDMAP_PACKAGE] ==
                 cpu->index[BINDMAP_PACKAGE]) {
             best = rank;
             least = weight;
@@ -155,28 +161,29 @@ static int find_heir(const struct work *work, const struct bm_cpu *cpu)
 }
 
 /* Ranks that are fewer than the NUMA nodes also share out those that are nobody's home. */
-static bindmap_status_t hand_down(const struct work *work)
+static bindmap_status_t share_remaining_numa_nodes(const struct planner *planner)
 {
-    const bindmap_machine_t *machine = work->machine;
+    const bindmap_machine_t *machine = planner->machine;
     for (int first = 0, end = 1; first < machine->cpu_count; first = end++) {
         while (end < machine->cpu_count && !bm_machine_starts(machine, end, BINDMAP_NUMA))
             end++;
-        if ((*work->members = find_heir(work, &machine->cpu[first])) < 0)
+        if ((*planner->members = narrowest_rank_in_package(planner, &machine->cpu[first])) < 0)
             continue;
-        struct bm_plan_request request = request_for(work, *work->members, first, end);
-        bindmap_status_t status = request.within ? give(work, &request) : bm_fail_memory();
+        struct bm_plan_request request = request_for(planner, *planner->members, first, end);
+        bindmap_status_t status =
+            request.within ? plan_members(planner, &request) : bm_fail_memory();
         if (status != BINDMAP_OK && status != BINDMAP_ERR_NO_FIT)
             return status;
     }
     return BINDMAP_OK;
 }
 
-static int count_in_pool(const struct work *work, bindmap_level_t level)
+static int count_job_objects(const struct planner *planner, bindmap_level_t level)
 {
     int count = 0, last = BINDMAP_INVALID;
-    for (int i = 0; i < work->machine->cpu_count; i++) {
-        const struct bm_cpu *cpu = &work->machine->cpu[i];
-        if (hwloc_bitmap_isset(work->request->pool, (unsigned) cpu->os) &&
+    for (int i = 0; i < planner->machine->cpu_count; i++) {
+        const struct bm_cpu *cpu = &planner->machine->cpu[i];
+        if (hwloc_bitmap_isset(planner->request->job_cpus, (unsigned) cpu->os) &&
             cpu->index[level] != last) {
             last = cpu->index[level];
             count++;
@@ -185,44 +192,46 @@ static int count_in_pool(const struct work *work, bindmap_level_t level)
     return count;
 }
 
-static bindmap_status_t plan_all(struct work *work)
+static bindmap_status_t plan_all(struct planner *planner)
 {
-    const struct bm_groups_request *request = work->request;
+    const struct bm_groups_request *request = planner->request;
     long threads = 0;
-    for (int rank = 0; request->homes && rank < work->requests->count; rank++) {
+    for (int rank = 0; request->gpu_of && rank < planner->requests->count; rank++) {
         threads += bm_groups_threads(request, rank) ? bm_groups_threads(request, rank) : 1;
-        if (request->homes[rank] >= 0)
-            work->homes[rank] = &bm_machine_devices(work->machine)[request->homes[rank]];
+        if (request->gpu_of[rank] >= 0)
+            planner->gpu_of[rank] = &bm_machine_devices(planner->machine)[request->gpu_of[rank]];
     }
-    work->has_cores = !request->packs && threads <= count_in_pool(work, BINDMAP_CORE);
+    planner->has_core_per_thread =
+        !request->packs && threads <= count_job_objects(planner, BINDMAP_CORE);
     bindmap_status_t status = BINDMAP_OK;
-    for (int first; status == BINDMAP_OK && (first = next_unplanned(work)) >= 0;)
-        status = plan_group(work, first);
-    if (status == BINDMAP_OK && work->requests->count < count_in_pool(work, BINDMAP_NUMA))
-        status = hand_down(work);
+    for (int first; status == BINDMAP_OK && (first = next_unplanned(planner)) >= 0;)
+        status = plan_group(planner, first);
+    if (status == BINDMAP_OK && planner->requests->count < count_job_objects(planner, BINDMAP_NUMA))
+        status = share_remaining_numa_nodes(planner);
     return status;
 }
 
 bindmap_status_t bm_groups_plan(const struct bm_groups_request *request, struct bm_masks *masks)
 {
     const struct bm_node_requests *requests = request->requests;
-    struct work work = {.request = request,
-                        .requests = requests,
-                        .machine = requests->machine,
-                        .masks = masks,
-                        .left = hwloc_bitmap_dup(request->pool),
-                        .cpus = hwloc_bitmap_alloc(),
-                        .homes = calloc((size_t) requests->count, sizeof *work.homes),
-                        .members = calloc((size_t) requests->count, sizeof *work.members)};
+    struct planner planner = {.request = request,
+                              .requests = requests,
+                              .machine = requests->machine,
+                              .masks = masks,
+                              .free_cpus = hwloc_bitmap_dup(request->job_cpus),
+                              .scratch = hwloc_bitmap_alloc(),
+                              .gpu_of = calloc((size_t) requests->count, sizeof *planner.gpu_of),
+                              .members = calloc((size_t) requests->count, sizeof *planner.members)};
     *masks = (struct bm_masks){0};
-    bindmap_status_t status = work.left && work.cpus && work.homes && work.members
-                                  ? bm_masks_alloc(requests->count, masks)
-                                  : bm_fail_memory();
+    bindmap_status_t status =
+        planner.free_cpus && planner.scratch && planner.gpu_of && planner.members
+            ? bm_masks_alloc(requests->count, masks)
+            : bm_fail_memory();
     if (status == BINDMAP_OK)
-        status = plan_all(&work);
-    hwloc_bitmap_free(work.left);
-    hwloc_bitmap_free(work.cpus);
-    free(work.homes);
-    free(work.members);
+        status = plan_all(&planner);
+    hwloc_bitmap_free(planner.free_cpus);
+    hwloc_bitmap_free(planner.scratch);
+    free(planner.gpu_of);
+    free(planner.members);
     return status;
 }

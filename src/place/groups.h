@@ -7,10 +7,10 @@
 struct bm_groups_request {
     const struct bm_node_requests *requests;
     const int *order; /* the ranks, in the order in which they take CPUs */
-    hwloc_const_bitmap_t pool;
-    const int *homes; /* by rank: the GPU to be beside if there is room, or -1; can be NULL */
-    bool packs;       /* as in struct bm_plan_request */
-    bool ignores_omp; /* only --threads counts */
+    hwloc_const_bitmap_t job_cpus;
+    const int *gpu_of; /* by rank: the GPU to be beside if there is room, or -1; can be NULL */
+    bool packs;        /* as in struct bm_plan_request */
+    bool ignores_omp;  /* only --threads counts */
 };
 
 /* The threads that rank gets CPUs for; 0 for a share of all. */

@@ -23,7 +23,7 @@ static bool is_one_object(const struct bm_node_requests *requests)
 
 /* One roomy mask on every rank, inside the launcher's, is a part of the node that the job was
  * given, as by taskset. */
-static bool is_common_pool(const struct bm_node_requests *requests)
+static bool has_job_wide_mask(const struct bm_node_requests *requests)
 {
     for (int rank = 1; rank < requests->count; rank++)
         if (!bm_requests_have_same_mask(requests, 0, rank, BM_MASK_CURRENT))
@@ -41,11 +41,11 @@ static bool is_common_pool(const struct bm_node_requests *requests)
 
 /* mpiexec's own mask is the job's, whatever it did to the ranks. Slurm's daemon runs anywhere, so
  * there the job has what its ranks were given, or all that it can reach if Slurm says so. */
-static enum bm_request_mask find_pool(const struct bm_node_requests *requests)
+static enum bm_request_mask choose_source_mask(const struct bm_node_requests *requests)
 {
     if (requests->flags)
         return BM_MASK_ALLOWED;
-    if (is_common_pool(requests))
+    if (has_job_wide_mask(requests))
         return BM_MASK_CURRENT;
     if (!requests->has_unbound_daemon)
         return bm_request_cpu_count(requests, 0, BM_MASK_LAUNCHER) > 0 ? BM_MASK_LAUNCHER
@@ -70,7 +70,8 @@ static bool add_mask(const struct bm_node_requests *requests, int rank, enum bm_
     return !failed;
 }
 
-static bool reaches(const struct bm_node_requests *requests, int rank, hwloc_const_bitmap_t cpus)
+static bool may_use_any(const struct bm_node_requests *requests, int rank,
+                        hwloc_const_bitmap_t cpus)
 {
     for (int i = 0; i < requests->machine->mask_words; i++)
         if (bm_request_mask(requests, rank, BM_MASK_ALLOWED)[i] &
@@ -80,19 +81,20 @@ static bool reaches(const struct bm_node_requests *requests, int rank, hwloc_con
 }
 
 /* A rank whose cgroup lies outside the launcher's mask brings its own CPUs. */
-bindmap_status_t bm_job_cpus(const struct bm_node_requests *requests, hwloc_bitmap_t pool)
+bindmap_status_t bm_job_cpus(const struct bm_node_requests *requests, hwloc_bitmap_t job_cpus)
 {
-    hwloc_bitmap_t given = hwloc_bitmap_alloc(), reach = hwloc_bitmap_alloc();
-    enum bm_request_mask source = find_pool(requests);
-    bool is_fine = given && reach;
-    for (int rank = 0; is_fine && rank < requests->count; rank++)
-        is_fine = add_mask(requests, rank, source, given) &&
-                  add_mask(requests, rank, BM_MASK_ALLOWED, reach);
-    is_fine = is_fine && hwloc_bitmap_copy(pool, given) == 0;
-    for (int rank = 0; is_fine && rank < requests->count; rank++)
-        is_fine = reaches(requests, rank, given) || add_mask(requests, rank, BM_MASK_CURRENT, pool);
-    is_fine = is_fine && hwloc_bitmap_and(pool, pool, reach) == 0;
-    hwloc_bitmap_free(reach);
+    hwloc_bitmap_t given = hwloc_bitmap_alloc(), allowed_cpus = hwloc_bitmap_alloc();
+    enum bm_request_mask source = choose_source_mask(requests);
+    bool has_memory = given && allowed_cpus;
+    for (int rank = 0; has_memory && rank < requests->count; rank++)
+        has_memory = add_mask(requests, rank, source, given) &&
+                     add_mask(requests, rank, BM_MASK_ALLOWED, allowed_cpus);
+    has_memory = has_memory && hwloc_bitmap_copy(job_cpus, given) == 0;
+    for (int rank = 0; has_memory && rank < requests->count; rank++)
+        has_memory = may_use_any(requests, rank, given) ||
+                     add_mask(requests, rank, BM_MASK_CURRENT, job_cpus);
+    has_memory = has_memory && hwloc_bitmap_and(job_cpus, job_cpus, allowed_cpus) == 0;
+    hwloc_bitmap_free(allowed_cpus);
     hwloc_bitmap_free(given);
-    return is_fine ? BINDMAP_OK : bm_fail_memory();
+    return has_memory ? BINDMAP_OK : bm_fail_memory();
 }

@@ -19,11 +19,11 @@ static int count_far(const struct bm_groups_request *request, const struct bm_ma
 {
     int count = 0;
     for (int rank = 0; rank < masks->count; rank++)
-        count += is_far(request->requests->machine, request->homes[rank], masks->mask[rank]);
+        count += is_far(request->requests->machine, request->gpu_of[rank], masks->mask[rank]);
     return count;
 }
 
-static int compare_homes(const void *left, const void *right, void *machine)
+static int compare_gpus(const void *left, const void *right, void *machine)
 {
     int a = *(const int *) left, b = *(const int *) right;
     const struct bm_device *devices = bm_machine_devices(machine);
@@ -31,14 +31,14 @@ static int compare_homes(const void *left, const void *right, void *machine)
 }
 
 /* Number the ranks along the machine again. sorted has room for the homes. */
-static void sort_homes(const struct bm_groups_request *request, int *homes, int *sorted)
+static void sort_gpus(const struct bm_groups_request *request, int *gpu_of, int *sorted)
 {
     int count = request->requests->count;
     for (int rank = 0; rank < count; rank++)
-        sorted[rank] = homes[rank];
-    qsort_r(sorted, (size_t) count, sizeof *sorted, compare_homes, request->requests->machine);
+        sorted[rank] = gpu_of[rank];
+    qsort_r(sorted, (size_t) count, sizeof *sorted, compare_gpus, request->requests->machine);
     for (int i = 0; i < count; i++)
-        homes[request->order[i]] = sorted[i];
+        gpu_of[request->order[i]] = sorted[i];
 }
 
 /* Ranks that share out all cores may not even use a GPU, so they give up none to be beside one. */
@@ -62,16 +62,16 @@ static bool loses_cores(const struct bm_groups_request *request, const struct bm
 static bool swap_far_ranks(const struct bm_groups_request *request, const struct bm_masks *masks)
 {
     const bindmap_machine_t *machine = request->requests->machine;
-    const int *homes = request->homes;
+    const int *gpu_of = request->gpu_of;
     hwloc_bitmap_t *mask = masks->mask;
     bool has_swapped = false;
     for (int rank = 0; rank < masks->count; rank++) {
-        bool needs_swap = is_far(machine, homes[rank], mask[rank]);
+        bool needs_swap = is_far(machine, gpu_of[rank], mask[rank]);
         for (int other = 0; needs_swap && other < masks->count; other++) {
             if (!bm_groups_are_alike(request, rank, other) ||
-                is_far(machine, homes[rank], mask[other]) ||
-                is_far(machine, homes[other], mask[rank]) >
-                    is_far(machine, homes[other], mask[other]))
+                is_far(machine, gpu_of[rank], mask[other]) ||
+                is_far(machine, gpu_of[other], mask[rank]) >
+                    is_far(machine, gpu_of[other], mask[other]))
                 continue;
             hwloc_bitmap_t own = mask[rank];
             mask[rank] = mask[other];
@@ -84,31 +84,31 @@ static bool swap_far_ranks(const struct bm_groups_request *request, const struct
 }
 
 bindmap_status_t bm_move_near_gpus(struct bm_groups_request request,
-                                   const struct bm_rank_devices *devices, bool is_chosen,
+                                   const struct bm_rank_devices *devices, bool are_gpus_chosen,
                                    struct bm_masks *masks, bool *has_moved)
 {
-    int *homes = calloc(2 * (size_t) masks->count, sizeof *homes);
-    if (!homes)
+    int *gpu_of = calloc(2 * (size_t) masks->count, sizeof *gpu_of);
+    if (!gpu_of)
         return bm_fail_memory();
     for (int rank = 0; rank < masks->count; rank++)
-        homes[rank] = devices[rank].gpu_count ? devices[rank].gpus[0].device : -1;
-    request.homes = homes;
+        gpu_of[rank] = devices[rank].gpu_count ? devices[rank].gpus[0].device : -1;
+    request.gpu_of = gpu_of;
     int far = count_far(&request, masks);
-    if (far && !is_chosen)
-        sort_homes(&request, homes, homes + masks->count);
+    if (far && !are_gpus_chosen)
+        sort_gpus(&request, gpu_of, gpu_of + masks->count);
 
     struct bm_masks moved = {0};
     bindmap_status_t status = far ? bm_groups_plan(&request, &moved) : BINDMAP_ERR_NO_FIT;
     *has_moved = status == BINDMAP_OK && count_far(&request, &moved) < far &&
-                 (is_chosen || !loses_cores(&request, masks, &moved));
+                 (are_gpus_chosen || !loses_cores(&request, masks, &moved));
     if (*has_moved) {
         struct bm_masks old = *masks;
         *masks = moved;
         moved = old;
     }
-    if (far && is_chosen)
+    if (far && are_gpus_chosen)
         *has_moved |= swap_far_ranks(&request, masks);
     bm_masks_free(&moved);
-    free(homes);
+    free(gpu_of);
     return status == BINDMAP_ERR_NO_FIT ? BINDMAP_OK : status;
 }

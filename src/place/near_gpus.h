@@ -9,7 +9,7 @@
  * ranks far from their GPUs, and say so in *has_moved. With is_chosen the GPUs were chosen for the
  * ranks; otherwise any rank can have any GPU. */
 bindmap_status_t bm_move_near_gpus(struct bm_groups_request request,
-                                   const struct bm_rank_devices *devices, bool is_chosen,
+                                   const struct bm_rank_devices *devices, bool are_gpus_chosen,
                                    struct bm_masks *masks, bool *has_moved);
 
 #endif

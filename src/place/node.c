@@ -52,7 +52,7 @@ static bool fill_views(const struct bm_node_requests *requests, struct bm_gpu_vi
 
 /* ---- The plan ---- */
 
-static int compare_seats(const void *left, const void *right, void *requests)
+static int compare_ordered_ranks(const void *left, const void *right, void *requests)
 {
     int a = *(const int *) left, b = *(const int *) right;
     int first = bm_rank_request(requests, a)->ordered_rank,
@@ -64,7 +64,7 @@ static bindmap_status_t put_in_order(struct bm_node_requests *requests, int *ord
 {
     for (int rank = 0; rank < requests->count; rank++)
         order[rank] = rank;
-    qsort_r(order, (size_t) requests->count, sizeof *order, compare_seats, requests);
+    qsort_r(order, (size_t) requests->count, sizeof *order, compare_ordered_ranks, requests);
     for (int i = 1; i < requests->count; i++) {
         const struct bm_rank_request *rank_request = bm_rank_request(requests, order[i]),
                                      *before = bm_rank_request(requests, order[i - 1]);
@@ -120,29 +120,29 @@ static bindmap_status_t plan_devices(struct bm_node_plan *plan, const char *name
                                 : status;
 }
 
-static bindmap_status_t note_pool(struct bm_node_plan *plan, hwloc_const_bitmap_t pool)
+static bindmap_status_t record_job_cpus(struct bm_node_plan *plan, hwloc_const_bitmap_t job_cpus)
 {
     const bindmap_machine_t *machine = plan->requests.machine;
     for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++)
-        if (cpu->allowed && !hwloc_bitmap_isset(pool, (unsigned) cpu->os))
-            return hwloc_bitmap_list_asprintf(&plan->within, pool) < 0 ? bm_fail_memory()
-                                                                       : BINDMAP_OK;
+        if (cpu->allowed && !hwloc_bitmap_isset(job_cpus, (unsigned) cpu->os))
+            return hwloc_bitmap_list_asprintf(&plan->within, job_cpus) < 0 ? bm_fail_memory()
+                                                                           : BINDMAP_OK;
     return BINDMAP_OK;
 }
 
 /* CPUs first and GPUs to suit them; then, if that leaves ranks far from their GPUs, the reverse. */
-static bindmap_status_t make(struct bm_node_plan *plan, const char *name, hwloc_bitmap_t pool,
-                             int *order, struct bm_gpu_view *views)
+static bindmap_status_t make_plan(struct bm_node_plan *plan, const char *name,
+                                  hwloc_bitmap_t job_cpus, int *order, struct bm_gpu_view *views)
 {
     struct bm_node_requests *requests = &plan->requests;
-    struct bm_groups_request request = {requests, order, pool, NULL, false, false};
+    struct bm_groups_request request = {requests, order, job_cpus, NULL, false, false};
     bool are_gpus_chosen = fill_views(requests, views), has_moved = false;
 
     bindmap_status_t status = put_in_order(requests, order);
     if (status == BINDMAP_OK)
-        status = bm_job_cpus(requests, pool);
+        status = bm_job_cpus(requests, job_cpus);
     if (status == BINDMAP_OK)
-        status = note_pool(plan, pool);
+        status = record_job_cpus(plan, job_cpus);
     if (status == BINDMAP_OK)
         status = plan_cpus(plan, &request);
     if (status == BINDMAP_OK)
@@ -155,14 +155,15 @@ static bindmap_status_t make(struct bm_node_plan *plan, const char *name, hwloc_
 
 bindmap_status_t bm_node_plan_make(struct bm_node_plan *plan, const char *name)
 {
-    hwloc_bitmap_t pool = hwloc_bitmap_alloc();
+    hwloc_bitmap_t job_cpus = hwloc_bitmap_alloc();
     int *order = calloc((size_t) plan->requests.count, sizeof *order);
     struct bm_gpu_view *views = calloc((size_t) plan->requests.count, sizeof *views);
-    bindmap_status_t status =
-        pool && order && views ? make(plan, name, pool, order, views) : bm_fail_memory();
+    bindmap_status_t status = job_cpus && order && views
+                                  ? make_plan(plan, name, job_cpus, order, views)
+                                  : bm_fail_memory();
     free(views);
     free(order);
-    hwloc_bitmap_free(pool);
+    hwloc_bitmap_free(job_cpus);
     return status;
 }
 

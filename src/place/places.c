@@ -13,7 +13,7 @@ struct object {
     int threads;
 };
 
-struct member {
+struct cpu_entry {
     int64_t object; /* equal for the CPUs of one object */
     const struct bm_cpu *cpu;
 };
@@ -25,23 +25,24 @@ static int64_t object_of(const struct bm_cpu *cpu, bindmap_level_t level)
     return (int64_t) level << 32 | cpu->index[level];
 }
 
-static int compare_members(const void *left, const void *right)
+static int compare_entries(const void *left, const void *right)
 {
-    const struct member *a = left, *b = right;
+    const struct cpu_entry *a = left, *b = right;
     if (a->object != b->object)
         return a->object < b->object ? -1 : 1;
     return a->cpu < b->cpu ? -1 : 1;
 }
 
 /* Sort the chosen CPUs by object at level, and count the objects. */
-static int group(struct member *members, int count, bindmap_level_t level, struct object *objects)
+static int group_by_object(struct cpu_entry *entries, int count, bindmap_level_t level,
+                           struct object *objects)
 {
     int object_count = 0;
     for (int i = 0; i < count; i++)
-        members[i].object = object_of(members[i].cpu, level);
-    qsort(members, (size_t) count, sizeof *members, compare_members);
+        entries[i].object = object_of(entries[i].cpu, level);
+    qsort(entries, (size_t) count, sizeof *entries, compare_entries);
     for (int i = 0; i < count; i++) {
-        if (i == 0 || members[i].object != members[i - 1].object)
+        if (i == 0 || entries[i].object != entries[i - 1].object)
             objects[object_count++] = (struct object){.first = i};
         objects[object_count - 1].cpus++;
     }
@@ -49,7 +50,8 @@ static int group(struct member *members, int count, bindmap_level_t level, struc
 }
 
 /* Every object gets a thread before any gets two, and every CPU before any is shared. */
-static void share_out(struct object *objects, int count, int cpus, int threads, bool is_spread)
+static void distribute_threads(struct object *objects, int count, int cpus, int threads,
+                               bool is_spread)
 {
     if (threads <= count) {
         for (int t = 0; t < threads; t++)
@@ -70,8 +72,8 @@ static void share_out(struct object *objects, int count, int cpus, int threads, 
 }
 
 /* Give each thread of an object all its CPUs or, with is_single, one of them. */
-static bindmap_status_t fill(const struct member *members, const struct object *objects, int count,
-                             bool is_single, const struct bm_masks *places)
+static bindmap_status_t fill_places(const struct cpu_entry *entries, const struct object *objects,
+                                    int count, bool is_single, const struct bm_masks *places)
 {
     hwloc_bitmap_t *place = places->mask;
     int failed = 0;
@@ -83,24 +85,24 @@ static bindmap_status_t fill(const struct member *members, const struct object *
             for (int i = 0; i < object->cpus; i++)
                 if (!is_single || i == own)
                     failed |=
-                        hwloc_bitmap_set(*place, (unsigned) members[object->first + i].cpu->os);
+                        hwloc_bitmap_set(*place, (unsigned) entries[object->first + i].cpu->os);
         }
     }
     return failed ? bm_fail_memory() : BINDMAP_OK;
 }
 
-static bindmap_status_t lay_out(struct member *members, int cpus, struct object *objects,
+static bindmap_status_t lay_out(struct cpu_entry *entries, int cpus, struct object *objects,
                                 const struct bm_places_request *request, struct bm_masks *places)
 {
     /* Hardware threads are far apart when their cores are. */
     bool is_single = request->level == BINDMAP_PU;
-    int count = group(members, cpus,
-                      is_single && request->is_spread ? BINDMAP_CORE : request->level, objects);
+    int count = group_by_object(
+        entries, cpus, is_single && request->is_spread ? BINDMAP_CORE : request->level, objects);
     int threads = request->threads ? request->threads : is_single ? cpus : count;
-    share_out(objects, count, cpus, threads, request->is_spread);
+    distribute_threads(objects, count, cpus, threads, request->is_spread);
     bindmap_status_t status = bm_masks_alloc(threads, places);
     if (status == BINDMAP_OK &&
-        (status = fill(members, objects, count, is_single, places)) != BINDMAP_OK)
+        (status = fill_places(entries, objects, count, is_single, places)) != BINDMAP_OK)
         bm_masks_free(places);
     return status;
 }
@@ -108,22 +110,22 @@ static bindmap_status_t lay_out(struct member *members, int cpus, struct object 
 bindmap_status_t bm_places_make(const bindmap_machine_t *machine, const uint64_t *mask,
                                 const struct bm_places_request *request, struct bm_masks *places)
 {
-    struct member *members = malloc((size_t) machine->cpu_count * sizeof *members);
+    struct cpu_entry *entries = malloc((size_t) machine->cpu_count * sizeof *entries);
     struct object *objects = malloc((size_t) machine->cpu_count * sizeof *objects);
     int cpus = 0;
     for (const struct bm_cpu *cpu = machine->cpu;
-         members && cpu < machine->cpu + machine->cpu_count; cpu++)
+         entries && cpu < machine->cpu + machine->cpu_count; cpu++)
         if (bm_mask_has(mask, machine->mask_words, cpu->os) &&
             (request->kind < 0 || request->kind == cpu->kind))
-            members[cpus++].cpu = cpu;
+            entries[cpus++].cpu = cpu;
     bindmap_status_t status;
-    if (!members || !objects)
+    if (!entries || !objects)
         status = bm_fail_memory();
     else if (cpus == 0)
         status = bm_fail(BINDMAP_ERR_NO_FIT, "the rank has no CPU of kind %d", request->kind);
     else
-        status = lay_out(members, cpus, objects, request, places);
-    free(members);
+        status = lay_out(entries, cpus, objects, request, places);
+    free(entries);
     free(objects);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "util/error.h"
 
 /* The CPUs that a plan may use, as whole cores and as single CPUs. */
-struct stock {
+struct usable_cpus {
     const struct bm_cpu **cpus;
     struct bm_unit *cores, *singles;
     int cpu_count, core_count;
@@ -52,22 +52,22 @@ static bool is_sibling(const struct bm_cpu *cpu, const struct bm_cpu *other)
     return cpu->index[BINDMAP_CORE] >= 0 && cpu->index[BINDMAP_CORE] == other->index[BINDMAP_CORE];
 }
 
-static void free_stock(const struct stock *stock)
+static void free_usable_cpus(const struct usable_cpus *usable)
 {
-    free(stock->cpus);
-    free(stock->cores);
-    free(stock->singles);
+    free(usable->cpus);
+    free(usable->cores);
+    free(usable->singles);
 }
 
 /* False if memory ran out. Free the stock in either case. */
-static bool fill_stock(const bindmap_machine_t *machine, const struct bm_plan_request *request,
-                       struct stock *stock)
+static bool find_usable_cpus(const bindmap_machine_t *machine,
+                             const struct bm_plan_request *request, struct usable_cpus *usable)
 {
     size_t count = (size_t) machine->cpu_count;
-    *stock = (struct stock){.cpus = calloc(count, sizeof *stock->cpus),
-                            .cores = calloc(count, sizeof *stock->cores),
-                            .singles = calloc(count, sizeof *stock->singles)};
-    if (!stock->cpus || !stock->cores || !stock->singles)
+    *usable = (struct usable_cpus){.cpus = calloc(count, sizeof *usable->cpus),
+                                   .cores = calloc(count, sizeof *usable->cores),
+                                   .singles = calloc(count, sizeof *usable->singles)};
+    if (!usable->cpus || !usable->cores || !usable->singles)
         return false;
     const struct bm_cpu *last = NULL;
     for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++)
@@ -75,43 +75,45 @@ static bool fill_stock(const bindmap_machine_t *machine, const struct bm_plan_re
             (request->within ? hwloc_bitmap_isset(request->within, (unsigned) cpu->os)
                              : cpu->allowed) &&
             !(request->smt == BM_SMT_OFF && last && is_sibling(cpu, last)))
-            last = stock->cpus[stock->cpu_count++] = cpu;
-    qsort_r(stock->cpus, (size_t) stock->cpu_count, sizeof *stock->cpus, compare_cpus,
+            last = usable->cpus[usable->cpu_count++] = cpu;
+    qsort_r(usable->cpus, (size_t) usable->cpu_count, sizeof *usable->cpus, compare_cpus,
             (void *) machine);
-    for (int i = 0; i < stock->cpu_count; i++) {
-        const struct bm_cpu *cpu = stock->cpus[i];
-        stock->singles[i] = (struct bm_unit){
-            &stock->cpus[i], 1, machine->kind[cpu->kind].efficiency, has_gpu(machine, cpu)};
-        if (i > 0 && is_sibling(cpu, stock->cpus[i - 1]))
-            stock->cores[stock->core_count - 1].cpu_count++;
+    for (int i = 0; i < usable->cpu_count; i++) {
+        const struct bm_cpu *cpu = usable->cpus[i];
+        usable->singles[i] = (struct bm_unit){
+            &usable->cpus[i], 1, machine->kind[cpu->kind].efficiency, has_gpu(machine, cpu)};
+        if (i > 0 && is_sibling(cpu, usable->cpus[i - 1]))
+            usable->cores[usable->core_count - 1].cpu_count++;
         else
-            stock->cores[stock->core_count++] = stock->singles[i];
+            usable->cores[usable->core_count++] = usable->singles[i];
     }
     return true;
 }
 
-static struct bm_division by_cores(const struct stock *stock, const struct bm_plan_request *request)
+static struct bm_division by_cores(const struct usable_cpus *usable,
+                                   const struct bm_plan_request *request)
 {
     int threads = request->threads ? request->threads : 1;
     int width = request->smt == BM_SMT_ON ? threads : 1;
-    for (int i = 0; i < stock->core_count; i++)
-        if (stock->cores[i].cpu_count < width)
-            width = stock->cores[i].cpu_count;
-    return (struct bm_division){stock->cores, stock->core_count, (threads - 1) / width + 1,
+    for (int i = 0; i < usable->core_count; i++)
+        if (usable->cores[i].cpu_count < width)
+            width = usable->cores[i].cpu_count;
+    return (struct bm_division){usable->cores, usable->core_count, (threads - 1) / width + 1,
                                 request->threads > 0};
 }
 
-static struct bm_division by_cpus(const struct stock *stock, const struct bm_plan_request *request)
+static struct bm_division by_cpus(const struct usable_cpus *usable,
+                                  const struct bm_plan_request *request)
 {
-    return (struct bm_division){stock->singles, stock->cpu_count,
+    return (struct bm_division){usable->singles, usable->cpu_count,
                                 request->threads ? request->threads : 1,
                                 request->packs && request->threads > 0};
 }
 
-static int capacity_of_singles(const struct stock *stock, int threads)
+static int capacity_of_singles(const struct usable_cpus *usable, int threads)
 {
     return bm_division_capacity(
-        &(struct bm_division){stock->singles, stock->cpu_count, threads, 0});
+        &(struct bm_division){usable->singles, usable->cpu_count, threads, 0});
 }
 
 /* Such as "4 ranks of 2 threads". */
@@ -128,27 +130,27 @@ static struct job_size job_size(int ranks, int threads)
     return size;
 }
 
-static bindmap_status_t explain_no_fit(const struct stock *stock, int ranks, int threads)
+static bindmap_status_t explain_no_fit(const struct usable_cpus *usable, int ranks, int threads)
 {
-    int most_ranks = capacity_of_singles(stock, threads ? threads : 1);
-    int most_threads = stock->cpu_count / ranks;
+    int most_ranks = capacity_of_singles(usable, threads ? threads : 1);
+    int most_threads = usable->cpu_count / ranks;
     const char *why = threads && threads <= most_threads ? " without spanning NUMA nodes" : "";
-    while (most_threads > 0 && capacity_of_singles(stock, most_threads) < ranks)
+    while (most_threads > 0 && capacity_of_singles(usable, most_threads) < ranks)
         most_threads--;
     struct job_size fewer_ranks =
-        most_ranks ? job_size(most_ranks, threads) : job_size(stock->cpu_count, 1);
+        most_ranks ? job_size(most_ranks, threads) : job_size(usable->cpu_count, 1);
     struct job_size fewer_threads = job_size(ranks, most_threads);
     bool has_both = most_ranks && most_threads;
     return bm_fail(BINDMAP_ERR_NO_FIT,
                    "%s cannot fit in %d usable core%s (%d CPU%s)%s; the most that would is %s%s%s",
-                   job_size(ranks, threads).text, stock->core_count,
-                   stock->core_count == 1 ? "" : "s", stock->cpu_count,
-                   stock->cpu_count == 1 ? "" : "s", why,
+                   job_size(ranks, threads).text, usable->core_count,
+                   usable->core_count == 1 ? "" : "s", usable->cpu_count,
+                   usable->cpu_count == 1 ? "" : "s", why,
                    most_threads ? fewer_threads.text : fewer_ranks.text, has_both ? ", or " : "",
                    has_both ? fewer_ranks.text : "");
 }
 
-static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_unit_range *spans,
+static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_unit_range *ranges,
                                  int ranks, struct bm_masks *masks)
 {
     bindmap_status_t status = bm_masks_alloc(ranks, masks);
@@ -156,7 +158,7 @@ static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_un
         return status;
     int failed = 0;
     for (int r = 0; r < ranks; r++)
-        for (int u = spans[r].first; u < spans[r].first + spans[r].count; u++)
+        for (int u = ranges[r].first; u < ranges[r].first + ranges[r].count; u++)
             for (int i = 0; i < units[u].cpu_count; i++)
                 failed |= hwloc_bitmap_set(masks->mask[r], (unsigned) units[u].cpus[i]->os);
     if (!failed)
@@ -166,20 +168,20 @@ static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_un
 }
 
 /* A core for each thread if there are enough; else all hardware threads are shared out. */
-static bindmap_status_t plan_in(const struct stock *stock, const struct bm_plan_request *request,
-                                struct bm_masks *masks)
+static bindmap_status_t plan_in(const struct usable_cpus *usable,
+                                const struct bm_plan_request *request, struct bm_masks *masks)
 {
-    struct bm_division division = by_cores(stock, request);
+    struct bm_division division = by_cores(usable, request);
     if (request->packs || bm_division_capacity(&division) < request->ranks)
-        division = by_cpus(stock, request);
+        division = by_cpus(usable, request);
     if (bm_division_capacity(&division) < request->ranks)
-        return explain_no_fit(stock, request->ranks, request->threads);
-    struct bm_unit_range *spans = calloc((size_t) request->ranks, sizeof *spans);
+        return explain_no_fit(usable, request->ranks, request->threads);
+    struct bm_unit_range *ranges = calloc((size_t) request->ranks, sizeof *ranges);
     bindmap_status_t status =
-        spans ? bm_divide(&division, request->ranks, spans) : bm_fail_memory();
+        ranges ? bm_divide(&division, request->ranks, ranges) : bm_fail_memory();
     if (status == BINDMAP_OK)
-        status = to_masks(division.units, spans, request->ranks, masks);
-    free(spans);
+        status = to_masks(division.units, ranges, request->ranks, masks);
+    free(ranges);
     return status;
 }
 
@@ -194,23 +196,23 @@ static bindmap_status_t explain_no_cpu(bindmap_core_type_t type)
 bindmap_status_t bm_plan(const bindmap_machine_t *machine, const struct bm_plan_request *request,
                          struct bm_masks *masks)
 {
-    struct stock stock;
-    bindmap_status_t status = !fill_stock(machine, request, &stock) ? bm_fail_memory()
-                              : stock.cpu_count ? plan_in(&stock, request, masks)
-                                                : explain_no_cpu(request->core_type);
-    free_stock(&stock);
+    struct usable_cpus usable;
+    bindmap_status_t status = !find_usable_cpus(machine, request, &usable) ? bm_fail_memory()
+                              : usable.cpu_count ? plan_in(&usable, request, masks)
+                                                 : explain_no_cpu(request->core_type);
+    free_usable_cpus(&usable);
     return status;
 }
 
 int bm_plan_capacity(const bindmap_machine_t *machine, const struct bm_plan_request *request,
                      bool counts_cores)
 {
-    struct stock stock;
-    int room = -1;
-    if (fill_stock(machine, request, &stock)) {
-        struct bm_division division = (counts_cores ? by_cores : by_cpus)(&stock, request);
-        room = bm_division_capacity(&division);
+    struct usable_cpus usable;
+    int capacity = -1;
+    if (find_usable_cpus(machine, request, &usable)) {
+        struct bm_division division = (counts_cores ? by_cores : by_cpus)(&usable, request);
+        capacity = bm_division_capacity(&division);
     }
-    free_stock(&stock);
-    return room;
+    free_usable_cpus(&usable);
+    return capacity;
 }

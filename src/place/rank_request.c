@@ -51,24 +51,24 @@ static bindmap_status_t keep_within(const char *list, const bindmap_machine_t *m
 
 /* The kernel cuts a request for every CPU down to those of the cgroup. */
 static bindmap_status_t read_masks(const struct bm_node_requests *requests, int rank,
-                                   pid_t launcher, hwloc_bitmap_t reach)
+                                   pid_t launcher, hwloc_bitmap_t cpus)
 {
     int words = requests->machine->mask_words;
-    bindmap_status_t status = launcher < 0 ? bm_rank_mask_get(reach) : bm_thread_mask_get(reach);
-    bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_CURRENT), words, reach);
+    bindmap_status_t status = launcher < 0 ? bm_rank_mask_get(cpus) : bm_thread_mask_get(cpus);
+    bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_CURRENT), words, cpus);
     if (status != BINDMAP_OK || launcher < 0)
         return status;
 
     cpu_set_t set[BM_MAX_CPUS / CPU_SETSIZE];
     if (launcher > 0 && sched_getaffinity(launcher, sizeof set, set) == 0) {
-        if (bm_cpuset_to_bitmap(set, sizeof set, reach) != 0)
+        if (bm_cpuset_to_bitmap(set, sizeof set, cpus) != 0)
             return bm_fail_memory();
-        bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_LAUNCHER), words, reach);
+        bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_LAUNCHER), words, cpus);
     }
-    if (bm_machine_object_cpus(requests->machine, BINDMAP_NODE, 0, reach) != 0)
+    if (bm_machine_object_cpus(requests->machine, BINDMAP_NODE, 0, cpus) != 0)
         return bm_fail_memory();
-    status = bm_thread_mask_set(reach);
-    return status == BINDMAP_OK ? bm_thread_mask_get(reach) : status;
+    status = bm_thread_mask_set(cpus);
+    return status == BINDMAP_OK ? bm_thread_mask_get(cpus) : status;
 }
 
 /* text is "N" or "N/LEVEL". The cores are the machine's first, so those that a scheduler has taken
@@ -78,9 +78,9 @@ static bindmap_status_t reserve(const char *text, const bindmap_machine_t *machi
 {
     char *end, name[16] = "node", rest;
     long count = strtol(text, &end, 10);
-    bool is_sound = end > text && count >= 0 &&
+    bool is_valid = end > text && count >= 0 &&
                     (sscanf(end, " %c", &rest) < 1 || sscanf(end, " / %15s %c", name, &rest) == 1);
-    bindmap_level_t level = is_sound ? bm_level_parse(name) : BINDMAP_NO_LEVEL;
+    bindmap_level_t level = is_valid ? bm_level_parse(name) : BINDMAP_NO_LEVEL;
     if (level == BINDMAP_NO_LEVEL || level >= BINDMAP_CORE)
         return bm_fail(
             BINDMAP_ERR_INPUT,
@@ -102,7 +102,7 @@ static bindmap_status_t reserve(const char *text, const bindmap_machine_t *machi
 }
 
 /* The position of text among words, from 1; 0 if there is no text, and -1 if it is none of them. */
-static int find_word(const char *text, const char *const *words)
+static int find_keyword(const char *text, const char *const *words)
 {
     char word[16], rest;
     bool is_word = text && sscanf(text, "%15s %c", word, &rest) == 1;
@@ -112,24 +112,23 @@ static int find_word(const char *text, const char *const *words)
     return text ? -1 : 0;
 }
 
-static bindmap_status_t read_words(const struct bm_place_options *place_options,
-                                   struct bm_rank_request *rank_request)
+static bindmap_status_t parse_keyword_options(const struct bm_place_options *options,
+                                              struct bm_rank_request *rank_request)
 {
     static const char *const kinds[] = {"performance", "efficiency", NULL};
     static const char *const modes[] = {"off", "on", NULL};
     static const char *const policies[] = {"local", "bind", "interleave", "bandwidth", NULL};
-    int kind = find_word(place_options->cpu_kind, kinds),
-        smt = find_word(place_options->smt, modes);
-    int memory = find_word(place_options->memory, policies);
+    int kind = find_keyword(options->cpu_kind, kinds), smt = find_keyword(options->smt, modes);
+    int memory = find_keyword(options->memory, policies);
     if (kind < 0)
         return bm_fail(BINDMAP_ERR_INPUT, "--cpu-kind: '%s' is neither performance nor efficiency",
-                       place_options->cpu_kind);
+                       options->cpu_kind);
     if (smt < 0)
-        return bm_fail(BINDMAP_ERR_INPUT, "--smt: '%s' is neither off nor on", place_options->smt);
+        return bm_fail(BINDMAP_ERR_INPUT, "--smt: '%s' is neither off nor on", options->smt);
     if (memory < 0)
         return bm_fail(BINDMAP_ERR_INPUT,
                        "--memory: '%s' is not local, bind, interleave or bandwidth",
-                       place_options->memory);
+                       options->memory);
     rank_request->core_type = (bindmap_core_type_t) kind;
     rank_request->smt = (enum bm_smt) smt;
     rank_request->memory = (enum bm_memory_policy) memory;
@@ -144,42 +143,41 @@ static int read_threads(const struct bm_node_requests *requests)
 }
 
 bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int rank,
-                                       const struct bm_place_options *place_options, pid_t launcher)
+                                       const struct bm_place_options *options, pid_t launcher)
 {
     const bindmap_machine_t *machine = requests->machine;
     requests->bytes = calloc((size_t) requests->count, bm_rank_request_size(requests));
-    hwloc_bitmap_t reach = requests->bytes ? hwloc_bitmap_alloc() : NULL;
-    if (!reach)
+    hwloc_bitmap_t cpus = requests->bytes ? hwloc_bitmap_alloc() : NULL;
+    if (!cpus)
         return bm_fail_memory();
     struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
-    rank_request->threads =
-        place_options->threads ? place_options->threads : read_threads(requests);
-    rank_request->are_threads_binding = place_options->threads > 0;
-    rank_request->ranks_per_gpu = place_options->ranks_per_gpu;
-    rank_request->has_order = place_options->has_order;
-    rank_request->ordered_node = place_options->ordered_node;
-    rank_request->ordered_rank = place_options->ordered_rank;
-    rank_request->hides_gpus = place_options->hides_gpus;
+    rank_request->threads = options->threads ? options->threads : read_threads(requests);
+    rank_request->are_threads_binding = options->threads > 0;
+    rank_request->ranks_per_gpu = options->ranks_per_gpu;
+    rank_request->has_order = options->has_order;
+    rank_request->ordered_node = options->ordered_node;
+    rank_request->ordered_rank = options->ordered_rank;
+    rank_request->hides_gpus = options->hides_gpus;
     rank_request->has_users_gpu_list = bm_gpu_list_is_users(machine, requests->granted_gpus);
     bm_gpu_view_read(machine, bm_discovery_labels(machine), &rank_request->view);
-    bindmap_status_t status = read_words(place_options, rank_request);
+    bindmap_status_t status = parse_keyword_options(options, rank_request);
     if (status == BINDMAP_OK)
-        status = requests->flags ? read_allowed(machine, reach)
-                                 : read_masks(requests, rank, launcher, reach);
-    if (status == BINDMAP_OK && place_options->within)
-        status = keep_within(place_options->within, machine, reach);
-    if (status == BINDMAP_OK && place_options->reserve)
-        status = reserve(place_options->reserve, machine, reach);
+        status = requests->flags ? read_allowed(machine, cpus)
+                                 : read_masks(requests, rank, launcher, cpus);
+    if (status == BINDMAP_OK && options->within)
+        status = keep_within(options->within, machine, cpus);
+    if (status == BINDMAP_OK && options->reserve)
+        status = reserve(options->reserve, machine, cpus);
     bm_mask_from_bitmap(bm_request_mask(requests, rank, BM_MASK_ALLOWED), machine->mask_words,
-                        reach);
-    hwloc_bitmap_free(reach);
+                        cpus);
+    hwloc_bitmap_free(cpus);
     return status;
 }
 
 bindmap_status_t bm_node_requests_write_alike(struct bm_node_requests *requests,
-                                              const struct bm_place_options *place_options)
+                                              const struct bm_place_options *options)
 {
-    bindmap_status_t status = bm_rank_request_write(requests, 0, place_options, -1);
+    bindmap_status_t status = bm_rank_request_write(requests, 0, options, -1);
     for (int rank = 1; status == BINDMAP_OK && rank < requests->count; rank++)
         memcpy(bm_rank_request(requests, rank), bm_rank_request(requests, 0),
                bm_rank_request_size(requests));

@@ -75,14 +75,13 @@ bool bm_requests_have_same_mask(const struct bm_node_requests *requests, int ran
  * or 0 for an unknown one, it widens its mask to find what it can reach; given -1, it keeps to it.
  */
 bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int rank,
-                                       const struct bm_place_options *place_options,
-                                       pid_t launcher);
+                                       const struct bm_place_options *options, pid_t launcher);
 
 /* Write this process's card for every rank, as for a plan that nobody runs yet. */
 bindmap_status_t bm_node_requests_write_alike(struct bm_node_requests *requests,
-                                              const struct bm_place_options *place_options);
+                                              const struct bm_place_options *options);
 
 /* Set pool to the CPUs that the job has on the node. */
-bindmap_status_t bm_job_cpus(const struct bm_node_requests *requests, hwloc_bitmap_t pool);
+bindmap_status_t bm_job_cpus(const struct bm_node_requests *requests, hwloc_bitmap_t job_cpus);
 
 #endif

@@ -11,25 +11,26 @@
 static struct bm_rank_resources describe_devices(const bindmap_t *map,
                                                  const struct bm_rank_devices *devices,
                                                  const struct bm_gpu_view *view, int granted_gpus,
-                                                 struct bm_resource_storage *room)
+                                                 struct bm_resource_storage *storage)
 {
     const struct bm_device_label *labels = bm_map_labels(map);
     for (int i = 0; i < devices->gpu_count; i++) {
         int device = devices->gpus[i].device;
         int seen = view->is_ordered ? bm_gpu_view_find(view, device) : -1;
-        room->gpus[i] = (struct bm_gpu_use){device, seen < 0 ? -1 : view->number[seen], ""};
+        storage->gpus[i] = (struct bm_gpu_use){device, seen < 0 ? -1 : view->number[seen], ""};
         if (labels)
-            snprintf(room->gpus[i].uuid, sizeof room->gpus[i].uuid, "%s", labels[device].uuid);
+            snprintf(storage->gpus[i].uuid, sizeof storage->gpus[i].uuid, "%s",
+                     labels[device].uuid);
     }
     int usable = granted_gpus > 0 && granted_gpus < view->openable ? granted_gpus : view->openable;
     bool has_all =
         usable == bm_machine_count_gpus(bindmap_machine(map, bindmap_node(map, map->rank)));
-    memcpy(room->mig, view->mig, sizeof room->mig);
+    memcpy(storage->mig, view->mig, sizeof storage->mig);
     return (struct bm_rank_resources){.nic = devices->nic.device,
                                       .gpu_count = devices->gpu_count,
-                                      .gpus = room->gpus,
+                                      .gpus = storage->gpus,
                                       .usable_gpus = has_all ? 0 : usable,
-                                      .texts[BM_TEXT_MIG] = view->mig[0] ? room->mig : NULL};
+                                      .texts[BM_TEXT_MIG] = view->mig[0] ? storage->mig : NULL};
 }
 
 static char *text_in(const char *variable)
@@ -41,13 +42,14 @@ static char *text_in(const char *variable)
 struct bm_rank_resources bm_report_describe(const bindmap_t *map,
                                             const struct bm_rank_devices *devices,
                                             const struct bm_gpu_view *view, int granted_gpus,
-                                            struct bm_resource_storage *room)
+                                            struct bm_resource_storage *storage)
 {
-    struct bm_rank_resources resources = describe_devices(map, devices, view, granted_gpus, room);
+    struct bm_rank_resources resources =
+        describe_devices(map, devices, view, granted_gpus, storage);
     resources.texts[BM_TEXT_PLACES] = text_in("OMP_PLACES");
     resources.texts[BM_TEXT_PROC_BIND] = text_in("OMP_PROC_BIND");
     resources.texts[BM_TEXT_WITHIN] = text_in(BM_VARIABLE_WITHIN);
-    resources.texts[BM_TEXT_MEMORY] = bm_memory_get(room->memory);
+    resources.texts[BM_TEXT_MEMORY] = bm_memory_get(storage->memory);
     return resources;
 }
 
@@ -63,9 +65,9 @@ bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int gra
     if (status != BINDMAP_OK)
         return status;
     for (int rank = 0; rank < bm_map_size(map) && status == BINDMAP_OK; rank++) {
-        struct bm_resource_storage room;
+        struct bm_resource_storage storage;
         struct bm_rank_resources resources =
-            bm_report_describe(map, &devices[rank], &view, granted_gpus, &room);
+            bm_report_describe(map, &devices[rank], &view, granted_gpus, &storage);
         resources.threads = threads;
         status = bm_report_set(report, rank, &resources);
     }
@@ -83,13 +85,13 @@ static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, i
         bm_memory_nodes(plan->requests.machine, &plan->masks, rank, rank_request->memory, nodes);
     if (status != BINDMAP_OK || (status = bm_node_plan_places(plan, rank, &places)) != BINDMAP_OK)
         return status;
-    struct bm_resource_storage room;
-    struct bm_rank_resources resources =
-        describe_devices(plan->map, &plan->devices[rank], &rank_request->view, granted_gpus, &room);
-    bm_node_plan_mig(plan, rank, room.mig);
+    struct bm_resource_storage storage;
+    struct bm_rank_resources resources = describe_devices(
+        plan->map, &plan->devices[rank], &rank_request->view, granted_gpus, &storage);
+    bm_node_plan_mig(plan, rank, storage.mig);
     resources.threads = places.count;
     resources.texts[BM_TEXT_WITHIN] = plan->within;
-    resources.texts[BM_TEXT_MEMORY] = bm_memory_format(rank_request->memory, nodes, room.memory);
+    resources.texts[BM_TEXT_MEMORY] = bm_memory_format(rank_request->memory, nodes, storage.memory);
     char *list = resources.texts[BM_TEXT_PLACES] = bm_places_format(&places);
     status = list ? bm_report_set(report, rank, &resources) : bm_fail_memory();
     free(list);

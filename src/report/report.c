@@ -45,7 +45,7 @@ bindmap_status_t bm_report_set(struct bm_report *report, int rank,
     return BINDMAP_OK;
 }
 
-struct likeness {
+struct node_hash {
     struct bm_id id;
     int node;
 };
@@ -71,10 +71,10 @@ static struct bm_id hash_rank(struct bm_id id, const struct bm_placement *job, i
     return id;
 }
 
-static int compare_likeness(const void *a, const void *b)
+static int compare_node_hashes(const void *a, const void *b)
 {
-    const struct likeness *first = a;
-    const struct likeness *second = b;
+    const struct node_hash *first = a;
+    const struct node_hash *second = b;
     int order = bm_id_compare(first->id, second->id);
     return order ? order : first->node - second->node;
 }
@@ -88,7 +88,7 @@ static int compare_alike(const void *a, const void *b)
 static bindmap_status_t find_alike(struct bm_placement *job)
 {
     size_t count = (size_t) bindmap_node_count(job->map);
-    struct likeness *order = calloc(count, sizeof *order);
+    struct node_hash *order = calloc(count, sizeof *order);
     struct bm_alike_nodes *alike = calloc(count, sizeof *alike + sizeof(int));
     if (!order || !alike) {
         free(order);
@@ -101,7 +101,7 @@ static bindmap_status_t find_alike(struct bm_placement *job)
             order[node].id =
                 hash_rank(order[node].id, job, bm_map_node_rank(job->map, node, local));
     }
-    qsort(order, count, sizeof *order, compare_likeness);
+    qsort(order, count, sizeof *order, compare_node_hashes);
 
     int *nodes = (int *) (alike + count);
     for (size_t i = 0; i < count; i++) {

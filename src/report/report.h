@@ -39,7 +39,7 @@ struct bm_resource_storage {
 struct bm_rank_resources bm_report_describe(const bindmap_t *map,
                                             const struct bm_rank_devices *devices,
                                             const struct bm_gpu_view *view, int granted_gpus,
-                                            struct bm_resource_storage *room);
+                                            struct bm_resource_storage *storage);
 
 /* Set every rank of a map of one node, as if each had this process's environment. */
 bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int granted_gpus);

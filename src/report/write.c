@@ -214,8 +214,8 @@ static void put_row(FILE *out, const struct bm_row *row, const bindmap_machine_t
     fputc('}', out);
 }
 
-static void put_uses(FILE *out, const struct bm_rank_resources *resources,
-                     const struct bm_device *devices)
+static void put_resources(FILE *out, const struct bm_rank_resources *resources,
+                          const struct bm_device *devices)
 {
     fputs(", \"gpus\": [", out);
     for (int i = 0; i < resources->gpu_count; i++) {
@@ -265,7 +265,7 @@ static void put_rank(const struct writer *writer, int rank, const struct bm_prof
     put_row(out, bm_placement_row(job, rank), machine);
     if (!job->stated_rows)
         fprintf(out, ", \"cpu_kind\": %d", bm_placement_row(job, rank)->kind);
-    put_uses(out, &job->ranks[rank], bm_machine_devices(machine));
+    put_resources(out, &job->ranks[rank], bm_machine_devices(machine));
     if (profile)
         bm_profile_write_rank(out, &profile->ranks[rank]);
     fputc('}', out);

@@ -7,10 +7,10 @@
 #include "util/error.h"
 
 /* A mask's distance is the mean of its CPUs', in these parts of a boundary. */
-#define PARTS 16
+#define DISTANCE_SCALE 16
 
 /* One node's assignment, as it is worked out. */
-struct node {
+struct node_assignment {
     const bindmap_t *map;
     const bindmap_machine_t *machine;
     int id;
@@ -18,7 +18,7 @@ struct node {
     int *cohort_of; /* by local rank */
     uint16_t *cpus; /* room for list_cpus */
     struct bm_rank_devices *ranks;
-    struct bm_device_share *grants; /* room for the GPUs of all ranks */
+    struct bm_device_share *shares; /* room for the GPUs of all ranks */
 };
 
 /* Write the positions of the CPUs of mask to cpus, and count them. */
@@ -37,16 +37,16 @@ static int distance_to(const bindmap_machine_t *machine, int device, const uint1
                        int count)
 {
     const struct bm_device *target = &bm_machine_devices(machine)[device];
-    const struct bm_cpu *home = &machine->cpu[target->first_cpu];
+    const struct bm_cpu *local_cpu = &machine->cpu[target->first_cpu];
     int sum = 0;
     for (const uint16_t *cpu = cpus; cpu < cpus + count; cpu++) {
         if (bm_device_is_local_to(target, *cpu))
             continue;
         sum++;
         for (int level = BINDMAP_PACKAGE; level <= BINDMAP_NUMA; level++)
-            sum += machine->cpu[*cpu].index[level] != home->index[level];
+            sum += machine->cpu[*cpu].index[level] != local_cpu->index[level];
     }
-    return count ? (sum * PARTS + count - 1) / count : 0;
+    return count ? (sum * DISTANCE_SCALE + count - 1) / count : 0;
 }
 
 bool bm_device_is_near(const bindmap_machine_t *machine, int device, const uint64_t *mask)
@@ -58,15 +58,15 @@ bool bm_device_is_near(const bindmap_machine_t *machine, int device, const uint6
     return false;
 }
 
-static const uint64_t *mask_of(const struct node *node, int local)
+static const uint64_t *mask_of(const struct node_assignment *node, int local)
 {
     int words;
     return bm_map_mask(node->map, bm_map_node_rank(node->map, node->id, local), &words);
 }
 
 /* Sort the ranks into cohorts by their distances to the GPUs that they see. */
-static int classify(const struct node *node, const struct bm_gpu_request *request, int *distance,
-                    int *size)
+static int form_cohorts(const struct node_assignment *node, const struct bm_gpu_request *request,
+                        int *distance, int *size)
 {
     int width = node->machine->device_count, count = 0;
     for (int local = 0; local < node->rank_count; local++) {
@@ -92,48 +92,49 @@ static int classify(const struct node *node, const struct bm_gpu_request *reques
 }
 
 /* The nearest GPU that still has a grant for the cohort, or -1. */
-static int nearest_left(const int *distance, const int *grants, int width)
+static int nearest_left(const int *distance, const int *shares, int width)
 {
     int best = -1;
     for (int g = 0; g < width; g++)
-        if (grants[g] > 0 && (best < 0 || distance[g] < distance[best]))
+        if (shares[g] > 0 && (best < 0 || distance[g] < distance[best]))
             best = g;
     return best;
 }
 
 /* How many of the first count grants fall to a taker, when they go round. */
-static int dealt_to(int taker, int takers, int count)
+static int dealt_to(int recipient, int recipients, int count)
 {
-    return count / takers + (taker < count % takers);
+    return count / recipients + (recipient < count % recipients);
 }
 
 /* Deal a cohort's grants, nearest first, so that every taker gets its part of each distance, and
  * neighbouring ranks get the same or neighbouring GPUs. */
-static void deal(struct node *node, const struct bm_match *match, int cohort, int *members)
+static void deal_shares(struct node_assignment *node, const struct bm_match *match, int cohort,
+                        int *members)
 {
-    int width = match->gpu_count, takers = match->takers[cohort], size = 0, total = 0;
+    int width = match->gpu_count, recipients = match->recipients[cohort], size = 0, total = 0;
     const int *distance = match->distance + cohort * width;
-    int *grants = match->grants + cohort * width;
+    int *shares = match->shares + cohort * width;
     for (int local = 0; local < node->rank_count; local++)
         if (node->cohort_of[local] == cohort)
             members[size++] = local;
     for (int g = 0; g < width; g++)
-        total += grants[g];
-    for (int t = 0; t < takers; t++) {
-        members[t] = members[(int64_t) t * size / takers];
-        node->ranks[members[t]].gpus = node->grants;
-        node->grants += dealt_to(t, takers, total);
+        total += shares[g];
+    for (int t = 0; t < recipients; t++) {
+        members[t] = members[(int64_t) t * size / recipients];
+        node->ranks[members[t]].gpus = node->shares;
+        node->shares += dealt_to(t, recipients, total);
     }
     for (int done = 0, end = 0; done < total; done = end) {
-        int nearest = nearest_left(distance, grants, width);
+        int nearest = nearest_left(distance, shares, width);
         for (int g = nearest; g < width; g++)
-            end += distance[g] == distance[nearest] ? grants[g] : 0;
-        for (int t = 0; t < takers; t++) {
+            end += distance[g] == distance[nearest] ? shares[g] : 0;
+        for (int t = 0; t < recipients; t++) {
             struct bm_rank_devices *rank = &node->ranks[members[t]];
-            while (rank->gpu_count < dealt_to(t, takers, end)) {
-                int g = nearest_left(distance, grants, width);
+            while (rank->gpu_count < dealt_to(t, recipients, end)) {
+                int g = nearest_left(distance, shares, width);
                 rank->gpus[rank->gpu_count++].device = g;
-                grants[g]--;
+                shares[g]--;
             }
         }
     }
@@ -143,7 +144,7 @@ static bindmap_status_t check_fit(const struct bm_match *match, int ranks_per_gp
 {
     int served = 0, seen = 0;
     for (int c = 0; c < match->cohort_count; c++)
-        served += match->takers[c];
+        served += match->recipients[c];
     if (ranks_per_gpu == 0 || served == ranks)
         return BINDMAP_OK;
     for (int g = 0; g < match->gpu_count; g++) {
@@ -165,21 +166,22 @@ static bindmap_status_t check_fit(const struct bm_match *match, int ranks_per_gp
                    served, ranks, ranks_per_gpu, seen);
 }
 
-static bindmap_status_t assign_gpus(struct node *node, const struct bm_gpu_request *request)
+static bindmap_status_t assign_gpus(struct node_assignment *node,
+                                    const struct bm_gpu_request *request)
 {
     size_t ranks = (size_t) node->rank_count, cells = ranks * (size_t) node->machine->device_count;
     int *numbers = calloc(4 * ranks + 2 * cells, sizeof *numbers);
     if (!numbers)
         return bm_fail_memory();
-    int *size = numbers, *takers = size + ranks, *members = takers + ranks;
-    int *distance = members + 2 * ranks, *grants = distance + cells;
+    int *size = numbers, *recipients = size + ranks, *members = recipients + ranks;
+    int *distance = members + 2 * ranks, *shares = distance + cells;
     node->cohort_of = members + ranks;
-    struct bm_match match = {.cohort_count = classify(node, request, distance, size),
+    struct bm_match match = {.cohort_count = form_cohorts(node, request, distance, size),
                              .gpu_count = node->machine->device_count,
                              .distance = distance,
                              .size = size,
-                             .takers = takers,
-                             .grants = grants};
+                             .recipients = recipients,
+                             .shares = shares};
     int wanted = request->max_ranks > 0 && request->max_ranks < node->rank_count
                      ? request->max_ranks
                      : node->rank_count;
@@ -187,14 +189,15 @@ static bindmap_status_t assign_gpus(struct node *node, const struct bm_gpu_reque
     if (status == BINDMAP_OK)
         status = check_fit(&match, request->ranks_per_gpu, wanted);
     for (int cohort = 0; status == BINDMAP_OK && cohort < match.cohort_count; cohort++)
-        if (takers[cohort] > 0)
-            deal(node, &match, cohort, members);
+        if (recipients[cohort] > 0)
+            deal_shares(node, &match, cohort, members);
     free(numbers);
     return status;
 }
 
 /* The most PCI bridges that a NIC has in common with one of a rank's GPUs. */
-static int closeness(const struct bm_device *devices, const struct bm_rank_devices *rank, int nic)
+static int most_common_bridges(const struct bm_device *devices, const struct bm_rank_devices *rank,
+                               int nic)
 {
     int most = 0;
     for (int i = 0; i < rank->gpu_count; i++) {
@@ -205,7 +208,7 @@ static int closeness(const struct bm_device *devices, const struct bm_rank_devic
 }
 
 /* On a GPU's switch, then nearest to the CPUs, then with the fewest ranks. */
-static int choose_nic(const struct node *node, int local, const int *load)
+static int choose_nic(const struct node_assignment *node, int local, const int *load)
 {
     const struct bm_device *devices = bm_machine_devices(node->machine);
     int best = -1, cpus = -1;
@@ -215,9 +218,10 @@ static int choose_nic(const struct node *node, int local, const int *load)
             continue;
         if (cpus < 0)
             cpus = list_cpus(node->machine, mask_of(node, local), node->cpus);
-        int64_t cost = (int64_t) (BM_MAX_BRIDGES - closeness(devices, &node->ranks[local], i))
-                           << 48 |
-                       (int64_t) distance_to(node->machine, i, node->cpus, cpus) << 32 | load[i];
+        int64_t cost =
+            (int64_t) (BM_MAX_BRIDGES - most_common_bridges(devices, &node->ranks[local], i))
+                << 48 |
+            (int64_t) distance_to(node->machine, i, node->cpus, cpus) << 32 | load[i];
         if (cost < least) {
             best = i;
             least = cost;
@@ -227,7 +231,7 @@ static int choose_nic(const struct node *node, int local, const int *load)
 }
 
 /* Ranks that span NUMA nodes have the most choice, so they choose last and even out the load. */
-static void assign_nics(const struct node *node)
+static void assign_nics(const struct node_assignment *node)
 {
     int load[BM_MAX_DEVICES] = {0};
     for (int spans = 0; spans <= 1; spans++) {
@@ -242,18 +246,18 @@ static void assign_nics(const struct node *node)
     }
 }
 
-static void count_sharers(const struct node *node)
+static void count_sharers(const struct node_assignment *node)
 {
     int load[BM_MAX_DEVICES] = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int local = 0; local < node->rank_count; local++) {
             struct bm_rank_devices *rank = &node->ranks[local];
             for (int i = rank->nic.device < 0 ? 0 : -1; i < rank->gpu_count; i++) {
-                struct bm_device_share *grant = i < 0 ? &rank->nic : &rank->gpus[i];
+                struct bm_device_share *share = i < 0 ? &rank->nic : &rank->gpus[i];
                 if (pass == 0)
-                    grant->sharer = load[grant->device]++;
+                    share->sharer = load[share->device]++;
                 else
-                    grant->sharers = load[grant->device];
+                    share->sharers = load[share->device];
             }
         }
     }
@@ -263,18 +267,18 @@ bindmap_status_t bm_devices_assign(const bindmap_t *map, int id,
                                    const struct bm_gpu_request *request,
                                    struct bm_rank_devices **ranks)
 {
-    struct node node = {.map = map,
-                        .machine = bindmap_machine(map, id),
-                        .id = id,
-                        .rank_count = bindmap_node_size(map, id)};
+    struct node_assignment node = {.map = map,
+                                   .machine = bindmap_machine(map, id),
+                                   .id = id,
+                                   .rank_count = bindmap_node_size(map, id)};
     size_t count = (size_t) node.rank_count;
-    size_t grants = count + (size_t) node.machine->device_count;
-    node.ranks = calloc(1, count * sizeof *node.ranks + grants * sizeof *node.grants +
+    size_t shares = count + (size_t) node.machine->device_count;
+    node.ranks = calloc(1, count * sizeof *node.ranks + shares * sizeof *node.shares +
                                (size_t) node.machine->cpu_count * sizeof *node.cpus);
     if (!node.ranks)
         return bm_fail_memory();
-    node.grants = (struct bm_device_share *) (node.ranks + count);
-    node.cpus = (uint16_t *) (node.grants + grants);
+    node.shares = (struct bm_device_share *) (node.ranks + count);
+    node.cpus = (uint16_t *) (node.shares + shares);
     bindmap_status_t status = assign_gpus(&node, request ? request : &(struct bm_gpu_request){0});
     if (status != BINDMAP_OK) {
         free(node.ranks);

@@ -9,9 +9,9 @@
 #include "util/error.h"
 
 /* Evenness outweighs any distance, and distance any preference between cohorts. */
-#define UNEVEN ((int64_t) 1 << 44)
-#define STEP ((int64_t) 1 << 12)
-#define NEVER INT64_MAX
+#define LOAD_COST ((int64_t) 1 << 44)
+#define DISTANCE_COST ((int64_t) 1 << 12)
+#define NO_PATH INT64_MAX
 
 struct vertex {
     int64_t cost; /* of the best path to here */
@@ -26,7 +26,7 @@ struct flow {
 
 static bool relax(struct vertex *to, const struct vertex *from, int index, int64_t cost)
 {
-    if (from->cost == NEVER || from->cost + cost >= to->cost)
+    if (from->cost == NO_PATH || from->cost + cost >= to->cost)
         return false;
     to->cost = from->cost + cost;
     to->from = index;
@@ -38,16 +38,16 @@ static void find_paths(const struct flow *flow)
 {
     const struct bm_match *match = flow->match;
     for (int g = 0; g < match->gpu_count; g++)
-        flow->gpu[g].cost = NEVER;
+        flow->gpu[g].cost = NO_PATH;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (int c = 0, cell = 0; c < match->cohort_count; c++) {
             for (int g = 0; g < match->gpu_count; g++, cell++) {
                 if (match->distance[cell] == BM_UNREACHABLE)
                     continue;
-                int64_t cost = match->distance[cell] * STEP;
+                int64_t cost = match->distance[cell] * DISTANCE_COST;
                 has_changed |= relax(&flow->gpu[g], &flow->cohort[c], c, cost);
-                if (match->grants[cell] > 0)
+                if (match->shares[cell] > 0)
                     has_changed |= relax(&flow->cohort[c], &flow->gpu[g], g, -cost);
             }
         }
@@ -59,12 +59,12 @@ static void find_paths(const struct flow *flow)
 static int best_gpu(const struct flow *flow, int capacity)
 {
     int best = -1;
-    int64_t least = NEVER;
+    int64_t least = NO_PATH;
     for (int g = 0; g < flow->match->gpu_count; g++) {
         const struct vertex *gpu = &flow->gpu[g];
-        if (gpu->cost == NEVER || (capacity && gpu->load >= capacity))
+        if (gpu->cost == NO_PATH || (capacity && gpu->load >= capacity))
             continue;
-        int64_t cost = gpu->cost + (capacity ? 0 : gpu->load * UNEVEN);
+        int64_t cost = gpu->cost + (capacity ? 0 : gpu->load * LOAD_COST);
         if (cost < least || (cost == least && gpu->load > flow->gpu[best].load)) {
             best = g;
             least = cost;
@@ -73,7 +73,7 @@ static int best_gpu(const struct flow *flow, int capacity)
     return best;
 }
 
-static bool grant_one(const struct flow *flow, int capacity)
+static bool add_share(const struct flow *flow, int capacity)
 {
     const struct bm_match *match = flow->match;
     find_paths(flow);
@@ -83,35 +83,35 @@ static bool grant_one(const struct flow *flow, int capacity)
     flow->gpu[g].load++;
     for (;;) {
         int c = flow->gpu[g].from;
-        match->grants[c * match->gpu_count + g]++;
+        match->shares[c * match->gpu_count + g]++;
         if ((g = flow->cohort[c].from) < 0) {
             flow->cohort[c].load++;
             return true;
         }
-        match->grants[c * match->gpu_count + g]--;
+        match->shares[c * match->gpu_count + g]--;
     }
 }
 
-static bool grant_first_gpu(const struct flow *flow, int ranks_per_gpu)
+static bool serve_next_rank(const struct flow *flow, int ranks_per_gpu)
 {
     for (int c = 0; c < flow->match->cohort_count; c++) {
         struct vertex *cohort = &flow->cohort[c];
         int size = flow->match->size[c];
-        cohort->cost = cohort->load < size ? cohort->load * (STEP - 1) / size : NEVER;
+        cohort->cost = cohort->load < size ? cohort->load * (DISTANCE_COST - 1) / size : NO_PATH;
         cohort->from = -1;
     }
-    return grant_one(flow, ranks_per_gpu);
+    return add_share(flow, ranks_per_gpu);
 }
 
-static bool grant_unused_gpu(const struct flow *flow)
+static bool assign_unused_gpu(const struct flow *flow)
 {
     for (int c = 0; c < flow->match->cohort_count; c++) {
         struct vertex *cohort = &flow->cohort[c];
-        int takers = flow->match->takers[c];
-        cohort->cost = takers ? cohort->load / takers * UNEVEN : NEVER;
+        int recipients = flow->match->recipients[c];
+        cohort->cost = recipients ? cohort->load / recipients * LOAD_COST : NO_PATH;
         cohort->from = -1;
     }
-    return grant_one(flow, 1);
+    return add_share(flow, 1);
 }
 
 bindmap_status_t bm_match_solve(const struct bm_match *match, int ranks_per_gpu, int max_ranks)
@@ -121,11 +121,11 @@ bindmap_status_t bm_match_solve(const struct bm_match *match, int ranks_per_gpu,
     if (!vertices)
         return bm_fail_memory();
     struct flow flow = {match, vertices, vertices + match->cohort_count};
-    for (int served = 0; served < max_ranks && grant_first_gpu(&flow, ranks_per_gpu);)
+    for (int served = 0; served < max_ranks && serve_next_rank(&flow, ranks_per_gpu);)
         served++;
     for (int c = 0; c < match->cohort_count; c++)
-        match->takers[c] = flow.cohort[c].load;
-    while (ranks_per_gpu == 0 && grant_unused_gpu(&flow))
+        match->recipients[c] = flow.cohort[c].load;
+    while (ranks_per_gpu == 0 && assign_unused_gpu(&flow))
         continue;
     free(vertices);
     return BINDMAP_OK;

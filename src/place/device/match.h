@@ -12,8 +12,8 @@ struct bm_match {
     int gpu_count;
     const int *distance; /* [cohort][gpu], or BM_UNREACHABLE */
     const int *size;     /* the ranks of each cohort */
-    int *takers;         /* result, zeroed by the caller: those of each cohort that get a GPU */
-    int *grants;         /* likewise, [cohort][gpu]: how many of the cohort get the GPU */
+    int *recipients;     /* result, zeroed by the caller: those of each cohort that get a GPU */
+    int *shares;         /* likewise, [cohort][gpu]: how many of the cohort get the GPU */
 };
 
 /* Give a GPU to as many ranks as possible, up to max_ranks. With ranks_per_gpu 0, GPUs left over

@@ -13,27 +13,28 @@ bindmap_status_t bm_own_node(const bindmap_t *map, int *node)
     return BINDMAP_OK;
 }
 
-static bindmap_device_t publish(const bindmap_t *map, int node, const struct bm_device_share *grant)
+static bindmap_device_t to_public_device(const bindmap_t *map, int node,
+                                         const struct bm_device_share *share)
 {
     const bindmap_machine_t *machine = bindmap_machine(map, node);
-    const struct bm_device *device = &bm_machine_devices(machine)[grant->device];
+    const struct bm_device *device = &bm_machine_devices(machine)[share->device];
     int words;
     bindmap_device_t public = {
         .vendor = (int) device->vendor,
         .number = BINDMAP_ABSENT,
-        .is_near = bm_device_is_near(machine, grant->device, bm_map_mask(map, map->rank, &words)),
-        .sharer = grant->sharer,
-        .sharers = grant->sharers};
+        .is_near = bm_device_is_near(machine, share->device, bm_map_mask(map, map->rank, &words)),
+        .sharer = share->sharer,
+        .sharers = share->sharers};
     memcpy(public.pci, device->pci, sizeof public.pci);
     memcpy(public.name, device->name, sizeof public.name);
     if (bm_map_labels(map))
-        memcpy(public.uuid, bm_map_labels(map)[grant->device].uuid, sizeof public.uuid);
+        memcpy(public.uuid, bm_map_labels(map)[share->device].uuid, sizeof public.uuid);
     return public;
 }
 
 /* Only NVIDIA's libraries know on which GPU an instance lies. */
-static bindmap_device_t publish_mig(const struct bm_gpu_request *request,
-                                    const struct bm_gpu_view *own, int local, int ranks)
+static bindmap_device_t mig_to_public_device(const struct bm_gpu_request *request,
+                                             const struct bm_gpu_view *own, int local, int ranks)
 {
     bindmap_device_t public = {.name = "MIG", .vendor = BM_VENDOR_NVIDIA};
     memcpy(public.uuid, own->mig, sizeof public.uuid);
@@ -61,7 +62,7 @@ bindmap_status_t bm_own_gpus(const bindmap_t *map, const struct bm_gpu_request *
     const struct bm_gpu_view *view = &request->views[request->is_view_common ? 0 : local];
     if (view->mig[0]) {
         if (capacity > 0)
-            gpus[0] = publish_mig(request, view, local, bindmap_node_size(map, node));
+            gpus[0] = mig_to_public_device(request, view, local, bindmap_node_size(map, node));
         *count = 1;
         return BINDMAP_OK;
     }
@@ -70,10 +71,10 @@ bindmap_status_t bm_own_gpus(const bindmap_t *map, const struct bm_gpu_request *
     if (status != BINDMAP_OK)
         return status;
     for (int i = 0; i < ranks[local].gpu_count && i < capacity; i++) {
-        const struct bm_device_share *grant = &ranks[local].gpus[i];
-        gpus[i] = publish(map, node, grant);
+        const struct bm_device_share *share = &ranks[local].gpus[i];
+        gpus[i] = to_public_device(map, node, share);
         if (view->is_ordered)
-            gpus[i].number = view->number[bm_gpu_view_find(view, grant->device)];
+            gpus[i].number = view->number[bm_gpu_view_find(view, share->device)];
     }
     *count = ranks[local].gpu_count;
     free(ranks);
@@ -115,11 +116,11 @@ bindmap_status_t bindmap_nic(const bindmap_t *map, bindmap_device_t *nic)
         if (status != BINDMAP_OK)
             return status;
     }
-    struct bm_device_share grant = ranks[bindmap_local_rank(map, map->rank)].nic;
+    struct bm_device_share share = ranks[bindmap_local_rank(map, map->rank)].nic;
     free(ranks);
-    if (grant.device < 0)
+    if (share.device < 0)
         return bm_fail(BINDMAP_ERR_NO_FIT, "%s has no fabric NIC", bindmap_node_name(map, node));
-    *nic = publish(map, node, &grant);
+    *nic = to_public_device(map, node, &share);
     return BINDMAP_OK;
 }
 

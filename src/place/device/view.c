@@ -74,8 +74,9 @@ static void sort_by_order(const struct bm_device *devices, struct bm_gpu_view *v
 }
 
 /* The view before any list applies. A runtime skips the GPUs that it may not open. */
-static void read_unlisted(const bindmap_machine_t *machine, const struct bm_device_label *labels,
-                          bool wants_pci_order, struct bm_gpu_view *view)
+static void read_default_view(const bindmap_machine_t *machine,
+                              const struct bm_device_label *labels, bool wants_pci_order,
+                              struct bm_gpu_view *view)
 {
     const struct bm_device *devices = bm_machine_devices(machine);
     bool is_recorded = true, are_alike = true, skips_tiles = numbers_cards(machine);
@@ -193,7 +194,7 @@ void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_l
 {
     uint32_t vendor = vendor_of(machine);
     const char *const *names = bm_gpu_lists(machine);
-    read_unlisted(machine, labels, setting_is("CUDA_DEVICE_ORDER", "PCI_BUS_ID"), view);
+    read_default_view(machine, labels, setting_is("CUDA_DEVICE_ORDER", "PCI_BUS_ID"), view);
     const char *list = getenv(*names);
     /* A process that can see a MIG instance uses the first, and nothing else. */
     if ((vendor == BM_VENDOR_NVIDIA || !vendor) && bm_mig_choose(0, 1, view->mig))
@@ -242,8 +243,8 @@ bool bm_gpu_list_is_unordered(const bindmap_machine_t *machine)
 }
 
 /* Write ",NAME" for gpu, whose card is in all. A card keeps the tiles that the mask has of it. */
-static bool put_name(FILE *out, const bindmap_machine_t *machine, const struct bm_gpu_view *all,
-                     const char *uuid, int gpu)
+static bool put_list_entry(FILE *out, const bindmap_machine_t *machine,
+                           const struct bm_gpu_view *all, const char *uuid, int gpu)
 {
     const char *mask = bm_setting(*level_zero_lists);
     bool is_card = numbers_cards(machine);
@@ -267,7 +268,7 @@ bindmap_status_t bm_gpu_view_write(const bindmap_machine_t *machine,
     if (vendor == BM_VENDOR_NVIDIA && setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0) != 0)
         return bm_fail_memory();
     struct bm_gpu_view all;
-    read_unlisted(machine, labels, setting_is("CUDA_DEVICE_ORDER", "PCI_BUS_ID"), &all);
+    read_default_view(machine, labels, setting_is("CUDA_DEVICE_ORDER", "PCI_BUS_ID"), &all);
 
     char *list = NULL;
     size_t size;
@@ -276,7 +277,7 @@ bindmap_status_t bm_gpu_view_write(const bindmap_machine_t *machine,
         return bm_fail_memory();
     bindmap_status_t status = BINDMAP_OK;
     for (int i = 0; i < count; i++)
-        if (!put_name(out, machine, &all, labels ? labels[gpus[i]].uuid : "", gpus[i]))
+        if (!put_list_entry(out, machine, &all, labels ? labels[gpus[i]].uuid : "", gpus[i]))
             status = bm_fail(BINDMAP_ERR_INPUT,
                              "GPU %s has no known number or UUID; unset CUDA_DEVICE_ORDER",
                              bm_machine_devices(machine)[gpus[i]].pci);
