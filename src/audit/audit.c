@@ -1,3 +1,5 @@
+/* Run every check on a placement, and collect the results as findings. Nodes that are alike have
+ * the same findings, so only the first of each set is checked. */
 #include "audit/audit.h"
 
 #include <stdlib.h>
@@ -8,9 +10,11 @@
 
 static const struct {
     void (*run)(const struct bm_node_usage *usage, struct bm_check_result *result);
-    const char *goal; /* of the usual fix, a new binding; NULL where the check always has its own */
+    /* The first words of the default fix, which suggests a new binding. NULL if the check always
+     * writes its own fix. */
+    const char *goal;
     bool is_error;
-    bool needs_machine;
+    bool needs_machine; /* the check is skipped for a saved report without machines */
 } checks[BM_FINDING_IDS] = {
     [BM_FINDING_OVERLAP] = {bm_check_overlap, "Give each rank CPUs of its own", .is_error = true},
     [BM_FINDING_TOO_MANY_THREADS] = {bm_check_threads, "Give each thread a CPU", .is_error = true},
@@ -30,7 +34,8 @@ static const struct {
     [BM_FINDING_UNEVEN_RANKS] = {bm_check_rank_count, .needs_machine = true},
 };
 
-/* Add the blamed ranks of all the alike nodes to finding. */
+/* Add the flagged ranks, on every node of alike, to finding. The finding keeps the message and the
+ * fix of the first node on which it was found. */
 static bindmap_status_t add_to_finding(const struct bm_node_usage *usage,
                                        const struct bm_alike_nodes *alike,
                                        const struct bm_check_result *result,
@@ -88,7 +93,8 @@ static bindmap_status_t audit_alike(struct bm_placement *job, const struct bm_al
     return status;
 }
 
-/* seen has a number for each node, none of which is stamp. */
+/* Count the nodes that have a rank of finding. seen has an entry for each node, which this sets to
+ * stamp to mark it. No entry may equal stamp beforehand. */
 static int count_nodes(const struct bm_placement *job, const struct bm_finding *finding, int *seen,
                        int stamp)
 {
@@ -101,6 +107,7 @@ static int count_nodes(const struct bm_placement *job, const struct bm_finding *
     return count;
 }
 
+/* Sort the ranks of each finding, and fill in the counts. */
 static bindmap_status_t finish_findings(struct bm_placement *job)
 {
     int *seen = calloc((size_t) bindmap_node_count(job->map), sizeof *seen);
@@ -120,7 +127,8 @@ static bindmap_status_t finish_findings(struct bm_placement *job)
 
 bindmap_status_t bm_audit(struct bm_placement *job)
 {
-    /* A document without machines keeps the findings that it came with. */
+    /* A saved report without machines keeps the findings that it came with, and cannot be given the
+     * checks that need a machine. */
     bool is_wanted[BM_FINDING_IDS];
     for (int id = 0; id < BM_FINDING_IDS; id++)
         is_wanted[id] =

@@ -1,4 +1,5 @@
-/* A placement is a map and what each rank uses besides its CPUs. An audit adds the findings. */
+/* The input of an audit, which is a placement: a map, and the threads, devices and memory policy of
+ * each rank. The audit adds findings to it. */
 #ifndef BM_AUDIT_AUDIT_H
 #define BM_AUDIT_AUDIT_H
 
@@ -9,20 +10,21 @@
 
 struct bm_gpu_use {
     int32_t device; /* a position among the devices of the rank's machine */
-    int32_t number; /* the one that the rank's runtime uses, or -1 */
+    int32_t number; /* its device number in the rank's GPU runtime, or -1 if unknown */
     char uuid[64];  /* empty if unknown */
 };
 
-/* What a rank has as text. */
+/* The settings of a rank that are kept as text. */
 enum bm_resource_text {
     BM_TEXT_PLACES,    /* OMP_PLACES */
     BM_TEXT_PROC_BIND, /* OMP_PROC_BIND */
-    BM_TEXT_MEMORY,    /* its policy, as in place/memory.h */
-    BM_TEXT_WITHIN,    /* the node's CPUs that the job keeps to, if not all that are allowed */
+    BM_TEXT_MEMORY,    /* its memory policy, as in place/memory.h */
+    BM_TEXT_WITHIN,    /* the job's CPUs on the node, if it does not have all allowed ones */
     BM_TEXT_MIG,       /* the UUID of its MIG instance */
     BM_TEXTS
 };
 
+/* What one rank uses besides the CPUs in its mask. */
 struct bm_rank_resources {
     int threads; /* 0 if not given */
     int granted; /* how many CPUs of the node a scheduler gave the job; 0 if not known */
@@ -49,8 +51,10 @@ struct bm_alike_nodes {
 struct bm_placement {
     const bindmap_t *map;
     enum bm_syntax launcher;
-    struct bm_rank_resources *ranks;
-    /* Only for a document without machines: its cells, by rank. The map then has bare CPUs. */
+    struct bm_rank_resources *ranks; /* by rank */
+    /* NULL, except for a saved report that does not describe its machines. This then holds, by
+     * rank, the objects that the report states, and the map's machines have only CPUs, with no
+     * levels. */
     struct bm_row *stated_rows;
     struct bm_findings findings;
     int alike_count;
@@ -62,7 +66,7 @@ static inline const struct bm_row *bm_placement_row(const struct bm_placement *j
     return job->stated_rows ? &job->stated_rows[rank] : bm_map_row(job->map, rank);
 }
 
-/* Run every check on one node of each set of alike ones, and fill in the findings. */
+/* Run every check, and fill in placement->findings. The sets of alike nodes must be filled in. */
 bindmap_status_t bm_audit(struct bm_placement *placement);
 
 #endif

@@ -1,3 +1,4 @@
+/* Helpers with which the checks flag ranks, and name ranks and CPUs in their messages. */
 #include "audit/check.h"
 
 #include <string.h>

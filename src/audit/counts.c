@@ -1,13 +1,14 @@
-/* The check for a number of ranks that a node cannot share out evenly. */
+/* The check for a number of ranks that does not divide evenly among a node's GPUs or NUMA nodes. */
 #include "audit/domains.h"
 
 /* With so many ranks on each GPU, one more makes little difference. */
 #define MANY_SHARERS 4
 
-/* What the ranks must divide, or be divided by; 1 where it does not matter. */
+/* Numbers that the count of ranks should divide, or be a multiple of; 1 where it does not
+ * matter. */
 struct target_counts {
     int gpus;
-    int domains; /* NUMA nodes, or the sets of CPUs that have GPUs */
+    int domains; /* NUMA nodes, or the distinct sets of CPUs that GPUs are local to */
 };
 
 static bool divides(int ranks, int count)
@@ -20,7 +21,8 @@ static bool is_even(int ranks, struct target_counts targets)
     return divides(ranks, targets.gpus) && divides(ranks, targets.domains);
 }
 
-/* The GPUs in use, if every rank has one. */
+/* Count the GPUs in use, and the sets of CPUs that they are local to. Both counts are 1 if some
+ * rank has no GPU, or if there are MANY_SHARERS or more ranks per GPU. */
 static struct target_counts count_gpus(const struct bm_node_usage *usage)
 {
     struct bm_index_set gpus = {0}, localities = {0};
@@ -42,7 +44,9 @@ static struct target_counts count_gpus(const struct bm_node_usage *usage)
                                   targets.gpus % targets.domains ? 1 : targets.domains};
 }
 
-/* Equal NUMA nodes count where the ranks share out all cores, and some get far more than others. */
+/* Return the number of NUMA nodes if it matters, and otherwise 1. It matters if the NUMA nodes are
+ * equally large, the ranks have their own masks and use all cores, and some rank has far more cores
+ * than another. *least and *most are then the cores of the narrowest and the widest rank. */
 static int count_domains(const struct bm_node_usage *usage, int *least, int *most,
                          struct bm_check_result *result)
 {

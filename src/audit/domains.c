@@ -1,3 +1,4 @@
+/* List the domains of a node: the NUMA nodes, packages or caches in which a job has cores. */
 #include "audit/domains.h"
 
 struct bm_domain *bm_domains_find(const struct bm_domains *domains, int index)

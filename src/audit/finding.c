@@ -1,3 +1,5 @@
+/* The names of the findings, the table of launchers' command lines, and a finding's list of
+ * ranks. */
 #include "audit/finding.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Findings about a placement. */
+/* A finding is one fault of a placement, with the ranks that it affects, a message and a fix. */
 #ifndef BM_AUDIT_FINDING_H
 #define BM_AUDIT_FINDING_H
 
@@ -25,7 +25,7 @@ enum bm_finding_id {
     BM_FINDING_IDS
 };
 
-/* The launcher in whose words a fix is given. */
+/* The launcher whose command line a fix is written for. */
 enum bm_syntax {
     BM_SYNTAX_NONE,
     BM_SYNTAX_HYDRA,
@@ -39,10 +39,10 @@ enum bm_syntax {
 
 struct bm_syntax_row {
     const char *name;     /* as in the table of launchers */
-    const char *command;  /* what stands before a program */
-    const char *per_node; /* likewise before the number of ranks on each node */
+    const char *command;  /* the start of a launch line, up to the program */
+    const char *per_node; /* the start of a launch line, up to the number of ranks per node */
     const char *unbound;  /* the command that leaves ranks unbound */
-    bool takes_plan;      /* from plan --emit */
+    bool takes_plan;      /* `bindmap plan --emit` can write options for it */
 };
 
 extern const struct bm_syntax_row bm_syntaxes[BM_SYNTAXES];
@@ -51,7 +51,7 @@ extern const struct bm_syntax_row bm_syntaxes[BM_SYNTAXES];
 
 struct bm_finding {
     bool is_error;
-    int node_count; /* on which it holds; the message speaks of the first */
+    int node_count; /* how many nodes have the fault; the message describes the first */
     int rank_count;
     int *ranks; /* ascending */
     char message[BM_SENTENCE_SIZE];
@@ -83,7 +83,7 @@ void bm_finding_sort(struct bm_finding *finding);
 const char *bm_finding_name(int id);
 const char *bm_syntax_name(enum bm_syntax syntax);
 
-/* BM_SYNTAX_NONE for an unknown name or NULL. */
+/* Return the syntax of the launcher called name, or BM_SYNTAX_NONE for an unknown name or NULL. */
 enum bm_syntax bm_syntax_parse(const char *name);
 
 #endif

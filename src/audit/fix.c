@@ -1,4 +1,4 @@
-/* Advice in the words of the job's launcher. */
+/* Write the fix of a finding as a command line for the job's launcher. */
 #include <string.h>
 
 #include "audit/check.h"
@@ -13,7 +13,8 @@ static int most_threads(const struct bm_node_usage *usage)
     return most;
 }
 
-/* What the launchers call the objects to deal ranks out to, or NULL if there is only one. */
+/* Return the launchers' name for the objects over which ranks should be spread, or NULL if the
+ * machine has only one NUMA node and one package. */
 static const char *domain_name(const struct bm_node_usage *usage)
 {
     const int32_t *count = usage->machine->count;
@@ -30,7 +31,9 @@ static int count_domains(const struct bm_node_usage *usage)
     return most ? most : 1;
 }
 
-/* The launchers' own ways to deal out whole cores are right only on all of an even machine. */
+/* Whether the launcher's own options can give each rank this many cores. They work only if the
+ * machine is uniform, the job has all of it, and the ranks of each NUMA node or package fit in
+ * it. */
 static bool suits_launcher_options(const struct bm_node_usage *usage, int cores)
 {
     int domains = count_domains(usage);
@@ -46,7 +49,8 @@ static const struct bm_syntax_row *syntax_of(const struct bm_node_usage *usage)
     return &bm_syntaxes[usage->job->launcher];
 }
 
-/* The option that keeps a fix inside the job's CPUs, unless it would be too long to read. */
+/* Return the --within option that keeps a fix inside the job's CPUs. It is empty if the job has all
+ * allowed CPUs, or if the list is malformed or too long to read. */
 static struct bm_short_text within_option(const struct bm_node_usage *usage)
 {
     const char *within = bm_usage_resources(usage, 0)->texts[BM_TEXT_WITHIN];
@@ -76,6 +80,7 @@ void bm_fix_by_plan(const struct bm_node_usage *usage, const char *goal, const c
         bm_fix_by_place(usage, goal, options, fix);
 }
 
+/* Suggest the binding options of Hydra, Open MPI or Slurm, for this many cores per rank. */
 static void fix_by_options(const struct bm_node_usage *usage, const char *goal, int cores,
                            char *fix)
 {
@@ -91,6 +96,7 @@ static void fix_by_options(const struct bm_node_usage *usage, const char *goal, 
                           goal, cores);
 }
 
+/* Suggest fewer ranks or fewer threads, for a job that has more of them than the node has CPUs. */
 static void fix_excess(const struct bm_node_usage *usage, int threads, char *fix)
 {
     int cpus = usage->usable_cpus;
@@ -119,7 +125,8 @@ void bm_fix_binding(const struct bm_node_usage *usage, const char *goal, char *f
     int threads = most_threads(usage);
     int least = threads ? threads : 1;
     int cores = threads ? threads : bm_cores_per_rank(usage);
-    /* The rest of the node is not known, so there may be more to ask for. */
+    /* If the job has only part of the node, or the machine is unknown, more CPUs may be available.
+     * The fix then does not advise fewer ranks or threads. */
     bool is_part = usage->job->stated_rows || (bm_usage_resources(usage, 0)->granted &&
                                                usage->usable_cpus < usage->machine->cpu_count);
     /* Slurm deals ranks out to sockets, not to NUMA nodes. */

@@ -1,4 +1,4 @@
-/* Checks for GPUs that are far from their ranks, or have none. */
+/* The checks for ranks that are far from their GPUs, and for GPUs that no rank uses. */
 #include <string.h>
 
 #include "audit/check.h"
@@ -14,13 +14,14 @@ static int far_gpu(const struct bm_node_usage *usage, int local)
     return resources->gpu_count ? resources->gpus[0].device : -1;
 }
 
-/* For each device: how many ranks have it, and the cores at its side. */
+/* How many ranks have one GPU, and how many usable cores are local to it. */
 struct gpu_load {
     int sharers;
     int cores;
     int free_cores; /* spare, or held by ranks that are far from their own GPUs too */
 };
 
+/* Fill in gpus, by device. is_free is zeroed scratch space, with an entry for each core. */
 static void count_gpu_loads(const struct bm_node_usage *usage, struct gpu_load *gpus, bool *is_free)
 {
     const bindmap_machine_t *machine = usage->machine;
@@ -44,7 +45,7 @@ static void count_gpu_loads(const struct bm_node_usage *usage, struct gpu_load *
     }
 }
 
-/* Whether the rank could take its cores along, or have all those beside the GPU. */
+/* Whether the rank could move near gpu: enough cores are free there for the rank, or all are. */
 static bool has_room(const struct bm_node_usage *usage, const struct gpu_load *gpu, int local)
 {
     const struct bm_mask_group *group = bm_usage_group(usage, local);
@@ -54,7 +55,7 @@ static bool has_room(const struct bm_node_usage *usage, const struct gpu_load *g
     return gpu->free_cores > 0 && (gpu->free_cores >= need || gpu->free_cores == gpu->cores);
 }
 
-/* Whether a GPU near the rank has fewer ranks than its own. */
+/* Whether a GPU near the rank has fewer ranks than the rank's own GPU, own. */
 static bool has_better_gpu(const struct bm_node_usage *usage, const struct gpu_load *gpus,
                            int local, int own)
 {
@@ -67,6 +68,7 @@ static bool has_better_gpu(const struct bm_node_usage *usage, const struct gpu_l
     return false;
 }
 
+/* A far GPU is reported only if moving the rank, or giving it another GPU, would help. */
 void bm_check_far_gpus(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     struct gpu_load gpus[BM_MAX_DEVICES] = {0};
@@ -90,6 +92,7 @@ void bm_check_far_gpus(const struct bm_node_usage *usage, struct bm_check_result
     }
 }
 
+/* Advise unsetting the variables that list GPUs, such as CUDA_VISIBLE_DEVICES. */
 static void fix_lists(const struct bm_node_usage *usage, char *fix)
 {
     char goal[160] = "Unset";

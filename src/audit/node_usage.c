@@ -1,3 +1,4 @@
+/* Work out how the ranks of one node use its cores and CPUs. */
 #include "audit/node_usage.h"
 
 #include <stdlib.h>
@@ -42,7 +43,8 @@ static int compare_ranks(const void *a, const void *b, void *usage)
     return order ? order : first - second;
 }
 
-/* Pools come in order of their lowest rank. order has room for the ranks. */
+/* Group the ranks by mask, and number the groups in order of their lowest rank. order is scratch
+ * space with an entry for each rank. */
 static void find_groups(struct bm_node_usage *usage, int *order)
 {
     for (int local = 0; local < usage->rank_count; local++)
@@ -53,7 +55,7 @@ static void find_groups(struct bm_node_usage *usage, int *order)
         usage->group_of[order[i]] = is_new ? order[i] : usage->group_of[order[i - 1]];
     }
 
-    /* So far each rank has the lowest rank of its pool. */
+    /* So far group_of holds the lowest rank of each rank's group. Turn that into a position. */
     for (int local = 0; local < usage->rank_count; local++) {
         int lowest = usage->group_of[local];
         usage->group_of[local] = lowest == local ? usage->group_count++ : usage->group_of[lowest];
@@ -68,8 +70,9 @@ static void find_groups(struct bm_node_usage *usage, int *order)
     }
 }
 
-/* A scheduler can give a job part of a node without a cgroup. Which part is not known, so then
- * only the ranks' own CPUs count. */
+/* Mark the CPUs and cores that the job may use, and the cores that it does use. A scheduler can
+ * grant part of a node without a cgroup. Which part is then unknown, so only the CPUs in the ranks'
+ * masks count as usable. */
 static void find_usable(struct bm_node_usage *usage, hwloc_const_bitmap_t within)
 {
     const bindmap_machine_t *machine = usage->machine;
@@ -109,7 +112,8 @@ static void find_spare_cores(struct bm_node_usage *usage)
     }
 }
 
-/* A job's part of a node is a binding of a kind, unless it reaches over several NUMA nodes. */
+/* A group is unbound if its mask has every usable CPU. But a job's part of a node that lies inside
+ * one NUMA node is as good as a binding. */
 static bool is_unbound(const struct bm_node_usage *usage, const struct bm_mask_group *group)
 {
     if (usage->job->stated_rows || group->cpu_count < usage->usable_cpus)
@@ -119,6 +123,7 @@ static bool is_unbound(const struct bm_node_usage *usage, const struct bm_mask_g
            row->index[BINDMAP_NUMA] == BINDMAP_SPANS;
 }
 
+/* Count the cores of group and, if it is bound, add it to the counts of its cores and CPUs. */
 static void count_group(struct bm_node_usage *usage, struct bm_mask_group *group)
 {
     group->is_unbound = is_unbound(usage, group);

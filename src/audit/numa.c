@@ -1,14 +1,20 @@
-/* Checks for ranks that are away from their memory. */
+/* The checks for ranks that span NUMA nodes, and for memory policies that name only remote memory.
+ *
+ * Spanning is a fault only if it can be avoided. To find out, the check measures each rank's share
+ * of cores and packs the shares into the NUMA nodes, widest first, each into the one with the most
+ * room. If they do not fit, it may suggest other numbers of ranks and cores. */
 #include <string.h>
 
 #include "audit/domains.h"
 #include "audit/text.h"
 #include "topo/cpulist.h"
 
-/* Shares of cores are counted in these parts, which 1 to 8 ranks divide evenly. */
+/* A rank's share is counted in 840ths of a core, which any number from 1 to 8 divides evenly. */
 #define CORE_PARTS 840
 
-/* The parts of cores that fall to each rank of a bound pool. A pool has no use for a remainder. */
+/* Return the share of cores of each rank in a bound group, in CORE_PARTS. A core that several
+ * groups have is split evenly among them. Where several ranks have more than a core each, the share
+ * is rounded down to whole cores, since they have no use for the remainder. */
 static long share_of(const struct bm_node_usage *usage, const struct bm_mask_group *group)
 {
     long parts = 0;
@@ -19,7 +25,7 @@ static long share_of(const struct bm_node_usage *usage, const struct bm_mask_gro
     return group->rank_count > 1 && parts > CORE_PARTS ? parts - parts % CORE_PARTS : parts;
 }
 
-/* Put a rank into the emptiest domain, if it fits there. */
+/* Add a rank's share to the domain with the most room, and return whether it fits there. */
 static bool pack(const struct bm_domains *domains, long share)
 {
     struct bm_domain *best = domains->list;
@@ -30,10 +36,11 @@ static bool pack(const struct bm_domains *domains, long share)
     return best->load <= best->cores * CORE_PARTS;
 }
 
+/* What the ranks of one bound group need. */
 struct demand {
-    long share;
+    long share; /* of each rank, in CORE_PARTS */
     int ranks;
-    struct bm_domain *numa_node; /* NULL if they span */
+    struct bm_domain *numa_node; /* where the ranks are now; NULL if they span NUMA nodes */
 };
 
 static int compare_demands(const void *left, const void *right)
@@ -42,7 +49,7 @@ static int compare_demands(const void *left, const void *right)
     return (a->share < b->share) - (a->share > b->share);
 }
 
-/* One for each bound pool, the widest first. Gives how many. */
+/* Write one demand for each bound group, the widest first, and return their number. */
 static int list_demands(const struct bm_node_usage *usage, const struct bm_domains *domains,
                         struct demand *demands)
 {
@@ -56,7 +63,8 @@ static int list_demands(const struct bm_node_usage *usage, const struct bm_domai
         if (group->is_unbound)
             continue;
         long share = share_of(usage, group);
-        /* With a rank for each NUMA node, no rank need be wider than one, but for its threads. */
+        /* With at least one rank for each NUMA node, a rank needs no more than a whole NUMA node,
+         * unless it has more threads than that has cores. */
         if (share > largest && usage->rank_count >= domains->count &&
             (long) bm_usage_threads(usage, group->first_rank) * CORE_PARTS <= largest)
             share = largest;
@@ -68,8 +76,8 @@ static int list_demands(const struct bm_node_usage *usage, const struct bm_domai
     return count;
 }
 
-/* Whether the ranks that span could each keep their share of cores inside one NUMA node, with the
- * others left where they are or all dealt out afresh. */
+/* Whether the ranks that span could each keep their share of cores inside one NUMA node. The other
+ * ranks stay where they are or, with moves_all, are packed afresh too. */
 static bool could_fit(const struct bm_domains *domains, const struct demand *demands, int count,
                       bool moves_all)
 {
@@ -85,7 +93,8 @@ static bool could_fit(const struct bm_domains *domains, const struct demand *dem
     return true;
 }
 
-/* Blame the bound ranks that span. Gives how many they are, and the first in *first. */
+/* Flag the bound ranks that span NUMA nodes. Returns their number, and sets *first to the
+ * lowest. */
 static int flag_spanning_ranks(const struct bm_node_usage *usage, struct bm_check_result *result,
                                int *first)
 {
@@ -100,7 +109,8 @@ static int flag_spanning_ranks(const struct bm_node_usage *usage, struct bm_chec
     return count;
 }
 
-/* Ranks that are narrower than a NUMA node, but do not divide it, need other counts. */
+/* Report ranks that are narrower than a NUMA node but do not pack into the NUMA nodes, and suggest
+ * numbers of ranks and cores that do. first is the rank to name, and widest the largest share. */
 static void suggest_counts(const struct bm_node_usage *usage, const struct bm_domains *domains,
                            int first, long widest, struct bm_check_result *result)
 {
@@ -152,7 +162,8 @@ void bm_check_numa(const struct bm_node_usage *usage, struct bm_check_result *re
     free(domains.list);
 }
 
-/* Whether none of nodes is beside the pool, and all are beside other CPUs. nodes is used up. */
+/* Whether none of the NUMA nodes in nodes is local to the group's CPUs, and each is local to some
+ * other CPU. This overwrites nodes. */
 static bool are_remote(const struct bm_node_usage *usage, const struct bm_mask_group *group,
                        hwloc_bitmap_t nodes)
 {

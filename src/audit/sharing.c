@@ -1,15 +1,16 @@
-/* Checks for ranks and threads that get in each other's way. */
+/* The checks for ranks and threads that compete for CPUs or cores, and for ranks that are unbound
+ * or not where the launcher bound them. */
 #include "audit/check.h"
 #include "audit/text.h"
 
-/* More ranks than CPUs; or than cores, while other cores have nothing to do. */
+/* Whether group has more ranks than CPUs, or more ranks than cores while other cores are spare. */
 static bool is_crowded(const struct bm_node_usage *usage, const struct bm_mask_group *group)
 {
     return group->rank_count > group->cpu_count ||
            (group->rank_count > group->core_count && usage->spare_cores > 0);
 }
 
-/* A CPU of core that pool has in common with another bound pool, or -1. */
+/* Return a CPU of core that group has in common with another bound group, or -1. */
 static int shared_cpu_on(const struct bm_node_usage *usage, const struct bm_mask_group *group,
                          const struct bm_core *core)
 {
@@ -19,7 +20,8 @@ static int shared_cpu_on(const struct bm_node_usage *usage, const struct bm_mask
     return -1;
 }
 
-/* The first bound pool but this one with one of count CPUs from first. There must be one. */
+/* Return the first bound group, other than group, that has one of the count CPUs from position
+ * first on. There must be one. */
 static const struct bm_mask_group *find_other_group(const struct bm_node_usage *usage,
                                                     const struct bm_mask_group *group, int first,
                                                     int count)
@@ -31,6 +33,7 @@ static const struct bm_mask_group *find_other_group(const struct bm_node_usage *
     return other;
 }
 
+/* Flag group if its mask has a CPU in common with the different mask of another bound group. */
 static void check_partial_overlap(const struct bm_node_usage *usage,
                                   const struct bm_mask_group *group, struct bm_check_result *result)
 {
@@ -73,6 +76,8 @@ void bm_check_threads(const struct bm_node_usage *usage, struct bm_check_result 
 
     for (const struct bm_mask_group *group = usage->groups;
          group < usage->groups + usage->group_count; group++) {
+        /* An unbound group competes with all threads of the node. Where every rank has one thread,
+         * too many ranks are left to bm_check_overlap. */
         long threads = group->is_unbound ? total : group->threads;
         int ranks = group->is_unbound ? usage->rank_count : group->rank_count;
         if (threads == ranks || threads <= group->cpu_count || !bm_flag_group(result, usage, group))
@@ -84,7 +89,8 @@ void bm_check_threads(const struct bm_node_usage *usage, struct bm_check_result 
     }
 }
 
-/* A mask inside the claim is a binding that took and was then narrowed, as wrappers do. */
+/* Whether the launcher stated a mask, and mask has a CPU outside it. A narrower mask is no fault:
+ * the launcher's binding worked, and a wrapper script then narrowed it. */
 static bool leaves_launcher_mask(const uint64_t *mask, const uint64_t *launcher_mask, int words)
 {
     uint64_t launcher_bits = 0;

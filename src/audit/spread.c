@@ -1,11 +1,13 @@
-/* Checks for ranks that use the machine badly. */
+/* The checks for ranks that are spread badly over a node: unevenly, with many cores left idle, or
+ * over both fast and slow cores. */
 #include <stdlib.h>
 
 #include "audit/domains.h"
 #include "audit/text.h"
 
-/* Whether heavy has twice the load on each core, enough for its memory to be contended, and would
- * still have no less after handing a rank of this weight to light. */
+/* Whether a rank with weight threads should move from heavy to light. Three things must hold: heavy
+ * has at least twice the threads per core, it is busy enough for its memory to be contended, and
+ * after the move it would still have at least as many threads per core as light. */
 static bool is_lopsided(const struct bm_domain *heavy, const struct bm_domain *light, int weight)
 {
     return heavy->load * light->cores >= 2 * light->load * heavy->cores &&
@@ -13,7 +15,8 @@ static bool is_lopsided(const struct bm_domain *heavy, const struct bm_domain *l
            (heavy->load - weight) * light->cores >= (light->load + weight) * heavy->cores;
 }
 
-/* Give each domain the threads of its ranks. False if a rank is in no one domain. */
+/* Add the threads of each rank to the load of its domain. Returns false if some rank is not inside
+ * a single domain. */
 static bool load_domains(const struct bm_node_usage *usage, bindmap_level_t level,
                          const struct bm_domains *domains)
 {
@@ -26,6 +29,7 @@ static bool load_domains(const struct bm_node_usage *usage, bindmap_level_t leve
     return true;
 }
 
+/* Flag the ranks that should move to the domain with the fewest threads per core. */
 static void weigh_domains(const struct bm_node_usage *usage, bindmap_level_t level,
                           const struct bm_domains *domains, struct bm_check_result *result)
 {
@@ -40,7 +44,8 @@ static void weigh_domains(const struct bm_node_usage *usage, bindmap_level_t lev
     }
     const char *noun = level == BINDMAP_NUMA ? "NUMA node" : "package";
     for (int local = 0; local < usage->rank_count; local++) {
-        /* Ranks that gather round the GPUs are there on purpose. */
+        /* Ranks are near GPUs on purpose, so a domain with a GPU is compared only with others that
+         * have one. */
         const struct bm_domain *heavy =
             bm_domains_find(domains, bm_usage_index(usage, local, level));
         const struct bm_domain *other = heavy->has_gpu ? light_with_gpu : light;
@@ -52,7 +57,8 @@ static void weigh_domains(const struct bm_node_usage *usage, bindmap_level_t lev
     }
 }
 
-/* Ranks that do equal work wait for the narrowest. Stated threads say that widths are meant. */
+/* Flag ranks that have at most a third of the cores of the widest, since ranks with equal work all
+ * wait for the narrowest. If a rank states a thread count, the widths are taken to be intended. */
 static void weigh_ranks(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     const struct bm_mask_group *wide = usage->groups;
@@ -86,7 +92,8 @@ void bm_check_balance(const struct bm_node_usage *usage, struct bm_check_result 
         weigh_ranks(usage, result);
 }
 
-/* That is how codes that wait for memory are run. */
+/* Whether there is exactly one rank in each L3. Programs that are limited by memory bandwidth are
+ * run that way on purpose. */
 static bool has_a_rank_in_each_l3(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     struct bm_domains caches = bm_domains_list(usage, BINDMAP_L3, result);
@@ -98,14 +105,15 @@ static bool has_a_rank_in_each_l3(const struct bm_node_usage *usage, struct bm_c
     return has_one;
 }
 
-/* A serial run, and a job with a rank for each GPU, have no use for more cores. */
+/* Report a job that leaves at least half of its cores idle. A serial run, and a job with a GPU for
+ * each rank, have no use for more cores. */
 void bm_check_idle_cores(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     int cores = usage->spare_cores + usage->used_cores;
     long threads = 0;
     for (int i = 0; i < usage->group_count; i++)
         threads += usage->groups[i].threads;
-    /* Where the threads would fill the cores if only they were spread, another finding says so. */
+    /* If the job has enough threads but they are crowded together, another check reports that. */
     if (2 * usage->used_cores > cores || 2 * threads > cores || bm_map_size(usage->job->map) == 1 ||
         usage->rank_count <= bm_machine_count_gpus(usage->machine) ||
         has_a_rank_in_each_l3(usage, result))
@@ -117,7 +125,7 @@ void bm_check_idle_cores(const struct bm_node_usage *usage, struct bm_check_resu
 
     char goal[96];
     snprintf(goal, sizeof goal, "Start up to %d ranks on each node, or share its cores out", cores);
-    /* A plan would otherwise keep to OMP_NUM_THREADS. */
+    /* Without --threads, a plan would give each rank only OMP_NUM_THREADS cores. */
     char options[32] = "";
     if (bm_usage_resources(usage, 0)->threads)
         snprintf(options, sizeof options, " --threads %d", bm_cores_per_rank(usage));

@@ -1,5 +1,9 @@
-/* The check for OpenMP threads that are pinned on top of one another. A runtime knows nothing of
- * other ranks: it puts its first thread on its first place, and the others after that. */
+/* The check for OpenMP threads that are pinned on top of one another.
+ *
+ * An OpenMP runtime knows nothing of other ranks, and pins its first thread to its first place. The
+ * check works out each rank's first place from OMP_PLACES, OMP_PROC_BIND and its mask. It reports
+ * ranks whose first places start at the same CPU and have too few cores for all of them. It also
+ * reports a binding policy that keeps all threads of a rank on one place. */
 #include <ctype.h>
 #include <string.h>
 
@@ -7,17 +11,18 @@
 
 struct place {
     int first; /* the OS number of its first CPU, or -1 if it is not known */
-    int cpus;
+    int cpus;  /* how many it has */
 };
 
-/* OMP_PLACES as a list, such as "{0:4}:2:4,{8,9},10". */
+/* A parser for OMP_PLACES when it is an explicit list, such as "{0:4}:2:4,{8,9},10". */
 struct parser {
     const char *at;
-    long budget;          /* that are left */
+    long budget; /* how many more numbers and CPUs to process; at 0 or less, parsing has failed */
     const uint64_t *mask; /* the CPUs that count; NULL for all */
     int words;
 };
 
+/* Skip blanks, and consume the character wanted if it comes next. Returns whether it did. */
 static bool take(struct parser *parser, char wanted)
 {
     parser->at += strspn(parser->at, " \t");
@@ -26,7 +31,7 @@ static bool take(struct parser *parser, char wanted)
     return is_there;
 }
 
-/* Text that is not understood uses up the steps. */
+/* Consume a number. If there is no valid one, end the parse by setting the budget to 0. */
 static long take_number(struct parser *parser)
 {
     char *end;
@@ -37,6 +42,7 @@ static long take_number(struct parser *parser)
     return is_valid ? number : 0;
 }
 
+/* Consume an optional ":LENGTH" or ":LENGTH:STRIDE", and return the length. Both default to 1. */
 static long take_repeats(struct parser *parser, long *stride)
 {
     long length = take(parser, ':') ? take_number(parser) : 1;
@@ -44,6 +50,7 @@ static long take_repeats(struct parser *parser, long *stride)
     return length;
 }
 
+/* Consume one place, such as "3" or "{0:4,8}", with shift added to each CPU number. */
 static struct place take_place(struct parser *parser, long shift)
 {
     struct place place = {-1, 0};
@@ -62,7 +69,7 @@ static struct place take_place(struct parser *parser, long shift)
     return place;
 }
 
-/* The first place of the list with a CPU that counts. */
+/* Return the first place of the list that has a CPU in parser->mask. */
 static struct place find_listed(struct parser *parser)
 {
     do {
@@ -81,7 +88,8 @@ static struct place find_listed(struct parser *parser)
     return (struct place){-1, 0};
 }
 
-/* The pool's part of the first object that it touches. */
+/* Return the first place for an abstract name such as "cores": the group's CPUs in the first object
+ * of that level that its mask touches. */
 static struct place find_named(const struct bm_node_usage *usage, const struct bm_mask_group *group,
                                const char *name)
 {
@@ -125,8 +133,9 @@ static bool has_list(const struct bm_node_usage *usage, int local)
     return *places && !isalpha((unsigned char) *places);
 }
 
-/* Runtimes drop the listed places that lie outside the mask, but not all do so when none is left.
- */
+/* Return the place to which a rank's first thread is pinned; its field first is -1 if there is none
+ * or it is unknown. Runtimes drop listed places that lie outside the rank's mask. If that leaves
+ * none, some use the list as it is, and so does this function. */
 static struct place first_place(const struct bm_node_usage *usage, int local)
 {
     const struct bm_mask_group *group = bm_usage_group(usage, local);
@@ -150,12 +159,15 @@ static int cores_in(const struct bm_node_usage *usage, struct place place)
     return (place.cpus + width - 1) / width;
 }
 
+/* The ranks whose first place starts at one CPU. */
 struct start_cpu {
     int ranks;
-    int cores; /* of the smallest place here that is not simply its rank's mask; 0 if there is none
-                */
+    /* In the smallest of those places that is not its rank's whole mask; 0 if there is none. */
+    int cores;
 };
 
+/* Flag ranks whose first threads are pinned together, and write each rank's first place to places.
+ * starts is zeroed, and indexed by the OS number of a CPU. */
 static void check_ranks(const struct bm_node_usage *usage, struct place *places,
                         struct start_cpu *starts, struct bm_check_result *result)
 {
@@ -188,7 +200,7 @@ static void check_ranks(const struct bm_node_usage *usage, struct place *places,
     }
 }
 
-/* This policy keeps all threads on the first one's place. */
+/* OMP_PROC_BIND=primary, formerly master, keeps all threads on the place of the first one. */
 static void check_primary(const struct bm_node_usage *usage, const struct place *places,
                           struct bm_check_result *result)
 {

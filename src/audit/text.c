@@ -1,3 +1,4 @@
+/* Format lists of numbers as ranges, and decode UTF-8. */
 #include "audit/text.h"
 
 #include <stdio.h>
@@ -13,6 +14,7 @@ struct bm_list bm_list_start(char *text, size_t size)
     return (struct bm_list){.text = text, .size = size, .first = -1, .last = -1};
 }
 
+/* Append the pending run. Unless it is the last, room must remain for an ellipsis after it. */
 static void write_run(struct bm_list *list, bool is_last)
 {
     if (list->first < 0 || list->is_full)
@@ -67,7 +69,7 @@ const char *bm_core_type_name(int type)
     return type == BINDMAP_CORE_PERFORMANCE ? "performance" : "efficiency";
 }
 
-/* Not mbrtowc, which follows the locale of the program that this may run in. */
+/* mbrtowc cannot be used here: it follows the locale, and this may run inside a user's program. */
 uint32_t bm_next_character(const char **text)
 {
     static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};

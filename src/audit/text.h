@@ -1,4 +1,4 @@
-/* Lists of numbers as text, and the characters of users' text. */
+/* Text helpers for findings and reports: lists of numbers such as "0-3,8", and UTF-8 decoding. */
 #ifndef BM_AUDIT_TEXT_H
 #define BM_AUDIT_TEXT_H
 
@@ -23,7 +23,7 @@ struct bm_list bm_list_start(char *text, size_t size);
 /* Adding the latest number again does nothing. */
 void bm_list_add(struct bm_list *list, int number);
 
-/* These give text. */
+/* These return the finished text. The last two build a whole list in one call. */
 const char *bm_list_end(struct bm_list *list);
 const char *bm_list_numbers(char *text, size_t size, const int *numbers, int count);
 const char *bm_list_mask(char *text, size_t size, const uint64_t *mask, int words);
@@ -36,8 +36,8 @@ static inline const char *bm_plural(long count)
 /* "performance", "efficiency" or "unknown", for a bindmap_core_type_t. */
 const char *bm_core_type_name(int type);
 
-/* Step over the next character of UTF-8 text and give its code point: 0 at the end, and U+FFFD for
- * a byte that starts no character. */
+/* Advance *text past its next UTF-8 character, and return the code point. Returns 0 at the end of
+ * the text, and U+FFFD for a byte that starts no valid character. */
 uint32_t bm_next_character(const char **text);
 
 #endif

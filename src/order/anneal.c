@@ -1,7 +1,16 @@
+/* Improve a partition by simulated annealing, with swaps that keep the size of every part.
+ *
+ * Each sweep visits every rank and picks one of its peers at random. If the peer is in another
+ * part, a random walk of up to three more edges leads to the partner for a swap. The swap is made
+ * unless it raises the cut by more than a random fraction, mostly small, of a threshold. The
+ * threshold falls linearly from sweep to sweep. Accepting some bad swaps lets the search leave a
+ * local minimum, where bm_partition_refine would stop. */
 #include "order/anneal.h"
 
 #define MAX_SWEEPS 4000
 
+/* Return a pseudo-random number below limit. The generator is a private linear congruential one, so
+ * the result is the same on every system. */
 static uint32_t random_below(uint64_t *state, size_t limit)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -14,7 +23,7 @@ static int random_peer(const struct bm_graph *graph, uint64_t *state, int rank)
     return count ? graph->edges[graph->first[rank] + random_below(state, count)].peer : rank;
 }
 
-/* What the cut grows by, at rank's edges, if it changes places with other. */
+/* Return how much the cut grows at the edges of rank if it swaps parts with other. */
 static int64_t cut_increase(const struct bm_graph *graph, const int *part, int rank, int other)
 {
     int64_t loss = 0;

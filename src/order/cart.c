@@ -1,4 +1,8 @@
-/* One rank's place in a grid, worked out from the map alone. */
+/* bindmap_cart_rank: choose one rank's cell in a Cartesian grid, from the map alone.
+ *
+ * Every rank works out the same tiling of the grid (tiling.h) and lists the cells of its own node.
+ * It then divides those cells among the node's packages, NUMA nodes and L3s (local_ranks.h), and
+ * takes its own. Either step is used only if it brings neighbours closer than they already are. */
 #include <stdlib.h>
 
 #include "map/map.h"
@@ -6,7 +10,7 @@
 #include "order/tiling.h"
 #include "util/error.h"
 
-/* Some milliseconds, which every rank spends. */
+/* The effort for bm_tiling_choose. It is kept to some milliseconds, since every rank spends it. */
 #define TILING_EFFORT (1 << 16)
 
 struct cart {
@@ -15,7 +19,8 @@ struct cart {
     int node;
 };
 
-/* The ranks of node that are in the grid. */
+/* Count the ranks of node that are in the grid, which holds the first grid.size ranks of the
+ * map. */
 static int count_members(const void *context, int node)
 {
     const struct cart *cart = context;
@@ -36,6 +41,7 @@ static const struct bm_row *member_row(const void *context, int local)
     return bm_map_row(cart->map, bm_map_node_rank(cart->map, cart->node, local));
 }
 
+/* Count the pairs of neighbours that are on different nodes if every rank keeps its number. */
 static double present_cut(const struct cart *cart)
 {
     double cut = 0;
@@ -49,7 +55,8 @@ static double present_cut(const struct cart *cart)
     return cut;
 }
 
-/* The cells of the node, ascending: its tile, or its own ranks if tiles gain nothing. */
+/* Write the count cells of the node, in ascending order. They are its tile or, if the tiling cuts
+ * no less than the present order, the numbers of its own ranks. */
 static void find_cells(const struct cart *cart, int count, int *cells)
 {
     /* Nodes are numbered by their lowest rank, so those in the grid come first. */
@@ -76,7 +83,8 @@ static int find_cell(const int *cells, int count, int cell)
     return found ? (int) (found - cells) : -1;
 }
 
-/* How much nearer the neighbours are with cell i at local rank locals[i] than at local rank i. */
+/* Return how much the total distance between the node's neighbouring cells falls if cells[i] goes
+ * to local rank locals[i] instead of local rank i. */
 static long gain_inside(const struct bm_grid *grid, const struct bm_local_ranks *local_ranks,
                         const int *cells, const int *locals)
 {
@@ -92,7 +100,7 @@ static long gain_inside(const struct bm_grid *grid, const struct bm_local_ranks 
     return gain;
 }
 
-/* work has room for three numbers a seat. */
+/* Set *cell to the cell of local rank local. work has room for three numbers per local rank. */
 static bindmap_status_t find_own_cell(const struct cart *cart,
                                       const struct bm_local_ranks *local_ranks, int local,
                                       int *work, int *cell)

@@ -1,3 +1,4 @@
+/* Collect the traffic between ranks, and turn it into a graph in compressed sparse row form. */
 #include "order/graph.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ bindmap_status_t bm_traffic_add(struct bm_traffic *traffic, int from, int to, ui
                        BM_MAX_FLOWS);
     if (bytes > (uint64_t) (BM_MAX_TRAFFIC_BYTES - traffic->bytes))
         return bm_fail(BINDMAP_ERR_INPUT, "the bytes add up to more than the limit of 1 EiB");
+    /* The array is full, and doubles, whenever the count is 0 or a power of two. */
     if (!(traffic->count & (traffic->count - 1))) {
         void *grown = reallocarray(traffic->flows, traffic->count ? 2 * traffic->count : 1,
                                    sizeof *traffic->flows);
@@ -76,6 +78,8 @@ bindmap_status_t bm_graph_make(const struct bm_traffic *traffic, struct bm_graph
     bindmap_status_t status = allocate(graph, traffic->rank_count, 2 * traffic->count);
     if (status != BINDMAP_OK)
         return status;
+    /* A counting sort: first[rank] becomes the end of the rank's edges, and then moves down to
+     * their start as they are filled in. */
     for (size_t i = 0; i < traffic->count; i++) {
         graph->first[traffic->flows[i].from]++;
         graph->first[traffic->flows[i].to]++;

@@ -1,4 +1,5 @@
-/* The traffic between ranks: as a list in any order, and as a graph without directions. */
+/* The traffic between ranks, in two forms: a list of entries in any order, and an undirected
+ * graph. */
 #ifndef BM_ORDER_GRAPH_H
 #define BM_ORDER_GRAPH_H
 
@@ -14,19 +15,19 @@
 
 struct bm_traffic_entry {
     int from, to;
-    int64_t bytes;
+    int64_t bytes; /* of all entries together */
 };
 
-/* Starts out zeroed, or with a rank_count. Free flows with free(). */
+/* Start with all fields zero, except that rank_count can be set. Free flows with free(). */
 struct bm_traffic {
-    int rank_count; /* above every rank that was added */
+    int rank_count; /* greater than every rank that was added */
     int64_t bytes;
     size_t count;
     struct bm_traffic_entry *flows;
 };
 
-/* Ranks must be from 0 to below BM_MAX_ORDER_RANKS. What a rank sends to itself is left out. Fails
- * with BINDMAP_ERR_INPUT past the other limits. */
+/* Add an entry. Ranks must be at least 0 and below BM_MAX_ORDER_RANKS. What a rank sends to itself
+ * is left out. Fails with BINDMAP_ERR_INPUT if there are too many entries or bytes. */
 bindmap_status_t bm_traffic_add(struct bm_traffic *traffic, int from, int to, uint64_t bytes);
 
 /* Add one byte for each pair of neighbours. */
@@ -37,10 +38,10 @@ struct bm_edge {
     int64_t bytes; /* of both directions together */
 };
 
-/* Each pair is there twice, once for either rank. */
+/* The vertices are ranks. Each edge is stored twice, once at each of its ranks. */
 struct bm_graph {
-    int count;
-    size_t *first; /* where the edges of each rank start, and then their end */
+    int count;     /* of ranks */
+    size_t *first; /* by rank: where its edges start; one more entry marks the end of all edges */
     struct bm_edge *edges;
 };
 
@@ -53,17 +54,19 @@ static inline size_t bm_graph_edge_count(const struct bm_graph *graph)
     return graph->first[graph->count];
 }
 
-/* The graph does not depend on the order of the flows. Free it also after a failure. */
+/* Make the graph of traffic. It does not depend on the order of the entries. Free the graph also
+ * after a failure. */
 bindmap_status_t bm_graph_make(const struct bm_traffic *traffic, struct bm_graph *graph);
 
-/* The graph among count of the ranks, numbered by their position; free it likewise. scratch has a
- * zero for each rank of graph, and is left so. */
+/* Make the subgraph of the count ranks in ranks, in which each is numbered by its position there.
+ * Free selected also after a failure. scratch must hold a zero for each rank of graph, and does so
+ * again on return. */
 bindmap_status_t bm_graph_select(const struct bm_graph *graph, const int *ranks, int count,
                                  int *scratch, struct bm_graph *selected);
 
 void bm_graph_free(struct bm_graph *graph);
 
-/* The bytes between ranks whose parts differ. */
+/* Return the cut: the bytes between ranks in different parts. part holds the part of each rank. */
 int64_t bm_graph_cut(const struct bm_graph *graph, const int *part);
 
 #endif

@@ -1,3 +1,4 @@
+/* Build a Cartesian grid, one axis at a time. */
 #include "order/grid.h"
 
 bool bm_grid_extend(struct bm_grid *grid, int length, bool is_periodic, int most)

@@ -5,13 +5,13 @@
 
 #include <stdbool.h>
 
-/* Axes of length 1 are left out, so no grid of INT_MAX cells has more. */
+/* Axes of length 1 are left out, so a grid of at most INT_MAX cells has no more axes than this. */
 #define BM_MAX_AXES 30
 
 struct bm_axis {
     int length;
-    int stride;
-    bool is_periodic; /* at length 2, the two cells are then neighbours twice */
+    int stride;       /* the difference between the numbers of two neighbouring cells */
+    bool is_periodic; /* if the length is 2, its two cells are then neighbours twice */
     double weight;    /* the traffic between two neighbours */
 };
 
@@ -21,10 +21,11 @@ struct bm_grid {
     struct bm_axis axis[BM_MAX_AXES];
 };
 
+/* A grid of one cell and no axes, from which bm_grid_extend builds any other. */
 #define BM_GRID_POINT ((struct bm_grid){.size = 1})
 
-/* Add a faster axis. False if length is not positive, or the grid would get more than most cells.
- */
+/* Append an axis, which becomes the fastest. Returns false if length is not positive, or if the
+ * grid would have more than most cells. */
 bool bm_grid_extend(struct bm_grid *grid, int length, bool is_periodic, int most);
 
 static inline int bm_axis_coordinate(const struct bm_axis *axis, int cell)

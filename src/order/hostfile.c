@@ -1,7 +1,9 @@
+/* Write an order as the host file or rank order file of each launcher. */
 #include "order/hostfile.h"
 
 #include <strings.h>
 
+/* Return the first rank after rank that is on another node, or the number of ranks. */
 static int end_of_run(const struct bm_order *order, int rank)
 {
     int end = rank + 1;
@@ -10,7 +12,8 @@ static int end_of_run(const struct bm_order *order, int rank)
     return end;
 }
 
-/* Hydra starts again at the top of its file, so a pattern that repeats can name each host once. */
+/* Write "HOST:COUNT" for each run of consecutive ranks on one node. Hydra starts again at the top
+ * when it reaches the end of the file, so an order that repeats a pattern names each host once. */
 static const char *write_hydra(FILE *out, const struct bm_order *order, const char *const *hosts)
 {
     int period = 0;
@@ -36,7 +39,8 @@ static const char *write_hosts(FILE *out, const struct bm_order *order, const ch
     return NULL;
 }
 
-/* The ranks in the order of the seats. The launcher decides where one node ends. */
+/* Write a line for each node, with its ranks in the order of their local ranks. The lines do not
+ * tell the launcher where a node ends: its own options decide that. */
 static const char *write_cray(FILE *out, const struct bm_order *order, const char *const *hosts)
 {
     (void) hosts;

@@ -1,4 +1,4 @@
-/* An order in the file that each launcher reads. Pure. */
+/* Write an order as a file that makes a launcher follow it. */
 #ifndef BM_ORDER_HOSTFILE_H
 #define BM_ORDER_HOSTFILE_H
 
@@ -8,9 +8,9 @@
 
 struct bm_hostfile_type {
     const char *name;
-    const char *options; /* for the launch line; the file's path follows at once */
+    const char *options; /* for the launch line; the file's path is appended without a space */
     bool needs_hosts;
-    /* hosts has a name for each node. Gives a warning for the user, or NULL. */
+    /* Write the file. hosts has a name for each node. Returns a warning for the user, or NULL. */
     const char *(*write)(FILE *out, const struct bm_order *order, const char *const *hosts);
 };
 

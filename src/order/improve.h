@@ -1,4 +1,5 @@
-/* A better order for some traffic: first the nodes, then the seats within each. Pure. */
+/* Improve an order for given traffic, in two steps: first which ranks share a node, and then which
+ * local rank each has there. */
 #ifndef BM_ORDER_IMPROVE_H
 #define BM_ORDER_IMPROVE_H
 
@@ -6,10 +7,12 @@
 #include "order/partition.h"
 #include "order/recognise.h"
 
-/* The share of the bytes that a change must save. Less is not worth another launch line. */
+/* The fraction of the cost that a change must save. Less is not worth changing the launch line. */
 #define BM_LEAST_GAIN 0.01
 
-/* The caller sets the fields up to fit: a grid that it knows, with BM_FIT_EXACT, or zeroes. */
+/* The caller sets graph and partitioner and zeroes the rest. If it knows that the traffic is a
+ * grid, it also sets grid, and fit to BM_FIT_EXACT; otherwise bm_improve_nodes looks for a grid.
+ * The fields after fit are results. */
 struct bm_improvement {
     const struct bm_graph *graph;
     bm_partitioner *partitioner; /* or NULL */
@@ -22,7 +25,7 @@ struct bm_improvement {
 /* Change which ranks share a node. The sizes of the nodes stay. */
 bindmap_status_t bm_improve_nodes(struct bm_order *order, struct bm_improvement *improvement);
 
-/* After that, change the seats within each node. */
+/* Change the local ranks within each node. Call it after bm_improve_nodes. */
 bindmap_status_t bm_improve_local_ranks(struct bm_order *order, struct bm_improvement *improvement);
 
 #endif

@@ -1,26 +1,31 @@
-/* The seats within each node: its ranks are divided among its packages, those of a package among
- * its NUMA nodes, and so on. */
+/* Choose the local ranks within each node, so that ranks with much traffic between them share a
+ * package, a NUMA node and an L3.
+ *
+ * Up to two candidates are tried for each node. If the traffic is a grid, the node's cells are
+ * tiled. Unless it is an exact grid, the ranks are partitioned recursively: among the node's
+ * packages, those of a package among its NUMA nodes, and so on. A candidate is kept if it lowers
+ * the node's cost by more than BM_LEAST_GAIN. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "order/improve.h"
 #include "util/error.h"
 
-/* A small job's nodes are partitioned several times. */
+/* In a job of at most SMALL_JOB ranks, each partition is the best of ATTEMPTS. */
 #define SMALL_JOB 1024
 #define ATTEMPTS 4
 
 struct node_search {
     struct bm_order *order;
     struct bm_improvement *improvement;
-    const struct bm_local_ranks *local_ranks; /* of the node at hand */
-    int *ranks;                               /* for each of its sorted seats */
-    int *scratch;                             /* for bm_graph_select */
-    int *local;                               /* by rank: the seat that is tried */
+    const struct bm_local_ranks *local_ranks; /* of the node that is being improved */
+    int *ranks;   /* the candidate: ranks[i] is to get local rank local_ranks->sorted[i] */
+    int *scratch; /* for bm_graph_select */
+    int *local;   /* by rank: its local rank in the candidate */
 };
 
-/* Sort the ranks of one object by the group that each is to go to. work has three numbers a rank.
- */
+/* Partition the count ranks of one object into groups of the given sizes, and sort ranks by group.
+ * work has room for three numbers per rank, and starts out zeroed. */
 static bindmap_status_t partition_ranks(const struct node_search *search, int *ranks, int count,
                                         struct bm_part_sizes groups, int *work)
 {
@@ -43,6 +48,8 @@ static bindmap_status_t partition_ranks(const struct node_search *search, int *r
     return BINDMAP_OK;
 }
 
+/* Reorder search->ranks from first up to end: partition them at their outermost hardware boundary,
+ * and then each group at the boundaries inside it. */
 static bindmap_status_t partition_recursively(const struct node_search *search, int first, int end)
 {
     int count = end - first;
@@ -62,7 +69,8 @@ static bindmap_status_t partition_recursively(const struct node_search *search, 
     return status;
 }
 
-/* The bytes within the node, each times the levels that it crosses. */
+/* Return the bytes within the node, each multiplied by the number of levels that it crosses. local
+ * holds the local rank of each rank. */
 static double cost_of(const struct node_search *search, const int *local)
 {
     const int *node = search->order->node;
@@ -78,6 +86,8 @@ static double cost_of(const struct node_search *search, const int *local)
     return cost;
 }
 
+/* If the candidate in search->ranks costs enough less than *cost, store it in the order and update
+ * *cost. */
 static void keep_if_better(const struct node_search *search, int node, double *cost)
 {
     for (int i = 0; i < search->local_ranks->count; i++)

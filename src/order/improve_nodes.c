@@ -1,5 +1,15 @@
-/* Which ranks share a node: the best of a tiling, a partition and the present order, each refined.
- */
+/* Choose which ranks share a node, so that few bytes cross the network.
+ *
+ * Several candidates are tried, starting from the present order, and the one with the smallest cut
+ * is kept:
+ *
+ * 1. If the traffic is a grid, a tiling of it (tiling.h). For an exact grid that is large or that
+ *    divides into boxes, the search ends here.
+ * 2. A partition of the graph (partition.h).
+ * 3. Twice, the best candidate so far, after annealing if the graph is small (anneal.h).
+ *
+ * Each candidate is refined by swaps. The order changes only if it gains more than
+ * BM_LEAST_GAIN. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +20,8 @@
 
 #define TILING_EFFORT (1 << 21)
 
-/* A small graph is partitioned several times, up to this many edges in all. */
+/* A small graph is partitioned several times, up to about this many edges in all. A graph with more
+ * edges than this counts as large. */
 #define PARTITION_EFFORT (1 << 18)
 #define MOST_ATTEMPTS 16
 #define ANNEALING_EFFORT (1 << 25)
@@ -18,7 +29,7 @@
 struct search {
     const struct bm_graph *graph;
     struct bm_part_sizes parts;
-    int *candidate, *best; /* the node of each rank */
+    int *candidate, *best; /* by rank: its node */
     int64_t best_cut;
 };
 
@@ -75,12 +86,13 @@ static bindmap_status_t try_candidates(struct search *search,
     enum bm_grid_fit fit = improvement->fit;
     bool has_boxes = false, is_large = bm_graph_edge_count(search->graph) > PARTITION_EFFORT;
     bindmap_status_t status = fit ? try_tiles(search, &improvement->grid, &has_boxes) : BINDMAP_OK;
-    /* A partition of a true grid can beat only ragged tiles, and by little. */
+    /* On an exact grid, a partition can beat only tiles that are not boxes, and only by little. */
     if (status != BINDMAP_OK || (fit == BM_FIT_EXACT && (has_boxes || is_large)))
         return status;
     if (improvement->partitioner || !fit)
         status = try_partition(search, improvement->partitioner);
-    /* The hot round can lead to quite another order, and the cool one smooths the best. */
+    /* The first round anneals at a high temperature, and can reach a very different order. The
+     * second, at a low one, makes small improvements to the best order. */
     for (int round = 0; round < 2 && status == BINDMAP_OK && search->best_cut > 0; round++) {
         memcpy(search->candidate, search->best, (size_t) search->graph->count * sizeof(int));
         if (!is_large)
@@ -90,8 +102,10 @@ static bindmap_status_t try_candidates(struct search *search,
     return status;
 }
 
-/* ---- Numbering ---- */
+/* ---- Numbering the nodes ---- */
 
+/* A key for sorting nodes. Those with the same local_ranks and size are interchangeable, and are
+ * ordered among themselves by sequence. */
 struct node_key {
     uintptr_t local_ranks;
     int size, sequence, node;
@@ -105,7 +119,8 @@ static int compare_node_keys(const void *left, const void *right)
     return a->size != b->size ? a->size - b->size : a->sequence - b->sequence;
 }
 
-/* Take the nodes in node_of, with those that are alike renumbered in order of their lowest rank. */
+/* Store node_of, the node of each rank, in order. Interchangeable nodes are renumbered so that
+ * their lowest ranks ascend. */
 static bindmap_status_t set_nodes(struct bm_order *order, const int *node_of)
 {
     size_t count = (size_t) order->node_count;
@@ -131,6 +146,7 @@ static bindmap_status_t set_nodes(struct bm_order *order, const int *node_of)
     return has_memory ? BINDMAP_OK : bm_fail_memory();
 }
 
+/* Whether a lower bound on the cut leaves room for a gain that is worth a search. */
 static bool can_gain(const struct bm_order *order, const struct bm_improvement *improvement)
 {
     int largest = 0;

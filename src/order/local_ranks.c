@@ -1,3 +1,9 @@
+/* Sort a node's local ranks by their place in the hardware, and tile a grid's cells among them.
+ *
+ * The tiling is a recursive bisection. The local ranks are split in two at their outermost hardware
+ * boundary. The cells are sorted along the axis across which a cut costs least, and split in the
+ * same proportion. Each side is then tiled in the same way, until its local ranks share all
+ * objects. */
 #include "order/local_ranks.h"
 
 #include <stdlib.h>
@@ -47,6 +53,8 @@ void bm_local_ranks_free(struct bm_local_ranks *local_ranks)
     *local_ranks = (struct bm_local_ranks){0};
 }
 
+/* Return how many levels have a boundary between the sorted local ranks at position - 1 and
+ * position. */
 static int boundary_before(const struct bm_local_ranks *local_ranks, int position)
 {
     return bm_local_ranks_distance(local_ranks, local_ranks->sorted[position - 1],
@@ -72,7 +80,9 @@ int bm_local_ranks_groups(const struct bm_local_ranks *local_ranks, int first, i
 
 /* ---- Tiles ---- */
 
-/* The axis across which a cut through the cells costs least. */
+/* Return the axis across which a cut through the cells costs least. The area of the cut is
+ * inversely proportional to the cells' extent along the axis. A periodic axis that the cells span
+ * completely is cut twice. */
 static const struct bm_axis *axis_to_cut(const struct bm_grid *grid, const int *cells, int count)
 {
     const struct bm_axis *best = grid->axis;
@@ -94,8 +104,8 @@ static const struct bm_axis *axis_to_cut(const struct bm_grid *grid, const int *
     return best;
 }
 
-/* Sort by the coordinate on axis, then by number. A cell with its coordinate moved to the front is
- * such a key. */
+/* Sort cells by their coordinate on axis, and then by number. For the sort, each cell is renumbered
+ * as if axis were the slowest one, and afterwards it gets its number back. */
 static void sort_along(const struct bm_grid *grid, const struct bm_axis *axis, int *cells,
                        int count)
 {
@@ -109,7 +119,9 @@ static void sort_along(const struct bm_grid *grid, const struct bm_axis *axis, i
             cells[i] % slice / stride * block + cells[i] / slice * stride + cells[i] % stride;
 }
 
-/* Odd factors are split off first, while the tile is still long enough to take them. */
+/* Reorder cells from first up to end for the sorted local ranks at the same positions. A number of
+ * groups that 5 or 3 divides is split at a fifth or a third instead of in half, while the tile is
+ * still long enough for such a cut. sizes is scratch space. */
 static void tile(const struct bm_local_ranks *local_ranks, const struct bm_grid *grid, int *cells,
                  int first, int end, int *sizes)
 {

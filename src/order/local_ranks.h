@@ -1,4 +1,4 @@
-/* The seats of one node, as a tree of packages, NUMA nodes and L3s. */
+/* Where the local ranks of one node lie in its packages, NUMA nodes and L3s. */
 #ifndef BM_ORDER_LOCAL_RANKS_H
 #define BM_ORDER_LOCAL_RANKS_H
 
@@ -7,23 +7,25 @@
 
 #define BM_ORDER_LEVELS 3
 
-/* Package, NUMA node and L3. */
+/* The levels that an order considers within a node: package, NUMA node and L3. */
 extern const bindmap_level_t bm_order_levels[BM_ORDER_LEVELS];
 
 struct bm_local_ranks {
     int count;
-    int32_t (*index)[BM_ORDER_LEVELS]; /* by local rank */
+    int32_t (*index)[BM_ORDER_LEVELS]; /* by local rank: its object at each of bm_order_levels */
     int *sorted;                       /* the local ranks, with those of each object together */
 };
 
-/* row gives that of each local rank. Free the seats also after a failure. */
+/* Describe count local ranks. The callback row returns the bind map's row for a local rank. Free
+ * local_ranks also after a failure. */
 bindmap_status_t bm_local_ranks_make(int count,
                                      const struct bm_row *(*row)(const void *context, int local),
                                      const void *context, struct bm_local_ranks *local_ranks);
 void bm_local_ranks_free(struct bm_local_ranks *local_ranks);
 
-/* The number of levels at which two local ranks are apart. Whichever way a machine nests its
- * levels, an outer border is also a border of those inside it, and so counts more. */
+/* Return the number of levels at which two local ranks are in different objects. However a machine
+ * nests its levels, an outer boundary is also a boundary of the levels inside it, so it counts
+ * more. */
 static inline int bm_local_ranks_distance(const struct bm_local_ranks *local_ranks, int local,
                                           int other)
 {
@@ -33,11 +35,12 @@ static inline int bm_local_ranks_distance(const struct bm_local_ranks *local_ran
     return distance;
 }
 
-/* Divide the sorted seats from first to end at their outermost borders. Gives the number of groups,
- * and writes the size of each to sizes unless that is NULL. */
+/* Split the sorted local ranks from first up to end at their outermost boundaries. Returns the
+ * number of groups, and writes the size of each to sizes unless that is NULL. */
 int bm_local_ranks_groups(const struct bm_local_ranks *local_ranks, int first, int end, int *sizes);
 
-/* Reorder the node's cells, one for each of the sorted seats, so that each object has a tile. */
+/* Reorder cells, the node's cells of grid, so that each package, NUMA node and L3 gets a compact
+ * tile. Afterwards cells[i] is meant for local rank sorted[i]. */
 bindmap_status_t bm_local_ranks_tile(const struct bm_local_ranks *local_ranks,
                                      const struct bm_grid *grid, int *cells);
 

@@ -1,3 +1,4 @@
+/* Create and change an order, and measure how much traffic it sends across each boundary. */
 #include "order/order.h"
 
 #include <stdlib.h>
@@ -61,6 +62,7 @@ static const struct bm_row *planned_row(const void *map, int local)
     return bm_map_row(map, local);
 }
 
+/* Describe where the default plan for count ranks on machine puts each local rank. */
 static bindmap_status_t plan_local_ranks(const bindmap_machine_t *machine, int count,
                                          struct bm_local_ranks *local_ranks)
 {

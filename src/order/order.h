@@ -1,4 +1,4 @@
-/* An order gives each rank a seat: a node, and a local rank in that node's plan. */
+/* An order gives each rank of a job a node, and a local rank in that node's plan. */
 #ifndef BM_ORDER_ORDER_H
 #define BM_ORDER_ORDER_H
 
@@ -8,7 +8,7 @@
 
 #define BM_ORDER_FORMAT 1
 
-/* The seats of all nodes with one machine and one number of ranks. */
+/* Where the local ranks lie, for all nodes that have the same machine and number of ranks. */
 struct bm_node_type {
     struct bm_node_type *next;
     const bindmap_machine_t *machine;
@@ -17,27 +17,31 @@ struct bm_node_type {
 
 struct bm_order {
     int rank_count, node_count;
-    int *sizes;                                /* by node */
-    int *first;                                /* by node: where its seats start in ranks */
-    const struct bm_local_ranks **local_ranks; /* by node; NULL where all seats are alike */
-    int *node, *local;                         /* by rank */
-    int *ranks;                                /* by seat */
-    struct bm_node_type *types;
+    int *sizes;                                /* by node: its number of ranks */
+    int *first;                                /* by node: where its entries start in ranks */
+    const struct bm_local_ranks **local_ranks; /* by node; NULL if no known boundary divides it */
+    int *node, *local;                         /* by rank: its node and its local rank */
+    int *ranks;                                /* the rank at [first[node] + local] */
+    struct bm_node_type *types;                /* a list that owns the local_ranks */
 };
 
-/* Consecutive ranks on nodes of these sizes. Free the order also after a failure. */
+/* Make the order that puts consecutive ranks on nodes of these sizes. Free the order also after a
+ * failure. */
 bindmap_status_t bm_order_make(int node_count, const int *sizes, struct bm_order *order);
 void bm_order_free(struct bm_order *order);
 
-/* After a change of order->node: seat the ranks of each node in the order of their numbers. */
+/* Give the ranks of each node local ranks in ascending order. Call it after changing
+ * order->node. */
 void bm_order_fill_nodes(struct bm_order *order);
 
-/* Give node the seats that a plan for its ranks has on machine, which must outlive the order. Fails
- * with BINDMAP_ERR_NO_FIT, and leaves all seats alike, if there is no such plan. */
+/* Record that machine, which must outlive the order, describes node. Its local ranks
+ * then lie where the default plan puts them. If the ranks do not fit, this fails with
+ * BINDMAP_ERR_NO_FIT, and the node's local ranks remain interchangeable. */
 bindmap_status_t bm_order_set_machine(struct bm_order *order, int node,
                                       const bindmap_machine_t *machine);
 
-/* Seat the ranks in ranks, which are those of node, one for each of its sorted seats. */
+/* ranks lists the ranks of node. Give ranks[i] the local rank
+ * order->local_ranks[node]->sorted[i]. */
 void bm_order_set_local_ranks(struct bm_order *order, int node, const int *ranks);
 
 /* The bytes between nodes, and those within a node that cross each of bm_order_levels. */

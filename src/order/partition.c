@@ -1,3 +1,15 @@
+/* Refine a partition of a graph, so that its parts have exact sizes and its cut is small.
+ *
+ * A partitioner such as Scotch only comes close to the sizes. The refinement has two phases:
+ *
+ * 1. Balance. While a part has too many ranks, move the one that costs least to a part with too
+ *    few.
+ * 2. Swap. For each rank, find the part with which it has the most traffic. If that is another
+ *    part, look there for the best rank to send back, and swap the two if that lowers the cut.
+ *    Repeat until no swap helps.
+ *
+ * Each phase has a budget of edge visits. When it is spent, balancing moves ranks without comparing
+ * them, and swapping stops. */
 #include "order/partition.h"
 
 #include <stdlib.h>
@@ -5,18 +17,20 @@
 
 #include "util/error.h"
 
-/* Swaps end after this many visits of edges, which keeps the time linear. */
+/* A phase may visit LEAST_WORK edges, and WORK_FOR_EACH_EDGE more for each edge of the graph. That
+ * keeps its time linear in the size of the graph. */
 #define WORK_FOR_EACH_EDGE 32
 #define LEAST_WORK (1 << 22)
 
+/* The ranks of each part form a doubly linked list. */
 struct member {
-    int next, previous; /* in its part, or -1 */
+    int next, previous; /* ranks, or -1 */
 };
 
 struct part_state {
-    int head;              /* a member, or -1 */
-    int excess;            /* of members over its size */
-    int64_t bytes_to_rank; /* the bytes between it and the rank at hand; otherwise 0 */
+    int head;              /* the first rank of its list, or -1 */
+    int excess;            /* its ranks minus its wanted size */
+    int64_t bytes_to_rank; /* best_move adds up one rank's traffic here; 0 at other times */
 };
 
 struct refinement {
@@ -52,10 +66,12 @@ static void move_rank(struct refinement *state, int rank, int part)
 
 struct rank_move {
     int rank, part;
-    int64_t gain;
+    int64_t gain; /* by how much the move lowers the cut */
 };
 
-/* The best move of rank. If spare is a part with room, it is to such a part; otherwise to any. */
+/* Return the move of rank that lowers the cut most. If underfull is -1, any part will do, also the
+ * rank's own. Otherwise only parts with too few ranks count, and underfull is the one to use if no
+ * other is better. */
 static struct rank_move best_move(struct refinement *state, int rank, int underfull)
 {
     struct part_state *part_states = state->part_states;
@@ -95,7 +111,8 @@ static void balance(struct refinement *state, int part_count)
     }
 }
 
-/* Make a move, and the best move back of another rank, if the two gain together. */
+/* Find the best rank to move in the opposite direction to there. Make both moves if together they
+ * lower the cut, and return whether they did. */
 static bool try_swap(struct refinement *state, struct rank_move there)
 {
     struct rank_move back = {-1, state->part[there.rank], -there.gain};
@@ -174,7 +191,8 @@ bindmap_status_t bm_partition(const struct bm_graph *graph, struct bm_part_sizes
     return status;
 }
 
-/* A rank shares its part with fewer than largest others, none heavier than its heaviest peer. */
+/* A rank shares its part with at most largest - 1 others, and has no more traffic with any of them
+ * than with its heaviest peer. The rest of its traffic must be cut. */
 double bm_partition_bound(const struct bm_graph *graph, int largest)
 {
     double twice = 0;

@@ -1,24 +1,33 @@
-/* A grid is a chain of strides from 1 to the number of ranks, each a divisor of the next. Each link
- * of the chain explains some bytes whatever the others are, so the best chain is a longest path. */
+/* Find the Cartesian grid that best explains the traffic between ranks.
+ *
+ * A grid corresponds to a chain of strides from 1 to the number of ranks, each a divisor of the
+ * next: 1, 8, 32, 64 is the grid 2x4x8. Two consecutive strides define one axis. Its neighbours
+ * differ by the smaller stride, and lie in the same block, a run of ranks as long as the larger
+ * stride. The bytes between such neighbours do not depend on the other axes, so the best chain is a
+ * longest path through the divisors, which dynamic programming finds.
+ *
+ * A second pass over the traffic then finds each axis's weight, whether it is periodic, and how
+ * well the grid fits. */
 #include "order/recognise.h"
 
 #include <stdlib.h>
 
 #include "util/error.h"
 
-/* No number up to BM_MAX_ORDER_RANKS has more. */
+/* No number up to BM_MAX_ORDER_RANKS has more divisors than this. */
 #define MAX_DIVISORS 320
 
 struct histogram {
-    int count;
+    int count; /* of the divisors of the number of ranks */
     int divisor[MAX_DIVISORS];
-    /* The bytes from a rank to the one a stride further on: by that stride, and by the largest
-     * block whose end lies between the two. */
+    /* The bytes between ranks that differ by a divisor. The first index is that stride's position
+     * in divisor. The second is the position of the largest block size that has a boundary between
+     * the two ranks. */
     int64_t by_stride_and_block[MAX_DIVISORS][MAX_DIVISORS];
     struct {
         int64_t bytes;
-        int divisor; /* its position plus one, or 0 */
-    } offset[];
+        int divisor; /* the offset's position in divisor plus one; 0 if it is no divisor */
+    } offset[];      /* by the difference between two ranks */
 };
 
 static int gcd(int a, int b)
@@ -49,7 +58,8 @@ static void count_bytes(const struct bm_graph *graph, struct histogram *histogra
     }
 }
 
-/* The bytes along an axis with the stride at position inner, in blocks of that at outer. */
+/* Return the bytes between neighbours along the axis whose stride is divisor[inner] and whose block
+ * size is divisor[outer]. They include the bytes between the two ends of a periodic axis. */
 static int64_t axis_bytes(const struct histogram *histogram, int inner, int outer)
 {
     int stride = histogram->divisor[inner], block = histogram->divisor[outer];
@@ -60,7 +70,8 @@ static int64_t axis_bytes(const struct histogram *histogram, int inner, int oute
     return bytes;
 }
 
-/* Of chains that explain as much, that with the fewest axes. */
+/* Return the grid whose axes explain the most bytes, and on a tie the one with the fewest axes.
+ * best[i] is the best chain from 1 to divisor[i]. */
 static struct bm_grid best_chain(const struct histogram *histogram)
 {
     struct chain {
@@ -86,15 +97,19 @@ static struct bm_grid best_chain(const struct histogram *histogram)
 }
 
 struct traffic_sums {
-    double all, near;
+    double all, near; /* the bytes of all pairs, and of neighbours, diagonal ones included */
     struct {
-        double crossing;       /* with the diagonals */
-        double faces, squares; /* the sum of each pair's bytes, and of their squares */
-        double wrapping;       /* the part of faces that is between the ends */
+        double crossing; /* between neighbours that differ on this axis, also diagonally */
+        /* Over the neighbours that differ only on this axis: the sum of their bytes, and the sum of
+         * the squares. */
+        double faces, squares;
+        double wrapping; /* the part of faces that is between the axis's two ends */
     } axis[BM_MAX_AXES];
 };
 
-/* On short axes any two cells are diagonal neighbours, which says nothing. */
+/* Add the bytes between two cells to sums. The cells are neighbours if they differ on at most three
+ * axes, by one step on each. Diagonal neighbours do not count if one of those axes is shorter than
+ * 4: all cells of such an axis are one step apart, so being neighbours there proves nothing. */
 static void measure_pair(const struct bm_grid *grid, int cell, int other, double bytes,
                          struct traffic_sums *sums)
 {
@@ -124,6 +139,7 @@ static void measure_pair(const struct bm_grid *grid, int cell, int other, double
     }
 }
 
+/* Set the weight and is_periodic of each axis, and return how well grid fits the traffic. */
 static enum bm_grid_fit weigh_axes(const struct bm_graph *graph, struct bm_grid *grid)
 {
     struct traffic_sums sums = {0};
@@ -137,10 +153,13 @@ static enum bm_grid_fit weigh_axes(const struct bm_graph *graph, struct bm_grid 
     for (int a = 0; a < grid->axis_count; a++) {
         struct bm_axis *axis = &grid->axis[a];
         double faces = sums.axis[a].faces;
+        /* On a periodic axis, 1 / length of the bytes wrap around. More than half of that
+         * suffices. */
         axis->is_periodic = 2 * sums.axis[a].wrapping * axis->length > faces;
         double pairs = (double) grid->size / axis->length * (axis->length - !axis->is_periodic);
         axis->weight = sums.axis[a].crossing / pairs;
-        /* A standard deviation of a tenth of the mean. */
+        /* The pairs are even if the standard deviation of their bytes is at most a tenth of the
+         * mean. */
         is_even &= pairs * sums.axis[a].squares <= 1.01 * faces * faces;
         all_faces += faces;
     }

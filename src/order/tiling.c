@@ -1,10 +1,17 @@
+/* Choose a tiling of a grid, and convert between cells and positions on its path. tiling.h
+ * describes the path.
+ *
+ * The search tries each axis as the direction of the strips, and each number of intervals on the
+ * other axes. It abandons a branch once the cut between its strips is already too large. If the
+ * tiles are boxes, a formula gives the exact cut. Otherwise the formula is an estimate: the best
+ * such tilings go on a shortlist, and their cuts are then counted cell by cell. */
 #include "order/tiling.h"
 
 #include <math.h>
 #include <stdint.h>
 
 #define SHORTLIST 16
-#define MARGIN 1.25 /* by which an estimate may be too high */
+#define MARGIN 1.25 /* the factor by which an estimated cut may be too high */
 
 /* ---- The path ---- */
 
@@ -12,7 +19,8 @@ struct interval {
     int number, start, width;
 };
 
-/* The piece that holds coordinate x, of count that differ in width by at most one. */
+/* An axis of this length is divided into count intervals, whose widths differ by at most one.
+ * Return the interval that holds coordinate x. */
 static struct interval interval_at(int x, int length, int count)
 {
     int64_t number = ((int64_t) (x + 1) * count - 1) / length;
@@ -20,12 +28,16 @@ static struct interval interval_at(int x, int length, int count)
     return (struct interval){(int) number, start, (int) ((number + 1) * length / count) - start};
 }
 
-/* Every second slab, and every second strip, is passed backwards. */
+/* Cutting the grid along one axis after another gives slabs, and finally strips. The path crosses
+ * every second slab or strip backwards, so that it continues where it left the one before. Return
+ * coordinate x, mirrored if slab, the number of that slab or strip, is odd. */
 static int mirror_if_odd(const struct bm_axis *axis, int x, int slab)
 {
     return slab % 2 ? axis->length - 1 - x : x;
 }
 
+/* Write to x the coordinates of the cell at position. The first loop finds the strip, one axis at a
+ * time. The rest finds the layer in the strip, and then the cell in the layer. */
 static void path_to_point(const struct bm_grid *grid, const struct bm_tiling *tiling, int position,
                           int *x)
 {
@@ -53,6 +65,7 @@ static void path_to_point(const struct bm_grid *grid, const struct bm_tiling *ti
     }
 }
 
+/* The inverse of path_to_point: return the position of the cell with coordinates x. */
 static int point_to_path(const struct bm_grid *grid, const struct bm_tiling *tiling, const int *x)
 {
     int volume = grid->size, strip = 0, position = 0, in_layer = 0, layer_size = 1;
@@ -81,7 +94,8 @@ int bm_tiling_cell(const struct bm_grid *grid, const struct bm_tiling *tiling, i
     return cell;
 }
 
-/* The weight from the cell at position to the cells after it that are not from first to end. */
+/* The cell at position belongs to the node that has the positions from first up to end. Return the
+ * weight between that cell and its next neighbour on each axis, where that is on another node. */
 static double cut_at(const struct bm_grid *grid, const struct bm_tiling *tiling, int position,
                      int first, int end)
 {
@@ -120,21 +134,23 @@ static double count_cut(const struct bm_grid *grid, const struct bm_tiling *tili
 struct search {
     const struct bm_grid *grid;
     int node_count;
-    int common_size; /* of all nodes but the last, or 0 if they differ */
-    struct bm_tiling tiling;
-    struct bm_tiling best; /* of those whose cut is known */
-    int kept;
-    struct bm_tiling shortlist[SHORTLIST + 1]; /* of the others, by their estimates */
+    int common_size;                           /* of all nodes but the last, or 0 if they differ */
+    struct bm_tiling tiling;                   /* the one that is being tried */
+    struct bm_tiling best;                     /* of the tilings whose exact cut is known */
+    int kept;                                  /* the length of the shortlist */
+    struct bm_tiling shortlist[SHORTLIST + 1]; /* tilings with an estimated cut, lowest first */
 };
 
-/* The weight that is cut where an axis is divided into pieces, right across the grid. */
+/* Return the weight that is cut by dividing axis into intervals, across the whole grid. */
 static double cut_across(const struct bm_grid *grid, const struct bm_axis *axis, int intervals)
 {
     int faces = intervals - 1 + (axis->is_periodic && intervals > 1);
     return axis->weight * faces * grid->size / axis->length;
 }
 
-/* The weight that is cut inside the strips: exact where the tiles are boxes. */
+/* Estimate the weight that is cut inside the strips, where one node's run ends and the next begins.
+ * Each such end cuts the area of one layer, and a step more if it falls in the middle of a layer.
+ * Set *has_boxes to whether all tiles are boxes, in which case the result is exact. */
 static double estimate_inside(const struct search *search, int strips, bool *has_boxes)
 {
     const struct bm_grid *grid = search->grid;
@@ -158,6 +174,8 @@ static double estimate_inside(const struct search *search, int strips, bool *has
     return ends * (along->weight * layer + (ends_at_layers ? 0 : step)) + wrap;
 }
 
+/* Rate search->tiling, of which cut_between is the weight between strips. If it is good enough, it
+ * becomes the best (boxes) or joins the shortlist (other tiles). */
 static void consider(struct search *search, int strips, double cut_between)
 {
     bool has_boxes;
@@ -176,8 +194,9 @@ static void consider(struct search *search, int strips, double cut_between)
     search->kept += search->kept < SHORTLIST;
 }
 
-/* Try each number of pieces for axis a and those after it. A node should hold at least one layer of
- * a strip, and at most a whole strip. */
+/* Try each number of intervals for axis a and the axes after it. strips and cut are the number of
+ * strips and the weight between them so far. On average a node must hold at least one layer of a
+ * strip, and at most a whole strip. */
 static void try_intervals(struct search *search, int a, int strips, double cut)
 {
     const struct bm_grid *grid = search->grid;

@@ -1,4 +1,8 @@
-/* Which ranks stay active in a threaded phase. */
+/* bindmap_choose_active: choose which ranks of a node stay active in a threaded phase.
+ *
+ * Ranks whose masks lie inside one object are chosen first, at even steps through the object. A
+ * rank that spans several objects then joins the one with the fewest active ranks, if that still
+ * has room. Every rank repeats the same choices up to its own, so no message is needed. */
 #include <stdlib.h>
 
 #include "place/device/query.h"
@@ -10,7 +14,8 @@ struct object_counts {
     int chosen;
 };
 
-/* Take ranks at even steps through those inside the object, so that they lie apart. */
+/* Decide whether the next rank inside object stays active. The chosen ranks are at even steps
+ * through those of the object, so that they lie far apart. */
 static bool is_next_chosen(struct object_counts *object, int per_object)
 {
     int wanted = per_object < object->inside ? per_object : object->inside;
@@ -19,7 +24,8 @@ static bool is_next_chosen(struct object_counts *object, int per_object)
     return is_chosen;
 }
 
-/* Of the objects that a rank touches, the one with the fewest chosen, if it has room. */
+/* Of the objects that the mask of rank touches, return the one with the fewest chosen ranks, or
+ * BINDMAP_ABSENT if all have per_object already. */
 static int least_active_object(const bindmap_t *map, int rank, bindmap_level_t level,
                                int per_object, const struct object_counts *objects)
 {
@@ -36,6 +42,7 @@ static int least_active_object(const bindmap_t *map, int rank, bindmap_level_t l
     return best;
 }
 
+/* Return the object in which the calling rank stays active, or BINDMAP_ABSENT. */
 static int choose_for_own_rank(const bindmap_t *map, int node, bindmap_level_t level,
                                int per_object, struct object_counts *objects)
 {

@@ -1,4 +1,5 @@
-/* Make this process the rank that a plan describes. */
+/* Apply one rank's part of a node plan to this process: bind it, and set its memory policy and the
+ * variables for its threads, GPUs and NIC. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,6 +26,8 @@ static bindmap_status_t export_masks(const char *variable, hwloc_bitmap_t *masks
     return is_set ? BINDMAP_OK : bm_fail_memory();
 }
 
+/* Bind the calling thread and read its mask back, since the kernel silently drops the CPUs that the
+ * cgroup forbids. */
 static bindmap_status_t bind_and_confirm(hwloc_const_bitmap_t mask)
 {
     hwloc_bitmap_t kernel_mask = hwloc_bitmap_alloc();
@@ -55,7 +58,8 @@ static bindmap_status_t apply_memory(const struct bm_node_plan *plan, int rank)
     return status;
 }
 
-/* On a pretend machine, only tell the library in the program what the masks are. */
+/* Bind the rank and set its memory policy. On a pretend machine nothing is bound: the masks are
+ * only exported, for the bindmap library in the program to read. */
 static bindmap_status_t apply_cpus(const struct bm_node_plan *plan, int rank)
 {
     if (plan->within ? setenv(BM_VARIABLE_WITHIN, plan->within, 1) : unsetenv(BM_VARIABLE_WITHIN))
@@ -65,15 +69,18 @@ static bindmap_status_t apply_cpus(const struct bm_node_plan *plan, int rank)
     bindmap_status_t status = bind_and_confirm(plan->masks.mask[rank]);
     if (status == BINDMAP_OK)
         status = apply_memory(plan, rank);
-    /* This replaces the launcher's claim, which would now look like a binding that did not take. */
+    /* BINDMAP_PLACED takes the place of the launcher's mask. An audit would otherwise find the rank
+     * outside that mask, and report that the launcher's binding had failed. */
     return status == BINDMAP_OK ? export_masks("BINDMAP_PLACED", &plan->masks.mask[rank], 1)
                                 : status;
 }
 
+/* Set OMP_PLACES and OMP_PROC_BIND, unless the user has. Returns false if memory ran out. */
 static bool export_places(const struct bm_node_requests *requests, const struct bm_masks *places)
 {
-    /* PyTorch's loaders would inherit the one core of the pinned main thread. The standard
-     * variables would override, or fight with, the older ones. */
+    /* In two cases bindmap sets neither, and removes values that it set for an outer job. PyTorch's
+     * data loaders would inherit the single core of a pinned main thread. And the two variables
+     * would override, or conflict with, GOMP_CPU_AFFINITY and KMP_AFFINITY. */
     if (requests->runs_pytorch || bm_setting("GOMP_CPU_AFFINITY") || bm_setting("KMP_AFFINITY"))
         return (bm_variable_is_users("OMP_PLACES") || unsetenv("OMP_PLACES") == 0) &&
                (bm_variable_is_users("OMP_PROC_BIND") || unsetenv("OMP_PROC_BIND") == 0);
@@ -92,6 +99,7 @@ static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank)
         return status;
     char count[16];
     snprintf(count, sizeof count, "%d", places.count);
+    /* torchrun sets OMP_NUM_THREADS=1 by itself, so --threads may replace that value. */
     bool overrules_torchrun = plan->requests.runs_pytorch && bm_default_threads() == 1 &&
                               bm_rank_request(&plan->requests, rank)->are_threads_binding;
     bool is_set =
@@ -101,7 +109,9 @@ static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank)
     return is_set ? BINDMAP_OK : bm_fail_memory();
 }
 
-/* Put the rank's GPUs first in its runtime's list, or alone. */
+/* Rewrite the GPU runtime's list of visible devices so that the rank's own GPUs come first. The
+ * other GPUs are left out with --hide-gpus, or if the runtime ignores the order of its list. A list
+ * that the user set is changed only with --hide-gpus, or to pick one MIG instance. */
 static bindmap_status_t apply_gpus(struct bm_node_plan *plan, int rank)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);

@@ -1,3 +1,5 @@
+/* bindmap_push_binding and bindmap_pop_binding: a stack of temporary bindings, each of which
+ * applies to all threads of the process. */
 #include "place/binding.h"
 
 #include <dirent.h>
@@ -11,6 +13,7 @@
 
 #define SET_SIZE CPU_ALLOC_SIZE(BM_MAX_CPUS)
 
+/* The mask that one thread had before a push. */
 struct saved_affinity {
     struct saved_affinity *next;
     pid_t thread;
@@ -20,7 +23,8 @@ struct saved_affinity {
 struct pushed_binding {
     struct pushed_binding *below;
     hwloc_bitmap_t cpus;
-    struct saved_affinity *saved; /* the last is the pushing thread's; none on a pretend machine */
+    /* A list that ends with the pushing thread's mask; NULL on a pretend machine. */
+    struct saved_affinity *saved;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -34,7 +38,8 @@ void bm_binding_pushed(uint64_t *mask, int words)
     pthread_mutex_unlock(&lock);
 }
 
-/* visit returns 0, or -1 with errno set. A thread that has just ended is no failure. */
+/* Call visit for every thread of the process. visit returns 0, or -1 with errno set. A thread that
+ * has just exited does not count as a failure. */
 static bindmap_status_t for_each_thread(int (*visit)(pid_t thread, void *context), void *context)
 {
     DIR *threads = opendir("/proc/self/task");
@@ -65,6 +70,8 @@ static int save_thread(pid_t thread, void *context)
     return 0;
 }
 
+/* context is the list of saved masks. A thread that started after the push is not in the list, and
+ * gets the last mask, which is that of the pushing thread. */
 static int restore_thread(pid_t thread, void *context)
 {
     const struct saved_affinity *saved = context;
@@ -94,6 +101,7 @@ static void push_free(struct pushed_binding *push)
     free(push);
 }
 
+/* Save the mask of every thread, and bind all to push->cpus. A failure restores the masks. */
 static bindmap_status_t save_and_bind_threads(struct pushed_binding *push)
 {
     struct sized_set cpus;
@@ -107,7 +115,7 @@ static bindmap_status_t save_and_bind_threads(struct pushed_binding *push)
     return status;
 }
 
-/* The CPUs in an object that belong to some rank of node. */
+/* Set cpus to those CPUs of object index at level that are in the mask of some rank of node. */
 static bindmap_status_t find_cpus(const bindmap_t *map, int node, bindmap_level_t level, int index,
                                   hwloc_bitmap_t cpus)
 {

@@ -1,11 +1,26 @@
+/* Divide a node's cores among ranks, so that ranks cross as few hardware boundaries as possible.
+ *
+ * The units (cores or single CPUs) are sorted so that those of one object are consecutive, and each
+ * rank gets one range of them. The division is recursive, with one step for each boundary in enum
+ * boundary:
+ *
+ * 1. Split the range into parts, one for each object: for example, one for each NUMA node.
+ * 2. With enough ranks for every part that can hold one, spread them over the parts in proportion
+ *    to their cores. With fewer ranks, merge neighbouring parts into one for each rank.
+ * 3. If the ranks do not fit that way, or if keeping to caches makes their shares too uneven,
+ *    ignore this boundary.
+ * 4. Divide each part among its ranks at the next boundary.
+ *
+ * A rank that has a range to itself takes all of it or, if it asked for an exact number of units,
+ * the best run of that many consecutive units. */
 #include "place/divide.h"
 
 #include <stdlib.h>
 
 #include "util/error.h"
 
-/* The boundaries that ranks keep to where they can, most important first. Packages come before
- * NUMA nodes only while there are too few ranks to give each NUMA node one. */
+/* The boundaries that a rank should not cross, most important first. BY_OUTER_PACKAGE puts packages
+ * before NUMA nodes, and is used only if there are too few ranks to give each NUMA node one. */
 enum boundary {
     BY_OUTER_PACKAGE,
     BY_NUMA,
@@ -17,13 +32,15 @@ enum boundary {
     BOUNDARY_COUNT
 };
 
-/* The units of a span that lie in one object of a tier. */
+/* The units of a range that lie in one object, and the number of ranks that they are to hold. */
 struct part {
     struct bm_unit_range range;
     int cores;
     int ranks;
 };
 
+/* Return a number that is equal for the units of one object at boundary. A CPU without a Core
+ * object counts as a core of its own. */
 static int object_id(const struct bm_unit *unit, enum boundary boundary)
 {
     static const bindmap_level_t levels[BOUNDARY_COUNT] = {[BY_OUTER_PACKAGE] = BINDMAP_PACKAGE,
@@ -55,6 +72,7 @@ static int count_objects(const struct bm_division *division, struct bm_unit_rang
     return count;
 }
 
+/* Write to parts one part for each object that range touches, and return their number. */
 static int split_at(const struct bm_division *division, struct bm_unit_range range,
                     enum boundary boundary, struct part *parts)
 {
@@ -68,6 +86,7 @@ static int split_at(const struct bm_division *division, struct bm_unit_range ran
     return count;
 }
 
+/* Return how many ranks fit in part. */
 static int part_capacity(const struct bm_division *division, const struct part *part)
 {
     return part->range.count / division->min_units;
@@ -83,8 +102,9 @@ static int ranks_in_package(const struct bm_division *division, const struct par
     return ranks;
 }
 
-/* Each part with room gets a rank, and each further rank goes where it leaves the most cores a
- * rank; on a tie between NUMA nodes, to the emptier package. */
+/* Spread ranks over the parts. Each part that can hold a rank gets one. Each further rank goes to
+ * the part that then has the most cores per rank. A tie between NUMA nodes goes to the one whose
+ * package has fewer ranks. */
 static void apportion(const struct bm_division *division, struct part *parts, int count, int ranks,
                       enum boundary boundary)
 {
@@ -108,7 +128,8 @@ static void apportion(const struct bm_division *division, struct part *parts, in
     }
 }
 
-/* Join neighbouring parts into one for each rank. Parts smaller than least do not count. */
+/* Merge neighbouring parts until there is one for each rank, with about as many of the old parts in
+ * each. A part of fewer than least units is not counted, and goes with a neighbour. */
 static void merge_parts(struct part *parts, int count, int ranks, int least)
 {
     int counted = 0, seen = 0, joined = 0;
@@ -125,7 +146,8 @@ static void merge_parts(struct part *parts, int count, int ranks, int least)
     }
 }
 
-/* Put the ranks into parts, and return how many parts there are then; 0 if they do not fit. */
+/* Decide how many ranks each part holds, and merge parts if the ranks are fewer. Returns the number
+ * of parts after that, or 0 if the ranks cannot keep to this boundary. */
 static int fit_ranks(const struct bm_division *division, struct part *parts, int count, int ranks,
                      enum boundary boundary)
 {
@@ -134,7 +156,8 @@ static int fit_ranks(const struct bm_division *division, struct part *parts, int
         capacity += part_capacity(division, &parts[i]);
         parts_with_room += part_capacity(division, &parts[i]) > 0;
     }
-    /* Ranks of a set size leave the slower kinds of core alone while they can. */
+    /* Ranks of an exact size all stay on the fastest kind of core, which is the first part, if they
+     * fit there. */
     if (boundary == BY_KIND && division->is_exact && part_capacity(division, parts) >= ranks) {
         parts[0].ranks = ranks;
         return 1;
@@ -152,7 +175,8 @@ static int fit_ranks(const struct bm_division *division, struct part *parts, int
     return ranks;
 }
 
-/* The slowest rank sets the pace, so a cache of one's own is not worth a quarter of one's cores. */
+/* Whether some rank would get less than three quarters of an even share of range. The slowest rank
+ * sets the pace of a job, so keeping to a cache is not worth that loss. */
 static bool is_too_uneven(const struct part *parts, int count, struct bm_unit_range range,
                           int ranks)
 {
@@ -163,7 +187,8 @@ static bool is_too_uneven(const struct part *parts, int count, struct bm_unit_ra
     return false;
 }
 
-/* Lower is better. */
+/* Rate a run of units for one rank; lower is better. The criteria, most important first, are: few
+ * NUMA nodes, few packages, a GPU nearby, few CPU kinds, a fast kind, and few L3s. */
 static int64_t window_cost(const struct bm_division *division, struct bm_unit_range window)
 {
     const int64_t base = 1 << 11;
@@ -175,7 +200,7 @@ static int64_t window_cost(const struct bm_division *division, struct bm_unit_ra
     return score * base + count_objects(division, window, BY_L3);
 }
 
-/* The units that one rank takes from a span that it has to itself. */
+/* Return the units that one rank takes from a range that it has to itself. */
 static struct bm_unit_range units_for_rank(const struct bm_division *division,
                                            struct bm_unit_range range)
 {
@@ -193,7 +218,8 @@ static struct bm_unit_range units_for_rank(const struct bm_division *division,
     return best;
 }
 
-/* scratch has room for the parts of this tier and of all below it. */
+/* Divide range among ranks, from boundary inwards, and write each rank's units to ranges. scratch
+ * has room for the parts at this boundary and at all later ones. */
 static void divide(const struct bm_division *division, struct bm_unit_range range, int ranks,
                    enum boundary boundary, struct part *scratch, struct bm_unit_range *ranges)
 {
@@ -219,7 +245,7 @@ static void divide(const struct bm_division *division, struct bm_unit_range rang
             divide(division, part->range, part->ranks, boundary + 1, scratch + count, ranges);
 }
 
-/* The ranks that fit with none across two NUMA nodes. */
+/* Return how many ranks fit if none may span two NUMA nodes. */
 static int capacity_inside_numa_nodes(const struct bm_division *division)
 {
     int capacity = 0, first = 0;

@@ -1,3 +1,4 @@
+/* Write the masks of a plan as options for Hydra, Slurm or Open MPI, or as an Open MPI rankfile. */
 #include "place/emit.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ void bm_emit_hydra(FILE *out, const struct bm_masks *masks)
     }
 }
 
+/* Write option and then the masks in Slurm's form, as in ":0x3,0xc". */
 static void put_hexadecimal(FILE *out, const char *option, const struct bm_masks *masks)
 {
     fputs(option, out);
@@ -53,8 +55,9 @@ bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory_polic
     return true;
 }
 
-/* Whether every object of level has per_object ranks, which take its cores in turn from the first,
- * width each. Open MPI also maps to objects that we do not count, so their numbers need no gap. */
+/* Whether Open MPI's "ppr" mapping would produce masks: every object of level has per_object ranks,
+ * and each rank takes the next width cores of its object. Open MPI also maps ranks to objects that
+ * bindmap does not count, so the objects' indices must have no gaps. */
 static bool has_pattern(const bindmap_machine_t *machine, const struct bm_masks *masks,
                         bindmap_level_t level, int per_object, int width)
 {
@@ -114,7 +117,8 @@ bool bm_emit_openmpi(FILE *out, const bindmap_machine_t *machine, const struct b
     return false;
 }
 
-/* Open MPI numbers the CPUs that its cgroup allows, in logical order. */
+/* Write mask as the slot list of a rankfile. Slots are not OS numbers: Open MPI counts the CPUs
+ * that its cgroup allows, in logical order. */
 static void put_slots(FILE *out, const bindmap_machine_t *machine, hwloc_const_bitmap_t mask)
 {
     const char *before = "";

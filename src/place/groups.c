@@ -1,4 +1,11 @@
-/* Alike ranks form a group, and one group after another takes its CPUs from what is left. */
+/* Choose CPUs for the ranks of a node when their requests differ.
+ *
+ * Ranks form a group if they ask for the same, are allowed the same CPUs, and have GPUs that are
+ * local to the same CPUs. One group after another, the most constrained first, gets its CPUs from
+ * those that are still free, through bm_plan. A group with a GPU looks only at the CPUs local to
+ * that GPU; ranks that do not fit there are planned later, as if they had no GPU. Finally, if there
+ * are fewer ranks than NUMA nodes, free CPUs go to ranks in the same package that stated no thread
+ * count. */
 #include "place/groups.h"
 
 #include <stdlib.h>
@@ -10,10 +17,10 @@ struct planner {
     const struct bm_node_requests *requests;
     const bindmap_machine_t *machine;
     const struct bm_masks *masks;
-    hwloc_bitmap_t free_cpus, scratch;
-    const struct bm_device **gpu_of; /* by rank; NULL for none */
-    int *members;                    /* of the group at hand */
-    bool has_core_per_thread;        /* enough for every thread */
+    hwloc_bitmap_t free_cpus, scratch; /* free_cpus are the job's CPUs that no rank has yet */
+    const struct bm_device **gpu_of;   /* by rank: the GPU to be near, or NULL */
+    int *members;                      /* the ranks of the group that is being planned */
+    bool has_core_per_thread;          /* the job has a whole core for every thread */
 };
 
 bool bm_groups_are_alike(const struct bm_groups_request *request, int rank, int other)
@@ -31,8 +38,9 @@ static bool have_same_gpu_locality(const struct planner *planner, int rank, int 
     return a && b ? a->first_cpu == b->first_cpu && a->cpu_count == b->cpu_count : a == b;
 }
 
-/* The ranks with the least choice come first: the narrowest cgroup, the most threads, the smallest
- * home. Those that share out all they can get come last. */
+/* Return the most constrained rank that has no CPUs yet, or -1. That is the rank with the fewest
+ * allowed CPUs, then with the most threads, then with the fewest CPUs local to its GPU. A rank
+ * without a thread count takes all that it can get, so it comes after those with one. */
 static int next_unplanned(const struct planner *planner)
 {
     int best = -1;
@@ -53,8 +61,9 @@ static int next_unplanned(const struct planner *planner)
     return best;
 }
 
-/* A request for ranks like rank, on what is left of the CPUs at positions from first to end. Its
- * CPUs are NULL if memory ran out. */
+/* Return a request for ranks like rank, limited to the free and allowed CPUs at logical positions
+ * from first up to end. Its field within points to planner->scratch, or is NULL if memory ran
+ * out. */
 static struct bm_plan_request request_for(const struct planner *planner, int rank, int first,
                                           int end)
 {
@@ -75,7 +84,8 @@ static struct bm_plan_request request_for(const struct planner *planner, int ran
                                     planner->request->packs};
 }
 
-/* With --smt off, the other hardware threads of the cores that were taken stay idle. */
+/* With --smt off, the other hardware threads of the cores in taken must stay idle, so remove them
+ * from the free CPUs. Returns nonzero if memory ran out. */
 static int remove_siblings(const struct planner *planner, hwloc_const_bitmap_t taken)
 {
     int failed = 0, core = BINDMAP_INVALID;
@@ -89,7 +99,8 @@ static int remove_siblings(const struct planner *planner, hwloc_const_bitmap_t t
     return failed;
 }
 
-/* Plan for the members, and add the masks to theirs. */
+/* Run request for the ranks in planner->members. Add the resulting CPUs to their masks, and remove
+ * them from the free CPUs. */
 static bindmap_status_t plan_members(const struct planner *planner,
                                      const struct bm_plan_request *request)
 {
@@ -111,8 +122,9 @@ static bindmap_status_t plan_members(const struct planner *planner,
     return failed ? bm_fail_memory() : BINDMAP_OK;
 }
 
-/* Ranks for which their home has no room lose it, and are planned later. Those that share out cores
- * lose it together, or the few that stay would be far narrower than the others. */
+/* Plan the group of rank first. Ranks that do not fit near their GPU lose their entry in gpu_of,
+ * and are planned later. Ranks without a thread count lose it all together, or the few that stayed
+ * would get far fewer cores than the others. */
 static bindmap_status_t plan_group(const struct planner *planner, int first)
 {
     const struct bm_device *gpu = planner->gpu_of[first];
@@ -142,7 +154,8 @@ static bindmap_status_t plan_group(const struct planner *planner, int first)
     return status;
 }
 
-/* The narrowest rank that shares out cores and has its home in the package of cpu; or -1. */
+/* Of the ranks without a thread count whose GPU is in the package of cpu, return the one with the
+ * fewest CPUs, or -1. */
 static int narrowest_rank_in_package(const struct planner *planner, const struct bm_cpu *cpu)
 {
     int best = -1, least = INT32_MAX;
@@ -160,7 +173,8 @@ static int narrowest_rank_in_package(const struct planner *planner, const struct
     return best;
 }
 
-/* Ranks that are fewer than the NUMA nodes also share out those that are nobody's home. */
+/* Ranks that were planned near their GPUs leave the NUMA nodes without a GPU idle. Give the free
+ * CPUs of each NUMA node to the rank that narrowest_rank_in_package picks. */
 static bindmap_status_t share_remaining_numa_nodes(const struct planner *planner)
 {
     const bindmap_machine_t *machine = planner->machine;
@@ -178,6 +192,7 @@ static bindmap_status_t share_remaining_numa_nodes(const struct planner *planner
     return BINDMAP_OK;
 }
 
+/* Count the objects at level in which the job has a CPU. */
 static int count_job_objects(const struct planner *planner, bindmap_level_t level)
 {
     int count = 0, last = BINDMAP_INVALID;

@@ -1,4 +1,5 @@
-/* Which of a node's CPUs are the job's, whatever its launcher did to the ranks. */
+/* Work out which of a node's CPUs belong to the job. The ranks' current masks alone do not say,
+ * since the launcher may have bound the ranks to only some of the job's CPUs. */
 #include "place/rank_request.h"
 #include "util/error.h"
 
@@ -21,8 +22,9 @@ static bool is_one_object(const struct bm_node_requests *requests)
     return false;
 }
 
-/* One roomy mask on every rank, inside the launcher's, is a part of the node that the job was
- * given, as by taskset. */
+/* Whether the ranks' current mask was given to the job as a whole, as by taskset. That is assumed
+ * if several ranks all have the same mask, it has a CPU for each, it lies inside the mask of the
+ * launcher's process, and it is not just an object that the launcher may have bound them to. */
 static bool has_job_wide_mask(const struct bm_node_requests *requests)
 {
     for (int rank = 1; rank < requests->count; rank++)
@@ -39,8 +41,10 @@ static bool has_job_wide_mask(const struct bm_node_requests *requests)
            !(requests->binds_to_objects && is_one_object(requests));
 }
 
-/* mpiexec's own mask is the job's, whatever it did to the ranks. Slurm's daemon runs anywhere, so
- * there the job has what its ranks were given, or all that it can reach if Slurm says so. */
+/* Return which of the ranks' masks add up to the job's CPUs. The mask of mpiexec's own process is
+ * the job's, however it bound the ranks. Slurm's daemon may run on any CPU, so under Slurm the job
+ * has the ranks' current masks, or all allowed CPUs if Slurm says that it granted that many. On a
+ * pretend machine the job has all allowed CPUs. */
 static enum bm_request_mask choose_source_mask(const struct bm_node_requests *requests)
 {
     if (requests->flags)
@@ -59,6 +63,7 @@ static enum bm_request_mask choose_source_mask(const struct bm_node_requests *re
     return is_all ? BM_MASK_ALLOWED : BM_MASK_CURRENT;
 }
 
+/* Add one of the masks of rank to sum. Returns false if memory ran out. */
 static bool add_mask(const struct bm_node_requests *requests, int rank, enum bm_request_mask which,
                      hwloc_bitmap_t sum)
 {
@@ -80,7 +85,8 @@ static bool may_use_any(const struct bm_node_requests *requests, int rank,
     return false;
 }
 
-/* A rank whose cgroup lies outside the launcher's mask brings its own CPUs. */
+/* The job has the union of the masks that choose_source_mask picks. A rank whose cgroup lies wholly
+ * outside that union adds its current mask. CPUs that no rank is allowed are left out. */
 bindmap_status_t bm_job_cpus(const struct bm_node_requests *requests, hwloc_bitmap_t job_cpus)
 {
     hwloc_bitmap_t given = hwloc_bitmap_alloc(), allowed_cpus = hwloc_bitmap_alloc();

@@ -1,3 +1,4 @@
+/* Choose the NUMA nodes of a memory policy, and set and read policies through the kernel. */
 #include "place/memory.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 
 #include "util/error.h"
 
-/* The kernel's limit. Its calls want one more than the bits of a mask. */
+/* The kernel's limit on NUMA nodes. Its system calls take the bits of a node mask plus one. */
 #define MAX_NODES 1024
 #define MASK_WORDS (MAX_NODES / 64)
 
@@ -26,6 +27,8 @@ static const struct {
     [BM_MEMORY_BANDWIDTH] = {"prefer", MPOL_PREFERRED},
 };
 
+/* Add to nodes the NUMA node of each CPU in mask or, with wants_fast, the CPU's local memory with
+ * the most bandwidth. Returns nonzero if memory ran out. */
 static int add_nodes(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask, bool wants_fast,
                      hwloc_bitmap_t nodes)
 {
@@ -45,7 +48,7 @@ bindmap_status_t bm_memory_nodes(const bindmap_machine_t *machine, const struct 
     if (policy <= BM_MEMORY_LOCAL)
         return BINDMAP_OK;
     int failed = add_nodes(machine, masks->mask[rank], policy == BM_MEMORY_BANDWIDTH, nodes);
-    /* One node is nothing to interleave over. */
+    /* A rank inside one NUMA node has nothing to interleave over, so it uses those of all ranks. */
     if (policy == BM_MEMORY_INTERLEAVE && hwloc_bitmap_weight(nodes) < 2) {
         hwloc_bitmap_t all = hwloc_bitmap_alloc();
         for (int other = 0; all && other < masks->count; other++)
@@ -71,8 +74,9 @@ bindmap_status_t bm_memory_set(enum bm_memory_policy policy, hwloc_const_bitmap_
     uint64_t mask[MASK_WORDS];
     bm_mask_from_bitmap(mask, MASK_WORDS, nodes);
     if (policy == BM_MEMORY_UNSTATED) {
-        /* Where the calls are refused, as in many containers, the kernel's default is local too. */
         int mode;
+        /* A failure does no harm. Many containers refuse these calls, but the kernel's default
+         * policy also allocates locally. */
         if (syscall(SYS_get_mempolicy, &mode, NULL, 0UL, NULL, 0UL) == 0 && mode == MPOL_DEFAULT)
             set_policy(MPOL_LOCAL, mask);
         return BINDMAP_OK;
@@ -102,7 +106,7 @@ char *bm_memory_get(char text[BM_MEMORY_TEXT_SIZE])
 {
     int mode;
     uint64_t mask[MASK_WORDS] = {0};
-    /* Relative numbers are not those of the machine. */
+    /* With MPOL_F_RELATIVE_NODES the mask does not hold the machine's own node numbers. */
     if (syscall(SYS_get_mempolicy, &mode, mask, MAX_NODES + 1UL, NULL, 0UL) != 0 ||
         mode & MPOL_F_RELATIVE_NODES)
         return NULL;

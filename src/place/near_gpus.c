@@ -1,3 +1,9 @@
+/* Move ranks to CPUs near their GPUs, after a first plan that chose the CPUs first.
+ *
+ * A rank is far from its GPU if none of its CPUs is local to that GPU. If any rank is far, the CPUs
+ * are planned again, with each rank's first GPU as its target. The new masks are kept if they leave
+ * fewer ranks far. If bindmap chose the GPUs, the new masks must also cost no cores. If a user or a
+ * scheduler chose them, ranks that are still far then try to swap masks with other ranks. */
 #include "place/near_gpus.h"
 
 #include <stdlib.h>
@@ -23,6 +29,7 @@ static int count_far(const struct bm_groups_request *request, const struct bm_ma
     return count;
 }
 
+/* Order GPUs by their first local CPU, with -1 (no GPU) last. */
 static int compare_gpus(const void *left, const void *right, void *machine)
 {
     int a = *(const int *) left, b = *(const int *) right;
@@ -30,7 +37,8 @@ static int compare_gpus(const void *left, const void *right, void *machine)
     return a < 0 || b < 0 ? b - a : devices[a].first_cpu - devices[b].first_cpu;
 }
 
-/* Number the ranks along the machine again. sorted has room for the homes. */
+/* Hand the same GPUs to the ranks again, in the order of the machine's CPUs, so that consecutive
+ * ranks stay neighbours after the move. sorted is scratch space with an entry for each rank. */
 static void sort_gpus(const struct bm_groups_request *request, int *gpu_of, int *sorted)
 {
     int count = request->requests->count;
@@ -41,7 +49,8 @@ static void sort_gpus(const struct bm_groups_request *request, int *gpu_of, int 
         gpu_of[request->order[i]] = sorted[i];
 }
 
-/* Ranks that share out all cores may not even use a GPU, so they give up none to be beside one. */
+/* Whether the ranks without a thread count lose CPUs by the move, in total or at the narrowest
+ * rank. Their program may not use a GPU at all, so being near one is not worth any cores. */
 static bool loses_cores(const struct bm_groups_request *request, const struct bm_masks *before,
                         const struct bm_masks *after)
 {
@@ -58,7 +67,9 @@ static bool loses_cores(const struct bm_groups_request *request, const struct bm
     return gain < 0 || least_after < least_before;
 }
 
-/* This helps ranks that are wider than their homes. Gives whether any swapped. */
+/* Let each far rank swap masks with an alike rank whose mask is near its GPU, unless the swap makes
+ * that other rank far. This helps ranks that need more CPUs than are local to their GPU, and that
+ * bm_groups_plan therefore cannot move. Returns whether any ranks swapped. */
 static bool swap_far_ranks(const struct bm_groups_request *request, const struct bm_masks *masks)
 {
     const bindmap_machine_t *machine = request->requests->machine;

@@ -1,3 +1,4 @@
+/* Make the plan of one node from its ranks' requests: CPUs, then GPUs and NICs. */
 #include "place/node.h"
 
 #include <stdio.h>
@@ -17,8 +18,9 @@ static bool see_the_same(const struct bm_gpu_view *a, const struct bm_gpu_view *
     return a->count == b->count;
 }
 
-/* The position of the GPU that a user's list of several chooses for rank, or -1. A script can put
- * each rank's own first, and PyTorch programs count to their local rank. */
+/* If the user's list of several GPUs implies one of them for rank, return its position in the
+ * rank's view; otherwise -1. Ranks that list the same GPUs with different ones first have each
+ * chosen their first. A PyTorch program uses the GPU whose number is its local rank. */
 static int chosen_position(const struct bm_node_requests *requests, int rank)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
@@ -33,7 +35,7 @@ static int chosen_position(const struct bm_node_requests *requests, int rank)
                                                                : -1;
 }
 
-/* Gives whether the ranks differ in the GPUs that they can have. */
+/* Write to views the GPUs that each rank can be given. Returns whether those differ among ranks. */
 static bool fill_views(const struct bm_node_requests *requests, struct bm_gpu_view *views)
 {
     bool differ = false;
@@ -60,6 +62,9 @@ static int compare_ordered_ranks(const void *left, const void *right, void *requ
     return first != second ? (first > second) - (first < second) : a - b;
 }
 
+/* Write to order the local ranks in the sequence in which they take CPUs: that of --order, or else
+ * by number. Fails if the order puts the ranks on different nodes, or two at the same local
+ * rank. */
 static bindmap_status_t put_in_order(struct bm_node_requests *requests, int *order)
 {
     for (int rank = 0; rank < requests->count; rank++)
@@ -77,6 +82,7 @@ static bindmap_status_t put_in_order(struct bm_node_requests *requests, int *ord
     return BINDMAP_OK;
 }
 
+/* Plan with whole cores if possible, and otherwise pack the ranks onto hardware threads. */
 static bindmap_status_t try_plan(struct bm_node_plan *plan, struct bm_groups_request *request)
 {
     bindmap_status_t status = BINDMAP_ERR_NO_FIT;
@@ -88,7 +94,8 @@ static bindmap_status_t try_plan(struct bm_node_plan *plan, struct bm_groups_req
     return status;
 }
 
-/* OMP_NUM_THREADS is the user's to set too high; the ranks then share out all the cores. */
+/* Choose the masks. A user may set OMP_NUM_THREADS higher than fits. A lenient plan then warns,
+ * ignores the variable, and divides all cores among the ranks. */
 static bindmap_status_t plan_cpus(struct bm_node_plan *plan, struct bm_groups_request *request)
 {
     bindmap_status_t status = try_plan(plan, request);
@@ -105,6 +112,7 @@ static bindmap_status_t plan_cpus(struct bm_node_plan *plan, struct bm_groups_re
     return try_plan(plan, request);
 }
 
+/* Make a map from the plan's masks, and assign GPUs and NICs on it. Both replace earlier ones. */
 static bindmap_status_t plan_devices(struct bm_node_plan *plan, const char *name,
                                      const struct bm_gpu_view *views)
 {
@@ -120,6 +128,7 @@ static bindmap_status_t plan_devices(struct bm_node_plan *plan, const char *name
                                 : status;
 }
 
+/* Set plan->within, unless the job has every allowed CPU of the machine. */
 static bindmap_status_t record_job_cpus(struct bm_node_plan *plan, hwloc_const_bitmap_t job_cpus)
 {
     const bindmap_machine_t *machine = plan->requests.machine;
@@ -130,7 +139,8 @@ static bindmap_status_t record_job_cpus(struct bm_node_plan *plan, hwloc_const_b
     return BINDMAP_OK;
 }
 
-/* CPUs first and GPUs to suit them; then, if that leaves ranks far from their GPUs, the reverse. */
+/* Choose the CPUs first, and GPUs to suit them. If that leaves ranks far from their GPUs, choose
+ * CPUs to suit the GPUs, and assign the devices again. */
 static bindmap_status_t make_plan(struct bm_node_plan *plan, const char *name,
                                   hwloc_bitmap_t job_cpus, int *order, struct bm_gpu_view *views)
 {

@@ -1,5 +1,6 @@
-/* The one path from what the ranks of a node ask for to its plan, for `plan` and `run --place`.
- * Each rank writes a card, and whoever holds all the cards works out the same plan. */
+/* The plan of one node: each rank's CPUs, GPUs, NIC and thread places. `plan` and `run --place`
+ * both use it. The plan depends only on the ranks' requests, so every process that holds all the
+ * requests works out the same one. */
 #ifndef BM_PLACE_NODE_H
 #define BM_PLACE_NODE_H
 
@@ -8,28 +9,31 @@
 #include "place/rank_request.h"
 #include "util/error.h"
 
-/* The caller sets cards and is_lenient, and zeroes the rest. */
+/* The caller sets requests and is_lenient, and zeroes the other fields. */
 struct bm_node_plan {
     struct bm_node_requests requests; /* freed with the plan, as is their machine */
     bool is_lenient;                  /* too high an OMP_NUM_THREADS is only a warning */
-    char *within; /* a list of the job's CPUs, if they are not all that are allowed */
+    char *within; /* the job's CPUs as a list such as "0-7"; NULL if it has all allowed CPUs */
     struct bm_masks masks;
     bindmap_t *map;
     struct bm_rank_devices *devices;
     char warning[BM_ERROR_SIZE];
 };
 
-/* From all the cards to masks, a map of a node called name, and devices. */
+/* Fill in the plan's masks, devices and map from its requests. name is the node's name in the
+ * map. */
 bindmap_status_t bm_node_plan_make(struct bm_node_plan *plan, const char *name);
 
-/* The places of a rank's threads. Free them with bm_masks_free. */
+/* Make a place for each thread of rank. Free the places with bm_masks_free. */
 bindmap_status_t bm_node_plan_places(const struct bm_node_plan *plan, int rank,
                                      struct bm_masks *places);
 
-/* The MIG instance of rank, whose list must be this process's. False if it has none. */
+/* Write the UUID of the MIG instance of rank, or return false if it has none. The instances are
+ * read from this process's CUDA_VISIBLE_DEVICES, so rank must have the same list. */
 bool bm_node_plan_mig(const struct bm_node_plan *plan, int rank, char uuid[64]);
 
-/* Make this process rank: bind it, and set its variables. */
+/* Bind this process as the plan says for rank, and set its memory policy and its variables. The
+ * variables of the network libraries are set only with exports_nic. */
 bindmap_status_t bm_node_plan_apply(struct bm_node_plan *plan, int rank, bool exports_nic);
 
 void bm_node_plan_free(struct bm_node_plan *plan);

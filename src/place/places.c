@@ -1,3 +1,8 @@
+/* Choose a place, in OpenMP's sense of a set of CPUs, for each thread of one rank.
+ *
+ * The CPUs of the rank's mask are grouped by the object that holds them at the requested level. The
+ * threads are distributed over those objects, and a thread's place is the mask's part of its object
+ * or, at the level of hardware threads, one CPU. */
 #include "place/places.h"
 
 #include <stdio.h>
@@ -18,6 +23,8 @@ struct cpu_entry {
     const struct bm_cpu *cpu;
 };
 
+/* Return a sort key for the object that holds cpu at level. If there is no such object, the CPU's
+ * core stands in for it, or else the CPU itself. */
 static int64_t object_of(const struct bm_cpu *cpu, bindmap_level_t level)
 {
     if (cpu->index[level] < 0)
@@ -33,7 +40,8 @@ static int compare_entries(const void *left, const void *right)
     return a->cpu < b->cpu ? -1 : 1;
 }
 
-/* Sort the chosen CPUs by object at level, and count the objects. */
+/* Sort entries by their object at level, describe each object in objects, and return their
+ * number. */
 static int group_by_object(struct cpu_entry *entries, int count, bindmap_level_t level,
                            struct object *objects)
 {
@@ -49,7 +57,9 @@ static int group_by_object(struct cpu_entry *entries, int count, bindmap_level_t
     return object_count;
 }
 
-/* Every object gets a thread before any gets two, and every CPU before any is shared. */
+/* Set the number of threads of each object. Every object gets a thread before any gets two, and
+ * every CPU gets one before any is shared. Threads that are fewer than the objects take the first
+ * ones or, with is_spread, objects at even steps. */
 static void distribute_threads(struct object *objects, int count, int cpus, int threads,
                                bool is_spread)
 {
@@ -71,7 +81,7 @@ static void distribute_threads(struct object *objects, int count, int cpus, int 
     }
 }
 
-/* Give each thread of an object all its CPUs or, with is_single, one of them. */
+/* Set each thread's place to all the CPUs of its object or, with is_single, to one of them. */
 static bindmap_status_t fill_places(const struct cpu_entry *entries, const struct object *objects,
                                     int count, bool is_single, const struct bm_masks *places)
 {
@@ -94,7 +104,7 @@ static bindmap_status_t fill_places(const struct cpu_entry *entries, const struc
 static bindmap_status_t lay_out(struct cpu_entry *entries, int cpus, struct object *objects,
                                 const struct bm_places_request *request, struct bm_masks *places)
 {
-    /* Hardware threads are far apart when their cores are. */
+    /* To spread threads over hardware threads, spread them over the cores, with one CPU each. */
     bool is_single = request->level == BINDMAP_PU;
     int count = group_by_object(
         entries, cpus, is_single && request->is_spread ? BINDMAP_CORE : request->level, objects);

@@ -1,3 +1,6 @@
+/* Choose CPUs for ranks that all ask for the same. This file finds the usable CPUs, decides whether
+ * ranks get whole cores or single hardware threads, and explains a request that cannot fit. The
+ * division itself is in divide.c. */
 #include "place/plan.h"
 
 #include <stdio.h>
@@ -13,7 +16,7 @@ struct usable_cpus {
     int cpu_count, core_count;
 };
 
-/* On a machine whose cores are all alike, they are all performance cores. */
+/* Whether cpu has the wanted core type. If all cores are alike, all are performance cores. */
 static bool is_of_type(const bindmap_machine_t *machine, const struct bm_cpu *cpu,
                        bindmap_core_type_t wanted)
 {
@@ -23,6 +26,7 @@ static bool is_of_type(const bindmap_machine_t *machine, const struct bm_cpu *cp
     return wanted == BINDMAP_CORE_UNKNOWN || type == (int) wanted;
 }
 
+/* Order CPUs as struct bm_division requires: by NUMA node, then fastest first, then logically. */
 static int compare_cpus(const void *left, const void *right, void *context)
 {
     const bindmap_machine_t *machine = context;
@@ -59,7 +63,8 @@ static void free_usable_cpus(const struct usable_cpus *usable)
     free(usable->singles);
 }
 
-/* False if memory ran out. Free the stock in either case. */
+/* Fill usable with the CPUs that request may use. Returns false if memory ran out. Call
+ * free_usable_cpus in either case. */
 static bool find_usable_cpus(const bindmap_machine_t *machine,
                              const struct bm_plan_request *request, struct usable_cpus *usable)
 {
@@ -90,6 +95,8 @@ static bool find_usable_cpus(const bindmap_machine_t *machine,
     return true;
 }
 
+/* Return a division of whole cores. A rank needs a core for each thread, except with --smt on,
+ * where a core takes as many threads as the smallest core has hardware threads. */
 static struct bm_division by_cores(const struct usable_cpus *usable,
                                    const struct bm_plan_request *request)
 {
@@ -102,6 +109,7 @@ static struct bm_division by_cores(const struct usable_cpus *usable,
                                 request->threads > 0};
 }
 
+/* Return a division of single hardware threads. */
 static struct bm_division by_cpus(const struct usable_cpus *usable,
                                   const struct bm_plan_request *request)
 {
@@ -116,7 +124,7 @@ static int capacity_of_singles(const struct usable_cpus *usable, int threads)
         &(struct bm_division){usable->singles, usable->cpu_count, threads, 0});
 }
 
-/* Such as "4 ranks of 2 threads". */
+/* A phrase for messages, such as "4 ranks of 2 threads". */
 struct job_size {
     char text[64];
 };
@@ -130,6 +138,7 @@ static struct job_size job_size(int ranks, int threads)
     return size;
 }
 
+/* Fail with a message that suggests fewer threads, fewer ranks, or either. */
 static bindmap_status_t explain_no_fit(const struct usable_cpus *usable, int ranks, int threads)
 {
     int most_ranks = capacity_of_singles(usable, threads ? threads : 1);
@@ -167,7 +176,7 @@ static bindmap_status_t to_masks(const struct bm_unit *units, const struct bm_un
     return bm_fail_memory();
 }
 
-/* A core for each thread if there are enough; else all hardware threads are shared out. */
+/* Divide whole cores if there are enough, and otherwise single hardware threads. */
 static bindmap_status_t plan_in(const struct usable_cpus *usable,
                                 const struct bm_plan_request *request, struct bm_masks *masks)
 {

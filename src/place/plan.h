@@ -1,10 +1,11 @@
-/* CPUs for ranks that all ask for the same. Pure. */
+/* Choose CPUs for ranks that all ask for the same. */
 #ifndef BM_PLACE_PLAN_H
 #define BM_PLACE_PLAN_H
 
 #include "topo/cpulist.h"
 #include "topo/machine.h"
 
+/* How ranks use the hardware threads of a core: the value of --smt. */
 enum bm_smt {
     BM_SMT_UNSTATED, /* whole cores, with a thread on each */
     BM_SMT_OFF,      /* one hardware thread of each core */
@@ -13,20 +14,22 @@ enum bm_smt {
 
 struct bm_plan_request {
     int ranks;
-    int threads;                   /* of each rank; 0 shares out all the cores */
+    int threads;                   /* of each rank; with 0, the ranks divide all cores among them */
     bindmap_core_type_t core_type; /* BINDMAP_CORE_UNKNOWN for any */
     hwloc_const_bitmap_t within;   /* the CPUs to use; NULL for the machine's allowed ones */
     enum bm_smt smt;
-    bool packs; /* give hardware threads, and no more than asked, so that other ranks can have the
-                   rest */
+    /* Give each rank one hardware thread per thread instead of whole cores, which leaves more for
+     * other ranks. */
+    bool packs;
 };
 
-/* One mask for each rank; free them with bm_masks_free. A request that cannot fit gives
- * BINDMAP_ERR_NO_FIT, with a line that says what would. */
+/* Make one mask for each rank. Free the masks with bm_masks_free. A request that cannot fit fails
+ * with BINDMAP_ERR_NO_FIT, and a message that says what would fit. */
 bindmap_status_t bm_plan(const bindmap_machine_t *machine, const struct bm_plan_request *request,
                          struct bm_masks *masks);
 
-/* How many such ranks fit, in whole cores or else in hardware threads; -1 if memory ran out. */
+/* Return how many ranks like those of request fit: in whole cores with counts_cores, and otherwise
+ * in hardware threads. Returns -1 if memory ran out. */
 int bm_plan_capacity(const bindmap_machine_t *machine, const struct bm_plan_request *request,
                      bool counts_cores);
 

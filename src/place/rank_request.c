@@ -1,3 +1,4 @@
+/* Build a rank's request from the placement options, its environment and its CPU masks. */
 #include "place/rank_request.h"
 
 #include <stdio.h>
@@ -33,6 +34,7 @@ static bindmap_status_t read_allowed(const bindmap_machine_t *machine, hwloc_bit
     return BINDMAP_OK;
 }
 
+/* Apply --within: remove from cpus those that are not in list. */
 static bindmap_status_t keep_within(const char *list, const bindmap_machine_t *machine,
                                     hwloc_bitmap_t cpus)
 {
@@ -49,7 +51,9 @@ static bindmap_status_t keep_within(const char *list, const bindmap_machine_t *m
     return status == BINDMAP_OK ? status : bm_fail(status, "--within: %s", bindmap_last_error());
 }
 
-/* The kernel cuts a request for every CPU down to those of the cgroup. */
+/* Record the rank's current mask and that of the launcher's process, and set cpus to the CPUs that
+ * the rank is allowed. To find those, bind to every CPU and read the mask back: the kernel cuts it
+ * down to the cgroup. launcher is as for bm_rank_request_write. */
 static bindmap_status_t read_masks(const struct bm_node_requests *requests, int rank,
                                    pid_t launcher, hwloc_bitmap_t cpus)
 {
@@ -71,8 +75,9 @@ static bindmap_status_t read_masks(const struct bm_node_requests *requests, int 
     return status == BINDMAP_OK ? bm_thread_mask_get(cpus) : status;
 }
 
-/* text is "N" or "N/LEVEL". The cores are the machine's first, so those that a scheduler has taken
- * from the job already count. */
+/* Apply --reserve: remove from cpus the first N cores of the node, or of each object at LEVEL. text
+ * is "N" or "N/LEVEL". The count starts at the machine's first core, not the job's, so cores that a
+ * scheduler already keeps back count towards N. */
 static bindmap_status_t reserve(const char *text, const bindmap_machine_t *machine,
                                 hwloc_bitmap_t cpus)
 {
@@ -101,7 +106,8 @@ static bindmap_status_t reserve(const char *text, const bindmap_machine_t *machi
     return BINDMAP_OK;
 }
 
-/* The position of text among words, from 1; 0 if there is no text, and -1 if it is none of them. */
+/* Return the position of text among words, counted from 1. Returns 0 if text is NULL, and -1 if it
+ * is none of the words. */
 static int find_keyword(const char *text, const char *const *words)
 {
     char word[16], rest;
@@ -112,6 +118,7 @@ static int find_keyword(const char *text, const char *const *words)
     return text ? -1 : 0;
 }
 
+/* Parse --cpu-kind, --smt and --memory. Each list of words is in the order of its enum. */
 static bindmap_status_t parse_keyword_options(const struct bm_place_options *options,
                                               struct bm_rank_request *rank_request)
 {
@@ -135,7 +142,8 @@ static bindmap_status_t parse_keyword_options(const struct bm_place_options *opt
     return BINDMAP_OK;
 }
 
-/* torchrun's one thread is a precaution, and no request for one core. */
+/* Return the user's OMP_NUM_THREADS, or 0. torchrun sets the variable to 1 as a precaution, which
+ * does not mean that a rank wants only one core. */
 static int read_threads(const struct bm_node_requests *requests)
 {
     int threads = bm_variable_is_users("OMP_NUM_THREADS") ? bm_default_threads() : 0;

@@ -1,4 +1,4 @@
-/* The public form of thread places. */
+/* The public bindmap_places_ functions, which check their arguments and build on places.h. */
 #include <stdlib.h>
 #include <string.h>
 

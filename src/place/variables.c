@@ -1,3 +1,4 @@
+/* Set environment variables, and remember in one more variable which values bindmap set. */
 #include "place/variables.h"
 
 #include <inttypes.h>
@@ -8,7 +9,8 @@
 #include "util/hash.h"
 #include "util/settings.h"
 
-/* A list of hashes, each of a name and its value. */
+/* This variable holds a mark for each value that bindmap set: a hash of the variable's name and the
+ * value. If a user later changes the value, it no longer matches its mark. */
 #define MARKS "BINDMAP_PLACED_MARKS"
 
 struct mark {

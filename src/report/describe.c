@@ -1,11 +1,12 @@
-/* What the ranks of a report use: from this process's environment, or from a plan. */
+/* Fill in the threads, devices and memory policy of a report's ranks, either from this process's
+ * environment or from a plan. */
 #include <string.h>
 
 #include "place/variables.h"
 #include "report/report.h"
 #include "util/settings.h"
 
-/* Far more than the places of any machine. */
+/* A longer variable is left out of the report. This is far more than any machine's OMP_PLACES. */
 #define MAX_TEXT 65536
 
 static struct bm_rank_resources describe_devices(const bindmap_t *map,
@@ -75,7 +76,7 @@ bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int gra
     return status;
 }
 
-/* nodes is a bitmap to compute in. */
+/* Set the resources of rank in report from plan. nodes is scratch space. */
 static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, int granted_gpus,
                                     hwloc_bitmap_t nodes, struct bm_report *report)
 {
@@ -99,7 +100,8 @@ static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, i
     return status;
 }
 
-/* --ranks-per-gpu leaves GPUs idle on purpose. */
+/* Return how many GPUs the job counts as having, or 0 for all. --ranks-per-gpu leaves GPUs idle on
+ * purpose, so with it only the used ones count, and the audit reports no idle GPUs. */
 static int count_wanted_gpus(const struct bm_node_plan *plan)
 {
     int used = 0;

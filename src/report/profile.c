@@ -1,3 +1,4 @@
+/* Create the profile of a report, and write it as JSON. */
 #include "report/profile.h"
 
 #include <inttypes.h>
@@ -60,7 +61,8 @@ void bm_profile_set_peers(struct bm_profile_rank *rank, struct bm_profile_peer *
     qsort(rank->peers, (size_t) rank->peer_count, sizeof *rank->peers, compare_ranks);
 }
 
-/* Not %f, which follows the locale of the user's program. */
+/* Write a JSON field with nine decimals. %f cannot be used: its decimal point follows the locale of
+ * the user's program. */
 static void put_seconds(FILE *out, const char *name, double seconds)
 {
     uint64_t whole = (uint64_t) seconds;

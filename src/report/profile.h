@@ -11,21 +11,21 @@
 #define BM_PROFILE_PEERS 256
 
 struct bm_profile_peer {
-    int to; /* a rank of the world */
+    int to; /* a rank in MPI_COMM_WORLD */
     uint64_t bytes, messages;
 };
 
 struct bm_profile_rank {
     double seconds;     /* from MPI_Init to MPI_Finalize */
-    double mpi_seconds; /* in its calls, added up over its threads */
+    double mpi_seconds; /* in MPI calls, added up over the rank's threads */
     int peer_count;
-    struct bm_profile_peer *peers; /* by rank */
+    struct bm_profile_peer *peers; /* sorted by rank */
     struct {
         uint64_t peers, bytes, messages;
-    } others; /* the sum of the lighter ones */
+    } others; /* totals for the lighter peers, which did not fit in the list */
 };
 
-/* Summed over the ranks. */
+/* The totals of one MPI function over all ranks. */
 struct bm_profile_call {
     char name[48];
     uint64_t count, bytes;
@@ -36,20 +36,21 @@ struct bm_profile {
     int rank_count;
     struct bm_profile_rank *ranks;
     int call_count;
-    struct bm_profile_call *calls; /* the longest first */
+    struct bm_profile_call *calls; /* those with the most seconds first */
 };
 
-/* A profile of zeros. */
+/* Allocate a profile whose ranks and calls are all zero. */
 bindmap_status_t bm_profile_new(int rank_count, int call_count, struct bm_profile **profile);
 
-/* It frees each rank's peers with free(). NULL is fine. */
+/* Free profile, including each rank's peers, which must come from malloc. profile can be NULL. */
 void bm_profile_free(struct bm_profile *profile);
 
-/* Put the heaviest of all into rank->peers, which has room for BM_PROFILE_PEERS, and the rest into
- * rank->others. It reorders all. */
+/* Of the count peers in all, copy those with the most bytes to rank->peers, which must have room
+ * for BM_PROFILE_PEERS, and add up the rest in rank->others. This reorders all. */
 void bm_profile_set_peers(struct bm_profile_rank *rank, struct bm_profile_peer *all, size_t count);
 
-/* Write more fields of a JSON object that has some already: a rank's, and the report's. */
+/* These append fields, each after a comma, to a JSON object that is being written: the first to a
+ * rank's object, and the second to the report's. */
 void bm_profile_write_rank(FILE *out, const struct bm_profile_rank *rank);
 void bm_profile_write_calls(FILE *out, const struct bm_profile *profile);
 

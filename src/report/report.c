@@ -1,3 +1,5 @@
+/* Create, finish and free a report. Finishing finds the sets of alike nodes, by hashing what each
+ * node's ranks use, and then runs the audit. */
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -50,7 +52,9 @@ struct node_hash {
     int node;
 };
 
-/* Alike nodes share their rows, so a row's address stands for the machine and the masks. */
+/* Add to id everything about rank that must match for two nodes to be alike. Nodes with the same
+ * bind map share its rows in memory, so the address of a row stands for the machine and the mask.
+ * UUIDs differ from node to node, and are left out. */
 static struct bm_id hash_rank(struct bm_id id, const struct bm_placement *job, int rank)
 {
     const struct bm_rank_resources *resources = &job->ranks[rank];
@@ -85,6 +89,7 @@ static int compare_alike(const void *a, const void *b)
            ((const struct bm_alike_nodes *) b)->nodes[0];
 }
 
+/* Fill in job->alike. One allocation holds the sets and, after them, their lists of nodes. */
 static bindmap_status_t find_alike(struct bm_placement *job)
 {
     size_t count = (size_t) bindmap_node_count(job->map);

@@ -23,42 +23,44 @@ struct bm_report {
 bindmap_status_t bm_report_new(const bindmap_t *map, const char *launcher,
                                struct bm_report **report);
 
-/* Copy *uses, with its GPUs and texts. */
+/* Set what rank uses to a copy of *resources, including its GPUs and texts. */
 bindmap_status_t bm_report_set(struct bm_report *report, int rank,
                                const struct bm_rank_resources *resources);
 
-/* What the uses of one rank point to, until they are copied. */
+/* Temporary storage that the resources of one rank point into, until bm_report_set copies them. */
 struct bm_resource_storage {
     struct bm_gpu_use gpus[BM_MAX_GPUS];
     char memory[BM_MEMORY_TEXT_SIZE];
     char mig[64];
 };
 
-/* Describe a rank of this process's node, which has devices out of view and this process's OpenMP
- * variables and memory policy. granted_gpus is as in struct bm_launcher. */
+/* Return the resources of a rank on this process's node. The rank has devices and sees the GPUs in
+ * view; its OpenMP variables and memory policy are taken from this process. granted_gpus is as in
+ * struct bm_launcher. The result points into storage and the environment. */
 struct bm_rank_resources bm_report_describe(const bindmap_t *map,
                                             const struct bm_rank_devices *devices,
                                             const struct bm_gpu_view *view, int granted_gpus,
                                             struct bm_resource_storage *storage);
 
-/* Set every rank of a map of one node, as if each had this process's environment. */
+/* For a report on one node: assign the devices, and set the resources of every rank as if it had
+ * this process's environment. */
 bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int granted_gpus);
 
-/* The finished report of a plan, which must outlive it. Free *report also after a failure. */
+/* Make the finished report of plan, which must outlive it. Free *report also after a failure. */
 bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *launcher,
                                 struct bm_report **report);
 
-/* Fold alike nodes and work out the findings. */
+/* Group the nodes that are alike, and work out the findings. */
 bindmap_status_t bm_report_finish(struct bm_report *report);
 
-/* NULL is fine. */
+/* report can be NULL. */
 void bm_report_free(struct bm_report *report);
 
-/* Write a finished report as JSON. This needs no JSON library, so it can run in a user's program.
- */
+/* Write a finished report as JSON. This uses no JSON library, so it can run inside a user's
+ * program. */
 bindmap_status_t bm_report_write(FILE *out, const struct bm_report *report);
 
-/* Likewise to a file, whole or not at all. */
+/* Write a finished report to the file at path, either completely or not at all. */
 bindmap_status_t bm_report_save(const char *path, const struct bm_report *report);
 
 #endif

@@ -1,5 +1,5 @@
-/* A report as JSON, in the format of docs/report.md. It streams, so a million ranks take no
- * memory, and it is all ASCII. */
+/* Write a report as JSON, in the format of docs/report.md. The text is streamed, so its memory use
+ * does not grow with the number of ranks. The output is all ASCII. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,11 +13,12 @@ struct writer {
     const struct bm_placement *job;
     char *list; /* BM_LIST_SIZE bytes */
     int machine_count;
-    const bindmap_machine_t **machines; /* each once */
-    int *machine_of;                    /* by node */
+    const bindmap_machine_t **machines; /* each distinct machine once */
+    int *machine_of;                    /* by node: a position in machines */
 };
 
-/* prefix is JSON; text becomes a string. */
+/* Write prefix as it is, and then text as a JSON string. Characters other than printable ASCII are
+ * escaped, with a surrogate pair above U+FFFF. */
 static void put_string(FILE *out, const char *prefix, const char *text)
 {
     fputs(prefix, out);
@@ -89,7 +90,9 @@ static int memory_of(const struct bm_cpu *cpu, bool is_fast)
     return is_fast ? cpu->fast_numa_os : cpu->numa_os;
 }
 
-/* This ends one list and starts another, unless that would say nothing. */
+/* Close the JSON array that is open, and write the NUMA node of each CPU as another, which is left
+ * open in turn. Nothing is written if no CPU has a NUMA node or, with is_fast, if each CPU's
+ * fastest memory is its ordinary one. */
 static void put_memories(FILE *out, const bindmap_machine_t *machine, bool is_fast)
 {
     bool is_needed = false;
@@ -199,6 +202,8 @@ static void put_nodes(const struct writer *writer)
     fputc(']', writer->out);
 }
 
+/* Write a rank's index at each level. The common levels are always written, and the others only if
+ * the machine or the row has them. */
 static void put_row(FILE *out, const struct bm_row *row, const bindmap_machine_t *machine)
 {
     static const unsigned always = 1U << BINDMAP_PACKAGE | 1U << BINDMAP_NUMA | 1U << BINDMAP_L3 |

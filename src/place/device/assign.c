@@ -1,3 +1,11 @@
+/* Assign GPUs and a NIC to every rank of a node.
+ *
+ * 1. Ranks that have the same distance to every GPU form a cohort.
+ * 2. match.c decides how many shares of each GPU each cohort gets. A share is one rank's use of one
+ *    GPU.
+ * 3. The shares of each cohort are dealt to its ranks.
+ * 4. Each rank in turn takes the best NIC for its GPUs and CPUs.
+ * 5. The ranks that have the same device are counted and numbered. */
 #include "place/device/assign.h"
 
 #include <stdlib.h>
@@ -6,7 +14,8 @@
 #include "place/device/match.h"
 #include "util/error.h"
 
-/* A mask's distance is the mean of its CPUs', in these parts of a boundary. */
+/* The distance from a mask to a device is the mean over the mask's CPUs. It is multiplied by this
+ * factor, so that an integer can hold the fraction. */
 #define DISTANCE_SCALE 16
 
 /* One node's assignment, as it is worked out. */
@@ -16,12 +25,12 @@ struct node_assignment {
     int id;
     int rank_count;
     int *cohort_of; /* by local rank */
-    uint16_t *cpus; /* room for list_cpus */
+    uint16_t *cpus; /* scratch space for list_cpus */
     struct bm_rank_devices *ranks;
-    struct bm_device_share *shares; /* room for the GPUs of all ranks */
+    struct bm_device_share *shares; /* the unused part of the storage for all ranks' GPUs */
 };
 
-/* Write the positions of the CPUs of mask to cpus, and count them. */
+/* Write the logical positions of the CPUs in mask to cpus, and return their number. */
 static int list_cpus(const bindmap_machine_t *machine, const uint64_t *mask, uint16_t *cpus)
 {
     int count = 0;
@@ -31,8 +40,9 @@ static int list_cpus(const bindmap_machine_t *machine, const uint64_t *mask, uin
     return count;
 }
 
-/* 0 if device is beside all the CPUs, and more with each of them and each package, die, group or
- * NUMA boundary in between. */
+/* Return the mean distance from cpus to device, times DISTANCE_SCALE and rounded up. A CPU that is
+ * local to the device has distance 0. Any other has 1, plus 1 for each package, die, group or NUMA
+ * boundary in between. */
 static int distance_to(const bindmap_machine_t *machine, int device, const uint16_t *cpus,
                        int count)
 {
@@ -64,7 +74,8 @@ static const uint64_t *mask_of(const struct node_assignment *node, int local)
     return bm_map_mask(node->map, bm_map_node_rank(node->map, node->id, local), &words);
 }
 
-/* Sort the ranks into cohorts by their distances to the GPUs that they see. */
+/* Group the ranks into cohorts by their distances to the GPUs that they see, and return the number
+ * of cohorts. This fills in node->cohort_of, and distance and size as in struct bm_match. */
 static int form_cohorts(const struct node_assignment *node, const struct bm_gpu_request *request,
                         int *distance, int *size)
 {
@@ -81,6 +92,8 @@ static int form_cohorts(const struct node_assignment *node, const struct bm_gpu_
                 (!view || bm_gpu_view_find(view, g) >= 0);
             row[g] = is_seen ? distance_to(node->machine, g, node->cpus, cpus) : BM_UNREACHABLE;
         }
+        /* The rank's row is stored after those of the known cohorts, so the search ends there at
+         * the latest, and the row then starts a new cohort. */
         int cohort = 0;
         while (memcmp(distance + cohort * width, row, (size_t) width * sizeof *row) != 0)
             cohort++;
@@ -91,7 +104,7 @@ static int form_cohorts(const struct node_assignment *node, const struct bm_gpu_
     return count;
 }
 
-/* The nearest GPU that still has a grant for the cohort, or -1. */
+/* Return the nearest GPU of which the cohort still has a share, or -1. */
 static int nearest_left(const int *distance, const int *shares, int width)
 {
     int best = -1;
@@ -101,14 +114,15 @@ static int nearest_left(const int *distance, const int *shares, int width)
     return best;
 }
 
-/* How many of the first count grants fall to a taker, when they go round. */
+/* Return how many of count shares go to recipient when they are dealt round-robin. */
 static int dealt_to(int recipient, int recipients, int count)
 {
     return count / recipients + (recipient < count % recipients);
 }
 
-/* Deal a cohort's grants, nearest first, so that every taker gets its part of each distance, and
- * neighbouring ranks get the same or neighbouring GPUs. */
+/* Deal a cohort's shares to its ranks, nearest GPUs first. Every recipient gets a fair part of the
+ * shares at each distance, and neighbouring ranks get the same or neighbouring GPUs. If only some
+ * ranks of the cohort get a GPU, they are picked at even steps. members is scratch space. */
 static void deal_shares(struct node_assignment *node, const struct bm_match *match, int cohort,
                         int *members)
 {
@@ -140,6 +154,7 @@ static void deal_shares(struct node_assignment *node, const struct bm_match *mat
     }
 }
 
+/* With ranks_per_gpu set, each of ranks must have got a GPU. If not, fail and say why. */
 static bindmap_status_t check_fit(const struct bm_match *match, int ranks_per_gpu, int ranks)
 {
     int served = 0, seen = 0;
@@ -195,7 +210,7 @@ static bindmap_status_t assign_gpus(struct node_assignment *node,
     return status;
 }
 
-/* The most PCI bridges that a NIC has in common with one of a rank's GPUs. */
+/* Return the most PCI bridges that nic has in common with any one of a rank's GPUs. */
 static int most_common_bridges(const struct bm_device *devices, const struct bm_rank_devices *rank,
                                int nic)
 {
@@ -207,7 +222,9 @@ static int most_common_bridges(const struct bm_device *devices, const struct bm_
     return most;
 }
 
-/* On a GPU's switch, then nearest to the CPUs, then with the fewest ranks. */
+/* Return the best NIC for a rank, or -1. The criteria, most important first, are: the most PCI
+ * bridges in common with one of its GPUs, the least distance to its CPUs, and the fewest ranks so
+ * far, which load counts by device. */
 static int choose_nic(const struct node_assignment *node, int local, const int *load)
 {
     const struct bm_device *devices = bm_machine_devices(node->machine);
@@ -246,6 +263,7 @@ static void assign_nics(const struct node_assignment *node)
     }
 }
 
+/* Set sharer (first pass) and sharers (second pass) in every share. Index -1 stands for the NIC. */
 static void count_sharers(const struct node_assignment *node)
 {
     int load[BM_MAX_DEVICES] = {0};

@@ -1,6 +1,12 @@
-/* A minimum-cost flow by successive shortest paths. Each step makes one more grant, and may move
- * earlier ones from GPU to GPU to make room. A greedy choice is not enough: an unbound rank would
- * take the only GPU that is near a later one. */
+/* Match ranks to GPUs, as a minimum-cost flow that is built by successive shortest paths.
+ *
+ * The graph has a vertex for each cohort and each GPU. An edge from a cohort to a GPU gives the
+ * cohort a share of that GPU, and costs their distance. An edge back takes such a share away, and
+ * refunds the distance. Each step follows the cheapest path from a cohort to a GPU with room, so it
+ * adds one share and may move earlier ones to other GPUs. A greedy choice would not be enough: an
+ * unbound rank could take the only GPU that is near a later rank.
+ *
+ * The first phase gives each rank one GPU. The second gives out the GPUs that are still unused. */
 #include "place/device/match.h"
 
 #include <stdbool.h>
@@ -8,7 +14,8 @@
 
 #include "util/error.h"
 
-/* Evenness outweighs any distance, and distance any preference between cohorts. */
+/* One more share on a GPU or a rank (LOAD_COST) outweighs any distance. One unit of distance
+ * (DISTANCE_COST) outweighs any preference between cohorts. */
 #define LOAD_COST ((int64_t) 1 << 44)
 #define DISTANCE_COST ((int64_t) 1 << 12)
 #define NO_PATH INT64_MAX
@@ -16,7 +23,7 @@
 struct vertex {
     int64_t cost; /* of the best path to here */
     int from;     /* the GPU before a cohort or the cohort before a GPU; -1 at the start */
-    int load;     /* grants so far */
+    int load;     /* its shares so far */
 };
 
 struct flow {
@@ -24,6 +31,8 @@ struct flow {
     struct vertex *cohort, *gpu;
 };
 
+/* Reach to by an edge of this cost from vertex from, whose number is index, if that is cheaper than
+ * the best path so far. Returns whether it is. */
 static bool relax(struct vertex *to, const struct vertex *from, int index, int64_t cost)
 {
     if (from->cost == NO_PATH || from->cost + cost >= to->cost)
@@ -33,7 +42,8 @@ static bool relax(struct vertex *to, const struct vertex *from, int index, int64
     return true;
 }
 
-/* Bellman-Ford, from the costs that the caller has given the cohorts. */
+/* Find the cheapest path to every GPU with Bellman-Ford. The caller has set the cost of starting at
+ * each cohort. */
 static void find_paths(const struct flow *flow)
 {
     const struct bm_match *match = flow->match;
@@ -54,8 +64,9 @@ static void find_paths(const struct flow *flow)
     }
 }
 
-/* The best GPU with room, or -1. With no capacity set, the emptiest is best; with one, the
- * nearest, and of those the fullest. */
+/* Return the GPU at which the next path should end, or -1 if none with room can be reached. If
+ * capacity is 0 (no limit), that is the GPU with the fewest shares, and of those the cheapest.
+ * Otherwise it is the cheapest, and of those the fullest. */
 static int best_gpu(const struct flow *flow, int capacity)
 {
     int best = -1;
@@ -73,6 +84,8 @@ static int best_gpu(const struct flow *flow, int capacity)
     return best;
 }
 
+/* Add one share along the cheapest path, which is walked backwards from its GPU. Returns false if
+ * there is no path. */
 static bool add_share(const struct flow *flow, int capacity)
 {
     const struct bm_match *match = flow->match;
@@ -92,6 +105,8 @@ static bool add_share(const struct flow *flow, int capacity)
     }
 }
 
+/* Give a GPU to one more rank that has none. Between equally distant cohorts, the one in which the
+ * smallest fraction of ranks has a GPU goes first. */
 static bool serve_next_rank(const struct flow *flow, int ranks_per_gpu)
 {
     for (int c = 0; c < flow->match->cohort_count; c++) {
@@ -103,6 +118,7 @@ static bool serve_next_rank(const struct flow *flow, int ranks_per_gpu)
     return add_share(flow, ranks_per_gpu);
 }
 
+/* Give out one GPU that no rank has, preferring the cohorts with the fewest GPUs per recipient. */
 static bool assign_unused_gpu(const struct flow *flow)
 {
     for (int c = 0; c < flow->match->cohort_count; c++) {

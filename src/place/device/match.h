@@ -4,16 +4,18 @@
 
 #include "bindmap.h"
 
+/* The distance to a GPU that a cohort cannot use. */
 #define BM_UNREACHABLE (-1)
 
-/* Ranks at the same distances form a cohort, which keeps the problem small. */
+/* Ranks that have the same distance to every GPU form a cohort, which keeps the problem small.
+ * recipients and shares are the results; the caller zeroes them. */
 struct bm_match {
     int cohort_count;
     int gpu_count;
     const int *distance; /* [cohort][gpu], or BM_UNREACHABLE */
-    const int *size;     /* the ranks of each cohort */
-    int *recipients;     /* result, zeroed by the caller: those of each cohort that get a GPU */
-    int *shares;         /* likewise, [cohort][gpu]: how many of the cohort get the GPU */
+    const int *size;     /* by cohort: its number of ranks */
+    int *recipients;     /* by cohort: how many of its ranks get a GPU */
+    int *shares;         /* [cohort][gpu]: how many ranks of the cohort get the GPU */
 };
 
 /* Give a GPU to as many ranks as possible, up to max_ranks. With ranks_per_gpu 0, GPUs left over

@@ -1,3 +1,4 @@
+/* Set the variables by which UCX, libfabric and Cray MPICH choose a NIC. */
 #include "place/device/network.h"
 
 #include <stdio.h>
@@ -6,7 +7,7 @@
 #include "place/variables.h"
 #include "util/settings.h"
 
-/* Every rank gets the whole node's choice, as "NIC:RANK,RANK;NIC:RANK". */
+/* Cray MPICH wants the NICs of all the node's ranks in one variable: "NIC:RANK,RANK;NIC:RANK". */
 static bool export_cray_mapping(const bindmap_machine_t *machine,
                                 const struct bm_rank_devices *ranks, int count)
 {
@@ -27,7 +28,8 @@ static bool export_cray_mapping(const bindmap_machine_t *machine,
     return is_set;
 }
 
-/* Cray MPICH numbers the NICs that libfabric shows it, so only one of the two may choose. */
+/* Choose the NIC through either Cray MPICH or libfabric, never both: Cray MPICH numbers only the
+ * NICs that libfabric shows it. If the user has chosen through either, set nothing. */
 static bool export_slingshot(const bindmap_machine_t *machine, const struct bm_rank_devices *ranks,
                              int count, const struct bm_device *nic)
 {

@@ -1,3 +1,5 @@
+/* The public calls bindmap_gpus, bindmap_nic and bindmap_device_slice. The first two work out the
+ * assignment of the whole node, and return the calling rank's part of it. */
 #include "place/device/query.h"
 
 #include <stdlib.h>
@@ -32,7 +34,8 @@ static bindmap_device_t to_public_device(const bindmap_t *map, int node,
     return public;
 }
 
-/* Only NVIDIA's libraries know on which GPU an instance lies. */
+/* Describe the calling rank's MIG instance. It has no PCI address and is never reported as near,
+ * since only NVIDIA's libraries know which GPU holds an instance. */
 static bindmap_device_t mig_to_public_device(const struct bm_gpu_request *request,
                                              const struct bm_gpu_view *own, int local, int ranks)
 {
@@ -106,9 +109,11 @@ bindmap_status_t bindmap_nic(const bindmap_t *map, bindmap_device_t *nic)
         status = bm_devices_assign(map, node, NULL, &ranks);
     if (status != BINDMAP_OK)
         return status;
-    /* If the caller's GPU was chosen for it, its NIC must follow. */
     struct bm_gpu_view view;
     bm_gpu_view_read(bindmap_machine(map, node), bm_map_labels(map), &view);
+    /* The assignment above assumed that every rank sees every GPU. If the caller cannot see the GPU
+     * that it got there, assign again with the caller's view, so that its NIC suits its real
+     * GPU. */
     const struct bm_rank_devices *own = &ranks[bindmap_local_rank(map, map->rank)];
     if (own->gpu_count > 0 && bm_gpu_view_find(&view, own->gpus[0].device) < 0) {
         free(ranks);

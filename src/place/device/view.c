@@ -1,3 +1,5 @@
+/* Read and write the variables that list a process's GPUs, such as CUDA_VISIBLE_DEVICES. bindmap
+ * loads no GPU runtime, so this file reproduces each runtime's rules for numbering GPUs. */
 #include "place/device/view.h"
 
 #include <ctype.h>
@@ -16,6 +18,7 @@ static const char *const rocm_lists[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DE
                                          "CUDA_VISIBLE_DEVICES", NULL};
 static const char *const level_zero_lists[] = {"ZE_AFFINITY_MASK", NULL};
 
+/* Return the vendor of the GPUs that ranks can get, or 0 if the machine has none. */
 static uint32_t vendor_of(const bindmap_machine_t *machine)
 {
     const struct bm_device *devices = bm_machine_devices(machine);
@@ -39,7 +42,8 @@ static bool setting_is(const char *name, const char *value)
     return setting && strcmp(setting, value) == 0;
 }
 
-/* Level Zero numbers tiles, unless it is told to number cards. Only cards have masks like "1.0". */
+/* Whether Level Zero numbers whole cards instead of their tiles. ZE_FLAT_DEVICE_HIERARCHY decides.
+ * If that is not set, a mask with an entry like "1.0" (card 1, tile 0) implies cards. */
 static bool numbers_cards(const bindmap_machine_t *machine)
 {
     const char *mode = bm_setting("ZE_FLAT_DEVICE_HIERARCHY"),
@@ -73,7 +77,8 @@ static void sort_by_order(const struct bm_device *devices, struct bm_gpu_view *v
     }
 }
 
-/* The view before any list applies. A runtime skips the GPUs that it may not open. */
+/* Set view to what the runtime shows if no variable lists GPUs. A runtime skips the GPUs whose
+ * device files it may not open. */
 static void read_default_view(const bindmap_machine_t *machine,
                               const struct bm_device_label *labels, bool wants_pci_order,
                               struct bm_gpu_view *view)
@@ -100,7 +105,7 @@ static void read_default_view(const bindmap_machine_t *machine,
         view->number[view->openable] = view->openable;
 }
 
-/* The GPU whose UUID alone starts with the length bytes at entry, or -1. */
+/* Return the GPU whose UUID starts with the length bytes at entry, or -1 if none or several do. */
 static int find_uuid(const struct bm_gpu_view *view, const struct bm_device_label *labels,
                      const char *entry, size_t length)
 {
@@ -122,8 +127,8 @@ static void append(struct bm_gpu_view *view, int gpu)
     view->count++;
 }
 
-/* A list ends at its first entry that names no GPU. A GPU named twice makes CUDA fail, and ends
- * ROCm's list. */
+/* Narrow and reorder view by a CUDA or ROCm list. The list ends at its first entry that names no
+ * GPU. If it names a GPU twice, CUDA shows no GPU at all, and ROCm ends the list there. */
 static void apply_list(const bindmap_machine_t *machine, const struct bm_device_label *labels,
                        const char *list, struct bm_gpu_view *view)
 {
@@ -133,7 +138,7 @@ static void apply_list(const bindmap_machine_t *machine, const struct bm_device_
         if (isdigit((unsigned char) *list)) {
             long number = strtol(list, NULL, 10);
             gpu = number < view->count ? view->gpu[number] : -1;
-            /* Which GPU a number names is CUDA's secret, so none can be ruled out. */
+            /* Only CUDA knows which GPU this number names, so every GPU stays in the view. */
             if (gpu >= 0 && !view->is_ordered)
                 return;
         } else if (strncmp(list, "GPU-", 4) == 0) {
@@ -149,7 +154,8 @@ static void apply_list(const bindmap_machine_t *machine, const struct bm_device_
     *view = listed;
 }
 
-/* The first entry of a mask, from entry on, that names number or a tile of it; or NULL. */
+/* Search a ZE_AFFINITY_MASK from entry on. Return the first entry that names the device number or
+ * one of its tiles, or NULL. */
 static const char *find_entry(const char *entry, int number)
 {
     for (entry += strspn(entry, " \t"); *entry; entry = next_entry(entry))
@@ -158,7 +164,8 @@ static const char *find_entry(const char *entry, int number)
     return NULL;
 }
 
-/* Level Zero keeps its own order, and passes over entries that name nothing. */
+/* Narrow view by ZE_AFFINITY_MASK. Level Zero keeps its own order, whatever that of the mask, and
+ * skips entries that name no device. */
 static void apply_mask(const bindmap_machine_t *machine, const char *mask, struct bm_gpu_view *view)
 {
     struct bm_gpu_view listed = {.is_ordered = true, .is_chosen = true, .openable = view->openable};
@@ -203,7 +210,7 @@ void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_l
         apply_mask(machine, list, view);
     else if (list && vendor && vendor != BM_VENDOR_INTEL)
         apply_list(machine, labels, list, view);
-    /* HIP picks from what ROCm's lower layer shows, by the first of its own lists that is set. */
+    /* HIP filters what ROCR_VISIBLE_DEVICES left, by the first of its own lists that is set. */
     for (names++; *names; names++) {
         if ((list = getenv(*names))) {
             apply_list(machine, labels, list, view);
@@ -212,7 +219,8 @@ void bm_gpu_view_read(const bindmap_machine_t *machine, const struct bm_device_l
     }
 }
 
-/* Slurm and Flux list the GPUs that they granted in ascending order. */
+/* Whether list looks like one that Slurm or Flux set: exactly granted numbers, in ascending
+ * order. */
 static bool is_schedulers_list(const char *list, int granted)
 {
     long previous = -1;
@@ -242,7 +250,9 @@ bool bm_gpu_list_is_unordered(const bindmap_machine_t *machine)
     return vendor_of(machine) == BM_VENDOR_INTEL;
 }
 
-/* Write ",NAME" for gpu, whose card is in all. A card keeps the tiles that the mask has of it. */
+/* Write a comma and the runtime's name for gpu: its number in all, which is the default view, or
+ * else its UUID. If Level Zero numbers cards and has a mask, copy that mask's entries for the card,
+ * so that it keeps the same tiles. Returns false if neither a number nor a UUID is known. */
 static bool put_list_entry(FILE *out, const bindmap_machine_t *machine,
                            const struct bm_gpu_view *all, const char *uuid, int gpu)
 {
@@ -264,7 +274,8 @@ bindmap_status_t bm_gpu_view_write(const bindmap_machine_t *machine,
 {
     uint32_t vendor = vendor_of(machine);
     const char *const *names = bm_gpu_lists(machine);
-    /* Numbers in PCI order serve every GPU; a user's own order needs UUIDs, unless it is known. */
+    /* In PCI order the number of every GPU is known. A user's own CUDA_DEVICE_ORDER stays, and the
+     * list then needs UUIDs, unless that order is known too. */
     if (vendor == BM_VENDOR_NVIDIA && setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0) != 0)
         return bm_fail_memory();
     struct bm_gpu_view all;
@@ -284,7 +295,7 @@ bindmap_status_t bm_gpu_view_write(const bindmap_machine_t *machine,
     if (fclose(out) != 0 || (status == BINDMAP_OK && !bm_variable_set(*names, list + (size > 0))))
         status = bm_fail_memory();
     free(list);
-    /* The other lists would pick again from the new one, as would OpenCL's. */
+    /* Unset the runtime's other lists, and OpenCL's: each would filter the new list again. */
     for (names++; *names; names++)
         unsetenv(*names);
     if (vendor == BM_VENDOR_AMD)
