@@ -254,7 +254,8 @@ static bindmap_status_t put_node(const struct bm_node_usage *usage,
 static void put_key(struct cli_canvas *canvas, const struct bm_findings *findings)
 {
     int warnings = findings->count - findings->error_count -
-                   (bm_finding(findings, BM_FINDING_IDLE_CORES) != NULL);
+                   (bm_finding(findings, BM_FINDING_IDLE_CORES) != NULL) -
+                   (bm_finding(findings, BM_FINDING_UNEVEN_RANKS) != NULL);
     const struct {
         bool is_shown;
         const char *fill, *stroke, *meaning;
