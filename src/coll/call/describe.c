@@ -88,8 +88,13 @@ static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks bl
                           : blocks == BM_BLOCKS_TYPED
                               ? offset_at(args, side, rank)
                               : offset_at(args, side, rank) * buffer->extent;
+        char *data = (char *) ((uintptr_t) bm_buffer_data(buffer) + (uintptr_t) offset);
+        /* A null buffer is not MPI_BOTTOM if it puts a block in the first page, which is never
+         * mapped. */
+        if (bytes > 0 && buffer->dense && (uintptr_t) data < 4096)
+            return false;
         if (list)
-            list[rank] = (struct bm_part){.data = bm_buffer_data(buffer) + offset, .bytes = bytes};
+            list[rank] = (struct bm_part){.data = data, .bytes = bytes};
     }
     buffer->dense = is_dense;
     return true;
