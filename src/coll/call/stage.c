@@ -147,7 +147,9 @@ void bm_stage_out(struct bm_call *call)
     else if (call->out_copy)
         bm_buffer_unpack(&call->out, call->out_copy, bm_min(call->out.bytes, max_bytes),
                          &call->state->transport);
-    free(call->in_copy);
-    free(call->out_copy);
+    if (call->in_copy || call->out_copy) {
+        bm_transport_free_buffer(&call->state->transport, call->in_copy);
+        bm_transport_free_buffer(&call->state->transport, call->out_copy);
+    }
     call->in_copy = call->out_copy = NULL;
 }

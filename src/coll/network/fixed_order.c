@@ -21,6 +21,16 @@
 #define MAX_MESSAGE ((size_t) 1 << 30)
 #define MAX_VECTOR (64 * MAX_MESSAGE)
 
+/* Each transfer starts with an envelope, whose header names the call, so that ranks that disagree
+ * are found out. Short data travels in the envelope, and longer data follows it. */
+struct envelope {
+    char header[BM_HEADER_ROOM], data[1024];
+    /* Not sent: */
+    int transfer, peer;
+    char *destination; /* of the data, or NULL if this rank is the sender */
+    size_t size;       /* of the data in the envelope */
+};
+
 struct reduction {
     struct bm_transport *transport;
     const struct bm_task *task;
@@ -29,6 +39,8 @@ struct reduction {
     int max_holders;    /* the most ranks among which a group's sum is divided; a power of two */
     const char *own;    /* what this rank has so far: at first its input, and later sum */
     char *sum, *theirs; /* whole vectors, for this rank's results and for a peer's operand */
+    struct envelope *envelopes; /* of the transfers that have been started */
+    int envelope_count;
 };
 
 /* A range of bytes in a vector. */
@@ -38,29 +50,76 @@ struct range {
 
 /* ---- Messages. They are started in a batch, and waited for together. ---- */
 
-static void send_to(const struct reduction *r, int rank, const char *data, struct range range)
+/* Take an envelope for a transfer of size bytes, which must not be 0. */
+static struct envelope *new_envelope(struct reduction *r, int peer, char *destination, size_t size)
 {
-    for (size_t at = 0; at < range.size; at += MAX_MESSAGE)
+    struct envelope *envelope = &r->envelopes[r->envelope_count++];
+    envelope->transfer = r->transport->used;
+    envelope->peer = peer;
+    envelope->destination = destination;
+    envelope->size = size <= sizeof envelope->data ? size : 0;
+    return envelope;
+}
+
+static void send_to(struct reduction *r, int rank, const char *data, struct range range)
+{
+    if (range.size == 0)
+        return;
+    struct envelope *envelope = new_envelope(r, rank, NULL, range.size);
+    memcpy(envelope->data, data + range.at, envelope->size);
+    bm_transport_send(
+        r->transport, envelope->transfer, rank, BM_TAG_BLOCK,
+        bm_transport_write_header(r->transport, (char *) envelope + BM_HEADER_ROOM, 0),
+        (MPI_Count) (BM_HEADER_ROOM + envelope->size), MPI_BYTE, false);
+    for (size_t at = envelope->size; at < range.size; at += MAX_MESSAGE)
         bm_transport_send(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
                           data + range.at + at, (MPI_Count) bm_min(MAX_MESSAGE, range.size - at),
                           MPI_BYTE, false);
 }
 
-static void receive_from(const struct reduction *r, int rank, char *data, struct range range)
+static void receive_from(struct reduction *r, int rank, char *data, struct range range)
 {
-    for (size_t at = 0; at < range.size; at += MAX_MESSAGE)
+    if (range.size == 0)
+        return;
+    struct envelope *envelope = new_envelope(r, rank, data + range.at, range.size);
+    bm_transport_receive(r->transport, envelope->transfer, rank, BM_TAG_BLOCK, envelope,
+                         BM_HEADER_ROOM + sizeof envelope->data, MPI_BYTE);
+    for (size_t at = envelope->size; at < range.size; at += MAX_MESSAGE)
         bm_transport_receive(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
                              data + range.at + at, (MPI_Count) bm_min(MAX_MESSAGE, range.size - at),
                              MPI_BYTE);
 }
 
-/* Call this after starting the transfers with each of many peers. It waits for all transfers
- * whenever the transport might have no room for those of the next peer. */
-static void wait_if_full(const struct reduction *r, int peers_done)
+/* Wait for all transfers. The envelopes are checked first, since a rank that is in another call may
+ * never send the data that this rank expects. */
+static void wait_for_all(struct reduction *r)
 {
-    size_t each = 2 * (r->bytes / MAX_MESSAGE + 1);
-    if ((size_t) peers_done % (BM_TRANSFERS / each) == 0)
-        bm_transport_wait(r->transport);
+    for (int i = 0; i < r->envelope_count; i++) {
+        const struct envelope *envelope = &r->envelopes[i];
+        if (!envelope->destination)
+            continue;
+        bm_transport_wait_for(r->transport, envelope->transfer);
+        bm_transport_check_header(r->transport, envelope->peer,
+                                  (const char *) envelope + BM_HEADER_ROOM);
+        if (!bm_queues_have_failed(r->transport->queues))
+            memcpy(envelope->destination, envelope->data, envelope->size);
+    }
+    bm_transport_wait(r->transport);
+    r->envelope_count = 0;
+}
+
+/* The peers to which the transport has room to send a vector while it receives one from each. */
+static size_t peers_at_once(const struct reduction *r)
+{
+    return bm_min(BM_TRANSFERS / (2 * (r->bytes / MAX_MESSAGE + 2)), (size_t) r->size);
+}
+
+/* Call this after starting the transfers with each of many peers. It waits for all transfers
+ * whenever there might be no room for those of the next peer. */
+static void wait_if_full(struct reduction *r, int peers_done)
+{
+    if ((size_t) peers_done % peers_at_once(r) == 0)
+        wait_for_all(r);
 }
 
 static void combine(const struct reduction *r, char *out, const char *left, const char *right,
@@ -105,7 +164,7 @@ static void swap(struct reduction *r, int peer, struct range kept, struct range 
 {
     receive_from(r, peer, is_up ? r->theirs : r->sum, is_up ? kept : given);
     send_to(r, peer, r->own, is_up ? given : kept);
-    bm_transport_wait(r->transport);
+    wait_for_all(r);
     if (is_up)
         combine(r, r->sum, peer > r->rank ? r->own : r->theirs, peer > r->rank ? r->theirs : r->own,
                 kept);
@@ -139,7 +198,7 @@ static void merge_groups(struct reduction *r, int width, bool is_up)
                 receive_from(r, low + holder, r->sum, share_of(r, holder, low_holders));
             wait_if_full(r, ++done);
         }
-        bm_transport_wait(r->transport);
+        wait_for_all(r);
         r->own = is_up ? r->own : r->sum;
     }
 }
@@ -155,7 +214,7 @@ static void reduce(struct reduction *r)
     for (int holder = 0; r->rank == root && holder < holders; wait_if_full(r, ++holder))
         if (holder != root)
             receive_from(r, holder, r->sum, share_of(r, holder, holders));
-    bm_transport_wait(r->transport);
+    wait_for_all(r);
 }
 
 /* Merge all groups, and send the result back down. If the last two groups have one holder each,
@@ -197,7 +256,7 @@ static void scan_by_doubling(struct reduction *r, char *prefix)
         receive_from(r, r->rank - 1, r->task->out, all);
     if (r->rank + 1 < r->size)
         send_to(r, r->rank + 1, prefix, all);
-    bm_transport_wait(r->transport);
+    wait_for_all(r);
 }
 
 static struct range slice_of(const struct reduction *r, int rank)
@@ -209,7 +268,7 @@ static struct range slice_of(const struct reduction *r, int rank)
 
 /* Scan a long vector. Each rank receives one slice of every rank's input into rows, scans those
  * rows locally in the fixed order, and sends each rank its slice of the result. */
-static void scan_by_slices(const struct reduction *r, char *rows)
+static void scan_by_slices(struct reduction *r, char *rows)
 {
     struct range row = {0, slice_of(r, r->rank).size};
     int shift = r->task->flow == BM_FLOW_TO_HIGHER;
@@ -218,7 +277,7 @@ static void scan_by_slices(const struct reduction *r, char *rows)
         receive_from(r, peer, rows + (size_t) peer * row.size, row);
         send_to(r, peer, r->task->in, slice_of(r, peer));
     }
-    bm_transport_wait(r->transport);
+    wait_for_all(r);
     for (int width = 1; width < r->size; width *= 2) {
         for (int rank = width; rank < r->size; rank++) {
             char *own = rows + (size_t) rank * row.size;
@@ -233,7 +292,7 @@ static void scan_by_slices(const struct reduction *r, char *rows)
         if (peer >= shift)
             send_to(r, peer, rows + (size_t) (peer - shift) * row.size, row);
     }
-    bm_transport_wait(r->transport);
+    wait_for_all(r);
 }
 
 /* ---- The call ---- */
@@ -275,14 +334,18 @@ void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_ta
     size_t room = bm_queue_room(bytes), vectors = sums_in_result                    ? 1
                                                   : task->flow == BM_FLOW_TO_HIGHER ? 3
                                                                                     : 2;
-    char *memory =
-        malloc(by_slices ? slice_of(&r, r.rank).size * (size_t) r.size + 1 : vectors * room);
-    if (!memory || bytes > MAX_VECTOR)
-        bm_queues_fail(transport->queues, memory ? MPI_ERR_COUNT : BM_NO_MEMORY);
-    if (bm_queues_have_failed(transport->queues)) {
-        free(memory);
+    if (bytes > MAX_VECTOR)
+        bm_queues_fail(transport->queues, MPI_ERR_COUNT);
+    if (bm_queues_have_failed(transport->queues))
+        return;
+    size_t for_envelopes = bm_queue_room(2 * peers_at_once(&r) * sizeof(struct envelope));
+    r.envelopes = malloc(
+        for_envelopes + (by_slices ? slice_of(&r, r.rank).size * (size_t) r.size : vectors * room));
+    if (!r.envelopes) {
+        bm_queues_fail(transport->queues, BM_NO_MEMORY);
         return;
     }
+    char *memory = (char *) r.envelopes + for_envelopes;
     if (by_slices) {
         scan_by_slices(&r, memory);
     } else {
@@ -290,5 +353,5 @@ void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_ta
         r.sum = sums_in_result ? task->out : memory + room;
         run(&r, vectors > 2 ? r.sum + room : NULL);
     }
-    free(memory);
+    bm_transport_free_buffer(transport, r.envelopes);
 }

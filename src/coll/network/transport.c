@@ -142,11 +142,13 @@ void bm_transport_test(struct bm_transport *transport, const int *indices, int c
 {
     MPI_Request requests[BM_MAX_TESTED];
     MPI_Status statuses[BM_MAX_TESTED];
-    int done, which[BM_MAX_TESTED];
+    int done = 0, which[BM_MAX_TESTED];
     for (int i = 0; i < count; i++)
         requests[i] = transport->request[indices[i]];
-    if (count > 0)
-        bm_transport_check(transport, PMPI_Testsome(count, requests, &done, which, statuses));
+    int code = count > 0 ? PMPI_Testsome(count, requests, &done, which, statuses) : MPI_SUCCESS;
+    for (int i = 0; code == MPI_ERR_IN_STATUS && i < done; i++)
+        code = statuses[i].MPI_ERROR ? statuses[i].MPI_ERROR : code;
+    bm_transport_check(transport, code);
     for (int i = 0; i < count; i++)
         transport->request[indices[i]] = requests[i];
     while (transport->used > 0 && bm_transport_is_done(transport, transport->used - 1))
@@ -163,8 +165,9 @@ int bm_transport_sends_to(const struct bm_transport *transport, int rank)
 }
 
 /* End a transfer that may not be done. A receive is cancelled and waited for, since it must not
- * write to its buffer later. A send is left to the MPI, which only reads its buffer; the buffers of
- * the transport and the node are never freed after a fault. */
+ * write to its buffer later. A send is left to the MPI, which may still read its buffer. So the
+ * buffers of the transport and the node are never freed after a fault; see also
+ * bm_transport_free_buffer. */
 static void abandon_transfer(struct bm_transport *transport, int index)
 {
     MPI_Request *request = &transport->request[index];
@@ -173,8 +176,17 @@ static void abandon_transfer(struct bm_transport *transport, int index)
         PMPI_Wait(request, MPI_STATUS_IGNORE);
     } else if (*request != MPI_REQUEST_NULL) {
         PMPI_Request_free(request);
+        transport->has_abandoned_send = true;
     }
     *request = MPI_REQUEST_NULL;
+}
+
+void bm_transport_free_buffer(struct bm_transport *transport, void *buffer)
+{
+    if (buffer && transport->has_abandoned_send && transport->kept_count < BM_KEPT_BUFFERS)
+        transport->kept[transport->kept_count++] = buffer;
+    else
+        free(buffer);
 }
 
 /* ---- Notices ---- */
@@ -269,16 +281,16 @@ void bm_transport_wait(struct bm_transport *transport)
         abandon_transfer(transport, --transport->used);
 }
 
-static void wait_for_extra(struct bm_transport *transport)
+void bm_transport_wait_for(struct bm_transport *transport, int index)
 {
     struct bm_wait_timer timer = {0};
     do {
         if (transport->poll)
             transport->poll(transport->poll_context);
-        bm_transport_test(transport, &(int){EXTRA}, 1);
-    } while (!bm_transport_is_done(transport, EXTRA) &&
-             bm_transport_idle(transport, &timer, transport->peer[EXTRA]));
-    abandon_transfer(transport, EXTRA);
+        bm_transport_test(transport, &index, 1);
+    } while (!bm_transport_is_done(transport, index) &&
+             bm_transport_idle(transport, &timer, transport->peer[index]));
+    abandon_transfer(transport, index);
 }
 
 /* ---- Bundles ---- */
@@ -316,7 +328,7 @@ void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node 
     memcpy(saved, data - BM_HEADER_ROOM, BM_HEADER_ROOM);
     bm_transport_receive(transport, EXTRA, rank, BM_TAG_BUNDLE, data - BM_HEADER_ROOM, size,
                          MPI_BYTE);
-    wait_for_extra(transport);
+    bm_transport_wait_for(transport, EXTRA);
     bm_transport_check_header(transport, rank, data);
     memcpy(data - BM_HEADER_ROOM, saved, BM_HEADER_ROOM);
 }
@@ -348,7 +360,7 @@ void bm_transport_flush(struct bm_transport *transport, int keep)
         struct bm_sent_post *post = transport->oldest_post;
         transport->request[EXTRA] = post->request;
         record_transfer(transport, EXTRA, post->rank, false, MPI_SUCCESS);
-        wait_for_extra(transport);
+        bm_transport_wait_for(transport, EXTRA);
         if (bm_queues_have_failed(transport->queues))
             return;
         transport->oldest_post = post->next;

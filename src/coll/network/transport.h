@@ -40,6 +40,10 @@ struct bm_message_header {
     uint64_t metadata;      /* the size of the data */
 };
 
+/* The most buffers that one call allocates: copies of its input and its output, and an algorithm's.
+ */
+#define BM_KEPT_BUFFERS 3
+
 struct bm_transport {
     struct bm_node *node;
     struct bm_queues *queues; /* the node's */
@@ -54,6 +58,9 @@ struct bm_transport {
     char *chunks; /* the memory of bm_transport_buffer, allocated on demand */
     struct bm_sent_post *oldest_post, *newest_post; /* overflow messages still being sent */
     int post_count;
+    bool has_abandoned_send;     /* in the call that failed */
+    void *kept[BM_KEPT_BUFFERS]; /* the buffers of that call */
+    int kept_count;
 
     /* The transfers, by index. Those from used on are done. The last element is for an extra
      * transfer, which is waited for alone while the others go on. */
@@ -124,6 +131,14 @@ bool bm_transport_idle(struct bm_transport *transport, struct bm_wait_timer *tim
 
 /* Wait for all transfers, or abandon them if the queues fail. */
 void bm_transport_wait(struct bm_transport *transport);
+
+/* Wait for one transfer, or abandon it if the queues fail. */
+void bm_transport_wait_for(struct bm_transport *transport, int index);
+
+/* Free a buffer from which a call may have sent. If the call has abandoned a send, the MPI may
+ * still read the buffer, so it is kept for good. That happens in at most one call of a
+ * communicator. */
+void bm_transport_free_buffer(struct bm_transport *transport, void *buffer);
 
 /* Start to send size bytes of bundle entries as transfer number index. The BM_HEADER_ROOM bytes
  * before data are overwritten with the header. */

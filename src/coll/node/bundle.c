@@ -130,7 +130,7 @@ struct upward_route {
 static int next_hop_up(const void *context, int to)
 {
     const struct upward_route *route = context;
-    int rank = to < 0 ? -1 : bm_local_rank(route->routing, to);
+    int rank = bm_local_rank(route->routing, to);
     return rank < 0 || route->routing->next_hop[rank] == route->parent ? route->parent : -1;
 }
 
