@@ -3,8 +3,8 @@
 #define TEST_COLL_JOB_H
 
 #include "coll/calls.h"
-#include "coll/random.h"
 #include "support/job.h"
+#include "support/random.h"
 
 #define WORLD MPI_COMM_WORLD
 

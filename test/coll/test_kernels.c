@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "coll/data/kernel.h"
-#include "coll/random.h"
+#include "support/random.h"
 
 #include <cmocka.h>
 

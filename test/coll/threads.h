@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "coll/node/algorithms.h"
-#include "coll/random.h"
+#include "support/random.h"
 
 #define MAX_RANKS 512
 

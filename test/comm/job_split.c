@@ -175,7 +175,7 @@ int main(void)
     descend_to_single_ranks(world);
     broadcast_in_nodes(world);
     for (uint64_t seed = 1; seed <= (getenv("BINDMAP_TEST_LONG") ? 200 : 8); seed++)
-        chain(world, seed);
+        chain(world, seed << 32);
     CHECK(bm_address_table_count() == 1);
     bindmap_free(&world);
     CHECK(bm_address_table_count() == 0 && mapped_segments() == 0);

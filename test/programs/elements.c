@@ -1,6 +1,6 @@
 #include "programs/elements.h"
 
-#include "coll/random.h"
+#include "support/random.h"
 
 struct element elements[ELEMENTS];
 

@@ -6,8 +6,8 @@
  * that of a serial loop in the order that the manual gives for --reproducible. */
 #include <math.h>
 
-#include "coll/random.h"
 #include "programs/program.h"
+#include "support/random.h"
 
 #define MOST_RANKS 32
 

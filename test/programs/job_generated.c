@@ -6,8 +6,8 @@
  * every call synchronizes. The steps mix blocking and nonblocking collectives, messages, probes,
  * and the making and freeing of communicators; ranks dawdle at random. Prints the number of
  * programs. With TRACE set, rank 0 prints every step. */
-#include "coll/random.h"
 #include "programs/sample.h"
+#include "support/random.h"
 
 enum {
     SLOTS = 6,

@@ -2,8 +2,8 @@
  *
  * ROUNDS says how many seeded cases of each are tried, from the one numbered FIRST; with TRACE
  * set, each is printed. */
-#include "coll/random.h"
 #include "programs/sample.h"
+#include "support/random.h"
 
 static int rank, size;
 static long first_round, rounds;

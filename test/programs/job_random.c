@@ -7,7 +7,6 @@
  * with the ranks shuffled. Each rank picks its own datatypes, displacements and form of the call.
  * Prints the calls of each collective, summed over the ranks. With TRACE set, prints every call.
  * Set SPARE_HOST where calls may reach the host, to leave out those that it gets wrong. */
-#include "coll/random.h"
 #include "programs/sample.h"
 #include "support/random.h"
 

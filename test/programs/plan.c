@@ -1,6 +1,6 @@
 #include "programs/plan.h"
 
-#include "coll/random.h"
+#include "support/random.h"
 
 const struct traits traits[COLLECTIVES] = {{"MPI_Barrier", 0},
                                            {"MPI_Bcast", FROM_ROOT},

@@ -1,6 +1,6 @@
 #include "programs/sample.h"
 
-#include "coll/random.h"
+#include "support/random.h"
 
 /* The rank that a block of the receive buffer comes from. */
 static int sender_of(const struct sample *sample, int block)

@@ -1,6 +1,5 @@
 #include "programs/side.h"
 
-#include "coll/random.h"
 #include "support/random.h"
 
 enum {

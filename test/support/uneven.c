@@ -85,7 +85,7 @@ static void write_object(struct generator *g, FILE *out, int depth, hwloc_bitmap
 
 void uneven_write(uint64_t seed, const char *path)
 {
-    struct generator g = {.seed = seed};
+    struct generator g = {.seed = seed << 32};
     g.missing = (unsigned) random_below(&g.seed, 64);
     g.missing &= (unsigned) random_below(&g.seed, 64);
     g.next_cpu = random_below(&g.seed, 3) - 1;
