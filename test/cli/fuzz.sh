@@ -36,7 +36,7 @@ OMP_PLACES='{0:2}:2:2,4' OMP_PROC_BIND=close "$bindmap" show --json --topology "
 jq -c 'del(.machines)' report.corpus/gpus >report.corpus/bare
 jq -c . "$srcdir/test/order/profile1.json" >report.corpus/profile
 ok "the report fuzzer builds" build report "$srcdir"/src/{audit,report}/*.c \
-    "$srcdir"/src/cli/{present,scotch_missing}.c "$srcdir"/src/cli/read/*.c \
-    "$srcdir"/src/cli/render/{words,table,strip,svg,boxes,canvas,matrix,profile}.c &&
+    "$srcdir"/src/cli/{profile_order,scotch_missing}.c "$srcdir"/src/cli/read/*.c \
+    "$srcdir"/src/cli/render/{phrases,table,strip,svg,boxes,canvas,matrix,profile}.c &&
     fuzz report 4000 8192
 done_testing
