@@ -8,7 +8,7 @@ build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
 test_packages=("${build_packages[@]}"
     openmpi-bin libopenmpi-dev g++ gfortran
     libcmocka-dev hwloc-nox jq libxml2-utils iproute2 abigail-tools groff-base
-    python3-mpi4py python3-numpy python3-pytest)
+    python3 python3-mpi4py python3-numpy python3-pytest)
 
 # For every other stage.
 slow_packages=(

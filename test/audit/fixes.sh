@@ -3,8 +3,9 @@
 # which centres recommend have none.
 # shellcheck source=test/cli/common.sh disable=SC2016
 . "$(dirname "$0")/../cli/common.sh"
-dies=$scratch/dies.xml saved=$scratch/report.json
-eight_dies "$dies"
+dies=$generated/eight-gpu-dies.xml saved=$scratch/report.json
+# 64 cores in four NUMA nodes and eight L3s, with CPU N + 64 on the core of CPU N.
+four_numa='pack:1 numa:4 l3:2 core:8 pu:2(indexes=2*64:1*2)'
 
 # finds NAME FINDINGS COMMAND...: of the report that bindmap prints, which is kept.
 finds() {
@@ -71,8 +72,7 @@ counts() {
     like "$2: nine ranks" "$(fix_of uneven-ranks)" "^Start 8 or 16 ranks.* 8$"
     finds "its fix works" "" plan -n 8 --threads 7 --topology "$1"
 }
-counts "$dies" generated
-if tioga=$(real_machine eas-tioga); then counts "$tioga" Tioga; else skip Tioga "its description is not here"; fi
+on_machine eight-gpu-dies counts
 SLURM_GPUS_ON_NODE=1 ROCR_VISIBLE_DEVICES=0 finds "a job that was given one GPU" "" check --topology "$dies" --cpus 48-55:56-63
 finds "--ranks-per-gpu leaves GPUs idle on purpose" "" plan -n 4 --ranks-per-gpu 2 --topology "$gpu_machine"
 two_sockets "$scratch/lone.xml" "$(pci 03:00.0 0302 10de:20b0)" ""

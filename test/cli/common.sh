@@ -15,16 +15,6 @@ lstopo-no-graphics -i 'pack:1 [numa] l3:1 core:6 pu:2(indexes=0,1,2,3,4,8,5,9,6,
 hwloc-annotate "$laptop" "$laptop" root cpukind 0x0f 1 0 CoreType IntelCore
 hwloc-annotate "$laptop" "$laptop" root cpukind 0xf0 0 0 CoreType IntelAtom
 
-# Set machines to the descriptions in the arguments and those in BINDMAP_TEST_TOPOLOGIES.
-list_machines() {
-    machines=("$@")
-    if [[ -d ${BINDMAP_TEST_TOPOLOGIES:-} ]]; then
-        mapfile -t -O $# machines < <(find "$BINDMAP_TEST_TOPOLOGIES/" -name '*.xml' | sort)
-    else
-        skip "real machines" "BINDMAP_TEST_TOPOLOGIES is not set"
-    fi
-}
-
 # calc MACHINE OPTION...: hwloc's answer for each line of the input, on the whole machine.
 calc() { hwloc-calc --disallowed -i "$1" "${@:2}" 2>/dev/null | sed '/^Waiting/d'; }
 

@@ -1,5 +1,4 @@
 /* Trees and selection on described machines. */
-#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,6 +10,7 @@
 #include "coll/select/select.h"
 #include "coll/select/tree.h"
 #include "create/describe.h"
+#include "support/machines.h"
 #include "topo/discover.h"
 
 #include <cmocka.h>
@@ -82,21 +82,21 @@ static void each_boundary_is_crossed_once(void **state)
     check_epyc("pack:2 l3:12 core:8 pu:2");
 }
 
-static int check_if_epyc(const char *path, const struct stat *file, int kind)
+static int epyc_count;
+
+static void check_if_epyc(const char *path)
 {
-    (void) file;
-    if (kind != FTW_F || !strstr(path, "2xEpyc-9654.xml"))
-        return 0;
-    check_epyc(path);
-    return 1;
+    if (strstr(path, "/twelve-dies-a-socket.xml") || strstr(path, "2xEpyc-9654.xml")) {
+        check_epyc(path);
+        epyc_count++;
+    }
 }
 
-static void likewise_on_the_real_description(void **state)
+static void dies_and_linux_cpu_numbers_add_no_crossing(void **state)
 {
     (void) state;
-    const char *folder = getenv("BINDMAP_TEST_TOPOLOGIES");
-    if (!folder || ftw(folder, check_if_epyc, 8) != 1)
-        skip();
+    for_each_machine(check_if_epyc);
+    assert_true(epyc_count > 0);
 }
 
 /* An object's ranks are connected if they have one edge fewer between them than their number. */
@@ -194,7 +194,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_boundary_is_crossed_once),
-        cmocka_unit_test(likewise_on_the_real_description),
+        cmocka_unit_test(dies_and_linux_cpu_numbers_add_no_crossing),
         cmocka_unit_test(spanning_ranks_do_not_split_an_object),
         cmocka_unit_test(no_rank_of_256_polls_all_others),
         cmocka_unit_test(a_node_has_a_leader_for_each_package_or_nic),

@@ -1,8 +1,8 @@
 /* Rows, localities and hierarchies against answers worked out from hwloc's own cpusets. */
-#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "support/machines.h"
 #include "support/uneven.h"
 #include "support/unit.h"
 
@@ -156,7 +156,7 @@ static void check_machine(const char *path, uint64_t seed)
     hwloc_topology_destroy(topology);
 }
 
-static void generated_uneven_machines(void **state)
+static void rows_match_hwloc_on_random_uneven_machines(void **state)
 {
     (void) state;
     char path[] = "/tmp/bindmap-test-XXXXXX";
@@ -168,33 +168,23 @@ static void generated_uneven_machines(void **state)
     unlink(path);
 }
 
-static int files;
-
-static int check_file(const char *path, const struct stat *file, int type)
+static void check_file(const char *path)
 {
-    (void) file;
-    if (type == FTW_F && strstr(path, ".xml"))
-        check_machine(path, (uint64_t) ++files);
-    return 0;
+    static uint64_t seed;
+    check_machine(path, ++seed);
 }
 
-static void machines_in_the_folder(void **state)
+static void rows_match_hwloc_on_described_machines(void **state)
 {
     (void) state;
-    const char *folder = getenv("BINDMAP_TEST_TOPOLOGIES");
-    if (!folder || !*folder) {
-        skip();
-        return;
-    }
-    assert_same(ftw(folder, check_file, 8), 0);
-    assert_true(files > 0);
+    for_each_machine(check_file);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(generated_uneven_machines),
-        cmocka_unit_test(machines_in_the_folder),
+        cmocka_unit_test(rows_match_hwloc_on_random_uneven_machines),
+        cmocka_unit_test(rows_match_hwloc_on_described_machines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

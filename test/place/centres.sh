@@ -1,26 +1,13 @@
 #!/bin/bash
 # Plans for the nodes of computing centres: GPUs and their parts, NICs, the options for cores and
-# memory, and the lines of the manual. Each real machine has a generated one that stands in for it.
+# memory, and the lines of the manual.
 # shellcheck source=test/cli/common.sh disable=SC2016,SC2046,SC2001,SC2317
 . "$(dirname "$0")/../cli/common.sh"
 place=("$bindmap" run --place)
 numbers='[.gpus[].number] | map(tostring) | join(",")'
 tiles=$made/six-two-tile-gpus.xml switches=$made/two-pcie-switches.xml halves=$made/gpus-on-two-of-four-numa.xml
 
-dies=$scratch/dies.xml apus=$scratch/apus.xml eight=$scratch/eight.xml one_socket=$scratch/one-socket.xml
-nvidia() { pci "$1:00.0" 0302 10de:20b0; }
-eight_dies "$dies"
-with_devices "$apus" 'pack:4 numa:1 l3:3 core:8 pu:2' "$(amd_gpu 02 {0..5})" "$(amd_gpu 12 {6..11})" \
-    "$(amd_gpu 22 {12..17})" "$(amd_gpu 32 {18..23})"
-with_devices "$eight" 'pack:2 numa:4 core:16 pu:2' '' "$(nvidia 06)" "$(nvidia 16)" '' '' '' "$(nvidia 86)" "$(nvidia 96)"
-with_devices "$one_socket" "$four_numa" "$(nvidia c1)" "$(nvidia 82)" "$(nvidia 41)" "$(nvidia 03)"
-
-# on_both FUNCTION GENERATED REAL
-on_both() {
-    local real
-    "$1" "$2" generated
-    if real=$(real_machine "$3"); then "$1" "$real" "$3"; else skip "$3" "its description is not here"; fi
-}
+dies=$generated/eight-gpu-dies.xml
 
 # numa_of MACHINE MASKS: hwloc's NUMA nodes of each mask.
 numa_of() {
@@ -37,7 +24,7 @@ partitions() {
         "0,1,2,3,4,5 6,7,8,9,10,11 12,13,14,15,16,17 18,19,20,21,22,23"
     is "$2: or one each" "$(field "$numbers" -n 24 --topology "$1")" "$(echo {0..23})"
 }
-on_both partitions "$apus" tuo.CPX
+on_machine four-apus partitions
 is "a tile each" "$(field "$numbers" -n 12 --topology "$tiles")" "$(echo {0..11})"
 is "both tiles of a card" "$(field "$numbers" -n 6 --topology "$tiles")" "0,1 2,3 4,5 6,7 8,9 10,11"
 is "whole cards, where the runtime numbers those" \
@@ -58,10 +45,10 @@ some_numa() {
     is "$2: each rank beside its GPU" "$(field .levels.NUMANode -n 4 --threads 16 --topology "$1")" "1 2 6 7"
     is "$2: and with all cores shared out" "$(numa_of "$1" "$(planned -n 4 --topology "$1")")" "0,1 2,3 4,6 5,7"
 }
-on_both some_numa "$eight" turin-4gpu
+on_machine gpus-on-four-of-eight-numa some_numa
 is "GPUs on two of four NUMA nodes" "$(field .levels.NUMANode -n 2 --threads 1 --topology "$halves")" "2 3"
 is "ranks that do not fit there take the other cores" "$(planned -n 4 --threads 1 --topology "$halves" | tr : '\n' | sort | paste -sd:)" 0:1:2:3
-two_sockets "$scratch/lone.xml" "$(nvidia 03)" ""
+two_sockets "$scratch/lone.xml" "$(pci 03:00.0 0302 10de:20b0)" ""
 is "ranks that share out the cores give up none for a GPU" "$(planned -n 4 --topology "$scratch/lone.xml")" 0-1:2-3:4-5:6-7
 
 dies() {
@@ -70,7 +57,7 @@ dies() {
     is "$2: --reserve 1/l3 --smt off" "$(planned -n 8 --reserve 1/l3 --smt off --topology "$1")" \
         1-7:9-15:17-23:25-31:33-39:41-47:49-55:57-63
 }
-on_both dies "$dies" eas-tioga
+on_machine eight-gpu-dies dies
 is "also for ranks wider than a NUMA node" "$(numa_of "$dies" "$(EACH=ROCR_VISIBLE_DEVICES=@ BINDMAP_TOPOLOGY=$dies \
     told imitate pals 2 bash -c 'ROCR_VISIBLE_DEVICES=$((ROCR_VISIBLE_DEVICES * 4)) exec "$@"' - \
     "${place[@]}" --threads 32 "$tell_pretend")")" "2,3 0,1"
@@ -82,7 +69,7 @@ mpmd() {
     is "$2: MPMD lines with 8 threads and 1" "$(BINDMAP_TOPOLOGY=$1 told launch 4 "${place[@]}" --threads 8 "$tell_pretend" \
         : -n 4 "${place[@]}" --threads 1 "$tell_pretend")" 0-7:9-16:18-25:27-34:8:17:26:35
 }
-on_both mpmd 'pack:2 numa:1 core:18 pu:1' cts1-quartz-smt1
+on_machine two-plain-sockets mpmd
 is "hardware threads, when the cores are too few for both lines" "$(BINDMAP_TOPOLOGY='core:4 pu:2' told imitate pals 3 \
     bash -c 'exec "$0" run --place --threads $((IMITATED_RANK ? 2 : 4)) "$1"' "$bindmap" "$tell_pretend")" 0-3:4-5:6-7
 
@@ -146,12 +133,16 @@ manual() {
     is "has no finding" "$("$bindmap" plan -n "$ranks" "${options[@]}" --json --topology "$2" | ids)" ""
 }
 first_gpu() { echo "$1=\${$1%%,*} exec $tell_pretend $1"; }
-manual "Four GPUs on one socket" "$one_socket" "0-15 3:16-31 2:32-47 1:48-63 0" bash -c "$(first_gpu CUDA_VISIBLE_DEVICES)"
+manual "Four GPUs on one socket" "$generated/four-gpus-on-one-socket.xml" \
+    "0-15 3:16-31 2:32-47 1:48-63 0" bash -c "$(first_gpu CUDA_VISIBLE_DEVICES)"
 manual "Eight GPU dies" "$dies" "1-7 4:9-15 5:17-23 2:25-31 3:33-39 6:41-47 7:49-55 0:57-63 1" \
     bash -c "$(first_gpu ROCR_VISIBLE_DEVICES)"
 manual "Six GPUs of two tiles" "$tiles" \
     "1-8 0:9-16 1:18-25 2:26-33 3:35-42 4:43-50 5:53-60 6:61-68 7:70-77 8:78-85 9:87-94 10:95-102 11" "$tell_pretend" ZE_AFFINITY_MASK
-manual "Four APUs" "$apus" "$(for r in {0..23}; do echo "$((8 * r))-$((8 * r + 7)) $r"; done | paste -sd:)" \
+four_cores_each=$(for r in {0..23}; do
+    echo "$((4 * r))-$((4 * r + 3)),$((4 * r + 96))-$((4 * r + 99)) $r"
+done | paste -sd:)
+manual "Four APUs" "$generated/four-apus.xml" "$four_cores_each" \
     bash -c "$(first_gpu ROCR_VISIBLE_DEVICES)"
 manual "CPUs only" 'pack:2 numa:4 l3:2 core:8 pu:2(indexes=2*128:1*2)' \
     "$(for r in {0..15}; do echo "$((8 * r))-$((8 * r + 7)) 8"; done | paste -sd:)" "$tell_pretend" OMP_NUM_THREADS

@@ -82,30 +82,37 @@ two_sockets "$gpu_machine" "$(pci 83:00.0 0302 10de:20b0)$(pci 84:00.0 0302 10de
 
 made=$srcdir/test/place/machines
 
-# with_devices FILE SYNTHETIC XML...: write a machine with each XML beside one NUMA node, in turn.
-with_devices() {
-    lstopo-no-graphics -i "$2" --of xml - | awk -v all="$(IFS='|' && echo "${*:3}")" '
-        BEGIN { split(all, devices, "|") }
-        /<object type="NUMANode"/ { print devices[++seen] }
-        { print }' >"$1"
+# The machines that test/tools/machines.py generates, as NAME.xml.
+generated=$builddir/test/machines
+[[ -f $generated/index ]] || {
+    echo "Bail out! $generated is missing: run make check TESTS="
+    exit 99
 }
 
-# amd_gpu BUS NUMBER...: one PCI device, which ROCm lists under each number.
-amd_gpu() {
-    local number parts=''
-    for number in "${@:2}"; do parts+=$(osdev "rsmi$number" 1); done
-    pci "$1:00.0" 0380 1002:740c "$parts"
-}
-
-# 64 cores in four NUMA nodes and eight L3s, with CPU N + 64 beside CPU N; and eight GPU dies, whose
-# numbers do not follow the NUMA nodes.
-four_numa='pack:1 numa:4 l3:2 core:8 pu:2(indexes=2*64:1*2)'
-eight_dies() {
-    with_devices "$1" "$four_numa" "$(amd_gpu d1 4 && amd_gpu d6 5)" "$(amd_gpu c9 2 && amd_gpu ce 3)" \
-        "$(amd_gpu d9 6 && amd_gpu de 7)" "$(amd_gpu c1 0 && amd_gpu c6 1)"
-}
-
-# real_machine NAME: the path of another project's description, if it is there.
+# real_machine NAME: print the path of the real description that the generated machine NAME is
+# modelled on. Fails unless it is under BINDMAP_TEST_TOPOLOGIES or BINDMAP_TEST_MACHINES.
 real_machine() {
-    find "${BINDMAP_TEST_TOPOLOGIES:-$scratch}/" "${BINDMAP_TEST_MACHINES:-$scratch}/" -name "$1.xml" | head -n 1 | grep .
+    local real folder
+    real=$(sed -n "s/^$1 //p" "$generated/index")
+    for folder in "${BINDMAP_TEST_TOPOLOGIES:-}" "${BINDMAP_TEST_MACHINES:-}"; do
+        [[ -n $folder ]] && find "$folder/" -name "$real.xml" -print -quit | grep . && return
+    done
+    return 1
+}
+
+# on_machine NAME FUNCTION: call FUNCTION with the path and the name of the generated machine NAME,
+# and again with those of the real one, if it is at hand. Both must meet the same expectations.
+on_machine() {
+    local real
+    "$2" "$generated/$1.xml" "$1"
+    if real=$(real_machine "$1"); then "$2" "$real" "$(basename "$real" .xml)"; fi
+}
+
+# list_machines [DESCRIPTION...]: set the array machines to the arguments, all generated machines,
+# and the real ones under BINDMAP_TEST_TOPOLOGIES, if that is set.
+list_machines() {
+    machines=("$@" "$generated"/*.xml)
+    [[ -z ${BINDMAP_TEST_TOPOLOGIES:-} ]] ||
+        mapfile -t -O ${#machines[@]} machines < <(
+            find "$BINDMAP_TEST_TOPOLOGIES/" -name '*.xml' | sort)
 }

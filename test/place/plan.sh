@@ -67,25 +67,43 @@ refuses "no CPU 16" -n 2 --within 15-16
 refuses "need 2 GPUs, but the node has 0" -n 2 --ranks-per-gpu 1
 refuses "'lsf' is not" -n 2 --emit lsf
 
-mapfile -t files < <(find "${BINDMAP_TEST_TOPOLOGIES:-$scratch/none}" -name '*.xml' 2>/dev/null)
-((${#files[@]})) || skip "real machines" "BINDMAP_TEST_TOPOLOGIES has none"
-for file in "${files[@]}"; do
+list_machines "$gpu_machine"
+for file in "${machines[@]}"; do
     "$bindmap" plan -n 4 --json --topology "$file" >"$scratch/plan.json"
     ok "check passes the plan for ${file##*/}" "$bindmap" check --from "$scratch/plan.json"
-    case $file in
-    *tioga.xml)
-        homes=''
-        for gpu in $(field '.gpus[].pci' -n 8 --topology "$file"); do
-            homes+=" $(hwloc-calc -i "$file" "pci=$gpu" -I numa)"
-            echo "$gpu"
-        done >"$scratch/gpus"
-        is "on Tioga each GPU is on its rank's NUMA node" "${homes# }" \
-            "$(field .levels.NUMANode -n 8 --topology "$file")"
-        is "and no two ranks have the same" "$(sort -u "$scratch/gpus" | wc -l)" 8
-        ;;
-    *RaptorLake*)
-        is "performance cores" "$(planned -n 1 --cpu-kind performance --topology "$file")" 0-11
-        ;;
-    esac
 done
+
+gpus_are_local() {
+    local gpu numa_nodes=''
+    for gpu in $(field '.gpus[].pci' -n 8 --topology "$1"); do
+        numa_nodes+=" $(hwloc-calc -i "$1" "pci=$gpu" -I numa)"
+        echo "$gpu"
+    done >"$scratch/gpus"
+    is "$2: each GPU is on its rank's NUMA node" "${numa_nodes# }" \
+        "$(field .levels.NUMANode -n 8 --topology "$1")"
+    is "$2: no two ranks have the same GPU" "$(sort -u "$scratch/gpus" | wc -l)" 8
+}
+on_machine eight-gpu-dies gpus_are_local
+
+performance_cores() {
+    is "$2: --cpu-kind performance" "$(planned -n 1 --cpu-kind performance --topology "$1")" 0-11
+}
+on_machine two-cpu-kinds performance_cores
+
+# placement FILE: what a plan for four ranks gives each, without the addresses of its devices.
+placement() {
+    field '[.cpus, .levels, [.gpus[].number], .nic.name] | tojson' -n 4 --topology "$1" | something
+}
+
+lstopo-no-graphics -i "$generated/eight-gpu-dies.xml" --export-xml-flags v1 "$scratch/v1.xml"
+is "a description in the XML format of hwloc 1 gives the same masks" \
+    "$(planned -n 8 --topology "$scratch/v1.xml")" \
+    "$(planned -n 8 --topology "$generated/eight-gpu-dies.xml")"
+
+# A generated machine stands in for a real one only if bindmap treats the two alike.
+while read -r name _; do
+    real=$(real_machine "$name") || continue
+    is "$name gets the same plan as ${real##*/}" \
+        "$(placement "$generated/$name.xml")" "$(placement "$real")"
+done <"$generated/index"
 done_testing

@@ -1,10 +1,9 @@
 /* Plans: examples worked by hand, and the rules as properties, judged with hwloc's own objects. */
 #include "place/fixture.h"
 
-#include <ftw.h>
-
 #include "place/plan.h"
 #include "report/report.h"
+#include "support/machines.h"
 
 static bindmap_status_t plan(const bindmap_machine_t *machine, struct bm_plan_request request,
                              const char *within, struct bm_masks *masks)
@@ -241,33 +240,19 @@ static void plans_keep_the_rules_on_random_machines(void **state)
     }
 }
 
-static int files_checked;
-
-static int check_file(const char *path, const struct stat *status, int type)
+static void check_file(const char *path)
 {
-    (void) status;
-    const char *dot = strrchr(path, '.');
-    if (type == FTW_F && dot && strcmp(dot, ".xml") == 0) {
-        uint64_t seed = 7;
-        hwloc_topology_t topology;
-        hwloc_topology_init(&topology);
-        assert_int_equal(hwloc_topology_set_xml(topology, path), 0);
-        check_topology(topology, &seed, 100);
-        files_checked++;
-    }
-    return 0;
+    uint64_t seed = 7;
+    hwloc_topology_t topology;
+    hwloc_topology_init(&topology);
+    assert_int_equal(hwloc_topology_set_xml(topology, path), 0);
+    check_topology(topology, &seed, 100);
 }
 
-static void plans_keep_the_rules_on_real_machines(void **state)
+static void plans_keep_the_rules_on_described_machines(void **state)
 {
     (void) state;
-    const char *folder = getenv("BINDMAP_TEST_TOPOLOGIES");
-    if (!folder || !*folder) {
-        skip();
-        return;
-    }
-    assert_int_equal(ftw(folder, check_file, 8), 0);
-    assert_true(files_checked > 0);
+    for_each_machine(check_file);
 }
 
 int main(void)
@@ -280,7 +265,7 @@ int main(void)
         cmocka_unit_test(kinds_are_kept_apart),
         cmocka_unit_test(a_refusal_says_what_would_fit),
         cmocka_unit_test(plans_keep_the_rules_on_random_machines),
-        cmocka_unit_test(plans_keep_the_rules_on_real_machines),
+        cmocka_unit_test(plans_keep_the_rules_on_described_machines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,3 +9,9 @@ TESTS += test/topo/test_mask
 check_PROGRAMS += test/topo/test_quota
 test_topo_test_quota_LDADD = $(UNIT_LIBS)
 TESTS += test/topo/test_quota
+
+# The machine descriptions that the tests of several folders run on. The index is written last.
+check_DATA += test/machines/index
+CLEANFILES += test/machines/index test/machines/*.xml
+test/machines/index: test/tools/machines.py
+	$(AM_V_GEN)python3 $(srcdir)/test/tools/machines.py test/machines
