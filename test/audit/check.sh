@@ -4,11 +4,11 @@
 . "$(dirname "$0")/../cli/common.sh"
 
 # finds NAME FINDINGS MACHINE MASKS [OPTION...]
-finds() { is "$1" "$("$bindmap" check --json --topology "$3" --cpus "${@:4}" | ids)" "$2"; }
+finds() { is "$1" "$("$bindmap" check --json --topology "$3" --cpus "${@:4}" | finding_ids)" "$2"; }
 
 # edited FILTER MACHINE MASKS: the findings after FILTER has changed the report.
 edited() {
-    "$bindmap" show --json --topology "$2" --cpus "$3" | jq "$1" | "$bindmap" check --json --from - | ids
+    "$bindmap" show --json --topology "$2" --cpus "$3" | jq "$1" | "$bindmap" check --json --from - | finding_ids
 }
 
 finds "one CPU for two" overlap:0,1 "$plain" 0:0:2:3:4:5:6:7
@@ -70,21 +70,21 @@ is "a pool on part of a node" "$(edited '.machines[0].allowed = "0-2"' "$plain" 
 is "unbound on part of both sockets" "$(edited '.machines[0].allowed = "2-5"' "$plain" 2-5:2-5)" unbound:0,1
 is "part of a node, by the scheduler's count" "$(edited '.nodes[0].granted_cpus = 3' "$plain" 0:1:2)" ""
 
-verdict() { run "$bindmap" check --topology "$plain" --cpus "$@"; }
-verdict 0-3:4-7 --strict
+run_check() { run "$bindmap" check --topology "$plain" --cpus "$@"; }
+run_check 0-3:4-7 --strict
 is "a sound placement passes, also strictly" "$status $out" "0 2 ranks on 1 node (pretend): no findings."
-verdict 0-7:0-7
+run_check 0-7:0-7
 like "a warning passes" "$status $out" "^0 warning: unbound: ranks 0-1 "
-verdict 0-7:0-7 --strict
+run_check 0-7:0-7 --strict
 is "but not with --strict" "$status" 1
-verdict 0-2:2-3:4-5:6-7
+run_check 0-2:2-3:4-5:6-7
 is "an error fails" "$status $out" "1 error: overlap: ranks 0-1 on pretend
   The mask of rank 0 (CPUs 0-2) overlaps that of rank 1 (CPUs 2-3).
   Fix: Give each rank CPUs of its own: bindmap run --place -- PROGRAM
 
 4 ranks on 1 node (pretend): 1 error (overlap)."
 
-verdict 0-2:2-3:4-5:6-7 --json
+run_check 0-2:2-3:4-5:6-7 --json
 echo "$out" >"$scratch/overlap.json"
 many_nodes 1000 <<<"$out" >"$scratch/many.json"
 run "$bindmap" check --from "$scratch/many.json"
@@ -132,9 +132,9 @@ usual_placements() {
 
 list_machines "$smt" "$laptop" "$gpu_machine" 'pack:2 numa:4 l3:2 core:8 pu:2'
 for machine in "${machines[@]}"; do
-    said=$(usual_placements "$machine" | while read -r name masks; do
+    output=$(usual_placements "$machine" | while read -r name masks; do
         echo "$name: $("$bindmap" check --topology "$machine" --cpus "$masks" 2>&1)"
     done)
-    is "${machine##*/}: no finding on the usual placements" "$(grep -v 'no findings' <<<"${said:-none}")" ""
+    is "${machine##*/}: no finding on the usual placements" "$(grep -v 'no findings' <<<"${output:-none}")" ""
 done
 done_testing

@@ -10,7 +10,7 @@ four_numa='pack:1 numa:4 l3:2 core:8 pu:2(indexes=2*64:1*2)'
 # finds NAME FINDINGS COMMAND...: of the report that bindmap prints, which is kept.
 finds() {
     "$bindmap" "$3" --json "${@:4}" >"$saved"
-    is "$1" "$(ids <"$saved")" "$2"
+    is "$1" "$(finding_ids <"$saved")" "$2"
 }
 fix_of() { jq -r --arg id "$1" '.findings[] | select(.id == $id) | .fix' "$saved"; }
 
@@ -21,7 +21,7 @@ cures() {
     mapfile -t names < <(grep '^Unset' <<<"$fix" | grep -oE '[A-Z]+_[A-Z_]+' | sed 's/^/-u/')
     read -ra options < <(sed -n 's/.*: bindmap run \(--place.*\) -- PROGRAM$/\1/p' <<<"$fix")
     is "the fix of $1 works: $fix" "$(BINDMAP_TOPOLOGY=$2 launch "$3" env "${names[@]}" "$bindmap" run "${options[@]}" \
-        "$bindmap" check --json | ids)" ""
+        "$bindmap" check --json | finding_ids)" ""
 }
 
 # ---- stacked-threads
@@ -35,7 +35,7 @@ OMP_PLACES=cores OMP_PROC_BIND=FALSE finds "nor with binding off" "" check "${pa
 halves=(--topology "$plain" --cpus 0-3:4-7)
 OMP_PROC_BIND=spread OMP_PLACES=cores finds "masks of their own" "" check "${halves[@]}"
 OMP_PLACES='{0},{1},{2},{3}' finds "one list for all ranks" stacked-threads:0,1 check "${halves[@]}"
-is "is found again in the saved report" "$("$bindmap" check --json --from "$saved" | ids)" stacked-threads:0,1
+is "is found again in the saved report" "$("$bindmap" check --json --from "$saved" | finding_ids)" stacked-threads:0,1
 OMP_PLACES='{0},{1},{2},{3}' cures stacked-threads "$plain" 2
 OMP_PLACES='{0:2}:4:2' finds "a list with places for each" "" check "${halves[@]}"
 OMP_PLACES='0:8' finds "that list on unbound ranks" "unbound:0,1 stacked-threads:0,1" check --topology "$plain" --cpus 0-7:0-7
@@ -50,10 +50,10 @@ with_policy() { "$bindmap" show --json --topology "$2" --cpus "$3" | jq --arg it
 finds "memory bound to another socket" remote-memory:0 check --from <(with_policy bind:1 "$plain" 0-3:4-7)
 like "has a fix" "$(fix_of remote-memory)" "run --place --memory local"
 finds "memory interleaved over both" "" check --from <(with_policy interleave:0-1 "$plain" 0-3:4-7)
-finds "the fast memory of one socket" remote-memory:1 check --from <(with_policy prefer:2 "$made/six-two-tile-gpus.xml" 0-51:52-103)
+finds "the fast memory of one socket" remote-memory:1 check --from <(with_policy prefer:2 "$fixtures/six-two-tile-gpus.xml" 0-51:52-103)
 finds "memory beside no CPU" "" check --from <(with_policy bind:9 "$plain" 0-3:4-7)
 if hwloc-bind --membind --strict -p numa:0 -- true 2>/dev/null; then
-    is "a real policy is read" "$(hwloc-bind --membind --strict -p numa:0 -- "$bindmap" check --json "${halves[@]}" | ids)" remote-memory:1
+    is "a real policy is read" "$(hwloc-bind --membind --strict -p numa:0 -- "$bindmap" check --json "${halves[@]}" | finding_ids)" remote-memory:1
     like "and --memory replaces it" "$(hwloc-bind --membind --strict -p numa:0 -- "$bindmap" run --place --memory local \
         head -n 1 /proc/self/numa_maps)" " local "
 else
@@ -62,7 +62,7 @@ fi
 
 # ---- GPUs and counts
 
-counts() {
+gpus_and_rank_counts() {
     ROCR_VISIBLE_DEVICES=0 finds "$2: four ranks that see only GPU 0" "far-gpu:0,1,2 idle-gpus:0,1,2,3" \
         check --topology "$1" --cpus 0-15:16-31:32-47:48-63
     ROCR_VISIBLE_DEVICES=0 cures idle-gpus "$1" 4
@@ -72,12 +72,12 @@ counts() {
     like "$2: nine ranks" "$(fix_of uneven-ranks)" "^Start 8 or 16 ranks.* 8$"
     finds "its fix works" "" plan -n 8 --threads 7 --topology "$1"
 }
-on_machine eight-gpu-dies counts
+on_machine eight-gpu-dies gpus_and_rank_counts
 SLURM_GPUS_ON_NODE=1 ROCR_VISIBLE_DEVICES=0 finds "a job that was given one GPU" "" check --topology "$dies" --cpus 48-55:56-63
 finds "--ranks-per-gpu leaves GPUs idle on purpose" "" plan -n 4 --ranks-per-gpu 2 --topology "$gpu_machine"
 two_sockets "$scratch/lone.xml" "$(pci 03:00.0 0302 10de:20b0)" ""
 finds "a rank that would not fit beside its GPU" "" plan -n 2 --threads 3 --topology "$scratch/lone.xml"
-finds "three ranks on two sockets of tiles" uneven-ranks:0,1,2 plan -n 3 --topology "$made/six-two-tile-gpus.xml"
+finds "three ranks on two sockets of tiles" uneven-ranks:0,1,2 plan -n 3 --topology "$fixtures/six-two-tile-gpus.xml"
 finds "three ranks on four NUMA nodes" uneven-ranks:0,1,2 plan -n 3 --topology "$four_numa"
 
 # ---- NUMA nodes and idle cores
@@ -91,7 +91,7 @@ finds "ranks of several widths" "spans-numa:2 imbalance:1" check --topology 'pac
 cures spans-numa 'pack:2 [numa] core:4 pu:2' 4
 finds "one core in each L3" "" check --topology "$four_numa" --cpus 0:8:16:24:32:40:48:56
 finds "plan --within" "" plan -n 2 --within 0-1 --topology "$plain"
-is "and run --place --within" "$(BINDMAP_TOPOLOGY=$plain launch 2 "$bindmap" run --place --within 0-1 "$bindmap" check --json | ids)" ""
+is "and run --place --within" "$(BINDMAP_TOPOLOGY=$plain launch 2 "$bindmap" run --place --within 0-1 "$bindmap" check --json | finding_ids)" ""
 
 # ---- The other findings' fixes
 
@@ -115,11 +115,11 @@ FAULTS
 # by_script MACHINE MASKS SETTING: the findings when each rank has SETTING, in which r is its number.
 by_script() {
     BINDMAP_TOPOLOGY=$1 BINDMAP_CPUS=$2 launch "$(tr : '\n' <<<"$2" | wc -l)" bash -c \
-        'r=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; export '"$3"'; exec "$0" check --json' "$bindmap" | ids
+        'r=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; export '"$3"'; exec "$0" check --json' "$bindmap" | finding_ids
 }
 is "seven cores beside each die" "$(OMP_NUM_THREADS=7 OMP_PLACES=threads OMP_PROC_BIND=spread by_script "$dies" \
     49-55:57-63:17-23:25-31:1-7:9-15:33-39:41-47 'ROCR_VISIBLE_DEVICES=$r')" ""
-is "eight cores for each tile of a card" "$(ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE by_script "$made/six-two-tile-gpus.xml" \
+is "eight cores for each tile of a card" "$(ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE by_script "$fixtures/six-two-tile-gpus.xml" \
     1-8:9-16:17-24:25-32:33-40:41-48:53-60:61-68:69-76:77-84:85-92:93-100 'ZE_AFFINITY_MASK=$((r / 2)).$((r % 2))')" ""
 
 # ---- Each launcher's words

@@ -19,7 +19,7 @@ hwloc-annotate "$laptop" "$laptop" root cpukind 0xf0 0 0 CoreType IntelAtom
 calc() { hwloc-calc --disallowed -i "$1" "${@:2}" 2>/dev/null | sed '/^Waiting/d'; }
 
 # The findings of the report on the input, as "overlap:0,1 unbound:2".
-ids() { jq -r '[.findings[] | "\(.id):\(.ranks | join(","))"] | join(" ")' | something; }
+finding_ids() { jq -r '[.findings[] | "\(.id):\(.ranks | join(","))"] | join(" ")' | something; }
 
 # The launcher, whether it is pretend, and the masks of the report on the input, with colons.
 masks() { jq -r '[.launcher, .pretend, .ranks[].cpus] | map(tostring) | join(":")' | something; }

@@ -46,7 +46,7 @@ static int crossings(const bindmap_t *map, const struct bm_tree *tree, bindmap_l
     return count;
 }
 
-static struct bm_tree *sound_tree(const bindmap_t *map)
+static struct bm_tree *build_valid_tree(const bindmap_t *map)
 {
     struct bm_tree *tree;
     assert_int_equal(bm_tree_build(map, 0, &tree), BINDMAP_OK);
@@ -67,7 +67,7 @@ static void check_epyc(const char *description)
 {
     for (int stride = 1; stride < 100; stride += 96) {
         bindmap_t *map = describe(description, 192, stride, NULL);
-        struct bm_tree *tree = sound_tree(map);
+        struct bm_tree *tree = build_valid_tree(map);
         assert_int_equal(crossings(map, tree, BINDMAP_PACKAGE), 1);
         assert_int_equal(crossings(map, tree, BINDMAP_L3), 23);
         assert_int_equal(tree->tier[0], BINDMAP_PACKAGE);
@@ -107,12 +107,12 @@ static void spanning_ranks_do_not_split_an_object(void **state)
     for (int round = 0; round < 30; round++) {
         int ranks = (int) any_size(&seed, 256);
         bindmap_t *map = describe("pack:2 numa:2 l3:3 core:4 pu:2", ranks, 0, &seed);
-        struct bm_tree *tree = sound_tree(map);
-        int heads[12] = {0};
+        struct bm_tree *tree = build_valid_tree(map);
+        int edges_out[12] = {0};
         for (int rank = 0; rank < ranks; rank++) {
             int l3 = bindmap_index(map, rank, BINDMAP_L3);
             if (l3 >= 0 && bindmap_index(map, tree->edge[rank].parent, BINDMAP_L3) != l3)
-                assert_int_equal(++heads[l3], 1);
+                assert_int_equal(++edges_out[l3], 1);
         }
         free(tree);
         bindmap_free(&map);
@@ -158,7 +158,7 @@ static void a_node_has_a_leader_for_each_package_or_nic(void **state)
     assert_leaders(path, 4, 2);
 }
 
-static void a_choice_fits_and_holds_up_to_its_last_size(void **state)
+static void the_selected_rule_fits_and_holds_up_to_its_last_size(void **state)
 {
     (void) state;
     struct bm_rule own[] = {{BM_BCAST,
@@ -198,7 +198,7 @@ int main(void)
         cmocka_unit_test(spanning_ranks_do_not_split_an_object),
         cmocka_unit_test(no_rank_of_256_polls_all_others),
         cmocka_unit_test(a_node_has_a_leader_for_each_package_or_nic),
-        cmocka_unit_test(a_choice_fits_and_holds_up_to_its_last_size),
+        cmocka_unit_test(the_selected_rule_fits_and_holds_up_to_its_last_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

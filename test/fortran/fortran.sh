@@ -38,14 +38,14 @@ $a end' >constants.f90
 "$MPICC" -I"$srcdir/include" constants.c -o c && compile constants.f90 -o fortran
 is "every constant has its value in C" "$(./fortran | something)" "$(./c | something)"
 
-try() {
+test_interface() {
     ok "$1: builds" compile -D"$1" -DVERSION="'$PACKAGE_VERSION'" \
         "$srcdir/test/fortran/job_fortran.F90" -o job && ok "$1: right answers" launch 4 ./job
 }
-try HEADER
+test_interface HEADER
 need_mpi_modules || done_testing
-try MODULE
-try F08
+test_interface MODULE
+test_interface F08
 
 ok "the example builds" compile "$srcdir/examples/placement.f90" -o placement
 run launch 4 ./placement

@@ -68,8 +68,8 @@ mpiexec() {
 
 declare -A is_done
 
-# try PAGE COMMAND [OUTPUT]
-try() {
+# test_command PAGE COMMAND [OUTPUT]
+test_command() {
     local name="${1##*/}: $2" line=$2 pattern
     [[ -z ${is_done[$line]:-} ]] || return 0
     is_done[$line]=1
@@ -95,9 +95,9 @@ try() {
 for page in "$srcdir"/README.md "$srcdir"/docs/*.md; do
     # Without -r, read joins the lines that end in a backslash.
     # shellcheck disable=SC2162
-    while read -u 3 line; do try "$page" "${line%%  *#*}"; done 3< <(blocks sh "$page")
+    while read -u 3 line; do test_command "$page" "${line%%  *#*}"; done 3< <(blocks sh "$page")
     while IFS= read -ru 3 -d '' block; do
-        [[ -z $block ]] || try "$page" "${block%%$'\n'*}" "$(sed 1d <<<"$block")"
+        [[ -z $block ]] || test_command "$page" "${block%%$'\n'*}" "$(sed 1d <<<"$block")"
     done 3< <(blocks console "$page" | sed 's/^\$ /\x0/' && printf '\0')
 done
 ok "the manual has commands" test "${#is_done[@]}" -ge 25

@@ -53,7 +53,7 @@ runs_preloaded() {
     like "$1" "$status $out $err" '^0 rank 0: .*served'
 }
 
-try() {
+test_installation() {
     local prefix=$scratch/$1 flags core_flags
     ok "$1: unpacks" "from_$1" && ok "$1: installs" install_to "$prefix" || return
     rm -rf source cmake
@@ -107,13 +107,13 @@ need_program cmake g++ jq || done_testing
 
 # Each origin costs a whole build, so the MPIs share them out unless the long tests are on.
 if [[ ! -e $srcdir/.git ]]; then
-    try tarball
+    test_installation tarball
 elif [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then
-    try tarball
-    try clone
+    test_installation tarball
+    test_installation clone
 elif [[ $MPI_NAME == mpich ]]; then
-    try tarball
+    test_installation tarball
 else
-    try clone
+    test_installation clone
 fi
 done_testing

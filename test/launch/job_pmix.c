@@ -18,7 +18,7 @@ int main(void)
     int words;
     const uint64_t *launcher_mask = bm_map_launcher_mask(late, bindmap_rank(late), &words);
     const uint64_t *mask = bm_map_mask(late, bindmap_rank(late), &words);
-    puts(memcmp(launcher_mask, mask, (size_t) words * sizeof *mask) == 0 ? "claimed" : "unclaimed");
+    puts(memcmp(launcher_mask, mask, (size_t) words * sizeof *mask) == 0 ? "matches" : "differs");
     bindmap_free(&late);
     bindmap_free(&early);
     MPI_Finalize();

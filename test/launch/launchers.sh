@@ -5,13 +5,13 @@
 
 kind=openmpi other=mpiexec.mpich
 [[ $MPI_NAME == mpich ]] && kind=hydra other=mpiexec.openmpi
-own=$(told "$tell")
+own=$(by_rank "$probe")
 
 run limited "$tools/isolate" "$bindmap" show --json
 is "no launcher" "$status $(masks <<<"$out")" "0 none:false:$own"
 
 LAUNCH_OPTIONS='--bind-to core' run launch 2 "$bindmap" show --json --svg "$scratch/live.svg"
-is "bound ranks" "$status $(masks <<<"$out")" "0 $kind:false:$(LAUNCH_OPTIONS='--bind-to core' told launch 2 "$tell")"
+is "bound ranks" "$status $(masks <<<"$out")" "0 $kind:false:$(LAUNCH_OPTIONS='--bind-to core' by_rank launch 2 "$probe")"
 is "a live report comes back the same" "$("$bindmap" show --json --from - <<<"$out")" "${out:-a report}"
 ok "rank 0 draws the picture" xmllint --noout "$scratch/live.svg"
 
@@ -21,7 +21,7 @@ run launch 2 taskset -c "$first" sh -c '"$0" check; echo "status $?"' "$bindmap"
 is "an error is printed once, and all ranks fail" "$(grep -c '^error: overlap' <<<"$out") $(grep -c '^status 1' <<<"$out")" "1 2"
 if [[ $MPI_NAME == openmpi && $own != "$first" ]]; then
     LAUNCH_OPTIONS='--bind-to core' run launch 2 taskset -c "$own" "$bindmap" check --json
-    like "a binding that did not take" "$(masks <<<"$out") $(ids <<<"$out")" "$own:$own launcher-mismatch:0,1"
+    like "a binding that did not take" "$(masks <<<"$out") $(finding_ids <<<"$out")" "$own:$own launcher-mismatch:0,1"
 fi
 
 # Each rank's own environment counts: here a wrapper hands out the GPUs by rank.
@@ -29,14 +29,14 @@ fi
 BINDMAP_TOPOLOGY=$gpu_machine BINDMAP_CPUS=0-1:2-3:4-5:6-7 run launch 4 sh -c \
     'rank=${PMI_RANK:-$OMPI_COMM_WORLD_RANK}
      CUDA_VISIBLE_DEVICES=$rank OMP_NUM_THREADS=$((rank == 3 ? 3 : 2)) "$0" check --json' "$bindmap"
-is "each rank's GPUs and threads" "$(ids <<<"$out")" "too-many-threads:3 far-gpu:0,1,2,3"
+is "each rank's GPUs and threads" "$(finding_ids <<<"$out")" "too-many-threads:3 far-gpu:0,1,2,3"
 
-# once NAME STATUS REGEX: of the last run.
-once() { like "$1" "$status $(grep -c ^bindmap: <<<"$err") $out$err" "^$2 1 .*$3"; }
+# reported_once NAME STATUS REGEX: of the last run.
+reported_once() { like "$1" "$status $(grep -c ^bindmap: <<<"$err") $out$err" "^$2 1 .*$3"; }
 run launch 3 "$bindmap" show --jsn
-once "bad usage is reported once" 2 "'--jsn' is not an option"
+reported_once "bad usage is reported once" 2 "'--jsn' is not an option"
 run launch 3 "$bindmap" show --topology nonsense
-once "and so is a bad machine" 2 "--topology: 'nonsense'"
+reported_once "and so is a bad machine" 2 "--topology: 'nonsense'"
 run launch 2 "$bindmap" show --topology "$plain" --cpus 0:1:2 --json
 is "with --cpus, rank 0 alone prints" "$(masks <<<"$out")" "$kind:true:0:1:2"
 if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR >= 5)); then
@@ -44,7 +44,7 @@ if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR >= 5)); then
 elif need_program $other; then
     [[ $other == *mpich ]] || export OMPI_MCA_rmaps_base_oversubscribe=1
     run limited "$tools/isolate" $other -n 3 "$bindmap" show
-    once "the other MPI's launcher" 3 "built for"
+    reported_once "the other MPI's launcher" 3 "built for"
 fi
 
 if need_root; then

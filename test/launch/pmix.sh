@@ -15,7 +15,7 @@ fi
 run launch 2 "${pretend[@]}" "$alone"
 is "no MPI" "$out" "localhost/0/0/5 localhost/0/1/6 "
 LAUNCH_OPTIONS="--bind-to core" run launch 1 "$mixed"
-is "before MPI_Init, with the launcher's claim" "$status $out" "0 claimed"
+is "before MPI_Init, with the launcher's claim" "$status $out" "0 matches"
 run launch 2 env BINDMAP_CPUS=0 "$alone"
 like "an error on one rank" "$status $err" "^[1-9].*rank 1 is number 2 on its node"
 

@@ -7,7 +7,7 @@ need_program srun slurmctld slurmd || done_testing
 
 plugin=pmix
 [[ $MPI_NAME == openmpi ]] || plugin=pmi2
-own=$(told "$tell")
+own=$(by_rank "$probe")
 first=${own%%[-,]*} last=${own##*[-,]}
 if [[ $first == "$last" ]]; then
     skip "Slurm" "needs two CPUs"
@@ -15,11 +15,11 @@ if [[ $first == "$last" ]]; then
 fi
 
 if [[ -z $SANITIZER_FLAGS ]]; then
-    two=$(planned -n 2)
+    two=$(planned_masks -n 2)
     run limited "$tools/slurm" salloc -Q -N 1 --exclusive bash -c '
         srun -n 2 $("$0" plan -n 2 --emit slurm) "$1" | sort
         srun -n 2 --cpu-bind=map_cpu:$2,$2 "$0" run --place "$1" | sort
-        srun -n 2 --cpu-bind=none "$0" run --place "$1" | sort' "$bindmap" "$tell" "$last"
+        srun -n 2 --cpu-bind=none "$0" run --place "$1" | sort' "$bindmap" "$probe" "$last"
     is "srun: --emit slurm, then --place on bound and unbound tasks" \
         "$(cut -d' ' -f2 <<<"$out" | paste -sd:)" "$two:$two:$two"
     run limited "$tools/slurm" salloc -Q -N 1 --exclusive bash -c 'for policy in bind bandwidth; do
@@ -41,7 +41,7 @@ fi
 
 if [[ $plugin == pmix ]]; then
     run limited "$tools/slurm" srun -n 2 --mpi=pmix --cpu-bind=threads "$builddir/test/launch/job_pmix"
-    is "a map before MPI_Init, with srun's claim" "$status ${out//$'\n'/ }" "0 claimed claimed"
+    is "a map before MPI_Init, with srun's claim" "$status ${out//$'\n'/ }" "0 matches matches"
 fi
 
 if (($(nproc) == $(nproc --all))); then

@@ -7,7 +7,7 @@
 #include "launch/pmix.h"
 #include "support/unit.h"
 
-static char *served;
+static char *server_xml;
 
 int PMIx_Initialized(void)
 {
@@ -34,11 +34,11 @@ pmix_status_t PMIx_Get(const pmix_proc_t *proc, const char key[], const pmix_inf
     if (strcmp(key, PMIX_LOCAL_TOPO) != 0)
         return PMIX_ERR_NOT_FOUND;
     *val = malloc(sizeof **val);
-    **val = (pmix_value_t){PMIX_STRING, .data.string = strdup(served)};
+    **val = (pmix_value_t){PMIX_STRING, .data.string = strdup(server_xml)};
     return PMIX_SUCCESS;
 }
 
-static bindmap_machine_t *offer(long cpus, bool has_device)
+static bindmap_machine_t *machine_from_server(long cpus, bool has_device)
 {
     static const char device[] =
         "<object type=\"Bridge\" bridge_type=\"0-1\" depth=\"0\" bridge_pci=\"0000:[01-01]\">"
@@ -56,12 +56,12 @@ static bindmap_machine_t *offer(long cpus, bool has_device)
     const char *end = xml;
     for (const char *at = xml; (at = strstr(at + 1, "</object>"));)
         end = at;
-    assert_true(
-        asprintf(&served, "%.*s%s%s", (int) (end - xml), xml, has_device ? device : "", end) > 0);
+    assert_true(asprintf(&server_xml, "%.*s%s%s", (int) (end - xml), xml, has_device ? device : "",
+                         end) > 0);
     hwloc_free_xmlbuffer(topology, xml);
     hwloc_topology_destroy(topology);
     bindmap_machine_t *machine = bm_pmix_machine();
-    free(served);
+    free(server_xml);
     return machine;
 }
 
@@ -69,11 +69,11 @@ static void only_a_whole_machine_is_taken(void **state)
 {
     (void) state;
     long online = sysconf(_SC_NPROCESSORS_ONLN);
-    bindmap_machine_t *machine = offer(online, true);
+    bindmap_machine_t *machine = machine_from_server(online, true);
     assert_same(bindmap_machine_count(machine, BINDMAP_PACKAGE), online);
     free(machine);
-    assert_null(offer(online, false));
-    assert_null(offer(online > 1 ? online - 1 : 2, true));
+    assert_null(machine_from_server(online, false));
+    assert_null(machine_from_server(online > 1 ? online - 1 : 2, true));
 }
 
 int main(void)

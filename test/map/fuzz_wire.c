@@ -13,7 +13,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum {
-    MOST_RANKS = 64
+    MAX_RANKS = 64
 };
 
 static bindmap_t *local;
@@ -67,7 +67,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
 static void query(const struct bm_inter_map *inter_map)
 {
     const bindmap_t *map = inter_map->remote;
-    int list[MOST_RANKS];
+    int list[MAX_RANKS];
     for (int rank = 0; rank < bindmap_size(map); rank++) {
         int node = bindmap_node(map, rank);
         bindmap_upid_t upid;
@@ -75,7 +75,7 @@ static void query(const struct bm_inter_map *inter_map)
         require(strlen(bindmap_node_name(map, node)) < 4096);
         require(bindmap_level_name(bindmap_locality(map, rank, 0)));
         require(bindmap_level_name(bm_inter_map_locality(inter_map, 0, rank)));
-        require(bindmap_cpus(map, rank, list, MOST_RANKS) >= 0);
+        require(bindmap_cpus(map, rank, list, MAX_RANKS) >= 0);
         require(bindmap_machine_is_uniform(bindmap_machine(map, node)) >= 0);
         require(!bindmap_upid(map, rank, &upid) && bindmap_upid_rank(map, &upid) >= 0);
         require(bindmap_lupid(map, rank) >= 0);

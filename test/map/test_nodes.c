@@ -3,7 +3,7 @@
 #include "support/unit.h"
 
 enum {
-    MOST = 64
+    MAX_RANKS = 64
 };
 
 static void check_layout(const int *node_of, int size, int node_count, bool is_formula)
@@ -12,7 +12,7 @@ static void check_layout(const int *node_of, int size, int node_count, bool is_f
     assert_ok(bm_layout_build(node_of, size, node_count, &layout));
     assert_true(bm_layout_is_valid(layout, bm_layout_size(layout)));
     assert_true(!is_formula || bm_layout_size(layout) == sizeof *layout);
-    int seen[MOST] = {0};
+    int seen[MAX_RANKS] = {0};
     for (int rank = 0; rank < size; rank++) {
         struct bm_location location = bm_layout_locate(layout, rank);
         assert_same(location.node, node_of[rank]);
@@ -27,8 +27,8 @@ static void check_layout(const int *node_of, int size, int node_count, bool is_f
 static void blocks_and_round_robin_take_constant_space(void **state)
 {
     (void) state;
-    int node_of[MOST];
-    for (int size = 1; size <= MOST; size++) {
+    int node_of[MAX_RANKS];
+    for (int size = 1; size <= MAX_RANKS; size++) {
         for (int nodes = 1; nodes <= size; nodes++) {
             for (int block = 1; (nodes - 1) * block < size && block <= size; block++) {
                 for (int rank = 0; rank < size; rank++)
@@ -43,12 +43,12 @@ static void blocks_and_round_robin_take_constant_space(void **state)
     }
 }
 
-static void any_layout_is_right(void **state)
+static void random_layouts_locate_every_rank(void **state)
 {
     (void) state;
-    int node_of[MOST];
+    int node_of[MAX_RANKS];
     for (uint64_t round = 0, seed = 1; round < 2000; round++) {
-        int size = 1 + random_below(&seed, round % 2 ? 8 : MOST);
+        int size = 1 + random_below(&seed, round % 2 ? 8 : MAX_RANKS);
         int nodes = 0;
         for (int rank = 0; rank < size; rank++) {
             node_of[rank] = random_below(&seed, nodes + 1);
@@ -58,7 +58,7 @@ static void any_layout_is_right(void **state)
     }
 }
 
-static void nodes_differ_and_alike_ones_share(void **state)
+static void only_identical_nodes_share_a_bind_map(void **state)
 {
     (void) state;
     bindmap_machine_t *big = machine_of("pack:2 core:2 pu:1");
@@ -140,8 +140,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_and_round_robin_take_constant_space),
-        cmocka_unit_test(any_layout_is_right),
-        cmocka_unit_test(nodes_differ_and_alike_ones_share),
+        cmocka_unit_test(random_layouts_locate_every_rank),
+        cmocka_unit_test(only_identical_nodes_share_a_bind_map),
         cmocka_unit_test(a_rank_across_a_boundary_is_in_no_group),
         cmocka_unit_test(a_duplicate_shares_its_lut),
     };

@@ -21,7 +21,7 @@ static bindmap_level_t level_of(hwloc_obj_t object)
 }
 
 /* The smallest object of depth that holds cpu, the first of equals. */
-static hwloc_obj_t holder(int depth, int cpu)
+static hwloc_obj_t smallest_object_with(int depth, int cpu)
 {
     hwloc_obj_t best = NULL;
     for (hwloc_obj_t o = hwloc_get_obj_by_depth(topology, depth, 0); o; o = o->next_cousin)
@@ -33,9 +33,9 @@ static hwloc_obj_t holder(int depth, int cpu)
 
 static int expected_cell(int depth, hwloc_const_bitmap_t mask)
 {
-    hwloc_obj_t first = holder(depth, hwloc_bitmap_first(mask));
+    hwloc_obj_t first = smallest_object_with(depth, hwloc_bitmap_first(mask));
     for (int cpu = hwloc_bitmap_first(mask); cpu >= 0; cpu = hwloc_bitmap_next(mask, cpu))
-        if (holder(depth, cpu) != first)
+        if (smallest_object_with(depth, cpu) != first)
             return BINDMAP_SPANS;
     return first ? (int) first->logical_index : BINDMAP_ABSENT;
 }

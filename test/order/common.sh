@@ -29,15 +29,15 @@ grid_traffic() {
 # bytes_apart TRAFFIC [SEATS]: the bytes between the nodes of the order on the input; with a number,
 # between its groups of that many seats.
 bytes_apart() {
-    jq -r --argjson seats "${2:-1e9}" '.ranks[] | "\(.rank) \(.node)/\(.local_rank / $seats | floor)"' |
-        awk 'NR == FNR { place[$1] = $2; next } !($1 in place && $2 in place) { print "no seat"; exit }
+    jq -r --argjson group_size "${2:-1e9}" '.ranks[] | "\(.rank) \(.node)/\(.local_rank / $group_size | floor)"' |
+        awk 'NR == FNR { place[$1] = $2; next } !($1 in place && $2 in place) { print "missing rank"; exit }
             place[$1] != place[$2] { apart += $3 } END { print apart + 0 }' - "$1"
 }
 
 # The ranks on each node of the order on the input, if they have each seat once.
 node_sizes() {
     jq -r '.ranks | if map(.rank) != [range(length)] then "wrong ranks" else group_by(.node)
-        | map(if (map(.local_rank) | sort) == [range(length)] then length else "wrong seats" end)
+        | map(if (map(.local_rank) | sort) == [range(length)] then length else "wrong local ranks" end)
         | join(" ") end' | something
 }
 

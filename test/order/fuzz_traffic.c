@@ -7,7 +7,7 @@
 #include "launch/hosts.h"
 #include "order/improve.h"
 
-#define MOST_RANKS 40
+#define MAX_RANKS 40
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -22,7 +22,7 @@ static bindmap_status_t put_all_in_one(const struct bm_graph *graph, struct bm_p
 
 static void order(const struct bm_traffic *traffic, int each)
 {
-    int sizes[MOST_RANKS], count = 0;
+    int sizes[MAX_RANKS], count = 0;
     for (int left = traffic->rank_count; left > 0; left -= sizes[count++])
         sizes[count] = left < each ? left : each;
     struct bm_graph graph;
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!in)
         return 0;
     /* Ordering takes far longer than reading, so only some inputs go on to it. */
-    if (cli_traffic_read(in, &traffic) == BINDMAP_OK && traffic.rank_count <= MOST_RANKS &&
+    if (cli_traffic_read(in, &traffic) == BINDMAP_OK && traffic.rank_count <= MAX_RANKS &&
         size % 16 == 0)
         order(&traffic, 1 + (int) (size % 9));
     free(traffic.flows);

@@ -10,19 +10,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_AXES 4
+#define MAX_AXES 4
 
 struct halo {
     MPI_Comm grid;
     int sides, count;
-    int from[2 * MOST_AXES], to[2 * MOST_AXES];
+    int from[2 * MAX_AXES], to[2 * MAX_AXES];
     long *mine, *theirs;
 };
 
 static long step(const struct halo *halo)
 {
-    MPI_Request requests[4 * MOST_AXES];
-    MPI_Status statuses[4 * MOST_AXES];
+    MPI_Request requests[4 * MAX_AXES];
+    MPI_Status statuses[4 * MAX_AXES];
     for (int side = 0; side < halo->sides; side++) {
         MPI_Irecv(halo->theirs + side * halo->count, halo->count, MPI_LONG, halo->from[side], side,
                   halo->grid, &requests[2 * side]);
@@ -86,8 +86,8 @@ static int number(const char *text)
 
 int main(int argc, char **argv)
 {
-    int axes = argc - 4, lengths[MOST_AXES], periods[MOST_AXES] = {0};
-    if (axes < 1 || axes > MOST_AXES || number(argv[2]) < (int) sizeof(long)) {
+    int axes = argc - 4, lengths[MAX_AXES], periods[MAX_AXES] = {0};
+    if (axes < 1 || axes > MAX_AXES || number(argv[2]) < (int) sizeof(long)) {
         fputs("usage: job_grid STEPS FACE-BYTES REORDER LENGTH...\n", stderr);
         return 2;
     }

@@ -6,14 +6,14 @@
 # ---- Seats
 
 export BINDMAP_TOPOLOGY='numa:2 core:4 pu:1'
-seated=("$bindmap" run --place --order order.json -- "$tell" OMP_PLACES)
+ordered=("$bindmap" run --place --order order.json -- "$probe" OMP_PLACES)
 "$bindmap" order --grid 2x4 -o order.json >/dev/null
-is "each rank gets its seat's CPUs" "$(told launch 8 "${seated[@]}")" "{0}:{1}:{4}:{5}:{2}:{3}:{6}:{7}"
-run launch 3 "${seated[@]}"
+is "each rank gets its seat's CPUs" "$(by_rank launch 8 "${ordered[@]}")" "{0}:{1}:{4}:{5}:{2}:{3}:{6}:{7}"
+run launch 3 "${ordered[@]}"
 is "an order for another job is refused, once" \
     "$((status != 0)) $(grep -c '^bindmap: --order: order.json: it is for 8 ranks, but this job has 3' <<<"$err")" "1 1"
 cp "$saved_order" order.json
-run launch 8 "${seated[@]}"
+run launch 8 "${ordered[@]}"
 like "and so is one that the launcher was not given" "$status $err" "^[1-9].*did not follow the order"
 
 refuses "--order without --place" "--order needs --place" run --order order.json -- true
@@ -42,8 +42,8 @@ in_order() {
         $("$bindmap" order $3 --emit $launcher -o order.txt 2>/dev/null) "${@:4}"
 }
 
-in_order 2 8 "--from $profile" "${seated[@]}"
-is "an order of format 1, on two hosts" "$(told echo "$out")" "{0},{1}:{2},{3}:{0},{1}:{2},{3}:{4},{5}:{6},{7}:{4},{5}:{6},{7}"
+in_order 2 8 "--from $profile" "${ordered[@]}"
+is "an order of format 1, on two hosts" "$(by_rank echo "$out")" "{0},{1}:{2},{3}:{0},{1}:{2},{3}:{4},{5}:{6},{7}:{4},{5}:{6},{7}"
 unset BINDMAP_TOPOLOGY
 
 options='--grid 3x5 --hosts node0:6,node1:4,node2:5'

@@ -50,7 +50,7 @@ machine='pack:2 numa:2 l3:4 core:4 pu:1'
 grid_traffic 16x16 0 >traffic
 order --grid 16x16 --topology "$machine"
 is "a rank a core, and tiles for NUMA nodes and L3s" \
-    "$(for seats in 64 16 4; do bytes_apart traffic $seats <<<"$out"; done | xargs)" "32 96 224"
+    "$(for group_size in 64 16 4; do bytes_apart traffic $group_size <<<"$out"; done | xargs)" "32 96 224"
 
 if $HAVE_SCOTCH; then
     # Groups of 4 talk most, groups of 16 less, and groups of 64 least. Rank i is called 37 i % 128.
@@ -58,9 +58,9 @@ if $HAVE_SCOTCH; then
         print i * 37 % 128, j * 37 % 128, int(i / 4) == int(j / 4) ? 1000 : int(i / 16) == int(j / 16) ? 30 : 1 }' >nested
     order --traffic nested --topology "$machine"
     is "nested groups find their nodes, NUMA nodes and L3s" \
-        "$(for seats in 64 16 4; do bytes_apart nested $seats <<<"$out"; done | xargs)" "0 3072 $((3072 + 768 * 30))"
+        "$(for group_size in 64 16 4; do bytes_apart nested $group_size <<<"$out"; done | xargs)" "0 3072 $((3072 + 768 * 30))"
     first=${out:-an order}
-    run taskset -c "$(told "$tell" | grep -oE '^[0-9]+')" "$bindmap" order --json --traffic <(tac nested) --topology "$machine"
+    run taskset -c "$(by_rank "$probe" | grep -oE '^[0-9]+')" "$bindmap" order --json --traffic <(tac nested) --topology "$machine"
     is "the same again, from other lines' order and on one CPU" "$out" "$first"
 
     order --traffic nested --ranks 131 --hosts a:50,b:7,c:74

@@ -4,7 +4,7 @@
 #include "order/tiling.h"
 #include "support/unit.h"
 
-#define MOST 4096
+#define MAX_RANKS 4096
 
 struct shape {
     int ndims;
@@ -20,14 +20,14 @@ static int size_of(const struct shape *shape)
 }
 
 /* The pairs of neighbours whose cells have different labels. */
-static int count_apart(const struct shape *shape, const int *label)
+static int count_apart(const struct shape *shape, const int *group_of)
 {
     int apart = 0, size = size_of(shape);
     for (int a = shape->ndims - 1, stride = 1; a >= 0; stride *= shape->dims[a--]) {
         for (int cell = 0; cell < size; cell++) {
             int x = cell / stride % shape->dims[a], next = (x + 1) % shape->dims[a];
             if (next > x || shape->periods[a])
-                apart += label[cell] != label[cell + (next - x) * stride];
+                apart += group_of[cell] != group_of[cell + (next - x) * stride];
         }
     }
     return apart;
@@ -36,8 +36,8 @@ static int count_apart(const struct shape *shape, const int *label)
 /* Each node's ranks have one core each, in the order of their numbers. */
 static bindmap_t *map_with(const char *description, const int *node_of, int size)
 {
-    static int ranks[MOST];
-    static struct bm_described_node nodes[MOST];
+    static int ranks[MAX_RANKS];
+    static struct bm_described_node nodes[MAX_RANKS];
     bindmap_machine_t *machine = machine_of(description);
     struct bm_masks masks;
     assert_ok(bm_masks_alloc(machine->cpu_count, &masks));
@@ -61,7 +61,7 @@ static bindmap_t *map_with(const char *description, const int *node_of, int size
 /* Ask for every rank, see that each cell is taken once, and give the rank in each cell. */
 static const int *reorder(const bindmap_t *map, const struct shape *shape)
 {
-    static int rank_in[MOST];
+    static int rank_in[MAX_RANKS];
     int size = size_of(shape);
     memset(rank_in, -1, sizeof rank_in);
     for (int rank = 0; rank < bindmap_size(map); rank++) {
@@ -82,11 +82,11 @@ static const int *reorder(const bindmap_t *map, const struct shape *shape)
 static int apart_at(const bindmap_t *map, const struct shape *shape, const int *rank_in,
                     bindmap_level_t level)
 {
-    static int label[MOST];
+    static int group_of[MAX_RANKS];
     for (int cell = 0; cell < size_of(shape); cell++)
-        label[cell] =
-            bindmap_node(map, rank_in[cell]) * MOST + bindmap_index(map, rank_in[cell], level);
-    return count_apart(shape, label);
+        group_of[cell] =
+            bindmap_node(map, rank_in[cell]) * MAX_RANKS + bindmap_index(map, rank_in[cell], level);
+    return count_apart(shape, group_of);
 }
 
 static void tiles_fit_nodes_and_their_domains(void **state)
@@ -194,13 +194,13 @@ static int same_size(const void *size, int node)
 static void no_boxes_beat_the_tiling(void **state)
 {
     (void) state;
-    static int node_of[MOST];
+    static int node_of[MAX_RANKS];
     uint64_t seed = 2;
     for (int round = 0; round < 600; round++) {
-        struct shape shape = random_shape(&seed, round % 4 ? MOST : 500);
+        struct shape shape = random_shape(&seed, round % 4 ? MAX_RANKS : 500);
         struct bm_grid grid = BM_GRID_POINT;
         for (int a = 0; a < shape.ndims; a++)
-            assert_true(bm_grid_extend(&grid, shape.dims[a], shape.periods[a], MOST));
+            assert_true(bm_grid_extend(&grid, shape.dims[a], shape.periods[a], MAX_RANKS));
         int each = 1 + random_below(&seed, 128);
         while (grid.size % each)
             each--;

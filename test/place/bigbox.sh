@@ -24,26 +24,26 @@ cd "$scratch" || exit
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
 place=("$bindmap" run --place)
 mpi() { LAUNCH_TIMEOUT=150 limited "$MPIEXEC" "$@"; }
-dialect=$([[ $MPI_NAME == mpich ]] && echo hydra || echo openmpi)
+launcher=$([[ $MPI_NAME == mpich ]] && echo hydra || echo openmpi)
 
 # emitted EXPECTED RANKS [OPTION...]
 emitted() {
     local options
-    options=$("$bindmap" plan --emit "$dialect" -n "${@:2}" 2>/dev/null)
+    options=$("$bindmap" plan --emit "$launcher" -n "${@:2}" 2>/dev/null)
     # shellcheck disable=SC2086
-    is "-n ${*:2}: $options" "$(told mpi -n "$2" $options "$tell")" "$1"
+    is "-n ${*:2}: $options" "$(by_rank mpi -n "$2" $options "$probe")" "$1"
 }
 
 # shown NAME RANKS ARGUMENT...: what show says of each rank is what hwloc says of its real mask.
-cat >judge <<'SCRIPT'
+cat >save-mask <<'SCRIPT'
 #!/bin/bash
 hwloc-bind --get >"mask.${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
 exec "$@"
 SCRIPT
-chmod +x judge
+chmod +x save-mask
 shown() {
     local rank level indices expected=''
-    run mpi -n "${@:2}" ./judge "$bindmap" show --json
+    run mpi -n "${@:2}" ./save-mask "$bindmap" show --json
     lstopo-no-graphics --disallowed --no-io -f machine.xml
     for ((rank = 0; rank < $2; rank++)); do
         for level in Package NUMANode Core; do
@@ -67,7 +67,7 @@ part_quick() {
     emitted 0-3:4-7:8-11:12-15 4
     emitted 0:1:2-3:8-9 4 --within 0-3,8-9
     is "--place keeps to taskset on mpiexec, and undoes its binding" \
-        "$(told limited taskset -c 4-11 "$MPIEXEC" -n 2 --bind-to core "${place[@]}" "$tell")" 4-7:8-11
+        "$(by_rank limited taskset -c 4-11 "$MPIEXEC" -n 2 --bind-to core "${place[@]}" "$probe")" 4-7:8-11
 }
 
 part_emit() {
@@ -78,9 +78,9 @@ part_emit() {
 
 part_place() {
     is "--place with each rank in a cgroup" \
-        "$(told mpi -n 3 --bind-to none "${own_cgroup[@]}" "${place[@]}" "$tell")" 9:0-3:4-7
+        "$(by_rank mpi -n 3 --bind-to none "${own_cgroup[@]}" "${place[@]}" "$probe")" 9:0-3:4-7
     is "--place keeps to taskset on every rank" \
-        "$(told mpi -n 2 --bind-to none taskset -c 6-9 "${place[@]}" "$tell")" 6-7:8-9
+        "$(by_rank mpi -n 2 --bind-to none taskset -c 6-9 "${place[@]}" "$probe")" 6-7:8-9
     like "--place makes memory local" "$("${place[@]}" head -1 /proc/self/numa_maps)" " local "
     like "unless there is a policy" "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
         head -1 /proc/self/numa_maps)" " bind:1 "
@@ -93,11 +93,11 @@ part_place() {
 part_memory() {
     local heap=(bash -c 'echo "${OMPI_COMM_WORLD_RANK:-$PMI_RANK} $(grep -m 1 heap /proc/$$/numa_maps |
         grep -oE "(local|bind:|interleave:|prefer:)[0-9-]*|N[0-9]" | xargs)"')
-    is "--memory bind" "$(told mpi -n 2 "${place[@]}" --memory bind "${heap[@]}")" "bind:0 N0:bind:1 N1"
-    is "--memory interleave" "$(told mpi -n 2 "${place[@]}" --memory interleave "${heap[@]}")" \
+    is "--memory bind" "$(by_rank mpi -n 2 "${place[@]}" --memory bind "${heap[@]}")" "bind:0 N0:bind:1 N1"
+    is "--memory interleave" "$(by_rank mpi -n 2 "${place[@]}" --memory interleave "${heap[@]}")" \
         "interleave:0-1 N0 N1:interleave:0-1 N0 N1"
-    is "--memory bandwidth" "$(told mpi -n 2 "${place[@]}" --memory bandwidth "${heap[@]}")" "prefer:0 N0:prefer:1 N1"
-    is "--reserve and --smt off" "$(told mpi -n 2 "${place[@]}" --reserve 1/package --smt off "$tell")" 2,4,6:10,12,14
+    is "--memory bandwidth" "$(by_rank mpi -n 2 "${place[@]}" --memory bandwidth "${heap[@]}")" "prefer:0 N0:prefer:1 N1"
+    is "--reserve and --smt off" "$(by_rank mpi -n 2 "${place[@]}" --reserve 1/package --smt off "$probe")" 2,4,6:10,12,14
     emitted 2,4,6:10,12,14 2 --reserve 1/package --smt off
 
     local remote=(hwloc-bind --membind numa:1 --strict -- "${place[@]}" --within 0-7) fix
@@ -115,7 +115,7 @@ part_show() {
 part_cgroup() {
     echo $$ >/sys/fs/cgroup/job/cgroup.procs
     emitted 2-5:8-9:10-13 3
-    is "--place in the job's cgroup" "$(told mpi -n 2 "${place[@]}" "$tell")" 2-5:8-13
+    is "--place in the job's cgroup" "$(by_rank mpi -n 2 "${place[@]}" "$probe")" 2-5:8-13
     echo $$ >/sys/fs/cgroup/cgroup.procs
 }
 
@@ -125,7 +125,7 @@ part_offline() {
     shown "an offline core" 2 --bind-to core
     # hwloc now has cores at two depths, which its tools and the launchers cannot number.
     echo 0 >/sys/devices/system/cpu/cpu9/online
-    is "half a core offline" "$(planned -n 7)" 0-1:4-5:6-7:8:10-11:12-13:14-15
+    is "half a core offline" "$(planned_masks -n 7)" 0-1:4-5:6-7:8:10-11:12-13:14-15
 }
 
 for part in "${@:3}"; do "part_$part"; done

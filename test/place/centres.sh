@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../cli/common.sh"
 place=("$bindmap" run --place)
 numbers='[.gpus[].number] | map(tostring) | join(",")'
-tiles=$made/six-two-tile-gpus.xml switches=$made/two-pcie-switches.xml halves=$made/gpus-on-two-of-four-numa.xml
+tiles=$fixtures/six-two-tile-gpus.xml switches=$fixtures/two-pcie-switches.xml halves=$fixtures/gpus-on-two-of-four-numa.xml
 
 dies=$generated/eight-gpu-dies.xml
 
@@ -20,89 +20,89 @@ numa_of() {
 # ---- Parts of GPUs
 
 partitions() {
-    is "$2: an APU's partitions for each rank" "$(field "$numbers" -n 4 --topology "$1")" \
+    is "$2: an APU's partitions for each rank" "$(plan_field "$numbers" -n 4 --topology "$1")" \
         "0,1,2,3,4,5 6,7,8,9,10,11 12,13,14,15,16,17 18,19,20,21,22,23"
-    is "$2: or one each" "$(field "$numbers" -n 24 --topology "$1")" "$(echo {0..23})"
+    is "$2: or one each" "$(plan_field "$numbers" -n 24 --topology "$1")" "$(echo {0..23})"
 }
 on_machine four-apus partitions
-is "a tile each" "$(field "$numbers" -n 12 --topology "$tiles")" "$(echo {0..11})"
-is "both tiles of a card" "$(field "$numbers" -n 6 --topology "$tiles")" "0,1 2,3 4,5 6,7 8,9 10,11"
+is "a tile each" "$(plan_field "$numbers" -n 12 --topology "$tiles")" "$(echo {0..11})"
+is "both tiles of a card" "$(plan_field "$numbers" -n 6 --topology "$tiles")" "0,1 2,3 4,5 6,7 8,9 10,11"
 is "whole cards, where the runtime numbers those" \
-    "$(ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE field "$numbers" -n 6 --topology "$tiles")" "0 1 2 3 4 5"
+    "$(ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE plan_field "$numbers" -n 6 --topology "$tiles")" "0 1 2 3 4 5"
 "$bindmap" plan -n 12 --json --topology "$tiles" >"$scratch/tiles.json"
 is "a report keeps one device for each card" "$(jq -c '[.machines[0].devices[].parts // empty]' "$scratch/tiles.json")" "[2,2,2,2,2,2]"
 is "and comes back the same" "$("$bindmap" show --json --from "$scratch/tiles.json")" "$(<"$scratch/tiles.json")"
 
 migs=MIG-aaaa,MIG-bbbb,MIG-cccc
 is "a MIG instance each" "$(CUDA_VISIBLE_DEVICES=$migs BINDMAP_TOPOLOGY=$switches \
-    told imitate pals 3 "${place[@]}" "$tell" CUDA_VISIBLE_DEVICES)" MIG-aaaa:MIG-bbbb:MIG-cccc
+    by_rank imitate pals 3 "${place[@]}" "$probe" CUDA_VISIBLE_DEVICES)" MIG-aaaa:MIG-bbbb:MIG-cccc
 is "shared evenly, also in a saved plan" "$(CUDA_VISIBLE_DEVICES=MIG-a,MIG-b "$bindmap" plan -n 4 --json --topology "$switches" |
     "$bindmap" show --json --from - | jq -r '[.ranks[].gpus[].uuid] | join(" ")')" "MIG-a MIG-a MIG-b MIG-b"
 
 # ---- CPUs beside GPUs
 
-some_numa() {
-    is "$2: each rank beside its GPU" "$(field .levels.NUMANode -n 4 --threads 16 --topology "$1")" "1 2 6 7"
-    is "$2: and with all cores shared out" "$(numa_of "$1" "$(planned -n 4 --topology "$1")")" "0,1 2,3 4,6 5,7"
+gpus_on_some_numa_nodes() {
+    is "$2: each rank beside its GPU" "$(plan_field .levels.NUMANode -n 4 --threads 16 --topology "$1")" "1 2 6 7"
+    is "$2: and with all cores shared out" "$(numa_of "$1" "$(planned_masks -n 4 --topology "$1")")" "0,1 2,3 4,6 5,7"
 }
-on_machine gpus-on-four-of-eight-numa some_numa
-is "GPUs on two of four NUMA nodes" "$(field .levels.NUMANode -n 2 --threads 1 --topology "$halves")" "2 3"
-is "ranks that do not fit there take the other cores" "$(planned -n 4 --threads 1 --topology "$halves" | tr : '\n' | sort | paste -sd:)" 0:1:2:3
+on_machine gpus-on-four-of-eight-numa gpus_on_some_numa_nodes
+is "GPUs on two of four NUMA nodes" "$(plan_field .levels.NUMANode -n 2 --threads 1 --topology "$halves")" "2 3"
+is "ranks that do not fit there take the other cores" "$(planned_masks -n 4 --threads 1 --topology "$halves" | tr : '\n' | sort | paste -sd:)" 0:1:2:3
 two_sockets "$scratch/lone.xml" "$(pci 03:00.0 0302 10de:20b0)" ""
-is "ranks that share out the cores give up none for a GPU" "$(planned -n 4 --topology "$scratch/lone.xml")" 0-1:2-3:4-5:6-7
+is "ranks that share out the cores give up none for a GPU" "$(planned_masks -n 4 --topology "$scratch/lone.xml")" 0-1:2-3:4-5:6-7
 
-dies() {
+gpu_dies() {
     is "$2: a chosen GPU decides the CPUs" "$(numa_of "$1" "$(EACH=ROCR_VISIBLE_DEVICES=@ BINDMAP_TOPOLOGY=$1 \
-        told imitate pals 8 "${place[@]}" "$tell_pretend")")" "3 3 1 1 0 0 2 2"
-    is "$2: --reserve 1/l3 --smt off" "$(planned -n 8 --reserve 1/l3 --smt off --topology "$1")" \
+        by_rank imitate pals 8 "${place[@]}" "$pretend_probe")")" "3 3 1 1 0 0 2 2"
+    is "$2: --reserve 1/l3 --smt off" "$(planned_masks -n 8 --reserve 1/l3 --smt off --topology "$1")" \
         1-7:9-15:17-23:25-31:33-39:41-47:49-55:57-63
 }
-on_machine eight-gpu-dies dies
+on_machine eight-gpu-dies gpu_dies
 is "also for ranks wider than a NUMA node" "$(numa_of "$dies" "$(EACH=ROCR_VISIBLE_DEVICES=@ BINDMAP_TOPOLOGY=$dies \
-    told imitate pals 2 bash -c 'ROCR_VISIBLE_DEVICES=$((ROCR_VISIBLE_DEVICES * 4)) exec "$@"' - \
-    "${place[@]}" --threads 32 "$tell_pretend")")" "2,3 0,1"
-is "and for a script that puts each rank's GPU first" "$(BINDMAP_TOPOLOGY=$gpu_machine told imitate pals 2 \
+    by_rank imitate pals 2 bash -c 'ROCR_VISIBLE_DEVICES=$((ROCR_VISIBLE_DEVICES * 4)) exec "$@"' - \
+    "${place[@]}" --threads 32 "$pretend_probe")")" "2,3 0,1"
+is "and for a script that puts each rank's GPU first" "$(BINDMAP_TOPOLOGY=$gpu_machine by_rank imitate pals 2 \
     bash -c 'CUDA_VISIBLE_DEVICES=$((IMITATED_RANK * 2)),$((2 - IMITATED_RANK * 2)) exec "$@"' - \
-    "${place[@]}" "$tell_pretend" CUDA_VISIBLE_DEVICES)" "4-7 0,2:0-3 2,0"
+    "${place[@]}" "$pretend_probe" CUDA_VISIBLE_DEVICES)" "4-7 0,2:0-3 2,0"
 
 mpmd() {
-    is "$2: MPMD lines with 8 threads and 1" "$(BINDMAP_TOPOLOGY=$1 told launch 4 "${place[@]}" --threads 8 "$tell_pretend" \
-        : -n 4 "${place[@]}" --threads 1 "$tell_pretend")" 0-7:9-16:18-25:27-34:8:17:26:35
+    is "$2: MPMD lines with 8 threads and 1" "$(BINDMAP_TOPOLOGY=$1 by_rank launch 4 "${place[@]}" --threads 8 "$pretend_probe" \
+        : -n 4 "${place[@]}" --threads 1 "$pretend_probe")" 0-7:9-16:18-25:27-34:8:17:26:35
 }
 on_machine two-plain-sockets mpmd
-is "hardware threads, when the cores are too few for both lines" "$(BINDMAP_TOPOLOGY='core:4 pu:2' told imitate pals 3 \
-    bash -c 'exec "$0" run --place --threads $((IMITATED_RANK ? 2 : 4)) "$1"' "$bindmap" "$tell_pretend")" 0-3:4-5:6-7
+is "hardware threads, when the cores are too few for both lines" "$(BINDMAP_TOPOLOGY='core:4 pu:2' by_rank imitate pals 3 \
+    bash -c 'exec "$0" run --place --threads $((IMITATED_RANK ? 2 : 4)) "$1"' "$bindmap" "$pretend_probe")" 0-3:4-5:6-7
 
 # ---- NICs
 
-is "the NIC on the GPU's switch" "$(field .nic.name -n 4 --topology "$switches")" "mlx5_0 mlx5_0 mlx5_1 mlx5_1"
-nics() { BINDMAP_TOPOLOGY=$1 told imitate pals "$2" "${place[@]}" "${@:3}"; }
-is "is not passed on unasked" "$(nics "$switches" 2 "$tell" UCX_NET_DEVICES)" unset:unset
-is "--export-nic" "$(nics "$switches" 2 --export-nic "$tell" UCX_NET_DEVICES FI_VERBS_DEVICE_NAME)" \
+is "the NIC on the GPU's switch" "$(plan_field .nic.name -n 4 --topology "$switches")" "mlx5_0 mlx5_0 mlx5_1 mlx5_1"
+placed_on() { BINDMAP_TOPOLOGY=$1 by_rank imitate pals "$2" "${place[@]}" "${@:3}"; }
+is "is not passed on unasked" "$(placed_on "$switches" 2 "$probe" UCX_NET_DEVICES)" unset:unset
+is "--export-nic" "$(placed_on "$switches" 2 --export-nic "$probe" UCX_NET_DEVICES FI_VERBS_DEVICE_NAME)" \
     "mlx5_0:1 mlx5_0:mlx5_1:1 mlx5_1"
-is "never over the user's setting" "$(UCX_NET_DEVICES=all nics "$switches" 2 --export-nic "$tell" UCX_NET_DEVICES)" all:all
-is "libfabric on Slingshot" "$(nics "$tiles" 2 --export-nic "$tell" FI_CXI_DEVICE_NAME MPICH_OFI_NIC_POLICY)" "cxi0 unset:cxi4 unset"
-is "Cray MPICH" "$(CRAY_MPICH_VERSION=8 nics "$tiles" 2 --export-nic "$tell" FI_CXI_DEVICE_NAME MPICH_OFI_NIC_{POLICY,MAPPING})" \
+is "never over the user's setting" "$(UCX_NET_DEVICES=all placed_on "$switches" 2 --export-nic "$probe" UCX_NET_DEVICES)" all:all
+is "libfabric on Slingshot" "$(placed_on "$tiles" 2 --export-nic "$probe" FI_CXI_DEVICE_NAME MPICH_OFI_NIC_POLICY)" "cxi0 unset:cxi4 unset"
+is "Cray MPICH" "$(CRAY_MPICH_VERSION=8 placed_on "$tiles" 2 --export-nic "$probe" FI_CXI_DEVICE_NAME MPICH_OFI_NIC_{POLICY,MAPPING})" \
     "unset USER 0:0;4:1:unset USER 0:0;4:1"
-is "unless it has a policy" "$(CRAY_MPICH_VERSION=8 MPICH_OFI_NIC_POLICY=GPU nics "$tiles" 1 --export-nic "$tell" \
+is "unless it has a policy" "$(CRAY_MPICH_VERSION=8 MPICH_OFI_NIC_POLICY=GPU placed_on "$tiles" 1 --export-nic "$probe" \
     FI_CXI_DEVICE_NAME MPICH_OFI_NIC_{POLICY,MAPPING})" "unset GPU unset"
 
 # ---- Options
 
 box=(--topology "$smt")
-is "--reserve" "$(planned -n 2 --reserve 1 "${box[@]}")" 2-7:8-15
-is "--reserve, as typed by hand" "$(planned -n 2 --reserve ' 2 / Package ' "${box[@]}")" 4-7:12-15
-is "cores that the job lacks count as reserved" "$(planned -n 1 --within 2-7 --reserve 1 "${box[@]}")" 2-7
-is "--smt off" "$(field '"\(.cpus) \(.threads)"' -n 2 --smt OFF "${box[@]}")" "0,2,4,6 4 8,10,12,14 4"
-is "--smt on" "$(field .omp_places -n 4 --smt on "${box[@]}")" "{0},{1},{2},{3} {4},{5},{6},{7} {8},{9},{10},{11} {12},{13},{14},{15}"
-is "--smt on --threads" "$(planned -n 2 --smt on --threads 4 "${box[@]}")" 0-3:8-11
-is "--memory bind" "$(field .memory -n 2 --memory bind "${box[@]}")" "bind:0 bind:1"
-is "--memory interleave" "$(field .memory -n 2 --memory interleave "${box[@]}") $(field .memory -n 2 --memory interleave --topology "$dies")" \
+is "--reserve" "$(planned_masks -n 2 --reserve 1 "${box[@]}")" 2-7:8-15
+is "--reserve, as typed by hand" "$(planned_masks -n 2 --reserve ' 2 / Package ' "${box[@]}")" 4-7:12-15
+is "cores that the job lacks count as reserved" "$(planned_masks -n 1 --within 2-7 --reserve 1 "${box[@]}")" 2-7
+is "--smt off" "$(plan_field '"\(.cpus) \(.threads)"' -n 2 --smt OFF "${box[@]}")" "0,2,4,6 4 8,10,12,14 4"
+is "--smt on" "$(plan_field .omp_places -n 4 --smt on "${box[@]}")" "{0},{1},{2},{3} {4},{5},{6},{7} {8},{9},{10},{11} {12},{13},{14},{15}"
+is "--smt on --threads" "$(planned_masks -n 2 --smt on --threads 4 "${box[@]}")" 0-3:8-11
+is "--memory bind" "$(plan_field .memory -n 2 --memory bind "${box[@]}")" "bind:0 bind:1"
+is "--memory interleave" "$(plan_field .memory -n 2 --memory interleave "${box[@]}") $(plan_field .memory -n 2 --memory interleave --topology "$dies")" \
     "interleave:0-1 interleave:0-1 interleave:0-1 interleave:2-3"
-is "--memory bandwidth" "$(field .memory -n 2 --memory bandwidth --topology "$tiles")" "prefer:2 prefer:3"
+is "--memory bandwidth" "$(plan_field .memory -n 2 --memory bandwidth --topology "$tiles")" "prefer:2 prefer:3"
 hwloc-annotate "$tiles" "$scratch/slow.xml" numa:0 memattr Bandwidth "$(hwloc-calc -i "$tiles" package:0)" 200000
 hwloc-annotate "$scratch/slow.xml" "$scratch/slow.xml" numa:1 memattr Bandwidth "$(hwloc-calc -i "$tiles" package:0)" 30000
-is "the firmware's figures come first" "$(field .memory -n 2 --memory bandwidth --topology "$scratch/slow.xml")" "prefer:0 prefer:3"
+is "the firmware's figures come first" "$(plan_field .memory -n 2 --memory bandwidth --topology "$scratch/slow.xml")" "prefer:0 prefer:3"
 is "--emit slurm has them all" "$("$bindmap" plan -n 2 --reserve 1/numa --smt off --memory bind --emit slurm "${box[@]}")" \
     "--ntasks-per-node=2 --cpu-bind=mask_cpu:0x54,0x5400 --mem-bind=mask_mem:0x1,0x2"
 run "$bindmap" plan -n 2 --emit hydra --topology "$switches"
@@ -115,7 +115,7 @@ refuses "all cores reserved" "leaves the job no core" plan -n 2 --reserve 4/pack
 refuses "a bad --smt" "neither off nor on" plan -n 2 --smt 2 "${box[@]}"
 refuses "a bad --memory" "'fast' is not local" plan -n 2 --memory fast "${box[@]}"
 refuses "--smt without --place" "need --place" run --smt off true
-is "--no-collectives" "$(told "$bindmap" run --no-collectives "$tell" BINDMAP_COLLECTIVES)" 0
+is "--no-collectives" "$(by_rank "$bindmap" run --no-collectives "$probe" BINDMAP_COLLECTIVES)" 0
 if (($(hwloc-calc --version | grep -oE '[0-9]+' | head -n 1) < 3)); then
     sed 's/<topology version="2.0"/<topology version="3.0"/' "$halves" >"$scratch/v3.xml"
     refuses "XML of hwloc 3" "version 3.*--export-xml-flags v2" plan -n 1 --topology "$scratch/v3.xml"
@@ -129,21 +129,21 @@ manual() {
     local ranks options
     read -r ranks options < <(sed -n "s/^| $1[^|]*| \`mpiexec -n \([0-9]*\) bindmap run --place\(.*\) -- .*/\1\2/p" "$srcdir/docs/placement.md")
     read -ra options <<<"$options"
-    is "manual: $1" "$(BINDMAP_TOPOLOGY=$2 told imitate pals "$ranks" "${place[@]}" "${options[@]}" "${@:4}")" "$3"
-    is "has no finding" "$("$bindmap" plan -n "$ranks" "${options[@]}" --json --topology "$2" | ids)" ""
+    is "manual: $1" "$(BINDMAP_TOPOLOGY=$2 by_rank imitate pals "$ranks" "${place[@]}" "${options[@]}" "${@:4}")" "$3"
+    is "has no finding" "$("$bindmap" plan -n "$ranks" "${options[@]}" --json --topology "$2" | finding_ids)" ""
 }
-first_gpu() { echo "$1=\${$1%%,*} exec $tell_pretend $1"; }
+first_gpu() { echo "$1=\${$1%%,*} exec $pretend_probe $1"; }
 manual "Four GPUs on one socket" "$generated/four-gpus-on-one-socket.xml" \
     "0-15 3:16-31 2:32-47 1:48-63 0" bash -c "$(first_gpu CUDA_VISIBLE_DEVICES)"
 manual "Eight GPU dies" "$dies" "1-7 4:9-15 5:17-23 2:25-31 3:33-39 6:41-47 7:49-55 0:57-63 1" \
     bash -c "$(first_gpu ROCR_VISIBLE_DEVICES)"
 manual "Six GPUs of two tiles" "$tiles" \
-    "1-8 0:9-16 1:18-25 2:26-33 3:35-42 4:43-50 5:53-60 6:61-68 7:70-77 8:78-85 9:87-94 10:95-102 11" "$tell_pretend" ZE_AFFINITY_MASK
+    "1-8 0:9-16 1:18-25 2:26-33 3:35-42 4:43-50 5:53-60 6:61-68 7:70-77 8:78-85 9:87-94 10:95-102 11" "$pretend_probe" ZE_AFFINITY_MASK
 four_cores_each=$(for r in {0..23}; do
     echo "$((4 * r))-$((4 * r + 3)),$((4 * r + 96))-$((4 * r + 99)) $r"
 done | paste -sd:)
 manual "Four APUs" "$generated/four-apus.xml" "$four_cores_each" \
     bash -c "$(first_gpu ROCR_VISIBLE_DEVICES)"
 manual "CPUs only" 'pack:2 numa:4 l3:2 core:8 pu:2(indexes=2*128:1*2)' \
-    "$(for r in {0..15}; do echo "$((8 * r))-$((8 * r + 7)) 8"; done | paste -sd:)" "$tell_pretend" OMP_NUM_THREADS
+    "$(for r in {0..15}; do echo "$((8 * r))-$((8 * r + 7)) 8"; done | paste -sd:)" "$pretend_probe" OMP_NUM_THREADS
 done_testing

@@ -6,7 +6,7 @@
 unset "${!OMP_@}" "${!CUDA_@}" "${!ROCR_@}" "${!HIP_@}" "${!SLURM_@}" "${!ZE_@}" "${!UCX_NET@}" "${!CRAY_@}"
 
 # A program that prints its rank, then its CPUs or, if given names, those variables.
-cat >"$scratch/tell" <<'SCRIPT'
+cat >"$scratch/probe" <<'SCRIPT'
 #!/bin/bash
 line=${IMITATED_RANK:-${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${SLURM_PROCID:-0}}}}
 for name; do line+=" ${!name-unset}"; done
@@ -15,17 +15,17 @@ while (($# == 0)) && read -r key value; do
 done </proc/$$/status
 echo "$line"
 SCRIPT
-chmod +x "$scratch/tell"
-tell=$scratch/tell
+chmod +x "$scratch/probe"
+probe=$scratch/probe
 
 # Join the lines that the ranks of COMMAND... tell, in rank order, with colons.
-told() { "$@" | something | sort -n | cut -d' ' -f2- | paste -sd:; }
+by_rank() { "$@" | something | sort -n | cut -d' ' -f2- | paste -sd:; }
 
 # The masks of the plan for OPTION..., in the same form.
-planned() { "$bindmap" plan --json "$@" | jq -r '[.ranks[].cpus] | join(":")' | something; }
+planned_masks() { "$bindmap" plan --json "$@" | jq -r '[.ranks[].cpus] | join(":")' | something; }
 
 # field JQ OPTION...: that part of each rank in the plan.
-field() { "$bindmap" plan --json "${@:2}" | jq -r "[.ranks[] | $1] | join(\" \")"; }
+plan_field() { "$bindmap" plan --json "${@:2}" | jq -r "[.ranks[] | $1] | join(\" \")"; }
 
 # imitate LAUNCHER N COMMAND...: start N ranks with the variables of flux, pals or torchrun, or of an
 # unknown launcher. $EACH has more settings, in which @ stands for the rank.
@@ -48,13 +48,13 @@ imitate() {
 }
 
 # A program that prints its rank, its CPUs on a pretend machine, and the variables that it is given.
-cat >"$scratch/pretend" <<SCRIPT
+cat >"$scratch/pretend-probe" <<SCRIPT
 #!/bin/bash
 IFS=: read -ra masks <<<"\$BINDMAP_CPUS"
-OWN_CPUS=\${masks[\${IMITATED_RANK:-\${OMPI_COMM_WORLD_RANK:-\$PMI_RANK}}]} exec "$tell" OWN_CPUS "\$@"
+OWN_CPUS=\${masks[\${IMITATED_RANK:-\${OMPI_COMM_WORLD_RANK:-\$PMI_RANK}}]} exec "$probe" OWN_CPUS "\$@"
 SCRIPT
-chmod +x "$scratch/pretend"
-tell_pretend=$scratch/pretend
+chmod +x "$scratch/pretend-probe"
+pretend_probe=$scratch/pretend-probe
 
 # pci ADDRESS CLASS VENDOR:DEVICE [OS-DEVICE...]: a PCI device in hwloc's XML.
 pci() {
@@ -80,7 +80,7 @@ gpu_machine=$scratch/gpus.xml
 two_sockets "$gpu_machine" "$(pci 83:00.0 0302 10de:20b0)$(pci 84:00.0 0302 10de:20b0)" \
     "$(pci 03:00.0 0302 10de:20b0)$(pci 04:00.0 0302 10de:20b0)"
 
-made=$srcdir/test/place/machines
+fixtures=$srcdir/test/place/machines
 
 # The machines that test/tools/machines.py generates, as NAME.xml.
 generated=$builddir/test/machines

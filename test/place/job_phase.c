@@ -23,7 +23,7 @@ static double cpu_seconds(void)
     return (double) time.tv_sec + (double) time.tv_nsec * 1e-9;
 }
 
-static void rest(MPI_Comm node)
+static void run_sleeping_rank(MPI_Comm node)
 {
     /* The active rank cannot arrive before this synchronous send has been matched. */
     static char message[1 << 20];
@@ -36,7 +36,7 @@ static void rest(MPI_Comm node)
     require(message[sizeof message - 1] == 1);
 }
 
-static void work(MPI_Comm node)
+static void run_active_rank(MPI_Comm node)
 {
     static char message[1 << 20];
     memset(message, 1, sizeof message);
@@ -57,7 +57,7 @@ static void borrow(bindmap_t *map)
     require(bindmap_refresh(map) == BINDMAP_OK);
     require(bindmap_cpus(map, 0, NULL, 0) == own + other);
 
-    (index >= 0 ? work : rest)(node);
+    (index >= 0 ? run_active_rank : run_sleeping_rank)(node);
 
     if (index >= 0)
         require(bindmap_pop_binding() == BINDMAP_OK);

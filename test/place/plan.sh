@@ -5,24 +5,24 @@
 
 gpus='[.gpus[].pci[5:7]] | join(",")'
 
-is "the nearest GPU, not number local_rank" "$(field "$gpus" -n 4 --topology "$gpu_machine")" \
+is "the nearest GPU, not number local_rank" "$(plan_field "$gpus" -n 4 --topology "$gpu_machine")" \
     "83 84 03 04"
-is "several GPUs each" "$(field "$gpus" -n 2 --topology "$gpu_machine")" "83,84 03,04"
-is "--ranks-per-gpu" "$(field "$gpus" -n 4 --ranks-per-gpu 2 --topology "$gpu_machine")" \
+is "several GPUs each" "$(plan_field "$gpus" -n 2 --topology "$gpu_machine")" "83,84 03,04"
+is "--ranks-per-gpu" "$(plan_field "$gpus" -n 4 --ranks-per-gpu 2 --topology "$gpu_machine")" \
     "83 83 03 03"
 is "only visible GPUs, under the runtime's numbers" \
-    "$(CUDA_VISIBLE_DEVICES=1,2 field '.gpus[0] | "\(.pci[5:7])=\(.number)"' -n 2 \
+    "$(CUDA_VISIBLE_DEVICES=1,2 plan_field '.gpus[0] | "\(.pci[5:7])=\(.number)"' -n 2 \
         --topology "$gpu_machine")" "83=1 04=0"
 
 # devices NAME XML EXPECTED: what one rank gets on a machine with those devices.
 devices() {
     two_sockets "$scratch/machine.xml" "$2" ""
-    is "$1" "$(field '[.gpus[].pci, .nic.pci // empty | .[5:]] | join(",")' -n 1 \
+    is "$1" "$(plan_field '[.gpus[].pci, .nic.pci // empty | .[5:]] | join(",")' -n 1 \
         --topology "$scratch/machine.xml")" "$3"
 }
 devices "one GPU listed by CUDA, NVML and OpenCL" "$(pci 18:00.0 0302 10de:1eb8 "$(osdev cuda0 5)" \
     "$(osdev nvml0 1 NVIDIAUUID GPU-1234)" "$(osdev opencl0d0 5)")" 18:00.0
-is "its UUID" "$(field '.gpus[0].uuid' -n 1 --topology "$scratch/machine.xml")" GPU-1234
+is "its UUID" "$(plan_field '.gpus[0].uuid' -n 1 --topology "$scratch/machine.xml")" GPU-1234
 devices "a bare GPU with an OpenCL entry elsewhere" \
     "$(pci 18:00.0 0302 10de:2335)$(osdev opencl0d0 5)" 18:00.0
 devices "servers' VGA chips and plain Ethernet are nothing" "$(pci 02:00.0 0300 1a03:2000)$(
@@ -44,12 +44,12 @@ echo "<topology version=\"2.0\">$(object Machine 7 'allowed_cpuset="7" allowed_n
         "$(object L1Cache 2 "$l1" "$(object PU 2 'os_index="1"')")")" \
     "$(object L1Cache 4 "$l1" "$(object Core 4 '' "$(object PU 4 'os_index="2"')")")")</topology>" \
     >"$scratch/depths.xml"
-is "cores at two depths" "$(field .levels.Core -n 2 --topology "$scratch/depths.xml")" "0 1"
+is "cores at two depths" "$(plan_field .levels.Core -n 2 --topology "$scratch/depths.xml")" "0 1"
 
 box=(--topology 'pack:2 numa:1 core:4 pu:2')
-is "--within" "$(planned -n 2 --within 4-11 "${box[@]}")" 4-7:8-11
-is "OMP_NUM_THREADS stands for --threads" "$(OMP_NUM_THREADS=2 planned -n 2 "${box[@]}")" 0-3:8-11
-is "thread places" "$(field .omp_places -n 2 --threads 2 "${box[@]}")" "{0,1},{2,3} {8,9},{10,11}"
+is "--within" "$(planned_masks -n 2 --within 4-11 "${box[@]}")" 4-7:8-11
+is "OMP_NUM_THREADS stands for --threads" "$(OMP_NUM_THREADS=2 planned_masks -n 2 "${box[@]}")" 0-3:8-11
+is "thread places" "$(plan_field .omp_places -n 2 --threads 2 "${box[@]}")" "{0,1},{2,3} {8,9},{10,11}"
 is "masks wider than a word for srun" "$("$bindmap" plan -n 2 --emit slurm --topology pu:72)" \
     "--ntasks-per-node=2 --cpu-bind=mask_cpu:0xfffffffff,0xfffffffff000000000"
 
@@ -75,30 +75,30 @@ done
 
 gpus_are_local() {
     local gpu numa_nodes=''
-    for gpu in $(field '.gpus[].pci' -n 8 --topology "$1"); do
+    for gpu in $(plan_field '.gpus[].pci' -n 8 --topology "$1"); do
         numa_nodes+=" $(hwloc-calc -i "$1" "pci=$gpu" -I numa)"
         echo "$gpu"
     done >"$scratch/gpus"
     is "$2: each GPU is on its rank's NUMA node" "${numa_nodes# }" \
-        "$(field .levels.NUMANode -n 8 --topology "$1")"
+        "$(plan_field .levels.NUMANode -n 8 --topology "$1")"
     is "$2: no two ranks have the same GPU" "$(sort -u "$scratch/gpus" | wc -l)" 8
 }
 on_machine eight-gpu-dies gpus_are_local
 
 performance_cores() {
-    is "$2: --cpu-kind performance" "$(planned -n 1 --cpu-kind performance --topology "$1")" 0-11
+    is "$2: --cpu-kind performance" "$(planned_masks -n 1 --cpu-kind performance --topology "$1")" 0-11
 }
 on_machine two-cpu-kinds performance_cores
 
 # placement FILE: what a plan for four ranks gives each, without the addresses of its devices.
 placement() {
-    field '[.cpus, .levels, [.gpus[].number], .nic.name] | tojson' -n 4 --topology "$1" | something
+    plan_field '[.cpus, .levels, [.gpus[].number], .nic.name] | tojson' -n 4 --topology "$1" | something
 }
 
 lstopo-no-graphics -i "$generated/eight-gpu-dies.xml" --export-xml-flags v1 "$scratch/v1.xml"
 is "a description in the XML format of hwloc 1 gives the same masks" \
-    "$(planned -n 8 --topology "$scratch/v1.xml")" \
-    "$(planned -n 8 --topology "$generated/eight-gpu-dies.xml")"
+    "$(planned_masks -n 8 --topology "$scratch/v1.xml")" \
+    "$(planned_masks -n 8 --topology "$generated/eight-gpu-dies.xml")"
 
 # A generated machine stands in for a real one only if bindmap treats the two alike.
 while read -r name _; do

@@ -30,7 +30,7 @@ static void expect(const char *gpus, const char *nics, const char *cpus,
 
 static const struct bm_gpu_request even;
 
-static void gpu_order_is_not_numa_order(void **state)
+static void ranks_get_the_gpu_of_their_numa_node(void **state)
 {
     (void) state;
     expect("3102", "", "0:4:8:12", even, "2:1:3:0");
@@ -59,7 +59,7 @@ static void an_unbound_rank_leaves_the_near_gpu(void **state)
     expect("02", "", "0-15:0", even, "1:0");
 }
 
-static void options_limit_the_takers(void **state)
+static void options_limit_which_ranks_get_gpus(void **state)
 {
     (void) state;
     expect("0022", "", "0:1:8:9", (struct bm_gpu_request){.ranks_per_gpu = 2}, "0:0:2:2");
@@ -83,7 +83,7 @@ static void nics_are_nearest_then_least_loaded(void **state)
     expect("", "02", "0-15:0-15:0:1", even, "1:1:0:0");
 }
 
-static void too_few_gpus_gives_both_numbers(void **state)
+static void the_error_for_too_few_gpus_has_both_counts(void **state)
 {
     (void) state;
     bindmap_machine_t *machine = machine_with(FOUR_DOMAINS, BM_VENDOR_NVIDIA, "02", "");
@@ -102,7 +102,7 @@ static void too_few_gpus_gives_both_numbers(void **state)
     free(machine);
 }
 
-static void sharers_get_slices_that_tile(void **state)
+static void slices_of_a_shared_gpu_cover_it_exactly(void **state)
 {
     (void) state;
     bindmap_machine_t *machine = machine_with(FOUR_DOMAINS, BM_VENDOR_NVIDIA, "0", "1");
@@ -132,18 +132,18 @@ static void sharers_get_slices_that_tile(void **state)
 }
 
 enum {
-    MOST = 6
+    MAX_COUNT = 6
 };
 
 /* Try every even way to pair each of many with one of few. */
-static int least_cost(int cost[MOST][MOST], int many, int few)
+static int least_cost(int cost[MAX_COUNT][MAX_COUNT], int many, int few)
 {
-    int ways = 1, least = INT32_MAX;
+    int pairings = 1, least = INT32_MAX;
     for (int i = 0; i < many; i++)
-        ways *= few;
-    for (int way = 0; way < ways; way++) {
-        int load[MOST] = {0}, sum = 0, is_even = 1;
-        for (int i = 0, rest = way; i < many; i++, rest /= few) {
+        pairings *= few;
+    for (int pairing = 0; pairing < pairings; pairing++) {
+        int load[MAX_COUNT] = {0}, sum = 0, is_even = 1;
+        for (int i = 0, rest = pairing; i < many; i++, rest /= few) {
             load[rest % few]++;
             sum += cost[i][rest % few];
         }
@@ -156,8 +156,8 @@ static int least_cost(int cost[MOST][MOST], int many, int few)
 
 static void check_random_case(uint64_t *seed)
 {
-    int ranks = 1 + random_below(seed, MOST), gpus = 1 + random_below(seed, MOST - 1);
-    char places[MOST] = "", cpus[128], *end = cpus;
+    int ranks = 1 + random_below(seed, MAX_COUNT), gpus = 1 + random_below(seed, MAX_COUNT - 1);
+    char places[MAX_COUNT] = "", cpus[128], *end = cpus;
     for (int g = 0; g < gpus; g++)
         places[g] = (char) ('0' + random_below(seed, 4));
     for (int r = 0; r < ranks; r++) {
@@ -168,19 +168,19 @@ static void check_random_case(uint64_t *seed)
     bindmap_t *map = map_of(machine, cpus + 1, 0);
     struct bm_rank_devices *got;
     assert_ok(bm_devices_assign(map, 0, NULL, &got));
-    int cost[MOST][MOST], sum = 0, grants = 0, words;
+    int cost[MAX_COUNT][MAX_COUNT], sum = 0, pairs = 0, words;
     for (int r = 0; r < ranks; r++) {
         const uint64_t *mask = bm_map_mask(map, r, &words);
         for (int g = 0; g < gpus; g++)
             *(ranks >= gpus ? &cost[r][g] : &cost[g][r]) = distance_of(machine, g, mask);
         assert_in_range(got[r].gpu_count, gpus > ranks ? gpus / ranks : 1, (gpus - 1) / ranks + 1);
-        for (int i = 0; i < got[r].gpu_count; i++, grants++) {
+        for (int i = 0; i < got[r].gpu_count; i++, pairs++) {
             assert_in_range(got[r].gpus[i].sharers, ranks / gpus, (ranks - 1) / gpus + 1);
             sum += distance_of(machine, got[r].gpus[i].device, mask);
         }
     }
     int many = ranks > gpus ? ranks : gpus, few = ranks + gpus - many;
-    assert_int_equal(grants, many);
+    assert_int_equal(pairs, many);
     if (sum != least_cost(cost, many, few))
         fail_msg("GPUs on %s, ranks on %s: distance %d", places, cpus + 1, sum);
     free(got);
@@ -200,15 +200,15 @@ int main(void)
 {
     unsetenv("CUDA_VISIBLE_DEVICES");
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(gpu_order_is_not_numa_order),
+        cmocka_unit_test(ranks_get_the_gpu_of_their_numa_node),
         cmocka_unit_test(more_ranks_share_evenly),
         cmocka_unit_test(fewer_ranks_get_several_nearest_first),
         cmocka_unit_test(an_unbound_rank_leaves_the_near_gpu),
-        cmocka_unit_test(options_limit_the_takers),
+        cmocka_unit_test(options_limit_which_ranks_get_gpus),
         cmocka_unit_test(ranks_get_only_what_they_see),
         cmocka_unit_test(nics_are_nearest_then_least_loaded),
-        cmocka_unit_test(too_few_gpus_gives_both_numbers),
-        cmocka_unit_test(sharers_get_slices_that_tile),
+        cmocka_unit_test(the_error_for_too_few_gpus_has_both_counts),
+        cmocka_unit_test(slices_of_a_shared_gpu_cover_it_exactly),
         cmocka_unit_test(no_even_assignment_is_nearer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

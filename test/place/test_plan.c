@@ -112,39 +112,39 @@ static void a_refusal_says_what_would_fit(void **state)
 
 /* ---- Properties ---- */
 
-struct subject {
+struct test_machine {
     hwloc_topology_t topology;
     bindmap_machine_t *machine;
     hwloc_bitmap_t within;
     hwloc_obj_type_t core; /* PU on a machine without cores */
 };
 
-static int count_touched(const struct subject *subject, hwloc_const_bitmap_t cpus)
+static int count_cores(const struct test_machine *test, hwloc_const_bitmap_t cpus)
 {
     int count = 0;
     for (hwloc_obj_t core = NULL; (core = hwloc_get_next_obj_covering_cpuset_by_type(
-                                       subject->topology, cpus, subject->core, core));)
+                                       test->topology, cpus, test->core, core));)
         count++;
     return count;
 }
 
-static int count_domains(const struct subject *subject, hwloc_const_bitmap_t cpus)
+static int count_numa_nodes(const struct test_machine *test, hwloc_const_bitmap_t cpus)
 {
     hwloc_bitmap_t seen = hwloc_bitmap_alloc();
     for (int cpu = -1; (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;)
-        hwloc_bitmap_set(
-            seen, (unsigned) (bindmap_machine_index(subject->machine, cpu, BINDMAP_NUMA) + 2));
+        hwloc_bitmap_set(seen,
+                         (unsigned) (bindmap_machine_index(test->machine, cpu, BINDMAP_NUMA) + 2));
     int count = hwloc_bitmap_weight(seen);
     hwloc_bitmap_free(seen);
     return count;
 }
 
-static void assert_check_passes(const struct subject *subject, const struct bm_masks *masks,
+static void assert_check_passes(const struct test_machine *test, const struct bm_masks *masks,
                                 int threads)
 {
     bindmap_t *map;
     struct bm_report *report;
-    assert_ok(bm_map_describe_one("test", subject->machine, masks, BM_BIND_MAP_PRETEND, &map));
+    assert_ok(bm_map_describe_one("test", test->machine, masks, BM_BIND_MAP_PRETEND, &map));
     assert_ok(bm_report_new(map, "none", &report));
     for (int rank = 0; rank < masks->count; rank++)
         assert_ok(bm_report_set(report, rank,
@@ -158,37 +158,35 @@ static void assert_check_passes(const struct subject *subject, const struct bm_m
     bindmap_free(&map);
 }
 
-static void check_plan(const struct subject *subject, int ranks, int threads)
+static void check_plan(const struct test_machine *test, int ranks, int threads)
 {
     struct bm_masks masks;
-    struct bm_plan_request request = {
-        .ranks = ranks, .threads = threads, .within = subject->within};
-    int cpus = hwloc_bitmap_weight(subject->within),
-        cores = count_touched(subject, subject->within);
-    int domains = count_domains(subject, subject->within), need = threads ? threads : 1;
-    if (bm_plan(subject->machine, &request, &masks) != BINDMAP_OK) {
+    struct bm_plan_request request = {.ranks = ranks, .threads = threads, .within = test->within};
+    int cpus = hwloc_bitmap_weight(test->within), cores = count_cores(test, test->within);
+    int domains = count_numa_nodes(test, test->within), need = threads ? threads : 1;
+    if (bm_plan(test->machine, &request, &masks) != BINDMAP_OK) {
         /* Each NUMA node can waste less than one rank's worth. */
         assert_true(ranks * need > cpus - (ranks < domains ? 0 : domains * (need - 1)));
         return;
     }
     hwloc_bitmap_t used = hwloc_bitmap_alloc();
-    int touched = 0;
+    int cores_of_ranks = 0;
     for (int rank = 0; rank < ranks; rank++) {
         hwloc_const_bitmap_t mask = masks.mask[rank];
         assert_true(hwloc_bitmap_weight(mask) >= need);
-        assert_true(hwloc_bitmap_isincluded(mask, subject->within));
+        assert_true(hwloc_bitmap_isincluded(mask, test->within));
         assert_false(hwloc_bitmap_intersects(mask, used));
-        assert_true(ranks < domains || count_domains(subject, mask) == 1);
+        assert_true(ranks < domains || count_numa_nodes(test, mask) == 1);
         hwloc_bitmap_or(used, used, mask);
-        touched += count_touched(subject, mask);
+        cores_of_ranks += count_cores(test, mask);
     }
     if (need == 1 && ranks <= cores)
-        assert_int_equal(touched, count_touched(subject, used));
+        assert_int_equal(cores_of_ranks, count_cores(test, used));
     if (threads == 0)
-        assert_true(hwloc_bitmap_isequal(used, subject->within));
+        assert_true(hwloc_bitmap_isequal(used, test->within));
     if (need == 1 && ranks >= domains)
-        assert_int_equal(count_domains(subject, used), domains);
-    assert_check_passes(subject, &masks, threads);
+        assert_int_equal(count_numa_nodes(test, used), domains);
+    assert_check_passes(test, &masks, threads);
     hwloc_bitmap_free(used);
     bm_masks_free(&masks);
 }
@@ -196,27 +194,26 @@ static void check_plan(const struct subject *subject, int ranks, int threads)
 /* Try plans on all that is allowed, and on random parts of it. */
 static void check_topology(hwloc_topology_t topology, uint64_t *seed, int rounds)
 {
-    struct subject subject = {.topology = topology, .within = hwloc_bitmap_alloc()};
+    struct test_machine test = {.topology = topology, .within = hwloc_bitmap_alloc()};
     bm_discover_configure(topology);
     assert_int_equal(hwloc_topology_load(topology), 0);
-    assert_ok(bm_convert_topology(topology, false, &subject.machine));
-    subject.core =
-        hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE) ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU;
+    assert_ok(bm_convert_topology(topology, false, &test.machine));
+    test.core = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE) ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU;
     for (int round = 0; round < rounds; round++) {
-        hwloc_bitmap_copy(subject.within, hwloc_topology_get_allowed_cpuset(topology));
+        hwloc_bitmap_copy(test.within, hwloc_topology_get_allowed_cpuset(topology));
         for (int holes = round % 2 * 3; holes > 0; holes--) {
-            int last = hwloc_bitmap_last(subject.within), from = random_below(seed, last + 1);
-            if (from > hwloc_bitmap_first(subject.within))
-                hwloc_bitmap_clr_range(subject.within, (unsigned) from,
+            int last = hwloc_bitmap_last(test.within), from = random_below(seed, last + 1);
+            if (from > hwloc_bitmap_first(test.within))
+                hwloc_bitmap_clr_range(test.within, (unsigned) from,
                                        from + random_below(seed, last / 3 + 1));
         }
-        int cpus = hwloc_bitmap_weight(subject.within);
+        int cpus = hwloc_bitmap_weight(test.within);
         int ranks = 1 + random_below(seed, random_below(seed, 2) ? cpus + 1 : 12);
-        check_plan(&subject, ranks,
+        check_plan(&test, ranks,
                    random_below(seed, 2) * (1 + random_below(seed, cpus / ranks + 1)));
     }
-    hwloc_bitmap_free(subject.within);
-    free(subject.machine);
+    hwloc_bitmap_free(test.within);
+    free(test.machine);
     hwloc_topology_destroy(topology);
 }
 

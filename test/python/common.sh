@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the tests of the Python package start with. It sets $theirs to the MPI of mpi4py.
+# What the tests of the Python package start with. It sets $mpi4py_mpi to the MPI of mpi4py.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=test/support/examples.sh
@@ -11,4 +11,4 @@ if [[ -n $SANITIZER_FLAGS ]]; then
     done_testing
 fi
 # shellcheck disable=SC2034
-theirs=$(python_mpi) || unmet "needs mpi4py and NumPy" || done_testing
+mpi4py_mpi=$(python_mpi) || unmet "needs mpi4py and NumPy" || done_testing

@@ -4,13 +4,13 @@
 . "$(dirname "$0")/common.sh"
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
-if [[ $theirs != "$MPI_NAME-$MPI_MAJOR" ]]; then
-    skip "pip" "mpi4py is built on $theirs"
+if [[ $mpi4py_mpi != "$MPI_NAME-$MPI_MAJOR" ]]; then
+    skip "pip" "mpi4py is built on $mpi4py_mpi"
     done_testing
 fi
 
-# try NAME SOURCE. mpi4py, NumPy and setuptools are the system's, so no index is needed.
-try() {
+# install_from NAME SOURCE. mpi4py, NumPy and setuptools are the system's, so no index is needed.
+install_from() {
     "$python" -m venv --system-site-packages --without-pip "$1"
     MPICC=$MPICC CC=$CC CFLAGS=-O0 ok "$1: installs" "$1/bin/python" -m pip install --no-index \
         --no-build-isolation --no-cache-dir "$2" || return
@@ -23,11 +23,11 @@ try() {
 
 if [[ -e $srcdir/.git ]] && need_program git; then
     git -c safe.directory='*' clone -q --bare "$srcdir" bindmap.git
-    try git "git+file://$scratch/bindmap.git"
+    install_from git "git+file://$scratch/bindmap.git"
 fi
 if [[ ! -e $srcdir/.git || ${BINDMAP_TEST_LONG:-} == 1 ]]; then
     name=bindmap-$PACKAGE_VERSION-pip
     ok "make dist" make -C "$builddir" dist-gzip distdir="$name" && mv "$builddir/$name.tar.gz" . &&
-        try tarball "$name.tar.gz"
+        install_from tarball "$name.tar.gz"
 fi
 done_testing

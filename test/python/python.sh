@@ -7,7 +7,7 @@ cp -r "$srcdir/src/python" package
 cp "$builddir/.libs/libbindmap-python.so" package/bindmap
 export PYTHONPATH=$scratch/package
 
-if [[ $theirs == "$MPI_NAME-$MPI_MAJOR" ]]; then
+if [[ $mpi4py_mpi == "$MPI_NAME-$MPI_MAJOR" ]]; then
     shares_table "the example runs" "$python" "$srcdir/examples/shared_table.py"
     if need_root; then
         run launch_on 0,1 "$bindmap" run -- "$python" -c 'import bindmap
@@ -27,11 +27,11 @@ where.close()'
     # With -m mpi4py, a rank that fails ends the others.
     PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ok "pytest, on four ranks" launch 4 "$python" -m mpi4py \
         -m pytest -qx -p no:cacheprovider -W error "$srcdir/test/python"
-elif [[ $theirs != "$MPI_NAME"-* ]]; then
+elif [[ $mpi4py_mpi != "$MPI_NAME"-* ]]; then
     run limited "$tools/isolate" "$python" -c 'import bindmap'
     like "an mpi4py on another MPI gives an error" "$status $err" \
         '^1 .*ImportError: mpi4py runs on .*, but bindmap was built on another MPI .*MPICC'
 else
-    skip "Python" "mpi4py is built on $theirs"
+    skip "Python" "mpi4py is built on $mpi4py_mpi"
 fi
 done_testing

@@ -27,7 +27,7 @@ def test_sharers_see_one_another(where):
 
 @pytest.mark.parametrize("shape", [(), 0, (3, 0), 5, (300, 1000), numpy.array([2, 3])])
 @pytest.mark.parametrize(("dtype", "order"), [(numpy.float64, "C"), ("i1,>c8", "F")])
-def test_bcast_of_what_numpy_would_make(where, shape, dtype, order):
+def test_bcast_works_on_any_shape_and_dtype(where, shape, dtype, order):
     table = where.shared_array(shape, dtype, "numa", order=order)
     expected = numpy.zeros(shape, dtype, order)
     assert type(table) is numpy.ndarray

@@ -67,7 +67,7 @@ def test_levels_are_strings(where):
         where.index(0, "rack")
 
 
-def test_refresh_reaches_a_machine_from_before(where, monkeypatch):
+def test_refresh_updates_an_existing_machine_object(where, monkeypatch):
     machine = where.machine(0)
     assert machine.levels() == ["package", "numa", "core", "pu"]
     assert machine.levels(reduced=True) == ["package", "core", "pu"]

@@ -7,7 +7,7 @@
 facts='[.nodes[] | .id, .hostname], [.ranks[] | .rank, .node, .local_rank, .cpus, .levels, .gpus]'
 run "$bindmap" show --json --from "$saved"
 is "format 1 opens" "$(jq -c "$facts" <<<"$out")" "$(jq -c "$facts" "$saved")"
-is "and gives its findings" "$(ids <<<"$out")" "$(ids <"$saved")"
+is "and gives its findings" "$(finding_ids <<<"$out")" "$(finding_ids <"$saved")"
 report=${out:-a report}
 
 same() { is "$1" "$("$bindmap" show --json --from - 2>&1)" "$report"; }
@@ -31,7 +31,7 @@ JSON
 run "$bindmap" show --from "$scratch/least.json"
 like "their cells are shown as stated" "$out" " 0  0-3 +1 +- +- +spans "
 run "$bindmap" check --json --threads 2 --from "$scratch/least.json"
-is "and their masks are checked" "$status $(ids <<<"$out")" "1 overlap:0,1 too-many-threads:1"
+is "and their masks are checked" "$status $(finding_ids <<<"$out")" "1 overlap:0,1 too-many-threads:1"
 
 hostile=$'</text><a href="x">&\'\\ \e[31m\u202e\n$(x) h\u00f4te \U0001f600'
 jq --arg text "$hostile" '(.nodes[].hostname, .machines[].model, .machines[].devices[0].name) = $text' \

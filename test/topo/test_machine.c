@@ -40,7 +40,7 @@ static void two_memories_over_the_same_cpus_are_one_domain(void **state)
     bindmap_free(&map);
 }
 
-static void the_reduced_hierarchy(void **state)
+static void the_reduced_hierarchy_drops_levels_that_divide_nothing(void **state)
 {
     (void) state;
     bindmap_machine_t *machine = machine_of("pack:2 [numa] l3:3 l2:1 core:4 pu:1");
@@ -97,7 +97,7 @@ static void check_hybrid(char *name, char *big, char *small, bool is_hybrid)
     hwloc_topology_destroy(topology);
 }
 
-static void cpu_kinds(void **state)
+static void core_types_come_from_type_or_capacity_but_not_frequency(void **state)
 {
     (void) state;
     check_hybrid("CoreType", "IntelCore", "IntelAtom", true);
@@ -105,7 +105,7 @@ static void cpu_kinds(void **state)
     check_hybrid("FrequencyMaxMHz", "5200", "5000", false);
 }
 
-static void bad_descriptions_are_named(void **state)
+static void the_error_quotes_a_bad_description(void **state)
 {
     (void) state;
     const char *bad[] = {"pack:two", "/no/such.xml", "/dev/zero", "pack:1000 core:1000 pu:1000"};
@@ -122,9 +122,9 @@ int main(void)
         cmocka_unit_test(index_zero_is_not_unset),
         cmocka_unit_test(a_rank_on_cpu_2000),
         cmocka_unit_test(two_memories_over_the_same_cpus_are_one_domain),
-        cmocka_unit_test(the_reduced_hierarchy),
-        cmocka_unit_test(cpu_kinds),
-        cmocka_unit_test(bad_descriptions_are_named),
+        cmocka_unit_test(the_reduced_hierarchy_drops_levels_that_divide_nothing),
+        cmocka_unit_test(core_types_come_from_type_or_capacity_but_not_frequency),
+        cmocka_unit_test(the_error_quotes_a_bad_description),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

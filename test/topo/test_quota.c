@@ -21,7 +21,7 @@ static void the_tightest_ancestor_counts(void **state)
     assert_int_not_equal(bm_quota_read(root).cgroup, first.cgroup);
 }
 
-static void a_container_of_version_1_sees_only_its_own(void **state)
+static void a_cgroup_v1_container_uses_only_its_own_quota(void **state)
 {
     (void) state;
     put("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/docker/3f2a\nnonsense\n0::/\n");
@@ -38,7 +38,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_tightest_ancestor_counts, make_root, remove_root),
-        cmocka_unit_test_setup_teardown(a_container_of_version_1_sees_only_its_own, make_root,
+        cmocka_unit_test_setup_teardown(a_cgroup_v1_container_uses_only_its_own_quota, make_root,
                                         remove_root),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
