@@ -1,16 +1,17 @@
 # shellcheck shell=bash disable=SC2034
-# What scripts/quickstart and scripts/test have in common: Debian's packages, and how to build.
+# Lists of Debian packages, and functions that install them and build bindmap. scripts/quickstart
+# and scripts/test source this file.
 
 build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
     libhwloc-dev libpmix-dev libjansson-dev libscotch-dev mpich libmpich-dev)
 
-# For the default of scripts/test. Keep them few and small.
+# The packages for the quick tests, which scripts/test runs by default. Keep them few and small.
 test_packages=("${build_packages[@]}"
     openmpi-bin libopenmpi-dev g++ gfortran
     libcmocka-dev hwloc-nox jq libxml2-utils iproute2 abigail-tools groff-base
     python3 python3-mpi4py python3-numpy python3-pytest)
 
-# For every other stage.
+# The additional packages for every other stage of scripts/test.
 slow_packages=(
     # Linters, the compiler of the fuzzers, and the model checker
     clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck mypy spin
@@ -52,10 +53,10 @@ install_packages() {
         apt-get -qq -y install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# A tarball has configure already, and make keeps it up to date.
+# Run autogen.sh unless configure exists, as in a tarball. From then on, make keeps it up to date.
 generate_configure() { [[ -x configure && -f Makefile.in ]] || ./autogen.sh; }
 
-# build FOLDER [CONFIGURE-ARGUMENT...]
+# build FOLDER [CONFIGURE-ARGUMENT...]: configure and compile in FOLDER.
 build() {
     mkdir -p "$1" && (cd "$1" && ../configure --quiet "${@:2}" && make -s -j"$(nproc)")
 }

@@ -1,21 +1,22 @@
 #!/bin/bash
-# bindmap check on pretend machines: each finding where it belongs, and none on a sound placement.
+# Test `bindmap check` on pretend machines: each faulty placement must get its finding, and a good
+# placement must get none. In the titles, a pool is a group of ranks that have the same mask.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../cli/common.sh"
 
-# finds NAME FINDINGS MACHINE MASKS [OPTION...]
+# finds NAME FINDINGS MACHINE MASKS [OPTION...]: ranks with those masks get exactly those findings.
 finds() { is "$1" "$("$bindmap" check --json --topology "$3" --cpus "${@:4}" | finding_ids)" "$2"; }
 
-# edited FILTER MACHINE MASKS: the findings after FILTER has changed the report.
+# edited FILTER MACHINE MASKS: print the findings after the jq filter has changed the report.
 edited() {
     "$bindmap" show --json --topology "$2" --cpus "$3" | jq "$1" | "$bindmap" check --json --from - | finding_ids
 }
 
-finds "one CPU for two" overlap:0,1 "$plain" 0:0:2:3:4:5:6:7
+finds "two ranks on one CPU" overlap:0,1 "$plain" 0:0:2:3:4:5:6:7
 finds "masks that cross" overlap:0,1 "$plain" 0-2:2-3:4-5:6-7
 finds "a mask inside another" overlap:0,1 "$plain" 0-3:2-3:4-5:6-7
 finds "a pool with too few CPUs" overlap:0,1,2 'core:4 pu:1' 0-1:0-1:0-1:2-3
-finds "one core for two, beside an idle one" overlap:0,1 'core:3 pu:2' 0-1:0-1:2-3
+finds "two ranks on one core, while another core is idle" overlap:0,1 'core:3 pu:2' 0-1:0-1:2-3
 finds "more unbound ranks than CPUs" "overlap:0,1,2 unbound:0,1,2" 'core:2 pu:1' 0-1:0-1:0-1
 finds "four ranks on a socket's mask are a pool" "" 'pack:2 numa:1 core:16 pu:1' \
     0-15:0-15:0-15:0-15:16-31:16-31:16-31:16-31
@@ -49,8 +50,8 @@ finds "one rank on both kinds" mixed-cpu-kinds:0 "$laptop" 0-5
 finds "ranks on the fast cores" "" "$laptop" 0-1:2-3
 
 finds "more threads than CPUs" too-many-threads:0,1 "$plain" 0-3:4-7 --threads 5
-OMP_NUM_THREADS=5,2 finds "likewise from OMP_NUM_THREADS" too-many-threads:0,1 "$plain" 0-3:4-7
-OMP_NUM_THREADS=5 finds "--threads wins" "" "$plain" 0-3:4-7 --threads 4
+OMP_NUM_THREADS=5,2 finds "more threads than CPUs, from OMP_NUM_THREADS" too-many-threads:0,1 "$plain" 0-3:4-7
+OMP_NUM_THREADS=5 finds "--threads overrides OMP_NUM_THREADS" "" "$plain" 0-3:4-7 --threads 4
 finds "a pool's threads add up" too-many-threads:0,1,2,3 "$plain" 0-3:0-3:4-7:4-7 --threads 3
 finds "a thread for each hardware thread" "" "$smt" 0-7:8-15 --threads 8
 
@@ -63,8 +64,8 @@ is "GPUs handed out by local rank" "$(edited '.machines[0].devices as $gpus
 two_sockets "$scratch/one-gpu.xml" "$(pci 03:00.0 0302 10de:20b0)" ""
 finds "a full machine with GPUs on one socket" "" "$scratch/one-gpu.xml" 0-1:2-3:4-5:6-7
 
-is "a binding that did not take" "$(edited '.ranks[1].launcher_cpus = "0-3"' "$plain" 0-3:4-7)" launcher-mismatch:1
-is "a binding that was narrowed" "$(edited '.ranks[].launcher_cpus = "0-7"' "$plain" 0-3:4-7)" ""
+is "a mask outside the launcher's mask" "$(edited '.ranks[1].launcher_cpus = "0-3"' "$plain" 0-3:4-7)" launcher-mismatch:1
+is "a mask inside the launcher's mask" "$(edited '.ranks[].launcher_cpus = "0-7"' "$plain" 0-3:4-7)" ""
 is "part of a node, by cgroup" "$(edited '.machines[0].allowed = "0-2"' "$plain" 0:1:2)" ""
 is "a pool on part of a node" "$(edited '.machines[0].allowed = "0-2"' "$plain" 0-2:0-2)" ""
 is "unbound on part of both sockets" "$(edited '.machines[0].allowed = "2-5"' "$plain" 2-5:2-5)" unbound:0,1
@@ -72,11 +73,11 @@ is "part of a node, by the scheduler's count" "$(edited '.nodes[0].granted_cpus 
 
 run_check() { run "$bindmap" check --topology "$plain" --cpus "$@"; }
 run_check 0-3:4-7 --strict
-is "a sound placement passes, also strictly" "$status $out" "0 2 ranks on 1 node (pretend): no findings."
+is "a good placement passes, even with --strict" "$status $out" "0 2 ranks on 1 node (pretend): no findings."
 run_check 0-7:0-7
 like "a warning passes" "$status $out" "^0 warning: unbound: ranks 0-1 "
 run_check 0-7:0-7 --strict
-is "but not with --strict" "$status" 1
+is "a warning fails with --strict" "$status" 1
 run_check 0-2:2-3:4-5:6-7
 is "an error fails" "$status $out" "1 error: overlap: ranks 0-1 on pretend
   The mask of rank 0 (CPUs 0-2) overlaps that of rank 1 (CPUs 2-3).
@@ -90,7 +91,7 @@ many_nodes 1000 <<<"$out" >"$scratch/many.json"
 run "$bindmap" check --from "$scratch/many.json"
 like "a finding on 1,000 nodes is printed once" "$(grep -c ^error <<<"$out") $out" \
     "^1 error: overlap: 2000 ranks \(0-1,4-5,.* on node0 and 999 other nodes"
-is "with all its ranks in JSON" "$("$bindmap" check --json --from "$scratch/many.json" | jq -c '[.findings[].ranks | length, .[-1]]')" "[2000,3997]"
+is "the JSON has all the ranks of that finding" "$("$bindmap" check --json --from "$scratch/many.json" | jq -c '[.findings[].ranks | length, .[-1]]')" "[2000,3997]"
 
 while read -r kind advice; do
     run "$bindmap" check --from <(jq --arg kind "$kind" '.launcher = $kind' "$scratch/overlap.json")
@@ -101,13 +102,15 @@ openmpi mpiexec --bind-to core --map-by numa:PE=2
 slurm srun --cpu-bind=cores .*--cpus-per-task=2
 ADVICE
 
-# objects MACHINE LEVEL [CPUS]: the CPUs of each such object inside CPUS, one object a line.
+# objects MACHINE LEVEL [CPUS]: print a line for each object at LEVEL, with its CPUs that are in CPUS.
 objects() {
     local all=${3:-all}
     calc "$1" -I "$2" "$all" | tr , '\n' | sed -n "s/^[0-9]*$/$2:& x$all/p" | calc "$1" --po -I pu | grep . | uniq
 }
 
-# The usual bindings, on the allowed cores of one kind, as lines of a name and masks.
+# usual_placements MACHINE: print common bindings that should have no finding, as lines "NAME MASKS".
+# They use only allowed CPUs and, on a hybrid Intel CPU, only the performance cores. A machine with
+# "hetero" in its name has kinds of core that are not told apart here, so it gets only single ranks.
 usual_placements() {
     local cpus cores domains
     cpus=$(hwloc-calc -i "$1" --cpukind CoreType=IntelCore all 2>/dev/null) || cpus=0x0

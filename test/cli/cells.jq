@@ -1,8 +1,9 @@
-# Compare a report's cells, and the table's, with those that follow from hwloc-calc's answers.
-# $answers has a line "LEVEL CPU OBJECT,..." for each level and CPU. Prints each difference.
+# Check the object that each rank is on at each level (a cell) against hwloc-calc, and print each
+# difference. The input is a JSON report, and $table is the text that `bindmap show` prints for it.
+# $answers is from hwloc-calc, and has a line "LEVEL CPU OBJECT,..." for each level and CPU.
 def numbers: [split(",")[] | split("-") | map(tonumber) | range(.[0]; .[-1] + 1)];
 
-# Of the NUMA nodes over a CPU, that with the fewest CPUs counts, and then the lowest.
+# If a CPU is in several NUMA nodes, the one with the fewest CPUs counts, and then the lowest index.
 ($answers | split("\n") | map(select(. != "") | split(" ")) | group_by(.[0])
  | map(map({level: .[0], cpu: .[1], objects: (.[2] | numbers)})
        | (reduce .[].objects[] as $object ([]; .[$object] += 1)) as $size

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2034
-# Shared by the scripts that test show and check, which source this in place of lib.sh.
+# Helpers and machine descriptions for the scripts that test `bindmap show` and `bindmap check`. They
+# source this file in place of lib.sh, and also get all of test/place/common.sh.
 # shellcheck source=test/place/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../place/common.sh"
 unset NO_COLOR
@@ -8,20 +9,21 @@ plain='pack:2 numa:1 l3:1 core:4 pu:1'
 smt='pack:2 numa:1 l3:1 core:4 pu:2'
 saved=$srcdir/test/report/format1.json
 
-# Two fast cores with two threads each on CPUs 0-3, and four slow ones on CPUs 4-7.
+# A laptop with two fast cores of two threads each on CPUs 0-3, and four slow cores on CPUs 4-7.
 laptop=$scratch/laptop.xml
 lstopo-no-graphics -i 'pack:1 [numa] l3:1 core:6 pu:2(indexes=0,1,2,3,4,8,5,9,6,10,7,11)' \
     --restrict 0xff "$laptop"
 hwloc-annotate "$laptop" "$laptop" root cpukind 0x0f 1 0 CoreType IntelCore
 hwloc-annotate "$laptop" "$laptop" root cpukind 0xf0 0 0 CoreType IntelAtom
 
-# calc MACHINE OPTION...: hwloc's answer for each line of the input, on the whole machine.
+# calc MACHINE OPTION...: run hwloc-calc on the whole machine, disallowed CPUs included. If the options
+# name no location, it answers for each line of standard input.
 calc() { hwloc-calc --disallowed -i "$1" "${@:2}" 2>/dev/null | sed '/^Waiting/d'; }
 
-# The findings of the report on the input, as "overlap:0,1 unbound:2".
+# Read a JSON report, and print its findings with their ranks, as in "overlap:0,1 unbound:2".
 finding_ids() { jq -r '[.findings[] | "\(.id):\(.ranks | join(","))"] | join(" ")' | something; }
 
-# The launcher, whether it is pretend, and the masks of the report on the input, with colons.
+# Read a JSON report, and print its launcher, whether it is pretend, and its masks, joined by colons.
 masks() { jq -r '[.launcher, .pretend, .ranks[].cpus] | map(tostring) | join(":")' | something; }
 
 # refuses NAME REGEX ARGUMENT...: the command exits 2, with one line that matches and no output.
@@ -30,7 +32,7 @@ refuses() {
     like "$1" "$status $(wc -l <<<"$err") $out$err" "^2 1 bindmap: .*$2"
 }
 
-# many_nodes N: the report on the input, with its one node N times over.
+# many_nodes N: read a JSON report of one node, and print a report with N copies of that node.
 many_nodes() {
     jq -c --argjson n "$1" '(.ranks | length) as $each | .findings = []
         | .nodes = [.nodes[0] + (range($n) | {id: ., hostname: "node\(.)"})]

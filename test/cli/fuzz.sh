@@ -1,6 +1,6 @@
 #!/bin/bash
-# Short seeded libFuzzer runs over the readers of CPU lists and of reports; BINDMAP_TEST_LONG=1
-# makes them long ones.
+# Fuzz the readers of CPU lists and of reports, in short seeded libFuzzer runs. BINDMAP_TEST_LONG=1
+# makes the runs 50 times as long.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -14,14 +14,15 @@ scale=1
 cd "$scratch" || exit
 read -ra flags <<<"$(pkg-config --cflags --libs hwloc jansson)"
 
-# What the sources leave out comes from the build, without coverage.
+# build NAME SOURCE...: compile fuzz_NAME.c and the sources with coverage. All other code is linked
+# from the build's library, without coverage.
 build() {
     clang -g -D_GNU_SOURCE -I"$srcdir/include" -I"$srcdir/src" -fsanitize=fuzzer,address,undefined \
         -fno-sanitize-recover=all -o "$1" "$srcdir/test/cli/fuzz_$1.c" "${@:2}" \
         "$builddir/.libs/libcore.a" "${flags[@]}" -lm
 }
 
-# fuzz NAME RUNS LENGTH
+# fuzz NAME RUNS MAX-BYTES: run a fuzzer that was built here. This replaces the fuzz of lib.sh.
 fuzz() { ok "$(($2 * scale)) runs of $1" "./$1" -seed=1 -runs=$(($2 * scale)) -max_len="$3" -timeout=20 "$1.corpus"; }
 
 mkdir cpulist.corpus report.corpus

@@ -1,4 +1,5 @@
-/* libFuzzer target: masks that are accepted print as text that reads back the same. */
+/* A libFuzzer target for the parser of CPU lists. Each mask that it accepts is printed, and both
+ * bindmap and hwloc must parse that text to the same mask. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-/* libFuzzer target: a report that is accepted can be checked, printed and drawn, and what is
- * written of it is accepted again. */
+/* A libFuzzer target for the reader of reports. It must be possible to check, print and draw any
+ * report that the reader accepts, and the JSON written for it must be accepted again. */
 #include <stdlib.h>
 
 #include "cli/read/load.h"
@@ -7,7 +7,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Read a report, and print it in every form, with the JSON going to json. */
+/* Read a report, write its JSON to json and every other form to other. Return false if the reader
+ * refuses it. */
 static bool convert(const void *data, size_t size, FILE *json, FILE *other)
 {
     FILE *in = fmemopen((void *) data, size, "r");

@@ -1,8 +1,9 @@
 #!/bin/bash
-# bindmap explain, bench and tune.
+# Test the commands that show and measure the choice of algorithms: explain, bench and tune.
 # shellcheck source=test/lib.sh disable=SC2016
 . "$(dirname "$0")/../lib.sh"
 
+# rows AWK-PROGRAM: print what the program selects from $out, on one line.
 rows() { awk "$1" <<<"$out" | xargs; }
 
 # explain
@@ -11,8 +12,8 @@ machine=(--topology 'pack:2 l3:2 core:3 pu:1' --cpus "$(seq -s: 0 11)")
 run "$bindmap" explain "${machine[@]}"
 like "explain says when it is pretend" "$status $out" \
     "^0 12 ranks on 1 pretend node \(nodes=1 ranks=12 levels=3 crowded=no\)"
-is "... lists every collective" "$(grep -cE '^[a-z_]+ +(any|<).* (host|flat|tree|slices) +[a-z]' <<<"$out")" 17
-is "... and draws the tree" "$(sed -n '/^0$/,$p' <<<"$out")" "0
+is "explain lists every collective" "$(grep -cE '^[a-z_]+ +(any|<).* (host|flat|tree|slices) +[a-z]' <<<"$out")" 17
+is "explain draws the tree" "$(sed -n '/^0$/,$p' <<<"$out")" "0
 |- 1 2  (Core)
 |- 3  (L3Cache)
 |  \`- 4 5  (Core)
@@ -40,7 +41,7 @@ like "an unknown collective" "$status $err" "^2 bindmap: --collective: 'scans' i
 
 if need_root; then
     run launch_on 0,1,0,1 "$bindmap" explain
-    like "explain on two hosts folds them" "$out" "4 ranks on 2 nodes.*Tree of node 0 and 1 like it"
+    like "explain draws one tree for two identical hosts" "$out" "4 ranks on 2 nodes.*Tree of node 0 and 1 like it"
     run launch_on 0,1,0,1 "$bindmap" bench --max-size 8 --rounds 1 --collective alltoall,allreduce
     is "bench on two hosts names the algorithms" \
         "$status $(rows '$NF == "ok" { print $1, $4 }')" "0 allreduce doubling alltoall bundles"
@@ -51,9 +52,10 @@ fi
 quick=(--rounds 1 --max-size 8K)
 run launch 3 "$bindmap" bench "${quick[@]}"
 is "bench checks every collective and size" "$status $(grep -c ' ok$' <<<"$out")" "0 $((1 + 16 * 6))"
-is "... and shows progress" "$(grep -c '^bindmap: timing .* of 17)$' <<<"$err")" 17
+is "bench shows progress" "$(grep -c '^bindmap: timing .* of 17)$' <<<"$err")" 17
 
-# A host whose sums of doubles are off by one stands in for a wrong result of ours.
+# bench and tune compare bindmap's results with the MPI's. To make them differ, this library adds one
+# to the MPI's sums of doubles on rank 1.
 cat >"$scratch/wrong.c" <<'END'
 #include <dlfcn.h>
 #include <mpi.h>
@@ -88,13 +90,13 @@ like "bad rules" "$status $err" "^2 bindmap: BINDMAP_RULES: .*line 1: "
 run launch 3 "$bindmap" tune "${quick[@]}" --collective barrier,allreduce -o "$scratch/tuned"
 like "tune shows progress" "$status $out$err" "^0 bindmap: timing barrier \(1 of 2\).*wrote [1-9][0-9]* rules"
 BINDMAP_RULES=$scratch/tuned run launch 3 "$bindmap" explain
-is "each of its rules is chosen on the same job" "$(grep -c 'of BINDMAP_RULES' <<<"$out")" \
+is "each rule from tune is chosen on the same job" "$(grep -c 'of BINDMAP_RULES' <<<"$out")" \
     "$(grep -cE '^(barrier|allreduce) ' "$scratch/tuned")"
 
 cp "$scratch/tuned" "$scratch/before"
 wrong tune -o "$scratch/tuned"
 like "tune refuses a wrong algorithm" "$status $err" "^3 .*allreduce at 8 B differs"
-ok "... and keeps the old file" cmp "$scratch/before" "$scratch/tuned"
+ok "a failed tune keeps the old file" cmp "$scratch/before" "$scratch/tuned"
 run launch 2 "$bindmap" tune -o "$scratch/missing/rules"
 like "a file that cannot be written is found before the timing" "$status $err" "^2 bindmap: --output: "
 done_testing

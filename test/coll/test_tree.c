@@ -1,4 +1,5 @@
-/* Trees and selection on described machines. */
+/* Tests of the tree of a node's ranks, the node's leaders, and the selection of algorithms. They
+ * run on described machines, without an MPI job. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,7 +16,8 @@
 
 #include <cmocka.h>
 
-/* Ranks on single cores, dealt by a stride; or with a seed, on random ranges of CPUs. */
+/* Return the map of a one-node job. Without a seed, rank r is bound to core r * stride % ranks.
+ * With a seed, each rank is bound to a random range of CPUs. */
 static bindmap_t *describe(const char *description, int ranks, int stride, uint64_t *seed)
 {
     bindmap_machine_t *machine;
@@ -37,6 +39,7 @@ static bindmap_t *describe(const char *description, int ranks, int stride, uint6
     return map;
 }
 
+/* Return how many edges of the tree join two different objects at level. */
 static int crossings(const bindmap_t *map, const struct bm_tree *tree, bindmap_level_t level)
 {
     int count = 0;
@@ -46,6 +49,8 @@ static int crossings(const bindmap_t *map, const struct bm_tree *tree, bindmap_l
     return count;
 }
 
+/* Build the tree of node 0. Check that each parent has a lower rank than its children, and at
+ * most BM_TREE_RADIX children at any one level. */
 static struct bm_tree *build_valid_tree(const bindmap_t *map)
 {
     struct bm_tree *tree;
@@ -63,6 +68,9 @@ static struct bm_tree *build_valid_tree(const bindmap_t *map)
     return tree;
 }
 
+/* On 2 packages of 12 L3 caches and 192 cores in all, the tree must have the fewest possible edges
+ * between packages and between caches. That holds for ranks in core order and for scattered ones.
+ */
 static void check_epyc(const char *description)
 {
     for (int stride = 1; stride < 100; stride += 96) {
@@ -99,7 +107,8 @@ static void dies_and_linux_cpu_numbers_add_no_crossing(void **state)
     assert_true(epyc_count > 0);
 }
 
-/* An object's ranks are connected if they have one edge fewer between them than their number. */
+/* The ranks inside an L3 cache must form one subtree, so at most one of them has its parent outside
+ * the cache. */
 static void spanning_ranks_do_not_split_an_object(void **state)
 {
     (void) state;
@@ -135,6 +144,7 @@ static void no_rank_of_256_polls_all_others(void **state)
                                  BM_ALGORITHM_TREE);
 }
 
+/* The leaders of the node's lanes must alternate between local rank 0 and local rank `second`. */
 static void assert_leaders(const char *description, int ranks, int second)
 {
     bindmap_t *map = describe(description, ranks, 1, NULL);

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The Fortran module, with each of MPI's three Fortran interfaces.
+# Test the Fortran module with each of MPI's three Fortran interfaces: mpif.h, mpi and mpi_f08.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$scratch" || exit
@@ -20,7 +20,7 @@ compile() {
 . "$srcdir/test/support/gpu_node.sh"
 export LD_LIBRARY_PATH=$builddir/.libs
 
-# public REGEX: the names in the headers, as the C compiler sees them.
+# public REGEX: print the matching names in the public headers, after the C preprocessor.
 public() {
     "$MPICC" -E -dD -I"$srcdir/include" "$srcdir/include/bindmap_mpi.h" | grep -oP "$1" | sort -u | something
 }
@@ -36,8 +36,9 @@ public '\bBINDMAP_\w+(?<!_H)\b' >constants
 sed "s/_NODE$/&_LEVEL/; s/^/print '(i0)', /" constants | sed '1i use bindmap
 $a end' >constants.f90
 "$MPICC" -I"$srcdir/include" constants.c -o c && compile constants.f90 -o fortran
-is "every constant has its value in C" "$(./fortran | something)" "$(./c | something)"
+is "every constant has the same value as in C" "$(./fortran | something)" "$(./c | something)"
 
+# test_interface MACRO: build and run job_fortran.F90 with the MPI interface that MACRO selects.
 test_interface() {
     ok "$1: builds" compile -D"$1" -DVERSION="'$PACKAGE_VERSION'" \
         "$srcdir/test/fortran/job_fortran.F90" -o job && ok "$1: right answers" launch 4 ./job

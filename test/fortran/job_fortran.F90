@@ -1,5 +1,5 @@
-! The Fortran module, through the MPI interface that the macro F08, MODULE or HEADER picks, on the
-! four ranks of support/gpu_node.sh.
+! An MPI program that tests the Fortran module, on the four ranks of test/support/gpu_node.sh. The
+! macro F08, MODULE or HEADER selects the MPI interface: mpi_f08, mpi or mpif.h.
 program job_fortran
 #if defined F08
     use mpi_f08
@@ -159,7 +159,7 @@ contains
         call succeeds('sleep', bindmap_sleep_barrier(MPI_COMM_WORLD))
     end subroutine
 
-    ! Buffers that are scalars, arrays, sections with gaps, MPI_IN_PLACE and MPI_BOTTOM.
+    ! The buffers here are scalars, arrays, sections with gaps, MPI_IN_PLACE and MPI_BOTTOM.
     subroutine check_collectives()
         integer, volatile :: one, four(4), grid(2, 4)
         integer(MPI_ADDRESS_KIND) :: address(1)
@@ -195,7 +195,7 @@ contains
         call MPI_Type_free(absolute, error)
     end subroutine
 
-    ! The even ranks and the odd ones.
+    ! The intercommunicator here joins the even ranks to the odd ones.
     subroutine check_inter()
         type(bindmap_inter_t) :: inter
         type(bindmap_t) :: whole

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Run the commands that the manual shows, in a folder that has what they name. "Writing the manual"
-# in docs/development.md says which blocks count.
+# Run the commands that the manual shows, in a folder that has the files that they name. "Writing the
+# manual" in docs/development.md says which code blocks are run.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=test/support/examples.sh
@@ -9,7 +9,7 @@ cd "$scratch" || exit
 need_root || done_testing
 unset "${!SLURM_@}" PBS_NODEFILE LSB_DJOB_HOSTFILE OMP_NUM_THREADS
 
-# blocks KINDS PAGE: the lines of its blocks of those kinds.
+# blocks LANGUAGES PAGE: print the page's fenced code blocks whose language matches that regex.
 blocks() { awk -v start="^\`\`\`($1)$" '/^```/ { inside = $0 ~ start; next } inside' "$2"; }
 
 # ---- What the commands take for granted
@@ -38,7 +38,8 @@ exec "$builddir/test/order/job_grid" 3 1000 1 2 \$((\${PMI_SIZE:-\$OMPI_COMM_WOR
 END
 chmod +x app
 
-# A failure inside $(...) would otherwise go unnoticed.
+# The manual's commands call this function in place of bindmap. It creates the file "failed" on an
+# error, because a failure inside $(...) would otherwise go unnoticed.
 bindmap() {
     [[ $1 != plan ]] || local -x BINDMAP_TOPOLOGY=$machine
     "$bindmap" "$@" && return
@@ -46,10 +47,12 @@ bindmap() {
     return 1
 }
 
-# Two packages of 16 cores, which the ranks of a node share out.
+# The pretend machine has two packages of 16 cores. `masks N` divides them evenly among N ranks.
 machine='pack:2 numa:1 l3:2 core:8 pu:1'
 masks() { for ((i = 0; i < 32; i += 32 / $1)); do echo "$i-$((i + 32 / $1 - 1))"; done | paste -sd:; }
 
+# The manual's commands call this function in place of mpiexec. It runs the job on the pretend machine,
+# gives two hosts to a job that is profiled or ordered, and shortens benchmarks.
 mpiexec() {
     local -x BINDMAP_TOPOLOGY=$machine BINDMAP_CPUS
     local ranks=$2
@@ -68,7 +71,8 @@ mpiexec() {
 
 declare -A is_done
 
-# test_command PAGE COMMAND [OUTPUT]
+# test_command PAGE COMMAND [OUTPUT]: run a command, unless it has already run. It must succeed or, if
+# OUTPUT is given, print that. A line "..." in OUTPUT matches any lines.
 test_command() {
     local name="${1##*/}: $2" line=$2 pattern
     [[ -z ${is_done[$line]:-} ]] || return 0

@@ -1,5 +1,5 @@
 #!/bin/bash
-# What the shared libraries need and export, and whether their interface still fits the baseline.
+# Test what the shared libraries depend on and export, and that their ABI still fits the baseline.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$builddir/.libs" || exit
@@ -30,7 +30,7 @@ is "the private symbols are those that libbindmap-mpi uses" \
     "$(nm -D --undefined-only libbindmap-mpi.so | awk '/ bm_/ {print $2}' | sort | sed 's/@.*//')"
 
 like "the preload library defines MPI's functions" "$(exports libbindmap-preload.so)" MPI_Allreduce
-is "and no PMPI_* symbol" "$(exports libbindmap-{preload,interpose}.so | grep -iE '^(pmpi_|nothing)')" ""
+is "the preload libraries define no PMPI_* symbol" "$(exports libbindmap-{preload,interpose}.so | grep -iE '^(pmpi_|nothing)')" ""
 
 if [[ $MPI_NAME-$(uname -m) != mpich-x86_64 || $CC != *gcc* ]]; then
     skip "the ABI fits the baseline" "the baseline is of gcc and MPICH on x86-64"

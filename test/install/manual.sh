@@ -1,6 +1,6 @@
 #!/bin/bash
-# The manual, the man pages and the completion cover every command, option, variable and function,
-# and the manual's links lead somewhere.
+# Test that the manual, the man pages and the shell completion cover every command, option, variable
+# and function, and that the manual has no broken links.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 cd "$scratch" || exit
@@ -12,12 +12,12 @@ for section in 1 3; do
     echo "$out" >page$section
 done
 
-# lacks PAGE: print the words of standard input that it does not have.
+# lacks FILE: print the words on standard input that FILE does not contain.
 lacks() { grep . | something | sort -u | while read -r word; do grep -qwF -- "$word" "$1" || echo "$word"; done; }
 
 is "bindmap(3) has every public name" \
     "$(grep -rohE '\b(bindmap|BINDMAP)_\w+' "$srcdir/include" --include='*.h' | grep -v '_H$' | lacks page3)" ""
-# A name that ends in an underscore is a prefix of variables between our own processes.
+# A name that ends in an underscore is left out: it is a prefix of bindmap's internal variables.
 variables=$(grep -rohP '"\KBINDMAP_[A-Z_]*[A-Z](?=")' "$srcdir/src")
 is "bindmap(1) has every variable" "$(lacks page1 <<<"$variables")" ""
 is "command.md has every variable" "$(lacks "$srcdir/docs/command.md" <<<"$variables")" ""
@@ -28,7 +28,7 @@ is "the manual names no function or variable that does not exist" \
     "$(grep -ohP '\b(bindmap_[a-z_]+(?<!_)\b(?!_|\.)|BINDMAP_(?!TEST_)[A-Z_]+[A-Z]\b)' "${pages[@]}" |
         grep -v _SOURCES | lacks names)" ""
 
-# Each page's headings, as the PAGE#ANCHOR of a link.
+# List every heading of the manual as a link would name it: PAGE#ANCHOR.
 (cd "$srcdir/docs" && grep -H '^#\+ ' -- *.md) | sed -E 's/:#+ /#/; s/ /-/g; s/#.*/\L&/; s/[^[:alnum:]_.#-]//g' >anchors
 broken_links() {
     local page link
@@ -43,6 +43,7 @@ is "the README links to every page" "$(cd "$srcdir" && printf '%s\n' docs/*.md |
 
 # shellcheck source=man/completion.bash
 . "$srcdir/man/completion.bash"
+# offers WORD...: print the completions for the last word of the command line `bindmap WORD...`.
 offers() {
     COMP_WORDS=("$bindmap" "$@") COMP_CWORD=$#
     _bindmap "$bindmap" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
@@ -56,7 +57,7 @@ for command in $commands; do
     is "completes the options of $command" "$(offers "$command" --)" "$(xargs <<<"$options")"
     awk -v name="$command" '/^(   )?[A-Za-z]/ { inside = $1 == name } inside' page1 >section
     is "bindmap(1) has the options of $command" "$(lacks section <<<"$options")" ""
-    is "command.md has them" "$(grep -v -e --help <<<"$options" | lacks "$srcdir/docs/command.md")" ""
+    is "command.md has the options of $command" "$(grep -v -e --help <<<"$options" | lacks "$srcdir/docs/command.md")" ""
 done
 
 touch 'my report.json'
@@ -66,5 +67,5 @@ is "completes a launcher" "$(offers plan --emit = s)" slurm
 is "completes a memory policy" "$(offers plan --memory b)" "bind bandwidth"
 is "completes an option after a flag" "$(offers check --strict --js)" --json
 is "offers nothing for a number" "$(offers plan -n '')" ""
-is "offers no option of ours to the program" "$(offers run -- ./app --)" ""
+is "offers no bindmap option after the program's name" "$(offers run -- ./app --)" ""
 done_testing

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Install to a prefix, delete the source, and use what was installed, all as a user who is not root.
+# Test an installation: install to a prefix, delete the source, and use what was installed. The build
+# and the jobs run as a user who is not root.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=test/support/examples.sh
@@ -7,7 +8,7 @@
 unset MAKEFLAGS MFLAGS MAKELEVEL
 cd "$scratch" || exit
 
-# Root hands the work to nobody, unless the MPI is in a folder that only root can read.
+# When run as root, use the user "nobody", unless the MPI is in a folder that only root can read.
 as_user=()
 nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups env "HOME=$scratch" PATH=/usr/bin:/bin)
 if ((EUID == 0)) && chown nobody: . && "${nobody[@]}" test -x "$MPICC"; then
@@ -34,7 +35,7 @@ install_to() (
         CFLAGS=-O0 FCFLAGS=-O0 && "${as_user[@]}" make -j"$(nproc)" install
 )
 
-# greets NAME PROGRAM: it prints what examples/hello.c should.
+# greets NAME PROGRAM: the program prints what examples/hello.c should.
 greets() {
     BINDMAP_TOPOLOGY='pack:2 numa:1 core:2 pu:1' BINDMAP_CPUS=0:2 run launch 2 "$2"
     is "$1" "$out" "rank 0: node 0, NUMA 0, shares PU with rank 0
@@ -48,11 +49,13 @@ headers_stand_alone() {
     done
 }
 
+# runs_preloaded NAME PREFIX: `bindmap run` from that prefix finds and loads its preload library.
 runs_preloaded() {
     BINDMAP_STATS=1 run launch 2 "$2/bin/bindmap" run -- ./hello-c
     like "$1" "$status $out $err" '^0 rank 0: .*served'
 }
 
+# test_installation ORIGIN: install from a "tarball" or a "clone", and test the result.
 test_installation() {
     local prefix=$scratch/$1 flags core_flags
     ok "$1: unpacks" "from_$1" && ok "$1: installs" install_to "$prefix" || return
@@ -96,7 +99,7 @@ test_installation() {
 
     runs_preloaded "$1: bindmap run finds its library" "$prefix"
     mv "$prefix" "$prefix-moved"
-    LD_LIBRARY_PATH=$prefix-moved/lib runs_preloaded "$1: also once the prefix has moved" "$prefix-moved"
+    LD_LIBRARY_PATH=$prefix-moved/lib runs_preloaded "$1: bindmap run finds its library after the prefix has moved" "$prefix-moved"
     if [[ $(python_mpi) == "$MPI_NAME-$MPI_MAJOR" ]]; then
         PYTHONPATH=$prefix-moved/lib/bindmap/python \
             shares_table "$1: the table in Python runs" "$python" examples/shared_table.py
@@ -105,7 +108,8 @@ test_installation() {
 
 need_program cmake g++ jq || done_testing
 
-# Each origin costs a whole build, so the MPIs share them out unless the long tests are on.
+# Each origin costs a whole build. So MPICH tests the tarball and Open MPI tests the clone, unless the
+# long tests are on.
 if [[ ! -e $srcdir/.git ]]; then
     test_installation tarball
 elif [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then

@@ -1,5 +1,6 @@
-/* A map made before MPI_Init names the same processes as one made after it. Each rank prints the
- * binding that its launcher claims. */
+/* An MPI program that checks that a map made through PMIx before MPI_Init has the same processes as
+ * a map made after it. Each rank prints "matches" if its mask equals the launcher's mask for it,
+ * and otherwise "differs". */
 #include "map/map.h"
 #include "support/job.h"
 

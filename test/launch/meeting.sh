@@ -1,10 +1,11 @@
 #!/bin/bash
-# Which ranks run --place takes to share a node: under imitated launchers, unknown ones, and the real
-# mpiexec in awkward settings.
+# Test how the ranks of `bindmap run --place` find the other ranks of their node: under imitated
+# launchers, under unknown ones, and under the real mpiexec in awkward settings.
 # shellcheck source=test/cli/common.sh disable=SC2016
 . "$(dirname "$0")/../cli/common.sh"
 place=("$bindmap" run --place)
 export BINDMAP_TOPOLOGY=$gpu_machine BINDMAP_PLACE_TIMEOUT=30
+# The CPUs and the GPU that each of four ranks should get on $gpu_machine.
 own="0-1 2:2-3 3:4-5 0:6-7 1"
 
 for launcher in flux pals torchrun; do
@@ -12,22 +13,23 @@ for launcher in flux pals torchrun; do
         "$(by_rank imitate $launcher 4 "${place[@]}" --hide-gpus "$pretend_probe" CUDA_VISIBLE_DEVICES)" "$own"
     is "$launcher is named in reports" "$(imitate $launcher 2 "$bindmap" check --json --cpus 0:0 | jq -r .launcher)" $launcher
 done
-is "Flux's list of GPUs is no user's" "$(CUDA_VISIBLE_DEVICES=1,2 by_rank imitate flux 2 "${place[@]}" "$probe" CUDA_VISIBLE_DEVICES)" 2,1:1,2
+is "Flux's list of GPUs is reordered, unlike a user's" "$(CUDA_VISIBLE_DEVICES=1,2 by_rank imitate flux 2 "${place[@]}" "$probe" CUDA_VISIBLE_DEVICES)" 2,1:1,2
 
-# flux_node TASKS NODES FIRST COUNT: the ranks from FIRST of a job on several nodes.
+# flux_node TASKS NODES FIRST COUNT: imitate one node of a Flux job of TASKS ranks on NODES nodes. The
+# node has COUNT ranks, from rank FIRST on.
 flux_node() {
     imitate flux "$4" bash -c 'FLUX_JOB_SIZE=$0 FLUX_JOB_NNODES=$1 FLUX_TASK_RANK=$((FLUX_TASK_RANK + $2)) exec "${@:3}"' \
         "${@:1:3}" "${place[@]}" "$pretend_probe"
 }
-is "Flux's fuller node" "$(by_rank flux_node 7 2 0 4)" 0-1:2-3:4-5:6-7
-is "and its emptier one" "$(by_rank flux_node 7 2 4 3)" 0-1:2-3:4-7
+is "Flux: the node with four of seven ranks" "$(by_rank flux_node 7 2 0 4)" 0-1:2-3:4-5:6-7
+is "Flux: the node with three of seven ranks" "$(by_rank flux_node 7 2 4 3)" 0-1:2-3:4-7
 run flux_node 8 2 6 2
 like "a node whose count Flux does not show" "$status $out$err" "^2 bindmap: .*variables of Flux.*--local-rank"
 
 run imitate torchrun 2 "${place[@]}" "$pretend_probe" OMP_{NUM_THREADS,PLACES,PROC_BIND}
-is "torchrun's one thread leaves loaders all cores" "$(by_rank echo "$out")" "0-3 1 unset unset:4-7 1 unset unset"
-is "and one line says which device is the rank's" "$(grep -c 'warning: .*device 0' <<<"$err")" 1
-is "--threads overrules it" "$(by_rank imitate torchrun 2 "${place[@]}" --threads 2 --hide-gpus "$probe" OMP_NUM_THREADS)" 2:2
+is "torchrun's OMP_NUM_THREADS=1 leaves all cores to the data loaders" "$(by_rank echo "$out")" "0-3 1 unset unset:4-7 1 unset unset"
+is "one warning under torchrun says which device is the rank's" "$(grep -c 'warning: .*device 0' <<<"$err")" 1
+is "--threads overrides torchrun's thread count" "$(by_rank imitate torchrun 2 "${place[@]}" --threads 2 --hide-gpus "$probe" OMP_NUM_THREADS)" 2:2
 is "with a list of the user's, ranks sit beside device LOCAL_RANK" \
     "$(CUDA_VISIBLE_DEVICES=0,1,2,3 by_rank imitate torchrun 4 "${place[@]}" "$pretend_probe" CUDA_VISIBLE_DEVICES)" \
     "4-5 0,1,2,3:6-7 0,1,2,3:0-1 0,1,2,3:2-3 0,1,2,3"
@@ -41,8 +43,8 @@ for variable in LOCAL_RANK PMI_RANK; do
     like "$variable alone is refused" "$status $out$err" "^2 bindmap: --place: $variable is set.*--local-rank"
 done
 run env "${one_task[@]}" LOCAL_RANK=1 "${place[@]}" "$probe"
-like "also inside a known launcher's one task" "$status $out$err" "^2 bindmap: --place: LOCAL_RANK is set"
-is "a batch script is no launcher" "$(by_rank env SLURM_{PROCID,LOCALID}=0 "${place[@]}" "$probe" BINDMAP_CPUS)" 0-7
+like "LOCAL_RANK alone is refused inside a Slurm step of one task" "$status $out$err" "^2 bindmap: --place: LOCAL_RANK is set"
+is "a Slurm batch script is not taken for a launched job" "$(by_rank env SLURM_{PROCID,LOCALID}=0 "${place[@]}" "$probe" BINDMAP_CPUS)" 0-7
 is "--local-rank" "$(by_rank imitate unknown 4 "${place[@]}" --local-rank LOCAL_RANK/4 --hide-gpus "$pretend_probe" CUDA_VISIBLE_DEVICES)" "$own"
 for bad in 4/4 UNSET/4 2 1x/4; do
     refuses "--local-rank $bad" "'$bad' is no rank below a count" run --place --local-rank $bad true
@@ -58,7 +60,7 @@ is "mpiexec inside another launcher's rank" "$(by_rank imitate pals 1 env -u IMI
     "$MPIEXEC" -n 2 --bind-to none "${place[@]}" "$pretend_probe")" 0-3:4-7
 
 if need_root; then
-    # Rank 1 of each job comes only when both jobs have begun to meet.
+    # Rank 1 of each job starts only when both jobs have opened their sockets, so the jobs overlap.
     cat >"$scratch/two-jobs" <<'SCRIPT'
 #!/bin/bash
 for job in 1 2; do

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Maps through PMIx alone, under Open MPI's launcher.
+# Test maps that are made through PMIx, without MPI calls. Only Open MPI's launcher has a PMIx server.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 alone=$builddir/test/launch/pmix_only
@@ -13,9 +13,9 @@ if [[ $MPI_NAME == mpich ]]; then
 fi
 
 run launch 2 "${pretend[@]}" "$alone"
-is "no MPI" "$out" "localhost/0/0/5 localhost/0/1/6 "
+is "a program without MPI gets a map" "$out" "localhost/0/0/5 localhost/0/1/6 "
 LAUNCH_OPTIONS="--bind-to core" run launch 1 "$mixed"
-is "before MPI_Init, with the launcher's claim" "$status $out" "0 matches"
+is "a map before MPI_Init works, and the launcher's mask is known" "$status $out" "0 matches"
 run launch 2 env BINDMAP_CPUS=0 "$alone"
 like "an error on one rank" "$status $err" "^[1-9].*rank 1 is number 2 on its node"
 

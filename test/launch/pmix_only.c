@@ -1,4 +1,5 @@
-/* A program without MPI. Rank 0 prints the host, node, local rank and core of every rank. */
+/* A program that makes a map through PMIx, twice, without MPI. Rank 0 prints the host, node, local
+ * rank and core of every rank. */
 #include <stdio.h>
 
 #include "bindmap.h"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Maps, show, check, plan and run --place under a real Slurm of one node.
+# Test maps and the commands show, check, plan, order and run --place under a real one-node Slurm.
 # shellcheck source=test/cli/common.sh disable=SC2016
 . "$(dirname "$0")/../cli/common.sh"
 need_root || done_testing
@@ -28,7 +28,7 @@ if [[ -z $SANITIZER_FLAGS ]]; then
     like "--emit slurm sets the memory policy" "$out" " bind:[0-9].* prefer:[0-9]"
 fi
 
-# One node can show only that srun takes the file, and counts its lines.
+# With one node, the test can show only that srun accepts the file and starts a task for each line.
 run limited "$tools/slurm" salloc -Q -n 2 bash -c 'cd "$1" && options=$("$0" order --grid 2 --emit slurm -o order.txt)
     srun $options printenv SLURM_DISTRIBUTION' "$bindmap" "$scratch"
 is "srun obeys an order for its allocation's hosts" "$status $(xargs <<<"$out $(<"$scratch/order.txt")")" \
@@ -41,17 +41,17 @@ fi
 
 if [[ $plugin == pmix ]]; then
     run limited "$tools/slurm" srun -n 2 --mpi=pmix --cpu-bind=threads "$builddir/test/launch/job_pmix"
-    is "a map before MPI_Init, with srun's claim" "$status ${out//$'\n'/ }" "0 matches matches"
+    is "a map before MPI_Init works, and srun's mask is known" "$status ${out//$'\n'/ }" "0 matches matches"
 fi
 
 if (($(nproc) == $(nproc --all))); then
     job=$builddir/test/comm/job_bound
     run limited "$tools/slurm" srun -n 2 --mpi="$plugin" \
         --cpu-bind="map_cpu:$(hwloc-calc --po -I pu pu:0-1)" "$job"
-    is "srun's masks give the same groups as others'" "$status ${out#* }" "0 0/1 1/1"
+    is "srun's masks give the same groups as other launchers' masks" "$status ${out#* }" "0 0/1 1/1"
     name=${out%% *}
     LAUNCH_OPTIONS="--map-by hwthread --bind-to hwthread" run launch 2 "$job"
-    ok "and its job has an identity of its own" test "$status" = 0 -a "${out%% *}" != "$name"
+    ok "an srun job and an mpiexec job have different identities" test "$status" = 0 -a "${out%% *}" != "$name"
 else
     skip "srun's masks" "needs a whole machine"
 fi
@@ -63,7 +63,7 @@ if [[ -z $SANITIZER_FLAGS ]]; then
         srun -n 2 --mpi=$2 --cpu-bind=cores --threads-per-core=1 --cpus-per-task=1 "$4" show --json >fixed.json' \
         - "$scratch" $plugin "$first" "$bindmap"
     is "srun --mpi=$plugin" "$out $(masks <"$scratch/crowded.json")" "status 1 slurm:false:$first:$first"
-    like "gets advice for Slurm" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" "srun --cpu-bind=cores"
-    is "which works" "$(jq -c '[.ranks[].rank, .findings[]]' "$scratch/fixed.json")" "[0,1]"
+    like "the fix uses srun's options" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" "srun --cpu-bind=cores"
+    is "srun's options from the fix leave no finding" "$(jq -c '[.ranks[].rank, .findings[]]' "$scratch/fixed.json")" "[0,1]"
 fi
 done_testing

@@ -1,5 +1,6 @@
-/* A PMIx server's topology stands in for a discovery only if it describes the whole machine. The
- * server here is made of these few functions, which the link puts in place of PMIx's. */
+/* Test that bindmap uses a PMIx server's topology, in place of its own discovery, only if that
+ * describes the whole machine. The server is a mock: the linker takes the PMIx_* functions below in
+ * place of the library's. */
 #include <pmix.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -38,6 +39,8 @@ pmix_status_t PMIx_Get(const pmix_proc_t *proc, const char key[], const pmix_inf
     return PMIX_SUCCESS;
 }
 
+/* Make the server offer a machine with that many CPUs, with or without a PCI device. Return the
+ * machine that bindmap takes from it, or NULL if bindmap rejects it. */
 static bindmap_machine_t *machine_from_server(long cpus, bool has_device)
 {
     static const char device[] =

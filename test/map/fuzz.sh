@@ -1,5 +1,5 @@
 #!/bin/bash
-# Fuzz the decoder of the messages between groups.
+# Fuzz the decoder of the message in which one group of an intercommunicator sends its map.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 

@@ -1,5 +1,6 @@
-/* Whatever the decoder accepts must be safe to query. The seeds are real messages, which this
- * writes to the folder CORPUS as it starts. */
+/* A libFuzzer target for the decoder of packed maps (src/map/wire.c). Any map that the decoder
+ * accepts must be safe to query. The seeds are valid messages, which the target writes at start-up
+ * into the folder that the variable CORPUS names. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Node maps against plain arrays. */
+/* Tests of how a map finds each rank's node and local rank, and of what maps share. */
 #include "create/groups.h"
 #include "support/unit.h"
 
@@ -6,6 +6,8 @@ enum {
     MAX_RANKS = 64
 };
 
+/* Build a layout from each rank's node, and compare its answers with that array. With is_formula,
+ * the layout must also need no table. */
 static void check_layout(const int *node_of, int size, int node_count, bool is_formula)
 {
     struct bm_layout *layout;

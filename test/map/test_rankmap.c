@@ -1,4 +1,4 @@
-/* Rank maps and address tables against plain arrays. */
+/* Tests of rank maps, whose answers are compared with plain arrays, and of address tables. */
 #include <pthread.h>
 
 #include "map/address_table.h"
@@ -13,6 +13,8 @@ static int64_t from_array(const void *context, int rank)
     return ((const int64_t *) context)[rank];
 }
 
+/* The map must translate between ranks and these addresses in both directions, and a packed copy
+ * must return the same addresses. */
 static void assert_holds(const struct bm_rankmap *map, const int64_t *addresses, int size)
 {
     assert_same(map->pattern.size, size);
@@ -60,7 +62,8 @@ static void each_list_gets_the_smallest_form(void **state)
     }
 }
 
-/* What a split might pick: a run, a stride, blocks, the reverse, or anything. */
+/* Fill picks with ranks as MPI_Comm_split might select them: consecutive, strided, in blocks,
+ * reversed or shuffled. Return how many there are. */
 static int random_picks(uint64_t *seed, int size, int *picks)
 {
     int kind = random_below(seed, 5);

@@ -1,4 +1,5 @@
-/* Rows, localities and hierarchies against answers worked out from hwloc's own cpusets. */
+/* Tests of each rank's row (its object at every level), of the locality of two ranks, and of a
+ * machine's hierarchy. The expected answers are worked out from hwloc's own cpusets. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -12,7 +13,7 @@ enum {
 
 static hwloc_topology_t topology;
 
-/* The level of an object, by the name that hwloc gives it. */
+/* Return the level of an object, from hwloc's name for its type. */
 static bindmap_level_t level_of(hwloc_obj_t object)
 {
     char name[32];
@@ -20,7 +21,7 @@ static bindmap_level_t level_of(hwloc_obj_t object)
     return bm_level_parse(strcmp(name, "L1dCache") == 0 ? "L1" : name);
 }
 
-/* The smallest object of depth that holds cpu, the first of equals. */
+/* Return the smallest object at depth that contains cpu, or NULL. Of equal ones, take the first. */
 static hwloc_obj_t smallest_object_with(int depth, int cpu)
 {
     hwloc_obj_t best = NULL;
@@ -31,6 +32,7 @@ static hwloc_obj_t smallest_object_with(int depth, int cpu)
     return best;
 }
 
+/* Return the index of the object at depth that has all of mask, BINDMAP_SPANS or BINDMAP_ABSENT. */
 static int expected_cell(int depth, hwloc_const_bitmap_t mask)
 {
     hwloc_obj_t first = smallest_object_with(depth, hwloc_bitmap_first(mask));
@@ -40,7 +42,8 @@ static int expected_cell(int depth, hwloc_const_bitmap_t mask)
     return first ? (int) first->logical_index : BINDMAP_ABSENT;
 }
 
-/* lstopo draws a NUMA node inside its parent and around the parent's other children. */
+/* Return the level of the smallest object that contains both masks. A NUMA node counts as smaller
+ * than its parent and larger than the parent's other children, which is how lstopo draws it. */
 static bindmap_level_t expected_locality(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b)
 {
     hwloc_bitmap_t both = hwloc_bitmap_alloc();
@@ -109,6 +112,7 @@ static void check_counts(const bindmap_machine_t *machine, uint64_t *seed)
     }
 }
 
+/* A CPU's address is its package, its core within the package, and its thread within the core. */
 static void check_address(const bindmap_machine_t *machine, hwloc_obj_t pu)
 {
     hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, pu);

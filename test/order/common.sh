@@ -1,16 +1,17 @@
 # shellcheck shell=bash disable=SC2034
-# Shared by the scripts that test orders, which source this in place of lib.sh.
+# Helpers for the scripts that test rank orders. They source this file in place of lib.sh.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../cli/common.sh"
 unset PBS_NODEFILE LSB_DJOB_HOSTFILE
 cd "$scratch" || exit
 
-# These two are never rewritten: every later version must open them. The profile is of a 2x4 grid,
-# with 3 messages of 1,000 bytes each way between neighbours, dealt in turn to 2 hosts.
+# Never rewrite these two files: every later version must open them. The profile is of a 2x4 grid
+# whose ranks are round-robin on 2 hosts, with 3 messages of 1,000 bytes each way between neighbours.
 profile=$srcdir/test/order/profile1.json
 saved_order=$srcdir/test/order/order1.json
 
-# grid_traffic LENGTHS PERIODIC [SEED]: a byte between neighbours; with a seed, renumbered at random.
+# grid_traffic LENGTHS PERIODIC [SEED]: print a traffic file with one byte between each pair of
+# neighbours in a grid such as 4x4. PERIODIC is 0 or 1. A seed renumbers the ranks at random.
 grid_traffic() {
     awk -v lengths="$1" -v periodic="$2" -v seed="${3:-0}" 'BEGIN {
         size = 1
@@ -26,22 +27,24 @@ grid_traffic() {
         } }'
 }
 
-# bytes_apart TRAFFIC [SEATS]: the bytes between the nodes of the order on the input; with a number,
-# between its groups of that many seats.
+# bytes_apart TRAFFIC [GROUP-SIZE]: read an order in JSON, and print how many bytes of the file TRAFFIC
+# pass between its nodes. With a size, count the bytes between groups of that many local ranks.
 bytes_apart() {
     jq -r --argjson group_size "${2:-1e9}" '.ranks[] | "\(.rank) \(.node)/\(.local_rank / $group_size | floor)"' |
         awk 'NR == FNR { place[$1] = $2; next } !($1 in place && $2 in place) { print "missing rank"; exit }
             place[$1] != place[$2] { apart += $3 } END { print apart + 0 }' - "$1"
 }
 
-# The ranks on each node of the order on the input, if they have each seat once.
+# Read an order in JSON, and print the number of ranks on each node. Print a complaint instead if a
+# rank, or a local rank of some node, is missing or repeated.
 node_sizes() {
     jq -r '.ranks | if map(.rank) != [range(length)] then "wrong ranks" else group_by(.node)
         | map(if (map(.local_rank) | sort) == [range(length)] then length else "wrong local ranks" end)
         | join(" ") end' | something
 }
 
-# as_profile NODE-OF-RANK: a profile of the traffic on the input, given a jq expression for the nodes.
+# as_profile NODE-OF-RANK: read a traffic file, and print it as a profile. The argument is a jq
+# expression that turns a rank into its node.
 as_profile() {
     awk '{ sent[$1] = sent[$1] (sent[$1] ? "," : "") "{\"to\":" $2 ",\"bytes\":" $3 ",\"messages\":1}"
            last = $1 > last ? $1 : last; last = $2 > last ? $2 : last }

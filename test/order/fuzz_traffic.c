@@ -1,5 +1,6 @@
-/* libFuzzer target: traffic that is accepted gets an order that fills every node and is no worse.
- * The same bytes also go to the reader of host lists. */
+/* A libFuzzer target for the reader of traffic files. Traffic that it accepts must get an order
+ * that fills every node and sends no more bytes between nodes than before. The same input also goes
+ * to the reader of host lists. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* The worst that a partitioner could give. */
+/* The worst possible partitioner: it puts all ranks in one part. */
 static bindmap_status_t put_all_in_one(const struct bm_graph *graph, struct bm_part_sizes parts,
                                        int seed, int *part)
 {

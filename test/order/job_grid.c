@@ -1,5 +1,5 @@
-/* A halo exchange on an open Cartesian grid, with one allreduce a step. It knows nothing of
- * bindmap.
+/* A plain MPI program that runs a halo exchange on a non-periodic Cartesian grid, with one
+ * allreduce in each step. It does not use bindmap.
  *
  *   job_grid STEPS FACE-BYTES REORDER LENGTH...
  *
@@ -37,7 +37,8 @@ static long step(const struct halo *halo)
     return sum;
 }
 
-/* With a collective, so that a profile has only the halos. */
+/* Return how many pairs of neighbours are on different hosts. This uses collectives, so that the
+ * only point-to-point traffic in a profile is the halos. */
 static int count_apart(const struct halo *halo)
 {
     int size, length, apart = 0;

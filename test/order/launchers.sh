@@ -1,20 +1,21 @@
 #!/bin/bash
-# Real jobs in an order: run --place and the launcher obey it, and the job sends what was promised.
+# Test rank orders on real jobs. `bindmap run --place` and the launcher must follow the order, and the
+# job must then send as many bytes between nodes as `bindmap order` predicted.
 # shellcheck source=test/order/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
-# ---- Seats
+# ---- Local ranks
 
 export BINDMAP_TOPOLOGY='numa:2 core:4 pu:1'
 ordered=("$bindmap" run --place --order order.json -- "$probe" OMP_PLACES)
 "$bindmap" order --grid 2x4 -o order.json >/dev/null
-is "each rank gets its seat's CPUs" "$(by_rank launch 8 "${ordered[@]}")" "{0}:{1}:{4}:{5}:{2}:{3}:{6}:{7}"
+is "each rank gets the CPUs of its local rank in the order" "$(by_rank launch 8 "${ordered[@]}")" "{0}:{1}:{4}:{5}:{2}:{3}:{6}:{7}"
 run launch 3 "${ordered[@]}"
 is "an order for another job is refused, once" \
     "$((status != 0)) $(grep -c '^bindmap: --order: order.json: it is for 8 ranks, but this job has 3' <<<"$err")" "1 1"
 cp "$saved_order" order.json
 run launch 8 "${ordered[@]}"
-like "and so is one that the launcher was not given" "$status $err" "^[1-9].*did not follow the order"
+like "an order that the launcher did not follow is refused" "$status $err" "^[1-9].*did not follow the order"
 
 refuses "--order without --place" "--order needs --place" run --order order.json -- true
 while IFS='|' read -r name filter message; do
@@ -24,7 +25,7 @@ done <<'CASES'
 a later format|.format = 2|format 2, but this bindmap reads format 1
 a rank twice|.ranks[1].rank = 0|rank 0 is there twice
 a missing rank|del(.ranks[1])|rank 1 is missing
-no seat|del(.ranks[1].local_rank)|"local_rank" must be
+no local rank|del(.ranks[1].local_rank)|"local_rank" must be
 a list|.ranks|not an order
 CASES
 
@@ -35,7 +36,8 @@ grid=$builddir/test/order/job_grid
 launcher=openmpi
 [[ $MPI_NAME != mpich ]] || launcher=hydra
 
-# in_order HOSTS RANKS ORDER-OPTIONS PROGRAM...
+# in_order HOSTS RANKS ORDER-OPTIONS PROGRAM...: run a job on that many hosts, with the launcher
+# options that `bindmap order ORDER-OPTIONS` emits.
 in_order() {
     # shellcheck disable=SC2046,SC2086
     run limited "$tools/hosts" "$1" "$MPIEXEC" -n "$2" \
@@ -54,17 +56,17 @@ is "$launcher obeys an irregular order" "$(sort -n <<<"$out")" \
 
 run launch_on 0,1,2,0,1,2,0,1,2,0,1,2 "$bindmap" run --profile before.json -- "$grid" 3 800 0 2 6
 read -r _ sum apart <<<"$out"
-is "a job dealt in turn has 10 pairs apart" "$status $apart" "0 10"
+is "a round-robin job has 10 pairs of neighbours on different hosts" "$status $apart" "0 10"
 in_order 3 12 "--from before.json" "$bindmap" run --profile after.json -- "$grid" 3 800 0 2 6
-is "in its profile's order it has 4, and the same result" "$status ${out#* }" "0 $sum 4"
-is "the bytes are those promised, and that order stays" \
+is "the order from its profile leaves 4 such pairs, with the same result" "$status ${out#* }" "0 $sum 4"
+is "the bytes between nodes are as predicted, and the new order is kept" \
     "$(for file in before after; do "$bindmap" order --from $file.json --json 2>/dev/null; done |
         jq -r '.between_nodes.before, .between_nodes.after' | xargs)" "48000 19200 19200 19200"
 
 run launch_on 0,1,2,0,1,2,0,1,2,0,1,2,0 "$bindmap" run --reorder -- "$grid" 3 800 1 2 6
 is "--reorder gives the same tiles, in a larger job" "$status ${out#* }" "0 $sum 4"
 run launch_on 0,1,2,0,1,2,0,1,2,0,1,2 "$bindmap" run --reorder -- "$grid" 3 800 0 2 6
-is "but not to a program that forbids it" "$status ${out#* }" "0 $sum 10"
+is "--reorder leaves alone a program that forbids reordering" "$status ${out#* }" "0 $sum 10"
 run launch_on 0,1,2,0,1,2,0,1,2,0,1,2 "$bindmap" run -- "$grid" 3 800 1 2 6
-is "nor without the option" "$status ${out#* }" "0 $sum 10"
+is "without --reorder, the ranks keep their order" "$status ${out#* }" "0 $sum 10"
 done_testing

@@ -1,5 +1,6 @@
 #!/bin/bash
-# bindmap order on grids, traffic and profiles. Every order is counted again here, from its JSON.
+# Test `bindmap order` on grids, traffic files and profiles. The script does not rely on the command's
+# own figures: it counts the bytes between nodes from each order's JSON.
 # shellcheck source=test/order/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -8,20 +9,22 @@ at_most() { ok "$1: $2, at most $3" test "$2" -le "$3"; }
 
 # ---- Grids
 
-# tiles LENGTHS PERIODIC RANKS-PER-NODE BEFORE AFTER
+# tiles LENGTHS PERIODIC RANKS-PER-NODE BEFORE AFTER: ordering the grid reduces the pairs of neighbours
+# on different nodes from BEFORE to AFTER, whether it is given as --grid or as traffic. With its ranks
+# renumbered at random, the result may be up to 35% worse.
 tiles() {
     local periodic=()
     (($2 == 0)) || periodic=(--periodic)
     grid_traffic "$1" "$2" >traffic
     order --grid "$1" "${periodic[@]}" --ranks-per-node "$3"
     is "--grid $1 ${periodic[*]}" "$(bytes_apart traffic <<<"$out")" "$5"
-    like "... says so" "$err" "between nodes +$4 +$5 "
+    like "$1: the summary has the counts before and after" "$err" "between nodes +$4 +$5 "
     order --traffic traffic --ranks-per-node "$3"
-    like "... and is recognised in traffic" "$(bytes_apart traffic <<<"$out") $err" "^$5 .* that of the grid $1"
+    like "$1: the grid is recognised in traffic" "$(bytes_apart traffic <<<"$out") $err" "^$5 .* that of the grid $1"
     $HAVE_SCOTCH || return 0
     grid_traffic "$1" "$2" 7 >traffic
     order --traffic traffic --ranks-per-node "$3"
-    at_most "... renumbered at random" "$(bytes_apart traffic <<<"$out")" $(($5 * 135 / 100))
+    at_most "$1: ranks renumbered at random" "$(bytes_apart traffic <<<"$out")" $(($5 * 135 / 100))
 }
 $HAVE_SCOTCH || unmet "needs Scotch"
 tiles 16x16x16 1 128 4608 2560
@@ -36,7 +39,7 @@ like "a stencil with diagonals" "$err" "that of the grid 12x12.*between nodes +[
 
 order --grid 13x17 --ranks-per-node 24
 is "prime lengths, and a last node partly filled" "$(node_sizes <<<"$out")" "24 24 24 24 24 24 24 24 24 5"
-at_most "... still make tiles" "$(bytes_apart <(grid_traffic 13x17 0) <<<"$out")" 75
+at_most "prime lengths still make tiles" "$(bytes_apart <(grid_traffic 13x17 0) <<<"$out")" 75
 order --grid 6x6 --hosts a:10,b:3,c:16,d:20,e:1
 is "hosts of unequal size" "$(node_sizes <<<"$out")" "10 3 16 7"
 order --grid ' 2 X 5 ' --hosts 'n[08-10]'
@@ -44,16 +47,16 @@ is "an even share of the hosts" "$(node_sizes <<<"$out")" "4 3 3"
 order --grid 1 --ranks-per-node 4
 is "one rank" "$status $(node_sizes <<<"$out")" "0 1"
 
-# ---- Seats
+# ---- Local ranks
 
 machine='pack:2 numa:2 l3:4 core:4 pu:1'
 grid_traffic 16x16 0 >traffic
 order --grid 16x16 --topology "$machine"
-is "a rank a core, and tiles for NUMA nodes and L3s" \
+is "with one rank on each core, NUMA nodes and L3s get tiles too" \
     "$(for group_size in 64 16 4; do bytes_apart traffic $group_size <<<"$out"; done | xargs)" "32 96 224"
 
 if $HAVE_SCOTCH; then
-    # Groups of 4 talk most, groups of 16 less, and groups of 64 least. Rank i is called 37 i % 128.
+    # Groups of 4 talk most, groups of 16 less, and groups of 64 least. Member i is rank 37 i % 128.
     awk 'BEGIN { for (i = 0; i < 128; i++) for (j = 0; j < i; j++) if (int(i / 64) == int(j / 64))
         print i * 37 % 128, j * 37 % 128, int(i / 4) == int(j / 4) ? 1000 : int(i / 16) == int(j / 16) ? 30 : 1 }' >nested
     order --traffic nested --topology "$machine"
@@ -61,7 +64,7 @@ if $HAVE_SCOTCH; then
         "$(for group_size in 64 16 4; do bytes_apart nested $group_size <<<"$out"; done | xargs)" "0 3072 $((3072 + 768 * 30))"
     first=${out:-an order}
     run taskset -c "$(by_rank "$probe" | grep -oE '^[0-9]+')" "$bindmap" order --json --traffic <(tac nested) --topology "$machine"
-    is "the same again, from other lines' order and on one CPU" "$out" "$first"
+    is "the order depends neither on the order of lines nor on the CPU count" "$out" "$first"
 
     order --traffic nested --ranks 131 --hosts a:50,b:7,c:74
     is "ranks that send nothing, on unequal nodes" "$(node_sizes <<<"$out")" "50 7 74"
@@ -70,28 +73,28 @@ if $HAVE_SCOTCH; then
     is "a profile's nodes keep their sizes" "$(node_sizes <<<"$out") $(jq .changed <<<"$out")" "5 13 12 12 true"
 fi
 
-# ---- Orders that stay
+# ---- Orders that need no change
 
-# stays NAME OPTION...: for nodes of 8 consecutive ranks.
+# stays NAME OPTION...: on nodes of 8 consecutive ranks, the command keeps the order, and says so.
 stays() {
     order "${@:2}" --ranks-per-node 8
     like "$1" "$(jq '.changed or any(.ranks[]; .node * 8 + .local_rank != .rank)' <<<"$out") $err" \
         "^false .*The order stays"
 }
-stays "a ring stays" --grid 64 --periodic --topology 'numa:2 core:4 pu:1'
+stays "a ring keeps its order" --grid 64 --periodic --topology 'numa:2 core:4 pu:1'
 awk 'BEGIN { for (i = 0; i < 64; i++) for (j = 0; j < 64; j++) print i, j, 5000 }' >traffic
-stays "all-to-all stays" --traffic traffic
+stays "all-to-all keeps its order" --traffic traffic
 if $HAVE_SCOTCH; then
-    stays "also in a node" --traffic traffic --topology 'numa:2 core:4 pu:1'
+    stays "all-to-all keeps its order inside a node" --traffic traffic --topology 'numa:2 core:4 pu:1'
     awk 'int($1 / 8) == int($2 / 8) || ($1 * $2) % 7 == 1' traffic >suited
-    stays "traffic that the order suits stays" --traffic suited
+    stays "traffic that already suits the order keeps it" --traffic suited
 fi
 
 # ---- Profiles
 
 order --from "$profile"
 is "a profile of format 1" "$(jq -c .between_nodes <<<"$out")" '{"unit":"bytes","before":36000,"after":12000}'
-is "... gives the order of format 1" "$(jq -c '[.ranks[].node]' <<<"$out")" "$(jq -c '[.ranks[].node]' "$saved_order")"
+is "the stored profile gives the stored order" "$(jq -c '[.ranks[].node]' <<<"$out")" "$(jq -c '[.ranks[].node]' "$saved_order")"
 order --from "$profile" --ranks-per-node 3
 is "a profile on nodes of another size" "$(node_sizes <<<"$out")" "3 3 2"
 run "$bindmap" order --from "$profile" -o order.json
@@ -130,7 +133,7 @@ a spreadsheet's error|0,1,5\n#N/A,2,5|line 2: '#N/A' is not a rank
 a gap between tabs|from\tto\tbytes\tcount\n0\t\t5\t1|line 2: it has 3 fields
 half a rank|0 1.5 5|line 1: '1.5' is not a rank
 negative bytes|0 1 -5|line 1: '-5' is not a number of bytes
-bytes that are no number|0 1 5\n0 1 nan|line 2: 'nan' is not
+bytes that are not a number|0 1 5\n0 1 nan|line 2: 'nan' is not
 thousands or decimals|0;1;1.500|line 1: '1.500' bytes is ambiguous
 too many bytes|0 1 1e18\n0 1 1e18|line 2: .*limit of 1 EiB
 too high a rank|0 2097152 5|line 1: .*limit of 2097152 ranks
@@ -148,22 +151,22 @@ refuses "a peer that is negative" 'line [0-9]+: .*"to" must be' order --from <(j
 
 # ---- The launchers' files
 
-# emitted LAUNCHER OPTION...: the options, then the file.
+# emitted LAUNCHER OPTION...: print the launcher's options, and then the file that they refer to.
 emitted() { "$bindmap" order --emit "$1" -o order.txt "${@:2}" 2>err && paste -sd' ' order.txt; }
 is "Hydra gets a repeating order once" "$(emitted hydra --from "$profile" | xargs) $(grep -c warning err)" \
     "-f ./order.txt node0:2 node1:2 0"
-like "... and otherwise a warning" "$(emitted Hydra --grid 4x4 --hosts a,b,c,d | xargs) $(<err)" \
+like "an order that does not repeat gets a warning for Hydra" "$(emitted Hydra --grid 4x4 --hosts a,b,c,d | xargs) $(<err)" \
     "a:2 b:2 a:2 b:2 c:2 d:2 c:2 d:2 .*warning: Hydra .* without shared memory"
-is "Slurm, in its allocation" "$(SLURM_JOB_NODELIST='r[1-2]n[09,11]' emitted slurm --grid 8 | xargs)" \
+is "Slurm gets the hosts of its allocation" "$(SLURM_JOB_NODELIST='r[1-2]n[09,11]' emitted slurm --grid 8 | xargs)" \
     "--distribution=arbitrary --nodelist=./order.txt r1n09 r1n09 r1n11 r1n11 r2n09 r2n09 r2n11 r2n11"
 printf '%s\n' x x y y x >nodes
 like "the allocation's hosts come before the profile's" "$(PBS_NODEFILE=nodes emitted openmpi --from "$profile")" \
     "x x y y x x y y$"
-like "and --hosts before both" "$(PBS_NODEFILE=nodes emitted openmpi --from "$profile" --hosts 'p, q')" "p p q q p p q q$"
-is "Cray MPICH gets the ranks by seat" "$(emitted cray --grid 4x4 --ranks-per-node 8 --topology 'numa:2 core:4 pu:1' | xargs)" \
+like "--hosts comes before the allocation and the profile" "$(PBS_NODEFILE=nodes emitted openmpi --from "$profile" --hosts 'p, q')" "p p q q p p q q$"
+is "Cray MPICH gets each node's ranks by local rank" "$(emitted cray --grid 4x4 --ranks-per-node 8 --topology 'numa:2 core:4 pu:1' | xargs)" \
     "env MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE=./order.txt 0,1,4,5,2,3,6,7 8,9,12,13,10,11,14,15"
 emitted cray --grid 4x4 --hosts a:6,b:10 >/dev/null
-like "... and a warning for unequal nodes" "$(<err)" "warning: the nodes differ in size"
+like "unequal nodes get a warning for Cray MPICH" "$(<err)" "warning: the nodes differ in size"
 
 echo old >order.txt
 emit=(order --grid 4x4 -o order.txt --emit)
@@ -171,14 +174,14 @@ refuses "no hosts" "name the hosts" "${emit[@]}" hydra --ranks-per-node 4
 refuses "too few hosts" "4 nodes, but --hosts names only 2" "${emit[@]}" hydra --ranks-per-node 4 --hosts a,b,a
 refuses "too few slots" "they take 8 ranks, but the job has 16" "${emit[@]}" hydra --hosts a:4,b:4
 refuses "slots for some hosts" "for every host" "${emit[@]}" hydra --hosts a:4,b
-refuses "a host that is no name" "'a;b' is not the name" "${emit[@]}" hydra --hosts 'a;b'
+refuses "an invalid host name" "'a;b' is not the name" "${emit[@]}" hydra --hosts 'a;b'
 refuses "a bad range of hosts" "'\[3-1\]' is not a list" "${emit[@]}" hydra --hosts 'n[3-1]'
 refuses "another launcher" "'lsf' is not" "${emit[@]}" lsf
 refuses "a profile whose hosts have one name" "the profile names only 1 host" \
     order --from <(jq '.nodes[].hostname = "a"' "$profile") --emit slurm -o order.txt
 is "the old file is kept" "$(<order.txt)" old
 refuses "a path that a shell would split" "cannot stand in a launch line" order --grid 4 --emit cray -o 'a b'
-refuses "a file in no folder" "--output: .*none/a" order --grid 4 --emit cray -o none/a
+refuses "a file in a missing folder" "--output: .*none/a" order --grid 4 --emit cray -o none/a
 refuses "--emit without a file" "-o order.txt" order --grid 4 --emit cray
 refuses "no source" "give one of" order
 refuses "two sources" "give one of" order --grid 4 --traffic clean

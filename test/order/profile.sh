@@ -1,8 +1,9 @@
 #!/bin/bash
-# bindmap show on profiles: its figures against jq's, its advice and its picture.
+# Test `bindmap show` on profiles: its figures, its advice on the order, and its traffic matrix.
 # shellcheck source=test/order/common.sh
 . "$(dirname "$0")/common.sh"
 
+# row LABEL: print the figures in that row of the traffic table in $out.
 row() { grep "^$1 " <<<"$out" | cut -c33- | xargs; }
 
 jq '.ranks[] |= (.seconds = 10 | .mpi_seconds = 2) | .ranks[5].mpi_seconds = 0.5 | .ranks[2].mpi_seconds = 7.5
@@ -26,27 +27,28 @@ is "the bytes at each distance" \
 
 cp "$profile" "my job's.json"
 run "$bindmap" show --from "my job's.json"
-like "it ends with what a better order would save" "$(tail -n 2 <<<"$out")" "keep 23.4 KiB off the network, 67% of"
+like "the output ends with what a better order would save" "$(tail -n 2 <<<"$out")" "keep 23.4 KiB off the network, 67% of"
 mpiexec() { echo "$*"; }
-like "... and a command that works" "$(PATH=$builddir:$PATH eval "$(tail -n 1 <<<"$out")" 2>/dev/null) $(xargs <order.txt)" \
+like "the suggested command works" "$(PATH=$builddir:$PATH eval "$(tail -n 1 <<<"$out")" 2>/dev/null) $(xargs <order.txt)" \
     "^-n 8 -f ./order.txt PROGRAM node0:2 node1:2$"
 run "$bindmap" show --from <(grid_traffic 16 0 | as_profile '. / 4 | floor')
-like "or that nothing would help" "$(tail -n 1 <<<"$out")" "^Order: nothing would help"
+like "the output says when no order would help" "$(tail -n 1 <<<"$out")" "^Order: nothing would help"
 run "$bindmap" show --from <(grid_traffic 4x4 0 | as_profile 0)
-like "as on one node" "$(tail -n 1 <<<"$out")" "^Order: none of these bytes crossed the network"
+like "the output says when no bytes crossed the network" "$(tail -n 1 <<<"$out")" "^Order: none of these bytes crossed the network"
 
 fields='[.calls, (.ranks[] | .seconds, .mpi_seconds, .sent, .sent_to_others)]'
 is "--json keeps the profile" "$("$bindmap" show --json --from "$profile" | jq -c "$fields")" "$(jq -c "$fields" "$profile")"
 run "$bindmap" check --from "$profile"
-like "check reads it as a report" "$status $out" "^0 8 ranks on 2 nodes .*no findings.$"
+like "check reads a profile as a report" "$status $out" "^0 8 ranks on 2 nodes .*no findings.$"
 refuses "bytes that are negative" '"bytes" must be a number' show --from <(jq '.ranks[0].sent[0].bytes = -1' "$profile")
-refuses "a call that is no name" "is not the name of an MPI call" show --from <(jq '.calls[0].name = "a\"<b>"' "$profile")
+refuses "a call with an invalid name" "is not the name of an MPI call" show --from <(jq '.calls[0].name = "a\"<b>"' "$profile")
 
 # ---- The picture
 
-# drawn XPATH: of the matrix.
+# drawn XPATH: evaluate the expression on matrix.svg.
 drawn() { xmllint --xpath "$1" <(sed 's/ xmlns="[^"]*"//' matrix.svg) | something; }
 cells='//g[@id="traffic"]/g/rect'
+# area COLOUR: print how many cells of an 8-rank matrix have that colour. A cell is 72 units wide.
 area() { drawn "$cells" | awk -F'"' -v colour="$1" '$10 == colour { area += $6 * $8 / 72 / 72 } END { print area + 0 }'; }
 
 jq '.nodes[1].hostname = "<a>&"' "$profile" | "$bindmap" show --from - --svg matrix.svg >/dev/null

@@ -1,6 +1,5 @@
-/* Tilings and bindmap_cart_rank, against counts over plain arrays and against every tiling by
- * boxes.
- */
+/* Tests of bindmap_cart_rank and of the tilings behind it. They count the neighbours that an order
+ * separates on plain arrays, and compare a tiling with every tiling by equal boxes. */
 #include "order/tiling.h"
 #include "support/unit.h"
 
@@ -19,7 +18,7 @@ static int size_of(const struct shape *shape)
     return size;
 }
 
-/* The pairs of neighbours whose cells have different labels. */
+/* Return how many pairs of neighbouring cells are in different groups. */
 static int count_apart(const struct shape *shape, const int *group_of)
 {
     int apart = 0, size = size_of(shape);
@@ -33,7 +32,7 @@ static int count_apart(const struct shape *shape, const int *group_of)
     return apart;
 }
 
-/* Each node's ranks have one core each, in the order of their numbers. */
+/* Return the map of a job with each rank on the node that node_of names. Local rank i has CPU i. */
 static bindmap_t *map_with(const char *description, const int *node_of, int size)
 {
     static int ranks[MAX_RANKS];
@@ -58,7 +57,8 @@ static bindmap_t *map_with(const char *description, const int *node_of, int size
     return map;
 }
 
-/* Ask for every rank, see that each cell is taken once, and give the rank in each cell. */
+/* Call bindmap_cart_rank for every rank, and check that each cell is taken once. Return the rank in
+ * each cell, in an array that the next call reuses. */
 static const int *reorder(const bindmap_t *map, const struct shape *shape)
 {
     static int rank_in[MAX_RANKS];
@@ -79,6 +79,7 @@ static const int *reorder(const bindmap_t *map, const struct shape *shape)
     return rank_in;
 }
 
+/* Return how many pairs of neighbouring cells have their ranks on different objects at level. */
 static int apart_at(const bindmap_t *map, const struct shape *shape, const int *rank_in,
                     bindmap_level_t level)
 {
@@ -168,7 +169,8 @@ static void any_job_gets_an_order_that_is_no_worse(void **state)
     assert_true(gains > 25);
 }
 
-/* The least that boxes of volume cells cut, from axis a on; -1 if there are none. */
+/* Return the fewest pairs of neighbours that a tiling by equal boxes of `volume` cells separates,
+ * counting axis a and the later ones. Return -1 if no such box divides the grid. */
 static int best_boxes(const struct shape *shape, int a, int volume)
 {
     if (a == shape->ndims)
@@ -190,7 +192,8 @@ static int same_size(const void *size, int node)
     return *(const int *) size;
 }
 
-/* Also with the least effort, which is all that the largest grids get. */
+/* Three rounds in four give bm_tiling_choose an effort of 0, which is all that the largest grids
+ * get. */
 static void no_boxes_beat_the_tiling(void **state)
 {
     (void) state;

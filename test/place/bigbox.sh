@@ -1,7 +1,9 @@
 #!/bin/bash
-# Real bindings on an emulated machine of 2 sockets x 4 cores x 2 threads, in one boot: the options
-# that plan emits, run --place, and show beside hwloc's tools. Emulation is slow, so only two
-# parts run, unless others are named as arguments or BINDMAP_TEST_LONG=1.
+# Test real bindings on an emulated machine of 2 sockets x 4 cores x 2 threads: the options that
+# `bindmap plan` emits, `bindmap run --place`, and `bindmap show` compared with hwloc's tools.
+# The script boots the machine once, and runs itself there with the argument "inside". Emulation is
+# slow, so only the parts "quick" and "memory" run, unless the arguments name other part_* functions
+# or BINDMAP_TEST_LONG=1.
 # shellcheck source=test/place/common.sh disable=SC2016,SC2046
 . "$(dirname "$0")/common.sh"
 
@@ -26,7 +28,8 @@ place=("$bindmap" run --place)
 mpi() { LAUNCH_TIMEOUT=150 limited "$MPIEXEC" "$@"; }
 launcher=$([[ $MPI_NAME == mpich ]] && echo hydra || echo openmpi)
 
-# emitted EXPECTED RANKS [OPTION...]
+# emitted EXPECTED RANKS [OPTION...]: the launcher options from `bindmap plan --emit` bind the ranks
+# to the masks in EXPECTED.
 emitted() {
     local options
     options=$("$bindmap" plan --emit "$launcher" -n "${@:2}" 2>/dev/null)
@@ -34,13 +37,15 @@ emitted() {
     is "-n ${*:2}: $options" "$(by_rank mpi -n "$2" $options "$probe")" "$1"
 }
 
-# shown NAME RANKS ARGUMENT...: what show says of each rank is what hwloc says of its real mask.
+# This wrapper saves a rank's real mask in the file mask.RANK, and then runs the command.
 cat >save-mask <<'SCRIPT'
 #!/bin/bash
 hwloc-bind --get >"mask.${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
 exec "$@"
 SCRIPT
 chmod +x save-mask
+# shown NAME RANKS ARGUMENT...: `bindmap show` puts each rank on the package, NUMA node and core that
+# hwloc-calc finds for its real mask.
 shown() {
     local rank level indices expected=''
     run mpi -n "${@:2}" ./save-mask "$bindmap" show --json
@@ -56,7 +61,7 @@ shown() {
         "${expected# }"
 }
 
-# cgroup NAME CPUS
+# cgroup NAME CPUS: create a cgroup that is limited to those CPUs.
 cgroup() { mkdir "/sys/fs/cgroup/$1" && echo "$2" >"/sys/fs/cgroup/$1/cpuset.cpus"; }
 echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
 cgroup rank0 9 && cgroup rank1 0-7 && cgroup rank2 0-7 && cgroup job 2-5,8-13
@@ -82,14 +87,14 @@ part_place() {
     is "--place keeps to taskset on every rank" \
         "$(by_rank mpi -n 2 --bind-to none taskset -c 6-9 "${place[@]}" "$probe")" 6-7:8-9
     like "--place makes memory local" "$("${place[@]}" head -1 /proc/self/numa_maps)" " local "
-    like "unless there is a policy" "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
+    like "--place keeps an existing memory policy" "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
         head -1 /proc/self/numa_maps)" " bind:1 "
     is "OpenMP threads of two ranks" \
         "$(mpi -n 2 "${place[@]}" --threads 2 "$omp" | sort -k2n | paste -sd:)" \
         "0 0,1:1 2,3:0 8,9:1 10,11"
 }
 
-# Each rank tells its policy, and where the pages of its heap really are.
+# Each rank prints its memory policy, and the NUMA nodes that really hold the pages of its heap.
 part_memory() {
     local heap=(bash -c 'echo "${OMPI_COMM_WORLD_RANK:-$PMI_RANK} $(grep -m 1 heap /proc/$$/numa_maps |
         grep -oE "(local|bind:|interleave:|prefer:)[0-9-]*|N[0-9]" | xargs)"')
@@ -103,13 +108,13 @@ part_memory() {
     local remote=(hwloc-bind --membind numa:1 --strict -- "${place[@]}" --within 0-7) fix
     fix=$("${remote[@]}" "$bindmap" check --json | jq -r '.findings[] | select(.id == "remote-memory") | .fix')
     like "memory on the other socket is found" "$fix" "--memory local"
-    like "and the fix cures it" "$("${remote[@]}" --memory local "$bindmap" check)" "no findings"
+    like "the fix for remote memory works" "$("${remote[@]}" --memory local "$bindmap" check)" "no findings"
 }
 
 part_show() {
     shown "bound to cores" 3 --bind-to core
     shown "bound to NUMA nodes" 2 --bind-to numa --map-by numa
-    shown "cgroups, the leader's the narrowest" 2 --bind-to none "${own_cgroup[@]}"
+    shown "ranks in cgroups, of which rank 0's is the smallest" 2 --bind-to none "${own_cgroup[@]}"
 }
 
 part_cgroup() {

@@ -1,11 +1,13 @@
 # shellcheck shell=bash disable=SC2034
-# Shared by the scripts that test placement, which source this in place of lib.sh.
+# Helpers and machine descriptions for the scripts that test placement. They source this file in
+# place of lib.sh.
 # shellcheck source=test/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 unset "${!OMP_@}" "${!CUDA_@}" "${!ROCR_@}" "${!HIP_@}" "${!SLURM_@}" "${!ZE_@}" "${!UCX_NET@}" "${!CRAY_@}"
 
-# A program that prints its rank, then its CPUs or, if given names, those variables.
+# $probe [VARIABLE...] is a program to start as a rank. It prints one line: its rank, and then the
+# values of the variables or, if none is named, the CPUs that it may run on.
 cat >"$scratch/probe" <<'SCRIPT'
 #!/bin/bash
 line=${IMITATED_RANK:-${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${SLURM_PROCID:-0}}}}
@@ -18,17 +20,18 @@ SCRIPT
 chmod +x "$scratch/probe"
 probe=$scratch/probe
 
-# Join the lines that the ranks of COMMAND... tell, in rank order, with colons.
+# by_rank COMMAND...: run a job of probes, and print their lines in rank order, without the ranks and
+# joined by colons. For example, "0-3:4-7" is the CPUs of two ranks.
 by_rank() { "$@" | something | sort -n | cut -d' ' -f2- | paste -sd:; }
 
-# The masks of the plan for OPTION..., in the same form.
+# planned_masks OPTION...: print the ranks' masks from `bindmap plan`, joined by colons.
 planned_masks() { "$bindmap" plan --json "$@" | jq -r '[.ranks[].cpus] | join(":")' | something; }
 
-# field JQ OPTION...: that part of each rank in the plan.
+# plan_field JQ OPTION...: apply the jq filter to each rank of `bindmap plan`, and print the results.
 plan_field() { "$bindmap" plan --json "${@:2}" | jq -r "[.ranks[] | $1] | join(\" \")"; }
 
 # imitate LAUNCHER N COMMAND...: start N ranks with the variables of flux, pals or torchrun, or of an
-# unknown launcher. $EACH has more settings, in which @ stands for the rank.
+# unknown launcher. $EACH can list more settings, as NAME=VALUE, in which @ stands for the rank.
 imitate() {
     local rank settings each ranks=() job=$$.$RANDOM result=0
     for ((rank = 0; rank < $2; rank++)); do
@@ -47,7 +50,8 @@ imitate() {
     return $result
 }
 
-# A program that prints its rank, its CPUs on a pretend machine, and the variables that it is given.
+# $pretend_probe [VARIABLE...] is the probe for a pretend machine, where nothing is really bound. It
+# prints its rank, its own mask from BINDMAP_CPUS, and the values of the variables.
 cat >"$scratch/pretend-probe" <<SCRIPT
 #!/bin/bash
 IFS=: read -ra masks <<<"\$BINDMAP_CPUS"
@@ -56,30 +60,33 @@ SCRIPT
 chmod +x "$scratch/pretend-probe"
 pretend_probe=$scratch/pretend-probe
 
-# pci ADDRESS CLASS VENDOR:DEVICE [OS-DEVICE...]: a PCI device in hwloc's XML.
+# pci ADDRESS CLASS VENDOR:DEVICE [OS-DEVICE...]: print a PCI device in hwloc's XML.
 pci() {
     printf '<object type="PCIDev" pci_busid="0000:%s" pci_type="%s [%s] [0000:0000] 00">%s</object>' \
         "$1" "$2" "$3" "${*:4}"
 }
 
-# osdev NAME TYPE [KEY VALUE]: the types are 1 GPU, 2 network, 3 OpenFabrics, 5 co-processor.
+# osdev NAME TYPE [KEY VALUE]: print an OS device in hwloc's XML. The types are 1 for a GPU, 2 for a
+# network interface, 3 for OpenFabrics and 5 for a co-processor.
 osdev() {
     printf '<object type="OSDev" name="%s" osdev_type="%s">%s</object>' "$1" "$2" \
         "${3:+<info name=\"$3\" value=\"$4\"/>}"
 }
 
-# two_sockets FILE XML XML: write a machine of 2 x 4 cores with those devices in each package.
+# two_sockets FILE XML XML: write a machine of two packages with four cores each. The first XML is the
+# devices of the first package, and the second XML those of the second.
 two_sockets() {
     lstopo-no-graphics -i 'pack:2 numa:1 core:4 pu:1' --of xml - |
         awk -v first="$2" -v second="$3" \
             '{ print } /<object type="Package"/ { print (seen++ ? second : first) }' >"$1"
 }
 
-# Four GPUs, of which the first two in PCI order are on the second socket.
+# A machine with four GPUs, of which the first two in PCI order are on the second socket.
 gpu_machine=$scratch/gpus.xml
 two_sockets "$gpu_machine" "$(pci 83:00.0 0302 10de:20b0)$(pci 84:00.0 0302 10de:20b0)" \
     "$(pci 03:00.0 0302 10de:20b0)$(pci 04:00.0 0302 10de:20b0)"
 
+# The machine descriptions that are kept in the source tree.
 fixtures=$srcdir/test/place/machines
 
 # The machines that test/tools/machines.py generates, as NAME.xml.

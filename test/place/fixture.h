@@ -15,14 +15,15 @@
 
 #define assert_ok(call) assert_int_equal((call), BINDMAP_OK)
 
+/* Return a pseudo-random number from 0 to bound - 1. The same seed gives the same sequence. */
 static inline int random_below(uint64_t *state, int bound)
 {
     *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
     return (int) ((*state >> 33) % (uint64_t) bound);
 }
 
-/* A synthetic machine with one device for each digit of gpus and of nics, on the NUMA node that
- * the digit names. GPU i has the UUID "GPU-iiii-abcd". Free it with free(). */
+/* Return a synthetic machine with one device for each digit of gpus and of nics, on the NUMA node
+ * that the digit names. GPU i has the UUID "GPU-iiii-abcd". Free it with free(). */
 static inline bindmap_machine_t *machine_with(const char *synthetic, uint32_t vendor,
                                               const char *gpus, const char *nics)
 {
@@ -53,7 +54,8 @@ static inline bindmap_machine_t *machine_with(const char *synthetic, uint32_t ve
     return machine;
 }
 
-/* A pretend map, in which the caller is rank. */
+/* Return the map of a one-node job with the masks in cpus, as the given rank sees it. The map is
+ * pretend, so it binds nothing. */
 static inline bindmap_t *map_of(const bindmap_machine_t *machine, const char *cpus, int rank)
 {
     struct bm_masks masks;
@@ -65,8 +67,9 @@ static inline bindmap_t *map_of(const bindmap_machine_t *machine, const char *cp
     return map;
 }
 
-/* The mean over a mask's CPUs, in sixteenths and rounded up: 0 beside device, else 1 and one more
- * for each level from the package to the NUMA node at which they differ. */
+/* Return the mean distance from the CPUs of mask to a device, in sixteenths and rounded up. A CPU
+ * that is local to the device has distance 0. Any other has distance 1, plus 1 for each level from
+ * the package to the NUMA node at which it is in another object than the device. */
 static inline int distance_of(const bindmap_machine_t *machine, int device, const uint64_t *mask)
 {
     const struct bm_device *target = &bm_machine_devices(machine)[device];
@@ -83,7 +86,7 @@ static inline int distance_of(const bindmap_machine_t *machine, int device, cons
     return cpus ? (16 * sum + cpus - 1) / cpus : 0;
 }
 
-/* Masks as "0-3:4-7", in a buffer that the next call reuses. */
+/* Return the masks as text, such as "0-3:4-7", in a buffer that the next call reuses. */
 static inline const char *text_of(const struct bm_masks *masks)
 {
     static char text[4096];

@@ -1,5 +1,8 @@
-/* job_phase borrow: two ranks bound apart; one sleeps while the other takes its CPUs.
- * job_phase gpus: each rank prints its first GPU, its number and its place among the sharers. */
+/* An MPI program that tests the library's collective calls for placement.
+ *
+ *   job_phase borrow   Of two ranks on different CPUs, one sleeps while the other takes its CPUs.
+ *   job_phase gpus     Each rank prints its first GPU, as "RANK BUS=NUMBER,SHARER/SHARERS".
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +28,8 @@ static double cpu_seconds(void)
 
 static void run_sleeping_rank(MPI_Comm node)
 {
-    /* The active rank cannot arrive before this synchronous send has been matched. */
+    /* The active rank reaches the barrier only after its synchronous send has matched this receive.
+     * So the barrier ends only if the MPI makes progress while this rank sleeps. */
     static char message[1 << 20];
     MPI_Request request;
     MPI_Irecv(message, sizeof message, MPI_CHAR, 0, 0, node, &request);

@@ -1,11 +1,13 @@
-/* Which rank gets which GPU and NIC. */
+/* Tests of the assignment of GPUs and NICs to the ranks of a node. */
 #include "place/fixture.h"
 
 #include "place/device/assign.h"
 
 #define FOUR_DOMAINS "pack:2 numa:2 core:4 pu:1"
 
-/* Each rank's GPUs, or its NIC, as in "0,1:2:-". */
+/* Assign devices to ranks with the masks in cpus. gpus and nics have a digit for each device, which
+ * is its NUMA node. expected lists each rank's GPUs, as in "0,1:2:-", where a dash means none. If
+ * there are NICs, it lists each rank's NIC instead. */
 static void expect(const char *gpus, const char *nics, const char *cpus,
                    struct bm_gpu_request request, const char *expected)
 {
@@ -40,7 +42,7 @@ static void more_ranks_share_evenly(void **state)
 {
     (void) state;
     expect("20", "", "0:1:2:8:9:10", even, "1:1:1:0:0:0");
-    /* Evenness comes first: one of the four on node 0 goes to the far GPU. */
+    /* Evenness comes first: one of the four ranks on NUMA node 0 gets the far GPU. */
     expect("02", "", "0:1:2:3:8:9", even, "0:0:0:1:1:1");
     expect("0123", "", "0-15:0-15:0-15:0-15:0-15:0-15:0-15:0-15", even, "0:0:1:1:2:2:3:3");
 }
@@ -135,7 +137,8 @@ enum {
     MAX_COUNT = 6
 };
 
-/* Try every even way to pair each of many with one of few. */
+/* Return the least total cost of pairing each of `many` items with one of `few`, by trying every
+ * pairing that loads the few evenly. */
 static int least_cost(int cost[MAX_COUNT][MAX_COUNT], int many, int few)
 {
     int pairings = 1, least = INT32_MAX;

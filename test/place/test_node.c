@@ -1,13 +1,14 @@
-/* Whole plans for random machines and requests keep the rules. */
+/* Property tests of whole node plans (masks, GPUs and findings) on random machines and options. */
 #include "place/fixture.h"
 
 #include "report/report.h"
 
+/* One random machine, the ranks' requests, and the plan made for them. */
 struct plan_case {
     char synthetic[64], gpus[10], within[32];
     struct bm_node_plan plan;
     hwloc_bitmap_t allowed;
-    bool has_default_gpus; /* for GPUs */
+    bool has_default_gpus; /* no option or variable restricts which GPUs the ranks get */
     bool has_chosen_gpus;  /* each rank sees one GPU */
     int number;
 };
@@ -19,6 +20,7 @@ struct plan_case {
                      (test)->gpus, #condition);                                                    \
     } while (0)
 
+/* Return first or second, each with a chance of one in five, and otherwise NULL. */
 static const char *maybe_one_of(uint64_t *seed, const char *first, const char *second)
 {
     const char *choices[] = {NULL, NULL, NULL, first, second};
@@ -97,6 +99,7 @@ static int distance(const struct plan_case *test, int rank, int gpu)
     return distance_of(test->plan.requests.machine, gpu, bm_map_mask(test->plan.map, rank, &words));
 }
 
+/* Swapping this GPU of rank for any GPU of another rank must not shorten their total distance. */
 static void check_no_swap_helps(const struct plan_case *test, int rank, int gpu)
 {
     for (int other = 0; other < test->plan.masks.count; other++) {

@@ -1,4 +1,5 @@
-/* Plans: examples worked by hand, and the rules as properties, judged with hwloc's own objects. */
+/* Tests of bm_plan, which divides a node's CPUs among its ranks. Examples worked out by hand come
+ * first. Property tests follow, which check random plans against hwloc's own objects. */
 #include "place/fixture.h"
 
 #include "place/plan.h"
@@ -18,7 +19,8 @@ static bindmap_status_t plan(const bindmap_machine_t *machine, struct bm_plan_re
     return status;
 }
 
-/* expected is the masks, or the end of the error. */
+/* Make a plan, and free machine. expected is the ranks' masks or, if the plan is refused, the part
+ * of the error after its last semicolon. */
 static void expect_on(bindmap_machine_t *machine, struct bm_plan_request request,
                       const char *within, const char *expected)
 {
@@ -78,7 +80,7 @@ static void few_ranks_go_where_the_gpus_are(void **state)
               (struct bm_plan_request){.ranks = 2, .threads = 2}, NULL, "2-3:6-7");
 }
 
-/* Two efficiency cores, then four performance cores. */
+/* Return a machine with two efficiency cores, then four performance cores. */
 static bindmap_machine_t *hybrid(void)
 {
     bindmap_machine_t *machine = machine_with("core:6 pu:1", 0, "", "");
@@ -112,6 +114,7 @@ static void a_refusal_says_what_would_fit(void **state)
 
 /* ---- Properties ---- */
 
+/* One machine as hwloc and bindmap see it, and the CPUs that a plan may use. */
 struct test_machine {
     hwloc_topology_t topology;
     bindmap_machine_t *machine;
@@ -119,6 +122,7 @@ struct test_machine {
     hwloc_obj_type_t core; /* PU on a machine without cores */
 };
 
+/* Return how many cores have at least one of the CPUs. */
 static int count_cores(const struct test_machine *test, hwloc_const_bitmap_t cpus)
 {
     int count = 0;
@@ -128,6 +132,8 @@ static int count_cores(const struct test_machine *test, hwloc_const_bitmap_t cpu
     return count;
 }
 
+/* Return how many NUMA nodes have at least one of the CPUs. CPUs in no NUMA node count as one more;
+ * adding 2 makes their negative index a valid bit. */
 static int count_numa_nodes(const struct test_machine *test, hwloc_const_bitmap_t cpus)
 {
     hwloc_bitmap_t seen = hwloc_bitmap_alloc();
@@ -139,6 +145,7 @@ static int count_numa_nodes(const struct test_machine *test, hwloc_const_bitmap_
     return count;
 }
 
+/* The checks behind `bindmap check` must find no error in the masks. */
 static void assert_check_passes(const struct test_machine *test, const struct bm_masks *masks,
                                 int threads)
 {
@@ -165,7 +172,8 @@ static void check_plan(const struct test_machine *test, int ranks, int threads)
     int cpus = hwloc_bitmap_weight(test->within), cores = count_cores(test, test->within);
     int domains = count_numa_nodes(test, test->within), need = threads ? threads : 1;
     if (bm_plan(test->machine, &request, &masks) != BINDMAP_OK) {
-        /* Each NUMA node can waste less than one rank's worth. */
+        /* A refusal is right only if the ranks need more CPUs than there are, given that each NUMA
+         * node can have up to need - 1 CPUs left over. */
         assert_true(ranks * need > cpus - (ranks < domains ? 0 : domains * (need - 1)));
         return;
     }
@@ -191,7 +199,8 @@ static void check_plan(const struct test_machine *test, int ranks, int threads)
     bm_masks_free(&masks);
 }
 
-/* Try plans on all that is allowed, and on random parts of it. */
+/* Load the topology, check random plans on all its allowed CPUs and on random subsets of them, and
+ * destroy it. */
 static void check_topology(hwloc_topology_t topology, uint64_t *seed, int rounds)
 {
     struct test_machine test = {.topology = topology, .within = hwloc_bitmap_alloc()};

@@ -1,4 +1,4 @@
-/* Thread places, the choice of active ranks, and pushed bindings. */
+/* Tests of thread places, bindmap_choose_active, and pushing and popping bindings. */
 #include "place/fixture.h"
 
 #include <pthread.h>
@@ -8,6 +8,7 @@
 
 static bindmap_machine_t *machine;
 
+/* Create places for a rank with the mask cpus. expected is their form for OMP_PLACES. */
 static void expect(const char *cpus, int threads, bindmap_level_t level, int kind, unsigned flags,
                    const char *expected)
 {
@@ -79,7 +80,7 @@ static void pretend_places_and_pushes_bind_nothing(void **state)
     bindmap_free(&map);
 }
 
-/* expected has each rank's object, or a dash. */
+/* expected has a character for each rank: the package that it is active for, or a dash. */
 static void expect_active(const char *cpus, int per_object, const char *expected)
 {
     for (int rank = 0; expected[rank]; rank++) {
@@ -101,6 +102,7 @@ static void each_object_gets_its_active_ranks(void **state)
     expect_active("0-15:0:0-15", 1, "10-");
 }
 
+/* A second thread, which only waits while the test changes and reads its binding. */
 struct helper {
     pthread_barrier_t turn;
     pid_t id;

@@ -1,4 +1,5 @@
-/* What each GPU runtime shows, from variables and from mock files of the drivers. */
+/* Tests of which GPUs a process sees and how CUDA, ROCm and Level Zero number them. The inputs are
+ * environment variables and mock copies of the drivers' files in /proc, /sys and /dev. */
 #include "place/fixture.h"
 
 #include <ftw.h>
@@ -59,7 +60,8 @@ static void put(const char *name, const char *text)
     fclose(file);
 }
 
-/* expected is "NUMBER=GPU ..." in the runtime's order, or "?" for each if the order is unknown. */
+/* Set the variable, unless it is NULL, and read the visible GPUs. The variable stays set. expected
+ * is "NUMBER=GPU ..." in the runtime's order, or a "?" for each GPU if the order is unknown. */
 static void expect(const char *variable, const char *value, const char *expected)
 {
     struct bm_gpu_view view;
@@ -172,7 +174,9 @@ static void rocm_follows_the_kernel_and_two_lists(void **state)
     expect(NULL, NULL, "0=3 1=0 2=1");
 }
 
-/* The kernel has a compute node for each partition, and has told them apart in two ways. */
+/* The kernel's KFD driver lists a node for each partition of a GPU. It adds the partition's number
+ * to the PCI function in location_id, or puts it in the top bits, and the test has one GPU of each
+ * form. */
 static void rocm_numbers_each_partition(void **state)
 {
     (void) state;
@@ -202,6 +206,7 @@ static void rocm_numbers_each_partition(void **state)
     assert_int_equal(found[5].port, 3);
 }
 
+/* Make only this GPU visible, and check the ZE_AFFINITY_MASK that results. */
 static void expect_mask(int gpu, const char *expected)
 {
     assert_ok(bm_gpu_view_write(machine, labels, &gpu, 1));

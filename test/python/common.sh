@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What the tests of the Python package start with. It sets $mpi4py_mpi to the MPI of mpi4py.
+# Common set-up for the scripts that test the Python package. It sets $mpi4py_mpi to the MPI that
+# mpi4py was built on, as NAME-MAJOR.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=test/support/examples.sh

@@ -1,6 +1,6 @@
-"""python.sh runs these tests on the four ranks of support/gpu_node.sh.
+"""Fixtures for the tests that python.sh runs on the four ranks of test/support/gpu_node.sh.
 
-Their masks are 0, 1, 4-5 and 3-4, on "pack:2 numa:1 core:2 pu:2".
+The ranks' masks are 0, 1, 4-5 and 3-4, on "pack:2 numa:1 core:2 pu:2".
 """
 
 import bindmap

@@ -1,5 +1,5 @@
 #!/bin/bash
-# pip installs the package into a fresh virtual environment, from a git URL and from the tarball.
+# Test that pip installs the package into a fresh virtual environment, from a git URL or the tarball.
 # shellcheck source=test/python/common.sh
 . "$(dirname "$0")/common.sh"
 unset MAKEFLAGS MFLAGS MAKELEVEL
@@ -9,7 +9,8 @@ if [[ $mpi4py_mpi != "$MPI_NAME-$MPI_MAJOR" ]]; then
     done_testing
 fi
 
-# install_from NAME SOURCE. mpi4py, NumPy and setuptools are the system's, so no index is needed.
+# install_from NAME SOURCE: install into the virtual environment NAME, and run an example. mpi4py,
+# NumPy and setuptools are the system's, so no package index is needed.
 install_from() {
     "$python" -m venv --system-site-packages --without-pip "$1"
     MPICC=$MPICC CC=$CC CFLAGS=-O0 ok "$1: installs" "$1/bin/python" -m pip install --no-index \

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The Python package.
+# Test the Python package, from a copy of its sources with the library from the build.
 # shellcheck source=test/python/common.sh
 . "$(dirname "$0")/common.sh"
 

@@ -1,3 +1,5 @@
+"""Tests of shared NumPy arrays. Every rank runs each test; conftest.py describes the ranks."""
+
 import gc
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""Tests of the Python map and its queries. Every rank runs each test; see conftest.py."""
+
 import gc
 import inspect
 import os
@@ -16,7 +18,7 @@ HEADER = (Path(__file__).parents[2] / "include/bindmap.h").read_text()
 
 
 def members(group):
-    """The world ranks of a communicator, which this frees."""
+    """Return the world ranks of a communicator, and free it."""
     if group == MPI.COMM_NULL:
         return None
     ranks = group.allgather(RANK)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Reading saved reports: old ones, bare ones, edited ones, broken ones and huge ones.
+# Test the reading of saved reports: old, minimal, edited, broken and huge ones.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "$0")/../cli/common.sh"
 
@@ -7,9 +7,10 @@
 facts='[.nodes[] | .id, .hostname], [.ranks[] | .rank, .node, .local_rank, .cpus, .levels, .gpus]'
 run "$bindmap" show --json --from "$saved"
 is "format 1 opens" "$(jq -c "$facts" <<<"$out")" "$(jq -c "$facts" "$saved")"
-is "and gives its findings" "$(finding_ids <<<"$out")" "$(finding_ids <"$saved")"
+is "format 1 gives the findings that it was saved with" "$(finding_ids <<<"$out")" "$(finding_ids <"$saved")"
 report=${out:-a report}
 
+# same NAME: the report on standard input reads the same as format1.json.
 same() { is "$1" "$("$bindmap" show --json --from - 2>&1)" "$report"; }
 same "CRLF and a byte order mark" < <(printf '\xef\xbb\xbf' && sed 's/$/\r/' "$saved")
 same "sorted keys and other spacing" < <(jq -S --tab . "$saved")
@@ -17,31 +18,32 @@ same "ranks and nodes in any order" < <(jq -c '.ranks |= reverse | .nodes |= rev
 same "unknown fields" < <(jq '.later = [1, {a: null}] | .z = 1.5 | (.ranks[], .nodes[], .machines[]).later = {}' "$saved")
 same "stale findings" < <(jq '.findings = [{id: "later"}, {id: "unbound", ranks: [0]}]' "$saved")
 
+# A jq filter that keeps only the fixed fields, which are the core of format 1.
 fixed='{format, nodes: [.nodes[] | {id, hostname}], findings,
         ranks: [.ranks[] | {rank, node, local_rank, cpus, levels, gpus: [.gpus[] | {pci}]}]}'
 jq "$fixed" "$saved" >"$scratch/bare.json"
 run "$bindmap" show --json --from "$scratch/bare.json" --svg "$scratch/bare.svg"
 is "the fixed fields are enough, and are kept" "$(jq "$fixed" <<<"$out")" "$(<"$scratch/bare.json")"
-ok "they can be drawn" xmllint --noout "$scratch/bare.svg"
+ok "a report with only the fixed fields can be drawn" xmllint --noout "$scratch/bare.svg"
 cat >"$scratch/least.json" <<'JSON'
 {"format": 1, "nodes": [{"id": 0, "hostname": "a"}],
  "ranks": [{"rank": 0, "node": 0, "cpus": "0-3", "levels": {"Package": 1, "L3Cache": null, "Core": -1}},
            {"rank": 1, "node": 0, "cpus": "3"}]}
 JSON
 run "$bindmap" show --from "$scratch/least.json"
-like "their cells are shown as stated" "$out" " 0  0-3 +1 +- +- +spans "
+like "a report without machines is shown with the levels that it states" "$out" " 0  0-3 +1 +- +- +spans "
 run "$bindmap" check --json --threads 2 --from "$scratch/least.json"
-is "and their masks are checked" "$status $(finding_ids <<<"$out")" "1 overlap:0,1 too-many-threads:1"
+is "the masks of a report without machines are checked" "$status $(finding_ids <<<"$out")" "1 overlap:0,1 too-many-threads:1"
 
 hostile=$'</text><a href="x">&\'\\ \e[31m\u202e\n$(x) h\u00f4te \U0001f600'
 jq --arg text "$hostile" '(.nodes[].hostname, .machines[].model, .machines[].devices[0].name) = $text' \
     "$saved" >"$scratch/hostile.json"
 run "$bindmap" show --json --from "$scratch/hostile.json" --svg "$scratch/hostile.svg"
 is "a hostname stays text in JSON" "$(jq -r '.nodes[0].hostname' <<<"$out")" "$hostile"
-is "in the picture" "$(xmllint --xpath 'count(//*[name()="a"])' "$scratch/hostile.svg")" 0
+is "a hostname stays text in the picture" "$(xmllint --xpath 'count(//*[name()="a"])' "$scratch/hostile.svg")" 0
 for command in show check; do
     run "$bindmap" $command --from "$scratch/hostile.json"
-    like "and in $command" "$out" $'\\\\ \\?\\[31m\\?\\?\\$\\(x\\) h\u00f4te'
+    like "a hostname's control characters are replaced in $command" "$out" $'\\\\ \\?\\[31m\\?\\?\\$\\(x\\) h\u00f4te'
 done
 
 while IFS='|' read -r name filter message; do
@@ -70,7 +72,7 @@ refuses "two reports" "text follows" show --from <(cat "$saved" "$saved")
 refuses "a folder" "Is a directory" show --from "$scratch"
 refuses "no file" "none.json: No such file" check --from "$scratch/none.json"
 
-# The sanitizers need more address space than any cap.
+# Huge inputs must be refused within 512 MiB. The sanitizers need more address space than any limit.
 [[ -n $SANITIZER_FLAGS ]] || ulimit -v $((512 << 10))
 truncate -s 2G "$scratch/huge.json"
 refuses "a file past the limit" "limit of 1024 MiB" show --from "$scratch/huge.json"

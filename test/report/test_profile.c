@@ -1,4 +1,4 @@
-/* A rank's heaviest peers, and the sum of the rest. */
+/* Test that a profile lists the peers that a rank sent most to, and one sum for the other peers. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
-/* Preloaded into test jobs to work around two habits of MPICH 4.0 over UCX. Not for benchmarks. */
+/* A library that is preloaded into test jobs to work around two problems of MPICH 4.0 over UCX. It
+ * changes timings, so benchmarks must not use it. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif

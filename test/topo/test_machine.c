@@ -1,4 +1,4 @@
-/* Particular machines, with answers from plain arithmetic. */
+/* Tests of the queries on a machine, on synthetic machines whose answers are plain arithmetic. */
 #include "support/unit.h"
 
 static void index_zero_is_not_unset(void **state)
@@ -67,7 +67,9 @@ static void add_kind(hwloc_topology_t topology, const char *cpus, int rank, char
     hwloc_bitmap_free(set);
 }
 
-/* Two cores of two threads, then two of one with the given value of an hwloc attribute. */
+/* Make a machine with two big cores of two threads and two small cores of one. The hwloc attribute
+ * `name` has the value big or small on them. is_hybrid says whether that difference should mark
+ * them as performance and efficiency cores. */
 static void check_hybrid(char *name, char *big, char *small, bool is_hybrid)
 {
     hwloc_topology_t topology;

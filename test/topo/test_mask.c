@@ -1,11 +1,12 @@
-/* Masks in all their forms, through the kernel, and as users write them. */
+/* Tests of CPU masks: converting them, passing them to and from the kernel, and parsing them. */
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "support/unit.h"
 
-/* Stands in for a kernel with this many CPUs, on which we run on CPU 2000; 0 for the real one. */
+/* If this is not 0, sched_getaffinity below imitates a kernel with this many CPUs, which has bound
+ * the caller to CPU 2000. Otherwise it asks the real kernel. */
 static size_t kernel_cpus;
 
 int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set)

@@ -1,4 +1,4 @@
-/* CPU quotas, read from made-up cgroup trees. */
+/* Tests of reading a process's CPU quota, from mock cgroup trees. */
 #include "support/root.h"
 #include "topo/quota.h"
 
