@@ -6,8 +6,6 @@
 #include "support/job.h"
 #include "support/random.h"
 
-#define WORLD MPI_COMM_WORLD
-
 /* A call that the collectives must serve. */
 #define SERVED(call) CHECK(bm_coll_##call == MPI_SUCCESS)
 
@@ -17,13 +15,6 @@
         int code_ = bm_coll_##ours(__VA_ARGS__);                                                   \
         code_ == BM_COLL_PASS ? PMPI_##host(__VA_ARGS__) : code_;                                  \
     })
-
-static inline void *filled(size_t size, int byte)
-{
-    void *memory = malloc(size + 1);
-    CHECK(memory);
-    return memset(memory, byte, size);
-}
 
 /* Add up the ranks of comm, check the sum, and say whether the call was served. */
 static inline bool sum_ranks(MPI_Comm comm)
@@ -43,31 +34,6 @@ static inline MPI_Comm adopted_dup(MPI_Comm parent)
     MPI_Comm_dup(parent, &comm);
     bm_coll_comm_created(parent, comm, true);
     return comm;
-}
-
-struct test_case {
-    const char *name;
-    void (*run)(void);
-};
-
-#define CASE(name)                                                                                 \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-
-/* Run the cases that the arguments name; rank 0 prints each that has passed. */
-static inline void run_cases(const struct test_case *cases, size_t count, char **names)
-{
-    for (; *names; names++) {
-        size_t i = 0;
-        while (i < count && strcmp(cases[i].name, *names) != 0)
-            i++;
-        CHECK(i < count);
-        cases[i].run();
-        PMPI_Barrier(WORLD);
-        if (rank_in(WORLD) == 0)
-            puts(*names), fflush(stdout);
-    }
 }
 
 #endif

@@ -18,7 +18,7 @@ static void bcast_to_strided(int count, int root, int expected)
     MPI_Datatype vector;
     MPI_Type_vector(count, 1, 2, MPI_INT, &vector);
     vector = committed(vector);
-    int step = rank == 1 ? 2 : 1, *data = filled(2 * sizeof(int) * (size_t) count, 0xff);
+    int step = rank == 1 ? 2 : 1, *data = allocate_filled(2 * sizeof(int) * (size_t) count, 0xff);
     for (int i = 0; rank == root && i < count; i++)
         data[i * step] = i;
     int items = rank == 1 ? 1 : count;
@@ -72,7 +72,7 @@ static void empty(void)
 
 static void reduce_in_place(int count, MPI_Comm comm)
 {
-    int root = size - 1, *data = filled(sizeof(int) * (size_t) count, 0);
+    int root = size - 1, *data = allocate_filled(sizeof(int) * (size_t) count, 0);
     for (int i = 0; i < count; i++)
         data[i] = i + rank;
     CHECK(!EITHER(reduce, Reduce, rank == root ? MPI_IN_PLACE : data, rank == root ? data : NULL,
@@ -92,7 +92,7 @@ static void in_place(void)
 static void garbage(void)
 {
     void *nowhere = (void *) 8;
-    int own = rank, *all = filled(2 * sizeof(int) * (size_t) size, 0xff), code;
+    int own = rank, *all = allocate_filled(2 * sizeof(int) * (size_t) size, 0xff), code;
     if (rank == 1)
         code = bm_coll_gather(&own, 1, MPI_INT, all, 2, MPI_INT, 1, WORLD);
     else
@@ -156,7 +156,7 @@ static void same_bits(void)
     MPI_Comm young;
     MPI_Comm_dup(WORLD, &young);
     for (int count = 1; count < 300000; count *= 7) {
-        double *data = filled(8 * (size_t) count, 0);
+        double *data = allocate_filled(8 * (size_t) count, 0);
         for (int i = 0; i < count; i++)
             data[i] = 1.0 / (double) any_size(&seed, 1 << 30);
         usleep((useconds_t) below(&delay, 2000));
@@ -245,7 +245,7 @@ static void library(void)
     MPI_Comm_dup(WORLD, &comm);
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     CHECK(!bindmap_create(comm, 0, &map));
-    int own = rank, *all = filled(sizeof(int) * (size_t) size, 0), last = size - 1;
+    int own = rank, *all = allocate_filled(sizeof(int) * (size_t) size, 0), last = size - 1;
     uint64_t served = bm_coll_calls(BM_BARRIER, BM_SERVED);
     CHECK(!bindmap_barrier(map) && bm_coll_calls(BM_BARRIER, BM_SERVED) == served + 1);
     CHECK(!bindmap_bcast(map, &own, 1, MPI_INT, 1) && own == 1);
@@ -276,6 +276,6 @@ int main(int argc, char **argv)
         bm_coll_start(NULL);
     bm_coll_count_calls();
     rank = rank_in(WORLD), size = size_of(WORLD);
-    run_cases(cases, sizeof cases / sizeof *cases, argv + 1);
+    run_cases(cases, LENGTH(cases), argv + 1);
     return MPI_Finalize();
 }

@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     bm_coll_start(NULL);
-    int *host = filled(ROOM, 0), *data = host;
+    int *host = allocate_filled(ROOM, 0), *data = host;
     device = mmap(NULL, ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     check_sum(host, 1, WORLD, MPI_SUCCESS);
 

@@ -19,7 +19,7 @@ static void progress(void)
     enum {
         COUNT = 1 << 20
     };
-    int *data = filled(2 * sizeof(int) * COUNT, rank);
+    int *data = allocate_filled(2 * sizeof(int) * COUNT, rank);
     MPI_Datatype gaps;
     MPI_Type_vector(COUNT, 1, 2, MPI_INT, &gaps);
     MPI_Type_commit(&gaps);
@@ -53,7 +53,7 @@ static void latecomer(void)
     enum {
         COUNT = 1 << 15
     };
-    int *data = filled(2 * sizeof(int) * COUNT, rank), is_done = 0;
+    int *data = allocate_filled(2 * sizeof(int) * COUNT, rank), is_done = 0;
     MPI_Datatype gaps;
     MPI_Type_vector(COUNT, 1, 2, MPI_INT, &gaps);
     MPI_Type_commit(&gaps);
@@ -78,7 +78,7 @@ static void latecomer(void)
 static void passive_rma(void)
 {
     MPI_Win window;
-    int *cell = filled(64, 0), five = 5;
+    int *cell = allocate_filled(64, 0), five = 5;
     MPI_Win_create(cell, 64, sizeof *cell, MPI_INFO_NULL, WORLD, &window);
     SERVED(barrier(WORLD));
     if (rank == 1) {
@@ -134,20 +134,6 @@ static void check_growth(long before, long limit)
     CHECK(peak_kib() - before <= limit);
 }
 
-static long mapped_kib(void)
-{
-    FILE *maps = fopen("/proc/self/maps", "r");
-    CHECK(maps);
-    unsigned long total = 0;
-    for (char line[512], *end; fgets(line, sizeof line, maps);) {
-        unsigned long start = strtoul(line, &end, 16);
-        if (strstr(line, "/bindmap-") && strstr(line, "(deleted)"))
-            total += strtoul(end + 1, NULL, 16) - start;
-    }
-    fclose(maps);
-    return (long) (total >> 10);
-}
-
 /* Handles are reused, here for communicators in another order. */
 static void churn(void)
 {
@@ -165,10 +151,11 @@ static void churn(void)
         CHECK(root == (i % 3 ? 0 : size - 1));
         MPI_Comm_free(&comm);
         if (i == 1000)
-            before = peak_kib(), mapped = mapped_kib();
+            before = peak_kib(), mapped = shared_mappings("").kib;
     }
     check_growth(before, 2048);
-    CHECK(mapped_kib() <= mapped + 512L * size); /* a rank can find the last queues still in use */
+    CHECK(shared_mappings("").kib <=
+          mapped + 512L * size); /* a rank can find the last queues still in use */
 }
 
 static void many_alive(void)
@@ -182,7 +169,7 @@ static void many_alive(void)
         served += sum_ranks(comms[i]);
     }
     CHECK(served > 0 && served < 100 && bm_coll_calls(BM_ALLREDUCE, BM_PASSED_BUDGET) > 0);
-    CHECK(mapped_kib() <= (16 << 10) * size + 1024);
+    CHECK(shared_mappings("").kib <= (16 << 10) * size + 1024);
     for (int i = 0; i < count; i++) {
         double one = 1, sum;
         SERVED(allreduce(&one, &sum, 1, MPI_DOUBLE, MPI_SUM, comms[i]));
@@ -206,7 +193,7 @@ static void small_shm(void)
     CHECK(strstr(bm_coll_setup_error(), "BINDMAP_SHM_DIR"));
     struct statvfs space;
     CHECK(statvfs("/dev/shm", &space) == 0 && space.f_bavail * space.f_frsize >= 24 << 20);
-    char *data = filled((size_t) size << 17, 1);
+    char *data = allocate_filled((size_t) size << 17, 1);
     PMPI_Alltoall(MPI_IN_PLACE, 0, MPI_BYTE, data, 1 << 17, MPI_BYTE, WORLD);
     free(data);
     for (int i = 0; i < 40; i++)
@@ -234,7 +221,7 @@ static void descriptors(void)
 /* For a machine with several NUMA nodes and bound ranks. */
 static void near_queues(void)
 {
-    int *data = filled(1 << 20, 0);
+    int *data = allocate_filled(1 << 20, 0);
     SERVED(allreduce(MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM, WORLD));
     const struct bm_coll_state *state = bm_coll_record(WORLD)->state;
     unsigned cpu, own;
@@ -380,7 +367,8 @@ static void soak(void)
 {
     const char *setting = getenv("SOAK_CALLS");
     long calls = setting ? strtol(setting, NULL, 10) : 1000, before = 0;
-    int64_t *in = filled((size_t) size << 15, 0), *out = filled((size_t) size << 15, 0);
+    int64_t *in = allocate_filled((size_t) size << 15, 0),
+            *out = allocate_filled((size_t) size << 15, 0);
     uint64_t seed = 0;
     for (long i = 0; i < calls; i++) {
         mixed_call(&seed, i, in, out);
@@ -425,6 +413,6 @@ int main(int argc, char **argv)
     MPI_Comm_get_parent(&parent);
     if (parent != MPI_COMM_NULL)
         join_family(parent, 1);
-    run_cases(cases, sizeof cases / sizeof *cases, argv + 1);
+    run_cases(cases, LENGTH(cases), argv + 1);
     return MPI_Finalize();
 }

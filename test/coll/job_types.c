@@ -123,7 +123,7 @@ static void check_long_struct(void)
     MPI_Type_create_struct(2, (int[]){3, 2}, (MPI_Aint[]){8, 32},
                            (MPI_Datatype[]){MPI_DOUBLE, MPI_INT}, &particle);
     MPI_Type_commit(&particle);
-    char *data = filled((8 << 20) + 8, rank_in(WORLD) + 1);
+    char *data = allocate_filled((8 << 20) + 8, rank_in(WORLD) + 1);
     for (int call = 0; call < 2; call++)
         SERVED(bcast(data, (8 << 20) / 32, particle, 0, WORLD));
     CHECK(data[7] == rank_in(WORLD) + 1 && data[8] == 1 && data[(8 << 20) + 7] == 1);

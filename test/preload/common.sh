@@ -1,14 +1,10 @@
 # shellcheck shell=bash disable=SC2034
 # Reading BINDMAP_STATS, for the scripts in this folder.
-# shellcheck source=test/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+# shellcheck source=test/support/preloaded.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../support/preloaded.sh"
 
-export BINDMAP_STATS=1
 here=$srcdir/test/preload
 built=$builddir/test/preload
-
-# counts NAME: "SERVED PASSED" of a row in the last run's statistics, added up over its jobs.
-counts() { awk -v name="$1" '$2 == name { s += $3; p += $4 } END { print s + 0, p + 0 }' <<<"$err"; }
 
 # serves NAME CALLS: the last run ended well and made that many calls, and more than 80% were
 # served; a new communicator passes its first few on.

@@ -3,32 +3,25 @@
 # shellcheck source=test/preload/common.sh
 . "$(dirname "$0")/common.sh"
 
-$MPI_CAN_IDLE || unaided=()
+! $MPI_CAN_IDLE || rank_prefix=("${unaided[@]}")
+job=preload/job_corners
 
-# corner CASE RANKS [VARIABLE=VALUE...]
-corner() {
-    run launch "$2" "${unaided[@]}" env "${@:3}" "$bindmap" run -- "$built/job_corners" "$1"
-    is "$1 ${*:3}" "$status $(grep -o right <<<"$out" | wc -l)" "0 $2"
-}
-
-corner inter-bcast 4 BINDMAP_YIELD=1
+BINDMAP_YIELD=1 cases 4 $job - inter_bcast
 # The other MPIs refuse the arguments of the rank that takes no part.
-[[ $MPI_NAME$MPI_MAJOR != mpich4 ]] || corner inter-reduce 4 BINDMAP_YIELD=1
-[[ $MPI_HAS_LARGE_COUNTS != yes ]] || corner waitall-persistent 4 BINDMAP_YIELD=1
-[[ -n $SANITIZER_FLAGS ]] || corner long-bcast 2 BINDMAP_YIELD=1 BINDMAP_COLLECTIVES=0
+[[ $MPI_NAME$MPI_MAJOR != mpich4 ]] || BINDMAP_YIELD=1 cases 4 $job - inter_reduce
+[[ $MPI_HAS_LARGE_COUNTS != yes ]] || BINDMAP_YIELD=1 cases 4 $job - waitall_persistent
+[[ -n $SANITIZER_FLAGS ]] || BINDMAP_YIELD=1 BINDMAP_COLLECTIVES=0 cases 2 $job - long_bcast
 
-corner scratch-operand 4
-corner in-place-rest 2
-corner in-place-rest 5
-corner retry 2
-corner equal-calls 2
-corner no-type 2 OMPI_MCA_mpi_param_check=0
-corner same-bits 4
+cases 4 $job - scratch_operand
+cases 2 $job - in_place_rest
+cases 5 $job - in_place_rest
+cases 2 $job - retry
+cases 2 $job - equal_calls
+OMPI_MCA_mpi_param_check=0 cases 2 $job - no_type
+cases 4 $job - same_bits
 is "... all of which are served" "$(counts allreduce)" "2400 0"
-corner address-space 16
-[[ $MPI_HAS_SESSIONS != yes ]] || corner from-group 3
-if [[ -z $SANITIZER_FLAGS ]] && need_root; then
-    HOSTS_SHM=64m run launch_on 0,0,0,0 "$bindmap" run -- "$built/job_corners" locked-memory
-    is "locked memory in a small /dev/shm" "$status $(grep -o right <<<"$out" | wc -l)" "0 4"
-fi
+cases 16 $job - address_space
+[[ $MPI_HAS_SESSIONS != yes ]] || cases 3 $job - from_group
+rank_prefix=()
+[[ -n $SANITIZER_FLAGS ]] || HOSTS_SHM=64m cases 0,0,0,0 $job - locked_memory
 done_testing

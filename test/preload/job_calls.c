@@ -1,8 +1,6 @@
 /* An MPI program that knows nothing of bindmap:
  *     job_calls [world|dup|threads|session|callback|others|probes|abort]
  * The scripts also build it as C++, for the other MPI, and as a plug-in. */
-#include <string.h>
-
 #include "preload/collectives.h"
 #include "support/session.h"
 
@@ -30,7 +28,7 @@ static void probe_after_sums(void)
         MPI_Send(&round, 1, MPI_INT, !rank, round, MPI_COMM_WORLD);
         MPI_Allreduce(&round, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
         MPI_Iprobe(!rank, round, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
-        EXPECT(found);
+        CHECK(found);
         MPI_Recv(&sum, 1, MPI_INT, !rank, round, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
 }
@@ -55,21 +53,21 @@ static void call_others(MPI_Comm comm)
         bytes[i] = at[i] * (int) sizeof(int);
     }
     MPI_Allgatherv(&rank, 1, MPI_INT, all, ones, at, MPI_INT, comm);
-    EXPECT(all[0] == size - 1);
+    CHECK(all[0] == size - 1);
     MPI_Gatherv(&size, 1, MPI_INT, all, ones, at, MPI_INT, 1, comm);
-    EXPECT(all[0] == (rank == 1 ? size : size - 1));
+    CHECK(all[0] == (rank == 1 ? size : size - 1));
     MPI_Scatterv(at, ones, at, MPI_INT, &one, 1, MPI_INT, 0, comm);
-    EXPECT(one == rank);
+    CHECK(one == rank);
     MPI_Alltoallv(at, ones, at, MPI_INT, all, ones, at, MPI_INT, comm);
-    EXPECT(all[0] == rank);
+    CHECK(all[0] == rank);
     MPI_Alltoallw(ones, ones, bytes, types, all, ones, bytes, types, comm);
-    EXPECT(all[0] == 1);
+    CHECK(all[0] == 1);
     MPI_Reduce_scatter(at, &one, ones, MPI_INT, MPI_SUM, comm);
-    EXPECT(one == size * at[rank]);
+    CHECK(one == size * at[rank]);
     MPI_Scan(ones, &one, 1, MPI_INT, MPI_SUM, comm);
-    EXPECT(one == rank + 1);
+    CHECK(one == rank + 1);
     MPI_Exscan(ones, &one, 1, MPI_INT, MPI_SUM, comm);
-    EXPECT(rank == 0 || one == rank);
+    CHECK(rank == 0 || one == rank);
 }
 
 #ifdef MPI_SESSION_NULL

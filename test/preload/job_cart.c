@@ -1,8 +1,5 @@
 /* job_cart REORDER ROWS COLUMNS: rank 0 prints how many ranks have changed their numbers, how many
  * are outside the grid, and how many pairs of neighbours are on different hosts. */
-#include <string.h>
-#include <unistd.h>
-
 #include "preload/collectives.h"
 
 static int pairs_apart(MPI_Comm grid)
@@ -22,7 +19,7 @@ static int pairs_apart(MPI_Comm grid)
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    EXPECT(argc == 4);
+    CHECK(argc == 4);
     int numbers[3], rank, place, counts[3] = {0};
     for (int i = 0; i < 3; i++)
         numbers[i] = (int) strtol(argv[1 + i], NULL, 10);
@@ -31,14 +28,13 @@ int main(int argc, char **argv)
     MPI_Comm_dup(MPI_COMM_WORLD, &parent);
     MPI_Comm_rank(parent, &rank);
     MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN);
-    EXPECT(MPI_Cart_create(parent, 2, (int[]){99, 99}, (int[]){0, 0}, 1, &grid) != MPI_SUCCESS);
-    EXPECT(MPI_Cart_create(parent, 2, numbers + 1, (int[]){0, 0}, numbers[0], &grid) ==
-           MPI_SUCCESS);
+    CHECK(MPI_Cart_create(parent, 2, (int[]){99, 99}, (int[]){0, 0}, 1, &grid) != MPI_SUCCESS);
+    CHECK(MPI_Cart_create(parent, 2, numbers + 1, (int[]){0, 0}, numbers[0], &grid) == MPI_SUCCESS);
     if (grid == MPI_COMM_NULL) {
         counts[1] = 1;
     } else {
         MPI_Comm_get_errhandler(grid, &handler);
-        EXPECT(handler == MPI_ERRORS_RETURN);
+        CHECK(handler == MPI_ERRORS_RETURN);
         MPI_Comm_rank(grid, &place);
         counts[0] = place != rank;
         counts[2] = pairs_apart(grid);

@@ -1,11 +1,8 @@
-/* job_corners CASE: legal programs that go where few others do. Each checks its own result. */
-#include <string.h>
+/* job_corners CASE...: legal programs that go where few others do. Each checks its own result. */
 #include <sys/mman.h>
 
 #include "preload/collectives.h"
 #include "support/session.h"
-
-#define WORLD MPI_COMM_WORLD
 
 static int rank, size;
 
@@ -24,7 +21,7 @@ static void inter_bcast(void)
 {
     int value = rank == 1 ? 42 : -1, root = rank > 1 ? 1 : rank == 1 ? MPI_ROOT : MPI_PROC_NULL;
     MPI_Bcast(&value, 1, MPI_INT, root, two_groups());
-    EXPECT(value == (rank == 0 ? -1 : 42));
+    CHECK(value == (rank == 0 ? -1 : 42));
 }
 
 /* The rank that takes no part gives other arguments than the rest. */
@@ -37,7 +34,7 @@ static void inter_reduce(void)
     else
         MPI_Reduce(&one, &sum, 1, MPI_INT, MPI_SUM, rank ? 0 : MPI_ROOT, inter);
     MPI_Barrier(inter);
-    EXPECT(rank || sum == size - 2);
+    CHECK(rank || sum == size - 2);
 }
 
 static void waitall_persistent(void)
@@ -50,7 +47,7 @@ static void waitall_persistent(void)
     MPI_Startall(1, &request);
     MPI_Waitall(1, &request, &status);
     MPI_Request_free(&request);
-    EXPECT(sum == size);
+    CHECK(sum == size);
 #endif
 }
 
@@ -59,10 +56,10 @@ static void long_bcast(void)
 {
     int count = (1 << 28) + 1024;
     double *data = calloc((size_t) count, sizeof *data);
-    EXPECT(data);
+    CHECK(data);
     data[0] = data[count - 1] = rank + 1;
     MPI_Bcast(data, count, MPI_DOUBLE, 0, WORLD);
-    EXPECT(data[0] == 1 && data[count - 1] == 1);
+    CHECK(data[0] == 1 && data[count - 1] == 1);
     free(data);
 }
 
@@ -86,7 +83,7 @@ static void scratch_operand(void)
             ranks = round % 2 ? rank + 1 : size;
         own[last] = rank + 1;
         (round % 2 ? MPI_Scan : MPI_Allreduce)(own, sum, count, MPI_INT, op, WORLD);
-        EXPECT(sum[last] == ranks * (ranks + 1) / 2 && own[last] == rank + 1);
+        CHECK(sum[last] == ranks * (ranks + 1) / 2 && own[last] == rank + 1);
     }
     MPI_Op_free(&op);
 }
@@ -107,7 +104,7 @@ static void in_place_rest(void)
         else
             MPI_Reduce_scatter(MPI_IN_PLACE, data, counts, MPI_INT, MPI_MAX, WORLD);
         for (int i = 0; i < total; i++)
-            EXPECT(data[i] == (i < counts[rank] ? 10 * (first + i) + size - 1 : 10 * i + rank));
+            CHECK(data[i] == (i < counts[rank] ? 10 * (first + i) + size - 1 : 10 * i + rank));
     }
 }
 
@@ -115,9 +112,9 @@ static void retry(void)
 {
     int one = 1, sum = 0;
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
-    EXPECT(rank || MPI_Reduce(&one, &one, 1, MPI_INT, MPI_SUM, 0, WORLD) != MPI_SUCCESS);
-    EXPECT(!MPI_Reduce(&one, &sum, 1, MPI_INT, MPI_SUM, 0, WORLD) && !MPI_Barrier(WORLD));
-    EXPECT(rank || sum == size);
+    CHECK(rank || MPI_Reduce(&one, &one, 1, MPI_INT, MPI_SUM, 0, WORLD) != MPI_SUCCESS);
+    CHECK(!MPI_Reduce(&one, &sum, 1, MPI_INT, MPI_SUM, 0, WORLD) && !MPI_Barrier(WORLD));
+    CHECK(rank || sum == size);
 }
 
 /* The counts differ and add up to the same, so the calls would read alike. */
@@ -128,7 +125,7 @@ static void equal_calls(void)
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     int code = MPI_Reduce_scatter(in, out, (int[]){1 + rank, 2 - rank}, MPI_INT, MPI_SUM, WORLD);
     MPI_Error_string(code, text, &length);
-    EXPECT(strstr(text, "ranks 0 and 1 gave different counts to MPI_Reduce_scatter"));
+    CHECK(strstr(text, "ranks 0 and 1 gave different counts to MPI_Reduce_scatter"));
 }
 
 static void no_type(void)
@@ -137,14 +134,14 @@ static void no_type(void)
     MPI_Allgatherv(&seven, counts[rank], rank ? MPI_DATATYPE_NULL : MPI_INT, &all, counts, offsets,
                    MPI_INT, WORLD);
     MPI_Barrier(WORLD);
-    EXPECT(all == 7);
+    CHECK(all == 7);
 }
 
 static void locked_memory(void)
 {
     MPI_Win window;
     char *table;
-    EXPECT(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    CHECK(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
     MPI_Barrier(WORLD);
     MPI_Win_allocate_shared(rank ? 0 : 8 << 20, 1, MPI_INFO_NULL, WORLD, &table, &window);
     if (rank == 0)
@@ -161,31 +158,15 @@ static void same_bits(void)
         MPI_Comm_dup(WORLD, &copy);
         MPI_Allreduce(&terms[rank % 4], &sum, 1, MPI_DOUBLE, MPI_SUM, copy);
         first = i ? first : sum;
-        EXPECT(sum == first);
+        CHECK(sum == first);
     }
-}
-
-/* The sizes and the number of this process's mappings of bindmap's files. */
-static long mapped_kib(int *count)
-{
-    FILE *maps = fopen("/proc/self/maps", "r");
-    EXPECT(maps);
-    unsigned long total = 0;
-    *count = 0;
-    for (char line[512], *end; fgets(line, sizeof line, maps);) {
-        unsigned long start = strtoul(line, &end, 16);
-        if (strstr(line, "/bindmap-") && strstr(line, "(deleted)"))
-            total += strtoul(end + 1, NULL, 16) - start, ++*count;
-    }
-    fclose(maps);
-    return (long) (total >> 10);
 }
 
 static void address_space(void)
 {
     call_all(WORLD);
-    long kib = mapped_kib(&(int){0});
-    EXPECT(kib > 0 && kib <= 512 * size + 1024);
+    long kib = shared_mappings("").kib;
+    CHECK(kib > 0 && kib <= 512 * size + 1024);
 }
 
 #ifdef MPI_SESSION_NULL
@@ -195,56 +176,37 @@ static int from_group(void)
     MPI_Session session;
     MPI_Comm first = open_session(&session), comms[10];
     MPI_Group group;
-    int before, after;
     MPI_Comm_group(first, &group);
-    mapped_kib(&before);
+    int before = shared_mappings("").count;
+    bool is_first = rank_in(first) == 0;
     for (int i = 0; i < 10; i++) {
         MPI_Comm_create_from_group(group, "again", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comms[i]);
         call_all(comms[i]);
     }
-    mapped_kib(&after);
-    EXPECT(after <= before + 10);
+    CHECK(shared_mappings("").count <= before + 10);
     for (int i = 0; i < 10; i++)
         MPI_Comm_free(&comms[i]);
     MPI_Group_free(&group);
     MPI_Comm_free(&first);
-    puts("right");
+    if (is_first)
+        puts("from_group");
     return MPI_Session_finalize(&session);
 }
 #endif
 
-static const struct {
-    const char *name;
-    void (*run)(void);
-} cases[] = {
-    {"inter-bcast", inter_bcast},
-    {"inter-reduce", inter_reduce},
-    {"waitall-persistent", waitall_persistent},
-    {"long-bcast", long_bcast},
-    {"scratch-operand", scratch_operand},
-    {"in-place-rest", in_place_rest},
-    {"retry", retry},
-    {"equal-calls", equal_calls},
-    {"no-type", no_type},
-    {"locked-memory", locked_memory},
-    {"same-bits", same_bits},
-    {"address-space", address_space},
-};
-
 int main(int argc, char **argv)
 {
+    static const struct test_case cases[] = {
+        CASE(inter_bcast),   CASE(inter_reduce),    CASE(waitall_persistent),
+        CASE(long_bcast),    CASE(scratch_operand), CASE(in_place_rest),
+        CASE(retry),         CASE(equal_calls),     CASE(no_type),
+        CASE(locked_memory), CASE(same_bits),       CASE(address_space)};
 #ifdef MPI_SESSION_NULL
-    if (argc > 1 && !strcmp(argv[1], "from-group"))
+    if (argc > 1 && !strcmp(argv[1], "from_group"))
         return from_group();
 #endif
     MPI_Init(&argc, &argv);
-    MPI_Comm_rank(WORLD, &rank);
-    MPI_Comm_size(WORLD, &size);
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        if (argc > 1 && !strcmp(argv[1], cases[i].name)) {
-            cases[i].run();
-            puts("right");
-        }
-    }
+    rank = rank_in(WORLD), size = size_of(WORLD);
+    run_cases(cases, LENGTH(cases), argv + 1);
     return MPI_Finalize();
 }

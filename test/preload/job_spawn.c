@@ -1,6 +1,4 @@
 /* Jobs that meet others, knowing nothing of bindmap: job_spawn MODE. Rank 0 prints "done". */
-#include <string.h>
-
 #include "preload/collectives.h"
 
 /* Arguments that a careless relay would split or take for its own. */
@@ -124,7 +122,7 @@ static void connect_as_stranger(MPI_Comm parent)
 {
     char port[MPI_MAX_PORT_NAME];
     const char *preloads = getenv("LD_PRELOAD");
-    EXPECT(!preloads || !strstr(preloads, "bindmap-preload"));
+    CHECK(!preloads || !strstr(preloads, "bindmap-preload"));
     MPI_Comm inter;
     MPI_Recv(port, sizeof port, MPI_CHAR, 0, 0, parent, MPI_STATUS_IGNORE);
     MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &inter);
@@ -143,9 +141,9 @@ static void meet_fortran(MPI_Comm parent)
 static void be_child(int argc, char **argv, MPI_Comm parent)
 {
     const char *expected[] = {ODD_ARGUMENTS};
-    EXPECT(argc == 5);
+    CHECK(argc == 5);
     for (int i = 0; i < 3; i++)
-        EXPECT(!strcmp(argv[2 + i], expected[i]));
+        CHECK(!strcmp(argv[2 + i], expected[i]));
     if (!strcmp(argv[1], "child"))
         call_merged(parent, 1);
     else if (!strcmp(argv[1], "barriers"))
@@ -183,7 +181,7 @@ int main(int argc, char **argv)
     MPI_Comm parent;
     int rank;
     MPI_Init(&argc, &argv);
-    EXPECT(argc > 1);
+    CHECK(argc > 1);
     self = argv[0];
     MPI_Comm_get_parent(&parent);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -3,8 +3,6 @@
  * does that in several threads. It needs an even number of ranks, and at least 4. */
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "preload/collectives.h"
 

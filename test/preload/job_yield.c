@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "preload/collectives.h"
 
@@ -88,7 +87,7 @@ static void receive_by(int way)
         MPI_Recv(FROM_1, MPI_STATUS_IGNORE);
     if (way == 11 || way == 12)
         MPI_Mrecv(data[0], 1, MPI_INT, &message, MPI_STATUS_IGNORE);
-    EXPECT(data[0][0] == step && status.MPI_SOURCE == 1 && status.MPI_TAG == step);
+    CHECK(data[0][0] == step && status.MPI_SOURCE == 1 && status.MPI_TAG == step);
 }
 
 /* Making a communicator, synchronising a window, and opening a file. */
@@ -104,7 +103,7 @@ static void hold_in_others(const char *path)
     hold();
     MPI_Win_fence(0, window);
     hold();
-    EXPECT(MPI_File_open(copy, path, MPI_MODE_RDONLY, MPI_INFO_NULL, &file) == MPI_SUCCESS);
+    CHECK(MPI_File_open(copy, path, MPI_MODE_RDONLY, MPI_INFO_NULL, &file) == MPI_SUCCESS);
     MPI_File_close(&file);
     MPI_Win_free(&window);
     MPI_Comm_free(&copy);
@@ -113,7 +112,7 @@ static void hold_in_others(const char *path)
 static void be_held(const char *path)
 {
     int file = open(path, O_RDWR | O_CREAT, 0600), one = 1;
-    EXPECT(file >= 0 && ftruncate(file, sizeof *reached) == 0);
+    CHECK(file >= 0 && ftruncate(file, sizeof *reached) == 0);
     reached = mmap(NULL, sizeof *reached, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     MPI_Comm line;
     MPI_Cart_create(comm, 1, (int[]){2}, (int[]){0}, 0, &line);
@@ -140,7 +139,7 @@ static void be_held(const char *path)
                   (int[]){0, 1}, MPI_INT, comm);
     hold();
     MPI_Neighbor_allgather(&rank, 1, MPI_INT, data[1], 1, MPI_INT, line);
-    EXPECT(one == 2 && data[1][!rank] == !rank);
+    CHECK(one == 2 && data[1][!rank] == !rank);
     MPI_Comm_free(&line);
     hold_in_others(path);
 }

@@ -7,10 +7,10 @@
 # same_without_rings WHERE VARIABLE=VALUE: the sums are served, with the same bits as through rings.
 same_without_rings() {
     can_use "$1" || return
-    under "$1" job_bits
+    under "$1" programs/job_bits
     local expected="0 $out $(served allreduce)"
     local -x "${2?}"
-    under "$1" job_bits
+    under "$1" programs/job_bits
     is "the same bits with ${2%%=*} $(setting "$1")" "$status $out $(served allreduce)" "$expected"
 }
 
@@ -22,10 +22,8 @@ same_without_rings 0,0,0,1,1,2 BINDMAP_SHM_BUDGET=0
 
 # reproducible WHERE [VARIABLE=VALUE]: every result is the serial loop's.
 reproducible() {
-    local launcher=launch
-    [[ $1 != *,* ]] || launcher=launch_on
     can_use "$1" || return
-    run "$launcher" "$1" env "${@:2}" "$bindmap" run --reproducible -- "$programs/job_bits" serial
+    run_at "$1" env "${@:2}" "$bindmap" run --reproducible -- "$programs/job_bits" serial
     check "--reproducible $(setting "$1") ${*:2}" "$(served allreduce) > 0 && $(passed allreduce) == 0"
 }
 

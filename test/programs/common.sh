@@ -1,25 +1,14 @@
 # shellcheck shell=bash disable=SC2034
 # Running this folder's programs under bindmap, and reading its statistics.
-# shellcheck source=test/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+# shellcheck source=test/support/preloaded.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../support/preloaded.sh"
 
 programs=$builddir/test/programs
 collectives=(barrier bcast reduce allreduce gather scatter allgather alltoall reduce_scatter_block
     gatherv scatterv allgatherv alltoallv alltoallw reduce_scatter scan exscan)
-export BINDMAP_STATS=1
 # Without bindmap too, Open MPI 5's collectives between nodes deadlock with a pending MPI_Comm_idup,
 # and give wrong data in some of these programs.
 export OMPI_MCA_coll=^han
-
-# under WHERE PROGRAM [ARG...]: run it under bindmap, on a number of ranks or a layout of hosts.
-under() {
-    local launcher=launch
-    [[ $1 != *,* ]] || launcher=launch_on
-    run "$launcher" "$1" "$bindmap" run -- "$programs/$2" "${@:3}"
-}
-
-# can_use WHERE: several hosts need root.
-can_use() { [[ $1 != *,* ]] || need_root; }
 
 # two_sockets COMMAND...: a host's ranks are dealt over the L3s of a pretend machine.
 two_sockets() {
@@ -46,25 +35,12 @@ with() {
     BINDMAP_RULES=$rules "${@:2}"
 }
 
-setting() { echo "on $1${BINDMAP_CPUS:+, pretend sockets}${BINDMAP_RULES:+, with ${BINDMAP_RULES##*/}}"; }
-
-# served NAME: the calls in a row of the last run's statistics that bindmap served.
-served() { awk -v name="$1" '$2 == name { sum += $3 } END { print sum + 0 }' <<<"$err"; }
-
-# passed NAME: those that it passed on.
-passed() { awk -v name="$1" '$2 == name { sum += $4 } END { print sum + 0 }' <<<"$err"; }
-
-# check NAME CONDITION: the last run ended well, and the arithmetic condition holds.
-check() {
-    if ((status == 0 && ($2))); then pass "$1"; else fail "$1" "status $status; $2" "$out" "$err"; fi
-}
-
 # random_calls WHERE ALGORITHM ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]: job_random gets right results.
 # Each collective is served, but for the two kinds of call that are documented to be the host's.
 random_calls() {
     local name wrong=() excused='(large buffer with gaps or on a GPU|operation not served): [0-9]+;? *'
     can_use "$1" || return
-    with "$2" under "$1" job_random "${@:3}"
+    with "$2" under "$1" programs/job_random "${@:3}"
     for name in "${collectives[@]}"; do
         [[ -z ${6:-} || ${6,,} == "mpi_$name" ]] || continue
         grep -qE "^bindmap: $name +[1-9][0-9]* +[0-9]+ *($excused)*$" <<<"$err" || wrong+=("$name")
@@ -73,18 +49,9 @@ random_calls() {
         "${#wrong[@]} == 0 && $(served total) > 9 * $(passed total)"
 }
 
-# cases WHERE PROGRAM SHARE CASE...: the program prints the name of each case that passes, and
-# bindmap serves at least SHARE percent of its calls.
-cases() {
-    can_use "$1" || return
-    under "$1" "$2" "${@:4}"
-    check "${*:4} $(setting "$1")" \
-        "$(wc -w <<<"$out") == $# - 3 && $(served total) > 0 && (100 - $3) * $(served total) >= $3 * $(passed total)"
-}
-
 # generated WHERE FIRST_SEED SEEDS: whole programs end with right results, and are mostly served.
 generated() {
     can_use "$1" || return
-    under "$1" job_generated "$2" "$3"
+    under "$1" programs/job_generated "$2" "$3"
     check "$3 programs from seed $2 $(setting "$1")" "$(served total) > $(passed total)"
 }

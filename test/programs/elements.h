@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "programs/program.h"
+#include "support/program.h"
 
 struct element {
     const char *name;

@@ -14,7 +14,7 @@ last_number() { awk '/^[0-9]+$/ { last = $1 } END { print last + 0 }' <<<"$out";
 # in_calls WHERE MPI_NAME...
 in_calls() {
     can_use "$1" || return
-    under "$1" job_failures calls "${@:2}"
+    under "$1" programs/job_failures calls "${@:2}"
     check "$(last_number) failures in ${*:2} $(setting "$1")" "$(last_number) > 0 && $(served total) > 20 * $(passed total)"
 }
 
@@ -23,10 +23,10 @@ in_calls() {
 in_set_up() {
     local next=0 ended=0
     can_use "$1" || return
-    while under "$1" job_failures "$2" "$3" $next; [[ $out != *done* ]]; do
+    while under "$1" programs/job_failures "$2" "$3" $next; [[ $out != *done* ]]; do
         next=$((($(last_number) > next ? $(last_number) : next) + ${4:-1}))
         ((status == 0)) && continue
-        [[ $status != 124 && ! $out$err =~ test/programs/|Segmentation|Aborted ]] || break
+        [[ $status != 124 && ! $out$err =~ CHECK\ failed|Segmentation|Aborted ]] || break
         ended=$((ended + 1))
     done
     next=$(last_number)

@@ -6,7 +6,7 @@
  * that of a serial loop in the order that the manual gives for --reproducible. */
 #include <math.h>
 
-#include "programs/program.h"
+#include "support/program.h"
 #include "support/random.h"
 
 #define MOST_RANKS 32
@@ -114,7 +114,7 @@ static void check_call(const struct call *call, MPI_Comm comm)
         if (is_serial && out[(size_t) i * step] != serial_sum(call, share.ranks, share.first + i)) {
             fprintf(stderr, "rank %d, kind %d: element %d of %d differs\n", rank, call->kind, i,
                     call->count);
-            REQUIRE(false);
+            CHECK(false);
         }
     }
     free(out);
@@ -141,8 +141,8 @@ static void check_all(MPI_Comm comm, uint64_t seed)
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    rank = own_rank(WORLD), size = rank_count(WORLD), is_serial = argc > 1;
-    REQUIRE(size <= MOST_RANKS);
+    rank = rank_in(WORLD), size = size_of(WORLD), is_serial = argc > 1;
+    CHECK(size <= MOST_RANKS);
     MPI_Op_create(apply_to_all, !is_serial, &own_op);
     MPI_Type_create_resized(MPI_DOUBLE, 0, 2 * sizeof(double), &spaced);
     MPI_Type_commit(&spaced);

@@ -24,7 +24,7 @@ static bool go_on(MPI_Comm comm, int code)
     bool had_failure = inject_stop();
     int later = sample_run_later_calls(comm);
     had_failure = total_of(had_failure) > 0;
-    REQUIRE(had_failure || (code == MPI_SUCCESS && later == MPI_SUCCESS));
+    CHECK(had_failure || (code == MPI_SUCCESS && later == MPI_SUCCESS));
     return had_failure;
 }
 
@@ -39,7 +39,7 @@ static bool fail_in_call(const struct plan *plan, int victim)
         inject_after(0, MPI_ERR_OTHER);
     int code = sample_call(sample, BLOCKING);
     bool had_failure = go_on(comm, code);
-    REQUIRE(sample_is_right(sample, code));
+    CHECK(sample_is_right(sample, code));
     sample_free(sample);
     MPI_Comm_free(&comm);
     return had_failure;
@@ -72,11 +72,11 @@ static bool fail_in_making(int victim, int skipped)
     int code = MPI_Comm_dup(WORLD, &comms[0]) | MPI_Comm_split(WORLD, 0, -rank, &comms[1]) |
                MPI_Comm_split(WORLD, 0, (rank + 1) % size, &comms[2]) |
                MPI_Comm_idup(WORLD, &comms[3], &request);
-    REQUIRE(code == MPI_SUCCESS && PMPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+    CHECK(code == MPI_SUCCESS && PMPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
     struct plan plan = plan_simple(ALLREDUCE, size, 3);
     bool had_failure = go_on(comms[3], sample_try(&plan, comms[3], BLOCKING));
     for (int i = 0; i < 3; i++)
-        REQUIRE(sample_run_later_calls(comms[i]) == MPI_SUCCESS);
+        CHECK(sample_run_later_calls(comms[i]) == MPI_SUCCESS);
     for (int i = 1; i < 4; i++)
         MPI_Comm_free(&comms[i]);
     return had_failure;
@@ -86,23 +86,23 @@ static enum collective collective_named(const char *name)
 {
     enum collective collective = BARRIER;
     while (strcasecmp(name, traits[collective].name) != 0)
-        REQUIRE(++collective < COLLECTIVES);
+        CHECK(++collective < COLLECTIVES);
     return collective;
 }
 
 int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0);
-    REQUIRE(argc > 1);
+    CHECK(argc > 1);
     int victim = argc > 3 ? atoi(argv[2]) : -1, number = argc > 3 ? atoi(argv[3]) : 0;
-    rank = (int) setting("PMI_RANK", setting("PMIX_RANK", 0));
+    rank = (int) number_from_environment("PMI_RANK", number_from_environment("PMIX_RANK", 0));
     if (strcmp(argv[1], "start") == 0) {
         say("%d\n", number);
         if (rank == victim)
             inject_after(number, MPI_ERR_OTHER);
     }
-    REQUIRE(MPI_Init(&argc, &argv) == MPI_SUCCESS);
-    size = rank_count(WORLD);
+    CHECK(MPI_Init(&argc, &argv) == MPI_SUCCESS);
+    size = size_of(WORLD);
     elements_create();
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     if (strcmp(argv[1], "calls") == 0) {
@@ -118,7 +118,7 @@ int main(int argc, char **argv)
     } else if (!go_on(WORLD, MPI_SUCCESS)) {
         say("done\n", 0);
     }
-    REQUIRE(sample_run_later_calls(WORLD) == MPI_SUCCESS);
+    CHECK(sample_run_later_calls(WORLD) == MPI_SUCCESS);
     elements_free();
     return MPI_Finalize();
 }

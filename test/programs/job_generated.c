@@ -45,9 +45,9 @@ static long program;
 static struct plan pick_plan(enum collective collective, MPI_Comm comm, uint64_t *seed)
 {
     size_t most_bytes = below(seed, 12) ? 2000 : 400000;
-    struct plan plan = plan_random(collective, rank_count(comm), most_bytes, seed);
+    struct plan plan = plan_random(collective, size_of(comm), most_bytes, seed);
     plan_spare_host(&plan);
-    if (getenv("TRACE") && own_rank(WORLD) == 0)
+    if (getenv("TRACE") && rank_in(WORLD) == 0)
         plan_print(&plan, stderr);
     return plan;
 }
@@ -120,13 +120,13 @@ static void begin_collective(struct open *open)
     struct plan plan = pick_plan(collective, open->slot->comm, &open->seed);
     plan.in_place = false, plan.is_plain = true;
     open->sample = sample_create(&plan, open->slot->comm);
-    REQUIRE(sample_call(open->sample, NONBLOCKING) == MPI_SUCCESS);
+    CHECK(sample_call(open->sample, NONBLOCKING) == MPI_SUCCESS);
 }
 
 static void end_collective(struct open *open)
 {
     await(&open->sample->request);
-    REQUIRE(sample_is_right(open->sample, MPI_SUCCESS));
+    CHECK(sample_is_right(open->sample, MPI_SUCCESS));
     sample_free(open->sample);
 }
 
@@ -139,8 +139,8 @@ static int message_length(const struct open *open)
 
 static int peer(const struct open *open, int direction)
 {
-    int size = rank_count(open->slot->comm), distance = (int) ((open->seed >> 8) % (uint64_t) size);
-    return (own_rank(open->slot->comm) + size + direction * distance) % size;
+    int size = size_of(open->slot->comm), distance = (int) ((open->seed >> 8) % (uint64_t) size);
+    return (rank_in(open->slot->comm) + size + direction * distance) % size;
 }
 
 static void begin_message(struct open *open)
@@ -162,7 +162,7 @@ static void end_message(struct open *open)
     if (way == 0) {
         /* Nothing but the program's own messages is there to be found. */
         MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &status);
-        REQUIRE(status.MPI_TAG >= FIRST_TAG);
+        CHECK(status.MPI_TAG >= FIRST_TAG);
     }
     while (way == 1 && !found)
         MPI_Iprobe(MPI_ANY_SOURCE, open->tag, comm, &found, &status);
@@ -174,8 +174,8 @@ static void end_message(struct open *open)
         MPI_Recv(open->words + length, length, MPI_UINT64_T, peer(open, -1), open->tag, comm,
                  &status);
     }
-    for (int i = 0, rank = own_rank(comm); i < length; i++)
-        REQUIRE(open->words[length + i] == open->seed + (uint64_t) (i + rank));
+    for (int i = 0, rank = rank_in(comm); i < length; i++)
+        CHECK(open->words[length + i] == open->seed + (uint64_t) (i + rank));
     await(&open->request);
     free(open->words);
 }
@@ -249,11 +249,11 @@ static void make_from_group(MPI_Comm parent, uint64_t seed, MPI_Comm *child)
 {
     MPI_Group all, rest;
     MPI_Comm_group(parent, &all);
-    int left_out = (int) below(&seed, (size_t) rank_count(parent));
-    MPI_Group_excl(all, rank_count(parent) > 1, &left_out, &rest);
+    int left_out = (int) below(&seed, (size_t) size_of(parent));
+    MPI_Group_excl(all, size_of(parent) > 1, &left_out, &rest);
     if (below(&seed, 2))
         MPI_Comm_create(parent, rest, child);
-    else if (own_rank(parent) != left_out || rank_count(parent) == 1)
+    else if (rank_in(parent) != left_out || size_of(parent) == 1)
         MPI_Comm_create_group(parent, rest, MAKING_TAG, child);
     MPI_Group_free(&rest);
     MPI_Group_free(&all);
@@ -262,7 +262,7 @@ static void make_from_group(MPI_Comm parent, uint64_t seed, MPI_Comm *child)
 static void make_by_merging(MPI_Comm parent, MPI_Comm *child)
 {
     MPI_Comm half, both;
-    int side = own_rank(parent) % 2;
+    int side = rank_in(parent) % 2;
     MPI_Comm_split(parent, side, 0, &half);
     MPI_Intercomm_create(half, 0, parent, !side, MAKING_TAG, &both);
     MPI_Barrier(both);
@@ -281,8 +281,8 @@ static void make_comm(struct slot *slot, uint64_t seed)
     MPI_Comm parent = slot->comm;
     if (parent == MPI_COMM_NULL)
         return;
-    uint64_t own = scramble(seed + (uint64_t) own_rank(parent));
-    int key = (int) below(&own, 100), size = rank_count(parent);
+    uint64_t own = scramble(seed + (uint64_t) rank_in(parent));
+    int key = (int) below(&own, 100), size = size_of(parent);
     size_t way = below(&seed, 8);
     if (way == 0)
         MPI_Comm_split(parent, 0, key, &child->comm);
@@ -326,7 +326,7 @@ static const struct {
 static void run_program(int step_count)
 {
     shared_seed = (uint64_t) program << 32;
-    own_seed = scramble(shared_seed + (uint64_t) own_rank(WORLD));
+    own_seed = scramble(shared_seed + (uint64_t) rank_in(WORLD));
     bool is_slow = below(&own_seed, 3) == 0;
     slots[0] = (struct slot){LIVE, WORLD};
     for (step = 0; step < step_count; step++) {
@@ -337,7 +337,7 @@ static void run_program(int step_count)
         while (lot >= steps[kind].weight)
             lot -= steps[kind++].weight;
         struct slot *slot = pick_slot(LIVE);
-        if (getenv("TRACE") && own_rank(WORLD) == 0)
+        if (getenv("TRACE") && rank_in(WORLD) == 0)
             fprintf(stderr, "seed %ld, step %d: %s on %td\n", program, step, steps[kind].name,
                     slot - slots);
         steps[kind].take(slot, scramble(++shared_seed));
@@ -354,12 +354,12 @@ static void run_program(int step_count)
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    REQUIRE(argc > 2);
+    CHECK(argc > 2);
     elements_create();
     long first = atol(argv[1]), count = atol(argv[2]);
     for (program = first; program < first + count; program++)
         run_program(argc > 3 ? atoi(argv[3]) : 60);
-    if (own_rank(WORLD) == 0)
+    if (rank_in(WORLD) == 0)
         printf("%ld\n", program - first);
     elements_free();
     return MPI_Finalize();

@@ -152,7 +152,7 @@ static void probe_after_barrier(void)
         MPI_Send(&i, 1, MPI_INT, (rank + 1) % size, 0, WORLD);
         MPI_Barrier(WORLD);
         MPI_Iprobe(MPI_ANY_SOURCE, 0, WORLD, &found, MPI_STATUS_IGNORE);
-        REQUIRE(found);
+        CHECK(found);
         MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
         MPI_Barrier(WORLD);
     }
@@ -163,10 +163,10 @@ static void unused_buffer_is_input(void)
 {
     int mine = rank + 1, all[MOST_BLOCKS];
     MPI_Reduce(&mine, rank ? &mine : all, 1, MPI_INT, MPI_SUM, 0, WORLD);
-    REQUIRE(mine == rank + 1 && (rank || all[0] == size * (size + 1) / 2));
+    CHECK(mine == rank + 1 && (rank || all[0] == size * (size + 1) / 2));
     MPI_Gather(&mine, 1, MPI_INT, rank ? &mine : all, 1, MPI_INT, 0, WORLD);
     MPI_Scatter(rank ? &mine : all, 1, MPI_INT, &mine, 1, MPI_INT, 0, WORLD);
-    REQUIRE(mine == rank + 1);
+    CHECK(mine == rank + 1);
 }
 
 /* Results that depend on the order of reduction are the same from a communicator's first call. */
@@ -192,7 +192,7 @@ static void steady_results(void)
             MPI_Allreduce(in, out[2], COUNT, MPI_DOUBLE, ops[turn / 2], comm);
             if (call == 0)
                 memcpy(first, out, sizeof out);
-            REQUIRE(memcmp((char *) first, (char *) out, sizeof out) == 0);
+            CHECK(memcmp((char *) first, (char *) out, sizeof out) == 0);
         }
         MPI_Comm_free(&comm);
     }
@@ -200,7 +200,7 @@ static void steady_results(void)
 
 static void *make_call(void *sample)
 {
-    REQUIRE(sample_call(sample, BLOCKING) == MPI_SUCCESS);
+    CHECK(sample_call(sample, BLOCKING) == MPI_SUCCESS);
     return NULL;
 }
 
@@ -211,11 +211,11 @@ static void run_on_small_stack(enum collective collective, int count, MPI_Comm c
     pthread_t thread;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    REQUIRE(pthread_attr_setstacksize(&attributes, 64 << 10) == 0);
-    REQUIRE(pthread_create(&thread, &attributes, make_call, sample) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, 64 << 10) == 0);
+    CHECK(pthread_create(&thread, &attributes, make_call, sample) == 0);
     pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
-    REQUIRE(sample_is_right(sample, MPI_SUCCESS));
+    CHECK(sample_is_right(sample, MPI_SUCCESS));
     sample_free(sample);
 }
 
@@ -252,7 +252,7 @@ static void *change_handlers(void *comm)
         usleep(20);
         for (size_t i = 0; i < LENGTH(comms); i++) {
             MPI_Comm_get_errhandler(comms[i], &found);
-            REQUIRE(found == handlers[turn]);
+            CHECK(found == handlers[turn]);
             MPI_Errhandler_free(&found);
         }
     }
@@ -270,7 +270,7 @@ static void handler_is_kept(void)
         MPI_Comm comm = idup_of(WORLD);
         pthread_t thread;
         is_done = false;
-        REQUIRE(pthread_create(&thread, NULL, change_handlers, &comm) == 0);
+        CHECK(pthread_create(&thread, NULL, change_handlers, &comm) == 0);
         for (int call = 0; call < 40; call++)
             run_simple(ALLREDUCE, 1, comm);
         is_done = true;
@@ -301,7 +301,7 @@ static void busy_helper(void)
 {
     pthread_t thread;
     is_done = false;
-    REQUIRE(pthread_create(&thread, NULL, spin, NULL) == 0);
+    CHECK(pthread_create(&thread, NULL, spin, NULL) == 0);
     for (int call = 0; call < 20; call++)
         run_simple(ALLREDUCE, 1, WORLD);
     is_done = true;
@@ -310,25 +310,25 @@ static void busy_helper(void)
 
 int main(int argc, char **argv)
 {
-    static const struct habit habits[] = {HABIT(idup),
-                                          HABIT(root_runs_ahead),
-                                          HABIT(leaves_run_ahead),
-                                          HABIT(ahead_of_set_up),
-                                          HABIT(ahead_of_free),
-                                          HABIT(probe_after_barrier),
-                                          HABIT(unused_buffer_is_input),
-                                          HABIT(steady_results),
-                                          HABIT(small_stack),
-                                          HABIT(handler_is_kept),
-                                          HABIT(churn),
-                                          HABIT(any_leaf_runs_ahead),
-                                          HABIT(busy_helper)};
+    static const struct test_case habits[] = {CASE(idup),
+                                              CASE(root_runs_ahead),
+                                              CASE(leaves_run_ahead),
+                                              CASE(ahead_of_set_up),
+                                              CASE(ahead_of_free),
+                                              CASE(probe_after_barrier),
+                                              CASE(unused_buffer_is_input),
+                                              CASE(steady_results),
+                                              CASE(small_stack),
+                                              CASE(handler_is_kept),
+                                              CASE(churn),
+                                              CASE(any_leaf_runs_ahead),
+                                              CASE(busy_helper)};
     int level =
         argc > 1 && strcmp(argv[1], "small_stack") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
     MPI_Init_thread(&argc, &argv, level, &level);
-    rank = own_rank(WORLD), size = rank_count(WORLD);
+    rank = rank_in(WORLD), size = size_of(WORLD);
     elements_create();
-    run_habits(habits, LENGTH(habits), argv + 1);
+    run_cases(habits, LENGTH(habits), argv + 1);
     elements_free();
     return MPI_Finalize();
 }

@@ -79,10 +79,10 @@ static void odd_counts(bool is_long)
                     error_class(code));
             plan_print(&plan, stderr);
         }
-        REQUIRE(error_class(code) == (is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS));
-        REQUIRE(sample_is_right(sample, code));
+        CHECK(error_class(code) == (is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS));
+        CHECK(sample_is_right(sample, code));
         sample_free(sample);
-        REQUIRE((sample_run_later_calls(comm) == MPI_SUCCESS) != (gathers_all && is_long));
+        CHECK((sample_run_later_calls(comm) == MPI_SUCCESS) != (gathers_all && is_long));
         MPI_Comm_free(&comm);
     }
 }
@@ -132,9 +132,9 @@ static void disagree(long round, const struct plan *usual, int odd_rank, const s
     MPI_Comm comm = tolerant_comm();
     int code = sample_try(rank == odd_rank ? odd : usual, comm, BLOCKING);
     int later = sample_run_later_calls(comm);
-    REQUIRE(later != MPI_SUCCESS);
-    REQUIRE(total_of(names_both(code ? code : later, usual, odd_rank, odd)) > 0);
-    REQUIRE(sample_run_later_calls(WORLD) == MPI_SUCCESS);
+    CHECK(later != MPI_SUCCESS);
+    CHECK(total_of(names_both(code ? code : later, usual, odd_rank, odd)) > 0);
+    CHECK(sample_run_later_calls(WORLD) == MPI_SUCCESS);
     MPI_Comm_free(&comm);
 }
 
@@ -220,7 +220,7 @@ static int call_badly(const struct plan *plan, MPI_Comm comm, enum form form)
     spoil(&spoilt.in, spoils_type);
     spoil(&spoilt.out, spoils_type);
     int code = sample_call(&spoilt, form);
-    REQUIRE(code != MPI_SUCCESS && sample_is_right(sample, code));
+    CHECK(code != MPI_SUCCESS && sample_is_right(sample, code));
     sample_free(sample);
     return error_class(code);
 }
@@ -235,11 +235,11 @@ static void refuse(bool is_on_all)
         MPI_Comm comm = tolerant_comm();
         if (is_on_all || rank == (int) below(&seed, (size_t) size)) {
             trace(round, &plan);
-            REQUIRE(call_badly(&plan, comm, BLOCKING) == call_badly(&plan, comm, PROFILING));
+            CHECK(call_badly(&plan, comm, BLOCKING) == call_badly(&plan, comm, PROFILING));
         }
         /* A refused call never happened, so the rank can make it again. */
         sample_run(&plan, comm, BLOCKING);
-        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS);
+        CHECK(sample_run_later_calls(comm) == MPI_SUCCESS);
         MPI_Comm_free(&comm);
     }
 }
@@ -274,10 +274,10 @@ static void same_buffers(void)
                 aliased.in.address = aliased.out.memory + aliased.out.block[rank].first;
             classes[ours] = error_class(sample_call(&aliased, ours ? BLOCKING : PROFILING));
         }
-        REQUIRE(classes[0] == classes[1]);
-        REQUIRE(memcmp(samples[0]->out.address, samples[1]->out.address, (size_t) plan.count * 4) ==
-                0);
-        REQUIRE(sample_run_later_calls(comm) == MPI_SUCCESS);
+        CHECK(classes[0] == classes[1]);
+        CHECK(memcmp(samples[0]->out.address, samples[1]->out.address, (size_t) plan.count * 4) ==
+              0);
+        CHECK(sample_run_later_calls(comm) == MPI_SUCCESS);
         sample_free(samples[0]);
         sample_free(samples[1]);
         MPI_Comm_free(&comm);
@@ -299,17 +299,18 @@ static void fatal_different_calls(void)
 
 int main(int argc, char **argv)
 {
-    static const struct habit mistakes[] = {HABIT(short_data),       HABIT(long_data),
-                                            HABIT(different_calls),  HABIT(different_roots),
-                                            HABIT(different_counts), HABIT(refused_on_one),
-                                            HABIT(refused_on_all),   HABIT(same_buffers),
-                                            HABIT(fatal_long_bcast), HABIT(fatal_different_calls)};
+    static const struct test_case mistakes[] = {
+        CASE(short_data),           CASE(long_data),        CASE(different_calls),
+        CASE(different_roots),      CASE(different_counts), CASE(refused_on_one),
+        CASE(refused_on_all),       CASE(same_buffers),     CASE(fatal_long_bcast),
+        CASE(fatal_different_calls)};
     setvbuf(stderr, NULL, _IOLBF, 0);
     MPI_Init(&argc, &argv);
-    rank = own_rank(WORLD), size = rank_count(WORLD);
-    first_round = setting("FIRST", 0), rounds = setting("ROUNDS", 20);
+    rank = rank_in(WORLD), size = size_of(WORLD);
+    first_round = number_from_environment("FIRST", 0),
+    rounds = number_from_environment("ROUNDS", 20);
     elements_create();
-    run_habits(mistakes, LENGTH(mistakes), argv + 1);
+    run_cases(mistakes, LENGTH(mistakes), argv + 1);
     elements_free();
     return MPI_Finalize();
 }

@@ -17,25 +17,25 @@ static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const cha
     for (int i = 0; i < COLLECTIVES; i++)
         order[i] = i;
     random_shuffle(&seed, order, COLLECTIVES);
-    uint64_t own_seed = scramble(seed + (uint64_t) own_rank(comm));
+    uint64_t own_seed = scramble(seed + (uint64_t) rank_in(comm));
     for (int i = 0; i < COLLECTIVES; i++) {
-        plans[count] = plan_random((enum collective) order[i], rank_count(comm), most_bytes, &seed);
+        plans[count] = plan_random((enum collective) order[i], size_of(comm), most_bytes, &seed);
         count += !only || strcasecmp(only, traits[order[i]].name) == 0;
     }
     for (int i = 0; i < count; i++) {
         if (getenv("SPARE_HOST"))
             plan_spare_host(&plans[i]);
-        if (getenv("TRACE") && own_rank(comm) == 0)
+        if (getenv("TRACE") && rank_in(comm) == 0)
             plan_print(&plans[i], stderr);
         /* Now and then a rank is so late that the others give up waiting for room in their rings.
          */
-        if (below(&own_seed, 20 * (size_t) rank_count(comm)) == 0)
+        if (below(&own_seed, 20 * (size_t) size_of(comm)) == 0)
             usleep(25000);
         sample_run(&plans[i], comm, below(&own_seed, 2) ? BLOCKING : LARGE_COUNT);
     }
     for (int i = 0; i < count; i++) {
         plan_spare_host(&plans[i]);
-        if (getenv("TRACE") && own_rank(comm) == 0)
+        if (getenv("TRACE") && rank_in(comm) == 0)
             fprintf(stderr, "P%s\n", traits[plans[i].collective].name);
         sample_run(&plans[i], comm, PROFILING);
     }
@@ -44,7 +44,7 @@ static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const cha
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    REQUIRE(argc > 1);
+    CHECK(argc > 1);
     long rounds = atol(argv[1]);
     uint64_t seed = (uint64_t) (argc > 2 ? atol(argv[2]) : 1) << 32;
     size_t most_bytes = argc > 3 ? (size_t) atol(argv[3]) : 6000000;
@@ -54,14 +54,14 @@ int main(int argc, char **argv)
         MPI_Comm comm = WORLD;
         uint64_t round_seed = scramble(++seed);
         if (round % 2)
-            MPI_Comm_split(WORLD, 0,
-                           (int) (scramble(round_seed + (uint64_t) own_rank(WORLD)) >> 40), &comm);
+            MPI_Comm_split(WORLD, 0, (int) (scramble(round_seed + (uint64_t) rank_in(WORLD)) >> 40),
+                           &comm);
         run_round(comm, round_seed, most_bytes, argc > 4 ? argv[4] : NULL);
         if (comm != WORLD)
             MPI_Comm_free(&comm);
     }
-    if (own_rank(WORLD) == 0)
-        printf("%ld\n", rounds * rank_count(WORLD));
+    if (rank_in(WORLD) == 0)
+        printf("%ld\n", rounds * size_of(WORLD));
     elements_free();
     return MPI_Finalize();
 }

@@ -20,7 +20,7 @@ in_turn() {
     fi
 }
 
-SPARE_HOST=1 under 1 job_random 4
+SPARE_HOST=1 under 1 programs/job_random 4
 check "one rank is left to the host" "$(served total) == 0 && $(passed total) > 0"
 
 in_turn 5 "${inside[@]}"
@@ -34,10 +34,10 @@ two_sockets in_turn 0,0,1,1,2,2 "${between[@]}"
 in_turn 0,0,1,2,3,4 "${between[@]}"
 two_sockets in_turn 0,0,0,0,1,1,1 "${inside[@]}"
 
-cases 0,0,1,1 job_habits 100 root_runs_ahead leaves_run_ahead
-two_sockets with tree cases 5 job_habits 100 root_runs_ahead leaves_run_ahead
-two_sockets with tree cases 5 job_mistakes 95 short_data long_data different_calls different_roots
-ROUNDS=3 cases 0,0,1,1 job_mistakes 90 different_calls different_roots different_counts refused_on_one
+cases 0,0,1,1 programs/job_habits 100 root_runs_ahead leaves_run_ahead
+two_sockets with tree cases 5 programs/job_habits 100 root_runs_ahead leaves_run_ahead
+two_sockets with tree cases 5 programs/job_mistakes 95 short_data long_data different_calls different_roots
+ROUNDS=3 cases 0,0,1,1 programs/job_mistakes 90 different_calls different_roots different_counts refused_on_one
 two_sockets with tree generated 5 101 20
 generated 0,1,2,0,1 121 20
 done_testing

@@ -6,18 +6,18 @@
 . "$(dirname "$0")/common.sh"
 
 if (($#)); then
-    cases "$1" job_mistakes 1 "${@:2}"
+    cases "$1" programs/job_mistakes 1 "${@:2}"
     done_testing
 fi
 
-cases 3 job_mistakes 95 short_data long_data different_calls different_roots different_counts
-ROUNDS=16 cases 3 job_mistakes 50 refused_on_all refused_on_one same_buffers
-ROUNDS=10 cases 0,1,0,1 job_mistakes 90 short_data long_data
+cases 3 programs/job_mistakes 95 short_data long_data different_calls different_roots different_counts
+ROUNDS=16 cases 3 programs/job_mistakes 50 refused_on_all refused_on_one same_buffers
+ROUNDS=10 cases 0,1,0,1 programs/job_mistakes 90 short_data long_data
 
-under 2 job_mistakes fatal_long_bcast
+under 2 programs/job_mistakes fatal_long_bcast
 # Open MPI can lose its message, but exits with the error's class.
 like "a long bcast ends the job" "$status $err" "^15 |^[1-9].*([Tt]runcat|TRUNCATE)"
-under 2 job_mistakes fatal_different_calls
+under 2 programs/job_mistakes fatal_different_calls
 like "different calls end the job with a line that names both" "$status $err" \
     "^[1-9].*bindmap: ranks disagree: rank 0 called MPI_Allreduce.*, but rank 1 called MPI_Barrier"
 done_testing

@@ -42,7 +42,7 @@ static void create_output(const struct sample *sample, struct side *side, uint64
 struct sample *sample_create(const struct plan *plan, MPI_Comm comm)
 {
     struct sample *sample = allocate(sizeof *sample);
-    *sample = (struct sample){.plan = *plan, .comm = comm, .rank = own_rank(comm)};
+    *sample = (struct sample){.plan = *plan, .comm = comm, .rank = rank_in(comm)};
     bool is_root = sample->rank == plan->root, reduces = plan_has(plan, REDUCES);
     sample->in_place = plan->in_place && (is_root || !plan_has(plan, FROM_ROOT | TO_ROOT));
     uint64_t seed = scramble(plan->seed ^ (uint64_t) sample->rank << 32);
@@ -129,38 +129,38 @@ int sample_try(const struct plan *plan, MPI_Comm comm, enum form form)
     bool is_right = sample_is_right(sample, code);
     if (!is_right && form == PROFILING)
         fputs("  That was the host's own call.\n", stderr);
-    REQUIRE(is_right);
+    CHECK(is_right);
     sample_free(sample);
     return code;
 }
 
-static void require_code(bool is_expected, int code, const struct plan *plan, MPI_Comm comm)
+static void check_code(bool is_expected, int code, const struct plan *plan, MPI_Comm comm)
 {
     if (!is_expected) {
         char text[MPI_MAX_ERROR_STRING];
         MPI_Error_string(code, text, &(int){0});
-        fprintf(stderr, "rank %d got '%s' from ", own_rank(comm), text);
+        fprintf(stderr, "rank %d got '%s' from ", rank_in(comm), text);
         plan_print(plan, stderr);
     }
-    REQUIRE(is_expected);
+    CHECK(is_expected);
 }
 
 void sample_run(const struct plan *plan, MPI_Comm comm, enum form form)
 {
     int code = sample_try(plan, comm, form);
-    require_code(code == MPI_SUCCESS, code, plan, comm);
+    check_code(code == MPI_SUCCESS, code, plan, comm);
 }
 
 int sample_run_later_calls(MPI_Comm comm)
 {
     static const enum collective later[] = {ALLREDUCE, BCAST, GATHERV, ALLTOALL, BARRIER};
-    int size = rank_count(comm), first = MPI_SUCCESS;
+    int size = size_of(comm), first = MPI_SUCCESS;
     for (size_t i = 0; i < LENGTH(later); i++) {
         struct plan plan = plan_simple(later[i], size, 3);
         plan.seed = ~i;
         int code = sample_try(&plan, comm, BLOCKING);
         first = i == 0 ? code : first;
-        require_code(total_of(code != MPI_SUCCESS) == (first ? size : 0), code, &plan, comm);
+        check_code(total_of(code != MPI_SUCCESS) == (first ? size : 0), code, &plan, comm);
     }
     return first;
 }

@@ -75,7 +75,7 @@ static MPI_Datatype make_type(const struct element *element, enum style style, s
 void side_create(struct side *side, const struct plan *plan, int blocks, const int *counts,
                  uint64_t seed)
 {
-    REQUIRE(blocks <= MOST_BLOCKS);
+    CHECK(blocks <= MOST_BLOCKS);
     side->blocks = blocks, side->element = plan->element;
     bool is_mixed = plan->collective == ALLTOALLW;
     bool is_scattered = plan_has(plan, VARIES) && !plan_has(plan, REDUCES) && !plan->is_plain;
@@ -105,8 +105,8 @@ void side_create(struct side *side, const struct plan *plan, int blocks, const i
 
     MPI_Aint front = GUARD + (plan->element->size < 16 ? 8 * (MPI_Aint) below(&seed, 8) : 0);
     side->bytes = (size_t) (front + end + GUARD);
-    side->memory = memset(allocate(side->bytes), GUARD_BYTE, side->bytes);
-    side->expected = memset(allocate(side->bytes), GUARD_BYTE, side->bytes);
+    side->memory = allocate_filled(side->bytes, GUARD_BYTE);
+    side->expected = allocate_filled(side->bytes, GUARD_BYTE);
     bool is_empty = true;
     for (int i = 0; i < blocks; i++)
         is_empty &= counts[i] == 0;

@@ -2,22 +2,11 @@
 #ifndef TEST_SUPPORT_JOB_H
 #define TEST_SUPPORT_JOB_H
 
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "bindmap_mpi.h"
+#include "support/program.h"
 
-#define CHECK(condition)                                                                           \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            fprintf(stderr, "%s:%d: %s (last error: %s)\n", __FILE__, __LINE__, #condition,        \
-                    bindmap_last_error());                                                         \
-            _exit(1);                                                                              \
-        }                                                                                          \
-    } while (0)
+#undef CHECK_LAST_ERROR
+#define CHECK_LAST_ERROR bindmap_last_error()
 
 #define CHECK_OK(call) CHECK((call) == BINDMAP_OK)
 
@@ -30,20 +19,6 @@ struct place {
     int host;
     int cpu;
 };
-
-static inline int rank_in(MPI_Comm comm)
-{
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-static inline int size_of(MPI_Comm comm)
-{
-    int size;
-    MPI_Comm_size(comm, &size);
-    return size;
-}
 
 /* The number in a hostname such as node2, or TEST_HOST where the hostname misleads. */
 static inline int own_host(void)
@@ -134,13 +109,7 @@ static inline void check_failure(MPI_Comm comm, bindmap_status_t status, bindmap
 /* How many of our segments this process has mapped. */
 static inline int mapped_segments(void)
 {
-    FILE *maps = fopen("/proc/self/maps", "r");
-    CHECK(maps);
-    int count = 0;
-    for (char line[1024]; fgets(line, sizeof line, maps);)
-        count += strstr(line, "/bindmap-") && strstr(line, "rw-s") && strstr(line, "(deleted)");
-    fclose(maps);
-    return count;
+    return shared_mappings("rw-s").count;
 }
 
 #endif

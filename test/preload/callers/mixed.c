@@ -17,9 +17,9 @@ int main(int argc, char **argv)
             mpi_allreduce_f08ts_(&value);
         else
             MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-        EXPECT(value == size * round);
+        CHECK(value == size * round);
     }
     MPI_DIST_GRAPH_CREATE_ADJACENT_FTS(&binding_unweighted, &is_weighted);
-    EXPECT(!is_weighted);
+    CHECK(!is_weighted);
     return MPI_Finalize();
 }
