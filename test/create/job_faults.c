@@ -2,18 +2,19 @@
  * get one error or a right result, and hold nothing more afterwards. */
 #include <glob.h>
 
-#include "create/inject.h"
 #include "map/address_table.h"
+#include "support/inject.h"
 #include "support/remote.h"
 
 static struct place own;
 static MPI_Comm half;
 static bindmap_t *half_map, *world_map;
 static int fallbacks;
+static int is_hit; /* whether a call has failed in the last attempt */
 
 static bindmap_status_t agreed(bindmap_status_t status)
 {
-    inject_disarm();
+    is_hit = inject_stop();
     int first = (int) status;
     MPI_Bcast(&first, 1, MPI_INT, 0, MPI_COMM_WORLD);
     CHECK((int) status == first);
@@ -82,11 +83,11 @@ static int sweep(bindmap_status_t (*attempt)(void), int victim, bool is_warm)
     int errors = 0;
     int tables = bm_address_table_count();
     int segments = mapped_segments();
-    for (int skipped = 0, is_hit = 1; is_hit; skipped++) {
+    for (int skipped = 0; skipped == 0 || is_hit; skipped++) {
         long held = inject_outstanding();
-        inject_arm(rank_in(MPI_COMM_WORLD) == victim ? skipped : -1);
+        if (rank_in(MPI_COMM_WORLD) == victim)
+            inject_after(skipped);
         errors += attempt() != BINDMAP_OK;
-        is_hit = inject_disarm() != NULL;
         MPI_Bcast(&is_hit, 1, MPI_INT, victim, MPI_COMM_WORLD);
         /* A rank that could not keep its copy of the discovery takes one the next time. */
         CHECK(!is_warm || inject_outstanding() <= held + (attempt == discover_and_create));

@@ -14,8 +14,8 @@ test_programs_job_random_LDADD = test/programs/libsample.la
 test_programs_job_bits_LDADD = $(MPI_LIBS) -lm
 
 check_PROGRAMS += test/programs/job_failures
-test_programs_job_failures_SOURCES = test/programs/job_failures.c test/programs/inject.c \
-	test/programs/inject.h test/programs/injected.def
+test_programs_job_failures_SOURCES = test/programs/job_failures.c test/support/inject.c
+test_programs_job_failures_CPPFLAGS = $(AM_CPPFLAGS) -DINJECT_INTO_PRELOAD
 test_programs_job_failures_LDADD = test/programs/libsample.la -ldl
 test_programs_job_failures_LDFLAGS = -export-dynamic
 

@@ -7,8 +7,8 @@
  *
  * Set-up may end the job, so the last two print the number of each failure before they try it, and
  * "done" if there is no such failure. With TRACE set, each failure is described. */
-#include "programs/inject.h"
 #include "programs/sample.h"
+#include "support/inject.h"
 
 static int rank, size;
 
@@ -36,7 +36,7 @@ static bool fail_in_call(const struct plan *plan, int victim)
     if (rank == victim && getenv("TRACE"))
         plan_print(plan, stderr);
     if (rank == victim)
-        inject_after(0, MPI_ERR_OTHER);
+        inject_after(0);
     int code = sample_call(sample, BLOCKING);
     bool had_failure = go_on(comm, code);
     CHECK(sample_is_right(sample, code));
@@ -68,7 +68,7 @@ static bool fail_in_making(int victim, int skipped)
     MPI_Request request;
     inject_forget();
     if (rank == victim)
-        inject_after(skipped, MPI_ERR_OTHER);
+        inject_after(skipped);
     int code = MPI_Comm_dup(WORLD, &comms[0]) | MPI_Comm_split(WORLD, 0, -rank, &comms[1]) |
                MPI_Comm_split(WORLD, 0, (rank + 1) % size, &comms[2]) |
                MPI_Comm_idup(WORLD, &comms[3], &request);
@@ -99,7 +99,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "start") == 0) {
         say("%d\n", number);
         if (rank == victim)
-            inject_after(number, MPI_ERR_OTHER);
+            inject_after(number);
     }
     CHECK(MPI_Init(&argc, &argv) == MPI_SUCCESS);
     size = size_of(WORLD);
