@@ -13,12 +13,24 @@ test_coll_test_races_CFLAGS = $(AM_CFLAGS) -fsanitize=thread
 test_coll_test_races_LDADD = $(UNIT_LIBS)
 endif
 
-check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_types test/coll/job_cached \
-	test/coll/job_lifecycle
+# These run under the preload, and export the PMPI functions that job.h defines. job_types also
+# links the library, to ask it about datatypes.
+check_PROGRAMS += test/coll/job_arguments test/coll/job_gpu test/coll/job_lifecycle \
+	test/coll/job_types
+test_coll_job_arguments_LDADD = $(MPI_LIBS) -ldl
+test_coll_job_arguments_LDFLAGS = -export-dynamic
+test_coll_job_gpu_LDADD = $(MPI_LIBS) -ldl
+test_coll_job_gpu_LDFLAGS = -export-dynamic
+test_coll_job_lifecycle_LDADD = $(MPI_LIBS) -ldl -lpthread
+test_coll_job_lifecycle_LDFLAGS = -export-dynamic
+test_coll_job_types_LDADD = $(JOB_LIBS) -ldl
+test_coll_job_types_LDFLAGS = -export-dynamic
+
+check_PROGRAMS += test/coll/job_library
 TESTS += test/coll/cases.sh
 SLOW_TESTS += test/coll/large.sh
-EXTRA_DIST += test/coll/calls.h test/coll/common.sh test/coll/job.h test/coll/random.h \
-	test/coll/threads.h test/coll/two-nics.xml test/coll/mock_gpu.c
+EXTRA_DIST += test/coll/job.h test/coll/random.h test/coll/threads.h test/coll/two-nics.xml \
+	test/coll/mock_gpu.c
 
 check_PROGRAMS += test/coll/test_rules
 test_coll_test_rules_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)

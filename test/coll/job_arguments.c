@@ -1,7 +1,4 @@
 /* Odd and invalid arguments. The program's own arguments name the cases to run. */
-#include <unistd.h>
-
-#include "bindmap_mpi.h"
 #include "coll/job.h"
 
 static int rank, size;
@@ -13,7 +10,7 @@ static MPI_Datatype committed(MPI_Datatype type)
 }
 
 /* Rank 1 has every other int. */
-static void bcast_to_strided(int count, int root, int expected)
+static void bcast_to_strided(int count, int root, bool is_served)
 {
     MPI_Datatype vector;
     MPI_Type_vector(count, 1, 2, MPI_INT, &vector);
@@ -23,9 +20,7 @@ static void bcast_to_strided(int count, int root, int expected)
         data[i * step] = i;
     int items = rank == 1 ? 1 : count;
     MPI_Datatype type = rank == 1 ? vector : MPI_INT;
-    CHECK(bm_coll_bcast(data, items, type, root, WORLD) == expected);
-    if (expected == BM_COLL_PASS)
-        PMPI_Bcast(data, items, type, root, WORLD);
+    CHECK(IS_SERVED(Bcast, data, items, type, root, WORLD) == is_served);
     for (int i = 0; i < 2 * count; i++)
         CHECK(data[i] == (i % step == 0 && i / step < count ? i / step : -1));
     free(data);
@@ -34,16 +29,16 @@ static void bcast_to_strided(int count, int root, int expected)
 
 static void strided(void)
 {
-    bcast_to_strided(100, 0, MPI_SUCCESS);
-    bcast_to_strided(100, 1, MPI_SUCCESS);
-    bcast_to_strided(1100000, 0, BM_COLL_PASS);
+    bcast_to_strided(100, 0, true);
+    bcast_to_strided(100, 1, true);
+    bcast_to_strided(1100000, 0, false);
 
     /* As large as its extent, yet not in the order of memory. */
     MPI_Datatype swapped;
     MPI_Type_create_indexed_block(2, 1, (int[]){1, 0}, MPI_INT, &swapped);
     swapped = committed(swapped);
     int pair[2] = {rank ? 0 : 7, rank ? 0 : 9};
-    SERVED(bcast(pair, rank ? 1 : 2, rank ? swapped : MPI_INT, 0, WORLD));
+    SERVED(Bcast, pair, rank ? 1 : 2, rank ? swapped : MPI_INT, 0, WORLD);
     CHECK(pair[rank != 0] == 7 && pair[rank == 0] == 9);
     MPI_Type_free(&swapped);
 }
@@ -53,62 +48,53 @@ static void empty(void)
     MPI_Datatype nothing;
     MPI_Type_contiguous(0, MPI_INT, &nothing);
     nothing = committed(nothing);
-    MPI_Comm young;
-    MPI_Comm_dup(WORLD, &young);
+    MPI_Comm unseen = unseen_dup(WORLD);
     int count = rank % 2, in = 0, out = 0;
     MPI_Datatype type = count ? nothing : MPI_INT;
     for (int i = 0; i < 2; i++) {
-        MPI_Comm comm = i ? young : WORLD;
-        SERVED(bcast(&in, count, type, 0, comm));
-        SERVED(gather(&in, count, type, &out, count, type, 1, comm));
-        SERVED(scatter(&in, count, type, &out, count, type, 1, comm));
-        SERVED(allgather(&in, count, type, &out, count, type, comm));
-        SERVED(alltoall(&in, count, type, &out, count, type, comm));
-        SERVED(allreduce(NULL, NULL, 0, MPI_INT, MPI_SUM, comm));
+        MPI_Comm comm = i ? unseen : WORLD;
+        SERVED(Bcast, &in, count, type, 0, comm);
+        SERVED(Gather, &in, count, type, &out, count, type, 1, comm);
+        SERVED(Scatter, &in, count, type, &out, count, type, 1, comm);
+        SERVED(Allgather, &in, count, type, &out, count, type, comm);
+        SERVED(Alltoall, &in, count, type, &out, count, type, comm);
+        SERVED(Allreduce, NULL, NULL, 0, MPI_INT, MPI_SUM, comm);
     }
-    MPI_Comm_free(&young);
+    MPI_Comm_free(&unseen);
     MPI_Type_free(&nothing);
 }
 
-static void reduce_in_place(int count, MPI_Comm comm)
+static void in_place(void)
 {
-    int root = size - 1, *data = allocate_filled(sizeof(int) * (size_t) count, 0);
+    int count = 2500000, root = size - 1, *data = allocate(sizeof(int) * (size_t) count);
     for (int i = 0; i < count; i++)
         data[i] = i + rank;
-    CHECK(!EITHER(reduce, Reduce, rank == root ? MPI_IN_PLACE : data, rank == root ? data : NULL,
-                  count, MPI_INT, MPI_SUM, root, comm));
+    SERVED(Reduce, rank == root ? MPI_IN_PLACE : data, rank == root ? data : NULL, count, MPI_INT,
+           MPI_SUM, root, WORLD);
     for (int i = 0; rank == root && i < count; i++)
         CHECK(data[i] == size * i + size * (size - 1) / 2);
     free(data);
 }
 
-static void in_place(void)
-{
-    uint64_t served = bm_coll_calls(BM_REDUCE, BM_SERVED);
-    reduce_in_place(2500000, WORLD);
-    CHECK(bm_coll_calls(BM_REDUCE, BM_SERVED) == served + 1);
-}
-
 static void garbage(void)
 {
     void *nowhere = (void *) 8;
-    int own = rank, *all = allocate_filled(2 * sizeof(int) * (size_t) size, 0xff), code;
+    int own = rank, *all = allocate_filled(2 * sizeof(int) * (size_t) size, 0xff);
     if (rank == 1)
-        code = bm_coll_gather(&own, 1, MPI_INT, all, 2, MPI_INT, 1, WORLD);
+        SERVED(Gather, &own, 1, MPI_INT, all, 2, MPI_INT, 1, WORLD);
     else
-        code = bm_coll_gather(&own, 1, MPI_INT, nowhere, -5, MPI_DATATYPE_NULL, 1, WORLD);
-    CHECK(code == MPI_SUCCESS);
+        SERVED(Gather, &own, 1, MPI_INT, nowhere, -5, MPI_DATATYPE_NULL, 1, WORLD);
     for (int i = 0; rank == 1 && i < 2 * size; i++)
         CHECK(all[i] == (i % 2 ? -1 : i / 2));
     if (rank == 1)
-        SERVED(scatter(all, 1, MPI_INT, MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, 1, WORLD));
+        SERVED(Scatter, all, 1, MPI_INT, MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, 1, WORLD);
     else
-        SERVED(scatter(nowhere, -5, MPI_DATATYPE_NULL, &own, 1, MPI_INT, 1, WORLD));
+        SERVED(Scatter, nowhere, -5, MPI_DATATYPE_NULL, &own, 1, MPI_INT, 1, WORLD);
     CHECK(rank == 1 || own == (rank % 2 ? -1 : rank / 2));
-    SERVED(reduce(&rank, rank ? nowhere : &own, 1, MPI_INT, MPI_MAX, 0, WORLD));
+    SERVED(Reduce, &rank, rank ? nowhere : &own, 1, MPI_INT, MPI_MAX, 0, WORLD);
     CHECK(rank || own == size - 1);
     all[rank] = rank;
-    SERVED(allgather(MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, all, 1, MPI_INT, WORLD));
+    SERVED(Allgather, MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, all, 1, MPI_INT, WORLD);
     for (int i = 0; i < size; i++)
         CHECK(all[i] == i);
     free(all);
@@ -126,7 +112,7 @@ static void bottom(void)
     MPI_Type_create_struct(2, (int[]){1, 1}, addresses, (MPI_Datatype[]){MPI_INT, MPI_DOUBLE},
                            &both);
     both = committed(both);
-    SERVED(bcast(MPI_BOTTOM, 1, both, 0, WORLD));
+    SERVED(Bcast, MPI_BOTTOM, 1, both, 0, WORLD);
     CHECK(integer == 42 && real == 0.5);
     MPI_Type_free(&both);
 }
@@ -137,13 +123,13 @@ static void pairs(void)
         short value;
         int index;
     } shorts[2] = {{(short) (rank % 2), rank}, {(short) rank, rank}};
-    SERVED(allreduce(MPI_IN_PLACE, shorts, 2, MPI_SHORT_INT, MPI_MAXLOC, WORLD));
+    SERVED(Allreduce, MPI_IN_PLACE, shorts, 2, MPI_SHORT_INT, MPI_MAXLOC, WORLD);
     CHECK(shorts[0].value == 1 && shorts[0].index == 1 && shorts[1].index == size - 1);
     struct {
         double value;
         int index, gap;
     } reals[2] = {{rank / 2 == 0, rank, -rank}, {-rank, rank, -rank}};
-    SERVED(allreduce(MPI_IN_PLACE, reals, 2, MPI_DOUBLE_INT, MPI_MAXLOC, WORLD));
+    SERVED(Allreduce, MPI_IN_PLACE, reals, 2, MPI_DOUBLE_INT, MPI_MAXLOC, WORLD);
     CHECK(reals[0].index == 0 && reals[1].value == 0 && reals[0].gap == -rank &&
           reals[1].gap == -rank);
 }
@@ -153,14 +139,14 @@ static void pairs(void)
 static void same_bits(void)
 {
     uint64_t digest = 0, seed = (uint64_t) rank << 32, delay = (uint64_t) (MPI_Wtime() * 1e9);
-    MPI_Comm young;
-    MPI_Comm_dup(WORLD, &young);
+    MPI_Comm unseen = unseen_dup(WORLD);
     for (int count = 1; count < 300000; count *= 7) {
         double *data = allocate_filled(8 * (size_t) count, 0);
         for (int i = 0; i < count; i++)
             data[i] = 1.0 / (double) any_size(&seed, 1 << 30);
         usleep((useconds_t) below(&delay, 2000));
-        SERVED(allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, MPI_SUM, size > 2 ? young : WORLD));
+        SERVED(Allreduce, MPI_IN_PLACE, data, count, MPI_DOUBLE, MPI_SUM,
+               size > 2 ? unseen : WORLD);
         for (int i = 0; i < count; i++)
             digest = scramble(digest + ((uint64_t *) data)[i]);
         free(data);
@@ -170,7 +156,7 @@ static void same_bits(void)
     CHECK(first == digest);
     if (rank == 0)
         printf("digest %llx\n", (unsigned long long) digest);
-    MPI_Comm_free(&young);
+    MPI_Comm_free(&unseen);
 }
 
 static int handled_class;
@@ -195,27 +181,25 @@ static void note_error(MPI_Comm *comm, int *code, ...)
  * the others made, and must not put it out of step, before set-up or after. */
 static void invalid(void)
 {
-    MPI_Comm comm;
+    MPI_Comm comm = unseen_dup(WORLD);
     MPI_Errhandler handler;
     MPI_Datatype uncommitted;
-    MPI_Comm_dup(WORLD, &comm);
     MPI_Comm_create_errhandler(note_error, &handler);
     MPI_Comm_set_errhandler(comm, handler);
     MPI_Type_contiguous(2, MPI_INT, &uncommitted);
     double in[2] = {0}, out[2];
     for (int round = 0; round < 2; round++) {
         if (rank == 0) {
-            FAILS(MPI_ERR_ROOT, EITHER(bcast, Bcast, in, 1, MPI_INT, size, comm));
-            FAILS(MPI_ERR_ROOT, EITHER(reduce, Reduce, in, out, 0, MPI_INT, MPI_SUM, -7, comm));
-            FAILS(MPI_ERR_COUNT, EITHER(bcast, Bcast, in, -1, MPI_INT, 0, comm));
-            FAILS(MPI_ERR_COUNT,
-                  EITHER(alltoall, Alltoall, in, -1, MPI_INT, out, 1, MPI_INT, comm));
-            FAILS(MPI_ERR_TYPE, EITHER(bcast, Bcast, in, 1, MPI_DATATYPE_NULL, 0, comm));
-            FAILS(MPI_ERR_TYPE, EITHER(bcast, Bcast, in, 1, uncommitted, 0, comm));
-            FAILS(MPI_ERR_OP, EITHER(allreduce, Allreduce, in, out, 1, MPI_DOUBLE, MPI_BXOR, comm));
-            FAILS(MPI_ERR_OP, EITHER(allreduce, Allreduce, in, out, 1, MPI_INT, MPI_OP_NULL, comm));
+            FAILS(MPI_ERR_ROOT, MPI_Bcast(in, 1, MPI_INT, size, comm));
+            FAILS(MPI_ERR_ROOT, MPI_Reduce(in, out, 0, MPI_INT, MPI_SUM, -7, comm));
+            FAILS(MPI_ERR_COUNT, MPI_Bcast(in, -1, MPI_INT, 0, comm));
+            FAILS(MPI_ERR_COUNT, MPI_Alltoall(in, -1, MPI_INT, out, 1, MPI_INT, comm));
+            FAILS(MPI_ERR_TYPE, MPI_Bcast(in, 1, MPI_DATATYPE_NULL, 0, comm));
+            FAILS(MPI_ERR_TYPE, MPI_Bcast(in, 1, uncommitted, 0, comm));
+            FAILS(MPI_ERR_OP, MPI_Allreduce(in, out, 1, MPI_DOUBLE, MPI_BXOR, comm));
+            FAILS(MPI_ERR_OP, MPI_Allreduce(in, out, 1, MPI_INT, MPI_OP_NULL, comm));
         }
-        CHECK(!EITHER(barrier, Barrier, comm));
+        CHECK(MPI_Barrier(comm) == MPI_SUCCESS);
         CHECK(sum_ranks(comm));
     }
     MPI_Type_free(&uncommitted);
@@ -226,55 +210,30 @@ static void invalid(void)
 /* Most pages of the source are never written, and cost nothing. */
 static void huge(void)
 {
-    MPI_Count count = ((MPI_Count) 1 << 31) + 12345;
+    MPI_Count count = ((MPI_Count) 1 << 31) + 12344;
     unsigned char *data = calloc((size_t) count, 1);
     CHECK(data);
     for (MPI_Count i = count - 1; rank == 0 && i >= 0; i -= 1000003)
         data[i] = (unsigned char) (i % 255 + 1);
-    SERVED(bcast(data, count, MPI_BYTE, 0, WORLD));
-    SERVED(reduce(rank ? MPI_IN_PLACE : data, data, count, MPI_UINT8_T, MPI_SUM, 1, WORLD));
+    void *send = rank ? MPI_IN_PLACE : data;
+#if MPI_VERSION >= 4
+    SERVED(Bcast_c, data, count, MPI_BYTE, 0, WORLD);
+    SERVED(Reduce_c, send, data, count, MPI_UINT8_T, MPI_SUM, 1, WORLD);
+#else
+    SERVED(Bcast, data, (int) (count / 8), MPI_UINT64_T, 0, WORLD);
+    SERVED(Reduce, send, data, (int) (count / 8), MPI_UINT64_T, MPI_SUM, 1, WORLD);
+#endif
     for (MPI_Count i = count - 1; i > 0; i -= 1000003)
         CHECK(data[i] == (unsigned char) ((i % 255 + 1) * (rank + 1)) && data[i - 1] == 0);
     free(data);
 }
 
-static void library(void)
-{
-    bindmap_t *map;
-    MPI_Comm comm;
-    MPI_Comm_dup(WORLD, &comm);
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    CHECK(!bindmap_create(comm, 0, &map));
-    int own = rank, *all = allocate_filled(sizeof(int) * (size_t) size, 0), last = size - 1;
-    uint64_t served = bm_coll_calls(BM_BARRIER, BM_SERVED);
-    CHECK(!bindmap_barrier(map) && bm_coll_calls(BM_BARRIER, BM_SERVED) == served + 1);
-    CHECK(!bindmap_bcast(map, &own, 1, MPI_INT, 1) && own == 1);
-    CHECK(!bindmap_reduce(map, &rank, &own, 1, MPI_INT, MPI_MAX, 0) && own == (rank ? 1 : last));
-    CHECK(!bindmap_allreduce(map, &size, &own, 1, MPI_INT, MPI_SUM) && own == size * size);
-    CHECK(!bindmap_gather(map, &rank, 1, MPI_INT, all, 1, MPI_INT, 0) &&
-          all[last] == (rank ? 0 : last));
-    CHECK(!bindmap_scatter(map, all, 1, MPI_INT, &own, 1, MPI_INT, 0) && own == rank);
-    CHECK(!bindmap_allgather(map, &rank, 1, MPI_INT, all, 1, MPI_INT) && all[last] == last);
-    CHECK(!bindmap_reduce_scatter_block(map, all, &own, 1, MPI_INT, MPI_SUM) && own == rank * size);
-    CHECK(!bindmap_alltoall(map, MPI_IN_PLACE, 0, MPI_INT, all, 1, MPI_INT) && all[0] == rank);
-    CHECK(bindmap_bcast(map, &own, 1, MPI_INT, size) == BINDMAP_ERR_MPI);
-    MPI_Comm_free(&comm);
-    CHECK(bindmap_barrier(map) == BINDMAP_ERR_ARGUMENT &&
-          bindmap_barrier(NULL) == BINDMAP_ERR_ARGUMENT);
-    bindmap_free(&map);
-    free(all);
-}
-
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(strided), CASE(empty),     CASE(in_place), CASE(garbage), CASE(bottom),
-        CASE(pairs),   CASE(same_bits), CASE(invalid),  CASE(huge),    CASE(library)};
+    static const struct test_case cases[] = {CASE(strided),   CASE(empty),   CASE(in_place),
+                                             CASE(garbage),   CASE(bottom),  CASE(pairs),
+                                             CASE(same_bits), CASE(invalid), CASE(huge)};
     MPI_Init(&argc, &argv);
-    /* The library's calls need no start. */
-    if (strcmp(argv[1], "library") != 0)
-        bm_coll_start(NULL);
-    bm_coll_count_calls();
     rank = rank_in(WORLD), size = size_of(WORLD);
     run_cases(cases, LENGTH(cases), argv + 1);
     return MPI_Finalize();

@@ -1,7 +1,6 @@
 /* Odd ranks keep their buffers on a mock GPU, whose memory faults unless the host MPI touches it.
  *
  *   job_gpu DRIVER */
-#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include "coll/job.h"
@@ -28,27 +27,27 @@ int PMPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, in
     return code;
 }
 
-static void check_sum(int *data, int count, MPI_Comm comm, int expected)
+static void check_sum(int *data, int count, MPI_Comm comm, bool is_served)
 {
     int size = size_of(comm);
     set_access(true);
     for (int i = 0; i < count; i++)
         data[i] = i;
     set_access(false);
-    CHECK(bm_coll_allreduce(MPI_IN_PLACE, data, count, MPI_INT, MPI_SUM, comm) == expected);
-    CHECK(bm_coll_bcast(data, count, MPI_INT, 1, comm) == expected);
+    CHECK(IS_SERVED(Allreduce, MPI_IN_PLACE, data, count, MPI_INT, MPI_SUM, comm) == is_served);
+    CHECK(IS_SERVED(Bcast, data, count, MPI_INT, 1, comm) == is_served);
     set_access(true);
     for (int i = 0; i < count; i++)
-        CHECK(data[i] == (expected == BM_COLL_PASS ? i : i * size));
+        CHECK(data[i] == i * size);
 }
 
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    bm_coll_start(NULL);
+    around_passed_call = set_access;
     int *host = allocate_filled(ROOM, 0), *data = host;
     device = mmap(NULL, ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    check_sum(host, 1, WORLD, MPI_SUCCESS);
+    check_sum(host, 1, WORLD, true);
 
     /* The driver comes after MPI_COMM_WORLD has been set up. */
     if (rank_in(WORLD) % 2) {
@@ -58,16 +57,15 @@ int main(int argc, char **argv)
         *(uintptr_t *) dlsym(driver, "mock_end") = (uintptr_t) device + ROOM;
         data = device;
     }
-    check_sum(data, 1, WORLD, MPI_SUCCESS);
-    check_sum(data, 20000, WORLD, MPI_SUCCESS);
-    check_sum(data, 1100000, WORLD, BM_COLL_PASS);
+    check_sum(data, 1, WORLD, true);
+    check_sum(data, 20000, WORLD, true);
+    check_sum(data, 1100000, WORLD, false);
 
     MPI_Comm later;
     MPI_Comm_dup(WORLD, &later);
-    CHECK(bm_coll_prepare(later) == BINDMAP_OK);
-    check_sum(data, 10, later, MPI_SUCCESS);
-    check_sum(data, 20000, later, BM_COLL_PASS);
-    check_sum(host, 20000, later, MPI_SUCCESS);
+    check_sum(data, 10, later, true);
+    check_sum(data, 20000, later, false);
+    check_sum(host, 20000, later, true);
     MPI_Comm_free(&later);
     free(host);
     return MPI_Finalize();

@@ -1,11 +1,7 @@
 /* Progress, threads, and the life of communicators. The arguments name the cases to run. */
-#include <linux/mempolicy.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "coll/job.h"
 #include "support/session.h"
@@ -24,14 +20,14 @@ static void progress(void)
     MPI_Type_vector(COUNT, 1, 2, MPI_INT, &gaps);
     MPI_Type_commit(&gaps);
     MPI_Request request = MPI_REQUEST_NULL, decoy;
-    SERVED(barrier(WORLD));
+    SERVED(Barrier, WORLD);
     /* A message of the program's own must not end the probing. */
     MPI_Isend(&size, 1, MPI_INT, rank, 32767, WORLD, &decoy);
     if (rank == 0)
         MPI_Isend(data, 1, gaps, 1, 0, WORLD, &request);
     if (rank == 1)
         MPI_Recv(data, 1, gaps, 0, 0, WORLD, MPI_STATUS_IGNORE);
-    SERVED(barrier(WORLD));
+    SERVED(Barrier, WORLD);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(rank != 1 || data[2 * COUNT - 2] == 0);
     MPI_Recv(data, 1, MPI_INT, rank, 32767, WORLD, MPI_STATUS_IGNORE);
@@ -41,7 +37,7 @@ static void progress(void)
     MPI_Ibarrier(WORLD, &request);
     if (rank == 1)
         MPI_Wait(&request, MPI_STATUS_IGNORE);
-    SERVED(barrier(WORLD));
+    SERVED(Barrier, WORLD);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Type_free(&gaps);
     free(data);
@@ -58,7 +54,7 @@ static void latecomer(void)
     MPI_Type_vector(COUNT, 1, 2, MPI_INT, &gaps);
     MPI_Type_commit(&gaps);
     MPI_Request request = MPI_REQUEST_NULL;
-    SERVED(barrier(WORLD));
+    SERVED(Barrier, WORLD);
     if (rank == 0)
         MPI_Isend(data, 1, gaps, 1, 0, WORLD, &request);
     if (rank == 1)
@@ -68,7 +64,7 @@ static void latecomer(void)
         is_done = rank == 0 && usleep(500) == 0;
         if (rank != 0)
             MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
-        SERVED(bcast(&is_done, 1, MPI_INT, 1, WORLD));
+        SERVED(Bcast, &is_done, 1, MPI_INT, 1, WORLD);
     }
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Type_free(&gaps);
@@ -80,13 +76,13 @@ static void passive_rma(void)
     MPI_Win window;
     int *cell = allocate_filled(64, 0), five = 5;
     MPI_Win_create(cell, 64, sizeof *cell, MPI_INFO_NULL, WORLD, &window);
-    SERVED(barrier(WORLD));
+    SERVED(Barrier, WORLD);
     if (rank == 1) {
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
         MPI_Accumulate(&five, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, window);
         MPI_Win_unlock(0, window);
     }
-    SERVED(barrier(WORLD));
+    SERVED(Barrier, WORLD);
     MPI_Win_free(&window);
     CHECK(*cell == (rank ? 0 : 5));
     free(cell);
@@ -95,10 +91,11 @@ static void passive_rma(void)
 static void *use_communicators(void *parent)
 {
     for (int round = 0; round < 4; round++) {
-        MPI_Comm comm = adopted_dup(*(MPI_Comm *) parent);
+        MPI_Comm comm;
+        MPI_Comm_dup(*(MPI_Comm *) parent, &comm);
         for (int i = 0; i < 100; i++)
             CHECK(sum_ranks(comm));
-        bm_coll_free_comm(&comm, PMPI_Comm_free);
+        MPI_Comm_free(&comm);
     }
     return NULL;
 }
@@ -108,7 +105,7 @@ static void threads(void)
     MPI_Comm comms[3];
     pthread_t ids[3];
     for (int i = 0; i < 3; i++)
-        MPI_Comm_split(WORLD, 0, i % 2 ? -rank : rank, &comms[i]);
+        PMPI_Comm_split(WORLD, 0, i % 2 ? -rank : rank, &comms[i]);
     for (int i = 0; i < 3; i++)
         CHECK(pthread_create(&ids[i], NULL, use_communicators, &comms[i]) == 0);
     sum_ranks(WORLD);
@@ -139,20 +136,25 @@ static void churn(void)
 {
     CHECK(sum_ranks(WORLD));
     long before = 0, mapped = 0;
+    MPI_Group groups[2];
+    MPI_Comm_group(WORLD, &groups[0]);
+    MPI_Group_range_incl(groups[0], 1, (int[][3]){{size - 1, 0, -1}}, &groups[1]);
     for (int i = 0; i < 10000; i++) {
         MPI_Comm comm;
-        MPI_Comm_split(WORLD, 0, i % 3 ? rank : -rank, &comm);
-        int root = rank;
-        if (i % 2)
-            bm_coll_comm_created(WORLD, comm, i % 4 == 1);
+        int root = rank, is_reversed = i % 3 == 0;
+        if (i % 4 == 3)
+            MPI_Comm_create_group(WORLD, groups[is_reversed], 0, &comm);
         else
-            CHECK(sum_ranks(comm));
-        SERVED(bcast(&root, 1, MPI_INT, 0, comm));
-        CHECK(root == (i % 3 ? 0 : size - 1));
-        MPI_Comm_free(&comm);
+            (i % 2 ? MPI_Comm_split : PMPI_Comm_split)(WORLD, 0, is_reversed ? -rank : rank, &comm);
+        CHECK(i % 2 || sum_ranks(comm));
+        SERVED(Bcast, &root, 1, MPI_INT, 0, comm);
+        CHECK(root == (is_reversed ? size - 1 : 0));
+        (i % 5 ? PMPI_Comm_free : MPI_Comm_free)(&comm);
         if (i == 1000)
             before = peak_kib(), mapped = shared_mappings("").kib;
     }
+    MPI_Group_free(&groups[1]);
+    MPI_Group_free(&groups[0]);
     check_growth(before, 2048);
     CHECK(shared_mappings("").kib <=
           mapped + 512L * size); /* a rank can find the last queues still in use */
@@ -165,18 +167,18 @@ static void many_alive(void)
     int served = 0, count = size == 2 ? 1000 : 150;
     CHECK(sum_ranks(WORLD));
     for (int i = 0; i < count; i++) {
-        comms[i] = adopted_dup(WORLD);
+        MPI_Comm_dup(WORLD, &comms[i]);
         served += sum_ranks(comms[i]);
     }
-    CHECK(served > 0 && served < 100 && bm_coll_calls(BM_ALLREDUCE, BM_PASSED_BUDGET) > 0);
+    CHECK(served > 0 && served < 100);
     CHECK(shared_mappings("").kib <= (16 << 10) * size + 1024);
     for (int i = 0; i < count; i++) {
         double one = 1, sum;
-        SERVED(allreduce(&one, &sum, 1, MPI_DOUBLE, MPI_SUM, comms[i]));
+        SERVED(Allreduce, &one, &sum, 1, MPI_DOUBLE, MPI_SUM, comms[i]);
         CHECK(sum == size);
         MPI_Comm_free(&comms[i]);
     }
-    MPI_Comm_dup(WORLD, &comms[0]);
+    comms[0] = unseen_dup(WORLD);
     CHECK(sum_ranks(comms[0]));
     MPI_Comm_free(&comms[0]);
 }
@@ -190,7 +192,6 @@ static void small_shm(void)
         MPI_Comm_dup(WORLD, &comms[i]);
         sum_ranks(comms[i]);
     }
-    CHECK(strstr(bm_coll_setup_error(), "BINDMAP_SHM_DIR"));
     struct statvfs space;
     CHECK(statvfs("/dev/shm", &space) == 0 && space.f_bavail * space.f_frsize >= 24 << 20);
     char *data = allocate_filled((size_t) size << 17, 1);
@@ -207,7 +208,7 @@ static void descriptors(void)
     getrlimit(RLIMIT_NOFILE, &old);
     MPI_Comm comms[8];
     for (int i = 0; i < 8; i++)
-        MPI_Comm_dup(WORLD, &comms[i]);
+        comms[i] = unseen_dup(WORLD);
     int lowest_free = dup(0);
     close(lowest_free);
     CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t) lowest_free, old.rlim_max}) == 0);
@@ -216,25 +217,6 @@ static void descriptors(void)
     CHECK(setrlimit(RLIMIT_NOFILE, &old) == 0);
     for (int i = 0; i < 8; i++)
         MPI_Comm_free(&comms[i]);
-}
-
-/* For a machine with several NUMA nodes and bound ranks. */
-static void near_queues(void)
-{
-    int *data = allocate_filled(1 << 20, 0);
-    SERVED(allreduce(MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM, WORLD));
-    const struct bm_coll_state *state = bm_coll_record(WORLD)->state;
-    unsigned cpu, own;
-    CHECK(getcpu(&cpu, &own) == 0 && state->queue_size > BM_MIN_QUEUE);
-    for (size_t at = 0; at < state->queue_size; at += 4096) {
-        int found = -1;
-        CHECK(syscall(SYS_get_mempolicy, &found, NULL, 0, (char *) state->node.queues.own + at,
-                      MPOL_F_NODE | MPOL_F_ADDR) == 0);
-        CHECK(found == (int) own);
-    }
-    PMPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_UNSIGNED, MPI_MAX, WORLD);
-    CHECK(own > 0);
-    free(data);
 }
 
 static int sum_in_callback(MPI_Comm comm, int key, void *value, void *extra)
@@ -250,43 +232,22 @@ static int sum_in_callback(MPI_Comm comm, int key, void *value, void *extra)
 static void callbacks(void)
 {
     int key;
-    MPI_Comm comm;
+    MPI_Comm comm = unseen_dup(WORLD);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, sum_in_callback, &key, NULL);
-    MPI_Comm_dup(WORLD, &comm);
     if (rank % 2)
         MPI_Comm_set_attr(comm, key, NULL);
     CHECK(sum_ranks(comm));
     if (rank % 2 == 0)
         MPI_Comm_set_attr(comm, key, NULL);
-    bm_coll_free_comm(&comm, PMPI_Comm_free);
+    MPI_Comm_free(&comm);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     MPI_Comm_free_keyval(&key);
-}
-
-static bool is_not_named_foreign(MPI_Comm comm)
-{
-    char name[MPI_MAX_OBJECT_NAME];
-    int length;
-    MPI_Comm_get_name(comm, name, &length);
-    return strcmp(name, "foreign") != 0;
-}
-
-/* Rank 0 plays a job without bindmap, and so would hang on any message of set-up. */
-static void foreign(void)
-{
-    MPI_Comm comm;
-    MPI_Comm_dup(WORLD, &comm);
-    MPI_Comm_set_name(comm, "foreign");
-    for (int i = 0; i < 40; i++)
-        CHECK(!(rank ? EITHER(barrier, Barrier, comm) : PMPI_Barrier(comm)));
-    CHECK(bm_coll_calls(BM_BARRIER, BM_PASSED_FOREIGN) == (rank ? 40 : 0));
-    MPI_Comm_free(&comm);
 }
 
 static void join_family(MPI_Comm inter, int is_child)
 {
     MPI_Comm merged;
-    CHECK(bm_coll_barrier(inter) == BM_COLL_PASS);
+    CHECK(!IS_SERVED(Barrier, inter));
     MPI_Intercomm_merge(inter, is_child, &merged);
     CHECK(sum_ranks(merged));
     MPI_Comm_free(&merged);
@@ -301,21 +262,13 @@ static void spawn(void)
     join_family(inter, 0);
 }
 
-/* Print how a short and a long call end, which must be alike on all ranks. */
-static void outcomes(void)
+/* One short and one long call. The script reads from the statistics what became of them. */
+static void two_bcasts(void)
 {
     static int data[1000];
-    CHECK(!EITHER(bcast, Bcast, data, 1, MPI_INT, 0, WORLD));
-    CHECK(!EITHER(bcast, Bcast, data, 1000, MPI_INT, 0, WORLD));
-    for (enum bm_outcome outcome = 0; outcome < BM_OUTCOMES; outcome++) {
-        int calls = (int) bm_coll_calls(BM_BCAST, outcome), most;
-        PMPI_Allreduce(&calls, &most, 1, MPI_INT, MPI_MAX, WORLD);
-        CHECK(calls == most);
-        if (rank == 0 && calls)
-            printf("%d %s; ", calls, bm_outcome_name(outcome));
-    }
-    if (rank == 0 && bm_coll_setup_error())
-        printf("%s; ", bm_coll_setup_error());
+    long served = IS_SERVED(Bcast, data, 1, MPI_INT, 0, WORLD);
+    served += 2 * IS_SERVED(Bcast, data, 1000, MPI_INT, 0, WORLD);
+    CHECK(total_of(served) == served * size);
 }
 
 static void mixed_call(uint64_t *seed, int64_t stamp, int64_t *in, int64_t *out)
@@ -326,39 +279,41 @@ static void mixed_call(uint64_t *seed, int64_t stamp, int64_t *in, int64_t *out)
     for (int block = 0; block < size; block++)
         in[block * count + last] = stamp + rank;
     int64_t sum = stamp * size + size * (size - 1) / 2, *from_root = &out[root * count + last];
-    switch (below(seed, BM_COLLECTIVES)) {
-    case BM_BCAST:
-        CHECK(!bm_coll_bcast(in, count, type, root, WORLD) && in[last] == stamp + root);
+    switch (below(seed, 16)) {
+    case 0:
+        SERVED(Bcast, in, count, type, root, WORLD);
+        CHECK(in[last] == stamp + root);
         break;
-    case BM_REDUCE:
-        CHECK(!bm_coll_reduce(in, out, count, type, MPI_SUM, root, WORLD) &&
-              (rank != root || out[last] == sum));
+    case 1:
+        SERVED(Reduce, in, out, count, type, MPI_SUM, root, WORLD);
+        CHECK(rank != root || out[last] == sum);
         break;
-    case BM_ALLREDUCE:
-        CHECK(!bm_coll_allreduce(in, out, count, type, MPI_SUM, WORLD) && out[last] == sum);
+    case 2:
+        SERVED(Allreduce, in, out, count, type, MPI_SUM, WORLD);
+        CHECK(out[last] == sum);
         break;
-    case BM_GATHER:
-        CHECK(!bm_coll_gather(in, count, type, out, count, type, root, WORLD) &&
-              (rank != root || out[last] == stamp));
+    case 3:
+        SERVED(Gather, in, count, type, out, count, type, root, WORLD);
+        CHECK(rank != root || out[last] == stamp);
         break;
-    case BM_SCATTER:
-        CHECK(!bm_coll_scatter(in, count, type, out, count, type, root, WORLD) &&
-              out[last] == stamp + root);
+    case 4:
+        SERVED(Scatter, in, count, type, out, count, type, root, WORLD);
+        CHECK(out[last] == stamp + root);
         break;
-    case BM_ALLGATHER:
-        CHECK(!bm_coll_allgather(in, count, type, out, count, type, WORLD) &&
-              *from_root == stamp + root);
+    case 5:
+        SERVED(Allgather, in, count, type, out, count, type, WORLD);
+        CHECK(*from_root == stamp + root);
         break;
-    case BM_ALLTOALL:
-        CHECK(!bm_coll_alltoall(in, count, type, out, count, type, WORLD) &&
-              *from_root == stamp + root);
+    case 6:
+        SERVED(Alltoall, in, count, type, out, count, type, WORLD);
+        CHECK(*from_root == stamp + root);
         break;
-    case BM_REDUCE_SCATTER_BLOCK:
-        CHECK(!bm_coll_reduce_scatter_block(in, out, count, type, MPI_SUM, WORLD) &&
-              out[last] == sum);
+    case 7:
+        SERVED(Reduce_scatter_block, in, out, count, type, MPI_SUM, WORLD);
+        CHECK(out[last] == sum);
         break;
     default:
-        SERVED(barrier(WORLD));
+        SERVED(Barrier, WORLD);
     }
 }
 
@@ -385,10 +340,8 @@ static int use_a_session(void)
 #ifdef MPI_SESSION_NULL
     MPI_Session session;
     MPI_Comm comm = open_session(&session);
-    bm_coll_start_session(NULL);
     CHECK(sum_ranks(comm));
     MPI_Comm_free(&comm);
-    bm_coll_stop_session();
     return MPI_Session_finalize(&session);
 #else
     return 77;
@@ -397,17 +350,15 @@ static int use_a_session(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(progress),  CASE(passive_rma), CASE(threads),   CASE(churn),      CASE(many_alive),
-        CASE(small_shm), CASE(descriptors), CASE(callbacks), CASE(foreign),    CASE(spawn),
-        CASE(outcomes),  CASE(soak),        CASE(latecomer), CASE(near_queues)};
+    static const struct test_case cases[] = {CASE(progress),    CASE(passive_rma), CASE(threads),
+                                             CASE(churn),       CASE(many_alive),  CASE(small_shm),
+                                             CASE(descriptors), CASE(callbacks),   CASE(spawn),
+                                             CASE(two_bcasts),  CASE(soak),        CASE(latecomer)};
     if (argc > 1 && strcmp(argv[1], "session") == 0)
         return use_a_session();
     int level =
         argc > 1 && strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     MPI_Init_thread(&argc, &argv, level, &level);
-    bm_coll_start(is_not_named_foreign);
-    bm_coll_count_calls();
     program = argv[0], rank = rank_in(WORLD), size = size_of(WORLD);
     MPI_Comm parent;
     MPI_Comm_get_parent(&parent);

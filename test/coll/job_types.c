@@ -1,5 +1,6 @@
 /* Seeded datatypes from every constructor, nested. What bindmap says of their layout is compared
  * with what MPI_Pack makes of them, and those without gaps are moved as plain memory. */
+#include "coll/data/types.h"
 #include "coll/job.h"
 
 #define ROOM (1 << 16)
@@ -110,9 +111,9 @@ static void check_broadcast(MPI_Datatype type, int size)
         memory[i] = (char) (i % 251);
     MPI_Pack(memory + ROOM / 2, 2, type, packed, ROOM, &position, WORLD);
     if (rank_in(WORLD) == 0)
-        SERVED(bcast(memory + ROOM / 2, 2, type, 0, WORLD));
+        SERVED(Bcast, memory + ROOM / 2, 2, type, 0, WORLD);
     else
-        SERVED(bcast(got, 2 * size, MPI_PACKED, 0, WORLD));
+        SERVED(Bcast, got, 2 * size, MPI_PACKED, 0, WORLD);
     CHECK(rank_in(WORLD) == 0 || memcmp(got, packed, 2 * (size_t) size) == 0);
 }
 
@@ -125,7 +126,7 @@ static void check_long_struct(void)
     MPI_Type_commit(&particle);
     char *data = allocate_filled((8 << 20) + 8, rank_in(WORLD) + 1);
     for (int call = 0; call < 2; call++)
-        SERVED(bcast(data, (8 << 20) / 32, particle, 0, WORLD));
+        SERVED(Bcast, data, (8 << 20) / 32, particle, 0, WORLD);
     CHECK(data[7] == rank_in(WORLD) + 1 && data[8] == 1 && data[(8 << 20) + 7] == 1);
     free(data);
     MPI_Type_free(&particle);
@@ -134,7 +135,7 @@ static void check_long_struct(void)
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    bm_coll_start(NULL);
+    bm_types_init();
     int found[2] = {0};
     for (int round = 0; round < 3000; round++) {
         int size;

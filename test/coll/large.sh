@@ -1,18 +1,19 @@
 #!/bin/bash
-# More than 2 GiB in a call, 64 ranks on a node, and rings on an emulated machine with two NUMA nodes.
-# shellcheck source=test/coll/common.sh
-. "$(dirname "$0")/common.sh"
+# More than 2 GiB in a call, 64 ranks on a node, and queues on an emulated machine with two NUMA nodes.
+# shellcheck source=test/support/preloaded.sh
+. "$(dirname "$0")/../support/preloaded.sh"
 
 if [[ -z $SANITIZER_FLAGS ]]; then
-    cases launch 2 "$arguments" huge
+    cases 2 coll/job_arguments 100 huge
 else
     skip "huge" "too slow with sanitizers"
 fi
 if [[ ${BINDMAP_TEST_LONG:-} == 1 || -z $SANITIZER_FLAGS ]]; then
-    cases launch 64 "$life" soak
+    cases 64 coll/job_lifecycle 100 soak
 fi
 if [[ $MPI_NAME == mpich && -z $SANITIZER_FLAGS ]] && need_program qemu-system-x86_64; then
-    LAUNCH_TIMEOUT=200 run limited "$tools/bigbox" 2x1x1 "$MPIEXEC" -n 2 --bind-to core "$life" near_rings
-    like "a rank's ring lies in its own NUMA node" "$status $out" "^0 .*near_rings"
+    LAUNCH_TIMEOUT=200 run limited "$tools/bigbox" 2x1x1 "$MPIEXEC" -n 2 --bind-to core \
+        "$builddir/test/coll/job_library" near_queues
+    like "a rank's queue lies in its own NUMA node" "$status $out" "^0 .*near_queues"
 fi
 done_testing

@@ -34,6 +34,7 @@ done
 if [[ $MPI_HAS_SESSIONS == yes ]]; then
     run launch 3 sh -c "$all_but" 1 "$bindmap" run -- "$job" session
     is "... in a session" "$status $(counts total)" "0 0 900"
+    like "... where the statistics give the reason" "$err" "barrier +0 +100 +foreign job: 100"
 fi
 if need_root; then
     if [[ $MPI_NAME == mpich ]]; then

@@ -33,6 +33,7 @@ fi
 preloaded 0,0 -- ./job_spawn stranger
 is "so is a connected job without bindmap, but not our own" "$status $out $(counts total)" \
     "0 done $((2 * calls)) $((2 * calls))"
+like "... and the statistics give the reason" "$err" "barrier +200 +200 +foreign job: 200"
 
 preloaded 0,0 -- ./job_spawn without-preload
 is "and a child whose command drops the preload" "$status $out $(counts total)" "0 done 0 $((2 * calls))"

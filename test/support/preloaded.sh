@@ -35,21 +35,16 @@ check() {
     if ((status == 0 && ($2))); then pass "$1"; else fail "$1" "status $status; $2" "$out" "$err"; fi
 }
 
-# report_cases WHERE CASE...: the last run passed each case. Its program uses run_cases() of
-# support/program.h, which prints the names of those that pass.
-report_cases() {
-    local name
-    for name in "${@:2}"; do
-        check "$name $(setting "$1")" "$(grep -cx "$name" <<<"$out") > 0"
-    done
-}
-
 # cases WHERE PROGRAM PERCENT CASE...: run the program's cases in one job under bindmap, and report
 # on each. Unless PERCENT is "-", bindmap must serve some calls, and at least that share of them.
+# The program uses run_cases() of support/program.h.
 cases() {
+    local name
     can_use "$1" || return
     under "$1" "$2" "${@:4}"
-    report_cases "$1" "${@:4}"
+    for name in "${@:4}"; do
+        check "$name $(setting "$1")" "$(grep -cx "$name" <<<"$out") > 0"
+    done
     [[ $3 == - ]] || check "... and bindmap serves some calls, at least $3%" \
         "$(served total) > 0 && (100 - $3) * $(served total) >= $3 * $(passed total)"
 }
