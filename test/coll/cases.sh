@@ -6,7 +6,7 @@
 arguments=coll/job_arguments lifecycle=coll/job_lifecycle library=$builddir/test/coll/job_library
 digest() { grep digest <<<"$out"; }
 
-cases 5 $arguments 0 strided empty in_place garbage bottom pairs invalid same_bits
+cases 5 $arguments 0 strided empty in_place ignored_arguments bottom pairs invalid same_bits
 first=$(digest)
 cases 5 $arguments 100 same_bits
 is "a second run gives the same bits" "$(digest)" "${first:-a digest}"

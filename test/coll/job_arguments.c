@@ -76,7 +76,7 @@ static void in_place(void)
     free(data);
 }
 
-static void garbage(void)
+static void ignored_arguments(void)
 {
     void *nowhere = (void *) 8;
     int own = rank, *all = allocate_filled(2 * sizeof(int) * (size_t) size, 0xff);
@@ -161,7 +161,7 @@ static void same_bits(void)
 
 static int handled_class;
 
-static void note_error(MPI_Comm *comm, int *code, ...)
+static void record_error(MPI_Comm *comm, int *code, ...)
 {
     (void) comm;
     MPI_Error_class(*code, &handled_class);
@@ -184,7 +184,7 @@ static void invalid(void)
     MPI_Comm comm = unseen_dup(WORLD);
     MPI_Errhandler handler;
     MPI_Datatype uncommitted;
-    MPI_Comm_create_errhandler(note_error, &handler);
+    MPI_Comm_create_errhandler(record_error, &handler);
     MPI_Comm_set_errhandler(comm, handler);
     MPI_Type_contiguous(2, MPI_INT, &uncommitted);
     double in[2] = {0}, out[2];
@@ -230,9 +230,9 @@ static void huge(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(strided),   CASE(empty),   CASE(in_place),
-                                             CASE(garbage),   CASE(bottom),  CASE(pairs),
-                                             CASE(same_bits), CASE(invalid), CASE(huge)};
+    static const struct test_case cases[] = {CASE(strided),           CASE(empty),   CASE(in_place),
+                                             CASE(ignored_arguments), CASE(bottom),  CASE(pairs),
+                                             CASE(same_bits),         CASE(invalid), CASE(huge)};
     MPI_Init(&argc, &argv);
     rank = rank_in(WORLD), size = size_of(WORLD);
     run_cases(cases, LENGTH(cases), argv + 1);

@@ -19,9 +19,9 @@ int PMPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, in
                   int out_count, MPI_Datatype out_type, int from, int out_tag, MPI_Comm comm,
                   MPI_Status *status)
 {
-    __typeof__(PMPI_Sendrecv) *host = (__typeof__(host)) dlsym(RTLD_NEXT, "PMPI_Sendrecv");
+    __typeof__(PMPI_Sendrecv) *real = (__typeof__(real)) dlsym(RTLD_NEXT, "PMPI_Sendrecv");
     set_access(true);
-    int code = host(in, in_count, in_type, to, in_tag, out, out_count, out_type, from, out_tag,
+    int code = real(in, in_count, in_type, to, in_tag, out, out_count, out_type, from, out_tag,
                     comm, status);
     set_access(false);
     return code;
@@ -45,9 +45,9 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     around_passed_call = set_access;
-    int *host = allocate_filled(ROOM, 0), *data = host;
+    int *on_cpu = allocate_filled(ROOM, 0), *data = on_cpu;
     device = mmap(NULL, ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    check_sum(host, 1, WORLD, true);
+    check_sum(on_cpu, 1, WORLD, true);
 
     /* The driver comes after MPI_COMM_WORLD has been set up. */
     if (rank_in(WORLD) % 2) {
@@ -65,8 +65,8 @@ int main(int argc, char **argv)
     MPI_Comm_dup(WORLD, &later);
     check_sum(data, 10, later, true);
     check_sum(data, 20000, later, false);
-    check_sum(host, 20000, later, true);
+    check_sum(on_cpu, 20000, later, true);
     MPI_Comm_free(&later);
-    free(host);
+    free(on_cpu);
     return MPI_Finalize();
 }

@@ -244,7 +244,7 @@ static void callbacks(void)
     MPI_Comm_free_keyval(&key);
 }
 
-static void join_family(MPI_Comm inter, int is_child)
+static void merge_and_sum(MPI_Comm inter, int is_child)
 {
     MPI_Comm merged;
     CHECK(!IS_SERVED(Barrier, inter));
@@ -259,7 +259,7 @@ static void spawn(void)
     MPI_Comm inter;
     CHECK(sum_ranks(WORLD));
     MPI_Comm_spawn(program, MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, WORLD, &inter, MPI_ERRCODES_IGNORE);
-    join_family(inter, 0);
+    merge_and_sum(inter, 0);
 }
 
 /* One short and one long call. The script reads from the statistics what became of them. */
@@ -363,7 +363,7 @@ int main(int argc, char **argv)
     MPI_Comm parent;
     MPI_Comm_get_parent(&parent);
     if (parent != MPI_COMM_NULL)
-        join_family(parent, 1);
+        merge_and_sum(parent, 1);
     run_cases(cases, LENGTH(cases), argv + 1);
     return MPI_Finalize();
 }

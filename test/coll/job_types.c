@@ -8,15 +8,15 @@
 
 static uint64_t seed;
 
-static int small(int most)
+static int up_to(int most)
 {
     return (int) below(&seed, (size_t) most + 1);
 }
 
 /* Mostly where the block before has ended, so that many types have no gaps. */
-static int place(int end)
+static int next_offset(int end)
 {
-    return small(7) ? end : end + small(4) - 2;
+    return up_to(7) ? end : end + up_to(4) - 2;
 }
 
 struct blocks {
@@ -27,20 +27,20 @@ struct blocks {
 
 static struct blocks pick_blocks(MPI_Datatype inner, MPI_Aint extent)
 {
-    struct blocks blocks = {.count = 1 + small(MOST_BLOCKS - 1), .length = 1 + small(2)};
+    struct blocks blocks = {.count = 1 + up_to(MOST_BLOCKS - 1), .length = 1 + up_to(2)};
     for (int i = 0, end = 0, field_end = 0; i < blocks.count; i++) {
-        blocks.lengths[i] = small(3);
-        end = (blocks.places[i] = place(end)) + blocks.lengths[i];
-        blocks.even_places[i] = place(i * blocks.length);
+        blocks.lengths[i] = up_to(3);
+        end = (blocks.places[i] = next_offset(end)) + blocks.lengths[i];
+        blocks.even_places[i] = next_offset(i * blocks.length);
         blocks.bytes[i] = blocks.places[i] * extent;
         blocks.even_bytes[i] = blocks.even_places[i] * extent;
-        blocks.types[i] = small(1) ? inner : MPI_CHAR;
-        blocks.fields[i] = place(field_end);
+        blocks.types[i] = up_to(1) ? inner : MPI_CHAR;
+        blocks.fields[i] = next_offset(field_end);
         field_end = (int) (blocks.fields[i] +
                            blocks.lengths[i] * (blocks.types[i] == MPI_CHAR ? 1 : extent));
     }
     /* Blocks in another order leave no gap, and yet are not plain. */
-    if (blocks.count > 1 && !small(5)) {
+    if (blocks.count > 1 && !up_to(5)) {
         blocks.even_places[0] = blocks.even_places[1];
         blocks.even_places[1] = 0;
     }
@@ -53,11 +53,11 @@ static MPI_Datatype build_on(MPI_Datatype inner)
     MPI_Datatype type;
     MPI_Type_get_extent(inner, &lower, &extent);
     struct blocks b = pick_blocks(inner, extent);
-    int sizes[] = {b.count + 1, b.length + !small(3)}, parts[] = {b.count, b.length};
-    int stride = place(b.length);
+    int sizes[] = {b.count + 1, b.length + !up_to(3)}, parts[] = {b.count, b.length};
+    int stride = next_offset(b.length);
     stride -= stride == -1; /* Open MPI takes a stride of -1 byte for none */
     /* clang-format off */
-    switch (small(10)) {
+    switch (up_to(10)) {
     case 0: MPI_Type_contiguous(b.count, inner, &type); break;
     case 1: MPI_Type_vector(b.count, b.length, stride, inner, &type); break;
     case 2: MPI_Type_create_hvector(b.count, b.length, stride * extent, inner, &type); break;
@@ -66,8 +66,8 @@ static MPI_Datatype build_on(MPI_Datatype inner)
     case 5: MPI_Type_create_indexed_block(b.count, b.length, b.even_places, inner, &type); break;
     case 6: MPI_Type_create_hindexed_block(b.count, b.length, b.even_bytes, inner, &type); break;
     case 7: MPI_Type_create_struct(b.count, b.lengths, b.fields, b.types, &type); break;
-    case 8: MPI_Type_create_subarray(2, sizes, parts, (int[]){small(1), 0}, MPI_ORDER_C, inner, &type); break;
-    case 9: MPI_Type_create_resized(inner, lower, extent + !small(2), &type); break;
+    case 8: MPI_Type_create_subarray(2, sizes, parts, (int[]){up_to(1), 0}, MPI_ORDER_C, inner, &type); break;
+    case 9: MPI_Type_create_resized(inner, lower, extent + !up_to(2), &type); break;
     default: MPI_Type_dup(inner, &type);
     }
     /* clang-format on */
@@ -76,8 +76,8 @@ static MPI_Datatype build_on(MPI_Datatype inner)
 
 static MPI_Datatype random_type(void)
 {
-    MPI_Datatype type = build_on(small(1) ? MPI_CHAR : MPI_SHORT);
-    for (int depth = small(2), size = 0; depth > 0 && !MPI_Type_size(type, &size) && size;
+    MPI_Datatype type = build_on(up_to(1) ? MPI_CHAR : MPI_SHORT);
+    for (int depth = up_to(2), size = 0; depth > 0 && !MPI_Type_size(type, &size) && size;
          depth--) {
         MPI_Datatype inner = type;
         type = build_on(inner);

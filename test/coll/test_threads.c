@@ -135,23 +135,23 @@ static struct {
     char post[AHEAD][2 * BM_LINE];
     atomic_int sent;
     int taken;
-} queues[3][3];
+} mailboxes[3][3];
 
 static atomic_bool root_is_done;
 
 static void send_post(void *context, int reader, const void *post, size_t size)
 {
-    __typeof__(&queues[0][0]) queue = &queues[((struct bm_queues *) context)->rank][reader];
-    memcpy(queue->post[queue->sent], post, size);
-    queue->sent++;
+    __typeof__(&mailboxes[0][0]) mailbox = &mailboxes[((struct bm_queues *) context)->rank][reader];
+    memcpy(mailbox->post[mailbox->sent], post, size);
+    mailbox->sent++;
 }
 
 static bool take_post(void *context, int writer, void *post, size_t room)
 {
-    __typeof__(&queues[0][0]) queue = &queues[writer][((struct bm_queues *) context)->rank];
-    bool has_come = queue->taken < queue->sent;
+    __typeof__(&mailboxes[0][0]) mailbox = &mailboxes[writer][((struct bm_queues *) context)->rank];
+    bool has_come = mailbox->taken < mailbox->sent;
     if (has_come)
-        memcpy(post, queue->post[queue->taken++], bm_min(room, sizeof *queue->post));
+        memcpy(post, mailbox->post[mailbox->taken++], bm_min(room, sizeof *mailbox->post));
     return has_come;
 }
 
@@ -175,8 +175,8 @@ static void a_root_runs_further_ahead_than_its_queue_holds(void **state)
     (void) state;
     run_ranks(3, (struct team){.body = run_ahead});
     for (int reader = 1; reader < 3; reader++) {
-        assert_in_range(queues[0][reader].sent, AHEAD / 2, AHEAD - BM_SLOTS);
-        assert_int_equal(queues[0][reader].taken, queues[0][reader].sent);
+        assert_in_range(mailboxes[0][reader].sent, AHEAD / 2, AHEAD - BM_SLOTS);
+        assert_int_equal(mailboxes[0][reader].taken, mailboxes[0][reader].sent);
     }
 }
 

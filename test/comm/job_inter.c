@@ -48,7 +48,7 @@ static bindmap_status_t create(const bindmap_t *local, MPI_Comm *intercomm, bind
     return bindmap_inter_create(local, 0, MPI_COMM_WORLD, is_upper ? 0 : 2, 5, intercomm, inter);
 }
 
-static void succeed(const bindmap_t *local, bool is_short)
+static void check_creation(const bindmap_t *local, bool is_short)
 {
     MPI_Comm intercomm;
     bindmap_inter_t *inter;
@@ -57,9 +57,9 @@ static void succeed(const bindmap_t *local, bool is_short)
     check_inter(inter, intercomm, local, half, own);
     CHECK(bm_address_table_count() == 1);
     CHECK(rank_in(half) > 0 || (sent[PAYLOAD] <= 64) == is_short);
-    bool has_company = bindmap_node_size(local, bindmap_node(local, rank_in(half))) > 1;
+    bool shares_node = bindmap_node_size(local, bindmap_node(local, rank_in(half))) > 1;
     CHECK(mapped_segments() - segments ==
-          (!is_short && has_company && !bindmap_segment_error(local)));
+          (!is_short && shares_node && !bindmap_segment_error(local)));
 
     /* The program's pending receive is left alone. */
     bindmap_inter_t *again;
@@ -88,7 +88,7 @@ static void succeed(const bindmap_t *local, bool is_short)
     MPI_Comm_free(&intercomm);
 }
 
-static void fail(const bindmap_t *local)
+static void check_damaged_messages(const bindmap_t *local)
 {
     for (int i = 0; i < 4; i++) {
         MPI_Comm intercomm = MPI_COMM_NULL;
@@ -125,12 +125,12 @@ int main(void)
     CHECK_OK(bindmap_create(MPI_COMM_WORLD, 0, &world));
     CHECK_OK(bindmap_derive(world, half, &derived));
     CHECK_OK(bindmap_create(half, 0, &fresh));
-    succeed(derived, true);
-    succeed(fresh, false);
-    succeed(is_upper ? fresh : derived, false);
+    check_creation(derived, true);
+    check_creation(fresh, false);
+    check_creation(is_upper ? fresh : derived, false);
     refuse_bad_arguments(derived, fresh);
-    fail(derived);
-    fail(fresh);
+    check_damaged_messages(derived);
+    check_damaged_messages(fresh);
     bindmap_free(&fresh);
     bindmap_free(&derived);
     bindmap_free(&world);

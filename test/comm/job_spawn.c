@@ -11,18 +11,18 @@ struct group {
 static struct place own;
 
 /* Learn the other side of intercomm and merge with it, older jobs first. */
-static struct group join(struct group local, MPI_Comm intercomm, bool is_younger, int jobs)
+static struct group join(struct group local, MPI_Comm intercomm, bool is_high, int jobs)
 {
     bindmap_inter_t *inter;
     struct group merged;
     CHECK_OK(bindmap_inter_attach(local.map, intercomm, &inter));
     check_inter(inter, intercomm, local.map, local.comm, own);
-    CHECK_OK(bindmap_inter_merge(inter, is_younger, &merged.comm, &merged.map));
+    CHECK_OK(bindmap_inter_merge(inter, is_high, &merged.comm, &merged.map));
     check_map(merged.map, merged.comm, own);
     bindmap_form_t form;
     CHECK_OK(bindmap_form(merged.map, &form, NULL));
     CHECK(form == BINDMAP_FORM_MLUT && bm_address_table_count() == jobs);
-    int first_remote = is_younger ? 0 : size_of(local.comm);
+    int first_remote = is_high ? 0 : size_of(local.comm);
     CHECK(bindmap_lupid(bindmap_inter_remote(inter), 0) == bindmap_lupid(merged.map, first_remote));
     bindmap_inter_free(&inter);
     return merged;
@@ -46,20 +46,20 @@ static MPI_Comm spawn(char *program, MPI_Comm comm, char *generation, const char
     return intercomm;
 }
 
-static void meet_again(struct group world, struct group family, bool is_child)
+static void meet_again(struct group world, struct group merged, bool is_child)
 {
     char port[MPI_MAX_PORT_NAME] = "";
     MPI_Comm intercomm;
-    if (rank_in(family.comm) == 0)
+    if (rank_in(merged.comm) == 0)
         MPI_Open_port(MPI_INFO_NULL, port);
-    MPI_Bcast(port, sizeof port, MPI_CHAR, 0, family.comm);
+    MPI_Bcast(port, sizeof port, MPI_CHAR, 0, merged.comm);
     if (is_child)
         MPI_Comm_connect(port, MPI_INFO_NULL, 0, world.comm, &intercomm);
     else
         MPI_Comm_accept(port, MPI_INFO_NULL, 0, world.comm, &intercomm);
     leave(join(world, intercomm, is_child, 2));
     MPI_Comm_free(&intercomm);
-    if (rank_in(family.comm) == 0)
+    if (rank_in(merged.comm) == 0)
         MPI_Close_port(port);
 }
 
@@ -79,13 +79,13 @@ int main(int argc, char **argv)
     } else {
         if (generation == 0)
             intercomm = spawn(argv[0], world.comm, "1", argv[2]);
-        struct group family = join(world, intercomm, generation == 1, 2);
-        meet_again(world, family, generation == 1);
-        MPI_Comm second = spawn(argv[0], family.comm, "2", generation == 0 ? argv[3] : "ignored");
-        leave(join(family, second, false, 3));
+        struct group merged = join(world, intercomm, generation == 1, 2);
+        meet_again(world, merged, generation == 1);
+        MPI_Comm second = spawn(argv[0], merged.comm, "2", generation == 0 ? argv[3] : "ignored");
+        leave(join(merged, second, false, 3));
         CHECK(bm_address_table_count() == 2);
         MPI_Comm_free(&second);
-        leave(family);
+        leave(merged);
     }
     CHECK(bm_address_table_count() == 1);
     if (rank_in(world.comm) == 0)

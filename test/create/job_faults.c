@@ -12,7 +12,7 @@ static bindmap_t *half_map, *world_map;
 static int fallbacks;
 static int is_hit; /* whether a call has failed in the last attempt */
 
-static bindmap_status_t agreed(bindmap_status_t status)
+static bindmap_status_t check_agreement(bindmap_status_t status)
 {
     is_hit = inject_stop();
     int first = (int) status;
@@ -26,7 +26,7 @@ static bindmap_status_t agreed(bindmap_status_t status)
 static bindmap_status_t create(void)
 {
     bindmap_t *map = NULL;
-    bindmap_status_t status = agreed(bindmap_create(MPI_COMM_WORLD, 0, &map));
+    bindmap_status_t status = check_agreement(bindmap_create(MPI_COMM_WORLD, 0, &map));
     if (!status && getenv("BINDMAP_CPUS"))
         check_map(map, MPI_COMM_WORLD, own);
     fallbacks += bindmap_segment_error(map) != NULL;
@@ -44,12 +44,12 @@ static bindmap_status_t discover_and_create(void)
     return create();
 }
 
-static bindmap_status_t couple(void)
+static bindmap_status_t create_intercomm(void)
 {
     MPI_Comm intercomm;
     bindmap_inter_t *inter = NULL;
     int remote_leader = rank_in(MPI_COMM_WORLD) < 3 ? 3 : 0;
-    bindmap_status_t status = agreed(
+    bindmap_status_t status = check_agreement(
         bindmap_inter_create(half_map, 0, MPI_COMM_WORLD, remote_leader, 1, &intercomm, &inter));
     if (status)
         return status;
@@ -59,10 +59,11 @@ static bindmap_status_t couple(void)
     return status;
 }
 
-static bindmap_status_t share(void)
+static bindmap_status_t create_array(void)
 {
     bindmap_array_t *array = NULL;
-    bindmap_status_t status = agreed(bindmap_array_create(world_map, BINDMAP_L3, 9999, 0, &array));
+    bindmap_status_t status =
+        check_agreement(bindmap_array_create(world_map, BINDMAP_L3, 9999, 0, &array));
     if (!status)
         CHECK_OK(bindmap_array_bcast(array, 1));
     bindmap_array_free(&array);
@@ -78,7 +79,7 @@ static size_t count_files(const char *pattern)
 }
 
 /* Fail each call of attempt on victim, and return how many failures ended in an error. */
-static int sweep(bindmap_status_t (*attempt)(void), int victim, bool is_warm)
+static int fail_each_call(bindmap_status_t (*attempt)(void), int victim, bool checks_leaks)
 {
     int errors = 0;
     int tables = bm_address_table_count();
@@ -90,7 +91,7 @@ static int sweep(bindmap_status_t (*attempt)(void), int victim, bool is_warm)
         errors += attempt() != BINDMAP_OK;
         MPI_Bcast(&is_hit, 1, MPI_INT, victim, MPI_COMM_WORLD);
         /* A rank that could not keep its copy of the discovery takes one the next time. */
-        CHECK(!is_warm || inject_outstanding() <= held + (attempt == discover_and_create));
+        CHECK(!checks_leaks || inject_outstanding() <= held + (attempt == discover_and_create));
         CHECK(bm_address_table_count() == tables && mapped_segments() == segments);
     }
     return errors;
@@ -99,19 +100,20 @@ static int sweep(bindmap_status_t (*attempt)(void), int victim, bool is_warm)
 int main(void)
 {
     MPI_Init(NULL, NULL);
-    int errors = sweep(create, 0, false);
+    int errors = fail_each_call(create, 0, false);
     own = pretend(0);
     CHECK_OK(create());
     MPI_Comm_split(MPI_COMM_WORLD, rank_in(MPI_COMM_WORLD) < 3, 0, &half);
     CHECK_OK(bindmap_create(half, 0, &half_map));
-    CHECK_OK(couple());
+    CHECK_OK(create_intercomm());
     CHECK_OK(bindmap_create(MPI_COMM_WORLD, 0, &world_map));
 
     size_t descriptors = count_files("/proc/self/fd/*");
     long held = inject_outstanding();
     for (int victim = 0; victim < 2; victim++)
-        errors += sweep(discover_and_create, victim, true) + sweep(couple, victim, true) +
-                  sweep(share, victim, true);
+        errors += fail_each_call(discover_and_create, victim, true) +
+                  fail_each_call(create_intercomm, victim, true) +
+                  fail_each_call(create_array, victim, true);
     CHECK_OK(discover_and_create());
     CHECK(inject_outstanding() == held && count_files("/proc/self/fd/*") == descriptors);
 

@@ -1,5 +1,5 @@
 # Programs that stand for a user's, and so link nothing of ours.
-check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_host \
+check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_loader \
 	test/preload/job_cart test/preload/job_traffic test/preload/job_yield test/preload/job_corners
 test_preload_job_corners_LDADD = $(MPI_LIBS)
 test_preload_job_cart_LDADD = $(MPI_LIBS)
@@ -8,7 +8,7 @@ test_preload_job_yield_LDADD = $(MPI_LIBS)
 test_preload_job_yield_LDFLAGS = -export-dynamic
 test_preload_job_calls_LDADD = $(MPI_LIBS)
 test_preload_job_spawn_LDADD = $(MPI_LIBS)
-test_preload_plugin_host_LDADD = -ldl
+test_preload_plugin_loader_LDADD = -ldl
 
 TESTS += test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh \
 	test/preload/tools.sh test/preload/profile.sh test/preload/yield.sh test/preload/reorder.sh \

@@ -28,18 +28,18 @@ as_alone parallel.so sequential.so
 build "$MPICC" callers/main.c main.so "${module[@]}" -DEARLY
 for modules in "stubs.so parallel.so" "parallel.so stubs.so"; do
     read -r first second <<<"$modules"
-    run launch 2 "$bindmap" run -- "$built/plugin_host" ./main.so "./$first" "./$second"
+    run launch 2 "$bindmap" run -- "$built/plugin_loader" ./main.so "./$first" "./$second"
     is "$modules, with MPI in a module too" "$status $(sort -n <<<"$out" | xargs) $(counts allreduce)" \
         "0 6 6 10 10 4 0"
 done
 
-build gcc plugin_host.c gprof-host -pg -rdynamic -ldl
-run launch 2 "$bindmap" run -- ./gprof-host ./main.so ./stubs.so ./parallel.so
+build gcc plugin_loader.c gprof-loader -pg -rdynamic -ldl
+run launch 2 "$bindmap" run -- ./gprof-loader ./main.so ./stubs.so ./parallel.so
 is "... in a program built with -pg, which still writes its profile" \
     "$status $(sort -n <<<"$out" | xargs) $(counts allreduce) $(ls gmon.out)" "0 6 6 10 10 4 0 gmon.out"
 
 build "$MPICC" job_calls.c bare.so "${module[@]}" -nostartfiles
-run launch 2 "$bindmap" run -- "$built/plugin_host" ./bare.so
+run launch 2 "$bindmap" run -- "$built/plugin_loader" ./bare.so
 serves "MPI in a module without the compiler's start code" 1800
 
 build "$MPICC" callers/binding.c binding.so "${module[@]}"

@@ -27,7 +27,7 @@ build() {
 }
 
 # Put before a rank's command, this takes away the tests' own ways to make an MPI yield.
-unaided=(env -u LD_PRELOAD -u OMPI_MCA_mpi_yield_when_idle OMPI_MCA_mpi_oversubscribe=0)
+without_test_yields=(env -u LD_PRELOAD -u OMPI_MCA_mpi_yield_when_idle OMPI_MCA_mpi_oversubscribe=0)
 
 # An MPICH before 5 has an idle point only if it runs on UCX.
 MPI_CAN_IDLE=true

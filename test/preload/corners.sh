@@ -3,7 +3,7 @@
 # shellcheck source=test/preload/common.sh
 . "$(dirname "$0")/common.sh"
 
-! $MPI_CAN_IDLE || rank_prefix=("${unaided[@]}")
+! $MPI_CAN_IDLE || rank_prefix=("${without_test_yields[@]}")
 job=preload/job_corners
 
 BINDMAP_YIELD=1 cases 4 $job - inter_bcast

@@ -14,7 +14,7 @@ static MPI_Comm merge(MPI_Comm inter, int is_high)
 }
 
 /* Open MPI's launcher can die if jobs end while they are connected. */
-static void part(MPI_Comm merged, MPI_Comm inter)
+static void disconnect(MPI_Comm merged, MPI_Comm inter)
 {
     MPI_Comm_free(&merged);
     MPI_Comm_disconnect(&inter);
@@ -24,7 +24,7 @@ static void call_merged(MPI_Comm inter, int is_high)
 {
     MPI_Comm merged = merge(inter, is_high);
     call_all(merged);
-    part(merged, inter);
+    disconnect(merged, inter);
 }
 
 static MPI_Comm spawn(MPI_Comm comm, char *mode, int size)
@@ -73,7 +73,7 @@ static void spawn_again(MPI_Comm inter, int is_high)
 {
     MPI_Comm merged = merge(inter, is_high);
     call_merged(spawn(merged, "child", 1), 0);
-    part(merged, inter);
+    disconnect(merged, inter);
 }
 
 /* The parent knows both children to run bindmap, but they do not know it of each other. */
@@ -86,9 +86,9 @@ static void join_siblings(MPI_Comm first, int is_high)
     }
     MPI_Intercomm_create(pair, 0, bridge, 1, 7, &inter);
     call_merged(inter, 0);
-    part(pair, first);
+    disconnect(pair, first);
     if (!is_high)
-        part(bridge, second);
+        disconnect(bridge, second);
 }
 
 static void join_as_second_sibling(MPI_Comm parent)
@@ -96,11 +96,11 @@ static void join_as_second_sibling(MPI_Comm parent)
     MPI_Comm bridge = merge(parent, 1), inter;
     MPI_Intercomm_create(MPI_COMM_WORLD, 0, bridge, 0, 7, &inter);
     call_merged(inter, 1);
-    part(bridge, parent);
+    disconnect(bridge, parent);
 }
 
 /* The stranger is spawned behind the preload's back, and then connects. */
-static void accept_stranger(void)
+static void accept_foreign_job(void)
 {
     char port[MPI_MAX_PORT_NAME] = "";
     MPI_Comm child, inter;
@@ -108,7 +108,7 @@ static void accept_stranger(void)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank == 0)
         MPI_Open_port(MPI_INFO_NULL, port);
-    PMPI_Comm_spawn(self, (char *[]){"stranger", ODD_ARGUMENTS, NULL}, 1, MPI_INFO_NULL, 0,
+    PMPI_Comm_spawn(self, (char *[]){"foreign", ODD_ARGUMENTS, NULL}, 1, MPI_INFO_NULL, 0,
                     MPI_COMM_WORLD, &child, MPI_ERRCODES_IGNORE);
     if (rank == 0)
         MPI_Send(port, sizeof port, MPI_CHAR, 0, 0, child);
@@ -118,7 +118,7 @@ static void accept_stranger(void)
     call_all(MPI_COMM_WORLD);
 }
 
-static void connect_as_stranger(MPI_Comm parent)
+static void connect_as_foreign_job(MPI_Comm parent)
 {
     char port[MPI_MAX_PORT_NAME];
     const char *preloads = getenv("LD_PRELOAD");
@@ -135,7 +135,7 @@ static void meet_fortran(MPI_Comm parent)
     MPI_Comm merged = merge(parent, 1);
     for (int round = 0; round < ROUNDS; round++)
         MPI_Barrier(merged);
-    part(merged, parent);
+    disconnect(merged, parent);
 }
 
 static void be_child(int argc, char **argv, MPI_Comm parent)
@@ -155,7 +155,7 @@ static void be_child(int argc, char **argv, MPI_Comm parent)
     else if (!strcmp(argv[1], "second-sibling"))
         join_as_second_sibling(parent);
     else
-        connect_as_stranger(parent);
+        connect_as_foreign_job(parent);
 }
 
 static void be_parent(const char *mode)
@@ -173,7 +173,7 @@ static void be_parent(const char *mode)
     else if (!strcmp(mode, "siblings"))
         join_siblings(spawn(MPI_COMM_SELF, "first-sibling", 1), 0);
     else
-        accept_stranger();
+        accept_foreign_job();
 }
 
 int main(int argc, char **argv)

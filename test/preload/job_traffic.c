@@ -15,21 +15,21 @@ static atomic_long bytes_to[MAX_RANKS], messages_to[MAX_RANKS];
 /* A communicator of all ranks in which the world's rank r is (r + turn) % size. */
 struct ring {
     MPI_Comm comm;
-    int turn, rank, next, previous;
+    int shift, rank, next, previous;
 };
 
-static struct ring make_ring(int turn)
+static struct ring make_ring(int shift)
 {
-    struct ring ring = {.turn = turn, .rank = (me + turn) % size};
+    struct ring ring = {.shift = shift, .rank = (me + shift) % size};
     ring.next = (ring.rank + 1) % size;
     ring.previous = (ring.rank + size - 1) % size;
     MPI_Comm_split(MPI_COMM_WORLD, 0, ring.rank, &ring.comm);
     return ring;
 }
 
-static void note(const struct ring *ring, int to, int ints)
+static void count_message(const struct ring *ring, int to, int ints)
 {
-    int world_rank = (to + size - ring->turn) % size;
+    int world_rank = (to + size - ring->shift) % size;
     bytes_to[world_rank] += ints * (long) sizeof(int);
     messages_to[world_rank]++;
 }
@@ -55,16 +55,16 @@ static void send_messages(const struct ring *ring)
         else
             nonblocking[mode - 4](out, count, MPI_INT, to, 0, comm, &requests[1]);
         MPI_Waitall(2, requests, statuses);
-        note(ring, to, count);
+        count_message(ring, to, count);
     }
 
     MPI_Datatype gaps;
     MPI_Type_vector(5, 2, 9, MPI_INT, &gaps);
     MPI_Type_commit(&gaps);
     MPI_Sendrecv(out, 3, gaps, ring->next, 1, in, ROOM, MPI_INT, ring->previous, 1, comm, statuses);
-    note(ring, ring->next, 30);
+    count_message(ring, ring->next, 30);
     MPI_Sendrecv_replace(out, 2, gaps, ring->previous, 1, ring->next, 1, comm, statuses);
-    note(ring, ring->previous, 20);
+    count_message(ring, ring->previous, 20);
     MPI_Type_free(&gaps);
     MPI_Send(out, 99, MPI_INT, MPI_PROC_NULL, 0, comm);
 }
@@ -87,7 +87,7 @@ static void start_requests(const struct ring *ring)
             if (!start)
                 MPI_Start(&requests[1]);
             MPI_Waitall(2, requests, statuses);
-            note(ring, ring->next, 11 + round);
+            count_message(ring, ring->next, 11 + round);
         }
         MPI_Request_free(&requests[1]);
         MPI_Request_free(&requests[0]);
@@ -102,7 +102,7 @@ static void exchange_blocks(const struct ring *ring)
         sent[i] = (ring->rank + 2 * i) % 3, got[i] = (i + 2 * ring->rank) % 3;
         at[i] = 16 * i, types[i] = MPI_INT;
         for (int call = 0; sent[i] && call < 3; call++)
-            note(ring, i, sent[i]);
+            count_message(ring, i, sent[i]);
     }
     MPI_Request request;
     MPI_Alltoallv(out, sent, at, MPI_INT, in, got, at, MPI_INT, ring->comm);
@@ -111,7 +111,7 @@ static void exchange_blocks(const struct ring *ring)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 
     for (int i = 0; i < size; i++)
-        note(ring, i, got[i] = 1 + (ring->rank + i) % 4);
+        count_message(ring, i, got[i] = 1 + (ring->rank + i) % 4);
     MPI_Alltoallv(MPI_IN_PLACE, NULL, NULL, MPI_DATATYPE_NULL, in, got, at, MPI_INT, ring->comm);
     MPI_Alltoall(out, 5, MPI_INT, in, 5, MPI_INT, ring->comm); /* has no peers */
 }
@@ -127,15 +127,15 @@ static void visit_neighbours(const struct ring *ring)
                            (int[]){0, 8}, MPI_INT, line);
     for (int call = 0; call < 2; call++) {
         if (ring->rank > 0)
-            note(ring, ring->previous, call ? 1 : 3);
+            count_message(ring, ring->previous, call ? 1 : 3);
         if (ring->rank < size - 1)
-            note(ring, ring->next, call ? 6 : 3);
+            count_message(ring, ring->next, call ? 6 : 3);
     }
     MPI_Dist_graph_create_adjacent(ring->comm, 1, &ring->previous, &weight, 1, &ring->next, &weight,
                                    MPI_INFO_NULL, 0, &graph);
     MPI_Ineighbor_alltoall(out, 9, MPI_INT, in, 9, MPI_INT, graph, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    note(ring, ring->next, 9);
+    count_message(ring, ring->next, 9);
     MPI_Comm_free(&graph);
     MPI_Comm_free(&line);
 }
@@ -152,10 +152,10 @@ static void use_window(const struct ring *ring)
     MPI_Fetch_and_op(out, in + 8, MPI_INT, ring->next, 32, MPI_SUM, win);
     MPI_Win_fence(0, win);
     MPI_Win_free(&win);
-    note(ring, ring->next, 4);
-    note(ring, ring->previous, 5);
-    note(ring, ring->next, 6);
-    note(ring, ring->next, 1);
+    count_message(ring, ring->next, 4);
+    count_message(ring, ring->previous, 5);
+    count_message(ring, ring->next, 6);
+    count_message(ring, ring->next, 1);
 }
 
 /* Between the even ranks and the odd ones. */
@@ -166,7 +166,7 @@ static void cross_groups(void)
     MPI_Comm_split(MPI_COMM_WORLD, me % 2, 0, &half);
     MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, !(me % 2), 0, &inter);
     MPI_Sendrecv(out, 8, MPI_INT, me / 2, 0, in, 8, MPI_INT, me / 2, 0, inter, MPI_STATUS_IGNORE);
-    note(&(struct ring){0}, me ^ 1, 8);
+    count_message(&(struct ring){0}, me ^ 1, 8);
     MPI_Comm_free(&inter);
     MPI_Comm_free(&half);
 }
@@ -197,8 +197,8 @@ static void use_threads(void)
 /* Each ring can get the handle of the one before. */
 static void use_rings(int does_all)
 {
-    for (int turn = 1; turn < 4; turn++) {
-        struct ring ring = make_ring(turn);
+    for (int shift = 1; shift < 4; shift++) {
+        struct ring ring = make_ring(shift);
         send_messages(&ring);
         if (does_all) {
             start_requests(&ring);

@@ -20,7 +20,7 @@ static MPI_Comm comm;
 static _Thread_local int yields, step;
 static atomic_int *reached; /* in a file: the last step in which rank 0 has yielded */
 
-static void note_yield(void)
+static void record_yield(void)
 {
     yields++;
     if (reached && rank == 0 && step)
@@ -29,18 +29,18 @@ static void note_yield(void)
 
 int sched_yield(void)
 {
-    note_yield();
+    record_yield();
     return (int) syscall(SYS_sched_yield);
 }
 
 int usleep(useconds_t microseconds)
 {
-    note_yield();
+    record_yield();
     return nanosleep(&(struct timespec){microseconds / 1000000, microseconds % 1000000 * 1000L},
                      NULL);
 }
 
-static void hold(void)
+static void hold_rank_1(void)
 {
     step++;
     while (rank == 1 && *reached < step)
@@ -51,18 +51,18 @@ static void hold(void)
 
 #define FROM_1 data[0], 1, MPI_INT, 1, step, comm
 
-static void receive_by(int way)
+static void receive_by(int method)
 {
     int flag = 0, count = 0, index;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Message message;
     MPI_Status status;
-    if (way < 9)
+    if (method < 9)
         MPI_Irecv(FROM_1, &request);
     while (!flag && !count) {
         flag = 1;
         /* clang-format off */
-        switch (way) {
+        switch (method) {
         case 0: MPI_Wait(&request, &status); break;
         case 1: MPI_Waitall(1, &request, &status); break;
         case 2: MPI_Waitany(1, &request, &index, &status); break;
@@ -77,15 +77,15 @@ static void receive_by(int way)
         case 11: MPI_Mprobe(1, step, comm, &message, &status); break;
         case 12: MPI_Improbe(1, step, comm, &flag, &message, &status); break;
         case 13: MPI_Recv(FROM_1, &status); break;
-        case 14: MPI_Sendrecv(&way, 1, MPI_INT, MPI_PROC_NULL, 0, FROM_1, &status); break;
+        case 14: MPI_Sendrecv(&method, 1, MPI_INT, MPI_PROC_NULL, 0, FROM_1, &status); break;
         default: MPI_Sendrecv_replace(data[0], 1, MPI_INT, MPI_PROC_NULL, 0, 1, step, comm, &status);
         }
         /* clang-format on */
     }
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    if (way == 9 || way == 10)
+    if (method == 9 || method == 10)
         MPI_Recv(FROM_1, MPI_STATUS_IGNORE);
-    if (way == 11 || way == 12)
+    if (method == 11 || method == 12)
         MPI_Mrecv(data[0], 1, MPI_INT, &message, MPI_STATUS_IGNORE);
     CHECK(data[0][0] == step && status.MPI_SOURCE == 1 && status.MPI_TAG == step);
 }
@@ -96,13 +96,13 @@ static void hold_in_others(const char *path)
     MPI_Comm copy;
     MPI_Win window;
     MPI_File file;
-    hold();
+    hold_rank_1();
     MPI_Comm_dup(comm, &copy);
     MPI_Win_create(data[0], sizeof data[0], 1, MPI_INFO_NULL, copy, &window);
     MPI_Win_fence(0, window);
-    hold();
+    hold_rank_1();
     MPI_Win_fence(0, window);
-    hold();
+    hold_rank_1();
     CHECK(MPI_File_open(copy, path, MPI_MODE_RDONLY, MPI_INFO_NULL, &file) == MPI_SUCCESS);
     MPI_File_close(&file);
     MPI_Win_free(&window);
@@ -116,28 +116,28 @@ static void be_held(const char *path)
     reached = mmap(NULL, sizeof *reached, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     MPI_Comm line;
     MPI_Cart_create(comm, 1, (int[]){2}, (int[]){0}, 0, &line);
-    for (int way = 0; way < 16; way++) {
-        hold();
+    for (int method = 0; method < 16; method++) {
+        hold_rank_1();
         if (rank == 0)
-            receive_by(way);
+            receive_by(method);
         else
             MPI_Send(&step, 1, MPI_INT, 0, step, comm);
     }
-    for (int way = 0; way < 2; way++) {
-        hold();
+    for (int method = 0; method < 2; method++) {
+        hold_rank_1();
         if (rank == 0)
-            (way ? MPI_Send : MPI_Ssend)(data[0], LONG, MPI_INT, 1, 0, comm);
+            (method ? MPI_Send : MPI_Ssend)(data[0], LONG, MPI_INT, 1, 0, comm);
         else
             MPI_Recv(data[0], LONG, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
     }
-    hold();
+    hold_rank_1();
     MPI_Barrier(comm);
-    hold();
+    hold_rank_1();
     MPI_Allreduce(MPI_IN_PLACE, &one, 1, MPI_INT, MPI_SUM, comm);
-    hold();
+    hold_rank_1();
     MPI_Alltoallv(data[0], (int[]){1, 1}, (int[]){0, 1}, MPI_INT, data[1], (int[]){1, 1},
                   (int[]){0, 1}, MPI_INT, comm);
-    hold();
+    hold_rank_1();
     MPI_Neighbor_allgather(&rank, 1, MPI_INT, data[1], 1, MPI_INT, line);
     CHECK(one == 2 && data[1][!rank] == !rank);
     MPI_Comm_free(&line);

@@ -47,7 +47,7 @@ fi
 
 build "$MPICC" job_calls.c plugin.so -shared -fPIC
 # shellcheck disable=SC2016
-preloaded sh -c 'cd / && "$@"; exit' script "$built/plugin_host" "$scratch/plugin.so"
+preloaded sh -c 'cd / && "$@"; exit' script "$built/plugin_loader" "$scratch/plugin.so"
 serves "MPI loaded late, behind a script" $calls
 
 library=$builddir/.libs/libbindmap-preload.so

@@ -31,7 +31,7 @@ for form in "${forms[@]}"; do
     same served "$bindmap" run --
     export BINDMAP_COLLECTIVES=0
     same "passed on" env BINDMAP_YIELD=0 "$bindmap" run --
-    ! $MPI_CAN_IDLE || same crowded "${unaided[@]}" BINDMAP_YIELD=1 "$bindmap" run --
+    ! $MPI_CAN_IDLE || same crowded "${without_test_yields[@]}" BINDMAP_YIELD=1 "$bindmap" run --
     same profiled "$bindmap" run --profile "$form.json" --
     unset BINDMAP_COLLECTIVES
 done

@@ -11,7 +11,7 @@ folder=/usr/lib/$("$CC" -dumpmachine)/scalapack/$MPI_NAME-tests
 need_program "$folder/xdlu" || done_testing
 cd "$folder" || exit
 for program in xdlu xzlu; do
-    run launch 4 "${unaided[@]}" "$bindmap" run -- "./$program"
+    run launch 4 "${without_test_yields[@]}" "$bindmap" run -- "./$program"
     like "$program" "$status $(grep 'tests completed and' <<<"$out" | xargs)" \
         "^0 [1-9][0-9]+ tests completed and passed residual checks. 0 tests completed and failed"
 done

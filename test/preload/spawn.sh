@@ -30,7 +30,7 @@ else
     is "children of two spawns are left to the host by all" "$status $(counts total)" \
         "0 0 $((3 * calls))"
 fi
-preloaded 0,0 -- ./job_spawn stranger
+preloaded 0,0 -- ./job_spawn foreign
 is "so is a connected job without bindmap, but not our own" "$status $out $(counts total)" \
     "0 done $((2 * calls)) $((2 * calls))"
 like "... and the statistics give the reason" "$err" "barrier +200 +200 +foreign job: 200"

@@ -39,7 +39,7 @@ job "$scratch/tracer.so" "$built/job_calls" dup
 both_work "a preloaded tracer" "1 100 1" $((calls - 200)) "$(left tracer.so MPI_Allreduce)"
 job "" ./linked dup
 both_work "a linked one" "1 100 1" $((calls - 200)) "$(left tracer.so MPI_Allreduce)"
-job "" "$built/plugin_host" "$scratch/plugin.so"
+job "" "$built/plugin_loader" "$scratch/plugin.so"
 both_work "one linked to a plug-in" "1 100 0" $((calls - 200)) "$(left tracer.so "MPI_Comm_dup, MPI_Allreduce")"
 job "$scratch/tracer.so:$library" "$built/job_calls" threads
 both_work "one ahead of us" "1 100 0" $((calls - 200)) "$(left tracer.so "MPI_Comm_dup, MPI_Allreduce")"

@@ -13,14 +13,14 @@ job=("$bindmap" run -- "$built/job_yield")
 cpu=$(awk '$1 == "Cpus_allowed_list:" { print $2 + 0 }' /proc/self/status)
 
 ok "two ranks on one CPU yield in every kind of wait" \
-    launch 2 "${unaided[@]}" taskset -c "$cpu" "${job[@]}" held "$scratch/flag"
-BINDMAP_YIELD=0 run launch 2 "${unaided[@]}" taskset -c "$cpu" "${job[@]}" quiet
+    launch 2 "${without_test_yields[@]}" taskset -c "$cpu" "${job[@]}" held "$scratch/flag"
+BINDMAP_YIELD=0 run launch 2 "${without_test_yields[@]}" taskset -c "$cpu" "${job[@]}" quiet
 crowded="$status $out"
-run launch 2 "${unaided[@]}" taskset -c "$cpu" "$built/job_yield" quiet
+run launch 2 "${without_test_yields[@]}" taskset -c "$cpu" "$built/job_yield" quiet
 if [[ $out == 0 ]]; then
     is "BINDMAP_YIELD=0" "$crowded" "0 0"
     if (($(nproc) > 1)); then
-        run launch 2 "${unaided[@]}" "${job[@]}" quiet
+        run launch 2 "${without_test_yields[@]}" "${job[@]}" quiet
         is "ranks with a CPU each do not" "$status $out" "0 0"
     fi
 else
@@ -29,7 +29,7 @@ fi
 
 # A quota, in the form in which a container sees it.
 if need_root; then
-    ok "nor do they spin under a quota of one CPU" launch 2 "${unaided[@]}" unshare -m sh -c '
+    ok "nor do they spin under a quota of one CPU" launch 2 "${without_test_yields[@]}" unshare -m sh -c '
         mount -t tmpfs none /sys/fs/cgroup && mount --bind "$0" /sys/fs/cgroup && exec "$@"' \
         "$(mkdir -p "$scratch/cgroup/cpu" && cd "$scratch/cgroup" && echo 100000 100000 >cpu.max &&
             echo 100000 | tee cpu/cpu.cfs_quota_us >cpu/cpu.cfs_period_us && pwd)" \

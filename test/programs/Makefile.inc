@@ -1,8 +1,8 @@
 # Programs that stand for a user's, and so link nothing of ours.
 check_LTLIBRARIES += test/programs/libsample.la
 test_programs_libsample_la_SOURCES = \
-	test/programs/elements.h test/programs/plan.h test/programs/sample.h test/programs/side.h \
-	test/programs/elements.c test/programs/plan.c test/programs/sample.c test/programs/side.c
+	test/programs/elements.h test/programs/plan.h test/programs/sample.h test/programs/buffer.h \
+	test/programs/elements.c test/programs/plan.c test/programs/sample.c test/programs/buffer.c
 test_programs_libsample_la_LIBADD = $(MPI_LIBS)
 
 check_PROGRAMS += test/programs/job_generated test/programs/job_habits test/programs/job_mistakes \

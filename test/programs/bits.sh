@@ -4,8 +4,8 @@
 # shellcheck source=test/programs/common.sh
 . "$(dirname "$0")/common.sh"
 
-# same_without_rings WHERE VARIABLE=VALUE: the sums are served, with the same bits as through rings.
-same_without_rings() {
+# same_without_queues WHERE VARIABLE=VALUE: the sums are served, with the same bits as through rings.
+same_without_queues() {
     can_use "$1" || return
     under "$1" programs/job_bits
     local expected="0 $out $(served allreduce)"
@@ -14,11 +14,11 @@ same_without_rings() {
     is "the same bits with ${2%%=*} $(setting "$1")" "$status $out $(served allreduce)" "$expected"
 }
 
-same_without_rings 2 BINDMAP_SHM_BUDGET=0
-same_without_rings 5 BINDMAP_SHM_DIR=/nonexistent
-two_sockets with tree same_without_rings 7 BINDMAP_SHM_BUDGET=0
-with slices same_without_rings 6 BINDMAP_SHM_BUDGET=0
-same_without_rings 0,0,0,1,1,2 BINDMAP_SHM_BUDGET=0
+same_without_queues 2 BINDMAP_SHM_BUDGET=0
+same_without_queues 5 BINDMAP_SHM_DIR=/nonexistent
+two_sockets with tree same_without_queues 7 BINDMAP_SHM_BUDGET=0
+with slices same_without_queues 6 BINDMAP_SHM_BUDGET=0
+same_without_queues 0,0,0,1,1,2 BINDMAP_SHM_BUDGET=0
 
 # reproducible WHERE [VARIABLE=VALUE]: every result is the serial loop's.
 reproducible() {

@@ -2,7 +2,7 @@
 # Each allocation and host call of bindmap fails in turn: nothing hangs, and later calls are right or
 # fail on all ranks.
 #
-#   failures.sh [WHERE calls MPI_NAME... | WHERE making|start RANK [STRIDE]]
+#   failures.sh [WHERE calls MPI_NAME... | WHERE creation|start RANK [STRIDE]]
 # shellcheck source=test/programs/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -43,15 +43,15 @@ elif [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then
         in_calls 0,0,1 "MPI_$name"
     done
     for rank in 0 1; do
-        in_set_up 3 making $rank
+        in_set_up 3 creation $rank
         in_set_up 2 start $rank
     done
 else
     in_calls 3 MPI_{Bcast,Allreduce,Gatherv,Allgather,Alltoallw,Reduce_scatter}
     in_calls 0,0,1 MPI_{Allreduce,Alltoallv}
-    in_set_up 3 making 1
+    in_set_up 3 creation 1
     in_set_up 2 start 0 11
 fi
 # Hydra can hang when a job on several hosts is aborted.
-[[ $# != 0 || $MPI_NAME == mpich ]] || in_set_up 0,0,1 making 0
+[[ $# != 0 || $MPI_NAME == mpich ]] || in_set_up 0,0,1 creation 0
 done_testing

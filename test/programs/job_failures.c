@@ -2,7 +2,7 @@
  * result or an error, and later calls must be right, or fail on all ranks.
  *
  *   job_failures calls MPI_NAME...       in collectives; prints the number of failures
- *   job_failures making RANK SKIPPED     in the making of communicators, from the SKIPPED-th on
+ *   job_failures creation RANK SKIPPED     in the making of communicators, from the SKIPPED-th on
  *   job_failures start RANK SKIPPED      in MPI_Init, once
  *
  * Set-up may end the job, so the last two print the number of each failure before they try it, and
@@ -12,14 +12,14 @@
 
 static int rank, size;
 
-static void say(const char *format, int number)
+static void print_on_rank_0(const char *format, int number)
 {
     if (rank == 0)
         printf(format, number), fflush(stdout);
 }
 
 /* Stop injecting, and go on with comm. Returns whether some rank had a failure. */
-static bool go_on(MPI_Comm comm, int code)
+static bool check_later_calls(MPI_Comm comm, int code)
 {
     bool had_failure = inject_stop();
     int later = sample_run_later_calls(comm);
@@ -38,7 +38,7 @@ static bool fail_in_call(const struct plan *plan, int victim)
     if (rank == victim)
         inject_after(0);
     int code = sample_call(sample, BLOCKING);
-    bool had_failure = go_on(comm, code);
+    bool had_failure = check_later_calls(comm, code);
     CHECK(sample_is_right(sample, code));
     sample_free(sample);
     MPI_Comm_free(&comm);
@@ -62,7 +62,7 @@ static int fail_in_calls(enum collective collective, int victim)
 }
 
 /* The first is never freed, so that the next needs new rings. */
-static bool fail_in_making(int victim, int skipped)
+static bool fail_in_creation(int victim, int skipped)
 {
     MPI_Comm comms[4];
     MPI_Request request;
@@ -74,7 +74,7 @@ static bool fail_in_making(int victim, int skipped)
                MPI_Comm_idup(WORLD, &comms[3], &request);
     CHECK(code == MPI_SUCCESS && PMPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
     struct plan plan = plan_simple(ALLREDUCE, size, 3);
-    bool had_failure = go_on(comms[3], sample_try(&plan, comms[3], BLOCKING));
+    bool had_failure = check_later_calls(comms[3], sample_try(&plan, comms[3], BLOCKING));
     for (int i = 0; i < 3; i++)
         CHECK(sample_run_later_calls(comms[i]) == MPI_SUCCESS);
     for (int i = 1; i < 4; i++)
@@ -97,7 +97,7 @@ int main(int argc, char **argv)
     int victim = argc > 3 ? atoi(argv[2]) : -1, number = argc > 3 ? atoi(argv[3]) : 0;
     rank = (int) number_from_environment("PMI_RANK", number_from_environment("PMIX_RANK", 0));
     if (strcmp(argv[1], "start") == 0) {
-        say("%d\n", number);
+        print_on_rank_0("%d\n", number);
         if (rank == victim)
             inject_after(number);
     }
@@ -109,14 +109,14 @@ int main(int argc, char **argv)
         for (char **name = argv + 2; *name; name++)
             for (victim = 0; victim < size; victim++)
                 number += fail_in_calls(collective_named(*name), victim);
-        say("%d\n", number);
-    } else if (strcmp(argv[1], "making") == 0) {
+        print_on_rank_0("%d\n", number);
+    } else if (strcmp(argv[1], "creation") == 0) {
         do
-            say("%d\n", number);
-        while (fail_in_making(victim, number++));
-        say("done\n", 0);
-    } else if (!go_on(WORLD, MPI_SUCCESS)) {
-        say("done\n", 0);
+            print_on_rank_0("%d\n", number);
+        while (fail_in_creation(victim, number++));
+        print_on_rank_0("done\n", 0);
+    } else if (!check_later_calls(WORLD, MPI_SUCCESS)) {
+        print_on_rank_0("done\n", 0);
     }
     CHECK(sample_run_later_calls(WORLD) == MPI_SUCCESS);
     elements_free();

@@ -11,9 +11,9 @@
 
 enum {
     SLOTS = 6,
-    MOST_OPEN = 8,
+    MOST_PENDING = 8,
     FIRST_TAG = 100,
-    MAKING_TAG = 20000 /* a probe can find the messages that the hosts send with it */
+    CREATION_TAG = 20000 /* a probe can find the messages that the hosts send with it */
 };
 
 /* A slot holds disjoint communicators, or MPI_COMM_NULL on ranks that are in none. */
@@ -27,8 +27,8 @@ static struct slot {
 } slots[SLOTS];
 
 /* Something nonblocking that has been begun. All ranks list the same, but only members act. */
-static struct open {
-    void (*begin)(struct open *open), (*end)(struct open *open);
+static struct pending {
+    void (*begin)(struct pending *pending), (*end)(struct pending *pending);
     struct slot *slot, *child;
     uint64_t seed;
     int end_step, tag;
@@ -36,9 +36,9 @@ static struct open {
     MPI_Request request;
     struct sample *sample;
     uint64_t *words;
-} opens[MOST_OPEN];
+} pendings[MOST_PENDING];
 
-static int open_count, step;
+static int pending_count, step;
 static uint64_t shared_seed, own_seed;
 static long program;
 
@@ -46,7 +46,7 @@ static struct plan pick_plan(enum collective collective, MPI_Comm comm, uint64_t
 {
     size_t most_bytes = below(seed, 12) ? 2000 : 400000;
     struct plan plan = plan_random(collective, size_of(comm), most_bytes, seed);
-    plan_spare_host(&plan);
+    plan_avoid_mpi_bugs(&plan);
     if (getenv("TRACE") && rank_in(WORLD) == 0)
         plan_print(&plan, stderr);
     return plan;
@@ -64,47 +64,47 @@ static struct slot *pick_slot(unsigned state)
 /* Things that are open */
 
 /* Begin, in order, what this rank has put off on a slot, or on all. */
-static void catch_up(const struct slot *slot)
+static void begin_postponed(const struct slot *slot)
 {
-    for (struct open *open = opens; open < opens + open_count; open++)
-        if (!open->is_begun && (!slot || open->slot == slot)) {
-            open->is_begun = true;
-            if (open->slot->comm != MPI_COMM_NULL)
-                open->begin(open);
+    for (struct pending *pending = pendings; pending < pendings + pending_count; pending++)
+        if (!pending->is_begun && (!slot || pending->slot == slot)) {
+            pending->is_begun = true;
+            if (pending->slot->comm != MPI_COMM_NULL)
+                pending->begin(pending);
         }
 }
 
 /* End what is due, or is on the slot. */
-static void end_opens(const struct slot *slot)
+static void end_pending(const struct slot *slot)
 {
-    for (int i = 0; i < open_count;) {
-        struct open *open = &opens[i];
-        if (open->end_step > step && open->slot != slot) {
+    for (int i = 0; i < pending_count;) {
+        struct pending *pending = &pendings[i];
+        if (pending->end_step > step && pending->slot != slot) {
             i++;
             continue;
         }
-        catch_up(NULL);
-        if (open->slot->comm != MPI_COMM_NULL)
-            open->end(open);
-        if (open->child)
-            open->child->state = LIVE;
-        memmove(open, open + 1, (size_t) (--open_count - i) * sizeof *open);
+        begin_postponed(NULL);
+        if (pending->slot->comm != MPI_COMM_NULL)
+            pending->end(pending);
+        if (pending->child)
+            pending->child->state = LIVE;
+        memmove(pending, pending + 1, (size_t) (--pending_count - i) * sizeof *pending);
     }
 }
 
 /* Some ranks begin at once, and others only after their next calls on other communicators. */
-static void add_open(struct open open)
+static void add_pending(struct pending pending)
 {
-    if (open_count == MOST_OPEN)
+    if (pending_count == MOST_PENDING)
         return;
-    open.seed = scramble(++shared_seed);
-    open.end_step = step + 1 + (int) below(&shared_seed, 8);
-    open.tag = FIRST_TAG + step;
-    opens[open_count++] = open;
-    if (open.child)
-        *open.child = (struct slot){BEING_MADE, MPI_COMM_NULL};
+    pending.seed = scramble(++shared_seed);
+    pending.end_step = step + 1 + (int) below(&shared_seed, 8);
+    pending.tag = FIRST_TAG + step;
+    pendings[pending_count++] = pending;
+    if (pending.child)
+        *pending.child = (struct slot){BEING_MADE, MPI_COMM_NULL};
     if (below(&own_seed, 2))
-        catch_up(open.slot);
+        begin_postponed(pending.slot);
 }
 
 static void await(MPI_Request *request)
@@ -114,87 +114,89 @@ static void await(MPI_Request *request)
     MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
-static void begin_collective(struct open *open)
+static void begin_collective(struct pending *pending)
 {
-    enum collective collective = (enum collective) below(&open->seed, COLLECTIVES);
-    struct plan plan = pick_plan(collective, open->slot->comm, &open->seed);
+    enum collective collective = (enum collective) below(&pending->seed, COLLECTIVES);
+    struct plan plan = pick_plan(collective, pending->slot->comm, &pending->seed);
     plan.in_place = false, plan.is_plain = true;
-    open->sample = sample_create(&plan, open->slot->comm);
-    CHECK(sample_call(open->sample, NONBLOCKING) == MPI_SUCCESS);
+    pending->sample = sample_create(&plan, pending->slot->comm);
+    CHECK(sample_call(pending->sample, NONBLOCKING) == MPI_SUCCESS);
 }
 
-static void end_collective(struct open *open)
+static void end_collective(struct pending *pending)
 {
-    await(&open->sample->request);
-    CHECK(sample_is_right(open->sample, MPI_SUCCESS));
-    sample_free(open->sample);
+    await(&pending->sample->request);
+    CHECK(sample_is_right(pending->sample, MPI_SUCCESS));
+    sample_free(pending->sample);
 }
 
 /* Every rank sends to the one some way ahead. A long message needs its sender's progress. */
-static int message_length(const struct open *open)
+static int message_length(const struct pending *pending)
 {
-    uint64_t seed = open->seed;
-    return (int) any_size(&seed, open->seed % 4 ? 100 : 50000);
+    uint64_t seed = pending->seed;
+    return (int) any_size(&seed, pending->seed % 4 ? 100 : 50000);
 }
 
-static int peer(const struct open *open, int direction)
+static int peer(const struct pending *pending, int direction)
 {
-    int size = size_of(open->slot->comm), distance = (int) ((open->seed >> 8) % (uint64_t) size);
-    return (rank_in(open->slot->comm) + size + direction * distance) % size;
+    int size = size_of(pending->slot->comm),
+        distance = (int) ((pending->seed >> 8) % (uint64_t) size);
+    return (rank_in(pending->slot->comm) + size + direction * distance) % size;
 }
 
-static void begin_message(struct open *open)
+static void begin_message(struct pending *pending)
 {
-    int length = message_length(open);
-    open->words = allocate(2 * sizeof(uint64_t) * (size_t) length);
+    int length = message_length(pending);
+    pending->words = allocate(2 * sizeof(uint64_t) * (size_t) length);
     for (int i = 0; i < length; i++)
-        open->words[i] = open->seed + (uint64_t) (i + peer(open, 1));
-    (below(&own_seed, 4) ? MPI_Isend : MPI_Issend)(open->words, length, MPI_UINT64_T, peer(open, 1),
-                                                   open->tag, open->slot->comm, &open->request);
+        pending->words[i] = pending->seed + (uint64_t) (i + peer(pending, 1));
+    (below(&own_seed, 4) ? MPI_Isend : MPI_Issend)(pending->words, length, MPI_UINT64_T,
+                                                   peer(pending, 1), pending->tag,
+                                                   pending->slot->comm, &pending->request);
 }
 
-static void end_message(struct open *open)
+static void end_message(struct pending *pending)
 {
-    MPI_Comm comm = open->slot->comm;
+    MPI_Comm comm = pending->slot->comm;
     MPI_Status status;
-    int length = message_length(open), found = 0;
-    size_t way = below(&own_seed, 4);
-    if (way == 0) {
+    int length = message_length(pending), found = 0;
+    size_t method = below(&own_seed, 4);
+    if (method == 0) {
         /* Nothing but the program's own messages is there to be found. */
         MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &status);
         CHECK(status.MPI_TAG >= FIRST_TAG);
     }
-    while (way == 1 && !found)
-        MPI_Iprobe(MPI_ANY_SOURCE, open->tag, comm, &found, &status);
-    if (way == 2) {
+    while (method == 1 && !found)
+        MPI_Iprobe(MPI_ANY_SOURCE, pending->tag, comm, &found, &status);
+    if (method == 2) {
         MPI_Message message;
-        MPI_Mprobe(peer(open, -1), open->tag, comm, &message, &status);
-        MPI_Mrecv(open->words + length, length, MPI_UINT64_T, &message, &status);
+        MPI_Mprobe(peer(pending, -1), pending->tag, comm, &message, &status);
+        MPI_Mrecv(pending->words + length, length, MPI_UINT64_T, &message, &status);
     } else {
-        MPI_Recv(open->words + length, length, MPI_UINT64_T, peer(open, -1), open->tag, comm,
-                 &status);
+        MPI_Recv(pending->words + length, length, MPI_UINT64_T, peer(pending, -1), pending->tag,
+                 comm, &status);
     }
     for (int i = 0, rank = rank_in(comm); i < length; i++)
-        CHECK(open->words[length + i] == open->seed + (uint64_t) (i + rank));
-    await(&open->request);
-    free(open->words);
+        CHECK(pending->words[length + i] == pending->seed + (uint64_t) (i + rank));
+    await(&pending->request);
+    free(pending->words);
 }
 
-static void begin_idup(struct open *open)
+static void begin_idup(struct pending *pending)
 {
-    MPI_Comm_idup(open->slot->comm, &open->child->comm, &open->request);
+    MPI_Comm_idup(pending->slot->comm, &pending->child->comm, &pending->request);
 }
 
-static void end_idup(struct open *open)
+static void end_idup(struct pending *pending)
 {
-    await(&open->request);
+    await(&pending->request);
 }
 
 /* Steps */
 
 static void call_once(struct slot *slot, uint64_t seed)
 {
-    catch_up(slot);
+    begin_postponed(slot);
     if (slot->comm == MPI_COMM_NULL)
         return;
     struct plan plan = pick_plan((enum collective) below(&seed, COLLECTIVES), slot->comm, &seed);
@@ -205,7 +207,7 @@ static void call_once(struct slot *slot, uint64_t seed)
 static void call_often(struct slot *slot, uint64_t seed)
 {
     static const enum collective rooted[] = {BCAST, REDUCE, GATHER, SCATTERV, GATHERV, SCAN};
-    catch_up(slot);
+    begin_postponed(slot);
     if (slot->comm == MPI_COMM_NULL)
         return;
     struct plan plan = pick_plan(rooted[below(&seed, LENGTH(rooted))], slot->comm, &seed);
@@ -228,13 +230,14 @@ static void start_collective(struct slot *slot, uint64_t seed)
 {
     (void) seed;
     if (!is_any_being_made())
-        add_open((struct open){.slot = slot, .begin = begin_collective, .end = end_collective});
+        add_pending(
+            (struct pending){.slot = slot, .begin = begin_collective, .end = end_collective});
 }
 
 static void start_message(struct slot *slot, uint64_t seed)
 {
     (void) seed;
-    add_open((struct open){.slot = slot, .begin = begin_message, .end = end_message});
+    add_pending((struct pending){.slot = slot, .begin = begin_message, .end = end_message});
 }
 
 static void start_idup(struct slot *slot, uint64_t seed)
@@ -242,7 +245,8 @@ static void start_idup(struct slot *slot, uint64_t seed)
     (void) seed;
     struct slot *child = pick_slot(FREE);
     if (child && !is_any_being_made())
-        add_open((struct open){.slot = slot, .child = child, .begin = begin_idup, .end = end_idup});
+        add_pending(
+            (struct pending){.slot = slot, .child = child, .begin = begin_idup, .end = end_idup});
 }
 
 static void make_from_group(MPI_Comm parent, uint64_t seed, MPI_Comm *child)
@@ -254,7 +258,7 @@ static void make_from_group(MPI_Comm parent, uint64_t seed, MPI_Comm *child)
     if (below(&seed, 2))
         MPI_Comm_create(parent, rest, child);
     else if (rank_in(parent) != left_out || size_of(parent) == 1)
-        MPI_Comm_create_group(parent, rest, MAKING_TAG, child);
+        MPI_Comm_create_group(parent, rest, CREATION_TAG, child);
     MPI_Group_free(&rest);
     MPI_Group_free(&all);
 }
@@ -264,7 +268,7 @@ static void make_by_merging(MPI_Comm parent, MPI_Comm *child)
     MPI_Comm half, both;
     int side = rank_in(parent) % 2;
     MPI_Comm_split(parent, side, 0, &half);
-    MPI_Intercomm_create(half, 0, parent, !side, MAKING_TAG, &both);
+    MPI_Intercomm_create(half, 0, parent, !side, CREATION_TAG, &both);
     MPI_Barrier(both);
     MPI_Intercomm_merge(both, !side, child);
     MPI_Comm_free(&both);
@@ -277,24 +281,24 @@ static void make_comm(struct slot *slot, uint64_t seed)
     if (!child || is_any_being_made())
         return;
     *child = (struct slot){LIVE, MPI_COMM_NULL};
-    catch_up(slot);
+    begin_postponed(slot);
     MPI_Comm parent = slot->comm;
     if (parent == MPI_COMM_NULL)
         return;
     uint64_t own = scramble(seed + (uint64_t) rank_in(parent));
     int key = (int) below(&own, 100), size = size_of(parent);
-    size_t way = below(&seed, 8);
-    if (way == 0)
+    size_t method = below(&seed, 8);
+    if (method == 0)
         MPI_Comm_split(parent, 0, key, &child->comm);
-    else if (way == 1)
+    else if (method == 1)
         MPI_Comm_split(parent, key < 10 ? MPI_UNDEFINED : key % 3 == 0, key, &child->comm);
-    else if (way == 2)
+    else if (method == 2)
         MPI_Comm_split_type(parent, MPI_COMM_TYPE_SHARED, key, MPI_INFO_NULL, &child->comm);
-    else if (way == 3)
+    else if (method == 3)
         make_from_group(parent, seed, &child->comm);
-    else if (way == 4)
+    else if (method == 4)
         MPI_Cart_create(parent, 1, &size, &(int){1}, 0, &child->comm);
-    else if (way == 5 && size > 1)
+    else if (method == 5 && size > 1)
         make_by_merging(parent, &child->comm);
     else
         MPI_Comm_dup(parent, &child->comm);
@@ -303,7 +307,7 @@ static void make_comm(struct slot *slot, uint64_t seed)
 static void free_comm(struct slot *slot, uint64_t seed)
 {
     (void) seed;
-    end_opens(slot);
+    end_pending(slot);
     if (slot == slots)
         return;
     if (slot->comm != MPI_COMM_NULL)
@@ -332,10 +336,10 @@ static void run_program(int step_count)
     for (step = 0; step < step_count; step++) {
         if (below(&own_seed, is_slow ? 6 : 40) == 0)
             usleep((unsigned) any_size(&own_seed, 1500));
-        end_opens(NULL);
-        size_t kind = 0, lot = below(&shared_seed, 100);
-        while (lot >= steps[kind].weight)
-            lot -= steps[kind++].weight;
+        end_pending(NULL);
+        size_t kind = 0, draw = below(&shared_seed, 100);
+        while (draw >= steps[kind].weight)
+            draw -= steps[kind++].weight;
         struct slot *slot = pick_slot(LIVE);
         if (getenv("TRACE") && rank_in(WORLD) == 0)
             fprintf(stderr, "seed %ld, step %d: %s on %td\n", program, step, steps[kind].name,
@@ -343,7 +347,7 @@ static void run_program(int step_count)
         steps[kind].take(slot, scramble(++shared_seed));
     }
     step += 100;
-    end_opens(NULL);
+    end_pending(NULL);
     for (int i = 1; i < SLOTS; i++)
         if (slots[i].state == LIVE)
             free_comm(&slots[i], 0);

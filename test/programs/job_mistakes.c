@@ -8,7 +8,7 @@
 static int rank, size;
 static long first_round, rounds;
 
-static MPI_Comm tolerant_comm(void)
+static MPI_Comm comm_that_returns_errors(void)
 {
     MPI_Comm comm;
     MPI_Comm_dup(WORLD, &comm);
@@ -69,7 +69,7 @@ static void odd_counts(bool is_long)
         if (rank == 0)
             trace(round, &plan);
 
-        MPI_Comm comm = tolerant_comm();
+        MPI_Comm comm = comm_that_returns_errors();
         struct sample *sample = sample_create(&plan, comm);
         int code = sample_call(sample, BLOCKING);
         bool is_truncated =
@@ -129,7 +129,7 @@ static void disagree(long round, const struct plan *usual, int odd_rank, const s
 {
     if (rank == odd_rank || rank == (odd_rank + 1) % size)
         trace(round, rank == odd_rank ? odd : usual);
-    MPI_Comm comm = tolerant_comm();
+    MPI_Comm comm = comm_that_returns_errors();
     int code = sample_try(rank == odd_rank ? odd : usual, comm, BLOCKING);
     int later = sample_run_later_calls(comm);
     CHECK(later != MPI_SUCCESS);
@@ -203,12 +203,12 @@ static void different_counts(void)
     disagree(0, &usual, 1, &odd);
 }
 
-static void spoil(struct side *side, bool spoils_type)
+static void spoil(struct buffer *buffer, bool spoils_type)
 {
     if (spoils_type)
-        side->types[0] = MPI_DATATYPE_NULL;
+        buffer->types[0] = MPI_DATATYPE_NULL;
     else
-        side->small.counts[0] = -1;
+        buffer->small.counts[0] = -1;
 }
 
 /* Make the call with a negative count or a null type, and return the class of its error. */
@@ -232,7 +232,7 @@ static void refuse(bool is_on_all)
         struct plan plan = plan_simple((enum collective)(1 + round % (COLLECTIVES - 1)), size,
                                        below(&seed, 2) ? 3 : 50000);
         plan.seed = scramble(seed), plan.root = (int) below(&seed, (size_t) size);
-        MPI_Comm comm = tolerant_comm();
+        MPI_Comm comm = comm_that_returns_errors();
         if (is_on_all || rank == (int) below(&seed, (size_t) size)) {
             trace(round, &plan);
             CHECK(call_badly(&plan, comm, BLOCKING) == call_badly(&plan, comm, PROFILING));
@@ -262,17 +262,19 @@ static void same_buffers(void)
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN); /* Open MPI raises this error there */
     for (size_t turn = 0; turn < 2 * LENGTH(tried); turn++) {
         struct plan plan = plan_simple(tried[turn / 2], size, turn % 2 ? 20 : 1);
-        MPI_Comm comm = tolerant_comm();
+        MPI_Comm comm = comm_that_returns_errors();
         struct sample *samples[2];
         int classes[2];
         trace((long) turn, &plan);
-        for (int ours = 0; ours < 2; ours++) {
+        for (int is_bindmap = 0; is_bindmap < 2; is_bindmap++) {
             plan.in_place = true;
-            struct sample *sample = samples[ours] = sample_create(&plan, comm), aliased = *sample;
+            struct sample *sample = samples[is_bindmap] = sample_create(&plan, comm),
+                          aliased = *sample;
             aliased.in = aliased.out, aliased.in_place = false;
             if (plan.collective == ALLGATHER)
                 aliased.in.address = aliased.out.memory + aliased.out.block[rank].first;
-            classes[ours] = error_class(sample_call(&aliased, ours ? BLOCKING : PROFILING));
+            classes[is_bindmap] =
+                error_class(sample_call(&aliased, is_bindmap ? BLOCKING : PROFILING));
         }
         CHECK(classes[0] == classes[1]);
         CHECK(memcmp(samples[0]->out.address, samples[1]->out.address, (size_t) plan.count * 4) ==

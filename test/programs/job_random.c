@@ -6,7 +6,7 @@
  * must give what arithmetic says. Every other round has a communicator of its own,
  * with the ranks shuffled. Each rank picks its own datatypes, displacements and form of the call.
  * Prints the calls of each collective, summed over the ranks. With TRACE set, prints every call.
- * Set SPARE_HOST where calls may reach the host, to leave out those that it gets wrong. */
+ * Set AVOID_MPI_BUGS where calls may reach the host, to leave out those that it gets wrong. */
 #include "programs/sample.h"
 #include "support/random.h"
 
@@ -23,8 +23,8 @@ static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const cha
         count += !only || strcasecmp(only, traits[order[i]].name) == 0;
     }
     for (int i = 0; i < count; i++) {
-        if (getenv("SPARE_HOST"))
-            plan_spare_host(&plans[i]);
+        if (getenv("AVOID_MPI_BUGS"))
+            plan_avoid_mpi_bugs(&plans[i]);
         if (getenv("TRACE") && rank_in(comm) == 0)
             plan_print(&plans[i], stderr);
         /* Now and then a rank is so late that the others give up waiting for room in their rings.
@@ -34,7 +34,7 @@ static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const cha
         sample_run(&plans[i], comm, below(&own_seed, 2) ? BLOCKING : LARGE_COUNT);
     }
     for (int i = 0; i < count; i++) {
-        plan_spare_host(&plans[i]);
+        plan_avoid_mpi_bugs(&plans[i]);
         if (getenv("TRACE") && rank_in(comm) == 0)
             fprintf(stderr, "P%s\n", traits[plans[i].collective].name);
         sample_run(&plans[i], comm, PROFILING);

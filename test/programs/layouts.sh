@@ -20,7 +20,7 @@ in_turn() {
     fi
 }
 
-SPARE_HOST=1 under 1 programs/job_random 4
+AVOID_MPI_BUGS=1 under 1 programs/job_random 4
 check "one rank is left to the host" "$(served total) == 0 && $(passed total) > 0"
 
 in_turn 5 "${inside[@]}"

@@ -45,7 +45,7 @@ struct plan plan_random(enum collective collective, int ranks, size_t most_bytes
     return plan;
 }
 
-void plan_spare_host(struct plan *plan)
+void plan_avoid_mpi_bugs(struct plan *plan)
 {
     /* MPICH 4.0 truncates long messages of MPI_DOUBLE_INT, and crashes on these in place. */
     if (plan->element == &elements[ELEMENT_PADDED])

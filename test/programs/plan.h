@@ -75,7 +75,7 @@ struct plan plan_simple(enum collective collective, int ranks, int count);
 struct plan plan_random(enum collective collective, int ranks, size_t most_bytes, uint64_t *seed);
 
 /* Take from a plan what the host MPIs get wrong by themselves. */
-void plan_spare_host(struct plan *plan);
+void plan_avoid_mpi_bugs(struct plan *plan);
 
 /* The elements that one rank sends another, and those that the other has room for. */
 int plan_sent(const struct plan *plan, int from, int to);

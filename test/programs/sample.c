@@ -9,34 +9,35 @@ static int sender_of(const struct sample *sample, int block)
     return plan_has(plan, FROM_ROOT) ? plan->root : block;
 }
 
-static void put_own_values(const struct sample *sample, const struct side *side, int block, int to)
+static void put_own_values(const struct sample *sample, const struct buffer *buffer, int block,
+                           int to)
 {
-    char *values = plan_values(&sample->plan, sample->rank, to, side->block[block].elements);
-    side_put(side, block, values, side->block[block].elements);
+    char *values = plan_values(&sample->plan, sample->rank, to, buffer->block[block].elements);
+    buffer_put(buffer, block, values, buffer->block[block].elements);
     free(values);
 }
 
-static void create_input(const struct sample *sample, struct side *side, uint64_t seed)
+static void create_input(const struct sample *sample, struct buffer *buffer, uint64_t seed)
 {
     const struct plan *plan = &sample->plan;
     int counts[MOST_BLOCKS] = {0}, blocks = plan_has(plan, SENDS_EACH) ? plan->ranks : 1;
     for (int to = 0; to < blocks; to++)
         counts[to] = plan_sent(plan, sample->rank, to);
-    side_create(side, plan, blocks, counts, seed);
+    buffer_create(buffer, plan, blocks, counts, seed);
     for (int to = 0; to < blocks; to++)
-        put_own_values(sample, side, to, to);
+        put_own_values(sample, buffer, to, to);
 }
 
-static void create_output(const struct sample *sample, struct side *side, uint64_t seed)
+static void create_output(const struct sample *sample, struct buffer *buffer, uint64_t seed)
 {
     const struct plan *plan = &sample->plan;
     int counts[MOST_BLOCKS] = {0}, blocks = plan_has(plan, RECEIVES_EACH) ? plan->ranks : 1;
     for (int block = 0; block < blocks; block++)
         counts[block] = plan_room(plan, sender_of(sample, block), sample->rank);
-    side_create(side, plan, blocks, counts, seed);
+    buffer_create(buffer, plan, blocks, counts, seed);
     for (int block = 0; block < blocks && sample->in_place; block++)
         if (block == sample->rank || plan_has(plan, SENDS_EACH))
-            put_own_values(sample, side, block, block);
+            put_own_values(sample, buffer, block, block);
 }
 
 struct sample *sample_create(const struct plan *plan, MPI_Comm comm)
@@ -60,8 +61,8 @@ struct sample *sample_create(const struct plan *plan, MPI_Comm comm)
 
 void sample_free(struct sample *sample)
 {
-    side_free(&sample->out);
-    side_free(&sample->in);
+    buffer_free(&sample->out);
+    buffer_free(&sample->in);
     free(sample);
 }
 
@@ -82,7 +83,7 @@ static void expect_blocks(const struct sample *sample)
         if (count > sample->out.block[block].elements)
             count = sample->out.block[block].elements;
         char *values = plan_values(&sample->plan, from, sample->rank, count);
-        side_expect(&sample->out, block, values, count);
+        buffer_expect(&sample->out, block, values, count);
         free(values);
     }
 }
@@ -102,7 +103,7 @@ static void expect_reduction(const struct sample *sample)
         PMPI_Reduce_local(values, result, count, plan->element->type, plan->element->op);
         free(values);
     }
-    side_expect(&sample->out, 0, result, count);
+    buffer_expect(&sample->out, 0, result, count);
     free(result);
 }
 
@@ -112,10 +113,10 @@ bool sample_is_right(const struct sample *sample, int code)
     bool is_undefined = sample->in_place ? plan_has(plan, REDUCES) && plan_has(plan, SENDS_EACH)
                                          : plan->collective == EXSCAN && sample->rank == 0;
     for (int block = 0; block < sample->out.blocks && (code || is_undefined); block++)
-        side_accept(&sample->out, block);
+        buffer_accept(&sample->out, block);
     if (code == MPI_SUCCESS && sample->out.blocks)
         (plan_has(plan, REDUCES) ? expect_reduction : expect_blocks)(sample);
-    if (side_is_right(&sample->out, "receive") && side_is_right(&sample->in, "send"))
+    if (buffer_is_right(&sample->out, "receive") && buffer_is_right(&sample->in, "send"))
         return true;
     fprintf(stderr, "rank %d, with code %d from ", sample->rank, code);
     plan_print(plan, stderr);
@@ -172,11 +173,12 @@ int sample_run_later_calls(MPI_Comm comm)
 #else
 #define UNUSED_TYPE MPI_DATATYPE_NULL
 #endif
-#define TYPE(side) (side->memory ? side->types[0] : UNUSED_TYPE)
-#define ARRAY(side, array) (side->memory ? side->array : NULL)
-#define ONE(side, W) (side->memory ? side->W.counts[0] : -1), TYPE(side)
-#define EACH(side, W) ARRAY(side, W.counts), ARRAY(side, W.places), TYPE(side)
-#define TYPED(side, W) ARRAY(side, W.counts), ARRAY(side, W.places), ARRAY(side, types)
+#define TYPE(buffer) (buffer->memory ? buffer->types[0] : UNUSED_TYPE)
+#define ARRAY(buffer, array) (buffer->memory ? buffer->array : NULL)
+#define ONE(buffer, W) (buffer->memory ? buffer->W.counts[0] : -1), TYPE(buffer)
+#define EACH(buffer, W) ARRAY(buffer, W.counts), ARRAY(buffer, W.displacements), TYPE(buffer)
+#define TYPED(buffer, W)                                                                           \
+    ARRAY(buffer, W.counts), ARRAY(buffer, W.displacements), ARRAY(buffer, types)
 #define REDUCTION(W) send, receive, ONE(either, W), op
 #define CALLS(X, W)                                                                                \
     X(BCAST, Bcast, bcast, receive, ONE(out, W), root, comm)                                       \
@@ -211,7 +213,7 @@ int sample_run_later_calls(MPI_Comm comm)
 
 int sample_call(struct sample *sample, enum form form)
 {
-    const struct side *in = &sample->in, *out = &sample->out, *either = in->memory ? in : out;
+    const struct buffer *in = &sample->in, *out = &sample->out, *either = in->memory ? in : out;
     void *send = in->address, *receive = out->address;
     if (sample->in_place)
         *(plan_has(&sample->plan, FROM_ROOT) ? &receive : &send) = MPI_IN_PLACE;

@@ -2,7 +2,7 @@
 #ifndef TEST_PROGRAMS_SAMPLE_H
 #define TEST_PROGRAMS_SAMPLE_H
 
-#include "programs/side.h"
+#include "programs/buffer.h"
 
 enum form {
     BLOCKING,
@@ -16,7 +16,7 @@ struct sample {
     MPI_Comm comm;
     int rank;
     bool in_place;
-    struct side in, out;
+    struct buffer in, out;
     MPI_Request request;
 };
 

@@ -14,7 +14,7 @@ static int count_graph_sources(void)
 static MPI_Comm made = MPI_COMM_NULL;
 
 /* Log what was made and its members, and free it. */
-static void look(void)
+static void log_and_free(void)
 {
     int is_inter, topology, own;
     log_number(made == MPI_COMM_NULL);
@@ -31,7 +31,7 @@ static void look(void)
     LOG(Comm_free, &made);
 }
 
-#define MAKE(NAME, ...) (LOG(NAME, __VA_ARGS__, &made), look())
+#define MAKE(NAME, ...) (LOG(NAME, __VA_ARGS__, &made), log_and_free())
 
 static void copy(MPI_Comm comm)
 {
@@ -41,11 +41,11 @@ static void copy(MPI_Comm comm)
     MAKE(Comm_split, comm, rank == 1 ? MPI_UNDEFINED : 0, -rank);
     LOG(Comm_idup, comm, &made, &request);
     LOG(Wait, &request, MPI_STATUS_IGNORE);
-    look();
+    log_and_free();
 #if HAS_MPI_4_CALLS
     LOG(Comm_idup_with_info, comm, MPI_INFO_NULL, &made, &request);
     LOG(Wait, &request, MPI_STATUS_IGNORE);
-    look();
+    log_and_free();
 #endif
 }
 

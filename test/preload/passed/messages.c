@@ -23,7 +23,7 @@ static void finish(void)
 }
 
 /* The barrier makes the receiver ready. */
-static void expect(const struct round *round)
+static void post_receive(const struct round *round)
 {
     SIZED(Irecv, RECEIVE, ENVELOPE, &receiving);
     MPI_Barrier(round->comm);
@@ -39,8 +39,8 @@ static void start(bool is_made)
 }
 
 #define ALL_FORMS(NAME, NONBLOCKING)                                                               \
-    (expect(round), SIZED(NAME, MESSAGE, round->comm), finish(), expect(round),                    \
-     SIZED(NONBLOCKING, MESSAGE, round->comm, &sending), finish(), expect(round),                  \
+    (post_receive(round), SIZED(NAME, MESSAGE, round->comm), finish(), post_receive(round),        \
+     SIZED(NONBLOCKING, MESSAGE, round->comm, &sending), finish(), post_receive(round),            \
      start(SIZED(NAME##_init, MESSAGE, round->comm, &sending)))
 
 static void call_sends(const struct round *round)
@@ -72,19 +72,19 @@ static void call_receives(const struct round *round)
 {
     MPI_Message message;
     int flag = -1;
-    for (int way = 0; way < 4 && SIZED(Isend, MESSAGE, round->comm, &sending); way++) {
-        if (way == 0)
+    for (int method = 0; method < 4 && SIZED(Isend, MESSAGE, round->comm, &sending); method++) {
+        if (method == 0)
             LOG(Probe, ENVELOPE, statuses);
-        else if (way == 1)
+        else if (method == 1)
             UNTIL(flag, Iprobe, ENVELOPE, &flag, statuses);
-        else if (way == 2)
+        else if (method == 2)
             LOG(Mprobe, ENVELOPE, &message, statuses);
         else
             UNTIL(flag, Improbe, ENVELOPE, &flag, &message, statuses);
         log_statuses(1);
-        if (way < 2)
+        if (method < 2)
             SIZED(Recv, RECEIVE, ENVELOPE, statuses);
-        else if (way == 2)
+        else if (method == 2)
             SIZED(Mrecv, RECEIVE, &message, statuses);
         else
             SIZED(Imrecv, RECEIVE, &message, &receiving);
@@ -108,15 +108,15 @@ void call_messages(const struct round *round)
 /* ---- Requests ---- */
 
 enum {
-    WAYS = 9
+    METHODS = 9
 };
 
 /* Complete a list in which at most the last request is active. */
-static void complete(int way, MPI_Request *requests)
+static void complete(int method, MPI_Request *requests)
 {
     int flag = -1, count = -1, indices[3] = {-1, -1, -1};
     /* clang-format off */
-    switch (way) {
+    switch (method) {
     case 0: LOG(Wait, &requests[2], statuses); break;
     case 1: LOG(Waitall, 3, requests, statuses); break;
     case 2: LOG(Waitany, 3, requests, indices, statuses); break;
@@ -138,7 +138,7 @@ static void complete(int way, MPI_Request *requests)
     MPI_Wait(&requests[2], MPI_STATUS_IGNORE);
 }
 
-static void complete_partitioned(const struct round *round, int way, MPI_Request *requests)
+static void complete_partitioned(const struct round *round, int method, MPI_Request *requests)
 {
 #if HAS_MPI_4_CALLS
     LOG(Psend_init, input, 2, 3, MPI_INT, round->to, TAG, round->comm, MPI_INFO_NULL, &sending);
@@ -146,12 +146,12 @@ static void complete_partitioned(const struct round *round, int way, MPI_Request
     LOG(Start, &requests[2]);
     LOG(Start, &sending);
     MPI_Pready_range(0, 1, sending);
-    complete(way, requests);
+    complete(method, requests);
     LOG(Wait, &sending, MPI_STATUS_IGNORE);
     LOG(Request_free, &sending);
     LOG(Request_free, &requests[2]);
 #else
-    (void) round, (void) way, (void) requests;
+    (void) round, (void) method, (void) requests;
 #endif
 }
 
@@ -160,28 +160,28 @@ void call_requests(const struct round *round)
 {
     MPI_Request requests[3] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     MPI_Recv_init(RECEIVE, ENVELOPE, &requests[1]);
-    for (int way = 0; way < WAYS; way++) {
-        complete(way, requests);
+    for (int method = 0; method < METHODS; method++) {
+        complete(method, requests);
 
         SIZED(Irecv, RECEIVE, MPI_ANY_SOURCE, MPI_ANY_TAG, round->comm, &requests[2]);
         SIZED(Send, MESSAGE, round->comm);
-        complete(way, requests);
+        complete(method, requests);
 
         SIZED(Irecv, output, 1, MPI_INT, ENVELOPE, &requests[2]); /* which is too short */
         MPI_Barrier(round->comm); /* MPICH 3 fails in MPI_Irecv itself if the message is there */
         SIZED(Send, MESSAGE, round->comm);
-        complete(way, requests);
+        complete(method, requests);
 
         MPI_Recv_init(RECEIVE, ENVELOPE, &requests[2]);
-        complete(way, requests);
+        complete(method, requests);
         LOG(Startall, 1, &requests[2]);
         SIZED(Send, MESSAGE, round->comm);
-        complete(way, requests);
+        complete(method, requests);
         LOG(Request_free, &requests[2]);
 
         /* MPICH 4.0 knows partitioned requests in these two alone. */
-        if (way == 0 || way == 4)
-            complete_partitioned(round, way, requests);
+        if (method == 0 || method == 4)
+            complete_partitioned(round, method, requests);
     }
     LOG(Request_free, &requests[1]);
     LOG(Request_free, &requests[0]);

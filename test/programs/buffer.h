@@ -1,6 +1,6 @@
 /* A send or receive buffer: blocks of elements in some datatype, with guard bytes round them. */
-#ifndef TEST_PROGRAMS_SIDE_H
-#define TEST_PROGRAMS_SIDE_H
+#ifndef TEST_PROGRAMS_BUFFER_H
+#define TEST_PROGRAMS_BUFFER_H
 
 #include "programs/plan.h"
 
@@ -8,7 +8,7 @@ enum {
     MOST_BLOCKS = 64
 };
 
-struct side {
+struct buffer {
     char *address;  /* as MPI is given it; can be NULL if there are no elements */
     char *memory;   /* NULL where the rank has no such buffer */
     char *expected; /* what memory must hold after the call */
@@ -22,27 +22,27 @@ struct side {
     } block[MOST_BLOCKS];
     MPI_Datatype types[MOST_BLOCKS];
     struct {
-        int counts[MOST_BLOCKS], places[MOST_BLOCKS];
+        int counts[MOST_BLOCKS], displacements[MOST_BLOCKS];
     } small;
     struct {
         MPI_Count counts[MOST_BLOCKS];
-        MPI_Aint places[MOST_BLOCKS];
+        MPI_Aint displacements[MOST_BLOCKS];
     } large;
 };
 
 /* Lay out blocks with the given numbers of elements, in a style that follows from seed. */
-void side_create(struct side *side, const struct plan *plan, int blocks, const int *counts,
-                 uint64_t seed);
-void side_free(struct side *side);
+void buffer_create(struct buffer *buffer, const struct plan *plan, int blocks, const int *counts,
+                   uint64_t seed);
+void buffer_free(struct buffer *buffer);
 
 /* Put values before the call, or expect them after it, from a block's start. */
-void side_put(const struct side *side, int block, const char *values, int count);
-void side_expect(const struct side *side, int block, const char *values, int count);
+void buffer_put(const struct buffer *buffer, int block, const char *values, int count);
+void buffer_expect(const struct buffer *buffer, int block, const char *values, int count);
 
 /* After the call: whatever a block holds now is right. */
-void side_accept(const struct side *side, int block);
+void buffer_accept(const struct buffer *buffer, int block);
 
 /* Prints the first wrong byte, if there is one. */
-bool side_is_right(const struct side *side, const char *name);
+bool buffer_is_right(const struct buffer *buffer, const char *name);
 
 #endif

@@ -1,4 +1,4 @@
-#include "programs/side.h"
+#include "programs/buffer.h"
 
 #include "support/random.h"
 
@@ -72,11 +72,11 @@ static MPI_Datatype make_type(const struct element *element, enum style style, s
     return type;
 }
 
-void side_create(struct side *side, const struct plan *plan, int blocks, const int *counts,
-                 uint64_t seed)
+void buffer_create(struct buffer *buffer, const struct plan *plan, int blocks, const int *counts,
+                   uint64_t seed)
 {
     CHECK(blocks <= MOST_BLOCKS);
-    side->blocks = blocks, side->element = plan->element;
+    buffer->blocks = blocks, buffer->element = plan->element;
     bool is_mixed = plan->collective == ALLTOALLW;
     bool is_scattered = plan_has(plan, VARIES) && !plan_has(plan, REDUCES) && !plan->is_plain;
     uint64_t style_seed = seed;
@@ -92,40 +92,40 @@ void side_create(struct side *side, const struct plan *plan, int blocks, const i
     for (int turn = 0; turn < blocks; turn++) {
         int i = order[turn];
         enum style style = pick_style(plan, counts[i], is_mixed ? scramble(++seed) : style_seed);
-        side->block[i] = (struct block){.elements = counts[i]};
-        side->types[i] = make_type(plan->element, style, &side->block[i]);
-        side->large.counts[i] = side->small.counts[i] = style < WHOLE ? counts[i] : 1;
-        MPI_Type_get_extent(side->types[i], &lower, &extent);
+        buffer->block[i] = (struct block){.elements = counts[i]};
+        buffer->types[i] = make_type(plan->element, style, &buffer->block[i]);
+        buffer->large.counts[i] = buffer->small.counts[i] = style < WHOLE ? counts[i] : 1;
+        MPI_Type_get_extent(buffer->types[i], &lower, &extent);
         address = turn == turn_at_address ? end : address;
         starts[i] = end;
-        end += extent * side->small.counts[i];
+        end += extent * buffer->small.counts[i];
         if (is_scattered)
             end += is_mixed ? 16 : extent * (MPI_Aint) below(&seed, 3);
     }
 
     MPI_Aint front = GUARD + (plan->element->size < 16 ? 8 * (MPI_Aint) below(&seed, 8) : 0);
-    side->bytes = (size_t) (front + end + GUARD);
-    side->memory = allocate_filled(side->bytes, GUARD_BYTE);
-    side->expected = allocate_filled(side->bytes, GUARD_BYTE);
+    buffer->bytes = (size_t) (front + end + GUARD);
+    buffer->memory = allocate_filled(buffer->bytes, GUARD_BYTE);
+    buffer->expected = allocate_filled(buffer->bytes, GUARD_BYTE);
     bool is_empty = true;
     for (int i = 0; i < blocks; i++)
         is_empty &= counts[i] == 0;
-    side->address =
-        is_empty && !plan->is_plain && below(&seed, 2) ? NULL : side->memory + front + address;
+    buffer->address =
+        is_empty && !plan->is_plain && below(&seed, 2) ? NULL : buffer->memory + front + address;
     for (int i = 0; i < blocks; i++) {
-        side->block[i].first += front + starts[i];
-        side->large.places[i] = (starts[i] - address) / (is_mixed ? 1 : extent);
-        side->small.places[i] = (int) side->large.places[i];
+        buffer->block[i].first += front + starts[i];
+        buffer->large.displacements[i] = (starts[i] - address) / (is_mixed ? 1 : extent);
+        buffer->small.displacements[i] = (int) buffer->large.displacements[i];
     }
 }
 
-void side_free(struct side *side)
+void buffer_free(struct buffer *buffer)
 {
-    for (int i = 0; i < side->blocks; i++)
-        if (side->types[i] != side->element->type)
-            MPI_Type_free(&side->types[i]);
-    free(side->expected);
-    free(side->memory);
+    for (int i = 0; i < buffer->blocks; i++)
+        if (buffer->types[i] != buffer->element->type)
+            MPI_Type_free(&buffer->types[i]);
+    free(buffer->expected);
+    free(buffer->memory);
 }
 
 static void copy(char *to, MPI_Aint to_step, const char *from, MPI_Aint from_step, size_t size,
@@ -138,37 +138,37 @@ static void copy(char *to, MPI_Aint to_step, const char *from, MPI_Aint from_ste
             memcpy(to + i * to_step, from + i * from_step, size);
 }
 
-void side_expect(const struct side *side, int block, const char *values, int count)
+void buffer_expect(const struct buffer *buffer, int block, const char *values, int count)
 {
-    copy(side->expected + side->block[block].first, side->block[block].step, values,
-         (MPI_Aint) side->element->extent, side->element->size, count);
+    copy(buffer->expected + buffer->block[block].first, buffer->block[block].step, values,
+         (MPI_Aint) buffer->element->extent, buffer->element->size, count);
 }
 
-void side_put(const struct side *side, int block, const char *values, int count)
+void buffer_put(const struct buffer *buffer, int block, const char *values, int count)
 {
-    copy(side->memory + side->block[block].first, side->block[block].step, values,
-         (MPI_Aint) side->element->extent, side->element->size, count);
-    side_expect(side, block, values, count);
+    copy(buffer->memory + buffer->block[block].first, buffer->block[block].step, values,
+         (MPI_Aint) buffer->element->extent, buffer->element->size, count);
+    buffer_expect(buffer, block, values, count);
 }
 
-void side_accept(const struct side *side, int block)
+void buffer_accept(const struct buffer *buffer, int block)
 {
-    const struct block *it = &side->block[block];
-    copy(side->expected + it->first, it->step, side->memory + it->first, it->step,
-         side->element->size, it->elements);
+    const struct block *it = &buffer->block[block];
+    copy(buffer->expected + it->first, it->step, buffer->memory + it->first, it->step,
+         buffer->element->size, it->elements);
 }
 
-bool side_is_right(const struct side *side, const char *name)
+bool buffer_is_right(const struct buffer *buffer, const char *name)
 {
-    if (!side->memory || memcmp(side->memory, side->expected, side->bytes) == 0)
+    if (!buffer->memory || memcmp(buffer->memory, buffer->expected, buffer->bytes) == 0)
         return true;
     size_t at = 0;
-    while (side->memory[at] == side->expected[at])
+    while (buffer->memory[at] == buffer->expected[at])
         at++;
     fprintf(stderr, "byte %zu of the %s buffer is %02hhx, not %02hhx (ee is untouched)\n", at, name,
-            side->memory[at], side->expected[at]);
-    for (int i = 0; i < side->blocks; i++)
-        fprintf(stderr, "  block %d: %d elements from byte %ld, %s\n", i, side->block[i].elements,
-                (long) side->block[i].first, side->block[i].style);
+            buffer->memory[at], buffer->expected[at]);
+    for (int i = 0; i < buffer->blocks; i++)
+        fprintf(stderr, "  block %d: %d elements from byte %ld, %s\n", i, buffer->block[i].elements,
+                (long) buffer->block[i].first, buffer->block[i].style);
     return false;
 }

@@ -6,7 +6,7 @@ int main(int argc, char **argv)
 {
     void *plugin = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!plugin) {
-        fprintf(stderr, "plugin_host: %s\n", dlerror());
+        fprintf(stderr, "plugin_loader: %s\n", dlerror());
         return 1;
     }
     int (*run)(int, char **) = (int (*)(int, char **)) dlsym(plugin, "main");
