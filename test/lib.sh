@@ -26,10 +26,11 @@ export MPICH_CC=gcc MPICH_CXX=g++ MPICH_FC=gfortran OMPI_CC=gcc OMPI_CXX=g++ OMP
 export ASAN_OPTIONS=verify_asan_link_order=0:${ASAN_OPTIONS:-}
 export LSAN_OPTIONS=suppressions=$tools/lsan.supp:print_suppressions=0:${LSAN_OPTIONS:-}
 export UBSAN_OPTIONS=print_stacktrace=1
-# hwloc's plug-ins leak, and are unloaded before a suppression could name them.
+# hwloc's plug-ins leak memory, and are unloaded before LeakSanitizer could match a suppression to
+# them, so builds with sanitizers run without them.
 [[ -z $SANITIZER_FLAGS ]] || export HWLOC_PLUGINS_PATH=/nonexistent
 
-# Results
+# Results, which are printed in the Test Anything Protocol (TAP)
 
 tap_count=0 tap_failed=0
 
@@ -79,8 +80,8 @@ run() {
     out=$(<"$scratch/.out") err=$(<"$scratch/.err")
 }
 
-# something: copy the input, or say that there is none. It keeps a check that expects an empty
-# list, or two equal ones, from passing because its subject printed nothing.
+# COMMAND | something: copy the input, or print a line that says there was none. A check that
+# expects an empty list, or two equal lists, then cannot pass just because the command crashed.
 something() { grep '' || echo "nothing came ($BASHPID)"; }
 
 done_testing() {
@@ -89,7 +90,8 @@ done_testing() {
     exit "$tap_failed"
 }
 
-# Requirements. Each records a skip and returns 1 when unmet; in CI it records a failure.
+# Requirements. If one is not met, it records a skip and returns 1. With CI=true it records a
+# failure instead.
 
 unmet() {
     if [[ ${CI:-} == true ]]; then fail "$1"; else skip "requirement" "$1"; fi
@@ -114,6 +116,7 @@ need_mpi_modules() {
 
 # Jobs
 
+# limited COMMAND...: run the command with no input, and end it after LAUNCH_TIMEOUT seconds.
 limited() { timeout -k 5 "${LAUNCH_TIMEOUT:-60}" "$@" </dev/null; }
 
 # Set the caller's array mpiexec to the launcher and the options that every job gets.
@@ -121,7 +124,7 @@ mpiexec_command() {
     local extra
     read -ra extra <<<"${LAUNCH_OPTIONS:-}"
     mpiexec=("$MPIEXEC" "${extra[@]}")
-    # Hydra does not bind unasked, and cannot spawn if it is given the option.
+    # Hydra, MPICH's launcher, does not bind by default, and cannot spawn if given --bind-to.
     [[ $MPI_NAME == mpich || ${LAUNCH_OPTIONS:-} == *bind-to* ]] || mpiexec+=(--bind-to none)
     [[ $MPI_NAME == mpich ]] || mpiexec+=(--oversubscribe)
 }
@@ -130,6 +133,7 @@ mpiexec_command() {
 launch() {
     local mpiexec settings
     mpiexec_command
+    # Ranks may outnumber the CPUs, so both MPIs are made to yield the CPU while they wait.
     if [[ $MPI_NAME == mpich ]]; then
         local shim=$scratch/.shim.so
         [[ -f $shim ]] || cc -O2 -shared -fPIC -o "$shim" "$tools/mpich-shim.c"
@@ -145,8 +149,9 @@ launch() {
 # Print "nodeH:COUNT" for each run of ranks on one host in the arguments.
 layout_runs() { printf '%s\n' "$@" | uniq -c | awk '{print "node" $2 ":" $1}'; }
 
-# Hydra starts one proxy for each entry of its host list, and wraps round at the end. Print the
-# shortest list that gives the layout, so that round-robin ranks on one host share a proxy.
+# Hydra starts one proxy for each entry of its host list, and goes round the list again if there are
+# more ranks. Print the shortest list that gives the layout, so that round-robin ranks on one host
+# share a proxy.
 hydra_hosts() {
     local layout=("$@") period rank
     for ((period = 1; period < $#; period++)); do

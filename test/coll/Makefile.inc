@@ -4,7 +4,7 @@ test_coll_test_kernels_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
 test_coll_test_threads_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
 test_coll_test_tree_LDADD = $(JOB_LIBS) $(CMOCKA_LIBS)
 
-# The rings and the algorithms once more, under ThreadSanitizer, which excludes the others.
+# test_threads once more, under ThreadSanitizer, which cannot be combined with the other sanitizers.
 if !SANITIZERS
 check_PROGRAMS += test/coll/test_races
 TESTS += test/coll/test_races

@@ -18,7 +18,8 @@ cases 4 $lifecycle 0 progress passive_rma descriptors callbacks
 like "a collective is served during MPI_Finalize" "$out" finalizing
 cases 3 $lifecycle 100 threads
 cases 3 $lifecycle 100 latecomer
-SOAK_CALLS=$((${BINDMAP_TEST_LONG:-0} ? 10000000 : 500000)) cases 2 $lifecycle 0 soak progress churn many_alive
+SOAK_CALLS=$((${BINDMAP_TEST_LONG:-0} ? 10000000 : 500000)) \
+    cases 2 $lifecycle 0 soak progress churn many_alive
 like "many_alive uses up the budget of shared memory" "$err" "past the budget: [1-9]"
 under 2 coll/job_types
 check "datatypes of every constructor" "$(served bcast) > 0"
@@ -36,8 +37,8 @@ for driver in libcuda.so.1 libhsa-runtime64.so.1; do
     check "GPU buffers on some ranks ($driver)" "$(served total) > 0"
 done
 
-# on_one RANK VARIABLE=VALUE ROW: three ranks make two broadcasts, and only that rank has the setting.
-# ROW is a regular expression for the statistics from the numbers of bcast on.
+# on_one RANK VARIABLE=VALUE ROW: three ranks make two broadcasts, and only RANK has the setting.
+# ROW is a regular expression for what follows "bcast" in the statistics.
 on_one() {
     # shellcheck disable=SC2016
     run launch 3 "$bindmap" run -- \
@@ -60,7 +61,8 @@ if need_root; then
     cases 0,0,1 $lifecycle 0 progress many_alive callbacks
     like "many_alive uses up the budget of shared memory" "$err" "past the budget: [1-9]"
     HOSTS_SHM=64m cases 0,0,0,0,0,0,0,0 $lifecycle 0 small_shm
-    like "small_shm gives a message that names the way out" "$err" "set-up failed: .*BINDMAP_SHM_DIR"
+    like "small_shm gives a message that names the way out" \
+        "$err" "set-up failed: .*BINDMAP_SHM_DIR"
     if $MPI_CAN_SPAWN; then
         cases 0,0 $lifecycle 0 spawn
     fi

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Fuzz the rules reader.
+# Fuzz the reader of rules files.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 

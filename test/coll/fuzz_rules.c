@@ -1,10 +1,12 @@
-/* libFuzzer target: whatever the reader accepts, the writer can say again without a change. */
+/* A libFuzzer target for rules files. Rules that the reader accepts must come out the same when
+ * they are written, read and written again. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "coll/select/rules.h"
 
-/* The rules of a text as the writer gives them, to be freed; NULL if the text is refused. */
+/* Read rules from data and write them out again. Returns the text, which the caller frees, or NULL
+ * if the reader refuses the data. */
 static char *rewrite(const void *data, size_t size)
 {
     struct bm_rules rules;

@@ -1,4 +1,5 @@
-/* Odd and invalid arguments. The program's own arguments name the cases to run. */
+/* Collectives with unusual and invalid arguments, to be run under `bindmap run`. The command line
+ * names the cases to run. */
 #include "coll/job.h"
 
 static int rank, size;
@@ -9,7 +10,8 @@ static MPI_Datatype committed(MPI_Datatype type)
     return type;
 }
 
-/* Rank 1 has every other int. */
+/* Broadcast count ints. Rank 1 keeps them in every other int of its buffer, and the other ranks
+ * keep them contiguous. */
 static void bcast_to_strided(int count, int root, bool is_served)
 {
     MPI_Datatype vector;
@@ -33,7 +35,7 @@ static void strided(void)
     bcast_to_strided(100, 1, true);
     bcast_to_strided(1100000, 0, false);
 
-    /* As large as its extent, yet not in the order of memory. */
+    /* This type has no gaps, but lists its ints in another order than memory does. */
     MPI_Datatype swapped;
     MPI_Type_create_indexed_block(2, 1, (int[]){1, 0}, MPI_INT, &swapped);
     swapped = committed(swapped);
@@ -43,6 +45,7 @@ static void strided(void)
     MPI_Type_free(&swapped);
 }
 
+/* Calls without data, where some ranks give a count of 0 and others an empty type. */
 static void empty(void)
 {
     MPI_Datatype nothing;
@@ -76,6 +79,7 @@ static void in_place(void)
     free(data);
 }
 
+/* MPI ignores some arguments on some ranks, so these may be invalid there. */
 static void ignored_arguments(void)
 {
     void *nowhere = (void *) 8;
@@ -100,6 +104,7 @@ static void ignored_arguments(void)
     free(all);
 }
 
+/* A type of absolute addresses, used with MPI_BOTTOM. */
 static void bottom(void)
 {
     static double real;
@@ -117,6 +122,7 @@ static void bottom(void)
     MPI_Type_free(&both);
 }
 
+/* MPI_MAXLOC on pairs of a value and an index. Their padding must stay as it is. */
 static void pairs(void)
 {
     struct {
@@ -134,8 +140,8 @@ static void pairs(void)
           reals[1].gap == -rank);
 }
 
-/* Prints a digest of sums that depend on their order, while ranks arrive in an order of the run's.
- */
+/* Print a digest of floating-point sums that depend on the order of their terms. The ranks arrive
+ * in another order in each run, and the script checks that the digest stays the same. */
 static void same_bits(void)
 {
     uint64_t digest = 0, seed = (uint64_t) rank << 32, delay = (uint64_t) (MPI_Wtime() * 1e9);
@@ -167,7 +173,7 @@ static void record_error(MPI_Comm *comm, int *code, ...)
     MPI_Error_class(*code, &handled_class);
 }
 
-/* After a program's own handler, MPICH from 4.1 on itself returns MPI_SUCCESS. */
+/* Once a program's own error handler has run, MPICH 4.1 and later return MPI_SUCCESS. */
 #ifdef BM_MPI_MPICH
 #define HIDES_CODE (MPICH_NUMVERSION >= 40100000)
 #else
@@ -177,8 +183,8 @@ static void record_error(MPI_Comm *comm, int *code, ...)
 #define FAILS(class, call)                                                                         \
     CHECK((handled_class = 0, ((call) != MPI_SUCCESS || HIDES_CODE) && handled_class == (class)))
 
-/* Only rank 0 makes the bad calls. As it goes on with another collective, they cannot be calls that
- * the others made, and must not put it out of step, before set-up or after. */
+/* Only rank 0 makes the invalid calls, and then joins the others in a valid one. A refused call
+ * must not put it out of step with them, either before the communicator is set up or after. */
 static void invalid(void)
 {
     MPI_Comm comm = unseen_dup(WORLD);
@@ -207,7 +213,8 @@ static void invalid(void)
     MPI_Comm_free(&comm);
 }
 
-/* Most pages of the source are never written, and cost nothing. */
+/* Calls with more than 2 GiB. Most pages of the root's buffer are never written, and so take no
+ * memory. */
 static void huge(void)
 {
     MPI_Count count = ((MPI_Count) 1 << 31) + 12344;

@@ -1,4 +1,5 @@
-/* Odd ranks keep their buffers on a mock GPU, whose memory faults unless the host MPI touches it.
+/* Collectives on GPU buffers, to be run under `bindmap run`. Odd ranks keep their buffers on a mock
+ * GPU, whose memory faults unless it is the MPI that touches it. DRIVER is a build of mock_gpu.c.
  *
  *   job_gpu DRIVER */
 #include <sys/mman.h>
@@ -14,7 +15,8 @@ static void set_access(bool is_open)
     CHECK(mprotect(device, ROOM, is_open ? PROT_READ | PROT_WRITE : PROT_NONE) == 0);
 }
 
-/* The host knows the GPU in its messages, but not in MPI_Pack. */
+/* Like a GPU-aware MPI, this one can reach the GPU's memory in its messages, but not in
+ * MPI_Pack. */
 int PMPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, int in_tag, void *out,
                   int out_count, MPI_Datatype out_type, int from, int out_tag, MPI_Comm comm,
                   MPI_Status *status)
@@ -49,7 +51,7 @@ int main(int argc, char **argv)
     device = mmap(NULL, ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     check_sum(on_cpu, 1, WORLD, true);
 
-    /* The driver comes after MPI_COMM_WORLD has been set up. */
+    /* The driver is loaded only after MPI_COMM_WORLD has been set up. */
     if (rank_in(WORLD) % 2) {
         void *driver = dlopen(argv[1], RTLD_NOW);
         CHECK(driver);

@@ -1,4 +1,5 @@
-/* Progress, threads, and the life of communicators. The arguments name the cases to run. */
+/* Collectives beside the MPI's progress, on threads, and on communicators that come and go. It runs
+ * under `bindmap run`, and the command line names the cases to run. */
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
@@ -9,7 +10,8 @@
 static int rank, size;
 static char *program;
 
-/* In each, rank 1 cannot enter the barrier until rank 0, which is in it, has made progress. */
+/* A served barrier must let the MPI make progress. With a long message and then with a nonblocking
+ * barrier, rank 1 cannot enter it until rank 0, which is already inside, has made progress. */
 static void progress(void)
 {
     enum {
@@ -21,7 +23,8 @@ static void progress(void)
     MPI_Type_commit(&gaps);
     MPI_Request request = MPI_REQUEST_NULL, decoy;
     SERVED(Barrier, WORLD);
-    /* A message of the program's own must not end the probing. */
+    /* bindmap makes progress by probing. An unreceived message of the program's must not stop
+     * that. */
     MPI_Isend(&size, 1, MPI_INT, rank, 32767, WORLD, &decoy);
     if (rank == 0)
         MPI_Isend(data, 1, gaps, 1, 0, WORLD, &request);
@@ -43,7 +46,8 @@ static void progress(void)
     free(data);
 }
 
-/* Rank 0 is always the last to arrive, so it never waits, yet its message needs its progress. */
+/* Rank 0 always arrives last, so it never waits in a collective. Its message still needs it to make
+ * progress there. */
 static void latecomer(void)
 {
     enum {
@@ -71,6 +75,7 @@ static void latecomer(void)
     free(data);
 }
 
+/* Rank 0 waits in a barrier while it is the target of a one-sided operation. */
 static void passive_rma(void)
 {
     MPI_Win window;
@@ -122,7 +127,8 @@ static long peak_kib(void)
     return usage.ru_maxrss;
 }
 
-/* Sanitizers keep freed memory, and find leaks themselves. */
+/* Check that the peak memory has grown by at most limit KiB. There is no limit under
+ * AddressSanitizer, which holds on to freed memory and finds leaks itself. */
 static void check_growth(long before, long limit)
 {
 #ifdef __SANITIZE_ADDRESS__
@@ -131,7 +137,8 @@ static void check_growth(long before, long limit)
     CHECK(peak_kib() - before <= limit);
 }
 
-/* Handles are reused, here for communicators in another order. */
+/* Make and free many communicators, in each way that bindmap can learn of one. The MPI reuses their
+ * handles, also for communicators with another order of ranks. Memory must not grow. */
 static void churn(void)
 {
     CHECK(sum_ranks(WORLD));
@@ -157,13 +164,15 @@ static void churn(void)
     MPI_Group_free(&groups[0]);
     check_growth(before, 2048);
     CHECK(shared_mappings("").kib <=
-          mapped + 512L * size); /* a rank can find the last queues still in use */
+          mapped + 512L * size); /* the last queues may still be in use */
 }
 
+/* More communicators than the budget has queues for. Integer sums on the rest are passed on, but
+ * floating-point sums are always served, so that their bits do not depend on the budget. */
 static void many_alive(void)
 {
     static MPI_Comm comms[1000];
-    /* More ranks than CPUs crawl on an MPI that spins. */
+    /* Use fewer if ranks may outnumber the CPUs, where an MPI that spins is very slow. */
     int served = 0, count = size == 2 ? 1000 : 150;
     CHECK(sum_ranks(WORLD));
     for (int i = 0; i < count; i++) {
@@ -183,7 +192,7 @@ static void many_alive(void)
     MPI_Comm_free(&comms[0]);
 }
 
-/* Fill a small /dev/shm with communicators; the host must still have room for its own messages. */
+/* Fill a small /dev/shm with communicators; the MPI must still have room for its own messages. */
 static void small_shm(void)
 {
     MPI_Comm comms[40];
@@ -201,7 +210,7 @@ static void small_shm(void)
         MPI_Comm_free(&comms[i]);
 }
 
-/* A new communicator needs no descriptor. */
+/* Setting up a communicator needs no free file descriptor. */
 static void descriptors(void)
 {
     struct rlimit old;
@@ -229,6 +238,8 @@ static int sum_in_callback(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
+/* Collectives in attribute callbacks. One in MPI_Comm_free is passed on by all ranks, whether their
+ * attribute is older or newer than bindmap's. One in MPI_Finalize is still served. */
 static void callbacks(void)
 {
     int key;
@@ -271,6 +282,8 @@ static void two_bcasts(void)
     CHECK(total_of(served) == served * size);
 }
 
+/* Make one random call, and check the last element of its result. stamp differs for each call, so
+ * that data from an earlier call would show. */
 static void mixed_call(uint64_t *seed, int64_t stamp, int64_t *in, int64_t *out)
 {
     int count = (int) any_size(seed, below(seed, 100) ? 16 : 4096), last = count - 1;
@@ -317,7 +330,8 @@ static void mixed_call(uint64_t *seed, int64_t stamp, int64_t *in, int64_t *out)
     }
 }
 
-/* SOAK_CALLS mixed calls, of which all but the first tenth take no more memory. */
+/* Make SOAK_CALLS random calls, or 1000. If the variable is set, memory must not grow after the
+ * first tenth of them. */
 static void soak(void)
 {
     const char *setting = getenv("SOAK_CALLS");

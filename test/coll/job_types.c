@@ -1,5 +1,5 @@
-/* Seeded datatypes from every constructor, nested. What bindmap says of their layout is compared
- * with what MPI_Pack makes of them, and those without gaps are moved as plain memory. */
+/* Random nested datatypes from MPI's constructors, to be run under `bindmap run`. Whether bindmap
+ * finds a type to be contiguous must agree with MPI_Pack, and broadcasts of it must be right. */
 #include "coll/data/types.h"
 #include "coll/job.h"
 
@@ -13,7 +13,8 @@ static int up_to(int most)
     return (int) below(&seed, (size_t) most + 1);
 }
 
-/* Mostly where the block before has ended, so that many types have no gaps. */
+/* The offset of the next block. It is mostly end, where the last one ended, so that many types have
+ * no gaps. */
 static int next_offset(int end)
 {
     return up_to(7) ? end : end + up_to(4) - 2;
@@ -39,7 +40,7 @@ static struct blocks pick_blocks(MPI_Datatype inner, MPI_Aint extent)
         field_end = (int) (blocks.fields[i] +
                            blocks.lengths[i] * (blocks.types[i] == MPI_CHAR ? 1 : extent));
     }
-    /* Blocks in another order leave no gap, and yet are not plain. */
+    /* Swapped blocks leave no gap, and yet cannot be copied as plain memory. */
     if (blocks.count > 1 && !up_to(5)) {
         blocks.even_places[0] = blocks.even_places[1];
         blocks.even_places[1] = 0;
@@ -47,6 +48,7 @@ static struct blocks pick_blocks(MPI_Datatype inner, MPI_Aint extent)
     return blocks;
 }
 
+/* Build a type from inner, with a random constructor. */
 static MPI_Datatype build_on(MPI_Datatype inner)
 {
     MPI_Aint lower, extent;
@@ -55,7 +57,7 @@ static MPI_Datatype build_on(MPI_Datatype inner)
     struct blocks b = pick_blocks(inner, extent);
     int sizes[] = {b.count + 1, b.length + !up_to(3)}, parts[] = {b.count, b.length};
     int stride = next_offset(b.length);
-    stride -= stride == -1; /* Open MPI takes a stride of -1 byte for none */
+    stride -= stride == -1; /* Open MPI misreads a stride of -1 byte */
     /* clang-format off */
     switch (up_to(10)) {
     case 0: MPI_Type_contiguous(b.count, inner, &type); break;
@@ -66,7 +68,8 @@ static MPI_Datatype build_on(MPI_Datatype inner)
     case 5: MPI_Type_create_indexed_block(b.count, b.length, b.even_places, inner, &type); break;
     case 6: MPI_Type_create_hindexed_block(b.count, b.length, b.even_bytes, inner, &type); break;
     case 7: MPI_Type_create_struct(b.count, b.lengths, b.fields, b.types, &type); break;
-    case 8: MPI_Type_create_subarray(2, sizes, parts, (int[]){up_to(1), 0}, MPI_ORDER_C, inner, &type); break;
+    case 8: MPI_Type_create_subarray(2, sizes, parts, (int[]){up_to(1), 0}, MPI_ORDER_C,
+                                     inner, &type); break;
     case 9: MPI_Type_create_resized(inner, lower, extent + !up_to(2), &type); break;
     default: MPI_Type_dup(inner, &type);
     }
@@ -87,7 +90,8 @@ static MPI_Datatype random_type(void)
     return type;
 }
 
-/* Each byte of memory holds a part of its own offset: first the low one, and then the high one. */
+/* Whether MPI_Pack takes consecutive bytes, in order. To find where each packed byte came from,
+ * pack twice: memory first holds the low byte of each offset, and then the high byte. */
 static bool packs_in_order(MPI_Datatype type, int size)
 {
     static unsigned char memory[ROOM], packed[2][ROOM];
@@ -102,7 +106,8 @@ static bool packs_in_order(MPI_Datatype type, int size)
     return true;
 }
 
-/* The others take the elements as bytes, which must be those that MPI_Pack gives. */
+/* Rank 0 broadcasts two elements. The others receive them as MPI_PACKED, and must get the bytes
+ * that MPI_Pack produces. */
 static void check_broadcast(MPI_Datatype type, int size)
 {
     static char memory[ROOM], packed[ROOM], got[ROOM];
@@ -117,7 +122,7 @@ static void check_broadcast(MPI_Datatype type, int size)
     CHECK(rank_in(WORLD) == 0 || memcmp(got, packed, 2 * (size_t) size) == 0);
 }
 
-/* A large buffer is served only if it is plain. */
+/* A large buffer is served only if it is contiguous, so bindmap must see that this struct is. */
 static void check_long_struct(void)
 {
     MPI_Datatype particle;

@@ -1,5 +1,6 @@
 #!/bin/bash
-# More than 2 GiB in a call, 64 ranks on a node, and queues on an emulated machine with two NUMA nodes.
+# The collectives at large sizes: more than 2 GiB in a call, 64 ranks on a node, and an emulated
+# machine with two NUMA nodes.
 # shellcheck source=test/support/preloaded.sh
 . "$(dirname "$0")/../support/preloaded.sh"
 

@@ -1,4 +1,5 @@
-/* Stands in for the CUDA and the HSA driver. The GPU's memory is one range that the test names. */
+/* A mock of the CUDA and HSA drivers. The GPU's memory is the range from mock_start to mock_end,
+ * which the test sets. */
 #include <stdint.h>
 
 uintptr_t mock_start, mock_end;

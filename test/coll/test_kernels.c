@@ -1,4 +1,5 @@
-/* The kernels of every instruction set that this CPU has, against scalar C. */
+/* Compares the reduction and copy kernels of every instruction set that this CPU has with scalar
+ * C. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 
 #define ROOM 1024
 
-/* A sum of complex numbers is checked part by part. */
+/* The bytes in each type of element. A sum of complex numbers is checked as two sums of reals. */
 static const size_t widths[BM_ELEMENTS] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 4, 8, 12, 12};
 
 static uint64_t apply_to_integers(enum bm_op op, uint64_t x, uint64_t y, bool is_less)
@@ -61,7 +62,8 @@ static void apply(enum bm_element element, enum bm_op op, char *out, const char 
     }
 }
 
-/* Bytes from so few values that zeros and ties are common, and that no real is a NaN. */
+/* Fill a buffer from a few byte values, chosen so that zeros and ties are common and no
+ * floating-point number is a NaN. */
 static void fill(char *bytes, uint64_t *seed)
 {
     static const unsigned char values[] = {0, 0, 0x3f, 0xc1, 0x41};
@@ -70,6 +72,7 @@ static void fill(char *bytes, uint64_t *seed)
         bytes[i] = (char) (is_sparse && below(seed, 12) ? 0 : values[below(seed, sizeof values)]);
 }
 
+/* Run the kernel on a random length and alignment. Its output may be one of its inputs. */
 static void check_kernel(bm_kernel_fn *kernel, enum bm_element element, enum bm_op op,
                          uint64_t *seed)
 {

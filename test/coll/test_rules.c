@@ -1,3 +1,4 @@
+/* Tests of reading and writing rules files. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -43,6 +44,7 @@ static void assert_rule(const struct bm_rule *got, const struct bm_rule *expecte
     assert_memory_equal(&got->crowded, &expected->crowded, sizeof got->crowded);
 }
 
+/* The rules in format1.rules. */
 static const struct bm_rule saved[] = {
     {BM_BARRIER, ANY, {1, 1}, {8, 8}, {2, 2}, {0, 0}, BM_ALGORITHM_TREE, 3, NULL},
     {BM_ALLREDUCE, {0, 1024}, {1, 1}, {8, 8}, {2, 2}, {0, 0}, BM_ALGORITHM_FLAT, 4, NULL},

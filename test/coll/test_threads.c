@@ -1,5 +1,5 @@
-/* The queues and every algorithm of a node, on threads. Also built with ThreadSanitizer, which
- * checks them under C11's memory model. */
+/* Tests the queues and every algorithm within a node, with threads for ranks. It is also built with
+ * ThreadSanitizer, as test_races, which checks them against C11's memory model. */
 #include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -10,7 +10,7 @@
 
 #define MOST_THREADS 40
 
-/* Run body on size ranks, in a tree of any form. */
+/* Run the team's body on size ranks, which form a random tree. */
 static void run_ranks(int size, struct team team)
 {
     struct bm_tree *tree = calloc(1, sizeof *tree + MOST_THREADS * sizeof *tree->edge);
@@ -41,7 +41,7 @@ static void make_random_calls(struct bm_node *node, struct team *team, uint64_t 
         const struct bm_collective_row *row = &bm_collectives[call.collective];
         bool in_place = below(&seed, 2) && !bm_varies(call.collective) &&
                         (row->reduces || row->send == row->receive);
-        /* A run of short calls lets a writer get a whole queue ahead. */
+        /* A series of short calls lets a writer get a whole queue ahead of its readers. */
         int repeats = call.words < 64 && below(&seed, 8) == 0 ? 2 * BM_SLOTS : 1;
         for (int i = 0; i < repeats; i++) {
             call.salt = scramble(++seed);
@@ -72,7 +72,7 @@ static void random_calls_give_the_right_answers(void **state)
                                                .max_words = jobs[i].max_words});
 }
 
-/* Not atomic: only the barriers order these. */
+/* These are not atomic on purpose: only the barriers order the accesses to them. */
 static int arrivals[MOST_THREADS];
 
 static void barrier(struct bm_node *node, bool is_flat)
@@ -104,8 +104,9 @@ static void nobody_leaves_a_barrier_before_all_have_come(void **state)
 
 static atomic_int openings;
 
-/* A rank that has run ahead may open the next communicator only when all have closed this one. The
- * count of openings stands for the vote of set-up, and orders nothing. */
+/* Use the same queues for one communicator after another. A rank may open the next only when all
+ * have closed the last. Waiting on openings stands for the allreduce in set-up; it is relaxed, so
+ * that it cannot hide missing ordering in the queues. */
 static void reuse(struct bm_node *node, struct team *team)
 {
     for (int round = 1; round <= team->calls; round++) {
@@ -127,10 +128,11 @@ static void queues_serve_one_communicator_after_another(void **state)
     run_ranks(4, (struct team){.body = reuse, .calls = 100, .max_words = 2000});
 }
 
-/* ---- Spilling, into one queue for each pair of three ranks ---- */
+/* ---- Posts that overflow a full queue ---- */
 
 #define AHEAD 300
 
+/* A mailbox for each writer and reader stands for the MPI messages that carry such posts. */
 static struct {
     char post[AHEAD][2 * BM_LINE];
     atomic_int sent;
@@ -182,8 +184,9 @@ static void a_root_runs_further_ahead_than_its_queue_holds(void **state)
 
 /* ---- Faults ---- */
 
-/* The last rank makes another call than the rest. Whatever each has seen of that, the barrier after
- * it fails on all, with a fault that names that rank. */
+/* The last rank calls another collective than the rest. Whether or not a rank notices at once, the
+ * barrier that follows fails on all of them, with a fault that names the last rank. team->calls is
+ * the seed here. */
 static void disagree(struct bm_node *node, struct team *team)
 {
     uint64_t in[5 * 8], out[5 * 8], seed = (uint64_t) team->calls << 32;

@@ -1,4 +1,5 @@
-/* The algorithms of a node, run on threads and checked by plain arithmetic. */
+/* Runs the algorithms within a node on threads, without MPI, and checks their results by
+ * arithmetic. */
 #ifndef TEST_COLL_THREADS_H
 #define TEST_COLL_THREADS_H
 
@@ -10,6 +11,8 @@
 
 #define MAX_RANKS 512
 
+/* Threads that stand for the ranks of one node. Each runs body, which reads calls and max_words as
+ * it likes, and counts its failed checks in wrong. */
 struct team {
     const struct bm_tree *tree;
     struct bm_layout layout;
@@ -20,7 +23,8 @@ struct team {
     atomic_int wrong;
 };
 
-/* Start a communicator of the team's ranks, on queues that have seen no phase above this one. */
+/* Open the team's queues for a new communicator. They must not have been used in a later phase than
+ * this one. */
 static inline void open_queues(struct bm_node *node, const struct team *team, uint64_t phase)
 {
     for (int rank = 0; rank < team->tree->size; rank++)
@@ -71,6 +75,8 @@ static inline void run_team(struct team *team)
     free(team->queues);
 }
 
+/* One collective call on blocks of 64-bit words. The data follows from salt. A reduction is a sum
+ * if it commutes, and compose() if not. */
 struct call {
     enum bm_collective collective;
     enum bm_algorithm algorithm;
@@ -88,7 +94,7 @@ static inline void compose_all(const struct bm_reducer *reducer, char *out, cons
             compose(((const uint64_t *) left)[i], ((const uint64_t *) right)[i]);
 }
 
-/* The words of the block from one rank for another. A buffer has room for call->words of each. */
+/* The length in words of the block that rank from sends to rank to. It is at most call->words. */
 static inline size_t words_of(const struct call *call, size_t from, size_t to)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
@@ -99,12 +105,14 @@ static inline size_t words_of(const struct call *call, size_t from, size_t to)
     return bits % 4 == 0 ? 0 : bits / 4 % call->words + 1;
 }
 
+/* Word i of the block that rank from sends to rank to. */
 static inline uint64_t input(const struct call *call, size_t from, size_t to, size_t i)
 {
     size_t block = bm_collectives[call->collective].send ? to : 0;
     return (call->salt + from * 0x100000001U + (block << 24) + i) * 0x9e3779b97f4a7c15U;
 }
 
+/* What word i of that block must be on arrival, or after the reduction. */
 static inline uint64_t expected(const struct call *call, size_t from, size_t to, size_t i)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
@@ -124,7 +132,7 @@ static inline void enter(struct bm_node *node, const struct call *call)
     bm_queues_enter(&node->queues, call->collective | (unsigned) call->root << 8, 0, call->words);
 }
 
-/* Fill in, and describe both buffers to the node. */
+/* Fill the buffer in with this rank's data, and describe both buffers to the node. */
 static inline struct bm_task prepare(struct bm_node *node, const struct call *call, uint64_t *in,
                                      uint64_t *out)
 {
@@ -147,8 +155,9 @@ static inline struct bm_task prepare(struct bm_node *node, const struct call *ca
                             row->flow,   .is_listed = is_listed};
 }
 
-/* Make the call, and say whether this rank got the right result. The buffers have room for a block
- * of each rank, and can be one where MPI allows it and the blocks are alike. */
+/* Make the call, and return whether this rank got the right result. Each buffer has room for a
+ * block for every rank. They may be the same buffer if MPI allows that and all blocks have one
+ * size. */
 static inline bool is_right(struct bm_node *node, const struct call *call, uint64_t *in,
                             uint64_t *out)
 {

@@ -18,7 +18,8 @@ is "no file is left" "$(ls -A "$scratch/shm")" ""
 
 export BINDMAP_CPUS=0:8:1:2
 BINDMAP_SHM_DIR=$scratch/none run launch 2 "$memory" node 1
-like "no directory" "$out" "^system call failed: no shared array of 1048576 bytes on .*none: No such file"
+like "a missing directory is named" \
+    "$out" "^system call failed: no shared array of 1048576 bytes on .*none: No such file"
 BINDMAP_SHM_DIR=$scratch/shm run launch 2 "$memory" node 8 kill
 is "kill -9 while the pages are made leaves no file" "$((status != 0 && status != 124)) [$(ls -A "$scratch/shm")]" "1 []"
 need_root || done_testing
@@ -31,15 +32,16 @@ L4Cache 012305
 L3Cache 012305"
 
 run launch_on 0,0,1,1,2,2,3 "$memory" package 8 links
-like "a table crosses each link once" "$out" '^10[0-9] 10[0-9] done$'
+like "a broadcast sends an array into and out of each host at most once" \
+    "$out" '^10[0-9] 10[0-9] done$'
 
 export HOSTS_SHM=64m
 run launch_on 0,0 "$memory" node 40 old
-is "over half of a small /dev/shm, on a kernel that cannot populate" "$out" "done"
+is "over half of a small /dev/shm, on a kernel without MADV_POPULATE_WRITE" "$out" "done"
 run launch_on 0,1,1 "$memory" package 40
 like "two copies on one of the hosts are too many" "$out" "^out of memory: no shared array of 41943040 \
 bytes on node1: 2 copies need 80.0 MiB, but /dev/shm has only .* MiB to give; .*--shm-size.*BINDMAP_SHM_DIR"
-# In a directory of its own, since the MPI would not survive.
+# This fills a tmpfs of its own, since the MPI would not survive a full /dev/shm.
 run launch_on 0,0 sh -c "
     flock $scratch sh -c 'mountpoint -q $scratch/shm || mount -t tmpfs -o size=8m tmpfs $scratch/shm'
     BINDMAP_SHM_DIR=$scratch/shm exec $memory node 4 rival"

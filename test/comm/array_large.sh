@@ -4,12 +4,13 @@
 . "$(dirname "$0")/../lib.sh"
 memory=$builddir/test/comm/job_array_memory
 
+# The script runs itself with the argument "inside" on the emulated machine.
 if [[ ${1:-} == inside ]]; then
     mpi() { LAUNCH_TIMEOUT=150 limited "$MPIEXEC" "$@"; }
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
     ranks=()
     for cpus in 0 2 1-2; do ranks+=(: -n 1 taskset -c "$cpus" "$memory" numa 8 numa); done
-    # The policy of the ranks themselves must not decide.
+    # The ranks' own memory policy must not decide where the array's pages go.
     numactl --preferred 1 bash -c "$(declare -f mpi limited); MPIEXEC=$MPIEXEC; mpi ${ranks[*]:1}"
     echo +memory >/sys/fs/cgroup/cgroup.subtree_control
     mkdir -p /sys/fs/cgroup/job/step
@@ -19,7 +20,7 @@ if [[ ${1:-} == inside ]]; then
     exit
 fi
 
-# fits NAME GIB: a machine with too little memory skips, even in CI.
+# fits NAME GIB: whether there is room for that much shared memory. If not, skip, even in CI.
 fits() {
     (($(df -k --output=avail /dev/shm | tail -n 1) > $2 << 20 &&
         $(awk '/^MemAvailable/ {print $2}' /proc/meminfo) > ($2 + 2) << 20)) && return
@@ -32,7 +33,7 @@ if [[ -n $SANITIZER_FLAGS ]]; then
     done_testing
 fi
 
-# The MPIs share out the rest, unless the long tests are on.
+# To save time, each of the following runs on only one MPI, unless BINDMAP_TEST_LONG=1.
 if [[ $MPI_NAME == openmpi || ${BINDMAP_TEST_LONG:-} == 1 ]]; then
     if fits "8 ranks and 1 GiB" 2; then
         run launch 8 "$memory" node 1024 pss

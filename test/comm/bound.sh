@@ -1,5 +1,6 @@
 #!/bin/bash
-# The same masks give the same groups, whoever sets them; and every launch is a job of its own.
+# Real bindings give the same groups whether taskset or the launcher sets them, and every launch
+# gets a job identity of its own.
 # shellcheck source=test/lib.sh disable=SC2016
 . "$(dirname "$0")/../lib.sh"
 job=$builddir/test/comm/job_bound

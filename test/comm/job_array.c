@@ -1,4 +1,5 @@
-/* Shared arrays. Prints who shares with whom at each level, as seen through the memory itself. */
+/* Tests shared arrays. For each level it prints the lowest rank that each rank shares a copy with,
+ * which it finds by writing to the memory. */
 #include "support/job.h"
 
 static int rank, size;
@@ -32,7 +33,8 @@ static void print_sharers(const bindmap_t *map, bindmap_level_t level)
     bindmap_array_free(&array);
 }
 
-/* A receive of the program's that would match anything must not see our messages. */
+/* Check a broadcast into a new array. A wildcard receive that the program has posted must not match
+ * bindmap's messages. */
 static void check_bcast(const bindmap_t *map, bindmap_level_t level, size_t bytes, int root)
 {
     bindmap_array_t *array = create(map, level, bytes);
@@ -55,7 +57,8 @@ static void check_bcast(const bindmap_t *map, bindmap_level_t level, size_t byte
     bindmap_array_free(&array);
 }
 
-/* Each copy takes another number of rounds, so no sync may wait for another copy. */
+/* The copies take different numbers of rounds, so this hangs if a sync waits for the ranks of
+ * another copy. */
 static void check_sync(const bindmap_t *map)
 {
     bindmap_array_t *array = create(map, BINDMAP_NUMA, MOST_RANKS * sizeof(int));
@@ -71,7 +74,8 @@ static void check_sync(const bindmap_t *map)
     bindmap_array_free(&array);
 }
 
-/* Rank 1 comes to the sync only once rank 0, from inside it, has taken a message. */
+/* A sync must let the MPI make progress: rank 1 reaches it only after rank 0, which is already
+ * inside, has received a message. */
 static void check_progress(const bindmap_t *map)
 {
     static char message[1 << 20];
@@ -120,7 +124,7 @@ static void check_refusals(const bindmap_t *map)
     bindmap_array_free(&array);
 }
 
-/* An array that has outlived its map and its communicator, whose ranks were in reverse order. */
+/* Return an array whose map and communicator have been freed. Its memory must stay usable. */
 static bindmap_array_t *make_orphan(const bindmap_t *world)
 {
     MPI_Comm comm;

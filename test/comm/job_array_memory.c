@@ -3,10 +3,10 @@
  *   job_array_memory LEVEL MIB [WHAT]
  *
  * pss      print the proportional memory of all ranks, in percent of the array
- * links    print the most bytes that any node received and sent, likewise
+ * links    print the most bytes that any node received and sent, in percent of the array
  * numa     print, for each rank, the percent of the pages that lie in NUMA node 0
  * kill     rank 0 is killed while it makes pages
- * old      the kernel cannot populate
+ * old      madvise fails, as on a kernel that has no MADV_POPULATE_WRITE
  * rival    another program fills the directory while the pages are made
  */
 #include <errno.h>
@@ -28,6 +28,8 @@ static bool is(const char *name)
     return strcmp(what, name) == 0;
 }
 
+/* The linker's --wrap sends the library's madvise here, which it calls to make the array's
+ * pages. */
 int __real_madvise(void *start, size_t size, int advice);
 int __wrap_madvise(void *start, size_t size, int advice)
 {
@@ -44,7 +46,7 @@ int __wrap_madvise(void *start, size_t size, int advice)
     return is("old") ? -1 : __real_madvise(start, size, advice);
 }
 
-/* Number column of the line of a file that has key. */
+/* Find key in a file, and return the number that follows it after skipping column others. */
 static double read_column(const char *path, const char *key, int column)
 {
     FILE *file = fopen(path, "r");
@@ -60,7 +62,8 @@ static double read_column(const char *path, const char *key, int column)
     return strtod(at, NULL);
 }
 
-/* Bytes of memory, or bytes received and sent by this host. */
+/* Read this rank's proportional memory into bytes[0], or the bytes that this host has received and
+ * sent into bytes[0] and bytes[1]. */
 static void measure(double *bytes)
 {
     MPI_Barrier(MPI_COMM_WORLD);

@@ -1,5 +1,6 @@
-/* Rank 0 prints its job's identity and, for the real bindings, each rank's PU and the size
- * of its group at the PU level. With an argument it then uses up the MPI's contexts. */
+/* Reports on a job with real bindings. Rank 0 prints the job's identity and, for each rank, its PU
+ * and the number of ranks on that PU. With an argument, the job then splits until the MPI has no
+ * communicators left, which must give an error on all ranks. */
 #include <inttypes.h>
 
 #include "support/job.h"

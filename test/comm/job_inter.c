@@ -1,16 +1,18 @@
-/* Intercommunicators inside one job: both paths, and damaged messages. */
+/* Tests intercommunicators inside one job: between groups that share a job table, between groups
+ * that must send theirs, and with damaged messages. */
 #include "map/address_table.h"
 #include "map/wire.h"
 #include "support/remote.h"
 
-/* The link sends the leaders' messages here, so that one can be damaged on its way out. */
+/* The linker's --wrap sends the messages between the groups' leaders through this file, so that one
+ * can be damaged on its way out. */
 static enum {
     INTACT,
     CUT,
     OTHER_VERSION
 } damage;
 static int countdown; /* messages before the damaged one */
-static int sent[16];  /* sizes */
+static int sent[16];  /* the size of each message */
 static int sent_count;
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -34,9 +36,10 @@ int __wrap_PMPI_Sendrecv(const void *out, int size, MPI_Datatype type, int to, i
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
+/* The index, among the messages that a leader sends, of the one that carries its group's map. */
 enum {
     PAYLOAD = 4
-}; /* its place among a leader's messages, after two meetings */
+};
 
 static struct place own;
 static MPI_Comm half;
@@ -48,6 +51,8 @@ static bindmap_status_t create(const bindmap_t *local, MPI_Comm *intercomm, bind
     return bindmap_inter_create(local, 0, MPI_COMM_WORLD, is_upper ? 0 : 2, 5, intercomm, inter);
 }
 
+/* Create, attach to and merge an intercommunicator. is_short says that the groups share a job
+ * table, so that the map's message is short and needs no new segment. */
 static void check_creation(const bindmap_t *local, bool is_short)
 {
     MPI_Comm intercomm;

@@ -1,10 +1,11 @@
-/* Maps of a real job. With an argument, the job must do without segments for that cause. */
+/* Tests the maps of a real job. An argument says that shared segments cannot be made, and is a part
+ * of the error that bindmap must give for that. */
 #include <hwloc.h>
 
 #include "map/address_table.h"
 #include "support/job.h"
 
-/* The link sends the library's calls here. */
+/* The linker's --wrap sends the library's hwloc_topology_load here, to be counted. */
 static int discoveries;
 int __real_hwloc_topology_load(hwloc_topology_t topology); // NOLINT
 int __wrap_hwloc_topology_load(hwloc_topology_t topology)  // NOLINT
@@ -43,7 +44,8 @@ static void real_machine(const char *cause)
     CHECK_OK(bindmap_form(map, &form, NULL));
     CHECK(form == BINDMAP_FORM_DIRECT && bm_address_table_count() == 1);
 
-    /* Masks are read afresh; the discovery is reused, also by ranks that did not lead. */
+    /* A refresh reads the masks again. Neither it nor a new map discovers the machine again, even
+     * on ranks that were not their node's leader. */
     int before = discoveries;
     cpu_set_t one;
     CPU_ZERO(&one);

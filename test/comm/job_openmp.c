@@ -1,5 +1,5 @@
-/* With OMP_PROC_BIND, the runtime pins the main thread before main. Prints the CPUs that the
- * thread has and those that its rank has. */
+/* With OMP_PROC_BIND, the OpenMP runtime pins the main thread before main starts. This prints the
+ * number of CPUs in that thread's mask, and the number in the rank's mask as bindmap sees it. */
 #include "support/job.h"
 
 int main(void)

@@ -8,7 +8,7 @@ static void map_a_session(void)
     MPI_Session session;
     MPI_Comm comm = open_session(&session);
 
-    /* The program's key can have the number that one of ours had in an earlier session. */
+    /* The program's key can have the number that one of bindmap's had in an earlier session. */
     int key;
     long mine[4] = {0};
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &key, NULL);

@@ -1,5 +1,6 @@
-/* Spawn, merge, spawn again from the merged group, and meet the first children a second time
- * through a port. A child is given its generation. */
+/* Tests maps across jobs: spawn, merge, connect to the first children a second time through a port,
+ * and spawn again from the merged group. The first argument is the generation, from 0. The first
+ * generation also gets the hosts on which to spawn the other two. */
 #include "map/address_table.h"
 #include "support/remote.h"
 
@@ -10,7 +11,8 @@ struct group {
 
 static struct place own;
 
-/* Learn the other side of intercomm and merge with it, older jobs first. */
+/* Attach to intercomm and merge its groups, with the older jobs first. jobs is the number of jobs
+ * that this process must know of afterwards. */
 static struct group join(struct group local, MPI_Comm intercomm, bool is_high, int jobs)
 {
     bindmap_inter_t *inter;

@@ -1,5 +1,5 @@
-/* Splits against the host's MPI_Comm_split, and seeded chains of split, dup and merge against
- * MPI_Group_translate_ranks. */
+/* Compares bindmap's splits with MPI_Comm_split, and the maps along random chains of split, dup and
+ * merge with MPI_Group_translate_ranks. */
 #include "map/address_table.h"
 #include "support/job.h"
 #include "support/random.h"

@@ -1,4 +1,4 @@
-/* Threads create, derive, split and free at once, each on its own communicator. */
+/* Several threads create, derive, split and free maps at once, each on its own communicator. */
 #include <pthread.h>
 
 #include "map/address_table.h"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Failing calls: nobody hangs, and nothing is left.
+# When an allocation or system call fails in the making of a map, no rank hangs and nothing leaks.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 jobs=$builddir/test/create

@@ -1,8 +1,8 @@
-/* A job to be killed: job_churn [MODE FOLDER]. With no arguments it makes one map and ends.
+/* A job for kills.sh to kill: job_churn [MODE FOLDER]. With no arguments it makes one map and ends.
  *
  *   wait    keeps its map; each rank writes its process id to FOLDER/RANK
  *   churn   the same, and makes new segments without end
- *   stall   stops in the middle of a segment's creation, and writes that id to FOLDER/creator
+ *   stall   stops the rank that is creating a segment, whose process id goes to FOLDER/creator
  */
 #include <string.h>
 
@@ -10,6 +10,7 @@
 
 static const char *mode = "", *folder;
 
+/* Write this process's id to FOLDER/name. */
 static void announce(const char *name)
 {
     char path[4096];
@@ -20,7 +21,8 @@ static void announce(const char *name)
 
 int __real_posix_fallocate(int fd, off_t offset, off_t size);
 
-/* The link sends the library's call here, at which point the segment's file has a name. */
+/* The linker's --wrap sends the library's call here. At this point the segment's file has not been
+ * unlinked yet. */
 int __wrap_posix_fallocate(int fd, off_t offset, off_t size)
 {
     if (strcmp(mode, "stall") != 0)

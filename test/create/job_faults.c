@@ -1,5 +1,5 @@
-/* Each allocation and system call fails in turn, on a leader and on another rank. All ranks must
- * get one error or a right result, and hold nothing more afterwards. */
+/* Makes each of the library's allocations and system calls fail in turn, on a node's leader and on
+ * another rank. All ranks must get the same error or a right result, and must leak nothing. */
 #include <glob.h>
 
 #include "map/address_table.h"
@@ -12,6 +12,7 @@ static bindmap_t *half_map, *world_map;
 static int fallbacks;
 static int is_hit; /* whether a call has failed in the last attempt */
 
+/* Stop injecting, and check that all ranks have the same status and message. Returns status. */
 static bindmap_status_t check_agreement(bindmap_status_t status)
 {
     is_hit = inject_stop();
@@ -34,7 +35,8 @@ static bindmap_status_t create(void)
     return status;
 }
 
-/* Another spelling of the machine each time, so that the leader has to discover it. */
+/* Describe the machine a little differently each time, so that the leader cannot reuse an earlier
+ * discovery. */
 static bindmap_status_t discover_and_create(void)
 {
     static int round;
@@ -78,7 +80,9 @@ static size_t count_files(const char *pattern)
     return count;
 }
 
-/* Fail each call of attempt on victim, and return how many failures ended in an error. */
+/* Repeat attempt, each time making a later call fail on the rank victim, until no call is left.
+ * Returns how many of the attempts ended in an error. checks_leaks must be false while the library
+ * is still filling its caches. */
 static int fail_each_call(bindmap_status_t (*attempt)(void), int victim, bool checks_leaks)
 {
     int errors = 0;
@@ -90,7 +94,8 @@ static int fail_each_call(bindmap_status_t (*attempt)(void), int victim, bool ch
             inject_after(skipped);
         errors += attempt() != BINDMAP_OK;
         MPI_Bcast(&is_hit, 1, MPI_INT, victim, MPI_COMM_WORLD);
-        /* A rank that could not keep its copy of the discovery takes one the next time. */
+        /* A rank that failed to cache the discovered machine caches it in the next attempt, and so
+         * holds one block more. */
         CHECK(!checks_leaks || inject_outstanding() <= held + (attempt == discover_and_create));
         CHECK(bm_address_table_count() == tables && mapped_segments() == segments);
     }

@@ -1,6 +1,6 @@
 #!/bin/bash
-# kill -9 and Ctrl-C: the job ends, and a file is left only from the middle of a segment's creation,
-# until the next start.
+# A job ends on kill -9 and on Ctrl-C. It leaves a file behind only if it was in the middle of
+# creating a segment, and the next job removes that file.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 churn=$builddir/test/create/job_churn
@@ -11,7 +11,7 @@ mkdir "$BINDMAP_SHM_DIR" "$pids"
 files() { find "$BINDMAP_SHM_DIR" -type f; }
 await() { timeout 30 bash -c "until [[ -s '$pids/$1' ]]; do sleep 0.01; done"; }
 
-# The ranks of the last job that still run, once they have had time to end.
+# Print the ranks of the last job that still run after they have had time to end.
 survivors() {
     local file
     for file in "$pids"/*; do
@@ -20,7 +20,7 @@ survivors() {
     done
 }
 
-# The first round stops in mid-creation, so that the second has a file to clear for certain.
+# The first round is killed while it creates a segment, so the second surely has a file to remove.
 RANDOM=7
 rounds=4 hung=0 left=0 outlived=0 stale=()
 [[ -z ${BINDMAP_TEST_LONG:-} ]] || rounds=100
@@ -67,5 +67,5 @@ ended "Ctrl-C ends a job that has a map, and leaves no file" 0
 run interrupted stall creator
 ended "Ctrl-C in mid-creation ends the job, and leaves a file" 1
 ok "the next job runs" launch 2 "$churn"
-is "and clears it" "$(files)" ""
+is "... and removes that file" "$(files)" ""
 done_testing

@@ -1,4 +1,5 @@
-/* The wire form, and the decisions about two groups, against brute force. */
+/* Tests the maps of an intercommunicator's two groups: the message that carries a map, and the
+ * localities and pairings, which are compared with brute force. */
 #include "create/inter_map.h"
 #include "map/address_table.h"
 #include "map/wire.h"
@@ -9,7 +10,7 @@ enum {
     WORLD = 32
 };
 
-/* What a group that knows the job table of known makes of map's message. */
+/* Pack map into a message, and unpack it as a group would that has the job table of known. */
 static bindmap_t *send_map(const bindmap_t *map, bool with_job_table, const bindmap_t *known)
 {
     size_t size = bm_wire_size(map, with_job_table);
@@ -30,6 +31,8 @@ static struct bm_inter_map couple(const bindmap_t *local, const bindmap_t *remot
     return inter_map;
 }
 
+/* partners maps the larger group to the smaller, and backs the reverse. The pairs must be spread
+ * evenly, and each rank of the smaller group must point back to its lowest partner. */
 static void check_pairs(const int *partners, int count, const int *backs, int back_count)
 {
     int loads[WORLD] = {0};
@@ -44,7 +47,8 @@ static void check_pairs(const int *partners, int count, const int *backs, int ba
     }
 }
 
-/* On this machine the levels nest in the order of their numbers. */
+/* Check the nearest remote ranks, and that no rank is closer to another's partner than both are to
+ * their own. On this machine, a level with a higher number lies inside those with lower ones. */
 static void check_nearest_first(const struct bm_inter_map *c, const int *partners)
 {
     for (int a = 0; a < bindmap_size(c->local); a++) {

@@ -1,4 +1,4 @@
-# Programs that stand for a user's, and so link nothing of ours.
+# These programs stand for a user's, and so link nothing of bindmap.
 check_PROGRAMS += test/preload/job_calls test/preload/job_spawn test/preload/plugin_loader \
 	test/preload/job_cart test/preload/job_traffic test/preload/job_yield test/preload/job_corners
 test_preload_job_corners_LDADD = $(MPI_LIBS)

@@ -8,7 +8,8 @@ job=$built/job_calls
 cd "$scratch" || exit
 alone() { run limited "$tools/isolate" "$@"; }
 
-# says NAME STATUS REGEX: the last run ended so, and bindmap printed one line, which matches.
+# says NAME STATUS REGEX: the last run ended with STATUS, and bindmap printed one line, which
+# matches.
 says() { like "$1" "$status $(grep -c '^bindmap' <<<"$err") $(grep '^bindmap' <<<"$err")" "^$2 1 bindmap: $3"; }
 is_silent() { is "$1" "$status $(grep bindmap <<<"$err")" "0 "; }
 
@@ -25,7 +26,8 @@ is "... unless an option needs it" "$status $(counts total) $(jq '.ranks | lengt
 
 # A rank without the preload
 
-# Put before a command, this starts it under bindmap on every rank but rank $0.
+# `sh -c "$all_but" RANK bindmap run -- PROGRAM` runs the program under bindmap on every rank but
+# RANK.
 all_but='rank=${PMI_RANK:-$PMIX_RANK}; [ "$rank" != "$0" ] || shift 3; exec "$@"'
 for rank in 0 2; do
     run launch 3 sh -c "$all_but" "$rank" "$bindmap" run -- "$job" dup
@@ -39,7 +41,7 @@ fi
 if need_root; then
     if [[ $MPI_NAME == mpich ]]; then
         run launch 1 "$bindmap" run -- "$job" : -n 1 env UCX_TLS=self,tcp unshare -pf --mount-proc "$bindmap" run -- "$job"
-        serves "a rank in a PID namespace of its own does not lack it" 1800
+        serves "a rank in a PID namespace of its own is seen to have the preload" 1800
     fi
     BINDMAP_START_TIMEOUT=2 run launch_on 0,0,1 sh -c "$all_but" 2 "$bindmap" run -- "$job"
     like "on several nodes, the job ends and names the cause" "$((status != 0 && status != 124)) $err" \
@@ -66,7 +68,7 @@ run launch 2 sh -c '[ "${PMI_RANK:-$PMIX_RANK}" != 0 ] || exec "$0" run "$3"; ex
     "$bindmap" --profile late.json "$job"
 like "an option that rank 0 lacks" "$status $err" "^0 .*--profile: no file is written, since rank 0 lacks"
 
-# A singleton that a rank starts, which keeps the launcher's count of ranks
+# A rank starts a singleton MPI program, which inherits the launcher's variable with the job's size
 
 build "$MPICC" starter.c starter
 singleton='unset PMI_FD PMI_PORT $(env | grep -oE "^(PMIX_|OMPI_MCA_(ess|orte|pmix))\w*"); ./starter true'

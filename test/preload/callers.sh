@@ -1,5 +1,6 @@
 #!/bin/bash
-# Each caller reaches the function that it would reach without the preload.
+# Where modules have MPI stubs or bindings of their own, each caller reaches the function that it
+# would reach without the preload.
 # shellcheck source=test/preload/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -11,7 +12,7 @@ build "$MPIFC" callers/sum.F90 parallel.so "${module[@]}"
 build gfortran callers/sum.F90 sequential.so "${module[@]}" -DSTUB
 build gcc callers/stubs.c stubs.so "${module[@]}"
 
-# as_alone MODULE...: the sums are those of the MPI alone.
+# as_alone MODULE...: the modules compute the same sums under bindmap as on the MPI alone.
 as_alone() {
     run launch 2 ./main "${@/#/./}"
     local alone="$status $out"
@@ -24,7 +25,7 @@ is "... of which the parallel module's are served" "$(counts allreduce)" "4 0"
 as_alone parallel.so sequential.so
 [[ $MPI_NAME != openmpi ]] || is "... and each is right" "$(xargs <<<"$out")" "10 5 10 5"
 
-# Where the program does not link MPI, nothing hides a module's stubs in C.
+# If the main program does not link MPI, the MPI's functions do not override a module's C stubs.
 build "$MPICC" callers/main.c main.so "${module[@]}" -DEARLY
 for modules in "stubs.so parallel.so" "parallel.so stubs.so"; do
     read -r first second <<<"$modules"

@@ -1,10 +1,11 @@
-/* Every collective that the preload serves, checked by arithmetic. Plain MPI, for C and C++. */
+/* Calls the nine collectives whose blocks all have one size, and checks their results by
+ * arithmetic. It is plain MPI, and valid as C and C++. */
 #ifndef TEST_PRELOAD_COLLECTIVES_H
 #define TEST_PRELOAD_COLLECTIVES_H
 
 #include "support/program.h"
 
-#define ROUNDS 100 /* as the scripts count them */
+#define ROUNDS 100 /* the scripts' expected counts depend on this */
 #define MAX_RANKS 32
 
 /* With -DLARGE_COUNTS, the calls are those of MPI 4 that end in _c. */

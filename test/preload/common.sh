@@ -1,13 +1,13 @@
 # shellcheck shell=bash disable=SC2034
-# Reading BINDMAP_STATS, for the scripts in this folder.
+# Helpers for the scripts in this folder, which source this file in place of lib.sh.
 # shellcheck source=test/support/preloaded.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../support/preloaded.sh"
 
 here=$srcdir/test/preload
 built=$builddir/test/preload
 
-# serves NAME CALLS: the last run ended well and made that many calls, and more than 80% were
-# served; a new communicator passes its first few on.
+# serves NAME CALLS: the last run ended with status 0 and made that many calls, of which more than
+# 80% were served. A new communicator may pass its first few on.
 serves() {
     local served passed
     read -r served passed < <(counts total)
@@ -26,10 +26,12 @@ build() {
         "$1" -w -I"$srcdir/test" "${flags[@]}" "${@:4}" "$here/$2" -o "$scratch/$3" >&2
 }
 
-# Put before a rank's command, this takes away the tests' own ways to make an MPI yield.
+# lib.sh makes the MPIs yield the CPU while they wait. Put before a rank's command, this undoes
+# that.
 without_test_yields=(env -u LD_PRELOAD -u OMPI_MCA_mpi_yield_when_idle OMPI_MCA_mpi_oversubscribe=0)
 
-# An MPICH before 5 has an idle point only if it runs on UCX.
+# bindmap needs a point in the MPI's wait loop at which to yield. MPICH before 5 has one only on
+# UCX.
 MPI_CAN_IDLE=true
 if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR < 5)) && ! [[ $(ldd "$built/job_calls") == *libucp* ]]; then
     MPI_CAN_IDLE=false

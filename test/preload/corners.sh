@@ -1,5 +1,6 @@
 #!/bin/bash
-# Legal programs that go where few others do, on more ranks than CPUs and with no help to yield.
+# Legal programs that use rare corners of MPI. The ranks outnumber the CPUs, and only bindmap makes
+# them yield.
 # shellcheck source=test/preload/common.sh
 . "$(dirname "$0")/common.sh"
 

@@ -19,7 +19,8 @@ static void call_in_finalize(void)
     MPI_Comm_free_keyval(&key);
 }
 
-/* Both MPIs find a message that was sent before a sum, on two ranks of a node. */
+/* A probe after an allreduce finds a message that was sent before it, as it does on both MPIs with
+ * two ranks on one node. */
 static void probe_after_sums(void)
 {
     int rank, found, sum;
@@ -41,7 +42,8 @@ static void call_on_copy(void)
     MPI_Comm_free(&copy);
 }
 
-/* Once each, the collectives that are only counted. */
+/* Call once each the collectives that call_all leaves out: the v-variants, alltoallw,
+ * reduce_scatter and the scans. */
 static void call_others(MPI_Comm comm)
 {
     int rank, size, one, ones[MAX_RANKS], at[MAX_RANKS], bytes[MAX_RANKS], all[MAX_RANKS];
@@ -106,7 +108,7 @@ int main(int argc, char **argv)
     else if (!strcmp(mode, "dup"))
         call_on_copy();
     else if (!strcmp(mode, "abort"))
-        return MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE), EXIT_FAILURE; /* MVAPICH's can return */
+        return MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE), EXIT_FAILURE; /* MVAPICH can return */
     else
         call_all(MPI_COMM_WORLD);
     return MPI_Finalize();

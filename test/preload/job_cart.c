@@ -1,5 +1,6 @@
-/* job_cart REORDER ROWS COLUMNS: rank 0 prints how many ranks have changed their numbers, how many
- * are outside the grid, and how many pairs of neighbours are on different hosts. */
+/* job_cart REORDER ROWS COLUMNS makes a Cartesian grid. Rank 0 prints how many ranks have changed
+ * their numbers, how many are outside the grid, and how many pairs of neighbours are on different
+ * hosts. */
 #include "preload/collectives.h"
 
 static int pairs_apart(MPI_Comm grid)

@@ -1,4 +1,4 @@
-/* job_corners CASE...: legal programs that go where few others do. Each checks its own result. */
+/* job_corners CASE...: legal uses of rare corners of MPI. Each case checks its own result. */
 #include <sys/mman.h>
 
 #include "preload/collectives.h"
@@ -8,7 +8,7 @@ static int rank, size;
 
 /* ---- Calls that go to the MPI ---- */
 
-/* Ranks 0 and 1 face all the others. */
+/* An intercommunicator between ranks 0 and 1 and all the others. */
 static MPI_Comm two_groups(void)
 {
     MPI_Comm group, inter;
@@ -108,6 +108,7 @@ static void in_place_rest(void)
     }
 }
 
+/* A call that the root gets an error for can be made again. */
 static void retry(void)
 {
     int one = 1, sum = 0;
@@ -117,7 +118,8 @@ static void retry(void)
     CHECK(rank || sum == size);
 }
 
-/* The counts differ and add up to the same, so the calls would read alike. */
+/* The ranks give different counts with the same sum. The usual message would describe both calls in
+ * the same words, so the error must say that the counts differ. */
 static void equal_calls(void)
 {
     int in[3] = {0}, out[3], length;
@@ -128,6 +130,7 @@ static void equal_calls(void)
     CHECK(strstr(text, "ranks 0 and 1 gave different counts to MPI_Reduce_scatter"));
 }
 
+/* Ranks that send nothing give MPI_DATATYPE_NULL as their type. */
 static void no_type(void)
 {
     int seven = 7, all = 0, counts[MAX_RANKS] = {1}, offsets[MAX_RANKS] = {0};
@@ -137,6 +140,8 @@ static void no_type(void)
     CHECK(all == 7);
 }
 
+/* mlockall gives pages to all that is mapped. A small /dev/shm must still have room for a
+ * window. */
 static void locked_memory(void)
 {
     MPI_Win window;
@@ -149,7 +154,7 @@ static void locked_memory(void)
     MPI_Win_free(&window);
 }
 
-/* Far more communicators than there are rings. */
+/* A sum has the same bits on far more communicators than there are queues for. */
 static void same_bits(void)
 {
     double terms[] = {1e16, 1, -1e16, 1}, first = 0, sum;
@@ -170,7 +175,7 @@ static void address_space(void)
 }
 
 #ifdef MPI_SESSION_NULL
-/* Later communicators of a session share the first one's map, and so add only their rings. */
+/* Later communicators of a session share the first one's map, and so map only their own queues. */
 static int from_group(void)
 {
     MPI_Session session;

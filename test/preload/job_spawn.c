@@ -1,7 +1,8 @@
-/* Jobs that meet others, knowing nothing of bindmap: job_spawn MODE. Rank 0 prints "done". */
+/* job_spawn MODE spawns or connects to other jobs, and knows nothing of bindmap. Rank 0 of the
+ * first job prints "done". */
 #include "preload/collectives.h"
 
-/* Arguments that a careless relay would split or take for its own. */
+/* Arguments that bindmap might split, or take for its own, when it wraps the spawned command. */
 #define ODD_ARGUMENTS "two words", "A=b", "--"
 
 static char *self;
@@ -76,7 +77,8 @@ static void spawn_again(MPI_Comm inter, int is_high)
     disconnect(merged, inter);
 }
 
-/* The parent knows both children to run bindmap, but they do not know it of each other. */
+/* Join the children of two spawns. The parent knows that both run bindmap, but neither knows it of
+ * the other. */
 static void join_siblings(MPI_Comm first, int is_high)
 {
     MPI_Comm pair = merge(first, is_high), second = MPI_COMM_NULL, bridge = MPI_COMM_NULL, inter;
@@ -99,7 +101,7 @@ static void join_as_second_sibling(MPI_Comm parent)
     disconnect(bridge, parent);
 }
 
-/* The stranger is spawned behind the preload's back, and then connects. */
+/* Spawn a job through PMPI, so that it runs without bindmap, and accept a connection from it. */
 static void accept_foreign_job(void)
 {
     char port[MPI_MAX_PORT_NAME] = "";

@@ -1,6 +1,7 @@
-/* Every kind of traffic, on communicators whose ranks are not the world's. Each rank prints its own
- * count as lines of FROM TO BYTES MESSAGES. job_traffic [messages|threads] sends only messages, or
- * does that in several threads. It needs an even number of ranks, and at least 4. */
+/* Sends every kind of traffic, on communicators whose ranks differ from the world's. Each rank
+ * prints its own counts as lines of FROM TO BYTES MESSAGES. With the argument "messages" it sends
+ * only point-to-point messages, and with "threads" it sends those from several threads. It needs an
+ * even number of ranks, and at least 4. */
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -12,7 +13,7 @@
 static int me, size;
 static atomic_long bytes_to[MAX_RANKS], messages_to[MAX_RANKS];
 
-/* A communicator of all ranks in which the world's rank r is (r + turn) % size. */
+/* A communicator of all ranks in which the world's rank r is (r + shift) % size. */
 struct ring {
     MPI_Comm comm;
     int shift, rank, next, previous;
@@ -113,7 +114,7 @@ static void exchange_blocks(const struct ring *ring)
     for (int i = 0; i < size; i++)
         count_message(ring, i, got[i] = 1 + (ring->rank + i) % 4);
     MPI_Alltoallv(MPI_IN_PLACE, NULL, NULL, MPI_DATATYPE_NULL, in, got, at, MPI_INT, ring->comm);
-    MPI_Alltoall(out, 5, MPI_INT, in, 5, MPI_INT, ring->comm); /* has no peers */
+    MPI_Alltoall(out, 5, MPI_INT, in, 5, MPI_INT, ring->comm); /* not profiled by peer */
 }
 
 static void visit_neighbours(const struct ring *ring)
@@ -158,7 +159,7 @@ static void use_window(const struct ring *ring)
     count_message(ring, ring->next, 1);
 }
 
-/* Between the even ranks and the odd ones. */
+/* Send messages over an intercommunicator between the even ranks and the odd ones. */
 static void cross_groups(void)
 {
     int out[8] = {0}, in[8];
@@ -194,7 +195,7 @@ static void use_threads(void)
         MPI_Comm_free(&rings[i].comm);
 }
 
-/* Each ring can get the handle of the one before. */
+/* Use several communicators in turn. Each can get the handle of the one before. */
 static void use_rings(int does_all)
 {
     for (int shift = 1; shift < 4; shift++) {

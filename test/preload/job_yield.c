@@ -1,4 +1,4 @@
-/* Two ranks, of which rank 0 makes each kind of call that waits.
+/* Checks that a rank yields its CPU while it waits. Of two ranks, rank 0 makes the calls that wait.
  *
  *   job_yield held FILE   rank 1 does its part only after rank 0 has yielded in the call
  *   job_yield quiet       print how often rank 0 yields in receives */
@@ -15,7 +15,7 @@
 static int rank, data[2][LONG];
 static MPI_Comm comm;
 
-/* ---- Yields, which this program takes over from libc ---- */
+/* ---- Replacements for libc's sched_yield and usleep, which record each yield ---- */
 
 static _Thread_local int yields, step;
 static atomic_int *reached; /* in a file: the last step in which rank 0 has yielded */
@@ -40,6 +40,8 @@ int usleep(useconds_t microseconds)
                      NULL);
 }
 
+/* Begin the next step. Rank 1 waits here until rank 0 has yielded in that step, so the job hangs if
+ * rank 0 only spins. */
 static void hold_rank_1(void)
 {
     step++;
@@ -90,7 +92,7 @@ static void receive_by(int method)
     CHECK(data[0][0] == step && status.MPI_SOURCE == 1 && status.MPI_TAG == step);
 }
 
-/* Making a communicator, synchronising a window, and opening a file. */
+/* Rank 0 must also yield while it makes a communicator, synchronizes a window and opens a file. */
 static void hold_in_others(const char *path)
 {
     MPI_Comm copy;

@@ -55,7 +55,8 @@ LD_PRELOAD=$library run launch 3 "$built/job_calls" others
 is "LD_PRELOAD without the command" "$status $(counts scan)" "0 3 0"
 
 BINDMAP_RULES=/no/such/file LD_PRELOAD=$library run launch 3 "$built/job_calls"
-like "... where bad rules give a warning, and the host's collectives" "$status $(counts total) $err" \
+like "... where bad rules give a warning, and the MPI's collectives" \
+    "$status $(counts total) $err" \
     "^0 0 $calls bindmap: BINDMAP_RULES: /no/such/file: "
 
 BINDMAP_COLLECTIVES=0 preloaded "$built/job_calls"

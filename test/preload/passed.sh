@@ -7,13 +7,13 @@ unset BINDMAP_STATS
 cd "$scratch" || exit
 parts=("$here"/passed/{collectives,communicators,messages,windows}.c)
 
-# logs FOLDER COMMAND...: run the current form of the program behind the command.
+# logs FOLDER COMMAND...: run the program $form behind the command, and put its logs in FOLDER.
 logs() {
     mkdir "$1"
     run launch 4 "${@:2}" "./$form" "$1" "${arguments[@]}"
 }
 
-# same NAME COMMAND...: behind the command, the program logs what it does alone.
+# same NAME COMMAND...: behind the command, the program writes the same logs as on the MPI alone.
 same() {
     rm -rf ours
     logs ours "${@:2}"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# bindmap run --profile, against the programs' own counts and Open MPI's.
+# Compares the profiles of bindmap run --profile with the programs' own counts, and with Open MPI's.
 # shellcheck source=test/preload/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
@@ -16,7 +16,8 @@ profiled sh -c 'cd / && exec "$0"' "$built/job_traffic"
 is_exact "every kind of traffic, in the world's ranks"
 is "calls, with their bytes" "$(call Alltoall), $(call Bcast), $(call Put), $(call Waitall)" \
     "12 $((12 * 4 * 20)), 4 160, 12 $((12 * 16)), $((12 * 14)) 0"
-is "a persistent send's bytes are its starts'" "$(call Send_init), $(call Start)" "24 0, 24 $((12 * 48))"
+is "the bytes of a persistent send are counted at each start" \
+    "$(call Send_init), $(call Start)" "24 0, 24 $((12 * 48))"
 is "a wait is time in MPI, a sleep is not, and the ranks' times add up to the calls'" "$(jq -c '[
     (.ranks[0] | .seconds - .mpi_seconds >= 0.099), all(.ranks[]; .mpi_seconds > 0 and .mpi_seconds < .seconds),
     (([.ranks[].mpi_seconds] | add) - ([.calls[].seconds] | add) | fabs < 1e-6)]' job.json)" "[true,true,true]"
@@ -26,7 +27,7 @@ profiled "$built/job_traffic" threads
 is_exact "threads"
 
 if [[ $MPI_NAME == openmpi ]]; then
-    # Its lines for the program's own messages are: E FROM TO N bytes N msgs sent.
+    # For the program's own messages, Open MPI's monitoring prints: E FROM TO N bytes N msgs sent.
     mkdir monitored
     run launch 4 env OMPI_MCA_pml=ob1,monitoring OMPI_MCA_pml_monitoring_enable=2 \
         OMPI_MCA_pml_monitoring_enable_output=3 OMPI_MCA_pml_monitoring_filename="$scratch/monitored/rank" \

@@ -26,7 +26,7 @@ hpcc_setup() {
         /usr/share/doc/hpcc/examples/_hpccinf.txt >hpccinf.txt
     rm -f hpccoutf.txt
 }
-# It checks itself: anything but success and no errors gives no result.
+# hpcc checks its own results. Print its norms only if it reports success and no errors.
 hpcc_result() {
     awk -F= '$1 == "Success" { ok = $2 } /^MPIRandomAccess.*_Errors=/ { bad += $2 }
         $1 == "MPIFFT_maxErr" { bad += ($2 > 1e-13) } /FAILED/ { bad++ }
@@ -46,7 +46,7 @@ nwchem_result() { awk '/Total SCF energy/ { print $NF }' <<<"$out"; }
 mpi4py_setup() { command=(/usr/bin/python3 "$here/programs/poisson.py") tolerance=1e-9; }
 mpi4py_result() { awk '$1 == "peak" { print $2 }' <<<"$out"; }
 
-# With a core for each rank, Open MPI gets its own best setting back.
+# Here each rank has a core, so Open MPI may spin, which is its fastest setting.
 on_one() { LAUNCH_OPTIONS='--bind-to core:overload-allowed' launch 2 env OMPI_MCA_mpi_yield_when_idle=0 "$@"; }
 # Debian turns off the only one-sided component that works over TCP, and NWChem needs one.
 on_three() { OMPI_MCA_osc=pt2pt launch_on 0,0,1,2 "$@"; }
@@ -62,7 +62,7 @@ attempt() {
     if ((status == 0)); then result=$("$1_result" | xargs); else diag "$1: status $status"; fi
 }
 
-# agree NUMBERS NUMBERS: there are some, and each pair is within the relative tolerance.
+# agree NUMBERS NUMBERS: the lists are not empty, and each pair is within the relative tolerance.
 agree() {
     awk -v a="$1" -v b="$2" -v tolerance="$tolerance" 'BEGIN {
         if (!(n = split(a, x)) || n != split(b, y)) exit 1

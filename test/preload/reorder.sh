@@ -1,5 +1,6 @@
 #!/bin/bash
-# bindmap run --reorder. Two rows of four on two hosts are 4 pairs apart, and 2 as tiles.
+# Tests bindmap run --reorder. In a grid of 2 by 4 ranks on two hosts, 4 pairs of neighbours are on
+# different hosts if each host has a row, but only 2 if each has a square tile.
 # shellcheck source=test/preload/common.sh
 . "$(dirname "$0")/common.sh"
 

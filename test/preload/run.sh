@@ -1,5 +1,5 @@
 #!/bin/bash
-# bindmap run as a way to start programs, and the preload library in processes without our MPI.
+# bindmap run as a way to start programs, and the preload library in processes that do not use MPI.
 # shellcheck source=test/preload/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
@@ -18,7 +18,7 @@ wait $!
 is "a signal reaches the program" $? 7
 
 LD_PRELOAD=libm.so.6 run "$bindmap" run -- "$bindmap" run -- printenv LD_PRELOAD
-is "an existing LD_PRELOAD stays first, and ours is added once" "$out" \
+is "an existing LD_PRELOAD stays first, and bindmap's is added once" "$out" \
     "libm.so.6:$(realpath "$library")"
 
 run "$bindmap" run
@@ -49,8 +49,9 @@ exports() { nm -D --defined-only "$1" | awk '{ print $3 }' | sort | something; }
 interpose=$builddir/.libs/libbindmap-interpose.so
 mpi=$(ldd "$interpose" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
 is "only MPI's names are exported, and no PMPI" "$(exports "$library" | grep -cvE '^(MPI_|__gmon_start__$)')" 0
-is "each has its function" "$(comm -23 <(exports "$library" | grep ^MPI_) <(exports "$mpi"))" ""
-is "what it loads has one name" "$(exports "$interpose")" bindmap_route
+is "the MPI has every function that is exported" \
+    "$(comm -23 <(exports "$library" | grep ^MPI_) <(exports "$mpi"))" ""
+is "libbindmap-interpose exports one name" "$(exports "$interpose")" bindmap_route
 is "programs do not get Jansson" "$(ldd "$interpose" | grep -oE 'jansson|hwloc' | uniq)" hwloc
 
 echo 'int MPI_Init(int *c, char ***v) { return 5; }' | cc -shared -fPIC -x c - -o "$scratch/stub.so"
@@ -59,7 +60,7 @@ echo 'int MPI_Init(); int main() { return MPI_Init(0, 0); }' |
 run "$bindmap" run -- "$scratch/serial"
 is "a serial program reaches its own stubs of MPI" "$status$err" 5
 
-# A copy elsewhere
+# A build that has been copied to another folder
 
 moved="$scratch/my tools"
 mkdir -p "$moved/.libs"

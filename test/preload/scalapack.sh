@@ -1,5 +1,6 @@
 #!/bin/bash
-# ScaLAPACK's LU tests, which check their own residuals, on four ranks with no help to yield.
+# ScaLAPACK's LU tests, which check their own residuals, on four ranks that only bindmap makes
+# yield.
 # shellcheck source=test/preload/common.sh
 . "$(dirname "$0")/common.sh"
 

@@ -27,16 +27,18 @@ if [[ $MPI_NAME == openmpi && $MPI_MAJOR -ge 5 ]]; then
     skip "children of two spawns" "Open MPI 5 hangs on joining them, without bindmap too"
 else
     preloaded 0 -- ./job_spawn siblings
-    is "children of two spawns are left to the host by all" "$status $(counts total)" \
+    is "children of two spawns are left to the MPI by all ranks" "$status $(counts total)" \
         "0 0 $((3 * calls))"
 fi
 preloaded 0,0 -- ./job_spawn foreign
-is "so is a connected job without bindmap, but not our own" "$status $out $(counts total)" \
+is "calls with a connected job that lacks bindmap are passed on, but not the others" \
+    "$status $out $(counts total)" \
     "0 done $((2 * calls)) $((2 * calls))"
 like "... and the statistics give the reason" "$err" "barrier +200 +200 +foreign job: 200"
 
 preloaded 0,0 -- ./job_spawn without-preload
-is "and a child whose command drops the preload" "$status $out $(counts total)" "0 done 0 $((2 * calls))"
+is "calls with a child whose command drops the preload are passed on" \
+    "$status $out $(counts total)" "0 done 0 $((2 * calls))"
 if [[ $MPI_NAME == openmpi && $MPI_MAJOR -lt 5 ]]; then
     preloaded 0 -- ./job_spawn without-mpi
     is "a child without MPI" "$status $out" "0 done"

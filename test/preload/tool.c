@@ -1,5 +1,6 @@
-/* A PMPI tool that counts what it sees. -DCOLLECTIVES wraps allreduce and dup too, -DFORTRAN the
- * start from mpif.h, and -DBY_NAME finds the MPI's functions with dlsym, as Darshan does. */
+/* A PMPI tool that counts the starts of MPI. With -DCOLLECTIVES it also counts MPI_Allreduce and
+ * MPI_Comm_dup, and with -DFORTRAN the start from mpif.h. With -DBY_NAME it finds the MPI's
+ * functions with dlsym, as Darshan does. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -28,7 +29,8 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 }
 
 #ifdef FORTRAN
-/* MPICH 3 learns where Fortran's constants are only in its own mpi_init_, through this. */
+/* MPICH 3 finds the addresses of Fortran's constants in this function, which its own mpi_init_
+ * would call. */
 __attribute__((weak)) void mpirinitf_(void);
 
 void mpi_init_(MPI_Fint *error)

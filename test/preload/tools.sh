@@ -1,5 +1,5 @@
 #!/bin/bash
-# Beside PMPI tools, wherever they stand, and under AddressSanitizer.
+# bindmap works beside PMPI tools, however they are loaded, and under AddressSanitizer.
 # shellcheck source=test/preload/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
@@ -22,9 +22,10 @@ job() {
         "$bindmap" run --report "$report" -- "${@:2}"
 }
 
-# both_work NAME TOOL'S-COUNTS CALLS LINE: the tool saw its calls, and we saw and served ours.
+# both_work NAME TOOL-COUNTS CALLS LINE: the tool printed those counts of starts, allreduces and
+# dups; bindmap saw CALLS calls and served them; and LINE, if any, names what it left to the tool.
 both_work() {
-    serves "$1: we serve the rest" "$3"
+    serves "$1: bindmap serves the rest" "$3"
     is "... the tool sees its calls, the report is written, and what is left is said once" \
         "$(sort -u <<<"$out") $(jq '.ranks | length' "$report") $(grep 'left to' <<<"$err")" \
         "tool: $2 2 ${4:+bindmap: left to $4}"
@@ -34,17 +35,20 @@ left() { echo "$1, which wraps them: $2"; }
 job "$scratch/start.so" "$built/job_calls" threads
 both_work "a preloaded tool that only starts" "1 0 0" $calls ""
 job "$scratch/by-name.so" "$built/job_calls"
-both_work "one that finds the MPI by name" "1 0 0" $calls ""
+both_work "a tool that finds the MPI by name" "1 0 0" $calls ""
 job "$scratch/tracer.so" "$built/job_calls" dup
 both_work "a preloaded tracer" "1 100 1" $((calls - 200)) "$(left tracer.so MPI_Allreduce)"
 job "" ./linked dup
-both_work "a linked one" "1 100 1" $((calls - 200)) "$(left tracer.so MPI_Allreduce)"
+both_work "a linked tracer" "1 100 1" $((calls - 200)) "$(left tracer.so MPI_Allreduce)"
 job "" "$built/plugin_loader" "$scratch/plugin.so"
-both_work "one linked to a plug-in" "1 100 0" $((calls - 200)) "$(left tracer.so "MPI_Comm_dup, MPI_Allreduce")"
+both_work "a tracer linked to a plug-in" \
+    "1 100 0" $((calls - 200)) "$(left tracer.so "MPI_Comm_dup, MPI_Allreduce")"
 job "$scratch/tracer.so:$library" "$built/job_calls" threads
-both_work "one ahead of us" "1 100 0" $((calls - 200)) "$(left tracer.so "MPI_Comm_dup, MPI_Allreduce")"
+both_work "a tracer preloaded ahead of bindmap" \
+    "1 100 0" $((calls - 200)) "$(left tracer.so "MPI_Comm_dup, MPI_Allreduce")"
 job "" ./inside dup
-both_work "one inside the program" "1 100 1" $((calls - 200)) "$(left inside "MPI_Comm_dup, MPI_Allreduce")"
+both_work "a tracer inside the program" \
+    "1 100 1" $((calls - 200)) "$(left inside "MPI_Comm_dup, MPI_Allreduce")"
 
 run launch 2 sh -c '[ "${PMI_RANK:-$PMIX_RANK}" = 0 ] || shift; exec "$0" run -- "$1" dup' \
     "$bindmap" "$built/job_calls" ./inside
@@ -52,7 +56,8 @@ serves "a tool on one rank alone: all leave its calls" $((calls - 200))
 like "... and rank 0 says so" "$out $err" "^tool: 1 100 1 bindmap: left to another rank's tool"
 
 job "$scratch/by-name.so:$library" "$built/job_calls"
-is "a start that we cannot see is reported once" "$status $(grep -c 'first in LD_PRELOAD' <<<"$err")" "0 1"
+is "a start that bindmap cannot see is reported once" \
+    "$status $(grep -c 'first in LD_PRELOAD' <<<"$err")" "0 1"
 
 run launch 2 "$bindmap" run --profile profile.json -- ./linked
 is "a profile has the calls that go on to a tool" \
@@ -65,11 +70,12 @@ if need_program gfortran; then
     job "$scratch/fortran.so" ./fortran
     both_work "a Fortran tool" "1 0 0" $calls ""
     job "$scratch/fortran.so:$library" ./fortran
-    both_work "a Fortran tool ahead of us" "1 0 0" $calls ""
+    both_work "a Fortran tool ahead of bindmap" "1 0 0" $calls ""
 fi
 
-# The tests' own settings would hide the fault. The MPIs themselves leak, and MPICH 5 copies from
-# beyond a buffer in MPI_Init.
+# ASan refuses to start behind a preload unless told otherwise. lib.sh tells it so, which would hide
+# whether bindmap run does. Two checks are off because the MPIs themselves leak, and MPICH 5 copies
+# from beyond a buffer in MPI_Init.
 build "$MPICC" job_calls.c asan -fsanitize=address
 ASAN_OPTIONS=detect_leaks=0:replace_intrin=0${SANITIZER_FLAGS:+:verify_asan_link_order=0} run launch 2 "$bindmap" run -- ./asan
 serves "a program with AddressSanitizer" $calls

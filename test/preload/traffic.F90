@@ -46,7 +46,7 @@ program traffic
 
 contains
 
-  subroutine note(count)
+  subroutine count_message(count)
     integer, intent(in) :: count
     bytes = bytes + 4 * count
     messages = messages + 1
@@ -65,7 +65,7 @@ contains
     if (done) stop 1
     call MPI_Barrier(comm IERR)
     call MPI_Ssend(out(1), 3, MPI_INTEGER, next, 5, comm IERR)
-    call note(3)
+    call count_message(3)
     call MPI_Waitany(3, requests, which, status IERR)
     call MPI_Get_count(status, MPI_INTEGER, count IERR)
     ! The mpi_f08 of MPICH 4.0 counts these indices from 0, and bindmap must not change that.
@@ -77,7 +77,7 @@ contains
 
     call MPI_Irecv(in(1, 1), 8, MPI_INTEGER, previous, 6, comm, requests(3) IERR)
     call MPI_Send(out(1), 2, MPI_INTEGER, next, 6, comm IERR)
-    call note(2)
+    call count_message(2)
     call MPI_Waitsome(3, requests, count, indices, statuses IERR)
     if (count /= 1 .or. indices(1) /= first + 2 .or. TAG_AT(statuses, 1) /= 6) stop 5
 
@@ -85,7 +85,7 @@ contains
     call MPI_Recv_init(in(1, 1), 8, MPI_INTEGER, previous, 7, comm, requests(2) IERR)
     do round = 1, 2
        call MPI_Startall(2, requests IERR)
-       call note(7)
+       call count_message(7)
        if (round == 1) call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE IERR)
        if (round == 2) call MPI_Waitall(2, requests, statuses IERR)
     end do
@@ -101,7 +101,7 @@ contains
     STATUS(status)
 
     call MPI_Isend(out(1), 4, MPI_INTEGER, next, 8, comm, request IERR)
-    call note(4)
+    call count_message(4)
     call MPI_Probe(MPI_ANY_SOURCE, 8, comm, status IERR)
     if (TAG(status) /= 8) stop 8
     call MPI_Mprobe(previous, 8, comm, message, MPI_STATUS_IGNORE IERR)
@@ -110,7 +110,7 @@ contains
     if (message /= MPI_MESSAGE_NULL .or. request /= MPI_REQUEST_NULL) stop 9
     call MPI_Sendrecv(out(1), 1, MPI_INTEGER, next, 9, in(1, 2), 1, MPI_INTEGER, previous, 9, &
                       comm, status IERR)
-    call note(1)
+    call count_message(1)
     if (TAG(status) /= 9 .or. in(1, 2) /= modulo(me + 1, ranks)) stop 10
   end subroutine
 
@@ -126,7 +126,7 @@ contains
     call MPI_Dist_graph_neighbors_count(graph, sources, targets, is_weighted IERR)
     if (is_weighted) stop 11
     call MPI_Neighbor_alltoall(out(1), 5, MPI_INTEGER, in(1, 1), 5, MPI_INTEGER, graph IERR)
-    call note(5)
+    call count_message(5)
     call MPI_Comm_free(graph IERR)
 #ifndef USE_MPI_F08
     types = MPI_INTEGER
@@ -138,7 +138,7 @@ contains
     in = -1
     call MPI_Ialltoallw(out(1), sent, at, types, in(1, 1), got, at, types, comm, request IERR)
     call MPI_Wait(request, MPI_STATUS_IGNORE IERR)
-    call note(6)
+    call count_message(6)
     if (in(6, 1) /= modulo(me + 1, ranks)) stop 12
 #endif
   end subroutine
@@ -150,13 +150,13 @@ contains
     call MPI_Win_create(in(1, 1), 64_MPI_ADDRESS_KIND, 4, MPI_INFO_NULL, comm, win IERR)
     call MPI_Win_fence(0, win IERR)
     call MPI_Put(out(1), 2, MPI_INTEGER, next, 8_MPI_ADDRESS_KIND, 2, MPI_INTEGER, win IERR)
-    call note(2)
+    call count_message(2)
     call MPI_Win_fence(0, win IERR)
     call MPI_Win_free(win IERR)
     if (win /= MPI_WIN_NULL .or. in(2, 2) /= modulo(me + 1, ranks)) stop 13
   end subroutine
 
-  ! Each gets one broadcast, which is served only if we saw the communicator made.
+  ! Each new communicator gets one broadcast, which is served only if bindmap saw it being made.
   subroutine make_communicators()
     HANDLE(MPI_Comm) :: made(9)
     HANDLE(MPI_Group) :: group

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Ranks that outnumber their CPUs yield in the MPI's own calls. passed.sh has their results.
+# Ranks that outnumber their CPUs yield while they wait in the MPI's own calls. passed.sh checks the
+# results of those calls.
 # shellcheck source=test/preload/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
@@ -21,22 +22,23 @@ if [[ $out == 0 ]]; then
     is "BINDMAP_YIELD=0" "$crowded" "0 0"
     if (($(nproc) > 1)); then
         run launch 2 "${without_test_yields[@]}" "${job[@]}" quiet
-        is "ranks with a CPU each do not" "$status $out" "0 0"
+        is "ranks with a CPU each do not yield" "$status $out" "0 0"
     fi
 else
     skip "not yielding" "this MPI sometimes yields by itself"
 fi
 
-# A quota, in the form in which a container sees it.
+# Imitate a cgroup's CPU quota, as a container sees it.
 if need_root; then
-    ok "nor do they spin under a quota of one CPU" launch 2 "${without_test_yields[@]}" unshare -m sh -c '
+    ok "two ranks yield under a quota of one CPU" \
+        launch 2 "${without_test_yields[@]}" unshare -m sh -c '
         mount -t tmpfs none /sys/fs/cgroup && mount --bind "$0" /sys/fs/cgroup && exec "$@"' \
         "$(mkdir -p "$scratch/cgroup/cpu" && cd "$scratch/cgroup" && echo 100000 100000 >cpu.max &&
             echo 100000 | tee cpu/cpu.cfs_quota_us >cpu/cpu.cfs_period_us && pwd)" \
         "${job[@]}" held "$scratch/flag2"
 fi
 
-# Only node0 is crowded, but a collective must take one form on all.
+# Only node0 has more ranks than CPUs, but all nodes must call the same form of a collective.
 if need_root && (($(nproc) > 1)); then
     run launch_on 0,0,1 sh -c '[ "$(hostname)" = node0 ] || exec "$@"; exec taskset -c "$0" "$@"' \
         "$cpu" "$bindmap" run -- "$built/job_calls" dup

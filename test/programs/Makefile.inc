@@ -1,4 +1,4 @@
-# Programs that stand for a user's, and so link nothing of ours.
+# These programs stand for a user's, and so link nothing of bindmap.
 check_LTLIBRARIES += test/programs/libsample.la
 test_programs_libsample_la_SOURCES = \
 	test/programs/elements.h test/programs/plan.h test/programs/sample.h test/programs/buffer.h \
@@ -19,7 +19,7 @@ test_programs_job_failures_CPPFLAGS = $(AM_CPPFLAGS) -DINJECT_INTO_PRELOAD
 test_programs_job_failures_LDADD = test/programs/libsample.la -ldl
 test_programs_job_failures_LDFLAGS = -export-dynamic
 
-# This one calls the library.
+# job_refresh calls the library, and so links it.
 check_PROGRAMS += test/programs/job_refresh
 
 TESTS += test/programs/generated.sh test/programs/habits.sh test/programs/mistakes.sh \

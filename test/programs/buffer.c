@@ -1,3 +1,4 @@
+/* Lays out send and receive buffers in random datatypes, and checks their contents. */
 #include "programs/buffer.h"
 
 #include "support/random.h"
@@ -5,10 +6,11 @@
 enum {
     GUARD = 128,
     GUARD_BYTE = 0xEE,
-    /* Much longer buffers with gaps are left to the host. */
+    /* Much longer buffers with gaps are left to the MPI. */
     MOST_WITH_GAPS = 3 << 20
 };
 
+/* The datatypes in which a block's elements can lie. */
 enum style {
     PREDEFINED,
     SPACED,
@@ -26,7 +28,7 @@ static enum style pick_style(const struct plan *plan, int count, uint64_t seed)
     if (plan->is_plain || (plan_has(plan, REDUCES) && !plan->element->has_user_op) ||
         longest * plan->element->extent * (size_t) plan->ranks > MOST_WITH_GAPS || below(&seed, 2))
         return PREDEFINED;
-    /* The hosts can hang where one rank has a count of 0, and another an empty type. */
+    /* The MPIs can hang where one rank has a count of 0, and another an empty type. */
     bool has_one_type = plan_has(plan, VARIES | REDUCES) && plan->collective != ALLTOALLW;
     if (has_one_type || count == 0)
         return (enum style) below(&seed, WHOLE);
@@ -34,7 +36,8 @@ static enum style pick_style(const struct plan *plan, int count, uint64_t seed)
     return (enum style) below(&seed, plan->element->extent == 1 ? REVERSED : STYLES);
 }
 
-/* Set the block's step, and its first element as seen from its displacement. */
+/* Make the type of a block. Set the block's step, and the offset of its first element from the
+ * block's displacement. */
 static MPI_Datatype make_type(const struct element *element, enum style style, struct block *block)
 {
     static const char *const names[STYLES] = {"predefined", "spaced",  "shifted",
@@ -86,7 +89,8 @@ void buffer_create(struct buffer *buffer, const struct plan *plan, int blocks, c
     if (is_scattered)
         random_shuffle(&seed, order, blocks);
 
-    /* Blocks that lie before the address have negative displacements. */
+    /* The address that MPI gets can lie amid the blocks, so that some displacements are
+     * negative. */
     int turn_at_address = is_scattered && below(&seed, 3) == 0 ? blocks / 2 : 0;
     MPI_Aint end = 0, address = 0, starts[MOST_BLOCKS], extent = 1, lower;
     for (int turn = 0; turn < blocks; turn++) {

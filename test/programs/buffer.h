@@ -18,9 +18,10 @@ struct buffer {
     struct block {
         const char *style;
         int elements;
-        MPI_Aint first, step; /* of its elements, in memory */
+        MPI_Aint first, step; /* in bytes: where its elements start, and their distance */
     } block[MOST_BLOCKS];
     MPI_Datatype types[MOST_BLOCKS];
+    /* The counts and displacements for the ordinary calls, and then for the large-count calls. */
     struct {
         int counts[MOST_BLOCKS], displacements[MOST_BLOCKS];
     } small;
@@ -35,14 +36,15 @@ void buffer_create(struct buffer *buffer, const struct plan *plan, int blocks, c
                    uint64_t seed);
 void buffer_free(struct buffer *buffer);
 
-/* Put values before the call, or expect them after it, from a block's start. */
+/* buffer_put writes values at the start of a block, before the call. buffer_expect records the
+ * values that must be there after it. */
 void buffer_put(const struct buffer *buffer, int block, const char *values, int count);
 void buffer_expect(const struct buffer *buffer, int block, const char *values, int count);
 
-/* After the call: whatever a block holds now is right. */
+/* After the call, accept whatever the block now holds as right. */
 void buffer_accept(const struct buffer *buffer, int block);
 
-/* Prints the first wrong byte, if there is one. */
+/* Whether the buffer holds what is expected. If not, print the first wrong byte. */
 bool buffer_is_right(const struct buffer *buffer, const char *name);
 
 #endif

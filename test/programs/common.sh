@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# Running this folder's programs under bindmap, and reading its statistics.
+# Helpers for the scripts in this folder, which source this file in place of lib.sh.
 # shellcheck source=test/support/preloaded.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../support/preloaded.sh"
 
@@ -10,13 +10,14 @@ collectives=(barrier bcast reduce allreduce gather scatter allgather alltoall re
 # and give wrong data in some of these programs.
 export OMPI_MCA_coll=^han
 
-# two_sockets COMMAND...: a host's ranks are dealt over the L3s of a pretend machine.
+# two_sockets COMMAND...: run it on a pretend machine with two sockets, where consecutive ranks of a
+# host lie in different L3 caches.
 two_sockets() {
     BINDMAP_TOPOLOGY="pack:2 [numa] l3:2 core:4 pu:1" BINDMAP_CPUS=0:8:4:12:1:9:5:13:2:10:6:14 "$@"
 }
 
-# with ALGORITHM COMMAND...: every collective that has the algorithm uses it at all sizes, where
-# it fits the communicator. The algorithm built-in leaves the choice alone.
+# with ALGORITHM COMMAND...: run it with rules under which every collective that has the algorithm
+# uses it at all sizes, if it fits the communicator. "built-in" sets no rules.
 with() {
     local rules=$scratch/$1.rules name
     if [[ $1 == built-in ]]; then
@@ -36,7 +37,7 @@ with() {
 }
 
 # random_calls WHERE ALGORITHM ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]: job_random gets right results.
-# Each collective is served, but for the two kinds of call that are documented to be the host's.
+# Each collective is served, except for the two kinds of call that are documented to go to the MPI.
 random_calls() {
     local name wrong=() excused='(large buffer with gaps or on a GPU|operation not served): [0-9]+;? *'
     can_use "$1" || return

@@ -1,3 +1,4 @@
+/* The datatypes and operations of the planned calls, and the generators of their values. */
 #include "programs/elements.h"
 
 #include "support/random.h"
@@ -38,6 +39,7 @@ static void make_located(void *values, size_t count, size_t extent, uint64_t key
     }
 }
 
+/* The body of both user operations, on 64-bit words that the type may space out or shift. */
 static void combine(char *in, char *inout, int count, MPI_Datatype type, bool is_ordered)
 {
     MPI_Aint lower, extent, first, width;

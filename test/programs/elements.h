@@ -1,4 +1,5 @@
-/* Datatypes, each with an operation and with values that any order of reduction adds up alike. */
+/* The kinds of element that the tests send: a datatype, an operation on it, and a generator of
+ * values whose reduction is exact, so that it does not depend on how the operands are grouped. */
 #ifndef TEST_PROGRAMS_ELEMENTS_H
 #define TEST_PROGRAMS_ELEMENTS_H
 
@@ -11,7 +12,7 @@ struct element {
     MPI_Datatype type;
     MPI_Op op;
     size_t size, extent;
-    /* Write count values that follow from key, in room for at least 8 bytes more. */
+    /* Write count values that follow from key. The buffer needs 8 spare bytes at its end. */
     void (*make)(void *values, size_t count, size_t extent, uint64_t key);
     bool has_user_op;
 };
@@ -26,7 +27,7 @@ enum {
 
 extern struct element elements[ELEMENTS];
 
-/* After MPI_Init, and before MPI_Finalize. */
+/* Call the first after MPI_Init, and the second before MPI_Finalize. */
 void elements_create(void);
 void elements_free(void);
 

@@ -1,25 +1,26 @@
 #!/bin/bash
-# Each allocation and host call of bindmap fails in turn: nothing hangs, and later calls are right or
-# fail on all ranks.
+# Each allocation and MPI call that bindmap makes fails in turn. Nothing may hang, and later calls
+# must be right or fail on all ranks.
 #
 #   failures.sh [WHERE calls MPI_NAME... | WHERE creation|start RANK [STRIDE]]
 # shellcheck source=test/programs/common.sh
 . "$(dirname "$0")/common.sh"
 
-# The rings of a communicator whose calls fail are never used again.
+# The queues of a communicator on which a call has failed are never reused, so many are needed.
 export BINDMAP_SHM_BUDGET=256
 
 last_number() { awk '/^[0-9]+$/ { last = $1 } END { print last + 0 }' <<<"$out"; }
 
-# in_calls WHERE MPI_NAME...
+# in_calls WHERE MPI_NAME...: inject failures into those collectives.
 in_calls() {
     can_use "$1" || return
     under "$1" programs/job_failures calls "${@:2}"
     check "$(last_number) failures in ${*:2} $(setting "$1")" "$(last_number) > 0 && $(served total) > 20 * $(passed total)"
 }
 
-# in_set_up WHERE STAGE RANK [STRIDE]: a failure may end the job through MPI, but not in a crash, a hang
-# or a failed check. The next job goes on STRIDE failures later.
+# in_set_up WHERE STAGE RANK [STRIDE]: inject failures on RANK while communicators are made (STAGE
+# is "creation") or in MPI_Init ("start"). A failure may end the job through MPI, but not in a
+# crash, a hang or a failed check. The next job then goes on STRIDE failures later.
 in_set_up() {
     local next=0 ended=0
     can_use "$1" || return

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Legal programs cannot tell that bindmap is there.
+# Legal programs that rely on how the MPIs behave still work under bindmap.
 #
 #   habits.sh [WHERE HABIT...]
 # shellcheck source=test/programs/common.sh
@@ -10,10 +10,12 @@ if (($#)); then
     done_testing
 fi
 
-cases 2 programs/job_habits 100 busy_helper probe_after_barrier unused_buffer_is_input root_runs_ahead leaves_run_ahead
-cases 3 programs/job_habits 75 small_stack handler_is_kept idup ahead_of_set_up ahead_of_free steady_results churn \
-    any_leaf_runs_ahead
-cases 0,0,1,1 programs/job_habits 75 small_stack idup ahead_of_set_up ahead_of_free steady_results any_leaf_runs_ahead
+cases 2 programs/job_habits 100 busy_helper probe_after_barrier unused_buffer_is_input \
+    root_runs_ahead leaves_run_ahead
+cases 3 programs/job_habits 75 small_stack handler_is_kept idup ahead_of_set_up ahead_of_free \
+    steady_results churn any_leaf_runs_ahead
+cases 0,0,1,1 programs/job_habits 75 small_stack idup ahead_of_set_up ahead_of_free \
+    steady_results any_leaf_runs_ahead
 
 with tree run launch 4 "$programs/job_refresh"
 check "a library call after bindmap_refresh uses the new masks" 1

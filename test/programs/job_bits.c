@@ -1,4 +1,5 @@
-/* Floating-point reductions of every kind and of many lengths, whose sums depend on their order.
+/* Makes floating-point reductions of every kind and many lengths, whose results depend on the order
+ * of their terms.
  *
  *   job_bits [serial]
  *
@@ -39,7 +40,7 @@ static double term(int from, int i)
     return ldexp((double) (bits % 2001) - 1000, (int) (bits >> 40 & 31)) / 3;
 }
 
-/* It neither commutes nor associates, so any other order shows. */
+/* The user operation is neither commutative nor associative, so any other order shows. */
 static double apply(const struct call *call, double left, double right)
 {
     return call->has_own_op ? left / 2 + right : left + right;
@@ -52,7 +53,7 @@ static void apply_to_all(void *in, void *inout, int *count, MPI_Datatype *type)
         ((double *) inout)[i] += ((double *) in)[i] / 2;
 }
 
-/* The loop of the manual. */
+/* Reduce element i over the first ranks, with the loop that the manual gives for --reproducible. */
 static double serial_sum(const struct call *call, int ranks, int i)
 {
     double x[MOST_RANKS] = {0};
@@ -64,7 +65,7 @@ static double serial_sum(const struct call *call, int ranks, int i)
     return x[0];
 }
 
-/* The elements of this rank's result, from the first, and the ranks that they are reduced over. */
+/* This rank's part of a result: count elements, starting at first, reduced over so many ranks. */
 struct share {
     int first, count, ranks;
 };
@@ -121,7 +122,8 @@ static void check_call(const struct call *call, MPI_Comm comm)
     free(in);
 }
 
-/* Without --reproducible, some calls go to the MPI, so those that it gets wrong are left out. */
+/* Try every kind of reduction at every length. Without --reproducible some calls go to the MPI, so
+ * the in-place calls that an MPI gets wrong are then left out. */
 static void check_all(MPI_Comm comm, uint64_t seed)
 {
     static const int counts[] = {1, 37, 700, 2100, 9001, 70000};
@@ -152,7 +154,7 @@ int main(int argc, char **argv)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     check_all(WORLD, 1);
     check_all(is_serial ? copy : WORLD, 1000);
-    /* A large buffer with gaps would go to the MPI, but for the option. */
+    /* Without --reproducible, a large buffer with gaps would go to the MPI. */
     if (is_serial && size < 5)
         check_call(&(struct call){ALLREDUCE, 600000, 0, false, true, true}, copy);
     PMPI_Allreduce(MPI_IN_PLACE, &checksum, 1, MPI_UINT64_T, MPI_BXOR, WORLD);

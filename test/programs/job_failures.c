@@ -1,8 +1,8 @@
-/* Each allocation and host call of bindmap fails in turn, on one rank. Every call must give its
- * result or an error, and later calls must be right, or fail on all ranks.
+/* Makes each of bindmap's allocations and MPI calls fail in turn, on one rank. Every call must
+ * return its result or an error, and later calls must be right, or fail on all ranks.
  *
  *   job_failures calls MPI_NAME...       in collectives; prints the number of failures
- *   job_failures creation RANK SKIPPED     in the making of communicators, from the SKIPPED-th on
+ *   job_failures creation RANK SKIPPED   while communicators are made, after SKIPPED calls
  *   job_failures start RANK SKIPPED      in MPI_Init, once
  *
  * Set-up may end the job, so the last two print the number of each failure before they try it, and
@@ -18,7 +18,9 @@ static void print_on_rank_0(const char *format, int number)
         printf(format, number), fflush(stdout);
 }
 
-/* Stop injecting, and go on with comm. Returns whether some rank had a failure. */
+/* Stop injecting, and check that later calls on comm behave. code is the result of the call under
+ * test, which may be an error only if a failure was injected. Returns whether one was, on any
+ * rank. */
 static bool check_later_calls(MPI_Comm comm, int code)
 {
     bool had_failure = inject_stop();
@@ -61,7 +63,8 @@ static int fail_in_calls(enum collective collective, int victim)
     return failures;
 }
 
-/* The first is never freed, so that the next needs new rings. */
+/* Make four communicators with one failure injected. The first is never freed, so that the next
+ * attempt needs new queues. */
 static bool fail_in_creation(int victim, int skipped)
 {
     MPI_Comm comms[4];

@@ -1,10 +1,10 @@
-/* Seeded whole programs that are legal MPI, and so must end with the results of arithmetic.
+/* Generates and runs random programs that are legal MPI, and checks their results by arithmetic.
  *
  *   job_generated FIRST_SEED SEEDS [STEPS]
  *
  * A program is one list of steps, which every rank takes in order, so it cannot deadlock even if
  * every call synchronizes. The steps mix blocking and nonblocking collectives, messages, probes,
- * and the making and freeing of communicators; ranks dawdle at random. Prints the number of
+ * and the making and freeing of communicators; ranks sleep at random. Prints the number of
  * programs. With TRACE set, rank 0 prints every step. */
 #include "programs/sample.h"
 #include "support/random.h"
@@ -13,7 +13,7 @@ enum {
     SLOTS = 6,
     MOST_PENDING = 8,
     FIRST_TAG = 100,
-    CREATION_TAG = 20000 /* a probe can find the messages that the hosts send with it */
+    CREATION_TAG = 20000 /* a probe can find what the MPIs themselves send with this tag */
 };
 
 /* A slot holds disjoint communicators, or MPI_COMM_NULL on ranks that are in none. */
@@ -26,7 +26,8 @@ static struct slot {
     MPI_Comm comm;
 } slots[SLOTS];
 
-/* Something nonblocking that has been begun. All ranks list the same, but only members act. */
+/* A nonblocking operation that has not been completed. All ranks keep the same list, but only the
+ * members of the slot's communicator act on an entry. */
 static struct pending {
     void (*begin)(struct pending *pending), (*end)(struct pending *pending);
     struct slot *slot, *child;
@@ -61,9 +62,10 @@ static struct slot *pick_slot(unsigned state)
     return NULL;
 }
 
-/* Things that are open */
+/* Pending operations */
 
-/* Begin, in order, what this rank has put off on a slot, or on all. */
+/* Begin, in order, the operations that this rank has postponed on slot, or on all slots if it is
+ * NULL. */
 static void begin_postponed(const struct slot *slot)
 {
     for (struct pending *pending = pendings; pending < pendings + pending_count; pending++)
@@ -74,7 +76,7 @@ static void begin_postponed(const struct slot *slot)
         }
 }
 
-/* End what is due, or is on the slot. */
+/* Complete the operations that are due at this step, and all those on slot. */
 static void end_pending(const struct slot *slot)
 {
     for (int i = 0; i < pending_count;) {
@@ -92,7 +94,8 @@ static void end_pending(const struct slot *slot)
     }
 }
 
-/* Some ranks begin at once, and others only after their next calls on other communicators. */
+/* Add an operation. Some ranks begin it at once, and others only after their next calls on other
+ * communicators. */
 static void add_pending(struct pending pending)
 {
     if (pending_count == MOST_PENDING)
@@ -130,7 +133,8 @@ static void end_collective(struct pending *pending)
     sample_free(pending->sample);
 }
 
-/* Every rank sends to the one some way ahead. A long message needs its sender's progress. */
+/* Every rank sends to the rank a random distance ahead of it. Some messages are long enough to need
+ * their sender's progress. */
 static int message_length(const struct pending *pending)
 {
     uint64_t seed = pending->seed;
@@ -162,7 +166,7 @@ static void end_message(struct pending *pending)
     int length = message_length(pending), found = 0;
     size_t method = below(&own_seed, 4);
     if (method == 0) {
-        /* Nothing but the program's own messages is there to be found. */
+        /* A wildcard probe must find only the program's own messages, never bindmap's. */
         MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &status);
         CHECK(status.MPI_TAG >= FIRST_TAG);
     }

@@ -1,4 +1,5 @@
-/* What legal programs do, and both MPIs let them. The arguments name the habits to run. */
+/* Habits of legal programs: things that work on both MPIs, and so must work under bindmap. The
+ * command line names the cases to run. */
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -15,7 +16,7 @@ static void run_simple(enum collective collective, int count, MPI_Comm comm)
     sample_run(&plan, comm, BLOCKING);
 }
 
-/* A communicator that is made in no call that holds all ranks. */
+/* Duplicate parent without a blocking call, so that bindmap cannot set the result up at once. */
 static MPI_Comm idup_of(MPI_Comm parent)
 {
     MPI_Comm comm;
@@ -32,7 +33,8 @@ static MPI_Comm dup_of(MPI_Comm parent)
     return comm;
 }
 
-/* The first calls on a communicator come while only some ranks have begun to make another. */
+/* The first collectives on one communicator come while only some ranks have begun MPI_Comm_idup of
+ * another. */
 static void idup(void)
 {
     for (int turn = 0; turn < 4; turn++) {
@@ -52,8 +54,9 @@ static void idup(void)
     }
 }
 
-/* The late ranks begin their calls only when the others have ended theirs. They wait for that in
- * the host's barrier, or in one of ours. */
+/* Make the planned call many times. The late ranks begin only when the others have made all of
+ * theirs, so those must not wait for them. The late ranks wait in the MPI's barrier if the root is
+ * 0, and otherwise in bindmap's. */
 static void run_ahead(struct plan plan, int calls, bool is_late, MPI_Comm comm)
 {
     if (getenv("TRACE") && rank == 0)
@@ -78,7 +81,7 @@ static void run_ahead_on(MPI_Comm comm, unsigned flow)
             plan.count = turn < 2 ? 1 : 50;
             run_ahead(plan, turn < 2 ? 3000 : 300, (rank == plan.root) == (flow == TO_ROOT), comm);
         }
-        /* The last rank is a leaf in the hosts' trees. */
+        /* The last rank is a leaf in the MPIs' own trees. */
         plan.root = 0;
         run_ahead(plan, 300, (rank == size - 1) == (flow == FROM_ROOT), comm);
     }
@@ -95,7 +98,7 @@ static void leaves_run_ahead(void)
     run_ahead_on(dup_of(WORLD), TO_ROOT);
 }
 
-/* In the hosts' gatherv and scatterv, no rank but the root waits for another. */
+/* In the MPIs' own gatherv and scatterv, no rank waits for any other but the root. */
 static void any_leaf_runs_ahead(void)
 {
     MPI_Comm comm = dup_of(WORLD);
@@ -109,7 +112,8 @@ static void any_leaf_runs_ahead(void)
     MPI_Comm_free(&comm);
 }
 
-/* Nor does set-up hold them, however many calls come before one that holds all ranks. */
+/* Set-up does not make a rank that runs ahead wait either, however many calls come before the first
+ * one that synchronizes all ranks. */
 static void ahead_of_set_up(void)
 {
     for (int turn = 0; turn < 2; turn++) {
@@ -121,7 +125,7 @@ static void ahead_of_set_up(void)
     }
 }
 
-/* The root has freed a communicator, and used others, before a rank begins to use the first. */
+/* The root uses and frees several communicators before the other ranks begin to use the first. */
 static void ahead_of_free(void)
 {
     enum {
@@ -145,7 +149,8 @@ static void ahead_of_free(void)
     }
 }
 
-/* For two ranks; with more, the hosts miss too. */
+/* A probe after a barrier finds a message that was sent before it. This holds for two ranks; with
+ * more, the MPIs themselves can miss the message. */
 static void probe_after_barrier(void)
 {
     for (int i = 0, found, value; i < 3000; i++) {
@@ -158,7 +163,8 @@ static void probe_after_barrier(void)
     }
 }
 
-/* Only the root's receive buffer counts. */
+/* On ranks other than the root, the buffer that MPI ignores may be the same as the one that it
+ * uses. */
 static void unused_buffer_is_input(void)
 {
     int mine = rank + 1, all[MOST_BLOCKS];
@@ -219,8 +225,9 @@ static void run_on_small_stack(enum collective collective, int count, MPI_Comm c
     sample_free(sample);
 }
 
-/* Named first, this makes the job's first collective, and lets later habits call from threads.
- * MPICH's own reductions need more stack than this. */
+/* Collectives work on a thread with a 64 KiB stack, although MPICH's own reductions need more. Name
+ * this case first: it then makes the job's first collective, and MPI is started with
+ * MPI_THREAD_MULTIPLE, which later cases can use too. */
 static void small_stack(void)
 {
     for (int call = 0; call < 2 * COLLECTIVES; call++)
@@ -263,7 +270,8 @@ static void *change_handlers(void *comm)
     return NULL;
 }
 
-/* A thread's error handlers stay, while another thread's calls set communicators up. */
+/* Error handlers that one thread sets stay in place while another thread's calls make bindmap set
+ * communicators up. */
 static void handler_is_kept(void)
 {
     for (int turn = 0; turn < 10; turn++) {
@@ -297,6 +305,7 @@ static void *spin(void *unused)
     return unused;
 }
 
+/* Collectives end although another thread of each rank keeps a CPU busy. */
 static void busy_helper(void)
 {
     pthread_t thread;

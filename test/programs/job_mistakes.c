@@ -1,4 +1,4 @@
-/* What faulty programs do. The arguments name the mistakes to make.
+/* Makes the mistakes of faulty programs, and checks the errors. The command line names the cases.
  *
  * ROUNDS says how many seeded cases of each are tried, from the one numbered FIRST; with TRACE
  * set, each is printed. */
@@ -13,7 +13,7 @@ static MPI_Comm comm_that_returns_errors(void)
     MPI_Comm comm;
     MPI_Comm_dup(WORLD, &comm);
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    /* This leaves bytes of an earlier call about. */
+    /* Leave the data of an earlier call in the queues, where a later call might wrongly find it. */
     struct plan earlier = plan_simple(ALLTOALL, size, 500);
     earlier.seed = 77;
     sample_run(&earlier, comm, BLOCKING);
@@ -28,7 +28,8 @@ static void trace(long round, const struct plan *plan)
     }
 }
 
-/* Two counts, the first below the second, which can be far enough apart for other algorithms. */
+/* Pick two counts, the smaller first. Some pairs are far enough apart to select different
+ * algorithms. */
 static void pick_counts(uint64_t *seed, int counts[2])
 {
     static const int pairs[][2] = {{2, 4},        {1, 25},     {3, 4096},    {100, 101},
@@ -36,7 +37,8 @@ static void pick_counts(uint64_t *seed, int counts[2])
     memcpy(counts, pairs[below(seed, LENGTH(pairs))], sizeof *pairs);
 }
 
-/* One rank sends less or more than the others expect, or has more or less room. */
+/* One rank's count is wrong. With is_long, more is sent than there is room for, and otherwise
+ * less. */
 static void odd_counts(bool is_long)
 {
     static const enum collective moving[] = {BCAST,   GATHER,   SCATTER,    ALLTOALL,  ALLGATHER,
@@ -97,7 +99,8 @@ static void long_data(void)
     odd_counts(true);
 }
 
-/* Whether the text has "rank RANK called NAME", for any rank if that is negative. */
+/* Whether text contains "rank CALLER called NAME", with the name of plan's collective. A negative
+ * caller matches any rank. */
 static bool names_call(const char *text, int caller, const struct plan *plan)
 {
     char words[64];
@@ -110,6 +113,7 @@ static bool names_call(const char *text, int caller, const struct plan *plan)
     return false;
 }
 
+/* Whether the error's text describes both the call of odd_rank and that of the others. */
 static bool names_both(int code, const struct plan *usual, int odd_rank, const struct plan *odd)
 {
     char text[MPI_MAX_ERROR_STRING];
@@ -123,8 +127,8 @@ static bool names_both(int code, const struct plan *usual, int odd_rank, const s
            names_call(text, -1, usual);
 }
 
-/* A rank that runs ahead may hear only in its next call. That fails on all ranks, and other
- * communicators go on. */
+/* odd_rank makes the call odd, and the others make usual. A rank that runs ahead may learn of that
+ * only in its next call. That call fails on all ranks, and other communicators keep working. */
 static void disagree(long round, const struct plan *usual, int odd_rank, const struct plan *odd)
 {
     if (rank == odd_rank || rank == (odd_rank + 1) % size)
@@ -138,7 +142,7 @@ static void disagree(long round, const struct plan *usual, int odd_rank, const s
     MPI_Comm_free(&comm);
 }
 
-/* Any collective that has one of the flags, if some are wanted. */
+/* Pick a collective that has one of the wanted flags, or any collective if wanted is 0. */
 static enum collective pick_collective(uint64_t *seed, unsigned wanted)
 {
     for (;;) {
@@ -237,7 +241,7 @@ static void refuse(bool is_on_all)
             trace(round, &plan);
             CHECK(call_badly(&plan, comm, BLOCKING) == call_badly(&plan, comm, PROFILING));
         }
-        /* A refused call never happened, so the rank can make it again. */
+        /* A refused call has no effect, so the rank can make it again with valid arguments. */
         sample_run(&plan, comm, BLOCKING);
         CHECK(sample_run_later_calls(comm) == MPI_SUCCESS);
         MPI_Comm_free(&comm);
@@ -254,7 +258,8 @@ static void refused_on_all(void)
     refuse(true);
 }
 
-/* One buffer for both sides, without MPI_IN_PLACE, gets the host's error or the host's result. */
+/* A call that uses one buffer to send and to receive, without MPI_IN_PLACE, gets the same error or
+ * result as from the MPI. */
 static void same_buffers(void)
 {
     static const enum collective tried[] = {ALLREDUCE, SCAN, EXSCAN, ALLGATHER,

@@ -1,12 +1,12 @@
-/* Seeded random calls of every blocking collective, beside the host MPI's.
+/* Makes random calls of every blocking collective, through bindmap and straight to the MPI.
  *
  *   job_random ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]
  *
  * A round calls each collective, or the one named, once as MPI_X and then as PMPI_X; both
  * must give what arithmetic says. Every other round has a communicator of its own,
  * with the ranks shuffled. Each rank picks its own datatypes, displacements and form of the call.
- * Prints the calls of each collective, summed over the ranks. With TRACE set, prints every call.
- * Set AVOID_MPI_BUGS where calls may reach the host, to leave out those that it gets wrong. */
+ * Prints how often each collective was called, summed over the ranks; TRACE prints every call.
+ * Set AVOID_MPI_BUGS if bindmap may pass calls on, to leave out those that an MPI gets wrong. */
 #include "programs/sample.h"
 #include "support/random.h"
 
@@ -27,8 +27,7 @@ static void run_round(MPI_Comm comm, uint64_t seed, size_t most_bytes, const cha
             plan_avoid_mpi_bugs(&plans[i]);
         if (getenv("TRACE") && rank_in(comm) == 0)
             plan_print(&plans[i], stderr);
-        /* Now and then a rank is so late that the others give up waiting for room in their rings.
-         */
+        /* Now and then a rank is so late that the others stop waiting for room in their queues. */
         if (below(&own_seed, 20 * (size_t) size_of(comm)) == 0)
             usleep(25000);
         sample_run(&plans[i], comm, below(&own_seed, 2) ? BLOCKING : LARGE_COUNT);

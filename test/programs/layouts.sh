@@ -7,7 +7,8 @@
 inside=(flat tree slices) between=(doubling binary ring bundles)
 turn=0
 
-# in_turn WHERE ALGORITHM...: random calls with the next of the algorithms, or with all.
+# in_turn WHERE ALGORITHM...: make random calls with one of the algorithms, a different one each
+# time. With BINDMAP_TEST_LONG=1, use all of them.
 in_turn() {
     local algorithms=("${@:2}") algorithm
     if [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then
@@ -21,7 +22,7 @@ in_turn() {
 }
 
 AVOID_MPI_BUGS=1 under 1 programs/job_random 4
-check "one rank is left to the host" "$(served total) == 0 && $(passed total) > 0"
+check "a job of one rank is left to the MPI" "$(served total) == 0 && $(passed total) > 0"
 
 in_turn 5 "${inside[@]}"
 in_turn 17 "${inside[@]}"
@@ -36,8 +37,10 @@ two_sockets in_turn 0,0,0,0,1,1,1 "${inside[@]}"
 
 cases 0,0,1,1 programs/job_habits 100 root_runs_ahead leaves_run_ahead
 two_sockets with tree cases 5 programs/job_habits 100 root_runs_ahead leaves_run_ahead
-two_sockets with tree cases 5 programs/job_mistakes 95 short_data long_data different_calls different_roots
-ROUNDS=3 cases 0,0,1,1 programs/job_mistakes 90 different_calls different_roots different_counts refused_on_one
+two_sockets with tree cases 5 programs/job_mistakes 95 short_data long_data different_calls \
+    different_roots
+ROUNDS=3 cases 0,0,1,1 programs/job_mistakes 90 different_calls different_roots different_counts \
+    refused_on_one
 two_sockets with tree generated 5 101 20
 generated 0,1,2,0,1 121 20
 done_testing

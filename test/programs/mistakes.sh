@@ -1,5 +1,5 @@
 #!/bin/bash
-# Faulty programs get the host's result or an error, and never stale bytes or a hang.
+# Faulty programs get the MPI's own result or an error, and never stale bytes or a hang.
 #
 #   [ROUNDS=20] [FIRST=0] mistakes.sh [WHERE MISTAKE...]
 # shellcheck source=test/programs/common.sh
@@ -10,7 +10,8 @@ if (($#)); then
     done_testing
 fi
 
-cases 3 programs/job_mistakes 95 short_data long_data different_calls different_roots different_counts
+cases 3 programs/job_mistakes 95 short_data long_data different_calls different_roots \
+    different_counts
 ROUNDS=16 cases 3 programs/job_mistakes 50 refused_on_all refused_on_one same_buffers
 ROUNDS=10 cases 0,1,0,1 programs/job_mistakes 90 short_data long_data
 

@@ -1,3 +1,5 @@
+/* Picks the plans of collective calls, and works out the counts and values that follow from
+ * them. */
 #include "programs/plan.h"
 
 #include "support/random.h"
@@ -47,17 +49,19 @@ struct plan plan_random(enum collective collective, int ranks, size_t most_bytes
 
 void plan_avoid_mpi_bugs(struct plan *plan)
 {
-    /* MPICH 4.0 truncates long messages of MPI_DOUBLE_INT, and crashes on these in place. */
+    /* MPICH 4.0 truncates long messages of MPI_DOUBLE_INT, and crashes on in-place
+     * MPI_Reduce and MPI_Reduce_scatter. */
     if (plan->element == &elements[ELEMENT_PADDED])
         plan->element = &elements[ELEMENT_WORD];
     if (plan->collective == REDUCE || plan->collective == REDUCE_SCATTER)
         plan->in_place = false;
 #ifdef MPICH
-    /* On three or five nodes, some of its reductions of over 2 KiB to a root are wrong. */
+    /* On three or five nodes, some of MPICH's reductions of over 2 KiB to a root are wrong. */
     if (plan->collective == REDUCE)
         plan->count %= (int) (2048 / plan->element->extent);
 #endif
-    /* Both MPIs cut these into pieces by the extent of each rank's own type. */
+    /* Both MPIs cut these calls into chunks by the extent of each rank's own type, so the types
+     * must not differ. */
     if (plan_has(plan, REDUCES) || plan->collective == ALLGATHERV || plan->collective == BCAST)
         plan->is_plain = true;
     /* Open MPI 4.1 mixes up short blocks of derived types among many ranks. */
@@ -65,6 +69,7 @@ void plan_avoid_mpi_bugs(struct plan *plan)
         plan->is_plain = true;
 }
 
+/* The number of elements that rank from sends to rank to, if no rank disagrees. */
 static int agreed_count(const struct plan *plan, int from, int to)
 {
     if (plan->spread == EVEN || plan->count == 0)

@@ -1,4 +1,5 @@
-/* A call of a collective, as all of its ranks know it: who sends how many elements to whom. */
+/* A plan describes a collective call as all of its ranks know it: who sends how many elements to
+ * whom. */
 #ifndef TEST_PROGRAMS_PLAN_H
 #define TEST_PROGRAMS_PLAN_H
 
@@ -39,7 +40,7 @@ extern const struct traits {
     unsigned flags;
 } traits[COLLECTIVES];
 
-/* How the counts of a collective that VARIES are spread. */
+/* How the counts of a collective with the flag VARIES are spread over its blocks. */
 enum spread {
     EVEN,
     UNEVEN,
@@ -74,10 +75,11 @@ struct plan plan_simple(enum collective collective, int ranks, int count);
 /* A call in which no buffer holds much more than most_bytes. */
 struct plan plan_random(enum collective collective, int ranks, size_t most_bytes, uint64_t *seed);
 
-/* Take from a plan what the host MPIs get wrong by themselves. */
+/* Change a plan so that it avoids the calls that the MPIs get wrong even without bindmap. */
 void plan_avoid_mpi_bugs(struct plan *plan);
 
-/* The elements that one rank sends another, and those that the other has room for. */
+/* The number of elements that rank from sends to rank to, and the number that the latter has room
+ * for. */
 int plan_sent(const struct plan *plan, int from, int to);
 int plan_room(const struct plan *plan, int from, int to);
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Random calls of every collective give the host MPI's results, and are served.
+# Random calls of every collective give the same results as the MPI, and are served.
 #
 #   random.sh [WHERE ALGORITHM ROUNDS [SEED [MOST_BYTES [MPI_NAME]]]]
 # shellcheck source=test/programs/common.sh

@@ -1,3 +1,4 @@
+/* Builds one rank's buffers for a planned call, makes the call, and checks the result. */
 #include "programs/sample.h"
 
 #include "support/random.h"
@@ -129,7 +130,7 @@ int sample_try(const struct plan *plan, MPI_Comm comm, enum form form)
     int code = sample_call(sample, form);
     bool is_right = sample_is_right(sample, code);
     if (!is_right && form == PROFILING)
-        fputs("  That was the host's own call.\n", stderr);
+        fputs("  That call went straight to the MPI.\n", stderr);
     CHECK(is_right);
     sample_free(sample);
     return code;
@@ -166,7 +167,8 @@ int sample_run_later_calls(MPI_Comm comm)
     return first;
 }
 
-/* The arguments of each collective, with arrays of the width W. What MPI ignores is invalid. */
+/* The macros below list the arguments of each collective. W is "small" or "large", and picks the
+ * arrays of int or of MPI_Count. Arguments that MPI ignores on this rank are made invalid. */
 /* MPICH 3 checks some types that only the root uses. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40000000
 #define UNUSED_TYPE MPI_BYTE

@@ -1,4 +1,5 @@
-/* Checks for MPI test programs, and an independent record of where each process is. */
+/* Checks for MPI test programs that link bindmap. They compare maps with a record of where each
+ * process is, which is kept without bindmap's help. */
 #ifndef TEST_SUPPORT_JOB_H
 #define TEST_SUPPORT_JOB_H
 
@@ -14,13 +15,14 @@ enum {
     MOST_RANKS = 64
 };
 
-/* On the machine of pretend(), a rank has one CPU. */
+/* Where a rank is: the number of its host, and its one CPU on the machine of pretend(). */
 struct place {
     int host;
     int cpu;
 };
 
-/* The number in a hostname such as node2, or TEST_HOST where the hostname misleads. */
+/* The number of this host: that in a hostname such as node2, or TEST_HOST if it is set. Tests set
+ * it where hostnames do not match the nodes that bindmap should find. */
 static inline int own_host(void)
 {
     char name[256] = "";
@@ -45,6 +47,7 @@ static inline struct place pretend(int first_cpu)
     return place;
 }
 
+/* The innermost level that two ranks share on the machine of pretend(). */
 static inline bindmap_level_t expected_locality(struct place a, struct place b)
 {
     return a.host != b.host         ? BINDMAP_REMOTE
@@ -76,6 +79,7 @@ static inline void check_nodes(const bindmap_t *map, const struct place *places,
     CHECK(bindmap_node_count(map) == nodes);
 }
 
+/* Check the nodes, and also each rank's core and its locality to every other rank. */
 static inline void check_places(const bindmap_t *map, const struct place *places, int size)
 {
     check_nodes(map, places, size);
@@ -106,7 +110,7 @@ static inline void check_failure(MPI_Comm comm, bindmap_status_t status, bindmap
     CHECK(strcmp(line, bindmap_last_error()) == 0);
 }
 
-/* How many of our segments this process has mapped. */
+/* The number of bindmap's segments that this process has mapped for writing. */
 static inline int mapped_segments(void)
 {
     return shared_mappings("rw-s").count;

@@ -22,17 +22,25 @@ run_at() { if [[ $1 == *,* ]]; then run launch_on "$@"; else run launch "$@"; fi
 under() { run_at "$1" "${rank_prefix[@]}" "$bindmap" run -- "$builddir/test/$2" "${@:3}"; }
 
 # setting WHERE: describe the ranks, the machine and the rules, for the title of a test.
-setting() { echo "on $1${BINDMAP_CPUS:+, pretend sockets}${BINDMAP_RULES:+, with ${BINDMAP_RULES##*/}}"; }
+setting() {
+    echo "on $1${BINDMAP_CPUS:+, pretend sockets}${BINDMAP_RULES:+, with ${BINDMAP_RULES##*/}}"
+}
 
-# counts ROW: print "SERVED PASSED", the calls that bindmap served and those that it passed on to the
-# MPI in the last run. ROW is a collective, or "total". The tables of spawned jobs are added in.
-counts() { awk -v name="$1" '$2 == name { s += $3; p += $4 } END { print s + 0, p + 0 }' <<<"$err"; }
+# counts ROW: print "SERVED PASSED", the calls that bindmap served and passed on to the MPI in the
+# last run. ROW is a collective, or "total". The tables of spawned jobs are added in.
+counts() {
+    awk -v name="$1" '$2 == name { s += $3; p += $4 } END { print s + 0, p + 0 }' <<<"$err"
+}
 served() { counts "$1" | cut -d' ' -f1; }
 passed() { counts "$1" | cut -d' ' -f2; }
 
 # check NAME CONDITION: the last run ended with status 0, and the arithmetic condition holds.
 check() {
-    if ((status == 0 && ($2))); then pass "$1"; else fail "$1" "status $status; $2" "$out" "$err"; fi
+    if ((status == 0 && ($2))); then
+        pass "$1"
+    else
+        fail "$1" "status $status; $2" "$out" "$err"
+    fi
 }
 
 # cases WHERE PROGRAM PERCENT CASE...: run the program's cases in one job under bindmap, and report

@@ -1,10 +1,11 @@
-/* Checks of what one group knows about the other. */
+/* Checks what bindmap tells one group of an intercommunicator about the other. */
 #ifndef TEST_SUPPORT_REMOTE_H
 #define TEST_SUPPORT_REMOTE_H
 
 #include "support/job.h"
 
-/* Collective over intercomm, whose local group is that of comm and of local. */
+/* Check inter's remote map, localities and pairing against the places that the ranks report through
+ * MPI. Collective over intercomm. comm holds its local group, and local is the map of comm. */
 static inline void check_inter(const bindmap_inter_t *inter, MPI_Comm intercomm,
                                const bindmap_t *local, MPI_Comm comm, struct place own)
 {

@@ -1,4 +1,5 @@
-/* A folder of made-up files of the kernel, which cmocka sets up and tears down. */
+/* A temporary folder that stands for the root of the file system, so that a test can make up files
+ * in /proc and /sys. make_root and remove_root are cmocka's set-up and tear-down functions. */
 #ifndef TEST_SUPPORT_ROOT_H
 #define TEST_SUPPORT_ROOT_H
 
@@ -29,6 +30,7 @@ static int remove_root(void **state)
     return nftw(root, remove_file, 8, FTW_DEPTH | FTW_PHYS);
 }
 
+/* Write text to the file name under the root, and create the folders that lead to it. */
 static void put(const char *name, const char *text)
 {
     char path[256];

@@ -1,11 +1,12 @@
-/* For test programs that use MPI sessions. It needs nothing of bindmap, and is also C++. */
+/* A helper for test programs that use MPI sessions. It needs nothing of bindmap, and is valid
+ * C++. */
 #ifndef TEST_SUPPORT_SESSION_H
 #define TEST_SUPPORT_SESSION_H
 
 #include <mpi.h>
 
 #ifdef MPI_SESSION_NULL
-/* Start *session, and give a communicator of the whole job. The caller frees both. */
+/* Start *session, and return a communicator of the whole job. The caller frees both. */
 static inline MPI_Comm open_session(MPI_Session *session)
 {
     MPI_Group group;

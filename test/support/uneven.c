@@ -1,3 +1,4 @@
+/* Writes the hwloc XML of a random uneven machine, from the root down. */
 #include "support/uneven.h"
 
 #include <hwloc.h>
@@ -24,7 +25,7 @@ enum {
 
 struct generator {
     uint64_t seed;
-    unsigned missing; /* depths that the whole machine lacks */
+    unsigned missing; /* a bit for each depth that the whole machine lacks */
     int next_cpu;
     int next_numa;
 };
@@ -38,6 +39,7 @@ static void open_object(FILE *out, const char *type, int number, const char *cpu
             type, number, cpus, cpus, nodes, nodes);
 }
 
+/* Write count NUMA nodes that are local to cpus. */
 static void write_memory(struct generator *g, FILE *out, int count, const char *cpus)
 {
     for (int i = 0; i < count; i++) {

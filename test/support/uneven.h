@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* Write hwloc XML to path. */
+/* Write the machine that follows from seed to path, as hwloc XML. */
 void uneven_write(uint64_t seed, const char *path);
 
 #endif

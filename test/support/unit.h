@@ -1,4 +1,4 @@
-/* cmocka, and maps of described jobs for the unit tests. */
+/* Helpers for unit tests: cmocka, and maps of jobs that are described instead of launched. */
 #ifndef TEST_SUPPORT_UNIT_H
 #define TEST_SUPPORT_UNIT_H
 
@@ -23,7 +23,8 @@
         }                                                                                          \
     } while (0)
 
-/* cmocka's own comparison converts to unsigned. */
+/* Compare two integers of any type. The casts keep -Wconversion quiet, since cmocka's own
+ * comparison takes unsigned values. */
 #define assert_same(got, expected) assert_int_equal((uintmax_t) (got), (uintmax_t) (expected))
 
 static inline bindmap_machine_t *machine_of(const char *description)
@@ -33,7 +34,8 @@ static inline bindmap_machine_t *machine_of(const char *description)
     return machine;
 }
 
-/* node_count alike nodes, with the ranks in blocks. */
+/* A map of node_count identical nodes, with the ranks in blocks. cpus has the masks of one node's
+ * ranks, in the form of BINDMAP_CPUS. */
 static inline bindmap_t *map_of(const char *description, const char *cpus, int node_count)
 {
     bindmap_machine_t *machine = machine_of(description);
@@ -49,7 +51,7 @@ static inline bindmap_t *map_of(const char *description, const char *cpus, int n
     return map;
 }
 
-/* The count ranks of parent that picks lists. */
+/* A map of some of parent's ranks: the count that picks lists, in that order. */
 static inline bindmap_t *part_of(const bindmap_t *parent, const int *picks, int count)
 {
     struct bm_rankmap ranks;

@@ -1,4 +1,4 @@
-/* main MODULE...: load each module as Python does, then print what its sum() makes of 5. */
+/* main MODULE...: load each module as Python does, then print the result of its sum() for 5. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -6,7 +6,8 @@
 int main(int argc, char **argv)
 {
     int rank;
-#ifdef EARLY /* Open MPI joins the global scope when it starts, and then hides a stub in C. */
+#ifdef EARLY /* When Open MPI starts, it makes its symbols global, which would override a C stub.  \
+              */
     for (int i = 1; i < argc; i++)
         dlopen(argv[i], RTLD_NOW | RTLD_LOCAL);
 #endif

@@ -3,7 +3,8 @@
 
 static MPI_Request request = MPI_REQUEST_NULL;
 
-/* The status of a collective is not defined. */
+/* Wait for the request and log the output, but not the status, which is undefined for a
+ * collective. */
 static void finish(void)
 {
     LOG(Wait, &request, MPI_STATUS_IGNORE);
@@ -53,7 +54,8 @@ static struct lists lists_for(const struct round *round)
     return lists;
 }
 
-/* Only one side is MPI_BOTTOM, since MPICH takes two for one buffer. */
+/* At most one of a call's buffers is MPI_BOTTOM, since MPICH takes two of those for the same
+ * buffer. */
 #define SEND round->send, round->count, round->send_type
 #define SEND_V round->send, lists.counts, lists.offsets, round->send_type
 #define SEND_W(OFFSETS) round->send, lists.counts, lists.OFFSETS, lists.send_types

@@ -1,4 +1,5 @@
-/* passed FOLDER [threads]: on four ranks, each of which writes its log to FOLDER/RANK. */
+/* The main program and the log of `passed FOLDER [threads]`; see passed.h. It runs on four ranks,
+ * each of which writes its log to FOLDER/RANK. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

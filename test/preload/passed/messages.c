@@ -14,7 +14,7 @@ static void log_received(void)
     log_output();
 }
 
-/* The status of a send is not defined. */
+/* Wait for both requests, and log only the receive's status, since that of a send is undefined. */
 static void finish(void)
 {
     LOG(Wait, &sending, MPI_STATUS_IGNORE);
@@ -22,7 +22,8 @@ static void finish(void)
     log_received();
 }
 
-/* The barrier makes the receiver ready. */
+/* Post the receive. The barrier ensures that it is posted before the send, as MPI_Rsend
+ * requires. */
 static void post_receive(const struct round *round)
 {
     SIZED(Irecv, RECEIVE, ENVELOPE, &receiving);
@@ -179,7 +180,7 @@ void call_requests(const struct round *round)
         complete(method, requests);
         LOG(Request_free, &requests[2]);
 
-        /* MPICH 4.0 knows partitioned requests in these two alone. */
+        /* MPICH 4.0 completes partitioned requests only in MPI_Wait and MPI_Test. */
         if (method == 0 || method == 4)
             complete_partitioned(round, method, requests);
     }

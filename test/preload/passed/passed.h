@@ -1,4 +1,4 @@
-/* A program that makes every intercepted call, and logs all that each one gives back. It checks
+/* A program that makes every intercepted call, and logs all that each one returns. It checks
  * nothing itself: passed.sh compares its logs with those that the MPI alone gives. */
 #ifndef TEST_PRELOAD_PASSED_H
 #define TEST_PRELOAD_PASSED_H
@@ -28,7 +28,7 @@ typedef int offset_type;
 #define LOG(NAME, ...) log_call("MPI_" #NAME, MPI_##NAME(__VA_ARGS__))
 bool log_call(const char *name, int code);
 
-/* The same for a test, which is repeated until it has set DONE. */
+/* Like LOG, for a call such as MPI_Test, which is repeated until it has set DONE. */
 #define UNTIL(DONE, NAME, ...)                                                                     \
     do {                                                                                           \
         int code;                                                                                  \
