@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034
-# Helpers and machine descriptions for the scripts that test `bindmap show` and `bindmap check`. They
-# source this file in place of lib.sh, and also get all of test/place/common.sh.
+# Helpers and machine descriptions for the scripts that test `bindmap show` and `bindmap check`.
+# They source this file in place of lib.sh, and also get all of test/place/common.sh.
 # shellcheck source=test/place/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../place/common.sh"
 unset NO_COLOR
@@ -16,14 +16,15 @@ lstopo-no-graphics -i 'pack:1 [numa] l3:1 core:6 pu:2(indexes=0,1,2,3,4,8,5,9,6,
 hwloc-annotate "$laptop" "$laptop" root cpukind 0x0f 1 0 CoreType IntelCore
 hwloc-annotate "$laptop" "$laptop" root cpukind 0xf0 0 0 CoreType IntelAtom
 
-# calc MACHINE OPTION...: run hwloc-calc on the whole machine, disallowed CPUs included. If the options
-# name no location, it answers for each line of standard input.
+# calc MACHINE OPTION...: run hwloc-calc on the whole machine, disallowed CPUs included. If the
+# options name no location, it answers for each line of standard input.
 calc() { hwloc-calc --disallowed -i "$1" "${@:2}" 2>/dev/null | sed '/^Waiting/d'; }
 
 # Read a JSON report, and print its findings with their ranks, as in "overlap:0,1 unbound:2".
 finding_ids() { jq -r '[.findings[] | "\(.id):\(.ranks | join(","))"] | join(" ")' | something; }
 
-# Read a JSON report, and print its launcher, whether it is pretend, and its masks, joined by colons.
+# Read a JSON report, and print its launcher, whether it is pretend, and its masks, joined by
+# colons.
 masks() { jq -r '[.launcher, .pretend, .ranks[].cpus] | map(tostring) | join(":")' | something; }
 
 # refuses NAME REGEX ARGUMENT...: the command exits 2, with one line that matches and no output.

@@ -23,7 +23,10 @@ build() {
 }
 
 # fuzz NAME RUNS MAX-BYTES: run a fuzzer that was built here. This replaces the fuzz of lib.sh.
-fuzz() { ok "$(($2 * scale)) runs of $1" "./$1" -seed=1 -runs=$(($2 * scale)) -max_len="$3" -timeout=20 "$1.corpus"; }
+fuzz() {
+    ok "$(($2 * scale)) runs of $1" "./$1" -seed=1 -runs=$(($2 * scale)) -max_len="$3" \
+        -timeout=20 "$1.corpus"
+}
 
 mkdir cpulist.corpus report.corpus
 echo '0-3:4-7: 8,10 :65535' >cpulist.corpus/masks
@@ -32,8 +35,10 @@ ok "the CPU list fuzzer builds" build cpulist "$srcdir"/src/{topo/cpulist,audit/
 
 "$bindmap" show --json --topology "$laptop" --cpus 0:1:2-5:4-7 | tr -d ' \n' >report.corpus/laptop
 "$bindmap" show --json --topology "$gpu_machine" --cpus 0:1:3-4 | tr -d ' \n' >report.corpus/gpus
-OMP_PLACES='{0:2}:2:2,4' OMP_PROC_BIND=close "$bindmap" show --json --topology "$gpu_machine" --cpus 0-3:2-7 |
-    jq -c '.machines[0].devices[0].parts = 2 | .ranks[0].memory = "bind:1" | .nodes[0].usable_cpus = "0-6"' >report.corpus/settings
+OMP_PLACES='{0:2}:2:2,4' OMP_PROC_BIND=close "$bindmap" show --json --topology "$gpu_machine" \
+    --cpus 0-3:2-7 |
+    jq -c '.machines[0].devices[0].parts = 2 | .ranks[0].memory = "bind:1"
+        | .nodes[0].usable_cpus = "0-6"' >report.corpus/settings
 jq -c 'del(.machines)' report.corpus/gpus >report.corpus/bare
 jq -c . "$srcdir/test/order/profile1.json" >report.corpus/profile
 ok "the report fuzzer builds" build report "$srcdir"/src/{audit,report}/*.c \

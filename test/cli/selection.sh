@@ -12,7 +12,8 @@ machine=(--topology 'pack:2 l3:2 core:3 pu:1' --cpus "$(seq -s: 0 11)")
 run "$bindmap" explain "${machine[@]}"
 like "explain says when it is pretend" "$status $out" \
     "^0 12 ranks on 1 pretend node \(nodes=1 ranks=12 levels=3 crowded=no\)"
-is "explain lists every collective" "$(grep -cE '^[a-z_]+ +(any|<).* (host|flat|tree|slices) +[a-z]' <<<"$out")" 17
+is "explain lists every collective" \
+    "$(grep -cE '^[a-z_]+ +(any|<).* (host|flat|tree|slices) +[a-z]' <<<"$out")" 17
 is "explain draws the tree" "$(sed -n '/^0$/,$p' <<<"$out")" "0
 |- 1 2  (Core)
 |- 3  (L3Cache)
@@ -41,7 +42,8 @@ like "an unknown collective" "$status $err" "^2 bindmap: --collective: 'scans' i
 
 if need_root; then
     run launch_on 0,1,0,1 "$bindmap" explain
-    like "explain draws one tree for two identical hosts" "$out" "4 ranks on 2 nodes.*Tree of node 0 and 1 like it"
+    like "explain draws one tree for two identical hosts" "$out" \
+        "4 ranks on 2 nodes.*Tree of node 0 and 1 like it"
     run launch_on 0,1,0,1 "$bindmap" bench --max-size 8 --rounds 1 --collective alltoall,allreduce
     is "bench on two hosts names the algorithms" \
         "$status $(rows '$NF == "ok" { print $1, $4 }')" "0 allreduce doubling alltoall bundles"
@@ -51,11 +53,12 @@ fi
 
 quick=(--rounds 1 --max-size 8K)
 run launch 3 "$bindmap" bench "${quick[@]}"
-is "bench checks every collective and size" "$status $(grep -c ' ok$' <<<"$out")" "0 $((1 + 16 * 6))"
+is "bench checks every collective and size" "$status $(grep -c ' ok$' <<<"$out")" \
+    "0 $((1 + 16 * 6))"
 is "bench shows progress" "$(grep -c '^bindmap: timing .* of 17)$' <<<"$err")" 17
 
-# bench and tune compare bindmap's results with the MPI's. To make them differ, this library adds one
-# to the MPI's sums of doubles on rank 1.
+# bench and tune compare bindmap's results with the MPI's. To make them differ, this library adds
+# one to the MPI's sums of doubles on rank 1.
 cat >"$scratch/wrong.c" <<'END'
 #include <dlfcn.h>
 #include <mpi.h>
@@ -69,7 +72,8 @@ int PMPI_Allreduce(const void *in, void *out, int n, MPI_Datatype type, MPI_Op o
     return code;
 }
 END
-MPICH_CC=gcc OMPI_CC=gcc "$MPICC" -D_GNU_SOURCE -shared -fPIC -o "$scratch/wrong.so" "$scratch/wrong.c"
+MPICH_CC=gcc OMPI_CC=gcc "$MPICC" -D_GNU_SOURCE -shared -fPIC -o "$scratch/wrong.so" \
+    "$scratch/wrong.c"
 wrong() {
     run launch 2 env LD_PRELOAD="$scratch/wrong.so" "$bindmap" "$@" --rounds 1 --max-size 8 \
         --collective allreduce
@@ -88,7 +92,8 @@ like "bad rules" "$status $err" "^2 bindmap: BINDMAP_RULES: .*line 1: "
 # tune
 
 run launch 3 "$bindmap" tune "${quick[@]}" --collective barrier,allreduce -o "$scratch/tuned"
-like "tune shows progress" "$status $out$err" "^0 bindmap: timing barrier \(1 of 2\).*wrote [1-9][0-9]* rules"
+like "tune shows progress" "$status $out$err" \
+    "^0 bindmap: timing barrier \(1 of 2\).*wrote [1-9][0-9]* rules"
 BINDMAP_RULES=$scratch/tuned run launch 3 "$bindmap" explain
 is "each rule from tune is chosen on the same job" "$(grep -c 'of BINDMAP_RULES' <<<"$out")" \
     "$(grep -cE '^(barrier|allreduce) ' "$scratch/tuned")"
@@ -98,5 +103,6 @@ wrong tune -o "$scratch/tuned"
 like "tune refuses a wrong algorithm" "$status $err" "^3 .*allreduce at 8 B differs"
 ok "a failed tune keeps the old file" cmp "$scratch/before" "$scratch/tuned"
 run launch 2 "$bindmap" tune -o "$scratch/missing/rules"
-like "a file that cannot be written is found before the timing" "$status $err" "^2 bindmap: --output: "
+like "a file that cannot be written is found before the timing" "$status $err" \
+    "^2 bindmap: --output: "
 done_testing

@@ -13,7 +13,8 @@ need_program lstopo-no-graphics || done_testing
 
 compile() {
     # shellcheck disable=SC2086
-    "$MPIFC" "$@" -I"$builddir" -L"$builddir/.libs" -lbindmap-fortran -lbindmap-mpi -lbindmap $RPATH_LDFLAGS
+    "$MPIFC" "$@" -I"$builddir" -L"$builddir/.libs" -lbindmap-fortran -lbindmap-mpi \
+        -lbindmap $RPATH_LDFLAGS
 }
 
 # shellcheck source=test/support/gpu_node.sh
@@ -22,7 +23,8 @@ export LD_LIBRARY_PATH=$builddir/.libs
 
 # public REGEX: print the matching names in the public headers, after the C preprocessor.
 public() {
-    "$MPICC" -E -dD -I"$srcdir/include" "$srcdir/include/bindmap_mpi.h" | grep -oP "$1" | sort -u | something
+    "$MPICC" -E -dD -I"$srcdir/include" "$srcdir/include/bindmap_mpi.h" | grep -oP "$1" |
+        sort -u | something
 }
 
 public '\bbindmap_\w+(?=\()' | sed 's/^/use bindmap, only: /; $a end' >names.f90

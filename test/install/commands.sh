@@ -1,6 +1,6 @@
 #!/bin/bash
-# Run the commands that the manual shows, in a folder that has the files that they name. "Writing the
-# manual" in docs/development.md says which code blocks are run.
+# Run the commands that the manual shows, in a folder that has the files that they name. "Writing
+# the manual" in docs/development.md says which code blocks are run.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=test/support/examples.sh
@@ -26,7 +26,8 @@ ln -s "$builddir"/.libs/lib*.so* "$lib"
 ln -s "$builddir/.libs/libbindmap-python.so" "$lib/bindmap/python/bindmap"
 ln -s "$builddir/bindmap.mod" "$lib/bindmap/fortran"
 for file in "$builddir"/pkgconfig/*.pc; do
-    sed "s|^libdir=.*|libdir=$lib|; s|^includedir=.*|includedir=$srcdir/include|" "$file" >"$lib/pkgconfig/${file##*/}"
+    sed "s|^libdir=.*|libdir=$lib|; s|^includedir=.*|includedir=$srcdir/include|" "$file" \
+        >"$lib/pkgconfig/${file##*/}"
 done
 export LD_LIBRARY_PATH=$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
@@ -49,10 +50,12 @@ bindmap() {
 
 # The pretend machine has two packages of 16 cores. `masks N` divides them evenly among N ranks.
 machine='pack:2 numa:1 l3:2 core:8 pu:1'
-masks() { for ((i = 0; i < 32; i += 32 / $1)); do echo "$i-$((i + 32 / $1 - 1))"; done | paste -sd:; }
+masks() {
+    for ((i = 0; i < 32; i += 32 / $1)); do echo "$i-$((i + 32 / $1 - 1))"; done | paste -sd:
+}
 
-# The manual's commands call this function in place of mpiexec. It runs the job on the pretend machine,
-# gives two hosts to a job that is profiled or ordered, and shortens benchmarks.
+# The manual's commands call this function in place of mpiexec. It runs the job on the pretend
+# machine, gives two hosts to a job that is profiled or ordered, and shortens benchmarks.
 mpiexec() {
     local -x BINDMAP_TOPOLOGY=$machine BINDMAP_CPUS
     local ranks=$2
@@ -60,7 +63,8 @@ mpiexec() {
     case "$*" in
     *order.txt*) BINDMAP_CPUS=$(masks $((ranks / 2))) limited "$tools/hosts" 2 "$MPIEXEC" "$@" ;;
     *--profile* | *--reorder*)
-        BINDMAP_CPUS=$(masks $((ranks / 2))) launch_on "$(yes 0,1 | head -n $((ranks / 2)) | paste -sd,)" "${@:3}"
+        BINDMAP_CPUS=$(masks $((ranks / 2))) launch_on \
+            "$(yes 0,1 | head -n $((ranks / 2)) | paste -sd,)" "${@:3}"
         ;;
     *"bindmap bench"* | *"bindmap tune"*) launch "${@:2}" --max-size 8 --rounds 1 ;;
     *) launch "${@:2}" ;;
@@ -71,8 +75,8 @@ mpiexec() {
 
 declare -A is_done
 
-# test_command PAGE COMMAND [OUTPUT]: run a command, unless it has already run. It must succeed or, if
-# OUTPUT is given, print that. A line "..." in OUTPUT matches any lines.
+# test_command PAGE COMMAND [OUTPUT]: run a command, unless it has already run. It must succeed or,
+# if OUTPUT is given, print that. A line "..." in OUTPUT matches any lines.
 test_command() {
     local name="${1##*/}: $2" line=$2 pattern
     [[ -z ${is_done[$line]:-} ]] || return 0

@@ -10,13 +10,16 @@ declared() { sed -n 's/^[a-z].*[ *]\(bindmap_[a-z0-9_]*\)(.*/\1/p' "$@" | sort; 
 
 base='libc|libm|libdl|libpthread|librt|ld-linux.*|libhwloc|libpmix|libasan|libubsan'
 is "libbindmap needs only libc, hwloc and PMIx" "$(needs libbindmap.so | grep -vxE "$base")" ""
-is "libbindmap-preload needs only libc" "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|ld-linux.*')" ""
+is "libbindmap-preload needs only libc" \
+    "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|ld-linux.*')" ""
 for library in libbindmap-{mpi,interpose,python}.so; do
-    is "$library adds only the MPI" "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich")" ""
+    is "$library adds only the MPI" \
+        "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich")" ""
 done
 for library in libbindmap{,-mpi,-preload,-interpose,-python}.so; do
     is "$library has no unresolved symbol" \
-        "$(LD_LIBRARY_PATH=. ldd -r "$library" 2>&1 | grep -E 'undefined symbol|not found|No such')" ""
+        "$(LD_LIBRARY_PATH=. ldd -r "$library" 2>&1 |
+        grep -E 'undefined symbol|not found|No such')" ""
 done
 
 is "the public symbols are the functions that the headers declare" \
@@ -24,13 +27,15 @@ is "the public symbols are the functions that the headers declare" \
         <(declared "$srcdir"/include/*.h "$srcdir"/include/bindmap/*.h))" ""
 is "the functions of the first release, and no others, are in BINDMAP_0" \
     "$(exports libbindmap.so libbindmap-mpi.so | sed -n 's/@@BINDMAP_0$//p' | sort)" \
-    "$(grep -ohP "name='\K\w+(?=' version='BINDMAP_0')" "$srcdir"/test/install/abi/*.xml | sort | something)"
+    "$(grep -ohP "name='\K\w+(?=' version='BINDMAP_0')" "$srcdir"/test/install/abi/*.xml | sort |
+    something)"
 is "the private symbols are those that libbindmap-mpi uses" \
     "$(exports libbindmap.so libbindmap-mpi.so | grep -v '@@BINDMAP_[0-9.]*$' | sed 's/@.*//')" \
     "$(nm -D --undefined-only libbindmap-mpi.so | awk '/ bm_/ {print $2}' | sort | sed 's/@.*//')"
 
 like "the preload library defines MPI's functions" "$(exports libbindmap-preload.so)" MPI_Allreduce
-is "the preload libraries define no PMPI_* symbol" "$(exports libbindmap-{preload,interpose}.so | grep -iE '^(pmpi_|nothing)')" ""
+is "the preload libraries define no PMPI_* symbol" \
+    "$(exports libbindmap-{preload,interpose}.so | grep -iE '^(pmpi_|nothing)')" ""
 
 if [[ $MPI_NAME-$(uname -m) != mpich-x86_64 || $CC != *gcc* ]]; then
     skip "the ABI fits the baseline" "the baseline is of gcc and MPICH on x86-64"

@@ -13,10 +13,15 @@ for section in 1 3; do
 done
 
 # lacks FILE: print the words on standard input that FILE does not contain.
-lacks() { grep . | something | sort -u | while read -r word; do grep -qwF -- "$word" "$1" || echo "$word"; done; }
+lacks() {
+    grep . | something | sort -u | while read -r word; do
+        grep -qwF -- "$word" "$1" || echo "$word"
+    done
+}
 
 is "bindmap(3) has every public name" \
-    "$(grep -rohE '\b(bindmap|BINDMAP)_\w+' "$srcdir/include" --include='*.h' | grep -v '_H$' | lacks page3)" ""
+    "$(grep -rohE '\b(bindmap|BINDMAP)_\w+' "$srcdir/include" --include='*.h' | grep -v '_H$' |
+    lacks page3)" ""
 # A name that ends in an underscore is left out: it is a prefix of bindmap's internal variables.
 variables=$(grep -rohP '"\KBINDMAP_[A-Z_]*[A-Z](?=")' "$srcdir/src")
 is "bindmap(1) has every variable" "$(lacks page1 <<<"$variables")" ""
@@ -25,21 +30,25 @@ is "command.md has every variable" "$(lacks "$srcdir/docs/command.md" <<<"$varia
 pages=("$srcdir"/README.md "$srcdir"/docs/*.md)
 cat page1 page3 >names
 is "the manual names no function or variable that does not exist" \
-    "$(grep -ohP '\b(bindmap_[a-z_]+(?<!_)\b(?!_|\.)|BINDMAP_(?!TEST_)[A-Z_]+[A-Z]\b)' "${pages[@]}" |
+    "$(grep -ohP '\b(bindmap_[a-z_]+(?<!_)\b(?!_|\.)|BINDMAP_(?!TEST_)[A-Z_]+[A-Z]\b)' \
+    "${pages[@]}" |
         grep -v _SOURCES | lacks names)" ""
 
 # List every heading of the manual as a link would name it: PAGE#ANCHOR.
-(cd "$srcdir/docs" && grep -H '^#\+ ' -- *.md) | sed -E 's/:#+ /#/; s/ /-/g; s/#.*/\L&/; s/[^[:alnum:]_.#-]//g' >anchors
+(cd "$srcdir/docs" && grep -H '^#\+ ' -- *.md) |
+    sed -E 's/:#+ /#/; s/ /-/g; s/#.*/\L&/; s/[^[:alnum:]_.#-]//g' >anchors
 broken_links() {
     local page link
     grep -oP '\]\(\K[^)]+' "${pages[@]}" | something | while IFS=: read -r page link; do
         [[ $link != \#* ]] || link=${page##*/}$link
-        [[ -e ${page%/*}/${link%#*} ]] && { [[ $link != *#* ]] || grep -qxF "${link#docs/}" anchors; } ||
+        [[ -e ${page%/*}/${link%#*} ]] &&
+            { [[ $link != *#* ]] || grep -qxF "${link#docs/}" anchors; } ||
             echo "$page: $link"
     done
 }
 is "every link has its file and heading" "$(broken_links)" ""
-is "the README links to every page" "$(cd "$srcdir" && printf '%s\n' docs/*.md | lacks README.md)" ""
+is "the README links to every page" \
+    "$(cd "$srcdir" && printf '%s\n' docs/*.md | lacks README.md)" ""
 
 # shellcheck source=man/completion.bash
 . "$srcdir/man/completion.bash"
@@ -57,7 +66,8 @@ for command in $commands; do
     is "completes the options of $command" "$(offers "$command" --)" "$(xargs <<<"$options")"
     awk -v name="$command" '/^(   )?[A-Za-z]/ { inside = $1 == name } inside' page1 >section
     is "bindmap(1) has the options of $command" "$(lacks section <<<"$options")" ""
-    is "command.md has the options of $command" "$(grep -v -e --help <<<"$options" | lacks "$srcdir/docs/command.md")" ""
+    is "command.md has the options of $command" \
+        "$(grep -v -e --help <<<"$options" | lacks "$srcdir/docs/command.md")" ""
 done
 
 touch 'my report.json'

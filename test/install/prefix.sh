@@ -1,6 +1,6 @@
 #!/bin/bash
-# Test an installation: install to a prefix, delete the source, and use what was installed. The build
-# and the jobs run as a user who is not root.
+# Test an installation: install to a prefix, delete the source, and use what was installed. The
+# build and the jobs run as a user who is not root.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=test/support/examples.sh
@@ -10,7 +10,8 @@ cd "$scratch" || exit
 
 # When run as root, use the user "nobody", unless the MPI is in a folder that only root can read.
 as_user=()
-nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups env "HOME=$scratch" PATH=/usr/bin:/bin)
+nobody=(setpriv --reuid=nobody --regid=nogroup --clear-groups env "HOME=$scratch" \
+    PATH=/usr/bin:/bin)
 if ((EUID == 0)) && chown nobody: . && "${nobody[@]}" test -x "$MPICC"; then
     as_user=("${nobody[@]}")
     printf '#!/bin/bash\nexec %s "$@"\n' "$(printf '%q ' "${as_user[@]}" "$MPIEXEC")" >mpiexec
@@ -31,7 +32,8 @@ install_to() (
     ((${#as_user[@]} == 0)) || chown -R nobody: source
     cd source || exit
     [[ -x configure ]] || "${as_user[@]}" ./autogen.sh || exit
-    "${as_user[@]}" ./configure --prefix="$1" --disable-dependency-tracking --without-scotch MPICC="$MPICC" CC="$CC" \
+    "${as_user[@]}" ./configure --prefix="$1" --disable-dependency-tracking \
+        --without-scotch MPICC="$MPICC" CC="$CC" \
         CFLAGS=-O0 FCFLAGS=-O0 && "${as_user[@]}" make -j"$(nproc)" install
 )
 
@@ -66,11 +68,13 @@ test_installation() {
 
     run launch 2 "$prefix/bin/bindmap" show --json
     is "$1: the command shows a job" "$(jq '.ranks | length' <<<"$out")" 2
-    ok "$1: the manual and the completion are there" \
-        ls "$prefix"/share/{man/man1/bindmap.1,man/man3/bindmap.3,bash-completion/completions/bindmap}
+    ok "$1: the manual and the completion are there" ls \
+        "$prefix"/share/{man/man1/bindmap.1,man/man3/bindmap.3,bash-completion/completions/bindmap}
     ok "$1: each header compiles alone as C99" headers_stand_alone
 
-    printf '#include <bindmap.h>\n#include <stdio.h>\nint main(void) { puts(bindmap_version()); }\n' >core.c
+    printf \
+        '#include <bindmap.h>\n#include <stdio.h>\nint main(void) { puts(bindmap_version()); }\n' \
+        >core.c
     ok "$1: a program with no MPI builds" cc core.c "${core_flags[@]}" -o core
     is "$1: it has the version of bindmap.pc" "$(./core)" "$(pkg-config --modversion bindmap)"
 
@@ -86,20 +90,26 @@ test_installation() {
         read -ra flags <<<"$(pkg-config --cflags --libs bindmap-fortran)"
         ok "$1: Fortran builds" "$MPIFC" examples/placement.f90 "${flags[@]}" -o placement &&
             ok "$1: Fortran runs" launch 2 ./placement
-        ok "$1: the table in Fortran builds" "$MPIFC" examples/shared_table.f90 "${flags[@]}" -o table-f &&
+        ok "$1: the table in Fortran builds" "$MPIFC" examples/shared_table.f90 "${flags[@]}" \
+            -o table-f &&
             shares_table "$1: the table in Fortran runs" ./table-f
     fi
 
-    ok "$1: run writes a profile" launch 2 "$prefix/bin/bindmap" run --profile "$1.json" -- ./table-c
+    ok "$1: run writes a profile" launch 2 "$prefix/bin/bindmap" run --profile "$1.json" \
+        -- ./table-c
     is "$1: the profile is the user's" "$(stat -c %U "$1.json")" "$("${as_user[@]}" id -un)"
     run "${as_user[@]}" "$prefix/bin/bindmap" order --grid 4x4 --ranks-per-node 4 --json
-    is "$1: order gives tiles" "$(jq -c '[.ranks[].node] | [.[0] == .[5], .[0] == .[2]]' <<<"$out")" "[true,false]"
-    run "$prefix/bin/bindmap" order --traffic - --ranks-per-node 2 < <(printf '%s 9\n' '0 5' '1 6' '2 7' '3 4')
-    like "$1: built without Scotch, it names the package for other traffic" "$status $err" "^3 .*libscotch-dev"
+    is "$1: order gives tiles" \
+        "$(jq -c '[.ranks[].node] | [.[0] == .[5], .[0] == .[2]]' <<<"$out")" "[true,false]"
+    run "$prefix/bin/bindmap" order --traffic - \
+        --ranks-per-node 2 < <(printf '%s 9\n' '0 5' '1 6' '2 7' '3 4')
+    like "$1: built without Scotch, it names the package for other traffic" "$status $err" \
+        "^3 .*libscotch-dev"
 
     runs_preloaded "$1: bindmap run finds its library" "$prefix"
     mv "$prefix" "$prefix-moved"
-    LD_LIBRARY_PATH=$prefix-moved/lib runs_preloaded "$1: bindmap run finds its library after the prefix has moved" "$prefix-moved"
+    LD_LIBRARY_PATH=$prefix-moved/lib runs_preloaded \
+        "$1: bindmap run finds its library after the prefix has moved" "$prefix-moved"
     if [[ $(python_mpi) == "$MPI_NAME-$MPI_MAJOR" ]]; then
         PYTHONPATH=$prefix-moved/lib/bindmap/python \
             shares_table "$1: the table in Python runs" "$python" examples/shared_table.py
@@ -108,8 +118,8 @@ test_installation() {
 
 need_program cmake g++ jq || done_testing
 
-# Each origin costs a whole build. So MPICH tests the tarball and Open MPI tests the clone, unless the
-# long tests are on.
+# Each origin costs a whole build. So MPICH tests the tarball and Open MPI tests the clone, unless
+# the long tests are on.
 if [[ ! -e $srcdir/.git ]]; then
     test_installation tarball
 elif [[ ${BINDMAP_TEST_LONG:-} == 1 ]]; then

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Test maps that are made through PMIx, without MPI calls. Only Open MPI's launcher has a PMIx server.
+# Test maps that are made through PMIx, without MPI calls. Only Open MPI's launcher has a PMIx
+# server.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 alone=$builddir/test/launch/pmix_only

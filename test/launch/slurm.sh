@@ -29,9 +29,11 @@ if [[ -z $SANITIZER_FLAGS ]]; then
 fi
 
 # With one node, the test can show only that srun accepts the file and starts a task for each line.
-run limited "$tools/slurm" salloc -Q -n 2 bash -c 'cd "$1" && options=$("$0" order --grid 2 --emit slurm -o order.txt)
+run limited "$tools/slurm" salloc -Q -n 2 bash \
+    -c 'cd "$1" && options=$("$0" order --grid 2 --emit slurm -o order.txt)
     srun $options printenv SLURM_DISTRIBUTION' "$bindmap" "$scratch"
-is "srun obeys an order for its allocation's hosts" "$status $(xargs <<<"$out $(<"$scratch/order.txt")")" \
+is "srun obeys an order for its allocation's hosts" \
+    "$status $(xargs <<<"$out $(<"$scratch/order.txt")")" \
     "0 arbitrary arbitrary node0 node0"
 
 if ((MPI_MAJOR >= 5)); then
@@ -40,8 +42,10 @@ if ((MPI_MAJOR >= 5)); then
 fi
 
 if [[ $plugin == pmix ]]; then
-    run limited "$tools/slurm" srun -n 2 --mpi=pmix --cpu-bind=threads "$builddir/test/launch/job_pmix"
-    is "a map before MPI_Init works, and srun's mask is known" "$status ${out//$'\n'/ }" "0 matches matches"
+    run limited "$tools/slurm" srun -n 2 --mpi=pmix \
+        --cpu-bind=threads "$builddir/test/launch/job_pmix"
+    is "a map before MPI_Init works, and srun's mask is known" "$status ${out//$'\n'/ }" \
+        "0 matches matches"
 fi
 
 if (($(nproc) == $(nproc --all))); then
@@ -51,7 +55,8 @@ if (($(nproc) == $(nproc --all))); then
     is "srun's masks give the same groups as other launchers' masks" "$status ${out#* }" "0 0/1 1/1"
     name=${out%% *}
     LAUNCH_OPTIONS="--map-by hwthread --bind-to hwthread" run launch 2 "$job"
-    ok "an srun job and an mpiexec job have different identities" test "$status" = 0 -a "${out%% *}" != "$name"
+    ok "an srun job and an mpiexec job have different identities" test "$status" = 0 \
+        -a "${out%% *}" != "$name"
 else
     skip "srun's masks" "needs a whole machine"
 fi
@@ -60,10 +65,14 @@ if [[ -z $SANITIZER_FLAGS ]]; then
     run limited "$tools/slurm" bash -c 'cd "$1" && srun="srun -n 2 --overcommit --mpi=$2"
         $srun --cpu-bind=map_cpu:$3,$3 "$4" check --json >crowded.json
         echo "status $?"
-        srun -n 2 --mpi=$2 --cpu-bind=cores --threads-per-core=1 --cpus-per-task=1 "$4" show --json >fixed.json' \
+        srun -n 2 --mpi=$2 --cpu-bind=cores --threads-per-core=1 --cpus-per-task=1 \
+            "$4" show --json >fixed.json' \
         - "$scratch" $plugin "$first" "$bindmap"
-    is "srun --mpi=$plugin" "$out $(masks <"$scratch/crowded.json")" "status 1 slurm:false:$first:$first"
-    like "the fix uses srun's options" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" "srun --cpu-bind=cores"
-    is "srun's options from the fix leave no finding" "$(jq -c '[.ranks[].rank, .findings[]]' "$scratch/fixed.json")" "[0,1]"
+    is "srun --mpi=$plugin" "$out $(masks <"$scratch/crowded.json")" \
+        "status 1 slurm:false:$first:$first"
+    like "the fix uses srun's options" "$(jq -r '.findings[0].fix' "$scratch/crowded.json")" \
+        "srun --cpu-bind=cores"
+    is "srun's options from the fix leave no finding" \
+        "$(jq -c '[.ranks[].rank, .findings[]]' "$scratch/fixed.json")" "[0,1]"
 fi
 done_testing

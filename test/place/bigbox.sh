@@ -44,8 +44,8 @@ hwloc-bind --get >"mask.${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
 exec "$@"
 SCRIPT
 chmod +x save-mask
-# shown NAME RANKS ARGUMENT...: `bindmap show` puts each rank on the package, NUMA node and core that
-# hwloc-calc finds for its real mask.
+# shown NAME RANKS ARGUMENT...: `bindmap show` puts each rank on the package, NUMA node and core
+# that hwloc-calc finds for its real mask.
 shown() {
     local rank level indices expected=''
     run mpi -n "${@:2}" ./save-mask "$bindmap" show --json
@@ -57,7 +57,8 @@ shown() {
             expected+=" $indices"
         done
     done
-    is "show: $1" "$(jq -r '[.ranks[].levels | .Package, .NUMANode, .Core] | join(" ")' <<<"$out")" \
+    is "show: $1" \
+        "$(jq -r '[.ranks[].levels | .Package, .NUMANode, .Core] | join(" ")' <<<"$out")" \
         "${expected# }"
 }
 
@@ -72,7 +73,8 @@ part_quick() {
     emitted 0-3:4-7:8-11:12-15 4
     emitted 0:1:2-3:8-9 4 --within 0-3,8-9
     is "--place keeps to taskset on mpiexec, and undoes its binding" \
-        "$(by_rank limited taskset -c 4-11 "$MPIEXEC" -n 2 --bind-to core "${place[@]}" "$probe")" 4-7:8-11
+        "$(by_rank limited taskset -c 4-11 "$MPIEXEC" -n 2 --bind-to core "${place[@]}" "$probe")" \
+        4-7:8-11
 }
 
 part_emit() {
@@ -87,7 +89,8 @@ part_place() {
     is "--place keeps to taskset on every rank" \
         "$(by_rank mpi -n 2 --bind-to none taskset -c 6-9 "${place[@]}" "$probe")" 6-7:8-9
     like "--place makes memory local" "$("${place[@]}" head -1 /proc/self/numa_maps)" " local "
-    like "--place keeps an existing memory policy" "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
+    like "--place keeps an existing memory policy" \
+        "$(hwloc-bind --membind numa:1 --strict -- "${place[@]}" \
         head -1 /proc/self/numa_maps)" " bind:1 "
     is "OpenMP threads of two ranks" \
         "$(mpi -n 2 "${place[@]}" --threads 2 "$omp" | sort -k2n | paste -sd:)" \
@@ -96,19 +99,25 @@ part_place() {
 
 # Each rank prints its memory policy, and the NUMA nodes that really hold the pages of its heap.
 part_memory() {
-    local heap=(bash -c 'echo "${OMPI_COMM_WORLD_RANK:-$PMI_RANK} $(grep -m 1 heap /proc/$$/numa_maps |
+    local heap=(bash \
+        -c 'echo "${OMPI_COMM_WORLD_RANK:-$PMI_RANK} $(grep -m 1 heap /proc/$$/numa_maps |
         grep -oE "(local|bind:|interleave:|prefer:)[0-9-]*|N[0-9]" | xargs)"')
-    is "--memory bind" "$(by_rank mpi -n 2 "${place[@]}" --memory bind "${heap[@]}")" "bind:0 N0:bind:1 N1"
+    is "--memory bind" "$(by_rank mpi -n 2 "${place[@]}" --memory bind "${heap[@]}")" \
+        "bind:0 N0:bind:1 N1"
     is "--memory interleave" "$(by_rank mpi -n 2 "${place[@]}" --memory interleave "${heap[@]}")" \
         "interleave:0-1 N0 N1:interleave:0-1 N0 N1"
-    is "--memory bandwidth" "$(by_rank mpi -n 2 "${place[@]}" --memory bandwidth "${heap[@]}")" "prefer:0 N0:prefer:1 N1"
-    is "--reserve and --smt off" "$(by_rank mpi -n 2 "${place[@]}" --reserve 1/package --smt off "$probe")" 2,4,6:10,12,14
+    is "--memory bandwidth" "$(by_rank mpi -n 2 "${place[@]}" --memory bandwidth "${heap[@]}")" \
+        "prefer:0 N0:prefer:1 N1"
+    is "--reserve and --smt off" \
+        "$(by_rank mpi -n 2 "${place[@]}" --reserve 1/package --smt off "$probe")" 2,4,6:10,12,14
     emitted 2,4,6:10,12,14 2 --reserve 1/package --smt off
 
     local remote=(hwloc-bind --membind numa:1 --strict -- "${place[@]}" --within 0-7) fix
-    fix=$("${remote[@]}" "$bindmap" check --json | jq -r '.findings[] | select(.id == "remote-memory") | .fix')
+    fix=$("${remote[@]}" "$bindmap" check --json |
+        jq -r '.findings[] | select(.id == "remote-memory") | .fix')
     like "memory on the other socket is found" "$fix" "--memory local"
-    like "the fix for remote memory works" "$("${remote[@]}" --memory local "$bindmap" check)" "no findings"
+    like "the fix for remote memory works" "$("${remote[@]}" --memory local "$bindmap" check)" \
+        "no findings"
 }
 
 part_show() {

@@ -4,7 +4,8 @@
 # shellcheck source=test/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
-unset "${!OMP_@}" "${!CUDA_@}" "${!ROCR_@}" "${!HIP_@}" "${!SLURM_@}" "${!ZE_@}" "${!UCX_NET@}" "${!CRAY_@}"
+unset "${!OMP_@}" "${!CUDA_@}" "${!ROCR_@}" "${!HIP_@}" "${!SLURM_@}" "${!ZE_@}" "${!UCX_NET@}" \
+    "${!CRAY_@}"
 
 # $probe [VARIABLE...] is a program to start as a rank. It prints one line: its rank, and then the
 # values of the variables or, if none is named, the CPUs that it may run on.
@@ -20,25 +21,29 @@ SCRIPT
 chmod +x "$scratch/probe"
 probe=$scratch/probe
 
-# by_rank COMMAND...: run a job of probes, and print their lines in rank order, without the ranks and
-# joined by colons. For example, "0-3:4-7" is the CPUs of two ranks.
+# by_rank COMMAND...: run a job of probes, and print their lines in rank order, without the ranks
+# and joined by colons. For example, "0-3:4-7" is the CPUs of two ranks.
 by_rank() { "$@" | something | sort -n | cut -d' ' -f2- | paste -sd:; }
 
 # planned_masks OPTION...: print the ranks' masks from `bindmap plan`, joined by colons.
 planned_masks() { "$bindmap" plan --json "$@" | jq -r '[.ranks[].cpus] | join(":")' | something; }
 
-# plan_field JQ OPTION...: apply the jq filter to each rank of `bindmap plan`, and print the results.
+# plan_field JQ OPTION...: apply the jq filter to each rank of `bindmap plan`, and print the
+# results.
 plan_field() { "$bindmap" plan --json "${@:2}" | jq -r "[.ranks[] | $1] | join(\" \")"; }
 
-# imitate LAUNCHER N COMMAND...: start N ranks with the variables of flux, pals or torchrun, or of an
-# unknown launcher. $EACH can list more settings, as NAME=VALUE, in which @ stands for the rank.
+# imitate LAUNCHER N COMMAND...: start N ranks with the variables of flux, pals or torchrun, or of
+# an unknown launcher. $EACH can list more settings, as NAME=VALUE, in which @ stands for the rank.
 imitate() {
     local rank settings each ranks=() job=$$.$RANDOM result=0
     for ((rank = 0; rank < $2; rank++)); do
         case $1 in
-        flux) settings=("FLUX_JOB_"{"ID=$job","SIZE=$2",NNODES=1} "FLUX_TASK_"{RANK,LOCAL_ID}"=$rank" "PMI_RANK=$rank") ;;
-        pals) settings=("PALS_"{"APID=$job",NODEID=0,"LOCAL_SIZE=$2"} "PALS_"{,LOCAL_}"RANKID=$rank") ;;
-        torchrun) settings=("TORCHELASTIC_RUN_ID=$job" MASTER_PORT=29500 {,LOCAL_}{"RANK=$rank","WORLD_SIZE=$2"}
+        flux) settings=("FLUX_JOB_"{"ID=$job","SIZE=$2",NNODES=1} \
+            "FLUX_TASK_"{RANK,LOCAL_ID}"=$rank" "PMI_RANK=$rank") ;;
+        pals) settings=("PALS_"{"APID=$job",NODEID=0,"LOCAL_SIZE=$2"} \
+            "PALS_"{,LOCAL_}"RANKID=$rank") ;;
+        torchrun) settings=("TORCHELASTIC_RUN_ID=$job" \
+            MASTER_PORT=29500 {,LOCAL_}{"RANK=$rank","WORLD_SIZE=$2"}
             "OMP_NUM_THREADS=${OMP_NUM_THREADS:-1}") ;;
         unknown) settings=("LOCAL_RANK=$rank" "PMIX_NAMESPACE=$job") ;;
         esac
@@ -62,7 +67,8 @@ pretend_probe=$scratch/pretend-probe
 
 # pci ADDRESS CLASS VENDOR:DEVICE [OS-DEVICE...]: print a PCI device in hwloc's XML.
 pci() {
-    printf '<object type="PCIDev" pci_busid="0000:%s" pci_type="%s [%s] [0000:0000] 00">%s</object>' \
+    printf \
+        '<object type="PCIDev" pci_busid="0000:%s" pci_type="%s [%s] [0000:0000] 00">%s</object>' \
         "$1" "$2" "$3" "${*:4}"
 }
 
@@ -73,8 +79,8 @@ osdev() {
         "${3:+<info name=\"$3\" value=\"$4\"/>}"
 }
 
-# two_sockets FILE XML XML: write a machine of two packages with four cores each. The first XML is the
-# devices of the first package, and the second XML those of the second.
+# two_sockets FILE XML XML: write a machine of two packages with four cores each. The first XML is
+# the devices of the first package, and the second XML those of the second.
 two_sockets() {
     lstopo-no-graphics -i 'pack:2 numa:1 core:4 pu:1' --of xml - |
         awk -v first="$2" -v second="$3" \

@@ -6,40 +6,49 @@
 # A jq filter for the PCI bus numbers of a rank's GPUs.
 gpus='[.gpus[].pci[5:7]] | join(",")'
 
-is "a rank gets the nearest GPU, whatever its local rank" "$(plan_field "$gpus" -n 4 --topology "$gpu_machine")" \
+is "a rank gets the nearest GPU, whatever its local rank" \
+    "$(plan_field "$gpus" -n 4 --topology "$gpu_machine")" \
     "83 84 03 04"
-is "with fewer ranks than GPUs, each gets several" "$(plan_field "$gpus" -n 2 --topology "$gpu_machine")" "83,84 03,04"
+is "with fewer ranks than GPUs, each gets several" \
+    "$(plan_field "$gpus" -n 2 --topology "$gpu_machine")" "83,84 03,04"
 is "--ranks-per-gpu" "$(plan_field "$gpus" -n 4 --ranks-per-gpu 2 --topology "$gpu_machine")" \
     "83 83 03 03"
 is "only visible GPUs are used, under the runtime's numbers" \
     "$(CUDA_VISIBLE_DEVICES=1,2 plan_field '.gpus[0] | "\(.pci[5:7])=\(.number)"' -n 2 \
         --topology "$gpu_machine")" "83=1 04=0"
 
-# devices NAME XML EXPECTED: on a machine with the devices in XML, a single rank gets the GPUs and the
-# NIC at the PCI addresses in EXPECTED.
+# devices NAME XML EXPECTED: on a machine with the devices in XML, a single rank gets the GPUs and
+# the NIC at the PCI addresses in EXPECTED.
 devices() {
     two_sockets "$scratch/machine.xml" "$2" ""
     is "$1" "$(plan_field '[.gpus[].pci, .nic.pci // empty | .[5:]] | join(",")' -n 1 \
         --topology "$scratch/machine.xml")" "$3"
 }
-devices "a GPU that CUDA, NVML and OpenCL all list counts once" "$(pci 18:00.0 0302 10de:1eb8 "$(osdev cuda0 5)" \
+devices "a GPU that CUDA, NVML and OpenCL all list counts once" \
+    "$(pci 18:00.0 0302 10de:1eb8 "$(osdev cuda0 5)" \
     "$(osdev nvml0 1 NVIDIAUUID GPU-1234)" "$(osdev opencl0d0 5)")" 18:00.0
-is "the GPU's UUID comes from NVML" "$(plan_field '.gpus[0].uuid' -n 1 --topology "$scratch/machine.xml")" GPU-1234
+is "the GPU's UUID comes from NVML" \
+    "$(plan_field '.gpus[0].uuid' -n 1 --topology "$scratch/machine.xml")" GPU-1234
 devices "an OpenCL entry outside its PCI device adds no GPU" \
     "$(pci 18:00.0 0302 10de:2335)$(osdev opencl0d0 5)" 18:00.0
 devices "servers' VGA chips and plain Ethernet are ignored" "$(pci 02:00.0 0300 1a03:2000)$(
     pci 03:00.0 0300 1002:515e)$(pci 04:00.0 0200 8086:1533 "$(osdev eno1 2)")" ""
-devices "a discrete GPU is preferred to integrated graphics" "$(pci 00:02.0 0300 8086:a7a0)$(pci 01:00.0 1200 1002:74a1)" \
+devices "a discrete GPU is preferred to integrated graphics" \
+    "$(pci 00:02.0 0300 8086:a7a0)$(pci 01:00.0 1200 1002:74a1)" \
     01:00.0
 devices "an Intel GPU and a Slingshot NIC are found" "$(pci 18:00.0 0380 8086:0bda)$(
     pci 41:00.0 0200 17db:0501 "$(osdev hsn0 2)")" 18:00.0,41:00.0
-devices "an active InfiniBand port is preferred to a down one and to Ethernet" "$(pci 01:00.0 0200 8086:37d2 "$(osdev irdma0 3)")$(
+devices "an active InfiniBand port is preferred to a down one and to Ethernet" \
+    "$(pci 01:00.0 0200 8086:37d2 "$(osdev irdma0 3)")$(
     pci 41:00.0 0207 15b3:1019 "$(osdev mlx5_0 3 Port1State 1)")$(
     pci 41:00.1 0207 15b3:1019 "$(osdev mlx5_1 3 Port1State 4)")" 41:00.1
 
 # In this machine, the first core is above its L1 caches and the second is below its L1 cache. hwloc
 # can build such a tree when a hardware thread is offline.
-object() { echo "<object type=\"$1\" cpuset=\"$2\" complete_cpuset=\"$2\" nodeset=\"1\" complete_nodeset=\"1\" $3>${*:4}</object>"; }
+object() {
+    echo "<object type=\"$1\" cpuset=\"$2\" complete_cpuset=\"$2\"" \
+        "nodeset=\"1\" complete_nodeset=\"1\" $3>${*:4}</object>"
+}
 l1='depth="1" cache_type="1"'
 echo "<topology version=\"2.0\">$(object Machine 7 'allowed_cpuset="7" allowed_nodeset="1"' \
     "$(object NUMANode 7 'os_index="0"')" \
@@ -47,13 +56,17 @@ echo "<topology version=\"2.0\">$(object Machine 7 'allowed_cpuset="7" allowed_n
         "$(object L1Cache 2 "$l1" "$(object PU 2 'os_index="1"')")")" \
     "$(object L1Cache 4 "$l1" "$(object Core 4 '' "$(object PU 4 'os_index="2"')")")")</topology>" \
     >"$scratch/depths.xml"
-is "cores at two depths of hwloc's tree are all numbered" "$(plan_field .levels.Core -n 2 --topology "$scratch/depths.xml")" "0 1"
+is "cores at two depths of hwloc's tree are all numbered" \
+    "$(plan_field .levels.Core -n 2 --topology "$scratch/depths.xml")" "0 1"
 
 box=(--topology 'pack:2 numa:1 core:4 pu:2')
 is "--within" "$(planned_masks -n 2 --within 4-11 "${box[@]}")" 4-7:8-11
-is "OMP_NUM_THREADS stands for --threads" "$(OMP_NUM_THREADS=2 planned_masks -n 2 "${box[@]}")" 0-3:8-11
-is "each thread's place is a core" "$(plan_field .omp_places -n 2 --threads 2 "${box[@]}")" "{0,1},{2,3} {8,9},{10,11}"
-is "--emit slurm writes masks of more than 64 CPUs" "$("$bindmap" plan -n 2 --emit slurm --topology pu:72)" \
+is "OMP_NUM_THREADS stands for --threads" "$(OMP_NUM_THREADS=2 planned_masks -n 2 "${box[@]}")" \
+    0-3:8-11
+is "each thread's place is a core" "$(plan_field .omp_places -n 2 --threads 2 "${box[@]}")" \
+    "{0,1},{2,3} {8,9},{10,11}"
+is "--emit slurm writes masks of more than 64 CPUs" \
+    "$("$bindmap" plan -n 2 --emit slurm --topology pu:72)" \
     "--ntasks-per-node=2 --cpu-bind=mask_cpu:0xfffffffff,0xfffffffff000000000"
 
 # refuses TEXT OPTION...: `bindmap plan` exits 2, with one line of error that contains TEXT.
@@ -89,13 +102,15 @@ gpus_are_local() {
 on_machine eight-gpu-dies gpus_are_local
 
 performance_cores() {
-    is "$2: --cpu-kind performance" "$(planned_masks -n 1 --cpu-kind performance --topology "$1")" 0-11
+    is "$2: --cpu-kind performance" "$(planned_masks -n 1 --cpu-kind performance --topology "$1")" \
+        0-11
 }
 on_machine two-cpu-kinds performance_cores
 
 # placement FILE: what a plan for four ranks gives each, without the addresses of its devices.
 placement() {
-    plan_field '[.cpus, .levels, [.gpus[].number], .nic.name] | tojson' -n 4 --topology "$1" | something
+    plan_field '[.cpus, .levels, [.gpus[].number], .nic.name] | tojson' -n 4 --topology "$1" |
+        something
 }
 
 lstopo-no-graphics -i "$generated/eight-gpu-dies.xml" --export-xml-flags v1 "$scratch/v1.xml"

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Test that pip installs the package into a fresh virtual environment, from a git URL or the tarball.
+# Test that pip installs the package into a fresh virtual environment, from a git URL or the
+# tarball.
 # shellcheck source=test/python/common.sh
 . "$(dirname "$0")/common.sh"
 unset MAKEFLAGS MFLAGS MAKELEVEL
