@@ -106,7 +106,8 @@ static struct place find_named(const struct bm_node_usage *usage, const struct b
         if (strncasecmp(name, names[i].name, strlen(names[i].name)) != 0)
             continue;
         for (int cpu = 0; cpu < usage->machine->cpu_count; cpu++) {
-            if (place.cpus > 0 && bm_machine_starts(usage->machine, cpu, (int) names[i].level))
+            if (place.cpus > 0 &&
+                bm_machine_starts_object(usage->machine, cpu, (int) names[i].level))
                 break;
             if (bm_mask_group_has(usage, group, cpu) && place.cpus++ == 0)
                 place.first = usage->machine->cpu[cpu].os;

@@ -51,7 +51,7 @@ static void fill_buffers(const struct cli_measurement *measurement, struct cli_c
     int count = (int) (one_case.bytes / sizeof(double));
     int step =
         bm_collectives[one_case.collective].send == BM_BLOCKS_TYPED ? (int) one_case.bytes : count;
-    for (int rank = 0; bm_varies(one_case.collective) && rank < measurement->size; rank++) {
+    for (int rank = 0; bm_blocks_vary(one_case.collective) && rank < measurement->size; rank++) {
         measurement->counts[rank] = count;
         measurement->offsets[rank] = rank * step;
         measurement->types[rank] = MPI_DOUBLE;

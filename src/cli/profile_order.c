@@ -37,7 +37,7 @@ bindmap_status_t cli_profile_nodes(const struct bm_report *report, struct bm_ord
         return status;
     for (int rank = 0; rank < order->rank_count; rank++)
         order->node[rank] = bindmap_node(map, rank);
-    bm_order_fill_nodes(order);
+    bm_order_number_local_ranks(order);
     return BINDMAP_OK;
 }
 

@@ -79,7 +79,7 @@ static inline bool bm_is_one_way(enum bm_flow flow)
 }
 
 /* Whether the blocks can differ in size, as in the v- and w-variants and in MPI_Reduce_scatter. */
-static inline bool bm_varies(enum bm_collective collective)
+static inline bool bm_blocks_vary(enum bm_collective collective)
 {
     const struct bm_collective_row *row = &bm_collectives[collective];
     return row->send > BM_BLOCKS_EACH || row->receive > BM_BLOCKS_EACH;
@@ -98,7 +98,7 @@ static inline bool bm_is_pairwise(enum bm_collective collective)
 static inline bool bm_has_size(enum bm_collective collective)
 {
     return bm_collectives[collective].flow != BM_FLOW_NOTHING &&
-           !(bm_varies(collective) && bm_is_pairwise(collective));
+           !(bm_blocks_vary(collective) && bm_is_pairwise(collective));
 }
 
 /* Returns the size of the largest buffer that any rank has in a call, given the size of one block

@@ -105,7 +105,7 @@ static int on_comm_free(MPI_Comm comm, int key, void *value, void *extra)
 
 /* This creates a new keyval each time. A keyval silently becomes invalid when the session that it
  * was created in ends, and MPI then reuses its number. */
-int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value)
+int bm_comm_call_on_free(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value)
 {
     int key;
     int code = PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &key, NULL);
@@ -122,7 +122,7 @@ static int watch_record(struct bm_comm_record *record)
 {
     static atomic_int kept = MPI_KEYVAL_INVALID;
     if (!record->ends_at_finalize)
-        return bm_comm_watch(record->comm, on_comm_free, record);
+        return bm_comm_call_on_free(record->comm, on_comm_free, record);
     int key = kept, code = MPI_SUCCESS;
     if (key == MPI_KEYVAL_INVALID &&
         !(code = PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &key, NULL)))

@@ -69,6 +69,6 @@ bindmap_status_t bm_map_comm(const bindmap_t *map, MPI_Comm *comm);
 
 /* Have the MPI call on_free with value when comm is freed. For MPI_COMM_SELF this happens at the
  * start of MPI_Finalize, in reverse order of registration. Returns an MPI error code. */
-int bm_comm_watch(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value);
+int bm_comm_call_on_free(MPI_Comm comm, MPI_Comm_delete_attr_function *on_free, void *value);
 
 #endif

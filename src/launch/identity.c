@@ -19,7 +19,7 @@ static bool name_job(const struct bm_launcher *launcher, const struct bm_pmix_jo
                      struct bm_id *job)
 {
     *job = pmix ? pmix->name : bm_hash_text(BM_ID_NONE, bm_setting("PMIX_NAMESPACE"));
-    return bm_launcher_name_job(launcher, job);
+    return bm_launcher_job_id(launcher, job);
 }
 
 static bool read_mask_variable(const struct bm_launcher *launcher, hwloc_bitmap_t launcher_mask)

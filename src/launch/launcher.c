@@ -81,16 +81,16 @@ static const struct bm_launcher_type types[] = {
     {"pals", "PALS's mpiexec", {"PALS_LOCAL_RANKID"},
      "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE",
      .job = {"PALS_APID"}, .node = "PALS_NODEID",
-     .other_mpi = "an MPI with the PMI or PMIx of PALS", .binds_to_objects = true},
+     .mpi_advice = "an MPI with the PMI or PMIx of PALS", .binds_to_objects = true},
     {"flux", "Flux", {"FLUX_TASK_LOCAL_ID"},
      "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", .count_local = count_flux_tasks,
      .job = {"FLUX_JOB_ID"}, .node = "FLUX_URI", .gpu_list = "CUDA_VISIBLE_DEVICES",
-     .other_mpi = "flux run -o pmi=pmix for Open MPI 5, or else -o pmi=simple"},
+     .mpi_advice = "flux run -o pmi=pmix for Open MPI 5, or else -o pmi=simple"},
     /* A batch script has SLURM_PROCID too, but only a task of srun has SLURM_STEP_NUM_TASKS. */
     {"slurm", "srun", {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
      "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", .count_local = count_slurm_tasks,
      .job = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_CLUSTER_NAME"}, .node = "SLURM_NODEID",
-     .other_mpi = "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH",
+     .mpi_advice = "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH",
      .read_mask = read_slurm_mask, .has_unbound_daemon = true},
     {"none", .job = {ORTE_JOB}, .needs_namespace = true},
 };
@@ -204,11 +204,11 @@ struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_
     return id;
 }
 
-bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job)
+bool bm_launcher_job_id(const struct bm_launcher *launcher, struct bm_id *job)
 {
     const struct bm_launcher_type *type = launcher->type;
     if (type->proxy_socket)
-        return bm_proxy_name_job(bm_process_at_socket(number_in(type->proxy_socket, -1)), job);
+        return bm_proxy_job_id(bm_process_at_socket(number_in(type->proxy_socket, -1)), job);
     *job = bm_launcher_hash_job(launcher, *job);
     return bm_setting("PMIX_NAMESPACE") || !type->needs_namespace;
 }
@@ -216,7 +216,7 @@ bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job)
 bindmap_status_t bm_launcher_check(int world_size, const char *mpi)
 {
     struct bm_launcher launcher = bm_launcher_detect();
-    const char *advice = launcher.type->other_mpi;
+    const char *advice = launcher.type->mpi_advice;
     if (world_size > 1 || launcher.size <= 1 || launcher.type->runs_pytorch)
         return BINDMAP_OK;
     return bm_fail(BINDMAP_ERR_LAUNCHER,

@@ -17,7 +17,7 @@ struct bm_launcher_type {
     const char *job[3];       /* variables that, with the PMIx namespace, identify a job */
     const char *node;         /* a variable that differs between the nodes of a job */
     const char *proxy_socket; /* a variable with the descriptor of a socket to Hydra's proxy */
-    const char *other_mpi;    /* if it can start any MPI, advice on how; for an error message */
+    const char *mpi_advice;   /* if it can start any MPI, advice on how; for an error message */
     const char *gpu_list;     /* a variable that lists the GPUs that it granted */
     int (*count_local)(void); /* computes the local size if no variable holds it */
     /* Return the mask that the launcher says it gave a local rank, as a hexadecimal string that the
@@ -59,7 +59,7 @@ struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_
 
 /* Turn *job, which holds a hash of the PMIx namespace, into an id that all ranks of the job share
  * and no other job has. Returns false if the launcher provides too little for that. */
-bool bm_launcher_name_job(const struct bm_launcher *launcher, struct bm_id *job);
+bool bm_launcher_job_id(const struct bm_launcher *launcher, struct bm_id *job);
 
 /* Fail with BINDMAP_ERR_LAUNCHER if MPI_COMM_WORLD has one rank although the launcher started
  * several. That happens with the launcher of another MPI. mpi is the name of the MPI that bindmap

@@ -62,7 +62,7 @@ static struct bm_socket_name find_address(const struct bm_launcher *launcher, pi
     const struct bm_launcher_type *type = launcher->type;
     pid_t parent = type->proxy_socket ? bm_launcher_process(launcher) : 0;
     struct bm_id job = bm_launcher_hash_job(launcher, BM_ID_NONE);
-    bool is_named = parent > 0 && bm_proxy_name_job(parent, &job);
+    bool is_named = parent > 0 && bm_proxy_job_id(parent, &job);
     *proxy = is_named && launcher->local_size < launcher->size ? parent : 0;
     if (!is_named)
         job = bm_hash(bm_process_hash(parent, job), &launcher->local_size, sizeof(int));
@@ -150,7 +150,7 @@ static bool add_member(struct members *members, struct join_request request, int
 static void accept_member(const struct bm_meeting *meeting, struct members *members, int socket)
 {
     struct join_request request;
-    if (bm_socket_is_own(socket) && limit_waits(meeting, socket) &&
+    if (bm_socket_peer_is_same_user(socket) && limit_waits(meeting, socket) &&
         recv(socket, &request, sizeof request, MSG_WAITALL) == sizeof request &&
         add_member(members, request, socket))
         return;
@@ -250,7 +250,7 @@ static bindmap_status_t join_hub(struct bm_meeting *meeting, struct join_request
     if (!bm_socket_connect(hub, address))
         return errno == ECONNREFUSED || errno == EINTR || errno == EAGAIN ? BINDMAP_OK
                                                                           : fail_socket();
-    if (!bm_socket_is_own(hub))
+    if (!bm_socket_peer_is_same_user(hub))
         return bm_fail(BINDMAP_ERR_SYSTEM, "another user holds this job's socket");
     if (send(hub, &request, sizeof request, MSG_NOSIGNAL) != sizeof request)
         return BINDMAP_OK;

@@ -115,7 +115,7 @@ static bool read_proxy(pid_t proxy, struct bm_id *job, long *number)
     return found == 2;
 }
 
-bool bm_proxy_name_job(pid_t proxy, struct bm_id *job)
+bool bm_proxy_job_id(pid_t proxy, struct bm_id *job)
 {
     long number;
     return read_proxy(proxy, job, &number);
@@ -138,7 +138,7 @@ int bm_proxy_count(pid_t proxy)
     struct bm_id job = hash_link(folder, "ns/net", BM_ID_NONE);
     long numbers[MAX_PROXIES];
     size_t count = 0;
-    DIR *all = bm_proxy_name_job(proxy, &job) ? opendir("/proc") : NULL;
+    DIR *all = bm_proxy_job_id(proxy, &job) ? opendir("/proc") : NULL;
     for (const struct dirent *entry; all && count < MAX_PROXIES && (entry = readdir(all));) {
         pid_t process = (pid_t) strtol(entry->d_name, NULL, 10);
         if (process <= 0 || !bm_id_equal(program, hash_link(entry->d_name, "exe", BM_ID_NONE)))

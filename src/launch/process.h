@@ -23,7 +23,7 @@ struct bm_id bm_process_hash(pid_t process, struct bm_id id);
 /* Hash the identity of a Hydra job into *job. Hydra puts no job id in the environment, but the
  * command line of its proxy has the address of mpiexec and the number of the process group, which
  * are the same on every host. Returns false if they are not there. */
-bool bm_proxy_name_job(pid_t proxy, struct bm_id *job);
+bool bm_proxy_job_id(pid_t proxy, struct bm_id *job);
 
 /* The number of proxies of the same job as proxy that run on this host. There is one for each time
  * that the host list names the host. */

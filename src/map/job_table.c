@@ -81,8 +81,8 @@ static bool nodes_are_valid(const struct bm_job_table_header *h, const struct bm
 
 static bool view_upids(const struct bm_job_table_header *h, struct bm_rankmap *upids)
 {
-    return bm_rankmap_view(bm_job_table_at(h, h->upids), h->layout - h->upids, h->job_count,
-                           INT32_MAX, upids);
+    return bm_rankmap_borrow_checked(bm_job_table_at(h, h->upids), h->layout - h->upids,
+                                     h->job_count, INT32_MAX, upids);
 }
 
 bindmap_status_t bm_wire_check(uint32_t magic, uint32_t version)

@@ -242,8 +242,8 @@ static bool pattern_is_valid(const struct bm_pattern *p, int index_limit)
     return true;
 }
 
-bool bm_rankmap_view(const void *packed, size_t size, int table_count, int index_limit,
-                     struct bm_rankmap *map)
+bool bm_rankmap_borrow_checked(const void *packed, size_t size, int table_count, int index_limit,
+                               struct bm_rankmap *map)
 {
     const struct bm_pattern *p = packed;
     if (size < sizeof *p || p->form < 0 || p->form > BINDMAP_FORM_MLUT || p->size < 1 ||

@@ -104,8 +104,8 @@ struct bm_rankmap bm_rankmap_borrow(const void *packed);
 /* Read a packed rank map from an untrusted source, as bm_rankmap_borrow does. Returns false unless
  * the size bytes hold a whole rank map whose tables are below table_count and whose indices are
  * from 0 to below index_limit. */
-bool bm_rankmap_view(const void *packed, size_t size, int table_count, int index_limit,
-                     struct bm_rankmap *map);
+bool bm_rankmap_borrow_checked(const void *packed, size_t size, int table_count, int index_limit,
+                               struct bm_rankmap *map);
 
 /* Make a copy that can outlive view. An owned lookup table is shared, and borrowed entries are
  * copied. */

@@ -47,8 +47,9 @@ bindmap_status_t bm_wire_check_message(const void *bytes, size_t size,
         layout = bm_job_table_at(job_table, job_table->layout);
     }
     struct bm_rankmap members;
-    if (!bm_rankmap_view(members_of(header), size - sizeof *header - header->job_table_size, 1,
-                         layout->size, &members) ||
+    if (!bm_rankmap_borrow_checked(members_of(header),
+                                   size - sizeof *header - header->job_table_size, 1, layout->size,
+                                   &members) ||
         members.pattern.size > layout->size)
         return bm_fail(BINDMAP_ERR_PROTOCOL, "the peer's rank map is damaged");
     return BINDMAP_OK;

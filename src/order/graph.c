@@ -12,9 +12,9 @@ bindmap_status_t bm_traffic_add(struct bm_traffic *traffic, int from, int to, ui
         traffic->rank_count = higher + 1;
     if (from == to || bytes == 0)
         return BINDMAP_OK;
-    if (traffic->count == BM_MAX_FLOWS)
+    if (traffic->count == BM_MAX_TRAFFIC_ENTRIES)
         return bm_fail(BINDMAP_ERR_INPUT, "there are more pairs than the limit of %d",
-                       BM_MAX_FLOWS);
+                       BM_MAX_TRAFFIC_ENTRIES);
     if (bytes > (uint64_t) (BM_MAX_TRAFFIC_BYTES - traffic->bytes))
         return bm_fail(BINDMAP_ERR_INPUT, "the bytes add up to more than the limit of 1 EiB");
     /* The array is full, and doubles, whenever the count is 0 or a power of two. */

@@ -10,7 +10,7 @@
 #include "order/grid.h"
 
 #define BM_MAX_ORDER_RANKS (1 << 21)
-#define BM_MAX_FLOWS (1 << 25)
+#define BM_MAX_TRAFFIC_ENTRIES (1 << 25)
 #define BM_MAX_TRAFFIC_BYTES ((int64_t) 1 << 60)
 
 struct bm_traffic_entry {

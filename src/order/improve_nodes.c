@@ -139,7 +139,7 @@ static bindmap_status_t set_nodes(struct bm_order *order, const int *node_of)
             renumbered[by_rank[i].node] = by_number[i].node;
         for (int rank = 0; rank < order->rank_count; rank++)
             order->node[rank] = renumbered[node_of[rank]];
-        bm_order_fill_nodes(order);
+        bm_order_number_local_ranks(order);
     }
     free(by_number);
     free(renumbered);
@@ -152,7 +152,7 @@ static bool can_gain(const struct bm_order *order, const struct bm_improvement *
     int largest = 0;
     for (int node = 0; node < order->node_count; node++)
         largest = order->sizes[node] > largest ? order->sizes[node] : largest;
-    return bm_partition_bound(improvement->graph, largest) <
+    return bm_cut_lower_bound(improvement->graph, largest) <
            (double) improvement->before.nodes * (1 - BM_LEAST_GAIN);
 }
 

@@ -27,7 +27,7 @@ bindmap_status_t bm_order_make(int node_count, const int *sizes, struct bm_order
         for (int local = 0; local < sizes[node]; local++)
             order->node[rank++] = node;
     }
-    bm_order_fill_nodes(order);
+    bm_order_number_local_ranks(order);
     return BINDMAP_OK;
 }
 
@@ -46,7 +46,7 @@ void bm_order_free(struct bm_order *order)
     *order = (struct bm_order){0};
 }
 
-void bm_order_fill_nodes(struct bm_order *order)
+void bm_order_number_local_ranks(struct bm_order *order)
 {
     for (int node = 0; node < order->node_count; node++)
         order->sizes[node] = 0;

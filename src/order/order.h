@@ -32,7 +32,7 @@ void bm_order_free(struct bm_order *order);
 
 /* Give the ranks of each node local ranks in ascending order. Call it after changing
  * order->node. */
-void bm_order_fill_nodes(struct bm_order *order);
+void bm_order_number_local_ranks(struct bm_order *order);
 
 /* Record that machine, which must outlive the order, describes node. Its local ranks
  * then lie where the default plan puts them. If the ranks do not fit, this fails with

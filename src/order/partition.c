@@ -193,7 +193,7 @@ bindmap_status_t bm_partition(const struct bm_graph *graph, struct bm_part_sizes
 
 /* A rank shares its part with at most largest - 1 others, and has no more traffic with any of them
  * than with its heaviest peer. The rest of its traffic must be cut. */
-double bm_partition_bound(const struct bm_graph *graph, int largest)
+double bm_cut_lower_bound(const struct bm_graph *graph, int largest)
 {
     double twice = 0;
     for (int rank = 0; rank < graph->count; rank++) {

@@ -27,6 +27,6 @@ bindmap_status_t bm_partition(const struct bm_graph *graph, struct bm_part_sizes
                               bm_partitioner *partitioner, int attempts, int *part);
 
 /* Return a lower bound on the cut of any partition whose parts have at most largest ranks. */
-double bm_partition_bound(const struct bm_graph *graph, int largest);
+double bm_cut_lower_bound(const struct bm_graph *graph, int largest);
 
 #endif

@@ -101,7 +101,7 @@ static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank)
     snprintf(count, sizeof count, "%d", places.count);
     /* torchrun sets OMP_NUM_THREADS=1 by itself, so --threads may replace that value. */
     bool overrules_torchrun = plan->requests.runs_pytorch && bm_default_threads() == 1 &&
-                              bm_rank_request(&plan->requests, rank)->are_threads_binding;
+                              bm_rank_request(&plan->requests, rank)->has_threads_option;
     bool is_set =
         (overrules_torchrun ? bm_variable_set : bm_variable_default)("OMP_NUM_THREADS", count) &&
         export_places(&plan->requests, &places);

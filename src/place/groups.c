@@ -179,7 +179,7 @@ static bindmap_status_t share_remaining_numa_nodes(const struct planner *planner
 {
     const bindmap_machine_t *machine = planner->machine;
     for (int first = 0, end = 1; first < machine->cpu_count; first = end++) {
-        while (end < machine->cpu_count && !bm_machine_starts(machine, end, BINDMAP_NUMA))
+        while (end < machine->cpu_count && !bm_machine_starts_object(machine, end, BINDMAP_NUMA))
             end++;
         if ((*planner->members = narrowest_rank_in_package(planner, &machine->cpu[first])) < 0)
             continue;

@@ -18,7 +18,7 @@ struct bm_groups_request {
 static inline int bm_groups_threads(const struct bm_groups_request *request, int rank)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(request->requests, rank);
-    return request->ignores_omp && !rank_request->are_threads_binding ? 0 : rank_request->threads;
+    return request->ignores_omp && !rank_request->has_threads_option ? 0 : rank_request->threads;
 }
 
 /* Whether two ranks ask for the same and are allowed the same CPUs, so that they could swap

@@ -102,7 +102,7 @@ static bindmap_status_t plan_cpus(struct bm_node_plan *plan, struct bm_groups_re
     bool has_omp = false;
     for (int rank = 0; rank < plan->requests.count; rank++)
         has_omp |= bm_rank_request(&plan->requests, rank)->threads &&
-                   !bm_rank_request(&plan->requests, rank)->are_threads_binding;
+                   !bm_rank_request(&plan->requests, rank)->has_threads_option;
     if (status != BINDMAP_ERR_NO_FIT || !has_omp)
         return status;
     if (!plan->is_lenient)

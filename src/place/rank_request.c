@@ -95,8 +95,8 @@ static bindmap_status_t reserve(const char *text, const bindmap_machine_t *machi
         return bm_fail(BINDMAP_ERR_INPUT, "--reserve: the machine has no %s", name);
     for (int i = 0, cores = 0; i < machine->cpu_count; i++) {
         const struct bm_cpu *cpu = &machine->cpu[i];
-        cores = bm_machine_starts(machine, i, level) ? 0 : cores;
-        cores += cpu->index[BINDMAP_CORE] < 0 || bm_machine_starts(machine, i, BINDMAP_CORE);
+        cores = bm_machine_starts_object(machine, i, level) ? 0 : cores;
+        cores += cpu->index[BINDMAP_CORE] < 0 || bm_machine_starts_object(machine, i, BINDMAP_CORE);
         if (cores <= count && cpu->index[level] >= 0 &&
             hwloc_bitmap_clr(cpus, (unsigned) cpu->os) != 0)
             return bm_fail_memory();
@@ -160,7 +160,7 @@ bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int ra
         return bm_fail_memory();
     struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
     rank_request->threads = options->threads ? options->threads : read_threads(requests);
-    rank_request->are_threads_binding = options->threads > 0;
+    rank_request->has_threads_option = options->threads > 0;
     rank_request->ranks_per_gpu = options->ranks_per_gpu;
     rank_request->has_order = options->has_order;
     rank_request->ordered_node = options->ordered_node;

@@ -33,7 +33,7 @@ struct bm_rank_request {
     bindmap_core_type_t core_type;
     enum bm_smt smt;
     enum bm_memory_policy memory;
-    bool are_threads_binding; /* threads comes from --threads, not from OMP_NUM_THREADS */
+    bool has_threads_option; /* threads comes from --threads, not from OMP_NUM_THREADS */
     bool has_users_gpu_list, hides_gpus, has_order;
     uint64_t masks[]; /* read them with bm_request_mask */
 };

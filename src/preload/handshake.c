@@ -37,7 +37,7 @@ bool bm_handshake_receive(int listener, MPI_Comm comm)
         return false;
     bool shares = false;
     for (int child; !shares && (child = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-        shares = bm_socket_is_own(child) && read_answer(child, comm);
+        shares = bm_socket_peer_is_same_user(child) && read_answer(child, comm);
         close(child);
     }
     close(listener);
@@ -60,7 +60,7 @@ bool bm_handshake_connect(void)
     parent_socket = key ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
     if (parent_socket >= 0 &&
         !(bm_socket_connect(parent_socket, bm_socket_name(PURPOSE, strtoull(key, NULL, 16))) &&
-          bm_socket_is_own(parent_socket)))
+          bm_socket_peer_is_same_user(parent_socket)))
         hang_up();
     return parent_socket >= 0;
 }

@@ -22,7 +22,7 @@ void bm_notice_step_aside(bool is_printing_rank, const char *reason)
                 bm_setting(BM_VARIABLE_REORDER) ? ", without --reorder" : "",
                 bm_setting(BM_VARIABLE_REPORT) ? ", without --report" : "",
                 bm_setting(BM_VARIABLE_PROFILE) ? ", without --profile" : "");
-    bm_notice_files(BM_FILES_SETTLED);
+    bm_notify_watcher(BM_FILES_SETTLED);
 }
 
 /* Returns the name of the socket that a process holds from the start of MPI until it exits. By that
@@ -62,16 +62,16 @@ void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(v
     struct bm_launcher launcher = bm_launcher_detect();
     if (launcher.rank == 0)
         fprintf(stderr, "bindmap: %s: %s\n", program_invocation_short_name, bindmap_last_error());
-    if (launcher.type->other_mpi)
+    if (launcher.type->mpi_advice)
         return;
-    bm_notice_files(BM_FILES_SETTLED);
+    bm_notify_watcher(BM_FILES_SETTLED);
     finalize();
     if (launcher.rank != 0)
         sleep(1); /* the first exit can end the job, before rank 0 has said why */
     exit(BM_EXIT_BAD_INPUT);
 }
 
-void bm_notice_files(enum bm_output_state state)
+void bm_notify_watcher(enum bm_output_state state)
 {
     const char *key = bm_setting(BM_VARIABLE_WATCHER);
     int own = key ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;

@@ -32,6 +32,6 @@ enum bm_output_state {
 #define BM_WATCHER_PURPOSE "files"
 
 /* Send state to the watcher, if there is one. */
-void bm_notice_files(enum bm_output_state state);
+void bm_notify_watcher(enum bm_output_state state);
 
 #endif

@@ -52,7 +52,7 @@ static void announce(void)
 {
     launcher = bm_launcher_detect();
     job = bm_hash_text(BM_ID_NONE, bm_setting("PMIX_NAMESPACE"));
-    bool has_name = bm_launcher_name_job(&launcher, &job);
+    bool has_name = bm_launcher_job_id(&launcher, &job);
     bool has_one_node =
         launcher.size > 1 && launcher.local_size == launcher.size && !launcher.type->runs_pytorch;
     is_on_one_node = has_one_node && has_name;
@@ -148,7 +148,7 @@ static void check_by_messages(MPI_Comm comm, void *bytes, int size)
                 "within %d s: on several nodes, every rank needs 'bindmap run' or the preload, or "
                 "else none; " TIMEOUT_VARIABLE " sets the wait\n",
                 seconds);
-    bm_notice_files(BM_FILES_SETTLED);
+    bm_notify_watcher(BM_FILES_SETTLED);
     sleep(1); /* a launcher drops the output that it has not forwarded yet */
     PMPI_Abort(comm, BM_EXIT_BAD_INPUT);
 }

@@ -51,7 +51,7 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
     bm_save_finish();
-    bm_notice_files(BM_FILES_SETTLED);
+    bm_notify_watcher(BM_FILES_SETTLED);
     if (bm_stats_are_on)
         bm_stats_print_sums(MPI_COMM_WORLD, has_parent ? "a spawned job" : "the job");
     bm_known_jobs_clear();
@@ -114,7 +114,7 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
         return code;
     if (world_rank() == 0)
         warn(settings);
-    bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
+    bm_comm_call_on_free(MPI_COMM_SELF, on_finalize, NULL);
     bm_coll_start(bm_known_jobs_contain);
     if (settings->always_yields || (!settings->never_yields && is_crowded()))
         bm_yield_start();
@@ -122,7 +122,7 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
     if (settings->prints_stats)
         bm_stats_start();
     bm_save_start(settings->reports, settings->needs.profiles);
-    bm_notice_files(settings->needs.profiles ? BM_FILES_STARTED : BM_FILES_SETTLED);
+    bm_notify_watcher(settings->needs.profiles ? BM_FILES_STARTED : BM_FILES_SETTLED);
     return MPI_SUCCESS;
 }
 
@@ -221,7 +221,7 @@ static void finish_without_world(void)
         bm_stats_print_own();
     if (bm_setting(BM_VARIABLE_REPORT) || bm_setting(BM_VARIABLE_PROFILE))
         fputs("bindmap: no report or profile is written for a program without MPI_Init\n", stderr);
-    bm_notice_files(BM_FILES_SETTLED);
+    bm_notify_watcher(BM_FILES_SETTLED);
 }
 
 int bm_session_finalize(__typeof__(MPI_Session_finalize) *next, MPI_Session *session)

@@ -160,7 +160,7 @@ static bool await_reader(struct bm_queues *queues, int rank, uint64_t step)
         if (bm_queues_check(queues) ||
             (wait.turn % TURNS_PER_LOG_CHECK == 0 && bm_queues_compare_logs(queues, rank, false)))
             return false;
-        if (queues->may_spill && queues->overflow.send &&
+        if (queues->may_overflow && queues->overflow.send &&
             (queues->stalled_on == step ||
              nanoseconds_waited(&wait) > OVERFLOW_AFTER_NANOSECONDS)) {
             queues->stalled_on = step;

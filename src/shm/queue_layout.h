@@ -118,7 +118,7 @@ struct bm_queues {
     uint64_t call, fingerprint; /* of the current call */
     int rank, size;             /* this rank, and the number of ranks on the node */
     unsigned call_flags;        /* what the end of the call must attend to; usually 0 */
-    bool may_spill;      /* posts may overflow: in this call the MPI would let a sender run ahead */
+    bool may_overflow;   /* posts may overflow: in this call the MPI would let a sender run ahead */
     bool is_by_messages; /* there are no shared queues, and every post overflows */
     bool may_sleep;      /* readers may sleep until a post comes; the same on all ranks */
     bool is_overflowing; /* the post being filled is in overflow_buffers, not in the queue */

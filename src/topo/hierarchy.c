@@ -8,7 +8,7 @@ static bool divides(const bindmap_machine_t *machine, int depth)
     for (int position = 1; position < machine->cpu_count; position++) {
         int outermost = 0;
         while (outermost <= depth &&
-               !bm_machine_starts(machine, position, machine->order[outermost]))
+               !bm_machine_starts_object(machine, position, machine->order[outermost]))
             outermost++;
         if (outermost == depth)
             return true;
@@ -48,7 +48,7 @@ int bindmap_machine_is_uniform(const bindmap_machine_t *machine)
         int width = machine->cpu_count / machine->count[level];
         for (int i = 0; i < machine->cpu_count; i++)
             if (machine->cpu[i].index[level] < 0 ||
-                bm_machine_starts(machine, i, level) != (i % width == 0))
+                bm_machine_starts_object(machine, i, level) != (i % width == 0))
                 return 0;
     }
     return 1;
@@ -76,8 +76,8 @@ bindmap_status_t bindmap_machine_address(const bindmap_machine_t *machine, int c
     for (int i = 0; i <= found - machine->cpu; i++) {
         if (machine->cpu[i].index[BINDMAP_PACKAGE] != its_package)
             continue;
-        bool is_new_core =
-            machine->cpu[i].index[BINDMAP_CORE] < 0 || bm_machine_starts(machine, i, BINDMAP_CORE);
+        bool is_new_core = machine->cpu[i].index[BINDMAP_CORE] < 0 ||
+                           bm_machine_starts_object(machine, i, BINDMAP_CORE);
         *core += is_new_core;
         *thread = is_new_core ? 0 : *thread + 1;
     }

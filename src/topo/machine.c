@@ -121,7 +121,8 @@ static bool levels_are_valid(const bindmap_machine_t *machine)
         int count = bindmap_machine_count_under(machine, BINDMAP_NODE, 0, (bindmap_level_t) level);
         int runs = 0;
         for (int i = 0; i < machine->cpu_count; i++)
-            runs += machine->cpu[i].index[level] >= 0 && bm_machine_starts(machine, i, level);
+            runs +=
+                machine->cpu[i].index[level] >= 0 && bm_machine_starts_object(machine, i, level);
         if (count != machine->count[level] || (level != BINDMAP_NUMA && runs != count))
             return false;
     }

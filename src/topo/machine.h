@@ -79,7 +79,8 @@ static inline bool bm_level_is_valid(bindmap_level_t level)
 }
 
 /* Whether the CPU at position is in another object of level than the CPU before it. */
-static inline bool bm_machine_starts(const bindmap_machine_t *machine, int position, int level)
+static inline bool bm_machine_starts_object(const bindmap_machine_t *machine, int position,
+                                            int level)
 {
     return position == 0 ||
            machine->cpu[position].index[level] != machine->cpu[position - 1].index[level];

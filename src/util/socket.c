@@ -29,7 +29,7 @@ bool bm_socket_connect(int socket, struct bm_socket_name name)
     return connect(socket, (struct sockaddr *) &name.address, name.length) == 0;
 }
 
-bool bm_socket_is_own(int socket)
+bool bm_socket_peer_is_same_user(int socket)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;

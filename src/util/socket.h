@@ -25,6 +25,6 @@ bool bm_socket_connect(int socket, struct bm_socket_name name);
 
 /* Whether the process at the other end of a connection runs as the same user. This must be checked
  * because any user can connect to an abstract socket, or bind its name. */
-bool bm_socket_is_own(int socket);
+bool bm_socket_peer_is_same_user(int socket);
 
 #endif

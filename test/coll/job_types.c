@@ -148,9 +148,9 @@ int main(int argc, char **argv)
         MPI_Type_size(type, &size);
         if (size > 0) {
             bool is_one_run = packs_in_order(type, size);
-            if (bm_type_is_one_run(type) != is_one_run)
+            if (bm_type_is_contiguous(type) != is_one_run)
                 fprintf(stderr, "round %d: MPI_Pack says %d\n", round, is_one_run);
-            CHECK(bm_type_is_one_run(type) == is_one_run);
+            CHECK(bm_type_is_contiguous(type) == is_one_run);
             check_broadcast(type, size);
             found[is_one_run]++;
         }

@@ -39,7 +39,7 @@ static void make_random_calls(struct bm_node *node, struct team *team, uint64_t 
         if (!bm_node_algorithms[call.collective][call.algorithm])
             continue;
         const struct bm_collective_row *row = &bm_collectives[call.collective];
-        bool in_place = below(&seed, 2) && !bm_varies(call.collective) &&
+        bool in_place = below(&seed, 2) && !bm_blocks_vary(call.collective) &&
                         (row->reduces || row->send == row->receive);
         /* A series of short calls lets a writer get a whole queue ahead of its readers. */
         int repeats = call.words < 64 && below(&seed, 8) == 0 ? 2 * BM_SLOTS : 1;

@@ -98,7 +98,7 @@ static inline void compose_all(const struct bm_reducer *reducer, char *out, cons
 static inline size_t words_of(const struct call *call, size_t from, size_t to)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
-    if (!bm_varies(call->collective))
+    if (!bm_blocks_vary(call->collective))
         return call->words;
     uint64_t bits =
         scramble(call->salt + (row->reduces ? 0 : from) * MAX_RANKS + (row->send ? to : 0));
@@ -128,7 +128,7 @@ static inline uint64_t expected(const struct call *call, size_t from, size_t to,
 
 static inline void enter(struct bm_node *node, const struct call *call)
 {
-    node->queues.may_spill = bm_is_one_way(bm_collectives[call->collective].flow);
+    node->queues.may_overflow = bm_is_one_way(bm_collectives[call->collective].flow);
     bm_queues_enter(&node->queues, call->collective | (unsigned) call->root << 8, 0, call->words);
 }
 
@@ -143,13 +143,13 @@ static inline struct bm_task prepare(struct bm_node *node, const struct call *ca
         size_t words = words_of(call, self, rank);
         for (size_t i = 0; i < words && (row->send || rank == 0); i++)
             next[i] = input(call, self, rank, i);
-        node->ins[rank] = (struct bm_part){.data = (char *) next, .bytes = words * 8};
+        node->ins[rank] = (struct bm_rank_block){.data = (char *) next, .bytes = words * 8};
         node->outs[rank] =
-            (struct bm_part){.data = (char *) (out + (row->receive ? rank * call->words : 0)),
-                             .bytes = words_of(call, rank, self) * 8};
+            (struct bm_rank_block){.data = (char *) (out + (row->receive ? rank * call->words : 0)),
+                                   .bytes = words_of(call, rank, self) * 8};
         next += row->send ? words : 0;
     }
-    bool is_listed = bm_varies(call->collective) ||
+    bool is_listed = bm_blocks_vary(call->collective) ||
                      (bm_is_pairwise(call->collective) && call->algorithm == BM_ALGORITHM_TREE);
     return (struct bm_task){(char *) in, (char *) out,          bytes, bytes, (int) call->root,
                             row->flow,   .is_listed = is_listed};

@@ -29,8 +29,8 @@ static void assert_holds(const struct bm_rankmap *map, const int64_t *addresses,
     struct bm_rankmap view;
     size_t bytes = bm_rankmap_packed_size(map);
     bm_rankmap_pack(map, packed);
-    assert_false(bm_rankmap_view(packed, bytes - 1, 2, SIZE, &view));
-    assert_true(bm_rankmap_view(packed, bytes, 2, SIZE, &view));
+    assert_false(bm_rankmap_borrow_checked(packed, bytes - 1, 2, SIZE, &view));
+    assert_true(bm_rankmap_borrow_checked(packed, bytes, 2, SIZE, &view));
     for (int rank = 0; rank < size; rank++)
         assert_same(bm_rankmap_get(&view, rank), addresses[rank]);
 }

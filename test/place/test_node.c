@@ -62,7 +62,7 @@ static bindmap_status_t make_request(struct plan_case *test, uint64_t *seed)
         struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
         if (is_mpmd) {
             rank_request->threads = random_below(seed, 4);
-            rank_request->are_threads_binding = true;
+            rank_request->has_threads_option = true;
         }
         if (test->has_chosen_gpus) {
             rank_request->view.count = 1;

@@ -121,7 +121,7 @@ static int exec_program(char **command, bool preloads)
         return cli_fail_here(CLI_FAILURE, "run: %s", bindmap_last_error());
     execvp(command[0], command);
     int cause = errno;
-    bm_notice_files(BM_FILES_SETTLED);
+    bm_notify_watcher(BM_FILES_SETTLED);
     bool is_in_working_folder =
         cause == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
     return cli_fail_here(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "run: %s: %s%s",

@@ -13,7 +13,7 @@
 #define LINE_SIZE 4096
 #define MAX_FIELDS 32
 #define MAX_TITLE_LINES 100
-#define MAX_LINES (2L * BM_MAX_FLOWS)
+#define MAX_LINES (2L * BM_MAX_TRAFFIC_ENTRIES)
 #define DIGITS "0123456789"
 
 enum column {

@@ -19,7 +19,7 @@ static int compute_layout(MPI_Datatype type, MPI_Comm comm, struct bm_type_layou
     if (!code && !(code = PMPI_Type_size_x(type, &size)))
         code = PMPI_Type_get_extent(type, &lower, &layout->extent);
     layout->size = (size_t) size;
-    layout->is_dense = !code && size == layout->extent && bm_type_is_one_run(type) &&
+    layout->is_dense = !code && size == layout->extent && bm_type_is_contiguous(type) &&
                        !PMPI_Type_get_true_extent(type, &layout->start, &span);
     return code;
 }
@@ -85,7 +85,8 @@ static int convert(const struct bm_buffer *buffer, char *packed, size_t bytes, b
                    const struct bm_transport *transport)
 {
     int count = (int) ((bytes + buffer->element - 1) / buffer->element), position = 0;
-    if (buffer->address == MPI_BOTTOM || bytes % buffer->element || bm_gpu_holds(buffer->address))
+    if (buffer->address == MPI_BOTTOM || bytes % buffer->element ||
+        bm_gpu_may_hold(buffer->address))
         return send_to_self(buffer, count, packed, (int) bytes, packs, transport);
     /* A pair such as MPI_DOUBLE_INT has its only gap at its end. */
     const struct bm_type *known = bm_type_entry(buffer->type);

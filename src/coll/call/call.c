@@ -70,7 +70,7 @@ static bool is_large_call(const struct bm_call *call)
 static bool all_ranks_agree_on(const struct bm_call *call, size_t value)
 {
     int64_t bounds[2] = {(int64_t) value, -(int64_t) value};
-    enter(call, BM_FINGERPRINT_VOTE, call->size_hash);
+    enter(call, BM_FINGERPRINT_AGREEMENT, call->size_hash);
     bm_allreduce_max(&call->state->transport, bounds, 2);
     return bounds[0] == -bounds[1] && bounds[0] != 0;
 }
@@ -81,7 +81,7 @@ static bool all_ranks_agree_on(const struct bm_call *call, size_t value)
 static bool is_chunked_by_type(const struct bm_call *call)
 {
     return bm_collectives[call->collective].reduces && call->op == BM_OPS &&
-           (call->bytes > BM_CHUNK || bm_varies(call->collective));
+           (call->bytes > BM_CHUNK || bm_blocks_vary(call->collective));
 }
 
 /* For a call for which the rules chose one of bindmap's algorithms: return BM_SERVED, or the reason
@@ -181,7 +181,7 @@ static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduct
 {
     struct bm_transport *transport = &call->state->transport;
     bool is_flat = transport->members->traits.nodes == 1 && call->op != BM_OPS &&
-                   call->record->size <= BM_MOST_FLAT_IN_FIXED_ORDER;
+                   call->record->size <= BM_MAX_FLAT_IN_FIXED_ORDER;
     bool may_cut = call->op != BM_OPS ||
                    (call->in.bytes > BM_CHUNK && all_ranks_agree_on(call, call->in.element));
     enter(call, is_flat ? BM_ALGORITHM_FLAT : BM_FINGERPRINT_FIXED_ORDER, call->size_hash);
@@ -212,9 +212,10 @@ static void find_plain_buffers(struct bm_call *call)
 {
     struct bm_buffer *in = &call->in, *out = &call->out;
     bool on_cpu = bm_gpu_is_ruled_out(&call->state->cpu_pages, in->address, out->address);
-    in->is_plain = in->bytes == 0 || (in->dense && (on_cpu || !bm_gpu_holds(bm_buffer_data(in))));
+    in->is_plain =
+        in->bytes == 0 || (in->dense && (on_cpu || !bm_gpu_may_hold(bm_buffer_data(in))));
     out->is_plain =
-        out->bytes == 0 || (out->dense && (on_cpu || !bm_gpu_holds(bm_buffer_data(out))));
+        out->bytes == 0 || (out->dense && (on_cpu || !bm_gpu_may_hold(bm_buffer_data(out))));
 }
 
 /* Run the call and return BM_SERVED, or return the reason to pass it to the MPI. */

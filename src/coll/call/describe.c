@@ -46,7 +46,7 @@ static bool measure_block(struct bm_call *call, MPI_Count count, MPI_Datatype ty
 
 /* For a buffer with one block, or with a block of the same size for each rank. */
 static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks blocks,
-                          struct bm_buffer *buffer, struct bm_part *list)
+                          struct bm_buffer *buffer, struct bm_rank_block *list)
 {
     const struct bm_buffer_args *side = side_of(call, is_out);
     bool has_own_count = bm_collectives[call->collective].send == BM_BLOCKS_PACKED;
@@ -56,13 +56,13 @@ static bool describe_even(struct bm_call *call, bool is_out, enum bm_blocks bloc
         __builtin_mul_overflow(buffer->block, each, &buffer->bytes))
         return false;
     if (list && bm_is_pairwise(call->collective))
-        bm_list_parts(list, bm_peer_range(call, is_out), bm_buffer_data(buffer), buffer->block);
+        bm_list_blocks(list, bm_peer_range(call, is_out), bm_buffer_data(buffer), buffer->block);
     return buffer->bytes == 0 || !buffer->dense || bm_buffer_data(buffer);
 }
 
 /* For a buffer whose blocks have an array of counts. */
 static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks blocks,
-                            struct bm_buffer *buffer, struct bm_part *list)
+                            struct bm_buffer *buffer, struct bm_rank_block *list)
 {
     const struct bm_args *args = call->args;
     const struct bm_buffer_args *side = side_of(call, is_out);
@@ -94,7 +94,7 @@ static bool describe_listed(struct bm_call *call, bool is_out, enum bm_blocks bl
         if (bytes > 0 && buffer->dense && (uintptr_t) data < 4096)
             return false;
         if (list)
-            list[rank] = (struct bm_part){.data = data, .bytes = bytes};
+            list[rank] = (struct bm_rank_block){.data = data, .bytes = bytes};
     }
     buffer->dense = is_dense;
     return true;
@@ -107,9 +107,9 @@ static bool describe_side(struct bm_call *call, bool is_out)
     const struct bm_collective_row *row = &bm_collectives[call->collective];
     enum bm_blocks blocks = is_out ? row->receive : row->send;
     struct bm_buffer *buffer = is_out ? &call->out : &call->in;
-    struct bm_part *list = !call->state ? NULL
-                           : is_out     ? call->state->node.outs
-                                        : call->state->node.ins;
+    struct bm_rank_block *list = !call->state ? NULL
+                                 : is_out     ? call->state->node.outs
+                                              : call->state->node.ins;
     buffer->address = (char *) side_of(call, is_out)->address;
     bool is_valid = blocks > BM_BLOCKS_EACH ? describe_listed(call, is_out, blocks, buffer, list)
                                             : describe_even(call, is_out, blocks, buffer, list);
@@ -137,14 +137,14 @@ static bool describe_buffers(struct bm_call *call)
     if ((sends && !describe_side(call, false)) || (receives && !describe_side(call, true)))
         return false;
     if (call->state && bm_is_pairwise(call->collective) && (keeps_own_block || call->is_in_place))
-        call->state->node.ins[rank] = call->state->node.outs[rank] = (struct bm_part){0};
+        call->state->node.ins[rank] = call->state->node.outs[rank] = (struct bm_rank_block){0};
 
     bool by_result = !sends || (row->receive && !bm_is_pairwise(call->collective));
     const struct bm_buffer *measured = by_result ? &call->out : &call->in;
-    call->bytes = !bm_has_size(call->collective) ? 0
-                  : bm_varies(call->collective)  ? (measured->bytes + size - 1) / size
-                                                 : measured->block;
-    if (!bm_varies(call->collective) && !bm_is_pairwise(call->collective) &&
+    call->bytes = !bm_has_size(call->collective)     ? 0
+                  : bm_blocks_vary(call->collective) ? (measured->bytes + size - 1) / size
+                                                     : measured->block;
+    if (!bm_blocks_vary(call->collective) && !bm_is_pairwise(call->collective) &&
         call->collective != BM_BCAST)
         call->size_hash = call->bytes;
     return true;

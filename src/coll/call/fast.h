@@ -57,7 +57,7 @@ BM_INLINE bool bm_fast_describe(const struct bm_comm_record *record, const struc
 /* Fill in list with the address and the size of each peer's block in one buffer. Returns false if
  * the buffer does not qualify for the fast path. */
 BM_INLINE bool bm_fast_list(const struct bm_buffer_args *side, enum bm_blocks blocks,
-                            struct bm_rank_range peers, struct bm_part *list)
+                            struct bm_rank_range peers, struct bm_rank_block *list)
 {
     const struct bm_type *type = bm_type_entry(side->type);
     const int *counts = side->counts, *offsets = side->offsets;
@@ -68,8 +68,8 @@ BM_INLINE bool bm_fast_list(const struct bm_buffer_args *side, enum bm_blocks bl
         MPI_Count count = blocks ? counts[rank] : side->count, offset = blocks ? offsets[rank] : 0;
         if (count < 0)
             return false;
-        list[rank] = (struct bm_part){.data = (char *) side->address + offset * type->size,
-                                      .bytes = (size_t) count * type->size};
+        list[rank] = (struct bm_rank_block){.data = (char *) side->address + offset * type->size,
+                                            .bytes = (size_t) count * type->size};
     }
     return true;
 }
@@ -107,8 +107,8 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_comm_record
     if (!state->fast_below[collective])
         return false;
     if (collective != BM_BARRIER &&
-        (!(bm_varies(collective) ? bm_fast_describe_listed(record, args, &task)
-                                 : bm_fast_describe(record, args, &task)) ||
+        (!(bm_blocks_vary(collective) ? bm_fast_describe_listed(record, args, &task)
+                                      : bm_fast_describe(record, args, &task)) ||
          !bm_gpu_is_ruled_out(&state->cpu_pages, task.in, task.out)))
         return false;
     struct bm_reducer reducer = {.commutes = true};

@@ -17,7 +17,7 @@ static int reduce_copy(const bindmap_t *map, const struct bm_args *args)
     const struct bm_type *known = bm_type_entry(side->type);
     if (args->send.address != MPI_IN_PLACE || args->root == 0 || map->rank != args->root ||
         side->count <= 0 || side->count > INT_MAX || !side->address || !known->size ||
-        bm_gpu_holds(side->address))
+        bm_gpu_may_hold(side->address))
         return BM_COLL_PASS;
     MPI_Count lower, extent;
     PMPI_Type_get_true_extent_x(side->type, &lower, &extent);

@@ -31,7 +31,7 @@ static MPI_Count count_of(const struct bm_buffer *block)
 /* Start to receive rank's block. One that is too long goes into a temporary buffer and is thrown
  * away. Otherwise the MPI would report the truncation to the error handler of our private
  * communicator, not to that of the program's. */
-static void receive(struct batch *batch, int rank, const struct bm_part *part)
+static void receive(struct batch *batch, int rank, const struct bm_rank_block *part)
 {
     struct bm_buffer block;
     if (part->sent <= part->bytes) {
@@ -52,7 +52,7 @@ static void receive(struct batch *batch, int rank, const struct bm_part *part)
 static void transfer_blocks(struct batch *batch, int rank, bool sends, bool receives)
 {
     const struct bm_call *call = batch->call;
-    const struct bm_part *part = &call->state->node.outs[rank];
+    const struct bm_rank_block *part = &call->state->node.outs[rank];
     struct bm_buffer block = sends ? bm_block_of(call, false, rank) : (struct bm_buffer){0};
     batch->discarded[batch->count] = NULL;
     if (sends && receives && part->sent <= part->bytes &&

@@ -23,7 +23,7 @@ static void combine(const struct bm_reducer *reducer, char *out, const char *lef
 {
     const struct bm_reduction *reduction = (const struct bm_reduction *) reducer;
     struct bm_transport *transport = reduction->transport;
-    size_t chunk = bm_chunk(size, reduction->input->element);
+    size_t chunk = bm_chunk_size(size, reduction->input->element);
     for (size_t at = 0; at < size && !bm_queues_have_failed(transport->queues); at += chunk) {
         size_t bytes = bm_min(chunk, size - at);
         struct bm_buffer first = operand(reduction, 0, bytes),

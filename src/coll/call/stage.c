@@ -45,7 +45,7 @@ static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t
  * and return it. Input blocks are packed here, except in a reduction. */
 static char *copy_blocks(const struct bm_call *call, bool is_out)
 {
-    struct bm_part *list = is_out ? call->state->node.outs : call->state->node.ins;
+    struct bm_rank_block *list = is_out ? call->state->node.outs : call->state->node.ins;
     struct bm_rank_range peers = bm_peer_range(call, is_out);
     size_t total = 0;
     for (int rank = peers.first; rank < peers.end; rank++)
@@ -69,7 +69,7 @@ static void unpack_blocks(const struct bm_call *call)
 {
     struct bm_rank_range peers = bm_peer_range(call, true);
     for (int rank = peers.first; rank < peers.end; rank++) {
-        const struct bm_part *part = &call->state->node.outs[rank];
+        const struct bm_rank_block *part = &call->state->node.outs[rank];
         size_t bytes =
             bm_is_pairwise(call->collective) ? bm_min(part->sent, part->bytes) : part->bytes;
         if (part->delivery != BM_BY_MESSAGE && bytes > 0) {
@@ -88,7 +88,7 @@ static void place_own_block(struct bm_call *call)
 {
     struct bm_node *node = &call->state->node;
     struct bm_task *task = &call->task;
-    struct bm_part own = bm_part_of(task, node->outs, task->out, call->record->rank);
+    struct bm_rank_block own = bm_rank_block_of(task, node->outs, task->out, call->record->rank);
     size_t sent = call->in.bytes;
     if (sent > own.bytes)
         bm_queues_fail(&node->queues, MPI_ERR_TRUNCATE);
@@ -108,7 +108,7 @@ void bm_stage_in(struct bm_call *call)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
     const struct bm_buffer *in = &call->in, *out = &call->out;
-    bool is_pairwise = bm_is_pairwise(call->collective), varies = bm_varies(call->collective);
+    bool is_pairwise = bm_is_pairwise(call->collective), varies = bm_blocks_vary(call->collective);
     /* In place, the result of a reduce-scatter would overwrite input that is still needed. */
     bool copies_out = !out->is_plain || (row->reduces && row->send && call->is_in_place);
     /* A broadcast that is served cannot fill more than this of a buffer that is not plain, since a

@@ -133,7 +133,7 @@ static struct shape shape_of(MPI_Datatype type)
     return shape;
 }
 
-bool bm_type_is_one_run(MPI_Datatype type)
+bool bm_type_is_contiguous(MPI_Datatype type)
 {
     return shape_of(type).is_contiguous;
 }

@@ -105,7 +105,7 @@ bool bm_gpu_driver_is_loaded(void)
     return cuda_attribute || hsa_pointer_info || has_level_zero;
 }
 
-bool bm_gpu_holds(const void *address)
+bool bm_gpu_may_hold(const void *address)
 {
     if (!bm_gpu_driver_is_loaded())
         return false;
@@ -128,5 +128,5 @@ bool bm_gpu_check_pages(struct bm_cpu_pages *known, const void *a, const void *b
     bool has_driver = bm_gpu_driver_is_loaded();
     known->page[0] = has_driver ? 0 : (uintptr_t) a >> 12;
     known->page[1] = has_driver ? 0 : (uintptr_t) b >> 12;
-    return !has_driver || (!bm_gpu_holds(a) && (a == b || !bm_gpu_holds(b)));
+    return !has_driver || (!bm_gpu_may_hold(a) && (a == b || !bm_gpu_may_hold(b)));
 }

@@ -10,7 +10,7 @@
 bool bm_gpu_driver_is_loaded(void);
 
 /* Whether address may be in GPU memory. */
-bool bm_gpu_holds(const void *address);
+bool bm_gpu_may_hold(const void *address);
 
 /* A cache of the page numbers of two buffers that were in use while no GPU driver was loaded, and
  * so are the CPU's. Only one thread may use it at a time. */

@@ -50,7 +50,7 @@ static inline enum bm_op bm_op_of(MPI_Op op)
 /* Whether the bytes of one element of a derived type follow one another, in order, from its true
  * lower bound. Size and extent alone do not tell, since a type can list adjacent fields in another
  * order. */
-bool bm_type_is_one_run(MPI_Datatype type);
+bool bm_type_is_contiguous(MPI_Datatype type);
 
 /* What a call needs to know of a datatype. The fields are as in struct bm_buffer. */
 struct bm_type_layout {

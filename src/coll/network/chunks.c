@@ -6,12 +6,12 @@
 
 /* The block of comm_rank: in the send buffer of a reduce-scatter, or in the receive buffer of an
  * allgather. */
-static struct bm_part block_of(const struct bm_chunker *chunker, int comm_rank)
+static struct bm_rank_block block_of(const struct bm_chunker *chunker, int comm_rank)
 {
     const struct bm_node *node = chunker->transport->node;
     const struct bm_task *task = chunker->task;
-    return chunker->reduces ? bm_part_of(task, node->ins, task->in, comm_rank)
-                            : bm_part_of(task, node->outs, task->out, comm_rank);
+    return chunker->reduces ? bm_rank_block_of(task, node->ins, task->in, comm_rank)
+                            : bm_rank_block_of(task, node->outs, task->out, comm_rank);
 }
 
 /* The total size of the blocks of the ranks on node. */
@@ -105,7 +105,7 @@ static bool next_fragment(const struct bm_chunker *chunker, const struct bm_netw
     const struct bm_layout *layout = chunker->transport->node->routing->layout;
     fragment->at += fragment->size;
     while (fragment->at < chunk->size) {
-        struct bm_part block =
+        struct bm_rank_block block =
             block_of(chunker, bm_layout_rank(layout, chunk->owner, ++fragment->local));
         size_t start = fragment->block_end, from = chunk->at + fragment->at;
         fragment->block_end += block.bytes;

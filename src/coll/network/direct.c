@@ -18,7 +18,7 @@ static size_t limit_of(struct bm_transport *transport, const struct bm_task *tas
 static void send_block(struct bm_transport *transport, const struct bm_task *task, int to)
 {
     struct bm_node *node = transport->node;
-    struct bm_part *block = &node->ins[to];
+    struct bm_rank_block *block = &node->ins[to];
     node->held.size = 0;
     bm_bundle_add(node, to, bm_block_announce(node, block, limit_of(transport, task), false),
                   block->data);
@@ -46,7 +46,7 @@ void bm_direct(struct bm_transport *transport, const struct bm_task *task)
     node->held.size = 0;
     for (int rank = 0; rank < routing->size; rank++) {
         int comm_rank = routing->comm_ranks[rank];
-        struct bm_part *block = &node->ins[comm_rank];
+        struct bm_rank_block *block = &node->ins[comm_rank];
         struct bm_stream *stream = &node->streams[rank];
         stream->is_sending =
             comm_rank != self && bm_is_among(targets, comm_rank) && block->bytes > 0;

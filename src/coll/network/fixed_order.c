@@ -310,7 +310,8 @@ static void run(struct reduction *r, char *spare)
         allreduce(r);
     }
     if (bm_collectives[task->collective].send) {
-        struct bm_part own = bm_part_of(task, r->transport->node->ins, task->in, r->rank);
+        struct bm_rank_block own =
+            bm_rank_block_of(task, r->transport->node->ins, task->in, r->rank);
         bm_copy(r->transport->node, task->out, r->sum + (own.data - task->in), own.bytes);
     }
 }

@@ -20,9 +20,8 @@ void bm_run_node_stage(struct bm_transport *transport, const struct bm_task *who
          * without its size, which perhaps only the root knows. */
         struct bm_comm_traits traits = transport->members->traits;
         traits.nodes = 1;
-        algorithm =
-            bm_node_algorithms[stage]
-                              [bm_select_own(stage, stage == BM_BCAST ? 0 : task.bytes, &traits)];
+        algorithm = bm_node_algorithms[stage][bm_select_built_in(
+            stage, stage == BM_BCAST ? 0 : task.bytes, &traits)];
     }
     algorithm(node, &task);
 }

@@ -47,8 +47,8 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
     /* If the rule names an algorithm inside a node, the built-in rules choose the one between
      * nodes. If they would leave the call to the MPI, a pipeline is used. */
     if (!network_algorithms[collective][task->between])
-        task->between =
-            limit_memory(transport, collective, bm_select_own(collective, bytes, traits), bytes);
+        task->between = limit_memory(transport, collective,
+                                     bm_select_built_in(collective, bytes, traits), bytes);
     bm_network_fn *run = network_algorithms[collective][task->between];
     (run ? run : bm_pipeline)(transport, task);
 }
@@ -60,7 +60,7 @@ bool bm_allreduce_max(struct bm_transport *transport, int64_t *values, size_t co
                                  true};
     struct bm_task task = {(char *) values, (char *) values,     bytes,
                            bytes,           .reducer = &maximum, .collective = BM_ALLREDUCE};
-    transport->queues->may_spill = false;
+    transport->queues->may_overflow = false;
     bm_run(transport, &task, transport->members->agreement_algorithm, bytes);
     if (!bm_queues_have_failed(transport->queues))
         bm_queues_leave(transport->queues);

@@ -10,12 +10,12 @@
 #define BM_FINGERPRINT_ROOT_SHIFT 9
 
 /* In place of a collective in a fingerprint: the ranks are setting up a new communicator. */
-#define BM_FINGERPRINT_MAKING BM_COLLECTIVES
+#define BM_FINGERPRINT_NEW_COMM BM_COLLECTIVES
 
 /* In place of an algorithm in a fingerprint: */
 enum {
     BM_FINGERPRINT_EMPTY = BM_ALGORITHMS, /* the call moves nothing */
-    BM_FINGERPRINT_VOTE,                  /* the ranks are agreeing on how to run the call */
+    BM_FINGERPRINT_AGREEMENT,             /* the ranks are agreeing on how to run the call */
     BM_FINGERPRINT_FIXED_ORDER            /* the call runs in bm_reduce_in_fixed_order */
 };
 
@@ -28,7 +28,7 @@ enum {
 static inline void bm_enter_call(struct bm_queues *queues, enum bm_collective collective,
                                  unsigned algorithm, int root, uint64_t terms, size_t bytes)
 {
-    queues->may_spill =
+    queues->may_overflow =
         bm_is_one_way(bm_collectives[collective].flow) && bytes <= BM_MAX_OVERFLOW_BYTES;
     bm_queues_enter(
         queues,
@@ -44,7 +44,7 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
             size_t bytes);
 
 /* Up to this many ranks, the rank order of the flat algorithms is the same as the fixed order. */
-#define BM_MOST_FLAT_IN_FIXED_ORDER 3
+#define BM_MAX_FLAT_IN_FIXED_ORDER 3
 
 /* Run a reduction or a scan that has been entered, in the fixed order of BINDMAP_REPRODUCIBLE.
  * bytes is the size of the whole input vector. may_cut says that the reducer has the same unit on

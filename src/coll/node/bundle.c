@@ -57,7 +57,7 @@ void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t lim
     bool may_stream = node->routing->layout->node_count == 1;
     node->held.size = 0;
     for (int to = targets.first; to < targets.end; to++) {
-        struct bm_part *block = &node->ins[to];
+        struct bm_rank_block *block = &node->ins[to];
         if (to == comm_rank || block->bytes == 0)
             continue;
         bm_bundle_add(node, to, bm_block_announce(node, block, limit, may_stream), block->data);

@@ -9,14 +9,14 @@ static inline void allgather(struct bm_node *node, const struct bm_task *task)
 {
     struct bm_queues *queues = &node->queues;
     size_t total = task->bytes * (size_t) queues->size;
-    size_t own = bm_part_of(task, node->outs, task->out, queues->rank).bytes;
+    size_t own = bm_rank_block_of(task, node->outs, task->out, queues->rank).bytes;
     for (size_t at = 0; at < task->bytes; at += BM_CHUNK) {
         uint64_t step = bm_queue_begin(queues);
         if (at < own)
             bm_post(node, step, task->in + at, bm_min(BM_CHUNK, own - at), BM_TO_ALL);
         /* Each rank starts with itself, so that they do not all read the same queue at once. */
         for (int i = 0, rank = queues->rank; i < queues->size; i++) {
-            struct bm_part block = bm_part_of(task, node->outs, task->out, rank);
+            struct bm_rank_block block = bm_rank_block_of(task, node->outs, task->out, rank);
             size_t size = bm_bytes_within(block.bytes, at, BM_CHUNK);
             if (size > 0)
                 bm_copy_to_result(node, block.data + at,

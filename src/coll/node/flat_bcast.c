@@ -12,7 +12,7 @@ void bm_flat_bcast(struct bm_node *node, const struct bm_task *task)
 void bm_flat_forward(struct bm_node *node, const struct bm_task *task, int source)
 {
     struct bm_queues *queues = &node->queues;
-    size_t bytes = task->bytes, chunk = bm_chunk(bytes, 1);
+    size_t bytes = task->bytes, chunk = bm_chunk_size(bytes, 1);
     for (size_t at = 0; at < bytes; at += chunk) {
         size_t size = bm_min(chunk, bytes - at);
         uint64_t step = bm_queue_begin(queues);

@@ -72,7 +72,7 @@ static void post_metadata(struct bm_node *node, const struct bm_task *task,
     size_t limit = max_in_post(task->flow, peers->receiver_count),
            size = peers->receiver_count * sizeof(uint64_t);
     if (peers->receiver_count == 1) {
-        struct bm_part *block = &node->ins[peers->readers];
+        struct bm_rank_block *block = &node->ins[peers->readers];
         uint64_t metadata = bm_block_announce(node, block, limit, true);
         if (block->bytes > 0)
             bm_post_with_metadata(node, queues->step, block->data,
@@ -88,7 +88,7 @@ static void post_metadata(struct bm_node *node, const struct bm_task *task,
     char *data = bm_queue_claim(queues, queues->step, size, BM_TO_ALL);
     uint64_t *metadata = (uint64_t *) data;
     for (int rank = 0; rank < queues->size; rank++) {
-        struct bm_part *block = &node->ins[rank];
+        struct bm_rank_block *block = &node->ins[rank];
         if (rank == queues->rank)
             continue;
         *metadata++ = bm_block_announce(node, block, limit, true) | (uint64_t) at << OFFSET_SHIFT;
@@ -141,8 +141,8 @@ static struct peers list_blocks(struct bm_node *node, const struct bm_task *task
 {
     struct peers peers = peers_of(&node->queues, task->flow, task->root);
     if (!task->is_listed) {
-        bm_list_parts(node->ins, peers.targets, task->in, task->bytes);
-        bm_list_parts(node->outs, peers.sources, task->out, task->bytes);
+        bm_list_blocks(node->ins, peers.targets, task->in, task->bytes);
+        bm_list_blocks(node->outs, peers.sources, task->out, task->bytes);
     }
     return peers;
 }

@@ -41,7 +41,7 @@ BM_DEFINE_ALGORITHM(bm_flat_reduce, reduce)
 
 static inline void allreduce(struct bm_node *node, const struct bm_task *task)
 {
-    size_t chunk = bm_chunk(task->bytes, task->reducer->unit);
+    size_t chunk = bm_chunk_size(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += chunk) {
         size_t size = bm_min(chunk, task->bytes - at);
         uint64_t step = bm_queue_begin(&node->queues);
@@ -55,7 +55,7 @@ BM_DEFINE_ALGORITHM(bm_flat_allreduce, allreduce)
 void bm_flat_reduce_scatter(struct bm_node *node, const struct bm_task *task)
 {
     for (int root = 0; root < node->queues.size; root++) {
-        struct bm_part block = bm_part_of(task, node->ins, task->in, root);
+        struct bm_rank_block block = bm_rank_block_of(task, node->ins, task->in, root);
         bm_flat_reduce(node, &(struct bm_task){block.data, task->out, block.bytes, .root = root,
                                                .reducer = task->reducer});
     }

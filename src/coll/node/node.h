@@ -40,7 +40,7 @@ enum bm_delivery {
 };
 
 /* The block for one rank in a send buffer, or from one rank in a receive buffer. */
-struct bm_part {
+struct bm_rank_block {
     char *data;
     size_t bytes;
     size_t sent; /* in a receive buffer: the size that was sent, which can differ from bytes */
@@ -93,7 +93,7 @@ struct bm_node {
 
     /* The blocks of the send buffer and of the receive buffer, by rank in the communicator. They
      * are valid if bm_task.is_listed. */
-    struct bm_part *ins, *outs;
+    struct bm_rank_block *ins, *outs;
     int list_capacity;             /* of ins, and of outs */
     bool has_streams;              /* some of those blocks go BM_BY_STREAM */
     struct bm_stream *streams;     /* by rank; idle between uses */
@@ -186,7 +186,7 @@ static inline size_t bm_bytes_within(size_t bytes, size_t at, size_t size)
 
 /* The size of the chunks for data of length bytes: all of it if it fits in a post, and otherwise as
  * many whole units as fit, but at least one. */
-static inline size_t bm_chunk(size_t bytes, size_t unit)
+static inline size_t bm_chunk_size(size_t bytes, size_t unit)
 {
     return bytes <= BM_CHUNK ? bytes : unit > BM_CHUNK ? unit : BM_CHUNK - BM_CHUNK % unit;
 }
@@ -208,13 +208,14 @@ static inline size_t bm_one_way_chunk_size(size_t bytes, size_t unit)
 
 /* Return the block of comm_rank in a buffer that has one for each rank. It comes from list if the
  * task's blocks are listed. */
-static inline struct bm_part bm_part_of(const struct bm_task *task, const struct bm_part *list,
-                                        const char *buffer, int comm_rank)
+static inline struct bm_rank_block bm_rank_block_of(const struct bm_task *task,
+                                                    const struct bm_rank_block *list,
+                                                    const char *buffer, int comm_rank)
 {
     return task->is_listed
                ? list[comm_rank]
-               : (struct bm_part){.data = (char *) buffer + (size_t) comm_rank * task->bytes,
-                                  .bytes = task->bytes};
+               : (struct bm_rank_block){.data = (char *) buffer + (size_t) comm_rank * task->bytes,
+                                        .bytes = task->bytes};
 }
 
 /* The ranks to which comm_rank sends blocks, in a communicator of size ranks. root is a rank in the
@@ -236,11 +237,11 @@ static inline struct bm_rank_range bm_sources(enum bm_flow flow, int root, int c
 }
 
 /* Fill in list for peers, whose blocks have one size and lie end to end at data. */
-static inline void bm_list_parts(struct bm_part *list, struct bm_rank_range peers, const char *data,
-                                 size_t bytes)
+static inline void bm_list_blocks(struct bm_rank_block *list, struct bm_rank_range peers,
+                                  const char *data, size_t bytes)
 {
     for (int rank = peers.first; rank < peers.end; rank++, data += bytes)
-        list[rank] = (struct bm_part){.data = (char *) data, .bytes = bytes};
+        list[rank] = (struct bm_rank_block){.data = (char *) data, .bytes = bytes};
 }
 
 static inline bool bm_is_among(struct bm_rank_range peers, int comm_rank)

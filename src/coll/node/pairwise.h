@@ -16,7 +16,7 @@
 struct bm_parts {
     const char *in;
     size_t stride, size, end, at;
-    const struct bm_part *list;
+    const struct bm_rank_block *list;
 };
 
 static inline const char *bm_part_start(const struct bm_parts *parts, int rank)

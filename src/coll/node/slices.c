@@ -50,7 +50,7 @@ static size_t slice_size(size_t bytes, size_t ranks, size_t unit)
 {
     size_t grain = BM_LINE % unit ? unit : BM_LINE;
     size_t grains = (bytes + ranks * grain - 1) / (ranks * grain);
-    return bm_chunk(grains * grain, unit);
+    return bm_chunk_size(grains * grain, unit);
 }
 
 /* Reduce the vector for readers, which is the root or BM_TO_ALL. */
@@ -99,7 +99,7 @@ void bm_slices_reduce_scatter(struct bm_node *node, const struct bm_task *task)
         bm_flat_reduce_scatter(node, task);
         return;
     }
-    size_t chunk = bm_chunk(task->bytes, task->reducer->unit);
+    size_t chunk = bm_chunk_size(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += chunk) {
         struct bm_parts parts = {task->in, task->bytes, bm_min(chunk, task->bytes - at),
                                  SIZE_MAX, at,          task->is_listed ? node->ins : NULL};

@@ -122,15 +122,15 @@ void bm_block_copy_own(struct bm_node *node, const struct bm_task *task)
     int comm_rank = bm_own_comm_rank(node);
     if (task->flow != BM_FLOW_ALL_TO_ALL && comm_rank != task->root)
         return;
-    struct bm_part *in = &node->ins[comm_rank], *out = &node->outs[comm_rank];
+    struct bm_rank_block *in = &node->ins[comm_rank], *out = &node->outs[comm_rank];
     if (in->bytes > BM_STAGED_BLOCK && task->wants_messages)
         in->delivery = BM_BY_MESSAGE;
     bm_block_accept(node, out, bm_block_announce(node, in, BM_PIPELINE_FROM - 1, true), in->data);
 }
 
 /* Return the block in list for a local rank if it goes as a stream, and otherwise NULL. */
-static struct bm_part *streamed_block(const struct bm_node *node, struct bm_part *list,
-                                      struct bm_rank_range peers, int rank)
+static struct bm_rank_block *streamed_block(const struct bm_node *node, struct bm_rank_block *list,
+                                            struct bm_rank_range peers, int rank)
 {
     int comm_rank = node->routing->comm_ranks[rank];
     return bm_is_among(peers, comm_rank) && list[comm_rank].delivery == BM_BY_STREAM
@@ -138,7 +138,7 @@ static struct bm_part *streamed_block(const struct bm_node *node, struct bm_part
                : NULL;
 }
 
-static void leave_to_message(struct bm_node *node, struct bm_part *block)
+static void leave_to_message(struct bm_node *node, struct bm_rank_block *block)
 {
     block->delivery = BM_BY_MESSAGE;
     node->queues.call_flags |= BM_HAS_MESSAGES;
@@ -163,7 +163,7 @@ void bm_stream_blocks(struct bm_node *node, const struct bm_task *task)
     /* Set up the streams to receive. A block with no room gets the scratch space as its out, since
      * NULL would mean the held bundle. */
     for (int rank = 0; rank < queues->size; rank++) {
-        struct bm_part *block = streamed_block(node, node->outs, sources, rank);
+        struct bm_rank_block *block = streamed_block(node, node->outs, sources, rank);
         bool is_long = block && rank != self && block->sent > BM_STAGED_BLOCK;
         must_answer |= is_long;
         if (is_long && task->wants_messages)
@@ -176,15 +176,15 @@ void bm_stream_blocks(struct bm_node *node, const struct bm_task *task)
                                    .is_receiving = true};
     }
     if (must_answer) {
-        queues->may_spill = false;
+        queues->may_overflow = false;
         bm_post_with_metadata(node, step, NULL, 0, BM_TO_ALL, task->wants_messages);
     }
     /* Set up the streams to send. */
     for (int rank = 0; rank < queues->size; rank++) {
-        struct bm_part *block = streamed_block(node, node->ins, targets, rank);
+        struct bm_rank_block *block = streamed_block(node, node->ins, targets, rank);
         uint64_t wants_message = false;
         if (block && rank != self && block->bytes > BM_STAGED_BLOCK) {
-            queues->may_spill = false;
+            queues->may_overflow = false;
             bm_queue_read_with_metadata(queues, rank, step, 0, &wants_message);
         }
         if (wants_message) {

@@ -40,8 +40,8 @@ void bm_streams_run(struct bm_node *node, bool is_one_way);
 
 /* Choose how a block travels, record that in block->delivery, and return its metadata. A block of
  * up to limit bytes goes with its metadata. A longer one can be a stream only if is_local. */
-static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_part *block, size_t limit,
-                                         bool is_local)
+static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_rank_block *block,
+                                         size_t limit, bool is_local)
 {
     if (block->delivery != BM_BY_MESSAGE && block->bytes <= limit)
         return block->bytes | BM_METADATA_HAS_DATA;
@@ -57,8 +57,8 @@ static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_part *b
 
 /* Accept the metadata for a block of the result. Copy the data if it came too, and otherwise record
  * how it will come. */
-static inline void bm_block_accept(struct bm_node *node, struct bm_part *block, uint64_t metadata,
-                                   const char *data)
+static inline void bm_block_accept(struct bm_node *node, struct bm_rank_block *block,
+                                   uint64_t metadata, const char *data)
 {
     block->sent = metadata & BM_METADATA_SIZE;
     if (block->sent > block->bytes)

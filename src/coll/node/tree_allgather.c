@@ -16,7 +16,7 @@ struct origin {
 void bm_tree_collect_blocks(struct bm_node *node, const struct bm_task *task)
 {
     const struct bm_routing *routing = node->routing;
-    size_t bytes = bm_part_of(task, node->outs, task->out, bm_own_comm_rank(node)).bytes;
+    size_t bytes = bm_rank_block_of(task, node->outs, task->out, bm_own_comm_rank(node)).bytes;
     node->held.size = 0;
     bm_bundle_add(node, 0, bytes | BM_METADATA_HAS_DATA, task->in);
     for (int i = 0; i < routing->neighbour_count; i++)
@@ -84,7 +84,7 @@ void bm_tree_spread_blocks(struct bm_node *node, const struct bm_task *task)
     bm_queues_next_phase(queues);
     size_t at = 0;
     for (const struct bm_bundle_entry *entry; (entry = bm_bundle_next(node, &at));)
-        bm_copy(node, bm_part_of(task, node->outs, task->out, entry->from).data,
+        bm_copy(node, bm_rank_block_of(task, node->outs, task->out, entry->from).data,
                 (const char *) (entry + 1), entry->metadata & BM_METADATA_SIZE);
 }
 

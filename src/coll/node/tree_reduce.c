@@ -55,7 +55,8 @@ void bm_tree_allreduce(struct bm_node *node, const struct bm_task *task)
 
 bool bm_whole_vector(struct bm_node *node, const struct bm_task *task, struct bm_task *whole)
 {
-    struct bm_part last = bm_part_of(task, node->ins, task->in, node->routing->layout->size - 1);
+    struct bm_rank_block last =
+        bm_rank_block_of(task, node->ins, task->in, node->routing->layout->size - 1);
     size_t total = (size_t) (last.data - task->in) + last.bytes;
     node->outbox.size = 0;
     *whole = (struct bm_task){task->in, bm_bundle_grow(node, &node->outbox, total), total,
@@ -65,7 +66,7 @@ bool bm_whole_vector(struct bm_node *node, const struct bm_task *task, struct bm
 
 void bm_take_own_block(struct bm_node *node, const struct bm_task *task)
 {
-    struct bm_part own = bm_part_of(task, node->ins, task->in, bm_own_comm_rank(node));
+    struct bm_rank_block own = bm_rank_block_of(task, node->ins, task->in, bm_own_comm_rank(node));
     bm_copy(node, task->out, node->outbox.data + (own.data - task->in), own.bytes);
 }
 

@@ -234,8 +234,8 @@ enum bm_outcome bm_rule_outcome(const struct bm_rule *rule)
     return rule == &fabric ? BM_PASSED_FABRIC : rule->algorithm ? BM_SERVED : BM_PASSED_RULE;
 }
 
-enum bm_algorithm bm_select_own(enum bm_collective collective, uint64_t bytes,
-                                const struct bm_comm_traits *traits)
+enum bm_algorithm bm_select_built_in(enum bm_collective collective, uint64_t bytes,
+                                     const struct bm_comm_traits *traits)
 {
     const struct bm_rule *rule = first_match(built_in, sizeof built_in / sizeof *built_in,
                                              collective, bytes, traits, &(uint64_t){0});

@@ -66,7 +66,7 @@ enum bm_outcome bm_rule_outcome(const struct bm_rule *rule);
 
 /* Returns the built-in rules' algorithm for a call that bindmap serves in any case, even on a
  * fabric. It is BM_ALGORITHM_MPI if no rule matches. */
-enum bm_algorithm bm_select_own(enum bm_collective collective, uint64_t bytes,
-                                const struct bm_comm_traits *traits);
+enum bm_algorithm bm_select_built_in(enum bm_collective collective, uint64_t bytes,
+                                     const struct bm_comm_traits *traits);
 
 #endif

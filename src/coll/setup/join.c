@@ -73,7 +73,7 @@ static bool lacks_members(const struct agreement *agreement)
 static bool allreduce_in_queues(struct bm_coll_state *parent_state, struct agreement *agreement)
 {
     struct agreement result = *agreement;
-    bm_queues_enter(&parent_state->node.queues, BM_FINGERPRINT_MAKING, 0, 0);
+    bm_queues_enter(&parent_state->node.queues, BM_FINGERPRINT_NEW_COMM, 0, 0);
     if (bm_queues_check(&parent_state->node.queues) ||
         !bm_allreduce_max(&parent_state->transport, &result.scope,
                           sizeof result / sizeof result.scope))

@@ -240,7 +240,7 @@ enum bm_outcome bm_coll_set_up_late(struct bm_comm_record *record, enum bm_colle
 {
     static const struct bm_size_range always_mpi = {UINT64_MAX, BM_ALGORITHM_MPI, BM_PASSED_RULE};
     const struct bm_collective_row *row = &bm_collectives[collective];
-    if ((!row->reduces || bm_is_one_way(row->flow) || bm_varies(collective)) &&
+    if ((!row->reduces || bm_is_one_way(row->flow) || bm_blocks_vary(collective)) &&
         !(depends_on_order && is_reproducible())) {
         record->passed_before_setup |= 1U << collective;
         return BM_PASSED_NOT_SET_UP;
@@ -386,7 +386,7 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 void bm_coll_start(bm_runs_bindmap_fn *runs_bindmap)
 {
     bm_coll_start_session(runs_bindmap);
-    bm_comm_watch(MPI_COMM_SELF, on_finalize, NULL);
+    bm_comm_call_on_free(MPI_COMM_SELF, on_finalize, NULL);
     struct bm_comm_record *world = attach_record(MPI_COMM_WORLD, NULL);
     if (!world || world->closed)
         return;

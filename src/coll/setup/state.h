@@ -56,7 +56,7 @@ static inline void bm_state_plan(struct bm_coll_state *state, enum bm_collective
                    !ranges->outcome && (blocks == 1 || ranges->algorithm != BM_ALGORITHM_TREE);
     if (state->is_reproducible && bm_collectives[collective].reduces)
         is_fast &= ranges->algorithm == BM_ALGORITHM_FLAT &&
-                   state->node.queues.size <= BM_MOST_FLAT_IN_FIXED_ORDER;
+                   state->node.queues.size <= BM_MAX_FLAT_IN_FIXED_ORDER;
     size_t last = bm_min(ranges->last, (BM_LARGE_CALL_FROM_WITH_GPU - 1) / blocks);
     state->plan[collective] = ranges;
     state->fast_below[collective] = is_fast ? (uint16_t) (last + 1) : 0;
