@@ -89,7 +89,7 @@ static void free_if_derived(MPI_Datatype type)
 {
     envelope_count lengths[4] = {0};
     int combiner;
-    if (!ENVELOPE(type, lengths, &combiner) && lengths[3] > 0)
+    if (ENVELOPE(type, lengths, &combiner) ? !bm_type_entry(type)->size : lengths[3] > 0)
         PMPI_Type_free(&type);
 }
 
@@ -98,8 +98,10 @@ static bool decode(MPI_Datatype type, MPI_Count size)
 {
     envelope_count lengths[4] = {0}; /* of the integers, addresses, large counts and types */
     int combiner;
-    if (ENVELOPE(type, lengths, &combiner) || lengths[3] == 0)
-        return lengths[3] == 0;
+    if (ENVELOPE(type, lengths, &combiner))
+        return false;
+    if (lengths[3] == 0) /* a predefined type */
+        return true;
     size_t integer_count = (size_t) lengths[0], small = integer_count + (size_t) lengths[1];
     MPI_Count *numbers = calloc(small + (size_t) lengths[2] + 1, sizeof *numbers);
     int *integers = calloc(integer_count + 1, sizeof *integers);
