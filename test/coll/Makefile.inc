@@ -29,7 +29,7 @@ test_coll_job_types_LDFLAGS = -export-dynamic
 check_PROGRAMS += test/coll/job_library
 TESTS += test/coll/cases.sh
 SLOW_TESTS += test/coll/large.sh
-EXTRA_DIST += test/coll/job.h test/coll/random.h test/coll/threads.h test/coll/two-nics.xml \
+EXTRA_DIST += test/coll/job.h test/coll/threads.h test/coll/two-nics.xml \
 	test/coll/mock_gpu.c
 
 check_PROGRAMS += test/coll/test_rules

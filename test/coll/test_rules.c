@@ -150,7 +150,7 @@ static void test_other_files_are_refused(void **state)
     assert_error(read_bytes("\xff\xfe"
                             "f\0o\0",
                             6, &rules),
-                 "save it as UTF-8");
+                 "save it as ASCII or UTF-8");
     assert_error(bm_rules_load("/no/such/file", &rules), "/no/such/file: No such file");
     assert_error(bm_rules_load("/", &rules), "Is a directory");
     assert_error(bm_rules_load("/dev/zero", &rules), "over 1 MiB");

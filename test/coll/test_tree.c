@@ -7,11 +7,11 @@
 #include <string.h>
 
 #include "coll/network/members.h"
-#include "coll/random.h"
 #include "coll/select/select.h"
 #include "coll/select/tree.h"
 #include "create/describe.h"
 #include "support/machines.h"
+#include "support/random.h"
 #include "topo/discover.h"
 
 #include <cmocka.h>

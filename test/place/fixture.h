@@ -11,16 +11,10 @@
 #include <cmocka.h>
 
 #include "create/describe.h"
+#include "support/random.h"
 #include "topo/discover.h"
 
 #define assert_ok(call) assert_int_equal((call), BINDMAP_OK)
-
-/* Return a pseudo-random number from 0 to bound - 1. The same seed gives the same sequence. */
-static inline int random_below(uint64_t *state, int bound)
-{
-    *state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
-    return (int) ((*state >> 33) % (uint64_t) bound);
-}
 
 /* Return a synthetic machine with one device for each digit of gpus and of nics, on the NUMA node
  * that the digit names. GPU i has the UUID "GPU-iiii-abcd". Free it with free(). */

@@ -207,6 +207,25 @@ static void different_counts(void)
     disagree(0, &usual, 1, &odd);
 }
 
+/* With --reproducible, sums of doubles take a path of their own. The last rank gives another count,
+ * or calls a scan. Rank 0 needs its data, and so must get an error in that very call. */
+static void different_sums(void)
+{
+    static const int counts[][2] = {{4, 1}, {1, 4}, {50000, 3}, {3, 50000}, {4, 4}};
+    static double in[50000], out[50000];
+    for (size_t i = 0; i < LENGTH(counts); i++) {
+        MPI_Comm comm = comm_that_returns_errors();
+        int count = counts[i][rank == size - 1], length;
+        int code = (rank == size - 1 && counts[i][0] == counts[i][1] ? MPI_Scan : MPI_Allreduce)(
+            in, out, count, MPI_DOUBLE, MPI_SUM, comm);
+        char text[MPI_MAX_ERROR_STRING];
+        MPI_Error_string(code, text, &length);
+        CHECK(rank > 0 || strstr(text, "ranks disagree"));
+        CHECK(sample_run_later_calls(comm) != MPI_SUCCESS);
+        MPI_Comm_free(&comm);
+    }
+}
+
 static void spoil(struct buffer *buffer, bool spoils_type)
 {
     if (spoils_type)
@@ -258,6 +277,20 @@ static void refused_on_all(void)
     refuse(true);
 }
 
+/* MPICH refuses a null buffer, so the rank can call again. Open MPI crashes on one. */
+static void null_buffer(void)
+{
+    MPI_Comm comm = comm_that_returns_errors();
+    int ones[] = {1, 1, 1}, offsets[] = {0, 1, 2}, all[3];
+    CHECK(size == 3);
+    if (rank == 0)
+        CHECK(error_class(MPI_Allgatherv(&rank, 1, MPI_INT, NULL, ones, offsets, MPI_INT, comm)) ==
+              MPI_ERR_BUFFER);
+    CHECK(MPI_Allgatherv(&rank, 1, MPI_INT, all, ones, offsets, MPI_INT, comm) == MPI_SUCCESS);
+    CHECK(memcmp(all, offsets, sizeof all) == 0);
+    MPI_Comm_free(&comm);
+}
+
 /* A call that uses one buffer to send and to receive, without MPI_IN_PLACE, gets the same error or
  * result as from the MPI. */
 static void same_buffers(void)
@@ -306,11 +339,12 @@ static void fatal_different_calls(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case mistakes[] = {
-        CASE(short_data),           CASE(long_data),        CASE(different_calls),
-        CASE(different_roots),      CASE(different_counts), CASE(refused_on_one),
-        CASE(refused_on_all),       CASE(same_buffers),     CASE(fatal_long_bcast),
-        CASE(fatal_different_calls)};
+    static const struct test_case mistakes[] = {CASE(short_data),       CASE(long_data),
+                                                CASE(different_calls),  CASE(different_roots),
+                                                CASE(different_counts), CASE(refused_on_one),
+                                                CASE(refused_on_all),   CASE(same_buffers),
+                                                CASE(fatal_long_bcast), CASE(fatal_different_calls),
+                                                CASE(different_sums),   CASE(null_buffer)};
     setvbuf(stderr, NULL, _IOLBF, 0);
     MPI_Init(&argc, &argv);
     rank = rank_in(WORLD), size = size_of(WORLD);

@@ -14,6 +14,8 @@ cases 3 programs/job_mistakes 95 short_data long_data different_calls different_
     different_counts
 ROUNDS=16 cases 3 programs/job_mistakes 50 refused_on_all refused_on_one same_buffers
 ROUNDS=10 cases 0,1,0,1 programs/job_mistakes 90 short_data long_data
+BINDMAP_REPRODUCIBLE=1 cases 5 programs/job_mistakes - different_sums
+[[ $MPI_NAME != mpich ]] || cases 3 programs/job_mistakes - null_buffer
 
 under 2 programs/job_mistakes fatal_long_bcast
 # Open MPI can lose its message, but exits with the error's class.
