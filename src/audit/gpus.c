@@ -3,7 +3,8 @@
 
 #include "audit/check.h"
 
-/* The rank's first GPU if none of its GPUs is near it, else -1. */
+/* If the rank with local rank local has GPUs and none is near it, return the position of its first
+ * GPU among the machine's devices. Otherwise return -1. */
 static int far_gpu(const struct bm_node_usage *usage, int local)
 {
     const struct bm_rank_resources *resources = bm_usage_resources(usage, local);
@@ -14,14 +15,16 @@ static int far_gpu(const struct bm_node_usage *usage, int local)
     return resources->gpu_count ? resources->gpus[0].device : -1;
 }
 
-/* How many ranks have one GPU, and how many usable cores are local to it. */
+/* The demand for one GPU, and the cores that are local to it. */
 struct gpu_load {
-    int sharers;
-    int cores;
-    int free_cores; /* spare, or held by ranks that are far from their own GPUs too */
+    int sharers;    /* the ranks that use this GPU */
+    int cores;      /* the local cores that the job may run on */
+    int free_cores; /* the local cores that are idle, or whose rank is far from its own GPUs */
 };
 
-/* Fill in gpus, by device. is_free is zeroed scratch space, with an entry for each core. */
+/* Fill in gpus, which has an entry for each device. The cores of a rank that is far from its GPUs
+ * count as free, since that rank should move too. is_free is zeroed scratch space, with an entry
+ * for each core. */
 static void count_gpu_loads(const struct bm_node_usage *usage, struct gpu_load *gpus, bool *is_free)
 {
     const bindmap_machine_t *machine = usage->machine;
@@ -45,7 +48,9 @@ static void count_gpu_loads(const struct bm_node_usage *usage, struct gpu_load *
     }
 }
 
-/* Whether the rank could move near gpu: enough cores are free there for the rank, or all are. */
+/* Whether the rank could move near gpu: as many of the GPU's local cores are free as the rank
+ * needs, or all of them are. A rank needs its share of the cores in its mask, or one for each of
+ * its threads if that is fewer. */
 static bool has_room(const struct bm_node_usage *usage, const struct gpu_load *gpu, int local)
 {
     const struct bm_mask_group *group = bm_usage_group(usage, local);
@@ -102,6 +107,7 @@ static void fix_lists(const struct bm_node_usage *usage, char *fix)
     bm_fix_by_place(usage, goal, "", fix);
 }
 
+/* Flag the ranks that share their first GPU, if another GPU that the job may use has no rank. */
 void bm_check_idle_gpus(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
     int sharers[BM_MAX_DEVICES] = {0}, used = 0, all = bm_machine_count_gpus(usage->machine);

@@ -1,4 +1,5 @@
-/* Builds a subcommand's map and report from a running job, from pretend masks or from a file. */
+/* Builds a subcommand's map and report from a running job, from a saved report, or from pretend
+ * masks, which are CPU masks that the user gives in place of the ranks' real bindings. */
 #include "cli/job.h"
 
 #include <stdlib.h>
@@ -33,7 +34,8 @@ int cli_export_source(const struct cli_source *source)
     return CLI_OK;
 }
 
-/* Map a pretend job of one node from --cpus or BINDMAP_CPUS, without starting MPI. */
+/* Create the map of a job on one node, with a rank for each mask in --cpus or BINDMAP_CPUS. This
+ * does not start MPI. */
 static int open_described(const struct cli_source *source, struct cli_job *job)
 {
     const char *origin = source->cpus ? "--cpus" : CPUS_VARIABLE;
@@ -66,7 +68,7 @@ static void name_option_in_error(const char *variable, const char *option)
         bm_error_set("%s%s", option, bindmap_last_error() + strlen(variable));
 }
 
-/* Start MPI and map MPI_COMM_WORLD. */
+/* Start MPI and create the map of MPI_COMM_WORLD. */
 static int open_live(const struct cli_source *source, struct cli_job *job)
 {
     int code = cli_export_source(source);
@@ -100,8 +102,8 @@ int cli_job_open(const struct cli_source *source, struct cli_job *job)
     if (source->from)
         return cli_status(cli_load_file(source->from, &job->map, &job->report), "--from");
 
-    /* Under a launcher, BINDMAP_CPUS gives pretend masks to the running ranks, as it does in the
-     * library, so the job stays live. */
+    /* --cpus describes a whole job, which needs no MPI. So does BINDMAP_CPUS, unless a launcher has
+     * started several ranks: it then replaces their masks, as it does in the library. */
     bool is_described =
         source->cpus || (bm_setting(CPUS_VARIABLE) && bm_launcher_detect().size <= 1);
     return is_described && !source->needs_mpi ? open_described(source, job)

@@ -1,6 +1,7 @@
-/* Tells the user why the file of --report or --profile was not written. The preload cannot do that
- * itself: a program that links MPI statically, or calls it through a dlopen handle, never calls the
- * preload, and a program that crashes does not return to it. */
+/* Tells the user why the file of --report or --profile was not written. The preload, which is the
+ * library that `bindmap run` puts in LD_PRELOAD, writes those files but cannot always explain their
+ * absence: a program that links MPI statically, or calls it through a dlopen handle, never calls
+ * the preload, and a program that crashes does not return to it. */
 #ifndef BM_CLI_WATCHER_H
 #define BM_CLI_WATCHER_H
 

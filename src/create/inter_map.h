@@ -19,8 +19,8 @@ bindmap_status_t bm_inter_map_match(struct bm_inter_map *inter);
 /* Free both maps and the matching. */
 void bm_inter_map_free(struct bm_inter_map *inter);
 
-/* These implement bindmap_inter_node, _locality, _nearest and _pair. They do not check their
- * arguments. */
+/* These implement bindmap_inter_node, bindmap_inter_locality, bindmap_inter_nearest and
+ * bindmap_inter_pair. They do not check their arguments. */
 int bm_inter_map_node(const struct bm_inter_map *inter, int remote_rank);
 bindmap_level_t bm_inter_map_locality(const struct bm_inter_map *inter, int rank, int remote_rank);
 int bm_inter_map_nearest(const struct bm_inter_map *inter, int rank);

@@ -32,6 +32,8 @@ static char *get_text(pmix_proc_t proc, pmix_rank_t rank, const char *key)
     return text;
 }
 
+/* Set the job's local_rank, local_size and first_peer from list, the value of PMIX_LOCAL_PEERS: the
+ * job's ranks on this node, separated by commas. */
 static void read_peers(const char *list, struct bm_pmix_job *job)
 {
     job->local_rank = job->local_size = 0;
@@ -84,6 +86,8 @@ static bool is_complete(hwloc_topology_t topology)
            hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PCI_DEVICE) > 0;
 }
 
+/* Return topology in the form that bm_discover returns, or NULL if it is incomplete or cannot be
+ * converted. */
 static bindmap_machine_t *convert(hwloc_topology_t topology)
 {
     bindmap_machine_t *discovery = NULL;
@@ -92,6 +96,8 @@ static bindmap_machine_t *convert(hwloc_topology_t topology)
     return discovery;
 }
 
+/* Load and convert the topology that the server gives as XML. XML without PCI devices would fail
+ * is_complete, so no time is spent on loading it. */
 static bindmap_machine_t *from_xml(const char *xml)
 {
     hwloc_topology_t topology;

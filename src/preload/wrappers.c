@@ -1,14 +1,15 @@
-/* Generates the wrappers from the rows of calls.def. A generated wrapper either serves a call, or
- * makes the program's own call once, with the program's arguments. */
+/* Generates the preload's wrappers of MPI functions from the table in calls.def. A generated
+ * wrapper either serves a call, which means that bindmap's own collectives carry it out, or passes
+ * it on once with the program's arguments. layers.h explains the layers that it is passed on to. */
 #include "coll/call/fast.h"
 #include "coll/setup/lifecycle.h"
 #include "preload/layers.h"
 
 /* clang-format off */
 
-/* The ACTIONs of calls.def. Each expands to the wrapper's role, the macro that generates the
- * wrapper, and an argument for that macro. */
-#define WATCH             BM_ROLE_NONE,     BM_DROP,   /* only the profile wants the call */
+/* The ACTIONs of calls.def. Each expands to the wrapper's role (enum bm_role), the macro that
+ * generates the wrapper, and an argument for that macro. BM_DROP generates nothing. */
+#define WATCH             BM_ROLE_NONE,     BM_DROP,   /* no wrapper; only --profile records it */
 #define SPAWN             BM_ROLE_REPLACES, BM_DROP,   /* spawn.c has the wrapper */
 #define SERVE(COLLECTIVE) BM_ROLE_REPLACES, SERVE_WRAPPER,  COLLECTIVE
 #define START(FUNCTION)   BM_ROLE_STARTS,   CUSTOM_WRAPPER, FUNCTION
@@ -21,9 +22,11 @@
 
 /* ---- Probes after a served collective ----
  *
- * The MPI's own collective would have received the messages that were sent before it, but a served
- * one need not. MPI_Iprobe drives progress only after it has looked, and so would miss a message
- * that it finds without bindmap. So after a served call, a probe first drives progress. */
+ * A program may send a message, call a collective, and expect the receiver's next MPI_Iprobe to
+ * find the message. That works with the MPI's own collectives, which drive the MPI's progress and
+ * so take the message in. A served collective may not call the MPI at all, and MPI_Iprobe drives
+ * progress only after it has looked for a match. So after a served call, the wrapper of a probe
+ * drives progress first. */
 
 /* Whether a call has been served since a probe last found nothing. */
 static atomic_bool needs_progress;
@@ -50,7 +53,7 @@ static int after_probe(int code, const int *flag)
 
 /* ---- The macros that generate wrappers ---- */
 
-/* Serve the collective through src/coll, or call the MPI if that declines. */
+/* Serve the collective with the code in src/coll, or call the MPI if that code declines. */
 #define SERVE_WRAPPER(COLLECTIVE, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                       \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
@@ -60,8 +63,10 @@ static int after_probe(int code, const int *flag)
         return code != BM_COLL_PASS ? after_serving(code) : P##FUNCTION(__VA_ARGS__);              \
     }
 
-/* Define a wrapper whose BODY calls next, the next layer; and a past_tool_ variant in which next is
- * the MPI's own function. */
+/* Define two functions that return BODY, an expression that calls the function pointer next. In the
+ * wrapper FUNCTION, next is the layer below, which is a PMPI tool or the MPI. In
+ * past_tool_FUNCTION, next is always the MPI's PMPI function, since that variant is for
+ * redirected calls of the PMPI function, which must not go to a tool. */
 #define AROUND_NEXT(BODY, CALL, FUNCTION, PARAMETERS)                                              \
     int FUNCTION PARAMETERS                                                                        \
     {                                                                                              \
@@ -88,6 +93,8 @@ static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
     return code;
 }
 
+/* Let the MPI create a communicator, and then set it up. comm and new_comm are names of parameters
+ * in calls.def, as flag is below. DETAIL, here and below, is the ACTION's empty argument. */
 #define NEW_COMM_WRAPPER(DETAIL, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                        \
     AROUND_NEXT(set_up_new_comm(next(__VA_ARGS__), CALL, comm, new_comm), CALL, FUNCTION,          \
                 PARAMETERS)
@@ -102,6 +109,8 @@ static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
 
 /* clang-format off */
 
+/* Generate the wrapper of each call, and of its large-count form if it has one. The ACTION expands
+ * to the first three arguments of WRAP. */
 #define WRAP(ROLE, GENERATOR, ...) GENERATOR(__VA_ARGS__)
 #define CALL(NAME, FORMS, ACTION, PAYLOAD, ...) \
     WRAP(ACTION, BM_MPI_##NAME, false, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__) \
@@ -109,7 +118,7 @@ static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
                        BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
 #include "preload/calls.def"
 
-/* The table of wrappers, whose row for a call depends on its role. */
+/* The table of wrappers. ROW makes one call's struct bm_wrapper, with the macro for its role. */
 #define ROW(ROLE, ...)                       {ROLE, ROLE##_ROW(__VA_ARGS__)},
 #define BM_ROLE_NONE_ROW(FUNCTION, IF_LARGE)     {NULL}, NULL
 #define BM_ROLE_REPLACES_ROW(FUNCTION, IF_LARGE) {FUNCTION, IF_LARGE(FUNCTION##_c)}, NULL

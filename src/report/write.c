@@ -11,7 +11,7 @@
 struct writer {
     FILE *out;
     const struct bm_placement *job;
-    char *list; /* BM_LIST_SIZE bytes */
+    char *list; /* scratch space of BM_LIST_SIZE bytes, for formatting CPU lists */
     int machine_count;
     const bindmap_machine_t **machines; /* each distinct machine once */
     int *machine_of;                    /* by node: a position in machines */
@@ -67,6 +67,8 @@ static void put_index(FILE *out, int index)
 
 /* ---- Machines ---- */
 
+/* Fill in writer->machines and writer->machine_of. Each entry of job->alike is a set of nodes with
+ * the same machine and placement, so only its first node is looked at. */
 static void list_machines(struct writer *writer)
 {
     const struct bm_placement *job = writer->job;
@@ -90,9 +92,10 @@ static int memory_of(const struct bm_cpu *cpu, bool is_fast)
     return is_fast ? cpu->fast_numa_os : cpu->numa_os;
 }
 
-/* Close the JSON array that is open, and write the NUMA node of each CPU as another, which is left
- * open in turn. Nothing is written if no CPU has a NUMA node or, with is_fast, if each CPU's
- * fastest memory is its ordinary one. */
+/* Write "memories", the NUMA node of each CPU, or with is_fast "fast_memories", each CPU's local
+ * NUMA node with the most bandwidth. The first is left out if no CPU has a NUMA node, and the
+ * second if it equals the first. The caller has left the previous JSON array open: this closes it,
+ * and leaves the new array open instead. */
 static void put_memories(FILE *out, const bindmap_machine_t *machine, bool is_fast)
 {
     bool is_needed = false;
@@ -145,6 +148,8 @@ static void put_levels(FILE *out, const bindmap_machine_t *machine)
     fputc(']', out);
 }
 
+/* Write the GPUs and NICs. A GPU that is divided into partitions or tiles has an entry for each in
+ * the machine, but is written once, with their number as "parts". */
 static void put_devices(FILE *out, const bindmap_machine_t *machine)
 {
     fputs(",\n   \"devices\": [", out);
@@ -219,6 +224,7 @@ static void put_row(FILE *out, const struct bm_row *row, const bindmap_machine_t
     fputc('}', out);
 }
 
+/* Write a rank's GPUs, NIC, OpenMP settings and memory policy. */
 static void put_resources(FILE *out, const struct bm_rank_resources *resources,
                           const struct bm_device *devices)
 {
@@ -294,6 +300,8 @@ static void put_findings(FILE *out, const struct bm_findings *findings)
     fputc(']', out);
 }
 
+/* Write the whole report. job->stated_rows is set only if the report was read from a file that does
+ * not describe its machines, and then none are written. */
 static void put_report(struct writer *writer, const struct bm_report *report)
 {
     const struct bm_placement *job = writer->job;

@@ -1,6 +1,6 @@
 /* The data structures of the queues: struct bm_queue is one rank's queue in shared memory, and
  * struct bm_queues is one rank's private view of a communicator's queues on its node. Read queue.h
- * first, which explains the protocol and its words.
+ * first, which explains the protocol and its terms.
  *
  * A rank here is a local rank, unless a comment says "in the communicator". */
 #ifndef BM_SHM_QUEUE_LAYOUT_H
@@ -10,7 +10,7 @@
 
 /* The alignment that keeps writers apart: two cache lines, since some CPUs fetch them in pairs. */
 #define BM_LINE 128
-#define BM_SLOTS 64       /* in a queue; bm_queues.busy has a bit for each */
+#define BM_SLOTS 64       /* the slots in a queue; bm_queues.busy has a bit for each */
 #define BM_LOG_ENTRIES 32 /* the number of recent calls that a rank logs */
 
 /* The largest post that fits in the slot itself. A longer one lies in the queue's data area. */
@@ -37,7 +37,7 @@ enum {
 /* The header of one post, and its data if that is short. */
 struct bm_slot {
     _Atomic uint64_t step;        /* the flag that readers poll; storing it publishes the post */
-    _Atomic uint64_t fingerprint; /* of the writer's call */
+    _Atomic uint64_t fingerprint; /* a hash of the writer's call and of all its earlier ones */
     uint64_t metadata;            /* a word for the algorithm, usually a size */
     uint32_t offset;              /* of the post's data, from the start of this slot */
     volatile uint32_t touch;      /* written only to own the cache line; see bm_queue_publish */
@@ -55,14 +55,15 @@ struct bm_log_entry {
     _Atomic uint64_t call, fingerprint, bytes;
 };
 
-/* The reason why a communicator's collectives fail, from call made[0].call on. */
+/* The reason why a communicator's collectives fail. The call with the number made[0].call is the
+ * first that fails, and all later ones fail too. */
 struct bm_fault {
     int code;    /* the error code if rank[0] failed by itself, or 0 if two ranks disagree */
     int rank[2]; /* in the communicator */
     struct bm_call_id made[2]; /* the call that each of those ranks made */
 };
 
-/* The words that any rank of the node may write. Only those in the queue of rank 0 are used. */
+/* The status that any rank of the node may write. Only the one in the queue of rank 0 is used. */
 struct bm_shared_status {
     _Atomic uint64_t close_count; /* see bm_queues_close */
     _Atomic uint64_t failed_from; /* the first failed call, or 0; storing it publishes fault */
@@ -75,7 +76,7 @@ struct bm_shared_status {
 struct bm_queue {
     /* The owner has finished reading other ranks' posts up to and including this step. */
     _Alignas(BM_LINE) _Atomic uint64_t finished;
-    /* The latest step whose post the owner sent as a message. */
+    /* The latest step whose post overflowed: it found no room here, and went as an MPI message. */
     _Alignas(BM_LINE) _Atomic uint64_t overflow_step;
     atomic_int cpu;         /* the CPU on which the owner last ran, plus 1 */
     atomic_uint is_awaited; /* a futex, set while a rank may be asleep until the next post */
@@ -117,7 +118,7 @@ struct bm_queues {
     uint64_t step;              /* the latest step that this rank has begun */
     uint64_t call, fingerprint; /* of the current call */
     int rank, size;             /* this rank, and the number of ranks on the node */
-    unsigned call_flags;        /* what the end of the call must attend to; usually 0 */
+    unsigned call_flags;        /* work left for the end of the call, as bits; usually 0 */
     bool may_overflow;   /* posts may overflow: in this call the MPI would let a sender run ahead */
     bool is_by_messages; /* there are no shared queues, and every post overflows */
     bool may_sleep;      /* readers may sleep until a post comes; the same on all ranks */
@@ -125,8 +126,8 @@ struct bm_queues {
     int spins;           /* how often to poll a flag before a wait counts as long */
     struct bm_queue *own;
     struct bm_shared_status *shared_status;
-    /* By rank. The negative indices BM_TO_ALL and BM_TO_NEIGHBOURS are valid too, and hold a step
-     * that every rank of that set is known to have finished. */
+    /* By rank. The negative indices BM_TO_ALL and BM_TO_NEIGHBOURS are valid too: their field
+     * finished is a step that every rank of that set is known to have finished. */
     struct bm_peer *peer;
 
     uint64_t busy; /* a bit for each slot with a live post */
@@ -138,11 +139,11 @@ struct bm_queues {
     const int *comm_ranks; /* by rank: its rank in the communicator */
     const int *neighbours; /* the ranks of BM_TO_NEIGHBOURS, and this rank itself */
     int neighbour_count;
-    /* Unless NULL, says that a rank is in the set of readers but will not read the post. If the
-     * post overflows, that rank is sent no message. */
+    /* NULL, or a function that returns true for a rank that is in the set of readers but will not
+     * read the post. If the post overflows, that rank is sent no message. */
     bool (*skips_reader)(const struct bm_queues *queues, int rank);
-    /* Unless NULL, called once, when the data area first fills up. It enlarges the queue, and
-     * returns the number of bytes added. */
+    /* NULL, or a function that enlarges the queue and returns the number of bytes added. It is
+     * called once, when a post first does not fit before the end of the data area. */
     size_t (*grow)(struct bm_queues *queues);
     struct bm_waiter waiter;
     struct bm_overflow overflow; /* its functions are NULL if posts cannot overflow */

@@ -32,8 +32,8 @@ void bm_wake(atomic_uint *is_awaited);
 /* How a rank behaves during a long wait. */
 struct bm_waiter {
     bool crowded; /* the writer may need this very CPU, so spinning would only delay it */
-    /* Unless NULL, called repeatedly to drive the MPI's progress, since the writer may itself be
-     * waiting for a message from this rank. */
+    /* NULL, or a function to call repeatedly to drive the MPI's progress, since the writer may
+     * itself be waiting for a message from this rank. */
     void (*progress)(void *context);
     void *context;
     bool has_work; /* progress moves data of the current call, so this rank must stay awake */

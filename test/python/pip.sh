@@ -3,6 +3,7 @@
 # tarball.
 # shellcheck source=test/python/common.sh
 . "$(dirname "$0")/common.sh"
+# pip runs make, which must not inherit the options of the make that runs the tests.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
 if [[ $mpi4py_mpi != "$MPI_NAME-$MPI_MAJOR" ]]; then
@@ -10,8 +11,9 @@ if [[ $mpi4py_mpi != "$MPI_NAME-$MPI_MAJOR" ]]; then
     done_testing
 fi
 
-# install_from NAME SOURCE: install into the virtual environment NAME, and run an example. mpi4py,
-# NumPy and setuptools are the system's, so no package index is needed.
+# install_from NAME SOURCE: install SOURCE, a URL or a tarball, into the new virtual environment
+# NAME, and run an example. mpi4py, NumPy and setuptools are the system's, so no package index is
+# needed.
 install_from() {
     "$python" -m venv --system-site-packages --without-pip "$1"
     MPICC=$MPICC CC=$CC CFLAGS=-O0 ok "$1: installs" "$1/bin/python" -m pip install --no-index \

@@ -14,8 +14,10 @@
 struct cli_saved_node {
     int id;
     int machine; /* an index in the document's machines; -1 if not given */
+    /* How many CPUs a scheduler gave the job on this node, and how many GPUs the job can have
+     * there. 0 means not known for the CPUs, and all for the GPUs. */
     int granted, usable_gpus;
-    char *usable_cpus; /* or NULL */
+    char *usable_cpus; /* a list of the job's CPUs on this node; NULL if it has all allowed ones */
     char *name;
 };
 
@@ -25,15 +27,15 @@ struct cli_saved_rank {
     hwloc_bitmap_t mask; /* this and launcher_mask point into the document's masks */
     hwloc_bitmap_t launcher_mask;
     struct bm_rank_resources resources; /* its GPUs and NIC index the document's devices */
-    int32_t index[BM_LEVELS];
+    int32_t index[BM_LEVELS];           /* the rank's row, as the report states it */
     struct bm_profile_rank profile;
 };
 
 struct cli_document {
-    bool has_format;
-    bool is_pretend;
-    bool is_plan;
-    bool is_profile;
+    bool has_format; /* the "format" key, with the version number, has been read */
+    bool is_pretend; /* the machine or the masks were described by the user, and are not real */
+    bool is_plan;    /* it shows a planned placement, and not that of a running job */
+    bool is_profile; /* it has the measurements of --profile too */
     enum bm_syntax launcher;
     struct bm_findings findings;
 
@@ -43,7 +45,7 @@ struct cli_document {
     struct cli_saved_rank *ranks;
     struct bm_profile_call *calls;
     hwloc_bitmap_t *masks;                    /* one for each distinct CPU list */
-    struct bm_device devices[BM_MAX_DEVICES]; /* those that ranks name, each once */
+    struct bm_device devices[BM_MAX_DEVICES]; /* the GPUs and NICs of the ranks, each once */
 
     json_t *mask_positions; /* maps a CPU list to its index in masks */
     long mask_words;        /* running totals, to enforce the limits above */

@@ -50,8 +50,8 @@ struct bm_transport {
     struct bm_members *members;
     MPI_Comm comm; /* the private communicator */
     int first_tag;
-    /* Unless NULL, called while this rank waits for the queues or for a single transfer. It keeps a
-     * pipeline moving. */
+    /* NULL, or a function to call while this rank waits for the queues or for a single transfer. It
+     * keeps a pipeline moving. */
     void (*poll)(void *context);
     void *poll_context;
     bool naps;    /* sleep in long waits for the queues, to leave the CPUs to the leaders */

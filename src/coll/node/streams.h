@@ -30,9 +30,9 @@ void bm_streams_run(struct bm_node *node, bool is_one_way);
 /* ---- The blocks of a gather, a scatter or an all-to-all ----
  *
  * The sender first describes each block to its receiver in a word of metadata, which holds the
- * block's size and at most one flag. With HAS_DATA, the data comes with the metadata. With
- * BY_MESSAGE, it comes as an MPI message after the algorithm. With neither, it follows as a
- * stream. */
+ * block's size and at most one flag. With BM_METADATA_HAS_DATA, the data comes with the metadata.
+ * With BM_METADATA_BY_MESSAGE, it comes as an MPI message after the algorithm. With neither, it
+ * follows as a stream. */
 
 #define BM_METADATA_HAS_DATA ((uint64_t) 1 << 63)
 #define BM_METADATA_BY_MESSAGE ((uint64_t) 1 << 62)
