@@ -153,7 +153,12 @@ static void test_other_files_are_refused(void **state)
                  "save it as ASCII or UTF-8");
     assert_error(bm_rules_load("/no/such/file", &rules), "/no/such/file: No such file");
     assert_error(bm_rules_load("/", &rules), "Is a directory");
-    assert_error(bm_rules_load("/dev/zero", &rules), "over 1 MiB");
+    assert_error(bm_rules_load("/dev/zero", &rules), "not plain text");
+    static char comments[BM_MAX_RULES_BYTES + 1] = "format 1\n";
+    memset(comments + strlen(comments), '#', sizeof comments - strlen(comments));
+    assert_error(read_bytes(comments, sizeof comments, &rules), "over 1 MiB");
+    assert_int_equal(read_bytes(comments, BM_MAX_RULES_BYTES, &rules), BINDMAP_OK);
+    free(rules.rule);
 }
 
 static void test_the_number_of_rules_is_limited(void **state)

@@ -97,7 +97,8 @@ on_other "$bindmap" run --profile other.json -- ./other dup
 says "the other MPI" 0 "$left_out, without --profile$"
 on_other "$bindmap" run -- sh -c '"$0"; exit' ./fortran
 says "... in Fortran, behind a script" 0 "$left_out$"
-on_other "$bindmap" run -- "$built/plugin_loader" ./other.so
+# The loader may have been built with ASan, which would report the other MPI's own leaks.
+ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 on_other "$bindmap" run -- "$built/plugin_loader" ./other.so
 says "... loaded late" 0 "$left_out$"
 LD_PRELOAD=$library on_other ./other others
 is_silent "... under a plain preload"

@@ -9,6 +9,10 @@
 # The queues of a communicator on which a call has failed are never reused, so many are needed.
 export BINDMAP_SHM_BUDGET=256
 
+# A send that is abandoned after a failure keeps its datatype alive, and with it bindmap's attribute.
+{ cat "$tools/lsan.supp" && echo leak:bm_type_keep_layout; } >"$scratch/lsan.supp"
+LSAN_OPTIONS+=:suppressions=$scratch/lsan.supp
+
 last_number() { awk '/^[0-9]+$/ { last = $1 } END { print last + 0 }' <<<"$out"; }
 
 # in_calls WHERE MPI_NAME...: inject failures into those collectives.
