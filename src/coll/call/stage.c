@@ -99,7 +99,7 @@ static void place_own_block(struct bm_call *call)
         struct bm_buffer block = bm_block_of(call, true, call->record->rank);
         bm_buffer_pack(&block, own.data, &call->state->transport);
     }
-    if (sent > 0)
+    if (sent > 0 && own.data && task->in)
         memmove(own.data, task->in, sent);
     task->in = own.data;
 }

@@ -41,6 +41,8 @@ struct reduction {
     char *sum, *theirs; /* whole vectors, for this rank's results and for a peer's operand */
     struct envelope *envelopes; /* of the transfers that have been started */
     int envelope_count;
+    int peers_at_once; /* to which the transport can send a vector while it receives one from each
+                        */
 };
 
 /* A range of bytes in a vector. */
@@ -108,17 +110,11 @@ static void wait_for_all(struct reduction *r)
     r->envelope_count = 0;
 }
 
-/* The peers to which the transport has room to send a vector while it receives one from each. */
-static size_t peers_at_once(const struct reduction *r)
-{
-    return bm_min(BM_TRANSFERS / (2 * (r->bytes / MAX_MESSAGE + 2)), (size_t) r->size);
-}
-
 /* Call this after starting the transfers with each of many peers. It waits for all transfers
  * whenever there might be no room for those of the next peer. */
 static void wait_if_full(struct reduction *r, int peers_done)
 {
-    if ((size_t) peers_done % peers_at_once(r) == 0)
+    if (peers_done % r->peers_at_once == 0)
         wait_for_all(r);
 }
 
@@ -297,13 +293,13 @@ static void scan_by_slices(struct reduction *r, char *rows)
 
 /* ---- The call ---- */
 
-/* Run any call but a scan by slices. spare is a vector for an exclusive scan. A reduce-scatter is
+/* Run any call but a scan by slices. prefix is where a scan builds its result. A reduce-scatter is
  * an allreduce of which each rank keeps its own block. */
-static void run(struct reduction *r, char *spare)
+static void run(struct reduction *r, char *prefix)
 {
     const struct bm_task *task = r->task;
     if (task->flow >= BM_FLOW_UPWARD) {
-        scan_by_doubling(r, task->flow == BM_FLOW_UPWARD ? task->out : spare);
+        scan_by_doubling(r, prefix);
     } else if (task->flow == BM_FLOW_ALL_TO_ROOT) {
         reduce(r);
     } else {
@@ -339,20 +335,22 @@ void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_ta
         bm_queues_fail(transport->queues, MPI_ERR_COUNT);
     if (bm_queues_have_failed(transport->queues))
         return;
-    size_t for_envelopes = bm_queue_room(2 * peers_at_once(&r) * sizeof(struct envelope));
-    r.envelopes = malloc(
+    r.peers_at_once = (int) bm_min(BM_TRANSFERS / (2 * (bytes / MAX_MESSAGE + 2)), (size_t) r.size);
+    size_t for_envelopes = bm_queue_room(2 * (size_t) r.peers_at_once * sizeof(struct envelope));
+    char *allocation = malloc(
         for_envelopes + (by_slices ? slice_of(&r, r.rank).size * (size_t) r.size : vectors * room));
-    if (!r.envelopes) {
+    if (!allocation) {
         bm_queues_fail(transport->queues, BM_NO_MEMORY);
         return;
     }
-    char *memory = (char *) r.envelopes + for_envelopes;
+    r.envelopes = (struct envelope *) allocation;
+    char *memory = allocation + for_envelopes;
     if (by_slices) {
         scan_by_slices(&r, memory);
     } else {
         r.theirs = memory;
         r.sum = sums_in_result ? task->out : memory + room;
-        run(&r, vectors > 2 ? r.sum + room : NULL);
+        run(&r, task->flow == BM_FLOW_TO_HIGHER ? memory + 2 * room : task->out);
     }
-    bm_transport_free_buffer(transport, r.envelopes);
+    bm_transport_free_buffer(transport, allocation);
 }

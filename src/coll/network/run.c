@@ -41,6 +41,7 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
         return;
     task->inside = task->between = limit_memory(transport, collective, algorithm, bytes);
     if (traits->nodes == 1) {
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): selection gives only those that exist
         bm_node_algorithms[collective][task->inside](transport->node, task);
         return;
     }

@@ -356,7 +356,8 @@ struct bm_sent_post {
 /* After a fault the copies are not freed, since the MPI may still be reading them. */
 void bm_transport_flush(struct bm_transport *transport, int keep)
 {
-    while (transport->post_count > keep && !bm_queues_have_failed(transport->queues)) {
+    while (transport->oldest_post && transport->post_count > keep &&
+           !bm_queues_have_failed(transport->queues)) {
         struct bm_sent_post *post = transport->oldest_post;
         transport->request[EXTRA] = post->request;
         record_transfer(transport, EXTRA, post->rank, false, MPI_SUCCESS);

@@ -67,7 +67,7 @@ static void reduce_by_slices(struct bm_node *node, const struct bm_task *task, i
             bm_queue_publish(queues, queues->step, own, bm_part_size(&parts, queues->rank), slice);
         for (int i = 0, rank = queues->rank; is_reader && i < queues->size; i++) {
             size_t size = bm_part_size(&parts, rank);
-            if (size > 0)
+            if (i == 0 ? own != NULL : size > 0)
                 bm_copy_to_result(node, task->out + at + (size_t) rank * slice,
                                   i == 0 ? own : bm_queue_read(queues, rank, queues->step, size),
                                   size, task->bytes);
