@@ -204,8 +204,10 @@ void bm_transport_progress(struct bm_transport *transport)
 {
     int found = 0, tag = transport->first_tag + BM_TAG_NOTICE;
     struct notice notice;
-    while (!PMPI_Iprobe(MPI_ANY_SOURCE, tag, transport->comm, &found, MPI_STATUS_IGNORE) && found &&
-           !PMPI_Recv(&notice, sizeof notice, MPI_BYTE, MPI_ANY_SOURCE, tag, transport->comm,
+    MPI_Status status;
+    /* The receive names the source, because on MPICH 5 one from any source can hang here. */
+    while (!PMPI_Iprobe(MPI_ANY_SOURCE, tag, transport->comm, &found, &status) && found &&
+           !PMPI_Recv(&notice, sizeof notice, MPI_BYTE, status.MPI_SOURCE, tag, transport->comm,
                       MPI_STATUS_IGNORE)) {
         if (notice.fault.made[0].call < transport->queues->first_call)
             continue;

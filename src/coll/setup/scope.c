@@ -130,8 +130,9 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
                : BM_SERVED;
 }
 
-/* Receive and discard the messages on the private communicator for which no receive was posted. */
-static void receive_stray_messages(const struct bm_scope *scope)
+/* Receive and discard the messages on the private communicator for which no receive was posted.
+ * Returns whether none is left. */
+static bool receive_stray_messages(const struct bm_scope *scope)
 {
     int found = 1, size;
     MPI_Status status;
@@ -141,11 +142,12 @@ static void receive_stray_messages(const struct bm_scope *scope)
         void *stray =
             size >= 0 && (size_t) size < BM_PIPELINE_FROM ? malloc(BM_PIPELINE_FROM) : NULL;
         if (!stray)
-            return;
+            return false;
         PMPI_Recv(stray, size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, scope->comm,
                   MPI_STATUS_IGNORE);
         free(stray);
     }
+    return true;
 }
 
 static void free_scope(struct bm_scope *scope)
@@ -155,10 +157,9 @@ static void free_scope(struct bm_scope *scope)
     PMPI_Finalized(&finalized);
     if (scope->self != MPI_COMM_NULL && !finalized)
         PMPI_Comm_free(&scope->self);
-    if (scope->comm != MPI_COMM_NULL && !finalized) {
-        receive_stray_messages(scope);
+    /* MPICH 5 crashes if it frees a communicator that still has a long message. */
+    if (scope->comm != MPI_COMM_NULL && !finalized && receive_stray_messages(scope))
         PMPI_Comm_free(&scope->comm);
-    }
     for (int i = 0; i < BM_RECENT_MEMBERS; i++)
         bm_members_release(scope->recent[i]);
     bm_pool_free(&scope->pool);
