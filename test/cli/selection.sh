@@ -72,8 +72,9 @@ int PMPI_Allreduce(const void *in, void *out, int n, MPI_Datatype type, MPI_Op o
     return code;
 }
 END
+read -ra rpath <<<"$RPATH_LDFLAGS"
 MPICH_CC=gcc OMPI_CC=gcc "$MPICC" -D_GNU_SOURCE -shared -fPIC -o "$scratch/wrong.so" \
-    "$scratch/wrong.c"
+    "$scratch/wrong.c" "${rpath[@]}"
 wrong() {
     run launch 2 env LD_PRELOAD="$scratch/wrong.so" "$bindmap" "$@" --rounds 1 --max-size 8 \
         --collective allreduce

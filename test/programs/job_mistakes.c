@@ -254,6 +254,12 @@ static void refuse(bool is_on_all)
         uint64_t seed = (uint64_t) round << 32;
         struct plan plan = plan_simple((enum collective)(1 + round % (COLLECTIVES - 1)), size,
                                        below(&seed, 2) ? 3 : 50000);
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 50000000
+        /* MPICH 5 refuses neither mistake in a reduction: it crashes on a null type, and does not
+         * report a negative count. */
+        if (plan_has(&plan, REDUCES))
+            continue;
+#endif
         plan.seed = scramble(seed), plan.root = (int) below(&seed, (size_t) size);
         MPI_Comm comm = comm_that_returns_errors();
         if (is_on_all || rank == (int) below(&seed, (size_t) size)) {
