@@ -24,5 +24,7 @@ is "... all of which are served" "$(counts allreduce)" "2400 0"
 cases 16 $job - address_space
 [[ $MPI_HAS_SESSIONS != yes ]] || cases 3 $job - from_group
 rank_prefix=()
-[[ -n $SANITIZER_FLAGS ]] || HOSTS_SHM=64m cases 0,0,0,0 $job - locked_memory
+# Open MPI 5 alone locks 16 MiB of /dev/shm for each rank.
+[[ $MPI_NAME-$MPI_MAJOR == openmpi-5 ]] && shm=128m || shm=64m
+[[ -n $SANITIZER_FLAGS ]] || HOSTS_SHM=$shm cases 0,0,0,0 $job - locked_memory
 done_testing
