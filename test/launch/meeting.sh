@@ -69,7 +69,7 @@ done
 is "a job that a rank starts has its own plan, and not the rank's threads" \
     "$(launch 2 "${place[@]}" bash -c \
     'unset "${!OMPI_COMM@}" "${!PMIX_@}" "${!OMPI_MCA_ess@}" "${!OMPI_MCA_orte_@}"
-     unset OMPI_UNIVERSE_SIZE "${!OMPI_MCA_hwloc_@}" "${!PRTE_MCA_hwloc_@}"
+     unset OMPI_UNIVERSE_SIZE
      export OMPI_MCA_orte_tmpdir_base=$(mktemp -d -p "$0"); exec "$@" </dev/null' "$scratch" \
     "$MPIEXEC" -n 2 --bind-to none "${place[@]}" --threads 1 "$probe" OMP_PLACES | sort |
     paste -sd:)" "0 {0}:0 {0}:1 {4}:1 {4}"
