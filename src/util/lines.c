@@ -11,25 +11,25 @@ size_t bm_byte_order_mark_length(const char *text, size_t size)
     return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
-/* This uses fscanf rather than getline, which has no length limit and would take all memory on a
- * file without newlines, such as /dev/zero. */
+/* getline will not do, because it has no limit: on a file without newlines, such as /dev/zero, it
+ * would take all memory. */
 bindmap_status_t bm_read_line(FILE *in, char *text, size_t size)
 {
-    char format[40];
-    int length = 0;
-    snprintf(format, sizeof format, "%%%zu[^\r\n]%%n", size - 1);
-    if (fscanf(in, format, text, &length) != 1)
-        *text = '\0';
-    int end = getc(in), next;
-    if (end == '\r' && (next = getc(in)) != '\n')
-        ungetc(next, in);
+    size_t length = 0;
+    int c;
+    while ((c = getc_unlocked(in)) != EOF && c != '\n' && c != '\r' && c != '\0' &&
+           length < size - 1)
+        text[length++] = (char) c;
+    text[length] = '\0';
+    if (c == '\0')
+        return bm_fail(BINDMAP_ERR_INPUT, "this is not plain text; save it as ASCII or UTF-8");
+    if (c != EOF && c != '\n' && c != '\r')
+        return bm_fail(BINDMAP_ERR_INPUT, "it is longer than the limit of %zu bytes", length);
+    if (c == '\r' && (c = getc_unlocked(in)) != '\n')
+        ungetc(c, in);
     if (ferror(in))
         return bm_fail(BINDMAP_ERR_INPUT, "%s", strerror(errno));
-    if (strlen(text) < (size_t) length)
-        return bm_fail(BINDMAP_ERR_INPUT, "this is not plain text; save it as ASCII or UTF-8");
-    if (end != EOF && end != '\n' && end != '\r')
-        return bm_fail(BINDMAP_ERR_INPUT, "it is longer than the limit of %d bytes", length);
-    size_t mark = bm_byte_order_mark_length(text, (size_t) length);
-    memmove(text, text + mark, (size_t) length - mark + 1);
+    size_t mark = bm_byte_order_mark_length(text, length);
+    memmove(text, text + mark, length - mark + 1);
     return BINDMAP_OK;
 }

@@ -10,8 +10,9 @@
 size_t bm_byte_order_mark_length(const char *text, size_t size);
 
 /* Read the next line into text, which has room for size bytes. A line ends with LF, CR or both.
- * The result has neither that ending nor a byte-order mark, and is empty once feof(in) is true.
- * Fails with BINDMAP_ERR_INPUT if the line is too long, is not text, or cannot be read. */
+ * The result has neither that ending nor a byte-order mark. Once feof(in) is true, the line that
+ * was just read is the last; it is empty if the file ends with a line ending. Fails with
+ * BINDMAP_ERR_INPUT if the line is too long, is not text, or cannot be read. */
 bindmap_status_t bm_read_line(FILE *in, char *text, size_t size);
 
 #endif
