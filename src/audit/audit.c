@@ -131,8 +131,8 @@ bindmap_status_t bm_audit(struct bm_placement *job)
      * checks that need a machine. */
     bool is_wanted[BM_FINDING_IDS];
     for (int id = 0; id < BM_FINDING_IDS; id++)
-        is_wanted[id] =
-            !bm_finding(&job->findings, id) && !(job->stated_rows && checks[id].needs_machine);
+        is_wanted[id] = checks[id].run && !bm_finding(&job->findings, id) &&
+                        !(job->stated_rows && checks[id].needs_machine);
 
     bindmap_status_t status = BINDMAP_OK;
     for (int i = 0; i < job->alike_count && status == BINDMAP_OK; i++)

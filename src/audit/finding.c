@@ -6,6 +6,7 @@
 #include <string.h>
 
 static const char *const finding_names[BM_FINDING_IDS] = {
+    [BM_FINDING_DEADLOCK] = "deadlock",
     [BM_FINDING_OVERLAP] = "overlap",
     [BM_FINDING_TOO_MANY_THREADS] = "too-many-threads",
     [BM_FINDING_LAUNCHER_MISMATCH] = "launcher-mismatch",
@@ -20,6 +21,9 @@ static const char *const finding_names[BM_FINDING_IDS] = {
     [BM_FINDING_REMOTE_MEMORY] = "remote-memory",
     [BM_FINDING_IDLE_GPUS] = "idle-gpus",
     [BM_FINDING_UNEVEN_RANKS] = "uneven-ranks",
+    [BM_FINDING_STALLED] = "stalled",
+    [BM_FINDING_CPU_CONTENTION] = "cpu-contention",
+    [BM_FINDING_UNEVEN_WORK] = "uneven-work",
 };
 
 const struct bm_syntax_row bm_syntaxes[BM_SYNTAXES] = {

@@ -8,6 +8,7 @@
 
 /* In the order in which they are printed, errors before warnings. */
 enum bm_finding_id {
+    BM_FINDING_DEADLOCK,
     BM_FINDING_OVERLAP,
     BM_FINDING_TOO_MANY_THREADS,
     BM_FINDING_LAUNCHER_MISMATCH,
@@ -22,6 +23,9 @@ enum bm_finding_id {
     BM_FINDING_REMOTE_MEMORY,
     BM_FINDING_IDLE_GPUS,
     BM_FINDING_UNEVEN_RANKS,
+    BM_FINDING_STALLED,
+    BM_FINDING_CPU_CONTENTION,
+    BM_FINDING_UNEVEN_WORK,
     BM_FINDING_IDS
 };
 

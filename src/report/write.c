@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "audit/text.h"
+#include "report/json.h"
 #include "report/report.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -16,41 +17,6 @@ struct writer {
     const bindmap_machine_t **machines; /* each distinct machine once */
     int *machine_of;                    /* by node: a position in machines */
 };
-
-/* Write prefix as it is, and then text as a JSON string. Characters other than printable ASCII are
- * escaped, with a surrogate pair above U+FFFF. */
-static void put_string(FILE *out, const char *prefix, const char *text)
-{
-    fputs(prefix, out);
-    fputc('"', out);
-    for (uint32_t code; (code = bm_next_character(&text));) {
-        if (code == '"' || code == '\\')
-            fprintf(out, "\\%c", (int) code);
-        else if (code >= ' ' && code <= '~')
-            fputc((int) code, out);
-        else if (code < 0x10000)
-            fprintf(out, "\\u%04x", code);
-        else
-            fprintf(out, "\\u%04x\\u%04x", 0xd7c0 + (code >> 10), 0xdc00 + (code & 0x3ff));
-    }
-    fputc('"', out);
-}
-
-static void put_optional(FILE *out, const char *prefix, const char *text)
-{
-    if (text)
-        put_string(out, prefix, text);
-}
-
-static const char *comma(int position)
-{
-    return position ? ", " : "";
-}
-
-static const char *line_break(int position)
-{
-    return position ? ",\n  " : "\n  ";
-}
 
 static const char *boolean(bool value)
 {
@@ -117,8 +83,8 @@ static void put_cpus(const struct writer *writer, const bindmap_machine_t *machi
         fprintf(out, "%s%d", i ? "," : "", os);
         allowed[os / 64] |= (uint64_t) (machine->cpu[i].allowed != 0) << os % 64;
     }
-    put_string(out, "],\n   \"allowed\": ",
-               bm_list_mask(writer->list, BM_LIST_SIZE, allowed, machine->mask_words));
+    bm_json_string(out, "],\n   \"allowed\": ",
+                   bm_list_mask(writer->list, BM_LIST_SIZE, allowed, machine->mask_words));
     fputs(",\n   \"cpu_kinds\": [", out);
     for (int i = 0; i < machine->cpu_count; i++)
         fprintf(out, "%s%d", i ? "," : "", machine->cpu[i].kind);
@@ -126,8 +92,8 @@ static void put_cpus(const struct writer *writer, const bindmap_machine_t *machi
     put_memories(out, machine, true);
     fputs("],\n   \"kinds\": [", out);
     for (int i = 0; i < machine->kind_count; i++) {
-        fprintf(out, "%s{\"efficiency\": %d", comma(i), machine->kind[i].efficiency);
-        put_string(out, ", \"core_type\": ", bm_core_type_name(machine->kind[i].core_type));
+        fprintf(out, "%s{\"efficiency\": %d", bm_json_comma(i), machine->kind[i].efficiency);
+        bm_json_string(out, ", \"core_type\": ", bm_core_type_name(machine->kind[i].core_type));
         fputc('}', out);
     }
     fputc(']', out);
@@ -137,7 +103,7 @@ static void put_levels(FILE *out, const bindmap_machine_t *machine)
 {
     fputs(",\n   \"levels\": [", out);
     for (int i = 0; i < machine->level_count; i++) {
-        fprintf(out, "%s  {\"type\": \"%s\", \"index\": [", line_break(i),
+        fprintf(out, "%s  {\"type\": \"%s\", \"index\": [", bm_json_line_break(i),
                 bindmap_level_name(machine->order[i]));
         for (int cpu = 0; cpu < machine->cpu_count; cpu++) {
             fputs(cpu ? "," : "", out);
@@ -157,10 +123,10 @@ static void put_devices(FILE *out, const bindmap_machine_t *machine)
         const struct bm_device *device = &bm_machine_devices(machine)[i];
         if (device->part > 0)
             continue;
-        fprintf(out, "%s  {\"type\": \"%s\"", line_break(i),
+        fprintf(out, "%s  {\"type\": \"%s\"", bm_json_line_break(i),
                 device->type == BM_DEVICE_GPU ? "gpu" : "nic");
-        put_string(out, ", \"pci\": ", device->pci);
-        put_string(out, ", \"name\": ", device->name);
+        bm_json_string(out, ", \"pci\": ", device->pci);
+        bm_json_string(out, ", \"name\": ", device->name);
         if (device->part_count)
             fprintf(out, ", \"parts\": %d", device->part_count);
         fprintf(out, ", \"vendor\": %u, \"spare\": %s, \"first_cpu\": %d, \"cpu_count\": %d}",
@@ -174,8 +140,8 @@ static void put_machines(struct writer *writer)
     list_machines(writer);
     fputs(",\n \"machines\": [", writer->out);
     for (int id = 0; id < writer->machine_count; id++) {
-        fputs(line_break(id), writer->out);
-        put_string(writer->out, "{\"model\": ", writer->machines[id]->model);
+        fputs(bm_json_line_break(id), writer->out);
+        bm_json_string(writer->out, "{\"model\": ", writer->machines[id]->model);
         put_cpus(writer, writer->machines[id]);
         put_levels(writer->out, writer->machines[id]);
         put_devices(writer->out, writer->machines[id]);
@@ -191,15 +157,15 @@ static void put_nodes(const struct writer *writer)
     const struct bm_placement *job = writer->job;
     fputs(",\n \"nodes\": [", writer->out);
     for (int node = 0; node < bindmap_node_count(job->map); node++) {
-        fprintf(writer->out, "%s{\"id\": %d", line_break(node), node);
-        put_string(writer->out, ", \"hostname\": ", bindmap_node_name(job->map, node));
+        fprintf(writer->out, "%s{\"id\": %d", bm_json_line_break(node), node);
+        bm_json_string(writer->out, ", \"hostname\": ", bindmap_node_name(job->map, node));
         if (!job->stated_rows)
             fprintf(writer->out, ", \"machine\": %d", writer->machine_of[node]);
         const struct bm_rank_resources *resources =
             &job->ranks[bindmap_node_leader(job->map, node)];
         if (resources->granted)
             fprintf(writer->out, ", \"granted_cpus\": %d", resources->granted);
-        put_optional(writer->out, ", \"usable_cpus\": ", resources->texts[BM_TEXT_WITHIN]);
+        bm_json_optional(writer->out, ", \"usable_cpus\": ", resources->texts[BM_TEXT_WITHIN]);
         if (resources->usable_gpus)
             fprintf(writer->out, ", \"usable_gpus\": %d", resources->usable_gpus);
         fputc('}', writer->out);
@@ -217,7 +183,7 @@ static void put_row(FILE *out, const struct bm_row *row, const bindmap_machine_t
     for (int level = BINDMAP_PACKAGE; level < BM_LEVELS; level++) {
         if (!(always >> level & 1) && !machine->count[level] && row->index[level] == BINDMAP_ABSENT)
             continue;
-        fprintf(out, "%s\"%s\": ", comma(level - BINDMAP_PACKAGE),
+        fprintf(out, "%s\"%s\": ", bm_json_comma(level - BINDMAP_PACKAGE),
                 bindmap_level_name((bindmap_level_t) level));
         put_index(out, row->index[level]);
     }
@@ -231,32 +197,33 @@ static void put_resources(FILE *out, const struct bm_rank_resources *resources,
     fputs(", \"gpus\": [", out);
     for (int i = 0; i < resources->gpu_count; i++) {
         const struct bm_gpu_use *gpu = &resources->gpus[i];
-        fputs(comma(i), out);
-        put_string(out, "{\"pci\": ", devices[gpu->device].pci);
+        fputs(bm_json_comma(i), out);
+        bm_json_string(out, "{\"pci\": ", devices[gpu->device].pci);
         if (devices[gpu->device].part_count)
             fprintf(out, ", \"part\": %d", devices[gpu->device].part);
         if (gpu->number >= 0)
             fprintf(out, ", \"number\": %d", gpu->number);
         if (gpu->uuid[0])
-            put_string(out, ", \"uuid\": ", gpu->uuid);
+            bm_json_string(out, ", \"uuid\": ", gpu->uuid);
         fputc('}', out);
     }
     if (resources->texts[BM_TEXT_MIG]) {
-        fputs(comma(resources->gpu_count), out);
-        put_string(out, "{\"pci\": \"\", \"number\": 0, \"uuid\": ", resources->texts[BM_TEXT_MIG]);
+        fputs(bm_json_comma(resources->gpu_count), out);
+        bm_json_string(out,
+                       "{\"pci\": \"\", \"number\": 0, \"uuid\": ", resources->texts[BM_TEXT_MIG]);
         fputc('}', out);
     }
     fputc(']', out);
     if (resources->nic >= 0) {
-        put_string(out, ", \"nic\": {\"pci\": ", devices[resources->nic].pci);
-        put_string(out, ", \"name\": ", devices[resources->nic].name);
+        bm_json_string(out, ", \"nic\": {\"pci\": ", devices[resources->nic].pci);
+        bm_json_string(out, ", \"name\": ", devices[resources->nic].name);
         fputc('}', out);
     }
     if (resources->threads)
         fprintf(out, ", \"threads\": %d", resources->threads);
-    put_optional(out, ", \"omp_places\": ", resources->texts[BM_TEXT_PLACES]);
-    put_optional(out, ", \"omp_proc_bind\": ", resources->texts[BM_TEXT_PROC_BIND]);
-    put_optional(out, ", \"memory\": ", resources->texts[BM_TEXT_MEMORY]);
+    bm_json_optional(out, ", \"omp_places\": ", resources->texts[BM_TEXT_PLACES]);
+    bm_json_optional(out, ", \"omp_proc_bind\": ", resources->texts[BM_TEXT_PROC_BIND]);
+    bm_json_optional(out, ", \"memory\": ", resources->texts[BM_TEXT_MEMORY]);
 }
 
 static void put_rank(const struct writer *writer, int rank, const struct bm_profile *profile)
@@ -268,7 +235,7 @@ static void put_rank(const struct writer *writer, int rank, const struct bm_prof
     int words;
     const uint64_t *mask = bm_map_mask(job->map, rank, &words);
     fprintf(out, "%s{\"rank\": %d, \"node\": %d, \"local_rank\": %d, \"cpus\": \"%s\"",
-            line_break(rank), rank, node, bindmap_local_rank(job->map, rank),
+            bm_json_line_break(rank), rank, node, bindmap_local_rank(job->map, rank),
             bm_list_mask(writer->list, BM_LIST_SIZE, mask, words));
     mask = bm_map_launcher_mask(job->map, rank, &words);
     if (*bm_list_mask(writer->list, BM_LIST_SIZE, mask, words))
@@ -289,12 +256,12 @@ static void put_findings(FILE *out, const struct bm_findings *findings)
         const struct bm_finding *finding = bm_finding(findings, id);
         if (!finding)
             continue;
-        fprintf(out, "%s{\"id\": \"%s\", \"severity\": \"%s\", \"ranks\": [", line_break(written++),
-                bm_finding_name(id), bm_finding_severity(finding));
+        fprintf(out, "%s{\"id\": \"%s\", \"severity\": \"%s\", \"ranks\": [",
+                bm_json_line_break(written++), bm_finding_name(id), bm_finding_severity(finding));
         for (int i = 0; i < finding->rank_count; i++)
-            fprintf(out, "%s%d", comma(i), finding->ranks[i]);
-        put_string(out, "],\n   \"message\": ", finding->message);
-        put_string(out, ",\n   \"fix\": ", finding->fix);
+            fprintf(out, "%s%d", bm_json_comma(i), finding->ranks[i]);
+        bm_json_string(out, "],\n   \"message\": ", finding->message);
+        bm_json_string(out, ",\n   \"fix\": ", finding->fix);
         fputc('}', out);
     }
     fputc(']', out);
@@ -308,6 +275,8 @@ static void put_report(struct writer *writer, const struct bm_report *report)
     fprintf(writer->out, "{\"format\": %d, \"launcher\": \"%s\", \"pretend\": %s, \"plan\": %s",
             BM_REPORT_FORMAT, bm_syntax_name(job->launcher), boolean(report->is_pretend),
             boolean(report->is_plan));
+    if (report->profile)
+        bm_profile_write_run(writer->out, report->profile);
     if (!job->stated_rows)
         put_machines(writer);
     put_nodes(writer);
@@ -315,8 +284,10 @@ static void put_report(struct writer *writer, const struct bm_report *report)
     for (int rank = 0; rank < bm_map_size(job->map); rank++)
         put_rank(writer, rank, report->profile);
     fputc(']', writer->out);
-    if (report->profile)
+    if (report->profile) {
         bm_profile_write_calls(writer->out, report->profile);
+        bm_profile_write_groups(writer->out, report->profile);
+    }
     put_findings(writer->out, &job->findings);
     fputs("}\n", writer->out);
 }

@@ -1,5 +1,5 @@
 libcore_la_SOURCES += \
-	src/util/bytes.h \
+	src/util/array.h src/util/bytes.h \
 	src/util/cgroup.c \
 	src/util/cgroup.h \
 	src/util/error.c \

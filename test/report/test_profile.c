@@ -8,11 +8,12 @@
 static void the_lightest_peers_are_summed(void **state)
 {
     (void) state;
-    struct bm_profile_peer all[300], kept[BM_PROFILE_PEERS];
+    struct bm_profile_peer all[300];
     for (int to = 0; to < 300; to++)
         all[to] = (struct bm_profile_peer){to, (uint64_t) (to * 7 % 300), 2};
-    struct bm_profile_rank rank = {.seconds = 604800.25, .mpi_seconds = 0.0625, .peers = kept};
-    bm_profile_set_peers(&rank, all, 300);
+    struct bm_profile_rank rank = {.seconds = 604800.25, .mpi_seconds = 0.0625};
+    assert_int_equal(bm_profile_set_peers(&rank, all, 300), BINDMAP_OK);
+    const struct bm_profile_peer *kept = rank.peers;
     assert_int_equal(rank.peer_count, 256);
     for (int i = 0; i < rank.peer_count; i++)
         assert_true(kept[i].bytes >= 44 && (i == 0 || kept[i].to > kept[i - 1].to));
@@ -26,6 +27,7 @@ static void the_lightest_peers_are_summed(void **state)
     assert_non_null(
         strstr(text, "\"sent_to_others\": {\"peers\": 44, \"bytes\": 946, \"messages\": 88}"));
     free(text);
+    bm_profile_rank_release(&rank);
 }
 
 int main(void)

@@ -4,35 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/array.h"
 #include "util/error.h"
 
-/* Append a zeroed element to an array of count elements, and return the array. Its capacity doubles
- * whenever count is a power of two, so only this function may grow it. The caller increments count.
- * If *status holds a failure, earlier or new, the array is returned unchanged. */
+/* Append a zeroed element to an array of count elements, and return the array. The caller
+ * increments count. If *status holds a failure, earlier or new, the array is returned unchanged. */
 static void *grow(void *array, int count, int limit, size_t size, bindmap_status_t *status)
 {
     if (*status == BINDMAP_OK && count >= limit)
         *status = bm_fail(BINDMAP_ERR_INPUT, "there are more than the limit of %d", limit);
-    if (*status != BINDMAP_OK)
-        return array;
-    char *grown =
-        count & (count - 1) ? array : reallocarray(array, count ? 2 * (size_t) count : 1, size);
-    if (!grown) {
+    if (*status == BINDMAP_OK && !bm_array_make_room(&array, count, size))
         *status = bm_fail_memory();
-        return array;
-    }
-    memset(grown + (size_t) count * size, 0, size);
-    return grown;
-}
-
-/* A copy of a field's text, or NULL if there is none. */
-static char *copy_text(const json_t *object, const char *name, bindmap_status_t *status)
-{
-    const char *text = cli_get_text_or(object, name, status);
-    char *copy = *text ? strdup(text) : NULL;
-    if (*text && !copy)
-        *status = bm_fail_memory();
-    return copy;
+    return array;
 }
 
 static bindmap_status_t read_machine(struct cli_document *document, const json_t *object)
@@ -63,7 +46,7 @@ static bindmap_status_t read_node(struct cli_document *document, const json_t *o
     node->machine = cli_get_int_or(object, "machine", CLI_MAX_NODES - 1, -1, &status);
     node->granted = cli_get_int_or(object, "granted_cpus", INT32_MAX, 0, &status);
     node->usable_gpus = cli_get_int_or(object, "usable_gpus", BM_MAX_DEVICES, 0, &status);
-    node->usable_cpus = copy_text(object, "usable_cpus", &status);
+    node->usable_cpus = cli_copy_text(object, "usable_cpus", &status);
     node->name = strndup(cli_get_text(object, "hostname", &status), BM_NAME_SIZE - 1);
     return node->name ? status : bm_fail_memory();
 }
@@ -122,9 +105,9 @@ static bindmap_status_t read_resources(struct cli_document *document, const json
     bindmap_status_t status = BINDMAP_OK;
     const json_t *nic = json_object_get(object, "nic");
     const json_t *gpus = cli_get_list(object, "gpus", BM_MAX_GPUS, &status);
-    resources->texts[BM_TEXT_PLACES] = copy_text(object, "omp_places", &status);
-    resources->texts[BM_TEXT_PROC_BIND] = copy_text(object, "omp_proc_bind", &status);
-    resources->texts[BM_TEXT_MEMORY] = copy_text(object, "memory", &status);
+    resources->texts[BM_TEXT_PLACES] = cli_copy_text(object, "omp_places", &status);
+    resources->texts[BM_TEXT_PROC_BIND] = cli_copy_text(object, "omp_proc_bind", &status);
+    resources->texts[BM_TEXT_MEMORY] = cli_copy_text(object, "memory", &status);
     resources->threads = cli_get_int_or(object, "threads", BM_MAX_THREADS, 0, &status);
     resources->nic =
         json_is_object(nic) ? intern_device(document, nic, BM_DEVICE_NIC, &status) : -1;
@@ -135,7 +118,7 @@ static bindmap_status_t read_resources(struct cli_document *document, const json
         const json_t *entry = json_array_get(gpus, i);
         /* A GPU with a UUID and no PCI address is a MIG instance. */
         if (!*cli_get_text(entry, "pci", &status) && !resources->texts[BM_TEXT_MIG] &&
-            (resources->texts[BM_TEXT_MIG] = copy_text(entry, "uuid", &status)))
+            (resources->texts[BM_TEXT_MIG] = cli_copy_text(entry, "uuid", &status)))
             continue;
         struct bm_gpu_use *gpu = &resources->gpus[resources->gpu_count++];
         gpu->device = intern_device(document, entry, BM_DEVICE_GPU, &status);
@@ -182,12 +165,13 @@ static bindmap_status_t read_rank(struct cli_document *document, const json_t *o
 
 static bindmap_status_t read_call(struct cli_document *document, const json_t *object)
 {
-    bindmap_status_t status = BINDMAP_OK;
     document->is_profile = true;
-    document->calls = grow(document->calls, document->call_count, CLI_MAX_CALLS,
-                           sizeof *document->calls, &status);
-    return status ? status
-                  : cli_profile_read_call(object, &document->calls[document->call_count++]);
+    return cli_profile_read_call(object, document->profile);
+}
+
+static bindmap_status_t read_group(struct cli_document *document, const json_t *object)
+{
+    return cli_profile_read_group(object, document->profile);
 }
 
 /* Read one finding. Findings with the same id are merged, and ids that this version does not know
@@ -228,7 +212,7 @@ static bindmap_status_t read_value(void *context, const char *key, json_t *value
         bindmap_status_t (*read)(struct cli_document *document, const json_t *object);
     } lists[] = {
         {"ranks", read_rank},       {"nodes", read_node}, {"machines", read_machine},
-        {"findings", read_finding}, {"calls", read_call},
+        {"findings", read_finding}, {"calls", read_call}, {"groups", read_group},
     };
     struct cli_document *document = context;
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
@@ -242,6 +226,10 @@ static bindmap_status_t read_value(void *context, const char *key, json_t *value
         document->has_format = true;
         return cli_check_format(value, BM_REPORT_FORMAT);
     }
+    if (!strcmp(key, "run") && json_is_object(value)) {
+        document->is_profile = true;
+        return cli_profile_read_run(value, &document->profile->run);
+    }
     if (!strcmp(key, "launcher"))
         document->launcher = bm_syntax_parse(json_string_value(value));
     if (!strcmp(key, "pretend"))
@@ -254,7 +242,8 @@ static bindmap_status_t read_value(void *context, const char *key, json_t *value
 bindmap_status_t cli_document_read(FILE *in, struct cli_document *document)
 {
     document->mask_positions = json_object();
-    return document->mask_positions
+    document->profile = calloc(1, sizeof *document->profile);
+    return document->mask_positions && document->profile
                ? cli_scan(in, "a report", "bindmap show --json", read_value, document)
                : bm_fail_memory();
 }
@@ -268,7 +257,7 @@ void cli_document_release(struct cli_document *document)
         free(document->nodes[i].usable_cpus);
     }
     for (int i = 0; i < document->rank_count; i++) {
-        free(document->ranks[i].profile.peers);
+        bm_profile_rank_release(&document->ranks[i].profile);
         bm_rank_resources_free(&document->ranks[i].resources);
     }
     for (int i = 0; i < document->mask_count; i++)
@@ -279,6 +268,6 @@ void cli_document_release(struct cli_document *document)
     free(document->nodes);
     free(document->ranks);
     free(document->masks);
-    free(document->calls);
+    bm_profile_free(document->profile);
     json_decref(document->mask_positions);
 }

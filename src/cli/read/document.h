@@ -7,7 +7,6 @@
 
 #define CLI_MAX_RANKS (1 << 21)
 #define CLI_MAX_NODES (1 << 17)
-#define CLI_MAX_CALLS 4096
 #define CLI_MAX_MACHINE_CPUS (1 << 21) /* of all machines together */
 #define CLI_MAX_MASK_WORDS (1 << 24)   /* of all ranks together */
 
@@ -39,11 +38,11 @@ struct cli_document {
     enum bm_syntax launcher;
     struct bm_findings findings;
 
-    int machine_count, node_count, rank_count, mask_count, device_count, call_count;
+    int machine_count, node_count, rank_count, mask_count, device_count;
     bindmap_machine_t **machines;
     struct cli_saved_node *nodes;
     struct cli_saved_rank *ranks;
-    struct bm_profile_call *calls;
+    struct bm_profile *profile;               /* all of the profile but its ranks */
     hwloc_bitmap_t *masks;                    /* one for each distinct CPU list */
     struct bm_device devices[BM_MAX_DEVICES]; /* the GPUs and NICs of the ranks, each once */
 

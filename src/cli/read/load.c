@@ -250,19 +250,21 @@ static bindmap_status_t keep_stated_results(struct cli_document *document, struc
     return BINDMAP_OK;
 }
 
-/* Build the profile, which takes over the ownership of each rank's list of peers. */
-static bindmap_status_t make_profile(struct cli_document *document, struct bm_profile **made)
+/* Move the profile, and each rank's figures, from the document to report. */
+static bindmap_status_t make_profile(struct cli_document *document, struct bm_report *report)
 {
-    bindmap_status_t status = bm_profile_new(document->rank_count, document->call_count, made);
-    if (status != BINDMAP_OK)
-        return status;
-    for (int i = 0; i < document->call_count; i++)
-        (*made)->calls[i] = document->calls[i];
-    for (int rank = 0; rank < document->rank_count; rank++) {
-        (*made)->ranks[rank] = document->ranks[rank].profile;
-        document->ranks[rank].profile.peers = NULL;
+    const bindmap_t *map = report->placement.map;
+    struct bm_profile *profile = report->profile = document->profile;
+    document->profile = NULL;
+    if (!(profile->ranks = calloc((size_t) document->rank_count, sizeof *profile->ranks)))
+        return bm_fail_memory();
+    profile->rank_count = document->rank_count;
+    for (int rank = 0; rank < profile->rank_count; rank++) {
+        profile->ranks[rank] = document->ranks[rank].profile;
+        profile->ranks[rank].host = bindmap_node_name(map, bindmap_node(map, rank));
+        document->ranks[rank].profile = (struct bm_profile_rank){0};
     }
-    return cli_profile_finish(*made);
+    return cli_profile_finish(profile, document->node_count);
 }
 
 static bindmap_status_t make_report(struct cli_document *document, const bindmap_t *map,
@@ -275,7 +277,7 @@ static bindmap_status_t make_report(struct cli_document *document, const bindmap
     for (int rank = 0; rank < document->rank_count && status == BINDMAP_OK; rank++)
         status = set_rank(document, *report, rank);
     if (status == BINDMAP_OK && document->is_profile)
-        status = make_profile(document, &(*report)->profile);
+        status = make_profile(document, *report);
     return status == BINDMAP_OK && !has_machines(document) ? keep_stated_results(document, *report)
                                                            : status;
 }

@@ -287,3 +287,31 @@ json_t *cli_get_list(const json_t *object, const char *name, int max_length,
             bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a list of at most %d", name, max_length);
     return NULL;
 }
+
+char *cli_copy_text(const json_t *object, const char *name, bindmap_status_t *status)
+{
+    const char *text = cli_get_text_or(object, name, status);
+    char *copy = *text ? strdup(text) : NULL;
+    if (*text && !copy)
+        *status = bm_fail_memory();
+    return copy;
+}
+
+double cli_get_amount(const json_t *object, const char *name, bindmap_status_t *status)
+{
+    const json_t *value = json_object_get(object, name);
+    double amount = json_number_value(value);
+    if (!value || (json_is_number(value) && amount >= 0 && amount < 0x1p63))
+        return amount;
+    if (*status == BINDMAP_OK)
+        *status = bm_fail(BINDMAP_ERR_INPUT, "\"%s\" must be a number from 0 to below 2^63", name);
+    return 0;
+}
+
+uint64_t cli_get_count(const json_t *object, const char *name, bindmap_status_t *status)
+{
+    double amount = cli_get_amount(object, name, status);
+    const json_t *value = json_object_get(object, name);
+    return amount > 0 && json_is_integer(value) ? (uint64_t) json_integer_value(value)
+                                                : (uint64_t) amount;
+}

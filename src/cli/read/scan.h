@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "bindmap.h"
 
@@ -32,12 +33,19 @@ int cli_as_int(const json_t *value, const char *name, int min, int max, bindmap_
 int cli_get_int(const json_t *object, const char *name, int min, int max, bindmap_status_t *status);
 const char *cli_get_text(const json_t *object, const char *name, bindmap_status_t *status);
 
-/* Read an optional field. If it is missing or null, these return fallback, "" and NULL, which
- * Jansson treats as an empty list. fallback is also the lowest valid number. */
+/* Read an optional field. If it is missing or null, these return fallback, "", NULL and NULL.
+ * Jansson treats NULL as an empty list. fallback is also the lowest valid number. The caller frees
+ * the copy of a text. */
 int cli_get_int_or(const json_t *object, const char *name, int max, int fallback,
                    bindmap_status_t *status);
 const char *cli_get_text_or(const json_t *object, const char *name, bindmap_status_t *status);
+char *cli_copy_text(const json_t *object, const char *name, bindmap_status_t *status);
 json_t *cli_get_list(const json_t *object, const char *name, int max_length,
                      bindmap_status_t *status);
+
+/* Read an optional number that must not be negative. A missing one counts as zero. A count is exact
+ * if it is a JSON integer, whose low digits a double would lose. */
+double cli_get_amount(const json_t *object, const char *name, bindmap_status_t *status);
+uint64_t cli_get_count(const json_t *object, const char *name, bindmap_status_t *status);
 
 #endif

@@ -30,13 +30,6 @@ static void stop_clock(struct bm_call_totals *calls, struct bm_profile_rank *ran
     }
 }
 
-static int compare_calls(const void *a, const void *b)
-{
-    const struct bm_profile_call *left = a, *right = b;
-    int order = (left->seconds < right->seconds) - (left->seconds > right->seconds);
-    return order ? order : strcmp(left->name, right->name);
-}
-
 /* Sum each call's totals over the ranks, and list them by descending time. profile is NULL on all
  * ranks but 0. */
 static bindmap_status_t sum_calls(const struct bm_call_totals *own, struct bm_profile *profile)
@@ -46,18 +39,16 @@ static bindmap_status_t sum_calls(const struct bm_call_totals *own, struct bm_pr
                            MPI_COMM_WORLD);
     if (code != MPI_SUCCESS || !profile)
         return bm_mpi_status(code, "MPI_Reduce");
-    profile->call_count = 0;
-    for (int call = 0; call < BM_MPI_CALLS; call++) {
-        if (!sums[call].count)
-            continue;
-        struct bm_profile_call *row = &profile->calls[profile->call_count++];
-        *row = (struct bm_profile_call){.count = sums[call].count,
-                                        .bytes = sums[call].bytes,
-                                        .seconds = (double) sums[call].time / 1e9};
-        snprintf(row->name, sizeof row->name, "%s", bm_call_names[call][BM_FORM_C]);
+    bindmap_status_t status = BINDMAP_OK;
+    for (int call = 0; call < BM_MPI_CALLS && !status; call++) {
+        struct bm_profile_call row = {.count = sums[call].count,
+                                      .bytes = sums[call].bytes,
+                                      .seconds = (double) sums[call].time / 1e9};
+        snprintf(row.name, sizeof row.name, "%s", bm_call_names[call][BM_FORM_C]);
+        status = row.count ? bm_profile_add_call(profile, &row) : status;
     }
-    qsort(profile->calls, (size_t) profile->call_count, sizeof *profile->calls, compare_calls);
-    return BINDMAP_OK;
+    bm_profile_sort(profile);
+    return status;
 }
 
 /* Rank 0's receive buffer for the peers of all ranks, with the counts and offsets for
@@ -124,8 +115,7 @@ static bindmap_status_t gather_ranks(const struct bm_profile_rank *own, struct b
 bindmap_status_t bm_profile_gather(struct bm_profile **profile)
 {
     struct bm_call_totals calls[BM_MPI_CALLS];
-    struct bm_profile_peer peers[BM_PROFILE_PEERS];
-    struct bm_profile_rank own = {.peers = peers};
+    struct bm_profile_rank own = {0};
     bindmap_status_t status = bm_counters_read(calls, &own) ? BINDMAP_OK : bm_fail_memory();
     stop_clock(calls, &own);
 
@@ -134,12 +124,13 @@ bindmap_status_t bm_profile_gather(struct bm_profile **profile)
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     if (!status && rank == 0)
-        status = bm_profile_new(size, BM_MPI_CALLS, &made);
+        status = bm_profile_new(size, &made);
     status = bm_comm_agree(MPI_COMM_WORLD, status);
     if (!status)
         status = gather_ranks(&own, made);
     if (!status)
         status = sum_calls(calls, made);
+    free(own.peers);
     if (status)
         bm_profile_free(made);
     else
