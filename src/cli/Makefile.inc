@@ -18,6 +18,7 @@ bindmap_main_SOURCES += src/cli/commands/order.c src/cli/profile_order.c src/cli
 	src/cli/read/order.c src/cli/read/order.h src/cli/read/traffic.c src/cli/read/traffic.h \
 	src/cli/render/canvas.c src/cli/render/canvas.h src/cli/render/matrix.c \
 	src/cli/render/matrix.h src/cli/render/order.c src/cli/render/order.h src/cli/render/profile.c
+bindmap_main_SOURCES += src/cli/render/suggest.c src/cli/render/suggest.h
 if SCOTCH
 bindmap_main_SOURCES += src/cli/scotch.c
 bindmap_main_CPPFLAGS += $(SCOTCH_CFLAGS)

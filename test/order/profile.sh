@@ -40,7 +40,7 @@ like "the output ends with what a better order would save" "$(tail -n 2 <<<"$out
 mpiexec() { echo "$*"; }
 like "the suggested command works" \
     "$(PATH=$builddir:$PATH eval "$(tail -n 1 <<<"$out")" 2>/dev/null) $(xargs <order.txt)" \
-    "^-n 8 -f ./order.txt PROGRAM node0:2 node1:2$"
+    "^-n 8 -f ./order.txt bindmap run --place -- PROGRAM node0:2 node1:2$"
 run "$bindmap" show --from <(grid_traffic 16 0 | as_profile '. / 4 | floor')
 like "the output says when no order would help" "$(tail -n 1 <<<"$out")" \
     "^Order: nothing would help"

@@ -1,12 +1,11 @@
 /* Prints a profile as text: where the time went, where the bytes went, and whether another rank
  * order would help. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "cli/profile_order.h"
 #include "cli/render/output.h"
 #include "cli/render/phrases.h"
-#include "order/hostfile.h"
+#include "cli/render/suggest.h"
 #include "report/profile.h"
 
 static double percent(double part, double whole)
@@ -142,20 +141,6 @@ static double print_bytes(FILE *out, const struct bm_report *report)
 
 /* ---- Advice ---- */
 
-/* Print path so that it can be pasted into a shell. */
-static void print_quoted(FILE *out, const char *path)
-{
-    if (cli_is_plain_path(path)) {
-        cli_print_text(out, path);
-        return;
-    }
-    struct cli_phrase quoted = {"'"};
-    for (; *path; path++)
-        cli_append(&quoted, *path == '\'' ? "'\\''" : "%c", *path);
-    cli_append(&quoted, "'");
-    cli_print_text(out, quoted.text);
-}
-
 static void print_advice(FILE *out, const struct bm_report *report, const char *path, double remote)
 {
     struct bm_improvement improvement = {0};
@@ -175,14 +160,9 @@ static void print_advice(FILE *out, const struct bm_report *report, const char *
         return;
     }
     double saved = (double) (improvement.before.nodes - improvement.after.nodes);
-    const char *launcher = bm_syntax_name(report->placement.launcher);
     fprintf(out, "a better one would keep %s off the network, %.0f%% of what crosses it now:\n",
             cli_bytes_phrase(saved).text, percent(saved, remote));
-    fprintf(out, "  %s -n %d $(bindmap order --from ",
-            strcmp(launcher, "slurm") ? "mpiexec" : "srun", report->profile->rank_count);
-    print_quoted(out, strcmp(path, "-") ? path : "PROFILE");
-    fprintf(out, " --emit %s -o order.txt) PROGRAM\n",
-            bm_hostfile_type(launcher) ? launcher : "LAUNCHER");
+    cli_suggest_order(out, report, path, NULL);
 }
 
 void cli_print_profile(FILE *out, const struct bm_report *report, const char *path)
