@@ -93,6 +93,7 @@ include src/place/Makefile.inc
 include src/order/Makefile.inc
 include src/audit/Makefile.inc
 include src/report/Makefile.inc
+include src/watch/Makefile.inc
 include src/launch/Makefile.inc
 include src/comm/Makefile.inc
 include src/coll/Makefile.inc

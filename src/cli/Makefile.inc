@@ -1,5 +1,5 @@
 bindmap_main_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c
-bindmap_main_SOURCES += src/cli/job.c src/cli/job.h src/cli/watcher.c src/cli/watcher.h src/cli/place_options.h
+bindmap_main_SOURCES += src/cli/job.c src/cli/job.h src/cli/lookout.c src/cli/lookout.h src/cli/place_options.h
 bindmap_main_SOURCES += src/cli/selection.c src/cli/selection.h src/cli/measure.c src/cli/measure.h
 
 bindmap_main_SOURCES += src/cli/commands/show.c src/cli/commands/check.c src/cli/commands/plan.c \
@@ -9,6 +9,12 @@ bindmap_main_SOURCES += src/cli/commands/show.c src/cli/commands/check.c src/cli
 bindmap_main_SOURCES += src/cli/render/output.c src/cli/render/output.h src/cli/render/phrases.c \
 	src/cli/render/phrases.h src/cli/render/table.c src/cli/render/strip.c src/cli/render/strip.h \
 	src/cli/render/svg.c src/cli/render/boxes.c src/cli/render/boxes.h
+
+bindmap_main_SOURCES += src/cli/watcher/main.c src/cli/watcher/folder.c src/cli/watcher/folder.h \
+	src/cli/watcher/timeout.c src/cli/watcher/timeout.h src/cli/watcher/watcher.h \
+	src/cli/detach.c src/cli/detach.h src/cli/read/part.c src/cli/read/part.h src/cli/read/join.c \
+	src/cli/read/join.h src/cli/read/source_line.c src/cli/read/source_line.h \
+	src/cli/render/waits.c src/cli/render/waits.h
 
 bindmap_main_SOURCES += src/cli/read/load.c src/cli/read/load.h src/cli/read/document.c \
 	src/cli/read/document.h src/cli/read/machine.c src/cli/read/scan.c src/cli/read/scan.h

@@ -22,6 +22,7 @@ int cli_plan(int argc, char **argv);
 int cli_order(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_run_spawned(int argc, char **argv);
+int cli_watch_node(int argc, char **argv);
 int cli_explain(int argc, char **argv);
 int cli_bench(int argc, char **argv);
 int cli_tune(int argc, char **argv);

@@ -22,6 +22,7 @@ static const struct command {
     /* Running a program */
     {"run", cli_run, "run a program with faster collectives, and place it"},
     {BM_SPAWN_COMMAND, cli_run_spawned, NULL},
+    {BM_WATCHER_COMMAND, cli_watch_node, NULL},
 
     /* Collectives */
     {"explain", cli_explain, "show which algorithm serves each collective, and why"},

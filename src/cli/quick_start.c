@@ -10,6 +10,7 @@
 #include "preload/enable.h"
 #include "preload/paths.h"
 #include "preload/shim/shim.h"
+#include "preload/variables.h"
 #include "util/settings.h"
 
 #define MAIN "bindmap-main"
@@ -30,6 +31,12 @@ int main(int argc, char **argv)
     char **program = plain_run_command(argc, argv);
     if (program && bm_preload_enable() == BINDMAP_OK)
         execvp(program[0], program);
+
+    /* A rank waits for the process that it has started as its node's watcher, so that one must end
+     * at once. A launcher ends a job by signalling each rank's process group, which the watcher
+     * leaves. */
+    if (argc == 2 && !strcmp(argv[1], BM_WATCHER_COMMAND) && (setsid(), fork()) != 0)
+        return 0;
 
     static const char *const candidates[] = {MAIN, BM_BIN_TO_MAIN "/" MAIN, BM_MAIN_DIR "/" MAIN,
                                              NULL};

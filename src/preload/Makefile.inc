@@ -27,10 +27,12 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/prelo
 	src/preload/presence.c src/preload/presence.h src/preload/route.c src/preload/spawn.c \
 	src/preload/start.c src/preload/start.h src/preload/stats.c src/preload/stats.h \
 	src/preload/wrappers.c src/preload/yield.c src/preload/yield.h \
-	src/preload/profile/clock.h src/preload/profile/dictionary.c src/preload/profile/dictionary.h \
-	src/preload/profile/gather.c src/preload/profile/gather.h src/preload/profile/counters.c \
-	src/preload/profile/counters.h src/preload/profile/payload.c src/preload/profile/payload.h \
-	src/preload/profile/peers.c src/preload/profile/peers.h src/preload/profile/record.c \
+	src/preload/profile/awaited.h src/preload/profile/caller.c src/preload/profile/caller.h \
+	src/preload/profile/counters.c src/preload/profile/counters.h src/preload/profile/gather.c \
+	src/preload/profile/gather.h src/preload/profile/members.c src/preload/profile/members.h \
+	src/preload/profile/payload.c src/preload/profile/payload.h src/preload/profile/peers.c \
+	src/preload/profile/peers.h src/preload/profile/record.c src/preload/profile/recording.c \
+	src/preload/profile/recording.h src/preload/profile/requests.c src/preload/profile/requests.h \
 	src/preload/profile/save.c src/preload/profile/save.h
 libbindmap_interpose_la_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIB_TO_BIN='"$(call path_from,$(libdir),$(bindir))"'
 libbindmap_interpose_la_CFLAGS = $(AM_CFLAGS) -fno-plt

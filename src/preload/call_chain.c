@@ -16,6 +16,7 @@ struct bm_call_chains bm_call_chains[BM_MPI_CALLS][BM_FORMS];
 static struct bm_shim shim; /* the preload's functions; look_up is NULL until they are given */
 static struct bm_definition definitions[BM_MPI_CALLS][BM_FORMS];
 static struct bm_layer_needs needs;
+static bool is_recording;
 static const char *tool_file; /* the library of the last tool found, for a message */
 
 static void find_tools(enum bm_mpi_call call)
@@ -45,7 +46,7 @@ static void build_chain(enum bm_mpi_call call, enum bm_call_form form)
     const struct bm_definition *other = &definitions[call][form];
     struct bm_call_chains *chain = &bm_call_chains[call][form];
     bool wraps = wrapper->role != BM_ROLE_NONE && !is_wrapper_disabled(call);
-    bool records = needs.profiles && wrapper->role != BM_ROLE_STARTS;
+    bool records = is_recording && wrapper->role != BM_ROLE_STARTS;
     chain->under_wrapper = other->next;
     chain->under_recorder = wraps ? wrapper->functions[form] : other->next;
     chain->for_program = records ? bm_recorders[call][form] : chain->under_recorder;
@@ -87,6 +88,13 @@ void bm_call_chains_agree(const struct bm_layer_needs *agreed)
     shim.reset_targets();
 }
 
+void bm_call_chains_record(bool records)
+{
+    is_recording = records;
+    build_chains();
+    shim.reset_targets();
+}
+
 bool bm_call_chains_have_tool(void)
 {
     for (enum bm_mpi_call call = 0; call < BM_MPI_CALLS; call++)
@@ -99,7 +107,7 @@ bool bm_call_chains_have_tool(void)
 static bool is_left_to_tool(enum bm_mpi_call call)
 {
     enum bm_role role = bm_wrappers[call].role;
-    if (needs.profiles && role != BM_ROLE_STARTS && needs.tools[call] & BM_TOOL_HIDES)
+    if (needs.records && role != BM_ROLE_STARTS && needs.tools[call] & BM_TOOL_HIDES)
         return true;
     if (call == BM_MPI_Cart_create && needs.reorders && needs.tools[call])
         return true;

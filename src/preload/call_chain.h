@@ -25,7 +25,8 @@ enum {
 /* All that the choice of layers depends on. */
 struct bm_layer_needs {
     unsigned char tools[BM_MPI_CALLS];
-    bool profiles, reorders; /* --profile and --reorder */
+    bool records;  /* --profile or --hang-timeout */
+    bool reorders; /* --reorder */
 };
 
 /* Find this process's tools, and build the chains from what this process knows alone. Only the
@@ -37,6 +38,9 @@ const struct bm_layer_needs *bm_call_chains_needs(void);
 
 /* Build the chains again, for the needs that all ranks have agreed on. */
 void bm_call_chains_agree(const struct bm_layer_needs *needs);
+
+/* Put the recorders into the chains, or take them out. They start out. */
+void bm_call_chains_record(bool records);
 
 /* Whether a tool wraps any call that all ranks must take alike. */
 bool bm_call_chains_have_tool(void);

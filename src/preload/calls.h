@@ -37,7 +37,7 @@
 #define BM_P_in_types        BM_ALWAYS(const MPI_Datatype *),
 
 #define BM_P_peer            BM_ALWAYS(int),                   extra.peer = peer
-#define BM_P_source          BM_ALWAYS(int),
+#define BM_P_source          BM_ALWAYS(int),                    extra.source = source
 #define BM_P_tag             BM_ALWAYS(int),
 #define BM_P_receive_tag     BM_ALWAYS(int),
 #define BM_P_partitions      BM_ALWAYS(int),
@@ -47,17 +47,25 @@
 #define BM_P_new_message     BM_ALWAYS(MPI_Message *),
 #define BM_P_old_message     BM_ALWAYS(MPI_Message *),
 #define BM_P_request         BM_ALWAYS(MPI_Request),
-#define BM_P_new_request     BM_ALWAYS(MPI_Request *),         extra.requests = new_request
+#define BM_P_new_request     BM_ALWAYS(MPI_Request *),          extra.requests = new_request; extra.makes_request = true
 #define BM_P_old_request     BM_ALWAYS(MPI_Request *),         extra.requests = old_request
 #define BM_P_requests        BM_ALWAYS(MPI_Request *),         extra.requests = requests
 #define BM_P_request_count   BM_ALWAYS(int),                   extra.request_count = request_count
+#define BM_P_on_query        BM_ALWAYS(MPI_Grequest_query_function *),
+#define BM_P_on_free         BM_ALWAYS(MPI_Grequest_free_function *),
+#define BM_P_on_cancel       BM_ALWAYS(MPI_Grequest_cancel_function *),
+#define BM_P_state           BM_ALWAYS(void *),
 #define BM_P_flag            BM_ALWAYS(int *),
 #define BM_P_index           BM_ALWAYS(int *),
 #define BM_P_done_count      BM_ALWAYS(int *),
 #define BM_P_indices         BM_ALWAYS(int *),
 
-#define BM_P_win             BM_ALWAYS(MPI_Win),               extra.win = win
-#define BM_P_old_win         BM_ALWAYS(MPI_Win *),
+#define BM_P_win             BM_ALWAYS(MPI_Win),                extra.win = win; extra.handle = (uintptr_t) win
+#define BM_P_old_win         BM_ALWAYS(MPI_Win *),              extra.handle = BM_HANDLE_AT(old_win)
+#define BM_P_new_win         BM_ALWAYS(MPI_Win *),
+#define BM_P_base            BM_ALWAYS(void *),
+#define BM_P_length          BM_ALWAYS(MPI_Aint),
+#define BM_P_unit            BM_ALWAYS(int),
 #define BM_P_offset          BM_ALWAYS(MPI_Aint),
 #define BM_P_target_count    int, MPI_Count,                   args.send.count = target_count
 #define BM_P_target_type     BM_ALWAYS(MPI_Datatype),          args.send.type = target_type
@@ -65,8 +73,18 @@
 #define BM_P_expected        BM_ALWAYS(const void *),
 #define BM_P_mode            BM_ALWAYS(int),
 
+#define BM_P_file            BM_ALWAYS(MPI_File),               extra.handle = (uintptr_t) file
+#define BM_P_old_file        BM_ALWAYS(MPI_File *),             extra.handle = BM_HANDLE_AT(old_file)
+#define BM_P_new_file        BM_ALWAYS(MPI_File *),
+#define BM_P_position        BM_ALWAYS(MPI_Offset),
+#define BM_P_element_type    BM_ALWAYS(MPI_Datatype),
+#define BM_P_view_type       BM_ALWAYS(MPI_Datatype),
+
 #define BM_P_new_comm        BM_ALWAYS(MPI_Comm *),
 #define BM_P_old_comm        BM_ALWAYS(MPI_Comm *),
+#define BM_P_bridge          BM_ALWAYS(MPI_Comm),
+#define BM_P_leader          BM_ALWAYS(int),
+#define BM_P_remote_leader   BM_ALWAYS(int),
 #define BM_P_group           BM_ALWAYS(MPI_Group),
 #define BM_P_info            BM_ALWAYS(MPI_Info),
 #define BM_P_handler         BM_ALWAYS(MPI_Errhandler),
@@ -95,10 +113,17 @@
 #define BM_P_argvs           BM_ALWAYS(char ***),
 #define BM_P_infos           BM_ALWAYS(const MPI_Info *),
 #define BM_P_errors          BM_ALWAYS(int *),
+#define BM_P_level           BM_ALWAYS(int),
+#define BM_P_word_1          BM_ALWAYS(void *),
+#define BM_P_word_2          BM_ALWAYS(void *),
+#define BM_P_word_3          BM_ALWAYS(void *),
+#define BM_P_word_4          BM_ALWAYS(void *),
+#define BM_P_word_5          BM_ALWAYS(void *),
 
 /* The same type in both forms of a call, and a value that belongs to both of its buffers. */
 #define BM_ALWAYS(TYPE)       TYPE, TYPE
 #define BM_BOTH(FIELD, VALUE) args.send.FIELD = args.receive.FIELD = VALUE
+#define BM_HANDLE_AT(POINTER) (POINTER ? (uintptr_t) *POINTER : 0)
 
 /* Lists of parameters that many calls share. */
 #define BM_SEND         send, send_count, send_type
@@ -116,6 +141,8 @@
 #define BM_REQUESTS     request_count, requests
 #define BM_TARGET       peer, offset, target_count, target_type
 #define BM_SPAWNING     root, comm, new_comm, errors
+/* Whatever else a program gives MPI_Pcontrol, such as the name of a region for another tool. */
+#define BM_VARIADIC     word_1, word_2, word_3, word_4, word_5
 
 /* ---- Forms: a LARGE call also has a large-count form, MPI_X_c, where the MPI has those. ---- */
 
@@ -127,7 +154,7 @@
 #endif
 
 /* A definition of CALL that expands to FUNCTION(NAME, PARAMETER...) for each form of a call. */
-#define BM_EACH_FUNCTION(NAME, FORMS, ACTION, PAYLOAD, ...) \
+#define BM_EACH_FUNCTION(NAME, FORMS, ACTION, PAYLOAD, WAITS, ...) \
     FUNCTION(MPI_##NAME, __VA_ARGS__) BM_IF_##FORMS(FUNCTION(MPI_##NAME##_c, __VA_ARGS__))
 
 /* ---- A row's parameters as code ---- */

@@ -1,4 +1,4 @@
-/* Tells the user of `bindmap run`, and its watcher process, what the preload could not do. */
+/* Tells the user of `bindmap run`, and its lookout process, what the preload could not do. */
 #include "preload/notice.h"
 
 #include <errno.h>
@@ -17,12 +17,14 @@
 void bm_notice_step_aside(bool is_printing_rank, const char *reason)
 {
     if (is_printing_rank && bm_setting(BM_VARIABLE_COMMAND))
-        fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s%s\n", reason,
+        fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s%s%s\n",
+                reason,
                 bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false) ? ", without --reproducible" : "",
                 bm_setting(BM_VARIABLE_REORDER) ? ", without --reorder" : "",
                 bm_setting(BM_VARIABLE_REPORT) ? ", without --report" : "",
-                bm_setting(BM_VARIABLE_PROFILE) ? ", without --profile" : "");
-    bm_notify_watcher(BM_FILES_SETTLED);
+                bm_setting(BM_VARIABLE_PROFILE) ? ", without --profile" : "",
+                bm_setting(BM_VARIABLE_HANG_TIMEOUT) ? ", without --hang-timeout" : "");
+    bm_dismiss_lookout();
 }
 
 /* Returns the name of the socket that a process holds from the start of MPI until it exits. By that
@@ -52,7 +54,8 @@ void bm_notice_detach_singleton(int world_size)
     unsetenv(BM_VARIABLE_COMMAND);
     unsetenv(BM_VARIABLE_REPORT);
     unsetenv(BM_VARIABLE_PROFILE);
-    unsetenv(BM_VARIABLE_WATCHER);
+    unsetenv(BM_VARIABLE_HANG_TIMEOUT);
+    unsetenv(BM_VARIABLE_LOOKOUT);
 }
 
 void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(void))
@@ -64,20 +67,20 @@ void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(v
         fprintf(stderr, "bindmap: %s: %s\n", program_invocation_short_name, bindmap_last_error());
     if (launcher.type->mpi_advice)
         return;
-    bm_notify_watcher(BM_FILES_SETTLED);
+    bm_dismiss_lookout();
     finalize();
     if (launcher.rank != 0)
         sleep(1); /* the first exit can end the job, before rank 0 has said why */
     exit(BM_EXIT_BAD_INPUT);
 }
 
-void bm_notify_watcher(enum bm_output_state state)
+void bm_dismiss_lookout(void)
 {
-    const char *key = bm_setting(BM_VARIABLE_WATCHER);
+    const char *key = bm_setting(BM_VARIABLE_LOOKOUT);
     int own = key ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
     if (own < 0)
         return;
-    if (bm_socket_connect(own, bm_socket_name(BM_WATCHER_PURPOSE, strtoull(key, NULL, 16))))
-        send(own, &state, sizeof state, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (bm_socket_connect(own, bm_socket_name(BM_LOOKOUT_PURPOSE, strtoull(key, NULL, 16))))
+        send(own, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
     close(own);
 }

@@ -20,18 +20,11 @@ void bm_notice_detach_singleton(int world_size);
  * may want independent single tasks, so this only warns. */
 void bm_notice_check_launcher(int world_size, const char *mpi, int (*finalize)(void));
 
-/* The state of the files of --report and --profile. `bindmap run` leaves a watcher process behind
- * (cli/watcher.c), which explains a missing file when the program ends, unless it has been sent
- * BM_FILES_SETTLED. */
-enum bm_output_state {
-    BM_FILES_UNSEEN,  /* MPI has not been started through the preload */
-    BM_FILES_STARTED, /* only the profile remains, which MPI_Finalize writes */
-    BM_FILES_SETTLED  /* each is written, or the user has been told why not */
-};
+#define BM_LOOKOUT_PURPOSE "files"
 
-#define BM_WATCHER_PURPOSE "files"
-
-/* Send state to the watcher, if there is one. */
-void bm_notify_watcher(enum bm_output_state state);
+/* `bindmap run` leaves a lookout process behind (cli/lookout.c), which explains a missing file of
+ * --report or --profile when the program ends. Tell it, if there is one, that it is not needed:
+ * each file has been written, or the user has been told why not. */
+void bm_dismiss_lookout(void);
 
 #endif

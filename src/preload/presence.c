@@ -148,7 +148,7 @@ static void check_by_messages(MPI_Comm comm, void *bytes, int size)
                 "within %d s: on several nodes, every rank needs 'bindmap run' or the preload, or "
                 "else none; " TIMEOUT_VARIABLE " sets the wait\n",
                 seconds);
-    bm_notify_watcher(BM_FILES_SETTLED);
+    bm_dismiss_lookout();
     sleep(1); /* a launcher drops the output that it has not forwarded yet */
     PMPI_Abort(comm, BM_EXIT_BAD_INPUT);
 }

@@ -127,8 +127,7 @@ static void free_wrapped(struct programs *wrapped)
 static bool wrap(const struct programs *given, char *key_variable, char bindmap[PATH_MAX],
                  struct programs *wrapped)
 {
-    static const char *const candidates[] = {BM_LIB_TO_BIN "/bindmap", "../bindmap", NULL};
-    if (given->count < 1 || !given->commands || !given->infos || !bm_path_find(candidates, bindmap))
+    if (given->count < 1 || !given->commands || !given->infos || !bm_path_find_command(bindmap))
         return false;
     *wrapped = *given;
     wrapped->commands = calloc((size_t) given->count, sizeof *wrapped->commands);

@@ -51,19 +51,34 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
     bm_save_finish();
-    bm_notify_watcher(BM_FILES_SETTLED);
     if (bm_stats_are_on)
         bm_stats_print_sums(MPI_COMM_WORLD, has_parent ? "a spawned job" : "the job");
     bm_known_jobs_clear();
     return MPI_SUCCESS;
 }
 
+/* The options of `bindmap run` that count only on rank 0. */
+enum {
+    REPORT,
+    PROFILE,
+    HANG_TIMEOUT,
+    RANK_0_OPTIONS
+};
+
+static const struct {
+    const char *variable, *warning;
+} rank_0_options[RANK_0_OPTIONS] = {
+    {BM_VARIABLE_REPORT, "--report: no file is written"},
+    {BM_VARIABLE_PROFILE, "--profile: no file is written"},
+    {BM_VARIABLE_HANG_TIMEOUT, "--hang-timeout: a hang will not end the job"},
+};
+
 /* The settings on which all ranks must agree. Every field is made of bytes, which the ranks combine
  * with "or". */
 struct settings {
     struct bm_layer_needs needs;
     bool prints_stats, reports, always_yields, never_yields;
-    bool wants_report, wants_profile; /* some rank has the option, perhaps not rank 0 */
+    bool has_option[RANK_0_OPTIONS]; /* on some rank, perhaps not on rank 0 */
     bool has_reached_parent;
 };
 
@@ -72,14 +87,14 @@ struct settings {
 static struct settings own_settings(void)
 {
     struct settings settings = {.needs = *bm_call_chains_needs(),
-                                .wants_report = !has_parent && bm_setting(BM_VARIABLE_REPORT),
-                                .wants_profile = !has_parent && bm_setting(BM_VARIABLE_PROFILE),
                                 .has_reached_parent = has_parent && has_reached_parent};
+    for (int i = 0; i < RANK_0_OPTIONS; i++)
+        settings.has_option[i] = !has_parent && bm_setting(rank_0_options[i].variable);
     if (world_rank() == 0) {
-        settings.needs.profiles = settings.wants_profile;
+        settings.needs.records = settings.has_option[PROFILE] || settings.has_option[HANG_TIMEOUT];
         settings.needs.reorders = bm_setting(BM_VARIABLE_REORDER);
         settings.prints_stats = bm_setting_bool("BINDMAP_STATS", false);
-        settings.reports = settings.wants_report;
+        settings.reports = settings.has_option[REPORT];
         settings.always_yields = bm_setting_bool("BINDMAP_YIELD", false);
         settings.never_yields = !bm_setting_bool("BINDMAP_YIELD", true);
     }
@@ -96,10 +111,10 @@ static void warn(const struct settings *settings)
 {
     warn_of_bad_rules();
     bm_call_chains_print_tools();
-    if (settings->wants_report != settings->reports)
-        fputs("bindmap: --report: no file is written, since rank 0 lacks the option\n", stderr);
-    if (settings->wants_profile != settings->needs.profiles)
-        fputs("bindmap: --profile: no file is written, since rank 0 lacks the option\n", stderr);
+    for (int i = 0; i < RANK_0_OPTIONS; i++)
+        if (settings->has_option[i] && !bm_setting(rank_0_options[i].variable))
+            fprintf(stderr, "bindmap: %s, since rank 0 lacks the option\n",
+                    rank_0_options[i].warning);
 }
 
 /* Start all that the agreed settings ask for. parent is the result of MPI_Comm_get_parent. Returns
@@ -121,8 +136,8 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
     bm_stats_are_on = settings->prints_stats;
     if (settings->prints_stats)
         bm_stats_start();
-    bm_save_start(settings->reports, settings->needs.profiles);
-    bm_notify_watcher(settings->needs.profiles ? BM_FILES_STARTED : BM_FILES_SETTLED);
+    bm_save_start(settings->reports, settings->needs.records);
+    bm_dismiss_lookout();
     return MPI_SUCCESS;
 }
 
@@ -221,7 +236,7 @@ static void finish_without_world(void)
         bm_stats_print_own();
     if (bm_setting(BM_VARIABLE_REPORT) || bm_setting(BM_VARIABLE_PROFILE))
         fputs("bindmap: no report or profile is written for a program without MPI_Init\n", stderr);
-    bm_notify_watcher(BM_FILES_SETTLED);
+    bm_dismiss_lookout();
 }
 
 int bm_session_finalize(__typeof__(MPI_Session_finalize) *next, MPI_Session *session)

@@ -92,8 +92,9 @@ void bm_stats_print_sums(MPI_Comm comm, const char *job)
     int rank, size;
     PMPI_Comm_rank(comm, &rank);
     PMPI_Comm_size(comm, &size);
+    /* MPICH 4.0 gets a long MPI_Reduce wrong if rank 0 is alone on its node. */
     int code =
-        PMPI_Reduce(&own, &sums, sizeof own / sizeof(uint64_t), MPI_UINT64_T, MPI_SUM, 0, comm);
+        PMPI_Allreduce(&own, &sums, sizeof own / sizeof(uint64_t), MPI_UINT64_T, MPI_SUM, comm);
     if (code != MPI_SUCCESS || rank != 0)
         return;
     char whose[64];

@@ -15,8 +15,11 @@
 #define BM_VARIABLE_REPORT BM_VARIABLE_PREFIX "REPORT"
 #define BM_VARIABLE_PROFILE BM_VARIABLE_PREFIX "PROFILE"
 
-/* The key of the socket on which the watcher process hears about those two files; see notice.h. */
-#define BM_VARIABLE_WATCHER BM_VARIABLE_PREFIX "WATCHER"
+/* The seconds of --hang-timeout. */
+#define BM_VARIABLE_HANG_TIMEOUT BM_VARIABLE_PREFIX "HANG_TIMEOUT"
+
+/* The key of the socket on which the lookout process hears about the two files; see notice.h. */
+#define BM_VARIABLE_LOOKOUT BM_VARIABLE_PREFIX "LOOKOUT"
 
 /* Set by --reorder. */
 #define BM_VARIABLE_REORDER BM_VARIABLE_PREFIX "REORDER"
@@ -26,5 +29,8 @@
 
 /* Spawned jobs start as `bindmap run-spawned [NAME=VALUE...] -- PROGRAM [ARG...]`. */
 #define BM_SPAWN_COMMAND "run-spawned"
+
+/* A node's watcher starts as `bindmap watch-node`, with its listening socket as standard input. */
+#define BM_WATCHER_COMMAND "watch-node"
 
 #endif

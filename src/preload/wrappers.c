@@ -112,7 +112,7 @@ static int set_up_new_comm(int code, enum bm_mpi_call call, MPI_Comm parent,
 /* Generate the wrapper of each call, and of its large-count form if it has one. The ACTION expands
  * to the first three arguments of WRAP. */
 #define WRAP(ROLE, GENERATOR, ...) GENERATOR(__VA_ARGS__)
-#define CALL(NAME, FORMS, ACTION, PAYLOAD, ...) \
+#define CALL(NAME, FORMS, ACTION, PAYLOAD, WAITS, ...) \
     WRAP(ACTION, BM_MPI_##NAME, false, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__) \
     BM_IF_##FORMS(WRAP(ACTION, BM_MPI_##NAME, true, MPI_##NAME##_c, \
                        BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))

@@ -2,3 +2,4 @@ libcore_la_SOURCES += src/report/describe.c src/report/report.c src/report/repor
 	src/report/json.c src/report/json.h src/report/profile.c src/report/profile.h \
 	src/report/write_profile.c
 libcomm_la_SOURCES += src/comm/report.c src/comm/report.h
+libcore_la_SOURCES += src/report/hang.c src/report/hang.h

@@ -3,6 +3,7 @@
 #ifndef BM_REPORT_JSON_H
 #define BM_REPORT_JSON_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 void bm_json_string(FILE *out, const char *prefix, const char *text);
@@ -14,6 +15,11 @@ void bm_json_optional(FILE *out, const char *prefix, const char *text);
 void bm_json_amount(FILE *out, const char *prefix, double amount);
 
 void bm_json_numbers(FILE *out, const char *prefix, const int *numbers, int count);
+
+static inline const char *bm_json_boolean(bool value)
+{
+    return value ? "true" : "false";
+}
 
 /* What stands before the element at position in a list. */
 static inline const char *bm_json_comma(int position)

@@ -157,17 +157,23 @@ void bm_profile_sort(struct bm_profile *profile)
     profile->group_count = (int) (kept - profile->groups) + 1;
 }
 
-/* The parts of a running job are saved at different moments, so this compares each rank's share of
- * its own time. For a finished job, whose ranks all end together, that is the same. */
+double bm_profile_longest_seconds(const struct bm_profile *profile)
+{
+    double longest = 0;
+    for (int i = 0; i < profile->rank_count; i++)
+        longest = profile->ranks[i].seconds > longest ? profile->ranks[i].seconds : longest;
+    return longest;
+}
+
 bool bm_profile_efficiency(const struct bm_profile *profile, struct bm_efficiency *efficiency)
 {
-    double sum = 0, largest = 0;
+    double longest = bm_profile_longest_seconds(profile), sum = 0, largest = 0;
     int count = 0;
     for (int i = 0; i < profile->rank_count; i++) {
         const struct bm_profile_rank *rank = &profile->ranks[i];
         if (rank->seconds <= 0)
             continue;
-        double share = bm_seconds_outside_mpi(rank) / rank->seconds;
+        double share = bm_seconds_outside_mpi(rank) / bm_run_seconds(rank, longest);
         largest = share > largest ? share : largest;
         sum += share;
         count++;

@@ -50,6 +50,7 @@ enum bm_rank_state {
 /* A rank of an unfinished job, as the watcher last saw it. */
 struct bm_profile_now {
     enum bm_rank_state state;
+    bool has_ended_early;         /* while other ranks went on, as after a crash */
     char call[BM_CALL_NAME_SIZE]; /* the MPI call that it is in; empty outside MPI */
     double cpu_use;               /* the CPUs that it kept busy in the latest sample */
     uint64_t bytes;               /* its resident memory */
@@ -173,6 +174,16 @@ static inline double bm_seconds_outside_mpi(const struct bm_profile_rank *rank)
 {
     double in_mpi = rank->mpi_seconds / (rank->mpi_threads > 1 ? rank->mpi_threads : 1);
     return rank->seconds > in_mpi ? rank->seconds - in_mpi : 0;
+}
+
+double bm_profile_longest_seconds(const struct bm_profile *profile);
+
+/* The time of which a rank's figures are shares. A rank that finishes early still holds its cores
+ * until the last one does, so in a finished job this is the longest time of any rank. The parts of
+ * an unfinished job are saved at different moments, so there it is the rank's own. */
+static inline double bm_run_seconds(const struct bm_profile_rank *rank, double longest)
+{
+    return rank->now.state == BM_RANK_FINISHED ? longest : rank->seconds;
 }
 
 /* The POP metrics, over the ranks that are not missing. Each is from 0 to 1. */

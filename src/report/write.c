@@ -18,11 +18,6 @@ struct writer {
     int *machine_of;                    /* by node: a position in machines */
 };
 
-static const char *boolean(bool value)
-{
-    return value ? "true" : "false";
-}
-
 static void put_index(FILE *out, int index)
 {
     if (index == BINDMAP_ABSENT)
@@ -130,7 +125,8 @@ static void put_devices(FILE *out, const bindmap_machine_t *machine)
         if (device->part_count)
             fprintf(out, ", \"parts\": %d", device->part_count);
         fprintf(out, ", \"vendor\": %u, \"spare\": %s, \"first_cpu\": %d, \"cpu_count\": %d}",
-                device->vendor, boolean(device->is_spare), device->first_cpu, device->cpu_count);
+                device->vendor, bm_json_boolean(device->is_spare), device->first_cpu,
+                device->cpu_count);
     }
     fputc(']', out);
 }
@@ -273,8 +269,8 @@ static void put_report(struct writer *writer, const struct bm_report *report)
 {
     const struct bm_placement *job = writer->job;
     fprintf(writer->out, "{\"format\": %d, \"launcher\": \"%s\", \"pretend\": %s, \"plan\": %s",
-            BM_REPORT_FORMAT, bm_syntax_name(job->launcher), boolean(report->is_pretend),
-            boolean(report->is_plan));
+            BM_REPORT_FORMAT, bm_syntax_name(job->launcher), bm_json_boolean(report->is_pretend),
+            bm_json_boolean(report->is_plan));
     if (report->profile)
         bm_profile_write_run(writer->out, report->profile);
     if (!job->stated_rows)

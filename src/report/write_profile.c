@@ -28,6 +28,7 @@ static void put_usage(FILE *out, const struct bm_profile_usage *usage, const cha
 static void put_now(FILE *out, const struct bm_profile_now *now)
 {
     bm_json_string(out, ",\n   \"now\": {\"state\": ", bm_rank_state_names[now->state]);
+    fputs(now->has_ended_early ? ", \"ended_early\": true" : "", out);
     bm_json_optional(out, ", \"call\": ", now->call[0] ? now->call : NULL);
     bm_json_amount(out, ", \"quiet_seconds\": ", now->quiet_seconds);
     bm_json_amount(out, ", \"cpu_use\": ", now->cpu_use);

@@ -1,7 +1,10 @@
 libcore_la_SOURCES += \
-	src/util/array.h src/util/bytes.h \
+	src/util/array.h \
+	src/util/bytes.h \
 	src/util/cgroup.c \
 	src/util/cgroup.h \
+	src/util/dictionary.c \
+	src/util/dictionary.h \
 	src/util/error.c \
 	src/util/error.h \
 	src/util/file.c \

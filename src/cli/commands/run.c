@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/lookout.h"
 #include "cli/place_options.h"
 #include "cli/read/order.h"
-#include "cli/watcher.h"
 #include "coll/select/rules.h"
 #include "launch/launcher.h"
 #include "launch/place_self.h"
@@ -121,7 +121,7 @@ static int exec_program(char **command, bool preloads)
         return cli_fail_here(CLI_FAILURE, "run: %s", bindmap_last_error());
     execvp(command[0], command);
     int cause = errno;
-    bm_notify_watcher(BM_FILES_SETTLED);
+    bm_dismiss_lookout();
     bool is_in_working_folder =
         cause == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
     return cli_fail_here(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "run: %s: %s%s",
@@ -134,6 +134,7 @@ int cli_run(int argc, char **argv)
 {
     const char *report = NULL, *profile = NULL, *order = NULL;
     bool places = false, reorders = false, serves_nothing = false, is_reproducible = false;
+    int hang_timeout = 0;
     struct bm_place_options place_options = {0};
     const struct cli_option options[] = {
         {"place", NULL, "bind CPUs, threads, memory and GPUs as 'bindmap plan' would",
@@ -151,8 +152,11 @@ int cli_run(int argc, char **argv)
          .flag = &serves_nothing},
         {"report", "FILE", "save the program's placement, for show --from and check --from",
          .text = &report},
-        {"profile", "FILE", "also save its traffic and MPI time, for show --from and order --from",
+        {"profile", "FILE", "record the running job, for top, show --from and order --from",
          .text = &profile},
+        {"hang-timeout", "SECONDS",
+         "end the job, and say why, once a rank waits so long in one call", .number = &hang_timeout,
+         .min = 1, .max = INT32_MAX},
         {"reorder", NULL, "let MPI_Cart_create give each node a tile, if the program allows it",
          .flag = &reorders},
         {"reproducible", NULL,
@@ -185,13 +189,18 @@ int cli_run(int argc, char **argv)
     if ((code = request_file("--report", BM_VARIABLE_REPORT, report)) != CLI_OK ||
         (code = request_file("--profile", BM_VARIABLE_PROFILE, profile)) != CLI_OK)
         return code;
+    char seconds[16];
+    snprintf(seconds, sizeof seconds, "%d", hang_timeout);
+    if (hang_timeout && (code = set_joined(BM_VARIABLE_HANG_TIMEOUT, NULL, 0, seconds)) != CLI_OK)
+        return code;
     if (reorders && (code = set_joined(BM_VARIABLE_REORDER, NULL, 0, "1")) != CLI_OK)
         return code;
     if ((code = place(places, order, &place_options)) != CLI_OK)
         return code;
     if ((report || profile) && cli_is_printing_rank())
-        cli_watch_files();
-    return exec_program(argv + program, !serves_nothing || report || profile || reorders);
+        cli_start_lookout();
+    return exec_program(argv + program,
+                        !serves_nothing || report || profile || hang_timeout || reorders);
 }
 
 /* The internal subcommand through which the preload starts spawned jobs; its arguments are
@@ -202,7 +211,8 @@ int cli_run_spawned(int argc, char **argv)
     on_exit(end_job, NULL);
     unsetenv(BM_VARIABLE_REPORT);
     unsetenv(BM_VARIABLE_PROFILE);
-    unsetenv(BM_VARIABLE_WATCHER);
+    unsetenv(BM_VARIABLE_HANG_TIMEOUT);
+    unsetenv(BM_VARIABLE_LOOKOUT);
     unsetenv(BM_VARIABLE_PARENTS);
     int i = 1;
     for (char *equals; i < argc && (equals = strchr(argv[i], '=')); i++) {

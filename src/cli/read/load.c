@@ -3,9 +3,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/read/document.h"
 #include "cli/read/input.h"
+#include "cli/read/join.h"
 #include "create/describe.h"
 #include "util/error.h"
 
@@ -308,15 +310,43 @@ bindmap_status_t cli_load(FILE *in, bindmap_t **map, struct bm_report **report)
 struct results {
     bindmap_t **map;
     struct bm_report **report;
+    struct stat file; /* the one that was read */
 };
 
 static bindmap_status_t load(FILE *in, void *context)
 {
-    const struct results *results = context;
+    struct results *results = context;
+    fstat(fileno(in), &results->file);
     return cli_load(in, results->map, results->report);
+}
+
+static bool has_been_replaced(const char *path, const struct stat *read)
+{
+    struct stat now;
+    return stat(path, &now) == 0 && now.st_ino != read->st_ino;
 }
 
 bindmap_status_t cli_load_file(const char *path, bindmap_t **map, struct bm_report **report)
 {
-    return cli_read_file(path, load, &(struct results){map, report});
+    for (;;) {
+        struct results results = {.map = map, .report = report};
+        bindmap_status_t status = cli_read_file(path, load, &results);
+        if (status != BINDMAP_OK || !(*report)->profile || !(*report)->profile->run.parts_id)
+            return status;
+        char *target = strcmp(path, "-") != 0 ? realpath(path, NULL) : NULL;
+        struct cli_join join = {.path = target, .node_count = bindmap_node_count(*map)};
+        status = target ? cli_join_parts(&join, (*report)->profile)
+                        : bm_fail(BINDMAP_ERR_INPUT,
+                                  "the figures of an unfinished job are in a folder beside its "
+                                  "profile, so give the profile's path in place of a pipe");
+        free(target);
+        /* A job that finishes replaces its profile, and then removes the parts. */
+        if (status == BINDMAP_OK && !has_been_replaced(path, &results.file))
+            return BINDMAP_OK;
+        bm_report_free(*report);
+        *report = NULL;
+        bindmap_free(map);
+        if (status != BINDMAP_OK)
+            return status;
+    }
 }

@@ -114,6 +114,7 @@ static void read_now(const json_t *object, struct bm_profile_now *now, bindmap_s
 {
     now->state = (enum bm_rank_state) get_choice(object, "state", bm_rank_state_names,
                                                  BM_RANK_STATES, status);
+    now->has_ended_early = json_is_true(json_object_get(object, "ended_early"));
     get_call_name(object, "call", now->call, status);
     now->quiet_seconds = cli_get_amount(object, "quiet_seconds", status);
     now->cpu_use = cli_get_amount(object, "cpu_use", status);

@@ -1,155 +1,81 @@
-/* Counts one rank's calls and messages for --profile, under one lock. */
+/* Starts and pauses the counting, and gives each thread an entry in the slot. */
 #include "preload/profile/counters.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "preload/profile/dictionary.h"
+struct bm_slot *bm_own_slot;
+bool bm_is_multithreaded;
 
-/* What has been sent to one rank. Peers are in a dictionary, and also in a list for reading them
- * all. */
-struct peer {
-    struct bm_profile_peer sent;
-    struct peer *older;
-};
+static atomic_bool is_incomplete;
 
-/* A message that a persistent request sends at each start. */
-struct persistent_send {
-    int to;
-    uint64_t bytes;
-};
+/* A thread holds an entry of the slot from its first call until it ends. */
+static atomic_bool is_taken[BM_SLOT_THREADS];
+static pthread_key_t entry_key;
+static bool has_entry_key;
 
-/* What is known of a handle: world ranks for a communicator or window, and sends for a request. */
-struct handle_info {
-    struct bm_dictionary world_ranks; /* an int for each rank that was addressed */
-    struct persistent_send *sends;
-    size_t send_count;
-};
+static void give_back_entry(void *entry)
+{
+    struct bm_thread_call *own = entry;
+    own->start = 0; /* the thread may have been cancelled in a call */
+    is_taken[own - bm_own_slot->threads] = false;
+}
 
-/* No MPI function is called under the lock, since a callback of the program's can get here from
- * inside the MPI. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct bm_call_totals totals[BM_MPI_CALLS];
-static struct bm_dictionary peers, handles;
-static struct peer *newest;
-static size_t peer_count;
-static _Atomic bool is_incomplete;
+struct bm_thread_call *bm_counters_thread_entry(void)
+{
+    /* Threads that find no free entry all write to this one, which nobody reads. */
+    static struct bm_thread_call unseen;
+    struct bm_thread_call *own = has_entry_key ? pthread_getspecific(entry_key) : &unseen;
+    for (int i = 0; !own && i < BM_SLOT_THREADS; i++) {
+        if (is_taken[i] || atomic_exchange(&is_taken[i], true))
+            continue;
+        own = &bm_own_slot->threads[i];
+        pthread_setspecific(entry_key, own);
+        for (int count = bm_own_slot->thread_count; count <= i;)
+            atomic_compare_exchange_weak(&bm_own_slot->thread_count, &count, i + 1);
+    }
+    return own ? own : &unseen;
+}
+
+void bm_counters_start_clock(void)
+{
+    bm_own_slot->start_cpu_seconds = bm_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    bm_own_slot->start = bm_moment_now();
+}
+
+void bm_counters_start(struct bm_slot *slot)
+{
+    bm_own_slot = slot;
+    bm_is_multithreaded = slot->is_multithreaded;
+    has_entry_key = bm_is_multithreaded && pthread_key_create(&entry_key, give_back_entry) == 0;
+    slot->thread_count = 1;
+    bm_own_call(); /* so that the main thread has the first entry */
+    bm_counters_start_clock();
+}
+
+void bm_counters_pause(bool is_paused)
+{
+    struct bm_slot *slot = bm_own_slot;
+    if (is_paused == bm_counters_are_paused())
+        return;
+    double cpu_seconds = bm_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    if (is_paused) {
+        slot->paused_cpu_since = cpu_seconds;
+        slot->paused_since = bm_ticks();
+        return;
+    }
+    uint64_t since = atomic_exchange(&slot->paused_since, 0);
+    if (!since) /* another thread has just resumed */
+        return;
+    slot->paused_ticks += bm_ticks_between(since, bm_ticks());
+    slot->paused_cpu_seconds = slot->paused_cpu_seconds + cpu_seconds - slot->paused_cpu_since;
+}
 
 void bm_counters_mark_incomplete(void)
 {
     is_incomplete = true;
 }
 
-/* Returns allocation, and marks the counters as incomplete if it is NULL. */
-static void *checked(void *allocation)
+bool bm_counters_are_complete(void)
 {
-    if (!allocation)
-        bm_counters_mark_incomplete();
-    return allocation;
-}
-
-void bm_counters_add_call(enum bm_mpi_call call, uint64_t bytes, uint64_t time)
-{
-    pthread_mutex_lock(&lock);
-    totals[call].count++;
-    totals[call].bytes += bytes;
-    totals[call].time += time;
-    pthread_mutex_unlock(&lock);
-}
-
-static void add_message(int to, uint64_t bytes)
-{
-    struct peer *peer =
-        to < 0 ? NULL : checked(bm_dictionary_get(&peers, (uintptr_t) to, sizeof *peer));
-    if (!peer)
-        return;
-    if (peer->sent.messages++ == 0) {
-        peer->sent.to = to;
-        peer->older = newest;
-        newest = peer;
-        peer_count++;
-    }
-    peer->sent.bytes += bytes;
-}
-
-void bm_counters_add_send(int to, uint64_t bytes)
-{
-    pthread_mutex_lock(&lock);
-    add_message(to, bytes);
-    pthread_mutex_unlock(&lock);
-}
-
-void bm_counters_add_persistent(uintptr_t request, int to, uint64_t bytes)
-{
-    pthread_mutex_lock(&lock);
-    struct handle_info *info = checked(bm_dictionary_get(&handles, request, sizeof *info));
-    struct persistent_send *longer =
-        info ? checked(reallocarray(info->sends, info->send_count + 1, sizeof *longer)) : NULL;
-    if (longer) {
-        info->sends = longer;
-        longer[info->send_count++] = (struct persistent_send){to, bytes};
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-uint64_t bm_counters_start_persistent(uintptr_t request)
-{
-    uint64_t bytes = 0;
-    pthread_mutex_lock(&lock);
-    const struct handle_info *info = bm_dictionary_find(&handles, request);
-    for (size_t i = 0; info && i < info->send_count; i++) {
-        add_message(info->sends[i].to, info->sends[i].bytes);
-        bytes += info->sends[i].bytes;
-    }
-    pthread_mutex_unlock(&lock);
-    return bytes;
-}
-
-int bm_counters_world_rank(uintptr_t handle, int rank)
-{
-    pthread_mutex_lock(&lock);
-    const struct handle_info *info = bm_dictionary_find(&handles, handle);
-    const int *known = info ? bm_dictionary_find(&info->world_ranks, (uintptr_t) rank) : NULL;
-    int world_rank = known ? *known : BM_RANK_UNKNOWN;
-    pthread_mutex_unlock(&lock);
-    return world_rank;
-}
-
-void bm_counters_cache_world_rank(uintptr_t handle, int rank, int world_rank)
-{
-    pthread_mutex_lock(&lock);
-    struct handle_info *info = bm_dictionary_get(&handles, handle, sizeof *info);
-    int *known =
-        info ? bm_dictionary_get(&info->world_ranks, (uintptr_t) rank, sizeof *known) : NULL;
-    if (known)
-        *known = world_rank;
-    pthread_mutex_unlock(&lock);
-}
-
-void bm_counters_forget_handle(uintptr_t handle)
-{
-    pthread_mutex_lock(&lock);
-    struct handle_info *info = bm_dictionary_find(&handles, handle);
-    if (info) {
-        bm_dictionary_clear(&info->world_ranks);
-        free(info->sends);
-        bm_dictionary_remove(&handles, handle);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-bool bm_counters_read(struct bm_call_totals calls[BM_MPI_CALLS], struct bm_profile_rank *rank)
-{
-    pthread_mutex_lock(&lock);
-    memcpy(calls, totals, sizeof totals);
-    struct bm_profile_peer *all = checked(calloc(peer_count + 1, sizeof *all));
-    size_t count = 0;
-    for (const struct peer *peer = newest; all && peer; peer = peer->older)
-        all[count++] = peer->sent;
-    pthread_mutex_unlock(&lock);
-    if (all)
-        bm_profile_set_peers(rank, all, count);
-    free(all);
     return !is_incomplete;
 }

@@ -1,45 +1,114 @@
-/* What one rank has called and sent so far. It knows nothing of MPI, and any thread can use it. */
+/* Keeps this rank's slot (watch/slot.h) up to date: the call that each thread is in, and what has
+ * been called and sent so far. It knows nothing of MPI. Any thread can use it, and none takes a
+ * lock. */
 #ifndef BM_PRELOAD_PROFILE_COUNTERS_H
 #define BM_PRELOAD_PROFILE_COUNTERS_H
 
-#include <stdbool.h>
+#include "watch/slot.h"
 
-#include "preload/calls.h"
-#include "report/profile.h"
+#pragma GCC visibility push(hidden)
 
-#define BM_RANK_UNKNOWN (-1)
+/* Set by bm_counters_start. The slot is never freed. */
+extern struct bm_slot *bm_own_slot;
+extern bool bm_is_multithreaded;
 
-/* A rank in another job, whose traffic has no place in the profile. */
-#define BM_RANK_OF_OTHER_JOB (-2)
+/* Start counting in slot, from the thread that has started MPI. */
+void bm_counters_start(struct bm_slot *slot);
 
-struct bm_call_totals {
-    uint64_t count, bytes, time;
-};
+/* Start the rank's time again, so that it leaves out the start of the watchers. */
+void bm_counters_start_clock(void);
 
-void bm_counters_add_call(enum bm_mpi_call call, uint64_t bytes, uint64_t time);
+/* Pause the counting, or resume it. The calls that threads are in are still published. */
+void bm_counters_pause(bool is_paused);
+
+/* Record that something could not be counted for lack of memory, and ask whether that happened. */
+void bm_counters_mark_incomplete(void);
+bool bm_counters_are_complete(void);
+
+/* Returns the calling thread's entry in the slot, under MPI_THREAD_MULTIPLE. */
+struct bm_thread_call *bm_counters_thread_entry(void);
+
+#pragma GCC visibility pop
+
+/* Add to a counter, and return its earlier value. An atomic addition costs as much as the rest of
+ * the counting, and is needed only if threads can be in MPI at once. */
+static inline uint64_t bm_count(_Atomic uint64_t *counter, uint64_t amount)
+{
+    if (bm_is_multithreaded)
+        return atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
+    uint64_t before = atomic_load_explicit(counter, memory_order_relaxed);
+    atomic_store_explicit(counter, before + amount, memory_order_relaxed);
+    return before;
+}
+
+/* Raise a maximum. Of two threads that do so at once, the lower can win, which does no harm. */
+static inline void bm_raise(_Atomic uint64_t *maximum, uint64_t value)
+{
+    if (value > atomic_load_explicit(maximum, memory_order_relaxed))
+        atomic_store_explicit(maximum, value, memory_order_relaxed);
+}
+
+static inline bool bm_counters_are_paused(void)
+{
+    return atomic_load_explicit(&bm_own_slot->paused_since, memory_order_relaxed);
+}
+
+/* Where the calling thread describes its next call. Below MPI_THREAD_MULTIPLE one thread at a time
+ * is in MPI, so all share the first entry. */
+static inline struct bm_thread_call *bm_own_call(void)
+{
+    return bm_is_multithreaded ? bm_counters_thread_entry() : bm_own_slot->threads;
+}
+
+/* Publish the call that own describes. Returns its start. */
+static inline uint64_t bm_call_enter(struct bm_thread_call *own)
+{
+    uint64_t start = bm_ticks();
+    atomic_store_explicit(&own->start, start, memory_order_release);
+    return start;
+}
+
+/* Returns the ticks that the call took. If a callback of the program's has made another call from
+ * inside this one, the watcher sees the rest of the outer call as time outside MPI. */
+static inline uint64_t bm_call_leave(struct bm_thread_call *own, uint64_t start)
+{
+    uint64_t end = bm_ticks();
+    atomic_store_explicit(&own->end, end, memory_order_relaxed);
+    atomic_store_explicit(&own->start, 0, memory_order_release);
+    return bm_ticks_between(start, end);
+}
+
+static inline void bm_counters_add_call(int call, uint64_t bytes, uint64_t ticks)
+{
+    struct bm_call_totals *totals = &bm_own_slot->calls[call];
+    bm_raise(&bm_own_slot->longest_call, ticks);
+    if (bm_counters_are_paused())
+        return;
+    bm_count(&totals->count, 1);
+    bm_count(&totals->ticks, ticks);
+    if (bytes)
+        bm_count(&totals->bytes, bytes);
+}
 
 /* Count one message to a rank of MPI_COMM_WORLD. A negative rank is ignored. */
-void bm_counters_add_send(int to, uint64_t bytes);
+static inline void bm_counters_add_send(int to, uint64_t bytes)
+{
+    struct bm_slot *slot = bm_own_slot;
+    bm_raise(&slot->largest_send, bytes);
+    if (to < 0 || bm_counters_are_paused())
+        return;
+    bm_count(&slot->sent[to].bytes, bytes);
+    if (bm_count(&slot->sent[to].messages, 1) == 0)
+        bm_slot_peers(slot)[slot->peer_count++] = to + 1;
+}
 
-/* Record a message that each start of a persistent request sends. */
-void bm_counters_add_persistent(uintptr_t request, int to, uint64_t bytes);
-
-/* Count the messages of one start of the request, and return their bytes. */
-uint64_t bm_counters_start_persistent(uintptr_t request);
-
-/* A cache that translates a rank of a communicator or window to MPI_COMM_WORLD. A rank that is not
- * in it yields BM_RANK_UNKNOWN. */
-int bm_counters_world_rank(uintptr_t handle, int rank);
-void bm_counters_cache_world_rank(uintptr_t handle, int rank, int world_rank);
-
-/* Drop what is known of a request, communicator or window, since the MPI may reuse its handle. */
-void bm_counters_forget_handle(uintptr_t handle);
-
-/* Record that something could not be counted. */
-void bm_counters_mark_incomplete(void);
-
-/* Copy the totals to calls, and set the peers of rank, which has room for BM_PROFILE_PEERS. Returns
- * false if memory has run out at any time, so that the figures are too low. */
-bool bm_counters_read(struct bm_call_totals calls[BM_MPI_CALLS], struct bm_profile_rank *rank);
+/* Count blocks that a collective moves among the ranks of a group of the slot. */
+static inline void bm_counters_add_to_group(int group, uint64_t blocks, uint64_t bytes)
+{
+    if (bm_counters_are_paused())
+        return;
+    bm_count(&bm_own_slot->groups[group].sent.messages, blocks);
+    bm_count(&bm_own_slot->groups[group].sent.bytes, bytes);
+}
 
 #endif

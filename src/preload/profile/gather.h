@@ -1,14 +1,13 @@
-/* Making the job's profile from the counters of its ranks. */
+/* Making the job's profile from the figures of its ranks. */
 #ifndef BM_PRELOAD_PROFILE_GATHER_H
 #define BM_PRELOAD_PROFILE_GATHER_H
 
 #include "report/profile.h"
 
-/* Start measuring this rank's run time. */
-void bm_profile_start_clock(void);
-
-/* Gather the profile. Collective over MPI_COMM_WORLD. *profile gets it on rank 0, and NULL
- * elsewhere. Only rank 0 is sure to learn of every failure. */
-bindmap_status_t bm_profile_gather(struct bm_profile **profile);
+/* Fill in the ranks, calls and groups of profile, which is NULL on all ranks but 0. own and calls
+ * are this rank's figures, from bm_recording_stop. Collective over MPI_COMM_WORLD; only rank 0 is
+ * sure to learn of every failure. */
+bindmap_status_t bm_profile_gather(const struct bm_profile_rank *own,
+                                   const struct bm_profile_call *calls, struct bm_profile *profile);
 
 #endif

@@ -3,39 +3,22 @@
 
 #include <stdlib.h>
 
-#include "preload/profile/counters.h"
+#include "coll/data/types.h"
+#include "preload/profile/members.h"
 #include "preload/profile/peers.h"
+#include "preload/profile/requests.h"
 
 /* ---- Peers ---- */
 
-static int translate_to_world(MPI_Comm comm, MPI_Win win, int rank)
+/* Returns NULL if memory ran out. */
+static inline const struct bm_members *members_of(const struct bm_args *args,
+                                                  const struct bm_extra_args *extra)
 {
-    MPI_Group group, world;
-    int is_inter = 0, world_rank;
-    if (win != MPI_WIN_NULL) {
-        PMPI_Win_get_group(win, &group);
-    } else {
-        PMPI_Comm_test_inter(comm, &is_inter);
-        (is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
-    }
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
-    PMPI_Group_free(&world);
-    PMPI_Group_free(&group);
-    return world_rank == MPI_UNDEFINED ? BM_RANK_OF_OTHER_JOB : world_rank;
-}
-
-static int world_rank_of(MPI_Comm comm, MPI_Win win, int rank)
-{
-    if (comm == MPI_COMM_WORLD)
-        return rank;
-    uintptr_t handle = win != MPI_WIN_NULL ? (uintptr_t) win : (uintptr_t) comm;
-    int world_rank = bm_counters_world_rank(handle, rank);
-    if (world_rank == BM_RANK_UNKNOWN) {
-        world_rank = translate_to_world(comm, win, rank);
-        bm_counters_cache_world_rank(handle, rank, world_rank);
-    }
-    return world_rank;
+    const struct bm_members *members =
+        bm_members_find(extra->handle ? extra->handle : (uintptr_t) args->comm);
+    if (!members && !(members = bm_members_add_unseen(args->comm, extra->win)))
+        bm_counters_mark_incomplete();
+    return members;
 }
 
 /* Count a message to a rank of the call's communicator or window. Returns the bytes that are sent
@@ -45,13 +28,26 @@ static uint64_t count_message(const struct bm_args *args, const struct bm_extra_
 {
     if (rank == MPI_PROC_NULL)
         return 0;
-    int to = world_rank_of(args->comm, extra->win, rank);
+    const struct bm_members *members = members_of(args, extra);
+    if (!members || rank < 0 || rank >= members->size)
+        return 0;
+    int to = bm_world_rank(members, rank);
     if (extra->is_persistent) {
-        bm_counters_add_persistent((uintptr_t) *extra->requests, to, bytes);
+        bm_persistent_add_send((uintptr_t) *extra->requests, to, bytes);
         return 0;
     }
     bm_counters_add_send(to, bytes);
     return bytes;
+}
+
+/* Count blocks of a collective as traffic in its group, unless that is the whole job. */
+static void count_blocks(const struct bm_args *args, const struct bm_extra_args *extra, int blocks,
+                         uint64_t bytes)
+{
+    const struct bm_members *members = members_of(args, extra);
+    if (bytes && members && !members->is_inter && members->group >= 0 &&
+        members->size < bm_own_slot->job.rank_count)
+        bm_counters_add_to_group(members->group, (uint64_t) blocks, bytes);
 }
 
 /* ---- Blocks ---- */
@@ -60,11 +56,15 @@ static uint64_t count_message(const struct bm_args *args, const struct bm_extra_
  * looked at. */
 static uint64_t bytes_of(const struct bm_args *args, const struct bm_buffer_args *side, int block)
 {
-    MPI_Count size = 0, count = !side->counts    ? side->count
-                                : args->is_large ? ((const MPI_Count *) side->counts)[block]
-                                                 : ((const int *) side->counts)[block];
-    if (count > 0)
-        PMPI_Type_size_x(side->types ? side->types[block] : side->type, &size);
+    MPI_Count count = !side->counts    ? side->count
+                      : args->is_large ? ((const MPI_Count *) side->counts)[block]
+                                       : ((const int *) side->counts)[block];
+    if (count <= 0)
+        return 0;
+    MPI_Datatype type = side->types ? side->types[block] : side->type;
+    MPI_Count size = bm_type_entry(type)->size;
+    if (!size)
+        PMPI_Type_size_x(type, &size);
     return (uint64_t) count * (uint64_t) size;
 }
 
@@ -83,16 +83,54 @@ static const struct bm_buffer_args *sent_side(const struct bm_args *args)
     return args->send.address == MPI_IN_PLACE ? &args->receive : &args->send;
 }
 
-/* Returns the size of this rank's block. On an intercommunicator, the ranks of the root's group
- * have none; their root is MPI_ROOT or MPI_PROC_NULL, which are negative. */
-static uint64_t own_block_bytes(const struct bm_args *args, const struct bm_buffer_args *side)
+static int own_rank(const struct bm_args *args)
 {
     int rank;
     PMPI_Comm_rank(args->comm, &rank);
-    return args->root < 0 ? 0 : bytes_of(args, side, rank);
+    return rank;
+}
+
+/* Return the size of this rank's block, and count it as sent that many times by each rank but the
+ * root, which is rank 0 in a call that has none. On an intercommunicator, the ranks of the root's
+ * group have no block; their root is MPI_ROOT or MPI_PROC_NULL, which are negative. */
+static uint64_t count_own_block(const struct bm_args *args, const struct bm_extra_args *extra,
+                                const struct bm_buffer_args *side, int times)
+{
+    int rank = own_rank(args);
+    uint64_t bytes = args->root < 0 ? 0 : bytes_of(args, side, rank);
+    if (rank != args->root)
+        count_blocks(args, extra, times, bytes * (uint64_t) times);
+    return bytes;
+}
+
+/* Return the size of that many blocks, and count all but this rank's own as sent. */
+static uint64_t count_other_blocks(const struct bm_args *args, const struct bm_extra_args *extra,
+                                   const struct bm_buffer_args *side, int blocks)
+{
+    uint64_t bytes = sum_of(args, side, blocks);
+    count_blocks(args, extra, blocks - 1, bytes - bytes_of(args, side, own_rank(args)));
+    return bytes;
 }
 
 /* ---- Measures ---- */
+
+uint64_t bm_measure_nothing(const struct bm_args *args, const struct bm_extra_args *extra)
+{
+    (void) args, (void) extra;
+    return 0;
+}
+
+uint64_t bm_measure_file_read(const struct bm_args *args, const struct bm_extra_args *extra)
+{
+    (void) extra;
+    return bytes_of(args, &args->receive, 0);
+}
+
+uint64_t bm_measure_file_write(const struct bm_args *args, const struct bm_extra_args *extra)
+{
+    (void) extra;
+    return bytes_of(args, &args->send, 0);
+}
 
 uint64_t bm_measure_peer(const struct bm_args *args, const struct bm_extra_args *extra)
 {
@@ -104,7 +142,7 @@ uint64_t bm_measure_persistent(const struct bm_args *args, const struct bm_extra
     (void) args;
     uint64_t bytes = 0;
     for (int i = 0; i < extra->request_count; i++)
-        bytes += bm_counters_start_persistent((uintptr_t) extra->requests[i]);
+        bytes += bm_persistent_start((uintptr_t) extra->requests[i]);
     return bytes;
 }
 
@@ -135,27 +173,36 @@ uint64_t bm_measure_each_rank(const struct bm_args *args, const struct bm_extra_
 
 uint64_t bm_measure_own_block(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) extra;
-    return own_block_bytes(args, sent_side(args));
+    return count_own_block(args, extra, sent_side(args), 1);
+}
+
+uint64_t bm_measure_reduced_block(const struct bm_args *args, const struct bm_extra_args *extra)
+{
+    return count_own_block(args, extra, sent_side(args), 2);
+}
+
+uint64_t bm_measure_shared_block(const struct bm_args *args, const struct bm_extra_args *extra)
+{
+    int others = bm_peer_count(args->comm) - 1;
+    uint64_t bytes = bytes_of(args, sent_side(args), own_rank(args));
+    count_blocks(args, extra, others, bytes * (uint64_t) others);
+    return bytes;
 }
 
 uint64_t bm_measure_received_block(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) extra;
-    return own_block_bytes(args,
-                           args->receive.address == MPI_IN_PLACE ? &args->send : &args->receive);
+    return count_own_block(args, extra,
+                           args->receive.address == MPI_IN_PLACE ? &args->send : &args->receive, 1);
 }
 
 uint64_t bm_measure_all_blocks(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) extra;
-    return sum_of(args, sent_side(args), bm_peer_count(args->comm));
+    return count_other_blocks(args, extra, sent_side(args), bm_peer_count(args->comm));
 }
 
 uint64_t bm_measure_vector(const struct bm_args *args, const struct bm_extra_args *extra)
 {
-    (void) extra;
     int size;
     PMPI_Comm_size(args->comm, &size);
-    return sum_of(args, &args->receive, size);
+    return count_other_blocks(args, extra, &args->receive, size);
 }

@@ -1,10 +1,17 @@
-/* Generates the profile's recorders, which time and count a call: one for each row of calls.def and
- * its large-count form. The payload is measured after the call, so that its message is not
- * delayed. */
+/* Generates the profile's recorders: one for each row of calls.def and its large-count form. A
+ * recorder publishes what the call waits for, times it, and counts it. The payload is measured
+ * after the call, so that its message is not delayed. */
 #include "preload/layers.h"
-#include "preload/profile/clock.h"
-#include "preload/profile/counters.h"
-#include "preload/profile/payload.h"
+#include "preload/profile/awaited.h"
+#include "preload/profile/caller.h"
+
+_Static_assert((int) BM_MPI_CALLS < (int) BM_SLOT_CALLS, "a slot has room for each call");
+
+static void control(int level)
+{
+    if (level == 0 || level == 1)
+        bm_counters_pause(level == 0);
+}
 
 /* clang-format off */
 
@@ -12,38 +19,60 @@
  * the call, and one after it has succeeded. SENDS counts bytes now, with a function of payload.h,
  * and LATER at each start of the persistent request that the call creates. */
 #define NOTHING        ,
+#define PAUSES         , control(level)
 #define SENDS(MEASURE) , bytes = bm_measure_##MEASURE(&args, &extra)
-#define LATER(MEASURE) , extra.is_persistent = true; bm_measure_##MEASURE(&args, &extra)
+#define LATER(MEASURE) , extra.is_persistent = true; bm_persistent_add((uintptr_t) *new_request); \
+                         bm_measure_##MEASURE(&args, &extra)
+#define MAKES(PARENT)  , bm_members_add(*new_comm, PARENT)
+#define COPIES(HANDLE) , bm_members_add_copy((uintptr_t) *HANDLE, comm)
 /* ENDS and FREES drop what is known of a handle before the call, since another thread can get the
- * same handle as soon as it is free. FREES does so again afterwards, since an attribute callback
- * can use the handle during the call. */
-#define ENDS(REQUEST)  (void) FORGET(REQUEST),
-#define FREES(HANDLE)  uintptr_t handle = FORGET(HANDLE), bm_counters_forget_handle(handle)
+ * same handle as soon as it is free. Where none can, FREES does so again afterwards, since an
+ * attribute callback may have used the handle during the call. */
+#define ENDS(REQUEST)  bm_persistent_forget(BM_HANDLE_AT(REQUEST)),
+#define FREES(HANDLE)  uintptr_t handle = BM_HANDLE_AT(HANDLE); bm_members_forget(handle), \
+                       bm_members_forget(bm_is_multithreaded ? 0 : handle)
 
-#define FORGET(POINTER) \
-    (POINTER ? (bm_counters_forget_handle((uintptr_t) *POINTER), (uintptr_t) *POINTER) : 0)
+/* Declare args and extra. Each use has its own, so that the compiler knows their constant fields
+ * before any function has been given their addresses. */
+#define ARGUMENTS(IS_LARGE, ...)                                                                   \
+    __attribute__((unused)) struct bm_args args = {.is_large = IS_LARGE};                          \
+    __attribute__((unused)) struct bm_extra_args extra = {.win = MPI_WIN_NULL, .request_count = 1};\
+    BM_ASSIGNMENTS(__VA_ARGS__)
 
-#define RECORD(BEFORE, AFTER, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                           \
+#define RECORD(BEFORE, AFTER, WAITS, CALL, IS_LARGE, FUNCTION, PARAMETERS, ...)                    \
     static int record_##FUNCTION PARAMETERS                                                        \
     {                                                                                              \
+        struct bm_thread_call *own = bm_own_call();                                                \
+        {                                                                                          \
+            ARGUMENTS(IS_LARGE, __VA_ARGS__)                                                       \
+            struct bm_wait_list list = bm_wait_list_of_call(own, CALL);                            \
+            if (!extra.makes_request)                                                              \
+                bm_awaits_##WAITS(&list, &args, &extra);                                           \
+            bm_wait_list_end_call(&list, own);                                                     \
+            own->caller = extra.makes_request ? 0 : BM_CALLER();                                   \
+        }                                                                                          \
         BEFORE;                                                                                    \
-        uint64_t start = bm_ticks(), bytes = 0;                                                    \
+        uint64_t start = bm_call_enter(own), bytes = 0;                                            \
         int code = BM_UNDER(recorder, FUNCTION, CALL, IS_LARGE)(__VA_ARGS__);                      \
-        uint64_t time = bm_ticks_since(start);                                                     \
+        uint64_t ticks = bm_call_leave(own, start);                                                \
         if (code == MPI_SUCCESS) {                                                                 \
-            __attribute__((unused)) struct bm_args args = {.is_large = IS_LARGE};                  \
-            __attribute__((unused)) struct bm_extra_args extra = {.win = MPI_WIN_NULL,             \
-                                                                  .request_count = 1};             \
-            BM_ASSIGNMENTS(__VA_ARGS__)                                                            \
+            ARGUMENTS(IS_LARGE, __VA_ARGS__)                                                       \
+            if (extra.makes_request) {                                                             \
+                struct bm_request *made = bm_request_add((uintptr_t) *extra.requests);             \
+                struct bm_wait_list list = bm_wait_list_of_request(made, CALL);                    \
+                bm_awaits_##WAITS(&list, &args, &extra);                                           \
+                bm_wait_list_end_request(&list, made);                                             \
+            }                                                                                      \
             AFTER;                                                                                 \
         }                                                                                          \
-        bm_counters_add_call(CALL, bytes, time);                                                   \
+        bm_counters_add_call(CALL, bytes, ticks);                                                  \
         return code;                                                                               \
     }
 
-#define CALL(NAME, FORMS, ACTION, PAYLOAD, ...) \
-    RECORD(PAYLOAD, BM_MPI_##NAME, false, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), __VA_ARGS__) \
-    BM_IF_##FORMS(RECORD(PAYLOAD, BM_MPI_##NAME, true, MPI_##NAME##_c, \
+#define CALL(NAME, FORMS, ACTION, PAYLOAD, WAITS, ...) \
+    RECORD(PAYLOAD, WAITS, BM_MPI_##NAME, false, MPI_##NAME, BM_PARAMETERS(__VA_ARGS__), \
+           __VA_ARGS__) \
+    BM_IF_##FORMS(RECORD(PAYLOAD, WAITS, BM_MPI_##NAME, true, MPI_##NAME##_c, \
                          BM_LARGE_PARAMETERS(__VA_ARGS__), __VA_ARGS__))
 #include "preload/calls.def"
 

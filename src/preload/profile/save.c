@@ -1,19 +1,28 @@
-/* Writes the file of --report as MPI starts, and that of --profile as it ends. */
+/* Writes the file of --report as MPI starts. The file of --profile is written twice. As MPI starts,
+ * it gets the placement and the run, and stands for the parts that the watchers save beside it. As
+ * MPI ends, it gets the figures. */
 #include "preload/profile/save.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "bindmap_mpi.h"
+#include "comm/exchange.h"
 #include "comm/report.h"
+#include "preload/profile/counters.h"
 #include "preload/profile/gather.h"
+#include "preload/profile/recording.h"
 #include "preload/variables.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/settings.h"
 
 static bindmap_t *map;
 
-/* Only rank 0 has these. The path is copied, since the program may change its environment. */
+/* Only rank 0 has these. The path is copied, since the program may change its environment. It is
+ * NULL with --hang-timeout alone. */
 static struct bm_report *report;
 static char *profile_path;
 
@@ -33,35 +42,136 @@ static void free_all(void)
     bindmap_free(&map);
 }
 
-void bm_save_start(bool reports, bool profiles)
+/* ---- The start ---- */
+
+static bindmap_status_t read_command(char ***command)
 {
-    if (!reports && !profiles)
+    FILE *in = fopen("/proc/self/cmdline", "re");
+    bool has_memory = true, has_word = true;
+    for (int count = 0; has_word && (has_memory = BM_ARRAY_MAKE_ROOM(*command, count)); count++) {
+        char **word = *command + count;
+        if (!(has_word = in && getdelim(word, &(size_t){0}, '\0', in) > 0)) {
+            free(*word);
+            *word = NULL;
+        }
+    }
+    if (in)
+        fclose(in);
+    if (!has_memory)
+        *command = NULL; /* it has no end */
+    return has_memory ? BINDMAP_OK : bm_fail_memory();
+}
+
+static bindmap_status_t start_profile(uint64_t parts_id)
+{
+    static const char *const job_variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID",
+                                                "FLUX_JOB_ID"};
+    bindmap_status_t status = bm_profile_new(bm_map_size(map), &report->profile);
+    if (status != BINDMAP_OK)
+        return status;
+    struct bm_profile *profile = report->profile;
+    for (int rank = 0; rank < profile->rank_count; rank++)
+        profile->ranks[rank].is_missing = true;
+    profile->run =
+        (struct bm_profile_run){BM_RUN_RUNNING, .started = time(NULL), .parts_id = parts_id};
+    for (size_t i = 0; i < sizeof job_variables / sizeof *job_variables; i++)
+        if (!profile->run.job[0] && bm_setting(job_variables[i]))
+            snprintf(profile->run.job, sizeof profile->run.job, "%s", bm_setting(job_variables[i]));
+    return read_command(&profile->run.command);
+}
+
+/* Replace any earlier profile by the start of this one, and have the parts saved beside it. A pipe
+ * or a device can be written only once, so it gets nothing now, and has no parts. */
+static void save_start_of_profile(struct bm_watched_job *job)
+{
+    struct stat file;
+    if (stat(profile_path, &file) == 0 && !S_ISREG(file.st_mode))
         return;
+    bindmap_status_t status = bm_report_save(profile_path, report);
+    if (status != BINDMAP_OK)
+        bm_error_set("%s; until the job ends, the file is not this run's", bindmap_last_error());
+    print_error("--profile", status);
+    job->keeps_profile = !status && realpath(profile_path, job->path) && !stat(job->path, &file);
+    job->mode = job->keeps_profile ? file.st_mode & 0666 : job->mode;
+}
+
+/* On rank 0, fill in job and start the profile. */
+static bindmap_status_t describe_job(struct bm_watched_job *job)
+{
+    const char *path = bm_setting(BM_VARIABLE_PROFILE);
+    struct bm_id random;
+    bindmap_status_t status = bm_id_random(&random);
+    /* The id is short enough for JSON readers that hold every number in a double. */
+    *job =
+        (struct bm_watched_job){random.word[0] >> 11 | 1, bm_map_size(map), bindmap_node_count(map),
+                                bm_setting_int(BM_VARIABLE_HANG_TIMEOUT, 0), .mode = 0600};
+    if (status == BINDMAP_OK && path)
+        status = (profile_path = strdup(path)) ? start_profile(job->parts_id) : bm_fail_memory();
+    if (status == BINDMAP_OK && path)
+        save_start_of_profile(job);
+    /* Without a profile, the watchers of a hanging job meet in the working folder. */
+    char folder[PATH_MAX - 64];
+    if (!job->keeps_profile)
+        snprintf(job->path, sizeof job->path, "%s/bindmap-hang-%" PRIx64,
+                 getcwd(folder, sizeof folder) ? folder : ".", job->parts_id);
+    return status;
+}
+
+static const char *recording_option(void)
+{
+    return bm_setting(BM_VARIABLE_PROFILE) ? "--profile" : "--hang-timeout";
+}
+
+void bm_save_start(bool reports, bool records)
+{
+    if (!reports && !records)
+        return;
+    struct bm_watched_job job = {0};
     bindmap_status_t status = bindmap_create(MPI_COMM_WORLD, 0, &map);
     if (status == BINDMAP_OK)
         status = bm_report_gather(map, 0, &report);
     if (reports)
         print_error("--report",
                     report ? bm_report_save(bm_setting(BM_VARIABLE_REPORT), report) : status);
-    if (profiles)
-        print_error("--profile", status);
-    if (!profiles || status != BINDMAP_OK)
+    if (records && status == BINDMAP_OK)
+        status = bm_comm_agree(MPI_COMM_WORLD, report ? describe_job(&job) : BINDMAP_OK);
+    if (records && status == BINDMAP_OK)
+        status = bm_recording_start(map, &job);
+    if (records)
+        print_error(recording_option(), status);
+    if (!records || status != BINDMAP_OK)
         free_all();
-    else if (report)
-        profile_path = strdup(bm_setting(BM_VARIABLE_PROFILE));
-    bm_profile_start_clock();
+}
+
+/* ---- The end ---- */
+
+static bindmap_status_t save_profile(void)
+{
+    report->profile->run.state = BM_RUN_FINISHED;
+    report->profile->run.parts_id = 0;
+    bindmap_status_t status = bm_report_finish(report);
+    return status == BINDMAP_OK ? bm_report_save(profile_path, report) : status;
 }
 
 void bm_save_finish(void)
 {
     if (!map)
         return;
-    struct bm_profile *profile = NULL;
-    bindmap_status_t status = bm_profile_gather(&profile);
-    if (status == BINDMAP_OK && report) {
-        report->profile = profile;
-        status = profile_path ? bm_report_save(profile_path, report) : bm_fail_memory();
-    }
+    struct bm_profile_rank own;
+    struct bm_profile_call calls[BM_SLOT_CALLS] = {0};
+    bool saves = profile_path;
+    bindmap_status_t status = bm_comm_agree(MPI_COMM_WORLD, bm_recording_stop(&own, calls));
+    /* All ranks are here, so the job does not hang, however long the file system now takes. */
+    bm_own_call()->start = 0;
+    PMPI_Bcast(&saves, sizeof saves, MPI_BYTE, 0, MPI_COMM_WORLD);
+    if (status == BINDMAP_OK && saves)
+        status = bm_profile_gather(&own, calls, report ? report->profile : NULL);
+    if (status == BINDMAP_OK && profile_path)
+        status = save_profile();
+    /* If the profile could not be saved, the parts stay in its place. */
+    status = saves ? bm_comm_agree(MPI_COMM_WORLD, status) : BINDMAP_OK;
     print_error("--profile", status);
+    bm_recording_finish(map, status == BINDMAP_OK);
+    bm_profile_rank_release(&own);
     free_all();
 }

@@ -1,12 +1,14 @@
-/* The files of --report and --profile. Both calls are collective over the world. A failure costs
- * the file, not the run, and rank 0 says why. */
+/* The files of --report and --profile, and the recording that --profile and --hang-timeout need.
+ * Both calls are collective over the world. A failure costs the file, not the run, and rank 0 says
+ * why. */
 #ifndef BM_PRELOAD_PROFILE_SAVE_H
 #define BM_PRELOAD_PROFILE_SAVE_H
 
 #include <stdbool.h>
 
-/* As MPI starts: find the placement, and save the report. */
-void bm_save_start(bool reports, bool profiles);
+/* As MPI starts: find the placement, save the report, and start recording if records. The paths and
+ * the time-out are those in rank 0's environment. */
+void bm_save_start(bool reports, bool records);
 
 /* As MPI ends: save the profile, if one was started. */
 void bm_save_finish(void);

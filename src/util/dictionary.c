@@ -1,5 +1,5 @@
 /* A dictionary with integer keys, built on tsearch. */
-#include "preload/profile/dictionary.h"
+#include "util/dictionary.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/* Values by rank or handle, in libc's search trees. The caller does the locking. */
-#ifndef BM_PRELOAD_PROFILE_DICTIONARY_H
-#define BM_PRELOAD_PROFILE_DICTIONARY_H
+/* Values by an integer key, in libc's search trees. The caller does the locking. */
+#ifndef BM_UTIL_DICTIONARY_H
+#define BM_UTIL_DICTIONARY_H
 
 #include <stddef.h>
 #include <stdint.h>

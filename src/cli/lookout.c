@@ -1,8 +1,7 @@
-/* The watcher process, which explains why --report or --profile wrote no file. It waits on a pidfd
- * of the program, and on a socket to which the preload sends its progress. */
-#include "cli/watcher.h"
+/* The lookout process, which explains why --report or --profile wrote no file. It waits on a pidfd
+ * of the program, and on a socket through which the preload dismisses it. */
+#include "cli/lookout.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/detach.h"
 #include "preload/notice.h"
 #include "preload/variables.h"
 #include "util/hash.h"
@@ -44,55 +44,35 @@ static bool is_missing(const struct watched_file *file)
                                             now.st_ctim.tv_nsec == file->before.st_ctim.tv_nsec));
 }
 
-static const char *reason_for(enum bm_output_state state)
+static const char *reason(void)
 {
-    if (state == BM_FILES_STARTED)
-        return "the program ended before MPI_Finalize";
     if (bm_setting_bool(BM_VARIABLE_DISABLE, false))
         return BM_VARIABLE_DISABLE " is set";
     return "the program did not start MPI through the preload; it may link MPI statically, call it "
-           "through a dlopen handle, or use none";
+           "through a dlopen handle, use none, or have failed to start";
 }
 
-/* Close all descriptors but these two and standard error. A launcher learns that a rank has ended
- * when its connection or a pipe closes, so the watcher must not hold those open. */
-static void close_all_but(int program, int listener)
-{
-    DIR *descriptors = opendir("/proc/self/fd");
-    for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
-        int number = (int) strtol(entry->d_name, NULL, 10);
-        if (number != STDERR_FILENO && number != program && number != listener &&
-            number != dirfd(descriptors))
-            close(number);
-    }
-    if (descriptors)
-        closedir(descriptors);
-}
-
-/* The body of the watcher. It waits until the program ends or the preload sends BM_FILES_SETTLED,
- * and then reports any missing file. */
+/* The body of the lookout. It waits until the program ends or the preload dismisses it, and then
+ * reports any missing file. */
 static void watch(int program, int listener, const struct watched_file *report,
                   const struct watched_file *profile)
 {
-    close_all_but(program, listener);
-    enum bm_output_state state = BM_FILES_UNSEEN;
-    for (struct pollfd events[] = {{program, POLLIN, 0}, {listener, POLLIN, 0}};
-         state != BM_FILES_SETTLED && !events[0].revents;) {
-        poll(events, 2, -1);
-        while (state != BM_FILES_SETTLED && recv(listener, &state, sizeof state, 0) > 0)
-            continue;
-    }
-    bool lacks_report = state == BM_FILES_UNSEEN && is_missing(report);
-    bool lacks_profile = state != BM_FILES_SETTLED && is_missing(profile);
+    cli_close_all_but(program, listener);
+    struct pollfd events[] = {{program, POLLIN, 0}, {listener, POLLIN, 0}};
+    while (poll(events, 2, -1) < 0)
+        continue;
+    if (recv(listener, &(char){0}, 1, 0) > 0)
+        return;
+    bool lacks_report = is_missing(report), lacks_profile = is_missing(profile);
     if (lacks_report || lacks_profile)
         cli_fail_here(CLI_OK, "%s: no file was written: %s",
                       !lacks_report   ? "--profile"
                       : lacks_profile ? "--report and --profile"
                                       : "--report",
-                      reason_for(state));
+                      reason());
 }
 
-void cli_watch_files(void)
+void cli_start_lookout(void)
 {
     struct watched_file report = watch_file(BM_VARIABLE_REPORT);
     struct watched_file profile = watch_file(BM_VARIABLE_PROFILE);
@@ -100,12 +80,12 @@ void cli_watch_files(void)
     if (bm_id_random(&id) != BINDMAP_OK)
         return;
     int program = (int) syscall(SYS_pidfd_open, getpid(), 0);
-    int listener = bm_socket_open(SOCK_DGRAM, bm_socket_name(BM_WATCHER_PURPOSE, id.word[0]));
+    int listener = bm_socket_open(SOCK_DGRAM, bm_socket_name(BM_LOOKOUT_PURPOSE, id.word[0]));
     char key[32];
     snprintf(key, sizeof key, "%" PRIx64, id.word[0]);
-    if (program < 0 || listener < 0 || setenv(BM_VARIABLE_WATCHER, key, 1) != 0)
+    if (program < 0 || listener < 0 || setenv(BM_VARIABLE_LOOKOUT, key, 1) != 0)
         return;
-    /* A program may wait for all of its children, so the watcher is a grandchild. */
+    /* A program may wait for all of its children, so the lookout is a grandchild. */
     pid_t child = fork();
     if (child == 0) {
         setsid(); /* a launcher ends a failed job by signalling each rank's process group */

@@ -1,0 +1,21 @@
+/* Starts and ends the recording of a job, for --profile and --hang-timeout: each rank's slot, and
+ * each node's watcher. The calls are collective over MPI_COMM_WORLD. */
+#ifndef BM_PRELOAD_PROFILE_RECORDING_H
+#define BM_PRELOAD_PROFILE_RECORDING_H
+
+#include "bindmap_mpi.h"
+#include "watch/slot.h"
+
+/* Start recording this rank, and start the watchers. Only rank 0's job is read. A job without a
+ * watcher is still recorded; this fails, on all ranks, only if one has no memory for its slot. */
+bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job);
+
+/* Stop recording, and read this rank's figures as bm_slot_read does. From then on the watcher sees
+ * the rank wait for the others in MPI_Finalize. */
+bindmap_status_t bm_recording_stop(struct bm_profile_rank *rank, struct bm_profile_call *calls);
+
+/* Make the watchers exit. They remove their parts if is_saved, and otherwise save them once more.
+ */
+void bm_recording_finish(const bindmap_t *map, bool is_saved);
+
+#endif
