@@ -74,6 +74,14 @@ static void print_order(FILE *out, const char *path)
     print_word(out, is_pipe ? "PROFILE" : path, false);
 }
 
+static bindmap_status_t check_fit(const struct bm_node_usage *usage,
+                                  const struct bm_alike_nodes *alike, void *fits)
+{
+    (void) alike;
+    *(bool *) fits &= usage->rank_count <= usage->usable_cpus;
+    return BINDMAP_OK;
+}
+
 void cli_suggest_order(FILE *out, const struct bm_report *report, const char *path,
                        char *const *command)
 {
@@ -88,8 +96,11 @@ void cli_suggest_order(FILE *out, const struct bm_report *report, const char *pa
     fprintf(out, "%s-n %d $(", launcher->command, bindmap_size(report->placement.map));
     print_order(out, path);
     /* A launcher that follows a host file leaves the ranks unbound, or binds them only in some
-     * configurations, so bindmap binds them. */
-    fprintf(out, " --emit %s -o order.txt) bindmap run --place -- ", launcher->name);
+     * configurations, so bindmap binds them. It refuses that to ranks that outnumber the CPUs. */
+    bool fits = true;
+    cli_visit_nodes(report, false, check_fit, &fits);
+    fprintf(out, " --emit %s -o order.txt) bindmap run %s-- ", launcher->name,
+            fits ? "--place " : "");
     if (command && *command)
         cli_print_command(out, command);
     else
