@@ -25,6 +25,9 @@ bindmap_main_SOURCES += src/cli/commands/order.c src/cli/profile_order.c src/cli
 	src/cli/render/canvas.c src/cli/render/canvas.h src/cli/render/matrix.c \
 	src/cli/render/matrix.h src/cli/render/order.c src/cli/render/order.h src/cli/render/profile.c
 bindmap_main_SOURCES += src/cli/render/suggest.c src/cli/render/suggest.h
+bindmap_main_SOURCES += src/cli/order_nodes.c src/cli/order_nodes.h src/cli/read/allocation.c \
+	src/cli/read/allocation.h src/cli/read/hostfile.c src/cli/read/hostfile.h \
+	src/cli/read/monitoring.c src/cli/read/monitoring.h
 if SCOTCH
 bindmap_main_SOURCES += src/cli/scotch.c
 bindmap_main_CPPFLAGS += $(SCOTCH_CFLAGS)

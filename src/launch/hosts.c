@@ -1,15 +1,14 @@
-/* Parses lists of hosts, and reads the hosts of a batch job's allocation. */
+/* Parses lists of hosts, and keeps the slots of each. */
 #include "launch/hosts.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "util/error.h"
 #include "util/hash.h"
-#include "util/settings.h"
 
 #define NAME_SIZE 256
 #define SEPARATORS ", \t\r\n"
@@ -19,10 +18,12 @@ bindmap_status_t bm_hosts_add(struct bm_hosts *hosts, const char *name, int slot
 {
     const char *end = name;
     while (isalnum((unsigned char) *end) || *end == '_' ||
-           (*end && end > name && strchr(".-", *end)))
+           (*end && end > name && strchr(".-@", *end)))
         end++;
     if (*end || end == name)
-        return bm_fail(BINDMAP_ERR_INPUT, "'%s' is not the name of a host", name);
+        return bm_fail(BINDMAP_ERR_INPUT, "'%.80s' is not the name of a host", name);
+    if (end - name >= NAME_SIZE)
+        return bm_fail(BINDMAP_ERR_INPUT, "the name '%.32s...' is too long", name);
     if (hosts->count == BM_MAX_HOSTS)
         return bm_fail(BINDMAP_ERR_INPUT, "there are more hosts than the limit of %d",
                        BM_MAX_HOSTS);
@@ -42,13 +43,23 @@ bindmap_status_t bm_hosts_add(struct bm_hosts *hosts, const char *name, int slot
     return BINDMAP_OK;
 }
 
+/* Host names are the same in any letter case. */
+static struct bm_id hash_name(const char *name)
+{
+    char lower[NAME_SIZE];
+    size_t length = 0;
+    for (; name[length]; length++)
+        lower[length] = (char) tolower((unsigned char) name[length]);
+    return bm_hash(BM_ID_NONE, lower, length);
+}
+
 bindmap_status_t bm_hosts_merge(struct bm_hosts *hosts)
 {
     if (hosts->count < 1)
         return bm_fail(BINDMAP_ERR_INPUT, "it names no host");
     struct bm_id *ids = calloc((size_t) hosts->count, sizeof *ids);
     for (int i = 0; ids && i < hosts->count; i++)
-        ids[i] = bm_hash_text(BM_ID_NONE, hosts->names[i]);
+        ids[i] = hash_name(hosts->names[i]);
     int *firsts = ids ? bm_id_first_occurrences(ids, hosts->count) : NULL, kept = 0;
     free(ids);
     if (!firsts)
@@ -78,9 +89,8 @@ static int take_number(const char **text)
     return digits > 0 && digits <= 9 ? (int) strtol(start, NULL, 10) : -1;
 }
 
-/* Add each host that a pattern such as "node[01-03]" stands for. This expands the first pair of
- * brackets, and recurses for any others. */
-static bindmap_status_t expand(struct bm_hosts *hosts, const char *pattern, int slots)
+/* This expands the first pair of brackets, and recurses for any others. */
+bindmap_status_t bm_hosts_expand(struct bm_hosts *hosts, const char *pattern, int slots)
 {
     const char *open = strchr(pattern, '['), *close = open ? strchr(open, ']') : NULL;
     if (!close)
@@ -100,7 +110,7 @@ static bindmap_status_t expand(struct bm_hosts *hosts, const char *pattern, int 
             int length = snprintf(name, sizeof name, "%.*s%0*d%s", (int) (open - pattern), pattern,
                                   width, number, close + 1);
             status = length < NAME_SIZE
-                         ? expand(hosts, name, slots)
+                         ? bm_hosts_expand(hosts, name, slots)
                          : bm_fail(BINDMAP_ERR_INPUT, "the name '%.32s...' is too long", name);
         }
     }
@@ -111,13 +121,13 @@ static bindmap_status_t add_entry(struct bm_hosts *hosts, char *entry)
 {
     char *colon = strchr(entry, ':');
     if (!colon)
-        return expand(hosts, entry, 0);
+        return bm_hosts_expand(hosts, entry, 0);
     const char *end = colon + 1;
     int slots = take_number(&end);
     if (slots < 1 || *end)
         return bm_fail(BINDMAP_ERR_INPUT, "'%s' is not HOST or HOST:RANKS", entry);
     *colon = '\0';
-    return expand(hosts, entry, slots);
+    return bm_hosts_expand(hosts, entry, slots);
 }
 
 static bindmap_status_t add_list(struct bm_hosts *hosts, const char *text)
@@ -140,39 +150,24 @@ bindmap_status_t bm_hosts_parse(const char *text, struct bm_hosts *hosts)
     return status == BINDMAP_OK ? bm_hosts_merge(hosts) : status;
 }
 
-/* Read a scheduler's host file, which repeats a host's name once for each of its slots. */
-static bindmap_status_t read_hosts(const char *path, struct bm_hosts *hosts)
+bool bm_hosts_is_file(const char *text)
 {
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return bm_fail(BINDMAP_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    bindmap_status_t status = BINDMAP_OK;
-    for (char name[NAME_SIZE]; status == BINDMAP_OK && fscanf(in, "%255s", name) == 1;)
-        if (hosts->count == 0 || strcmp(name, hosts->names[hosts->count - 1]) != 0)
-            status = bm_hosts_add(hosts, name, 0);
-    fclose(in);
-    return status == BINDMAP_OK ? bm_hosts_merge(hosts) : status;
+    struct stat file;
+    return stat(text, &file) == 0 && !S_ISDIR(file.st_mode);
 }
 
-bindmap_status_t bm_hosts_allocated(struct bm_hosts *hosts)
+void bm_hosts_drop_empty(struct bm_hosts *hosts)
 {
-    static const struct {
-        const char *variable;
-        bindmap_status_t (*read)(const char *value, struct bm_hosts *hosts);
-    } schedulers[] = {
-        {"SLURM_JOB_NODELIST", bm_hosts_parse},
-        {"PBS_NODEFILE", read_hosts},
-        {"LSB_DJOB_HOSTFILE", read_hosts},
-    };
-    for (size_t i = 0; i < sizeof schedulers / sizeof *schedulers; i++) {
-        const char *value = bm_setting(schedulers[i].variable);
-        if (!value)
+    int kept = 0;
+    for (int i = 0; i < hosts->count; i++) {
+        if (hosts->slots[i] == 0) {
+            free(hosts->names[i]);
             continue;
-        bindmap_status_t status = schedulers[i].read(value, hosts);
-        return status ? bm_fail(status, "%s: %s", schedulers[i].variable, bindmap_last_error())
-                      : status;
+        }
+        hosts->names[kept] = hosts->names[i];
+        hosts->slots[kept++] = hosts->slots[i];
     }
-    return BINDMAP_OK;
+    hosts->count = kept;
 }
 
 void bm_hosts_free(struct bm_hosts *hosts)

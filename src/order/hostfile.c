@@ -12,8 +12,17 @@ static int end_of_run(const struct bm_order *order, int rank)
     return end;
 }
 
-/* Write "HOST:COUNT" for each run of consecutive ranks on one node. Hydra starts again at the top
- * when it reaches the end of the file, so an order that repeats a pattern names each host once. */
+/* Write "HOST:COUNT" for each run of consecutive ranks on one node, for the first count ranks. */
+static void write_runs(FILE *out, const struct bm_order *order, const char *const *hosts, int count)
+{
+    for (int rank = 0, end; rank < count; rank = end) {
+        end = end_of_run(order, rank);
+        fprintf(out, "%s:%d\n", hosts[order->node[rank]], end - rank);
+    }
+}
+
+/* Hydra starts again at the top when it reaches the end of the file, so an order that repeats a
+ * pattern names each host once. */
 static const char *write_hydra(FILE *out, const struct bm_order *order, const char *const *hosts)
 {
     int period = 0;
@@ -22,14 +31,18 @@ static const char *write_hydra(FILE *out, const struct bm_order *order, const ch
     bool repeats = true;
     for (int rank = period; rank < order->rank_count && repeats; rank++)
         repeats = order->node[rank] == order->node[rank - period];
-    for (int rank = 0, end; rank < (repeats ? period : order->rank_count); rank = end) {
-        end = end_of_run(order, rank);
-        fprintf(out, "%s:%d\n", hosts[order->node[rank]], end - rank);
-    }
+    write_runs(out, order, hosts, repeats ? period : order->rank_count);
     return repeats ? NULL
                    : "Hydra (4.0 and 5.0) takes a host that comes again in its file for another "
-                     "node, so the "
-                     "MPI sends between those ranks without shared memory; time both orders";
+                     "node, so the MPI sends between those ranks without shared memory; time both "
+                     "orders";
+}
+
+/* Intel MPI's launcher knows that a host which comes again in its file is the same node. */
+static const char *write_intelmpi(FILE *out, const struct bm_order *order, const char *const *hosts)
+{
+    write_runs(out, order, hosts, order->rank_count);
+    return NULL;
 }
 
 static const char *write_hosts(FILE *out, const struct bm_order *order, const char *const *hosts)
@@ -58,10 +71,14 @@ static const char *write_cray(FILE *out, const struct bm_order *order, const cha
 }
 
 static const struct bm_hostfile_type types[] = {
-    {"hydra", "-f ", true, write_hydra},
-    {"openmpi", "--map-by seq --bind-to none --hostfile ", true, write_hosts},
-    {"slurm", "--distribution=arbitrary --nodelist=", true, write_hosts},
-    {"cray", "env MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE=", false, write_cray},
+    {"hydra", "-f ", true, write_hydra, NULL},
+    /* This launcher has -f too, but ignores the counts in that file. */
+    {"intelmpi", "-machinefile ", true, write_intelmpi, NULL},
+    {"openmpi", "--map-by seq --bind-to none --hostfile ", true, write_hosts, NULL},
+    {"slurm", "--distribution=arbitrary --nodelist=", true, write_hosts,
+     "drop -N (--nodes) from the srun line; from Slurm 23.11, srun refuses it beside these "
+     "options"},
+    {"cray", "env MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE=", false, write_cray, NULL},
 };
 
 const struct bm_hostfile_type *bm_hostfile_type(const char *name)

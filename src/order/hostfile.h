@@ -12,6 +12,7 @@ struct bm_hostfile_type {
     bool needs_hosts;
     /* Write the file. hosts has a name for each node. Returns a warning for the user, or NULL. */
     const char *(*write)(FILE *out, const struct bm_order *order, const char *const *hosts);
+    const char *advice; /* what the user must know about the launch line, or NULL */
 };
 
 /* The type with that name in any letter case, or NULL. */

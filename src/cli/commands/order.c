@@ -1,8 +1,10 @@
 /* bindmap order: chooses which ranks share a node, and the local rank of each. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/job.h"
+#include "cli/order_nodes.h"
 #include "cli/profile_order.h"
 #include "cli/read/input.h"
 #include "cli/read/load.h"
@@ -10,31 +12,52 @@
 #include "cli/render/order.h"
 #include "cli/render/phrases.h"
 #include "cli/scotch.h"
-#include "launch/hosts.h"
 #include "order/hostfile.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/settings.h"
 
+#define LAUNCHERS "hydra, intelmpi, openmpi, slurm or cray"
+
 struct ordering {
     /* The options */
     struct cli_source source;
-    const char *traffic_path, *grid, *host_list, *emit, *output;
+    const char *traffic_path, *grid, *emit, *output;
+    char **more_traffic; /* the files that follow the value of --traffic */
+    int more_traffic_count;
     bool is_periodic, json;
-    int ranks, ranks_per_node;
+    int ranks;
+    struct cli_nodes nodes;
 
     /* What is loaded and computed from them */
     const struct bm_hostfile_type *hostfile;
     bindmap_t *map; /* the profile's; NULL without --from */
     struct bm_report *report;
     bindmap_machine_t *machine;
-    struct bm_hosts hosts;
     struct bm_graph graph;
     struct bm_order order;
     struct bm_improvement improvement;
 };
 
 /* ---- The options ---- */
+
+/* Parse the options. Words that directly follow the value of --traffic are more files, as a shell
+ * makes them of a pattern. */
+static int parse(const struct cli_syntax *syntax, int argc, char **argv, struct ordering *job)
+{
+    int operand, code = cli_parse(syntax, argc, argv, &operand);
+    if (code != CLI_CONTINUE || operand == argc)
+        return code;
+    const char *previous = argv[operand - 1];
+    if (!job->traffic_path || strchr(job->traffic_path, '\0') != strchr(previous, '\0'))
+        return cli_fail(CLI_USAGE, "order: unexpected argument '%s'; see 'bindmap order --help'",
+                        argv[operand]);
+    job->more_traffic = argv + operand;
+    for (optind = operand; optind < argc && argv[optind][0] != '-';)
+        optind++;
+    job->more_traffic_count = optind - operand;
+    return cli_parse(syntax, argc, argv, NULL);
+}
 
 static int check_usage(struct ordering *job)
 {
@@ -45,8 +68,13 @@ static int check_usage(struct ordering *job)
         return cli_fail(CLI_USAGE, "--periodic: it is for --grid; leave it out");
     if (job->ranks && !job->traffic_path)
         return cli_fail(CLI_USAGE, "--ranks: it is for --traffic; leave it out");
+    const char *input = job->traffic_path ? job->traffic_path : job->source.from;
+    if (input && job->nodes.hostfile && !strcmp(input, "-") && !strcmp(job->nodes.hostfile, "-"))
+        return cli_fail(CLI_USAGE, "--hostfile: the traffic is on standard input; name a file");
+    if (job->nodes.host_list && job->nodes.hostfile)
+        return cli_fail(CLI_USAGE, "order: give --hosts or --hostfile, not both");
     if (job->emit && !(job->hostfile = bm_hostfile_type(job->emit)))
-        return cli_fail(CLI_USAGE, "--emit: '%s' is not hydra, openmpi, slurm or cray", job->emit);
+        return cli_fail(CLI_USAGE, "--emit: '%s' is not " LAUNCHERS, job->emit);
     if (job->emit && job->json)
         return cli_fail(CLI_USAGE, "--emit prints only the options; ask for --json in another run");
     if (job->emit && !job->output)
@@ -61,9 +89,16 @@ static int check_usage(struct ordering *job)
 
 /* ---- The traffic ---- */
 
-static bindmap_status_t read_traffic(FILE *in, void *traffic)
+static bindmap_status_t load_files(const struct ordering *job, struct bm_traffic *traffic)
 {
-    return cli_traffic_read(in, traffic);
+    struct cli_traffic_files files = {traffic, .rank_count = job->ranks};
+    bindmap_status_t status = cli_read_file(job->traffic_path, cli_traffic_read, &files);
+    for (int i = 0; i < job->more_traffic_count && status == BINDMAP_OK; i++)
+        status = cli_read_file(job->more_traffic[i], cli_traffic_read, &files);
+    if (status != BINDMAP_OK || (status = cli_traffic_finish(&files)) == BINDMAP_OK)
+        return status;
+    return bm_fail(status, "%s%s: %s", job->traffic_path, job->more_traffic_count ? " ..." : "",
+                   bindmap_last_error());
 }
 
 static bindmap_status_t load_profile(struct ordering *job, struct bm_traffic *traffic)
@@ -86,12 +121,10 @@ static bindmap_status_t load_grid(struct ordering *job, struct bm_traffic *traff
 
 static int load_graph(struct ordering *job)
 {
-    struct bm_traffic traffic = {.rank_count = job->ranks};
-    int code =
-        job->grid ? cli_status(load_grid(job, &traffic), "--grid")
-        : job->source.from
-            ? cli_status(load_profile(job, &traffic), "--from")
-            : cli_status(cli_read_file(job->traffic_path, read_traffic, &traffic), "--traffic");
+    struct bm_traffic traffic = {0};
+    int code = job->grid          ? cli_status(load_grid(job, &traffic), "--grid")
+               : job->source.from ? cli_status(load_profile(job, &traffic), "--from")
+                                  : cli_status(load_files(job, &traffic), "--traffic");
     if (code == CLI_OK)
         code = cli_status(bm_graph_make(&traffic, &job->graph), NULL);
     free(traffic.flows);
@@ -100,72 +133,11 @@ static int load_graph(struct ordering *job)
 
 /* ---- The nodes ---- */
 
-static int load_nodes(struct ordering *job)
+static int load_machine(struct ordering *job)
 {
     uint32_t flags;
     bool has_machine = job->source.topology || bm_setting("BINDMAP_TOPOLOGY");
-    int code = has_machine ? cli_discover(&job->source, &job->machine, &flags) : CLI_OK;
-    if (code != CLI_OK)
-        return code;
-    return job->host_list ? cli_status(bm_hosts_parse(job->host_list, &job->hosts), "--hosts")
-                          : cli_status(bm_hosts_allocated(&job->hosts), NULL);
-}
-
-/* Return how many ranks node can take. The first of these that is known decides: --ranks-per-node,
- * the slots of the hosts, the profile, an even share of the ranks for each host, and the cores of
- * --topology. Returns 0 if none is known. */
-static int node_capacity(const struct ordering *job, int node)
-{
-    const struct bm_hosts *hosts = &job->hosts;
-    if (job->ranks_per_node)
-        return job->ranks_per_node;
-    if (hosts->count && hosts->slots[0])
-        return node < hosts->count ? hosts->slots[node] : 0;
-    if (job->map && (!job->host_list || hosts->count == bindmap_node_count(job->map)))
-        return bindmap_node_size(job->map, node);
-    if (hosts->count)
-        return job->graph.count / hosts->count + (node < job->graph.count % hosts->count);
-    if (!job->machine)
-        return 0;
-    return job->machine->count[BINDMAP_CORE] ? job->machine->count[BINDMAP_CORE]
-                                             : job->machine->cpu_count;
-}
-
-static bindmap_status_t check_slots(const struct ordering *job)
-{
-    for (int i = 0; i < job->hosts.count; i++) {
-        if (job->hosts.slots[i] && job->ranks_per_node)
-            return bm_fail(BINDMAP_ERR_INPUT, "give --ranks-per-node or HOST:RANKS, not both");
-        if (!job->hosts.slots[i] != !job->hosts.slots[0])
-            return bm_fail(BINDMAP_ERR_INPUT,
-                           "--hosts: give HOST:RANKS for every host, or for none");
-    }
-    return BINDMAP_OK;
-}
-
-/* Fill nodes until all ranks fit. sizes gets the number of ranks on each node, and *count, which
- * must start at 0, the number of nodes. */
-static bindmap_status_t find_node_sizes(const struct ordering *job, int *sizes, int *count)
-{
-    for (int left = job->graph.count; left > 0; left -= sizes[(*count)++]) {
-        int capacity = node_capacity(job, *count);
-        if (capacity < 1 && *count == 0)
-            return bm_fail(BINDMAP_ERR_INPUT,
-                           "order: say how many ranks a node has, as in '--ranks-per-node 64'");
-        if (capacity < 1)
-            return bm_fail(BINDMAP_ERR_INPUT, "--hosts: they take %d ranks, but the job has %d",
-                           job->graph.count - left, job->graph.count);
-        sizes[*count] = capacity < left ? capacity : left;
-    }
-    return BINDMAP_OK;
-}
-
-static bool has_profile_sizes(const struct ordering *job, const int *sizes, int count)
-{
-    bool is_same = job->map && bindmap_node_count(job->map) == count;
-    for (int node = 0; node < count && is_same; node++)
-        is_same = sizes[node] == bindmap_node_size(job->map, node);
-    return is_same;
+    return has_machine ? cli_discover(&job->source, &job->machine, &flags) : CLI_OK;
 }
 
 /* Give each node its machine, from --topology or else from the profile. The profiled job may have
@@ -187,41 +159,15 @@ static bindmap_status_t set_machines(struct ordering *job, bool is_as_profiled)
  * the profile. Otherwise consecutive ranks fill each node. */
 static bindmap_status_t make_current_order(struct ordering *job)
 {
-    int count = 0, *sizes = calloc((size_t) job->graph.count, sizeof *sizes);
-    bindmap_status_t status = sizes ? check_slots(job) : bm_fail_memory();
+    struct cli_nodes *nodes = &job->nodes;
+    nodes->machine = job->machine;
+    nodes->profiled = job->map;
+    nodes->needs_names = job->hostfile && job->hostfile->needs_hosts;
+    bindmap_status_t status = cli_nodes_choose(nodes, job->graph.count);
     if (status == BINDMAP_OK)
-        status = find_node_sizes(job, sizes, &count);
-    bool is_as_profiled = status == BINDMAP_OK && has_profile_sizes(job, sizes, count);
-    if (status == BINDMAP_OK)
-        status = is_as_profiled ? cli_profile_nodes(job->report, &job->order)
-                                : bm_order_make(count, sizes, &job->order);
-    free(sizes);
-    return status == BINDMAP_OK ? set_machines(job, is_as_profiled) : status;
-}
-
-/* Check that there is a host name for each node, if --hosts was given or the launcher's file needs
- * names. Without --hosts or an allocation, the names come from the profile. */
-static bindmap_status_t find_hosts(struct ordering *job)
-{
-    const char *origin = job->host_list     ? "--hosts"
-                         : job->hosts.count ? "the allocation"
-                                            : "the profile";
-    bool needs_names = job->hostfile && job->hostfile->needs_hosts;
-    if (needs_names && !job->hosts.count && job->map) {
-        bindmap_status_t status = BINDMAP_OK;
-        for (int node = 0; node < bindmap_node_count(job->map) && status == BINDMAP_OK; node++)
-            status = bm_hosts_add(&job->hosts, bindmap_node_name(job->map, node), 0);
-        if (status != BINDMAP_OK || (status = bm_hosts_merge(&job->hosts)) != BINDMAP_OK)
-            return bm_fail(status, "--emit: in the profile, %s; give --hosts",
-                           bindmap_last_error());
-    }
-    int nodes = job->order.node_count;
-    if (job->hosts.count >= nodes || !(needs_names || job->host_list))
-        return BINDMAP_OK;
-    if (job->hosts.count == 0)
-        return bm_fail(BINDMAP_ERR_INPUT, "--emit: name the hosts, as in '--hosts a,b,c'");
-    return bm_fail(BINDMAP_ERR_INPUT, "the order has %d nodes, but %s names only %d host%s", nodes,
-                   origin, job->hosts.count, job->hosts.count == 1 ? "" : "s");
+        status = nodes->is_as_profiled ? cli_profile_nodes(job->report, &job->order)
+                                       : bm_order_make(nodes->count, nodes->sizes, &job->order);
+    return status == BINDMAP_OK ? set_machines(job, nodes->is_as_profiled) : status;
 }
 
 /* ---- The result ---- */
@@ -233,8 +179,8 @@ static bindmap_status_t save(const struct ordering *job, const char **warning)
     if (status != BINDMAP_OK)
         return status;
     if (job->hostfile)
-        *warning =
-            job->hostfile->write(file.out, &job->order, (const char *const *) job->hosts.names);
+        *warning = job->hostfile->write(file.out, &job->order,
+                                        (const char *const *) job->nodes.given.hosts.names);
     else
         cli_write_order(file.out, &job->order, &job->improvement, job->grid);
     return bm_file_close(&file, BINDMAP_OK);
@@ -251,10 +197,13 @@ static int print(const struct ordering *job)
     bool prints_json = job->json && !job->output;
     cli_print_gains(job->emit || prints_json ? stderr : stdout, &job->order, &job->improvement,
                     job->grid);
+    cli_nodes_warn(&job->nodes);
     if (warning)
         cli_fail(CLI_OK, "warning: %s", warning);
+    if (job->hostfile && job->hostfile->advice)
+        cli_fail(CLI_OK, "%s", job->hostfile->advice);
     /* Slurm takes the argument for a host name unless it contains a slash. */
-    if (job->emit)
+    if (job->hostfile && job->output)
         printf("%s%s%s\n", job->hostfile->options, strchr(job->output, '/') ? "" : "./",
                job->output);
     else if (prints_json)
@@ -267,14 +216,13 @@ static int print(const struct ordering *job)
 static int order(struct ordering *job)
 {
     int code;
-    if ((code = check_usage(job)) != CLI_OK || (code = load_nodes(job)) != CLI_OK ||
+    if ((code = check_usage(job)) != CLI_OK || (code = load_machine(job)) != CLI_OK ||
         (code = load_graph(job)) != CLI_OK)
         return code;
     job->improvement.graph = &job->graph;
     job->improvement.partitioner = cli_scotch;
     bindmap_status_t status;
     if ((status = make_current_order(job)) != BINDMAP_OK ||
-        (status = find_hosts(job)) != BINDMAP_OK ||
         (status = bm_improve_nodes(&job->order, &job->improvement)) != BINDMAP_OK ||
         (status = bm_improve_local_ranks(&job->order, &job->improvement)) != BINDMAP_OK)
         return cli_status(status, NULL);
@@ -287,38 +235,41 @@ int cli_order(int argc, char **argv)
     const struct cli_option options[] = {
         {"from", "FILE", "a profile from 'bindmap run --profile' ('-' is standard input)",
          .text = &job.source.from},
-        {"traffic", "FILE", "lines of FROM TO BYTES", .text = &job.traffic_path},
+        {"traffic", "FILE",
+         "lines of FROM TO BYTES, or Open MPI's monitoring; more files can follow",
+         .text = &job.traffic_path},
         {"ranks", "N", "ranks of the job, if the last are in no line of --traffic", .letter = 'n',
          .number = &job.ranks, .min = 1, .max = BM_MAX_ORDER_RANKS},
         {"grid", "AxBxC", "a grid, numbered as by MPI_Cart_create", .text = &job.grid},
         {"periodic", NULL, "the grid wraps round", .flag = &job.is_periodic},
         {"ranks-per-node", "N", "ranks on each node (default: as in the profile)",
-         .number = &job.ranks_per_node, .min = 1, .max = BM_MAX_ORDER_RANKS},
+         .number = &job.nodes.ranks_per_node, .min = 1, .max = BM_MAX_ORDER_RANKS},
         {"hosts", "A,B,...", "hosts, or HOST:RANKS (default: the allocation's, or the profile's)",
-         .text = &job.host_list},
+         .text = &job.nodes.host_list},
+        {"hostfile", "FILE", "hosts and their slots, as Open MPI, Hydra, PBS or LSF list them",
+         .text = &job.nodes.hostfile},
         CLI_TOPOLOGY_OPTION(job.source),
         {"json", NULL, "print the order as JSON, for 'run --place --order'", .flag = &job.json},
-        {"emit", "LAUNCHER",
-         "write the file for hydra, openmpi, slurm or cray, and print its options",
+        {"emit", "LAUNCHER", "write the file for " LAUNCHERS ", and print its options",
          .text = &job.emit},
         {"output", "FILE", "where that file, or else the JSON, goes", .letter = 'o',
          .text = &job.output},
         {0},
     };
     const struct cli_syntax syntax = {
-        "bindmap order (--from FILE | --traffic FILE | --grid AxBxC) [OPTION...]",
+        "bindmap order (--from FILE | --traffic FILE... | --grid AxBxC) [OPTION...]",
         "Put the ranks that talk most on one node, and within it in one package, NUMA node and "
         "L3.\n"
         "Give the order to the launcher:\n"
         "  mpiexec -n 64 $(bindmap order --from job.json --emit openmpi -o order.txt) ./app",
         options};
-    int code = cli_parse(&syntax, argc, argv, NULL);
+    int code = parse(&syntax, argc, argv, &job);
     if (code != CLI_CONTINUE)
         return code;
     code = cli_is_printing_rank() ? order(&job) : CLI_OK;
     bm_order_free(&job.order);
     bm_graph_free(&job.graph);
-    bm_hosts_free(&job.hosts);
+    cli_nodes_free(&job.nodes);
     free(job.machine);
     bm_report_free(job.report);
     bindmap_free(&job.map);

@@ -29,6 +29,7 @@ struct reader {
     long line;
     int titles; /* the number of lines skipped above the data */
     bool has_data;
+    bool is_monitoring;  /* the rest of the file is Open MPI's monitoring */
     int width;           /* the fields that a line should have: 3, or as many as the header */
     int column[COLUMNS]; /* the index of each column among those fields */
 
@@ -36,7 +37,7 @@ struct reader {
     int count;               /* its fields, up to the last that is not empty */
     bool keeps_empty_fields; /* false if white space separates the fields */
     char *field[MAX_FIELDS];
-    char text[LINE_SIZE];
+    char *text;
 };
 
 /* ---- Lines and fields ---- */
@@ -219,22 +220,52 @@ static bindmap_status_t take_line(struct reader *reader)
     return reader->has_data || ++reader->titles > MAX_TITLE_LINES ? read_entry(reader) : BINDMAP_OK;
 }
 
-bindmap_status_t cli_traffic_read(FILE *in, struct bm_traffic *traffic)
+/* Read the next line, in the format that the file has shown so far. */
+static bindmap_status_t read_line(FILE *in, struct reader *reader,
+                                  struct cli_monitoring *monitoring)
 {
-    struct reader reader = {traffic, traffic->rank_count, .width = COLUMNS, .column = {0, 1, 2}};
-    if (reader.rank_limit == 0)
-        reader.rank_limit = BM_MAX_ORDER_RANKS;
-    while (!feof(in)) {
-        bindmap_status_t status =
-            ++reader.line > MAX_LINES
-                ? bm_fail(BINDMAP_ERR_INPUT, "this is past the limit of %ld lines", MAX_LINES)
-                : bm_read_line(in, reader.text, sizeof reader.text);
-        if (status != BINDMAP_OK || (status = take_line(&reader)) != BINDMAP_OK)
-            return bm_fail(status, "line %ld: %s", reader.line, bindmap_last_error());
+    if (reader->line > MAX_LINES)
+        return bm_fail(BINDMAP_ERR_INPUT, "this is past the limit of %ld lines", MAX_LINES);
+    bindmap_status_t status = bm_read_line(
+        in, reader->text, reader->is_monitoring ? CLI_MONITORING_LINE_SIZE : LINE_SIZE);
+    if (status != BINDMAP_OK)
+        return status;
+    if (!reader->has_data && !reader->is_monitoring)
+        reader->is_monitoring = cli_monitoring_starts(reader->text);
+    return reader->is_monitoring
+               ? cli_monitoring_read(monitoring, reader->text, reader->rank_limit, reader->traffic)
+               : take_line(reader);
+}
+
+bindmap_status_t cli_traffic_read(FILE *in, void *files)
+{
+    struct cli_traffic_files *shared = files;
+    struct reader reader = {shared->traffic,
+                            shared->rank_count ? shared->rank_count : BM_MAX_ORDER_RANKS,
+                            .width = COLUMNS, .column = {0, 1, 2}};
+    /* This is too large for the stack. Only the pages that a line reaches take memory. */
+    static char text[CLI_MONITORING_LINE_SIZE];
+    reader.text = text;
+    bindmap_status_t status = BINDMAP_OK;
+    while (status == BINDMAP_OK && !feof(in)) {
+        reader.line++;
+        status = read_line(in, &reader, &shared->monitoring);
     }
-    if (traffic->count == 0)
-        return bm_fail(BINDMAP_ERR_INPUT,
-                       "it has no traffic between two ranks; its lines should be FROM TO BYTES");
+    return status ? bm_fail(status, "line %ld: %s", reader.line, bindmap_last_error()) : status;
+}
+
+bindmap_status_t cli_traffic_finish(struct cli_traffic_files *files)
+{
+    bindmap_status_t status = cli_monitoring_check(&files->monitoring);
+    if (status != BINDMAP_OK)
+        return status;
+    if (files->traffic->count == 0)
+        return bm_fail(BINDMAP_ERR_INPUT, "it has no traffic between two ranks; %s",
+                       files->monitoring.has_internal
+                           ? "to count collectives too, run with pml_monitoring_enable 1"
+                           : "its lines should be FROM TO BYTES");
+    if (files->rank_count)
+        files->traffic->rank_count = files->rank_count;
     return BINDMAP_OK;
 }
 
