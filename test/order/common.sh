@@ -2,7 +2,7 @@
 # Helpers for the scripts that test rank orders. They source this file in place of lib.sh.
 # shellcheck source=test/cli/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../cli/common.sh"
-unset PBS_NODEFILE LSB_DJOB_HOSTFILE
+unset PBS_NODEFILE LSB_DJOB_HOSTFILE CSM_ALLOCATION_ID
 cd "$scratch" || exit
 
 # Never rewrite these two files: every later version must open them. The profile is of a 2x4 grid

@@ -1,11 +1,11 @@
 /* A libFuzzer target for the reader of traffic files. Traffic that it accepts must get an order
  * that fills every node and sends no more bytes between nodes than before. The same input also goes
- * to the reader of host lists. */
+ * to the readers of host files and host lists. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/read/hostfile.h"
 #include "cli/read/traffic.h"
-#include "launch/hosts.h"
 #include "order/improve.h"
 
 #define MAX_RANKS 40
@@ -45,10 +45,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!in)
         return 0;
     /* Ordering takes far longer than reading, so only some inputs go on to it. */
-    if (cli_traffic_read(in, &traffic) == BINDMAP_OK && traffic.rank_count <= MAX_RANKS &&
-        size % 16 == 0)
+    struct cli_traffic_files files = {.traffic = &traffic};
+    if (cli_traffic_read(in, &files) == BINDMAP_OK && cli_traffic_finish(&files) == BINDMAP_OK &&
+        traffic.rank_count <= MAX_RANKS && size % 16 == 0)
         order(&traffic, 1 + (int) (size % 9));
     free(traffic.flows);
+
+    /* Brackets are left to the short lists below. */
+    struct cli_host_slots file = {0};
+    rewind(in);
+    if (!memchr(data, '[', size) && cli_hostfile_read(in, &file) == BINDMAP_OK)
+        for (int i = 0; i < file.hosts.count; i++)
+            if (file.hosts.slots[i] < 0)
+                abort();
+    bm_hosts_free(&file.hosts);
     fclose(in);
 
     /* Longer lists can name millions of hosts, which would take up the run. */

@@ -59,6 +59,18 @@ is "$launcher obeys an irregular order" "$(sort -n <<<"$out")" \
     "$("$bindmap" order $options --json 2>/dev/null | jq -r '.ranks[] | "\(.rank) node\(.node)"' |
     something)"
 
+# The launcher's own host file, with uneven slots, gives the same job.
+irregular=$(sort -n <<<"$out")
+format='%s slots=%d\n'
+[[ $launcher == openmpi ]] || format='%s:%d\n'
+# shellcheck disable=SC2059
+printf "$format" node0 6 node1 4 node2 5 >hostfile
+in_order 3 15 '--grid 3x5 --hostfile hostfile' sh -c \
+    'echo "${PMI_RANK:-$OMPI_COMM_WORLD_RANK} $(hostname)"'
+is "$launcher fills the uneven slots of its host file" \
+    "$(cut -d' ' -f2 <<<"$out" | sort | uniq -c | xargs) $(sort -n <<<"$out")" \
+    "6 node0 4 node1 5 node2 $irregular"
+
 run launch_on 0,1,2,0,1,2,0,1,2,0,1,2 "$bindmap" run --profile before.json -- "$grid" 3 800 0 2 6
 read -r _ sum apart <<<"$out"
 is "a round-robin job has 10 pairs of neighbours on different hosts" "$status $apart" "0 10"

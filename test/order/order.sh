@@ -175,10 +175,14 @@ is "Hydra gets a repeating order once" \
 like "an order that does not repeat gets a warning for Hydra" \
     "$(emitted Hydra --grid 4x4 --hosts a,b,c,d | xargs) $(<err)" \
     "a:2 b:2 a:2 b:2 c:2 d:2 c:2 d:2 .*warning: Hydra .* without shared memory"
+is "Intel MPI gets every run of ranks, and no warning" \
+    "$(emitted intelmpi --grid 4x4 --hosts a,b,c,d | xargs) $(grep -c warning err)" \
+    "-machinefile ./order.txt a:2 b:2 a:2 b:2 c:2 d:2 c:2 d:2 0"
 is "Slurm gets the hosts of its allocation" \
     "$(SLURM_JOB_NODELIST='r[1-2]n[09,11]' emitted slurm --grid 8 | xargs)" \
     "--distribution=arbitrary --nodelist=./order.txt r1n09 r1n09 r1n11 r1n11 r2n09 r2n09 r2n11 r2n11"
-printf '%s\n' x x y y x >nodes
+like "the user is told to drop srun's -N" "$(<err)" "drop -N .*23.11"
+printf '%s\n' x x y y x x y y >nodes
 like "the allocation's hosts come before the profile's" \
     "$(PBS_NODEFILE=nodes emitted openmpi --from "$profile")" \
     "x x y y x x y y$"
