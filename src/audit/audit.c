@@ -107,13 +107,13 @@ static int count_nodes(const struct bm_placement *job, const struct bm_finding *
     return count;
 }
 
-/* Sort the ranks of each finding, and fill in the counts. */
-static bindmap_status_t finish_findings(struct bm_placement *job)
+bindmap_status_t bm_audit_count(struct bm_placement *job)
 {
     int *seen = calloc((size_t) bindmap_node_count(job->map), sizeof *seen);
     if (!seen)
         return bm_fail_memory();
     struct bm_findings *findings = &job->findings;
+    findings->count = findings->error_count = 0;
     for (int id = 0; id < BM_FINDING_IDS; id++) {
         struct bm_finding *finding = &findings->of[id];
         bm_finding_sort(finding);
@@ -137,5 +137,5 @@ bindmap_status_t bm_audit(struct bm_placement *job)
     bindmap_status_t status = BINDMAP_OK;
     for (int i = 0; i < job->alike_count && status == BINDMAP_OK; i++)
         status = audit_alike(job, &job->alike[i], is_wanted);
-    return status == BINDMAP_OK ? finish_findings(job) : status;
+    return status == BINDMAP_OK ? bm_audit_count(job) : status;
 }

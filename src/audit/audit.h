@@ -69,4 +69,7 @@ static inline const struct bm_row *bm_placement_row(const struct bm_placement *j
 /* Run every check, and fill in placement->findings. The sets of alike nodes must be filled in. */
 bindmap_status_t bm_audit(struct bm_placement *placement);
 
+/* Sort the ranks of each finding, and fill in the counts. Call this after changing a finding. */
+bindmap_status_t bm_audit_count(struct bm_placement *placement);
+
 #endif
