@@ -1,10 +1,11 @@
 /* Create, finish and free a report. Finishing finds the sets of alike nodes, by hashing what each
- * node's ranks use, and then runs the audit. */
+ * node's ranks use, and then runs the audit and the checks of a profile. */
 #include "report/report.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/seen.h"
 #include "util/error.h"
 
 bindmap_status_t bm_report_new(const bindmap_t *map, const char *launcher,
@@ -121,10 +122,42 @@ static bindmap_status_t find_alike(struct bm_placement *job)
     return BINDMAP_OK;
 }
 
+/* Free what an earlier bm_report_finish has worked out. A saved report without machines keeps the
+ * findings of the audit, which cannot be worked out again. */
+static void forget_results(struct bm_report *report)
+{
+    struct bm_placement *job = &report->placement;
+    free(job->alike);
+    job->alike = NULL;
+    job->alike_count = 0;
+    for (int id = 0; id < BM_FINDING_IDS; id++) {
+        bool is_of_profile = id == BM_FINDING_DEADLOCK || id == BM_FINDING_STALLED ||
+                             id == BM_FINDING_CPU_CONTENTION || id == BM_FINDING_UNEVEN_WORK;
+        if (!job->stated_rows || (report->profile && is_of_profile))
+            bm_finding_clear(&job->findings.of[id]);
+    }
+}
+
+/* The check of the balance comes last, as a hang or a shortage of CPUs can explain a wait. */
+static bindmap_status_t check_profile(struct bm_report *report)
+{
+    report->longest_seconds = 0;
+    for (int rank = 0; rank < report->profile->rank_count; rank++)
+        if (report->profile->ranks[rank].seconds > report->longest_seconds)
+            report->longest_seconds = report->profile->ranks[rank].seconds;
+    bindmap_status_t status = bm_check_seen_threads(report);
+    if (status == BINDMAP_OK)
+        status = bm_check_seen_balance(report);
+    return status == BINDMAP_OK ? bm_audit_count(&report->placement) : status;
+}
+
 bindmap_status_t bm_report_finish(struct bm_report *report)
 {
+    forget_results(report);
     bindmap_status_t status = find_alike(&report->placement);
-    return status == BINDMAP_OK ? bm_audit(&report->placement) : status;
+    if (status == BINDMAP_OK)
+        status = bm_audit(&report->placement);
+    return status == BINDMAP_OK && report->profile ? check_profile(report) : status;
 }
 
 void bm_report_free(struct bm_report *report)

@@ -17,6 +17,7 @@ struct bm_report {
     bool is_plan;
     bool is_pretend;
     struct bm_profile *profile; /* or NULL; it is freed with the report */
+    double longest_seconds;     /* of the profile's ranks; bm_report_finish sets it */
 };
 
 /* Start a report on map, which must outlive it. launcher is a name as in struct bm_launcher. */
@@ -50,7 +51,8 @@ bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int gra
 bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *launcher,
                                 struct bm_report **report);
 
-/* Group the nodes that are alike, and work out the findings. */
+/* Group the nodes that are alike, and work out the findings, also those of the profile if there is
+ * one. Call it again after changing the report. */
 bindmap_status_t bm_report_finish(struct bm_report *report);
 
 /* report can be NULL. */

@@ -39,3 +39,11 @@ many_nodes() {
         | .nodes = [.nodes[0] + (range($n) | {id: ., hostname: "node\(.)"})]
         | .ranks = [range($n) as $node | .ranks[] | .node = $node | .rank += $node * $each]'
 }
+
+# edit FILTER [FILE]: run jq, with the filters of profile.jq.
+edit() { jq -c -L "$srcdir/test/cli" "include \"profile\"; $1" "${@:2}"; }
+
+# sound_profile MACHINE MASKS: print the profile of a sound job on one node, started by Hydra.
+sound_profile() {
+    "$bindmap" show --json --topology "$1" --cpus "$2" | edit 'profile | .launcher = "hydra"'
+}

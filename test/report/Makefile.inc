@@ -1,4 +1,4 @@
-TESTS += test/report/report.sh
+TESTS += test/report/report.sh test/report/seen.sh
 EXTRA_DIST += test/report/format1.json
 
 check_PROGRAMS += test/report/test_profile
