@@ -30,6 +30,9 @@ _bindmap() {
     value=$(awk -F '  +' -v option="$previous" '{ n = split($2, name, /,? /) }
         name[n] ~ /^[A-Z]/ && (name[1] == option || name[n - 1] == option) { print name[n] }' <<<"$help")
 
+    # The operand of top is a file.
+    [[ ${COMP_WORDS[1]} != top || $word == -* ]] || value=FILE
+
     case $value in
     '') _bindmap_words "$(awk -F '  +' '{print $2}' <<<"$help" | grep -oE -- '--[a-z-]+')" "$word" ;;
     FILE | MACHINE)

@@ -26,3 +26,13 @@ bindmap_main_LDADD += $(SCOTCH_LIBS)
 else
 bindmap_main_SOURCES += src/cli/scotch_missing.c
 endif
+
+bindmap_main_SOURCES += src/cli/group/improve.c src/cli/group/improve.h src/cli/group/pack.c \
+	src/cli/group/pack.h src/cli/group/pairs.c src/cli/group/pairs.h
+bindmap_main_SOURCES += src/cli/render/answer/actions.c src/cli/render/answer/actions.h \
+	src/cli/render/answer/run.c src/cli/render/answer/run.h src/cli/render/answer/shares.c \
+	src/cli/render/answer/shares.h src/cli/render/answer/traffic.c src/cli/render/answer/traffic.h \
+	src/cli/render/time_chart.c src/cli/render/time_chart.h
+bindmap_main_SOURCES += src/cli/commands/top.c src/cli/render/top.c src/cli/render/top.h \
+	src/cli/top/fold.c src/cli/top/fold.h src/cli/top/screen.c src/cli/top/screen.h \
+	src/cli/top/terminal.c src/cli/top/terminal.h

@@ -18,6 +18,7 @@ enum {
 /* Subcommands. argv[0] is the subcommand's name, and the result is the exit code. */
 int cli_show(int argc, char **argv);
 int cli_check(int argc, char **argv);
+int cli_top(int argc, char **argv);
 int cli_plan(int argc, char **argv);
 int cli_order(int argc, char **argv);
 int cli_run(int argc, char **argv);

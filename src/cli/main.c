@@ -14,6 +14,7 @@ static const struct command {
     /* Where ranks are */
     {"show", cli_show, "print where every rank is"},
     {"check", cli_check, "find faults in the placement, and say how to fix them"},
+    {"top", cli_top, "watch what the ranks of a running job do"},
 
     /* Where they should be */
     {"plan", cli_plan, "choose CPUs, GPUs and thread places for N ranks"},

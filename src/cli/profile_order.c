@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "cli/group/improve.h"
 #include "cli/scotch.h"
 #include "report/profile.h"
 #include "util/error.h"
@@ -20,7 +21,7 @@ bindmap_status_t cli_profile_traffic(const struct bm_report *report, struct bm_t
         for (int i = 0; i < sender->peer_count && status == BINDMAP_OK; i++)
             status = bm_traffic_add(traffic, rank, sender->peers[i].to, sender->peers[i].bytes);
     }
-    return status;
+    return status == BINDMAP_OK ? cli_add_small_groups(profile, traffic) : status;
 }
 
 bindmap_status_t cli_profile_nodes(const struct bm_report *report, struct bm_order *order)
@@ -72,6 +73,25 @@ bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct 
     return status;
 }
 
+/* Scotch takes more than a few seconds for a graph of this many edges. A rank costs it as much as
+ * several edges. */
+#define QUICK_EDGES (1 << 20)
+#define EDGES_FOR_A_RANK 16
+
+/* As bm_improve_nodes, but a large graph is only tiled, and only if it is a grid. */
+static bindmap_status_t search_quickly(struct bm_order *order, struct bm_improvement *improvement)
+{
+    const struct bm_graph *graph = improvement->graph;
+    size_t edges = bm_graph_edge_count(graph);
+    if (edges == 0 || edges + EDGES_FOR_A_RANK * (size_t) graph->count <= QUICK_EDGES)
+        return bm_improve_nodes(order, improvement);
+    improvement->partitioner = NULL;
+    bindmap_status_t status = bm_grid_recognise(graph, &improvement->grid, &improvement->fit);
+    if (status == BINDMAP_OK && !improvement->fit)
+        return bm_fail(BINDMAP_ERR_NO_FIT, "the search takes a while for a job of this size");
+    return status == BINDMAP_OK ? bm_improve_nodes(order, improvement) : status;
+}
+
 bindmap_status_t cli_profile_improve(const struct bm_report *report,
                                      struct bm_improvement *improvement)
 {
@@ -84,7 +104,7 @@ bindmap_status_t cli_profile_improve(const struct bm_report *report,
         status = bm_graph_make(&traffic, &graph);
     free(traffic.flows);
     if (status == BINDMAP_OK && (status = cli_profile_nodes(report, &order)) == BINDMAP_OK)
-        status = bm_improve_nodes(&order, improvement);
+        status = cli_improve_nodes(report->profile, search_quickly, &order, improvement);
     improvement->graph = NULL;
     bm_order_free(&order);
     bm_graph_free(&graph);

@@ -6,8 +6,8 @@
 #include "order/improve.h"
 #include "report/report.h"
 
-/* Add the profile's point-to-point bytes to traffic. Fails with BINDMAP_ERR_INPUT if the report is
- * not a profile. */
+/* Add the profile's point-to-point bytes to traffic, and those of its small groups (see
+ * group/improve.h). Fails with BINDMAP_ERR_INPUT if the report is not a profile. */
 bindmap_status_t cli_profile_traffic(const struct bm_report *report, struct bm_traffic *traffic);
 
 /* Make an order that puts each rank on the node that it ran on. The order has no machines yet, so
@@ -19,7 +19,8 @@ bindmap_status_t cli_profile_nodes(const struct bm_report *report, struct bm_ord
 bindmap_status_t cli_profile_local_ranks(const struct bm_report *report, struct bm_order *order);
 
 /* Work out what another assignment of the ranks to the profile's nodes would gain.
- * improvement->graph is NULL afterwards. */
+ * improvement->graph is NULL afterwards. Fails with BINDMAP_ERR_NO_FIT if the search would take
+ * more than a few seconds. */
 bindmap_status_t cli_profile_improve(const struct bm_report *report,
                                      struct bm_improvement *improvement);
 

@@ -41,8 +41,14 @@ OMP_PLACES='{0:2}:2:2,4' OMP_PROC_BIND=close "$bindmap" show --json --topology "
         | .nodes[0].usable_cpus = "0-6"' >report.corpus/settings
 jq -c 'del(.machines)' report.corpus/gpus >report.corpus/bare
 jq -c . "$srcdir/test/order/profile1.json" >report.corpus/profile
+"$bindmap" show --json --topology 'core:3 pu:1' --cpus 0:1:2 | many_nodes 3 |
+    edit 'profile | .ranks[0] |= spent(10; 2; 1; 5; "own_threads") | running | matrix(3; 8; 1)
+        | .ranks[1] |= waits("MPI_Recv"; [0]) | .ranks[6:][] |= missing
+        | .run.faulty_parts = [{node: 2, why: "is missing"}]' >report.corpus/running
 ok "the report fuzzer builds" build report "$srcdir"/src/{audit,report}/*.c \
-    "$srcdir"/src/cli/{profile_order,scotch_missing}.c "$srcdir"/src/cli/read/*.c \
-    "$srcdir"/src/cli/render/{phrases,table,strip,svg,boxes,canvas,matrix,profile}.c &&
+    "$srcdir"/src/cli/{profile_order,scotch_missing,top/fold}.c \
+    "$srcdir"/src/cli/{read,group,render/answer}/*.c \
+    "$srcdir"/src/cli/render/{phrases,table,strip,svg,boxes,canvas,matrix,time_chart}.c \
+    "$srcdir"/src/cli/render/{profile,suggest,top}.c &&
     fuzz report 4000 8192
 done_testing

@@ -4,6 +4,7 @@
 
 #include "cli/read/load.h"
 #include "cli/render/output.h"
+#include "cli/render/top.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -26,8 +27,9 @@ static bool convert(const void *data, size_t size, FILE *json, FILE *other)
         cli_print_table(other, report, false) != BINDMAP_OK ||
         (is_small && cli_draw(other, report, false) != BINDMAP_OK))
         abort();
-    if (report->profile)
-        cli_print_profile(other, report, "profile.json");
+    if (report->profile && (cli_print_profile(other, report, "profile.json", false) != BINDMAP_OK ||
+                            cli_print_top(other, report, false) != BINDMAP_OK))
+        abort();
     bm_report_free(report);
     bindmap_free(&map);
     return true;

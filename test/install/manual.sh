@@ -59,7 +59,7 @@ offers() {
     echo "${COMPREPLY[*]}"
 }
 
-commands="show check plan order run explain bench tune"
+commands="show check top plan order run explain bench tune"
 is "completes commands" "$(offers '')" "--help --version $commands"
 for command in $commands; do
     options=$("$bindmap" "$command" --help | grep -oP '^ +(-\w, )?\K--[a-z-]+')
@@ -73,6 +73,7 @@ done
 touch 'my report.json'
 is "completes a file" "$(offers show --from my)" "my report.json"
 is "completes a file after a short option" "$(offers tune -o my)" "my report.json"
+is "completes the file of top" "$(offers top --all my)" "my report.json"
 is "completes a launcher" "$(offers plan --emit = s)" slurm
 is "completes a memory policy" "$(offers plan --memory b)" "bind bandwidth"
 is "completes an option after a flag" "$(offers check --strict --js)" --json

@@ -15,7 +15,8 @@ int cli_show(int argc, char **argv)
         "[mpiexec -n N] bindmap show [OPTION...]",
         "Print where every rank is. Start it as you would start your program.\n"
         "With --cpus or --from it needs no launcher.\n"
-        "For a profile it also says where the time and the bytes went, and what would help.",
+        "For a profile it first says how much of the job's core time was useful, where the rest\n"
+        "went, and what would help.",
         options,
     };
     int code = cli_parse(&syntax, argc, argv, NULL);

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/group/pairs.h"
 #include "cli/render/phrases.h"
 #include "report/profile.h"
 #include "util/error.h"
@@ -61,7 +62,7 @@ static int choose_ranks_per_cell(int ranks, int node_size)
     return least;
 }
 
-static void add_up(struct matrix *matrix, const struct bm_profile *profile)
+static void add_peers(struct matrix *matrix, const struct bm_profile *profile)
 {
     for (int from = 0; from < profile->rank_count; from++) {
         int row = position_of(matrix, from) / matrix->ranks_per_cell;
@@ -71,9 +72,57 @@ static void add_up(struct matrix *matrix, const struct bm_profile *profile)
                                                                          matrix->ranks_per_cell];
             cell->bytes[bindmap_node(matrix->map, from) != bindmap_node(matrix->map, peer->to)] +=
                 (double) peer->bytes;
-            matrix->max_bytes = fmax(matrix->max_bytes, cell->bytes[0] + cell->bytes[1]);
         }
     }
+}
+
+/* The first index of a site is the number of its row and column. */
+static struct cell *cell_of(const struct matrix *matrix, const struct cli_site_traffic *traffic)
+{
+    return &matrix->cells[traffic->from->index[0] * matrix->count + traffic->to->index[0]];
+}
+
+static void add_as_between_nodes(const struct cli_site_traffic *traffic, void *matrix)
+{
+    if (traffic->from)
+        cell_of(matrix, traffic)->bytes[1] += traffic->bytes;
+}
+
+static void move_into_node(const struct cli_site_traffic *traffic, void *matrix)
+{
+    if (!traffic->from)
+        return;
+    cell_of(matrix, traffic)->bytes[0] += traffic->bytes;
+    cell_of(matrix, traffic)->bytes[1] -= traffic->bytes;
+}
+
+/* Only pairs on one node are visited. So a first pass puts all ranks on node 0, which gives each
+ * cell its total, and a second pass with the true nodes finds the part that stays within them. */
+static bindmap_status_t add_groups(struct matrix *matrix, const struct bm_profile *profile)
+{
+    struct cli_site *sites = calloc((size_t) profile->rank_count, sizeof *sites);
+    if (!sites)
+        return bm_fail_memory();
+    for (int rank = 0; rank < profile->rank_count; rank++)
+        sites[rank].index[0] = position_of(matrix, rank) / matrix->ranks_per_cell;
+    bindmap_status_t status =
+        cli_visit_group_traffic(profile, 0, sites, add_as_between_nodes, matrix);
+    for (int rank = 0; rank < profile->rank_count; rank++)
+        sites[rank].node = bindmap_node(matrix->map, rank);
+    if (status == BINDMAP_OK)
+        status = cli_visit_group_traffic(profile, 0, sites, move_into_node, matrix);
+    free(sites);
+    return status;
+}
+
+static bindmap_status_t add_up(struct matrix *matrix, const struct bm_profile *profile)
+{
+    add_peers(matrix, profile);
+    bindmap_status_t status = add_groups(matrix, profile);
+    for (int i = 0; i < matrix->count * matrix->count; i++)
+        matrix->max_bytes =
+            fmax(matrix->max_bytes, matrix->cells[i].bytes[0] + matrix->cells[i].bytes[1]);
+    return status;
 }
 
 static int shade_of(const struct matrix *matrix, double bytes)
@@ -223,14 +272,14 @@ bindmap_status_t cli_put_matrix(struct cli_canvas *canvas, const struct bm_repor
     matrix.count = (ranks + matrix.ranks_per_cell - 1) / matrix.ranks_per_cell;
     matrix.size = SIDE / matrix.count < LARGEST_CELL ? SIDE / matrix.count : LARGEST_CELL;
     matrix.cells = calloc((size_t) matrix.count * (size_t) matrix.count, sizeof *matrix.cells);
-    bool has_memory = matrix.start && matrix.cells;
-    if (has_memory) {
+    bindmap_status_t status = matrix.start && matrix.cells ? BINDMAP_OK : bm_fail_memory();
+    if (matrix.start && matrix.cells) {
         for (int node = 0; node < nodes; node++)
             matrix.start[node + 1] = matrix.start[node] + bindmap_node_size(map, node);
-        add_up(&matrix, report->profile);
+        status = add_up(&matrix, report->profile);
         put_all(canvas, &matrix);
     }
     free(matrix.start);
     free(matrix.cells);
-    return has_memory ? BINDMAP_OK : bm_fail_memory();
+    return status;
 }

@@ -2,6 +2,7 @@
 #include "cli/render/output.h"
 
 #include "cli/cli.h"
+#include "cli/render/answer/run.h"
 #include "cli/render/phrases.h"
 #include "util/file.h"
 
@@ -19,32 +20,22 @@ static void print_finding(const struct bm_report *report, int id)
     fputs("\n\n", stdout);
 }
 
-static void print_summary(const char *subject, const struct bm_findings *findings, const char *end)
-{
-    enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
-    printf("%s: %s%s%s%s\n", subject,
-           cli_mark_style(stdout, findings->error_count ? CLI_MARK_ERROR : mark),
-           cli_summary_phrase(findings).text, cli_style(stdout, CLI_RESET), end);
-}
-
 static bindmap_status_t print(const struct cli_output *output, const struct bm_report *report)
 {
     const struct bm_findings *findings = &report->placement.findings;
     if (output->json)
         return bm_report_write(stdout, report);
     if (output->only_findings) {
+        if (report->profile)
+            cli_print_faulty_parts(stdout, report);
         for (int id = 0; id < BM_FINDING_IDS; id++)
             if (bm_finding(findings, id))
                 print_finding(report, id);
-        print_summary(cli_job_phrase(report).text, findings, ".");
+        cli_print_summary(stdout, cli_job_phrase(report).text, findings, ".");
         return BINDMAP_OK;
     }
-    bindmap_status_t status = cli_print_table(stdout, report, output->all);
-    if (status == BINDMAP_OK)
-        print_summary("Verdict", findings, findings->count ? "; see 'bindmap check'." : ".");
-    if (status == BINDMAP_OK && report->profile)
-        cli_print_profile(stdout, report, output->from);
-    return status;
+    return report->profile ? cli_print_profile(stdout, report, output->from, output->all)
+                           : cli_print_table(stdout, report, output->all);
 }
 
 static bindmap_status_t draw(const struct cli_output *output, const struct bm_report *report)

@@ -24,9 +24,11 @@ struct cli_output {
  * does not depend on the findings, and has printed any failure. */
 int cli_output(const struct cli_output *output, const struct bm_report *report);
 
-/* The parts of cli_output, which are defined in table.c, profile.c and svg.c. */
+/* The parts of cli_output, which are defined in table.c, profile.c and svg.c. The table ends
+ * with the verdict, and a profile includes the table. */
 bindmap_status_t cli_print_table(FILE *out, const struct bm_report *report, bool all);
-void cli_print_profile(FILE *out, const struct bm_report *report, const char *path);
+bindmap_status_t cli_print_profile(FILE *out, const struct bm_report *report, const char *path,
+                                   bool all);
 bindmap_status_t cli_draw(FILE *out, const struct bm_report *report, bool all);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/render/phrases.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
@@ -137,6 +138,19 @@ struct cli_phrase cli_bytes_phrase(double bytes)
     return phrase;
 }
 
+struct cli_phrase cli_seconds_phrase(double seconds)
+{
+    struct cli_phrase phrase = {""};
+    double minutes = floor(seconds / 60), hours = floor(seconds / 3600);
+    if (seconds < 120)
+        cli_append(&phrase, "%.*f s", seconds < 10 && seconds != floor(seconds), seconds);
+    else if (minutes < 120)
+        cli_append(&phrase, "%.0f min", minutes);
+    else
+        cli_append(&phrase, "%.0f h %.0f min", hours, minutes - 60 * hours);
+    return phrase;
+}
+
 bool cli_is_plain_path(const char *path)
 {
     while (isalnum((unsigned char) *path) || *path & 0x80 || (*path && strchr("/._-+@", *path)))
@@ -208,4 +222,13 @@ const char *cli_mark_style(FILE *out, enum cli_mark mark)
 {
     static const char *const styles[] = {"\033[1;32m", "\033[1;33m", "\033[1;31m"};
     return cli_style(out, styles[mark]);
+}
+
+void cli_print_summary(FILE *out, const char *subject, const struct bm_findings *findings,
+                       const char *end)
+{
+    enum cli_mark mark = findings->count ? CLI_MARK_WARNING : CLI_MARK_NONE;
+    fprintf(out, "%s: %s%s%s%s\n", subject,
+            cli_mark_style(out, findings->error_count ? CLI_MARK_ERROR : mark),
+            cli_summary_phrase(findings).text, cli_style(out, CLI_RESET), end);
 }

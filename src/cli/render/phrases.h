@@ -35,6 +35,9 @@ struct cli_phrase cli_summary_phrase(const struct bm_findings *findings);
 /* "512 B" or "1.5 MiB" */
 struct cli_phrase cli_bytes_phrase(double bytes);
 
+/* "3.1 s", "12 min" or "26 h 5 min" */
+struct cli_phrase cli_seconds_phrase(double seconds);
+
 /* Whether a path can stand unquoted in a launch line, and in a launcher's own syntax. */
 bool cli_is_plain_path(const char *path);
 
@@ -78,5 +81,9 @@ const char *cli_style(FILE *out, const char *sequence);
 
 /* As cli_style, with red for an error, yellow for a warning and green for no mark. */
 const char *cli_mark_style(FILE *out, enum cli_mark mark);
+
+/* Print a line of subject, the summary of findings in colour, and end. */
+void cli_print_summary(FILE *out, const char *subject, const struct bm_findings *findings,
+                       const char *end);
 
 #endif

@@ -1,12 +1,14 @@
-/* Prints a profile as text: where the time went, where the bytes went, and whether another rank
- * order would help. */
+/* Prints a profile as text. The answer comes first: the run, where its core time went, and what
+ * would help. The details follow: the placement, the calls, the bytes and the rank order. */
 #include <inttypes.h>
+#include <math.h>
 
-#include "cli/profile_order.h"
+#include "cli/render/answer/actions.h"
+#include "cli/render/answer/run.h"
+#include "cli/render/answer/shares.h"
 #include "cli/render/output.h"
 #include "cli/render/phrases.h"
 #include "cli/render/suggest.h"
-#include "report/profile.h"
 
 static double percent(double part, double whole)
 {
@@ -20,46 +22,46 @@ static void print_heading(FILE *out, const char *heading)
 
 /* ---- Time ---- */
 
-/* The result is clamped at 0, since the MPI calls of several threads can add up to more than the
- * run. */
-static double seconds_outside_mpi(const struct bm_profile_rank *rank)
-{
-    return rank->seconds > rank->mpi_seconds ? rank->seconds - rank->mpi_seconds : 0;
-}
-
-static void print_rank(FILE *out, const struct bm_report *report, const char *title, int rank)
+static void print_rank(FILE *out, const struct bm_report *report, const char *title, int number)
 {
     const bindmap_t *map = report->placement.map;
-    fprintf(out, "  %s rank %d on ", title, rank);
-    cli_print_text(out, bindmap_node_name(map, bindmap_node(map, rank)));
-    fprintf(out, ", with %.3f s of its own and %.3f s in MPI\n",
-            seconds_outside_mpi(&report->profile->ranks[rank]),
-            report->profile->ranks[rank].mpi_seconds);
+    const struct bm_profile_rank *rank = &report->profile->ranks[number];
+    double queued = 0;
+    for (int rival = 0; rival < BM_RIVALS; rival++)
+        queued += rank->usage.queued_behind[rival];
+    fprintf(out, "  %s rank %d on ", title, number);
+    cli_print_text(out, bindmap_node_name(map, bindmap_node(map, number)));
+    fprintf(out, ", with %.3f s of its own and %.3f s in MPI", bm_seconds_outside_mpi(rank),
+            rank->mpi_seconds);
+    if (queued >= 0.01 * rank->seconds)
+        fprintf(out, "; queued for %.3f s", queued);
+    fputc('\n', out);
 }
 
-static void print_time(FILE *out, const struct bm_report *report)
+static void print_time(FILE *out, const struct cli_analysis *analysis)
 {
+    const struct bm_report *report = analysis->report;
     const struct bm_profile *profile = report->profile;
-    const struct bm_profile_rank *ranks = profile->ranks;
-    double all = 0, own = 0, longest = 0, in_calls = 0;
+    double all = 0, own = 0, in_calls = 0, most = -1, least = 2;
     int slowest = 0, fastest = 0;
     for (int rank = 0; rank < profile->rank_count; rank++) {
-        all += ranks[rank].seconds;
-        own += seconds_outside_mpi(&ranks[rank]);
-        longest = ranks[rank].seconds > longest ? ranks[rank].seconds : longest;
-        slowest = seconds_outside_mpi(&ranks[rank]) > seconds_outside_mpi(&ranks[slowest])
-                      ? rank
-                      : slowest;
-        fastest = seconds_outside_mpi(&ranks[rank]) < seconds_outside_mpi(&ranks[fastest])
-                      ? rank
-                      : fastest;
+        if (profile->ranks[rank].seconds <= 0)
+            continue;
+        double share = bm_rank_time(report, rank).outside_mpi;
+        all += profile->ranks[rank].seconds;
+        own += bm_seconds_outside_mpi(&profile->ranks[rank]);
+        slowest = share > most ? rank : slowest;
+        fastest = share < least ? rank : fastest;
+        most = fmax(most, share);
+        least = fmin(least, share);
     }
     for (int i = 0; i < profile->call_count; i++)
         in_calls += profile->calls[i].seconds;
 
     print_heading(out, "Time");
     if (all > 0) {
-        fprintf(out, "the run took %.3f s, and the ranks spent %.1f%% of it in MPI.\n", longest,
+        fprintf(out, "the run took %.3f s%s, and the ranks spent %.1f%% of it in MPI.\n",
+                analysis->time.seconds, profile->run.state == BM_RUN_RUNNING ? " so far" : "",
                 percent(all - own, all));
         print_rank(out, report, "Slowest:", slowest);
         print_rank(out, report, "Fastest:", fastest);
@@ -77,96 +79,74 @@ static void print_time(FILE *out, const struct bm_report *report)
     }
 }
 
-/* ---- Bytes ---- */
+/* ---- Bytes and their order ---- */
 
-/* How far a message travels, nearest first. The first three values are the levels of
- * bm_order_levels in reverse order. */
-enum distance {
-    IN_L3,
-    IN_NUMA,
-    IN_PACKAGE,
-    IN_NODE,
-    BETWEEN_NODES,
-    TO_SELF,
-    UNLISTED,
-    DISTANCES
-};
-
-static enum distance distance_of(const struct bm_placement *job, int from, int to)
+static void print_bytes(FILE *out, const struct cli_traffic_totals *traffic)
 {
-    if (from == to)
-        return TO_SELF;
-    if (bindmap_node(job->map, from) != bindmap_node(job->map, to))
-        return BETWEEN_NODES;
-    enum distance distance = IN_L3;
-    for (; distance < IN_NODE; distance++) {
-        bindmap_level_t level = bm_order_levels[IN_PACKAGE - distance];
-        int index = bm_placement_row(job, from)->index[level];
-        if (index >= 0 && index == bm_placement_row(job, to)->index[level])
-            break;
-    }
-    return distance;
-}
-
-/* Print the traffic by distance, and return the bytes that went between nodes. */
-static double print_bytes(FILE *out, const struct bm_report *report)
-{
-    static const char *const names[DISTANCES] = {
+    static const char *const names[CLI_DISTANCES] = {
         "within an L3",  "within a NUMA node",    "within a package",   "within a node",
         "between nodes", "from a rank to itself", "to peers not listed"};
-    double bytes[DISTANCES] = {0}, messages[DISTANCES] = {0}, all = 0;
-    for (int rank = 0; rank < report->profile->rank_count; rank++) {
-        const struct bm_profile_rank *sender = &report->profile->ranks[rank];
-        for (int i = 0; i < sender->peer_count; i++) {
-            enum distance distance = distance_of(&report->placement, rank, sender->peers[i].to);
-            bytes[distance] += (double) sender->peers[i].bytes;
-            messages[distance] += (double) sender->peers[i].messages;
-        }
-        bytes[UNLISTED] += (double) sender->others.bytes;
-        messages[UNLISTED] += (double) sender->others.messages;
-    }
-    for (enum distance distance = 0; distance < DISTANCES; distance++)
-        all += bytes[distance];
-
     print_heading(out, "Traffic");
-    fprintf(out, "%s went from one rank to another.\n", cli_bytes_phrase(all).text);
-    if (all > 0)
-        fprintf(out, "\n%-32s %14s %11s %7s\n", "WHERE", "MESSAGES", "BYTES", "SHARE");
-    for (enum distance distance = 0; distance < DISTANCES && all > 0; distance++)
-        if (distance < TO_SELF || bytes[distance] > 0)
-            fprintf(out, "%-32s %14.0f %11s %6.1f%%\n", names[distance], messages[distance],
-                    cli_bytes_phrase(bytes[distance]).text, percent(bytes[distance], all));
-    return bytes[BETWEEN_NODES];
+    fprintf(out, "%s went from one rank to another", cli_bytes_phrase(traffic->all_bytes).text);
+    if (traffic->group_bytes > 0)
+        fprintf(out, ", %s of it in collectives of some of the ranks",
+                cli_bytes_phrase(traffic->group_bytes).text);
+    fputs(".\n", out);
+    if (traffic->all_bytes == 0)
+        return;
+    fprintf(out, "\n%-32s %14s %11s %7s\n", "WHERE", "MESSAGES", "BYTES", "SHARE");
+    for (enum cli_distance distance = 0; distance < CLI_DISTANCES; distance++)
+        if (distance < CLI_TO_SELF || traffic->bytes[distance] > 0)
+            fprintf(out, "%-32s %14.0f %11s %6.1f%%\n", names[distance],
+                    traffic->messages[distance], cli_bytes_phrase(traffic->bytes[distance]).text,
+                    percent(traffic->bytes[distance], traffic->all_bytes));
 }
 
-/* ---- Advice ---- */
-
-static void print_advice(FILE *out, const struct bm_report *report, const char *path, double remote)
+static void print_order(FILE *out, const struct cli_analysis *analysis)
 {
-    struct bm_improvement improvement = {0};
+    const struct cli_traffic_totals *traffic = &analysis->traffic;
+    double remote = traffic->bytes[CLI_BETWEEN_NODES];
+    bool is_left_to_order = traffic->search_status == BINDMAP_ERR_NO_FIT;
     print_heading(out, "Order");
-    if (remote == 0) {
+    if (remote == 0)
         fputs("none of these bytes crossed the network, so no other order of nodes would help.\n",
               out);
-        return;
-    }
-    if (cli_profile_improve(report, &improvement) != BINDMAP_OK) {
-        fprintf(out, "not known, since %s.\n", bindmap_last_error());
-        return;
-    }
-    if (!improvement.changes_nodes) {
+    else if (traffic->search_status != BINDMAP_OK)
+        fprintf(out, "not known, since %s%s\n", traffic->search_error,
+                is_left_to_order ? ". This makes it:" : ".");
+    else if (traffic->saved_bytes == 0)
         fputs("nothing would help; no other order was found that keeps 1% more off the network.\n",
               out);
-        return;
-    }
-    double saved = (double) (improvement.before.nodes - improvement.after.nodes);
-    fprintf(out, "a better one would keep %s off the network, %.0f%% of what crosses it now:\n",
-            cli_bytes_phrase(saved).text, percent(saved, remote));
-    cli_suggest_order(out, report, path, NULL);
+    else
+        fprintf(out, "a better one would keep %s off the network, %.0f%% of what crosses it now:\n",
+                cli_bytes_phrase(traffic->saved_bytes).text, percent(traffic->saved_bytes, remote));
+    if (is_left_to_order || traffic->saved_bytes > 0)
+        cli_suggest_order(out, analysis->report, analysis->path,
+                          analysis->report->profile->run.command);
 }
 
-void cli_print_profile(FILE *out, const struct bm_report *report, const char *path)
+/* ---- The whole ---- */
+
+bindmap_status_t cli_print_profile(FILE *out, const struct bm_report *report, const char *path,
+                                   bool all)
 {
-    print_time(out, report);
-    print_advice(out, report, path, print_bytes(out, report));
+    struct cli_analysis analysis = {report, .path = path};
+    bindmap_status_t status = bm_core_time(report, &analysis.time);
+    if (status != BINDMAP_OK || (status = cli_traffic_totals(report, &analysis.traffic)) != BINDMAP_OK)
+        return status;
+    if (report->profile->run.command) {
+        cli_print_run(out, report);
+        fputc('\n', out);
+    }
+    if (analysis.time.core_seconds > 0) {
+        cli_print_shares(out, &analysis.time);
+        fputc('\n', out);
+    }
+    cli_print_actions(out, &analysis);
+    if ((status = cli_print_table(out, report, all)) != BINDMAP_OK)
+        return status;
+    print_time(out, &analysis);
+    print_bytes(out, &analysis.traffic);
+    print_order(out, &analysis);
+    return BINDMAP_OK;
 }

@@ -1,13 +1,15 @@
-/* Draws a report as an SVG picture: nested boxes for each set of alike nodes, and below them a key,
- * the findings and a profile's traffic. */
+/* Draws a report as an SVG picture: nested boxes for each set of alike nodes, and below them a key
+ * and the findings. A profile also has its ranks' time above them, and its traffic below. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "audit/text.h"
+#include "cli/render/answer/run.h"
 #include "cli/render/boxes.h"
 #include "cli/render/matrix.h"
 #include "cli/render/output.h"
 #include "cli/render/phrases.h"
+#include "cli/render/time_chart.h"
 #include "util/error.h"
 
 #define MARGIN 20
@@ -301,6 +303,21 @@ static void put_findings(struct cli_canvas *canvas, const struct bm_report *repo
     }
 }
 
+static bindmap_status_t put_run(struct cli_canvas *canvas, const struct bm_report *report)
+{
+    const struct bm_profile_run *run = &report->profile->run;
+    if (run->command) {
+        struct cli_phrase state = cli_state_phrase(report->profile);
+        if (run->job[0])
+            cli_append(&state, "; job %s", run->job);
+        if (run->fault_count)
+            cli_append(&state, "; %d faulty part%s", run->fault_count, bm_plural(run->fault_count));
+        cli_put_paragraph(canvas, 0, 12, INK, "", cli_command_phrase(run).text);
+        cli_put_paragraph(canvas, 0, 12, GREY, "", state.text);
+    }
+    return cli_put_time_chart(canvas, report);
+}
+
 static bindmap_status_t put_page(struct cli_canvas *canvas, const struct bm_report *report,
                                  bool all)
 {
@@ -309,7 +326,9 @@ static bindmap_status_t put_page(struct cli_canvas *canvas, const struct bm_repo
     cli_put_paragraph(canvas, 0, 18, INK, BOLD, cli_job_phrase(report).text);
     cli_put_paragraph(canvas, 0, 13, mark_colours[findings->error_count ? CLI_MARK_ERROR : mark],
                       BOLD, cli_summary_phrase(findings).text);
-    bindmap_status_t status = cli_visit_nodes(report, all, put_node, canvas);
+    bindmap_status_t status = report->profile ? put_run(canvas, report) : BINDMAP_OK;
+    if (status == BINDMAP_OK)
+        status = cli_visit_nodes(report, all, put_node, canvas);
     put_key(canvas, findings);
     put_findings(canvas, report);
     return status == BINDMAP_OK && report->profile ? cli_put_matrix(canvas, report) : status;

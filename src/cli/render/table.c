@@ -296,5 +296,9 @@ bindmap_status_t cli_print_table(FILE *out, const struct bm_report *report, bool
             is_folded ? "; one node stands for those alike (--all lists each)" : "");
     bindmap_status_t status = cli_visit_nodes(report, all, print_node, &table);
     free(table.cpus);
+    const struct bm_findings *findings = &report->placement.findings;
+    if (status == BINDMAP_OK)
+        cli_print_summary(out, "Verdict", findings,
+                          findings->count ? "; see 'bindmap check'." : ".");
     return status;
 }
