@@ -13,7 +13,7 @@ jq '.ranks[] |= (.seconds = 10 | .mpi_seconds = 2)
     "$profile" >timed.json
 run "$bindmap" show --from timed.json
 like "the share of MPI" "$status $out" \
-    "^0 8 ranks on 2 nodes.*took 10.000 s, and the ranks spent 25.0% of it in MPI"
+    "^0 Core time: 75% of 80.0 core-seconds.*8 ranks on 2 nodes.*took 10.000 s, and the ranks spent 25.0% of it in MPI"
 like "the slowest and the fastest rank" "$out" \
     "Slowest: rank 5 on node1, with 9.500 s .*Fastest: rank 2 on node0, with 2.500 s"
 is "each call, the longest first" "$(grep ^MPI_ <<<"$out" | xargs)" \
@@ -57,6 +57,43 @@ refuses "bytes that are negative" '"bytes" must be a number' show \
     --from <(jq '.ranks[0].sent[0].bytes = -1' "$profile")
 refuses "a call with an invalid name" "is not the name of an MPI call" show \
     --from <(jq '.calls[0].name = "a\"<b>"' "$profile")
+
+# ---- Groups
+
+# pairs_of_groups: read a profile, and print it with each group written out as messages between
+# all pairs of its ranks.
+pairs_of_groups() {
+    jq -c 'reduce .groups[] as $group (.; ($group.ranks | length * (length - 1)) as $pairs
+        | .ranks[$group.ranks[]] |= (.rank as $from | .sent += [$group.ranks[] | select(. != $from)
+            | {to: ., bytes: ($group.bytes / $pairs), messages: ($group.messages / $pairs)}]))
+        | del(.groups)'
+}
+traffic_table() { "$bindmap" show --from "$1" --svg "$1.svg" | sed -n '/^WHERE/,/^Order/p' | something; }
+traffic_picture() { sed -n '/id="traffic"/,$p' "$1.svg" | something; }
+bytes_between() { "$bindmap" order --from "$1" "${@:2}" | awk '/^between nodes/ { print $3, $4 }'; }
+
+# A matrix of 6 by 4 ranks whose columns talk most, on nodes of 6 ranks.
+"$bindmap" show --json --topology 'pack:2 numa:2 l3:2 core:2 pu:1' --cpus 0:1:2:4:8:0-15 |
+    many_nodes 4 | edit 'profile | matrix(4; 1024; 4096)' >groups.json
+pairs_of_groups <groups.json >pairs.json
+is "a group counts in the table as its pairs do" "$(traffic_table groups.json)" \
+    "$(traffic_table pairs.json)"
+is "and in the picture" "$(traffic_picture groups.json)" "$(traffic_picture pairs.json)"
+is "and in the order, which gives each column a node" "$(bytes_between groups.json)" \
+    "$(bytes_between pairs.json | cut -d' ' -f1) $((24 * 3 * 1024))"
+
+# Columns of 768 ranks are too large for the graph. Before, a node of 64 ranks has 32 of each. At
+# best it has 64 of one, and then the rows, which are in the graph, are all cut.
+grid_traffic 1536 0 | as_profile '. / 64 | floor' |
+    edit '.ranks[].sent = [] | matrix(2; 10; 1)' >large.json
+is "large groups are packed, and counted exactly" "$(bytes_between large.json)" \
+    "$((1536 * (768 - 32))) $((1536 * (768 - 64 + 10)))"
+is "the order is one that has those bytes" "$("$bindmap" order --from large.json --json 2>/dev/null |
+    jq -c '.ranks | group_by(.node) | map(map(.rank % 2) | [length, (unique | length)]) | unique')" \
+    "[[64,1]]"
+is "large groups alone are traffic too" \
+    "$(bytes_between <(jq '.groups |= map(select(.ranks | length > 2))' large.json) \
+        --ranks-per-node 32)" "$((1536 * (768 - 16))) $((1536 * (768 - 32)))"
 
 # ---- The picture
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/group/improve.h"
 #include "cli/job.h"
 #include "cli/profile_order.h"
 #include "cli/read/input.h"
@@ -71,9 +72,10 @@ static bindmap_status_t load_profile(struct ordering *job, struct bm_traffic *tr
     bindmap_status_t status = cli_load_file(job->source.from, &job->map, &job->report);
     if (status != BINDMAP_OK)
         return status;
-    if ((status = cli_profile_traffic(job->report, traffic)) == BINDMAP_OK && traffic->count == 0)
+    if ((status = cli_profile_traffic(job->report, traffic)) == BINDMAP_OK &&
+        traffic->count == 0 && job->report->profile->group_count == 0)
         status = bm_fail(BINDMAP_ERR_INPUT, "it has no traffic from one rank to another, and "
-                                            "collectives alone give nothing to order by");
+                                            "collectives of all ranks give nothing to order by");
     return status ? bm_fail(status, "%s: %s", job->source.from, bindmap_last_error()) : status;
 }
 
@@ -275,8 +277,8 @@ static int order(struct ordering *job)
     bindmap_status_t status;
     if ((status = make_current_order(job)) != BINDMAP_OK ||
         (status = find_hosts(job)) != BINDMAP_OK ||
-        (status = bm_improve_nodes(&job->order, &job->improvement)) != BINDMAP_OK ||
-        (status = bm_improve_local_ranks(&job->order, &job->improvement)) != BINDMAP_OK)
+        (status = cli_improve_order(job->report ? job->report->profile : NULL, &job->order,
+                                    &job->improvement)) != BINDMAP_OK)
         return cli_status(status, NULL);
     return print(job);
 }
