@@ -42,7 +42,7 @@ _bindmap() {
     KIND) _bindmap_words "performance efficiency" "$word" ;;
     MODE) _bindmap_words "off on" "$word" ;;
     POLICY) _bindmap_words "local bind interleave bandwidth" "$word" ;;
-    LAUNCHER) _bindmap_words "$(grep -- --emit <<<"$help" | grep -owE 'hydra|openmpi|slurm|cray')" "$word" ;;
+    LAUNCHER) _bindmap_words "$(grep -- --emit <<<"$help" | grep -owE 'hydra|intelmpi|openmpi|slurm|cray')" "$word" ;;
     esac
 }
 
