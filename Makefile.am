@@ -110,6 +110,7 @@ include test/place/Makefile.inc
 include test/order/Makefile.inc
 include test/audit/Makefile.inc
 include test/report/Makefile.inc
+include test/watch/Makefile.inc
 include test/launch/Makefile.inc
 include test/comm/Makefile.inc
 include test/coll/Makefile.inc

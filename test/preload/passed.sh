@@ -5,7 +5,7 @@
 
 unset BINDMAP_STATS
 cd "$scratch" || exit
-parts=("$here"/passed/{collectives,communicators,messages,windows}.c)
+parts=("$here"/passed/{collectives,communicators,files,messages,windows}.c)
 
 # logs FOLDER COMMAND...: run the program $form behind the command, and put its logs in FOLDER.
 logs() {

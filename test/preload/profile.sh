@@ -62,5 +62,5 @@ run launch 2 "$bindmap" run --profile missing/job.json -- echo started
 like "a path that cannot be written stops the run at its start" "$status $err" "^2 .*bindmap: --profile: .*missing"
 echo old >job.json
 run launch 2 "$bindmap" run --profile job.json -- "$built/job_calls" abort
-is "a job that dies leaves the old file" "$((status != 0)) $(cat job.json*)" "1 old"
+is "a job that dies leaves its own profile" "$((status != 0)) $(jq -r '.run.command[1]' job.json)" "1 abort"
 done_testing

@@ -153,11 +153,15 @@ int main(int argc, char **argv)
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_split(comm, rank / 2, rank, &half);
-    MPI_Intercomm_create(half, 0, comm, rank < 2 ? 2 : 0, 1, &inter);
+    LOG(Intercomm_create, half, 0, comm, rank < 2 ? 2 : 0, 1, &inter);
     MPI_Comm_set_errhandler(inter, handler);
     MPI_Errhandler_free(&handler);
     call_rounds(comm, inter);
     make_communicators(comm, inter);
+    make_windows(comm);
+    snprintf(path, sizeof path, "%s/data", argv[1]);
+    call_files(comm, path);
+    LOG(Pcontrol, 2, "a region");
     MPI_Comm_free(&inter);
     MPI_Comm_free(&half);
     MPI_Comm_free(&comm);

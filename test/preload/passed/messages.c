@@ -156,11 +156,30 @@ static void complete_partitioned(const struct round *round, int method, MPI_Requ
 #endif
 }
 
+static int describe_own_request(void *state, MPI_Status *status)
+{
+    status->MPI_SOURCE = status->MPI_TAG = *(int *) state;
+    MPI_Status_set_cancelled(status, 0);
+    return MPI_Status_set_elements(status, MPI_BYTE, 3);
+}
+
+static int free_own_request(void *state)
+{
+    (void) state;
+    return MPI_SUCCESS;
+}
+
+static int cancel_own_request(void *state, int is_complete)
+{
+    (void) state, (void) is_complete;
+    return MPI_SUCCESS;
+}
+
 /* Each list starts with a null request and an inactive one. */
 void call_requests(const struct round *round)
 {
     MPI_Request requests[3] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-    MPI_Recv_init(RECEIVE, ENVELOPE, &requests[1]);
+    SIZED(Recv_init, RECEIVE, ENVELOPE, &requests[1]);
     for (int method = 0; method < METHODS; method++) {
         complete(method, requests);
 
@@ -184,6 +203,9 @@ void call_requests(const struct round *round)
         if (method == 0 || method == 4)
             complete_partitioned(round, method, requests);
     }
+    LOG(Grequest_start, describe_own_request, free_own_request, cancel_own_request, &rank, &requests[2]);
+    MPI_Grequest_complete(requests[2]);
+    complete(0, requests);
     LOG(Request_free, &requests[1]);
     LOG(Request_free, &requests[0]);
 }

@@ -61,6 +61,8 @@ void call_neighbours(const struct round *round);
 void call_messages(const struct round *round);
 void call_requests(const struct round *round);
 void call_windows(const struct round *round);
+void call_files(MPI_Comm comm, const char *path);
+void make_windows(MPI_Comm comm);
 void make_communicators(MPI_Comm comm, MPI_Comm inter);
 
 #endif

@@ -85,7 +85,7 @@ static void use_passive_target(const struct round *round)
 
 void call_windows(const struct round *round)
 {
-    MPI_Win_allocate(sizeof output, sizeof *output, MPI_INFO_NULL, round->comm, &exposed, &window);
+    LOG(Win_allocate, sizeof output, sizeof *output, MPI_INFO_NULL, round->comm, &exposed, &window);
     MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
     for (int i = 0; i < ROOM; i++)
         exposed[i] = 1000 * rank + i;
@@ -93,4 +93,14 @@ void call_windows(const struct round *round)
     use_active_target(round);
     use_passive_target(round);
     LOG(Win_free, &window);
+}
+
+void make_windows(MPI_Comm comm)
+{
+    if (LOG(Win_create, output, sizeof output, sizeof *output, MPI_INFO_NULL, comm, &window))
+        LOG(Win_free, &window);
+    if (LOG(Win_allocate_shared, sizeof output, sizeof *output, MPI_INFO_NULL, comm, &exposed, &window))
+        LOG(Win_free, &window);
+    if (LOG(Win_create_dynamic, MPI_INFO_NULL, comm, &window))
+        LOG(Win_free, &window);
 }

@@ -1,0 +1,201 @@
+/* job_hangs CASE: jobs of 4 ranks that hang, or that only look so. hangs.sh finds the line of a call
+ * by the comment after it. */
+#include <pthread.h>
+#include <signal.h>
+
+#include "support/program.h"
+
+#define IGNORE MPI_STATUS_IGNORE
+
+static int rank, value;
+static char large[1 << 20];
+
+static void compute(void)
+{
+    for (;;)
+        for (volatile int i = 0; i < 1000000; i++)
+            continue;
+}
+
+static void receive_from(int source, MPI_Comm comm)
+{
+    MPI_Recv(&value, 1, MPI_INT, source, 0, comm, IGNORE); /* receive */
+}
+
+static void ring(void)
+{
+    receive_from((rank + 3) % 4, WORLD);
+}
+
+/* Ranks 0 and 1 go on to MPI_Finalize. */
+static void sends(void)
+{
+    if (rank >= 2)
+        MPI_Send(large, sizeof large, MPI_CHAR, rank ^ 1, 0, WORLD); /* send */
+}
+
+/* Rank 3 has finished a message with rank 0, and waits for one of rank 2, which waits for it. The
+ * communicator has the ranks in reverse. */
+static void requests(void)
+{
+    MPI_Comm reversed;
+    MPI_Request pending[3] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    MPI_Comm_split(WORLD, 0, -rank, &reversed);
+    if (rank == 0)
+        MPI_Send(&value, 1, MPI_INT, 3, 0, WORLD);
+    if (rank == 3) {
+        MPI_Irecv(large, 1, MPI_INT, 0, 0, WORLD, &pending[0]);
+        MPI_Wait(&pending[0], IGNORE);
+        MPI_Irecv(&value, 1, MPI_INT, 1, 0, reversed, &pending[1]);
+    }
+    if (rank == 2) {
+        MPI_Recv_init(&value, 1, MPI_INT, 0, 0, reversed, &pending[2]);
+        MPI_Start(&pending[2]);
+    }
+    MPI_Waitall(3, pending, MPI_STATUSES_IGNORE); /* waitall */
+}
+
+static void wildcards(void)
+{
+    receive_from(MPI_ANY_SOURCE, WORLD);
+}
+
+static void wildcards_for_worker(void)
+{
+    if (rank == 2)
+        compute();
+    receive_from(MPI_ANY_SOURCE, WORLD);
+}
+
+/* Among the odd ranks, one skips a collective. The even ranks keep working together. */
+static void halves(void)
+{
+    MPI_Comm half;
+    MPI_Comm_split(WORLD, rank % 2, rank, &half);
+    if (rank == 3)
+        receive_from(0, half);
+    for (;; usleep(10000))
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, half); /* allreduce */
+}
+
+/* The ranks make the same collective, on two communicators that have the same ranks. */
+static void duplicates(void)
+{
+    MPI_Comm comms[2];
+    MPI_Request request;
+    MPI_Comm_dup(WORLD, &comms[0]);
+    MPI_Comm_dup(WORLD, &comms[1]);
+    MPI_Ibarrier(comms[rank == 3], &request);
+    MPI_Wait(&request, IGNORE);
+}
+
+static void stuck(void)
+{
+    if (rank == 3)
+        compute();
+    MPI_Barrier(WORLD); /* barrier */
+}
+
+/* Rank 1 has left the gather, so the root waits for rank 3 alone. */
+static void gather(void)
+{
+    MPI_Comm three;
+    MPI_Comm_split(WORLD, rank == 2, rank, &three);
+    if (rank == 0 || rank == 1)
+        MPI_Gather(&rank, 1, MPI_INT, large, 1, MPI_INT, 0, three);
+    for (;;)
+        pause();
+}
+
+/* Rank 0 waits for a message of rank 1 that has come, and for one of rank 2, which is slow. Rank 1
+ * waits for rank 0. That looks like a cycle. */
+static void false_cycle(void)
+{
+    MPI_Request pending[2];
+    if (rank == 0) {
+        MPI_Irecv(large, 1, MPI_INT, 1, 0, WORLD, &pending[0]);
+        MPI_Irecv(&value, 1, MPI_INT, 2, 0, WORLD, &pending[1]);
+        MPI_Waitall(2, pending, MPI_STATUSES_IGNORE);
+    }
+    if (rank == 1)
+        MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);
+    if (rank == 2)
+        compute();
+    receive_from(0, WORLD);
+}
+
+static void *send_much_later(void *unused)
+{
+    sleep(1000);
+    MPI_Send(&value, 1, MPI_INT, 1, 0, WORLD);
+    return unused;
+}
+
+/* The main threads wait in a ring, which another thread will break. */
+static void threads(void)
+{
+    pthread_t thread;
+    if (rank == 0)
+        pthread_create(&thread, NULL, send_much_later, NULL);
+    ring();
+}
+
+/* Ranks 0 and 1 swap a message, which takes long on a slow network. */
+static void transfer(void)
+{
+    static char other[sizeof large];
+    if (rank < 2)
+        MPI_Sendrecv(large, sizeof large, MPI_CHAR, !rank, 0, other, sizeof other, MPI_CHAR, !rank, 0,
+                     WORLD, IGNORE);
+}
+
+static void suspended(void)
+{
+    if (rank == 1)
+        raise(SIGSTOP);
+    MPI_Barrier(WORLD);
+}
+
+static void file(void)
+{
+    MPI_File data;
+    MPI_File_open(WORLD, "hang.data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &data);
+    if (rank == 2)
+        compute();
+    MPI_File_set_view(data, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+    MPI_File_close(&data);
+}
+
+static void *listen_for_stop(void *unused)
+{
+    MPI_Recv(large, 1, MPI_INT, rank, 1, WORLD, IGNORE);
+    return unused;
+}
+
+/* This one ends well, after 4 s in which one thread of each rank waits and the other works. */
+static void listener(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, listen_for_stop, NULL);
+    for (int step = 0; step < 40; step++, usleep(100000))
+        MPI_Barrier(MPI_COMM_SELF);
+    MPI_Send(&value, 1, MPI_INT, rank, 1, WORLD);
+    pthread_join(thread, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(ring),       CASE(sends),       CASE(requests), CASE(wildcards), CASE(wildcards_for_worker),
+        CASE(halves),     CASE(duplicates),  CASE(stuck),    CASE(gather), CASE(false_cycle),
+        CASE(threads),    CASE(transfer),    CASE(suspended), CASE(file),     CASE(listener)};
+    CHECK(argc == 2);
+    bool has_threads = !strcmp(argv[1], "threads") || !strcmp(argv[1], "listener");
+    MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &value);
+    rank = rank_in(WORLD);
+    MPI_Barrier(WORLD);
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        if (!strcmp(cases[i].name, argv[1]))
+            cases[i].run();
+    return MPI_Finalize();
+}
