@@ -1,5 +1,5 @@
-/* job_hangs CASE: jobs of 4 ranks that hang, or that only look so. hangs.sh finds the line of a call
- * by the comment after it. */
+/* job_hangs CASE: jobs of 4 ranks that hang, or that only look so. hangs.sh finds the line of a
+ * call by the comment after it. */
 #include <pthread.h>
 #include <signal.h>
 
@@ -145,8 +145,8 @@ static void transfer(void)
 {
     static char other[sizeof large];
     if (rank < 2)
-        MPI_Sendrecv(large, sizeof large, MPI_CHAR, !rank, 0, other, sizeof other, MPI_CHAR, !rank, 0,
-                     WORLD, IGNORE);
+        MPI_Sendrecv(large, sizeof large, MPI_CHAR, !rank, 0, other, sizeof other, MPI_CHAR, !rank,
+                     0, WORLD, IGNORE);
 }
 
 static void suspended(void)
@@ -185,10 +185,21 @@ static void listener(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(ring),       CASE(sends),       CASE(requests), CASE(wildcards), CASE(wildcards_for_worker),
-        CASE(halves),     CASE(duplicates),  CASE(stuck),    CASE(gather), CASE(false_cycle),
-        CASE(threads),    CASE(transfer),    CASE(suspended), CASE(file),     CASE(listener)};
+    static const struct test_case cases[] = {CASE(ring),
+                                             CASE(sends),
+                                             CASE(requests),
+                                             CASE(wildcards),
+                                             CASE(wildcards_for_worker),
+                                             CASE(halves),
+                                             CASE(duplicates),
+                                             CASE(stuck),
+                                             CASE(gather),
+                                             CASE(false_cycle),
+                                             CASE(threads),
+                                             CASE(transfer),
+                                             CASE(suspended),
+                                             CASE(file),
+                                             CASE(listener)};
     CHECK(argc == 2);
     bool has_threads = !strcmp(argv[1], "threads") || !strcmp(argv[1], "listener");
     MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &value);

@@ -83,10 +83,12 @@ static void random_jobs_agree_with_a_simulation(void **state)
         for (int rank = 0; rank < RANKS; rank++) {
             int kind = random_below(&seed, 8);
             if (kind == 1) {
-                add_wait(&job, rank, (struct bm_wait_target){BM_AWAITS_ANY_SOURCE, .group = job.world});
+                add_wait(&job, rank,
+                         (struct bm_wait_target){BM_AWAITS_ANY_SOURCE, .group = job.world});
                 freed_by[rank] = (1U << RANKS) - 1;
             } else if (kind == 2 || kind == 3) {
-                add_wait(&job, rank, (struct bm_wait_target){BM_AWAITS_COLLECTIVE, .group = job.world, 7, 1});
+                add_wait(&job, rank,
+                         (struct bm_wait_target){BM_AWAITS_COLLECTIVE, .group = job.world, 7, 1});
                 in_barrier |= 1U << rank;
             }
             for (int request = 0; kind > 3 && request < 1 + kind % 2; request++) {

@@ -203,7 +203,8 @@ void call_requests(const struct round *round)
         if (method == 0 || method == 4)
             complete_partitioned(round, method, requests);
     }
-    LOG(Grequest_start, describe_own_request, free_own_request, cancel_own_request, &rank, &requests[2]);
+    LOG(Grequest_start, describe_own_request, free_own_request, cancel_own_request, &rank,
+        &requests[2]);
     MPI_Grequest_complete(requests[2]);
     complete(0, requests);
     LOG(Request_free, &requests[1]);

@@ -99,7 +99,8 @@ void make_windows(MPI_Comm comm)
 {
     if (LOG(Win_create, output, sizeof output, sizeof *output, MPI_INFO_NULL, comm, &window))
         LOG(Win_free, &window);
-    if (LOG(Win_allocate_shared, sizeof output, sizeof *output, MPI_INFO_NULL, comm, &exposed, &window))
+    if (LOG(Win_allocate_shared, sizeof output, sizeof *output, MPI_INFO_NULL, comm, &exposed,
+            &window))
         LOG(Win_free, &window);
     if (LOG(Win_create_dynamic, MPI_INFO_NULL, comm, &window))
         LOG(Win_free, &window);
