@@ -8,6 +8,7 @@
 #define IGNORE MPI_STATUS_IGNORE
 
 static int rank, value;
+static MPI_Status statuses[3];
 static char large[1 << 20];
 
 static void compute(void)
@@ -52,7 +53,7 @@ static void requests(void)
         MPI_Recv_init(&value, 1, MPI_INT, 0, 0, reversed, &pending[2]);
         MPI_Start(&pending[2]);
     }
-    MPI_Waitall(3, pending, MPI_STATUSES_IGNORE); /* waitall */
+    MPI_Waitall(3, pending, statuses); /* waitall */
 }
 
 static void wildcards(void)
@@ -115,7 +116,7 @@ static void false_cycle(void)
     if (rank == 0) {
         MPI_Irecv(large, 1, MPI_INT, 1, 0, WORLD, &pending[0]);
         MPI_Irecv(&value, 1, MPI_INT, 2, 0, WORLD, &pending[1]);
-        MPI_Waitall(2, pending, MPI_STATUSES_IGNORE);
+        MPI_Waitall(2, pending, statuses);
     }
     if (rank == 1)
         MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);

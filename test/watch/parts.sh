@@ -71,8 +71,9 @@ need_root || done_testing
 
 mkdir small
 rm -f go
+export builddir
 # shellcheck disable=SC2016
-LAUNCH_OPTIONS='' run unshare --mount bash -c 'mount -t tmpfs -o size=64k tmpfs small
+run unshare --mount bash -c 'mount -t tmpfs -o size=64k tmpfs small
     (until [[ -s small/job.json.parts/node-0.json ]]; do sleep 0.1; done
         for _ in {1..30}; do cat /dev/zero >>small/filler 2>/dev/null; sleep 0.1; done
         "$1" show --from small/job.json --json >while-full.json
