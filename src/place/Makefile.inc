@@ -8,8 +8,8 @@ libcore_la_SOURCES += src/place/device/assign.c src/place/device/assign.h src/pl
 	src/place/device/match.h src/place/device/network.c src/place/device/network.h \
 	src/place/device/query.c src/place/device/query.h src/place/device/view.c src/place/device/view.h
 
-libcore_la_SOURCES += src/place/active.c src/place/binding.c src/place/binding.h src/place/places.c \
-	src/place/places.h src/place/threads.c
+libcore_la_SOURCES += src/place/thread/active.c src/place/thread/binding.c src/place/thread/binding.h \
+	src/place/thread/places.c src/place/thread/places.h src/place/thread/threads.c
 
 pkginclude_HEADERS += include/bindmap/devices.h include/bindmap/phase.h include/bindmap/threads.h
 libcomm_la_SOURCES += src/comm/phase.c

@@ -5,8 +5,8 @@
 #define BM_PLACE_NODE_H
 
 #include "place/device/assign.h"
-#include "place/places.h"
 #include "place/rank_request.h"
+#include "place/thread/places.h"
 #include "util/error.h"
 
 /* The caller sets requests and is_lenient, and zeroes the other fields. */

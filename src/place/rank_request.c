@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "place/places.h"
+#include "place/thread/places.h"
 #include "place/variables.h"
 #include "topo/discover.h"
 #include "util/error.h"

@@ -1,6 +1,6 @@
 /* Choose a place, in OpenMP's sense of a set of CPUs, for each thread of one rank. */
-#ifndef BM_PLACE_PLACES_H
-#define BM_PLACE_PLACES_H
+#ifndef BM_PLACE_THREAD_PLACES_H
+#define BM_PLACE_THREAD_PLACES_H
 
 #include "topo/cpulist.h"
 #include "topo/machine.h"

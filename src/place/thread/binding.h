@@ -1,6 +1,6 @@
 /* Lets the rest of the library see the binding that bindmap_push_binding has put into effect. */
-#ifndef BM_PLACE_BINDING_H
-#define BM_PLACE_BINDING_H
+#ifndef BM_PLACE_THREAD_BINDING_H
+#define BM_PLACE_THREAD_BINDING_H
 
 #include "topo/mask.h"
 

@@ -3,7 +3,7 @@
  * The CPUs of the rank's mask are grouped by the object that holds them at the requested level. The
  * threads are distributed over those objects, and a thread's place is the mask's part of its object
  * or, at the level of hardware threads, one CPU. */
-#include "place/places.h"
+#include "place/thread/places.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* bindmap_push_binding and bindmap_pop_binding: a stack of temporary bindings, each of which
  * applies to all threads of the process. */
-#include "place/binding.h"
+#include "place/thread/binding.h"
 
 #include <dirent.h>
 #include <errno.h>

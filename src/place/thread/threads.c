@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "place/binding.h"
 #include "place/device/query.h"
-#include "place/places.h"
+#include "place/thread/binding.h"
+#include "place/thread/places.h"
 #include "util/error.h"
 
 struct bindmap_places {
