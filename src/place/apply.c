@@ -5,6 +5,7 @@
 
 #include "place/device/network.h"
 #include "place/node.h"
+#include "place/thread/interpreter.h"
 #include "place/variables.h"
 #include "util/settings.h"
 
@@ -64,6 +65,10 @@ static bindmap_status_t apply_cpus(const struct bm_node_plan *plan, int rank)
 {
     if (plan->within ? setenv(BM_VARIABLE_WITHIN, plan->within, 1) : unsetenv(BM_VARIABLE_WITHIN))
         return bm_fail_memory();
+    /* MVAPICH 2 and 3 would bind the rank again in MPI_Init. */
+    if (!bm_variable_default("MV2_ENABLE_AFFINITY", "0") ||
+        !bm_variable_default("MVP_ENABLE_AFFINITY", "0"))
+        return bm_fail_memory();
     if (plan->requests.flags)
         return export_masks("BINDMAP_CPUS", plan->masks.mask, plan->masks.count);
     bindmap_status_t status = bind_and_confirm(plan->masks.mask[rank]);
@@ -75,15 +80,18 @@ static bindmap_status_t apply_cpus(const struct bm_node_plan *plan, int rank)
                                 : status;
 }
 
+/* Whether OpenMP should pin the rank's threads. It pins the main thread too, and whatever that
+ * starts inherits its one core, so it must not where a program is apt to start worker processes.
+ * And OMP_PLACES would override, or conflict with, GOMP_CPU_AFFINITY and KMP_AFFINITY. */
+static bool should_pin(const struct bm_node_plan *plan, char *const *command)
+{
+    return !plan->requests.runs_pytorch && !(command && bm_command_is_interpreted(command)) &&
+           !bm_setting("GOMP_CPU_AFFINITY") && !bm_setting("KMP_AFFINITY");
+}
+
 /* Set OMP_PLACES and OMP_PROC_BIND, unless the user has. Returns false if memory ran out. */
 static bool export_places(const struct bm_node_requests *requests, const struct bm_masks *places)
 {
-    /* In two cases bindmap sets neither, and removes values that it set for an outer job. PyTorch's
-     * data loaders would inherit the single core of a pinned main thread. And the two variables
-     * would override, or conflict with, GOMP_CPU_AFFINITY and KMP_AFFINITY. */
-    if (requests->runs_pytorch || bm_setting("GOMP_CPU_AFFINITY") || bm_setting("KMP_AFFINITY"))
-        return (bm_variable_is_users("OMP_PLACES") || unsetenv("OMP_PLACES") == 0) &&
-               (bm_variable_is_users("OMP_PROC_BIND") || unsetenv("OMP_PROC_BIND") == 0);
     char *list = bm_places_format(places);
     bool is_set = list && bm_variable_default("OMP_PLACES", list) &&
                   bm_variable_default("OMP_PROC_BIND", requests->flags ? "false" : "close");
@@ -91,28 +99,28 @@ static bool export_places(const struct bm_node_requests *requests, const struct 
     return is_set;
 }
 
-static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank)
+static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank,
+                                      const struct bm_place_options *options)
 {
+    int count;
     struct bm_masks places;
-    bindmap_status_t status = bm_node_plan_places(plan, rank, &places);
+    bindmap_status_t status = bm_node_plan_threads(plan, rank, &count, &places);
     if (status != BINDMAP_OK)
         return status;
-    char count[16];
-    snprintf(count, sizeof count, "%d", places.count);
-    /* torchrun sets OMP_NUM_THREADS=1 by itself, so --threads may replace that value. */
-    bool overrules_torchrun = plan->requests.runs_pytorch && bm_default_threads() == 1 &&
-                              bm_rank_request(&plan->requests, rank)->has_threads_option;
-    bool is_set =
-        (overrules_torchrun ? bm_variable_set : bm_variable_default)("OMP_NUM_THREADS", count) &&
-        export_places(&plan->requests, &places);
+    bm_variable_withdraw("OMP_PLACES");
+    bm_variable_withdraw("OMP_PROC_BIND");
+    bool is_set = bm_thread_counts_write(count, options->threads > 0) &&
+                  (places.count == 0 || !should_pin(plan, options->command) ||
+                   export_places(&plan->requests, &places));
     bm_masks_free(&places);
     return is_set ? BINDMAP_OK : bm_fail_memory();
 }
 
 /* Rewrite the GPU runtime's list of visible devices so that the rank's own GPUs come first. The
  * other GPUs are left out with --hide-gpus, or if the runtime ignores the order of its list. A list
- * that the user set is changed only with --hide-gpus, or to pick one MIG instance. */
-static bindmap_status_t apply_gpus(struct bm_node_plan *plan, int rank)
+ * that the user set, and any list of a PyTorch worker, is changed only with --hide-gpus, or to pick
+ * one MIG instance. */
+static bindmap_status_t apply_gpus(const struct bm_node_plan *plan, int rank)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
     char instance[64];
@@ -124,6 +132,8 @@ static bindmap_status_t apply_gpus(struct bm_node_plan *plan, int rank)
         order[i] = plan->devices[rank].gpus[i].device;
     if (own == 0 || (rank_request->has_users_gpu_list && !rank_request->hides_gpus))
         return BINDMAP_OK;
+    if (plan->requests.runs_pytorch && !rank_request->hides_gpus)
+        return bm_gpu_view_keep(&rank_request->view);
     bool hides = rank_request->hides_gpus || bm_gpu_list_is_unordered(plan->requests.machine);
     for (int i = 0; !hides && i < rank_request->view.count; i++) {
         int at = 0;
@@ -132,21 +142,18 @@ static bindmap_status_t apply_gpus(struct bm_node_plan *plan, int rank)
         if (at == own)
             order[count++] = rank_request->view.gpu[i];
     }
-    if (plan->requests.runs_pytorch && plan->requests.count > 1 && !rank_request->hides_gpus)
-        snprintf(plan->warning, sizeof plan->warning,
-                 "each rank's GPU is now its device 0; for a program that uses device LOCAL_RANK, "
-                 "list the GPUs before torchrun, as in CUDA_VISIBLE_DEVICES=0,1,2,3");
     return bm_gpu_view_write(plan->requests.machine, bm_map_labels(plan->map), order, count);
 }
 
-bindmap_status_t bm_node_plan_apply(struct bm_node_plan *plan, int rank, bool exports_nic)
+bindmap_status_t bm_node_plan_apply(const struct bm_node_plan *plan, int rank,
+                                    const struct bm_place_options *options)
 {
     bindmap_status_t status = apply_cpus(plan, rank);
     if (status == BINDMAP_OK)
-        status = apply_threads(plan, rank);
+        status = apply_threads(plan, rank, options);
     if (status == BINDMAP_OK)
         status = apply_gpus(plan, rank);
-    if (status == BINDMAP_OK && exports_nic &&
+    if (status == BINDMAP_OK && options->exports_nic &&
         !bm_network_export(plan->requests.machine, plan->devices, plan->requests.count, rank))
         return bm_fail_memory();
     return status;

@@ -7,8 +7,8 @@
  * 1. Split the range into parts, one for each object: for example, one for each NUMA node.
  * 2. With enough ranks for every part that can hold one, spread them over the parts in proportion
  *    to their cores. With fewer ranks, merge neighbouring parts into one for each rank.
- * 3. If the ranks do not fit that way, or if keeping to caches makes their shares too uneven,
- *    ignore this boundary.
+ * 3. If the ranks do not fit that way, or if keeping to a boundary inside a NUMA node makes their
+ *    shares too uneven, ignore this boundary.
  * 4. Divide each part among its ranks at the next boundary.
  *
  * A rank that has a range to itself takes all of it or, if it asked for an exact number of units,
@@ -175,16 +175,24 @@ static int fit_ranks(const struct bm_division *division, struct part *parts, int
     return ranks;
 }
 
-/* Whether some rank would get less than three quarters of an even share of range. The slowest rank
- * sets the pace of a job, so keeping to a cache is not worth that loss. */
+/* Whether it is not worth keeping to a boundary inside a NUMA node. The slowest rank sets the pace
+ * of a job. So no rank should get less than half of another's units, and to keep to a cache, none
+ * should get less than three quarters of an even share of range. */
 static bool is_too_uneven(const struct part *parts, int count, struct bm_unit_range range,
-                          int ranks)
+                          int ranks, enum boundary boundary)
 {
-    for (int i = 0; i < count; i++)
-        if (parts[i].ranks &&
-            4 * (parts[i].range.count / parts[i].ranks) < 3 * (range.count / ranks))
-            return true;
-    return false;
+    if (boundary <= BY_NUMA || boundary == BY_CORE)
+        return false;
+    int least = INT32_MAX, most = 0;
+    for (const struct part *part = parts; part < parts + count; part++) {
+        if (part->ranks == 0)
+            continue;
+        int low = part->range.count / part->ranks, high = (part->range.count - 1) / part->ranks + 1;
+        least = low < least ? low : least;
+        most = high > most ? high : most;
+    }
+    bool is_cache = boundary == BY_L3 || boundary == BY_L2;
+    return most > 2 * least || (is_cache && 4 * least < 3 * (range.count / ranks));
 }
 
 /* Rate a run of units for one rank; lower is better. The criteria, most important first, are: few
@@ -234,9 +242,8 @@ static void divide(const struct bm_division *division, struct bm_unit_range rang
     }
     int count =
         fit_ranks(division, scratch, split_at(division, range, boundary, scratch), ranks, boundary);
-    bool is_cache = boundary == BY_L3 || boundary == BY_L2;
     if (count == 0 ||
-        (is_cache && !division->is_exact && is_too_uneven(scratch, count, range, ranks))) {
+        (!division->is_exact && is_too_uneven(scratch, count, range, ranks, boundary))) {
         divide(division, range, ranks, boundary + 1, scratch, ranges);
         return;
     }
@@ -277,7 +284,8 @@ bindmap_status_t bm_divide(const struct bm_division *division, int ranks,
         return bm_fail_memory();
     struct bm_unit_range all = {0, division->unit_count};
     int numa_nodes = count_objects(division, all, BY_NUMA);
-    bool by_package = ranks < numa_nodes && count_objects(division, all, BY_PACKAGE) < numa_nodes;
+    bool by_package = !division->spans_packages && ranks < numa_nodes &&
+                      count_objects(division, all, BY_PACKAGE) < numa_nodes;
     divide(division, all, ranks, by_package ? BY_OUTER_PACKAGE : BY_NUMA, scratch, ranges);
     free(scratch);
     return BINDMAP_OK;

@@ -23,8 +23,9 @@ struct bm_division {
     /* Sorted by NUMA node, then fastest first, then in logical order. */
     const struct bm_unit *units;
     int unit_count;
-    int min_units; /* for each rank */
-    bool is_exact; /* a rank gets exactly min_units, and the other units stay idle */
+    int min_units;       /* for each rank */
+    bool is_exact;       /* a rank gets exactly min_units, and the other units stay idle */
+    bool spans_packages; /* a rank with several NUMA nodes can have them in several packages */
 };
 
 /* Return the most ranks that fit. A rank may span NUMA nodes only if there are fewer ranks than

@@ -1,4 +1,4 @@
-/* Write the masks of a plan as options for Hydra, Slurm or Open MPI, or as an Open MPI rankfile. */
+/* Write the masks of a plan as options for a launcher, or as an Open MPI rankfile. */
 #include "place/emit.h"
 
 #include <string.h>
@@ -11,31 +11,37 @@ static void put_run(FILE *out, const char *before, int first, int last)
         fprintf(out, "-%d", last);
 }
 
+/* Every CPU is listed, because before MPICH 4 Hydra reads a range as just its first CPU. */
 void bm_emit_hydra(FILE *out, const struct bm_masks *masks)
 {
     fprintf(out, "-ppn %d -bind-to user", masks->count);
     for (int rank = 0; rank < masks->count; rank++) {
         const char *before = rank ? "," : ":";
-        for (int first, end = -1; (first = hwloc_bitmap_next(masks->mask[rank], end)) >= 0;
-             before = "+") {
-            end = hwloc_bitmap_next_unset(masks->mask[rank], first);
-            put_run(out, before, first, end - 1);
-        }
+        for (int cpu = -1; (cpu = hwloc_bitmap_next(masks->mask[rank], cpu)) >= 0; before = "+")
+            fprintf(out, "%s%d", before, cpu);
     }
 }
 
-/* Write option and then the masks in Slurm's form, as in ":0x3,0xc". */
+/* Write option and then the masks, as in "0x3,0xc". */
 static void put_hexadecimal(FILE *out, const char *option, const struct bm_masks *masks)
 {
-    fputs(option, out);
     for (int rank = 0; rank < masks->count; rank++) {
         unsigned word = (unsigned) hwloc_bitmap_nr_ulongs(masks->mask[rank]) - 1;
-        fprintf(out, "%c0x%lx", rank ? ',' : ':',
+        fprintf(out, "%s0x%lx", rank ? "," : option,
                 hwloc_bitmap_to_ith_ulong(masks->mask[rank], word));
         while (word-- > 0)
             fprintf(out, "%0*lx", (int) sizeof(long) * 2,
                     hwloc_bitmap_to_ith_ulong(masks->mask[rank], word));
     }
+}
+
+/* The list is one word with its variable's name, so that a shell cannot take its brackets for a
+ * pattern that matches a file. */
+void bm_emit_intelmpi(FILE *out, const struct bm_masks *masks)
+{
+    fprintf(out, "-ppn %d", masks->count);
+    put_hexadecimal(out, " -genv I_MPI_PIN_DOMAIN=[", masks);
+    fputc(']', out);
 }
 
 bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory_policy policy,
@@ -47,11 +53,12 @@ bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory_polic
     if (policy == BM_MEMORY_INTERLEAVE)
         return false;
     fprintf(out, "--ntasks-per-node=%d", masks->count);
-    put_hexadecimal(out, " --cpu-bind=mask_cpu", masks);
+    put_hexadecimal(out, " --cpu-bind=mask_cpu:", masks);
     if (policy > BM_MEMORY_LOCAL)
-        put_hexadecimal(
-            out, policy == BM_MEMORY_BIND ? " --mem-bind=mask_mem" : " --mem-bind=prefer,mask_mem",
-            nodes);
+        put_hexadecimal(out,
+                        policy == BM_MEMORY_BIND ? " --mem-bind=mask_mem:"
+                                                 : " --mem-bind=prefer,mask_mem:",
+                        nodes);
     return true;
 }
 
@@ -83,27 +90,15 @@ static bool has_pattern(const bindmap_machine_t *machine, const struct bm_masks 
     return cpus == 0;
 }
 
-static int count_cores(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask)
-{
-    int cores = 0, previous = BINDMAP_INVALID;
-    for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++) {
-        if (hwloc_bitmap_isset(mask, (unsigned) cpu->os) && cpu->index[BINDMAP_CORE] != previous) {
-            previous = cpu->index[BINDMAP_CORE];
-            cores++;
-        }
-    }
-    return cores;
-}
-
 bool bm_emit_openmpi(FILE *out, const bindmap_machine_t *machine, const struct bm_masks *masks)
 {
     static const struct {
         bindmap_level_t level;
         const char *name;
     } objects[] = {{BINDMAP_NODE, "node"}, {BINDMAP_NUMA, "numa"}, {BINDMAP_L3, "l3cache"}};
-    int width = count_cores(machine, masks->mask[0]);
+    int width = bm_machine_count_cores(machine, masks->mask[0]);
     for (int rank = 1; rank < masks->count; rank++)
-        if (count_cores(machine, masks->mask[rank]) != width)
+        if (bm_machine_count_cores(machine, masks->mask[rank]) != width)
             return false;
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
         int count = bindmap_machine_count(machine, objects[i].level);

@@ -10,6 +10,9 @@
 /* Write options for Hydra's mpiexec. */
 void bm_emit_hydra(FILE *out, const struct bm_masks *masks);
 
+/* Write options for Intel MPI's mpiexec, which ignores Hydra's. */
+void bm_emit_intelmpi(FILE *out, const struct bm_masks *masks);
+
 /* Write options for srun. nodes holds each rank's NUMA nodes for the memory policy. Returns false,
  * with nothing written, if srun cannot set that policy. */
 bool bm_emit_slurm(FILE *out, const struct bm_masks *masks, enum bm_memory_policy policy,

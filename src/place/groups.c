@@ -250,3 +250,14 @@ bindmap_status_t bm_groups_plan(const struct bm_groups_request *request, struct 
     free(planner.members);
     return status;
 }
+
+bindmap_status_t bm_groups_fit(struct bm_groups_request *request, struct bm_masks *masks)
+{
+    bindmap_status_t status = BINDMAP_ERR_NO_FIT;
+    for (int packs = 0; packs <= 1 && status == BINDMAP_ERR_NO_FIT; packs++) {
+        request->packs = packs;
+        bm_masks_free(masks);
+        status = bm_groups_plan(request, masks);
+    }
+    return status;
+}

@@ -11,7 +11,7 @@ struct bm_groups_request {
     hwloc_const_bitmap_t job_cpus;
     const int *gpu_of; /* by rank: the GPU to be near if there is room, or -1; can be NULL */
     bool packs;        /* as in struct bm_plan_request */
-    bool ignores_omp;  /* take thread counts only from --threads, not from OMP_NUM_THREADS */
+    bool ignores_omp;  /* take thread counts only from --threads, not from variables */
 };
 
 /* Return the number of threads that rank needs CPUs for, or 0 if it takes a share of all cores. */
@@ -27,5 +27,9 @@ bool bm_groups_are_alike(const struct bm_groups_request *request, int rank, int 
 
 /* Make one mask for each rank. Free the masks with bm_masks_free, also after a failure. */
 bindmap_status_t bm_groups_plan(const struct bm_groups_request *request, struct bm_masks *masks);
+
+/* Replace masks by a plan with whole cores if possible, and otherwise by one that packs the ranks
+ * onto hardware threads. Sets request->packs to which it was. */
+bindmap_status_t bm_groups_fit(struct bm_groups_request *request, struct bm_masks *masks);
 
 #endif

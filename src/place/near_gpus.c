@@ -2,8 +2,8 @@
  *
  * A rank is far from its GPU if none of its CPUs is local to that GPU. If any rank is far, the CPUs
  * are planned again, with each rank's first GPU as its target. The new masks are kept if they leave
- * fewer ranks far. If bindmap chose the GPUs, the new masks must also cost no cores. If a user or a
- * scheduler chose them, ranks that are still far then try to swap masks with other ranks. */
+ * fewer ranks far, and do not cost too many cores. If a user or a scheduler chose the GPUs, ranks
+ * that are still far then try to swap masks with other ranks. */
 #include "place/near_gpus.h"
 
 #include <stdlib.h>
@@ -49,22 +49,37 @@ static void sort_gpus(const struct bm_groups_request *request, int *gpu_of, int 
         gpu_of[request->order[i]] = sorted[i];
 }
 
-/* Whether the ranks without a thread count lose CPUs by the move, in total or at the narrowest
- * rank. Their program may not use a GPU at all, so being near one is not worth any cores. */
-static bool loses_cores(const struct bm_groups_request *request, const struct bm_masks *before,
-                        const struct bm_masks *after)
+/* The sizes of the masks of the ranks that have no thread count, in cores. */
+struct widths {
+    int least, most, total;
+};
+
+static struct widths measure(const struct bm_groups_request *request, const struct bm_masks *masks)
 {
-    int least_before = INT32_MAX, least_after = INT32_MAX, gain = 0;
-    for (int rank = 0; rank < before->count; rank++) {
+    struct widths widths = {.least = BM_MAX_CPUS};
+    for (int rank = 0; rank < masks->count; rank++) {
         if (bm_groups_threads(request, rank))
             continue;
-        int old = hwloc_bitmap_weight(before->mask[rank]),
-            new = hwloc_bitmap_weight(after->mask[rank]);
-        least_before = old < least_before ? old : least_before;
-        least_after = new < least_after ? new : least_after;
-        gain += new - old;
+        int cores = bm_machine_count_cores(request->requests->machine, masks->mask[rank]);
+        widths.least = cores < widths.least ? cores : widths.least;
+        widths.most = cores > widths.most ? cores : widths.most;
+        widths.total += cores;
     }
-    return gain < 0 || least_after < least_before;
+    return widths;
+}
+
+/* If bindmap chose the GPUs, the program may not use one at all. A move must then cost no cores, in
+ * total or at the narrowest rank, and must not make the plan uneven. If the GPUs were chosen for
+ * the ranks, it is refused only if it starves a rank: the plan gets uneven, and its narrowest rank
+ * loses more than half of its cores. */
+static bool is_worth_cores(const struct bm_groups_request *request, bool are_gpus_chosen,
+                           const struct bm_masks *before, const struct bm_masks *after)
+{
+    struct widths old = measure(request, before), new = measure(request, after);
+    bool is_even = new.most <= 2 * new.least || new.most <= old.most;
+    if (are_gpus_chosen)
+        return new.most <= 2 * new.least || old.least <= 2 * new.least;
+    return is_even && new.total >= old.total &&new.least >= old.least;
 }
 
 /* Let each far rank swap masks with an alike rank whose mask is near its GPU, unless the swap makes
@@ -111,7 +126,7 @@ bindmap_status_t bm_move_near_gpus(struct bm_groups_request request,
     struct bm_masks moved = {0};
     bindmap_status_t status = far ? bm_groups_plan(&request, &moved) : BINDMAP_ERR_NO_FIT;
     *has_moved = status == BINDMAP_OK && count_far(&request, &moved) < far &&
-                 (are_gpus_chosen || !loses_cores(&request, masks, &moved));
+                 is_worth_cores(&request, are_gpus_chosen, masks, &moved);
     if (*has_moved) {
         struct bm_masks old = *masks;
         *masks = moved;

@@ -7,6 +7,7 @@
 
 #include "create/describe.h"
 #include "place/near_gpus.h"
+#include "place/other_jobs.h"
 
 /* ---- Which GPUs each rank can have ---- */
 
@@ -18,15 +19,16 @@ static bool see_the_same(const struct bm_gpu_view *a, const struct bm_gpu_view *
     return a->count == b->count;
 }
 
-/* If the user's list of several GPUs implies one of them for rank, return its position in the
- * rank's view; otherwise -1. Ranks that list the same GPUs with different ones first have each
- * chosen their first. A PyTorch program uses the GPU whose number is its local rank. */
+/* If rank will use one of the several GPUs in its view whatever bindmap chooses, return that GPU's
+ * position; otherwise -1. A PyTorch program uses the GPU whose number is its local rank. Ranks for
+ * which the user has listed the same GPUs with different ones first have each chosen their first.
+ */
 static int chosen_position(const struct bm_node_requests *requests, int rank)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
-    if (!rank_request->has_users_gpu_list || rank_request->view.count < 2)
+    if (rank_request->view.count < 2)
         return -1;
-    for (int other = 0; other < requests->count; other++) {
+    for (int other = 0; rank_request->has_users_gpu_list && other < requests->count; other++) {
         const struct bm_gpu_view *view = &bm_rank_request(requests, other)->view;
         if (view->gpu[0] != rank_request->view.gpu[0] && see_the_same(view, &rank_request->view))
             return 0;
@@ -82,34 +84,48 @@ static bindmap_status_t put_in_order(struct bm_node_requests *requests, int *ord
     return BINDMAP_OK;
 }
 
-/* Plan with whole cores if possible, and otherwise pack the ranks onto hardware threads. */
-static bindmap_status_t try_plan(struct bm_node_plan *plan, struct bm_groups_request *request)
+/* The option or variable that gave a rank its number of threads. */
+static const char *source_of_threads(const struct bm_rank_request *rank_request)
 {
-    bindmap_status_t status = BINDMAP_ERR_NO_FIT;
-    for (int packs = 0; packs <= 1 && status == BINDMAP_ERR_NO_FIT; packs++) {
-        request->packs = packs;
-        bm_masks_free(&plan->masks);
-        status = bm_groups_plan(request, &plan->masks);
-    }
-    return status;
+    return rank_request->has_threads_option ? "--threads"
+                                            : bm_thread_variables[rank_request->counts.variable];
 }
 
 /* Choose the masks. A user may set OMP_NUM_THREADS higher than fits. A lenient plan then warns,
  * ignores the variable, and divides all cores among the ranks. */
 static bindmap_status_t plan_cpus(struct bm_node_plan *plan, struct bm_groups_request *request)
 {
-    bindmap_status_t status = try_plan(plan, request);
-    bool has_omp = false;
-    for (int rank = 0; rank < plan->requests.count; rank++)
-        has_omp |= bm_rank_request(&plan->requests, rank)->threads &&
-                   !bm_rank_request(&plan->requests, rank)->has_threads_option;
-    if (status != BINDMAP_ERR_NO_FIT || !has_omp)
+    bindmap_status_t status = bm_groups_fit(request, &plan->masks);
+    const char *variable = NULL;
+    for (int rank = 0; rank < plan->requests.count && !variable; rank++) {
+        const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
+        if (rank_request->threads && !rank_request->has_threads_option)
+            variable = source_of_threads(rank_request);
+    }
+    if (status != BINDMAP_ERR_NO_FIT || !variable)
         return status;
     if (!plan->is_lenient)
-        return bm_fail(status, "%s (the threads are OMP_NUM_THREADS's)", bindmap_last_error());
-    snprintf(plan->warning, sizeof plan->warning, "OMP_NUM_THREADS: %s", bindmap_last_error());
+        return bm_fail(status, "%s (the threads are %s's)", bindmap_last_error(), variable);
+    snprintf(plan->warning, sizeof plan->warning, "%s: %s", variable, bindmap_last_error());
     request->ignores_omp = true;
-    return try_plan(plan, request);
+    return bm_groups_fit(request, &plan->masks);
+}
+
+/* Warn about the first rank that states more threads than its mask or its quota has CPUs for. */
+static void warn_of_threads(struct bm_node_plan *plan)
+{
+    for (int rank = 0; rank < plan->requests.count && !plan->warning[0]; rank++) {
+        const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
+        int threads = rank_request->threads ? rank_request->threads : rank_request->counts.most;
+        int cpus = hwloc_bitmap_weight(plan->masks.mask[rank]);
+        int share = bm_request_quota_share(&plan->requests, rank),
+            most = share < cpus ? share : cpus;
+        if (threads > most)
+            snprintf(plan->warning, sizeof plan->warning,
+                     "%s: a rank's %d threads take turns on %d CPU%s%s; use --threads %d",
+                     source_of_threads(rank_request), threads, most, most == 1 ? "" : "s",
+                     share < cpus ? " of the cgroup's quota" : "", most);
+    }
 }
 
 /* Make a map from the plan's masks, and assign GPUs and NICs on it. Both replace earlier ones. */
@@ -152,9 +168,11 @@ static bindmap_status_t make_plan(struct bm_node_plan *plan, const char *name,
     if (status == BINDMAP_OK)
         status = bm_job_cpus(requests, job_cpus);
     if (status == BINDMAP_OK)
-        status = record_job_cpus(plan, job_cpus);
-    if (status == BINDMAP_OK)
         status = plan_cpus(plan, &request);
+    if (status == BINDMAP_OK && requests->claims)
+        status = bm_avoid_other_jobs(&request, requests->claims, job_cpus, &plan->masks);
+    if (status == BINDMAP_OK)
+        status = record_job_cpus(plan, job_cpus);
     if (status == BINDMAP_OK)
         status = plan_devices(plan, name, views);
     if (status == BINDMAP_OK)
@@ -171,20 +189,32 @@ bindmap_status_t bm_node_plan_make(struct bm_node_plan *plan, const char *name)
     bindmap_status_t status = job_cpus && order && views
                                   ? make_plan(plan, name, job_cpus, order, views)
                                   : bm_fail_memory();
+    if (status == BINDMAP_OK)
+        warn_of_threads(plan);
     free(views);
     free(order);
     hwloc_bitmap_free(job_cpus);
     return status;
 }
 
-bindmap_status_t bm_node_plan_places(const struct bm_node_plan *plan, int rank,
-                                     struct bm_masks *places)
+bindmap_status_t bm_node_plan_threads(const struct bm_node_plan *plan, int rank, int *count,
+                                      struct bm_masks *places)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
-    int words, threads = rank_request->threads;
-    if (threads == 0 && rank_request->smt == BM_SMT_ON)
-        threads = hwloc_bitmap_weight(plan->masks.mask[rank]);
-    return bm_places_default(plan->requests.machine, bm_map_mask(plan->map, rank, &words), threads,
+    hwloc_const_bitmap_t mask = plan->masks.mask[rank];
+    *places = (struct bm_masks){0};
+    *count = rank_request->threads ? rank_request->threads
+             : rank_request->smt == BM_SMT_ON
+                 ? hwloc_bitmap_weight(mask)
+                 : bm_machine_count_cores(plan->requests.machine, mask);
+    int words, share = bm_request_quota_share(&plan->requests, rank);
+    /* Containers with a quota cannot see one another, and would all pin their threads to the same
+     * first cores. Without places, the kernel can move the threads to idle ones. */
+    if (rank_request->threads == 0 && share < *count) {
+        *count = share;
+        return BINDMAP_OK;
+    }
+    return bm_places_default(plan->requests.machine, bm_map_mask(plan->map, rank, &words), *count,
                              places);
 }
 
@@ -207,5 +237,6 @@ void bm_node_plan_free(struct bm_node_plan *plan)
     bm_masks_free(&plan->masks);
     free(plan->within);
     free(plan->requests.bytes);
+    free(plan->requests.claims);
     free(plan->requests.machine);
 }

@@ -1,12 +1,12 @@
 /* Choose CPUs for ranks that all ask for the same. This file finds the usable CPUs, decides whether
  * ranks get whole cores or single hardware threads, and explains a request that cannot fit. The
- * division itself is in divide.c. */
+ * division itself is in divide.c and even.c. */
 #include "place/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "place/divide.h"
+#include "place/even.h"
 #include "util/error.h"
 
 /* The CPUs that a plan may use, as whole cores and as single CPUs. */
@@ -106,7 +106,7 @@ static struct bm_division by_cores(const struct usable_cpus *usable,
         if (usable->cores[i].cpu_count < width)
             width = usable->cores[i].cpu_count;
     return (struct bm_division){usable->cores, usable->core_count, (threads - 1) / width + 1,
-                                request->threads > 0};
+                                .is_exact = request->threads > 0};
 }
 
 /* Return a division of single hardware threads. */
@@ -115,13 +115,13 @@ static struct bm_division by_cpus(const struct usable_cpus *usable,
 {
     return (struct bm_division){usable->singles, usable->cpu_count,
                                 request->threads ? request->threads : 1,
-                                request->packs && request->threads > 0};
+                                .is_exact = request->packs && request->threads > 0};
 }
 
 static int capacity_of_singles(const struct usable_cpus *usable, int threads)
 {
     return bm_division_capacity(
-        &(struct bm_division){usable->singles, usable->cpu_count, threads, 0});
+        &(struct bm_division){usable->singles, usable->cpu_count, threads, .is_exact = false});
 }
 
 /* A phrase for messages, such as "4 ranks of 2 threads". */
@@ -186,8 +186,12 @@ static bindmap_status_t plan_in(const struct usable_cpus *usable,
     if (bm_division_capacity(&division) < request->ranks)
         return explain_no_fit(usable, request->ranks, request->threads);
     struct bm_unit_range *ranges = calloc((size_t) request->ranks, sizeof *ranges);
+    if (!ranges)
+        return bm_fail_memory();
     bindmap_status_t status =
-        ranges ? bm_divide(&division, request->ranks, ranges) : bm_fail_memory();
+        division.units == usable->cores && !division.is_exact
+            ? bm_divide_evenly(division, usable->cores, request->ranks, ranges)
+            : bm_divide(&division, request->ranks, ranges);
     if (status == BINDMAP_OK)
         status = to_masks(division.units, ranges, request->ranks, masks);
     free(ranges);

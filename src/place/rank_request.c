@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "place/thread/places.h"
-#include "place/variables.h"
 #include "topo/discover.h"
 #include "util/error.h"
 
@@ -24,6 +22,23 @@ int bm_request_cpu_count(const struct bm_node_requests *requests, int rank,
     for (int i = 0; i < requests->machine->mask_words; i++)
         weight += __builtin_popcountll(bm_request_mask(requests, rank, which)[i]);
     return weight;
+}
+
+int bm_request_quota_share(const struct bm_node_requests *requests, int rank)
+{
+    struct bm_quota quota = bm_rank_request(requests, rank)->quota;
+    if (quota.cpus == 0)
+        return BM_MAX_THREADS;
+    int64_t left = quota.cpus;
+    int sharers = 1;
+    for (int other = 0; other < requests->count; other++) {
+        const struct bm_rank_request *rank_request = bm_rank_request(requests, other);
+        if (other != rank && bm_quota_is_same(rank_request->quota, quota)) {
+            left -= rank_request->threads;
+            sharers += rank_request->threads == 0;
+        }
+    }
+    return left > sharers ? (int) (left / sharers) : 1;
 }
 
 static bindmap_status_t read_allowed(const bindmap_machine_t *machine, hwloc_bitmap_t cpus)
@@ -142,12 +157,12 @@ static bindmap_status_t parse_keyword_options(const struct bm_place_options *opt
     return BINDMAP_OK;
 }
 
-/* Return the user's OMP_NUM_THREADS, or 0. torchrun sets the variable to 1 as a precaution, which
- * does not mean that a rank wants only one core. */
-static int read_threads(const struct bm_node_requests *requests)
+/* Return the number of threads that the user's variables ask CPUs for, or 0. Without
+ * OMP_NUM_THREADS they leave open how many the rank has in all. torchrun sets that variable to 1 as
+ * a precaution, which does not mean that a rank wants only one core. */
+static int threads_wanted(const struct bm_node_requests *requests, struct bm_thread_counts counts)
 {
-    int threads = bm_variable_is_users("OMP_NUM_THREADS") ? bm_default_threads() : 0;
-    return requests->runs_pytorch && threads == 1 ? 0 : threads;
+    return counts.openmp > (requests->runs_pytorch ? 1 : 0) ? counts.most : 0;
 }
 
 bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int rank,
@@ -159,7 +174,11 @@ bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int ra
     if (!cpus)
         return bm_fail_memory();
     struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
-    rank_request->threads = options->threads ? options->threads : read_threads(requests);
+    rank_request->counts = bm_thread_counts_read(true);
+    rank_request->threads =
+        options->threads ? options->threads : threads_wanted(requests, rank_request->counts);
+    if (!requests->flags)
+        rank_request->quota = bm_quota_read("");
     rank_request->has_threads_option = options->threads > 0;
     rank_request->ranks_per_gpu = options->ranks_per_gpu;
     rank_request->has_order = options->has_order;

@@ -6,6 +6,8 @@
 #include "place/device/view.h"
 #include "place/memory.h"
 #include "place/plan.h"
+#include "place/thread/counts.h"
+#include "topo/quota.h"
 
 /* The placement options as the user typed them; 0 or NULL if not given. */
 struct bm_place_options {
@@ -16,6 +18,7 @@ struct bm_place_options {
     /* From --order: the node that the rank should be on, and its local rank in that node's plan. */
     bool has_order;
     int ordered_node, ordered_rank;
+    char *const *command; /* the program that is to run, with its arguments; can be NULL */
 };
 
 /* The masks that follow each request. */
@@ -33,7 +36,9 @@ struct bm_rank_request {
     bindmap_core_type_t core_type;
     enum bm_smt smt;
     enum bm_memory_policy memory;
-    bool has_threads_option; /* threads comes from --threads, not from OMP_NUM_THREADS */
+    struct bm_thread_counts counts; /* in the user's variables */
+    struct bm_quota quota;
+    bool has_threads_option; /* threads comes from --threads, not from counts */
     bool has_users_gpu_list, hides_gpus, has_order;
     uint64_t masks[]; /* read them with bm_request_mask */
 };
@@ -45,7 +50,9 @@ struct bm_node_requests {
     int count;                      /* of ranks */
     int granted_cpus, granted_gpus; /* as in struct bm_launcher */
     bool binds_to_objects, has_unbound_daemon, runs_pytorch; /* as in struct bm_launcher_type */
-    char *bytes;                                             /* the requests, by local rank */
+    /* For each CPU in logical order, how many other jobs have claimed it; can be NULL. */
+    uint8_t *claims;
+    char *bytes; /* the requests, by local rank */
 };
 
 static inline size_t bm_rank_request_size(const struct bm_node_requests *requests)
@@ -72,6 +79,11 @@ int bm_request_cpu_count(const struct bm_node_requests *requests, int rank,
                          enum bm_request_mask which);
 bool bm_requests_have_same_mask(const struct bm_node_requests *requests, int rank, int other,
                                 enum bm_request_mask which);
+
+/* Return how many threads the CPU quota of rank leaves it, and at least 1. The ranks under one
+ * quota that state no thread count share equally what the others leave. Returns BM_MAX_THREADS if
+ * there is no quota. */
+int bm_request_quota_share(const struct bm_node_requests *requests, int rank);
 
 /* Allocate the requests of all ranks, and fill in that of rank from this process.
  *

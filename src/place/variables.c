@@ -46,3 +46,9 @@ bool bm_variable_default(const char *name, const char *value)
 {
     return bm_variable_is_users(name) || bm_variable_set(name, value);
 }
+
+void bm_variable_withdraw(const char *name)
+{
+    if (!bm_variable_is_users(name))
+        unsetenv(name);
+}

@@ -17,4 +17,7 @@ bool bm_variable_is_users(const char *name);
 bool bm_variable_set(const char *name, const char *value);
 bool bm_variable_default(const char *name, const char *value);
 
+/* Unset a variable, unless it has a user's value. */
+void bm_variable_withdraw(const char *name);
+
 #endif

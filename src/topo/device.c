@@ -256,6 +256,17 @@ static void describe_nic(hwloc_obj_t pci, struct bm_device *nic)
                                                       : working_port(pci));
 }
 
+static void label_nic(hwloc_topology_t topology, hwloc_obj_t pci, const struct bm_device *nic,
+                      struct bm_device_label *label)
+{
+    hwloc_obj_t interface = os_device(pci, bm_hwloc_is_interface);
+    snprintf(label->interface, sizeof label->interface, "%s", interface ? interface->name : "");
+    size_t length = strlen(nic->name);
+    for (hwloc_obj_t other = NULL; (other = hwloc_get_next_osdev(topology, other));)
+        label->is_prefix |= bm_hwloc_is_verbs(other) && other->name &&
+                            strncmp(other->name, nic->name, length) == 0 && other->name[length];
+}
+
 /* Whether another device of the same type has a better grade than one. */
 static bool is_spare(const struct candidate *found, int count, const struct candidate *one)
 {
@@ -290,10 +301,12 @@ static int describe_all(hwloc_topology_t topology, struct candidate *found,
             snprintf(device->name, sizeof device->name, "%s", name_of(one));
             find_local_cpus(topology, one->pci, device);
             trace_bridges(one->pci, device);
-            if (one->type == BM_DEVICE_GPU)
+            if (one->type == BM_DEVICE_GPU) {
                 describe_gpu(one->pci, device, &labels[count]);
-            else
+            } else {
                 describe_nic(one->pci, device);
+                label_nic(topology, one->pci, device, &labels[count]);
+            }
         }
     }
     return count;

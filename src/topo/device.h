@@ -60,8 +60,10 @@ struct bm_device {
 /* A label holds the facts about a device that differ even between nodes with the same hardware.
  * Labels are never sent to another node. */
 struct bm_device_label {
-    char uuid[64];  /* empty if unknown */
-    char file[128]; /* the device file that a process needs access to; empty if unknown */
+    char uuid[64];      /* empty if unknown */
+    char file[128];     /* the device file that a process needs access to; empty if unknown */
+    char interface[23]; /* a NIC's network interface, such as "ib0"; empty if unknown */
+    bool is_prefix;     /* a NIC's name is the start of another verbs device's name */
 };
 
 static inline bool bm_device_is_usable(const struct bm_device *device, enum bm_device_type type)

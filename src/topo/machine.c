@@ -163,3 +163,15 @@ bindmap_status_t bm_machine_finish(bindmap_machine_t *machine)
                        BM_MAX_CPUS - 1);
     return BINDMAP_OK;
 }
+
+int bm_machine_count_cores(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask)
+{
+    int cores = 0, previous = BINDMAP_INVALID;
+    for (const struct bm_cpu *cpu = machine->cpu; cpu < machine->cpu + machine->cpu_count; cpu++) {
+        if (hwloc_bitmap_isset(mask, (unsigned) cpu->os)) {
+            cores += cpu->index[BINDMAP_CORE] < 0 || cpu->index[BINDMAP_CORE] != previous;
+            previous = cpu->index[BINDMAP_CORE];
+        }
+    }
+    return cores;
+}

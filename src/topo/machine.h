@@ -124,6 +124,9 @@ const struct bm_cpu *bm_machine_find_cpu(const bindmap_machine_t *machine, int o
 int bm_machine_object_cpus(const bindmap_machine_t *machine, bindmap_level_t level, int index,
                            hwloc_bitmap_t cpus);
 
+/* Count the cores that have a CPU in mask. A CPU without a Core object counts as a core. */
+int bm_machine_count_cores(const bindmap_machine_t *machine, hwloc_const_bitmap_t mask);
+
 /* Whether the machine has a NIC that ranks can get. */
 static inline bool bm_machine_has_nic(const bindmap_machine_t *machine)
 {

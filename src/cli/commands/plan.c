@@ -19,6 +19,13 @@
 #define RANKFILE_OPTIONS "--use-hwthread-cpus --rankfile %s"
 #endif
 
+/* MVAPICH 2 and 3 bind the ranks again in MPI_Init, unless they are told not to. */
+#if defined MVAPICH2_VERSION || defined MVAPICH_VERSION
+#define HYDRA_OPTIONS "-genv MV2_ENABLE_AFFINITY 0 -genv MVP_ENABLE_AFFINITY 0 "
+#else
+#define HYDRA_OPTIONS ""
+#endif
+
 struct plan {
     struct bm_place_options place_options;
     struct cli_output output;
@@ -82,6 +89,12 @@ static bindmap_status_t emit_slurm(const struct plan *plan, enum bm_memory_polic
     return status;
 }
 
+static void emit_hydra(const struct plan *plan)
+{
+    fputs(HYDRA_OPTIONS, stdout);
+    bm_emit_hydra(stdout, &plan->node.masks);
+}
+
 /* Print the launcher options that apply the plan. A memory policy can be passed only to Slurm, but
  * the policy `local` is the kernel's default and needs no option. */
 static int emit(const struct plan *plan)
@@ -95,7 +108,9 @@ static int emit(const struct plan *plan)
     else if (request->memory > BM_MEMORY_LOCAL)
         status = refuse_memory(plan);
     else if (strcasecmp(plan->emit, "hydra") == 0)
-        bm_emit_hydra(stdout, &plan->node.masks);
+        emit_hydra(plan);
+    else if (strcasecmp(plan->emit, "intelmpi") == 0)
+        bm_emit_intelmpi(stdout, &plan->node.masks);
     else if (!bm_emit_openmpi(stdout, plan->node.requests.machine, &plan->node.masks))
         status = emit_rankfile(plan);
     if (status != BINDMAP_OK)
@@ -128,8 +143,9 @@ static int check_usage(const struct plan *plan)
     if (!plan->emit)
         return CLI_OK;
     if (strcasecmp(plan->emit, "hydra") != 0 && strcasecmp(plan->emit, "openmpi") != 0 &&
-        strcasecmp(plan->emit, "slurm") != 0)
-        return cli_fail(CLI_USAGE, "--emit: '%s' is not hydra, openmpi or slurm", plan->emit);
+        strcasecmp(plan->emit, "slurm") != 0 && strcasecmp(plan->emit, "intelmpi") != 0)
+        return cli_fail(CLI_USAGE, "--emit: '%s' is not hydra, intelmpi, openmpi or slurm",
+                        plan->emit);
     if (plan->output.json || plan->output.svg)
         return cli_fail(CLI_USAGE, "--emit prints only the options; ask for %s in another run",
                         plan->output.json ? "--json" : "--svg");
@@ -144,7 +160,8 @@ int cli_plan(int argc, char **argv)
         {"ranks", "N", "ranks on each node", .letter = 'n', .number = &plan.node.requests.count,
          .min = 1, .max = BM_MAX_NODE_RANKS},
         CLI_PLACE_OPTIONS(plan.place_options),
-        {"emit", "LAUNCHER", "print the options for hydra, openmpi or slurm", .text = &plan.emit},
+        {"emit", "LAUNCHER", "print the options for hydra, intelmpi, openmpi or slurm",
+         .text = &plan.emit},
         {"hosts", "A,B,...", "hosts in Open MPI's rankfile (default: this one)",
          .text = &plan.hosts},
         CLI_OUTPUT_OPTIONS(plan.output),

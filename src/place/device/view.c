@@ -43,13 +43,19 @@ static bool setting_is(const char *name, const char *value)
 }
 
 /* Whether Level Zero numbers whole cards instead of their tiles. ZE_FLAT_DEVICE_HIERARCHY decides.
- * If that is not set, a mask with an entry like "1.0" (card 1, tile 0) implies cards. */
+ * Without it, Intel's runtime numbers tiles on the Data Center GPU Max, of which some models have
+ * just one, and cards on all other GPUs. */
 static bool numbers_cards(const bindmap_machine_t *machine)
 {
-    const char *mode = bm_setting("ZE_FLAT_DEVICE_HIERARCHY"),
-               *mask = bm_setting(*level_zero_lists);
-    return vendor_of(machine) == BM_VENDOR_INTEL &&
-           (mode ? strcmp(mode, "COMPOSITE") == 0 : mask && strchr(mask, '.'));
+    const char *mode = "ZE_FLAT_DEVICE_HIERARCHY";
+    if (vendor_of(machine) != BM_VENDOR_INTEL || setting_is(mode, "FLAT") ||
+        setting_is(mode, "COMBINED"))
+        return false;
+    const struct bm_device *gpu = bm_machine_devices(machine);
+    while (!bm_device_is_usable(gpu, BM_DEVICE_GPU))
+        gpu++;
+    bool is_max = gpu->part_count || gpu->product >> 4 == 0xbd || gpu->product == 0xb6e;
+    return setting_is(mode, "COMPOSITE") || !is_max;
 }
 
 static const char *next_entry(const char *entry)
@@ -89,10 +95,8 @@ static void read_default_view(const bindmap_machine_t *machine,
     for (int16_t i = 0; i < machine->device_count && view->count < BM_MAX_GPUS; i++) {
         if (!bm_device_is_usable(&devices[i], BM_DEVICE_GPU) || (skips_tiles && devices[i].part))
             continue;
-        if (labels && labels[i].file[0] && access(labels[i].file, R_OK | W_OK) != 0) {
-            view->is_chosen = true;
+        if (labels && labels[i].file[0] && access(labels[i].file, R_OK | W_OK) != 0)
             continue;
-        }
         view->gpu[view->count++] = i;
         is_recorded &= devices[i].order >= 0;
         are_alike &= devices[i].product == devices[view->gpu[0]].product;
@@ -132,7 +136,7 @@ static void append(struct bm_gpu_view *view, int gpu)
 static void apply_list(const bindmap_machine_t *machine, const struct bm_device_label *labels,
                        const char *list, struct bm_gpu_view *view)
 {
-    struct bm_gpu_view listed = {.is_ordered = true, .is_chosen = true, .openable = view->openable};
+    struct bm_gpu_view listed = {.is_ordered = true, .openable = view->openable};
     for (list += strspn(list, " \t"); *list; list = next_entry(list)) {
         int gpu = -1;
         if (isdigit((unsigned char) *list)) {
@@ -164,20 +168,30 @@ static const char *find_entry(const char *entry, int number)
     return NULL;
 }
 
+/* Return the first tile of gpu, which has this device number, that a ZE_AFFINITY_MASK names, or -1.
+ * Entries like "1.0" (card 1, tile 0) count only if the runtime numbers cards. */
+static int find_tile(const bindmap_machine_t *machine, const char *mask, int number, int gpu)
+{
+    int tiles = bm_machine_devices(machine)[gpu].part_count, first = -1;
+    for (; (mask = find_entry(mask, number)); mask = next_entry(mask)) {
+        const char *dot = mask + strspn(mask, "0123456789");
+        long tile = *dot == '.' ? strtol(dot + 1, NULL, 10) : 0;
+        bool exists = tile == 0 || (tile > 0 && tile < tiles && gpu + tile < machine->device_count);
+        if (exists && (*dot != '.' || numbers_cards(machine)) && (first < 0 || tile < first))
+            first = (int) tile;
+    }
+    return first;
+}
+
 /* Narrow view by ZE_AFFINITY_MASK. Level Zero keeps its own order, whatever that of the mask, and
  * skips entries that name no device. */
 static void apply_mask(const bindmap_machine_t *machine, const char *mask, struct bm_gpu_view *view)
 {
-    struct bm_gpu_view listed = {.is_ordered = true, .is_chosen = true, .openable = view->openable};
+    struct bm_gpu_view listed = {.is_ordered = true, .openable = view->openable};
     for (int number = 0; number < view->count; number++) {
-        const char *entry = find_entry(mask, number);
-        if (!entry)
-            continue;
-        const char *dot = entry + strspn(entry, "0123456789");
-        long tile = *dot == '.' && numbers_cards(machine) ? strtol(dot + 1, NULL, 10) : 0;
-        int gpu = view->gpu[number], tiles = bm_machine_devices(machine)[gpu].part_count;
-        bool exists = tile > 0 && tile < tiles && gpu + tile < machine->device_count;
-        append(&listed, exists ? gpu + (int) tile : gpu);
+        int tile = find_tile(machine, mask, number, view->gpu[number]);
+        if (tile >= 0)
+            append(&listed, view->gpu[number] + tile);
     }
     *view = listed;
 }
@@ -267,6 +281,14 @@ static bool put_list_entry(FILE *out, const bindmap_machine_t *machine,
     else
         fprintf(out, ",%s", uuid);
     return all->is_ordered || *uuid;
+}
+
+bindmap_status_t bm_gpu_view_keep(const struct bm_gpu_view *view)
+{
+    /* A view of unknown order is in PCI order. A list's numbers would change their meaning. */
+    if (view->is_ordered || getenv(*cuda_lists))
+        return BINDMAP_OK;
+    return setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0) == 0 ? BINDMAP_OK : bm_fail_memory();
 }
 
 bindmap_status_t bm_gpu_view_write(const bindmap_machine_t *machine,

@@ -15,7 +15,6 @@ struct bm_gpu_view {
     /* Whether the runtime's order is known. It is not for NVIDIA GPUs of different models in CUDA's
      * default order, "fastest first". */
     bool is_ordered;
-    bool is_chosen;   /* a variable or a cgroup limits or reorders the GPUs */
     int16_t openable; /* how many GPUs the runtime would show if no variable listed any */
     char mig[64];     /* the MIG instance that CUDA would use, in place of any GPU; or empty */
     int16_t gpu[BM_MAX_GPUS];
@@ -43,6 +42,10 @@ bool bm_gpu_list_is_unordered(const bindmap_machine_t *machine);
 /* Share the MIG instances in this process's CUDA_VISIBLE_DEVICES among count ranks, and write to
  * uuid the instance of the rank at position. Returns false if the variable lists no instance. */
 bool bm_mig_choose(int position, int count, char uuid[64]);
+
+/* Make sure that the runtime numbers the GPUs as in view, which is that of this process, and change
+ * no list. Not thread-safe. */
+bindmap_status_t bm_gpu_view_keep(const struct bm_gpu_view *view);
 
 /* Set the variables of this process so that its runtime shows the count GPUs in gpus, in that
  * order. All must be in its present view. Not thread-safe. */

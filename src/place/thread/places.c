@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 #include "util/error.h"
-#include "util/settings.h"
 
 /* The CPUs of the mask in one object. */
 struct object {
@@ -151,12 +150,6 @@ bindmap_status_t bm_places_default(const bindmap_machine_t *machine, const uint6
     request.level = threads > places->count ? BINDMAP_PU : BINDMAP_CORE;
     bm_masks_free(places);
     return bm_places_make(machine, mask, &request, places);
-}
-
-int bm_default_threads(void)
-{
-    int threads = bm_setting_int("OMP_NUM_THREADS", 0);
-    return threads < BM_MAX_THREADS ? threads : BM_MAX_THREADS;
 }
 
 char *bm_places_format(const struct bm_masks *places)

@@ -2,10 +2,9 @@
 #ifndef BM_PLACE_THREAD_PLACES_H
 #define BM_PLACE_THREAD_PLACES_H
 
+#include "place/thread/counts.h"
 #include "topo/cpulist.h"
 #include "topo/machine.h"
-
-#define BM_MAX_THREADS 65536
 
 struct bm_places_request {
     int threads;           /* 0 for one on each object of level */
@@ -23,9 +22,6 @@ bindmap_status_t bm_places_make(const bindmap_machine_t *machine, const uint64_t
  * cores are too few. With threads 0, there is one thread on each core. */
 bindmap_status_t bm_places_default(const bindmap_machine_t *machine, const uint64_t *mask,
                                    int threads, struct bm_masks *places);
-
-/* Return the value of OMP_NUM_THREADS, limited to BM_MAX_THREADS, or 0 if it has none. */
-int bm_default_threads(void);
 
 /* Return places as a value for OMP_PLACES, such as "{0,8},{1,9}", or NULL if memory ran out. The
  * caller frees it. */
