@@ -62,9 +62,8 @@ static int count_flux_tasks(void)
  * variables are added to the job id. */
 #define ORTE_JOB "OMPI_MCA_orte_hnp_uri", "OMPI_MCA_orte_precondition_transports"
 
-/* If the markers of several launchers are set, and this process's ancestors do not show which is
- * the innermost, the first matching row wins. The four strings after the markers are the variables
- * for the rank, size, local rank and local size. */
+/* The four strings after the markers are the variables for the rank, size, local rank and local
+ * size. If the evidence for two launchers is equal, the first row wins. */
 /* clang-format off */
 static const struct bm_launcher_type types[] = {
     {"torchrun", "torchrun", {"TORCHELASTIC_RUN_ID", "LOCAL_RANK"},
@@ -77,18 +76,24 @@ static const struct bm_launcher_type types[] = {
      .job = {ORTE_JOB}, .node = "PMIX_SERVER_URI2",
      .needs_namespace = true, .binds_to_objects = true, .makes_terminal = true},
     {"hydra", "MPICH's mpiexec", {"MPI_LOCALRANKID"},
-     "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", .proxy_socket = "PMI_FD"},
+     "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", .daemon = "hydra_pmi_proxy",
+     .proxy_socket = "PMI_FD"},
+    {"intelmpi", "Intel MPI's mpiexec", {"MPI_LOCALRANKID", "I_MPI_INFO_NP"},
+     "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", .daemon = "hydra_pmi_proxy",
+     .proxy_socket = "PMI_FD", .binds_to_objects = true},
     {"pals", "PALS's mpiexec", {"PALS_LOCAL_RANKID"},
      "PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE",
-     .job = {"PALS_APID"}, .node = "PALS_NODEID",
+     .daemon = "palsd", .job = {"PALS_APID"}, .node = "PALS_NODEID",
      .mpi_advice = "an MPI with the PMI or PMIx of PALS", .binds_to_objects = true},
     {"flux", "Flux", {"FLUX_TASK_LOCAL_ID"},
      "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", .count_local = count_flux_tasks,
-     .job = {"FLUX_JOB_ID"}, .node = "FLUX_URI", .gpu_list = "CUDA_VISIBLE_DEVICES",
+     .daemon = "flux-shell", .job = {"FLUX_JOB_ID"}, .node = "FLUX_URI",
+     .gpu_list = "CUDA_VISIBLE_DEVICES",
      .mpi_advice = "flux run -o pmi=pmix for Open MPI 5, or else -o pmi=simple"},
     /* A batch script has SLURM_PROCID too, but only a task of srun has SLURM_STEP_NUM_TASKS. */
     {"slurm", "srun", {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
      "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", .count_local = count_slurm_tasks,
+     .daemon = "slurmstepd",
      .job = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_CLUSTER_NAME"}, .node = "SLURM_NODEID",
      .mpi_advice = "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH",
      .read_mask = read_slurm_mask, .has_unbound_daemon = true},
@@ -111,26 +116,61 @@ static bool is_launcher(pid_t process, const struct bm_launcher_type *type)
     return !bm_process_has_our_values(process, variables, sizeof variables / sizeof *variables);
 }
 
-/* Launchers can be nested, and then the markers of all of them are set. In that case, walk up the
- * ancestors until one of them is found to be a launcher. */
-static const struct bm_launcher_type *find_innermost(void)
-{
-    const struct bm_launcher_type *first = NO_LAUNCHER;
-    int count = 0;
-    for (const struct bm_launcher_type *type = types; type < NO_LAUNCHER; type++)
-        if (has_markers(type) && count++ == 0)
-            first = type;
-    for (pid_t process = getppid(); count > 1 && process > 0; process = bm_process_parent(process))
-        for (const struct bm_launcher_type *type = first; type < NO_LAUNCHER; type++)
-            if (has_markers(type) && is_launcher(process, type))
-                return type;
-    return first;
-}
-
 /* The number in a variable, or -1 if it is unset. Returns if_none if variable is NULL. */
 static int number_in(const char *variable, int if_none)
 {
     return variable ? bm_setting_int(variable, -1) : if_none;
+}
+
+static int count_local_ranks(const struct bm_launcher_type *type)
+{
+    return type->count_local ? type->count_local() : number_in(type->local_size, 1);
+}
+
+/* Rate the evidence that process, which has set the variables of several launchers, is one of this
+ * type. For example, Slurm sets some of PALS's variables on an HPE Cray. The strongest evidence is
+ * the name of the process. Next is the number of local ranks, which borrowed variables do not give,
+ * and which is larger for an inner launcher. Last is how many of the type's markers are new, and
+ * not left over from an outer job. process is 0 if it is not visible. */
+static int64_t rate_evidence(pid_t process, const struct bm_launcher_type *type)
+{
+    bool has_name = type->daemon && bm_process_has_name(process, type->daemon);
+    int new_markers = !bm_process_has_our_values(process, &type->markers[0], 1) +
+                      !bm_process_has_our_values(process, &type->markers[1], 1);
+    return (int64_t) has_name << 40 | ((int64_t) count_local_ranks(type) + 1) << 2 | new_markers;
+}
+
+/* Return the type of launcher that process is, or NO_LAUNCHER if it only passed variables on. */
+static const struct bm_launcher_type *type_of_ancestor(pid_t process)
+{
+    const struct bm_launcher_type *best = NO_LAUNCHER;
+    int64_t most = -1;
+    for (const struct bm_launcher_type *type = types; type < NO_LAUNCHER; type++) {
+        int64_t evidence =
+            has_markers(type) && is_launcher(process, type) ? rate_evidence(process, type) : -1;
+        if (evidence > most) {
+            best = type;
+            most = evidence;
+        }
+    }
+    return best;
+}
+
+/* Launchers can be nested, and then the markers of all of them are set. In that case, walk up the
+ * ancestors until one of them is found to be a launcher. */
+static const struct bm_launcher_type *find_innermost(void)
+{
+    const struct bm_launcher_type *found = NO_LAUNCHER;
+    int count = 0;
+    for (const struct bm_launcher_type *type = types; type < NO_LAUNCHER; type++)
+        if (has_markers(type) && count++ == 0)
+            found = type;
+    if (count < 2)
+        return found;
+    pid_t process = getppid();
+    while ((found = type_of_ancestor(process)) == NO_LAUNCHER && process > 0)
+        process = bm_process_parent(process);
+    return found;
 }
 
 static int count_granted_gpus(const struct bm_launcher_type *type)
@@ -150,7 +190,7 @@ struct bm_launcher bm_launcher_detect(void)
         .rank = number_in(type->rank, 0),
         .size = number_in(type->size, 1),
         .local_rank = number_in(type->local_rank, 0),
-        .local_size = type->count_local ? type->count_local() : number_in(type->local_size, 1),
+        .local_size = count_local_ranks(type),
         .granted_cpus = bm_setting_int("SLURM_CPUS_ON_NODE", 0),
         .granted_gpus = count_granted_gpus(type),
     };

@@ -14,6 +14,7 @@ struct bm_launcher_type {
     const char *title;      /* its name in messages */
     const char *markers[2]; /* variables that are set in every process that it starts */
     const char *rank, *size, *local_rank, *local_size;
+    const char *daemon;       /* the name of the process that starts its ranks, if that is fixed */
     const char *job[3];       /* variables that, with the PMIx namespace, identify a job */
     const char *node;         /* a variable that differs between the nodes of a job */
     const char *proxy_socket; /* a variable with the descriptor of a socket to Hydra's proxy */
@@ -30,7 +31,8 @@ struct bm_launcher_type {
     bool has_unbound_daemon; /* its daemon is not bound, so its mask is not the job's */
     bool makes_terminal;     /* rank 0 gets a terminal even if the output goes to a file */
     /* Its ranks are PyTorch workers and not an MPI job. They fork data loaders, get
-     * OMP_NUM_THREADS=1 by default, and use the GPU whose number is their local rank. */
+     * OMP_NUM_THREADS=1 by default, and use the GPU whose number is their local rank. With
+     * --virtual-local-rank, that is 0 in all of them. */
     bool runs_pytorch;
 };
 

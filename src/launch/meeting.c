@@ -10,7 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "launch/claims.h"
 #include "launch/process.h"
+#include "launch/proxies.h"
 #include "topo/cpulist.h"
 #include "util/error.h"
 #include "util/hash.h"
@@ -21,17 +23,18 @@
 #define DEFAULT_SECONDS 120
 #define RETRY_MS 2
 
-/* Hydra starts one proxy for each entry of its host list, so a node that is listed twice has two,
- * and each counts only its own ranks. In a job with several proxies, the hub waits at least this
- * long for more of them to start on its node. If a proxy starts later still, its hub sees the
- * earlier proxies and times out waiting for their ranks. The job then fails, instead of placing two
- * ranks on the same cores. */
+/* A node that Hydra's host list names twice has two proxies. Nothing tells a rank whether another
+ * is on its way: PMI's process mapping counts the two as different nodes, and once a rank has used
+ * PMI, Hydra ends the job unless the program finalizes it. So the hub waits this long for a sign of
+ * more proxies. The ranks of a proxy that shows up later still hold a meeting of their own, and
+ * keep off the claimed CPUs as another job would. */
 #define PROXY_GRACE_MS 400
 
 /* What a rank sends to the hub after it connects. */
 struct join_request {
-    int32_t rank, local_rank, local_size;
-    /* The pid of the Hydra proxy that counted local_size; 0 if a node has just one. */
+    int32_t sort_key; /* the ranks are numbered in the order of this */
+    int32_t local_rank, local_size;
+    /* The number of the Hydra proxy that counted local_size; 0 if a node has just one. */
     int32_t proxy;
 };
 
@@ -50,26 +53,23 @@ struct member {
 struct members {
     struct member *list;
     int count;
-    int proxies;  /* how many proxies the members came from */
-    int expected; /* how many ranks those proxies started in all */
+    int expected; /* how many ranks the members' proxies started in all */
 };
 
-/* Return the name of the hub's socket, which is the same for all ranks of this job on this node.
- * Also set *proxy to the pid of this process's Hydra proxy if the node may have several, and
- * otherwise to 0. */
-static struct bm_socket_name find_address(const struct bm_launcher *launcher, pid_t *proxy)
+/* Set meeting->job and meeting->proxy. Returns the number of this process's Hydra proxy if the node
+ * may have several, and otherwise 0. */
+static int identify_job(const struct bm_launcher *launcher, struct bm_meeting *meeting)
 {
     const struct bm_launcher_type *type = launcher->type;
-    pid_t parent = type->proxy_socket ? bm_launcher_process(launcher) : 0;
+    pid_t proxy = meeting->proxy = type->proxy_socket ? bm_launcher_process(launcher) : 0;
     struct bm_id job = bm_launcher_hash_job(launcher, BM_ID_NONE);
-    bool is_named = parent > 0 && bm_proxy_job_id(parent, &job);
-    *proxy = is_named && launcher->local_size < launcher->size ? parent : 0;
+    bool is_named = proxy > 0 && bm_proxy_job_id(proxy, &job);
     if (!is_named)
-        job = bm_hash(bm_process_hash(parent, job), &launcher->local_size, sizeof(int));
+        job = bm_hash(bm_process_hash(proxy, job), &launcher->local_size, sizeof(int));
     if (type->needs_namespace)
         job = bm_hash_text(job, getenv("PMIX_NAMESPACE"));
-    job = bm_hash_text(job, type->node ? getenv(type->node) : NULL);
-    return bm_socket_name("place", job.word[0]);
+    meeting->job = bm_hash_text(job, type->node ? getenv(type->node) : NULL);
+    return is_named && launcher->local_size < launcher->size ? bm_proxy_number(proxy) : 0;
 }
 
 static int64_t now_ms(void)
@@ -123,7 +123,7 @@ static bindmap_status_t transfer(const struct bm_meeting *meeting, int rank, boo
 static int compare_members(const void *left, const void *right)
 {
     const struct join_request *a = left, *b = right;
-    return a->proxy ? a->rank - b->rank : a->local_rank - b->local_rank;
+    return a->sort_key - b->sort_key;
 }
 
 /* Add a rank to members. Returns false if there is no room, or if a member has the same proxy and
@@ -140,7 +140,6 @@ static bool add_member(struct members *members, struct join_request request, int
     }
     if (members->count == BM_MAX_NODE_RANKS || request.local_size > BM_MAX_NODE_RANKS)
         return false;
-    members->proxies += is_new_proxy;
     members->expected += is_new_proxy ? request.local_size : 0;
     members->list[members->count++] = (struct member){request, socket};
     return true;
@@ -165,7 +164,7 @@ static bindmap_status_t fail_incomplete(const struct bm_meeting *meeting, struct
         return bm_fail(
             BINDMAP_ERR_LAUNCHER,
             "the host list names this node twice, and its other ranks did not come within "
-            "%d s: they need --place too, or started far earlier",
+            "%d s: they need --place too",
             meeting->seconds);
     qsort(members->list, (size_t) members->count, sizeof *members->list, compare_members);
     int rank = 0;
@@ -174,16 +173,42 @@ static bindmap_status_t fail_incomplete(const struct bm_meeting *meeting, struct
     return fail_absent(meeting, rank);
 }
 
+static uint64_t proxy_flag(const struct bm_meeting *meeting, int number)
+{
+    return bm_hash(meeting->job, &number, sizeof number).word[0];
+}
+
+static bool has_proxy(const struct members *members, int number)
+{
+    for (int i = 0; i < members->count; i++)
+        if (members->list[i].request.proxy == number)
+            return true;
+    return false;
+}
+
+/* Whether the node has a proxy whose ranks are still to come. A hub raises a flag for each proxy of
+ * its meeting. If ours has no flag, it came too late for the meeting of those that have one. */
+static bool lacks_proxy(const struct bm_meeting *meeting, const struct members *members)
+{
+    int numbers[BM_MAX_PROXIES];
+    bool is_late = !bm_claims_has_flag(proxy_flag(meeting, members->list[0].request.proxy));
+    for (int i = bm_proxies_list(meeting->proxy, numbers) - 1; i >= 0; i--)
+        if (!has_proxy(members, numbers[i]) &&
+            !(is_late && bm_claims_has_flag(proxy_flag(meeting, numbers[i]))))
+            return true;
+    return false;
+}
+
 /* Accept connections until all ranks of the node have joined. The timeout restarts with each new
  * member. */
 static bindmap_status_t accept_all(const struct bm_meeting *meeting, struct members *members,
                                    int listener)
 {
-    pid_t proxy = members->list[0].request.proxy;
+    int proxy = members->list[0].request.proxy;
     for (int64_t start = now_ms(), latest = start;;) {
         bool is_complete = members->count >= members->expected;
-        if (is_complete && (!proxy || (now_ms() >= start + PROXY_GRACE_MS &&
-                                       members->proxies >= bm_proxy_count(proxy))))
+        if (is_complete &&
+            (!proxy || (now_ms() >= start + PROXY_GRACE_MS && !lacks_proxy(meeting, members))))
             return BINDMAP_OK;
         if (now_ms() > latest + meeting->seconds * (int64_t) 1000)
             return fail_incomplete(meeting, members);
@@ -228,10 +253,12 @@ static bindmap_status_t run_hub(struct bm_meeting *meeting, struct join_request 
                               : listen(listener, SOMAXCONN) != 0 ? fail_socket()
                                                                  : BINDMAP_OK;
     if (status == BINDMAP_OK) {
-        members = (struct members){members.list, 1, 1, request.local_size};
+        members = (struct members){members.list, 1, request.local_size};
         *members.list = (struct member){request, -1};
         status = accept_all(meeting, &members, listener);
     }
+    for (int i = 0; status == BINDMAP_OK && request.proxy && i < members.count; i++)
+        bm_claims_raise_flag(proxy_flag(meeting, members.list[i].request.proxy));
     close(listener);
     if (status == BINDMAP_OK)
         status = reply_to_all(meeting, &members);
@@ -272,13 +299,17 @@ static bindmap_status_t join_hub(struct bm_meeting *meeting, struct join_request
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_meeting *meeting)
+bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, bool is_in_rank_order,
+                                 struct bm_meeting *meeting)
 {
     int seconds = bm_setting_int(TIMEOUT_VARIABLE, 0);
     *meeting = (struct bm_meeting){launcher->local_rank, launcher->local_size,
                                    .seconds = seconds ? seconds : DEFAULT_SECONDS};
-    struct join_request request = {launcher->rank, launcher->local_rank, launcher->local_size, 0};
-    struct bm_socket_name address = find_address(launcher, &request.proxy);
+    int proxy = identify_job(launcher, meeting);
+    struct join_request request = {proxy || is_in_rank_order ? launcher->rank
+                                                             : launcher->local_rank,
+                                   launcher->local_rank, launcher->local_size, proxy};
+    struct bm_socket_name address = bm_socket_name("place", meeting->job.word[0]);
     meeting->is_hub = meeting->size == 1 && !request.proxy;
     bindmap_status_t status = BINDMAP_OK;
     int64_t end = now_ms() + meeting->seconds * (int64_t) 1000;

@@ -18,11 +18,15 @@ struct bm_meeting {
     int seconds;
     /* At the hub, one for each rank and -1 for itself; elsewhere only [0], to the hub. */
     int *sockets;
+    struct bm_id job; /* the same for all ranks of this job on this node */
+    pid_t proxy;      /* the Hydra proxy that started this rank, or 0 */
 };
 
-/* Connect the ranks of this node, and wait until all have joined. Call bm_meeting_close afterwards,
+/* Connect the ranks of this node, and wait until all have joined. They are numbered in the order of
+ * their local ranks or, with is_in_rank_order, of their ranks. Call bm_meeting_close afterwards,
  * also on failure. */
-bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, struct bm_meeting *meeting);
+bindmap_status_t bm_meeting_open(const struct bm_launcher *launcher, bool is_in_rank_order,
+                                 struct bm_meeting *meeting);
 
 /* Copy size bytes from the hub to the others. */
 bindmap_status_t bm_meeting_bcast(const struct bm_meeting *meeting, void *bytes, size_t size);

@@ -1,14 +1,18 @@
 /* Implements bindmap run --place in each rank. The ranks of a node open a meeting, and its hub
  * discovers the machine for all of them. They then exchange their requests, and each rank computes
- * the same plan and applies its own part. */
+ * the same plan, applies its own part, and claims its CPUs. */
 #include "launch/place_self.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "audit/text.h"
+#include "launch/claims.h"
 #include "launch/meeting.h"
+#include "launch/process.h"
 #include "topo/discover.h"
 #include "util/settings.h"
 
@@ -16,6 +20,7 @@ struct placing {
     struct bm_meeting meeting;
     bool is_agreed; /* all ranks of the node know the latest status */
     struct bm_node_plan node;
+    uint32_t job; /* the number under which the ranks claim their CPUs */
 };
 
 static bindmap_status_t agree(struct placing *placing, bindmap_status_t status)
@@ -46,6 +51,49 @@ static bindmap_status_t share_machine(struct placing *placing)
     if (!placing->node.requests.machine && !(placing->node.requests.machine = malloc(head.size)))
         return bm_fail_memory();
     return bm_meeting_bcast(&placing->meeting, placing->node.requests.machine, head.size);
+}
+
+/* Read the claims of other jobs at the hub, and broadcast them with a number for this job. The hub
+ * keeps its turn until all ranks have made their own claims. */
+static bindmap_status_t share_claims(struct placing *placing)
+{
+    struct bm_node_requests *requests = &placing->node.requests;
+    const bindmap_machine_t *machine = requests->machine;
+    if (!(requests->claims = calloc((size_t) machine->cpu_count, sizeof *requests->claims)))
+        return bm_fail_memory();
+    if (placing->meeting.is_hub) {
+        placing->job = (uint32_t) bm_process_hash(getpid(), placing->meeting.job).word[0];
+        bm_claims_take_turn();
+        for (int i = 0; i < machine->cpu_count; i++)
+            requests->claims[i] = bm_claims_count(machine->cpu[i].os);
+    }
+    bindmap_status_t status =
+        bm_meeting_bcast(&placing->meeting, &placing->job, sizeof placing->job);
+    return status == BINDMAP_OK
+               ? bm_meeting_bcast(&placing->meeting, requests->claims, (size_t) machine->cpu_count)
+               : status;
+}
+
+/* Warn if the plan has CPUs that another job has claimed. */
+static void warn_of_other_jobs(const struct bm_node_plan *node, bm_message_fn *print_message)
+{
+    const bindmap_machine_t *machine = node->requests.machine;
+    struct bm_index_set shared = {0};
+    bool shares = false;
+    for (int i = 0; node->requests.claims && i < machine->cpu_count; i++)
+        for (int rank = 0; node->requests.claims[i] && rank < node->masks.count; rank++)
+            if (hwloc_bitmap_isset(node->masks.mask[rank], (unsigned) machine->cpu[i].os))
+                shares |= bm_index_set_add(&shared, machine->cpu[i].os);
+    if (!shares)
+        return;
+    char host[BM_NAME_SIZE] = "", list[64], line[BM_ERROR_SIZE];
+    gethostname(host, sizeof host - 1);
+    bm_list_mask(list, sizeof list, shared.word, machine->mask_words);
+    snprintf(line, sizeof line,
+             "too few cores of %s are free, so this job shares CPU%s %s with another placed job; "
+             "--threads or --within makes a job leave cores for others",
+             host, strpbrk(list, ",-") ? "s" : "", list);
+    print_message("warning", line);
 }
 
 /* Parse length bytes of text as a number, or as the name of a variable that holds one. Returns -1
@@ -93,6 +141,10 @@ static bindmap_status_t find_local_numbers(const char *given, struct bm_launcher
         return bm_fail(BINDMAP_ERR_INPUT,
                        "the variables of %s do not say which ranks share this node; " HOW_TO_NUMBER,
                        launcher->type->title);
+    } else if (launcher->type->runs_pytorch && launcher->rank >= 0) {
+        /* LOCAL_RANK may be 0 in all workers. The ranks of a node are consecutive, so this gives
+         * each a number of its own, and the meeting then puts them in order. */
+        launcher->local_rank = launcher->rank % launcher->local_size;
     }
     return BINDMAP_OK;
 }
@@ -104,8 +156,10 @@ static bindmap_status_t place(struct placing *placing, struct bm_launcher *launc
 {
     struct bm_node_plan *node = &placing->node;
     bindmap_status_t status = find_local_numbers(place_options->local_rank, launcher);
+    bool is_in_rank_order =
+        launcher->type->runs_pytorch && !place_options->local_rank && launcher->rank >= 0;
     if (status != BINDMAP_OK ||
-        (status = bm_meeting_open(launcher, &placing->meeting)) != BINDMAP_OK ||
+        (status = bm_meeting_open(launcher, is_in_rank_order, &placing->meeting)) != BINDMAP_OK ||
         (status = share_machine(placing)) != BINDMAP_OK)
         return status;
     int rank = placing->meeting.rank;
@@ -117,10 +171,13 @@ static bindmap_status_t place(struct placing *placing, struct bm_launcher *launc
     placing->is_agreed = false;
     status = bm_meeting_allgather(&placing->meeting, node->requests.bytes,
                                   bm_rank_request_size(&node->requests));
-    if (status != BINDMAP_OK)
+    bool is_real = !node->requests.flags;
+    if (status != BINDMAP_OK || (is_real && (status = share_claims(placing)) != BINDMAP_OK))
         return status;
     if ((status = bm_node_plan_make(node, "")) == BINDMAP_OK)
-        status = bm_node_plan_apply(node, rank, place_options->exports_nic);
+        status = bm_node_plan_apply(node, rank, place_options);
+    if (status == BINDMAP_OK && is_real)
+        bm_claims_make(placing->job, node->masks.mask[rank]);
     return agree(placing, status);
 }
 
@@ -136,6 +193,10 @@ bindmap_status_t bm_place_self(const struct bm_place_options *place_options,
                           .runs_pytorch = launcher.type->runs_pytorch},
         .node.is_lenient = true};
     bindmap_status_t status = place(&placing, &launcher, place_options);
+    if (placing.meeting.is_hub && placing.node.requests.claims)
+        bm_claims_end_turn();
+    if (status == BINDMAP_OK && placing.meeting.is_hub)
+        warn_of_other_jobs(&placing.node, print_message);
     if (status == BINDMAP_OK && placing.node.warning[0] && launcher.rank <= 0 &&
         placing.meeting.rank == 0)
         print_message("warning", placing.node.warning);

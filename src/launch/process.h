@@ -9,6 +9,15 @@
 
 /* The parent of process, or 0 if it is not visible. */
 pid_t bm_process_parent(pid_t process);
+/* Whether process has this name, of at most 15 characters. Unlike its environment, the name of
+ * another user's process can be read. */
+bool bm_process_has_name(pid_t process, const char *name);
+/* Write the command line of process to text, with a space after each word. What does not fit is cut
+ * off. */
+void bm_process_command(pid_t process, char *text, size_t size);
+/* A number for the namespace of process that is of a kind such as "net", or 0 if it is not visible.
+ * Process 0 is the caller. */
+uint64_t bm_process_namespace(pid_t process, const char *kind);
 /* The process at the other end of a Unix socket, or 0 if it is not visible. */
 pid_t bm_process_at_socket(int socket);
 
@@ -24,9 +33,5 @@ struct bm_id bm_process_hash(pid_t process, struct bm_id id);
  * command line of its proxy has the address of mpiexec and the number of the process group, which
  * are the same on every host. Returns false if they are not there. */
 bool bm_proxy_job_id(pid_t proxy, struct bm_id *job);
-
-/* The number of proxies of the same job as proxy that run on this host. There is one for each time
- * that the host list names the host. */
-int bm_proxy_count(pid_t proxy);
 
 #endif
