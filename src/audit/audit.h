@@ -7,6 +7,7 @@
 
 #include "audit/finding.h"
 #include "place/device/assign.h"
+#include "topo/quota.h"
 
 struct bm_gpu_use {
     int32_t device; /* a position among the devices of the rank's machine */
@@ -16,19 +17,22 @@ struct bm_gpu_use {
 
 /* The settings of a rank that are kept as text. */
 enum bm_resource_text {
-    BM_TEXT_PLACES,    /* OMP_PLACES */
-    BM_TEXT_PROC_BIND, /* OMP_PROC_BIND */
-    BM_TEXT_MEMORY,    /* its memory policy, as in place/memory.h */
-    BM_TEXT_WITHIN,    /* the job's CPUs on the node, if it does not have all allowed ones */
-    BM_TEXT_MIG,       /* the UUID of its MIG instance */
+    BM_TEXT_PLACES,           /* OMP_PLACES */
+    BM_TEXT_PROC_BIND,        /* OMP_PROC_BIND */
+    BM_TEXT_MEMORY,           /* its memory policy, as in place/memory.h */
+    BM_TEXT_WITHIN,           /* the job's CPUs on the node, if it does not have all allowed ones */
+    BM_TEXT_MIG,              /* the UUID of its MIG instance */
+    BM_TEXT_THREAD_VARIABLES, /* as from bm_thread_variables_list */
+    BM_TEXT_CLAIMED,          /* the CPUs of its mask that another placed job has claimed */
     BM_TEXTS
 };
 
 /* What one rank uses besides the CPUs in its mask. */
 struct bm_rank_resources {
-    int threads; /* 0 if not given */
-    int granted; /* how many CPUs of the node a scheduler gave the job; 0 if not known */
-    int nic;     /* a position among the devices, or -1 */
+    int threads;           /* 0 if not given */
+    int granted;           /* how many CPUs of the node a scheduler gave the job; 0 if not known */
+    struct bm_quota quota; /* its field cgroup is the lowest local rank under the same quota */
+    int nic;               /* a position among the devices, or -1 */
     int gpu_count;
     struct bm_gpu_use *gpus;
     int usable_gpus;       /* how many the job can have on the node; 0 for all */

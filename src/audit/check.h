@@ -39,10 +39,13 @@ struct bm_short_text bm_group_ranks_text(const struct bm_node_usage *usage,
 
 /* sharing.c */
 void bm_check_overlap(const struct bm_node_usage *usage, struct bm_check_result *result);
-void bm_check_threads(const struct bm_node_usage *usage, struct bm_check_result *result);
 void bm_check_launcher_masks(const struct bm_node_usage *usage, struct bm_check_result *result);
+void bm_check_other_jobs(const struct bm_node_usage *usage, struct bm_check_result *result);
 void bm_check_unbound(const struct bm_node_usage *usage, struct bm_check_result *result);
 void bm_check_shared_cores(const struct bm_node_usage *usage, struct bm_check_result *result);
+
+/* threads.c */
+void bm_check_threads(const struct bm_node_usage *usage, struct bm_check_result *result);
 
 /* spread.c */
 void bm_check_balance(const struct bm_node_usage *usage, struct bm_check_result *result);
@@ -66,6 +69,10 @@ void bm_check_stacking(const struct bm_node_usage *usage, struct bm_check_result
 /* fix.c: return how many cores each rank can have if the ranks are spread evenly over the NUMA
  * nodes or packages, and none spans two. The result is at least 1. */
 int bm_cores_per_rank(const struct bm_node_usage *usage);
+
+/* fix.c: write "REASON: export OMP_NUM_THREADS=COUNT" to fix, with any other variable that gives
+ * the ranks several threads. */
+void bm_fix_threads(const struct bm_node_usage *usage, const char *reason, int count, char *fix);
 
 /* fix.c: these write advice for the job's launcher to fix, as "GOAL: COMMAND". bm_fix_by_place
  * suggests `bindmap run --place` with options. bm_fix_by_plan suggests `bindmap plan --emit` if the

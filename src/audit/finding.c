@@ -9,6 +9,7 @@ static const char *const finding_names[BM_FINDING_IDS] = {
     [BM_FINDING_OVERLAP] = "overlap",
     [BM_FINDING_TOO_MANY_THREADS] = "too-many-threads",
     [BM_FINDING_LAUNCHER_MISMATCH] = "launcher-mismatch",
+    [BM_FINDING_OTHER_JOB] = "other-job",
     [BM_FINDING_UNBOUND] = "unbound",
     [BM_FINDING_SHARED_CORE] = "shared-core",
     [BM_FINDING_SPANS_NUMA] = "spans-numa",
@@ -25,6 +26,7 @@ static const char *const finding_names[BM_FINDING_IDS] = {
 const struct bm_syntax_row bm_syntaxes[BM_SYNTAXES] = {
     {"none", "", "mpiexec -n ", "mpiexec --bind-to none", false},
     {"hydra", "mpiexec ", "mpiexec -ppn ", "mpiexec --bind-to none", true},
+    {"intelmpi", "mpiexec ", "mpiexec -ppn ", "mpiexec -genv I_MPI_PIN=0", true},
     {"openmpi", "mpiexec ", "mpiexec -N ", "mpiexec --bind-to none", true},
     {"slurm", "srun ", "srun --ntasks-per-node=", "srun --cpu-bind=none", true},
     {"flux", "flux run ", "flux run --tasks-per-node=", "flux run -o cpu-affinity=off", false},

@@ -6,11 +6,12 @@
 
 #include "bindmap.h"
 
-/* In the order in which they are printed, errors before warnings. */
+/* In the order in which they are printed. */
 enum bm_finding_id {
     BM_FINDING_OVERLAP,
     BM_FINDING_TOO_MANY_THREADS,
     BM_FINDING_LAUNCHER_MISMATCH,
+    BM_FINDING_OTHER_JOB,
     BM_FINDING_UNBOUND,
     BM_FINDING_SHARED_CORE,
     BM_FINDING_SPANS_NUMA,
@@ -29,6 +30,7 @@ enum bm_finding_id {
 enum bm_syntax {
     BM_SYNTAX_NONE,
     BM_SYNTAX_HYDRA,
+    BM_SYNTAX_INTELMPI,
     BM_SYNTAX_OPENMPI,
     BM_SYNTAX_SLURM,
     BM_SYNTAX_FLUX,

@@ -3,6 +3,7 @@
 
 #include "audit/check.h"
 #include "audit/text.h"
+#include "place/thread/counts.h"
 
 static int most_threads(const struct bm_node_usage *usage)
 {
@@ -96,19 +97,36 @@ static void fix_by_options(const struct bm_node_usage *usage, const char *goal, 
                           goal, cores);
 }
 
+static bool any_rank_sets(const struct bm_node_usage *usage, const char *variable)
+{
+    for (int local = 0; local < usage->rank_count; local++) {
+        const char *names = bm_usage_resources(usage, local)->texts[BM_TEXT_THREAD_VARIABLES];
+        if (names && strstr(names, variable))
+            return true;
+    }
+    return false;
+}
+
+void bm_fix_threads(const struct bm_node_usage *usage, const char *reason, int count, char *fix)
+{
+    bm_write_sentence(fix, "%s: export", reason);
+    for (const char *const *name = bm_thread_variables; *name; name++)
+        if (name == bm_thread_variables || any_rank_sets(usage, *name))
+            snprintf(fix + strlen(fix), BM_SENTENCE_SIZE - strlen(fix), " %s=%d", *name, count);
+}
+
 /* Suggest fewer ranks or fewer threads, for a job that has more of them than the node has CPUs. */
 static void fix_excess(const struct bm_node_usage *usage, int threads, char *fix)
 {
     int cpus = usage->usable_cpus;
+    char reason[96];
+    snprintf(reason, sizeof reason, "The node has %d CPU%s, too few for %d thread%s in each rank",
+             cpus, bm_plural(cpus), threads, bm_plural(threads));
     if (usage->rank_count > cpus)
         bm_write_sentence(fix, "Start at most %d rank%s on each node: %s%d", cpus, bm_plural(cpus),
                           syntax_of(usage)->per_node, cpus);
     else
-        bm_write_sentence(fix,
-                          "The node has %d CPU%s, too few for %d thread%s in each rank: export "
-                          "OMP_NUM_THREADS=%d",
-                          cpus, bm_plural(cpus), threads, bm_plural(threads),
-                          cpus / usage->rank_count);
+        bm_fix_threads(usage, reason, cpus / usage->rank_count, fix);
 }
 
 int bm_cores_per_rank(const struct bm_node_usage *usage)
@@ -129,9 +147,11 @@ void bm_fix_binding(const struct bm_node_usage *usage, const char *goal, char *f
      * The fix then does not advise fewer ranks or threads. */
     bool is_part = usage->job->stated_rows || (bm_usage_resources(usage, 0)->granted &&
                                                usage->usable_cpus < usage->machine->cpu_count);
-    /* Slurm deals ranks out to sockets, not to NUMA nodes. */
+    /* Slurm deals ranks out to sockets, not to NUMA nodes. Intel MPI's domains count hardware
+     * threads, not cores, so it gets a plan's masks. */
     bool has_options =
-        syntax_of(usage)->takes_plan && suits_launcher_options(usage, cores) &&
+        syntax_of(usage)->takes_plan && launcher != BM_SYNTAX_INTELMPI &&
+        suits_launcher_options(usage, cores) &&
         (launcher != BM_SYNTAX_SLURM || count[BINDMAP_NUMA] <= count[BINDMAP_PACKAGE]);
     char options[32] = "";
     if (threads)

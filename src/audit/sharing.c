@@ -1,5 +1,7 @@
-/* The checks for ranks and threads that compete for CPUs or cores, and for ranks that are unbound
- * or not where the launcher bound them. */
+/* The checks for ranks that compete for CPUs or cores, with one another or with another job, and
+ * for ranks that are unbound or not where the launcher bound them. */
+#include <string.h>
+
 #include "audit/check.h"
 #include "audit/text.h"
 
@@ -68,27 +70,6 @@ void bm_check_overlap(const struct bm_node_usage *usage, struct bm_check_result 
     }
 }
 
-void bm_check_threads(const struct bm_node_usage *usage, struct bm_check_result *result)
-{
-    long total = 0;
-    for (int i = 0; i < usage->group_count; i++)
-        total += usage->groups[i].threads;
-
-    for (const struct bm_mask_group *group = usage->groups;
-         group < usage->groups + usage->group_count; group++) {
-        /* An unbound group competes with all threads of the node. Where every rank has one thread,
-         * too many ranks are left to bm_check_overlap. */
-        long threads = group->is_unbound ? total : group->threads;
-        int ranks = group->is_unbound ? usage->rank_count : group->rank_count;
-        if (threads == ranks || threads <= group->cpu_count || !bm_flag_group(result, usage, group))
-            continue;
-        bm_write_sentence(result->message, "The %ld threads of %s take turns on %d CPU%s.", threads,
-                          ranks > group->rank_count ? "the node"
-                                                    : bm_group_ranks_text(usage, group).text,
-                          group->cpu_count, bm_plural(group->cpu_count));
-    }
-}
-
 /* Whether the launcher stated a mask, and mask has a CPU outside it. A narrower mask is no fault:
  * the launcher's binding worked, and a wrapper script then narrowed it. */
 static bool leaves_launcher_mask(const uint64_t *mask, const uint64_t *launcher_mask, int words)
@@ -123,6 +104,22 @@ void bm_check_launcher_masks(const struct bm_node_usage *usage, struct bm_check_
     }
 }
 
+void bm_check_other_jobs(const struct bm_node_usage *usage, struct bm_check_result *result)
+{
+    for (int local = 0; local < usage->rank_count; local++) {
+        const char *cpus = bm_usage_resources(usage, local)->texts[BM_TEXT_CLAIMED];
+        if (!cpus || !bm_flag_rank(result, local))
+            continue;
+        bm_write_sentence(result->message, "Rank %d shares CPU%s %.64s with another placed job.",
+                          usage->ranks[local], strpbrk(cpus, ",-") ? "s" : "", cpus);
+        char options[32];
+        snprintf(options, sizeof options, " --threads %d", bm_usage_threads(usage, local));
+        bm_fix_by_place(usage,
+                        "Wait for that job, or start each job on only the cores that it needs",
+                        options, result->fix);
+    }
+}
+
 /* A rank that has a node to itself needs no binding. */
 void bm_check_unbound(const struct bm_node_usage *usage, struct bm_check_result *result)
 {
@@ -133,8 +130,11 @@ void bm_check_unbound(const struct bm_node_usage *usage, struct bm_check_result 
         if (group->is_unbound && bm_flag_group(result, usage, group))
             bm_write_sentence(
                 result->message,
-                "The kernel may move %s to any of %d cores, away from caches and memory.",
-                bm_group_ranks_text(usage, group).text, usage->usable_cores);
+                "The kernel may move %s to any of %d cores, away from caches and memory.%s",
+                bm_group_ranks_text(usage, group).text, usage->usable_cores,
+                bm_usage_resources(usage, group->first_rank)->threads
+                    ? ""
+                    : " No thread count is set, so each rank may start a thread for every CPU.");
 }
 
 void bm_check_shared_cores(const struct bm_node_usage *usage, struct bm_check_result *result)

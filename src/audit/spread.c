@@ -15,6 +15,15 @@ static bool is_lopsided(const struct bm_domain *heavy, const struct bm_domain *l
            (heavy->load - weight) * light->cores >= (light->load + weight) * heavy->cores;
 }
 
+/* Return how many threads a rank counts as having. If it states none, and no ranks share a mask,
+ * that is one for each of its cores, as in a plan. */
+static int weight_of(const struct bm_node_usage *usage, int local)
+{
+    return bm_usage_resources(usage, local)->threads || usage->group_count < usage->rank_count
+               ? bm_usage_threads(usage, local)
+               : bm_usage_group(usage, local)->core_count;
+}
+
 /* Add the threads of each rank to the load of its domain. Returns false if some rank is not inside
  * a single domain. */
 static bool load_domains(const struct bm_node_usage *usage, bindmap_level_t level,
@@ -24,7 +33,7 @@ static bool load_domains(const struct bm_node_usage *usage, bindmap_level_t leve
         struct bm_domain *domain = bm_domains_find(domains, bm_usage_index(usage, local, level));
         if (!domain)
             return false;
-        domain->load += bm_usage_threads(usage, local);
+        domain->load += weight_of(usage, local);
     }
     return true;
 }
@@ -49,7 +58,7 @@ static void weigh_domains(const struct bm_node_usage *usage, bindmap_level_t lev
         const struct bm_domain *heavy =
             bm_domains_find(domains, bm_usage_index(usage, local, level));
         const struct bm_domain *other = heavy->has_gpu ? light_with_gpu : light;
-        int threads = bm_usage_threads(usage, local);
+        int threads = weight_of(usage, local);
         if (other && is_lopsided(heavy, other, threads) && bm_flag_rank(result, local))
             bm_write_sentence(result->message, "%ld %s crowd %s %d, while %s %d has %ld.",
                               heavy->load, threads > 1 ? "threads" : "ranks", noun, heavy->index,

@@ -3,7 +3,7 @@
  * An OpenMP runtime knows nothing of other ranks, and pins its first thread to its first place. The
  * check works out each rank's first place from OMP_PLACES, OMP_PROC_BIND and its mask. It reports
  * ranks whose first places start at the same CPU and have too few cores for all of them. It also
- * reports a binding policy that keeps all threads of a rank on one place. */
+ * reports a binding policy or a list of places that keeps all threads of a rank on one place. */
 #include <ctype.h>
 #include <string.h>
 
@@ -69,19 +69,21 @@ static struct place take_place(struct parser *parser, long shift)
     return place;
 }
 
-/* Return the first place of the list that has a CPU in parser->mask. */
-static struct place find_listed(struct parser *parser)
+/* Return the first place of the list that has a CPU in parser->mask, and does not start at the CPU
+ * skipped. */
+static struct place find_listed(struct parser *parser, int skipped)
 {
     do {
         const char *start = parser->at;
         struct place place = take_place(parser, 0);
         long stride, length = take_repeats(parser, &stride);
         const char *end = parser->at;
-        for (long i = 1; i < length && place.cpus == 0 && parser->budget > 0; i++) {
+        for (long i = 1;
+             i < length && (place.cpus == 0 || place.first == skipped) && parser->budget > 0; i++) {
             parser->at = start;
             place = take_place(parser, i * stride);
         }
-        if (place.cpus > 0 && parser->budget > 0)
+        if (place.cpus > 0 && place.first != skipped && parser->budget > 0)
             return place;
         parser->at = end;
     } while (parser->budget > 0 && take(parser, ','));
@@ -148,10 +150,10 @@ static struct place first_place(const struct bm_node_usage *usage, int local)
         return find_named(usage, group, *places ? places : "threads");
     long budget = 16L * usage->machine->cpu_count;
     struct parser parser = {places, budget, group->mask, usage->machine->mask_words};
-    struct place place = find_listed(&parser);
+    struct place place = find_listed(&parser, -1);
     if (place.cpus > 0 || parser.budget <= 0)
         return place;
-    return find_listed(&(struct parser){places, budget, NULL, parser.words});
+    return find_listed(&(struct parser){places, budget, NULL, parser.words}, -1);
 }
 
 static int cores_in(const struct bm_node_usage *usage, struct place place)
@@ -201,22 +203,39 @@ static void check_ranks(const struct bm_node_usage *usage, struct place *places,
     }
 }
 
-/* OMP_PROC_BIND=primary, formerly master, keeps all threads on the place of the first one. */
-static void check_primary(const struct bm_node_usage *usage, const struct place *places,
+/* Whether OMP_PLACES gives a rank no place but its first, as "{0}" and "cores(1)" do. */
+static bool has_one_place(const struct bm_node_usage *usage, int local, struct place first)
+{
+    const char *places = setting_of(usage, local, BM_TEXT_PLACES), *count = strchr(places, '(');
+    if (!has_list(usage, local))
+        return count && strtol(count + 1, NULL, 10) == 1;
+    const uint64_t *mask = bm_usage_group(usage, local)->mask;
+    struct parser parser = {places, 16L * usage->machine->cpu_count, mask,
+                            usage->machine->mask_words};
+    return bm_mask_has(mask, parser.words, first.first) &&
+           find_listed(&parser, first.first).cpus == 0 && parser.budget > 0 && !*parser.at;
+}
+
+/* Flag ranks that have all their threads on the place of the first one, although their masks are
+ * wider. OMP_PROC_BIND=primary, formerly master, asks for just that. */
+static void check_threads(const struct bm_node_usage *usage, const struct place *places,
                           struct bm_check_result *result)
 {
     for (int local = 0; local < usage->rank_count; local++) {
         int threads = bm_usage_resources(usage, local)->threads,
             cpus = bm_usage_group(usage, local)->cpu_count;
         struct place place = places[local];
-        if ((!binds_by(usage, local, "primary") && !binds_by(usage, local, "master")) ||
-            place.first < 0 || place.cpus >= cpus || (threads && threads <= place.cpus) ||
-            !bm_flag_rank(result, local))
+        if (place.first < 0 || place.cpus >= cpus || (threads && threads <= place.cpus))
+            continue;
+        bool is_primary = binds_by(usage, local, "primary") || binds_by(usage, local, "master");
+        bool is_only_place = has_one_place(usage, local, place);
+        if (!(is_primary || is_only_place) || !bm_flag_rank(result, local))
             continue;
         bm_write_sentence(result->message,
                           "OpenMP pins all threads of rank %d to the place of CPU %d.",
                           usage->ranks[local], place.first);
-        bm_write_sentence(result->fix, "Give each thread a place: export OMP_PROC_BIND=close");
+        bm_write_sentence(result->fix, "Give each thread a place: export %sOMP_PROC_BIND=close",
+                          is_only_place ? "OMP_PLACES=cores " : "");
     }
 }
 
@@ -227,7 +246,7 @@ void bm_check_stacking(const struct bm_node_usage *usage, struct bm_check_result
     result->is_out_of_memory = !places || !starts;
     if (places && starts) {
         check_ranks(usage, places, starts, result);
-        check_primary(usage, places, result);
+        check_threads(usage, places, result);
     }
     free(starts);
     free(places);

@@ -30,7 +30,7 @@ struct cli_source {
 
 #define CLI_THREADS_OPTION(threads)                                                                \
     {                                                                                              \
-        "threads", "K", "threads of each rank (default: OMP_NUM_THREADS)",                         \
+        "threads", "K", "threads of each rank (default: OMP_NUM_THREADS or the like)",             \
             .number = &(threads), .min = 1, .max = BM_MAX_THREADS                                  \
     }
 

@@ -50,6 +50,7 @@ struct bm_rank_resources bm_report_describe(const bindmap_t *map,
     resources.texts[BM_TEXT_PLACES] = text_in("OMP_PLACES");
     resources.texts[BM_TEXT_PROC_BIND] = text_in("OMP_PROC_BIND");
     resources.texts[BM_TEXT_WITHIN] = text_in(BM_VARIABLE_WITHIN);
+    resources.texts[BM_TEXT_THREAD_VARIABLES] = bm_thread_variables_list(storage->thread_variables);
     resources.texts[BM_TEXT_MEMORY] = bm_memory_get(storage->memory);
     return resources;
 }
@@ -76,24 +77,51 @@ bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int gra
     return status;
 }
 
+void bm_report_number_quotas(struct bm_report *report)
+{
+    const bindmap_t *map = report->placement.map;
+    struct bm_rank_resources *ranks = report->placement.ranks;
+    for (int node = 0; node < bindmap_node_count(map); node++) {
+        /* Going down, the ranks below the one being numbered still have their cgroups' numbers. */
+        for (int local = bindmap_node_size(map, node) - 1; local >= 0; local--) {
+            struct bm_quota *quota = &ranks[bm_map_node_rank(map, node, local)].quota;
+            int lowest = 0;
+            while (quota->cpus &&
+                   !bm_quota_is_same(ranks[bm_map_node_rank(map, node, lowest)].quota, *quota))
+                lowest++;
+            quota->cgroup = (uint16_t) lowest;
+        }
+    }
+}
+
 /* Set the resources of rank in report from plan. nodes is scratch space. */
 static bindmap_status_t set_planned(const struct bm_node_plan *plan, int rank, int granted_gpus,
                                     hwloc_bitmap_t nodes, struct bm_report *report)
 {
     const struct bm_rank_request *rank_request = bm_rank_request(&plan->requests, rank);
+    int threads;
     struct bm_masks places;
     bindmap_status_t status =
         bm_memory_nodes(plan->requests.machine, &plan->masks, rank, rank_request->memory, nodes);
-    if (status != BINDMAP_OK || (status = bm_node_plan_places(plan, rank, &places)) != BINDMAP_OK)
+    if (status != BINDMAP_OK ||
+        (status = bm_node_plan_threads(plan, rank, &threads, &places)) != BINDMAP_OK)
         return status;
     struct bm_resource_storage storage;
     struct bm_rank_resources resources = describe_devices(
         plan->map, &plan->devices[rank], &rank_request->view, granted_gpus, &storage);
     bm_node_plan_mig(plan, rank, storage.mig);
-    resources.threads = places.count;
+    resources.threads = threads;
+    if (!rank_request->has_threads_option) {
+        resources.threads =
+            rank_request->counts.most > threads ? rank_request->counts.most : threads;
+        resources.texts[BM_TEXT_THREAD_VARIABLES] =
+            bm_thread_variables_list(storage.thread_variables);
+    }
+    resources.quota = rank_request->quota;
     resources.texts[BM_TEXT_WITHIN] = plan->within;
     resources.texts[BM_TEXT_MEMORY] = bm_memory_format(rank_request->memory, nodes, storage.memory);
-    char *list = resources.texts[BM_TEXT_PLACES] = bm_places_format(&places);
+    char *list = bm_places_format(&places);
+    resources.texts[BM_TEXT_PLACES] = places.count ? list : NULL;
     status = list ? bm_report_set(report, rank, &resources) : bm_fail_memory();
     free(list);
     bm_masks_free(&places);
@@ -122,5 +150,6 @@ bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *lau
     if (status != BINDMAP_OK)
         return status;
     (*report)->is_plan = true;
+    bm_report_number_quotas(*report);
     return bm_report_finish(*report);
 }
