@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "audit/text.h"
 #include "comm/exchange.h"
 #include "comm/record.h"
+#include "launch/claims.h"
 #include "launch/launcher.h"
 #include "util/error.h"
 
@@ -13,13 +15,14 @@
  * each with a terminating NUL. */
 struct head {
     int32_t threads, granted, nic, gpu_count, usable_gpus;
+    struct bm_quota quota;
 };
 
 /* Write a rank's message, and return its size. If message is NULL, only the size is computed. */
 static size_t pack(const struct bm_rank_resources *resources, char *message)
 {
-    struct head head = {resources->threads, resources->granted, resources->nic,
-                        resources->gpu_count, resources->usable_gpus};
+    struct head head = {resources->threads,   resources->granted,     resources->nic,
+                        resources->gpu_count, resources->usable_gpus, resources->quota};
     size_t size = sizeof head + (size_t) resources->gpu_count * sizeof *resources->gpus;
     if (message) {
         memcpy(message, &head, sizeof head);
@@ -40,6 +43,7 @@ static struct bm_rank_resources unpack(char *message)
     const struct head *head = (const struct head *) message;
     struct bm_rank_resources resources = {.threads = head->threads,
                                           .granted = head->granted,
+                                          .quota = head->quota,
                                           .nic = head->nic,
                                           .gpu_count = head->gpu_count,
                                           .gpus = (struct bm_gpu_use *) (message + sizeof *head),
@@ -88,6 +92,21 @@ static bindmap_status_t find_resources(const bindmap_t *map, MPI_Comm comm,
     return bm_comm_agree(comm, status);
 }
 
+/* Add what the scheduler, the cgroup and other jobs leave this rank of a real machine. */
+static void add_limits(const bindmap_t *map, struct bm_rank_resources *resources,
+                       struct bm_resource_storage *storage)
+{
+    resources->granted = bm_launcher_detect().granted_cpus;
+    resources->quota = bm_quota_read("");
+    int words;
+    const uint64_t *mask = bm_map_mask(map, map->rank, &words);
+    struct bm_list claimed = bm_list_start(storage->claimed, sizeof storage->claimed);
+    for (int cpu = 0; cpu < words * 64; cpu++)
+        if (bm_mask_has(mask, words, cpu) && bm_claims_count(cpu))
+            bm_list_add(&claimed, cpu);
+    resources->texts[BM_TEXT_CLAIMED] = *bm_list_end(&claimed) ? storage->claimed : NULL;
+}
+
 static bindmap_status_t make_report(const bindmap_t *map, char *messages, size_t size,
                                     struct bm_report **report)
 {
@@ -96,7 +115,10 @@ static bindmap_status_t make_report(const bindmap_t *map, char *messages, size_t
         struct bm_rank_resources resources = unpack(messages + (size_t) rank * size);
         status = bm_report_set(*report, rank, &resources);
     }
-    return status == BINDMAP_OK ? bm_report_finish(*report) : status;
+    if (status != BINDMAP_OK)
+        return status;
+    bm_report_number_quotas(*report);
+    return bm_report_finish(*report);
 }
 
 /* Collective. */
@@ -131,7 +153,7 @@ bindmap_status_t bm_report_gather(const bindmap_t *map, int threads, struct bm_r
         status = find_resources(map, comm, &resources, &storage);
     resources.threads = threads ? threads : bm_default_threads();
     if (!(bm_map_flags(map) & BM_BIND_MAP_PRETEND))
-        resources.granted = bm_launcher_detect().granted_cpus;
+        add_limits(map, &resources, &storage);
     if (status == BINDMAP_OK)
         status = gather(map, comm, &resources, &made);
     if (status == BINDMAP_OK)

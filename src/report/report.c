@@ -61,6 +61,8 @@ static struct bm_id hash_rank(struct bm_id id, const struct bm_placement *job, i
     const int64_t facts[] = {(intptr_t) bm_map_row(job->map, rank),
                              resources->threads,
                              resources->granted,
+                             resources->quota.cpus,
+                             resources->quota.cgroup,
                              resources->nic,
                              resources->gpu_count,
                              resources->usable_gpus};

@@ -32,6 +32,8 @@ struct bm_resource_storage {
     struct bm_gpu_use gpus[BM_MAX_GPUS];
     char memory[BM_MEMORY_TEXT_SIZE];
     char mig[64];
+    char thread_variables[BM_THREAD_VARIABLES_SIZE];
+    char claimed[1024];
 };
 
 /* Return the resources of a rank on this process's node. The rank has devices and sees the GPUs in
@@ -45,6 +47,10 @@ struct bm_rank_resources bm_report_describe(const bindmap_t *map,
 /* For a report on one node: assign the devices, and set the resources of every rank as if it had
  * this process's environment. */
 bindmap_status_t bm_report_assign(struct bm_report *report, int threads, int granted_gpus);
+
+/* Once all ranks are set, replace the number of each quota's cgroup by the lowest local rank under
+ * that quota, as the audit expects. Nodes that are alike then have the same numbers. */
+void bm_report_number_quotas(struct bm_report *report);
 
 /* Make the finished report of plan, which must outlive it. Free *report also after a failure. */
 bindmap_status_t bm_report_plan(const struct bm_node_plan *plan, const char *launcher,

@@ -254,6 +254,11 @@ static void put_resources(FILE *out, const struct bm_rank_resources *resources,
     }
     if (resources->threads)
         fprintf(out, ", \"threads\": %d", resources->threads);
+    put_optional(out, ", \"thread_variables\": ", resources->texts[BM_TEXT_THREAD_VARIABLES]);
+    if (resources->quota.cpus)
+        fprintf(out, ", \"quota_cpus\": %d, \"quota_group\": %d", resources->quota.cpus,
+                resources->quota.cgroup);
+    put_optional(out, ", \"claimed_cpus\": ", resources->texts[BM_TEXT_CLAIMED]);
     put_optional(out, ", \"omp_places\": ", resources->texts[BM_TEXT_PLACES]);
     put_optional(out, ", \"omp_proc_bind\": ", resources->texts[BM_TEXT_PROC_BIND]);
     put_optional(out, ", \"memory\": ", resources->texts[BM_TEXT_MEMORY]);

@@ -125,6 +125,11 @@ static bindmap_status_t read_resources(struct cli_document *document, const json
     resources->texts[BM_TEXT_PLACES] = copy_text(object, "omp_places", &status);
     resources->texts[BM_TEXT_PROC_BIND] = copy_text(object, "omp_proc_bind", &status);
     resources->texts[BM_TEXT_MEMORY] = copy_text(object, "memory", &status);
+    resources->texts[BM_TEXT_THREAD_VARIABLES] = copy_text(object, "thread_variables", &status);
+    resources->texts[BM_TEXT_CLAIMED] = copy_text(object, "claimed_cpus", &status);
+    resources->quota.cpus = (uint16_t) cli_get_int_or(object, "quota_cpus", UINT16_MAX, 0, &status);
+    resources->quota.cgroup =
+        (uint16_t) cli_get_int_or(object, "quota_group", UINT16_MAX, 0, &status);
     resources->threads = cli_get_int_or(object, "threads", BM_MAX_THREADS, 0, &status);
     resources->nic =
         json_is_object(nic) ? intern_device(document, nic, BM_DEVICE_NIC, &status) : -1;
