@@ -187,6 +187,7 @@ int cli_run(int argc, char **argv)
         return code;
     if (reorders && (code = set_joined(BM_VARIABLE_REORDER, NULL, 0, "1")) != CLI_OK)
         return code;
+    place_options.command = argv + program;
     if ((code = place(places, order, &place_options)) != CLI_OK)
         return code;
     if ((report || profile) && cli_is_printing_rank())
