@@ -10,6 +10,7 @@ libbindmap_preload_la_SOURCES = src/preload/calls.def src/preload/calls.h src/pr
 	src/preload/shim/loader.c src/preload/shim/loader.h src/preload/shim/shim.h \
 	src/preload/shim/symbols.c src/preload/shim/symbols.h src/launch/launcher.c \
 	src/launch/process.c src/util/error.c src/util/hash.c src/util/settings.c src/util/socket.c
+libbindmap_preload_la_SOURCES += src/preload/shim/workers.c src/place/variables.c
 libbindmap_preload_la_CPPFLAGS = $(AM_CPPFLAGS) -DBM_MPI_SONAME='"$(MPI_SONAME)"'
 libbindmap_preload_la_CFLAGS = $(BM_CFLAGS)
 libbindmap_preload_la_LDFLAGS = $(preload_flags) -Wl,--version-script=$(srcdir)/src/preload/exports.map
