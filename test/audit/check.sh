@@ -45,6 +45,8 @@ finds "pools of three and one" imbalance:0,1,2 "$plain" 0-3:0-3:0-3:4-7
 finds "an odd number of ranks" "" "$plain" 0-1:2-3:4-7
 finds "a narrow rank beside a wide one" imbalance:1 'core:8 pu:1' 0-6:7
 finds "half the cores idle" idle-cores:0,1,2,3 "$plain" 0:1:4:5
+finds "cores outside --within are not idle" "" "$plain" 0:1:4:5 --within 0-1,4-5
+refuses "a bad --within" "--within: " check --topology "$plain" --cpus 0 --within x
 finds "a few cores left over" "" "$plain" 0:1:2:4:5:6
 
 finds "ranks on both kinds of core" mixed-cpu-kinds:2,3 "$laptop" 0-1:2-3:4-5:6-7
@@ -109,6 +111,7 @@ while read -r kind advice; do
     like "the fix for $kind" "$out" "$advice"
 done <<'ADVICE'
 hydra mpiexec -bind-to core:2 -map-by numa
+intelmpi mpiexec ..bindmap plan -n 4 --emit intelmpi
 openmpi mpiexec --bind-to core --map-by numa:PE=2
 slurm srun --cpu-bind=cores .*--cpus-per-task=2
 ADVICE

@@ -55,6 +55,16 @@ OMP_PROC_BIND=primary finds "all threads on the first one's place" \
 OMP_PROC_BIND=$(fix_of stacked-threads | sed 's/.*=//') finds "the suggested OMP_PROC_BIND works" \
     "" check "${halves[@]}"
 
+for setting in OMP_PROC_BIND=primary OMP_PLACES={'{0}','{0},{0},{9}','cores(1)'}; do
+    run env "$setting" "$bindmap" check --topology "$plain" --cpus 0-3
+    like "$setting is an error" "$status $out" "^1 error: stacked-threads"
+    read -ra fix < <(sed -n 's/.*: export //p' <<<"$out")
+    ok "its fix works" env "$setting" "${fix[@]}" "$bindmap" check --topology "$plain" --cpus 0-3
+done
+OMP_PLACES='{0}' finds "one place for one thread" "" \
+    check --topology "$plain" --cpus 0-3 --threads 1
+OMP_PLACES='{0}:4' finds "a place that is repeated" "" check --topology "$plain" --cpus 0-3
+
 # ---- remote-memory
 
 # with_policy POLICY MACHINE MASKS: print a report in which every rank has that memory policy.
@@ -167,6 +177,7 @@ while IFS='|' read -r launcher start count; do
         ": $start bindmap run .*: ${count}2$"
 done <<'WORDS'
 hydra|mpiexec|mpiexec -ppn.
+intelmpi|mpiexec|mpiexec -ppn.
 openmpi|mpiexec|mpiexec -N.
 slurm|srun|srun --ntasks-per-node=
 flux|flux run|flux run --tasks-per-node=

@@ -31,20 +31,53 @@ run flux_node 8 2 6 2
 like "a node whose count Flux does not show" "$status $out$err" \
     "^2 bindmap: .*variables of Flux.*--local-rank"
 
-run imitate torchrun 2 "${place[@]}" "$pretend_probe" OMP_{NUM_THREADS,PLACES,PROC_BIND}
+BINDMAP_TOPOLOGY=$plain run imitate torchrun 2 "${place[@]}" "$pretend_probe" \
+    OMP_{NUM_THREADS,PLACES,PROC_BIND}
 is "torchrun's OMP_NUM_THREADS=1 leaves all cores to the data loaders" "$(by_rank echo "$out")" \
     "0-3 1 unset unset:4-7 1 unset unset"
-is "one warning under torchrun says which device is the rank's" \
-    "$(grep -c 'warning: .*device 0' <<<"$err")" 1
+is "torchrun's workers get no warning" "$err" ""
 is "--threads overrides torchrun's thread count" "$(by_rank imitate torchrun 2 "${place[@]}" \
     --threads 2 --hide-gpus "$probe" OMP_NUM_THREADS)" 2:2
 is "with a list of the user's, ranks sit beside device LOCAL_RANK" \
     "$(CUDA_VISIBLE_DEVICES=0,1,2,3 by_rank imitate torchrun 4 "${place[@]}" "$pretend_probe" \
     CUDA_VISIBLE_DEVICES)" \
     "4-5 0,1,2,3:6-7 0,1,2,3:0-1 0,1,2,3:2-3 0,1,2,3"
+beside_gpus="4-5 @:6-7 @:0-1 @:2-3 @"
+is "so they do with no list" "$(by_rank imitate torchrun 4 "${place[@]}" "$pretend_probe" \
+    CUDA_VISIBLE_DEVICES)" "${beside_gpus//@/unset}"
+is "so they do with Slurm's list" "$(SLURM_GPUS_ON_NODE=4 CUDA_VISIBLE_DEVICES=0,1,2,3 \
+    by_rank imitate torchrun 4 "${place[@]}" "$pretend_probe" CUDA_VISIBLE_DEVICES)" \
+    "${beside_gpus//@/0,1,2,3}"
+is "torchrun --virtual-local-rank" "$(EACH='LOCAL_RANK=0 CUDA_VISIBLE_DEVICES=@' by_rank imitate \
+    torchrun 4 "${place[@]}" "$pretend_probe" CUDA_VISIBLE_DEVICES)" "4-5 0:6-7 1:0-1 2:2-3 3"
+for each in '' LOCAL_RANK=0; do
+    is "torchrun on a node whose first rank is 3${each:+, with $each}" \
+        "$(BINDMAP_TOPOLOGY=$plain EACH="WORLD_SIZE=5 $each" by_rank imitate torchrun 2 \
+        bash -c 'RANK=$((RANK + 3)) exec "$@"' - "${place[@]}" "$pretend_probe")" 0-3:4-7
+done
 one_task=(SLURM_{PROCID,LOCALID,NODEID}"=0" SLURM_STEP_{NUM_TASKS,TASKS_PER_NODE}"=1")
 is "torchrun in a Slurm step" "$(EACH=${one_task[*]} by_rank imitate torchrun 2 "${place[@]}" \
     --hide-gpus "$pretend_probe")" 0-3:4-7
+
+# ---- Processes with the variables of several launchers
+
+is "srun on an HPE Cray" "$(by_rank imitate cray 4 "${place[@]}" --hide-gpus "$pretend_probe" \
+    CUDA_VISIBLE_DEVICES)" "$own"
+# launcher_below NAME SETTING...: print the launcher of a process that has the settings, and whose
+# parent has that name and none of them.
+launcher_below() {
+    ln -sf "$(command -v timeout)" "$scratch/$1"
+    "$scratch/$1" 60 env "${@:2}" "$bindmap" check --json --cpus 0 | jq -r .launcher
+}
+both=("${one_task[@]}" PALS_{LOCAL_RANKID=0,LOCAL_SIZE=1})
+is "the parent's name decides between launchers" \
+    "$(launcher_below slurmstepd "${both[@]}") $(launcher_below palsd "${both[@]}")" "slurm pals"
+hydra=(PMI_{RANK=0,SIZE=1} MPI_LOCAL{RANKID=0,NRANKS=1})
+is "Hydra's remote proxy passes on the variables of an outer job" \
+    "$(launcher_below hydra_pmi_proxy "${hydra[@]}" OMPI_COMM_WORLD_{RANK=0,LOCAL_SIZE=4})" hydra
+is "Intel MPI is told from Hydra by a variable that is new" \
+    "$(launcher_below hydra_pmi_proxy "${hydra[@]}" I_MPI_INFO_NP=2) $(I_MPI_INFO_NP=2 \
+    launcher_below hydra_pmi_proxy "${hydra[@]}")" "intelmpi hydra"
 
 # ---- Unknown launchers
 

@@ -36,6 +36,10 @@ is "six ranks each get both tiles of a card" "$(plan_field "$numbers" -n 6 --top
 is "ranks get whole cards if the runtime numbers cards" \
     "$(ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE plan_field "$numbers" -n 6 --topology "$tiles")" \
     "0 1 2 3 4 5"
+is "a mask of a card and a tile counts only if the runtime numbers cards" \
+    "$(export ZE_AFFINITY_MASK=0.1 &&
+    plan_field '[.gpus[].part] | tojson' -n 1 --topology "$tiles" &&
+    ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE plan_field '.gpus[].part' -n 1 --topology "$tiles")" $'[]\n1'
 "$bindmap" plan -n 12 --json --topology "$tiles" >"$scratch/tiles.json"
 is "a report keeps one device for each card" \
     "$(jq -c '[.machines[0].devices[].parts // empty]' "$scratch/tiles.json")" "[2,2,2,2,2,2]"
@@ -80,6 +84,10 @@ is "a chosen GPU decides the CPUs of a rank wider than a NUMA node" \
     "$(numa_of "$dies" "$(EACH=ROCR_VISIBLE_DEVICES=@ BINDMAP_TOPOLOGY=$dies \
     by_rank imitate pals 2 bash -c 'ROCR_VISIBLE_DEVICES=$((ROCR_VISIBLE_DEVICES * 4)) exec "$@"' \
     - "${place[@]}" --threads 32 "$pretend_probe")")" "2,3 0,1"
+two_sockets "$scratch/wide.xml" "$(pci 03:00.0 0302 10de:20b0)" "$(pci 83:00.0 0302 10de:20b0)" 8
+is "a chosen GPU does not starve its rank" \
+    "$(EACH=CUDA_VISIBLE_DEVICES=@ BINDMAP_TOPOLOGY=$scratch/wide.xml by_rank imitate pals 2 \
+    "${place[@]}" --within 7-15 "$pretend_probe")" 8-11:12-15
 is "the first GPU in a script's list decides the CPUs" \
     "$(BINDMAP_TOPOLOGY=$gpu_machine by_rank imitate pals 2 \
     bash -c 'CUDA_VISIBLE_DEVICES=$((IMITATED_RANK * 2)),$((2 - IMITATED_RANK * 2)) exec "$@"' - \
@@ -109,6 +117,16 @@ is "--export-nic" \
     "mlx5_0:1 mlx5_0:mlx5_1:1 mlx5_1"
 is "--export-nic keeps the user's setting" \
     "$(UCX_NET_DEVICES=all placed_on "$switches" 2 --export-nic "$probe" UCX_NET_DEVICES)" all:all
+two_sockets "$scratch/prefix.xml" \
+    "$(pci 03:00.0 0207 15b3:1019 "$(osdev ib1 2)$(osdev mlx5_1 3)")" \
+    "$(pci 83:00.0 0207 15b3:1019 "$(osdev ib10 2)$(osdev mlx5_10 3)")"
+is "--export-nic tells mlx5_1 from mlx5_10" "$(placed_on "$scratch/prefix.xml" 2 --export-nic \
+    "$probe" UCX_NET_DEVICES FI_VERBS_{DEVICE_NAME,IFACE})" \
+    "mlx5_1:1 unset ib1:mlx5_10:1 mlx5_10 unset"
+two_sockets "$scratch/opa.xml" "$(pci 03:00.0 0208 8086:24f0 "$(osdev hfi1_1 3)")" \
+    "$(pci 83:00.0 0208 8086:24f0 "$(osdev hfi1_0 3)")"
+is "--export-nic sets Omni-Path's variables" \
+    "$(placed_on "$scratch/opa.xml" 2 --export-nic "$probe" FI_OPX_HFI_SELECT HFI_UNIT)" "1 1:0 0"
 is "--export-nic sets libfabric's variable for Slingshot" "$(placed_on "$tiles" 2 \
     --export-nic "$probe" FI_CXI_DEVICE_NAME MPICH_OFI_NIC_POLICY)" "cxi0 unset:cxi4 unset"
 is "--export-nic sets Cray MPICH's mapping" "$(CRAY_MPICH_VERSION=8 placed_on "$tiles" 2 \
@@ -148,7 +166,7 @@ is "--emit slurm applies --reserve, --smt and --memory" \
     "--ntasks-per-node=2 --cpu-bind=mask_cpu:0x54,0x5400 --mem-bind=mask_mem:0x1,0x2"
 run "$bindmap" plan -n 2 --emit hydra --topology "$switches"
 like "--emit says that it leaves out the GPUs" "$status $out $err" \
-    "^0 -ppn 2 -bind-to user:0-1,2-3 bindmap: .*cannot give .* GPUs"
+    "^0 .*-ppn 2 -bind-to user:0\+1,2\+3 bindmap: .*cannot give .* GPUs"
 refuses "a memory policy that Hydra cannot set is refused" "hydra cannot set --memory bind" plan \
     -n 2 --memory bind --emit hydra "${box[@]}"
 refuses "a memory policy that srun cannot set is refused" "slurm cannot set --memory interleave" \

@@ -5,7 +5,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 unset "${!OMP_@}" "${!CUDA_@}" "${!ROCR_@}" "${!HIP_@}" "${!SLURM_@}" "${!ZE_@}" "${!UCX_NET@}" \
-    "${!CRAY_@}"
+    "${!CRAY_@}" "${!FI_VERBS_@}" {OPENBLAS,GOTO,MKL,BLIS,NUMEXPR,NUMBA}_NUM_THREADS
 
 # $probe [VARIABLE...] is a program to start as a rank. It prints one line: its rank, and then the
 # values of the variables or, if none is named, the CPUs that it may run on.
@@ -32,8 +32,9 @@ planned_masks() { "$bindmap" plan --json "$@" | jq -r '[.ranks[].cpus] | join(":
 # results.
 plan_field() { "$bindmap" plan --json "${@:2}" | jq -r "[.ranks[] | $1] | join(\" \")"; }
 
-# imitate LAUNCHER N COMMAND...: start N ranks with the variables of flux, pals or torchrun, or of
-# an unknown launcher. $EACH can list more settings, as NAME=VALUE, in which @ stands for the rank.
+# imitate LAUNCHER N COMMAND...: start N ranks with the variables of flux, pals or torchrun, of
+# srun on a cray, or of an unknown launcher. $EACH can list more settings, as NAME=VALUE, in which
+# @ stands for the rank.
 imitate() {
     local rank settings each ranks=() job=$$.$RANDOM result=0
     for ((rank = 0; rank < $2; rank++)); do
@@ -42,6 +43,9 @@ imitate() {
             "FLUX_TASK_"{RANK,LOCAL_ID}"=$rank" "PMI_RANK=$rank") ;;
         pals) settings=("PALS_"{"APID=$job",NODEID=0,"LOCAL_SIZE=$2"} \
             "PALS_"{,LOCAL_}"RANKID=$rank") ;;
+        cray) settings=("PALS_"{"APID=$job",NODEID=0,{,LOCAL_}"RANKID=$rank"}
+            "SLURM_"{"JOB_ID=$job",STEP_ID=0,NODEID=0,{PROC,LOCAL}"ID=$rank"}
+            "SLURM_STEP_"{NUM_TASKS,TASKS_PER_NODE}"=$2") ;;
         torchrun) settings=("TORCHELASTIC_RUN_ID=$job" \
             MASTER_PORT=29500 {,LOCAL_}{"RANK=$rank","WORLD_SIZE=$2"}
             "OMP_NUM_THREADS=${OMP_NUM_THREADS:-1}") ;;
@@ -79,10 +83,10 @@ osdev() {
         "${3:+<info name=\"$3\" value=\"$4\"/>}"
 }
 
-# two_sockets FILE XML XML: write a machine of two packages with four cores each. The first XML is
-# the devices of the first package, and the second XML those of the second.
+# two_sockets FILE XML XML [CORES]: write a machine of two packages with four cores each, or CORES.
+# The first XML is the devices of the first package, and the second XML those of the second.
 two_sockets() {
-    lstopo-no-graphics -i 'pack:2 numa:1 core:4 pu:1' --of xml - |
+    lstopo-no-graphics -i "pack:2 numa:1 core:${4:-4} pu:1" --of xml - |
         awk -v first="$2" -v second="$3" \
             '{ print } /<object type="Package"/ { print (seen++ ? second : first) }' >"$1"
 }

@@ -69,6 +69,17 @@ is "--emit slurm writes masks of more than 64 CPUs" \
     "$("$bindmap" plan -n 2 --emit slurm --topology pu:72)" \
     "--ntasks-per-node=2 --cpu-bind=mask_cpu:0xfffffffff,0xfffffffff000000000"
 
+is "--emit intelmpi" "$("$bindmap" plan -n 2 --emit intelmpi "${box[@]}")" \
+    "-ppn 2 -genv I_MPI_PIN_DOMAIN=[0xff,0xff00]"
+
+part=(--topology 'pack:2 numa:4 core:16 pu:1' --within 15-64)
+is "NUMA nodes with one usable core stay idle" "$(planned_masks -n 4 "${part[@]}")" \
+    16-23:24-31:32-47:48-63
+is "check says of those masks what plan says" \
+    "$("$bindmap" check --json "${part[@]}" --cpus 16-23:24-31:32-47:48-63 |
+    jq -c '[.findings[].id]')" \
+    "$("$bindmap" plan -n 4 --json "${part[@]}" | jq -c '[.findings[].id]' | something)"
+
 # refuses TEXT OPTION...: `bindmap plan` exits 2, with one line of error that contains TEXT.
 refuses() {
     run "$bindmap" plan "${@:2}" "${box[@]}"

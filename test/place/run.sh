@@ -78,7 +78,8 @@ run launch 2 "${place[@]}" "$builddir/examples/threaded_phase"
 like "the example threaded_phase runs" "$status $out" "^0 .*rank 0: [0-9]+ threads on [{]"
 
 cc -D_GNU_SOURCE -fopenmp -o "$scratch/omp" "$srcdir/test/place/omp_where.c"
-is "OpenMP threads run in their places" "$(by_rank "${place[@]}" --threads 2 "$scratch/omp")" \
+is "OpenMP threads run in their places" \
+    "$(by_rank limited "$tools/isolate" "${place[@]}" --threads 2 "$scratch/omp")" \
     "$("$bindmap" plan -n 1 --threads 2 --json |
     jq -r '.ranks[0].omp_places[1:-1] | gsub("},{"; ":")')"
 

@@ -69,8 +69,19 @@ static void unequal_numa_nodes_get_ranks_in_proportion(void **state)
 {
     (void) state;
     expect("numa:2 core:6 pu:1", 4, 0, "0-7", "0-1:2-3:4-5:6-7");
-    expect("numa:2 core:6 pu:1", 2, 0, "4-11", "4-5:6-11");
+    expect("numa:2 core:6 pu:1", 2, 0, "3-11", "3-5:6-11");
     expect(TWO_SOCKETS, 2, 0, "1-3", "1:2-3");
+}
+
+static void no_rank_has_less_than_half_of_another(void **state)
+{
+    (void) state;
+    expect("pack:2 numa:4 core:16 pu:1", 4, 0, "15-64", "16-23:24-31:32-47:48-63");
+    expect("pack:2 numa:4 core:16 pu:1", 2, 0, "0-79", "0-31:32-63");
+    expect("numa:2 core:6 pu:1", 2, 0, "4-11", "6-8:9-11");
+    expect("numa:2 core:7 pu:1", 3, 0, NULL, "0-2:3-6:7-12");
+    expect("pack:2 numa:3 core:2 pu:1", 3, 0, NULL, "0-3:4-7:8-11");
+    expect("l3:2 core:8 pu:1", 2, 0, "7-15", "7-10:11-15");
 }
 
 static void few_ranks_go_where_the_gpus_are(void **state)
@@ -190,9 +201,10 @@ static void check_plan(const struct test_machine *test, int ranks, int threads)
     }
     if (need == 1 && ranks <= cores)
         assert_int_equal(cores_of_ranks, count_cores(test, used));
-    if (threads == 0)
+    /* Cores stay idle only to even out NUMA nodes, which test_even.c checks. */
+    if (threads == 0 && domains == 1)
         assert_true(hwloc_bitmap_isequal(used, test->within));
-    if (need == 1 && ranks >= domains)
+    if (threads == 1 && ranks >= domains)
         assert_int_equal(count_numa_nodes(test, used), domains);
     assert_check_passes(test, &masks, threads);
     hwloc_bitmap_free(used);
@@ -267,6 +279,7 @@ int main(void)
         cmocka_unit_test(ranks_spread_over_numa_nodes_then_l3s),
         cmocka_unit_test(hardware_threads_come_after_cores),
         cmocka_unit_test(unequal_numa_nodes_get_ranks_in_proportion),
+        cmocka_unit_test(no_rank_has_less_than_half_of_another),
         cmocka_unit_test(few_ranks_go_where_the_gpus_are),
         cmocka_unit_test(kinds_are_kept_apart),
         cmocka_unit_test(a_refusal_says_what_would_fit),

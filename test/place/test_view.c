@@ -225,12 +225,24 @@ static void level_zero_counts_tiles(void **state)
     expect("ZE_AFFINITY_MASK", "3", "0=3");
     expect("ZE_AFFINITY_MASK", "3,9,0", "0=0 1=3");
     expect_mask(3, "3");
+    expect("ZE_AFFINITY_MASK", "0.1", "");
+    expect("ZE_AFFINITY_MASK", "0.1,2", "0=2");
     unsetenv("ZE_AFFINITY_MASK");
     expect("ZE_FLAT_DEVICE_HIERARCHY", "COMPOSITE", "0=0 1=2");
     expect_mask(2, "1");
     expect("ZE_AFFINITY_MASK", "1.0", "0=2");
+    expect("ZE_AFFINITY_MASK", "1.2,0.1", "0=1");
     expect("ZE_AFFINITY_MASK", "1.1,0", "0=0 1=3");
     expect_mask(3, "1.1");
+}
+
+static void level_zero_counts_cards_that_never_have_tiles(void **state)
+{
+    (void) state;
+    start(BM_VENDOR_INTEL, "01");
+    expect("ZE_AFFINITY_MASK", "1.0", "0=1");
+    devices[0].product = devices[1].product = 0x0bda; /* a Max 1100 */
+    expect("ZE_AFFINITY_MASK", "1.0", "");
 }
 
 static void a_process_has_the_first_mig_instance(void **state)
@@ -273,6 +285,7 @@ int main(void)
         TEST(rocm_numbers_each_partition),
         TEST(a_process_has_the_first_mig_instance),
         TEST(level_zero_counts_tiles),
+        TEST(level_zero_counts_cards_that_never_have_tiles),
         TEST(slurms_list_is_not_the_users),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
