@@ -8,6 +8,7 @@
 #include "cli/job.h"
 #include "cli/place_options.h"
 #include "cli/render/output.h"
+#include "launch/hosts.h"
 #include "launch/launcher.h"
 #include "place/emit.h"
 #include "util/file.h"
@@ -140,6 +141,9 @@ static int check_usage(const struct plan *plan)
                         "plan: say how many ranks a node has, as in 'bindmap plan -n 8'");
     if (plan->hosts && !(plan->emit && strcasecmp(plan->emit, "openmpi") == 0))
         return cli_fail(CLI_USAGE, "--hosts: only --emit openmpi needs it; leave it out");
+    if (plan->hosts && bm_hosts_is_file(plan->hosts))
+        return cli_fail(CLI_USAGE, "--hosts: '%s' is a file; list the names, as in '--hosts a,b'",
+                        plan->hosts);
     if (!plan->emit)
         return CLI_OK;
     if (strcasecmp(plan->emit, "hydra") != 0 && strcasecmp(plan->emit, "openmpi") != 0 &&
