@@ -2,6 +2,7 @@ BENCHMARKS += bench/array
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
 EXTRA_DIST += bench/order_gain.sh bench/order_scale.sh
+EXTRA_DIST += bench/show_scale.sh bench/sound.sh
 EXTRA_DIST += bench/costs.sh bench/fft.c bench/network.sh bench/programs.sh bench/silicon.in
 BENCHMARKS += bench/costs bench/patterns bench/ping
 EXTRA_DIST += bench/crowded.sh bench/patterns.sh bench/profile.sh

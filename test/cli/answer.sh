@@ -117,6 +117,6 @@ is "a column has the rank's shares of its height of 160" \
 sound_profile 'core:64 pu:1' "$(seq -s: 0 63)" | many_nodes 8 >base.json
 show '.ranks[] |= spent(10; 5) | .ranks[100] |= spent(10; 9)'
 is "in a large job a column is several ranks, and marks the slowest" \
-    "$(drawn "count($columns)") $(drawn "${columns}[rect[@y = 14.5]]/title/text()" | cut -d, -f1)" \
+    "$(drawn "count($columns)") $(drawn "${columns}[rect[@y = 15]]/title/text()" | cut -d, -f1)" \
     "128 ranks 100-103: 60% useful"
 done_testing

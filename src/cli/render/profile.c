@@ -113,7 +113,7 @@ static void print_order(FILE *out, const struct cli_analysis *analysis)
               out);
     else if (traffic->search_status != BINDMAP_OK)
         fprintf(out, "not known, since %s%s\n", traffic->search_error,
-                is_left_to_order ? ". This makes it:" : ".");
+                is_left_to_order ? ". This line runs it:" : ".");
     else if (traffic->saved_bytes == 0)
         fputs("nothing would help; no other order was found that keeps 1% more off the network.\n",
               out);

@@ -1,5 +1,5 @@
 /* Draws a column for each rank, divided into its useful, idle, queued and MPI time. In a large job
- * a column is the mean of several ranks. A mark then shows the one that was longest outside MPI,
+ * a column is the mean of several ranks. A whisker then shows the one that was longest outside MPI,
  * since a single slow rank holds up the job and would vanish in the mean. */
 #include "cli/render/time_chart.h"
 
@@ -110,8 +110,11 @@ static void put_column(struct chart *chart, int index)
         cli_put_text(chart->out, x + width / 2, (int) (top + height / 2) + 4, 11, looks[part].ink,
                      CENTRED, label);
     }
-    if (chart->ranks_per_column > 1 && column.rank_count > 0)
-        put_box(chart->out, x, HEIGHT * (1 - column.most_outside) - 1.5, width, 3, INK);
+    if (chart->ranks_per_column > 1 && column.rank_count > 0) {
+        double mark = HEIGHT * (1 - column.most_outside);
+        put_box(chart->out, x + width / 2, mark, 1, fmax(0, HEIGHT * column.share[IN_MPI] - mark), INK);
+        put_box(chart->out, x, mark - 1, width, 2, INK);
+    }
     fputs("</g>\n", chart->out);
 }
 
@@ -153,7 +156,7 @@ static void put_key(struct cli_canvas *canvas, const struct chart *chart, bool i
         if (is_sampled || part == USEFUL || part == IN_MPI)
             x = put_key_entry(canvas, x, looks[part].fill, 14, looks[part].name);
     if (chart->ranks_per_column > 1)
-        x = put_key_entry(canvas, x, INK, 3, "slowest rank");
+        x = put_key_entry(canvas, x, INK, 2, "slowest rank");
     if (chart->has_gap)
         put_key_entry(canvas, x, "url(#foreign)", 14, "missing");
     canvas->y += 20;
