@@ -24,16 +24,11 @@ double bm_queued_share(const struct bm_profile_rank *rank, enum bm_rival rival)
     return rank->seconds > 0 ? smaller(1, rank->usage.queued_behind[rival] / rank->seconds) : 0;
 }
 
-static double run_seconds(const struct bm_report *report, const struct bm_profile_rank *rank)
-{
-    return rank->now.state == BM_RANK_FINISHED ? report->longest_seconds : rank->seconds;
-}
-
 /* Return seconds, which are the rank's, as a share of its run. */
 static double share_of(const struct bm_report *report, const struct bm_profile_rank *rank,
                        double seconds)
 {
-    return rank->seconds > 0 ? seconds / run_seconds(report, rank) : 0;
+    return rank->seconds > 0 ? seconds / bm_run_seconds(rank, report->longest_seconds) : 0;
 }
 
 static double queued_behind_others(const struct bm_report *report,
@@ -125,7 +120,7 @@ static void add_rank(struct sums *sums, int number, double cores)
     time->share[BM_CORES_COMMUNICATING] += active * sums->pace.communication;
     for (int rival = 0; rival < BM_RIVALS; rival++)
         time->queued[rival] += bm_queued_share(rank, (enum bm_rival) rival);
-    time->core_seconds += cores * run_seconds(report, rank);
+    time->core_seconds += cores * bm_run_seconds(rank, report->longest_seconds);
     time->is_sampled |= rank->is_sampled;
     sums->cores += cores;
     sums->rank_count++;

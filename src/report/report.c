@@ -142,10 +142,7 @@ static void forget_results(struct bm_report *report)
 /* The check of the balance comes last, as a hang or a shortage of CPUs can explain a wait. */
 static bindmap_status_t check_profile(struct bm_report *report)
 {
-    report->longest_seconds = 0;
-    for (int rank = 0; rank < report->profile->rank_count; rank++)
-        if (report->profile->ranks[rank].seconds > report->longest_seconds)
-            report->longest_seconds = report->profile->ranks[rank].seconds;
+    report->longest_seconds = bm_profile_longest_seconds(report->profile);
     bindmap_status_t status = bm_check_seen_threads(report);
     if (status == BINDMAP_OK)
         status = bm_hang_findings(report->profile, &report->placement.findings);

@@ -90,6 +90,11 @@ like "many are folded" "$out" \
 show "$(faults '(range(8) | {node: ., why: "is \(.) s old"})')"
 like "also if their causes differ" "$out" $'node3 is 3 s old.\n4 more parts are faulty'
 
+show '.ranks[] |= spent(10; 3) | running
+    | .ranks[] |= (waits("MPI_Recv"; [(.rank + 1) % 32]) | .waiting.deadlocked = true)'
+like "a hang follows the run's lines" "$out" $'ago\\.\n\nWaiting:\n.*\nDeadlock: [^\n]*\n\nCore time'
+is "and its time in MPI gets no action" "$(actions)" ""
+
 # shellcheck disable=SC2016
 show '"\u001b]0;x\u0007<b>&$(touch hit)\u202e\n" as $text | .ranks[] |= spent(10; 4) | running
     | .run += {command: [$text], job: $text, faulty_parts: [{node: 0, why: $text}]}

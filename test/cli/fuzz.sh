@@ -49,6 +49,6 @@ ok "the report fuzzer builds" build report "$srcdir"/src/{audit,report}/*.c \
     "$srcdir"/src/cli/{profile_order,scotch_missing,top/fold}.c \
     "$srcdir"/src/cli/{read,group,render/answer}/*.c \
     "$srcdir"/src/cli/render/{phrases,table,strip,svg,boxes,canvas,matrix,time_chart}.c \
-    "$srcdir"/src/cli/render/{profile,suggest,top}.c &&
+    "$srcdir"/src/cli/render/{profile,suggest,top,waits}.c &&
     fuzz report 4000 8192
 done_testing

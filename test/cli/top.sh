@@ -5,7 +5,7 @@
 cd "$scratch" || exit
 
 # top FILTER [OPTION]: print the table for base.json, changed by the filter.
-top() { edit "$1" base.json | "$bindmap" top - "${@:2}" | sed -n '/^RANKS/,/^$/p' | something; }
+top() { edit "$1" base.json | "$bindmap" top - "${@:2}" | sed -n '/^RANKS/,/^$/p' | grep . | something; }
 
 sound_profile 'core:4 pu:1' 0-1:2-3 >base.json
 is "a running job" "$(top 'running | .ranks[0] |= waits("MPI_Barrier"; [1])
@@ -19,6 +19,9 @@ is "a finished job has totals" "$(top '.ranks[1] |= spent(10; 4; 1; 3; "other_pr
 pretend: 2 ranks, 1.6 CPUs busy, 200 MiB
 0      0-1     1  100%  100 MiB      5%      0%      10 s
 1      2-3     1   60%  100 MiB     20%     30%       6 s"
+like "the account of the waits comes last" \
+    "$(edit 'running | .ranks[0] |= waits("MPI_Recv"; [1])' base.json | "$bindmap" top -)" \
+    $'computing\n\nWaiting:\n.*solver.c:88'
 like "a stopped job" "$(top 'running | .run.state = "stopped"
     | .ranks[0].now += {state: "suspended", call: "MPI_Send"} | .ranks[1].now.state = "ended"')" \
     $'LAST SEEN\n.* suspended in MPI_Send\n.* ended$'

@@ -49,6 +49,8 @@ terminal send-keys NPage
 shows "it scrolls under its headings" $'\nRANKS [^\n]*\nnode1: .*Lines 18-34 of 68'
 terminal resize-window -x 40 -y 12
 shows "it follows the window's size" $'^Run: .*\nLines 18-22 of 68\\. [^\n]*$'
+save 'running | .ranks[1:][] |= waits("MPI_Barrier"; [0])'
+shows "the end of a hang's account stays in a small window" $'^Run: .*\nWaiting:.*\nRoot: .*\\.$'
 terminal resize-window -x 80 -y 24
 terminal send-keys q
 shows "q ends it, and the normal screen is back" "^status 0, restored"

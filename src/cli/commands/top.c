@@ -11,6 +11,7 @@
 #include "cli/read/load.h"
 #include "cli/render/answer/run.h"
 #include "cli/render/top.h"
+#include "cli/render/waits.h"
 #include "cli/top/screen.h"
 #include "util/error.h"
 
@@ -49,6 +50,8 @@ static bindmap_status_t print_section(FILE *out, const struct watch *watch,
     if (section == CLI_SECTION_RUN) {
         cli_print_run(out, watch->report);
         fprintf(out, "%s.\n", cli_job_phrase(watch->report).text);
+    } else {
+        cli_print_waits(out, watch->report->profile);
     }
     return BINDMAP_OK;
 }
@@ -57,7 +60,8 @@ static bindmap_status_t print_once(const struct watch *watch)
 {
     print_section(stdout, watch, CLI_SECTION_RUN);
     fputc('\n', stdout);
-    return print_section(stdout, watch, CLI_SECTION_TABLE);
+    bindmap_status_t status = print_section(stdout, watch, CLI_SECTION_TABLE);
+    return status == BINDMAP_OK ? print_section(stdout, watch, CLI_SECTION_WAITS) : status;
 }
 
 /* ---- On a terminal ---- */

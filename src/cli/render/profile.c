@@ -9,6 +9,7 @@
 #include "cli/render/output.h"
 #include "cli/render/phrases.h"
 #include "cli/render/suggest.h"
+#include "cli/render/waits.h"
 
 static double percent(double part, double whole)
 {
@@ -136,6 +137,7 @@ bindmap_status_t cli_print_profile(FILE *out, const struct bm_report *report, co
         return status;
     if (report->profile->run.command) {
         cli_print_run(out, report);
+        cli_print_waits(out, report->profile);
         fputc('\n', out);
     }
     if (analysis.time.core_seconds > 0) {

@@ -8,7 +8,8 @@
 #include "audit/text.h"
 #include "cli/render/phrases.h"
 
-/* The table keeps this many rows, with its headings and its last line, beside a long account. */
+/* The table keeps this many rows, with its headings and its last line, beside a long account. In a
+ * window too small for both, the account has it all. */
 #define LEAST_TABLE_ROWS 5
 
 struct pen {
@@ -95,13 +96,15 @@ void cli_screen_draw(FILE *out, struct cli_screen *screen, struct cli_window win
 {
     struct pen pen = {out, window.columns, window.rows};
     const char *waits = screen->text[CLI_SECTION_WAITS];
+    if (waits && *waits == '\n')
+        waits++;
     int wait_rows = count_rows(waits, window.columns, true);
     int run_rows = count_rows(screen->text[CLI_SECTION_RUN], window.columns, false);
     if (wait_rows > 0)
         run_rows = smaller(run_rows, window.rows / 3);
     /* A blank row stands before the table, and another before the waits. */
     int room = at_least_zero(window.rows - run_rows - 1);
-    int shown_waits = smaller(wait_rows, room - smaller(LEAST_TABLE_ROWS + 1, room / 2));
+    int shown_waits = smaller(wait_rows, room > 2 * LEAST_TABLE_ROWS ? room - LEAST_TABLE_ROWS - 1 : room);
 
     fputs("\033[H", out);
     put_rows(&pen, screen->text[CLI_SECTION_RUN], 0, run_rows, false);

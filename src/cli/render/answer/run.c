@@ -36,9 +36,7 @@ struct cli_phrase cli_state_phrase(const struct bm_profile *profile)
         [BM_RUN_STOPPED] = "Stopped without MPI_Finalize after",
     };
     const struct bm_profile_run *run = &profile->run;
-    double seconds = 0;
-    for (int rank = 0; rank < profile->rank_count; rank++)
-        seconds = fmax(seconds, profile->ranks[rank].seconds);
+    double seconds = bm_profile_longest_seconds(profile);
     /* The ranks' seconds leave out the pauses. The times of the run include them. */
     double elapsed = run->saved && run->started ? (double) (run->saved - run->started) : 0;
     struct cli_phrase phrase = {""};
