@@ -45,11 +45,14 @@ for step in range(500):
     world.allreduce(float((matrix @ matrix).sum()))
 END
 
+# A higher cutoff makes the run long enough to be judged.
+sed 's/ecutwfc = 20/ecutwfc = 60/' "$srcdir/bench/silicon.in" >silicon.in
+
 # A box of water, with PME.
 prepare_gromacs() {
     printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >topol.top
     printf '[ system ]\nwater\n[ molecules ]\n' >>topol.top
-    printf '%s\n' nsteps=1500 dt=0.001 coulombtype=PME tcoupl=v-rescale tc-grps=System tau-t=0.1 \
+    printf '%s\n' nsteps=800 dt=0.001 coulombtype=PME tcoupl=v-rescale tc-grps=System tau-t=0.1 \
         ref-t=300 >grompp.mdp
     gmx solvate -cs spc216 -box 4 -p topol.top -o conf.gro && gmx grompp
 }
@@ -57,7 +60,7 @@ prepare_gromacs() {
 declare -A commands=(
     [lammps]="lmp -log none -var top 40 -in crystal.lammps"
     [gromacs]="gmx_mpi mdrun"
-    [espresso]="pw.x -in $srcdir/bench/silicon.in"
+    [espresso]="pw.x -in silicon.in"
     [numpy]="/usr/bin/python3 heat.py"
     [lammps-slab]="lmp -log none -var top 24 -in crystal.lammps"
 )

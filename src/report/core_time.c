@@ -31,12 +31,21 @@ static double share_of(const struct bm_report *report, const struct bm_profile_r
     return rank->seconds > 0 ? seconds / bm_run_seconds(rank, report->longest_seconds) : 0;
 }
 
+/* The watcher blames a rank's own threads whenever they outnumber its CPUs. But a thread can have
+ * queued behind them only while they ran, and any more was behind others. */
+static double seconds_behind_own(const struct bm_profile_usage *usage)
+{
+    double of_the_rest = usage->cpu_seconds * (1 - 1 / larger(1, usage->threads));
+    return smaller(usage->queued_behind[BM_RIVAL_OWN_THREADS], of_the_rest);
+}
+
 static double queued_behind_others(const struct bm_report *report,
                                    const struct bm_profile_rank *rank)
 {
-    const double *behind = rank->usage.queued_behind;
-    return smaller(
-        1, share_of(report, rank, behind[BM_RIVAL_OTHER_RANKS] + behind[BM_RIVAL_OTHER_PROCESSES]));
+    double seconds = -seconds_behind_own(&rank->usage);
+    for (int rival = 0; rival < BM_RIVALS; rival++)
+        seconds += rank->usage.queued_behind[rival];
+    return smaller(1, share_of(report, rank, seconds));
 }
 
 /* The mean number of CPUs that the rank kept busy outside MPI. */
@@ -61,7 +70,7 @@ struct bm_rank_time bm_rank_time(const struct bm_report *report, int number)
     double behind_others = queued_behind_others(report, rank);
     time.work = time.outside_mpi - smaller(behind_others, unexplained);
 
-    double behind_own = share_of(report, rank, rank->usage.queued_behind[BM_RIVAL_OWN_THREADS]);
+    double behind_own = share_of(report, rank, seconds_behind_own(&rank->usage));
     time.queued = smaller(1, behind_others + behind_own);
     double unqueued = smaller(larger(0, time.work - behind_own), 1 - time.queued);
     time.useful = rank->is_sampled ? smaller(unqueued, useful_cpus(report, rank)) : unqueued;

@@ -44,6 +44,9 @@ divides "another process puts no blame on MPI" "50 0 0 0 50" cpu-contention \
     '.ranks[0] |= spent(10; 5) | .ranks[1] |= spent(10; 5; 0; 5; "other_processes")'
 divides "nor do two that take turns" "40 0 0 0 60" cpu-contention \
     '.ranks[] |= spent(10; 4; 0; 3; "other_processes")'
+divides "too many threads beside another process leave no core idle" "50 0 0 0 50" \
+    too-many-threads '.ranks[] |= (spent(10; 5; 0; 5; "own_threads")
+        | .seen += {threads: 4, queued_behind: {own_threads: 8.75}})'
 divides "ranks that sleep" "30 0 10 60 0" "" '.ranks[] |= spent(10; 3; 6; 0; "other_ranks")'
 divides "the shares add up to 100" "34 0 33 33 0" "" \
     '.ranks[] |= spent(10; 3.36; 3.32; 0; "other_ranks")'
