@@ -121,8 +121,8 @@ static void add_rank(struct sums *sums, int number, double cores)
         return;
     double work = bm_rank_time(report, number).work;
     double active = rank->is_sampled ? smaller(cores, larger(1, rank->usage.threads)) : cores;
-    double useful =
-        rank->is_sampled ? smaller(useful_cpus(report, rank), larger(1, active) * work) : cores * work;
+    double useful = rank->is_sampled ? smaller(useful_cpus(report, rank), larger(1, active) * work)
+                                     : cores * work;
     time->share[BM_CORES_USEFUL] += useful;
     time->share[BM_CORES_IDLE] += cores - active + larger(0, active * work - useful);
     time->share[BM_CORES_WAITING] += active * (sums->pace.longest_work - work);

@@ -125,7 +125,8 @@ struct case_of_rank {
     double percent;            /* of its time */
 };
 
-static bindmap_status_t describe_threads(const struct judge *judge, const struct case_of_rank *worst,
+static bindmap_status_t describe_threads(const struct judge *judge,
+                                         const struct case_of_rank *worst,
                                          struct bm_finding *finding)
 {
     const struct bm_placement *job = &judge->report->placement;
@@ -156,7 +157,8 @@ static bindmap_status_t describe_threads(const struct judge *judge, const struct
     return status;
 }
 
-static bindmap_status_t describe_overlap(const struct judge *judge, const struct case_of_rank *worst,
+static bindmap_status_t describe_overlap(const struct judge *judge,
+                                         const struct case_of_rank *worst,
                                          struct bm_finding *finding)
 {
     (void) judge;
@@ -306,9 +308,10 @@ static bindmap_status_t check_idle_cores(struct judge *judge, const struct bm_al
     struct bm_finding *finding = &judge->seen.of[BM_FINDING_IDLE_CORES];
     struct bm_node_usage usage;
     bindmap_status_t status = bm_node_usage_make(job, alike->nodes[0], &usage);
-    bool is_excused = status != BINDMAP_OK || job->stated_rows || judge->report->is_pretend ||
-                      bindmap_size(job->map) == 1 ||
-                      (usage.rank_count > 1 && usage.rank_count == usage.machine->count[BINDMAP_L3]);
+    bool is_excused =
+        status != BINDMAP_OK || job->stated_rows || judge->report->is_pretend ||
+        bindmap_size(job->map) == 1 ||
+        (usage.rank_count > 1 && usage.rank_count == usage.machine->count[BINDMAP_L3]);
     for (int i = 0; i < alike->node_count && !is_excused && status == BINDMAP_OK; i++) {
         long threads = busy_threads(judge, alike->nodes[i]);
         if (threads == 0 || 2 * threads > usage.used_cores)

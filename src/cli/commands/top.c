@@ -106,7 +106,8 @@ static bindmap_status_t refresh(struct watch *watch, bool *is_finished)
         return fill_section(watch, CLI_SECTION_RUN, notice.text);
 
     *is_finished = status == BINDMAP_OK && watch->report->profile->run.state == BM_RUN_FINISHED;
-    for (int section = 0; section < CLI_SECTIONS && status == BINDMAP_OK && !*is_finished; section++)
+    for (int section = 0; section < CLI_SECTIONS && status == BINDMAP_OK && !*is_finished;
+         section++)
         status = fill_section(watch, (enum cli_section) section, NULL);
     return status;
 }
@@ -126,8 +127,9 @@ static bool show_until(struct cli_screen *screen, double deadline)
         enum cli_event event = cli_terminal_wait(fmax(0, deadline - now()));
         if (event == CLI_EVENT_TIME || event == CLI_EVENT_QUIT || ferror(stdout))
             return event == CLI_EVENT_TIME && !ferror(stdout);
-        screen->scrolled += (event == CLI_EVENT_DOWN) - (event == CLI_EVENT_UP) +
-                            screen->page * ((event == CLI_EVENT_PAGE_DOWN) - (event == CLI_EVENT_PAGE_UP));
+        screen->scrolled +=
+            (event == CLI_EVENT_DOWN) - (event == CLI_EVENT_UP) +
+            screen->page * ((event == CLI_EVENT_PAGE_DOWN) - (event == CLI_EVENT_PAGE_UP));
     }
 }
 

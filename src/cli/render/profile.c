@@ -10,6 +10,7 @@
 #include "cli/render/phrases.h"
 #include "cli/render/suggest.h"
 #include "cli/render/waits.h"
+#include "report/seen.h"
 
 static double percent(double part, double whole)
 {
@@ -133,7 +134,8 @@ bindmap_status_t cli_print_profile(FILE *out, const struct bm_report *report, co
 {
     struct cli_analysis analysis = {report, .path = path};
     bindmap_status_t status = bm_core_time(report, &analysis.time);
-    if (status != BINDMAP_OK || (status = cli_traffic_totals(report, &analysis.traffic)) != BINDMAP_OK)
+    if (status != BINDMAP_OK ||
+        (status = cli_traffic_totals(report, &analysis.traffic)) != BINDMAP_OK)
         return status;
     if (report->profile->run.command) {
         cli_print_run(out, report);
@@ -142,6 +144,8 @@ bindmap_status_t cli_print_profile(FILE *out, const struct bm_report *report, co
     }
     if (analysis.time.core_seconds > 0) {
         cli_print_shares(out, &analysis.time);
+        if (bm_report_hangs(report))
+            fputs("  These shares include the time of the hang.\n", out);
         fputc('\n', out);
     }
     cli_print_actions(out, &analysis);

@@ -112,7 +112,8 @@ static void put_column(struct chart *chart, int index)
     }
     if (chart->ranks_per_column > 1 && column.rank_count > 0) {
         double mark = HEIGHT * (1 - column.most_outside);
-        put_box(chart->out, x + width / 2, mark, 1, fmax(0, HEIGHT * column.share[IN_MPI] - mark), INK);
+        put_box(chart->out, x + width / 2, mark, 1, fmax(0, HEIGHT * column.share[IN_MPI] - mark),
+                INK);
         put_box(chart->out, x, mark - 1, width, 2, INK);
     }
     fputs("</g>\n", chart->out);

@@ -220,9 +220,12 @@ static struct cli_phrase now_phrase(const struct table *table, struct span row, 
     int count = count_activities(table, row, activities);
     if (count == 1) {
         double seconds = floor(least_seconds(table, row));
+        struct cli_phrase time = cli_seconds_phrase(seconds);
+        bool is_tight =
+            (int) (strlen(activities->name) + strlen(" for ") + strlen(time.text)) > room;
         cli_append(&phrase, "%s", activities->name);
         if (seconds >= 1)
-            cli_append(&phrase, " for %s", cli_seconds_phrase(seconds).text);
+            cli_append(&phrase, "%s%s", is_tight ? " " : " for ", time.text);
         return phrase;
     }
     for (int i = 0; i < count; i++) {

@@ -104,7 +104,8 @@ void cli_screen_draw(FILE *out, struct cli_screen *screen, struct cli_window win
         run_rows = smaller(run_rows, window.rows / 3);
     /* A blank row stands before the table, and another before the waits. */
     int room = at_least_zero(window.rows - run_rows - 1);
-    int shown_waits = smaller(wait_rows, room > 2 * LEAST_TABLE_ROWS ? room - LEAST_TABLE_ROWS - 1 : room);
+    int shown_waits =
+        smaller(wait_rows, room > 2 * LEAST_TABLE_ROWS ? room - LEAST_TABLE_ROWS - 1 : room);
 
     fputs("\033[H", out);
     put_rows(&pen, screen->text[CLI_SECTION_RUN], 0, run_rows, false);

@@ -115,16 +115,11 @@ static enum cli_event read_key(void)
         const char *bytes;
         enum cli_event event;
     } keys[] = {
-        {"q", CLI_EVENT_QUIT},
-        {"Q", CLI_EVENT_QUIT},
-        {"k", CLI_EVENT_UP},
-        {"\033[A", CLI_EVENT_UP},
-        {"j", CLI_EVENT_DOWN},
-        {"\033[B", CLI_EVENT_DOWN},
-        {"b", CLI_EVENT_PAGE_UP},
-        {"\033[5~", CLI_EVENT_PAGE_UP},
-        {" ", CLI_EVENT_PAGE_DOWN},
-        {"\033[6~", CLI_EVENT_PAGE_DOWN},
+        {"q", CLI_EVENT_QUIT},      {"Q", CLI_EVENT_QUIT},
+        {"k", CLI_EVENT_UP},        {"\033[A", CLI_EVENT_UP},
+        {"j", CLI_EVENT_DOWN},      {"\033[B", CLI_EVENT_DOWN},
+        {"b", CLI_EVENT_PAGE_UP},   {"\033[5~", CLI_EVENT_PAGE_UP},
+        {" ", CLI_EVENT_PAGE_DOWN}, {"\033[6~", CLI_EVENT_PAGE_DOWN},
     };
     char typed[64] = "";
     if (read(STDIN_FILENO, typed, sizeof typed - 1) <= 0)

@@ -83,7 +83,8 @@ static void weigh_actions(const struct cli_analysis *analysis, struct action act
     bool is_judged =
         analysis->time.seconds >= BM_LEAST_JUDGED_SECONDS && !bm_report_hangs(analysis->report);
     double communication = is_judged ? analysis->time.share[BM_CORES_COMMUNICATING] : 0;
-    double by_order = communication * traffic->saved_bytes / fmax(1, traffic->bytes[CLI_BETWEEN_NODES]);
+    double by_order =
+        communication * traffic->saved_bytes / fmax(1, traffic->bytes[CLI_BETWEEN_NODES]);
     double left = communication - by_order;
     actions[ACTION_ORDER] = (struct action){by_order >= LEAST_ORDER_GAIN, by_order, by_order};
     actions[ACTION_FEWER_RANKS] = (struct action){
@@ -191,11 +192,13 @@ static void print_order(FILE *out, const struct cli_analysis *analysis)
 {
     const struct cli_traffic_totals *traffic = &analysis->traffic;
     struct cli_phrase text = {""};
-    cli_append(&text, "Another order of the ranks would keep %.0f%% of the network's bytes on the nodes:",
+    cli_append(&text,
+               "Another order of the ranks would keep %.0f%% of the network's bytes on the nodes:",
                100 * traffic->saved_bytes / traffic->bytes[CLI_BETWEEN_NODES]);
     print_paragraph(out, text.text);
     fprintf(out, "%*s", INDENT, "");
-    cli_suggest_order(out, analysis->report, analysis->path, analysis->report->profile->run.command);
+    cli_suggest_order(out, analysis->report, analysis->path,
+                      analysis->report->profile->run.command);
 }
 
 static void print_fewer_ranks(FILE *out, const struct cli_analysis *analysis)

@@ -39,7 +39,8 @@ static void add_peers(struct cli_traffic_totals *totals, const struct bm_profile
         const struct bm_profile_rank *sender = &profile->ranks[rank];
         for (int i = 0; i < sender->peer_count; i++) {
             const struct bm_profile_peer *peer = &sender->peers[i];
-            add(totals, peer->to == rank ? CLI_TO_SELF : distance_of(&sites[rank], &sites[peer->to]),
+            add(totals,
+                peer->to == rank ? CLI_TO_SELF : distance_of(&sites[rank], &sites[peer->to]),
                 (double) peer->bytes, (double) peer->messages);
         }
         add(totals, CLI_UNLISTED, (double) sender->others.bytes, (double) sender->others.messages);
