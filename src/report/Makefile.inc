@@ -4,5 +4,6 @@ libcore_la_SOURCES += src/report/describe.c src/report/report.c src/report/repor
 libcomm_la_SOURCES += src/comm/report.c src/comm/report.h
 libcore_la_SOURCES += src/report/hang.c src/report/hang.h
 
-libcore_la_SOURCES += src/report/core_time.c src/report/core_time.h src/report/seen.h \
-	src/report/seen_balance.c src/report/seen_threads.c
+libcore_la_SOURCES += src/report/core_time.c src/report/core_time.h src/report/seen.c \
+	src/report/seen.h src/report/seen_balance.c src/report/seen_declared.c src/report/seen_idle.c \
+	src/report/seen_queueing.c

@@ -143,7 +143,11 @@ static void forget_results(struct bm_report *report)
 static bindmap_status_t check_profile(struct bm_report *report)
 {
     report->longest_seconds = bm_profile_longest_seconds(report->profile);
-    bindmap_status_t status = bm_check_seen_threads(report);
+    bindmap_status_t status = bm_drop_disproved(report);
+    if (status == BINDMAP_OK)
+        status = bm_check_seen_queueing(report);
+    if (status == BINDMAP_OK)
+        status = bm_check_seen_idle_cores(report);
     if (status == BINDMAP_OK)
         status = bm_hang_findings(report->profile, &report->placement.findings);
     if (status == BINDMAP_OK)

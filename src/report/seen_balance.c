@@ -1,6 +1,5 @@
 /* The check for ranks that have much more work than others, who wait for them in MPI. */
 #include "audit/check.h"
-#include "report/core_time.h"
 #include "report/seen.h"
 #include "util/error.h"
 

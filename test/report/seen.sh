@@ -39,6 +39,8 @@ finds "threads that were busy for a moment" "" "$crowded = 0.1)"
 finds "one rank's threads put no blame on the balance" too-many-threads:0 \
     '.ranks[1] |= spent(10; 2.4) | .ranks[0].seen |= (.threads = 4 | .queued_behind.own_threads = 7.1)'
 finds "declared threads that the program does not have" "" '.ranks[].threads = 4'
+finds "nor beside another process" cpu-contention:0,1 \
+    '.ranks[] |= (spent(10; 5; 0; 5; "other_processes") | .threads = 4)'
 finds "declared threads that it has" too-many-threads:0,1 ".ranks[].threads = 4 | $crowded = 0.5)"
 finds "declared threads of ranks that were not seen" too-many-threads:0,1 \
     '.ranks[] |= (.threads = 4 | del(.seen))'
@@ -64,6 +66,15 @@ finds "unbound ranks that bind themselves" "" \
     '.ranks[0].seen += {cpus: "0-1", threads: 2} | .ranks[1].seen += {cpus: "2-3", threads: 2}'
 finds "a shared mask with too few CPUs for the threads" "too-many-threads:0,1 unbound:0,1" \
     '.ranks[] |= (spent(10; 5; 0; 5; "other_ranks") | .seen.threads = 4)'
+
+sound_profile 'core:4 pu:1' 0-2:1-3 |
+    edit '.ranks[].seen.threads = 2' >base.json
+finds "masks that overlap" overlap:0,1 .
+finds "ranks that moved apart" "" '.ranks[0].seen.cpus = "0-1" | .ranks[1].seen.cpus = "2-3"'
+
+OMP_PLACES=cores OMP_PROC_BIND=primary sound_profile 'core:2 pu:1' 0-1 >base.json
+finds "a policy that would stack threads, in a program that has none" "" .
+finds "and in one that has them" "too-many-threads:0 stacked-threads:0" "$crowded = 7)"
 
 sound_profile 'core:8 pu:1' 0-3:4-7 >base.json
 finds "cores for threads that never came" idle-cores:0,1 '.ranks[].threads = 4'
