@@ -24,24 +24,28 @@ double bm_queued_share(const struct bm_profile_rank *rank, enum bm_rival rival)
     return rank->seconds > 0 ? smaller(1, rank->usage.queued_behind[rival] / rank->seconds) : 0;
 }
 
-static double run_seconds(const struct bm_report *report, const struct bm_profile_rank *rank)
-{
-    return rank->now.state == BM_RANK_FINISHED ? report->longest_seconds : rank->seconds;
-}
-
 /* Return seconds, which are the rank's, as a share of its run. */
 static double share_of(const struct bm_report *report, const struct bm_profile_rank *rank,
                        double seconds)
 {
-    return rank->seconds > 0 ? seconds / run_seconds(report, rank) : 0;
+    return rank->seconds > 0 ? seconds / bm_run_seconds(rank, report->longest_seconds) : 0;
+}
+
+/* The watcher blames a rank's own threads whenever they outnumber its CPUs. But a thread can have
+ * queued behind them only while they ran, and any more was behind others. */
+static double seconds_behind_own(const struct bm_profile_usage *usage)
+{
+    double of_the_rest = usage->cpu_seconds * (1 - 1 / larger(1, usage->threads));
+    return smaller(usage->queued_behind[BM_RIVAL_OWN_THREADS], of_the_rest);
 }
 
 static double queued_behind_others(const struct bm_report *report,
                                    const struct bm_profile_rank *rank)
 {
-    const double *behind = rank->usage.queued_behind;
-    return smaller(
-        1, share_of(report, rank, behind[BM_RIVAL_OTHER_RANKS] + behind[BM_RIVAL_OTHER_PROCESSES]));
+    double seconds = -seconds_behind_own(&rank->usage);
+    for (int rival = 0; rival < BM_RIVALS; rival++)
+        seconds += rank->usage.queued_behind[rival];
+    return smaller(1, share_of(report, rank, seconds));
 }
 
 /* The mean number of CPUs that the rank kept busy outside MPI. */
@@ -66,7 +70,7 @@ struct bm_rank_time bm_rank_time(const struct bm_report *report, int number)
     double behind_others = queued_behind_others(report, rank);
     time.work = time.outside_mpi - smaller(behind_others, unexplained);
 
-    double behind_own = share_of(report, rank, rank->usage.queued_behind[BM_RIVAL_OWN_THREADS]);
+    double behind_own = share_of(report, rank, seconds_behind_own(&rank->usage));
     time.queued = smaller(1, behind_others + behind_own);
     double unqueued = smaller(larger(0, time.work - behind_own), 1 - time.queued);
     time.useful = rank->is_sampled ? smaller(unqueued, useful_cpus(report, rank)) : unqueued;
@@ -117,15 +121,15 @@ static void add_rank(struct sums *sums, int number, double cores)
         return;
     double work = bm_rank_time(report, number).work;
     double active = rank->is_sampled ? smaller(cores, larger(1, rank->usage.threads)) : cores;
-    double useful =
-        rank->is_sampled ? smaller(useful_cpus(report, rank), larger(1, active) * work) : cores * work;
+    double useful = rank->is_sampled ? smaller(useful_cpus(report, rank), larger(1, active) * work)
+                                     : cores * work;
     time->share[BM_CORES_USEFUL] += useful;
     time->share[BM_CORES_IDLE] += cores - active + larger(0, active * work - useful);
     time->share[BM_CORES_WAITING] += active * (sums->pace.longest_work - work);
     time->share[BM_CORES_COMMUNICATING] += active * sums->pace.communication;
     for (int rival = 0; rival < BM_RIVALS; rival++)
         time->queued[rival] += bm_queued_share(rank, (enum bm_rival) rival);
-    time->core_seconds += cores * run_seconds(report, rank);
+    time->core_seconds += cores * bm_run_seconds(rank, report->longest_seconds);
     time->is_sampled |= rank->is_sampled;
     sums->cores += cores;
     sums->rank_count++;

@@ -44,6 +44,9 @@ divides "another process puts no blame on MPI" "50 0 0 0 50" cpu-contention \
     '.ranks[0] |= spent(10; 5) | .ranks[1] |= spent(10; 5; 0; 5; "other_processes")'
 divides "nor do two that take turns" "40 0 0 0 60" cpu-contention \
     '.ranks[] |= spent(10; 4; 0; 3; "other_processes")'
+divides "too many threads beside another process leave no core idle" "50 0 0 0 50" \
+    too-many-threads '.ranks[] |= (spent(10; 5; 0; 5; "own_threads")
+        | .seen += {threads: 4, queued_behind: {own_threads: 8.75}})'
 divides "ranks that sleep" "30 0 10 60 0" "" '.ranks[] |= spent(10; 3; 6; 0; "other_ranks")'
 divides "the shares add up to 100" "34 0 33 33 0" "" \
     '.ranks[] |= spent(10; 3.36; 3.32; 0; "other_ranks")'
@@ -90,6 +93,11 @@ like "many are folded" "$out" \
 show "$(faults '(range(8) | {node: ., why: "is \(.) s old"})')"
 like "also if their causes differ" "$out" $'node3 is 3 s old.\n4 more parts are faulty'
 
+show '.ranks[] |= spent(10; 3) | running
+    | .ranks[] |= (waits("MPI_Recv"; [(.rank + 1) % 32]) | .waiting.deadlocked = true)'
+like "a hang follows the run's lines" "$out" $'ago\\.\n\nWaiting:\n.*\nDeadlock: [^\n]*\n\nCore time'
+is "and its time in MPI gets no action" "$(actions)" ""
+
 # shellcheck disable=SC2016
 show '"\u001b]0;x\u0007<b>&$(touch hit)\u202e\n" as $text | .ranks[] |= spent(10; 4) | running
     | .run += {command: [$text], job: $text, faulty_parts: [{node: 0, why: $text}]}
@@ -117,6 +125,6 @@ is "a column has the rank's shares of its height of 160" \
 sound_profile 'core:64 pu:1' "$(seq -s: 0 63)" | many_nodes 8 >base.json
 show '.ranks[] |= spent(10; 5) | .ranks[100] |= spent(10; 9)'
 is "in a large job a column is several ranks, and marks the slowest" \
-    "$(drawn "count($columns)") $(drawn "${columns}[rect[@y = 14.5]]/title/text()" | cut -d, -f1)" \
+    "$(drawn "count($columns)") $(drawn "${columns}[rect[@y = 15]]/title/text()" | cut -d, -f1)" \
     "128 ranks 100-103: 60% useful"
 done_testing

@@ -11,6 +11,7 @@
 #include "cli/read/load.h"
 #include "cli/render/answer/run.h"
 #include "cli/render/top.h"
+#include "cli/render/waits.h"
 #include "cli/top/screen.h"
 #include "util/error.h"
 
@@ -49,6 +50,8 @@ static bindmap_status_t print_section(FILE *out, const struct watch *watch,
     if (section == CLI_SECTION_RUN) {
         cli_print_run(out, watch->report);
         fprintf(out, "%s.\n", cli_job_phrase(watch->report).text);
+    } else {
+        cli_print_waits(out, watch->report->profile);
     }
     return BINDMAP_OK;
 }
@@ -57,7 +60,8 @@ static bindmap_status_t print_once(const struct watch *watch)
 {
     print_section(stdout, watch, CLI_SECTION_RUN);
     fputc('\n', stdout);
-    return print_section(stdout, watch, CLI_SECTION_TABLE);
+    bindmap_status_t status = print_section(stdout, watch, CLI_SECTION_TABLE);
+    return status == BINDMAP_OK ? print_section(stdout, watch, CLI_SECTION_WAITS) : status;
 }
 
 /* ---- On a terminal ---- */
@@ -102,7 +106,8 @@ static bindmap_status_t refresh(struct watch *watch, bool *is_finished)
         return fill_section(watch, CLI_SECTION_RUN, notice.text);
 
     *is_finished = status == BINDMAP_OK && watch->report->profile->run.state == BM_RUN_FINISHED;
-    for (int section = 0; section < CLI_SECTIONS && status == BINDMAP_OK && !*is_finished; section++)
+    for (int section = 0; section < CLI_SECTIONS && status == BINDMAP_OK && !*is_finished;
+         section++)
         status = fill_section(watch, (enum cli_section) section, NULL);
     return status;
 }
@@ -122,8 +127,9 @@ static bool show_until(struct cli_screen *screen, double deadline)
         enum cli_event event = cli_terminal_wait(fmax(0, deadline - now()));
         if (event == CLI_EVENT_TIME || event == CLI_EVENT_QUIT || ferror(stdout))
             return event == CLI_EVENT_TIME && !ferror(stdout);
-        screen->scrolled += (event == CLI_EVENT_DOWN) - (event == CLI_EVENT_UP) +
-                            screen->page * ((event == CLI_EVENT_PAGE_DOWN) - (event == CLI_EVENT_PAGE_UP));
+        screen->scrolled +=
+            (event == CLI_EVENT_DOWN) - (event == CLI_EVENT_UP) +
+            screen->page * ((event == CLI_EVENT_PAGE_DOWN) - (event == CLI_EVENT_PAGE_UP));
     }
 }
 

@@ -9,6 +9,8 @@
 #include "cli/render/output.h"
 #include "cli/render/phrases.h"
 #include "cli/render/suggest.h"
+#include "cli/render/waits.h"
+#include "report/seen.h"
 
 static double percent(double part, double whole)
 {
@@ -113,7 +115,7 @@ static void print_order(FILE *out, const struct cli_analysis *analysis)
               out);
     else if (traffic->search_status != BINDMAP_OK)
         fprintf(out, "not known, since %s%s\n", traffic->search_error,
-                is_left_to_order ? ". This makes it:" : ".");
+                is_left_to_order ? ". This line runs it:" : ".");
     else if (traffic->saved_bytes == 0)
         fputs("nothing would help; no other order was found that keeps 1% more off the network.\n",
               out);
@@ -132,14 +134,18 @@ bindmap_status_t cli_print_profile(FILE *out, const struct bm_report *report, co
 {
     struct cli_analysis analysis = {report, .path = path};
     bindmap_status_t status = bm_core_time(report, &analysis.time);
-    if (status != BINDMAP_OK || (status = cli_traffic_totals(report, &analysis.traffic)) != BINDMAP_OK)
+    if (status != BINDMAP_OK ||
+        (status = cli_traffic_totals(report, &analysis.traffic)) != BINDMAP_OK)
         return status;
     if (report->profile->run.command) {
         cli_print_run(out, report);
+        cli_print_waits(out, report->profile);
         fputc('\n', out);
     }
     if (analysis.time.core_seconds > 0) {
         cli_print_shares(out, &analysis.time);
+        if (bm_report_hangs(report))
+            fputs("  These shares include the time of the hang.\n", out);
         fputc('\n', out);
     }
     cli_print_actions(out, &analysis);
