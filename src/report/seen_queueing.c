@@ -60,12 +60,11 @@ static bindmap_status_t describe_threads(const struct judge *judge, const struct
     snprintf(options, sizeof options, " --threads %d", threads);
     if (status == BINDMAP_OK && (long) threads * usage.rank_count <= usage.usable_cores)
         bm_fix_by_place(&usage, "Give each thread a core", options, finding->fix);
-    else
-        bm_write_sentence(
-            finding->fix,
-            "Start fewer threads. Unless the program or a library has a setting of its own: "
-            "export OMP_NUM_THREADS=%d",
-            crowd->cpu_count > crowd->rank_count ? crowd->cpu_count / crowd->rank_count : 1);
+    else if (status == BINDMAP_OK)
+        bm_fix_threads(&usage, "Start fewer threads. Unless the program has a setting of its own",
+                       crowd->cpu_count > crowd->rank_count ? crowd->cpu_count / crowd->rank_count
+                                                            : 1,
+                       finding->fix);
     bm_node_usage_free(&usage);
     return status;
 }
