@@ -8,7 +8,7 @@ build_packages=(gcc libc6-dev make autoconf automake libtool pkg-config
 # The packages for the quick tests, which scripts/test runs by default. Keep them few and small.
 test_packages=("${build_packages[@]}"
     openmpi-bin libopenmpi-dev g++ gfortran
-    libcmocka-dev hwloc-nox jq libxml2-utils iproute2 abigail-tools groff-base
+    libcmocka-dev hwloc-nox jq libxml2-utils iproute2 procps abigail-tools groff-base
     python3 python3-mpi4py python3-numpy python3-pytest)
 
 # The additional packages for every other stage of scripts/test.
@@ -17,6 +17,8 @@ slow_packages=(
     clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck mypy spin
     # A machine with two sockets, and Slurm
     qemu-system-x86 busybox-static cpio kmod numactl slurmctld slurmd slurm-client munge
+    # A terminal for bindmap top
+    tmux
     # Installation
     cmake git python3-pip python3-setuptools python3-venv python3-wheel
     # The benchmarks' tools

@@ -30,7 +30,7 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/prelo
 	src/preload/wrappers.c src/preload/yield.c src/preload/yield.h \
 	src/preload/profile/awaited.h src/preload/profile/caller.c src/preload/profile/caller.h \
 	src/preload/profile/counters.c src/preload/profile/counters.h src/preload/profile/gather.c \
-	src/preload/profile/gather.h src/preload/profile/members.c src/preload/profile/members.h \
+	src/preload/profile/gather.h src/preload/profile/handles.c src/preload/profile/handles.h \
 	src/preload/profile/payload.c src/preload/profile/payload.h src/preload/profile/peers.c \
 	src/preload/profile/peers.h src/preload/profile/record.c src/preload/profile/recording.c \
 	src/preload/profile/recording.h src/preload/profile/requests.c src/preload/profile/requests.h \

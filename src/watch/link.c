@@ -30,7 +30,7 @@ static struct cmsghdr *prepare(struct envelope *envelope)
     return (struct cmsghdr *) envelope->control;
 }
 
-static struct bm_socket_name name_of(const struct bm_slot *slot)
+static struct bm_socket_name name_of(const struct bm_rank_slot *slot)
 {
     return bm_socket_name("watcher", slot->job.parts_id + (uint64_t) slot->node);
 }
@@ -48,13 +48,13 @@ static bool limit_time(int socket)
            setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &time_limit, sizeof time_limit) == 0;
 }
 
-int bm_link_listen(const struct bm_slot *slot)
+int bm_link_listen(const struct bm_rank_slot *slot)
 {
     int listener = bm_socket_open(SOCK_STREAM, name_of(slot));
     return close_unless(listen(listener, slot->node_size) == 0, listener);
 }
 
-int bm_link_connect(const struct bm_slot *slot, int slot_file)
+int bm_link_connect(const struct bm_rank_slot *slot, int slot_file)
 {
     struct envelope envelope;
     struct cmsghdr *header = prepare(&envelope);
@@ -67,7 +67,7 @@ int bm_link_connect(const struct bm_slot *slot, int slot_file)
                         connection);
 }
 
-int bm_link_accept(int listener, struct bm_slot **slot, pid_t *process)
+int bm_link_accept(int listener, struct bm_rank_slot **slot, pid_t *process)
 {
     struct envelope envelope;
     const struct cmsghdr *header = prepare(&envelope);

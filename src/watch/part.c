@@ -27,7 +27,7 @@ static void add_group(struct part *part, struct bm_group group)
  * have come while it could not run, or another of its threads may send what the others wait for. */
 static bool may_go_on(const struct bm_watched_rank *rank)
 {
-    const struct bm_slot *slot = rank->slot;
+    const struct bm_rank_slot *slot = rank->slot;
     if (bm_watched_rank_is_suspended(rank) || rank->threads.state == 'D')
         return true;
     return slot->is_multithreaded &&
@@ -35,7 +35,7 @@ static bool may_go_on(const struct bm_watched_rank *rank)
             rank->threads.count > slot->threads_at_start);
 }
 
-static void put_awaited(struct part *part, const struct bm_slot *slot,
+static void put_awaited(struct part *part, const struct bm_rank_slot *slot,
                         const struct bm_awaited *awaited)
 {
     if (awaited->kind == BM_AWAITS_RANK) {
@@ -74,7 +74,7 @@ static uint64_t larger(uint64_t a, uint64_t b)
 static void put_blocked(struct part *part, const struct bm_watched_rank *rank)
 {
     const struct bm_thread_call *call = &rank->call;
-    const struct bm_slot *slot = rank->slot;
+    const struct bm_rank_slot *slot = rank->slot;
     const struct bm_transfer *transfer = &call->transfer;
     fprintf(part->out,
             ",\n   \"blocked\": {\"may_go_on\": %s, \"sends\": %s, \"receives\": %s, "
@@ -92,7 +92,7 @@ static void put_blocked(struct part *part, const struct bm_watched_rank *rank)
 }
 
 /* List the communicators on which the rank has most recently entered a collective. */
-static void put_entered(FILE *out, const struct bm_slot *slot)
+static void put_entered(FILE *out, const struct bm_rank_slot *slot)
 {
     const struct bm_entered *used[1 << BM_SLOT_COMM_BITS];
     int count = 0;
@@ -115,7 +115,7 @@ static void put_entered(FILE *out, const struct bm_slot *slot)
 
 static void put_rank(struct part *part, const struct bm_watched_rank *rank)
 {
-    const struct bm_slot *slot = rank->slot;
+    const struct bm_rank_slot *slot = rank->slot;
     struct bm_profile_rank figures;
     bindmap_status_t status =
         bm_slot_read(slot, rank->moment, rank->threads.cpu_seconds, &figures, part->calls);
@@ -175,7 +175,7 @@ bindmap_status_t bm_part_write(FILE *out, const struct bm_watched_rank *ranks, i
                                double period)
 {
     struct part part = {.out = out};
-    const struct bm_slot *first = ranks->slot;
+    const struct bm_rank_slot *first = ranks->slot;
     fprintf(out, "{\"format\": %d, \"parts\": %" PRIu64 ", \"node\": %d, \"size\": %d",
             BM_PART_FORMAT, first->job.parts_id, first->node, first->node_size);
     bm_json_string(out, ", \"hostname\": ", first->host);

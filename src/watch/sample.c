@@ -31,7 +31,7 @@ struct busy_threads {
     struct busy_thread *all;
 };
 
-void bm_watched_rank_start(struct bm_watched_rank *rank, struct bm_slot *slot, pid_t process)
+void bm_watched_rank_start(struct bm_watched_rank *rank, struct bm_rank_slot *slot, pid_t process)
 {
     *rank = (struct bm_watched_rank){.slot = slot, .moment = bm_moment_now()};
     rank->active_ticks = bm_slot_active_ticks(slot, rank->moment.ticks);
@@ -55,7 +55,7 @@ static bool copy_call(const struct bm_thread_call *call, uint64_t start,
 
 static void read_call(struct bm_watched_rank *rank)
 {
-    struct bm_slot *slot = rank->slot;
+    struct bm_rank_slot *slot = rank->slot;
     const struct bm_thread_call *oldest = NULL;
     uint64_t latest = rank->suspended_ticks ? rank->suspended_ticks : slot->start.ticks;
     uint64_t oldest_start = UINT64_MAX;

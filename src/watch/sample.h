@@ -9,7 +9,7 @@
 #define BM_WAIT_SECONDS 1
 
 struct bm_watched_rank {
-    struct bm_slot *slot;
+    struct bm_rank_slot *slot;
     struct bm_threads threads;
     bool is_visible;  /* in /proc, which a rank in another PID namespace is not */
     bool has_hung_up; /* its connection to the watcher has closed */
@@ -35,7 +35,7 @@ struct bm_watched_rank {
 };
 
 /* Start to watch the rank with slot, whose process has that id in our PID namespace, or else 0. */
-void bm_watched_rank_start(struct bm_watched_rank *rank, struct bm_slot *slot, pid_t process);
+void bm_watched_rank_start(struct bm_watched_rank *rank, struct bm_rank_slot *slot, pid_t process);
 
 /* Sample the ranks of a node, and add what is found to their slots. was_suspended says that the
  * watcher itself has been held up since the sample before. */

@@ -13,7 +13,7 @@
 
 static size_t slot_size(int rank_count)
 {
-    return sizeof(struct bm_slot) + BM_SLOT_SPARE_RUNS * sizeof(struct bm_run) +
+    return sizeof(struct bm_rank_slot) + BM_SLOT_SPARE_RUNS * sizeof(struct bm_run) +
            (size_t) rank_count * (sizeof(struct bm_tally) + sizeof(int) + sizeof(struct bm_run));
 }
 
@@ -30,25 +30,26 @@ static int create_file(size_t size)
     return -1;
 }
 
-struct bm_slot *bm_slot_create(const struct bm_watched_job *job, int *file)
+struct bm_rank_slot *bm_slot_create(const struct bm_watched_job *job, int *file)
 {
     size_t size = slot_size(job->rank_count);
     *file = create_file(size);
-    struct bm_slot *slot = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                                *file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, *file, 0);
+    struct bm_rank_slot *slot =
+        mmap(NULL, size, PROT_READ | PROT_WRITE,
+             *file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, *file, 0);
     if (slot == MAP_FAILED)
         return NULL;
     slot->job = *job;
     return slot;
 }
 
-struct bm_slot *bm_slot_map(int file)
+struct bm_rank_slot *bm_slot_map(int file)
 {
     struct stat about;
     if (fstat(file, &about) != 0 || (size_t) about.st_size < slot_size(1))
         return NULL;
     size_t size = (size_t) about.st_size;
-    struct bm_slot *slot = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    struct bm_rank_slot *slot = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (slot == MAP_FAILED)
         return NULL;
     if (size == slot_size(slot->job.rank_count))
@@ -57,13 +58,13 @@ struct bm_slot *bm_slot_map(int file)
     return NULL;
 }
 
-double bm_slot_tick_seconds(const struct bm_slot *slot, struct bm_moment now)
+double bm_slot_tick_seconds(const struct bm_rank_slot *slot, struct bm_moment now)
 {
     return (double) bm_ticks_between(slot->start.nanoseconds, now.nanoseconds) / 1e9 /
            (double) (bm_ticks_between(slot->start.ticks, now.ticks) + 1);
 }
 
-uint64_t bm_slot_active_ticks(const struct bm_slot *slot, uint64_t now)
+uint64_t bm_slot_active_ticks(const struct bm_rank_slot *slot, uint64_t now)
 {
     uint64_t paused_since = slot->paused_since;
     return bm_ticks_between(slot->start.ticks + slot->paused_ticks,
@@ -71,7 +72,7 @@ uint64_t bm_slot_active_ticks(const struct bm_slot *slot, uint64_t now)
 }
 
 /* Add the slot's calls to calls, those that have not returned yet included. Returns their time. */
-static double read_calls(const struct bm_slot *slot, struct bm_moment now,
+static double read_calls(const struct bm_rank_slot *slot, struct bm_moment now,
                          struct bm_profile_call *calls)
 {
     double tick = bm_slot_tick_seconds(slot, now), all = 0;
@@ -98,7 +99,7 @@ static double read_calls(const struct bm_slot *slot, struct bm_moment now,
     return all;
 }
 
-static bindmap_status_t read_peers(const struct bm_slot *slot, struct bm_profile_rank *rank)
+static bindmap_status_t read_peers(const struct bm_rank_slot *slot, struct bm_profile_rank *rank)
 {
     int listed = slot->peer_count;
     struct bm_profile_peer *all = calloc((size_t) listed + 1, sizeof *all);
@@ -131,7 +132,7 @@ static double cpu_seconds_in_mpi(const struct bm_slot_seen *seen,
     return ready > 0 ? rank->mpi_seconds * (1 - asleep) * rank->usage.cpu_seconds / ready : 0;
 }
 
-static bindmap_status_t read_usage(const struct bm_slot *slot, double cpu_seconds,
+static bindmap_status_t read_usage(const struct bm_rank_slot *slot, double cpu_seconds,
                                    struct bm_profile_rank *rank)
 {
     const struct bm_slot_seen *seen = &slot->seen;
@@ -151,8 +152,9 @@ static bindmap_status_t read_usage(const struct bm_slot *slot, double cpu_second
     return BINDMAP_OK;
 }
 
-bindmap_status_t bm_slot_read(const struct bm_slot *slot, struct bm_moment now, double cpu_seconds,
-                              struct bm_profile_rank *rank, struct bm_profile_call *calls)
+bindmap_status_t bm_slot_read(const struct bm_rank_slot *slot, struct bm_moment now,
+                              double cpu_seconds, struct bm_profile_rank *rank,
+                              struct bm_profile_call *calls)
 {
     double tick = bm_slot_tick_seconds(slot, now);
     *rank = (struct bm_profile_rank){
@@ -164,7 +166,7 @@ bindmap_status_t bm_slot_read(const struct bm_slot *slot, struct bm_moment now, 
     return status == BINDMAP_OK ? read_usage(slot, cpu_seconds, rank) : status;
 }
 
-struct bm_group bm_slot_group(const struct bm_slot *slot, int position)
+struct bm_group bm_slot_group(const struct bm_rank_slot *slot, int position)
 {
     const struct bm_slot_group *group = &slot->groups[position];
     return (struct bm_group){group->id, group->sent.bytes, group->sent.messages, group->run_count,

@@ -101,7 +101,7 @@ struct bm_slot_seen {
     uint64_t cpus[BM_MAX_CPUS / 64];
 };
 
-struct bm_slot {
+struct bm_rank_slot {
     /* These are constant once the watcher has the slot. */
     struct bm_watched_job job;
     int rank, node, node_size;
@@ -131,37 +131,38 @@ struct bm_slot {
 
 /* The receivers, each plus 1, in the order of their first messages. Reading only their entries of
  * sent keeps the other pages from being allocated. */
-static inline atomic_int *bm_slot_peers(const struct bm_slot *slot)
+static inline atomic_int *bm_slot_peers(const struct bm_rank_slot *slot)
 {
     return (atomic_int *) (slot->sent + slot->job.rank_count);
 }
 
 /* Room for job.rank_count + BM_SLOT_SPARE_RUNS runs. */
-static inline struct bm_run *bm_slot_runs(const struct bm_slot *slot)
+static inline struct bm_run *bm_slot_runs(const struct bm_rank_slot *slot)
 {
     return (struct bm_run *) (bm_slot_peers(slot) + slot->job.rank_count);
 }
 
 /* Create a zeroed slot for a rank of job. *file gets its memfd, or -1 if there can be none, in
  * which case the slot is private memory. Returns NULL if memory ran out. */
-struct bm_slot *bm_slot_create(const struct bm_watched_job *job, int *file);
+struct bm_rank_slot *bm_slot_create(const struct bm_watched_job *job, int *file);
 
 /* Map a rank's slot in the watcher. Returns NULL if that fails, or file does not hold a slot. */
-struct bm_slot *bm_slot_map(int file);
+struct bm_rank_slot *bm_slot_map(int file);
 
 /* The length of a tick in seconds, measured from the slot's start until now. */
-double bm_slot_tick_seconds(const struct bm_slot *slot, struct bm_moment now);
+double bm_slot_tick_seconds(const struct bm_rank_slot *slot, struct bm_moment now);
 
 /* The ticks up to now for which the profile was not paused. */
-uint64_t bm_slot_active_ticks(const struct bm_slot *slot, uint64_t now);
+uint64_t bm_slot_active_ticks(const struct bm_rank_slot *slot, uint64_t now);
 
 /* Fill in the times, usage and traffic of rank, up to now. cpu_seconds is the reading of the
  * process's CPU clock. The times of the calls, in seconds, are added to those in calls, which has
  * BM_SLOT_CALLS entries. Release rank also after a failure. */
-bindmap_status_t bm_slot_read(const struct bm_slot *slot, struct bm_moment now, double cpu_seconds,
-                              struct bm_profile_rank *rank, struct bm_profile_call *calls);
+bindmap_status_t bm_slot_read(const struct bm_rank_slot *slot, struct bm_moment now,
+                              double cpu_seconds, struct bm_profile_rank *rank,
+                              struct bm_profile_call *calls);
 
 /* The group at a position of the slot, with the rank's traffic in it. Its runs are in the slot. */
-struct bm_group bm_slot_group(const struct bm_slot *slot, int position);
+struct bm_group bm_slot_group(const struct bm_rank_slot *slot, int position);
 
 #endif

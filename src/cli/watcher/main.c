@@ -122,7 +122,7 @@ static _Noreturn void finish_stopped(struct loop *loop)
 static void accept_rank(struct loop *loop)
 {
     struct cli_watcher *watcher = &loop->watcher;
-    struct bm_slot *slot;
+    struct bm_rank_slot *slot;
     pid_t process;
     int connection = bm_link_accept(LISTENER, &slot, &process);
     if (connection < 0)

@@ -6,7 +6,7 @@
 #define BM_PRELOAD_PROFILE_AWAITED_H
 
 #include "coll/data/types.h"
-#include "preload/profile/members.h"
+#include "preload/profile/handles.h"
 #include "preload/profile/payload.h"
 #include "preload/profile/requests.h"
 
@@ -47,7 +47,7 @@ BM_AWAITS bool bm_await_rank(struct bm_wait_list *list, MPI_Comm comm, int rank)
 {
     if (rank == MPI_PROC_NULL)
         return false;
-    const struct bm_members *members = bm_members_find((uintptr_t) comm);
+    const struct bm_handle *members = bm_handle_find((uintptr_t) comm);
     struct bm_awaited *awaited = &list->awaited[list->count++];
     if (members && rank >= 0 && rank < members->size) {
         awaited->rank = bm_world_rank(members, rank);
@@ -87,8 +87,8 @@ BM_AWAITS void bm_awaits_both(struct bm_wait_list *list, const struct bm_args *a
 BM_AWAITS void bm_awaits_all(struct bm_wait_list *list, const struct bm_args *args,
                              const struct bm_extra_args *extra)
 {
-    struct bm_members *members =
-        bm_members_find(extra->handle ? extra->handle : (uintptr_t) args->comm);
+    struct bm_handle *members =
+        bm_handle_find(extra->handle ? extra->handle : (uintptr_t) args->comm);
     if (!members || !members->id) {
         bm_awaits_unknown(list, args, extra);
         return;

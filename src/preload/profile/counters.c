@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-struct bm_slot *bm_own_slot;
+struct bm_rank_slot *bm_own_slot;
 bool bm_is_multithreaded;
 
 static atomic_bool is_incomplete;
@@ -42,7 +42,7 @@ void bm_counters_start_clock(void)
     bm_own_slot->start = bm_moment_now();
 }
 
-void bm_counters_start(struct bm_slot *slot)
+void bm_counters_start(struct bm_rank_slot *slot)
 {
     bm_own_slot = slot;
     bm_is_multithreaded = slot->is_multithreaded;
@@ -54,7 +54,7 @@ void bm_counters_start(struct bm_slot *slot)
 
 void bm_counters_pause(bool is_paused)
 {
-    struct bm_slot *slot = bm_own_slot;
+    struct bm_rank_slot *slot = bm_own_slot;
     if (is_paused == bm_counters_are_paused())
         return;
     double cpu_seconds = bm_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);

@@ -9,11 +9,11 @@
 #pragma GCC visibility push(hidden)
 
 /* Set by bm_counters_start. The slot is never freed. */
-extern struct bm_slot *bm_own_slot;
+extern struct bm_rank_slot *bm_own_slot;
 extern bool bm_is_multithreaded;
 
 /* Start counting in slot, from the thread that has started MPI. */
-void bm_counters_start(struct bm_slot *slot);
+void bm_counters_start(struct bm_rank_slot *slot);
 
 /* Start the rank's time again, so that it leaves out the start of the watchers. */
 void bm_counters_start_clock(void);
@@ -93,7 +93,7 @@ static inline void bm_counters_add_call(int call, uint64_t bytes, uint64_t ticks
 /* Count one message to a rank of MPI_COMM_WORLD. A negative rank is ignored. */
 static inline void bm_counters_add_send(int to, uint64_t bytes)
 {
-    struct bm_slot *slot = bm_own_slot;
+    struct bm_rank_slot *slot = bm_own_slot;
     bm_raise(&slot->largest_send, bytes);
     if (to < 0 || bm_counters_are_paused())
         return;

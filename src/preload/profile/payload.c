@@ -4,19 +4,19 @@
 #include <stdlib.h>
 
 #include "coll/data/types.h"
-#include "preload/profile/members.h"
+#include "preload/profile/handles.h"
 #include "preload/profile/peers.h"
 #include "preload/profile/requests.h"
 
 /* ---- Peers ---- */
 
 /* Returns NULL if memory ran out. */
-static inline const struct bm_members *members_of(const struct bm_args *args,
-                                                  const struct bm_extra_args *extra)
+static inline const struct bm_handle *members_of(const struct bm_args *args,
+                                                 const struct bm_extra_args *extra)
 {
-    const struct bm_members *members =
-        bm_members_find(extra->handle ? extra->handle : (uintptr_t) args->comm);
-    if (!members && !(members = bm_members_add_unseen(args->comm, extra->win)))
+    const struct bm_handle *members =
+        bm_handle_find(extra->handle ? extra->handle : (uintptr_t) args->comm);
+    if (!members && !(members = bm_handle_add_unseen(args->comm, extra->win)))
         bm_counters_mark_incomplete();
     return members;
 }
@@ -28,7 +28,7 @@ static uint64_t count_message(const struct bm_args *args, const struct bm_extra_
 {
     if (rank == MPI_PROC_NULL)
         return 0;
-    const struct bm_members *members = members_of(args, extra);
+    const struct bm_handle *members = members_of(args, extra);
     if (!members || rank < 0 || rank >= members->size)
         return 0;
     int to = bm_world_rank(members, rank);
@@ -44,7 +44,7 @@ static uint64_t count_message(const struct bm_args *args, const struct bm_extra_
 static void count_blocks(const struct bm_args *args, const struct bm_extra_args *extra, int blocks,
                          uint64_t bytes)
 {
-    const struct bm_members *members = members_of(args, extra);
+    const struct bm_handle *members = members_of(args, extra);
     if (bytes && members && !members->is_inter && members->group >= 0 &&
         members->size < bm_own_slot->job.rank_count)
         bm_counters_add_to_group(members->group, (uint64_t) blocks, bytes);

@@ -23,14 +23,14 @@ static void control(int level)
 #define SENDS(MEASURE) , bytes = bm_measure_##MEASURE(&args, &extra)
 #define LATER(MEASURE) , extra.is_persistent = true; bm_persistent_add((uintptr_t) *new_request); \
                          bm_measure_##MEASURE(&args, &extra)
-#define MAKES(PARENT)  , bm_members_add(*new_comm, PARENT)
-#define COPIES(HANDLE) , bm_members_add_copy((uintptr_t) *HANDLE, comm)
+#define MAKES(PARENT)  , bm_handle_add(*new_comm, PARENT)
+#define COPIES(HANDLE) , bm_handle_add_copy((uintptr_t) *HANDLE, comm)
 /* ENDS and FREES drop what is known of a handle before the call, since another thread can get the
  * same handle as soon as it is free. Where none can, FREES does so again afterwards, since an
  * attribute callback may have used the handle during the call. */
 #define ENDS(REQUEST)  bm_persistent_forget(BM_HANDLE_AT(REQUEST)),
-#define FREES(HANDLE)  uintptr_t handle = BM_HANDLE_AT(HANDLE); bm_members_forget(handle), \
-                       bm_members_forget(bm_is_multithreaded ? 0 : handle)
+#define FREES(HANDLE)  uintptr_t handle = BM_HANDLE_AT(HANDLE); bm_handle_forget(handle), \
+                       bm_handle_forget(bm_is_multithreaded ? 0 : handle)
 
 /* Declare args and extra. Each use has its own, so that the compiler knows their constant fields
  * before any function has been given their addresses. */

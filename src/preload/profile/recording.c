@@ -60,7 +60,7 @@ static int spawn_watcher(int listener)
 }
 
 /* This rank connects first, so that the watcher exits even if the job ends before any other has. */
-static bindmap_status_t start_watcher(const struct bm_slot *slot, int slot_file)
+static bindmap_status_t start_watcher(const struct bm_rank_slot *slot, int slot_file)
 {
     int listener = bm_link_listen(slot);
     connection = listener < 0 ? -1 : bm_link_connect(slot, slot_file);
@@ -72,7 +72,7 @@ static bindmap_status_t start_watcher(const struct bm_slot *slot, int slot_file)
                  : BINDMAP_OK;
 }
 
-static void describe_rank(const bindmap_t *map, struct bm_slot *slot)
+static void describe_rank(const bindmap_t *map, struct bm_rank_slot *slot)
 {
     int level;
     struct bm_threads threads;
@@ -96,7 +96,7 @@ bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job 
     int file = -1;
     bindmap_status_t status =
         bm_mpi_status(PMPI_Bcast(job, sizeof *job, MPI_BYTE, 0, MPI_COMM_WORLD), "MPI_Bcast");
-    struct bm_slot *slot = status ? NULL : bm_slot_create(job, &file);
+    struct bm_rank_slot *slot = status ? NULL : bm_slot_create(job, &file);
     status = bm_comm_agree(MPI_COMM_WORLD, status || slot ? status : bm_fail_memory());
     if (status == BINDMAP_OK && slot) {
         describe_rank(map, slot);
@@ -113,8 +113,8 @@ bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job 
         if (file >= 0 && connection < 0)
             connection = bm_link_connect(slot, file);
         bm_counters_start_clock();
-        bm_members_add(MPI_COMM_WORLD, MPI_COMM_NULL);
-        bm_members_add(MPI_COMM_SELF, MPI_COMM_NULL);
+        bm_handle_add(MPI_COMM_WORLD, MPI_COMM_NULL);
+        bm_handle_add(MPI_COMM_SELF, MPI_COMM_NULL);
         bm_call_chains_record(true);
     }
     if (file >= 0)
@@ -123,7 +123,7 @@ bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job 
 }
 
 /* Bring the watcher's figures up to now, as they can be some seconds old. */
-static void add_since_latest_sample(struct bm_slot *slot, double *cpu_seconds)
+static void add_since_latest_sample(struct bm_rank_slot *slot, double *cpu_seconds)
 {
     struct bm_threads threads;
     struct bm_profile_usage *usage = &slot->seen.usage;
@@ -143,7 +143,7 @@ static void enter_finalize(void)
 {
     struct bm_thread_call *own = bm_own_call();
     struct bm_wait_list list = bm_wait_list_of_call(own, FINALIZE);
-    struct bm_members *world = bm_members_find((uintptr_t) MPI_COMM_WORLD);
+    struct bm_handle *world = bm_handle_find((uintptr_t) MPI_COMM_WORLD);
     if (world) {
         world->id = bm_short_id(world->id, "", 0);
         world->collective_count = 0;

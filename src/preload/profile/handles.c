@@ -1,13 +1,13 @@
 /* Asks the MPI for the ranks of a new object, gives it an id, and publishes its group in the
  * slot. */
-#include "preload/profile/members.h"
+#include "preload/profile/handles.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Entries are never freed or unlinked, so a thread can walk a chain while another changes it. */
-struct bm_members *_Atomic bm_members_table[1 << BM_MEMBERS_BITS];
+struct bm_handle *_Atomic bm_handles[1 << BM_HANDLE_BITS];
 
 /* No MPI function is called under the lock, since a callback of the program's can get here from
  * inside the MPI. */
@@ -21,7 +21,7 @@ static uint64_t parentless_counts[BM_SLOT_GROUPS];
  * no room. The caller holds the lock. */
 static int publish_group(const struct bm_group *group)
 {
-    struct bm_slot *slot = bm_own_slot;
+    struct bm_rank_slot *slot = bm_own_slot;
     int position = 0;
     for (; position < slot->group_count; position++)
         if (slot->groups[position].id == group->id)
@@ -38,7 +38,7 @@ static int publish_group(const struct bm_group *group)
 }
 
 /* Fill in the ranks of members from group, which this frees. Returns false if memory ran out. */
-static bool translate(MPI_Group group, struct bm_members *members)
+static bool translate(MPI_Group group, struct bm_handle *members)
 {
     MPI_Group world;
     PMPI_Group_size(group, &members->size);
@@ -78,7 +78,7 @@ static bool translate(MPI_Group group, struct bm_members *members)
     return has_memory;
 }
 
-static bool translate_comm(MPI_Comm comm, struct bm_members *members)
+static bool translate_comm(MPI_Comm comm, struct bm_handle *members)
 {
     MPI_Group group;
     int is_inter = 0;
@@ -90,7 +90,7 @@ static bool translate_comm(MPI_Comm comm, struct bm_members *members)
 
 /* The members of an object have all made it in the same collective on its parent, so each can work
  * its id out alone. Without a parent, they make the objects of one group in the same order. */
-static uint64_t make_id(const struct bm_members *members, const struct bm_members *parent)
+static uint64_t make_id(const struct bm_handle *members, const struct bm_handle *parent)
 {
     if (members->group < 0 || members->is_inter)
         return 0;
@@ -108,11 +108,11 @@ static uint64_t make_id(const struct bm_members *members, const struct bm_member
 
 /* Put a copy of made in the table, unless another thread has just added the handle. The table takes
  * over made->world_ranks. */
-static struct bm_members *insert(uintptr_t handle, const struct bm_members *made)
+static struct bm_handle *insert(uintptr_t handle, const struct bm_handle *made)
 {
-    struct bm_members *_Atomic *chain = &bm_members_table[BM_HANDLE_HASH(handle, BM_MEMBERS_BITS)];
+    struct bm_handle *_Atomic *chain = &bm_handles[BM_HANDLE_HASH(handle, BM_HANDLE_BITS)];
     pthread_mutex_lock(&lock);
-    struct bm_members *known = bm_members_find(handle), *entry = known ? NULL : *chain;
+    struct bm_handle *known = bm_handle_find(handle), *entry = known ? NULL : *chain;
     while (entry && entry->handle)
         entry = entry->next;
     if (!known && !entry && (entry = calloc(1, sizeof *entry))) {
@@ -120,7 +120,7 @@ static struct bm_members *insert(uintptr_t handle, const struct bm_members *made
         *chain = entry;
     }
     if (entry) {
-        size_t start = offsetof(struct bm_members, size);
+        size_t start = offsetof(struct bm_handle, size);
         memcpy((char *) entry + start, (const char *) made + start, sizeof *made - start);
         entry->handle = handle;
     }
@@ -130,29 +130,29 @@ static struct bm_members *insert(uintptr_t handle, const struct bm_members *made
     return known ? known : entry;
 }
 
-void bm_members_add(MPI_Comm comm, MPI_Comm parent)
+void bm_handle_add(MPI_Comm comm, MPI_Comm parent)
 {
-    struct bm_members made = {0};
+    struct bm_handle made = {0};
     if (comm == MPI_COMM_NULL)
         return;
-    bm_members_forget((uintptr_t) comm);
+    bm_handle_forget((uintptr_t) comm);
     if (!translate_comm(comm, &made))
         return;
-    made.id = make_id(&made, bm_members_find((uintptr_t) parent));
+    made.id = make_id(&made, bm_handle_find((uintptr_t) parent));
     insert((uintptr_t) comm, &made);
 }
 
-void bm_members_add_copy(uintptr_t handle, MPI_Comm parent)
+void bm_handle_add_copy(uintptr_t handle, MPI_Comm parent)
 {
-    const struct bm_members *original = bm_members_find((uintptr_t) parent);
-    bm_members_forget(handle);
-    if (!original && !(original = bm_members_add_unseen(parent, MPI_WIN_NULL)))
+    const struct bm_handle *original = bm_handle_find((uintptr_t) parent);
+    bm_handle_forget(handle);
+    if (!original && !(original = bm_handle_add_unseen(parent, MPI_WIN_NULL)))
         return;
-    struct bm_members made = {.size = original->size,
-                              .first = original->first,
-                              .stride = original->stride,
-                              .group = original->group,
-                              .is_inter = original->is_inter};
+    struct bm_handle made = {.size = original->size,
+                             .first = original->first,
+                             .stride = original->stride,
+                             .group = original->group,
+                             .is_inter = original->is_inter};
     if (original->world_ranks) {
         size_t size = (size_t) made.size * sizeof *made.world_ranks;
         if (!(made.world_ranks = malloc(size)))
@@ -163,9 +163,9 @@ void bm_members_add_copy(uintptr_t handle, MPI_Comm parent)
     insert(handle, &made);
 }
 
-struct bm_members *bm_members_add_unseen(MPI_Comm comm, MPI_Win win)
+struct bm_handle *bm_handle_add_unseen(MPI_Comm comm, MPI_Win win)
 {
-    struct bm_members made = {0};
+    struct bm_handle made = {0};
     MPI_Group group;
     if (win == MPI_WIN_NULL)
         return translate_comm(comm, &made) ? insert((uintptr_t) comm, &made) : NULL;
@@ -173,10 +173,10 @@ struct bm_members *bm_members_add_unseen(MPI_Comm comm, MPI_Win win)
     return translate(group, &made) ? insert((uintptr_t) win, &made) : NULL;
 }
 
-void bm_members_forget(uintptr_t handle)
+void bm_handle_forget(uintptr_t handle)
 {
     pthread_mutex_lock(&lock);
-    struct bm_members *members = bm_members_find(handle);
+    struct bm_handle *members = bm_handle_find(handle);
     if (members) {
         members->handle = 0;
         free(members->world_ranks);
