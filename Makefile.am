@@ -94,6 +94,7 @@ include src/order/Makefile.inc
 include src/audit/Makefile.inc
 include src/report/Makefile.inc
 include src/watch/Makefile.inc
+include src/lend/Makefile.inc
 include src/launch/Makefile.inc
 include src/comm/Makefile.inc
 include src/coll/Makefile.inc
@@ -111,6 +112,7 @@ include test/order/Makefile.inc
 include test/audit/Makefile.inc
 include test/report/Makefile.inc
 include test/watch/Makefile.inc
+include test/lend/Makefile.inc
 include test/launch/Makefile.inc
 include test/comm/Makefile.inc
 include test/coll/Makefile.inc

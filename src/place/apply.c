@@ -109,9 +109,10 @@ static bindmap_status_t apply_threads(const struct bm_node_plan *plan, int rank,
         return status;
     bm_variable_withdraw("OMP_PLACES");
     bm_variable_withdraw("OMP_PROC_BIND");
-    bool is_set = bm_thread_counts_write(count, options->threads > 0) &&
-                  (places.count == 0 || !should_pin(plan, options->command) ||
-                   export_places(&plan->requests, &places));
+    bool is_set = options->lends ? bm_thread_counts_write_for_lending(count)
+                                 : bm_thread_counts_write(count, options->threads > 0) &&
+                                       (places.count == 0 || !should_pin(plan, options->command) ||
+                                        export_places(&plan->requests, &places));
     bm_masks_free(&places);
     return is_set ? BINDMAP_OK : bm_fail_memory();
 }

@@ -174,7 +174,8 @@ bindmap_status_t bm_rank_request_write(struct bm_node_requests *requests, int ra
     if (!cpus)
         return bm_fail_memory();
     struct bm_rank_request *rank_request = bm_rank_request(requests, rank);
-    rank_request->counts = bm_thread_counts_read(true);
+    if (!options->lends) /* a rank that lends has more threads than cores on purpose */
+        rank_request->counts = bm_thread_counts_read(true);
     rank_request->threads =
         options->threads ? options->threads : threads_wanted(requests, rank_request->counts);
     if (!requests->flags)

@@ -14,7 +14,7 @@ struct bm_place_options {
     int threads;
     int ranks_per_gpu;
     const char *cpu_kind, *within, *reserve, *smt, *memory, *local_rank;
-    bool hides_gpus, exports_nic;
+    bool hides_gpus, exports_nic, lends;
     /* From --order: the node that the rank should be on, and its local rank in that node's plan. */
     bool has_order;
     int ordered_node, ordered_rank;

@@ -6,7 +6,7 @@ lib_LTLIBRARIES += libbindmap-preload.la
 libbindmap_preload_la_SOURCES = src/preload/calls.def src/preload/calls.h src/preload/elf.c \
 	src/preload/elf.h src/preload/notice.c src/preload/notice.h src/preload/paths.c \
 	src/preload/paths.h src/preload/shim/imports.c src/preload/shim/imports.h \
-	src/preload/shim/entries.c \
+	src/preload/shim/affinity.c src/preload/shim/affinity.h src/preload/shim/entries.c \
 	src/preload/shim/loader.c src/preload/shim/loader.h src/preload/shim/shim.h \
 	src/preload/shim/symbols.c src/preload/shim/symbols.h src/launch/launcher.c \
 	src/launch/process.c src/util/error.c src/util/hash.c src/util/settings.c src/util/socket.c
@@ -27,7 +27,7 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/prelo
 	src/preload/call_chain.c src/preload/call_chain.h src/preload/notice.c src/preload/paths.c \
 	src/preload/presence.c src/preload/presence.h src/preload/route.c src/preload/spawn.c \
 	src/preload/start.c src/preload/start.h src/preload/stats.c src/preload/stats.h \
-	src/preload/wrappers.c src/preload/yield.c src/preload/yield.h \
+	src/preload/lending.c src/preload/lending.h src/preload/wrappers.c src/preload/yield.c src/preload/yield.h \
 	src/preload/profile/awaited.h src/preload/profile/caller.c src/preload/profile/caller.h \
 	src/preload/profile/counters.c src/preload/profile/counters.h src/preload/profile/gather.c \
 	src/preload/profile/gather.h src/preload/profile/handles.c src/preload/profile/handles.h \

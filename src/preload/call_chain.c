@@ -76,6 +76,11 @@ void bm_call_chains_open(const struct bm_shim *given)
     pthread_mutex_unlock(&lock);
 }
 
+const struct bm_shim *bm_call_chains_shim(void)
+{
+    return &shim;
+}
+
 const struct bm_layer_needs *bm_call_chains_needs(void)
 {
     return &needs;

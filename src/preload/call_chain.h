@@ -33,6 +33,8 @@ struct bm_layer_needs {
  * first call does anything. */
 void bm_call_chains_open(const struct bm_shim *shim);
 
+const struct bm_shim *bm_call_chains_shim(void);
+
 /* Returns the needs for which the chains were last built. */
 const struct bm_layer_needs *bm_call_chains_needs(void);
 

@@ -17,9 +17,10 @@
 void bm_notice_step_aside(bool is_printing_rank, const char *reason)
 {
     if (is_printing_rank && bm_setting(BM_VARIABLE_COMMAND))
-        fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s%s%s\n",
+        fprintf(stderr, "bindmap: %s; the job runs without bindmap's collectives%s%s%s%s%s%s\n",
                 reason,
                 bm_setting_bool(BM_REPRODUCIBLE_VARIABLE, false) ? ", without --reproducible" : "",
+                bm_setting(BM_VARIABLE_LEND) ? ", without --lend" : "",
                 bm_setting(BM_VARIABLE_REORDER) ? ", without --reorder" : "",
                 bm_setting(BM_VARIABLE_REPORT) ? ", without --report" : "",
                 bm_setting(BM_VARIABLE_PROFILE) ? ", without --profile" : "",
@@ -54,6 +55,7 @@ void bm_notice_detach_singleton(int world_size)
     unsetenv(BM_VARIABLE_COMMAND);
     unsetenv(BM_VARIABLE_REPORT);
     unsetenv(BM_VARIABLE_PROFILE);
+    unsetenv(BM_VARIABLE_LEND);
     unsetenv(BM_VARIABLE_HANG_TIMEOUT);
     unsetenv(BM_VARIABLE_LOOKOUT);
 }

@@ -11,8 +11,10 @@
 #include "preload/call_chain.h"
 #include "preload/handshake.h"
 #include "preload/known_jobs.h"
+#include "preload/lending.h"
 #include "preload/notice.h"
 #include "preload/presence.h"
+#include "preload/profile/recording.h"
 #include "preload/profile/save.h"
 #include "preload/stats.h"
 #include "preload/variables.h"
@@ -27,7 +29,7 @@ enum {
 };
 
 static atomic_int start_state;
-static bool has_parent, has_reached_parent;
+static bool has_parent, has_reached_parent, job_lends;
 
 static int world_rank(void)
 {
@@ -50,9 +52,14 @@ static void warn_of_bad_rules(void)
 static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
+    bm_lending_enter(); /* a rank that finishes early lends while it waits for the others */
     bm_save_finish();
+    if (job_lends)
+        bm_lending_finish();
     if (bm_stats_are_on)
         bm_stats_print_sums(MPI_COMM_WORLD, has_parent ? "a spawned job" : "the job");
+    if (bm_stats_are_on && job_lends)
+        bm_stats_print_lending(bm_lending_totals());
     bm_known_jobs_clear();
     return MPI_SUCCESS;
 }
@@ -79,6 +86,7 @@ struct settings {
     struct bm_layer_needs needs;
     bool prints_stats, reports, always_yields, never_yields;
     bool has_option[RANK_0_OPTIONS]; /* on some rank, perhaps not on rank 0 */
+    bool lends;                      /* some rank has --lend */
     bool has_reached_parent;
 };
 
@@ -87,6 +95,7 @@ struct settings {
 static struct settings own_settings(void)
 {
     struct settings settings = {.needs = *bm_call_chains_needs(),
+                                .lends = !has_parent && bm_setting(BM_VARIABLE_LEND),
                                 .has_reached_parent = has_parent && has_reached_parent};
     for (int i = 0; i < RANK_0_OPTIONS; i++)
         settings.has_option[i] = !has_parent && bm_setting(rank_0_options[i].variable);
@@ -131,12 +140,16 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
         warn(settings);
     bm_comm_call_on_free(MPI_COMM_SELF, on_finalize, NULL);
     bm_coll_start(bm_known_jobs_contain);
-    if (settings->always_yields || (!settings->never_yields && is_crowded()))
-        bm_yield_start();
     bm_stats_are_on = settings->prints_stats;
     if (settings->prints_stats)
         bm_stats_start();
     bm_save_start(settings->reports, settings->needs.records);
+    job_lends = settings->lends;
+    bool lends = job_lends && bm_lending_start(settings->prints_stats || settings->needs.records) &&
+                 bm_recording_start_unwatched();
+    bool yields = settings->always_yields || (!settings->never_yields && is_crowded());
+    if (yields || lends)
+        bm_yield_start(yields);
     bm_dismiss_lookout();
     return MPI_SUCCESS;
 }

@@ -107,3 +107,16 @@ void bm_stats_print_own(void)
     struct counts own = own_counts();
     print(&own, "rank 0");
 }
+
+void bm_stats_print_lending(struct bm_lend_totals own)
+{
+    struct bm_lend_totals sums;
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (PMPI_Allreduce(&own, &sums, sizeof own / (sizeof own.lent), MPI_DOUBLE, MPI_SUM,
+                       MPI_COMM_WORLD) == MPI_SUCCESS &&
+        rank == 0)
+        fprintf(stderr,
+                "bindmap: %.3f core-seconds were lent, in %.0f loans, and %.3f of them used\n",
+                sums.lent, sums.loans, sums.used);
+}

@@ -2,6 +2,8 @@
 #ifndef BM_PRELOAD_VARIABLES_H
 #define BM_PRELOAD_VARIABLES_H
 
+#include "place/thread/counts.h" /* for BM_VARIABLE_LEND */
+
 /* Users set this one, and none of the others. */
 #define BM_VARIABLE_DISABLE "BINDMAP_DISABLE"
 

@@ -5,11 +5,15 @@
 #include <dlfcn.h>
 #include <mpi.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "preload/elf.h"
 #include "preload/shim/shim.h"
 #include "shm/wait.h"
 #include "util/settings.h"
+
+/* What the MPI does when it is idle: bm_idle, or bm_idle_alone if it only lends. */
+static void (*idle)(void);
 
 /* ---- Redirecting one library's calls of one function ---- */
 
@@ -37,23 +41,26 @@ static void hook_call(const void *address, const char *name, void *function)
 
 /* ---- Open MPI. It calls sched_yield if mpi_yield_when_idle is set. ---- */
 
-static int idle_in_open_mpi(void)
+static int idle_for_yield(void)
 {
-    bm_idle();
+    idle();
     return 0;
 }
 
 /* Returns false if the MPI is not Open MPI. Open MPI reads mpi_yield_when_idle in MPI_Init, before
- * any rank knows the others' CPUs, so this calls the internal function that sets it. A value that
- * the user has set in the environment stays. */
+ * any rank knows the others' CPUs, so this calls the internal function that sets it. Whether it
+ * yields then follows the user's setting, if there is one. */
 static bool enable_in_open_mpi(void)
 {
     bool (*set)(bool) = dlsym(RTLD_DEFAULT, "opal_progress_set_yield_when_idle");
     if (!set)
         return false;
-    if (!bm_setting("OMPI_MCA_mpi_yield_when_idle"))
-        set(true);
-    hook_call(set, "sched_yield", idle_in_open_mpi);
+    bool did_yield = set(true);
+    if (did_yield)
+        idle = bm_idle;
+    else if (bm_setting("OMPI_MCA_mpi_yield_when_idle"))
+        idle = bm_idle_alone;
+    hook_call(set, "sched_yield", idle_for_yield);
     return true;
 }
 
@@ -71,6 +78,12 @@ static void turn_on(const char *variable)
     PMPI_T_cvar_handle_free(&handle);
 }
 
+/* With these variables, MPICH sleeps for a microsecond when it is idle. */
+static int idle_for_sleep(useconds_t microseconds)
+{
+    return microseconds > 1 ? usleep(microseconds) : idle_for_yield();
+}
+
 /* Returns false if the MPI lacks these variables. The MPI_T interface is never finalized, since
  * MVAPICH crashes in a later collective once it has been. */
 static bool enable_in_mpich(void)
@@ -85,6 +98,10 @@ static bool enable_in_mpich(void)
         return false;
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
         turn_on(variables[i]);
+    if (bm_before_yield) {
+        hook_call(dlsym(RTLD_DEFAULT, BM_MPI_TEST_SYMBOL), "usleep", idle_for_sleep);
+        hook_call(dlsym(RTLD_DEFAULT, BM_MPI_TEST_SYMBOL), "sched_yield", idle_for_yield);
+    }
     return true;
 }
 
@@ -96,7 +113,7 @@ static unsigned progress_or_idle(void *worker)
 {
     unsigned events = ucx_progress(worker);
     if (!events)
-        bm_idle();
+        idle();
     return events;
 }
 
@@ -107,8 +124,9 @@ static void hook_ucx(void)
         hook_call(dlsym(RTLD_DEFAULT, BM_MPI_TEST_SYMBOL), name, progress_or_idle);
 }
 
-void bm_yield_start(void)
+void bm_yield_start(bool yields)
 {
+    idle = yields ? bm_idle : bm_idle_alone;
     if (!enable_in_open_mpi() && !enable_in_mpich())
         hook_ucx();
     dlerror(); /* clear our failed look-ups, so that the program does not see them */

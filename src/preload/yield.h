@@ -3,8 +3,10 @@
 #ifndef BM_PRELOAD_YIELD_H
 #define BM_PRELOAD_YIELD_H
 
-/* Make the MPI yield from now on, in this process. It does nothing on an MPI whose progress loop
- * bindmap does not know. */
-void bm_yield_start(void);
+#include <stdbool.h>
+
+/* Make the MPI call bm_idle from now on, in this process. Unless yields, it calls bm_idle_alone,
+ * which only lends. This does nothing on an MPI whose progress loop bindmap does not know. */
+void bm_yield_start(bool yields);
 
 #endif

@@ -37,9 +37,18 @@ uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const 
     }
 }
 
+bool (*bm_before_yield)(void);
+
 void bm_idle(void)
 {
-    sched_yield();
+    if (!bm_before_yield || !bm_before_yield())
+        sched_yield();
+}
+
+void bm_idle_alone(void)
+{
+    if (bm_before_yield)
+        bm_before_yield();
 }
 
 void bm_sleep(void)
@@ -69,6 +78,8 @@ uint64_t bm_wait_turn(const struct bm_waiter *waiter, unsigned turn, bool shares
         waiter->progress(waiter->context);
     if (waiter->crowded || shares_cpu)
         bm_idle();
+    else
+        bm_idle_alone();
     return bm_spin(flag, value, waiter->crowded ? 0 : LATER_SPINS, NULL, 0);
 }
 

@@ -21,6 +21,13 @@ uint64_t bm_spin(const _Atomic uint64_t *flag, uint64_t value, int spins, const 
  * here: bindmap's own, and under the preload those of the MPI. */
 void bm_idle(void);
 
+/* NULL, or a function that every idle turn calls first, also where the rank would not yield. It
+ * returns whether it has slept, which takes the place of the yield. Lending sets it. */
+extern bool (*bm_before_yield)(void) __attribute__((visibility("hidden")));
+
+/* An idle turn of a rank that has its CPU to itself, and so does not yield. */
+void bm_idle_alone(void);
+
 /* Leave the CPU for some tens of microseconds, even if no other process is ready to run. */
 void bm_sleep(void);
 

@@ -104,14 +104,30 @@ static int place(bool is_wanted, const char *order, struct bm_place_options *pla
     }
     if (order)
         return cli_fail(CLI_USAGE, "run: --order needs --place");
-    bool has_place_options = place_options->threads || place_options->ranks_per_gpu ||
-                             place_options->cpu_kind || place_options->within ||
-                             place_options->reserve || place_options->smt ||
-                             place_options->memory || place_options->local_rank ||
-                             place_options->hides_gpus || place_options->exports_nic;
+    bool has_place_options =
+        place_options->threads || place_options->ranks_per_gpu || place_options->cpu_kind ||
+        place_options->within || place_options->reserve || place_options->smt ||
+        place_options->memory || place_options->local_rank || place_options->hides_gpus ||
+        place_options->exports_nic || place_options->lends;
     return has_place_options
                ? cli_fail(CLI_USAGE, "run: options for CPUs, memory and devices need --place")
                : CLI_OK;
+}
+
+static void warn_if_nothing_can_borrow(void)
+{
+    int cores = bm_setting_int(BM_VARIABLE_LEND, 0);
+    const char *pinning = bm_thread_pinning_variable();
+    if (pinning)
+        cli_fail(CLI_OK,
+                 "warning: --lend: %s pins the threads, so none can borrow a core; unset it",
+                 pinning);
+    else if (bm_default_threads() <= cores)
+        cli_fail(
+            CLI_OK,
+            "warning: --lend: OMP_NUM_THREADS gives a rank no more threads than its %d core%s, "
+            "so none can borrow another; unset it",
+            cores, cores == 1 ? "" : "s");
 }
 
 /* Execute command. Returns only on failure, with an exit code. */
@@ -145,6 +161,8 @@ int cli_run(int argc, char **argv)
         {"hide-gpus", NULL, "show each rank only its own GPUs", .flag = &place_options.hides_gpus},
         {"export-nic", NULL, "tell UCX, libfabric or Cray MPICH each rank's NIC",
          .flag = &place_options.exports_nic},
+        {"lend", NULL, "start twice the threads, and let them use the cores of ranks that wait",
+         .flag = &place_options.lends},
         {"local-rank", "R/N", "for other launchers: rank and count on the node, like LOCAL_RANK/4",
          .text = &place_options.local_rank},
         {"no-collectives", NULL,
@@ -181,6 +199,7 @@ int cli_run(int argc, char **argv)
                         "run: --reproducible needs bindmap's reductions; drop --no-collectives");
 
     on_exit(end_job, NULL);
+    unsetenv(BM_VARIABLE_LEND); /* of an outer job */
     if (is_reproducible && (code = set_joined(BM_REPRODUCIBLE_VARIABLE, NULL, 0, "1")) != CLI_OK)
         return code;
     code = serves_nothing ? set_joined("BINDMAP_COLLECTIVES", NULL, 0, "0") : check_rules();
@@ -198,10 +217,12 @@ int cli_run(int argc, char **argv)
     place_options.command = argv + program;
     if ((code = place(places, order, &place_options)) != CLI_OK)
         return code;
+    if (place_options.lends && cli_is_printing_rank())
+        warn_if_nothing_can_borrow();
     if ((report || profile) && cli_is_printing_rank())
         cli_start_lookout();
-    return exec_program(argv + program,
-                        !serves_nothing || report || profile || hang_timeout || reorders);
+    return exec_program(argv + program, !serves_nothing || report || profile || hang_timeout ||
+                                            reorders || place_options.lends);
 }
 
 /* The internal subcommand through which the preload starts spawned jobs; its arguments are
@@ -213,6 +234,7 @@ int cli_run_spawned(int argc, char **argv)
     unsetenv(BM_VARIABLE_REPORT);
     unsetenv(BM_VARIABLE_PROFILE);
     unsetenv(BM_VARIABLE_HANG_TIMEOUT);
+    unsetenv(BM_VARIABLE_LEND);
     unsetenv(BM_VARIABLE_LOOKOUT);
     unsetenv(BM_VARIABLE_PARENTS);
     int i = 1;

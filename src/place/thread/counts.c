@@ -2,6 +2,8 @@
 #include "place/thread/counts.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "place/variables.h"
 #include "util/settings.h"
@@ -57,4 +59,33 @@ bool bm_thread_counts_write(int count, bool overrules_user)
             return false;
     }
     return true;
+}
+
+bool bm_thread_counts_write_for_lending(int cores)
+{
+    /* A thread that spins would keep another thread of the rank off their common core. */
+    static const char *const settings[][2] = {
+        {"OMP_WAIT_POLICY", "passive"},
+        {"OPENBLAS_THREAD_TIMEOUT", "4"}, /* it spins for 2^4 cycles, which is the least */
+        {"MKL_DYNAMIC", "false"},         /* MKL would use no more threads than it has cores */
+    };
+    char text[16];
+    snprintf(text, sizeof text, "%d", cores);
+    bool is_set =
+        setenv(BM_VARIABLE_LEND, text, 1) == 0 && bm_thread_counts_write(2 * cores, false);
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+        is_set = is_set && bm_variable_default(settings[i][0], settings[i][1]);
+    return is_set;
+}
+
+const char *bm_thread_pinning_variable(void)
+{
+    const char *policy = bm_setting("OMP_PROC_BIND"), *intel = bm_setting("KMP_AFFINITY");
+    if (intel && !strcasestr(intel, "none") && !strcasestr(intel, "disabled"))
+        return "KMP_AFFINITY";
+    if (policy)
+        return strcasecmp(policy, "false") != 0 ? "OMP_PROC_BIND" : NULL;
+    return bm_setting("OMP_PLACES")          ? "OMP_PLACES"
+           : bm_setting("GOMP_CPU_AFFINITY") ? "GOMP_CPU_AFFINITY"
+                                             : NULL;
 }

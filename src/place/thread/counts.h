@@ -36,4 +36,15 @@ char *bm_thread_variables_list(char text[BM_THREAD_VARIABLES_SIZE]);
  * false if memory ran out. Not thread-safe. */
 bool bm_thread_counts_write(int count, bool overrules_user);
 
+/* Set by --lend, to the number of threads that the rank would have without it. That is the number
+ * of its cores. */
+#define BM_VARIABLE_LEND "BINDMAP_RUN_LEND"
+
+/* Give this process twice as many threads as cores, unless the user has set their number, and make
+ * the threads sleep when they wait. Returns false if memory ran out. Not thread-safe. */
+bool bm_thread_counts_write_for_lending(int cores);
+
+/* Return the name of a variable that makes OpenMP pin its threads, or NULL if none does. */
+const char *bm_thread_pinning_variable(void);
+
 #endif

@@ -2,6 +2,7 @@
  * recorder publishes what the call waits for, times it, and counts it. The payload is measured
  * after the call, so that its message is not delayed. */
 #include "preload/layers.h"
+#include "preload/lending.h"
 #include "preload/profile/awaited.h"
 #include "preload/profile/caller.h"
 
@@ -52,8 +53,10 @@ static void control(int level)
             own->caller = extra.makes_request ? 0 : BM_CALLER();                                   \
         }                                                                                          \
         BEFORE;                                                                                    \
+        bm_lending_enter();                                                                        \
         uint64_t start = bm_call_enter(own), bytes = 0;                                            \
         int code = BM_UNDER(recorder, FUNCTION, CALL, IS_LARGE)(__VA_ARGS__);                      \
+        bm_lending_leave();                                                                        \
         uint64_t ticks = bm_call_leave(own, start);                                                \
         if (code == MPI_SUCCESS) {                                                                 \
             ARGUMENTS(IS_LARGE, __VA_ARGS__)                                                       \

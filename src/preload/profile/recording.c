@@ -122,6 +122,25 @@ bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job 
     return status;
 }
 
+bool bm_recording_start_unwatched(void)
+{
+    struct bm_watched_job job = {0};
+    int file, level;
+    if (bm_own_slot)
+        return true;
+    PMPI_Comm_size(MPI_COMM_WORLD, &job.rank_count);
+    PMPI_Query_thread(&level);
+    struct bm_rank_slot *slot = bm_slot_create(&job, &file);
+    if (file >= 0)
+        close(file);
+    if (!slot)
+        return false;
+    slot->is_multithreaded = level == MPI_THREAD_MULTIPLE;
+    bm_counters_start(slot);
+    bm_call_chains_record(true);
+    return true;
+}
+
 /* Bring the watcher's figures up to now, as they can be some seconds old. */
 static void add_since_latest_sample(struct bm_rank_slot *slot, double *cpu_seconds)
 {

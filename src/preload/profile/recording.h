@@ -10,6 +10,10 @@
  * watcher is still recorded; this fails, on all ranks, only if one has no memory for its slot. */
 bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job);
 
+/* Put the recorders around this rank's calls, with no watcher, unless they are there already.
+ * Lending needs them to know when a call ends. Not collective. False if memory ran out. */
+bool bm_recording_start_unwatched(void);
+
 /* Stop recording, and read this rank's figures as bm_slot_read does. From then on the watcher sees
  * the rank wait for the others in MPI_Finalize. */
 bindmap_status_t bm_recording_stop(struct bm_profile_rank *rank, struct bm_profile_call *calls);

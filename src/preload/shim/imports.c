@@ -16,6 +16,7 @@
 #include <strings.h>
 
 #include "preload/elf.h"
+#include "preload/shim/affinity.h"
 #include "preload/shim/symbols.h"
 #include "preload/variables.h"
 #include "util/settings.h"
@@ -131,6 +132,7 @@ static void correct_object(struct bm_object object)
     int saved_errno = errno;
     struct visit visit = {.object = object};
     bm_object_each_import(&object, correct_import, &visit);
+    bm_affinity_watch(&object);
     if (visit.module)
         dlclose(visit.module);
     dlerror(); /* clear our failed look-ups, so that the program does not see them */
@@ -171,6 +173,11 @@ void correct_new_library(void) __asm__(START_HOOK);
 void correct_new_library(void)
 {
     struct bm_object object;
-    if (has_corrected_program && bm_object_at(__builtin_return_address(0), &object))
+    if (!bm_object_at(__builtin_return_address(0), &object))
+        return;
+    /* The libraries of the program itself can start before this one, and are corrected later. */
+    if (has_corrected_program)
         correct_object(object);
+    else
+        bm_affinity_watch(&object);
 }

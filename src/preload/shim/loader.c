@@ -13,6 +13,7 @@
 #include "launch/launcher.h"
 #include "preload/notice.h"
 #include "preload/paths.h"
+#include "preload/shim/affinity.h"
 #include "preload/shim/imports.h"
 #include "preload/shim/symbols.h"
 #include "preload/variables.h"
@@ -84,8 +85,9 @@ void *bm_loader_find(const char *name, void (*reset_targets)(void))
         pthread_once(&once, load);
     bool is_pmpi = name[0] == 'P';
     const struct bm_symbol *symbol = bm_symbols_find(name + is_pmpi);
-    void *function = route     ? route(&(struct bm_shim){bm_symbols_look_up, reset_targets}, name)
-                     : is_pmpi ? symbol->pmpi
+    const struct bm_shim shim = {bm_symbols_look_up, reset_targets, bm_affinity_share_pins};
+    void *function = route          ? route(&shim, name)
+                     : is_pmpi      ? symbol->pmpi
                      : symbol->next ? symbol->next
                                     : bm_symbols_without_us(name, NULL);
     dlerror(); /* clear our failed look-ups, so that the program does not see them */

@@ -22,12 +22,16 @@ struct bm_definition {
     bool has_fortran; /* a Fortran binding calls PMPI_X, and so bypasses the tool */
 };
 
+struct bm_pins;
+
 /* The functions of libbindmap-preload that libbindmap-interpose calls. */
 struct bm_shim {
     /* Returns the other definitions of an intercepted name that starts with "MPI_". */
     struct bm_definition (*look_up)(const char *name);
     /* Make each intercepted function call bindmap_route again at its next call. */
     void (*reset_targets)(void);
+    /* Copy the list of the threads that the program has pinned to shared, and keep it there. */
+    void (*share_pins)(struct bm_pins *shared);
 };
 
 /* Returns the function to call for an intercepted name. It is all that libbindmap-interpose

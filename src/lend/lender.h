@@ -1,0 +1,65 @@
+/* One rank's side of lending: when its main thread has waited in MPI for a while, it lends the
+ * rank's cores and sleeps between polls. Only that thread may make these calls. */
+#ifndef BM_LEND_LENDER_H
+#define BM_LEND_LENDER_H
+
+#include "lend/board.h"
+#include "lend/choose.h"
+
+/* Seconds of one core. */
+struct bm_lend_totals {
+    double lent, used; /* used is the part in which the borrowers' threads ran on the cores */
+    double loans;      /* a count */
+};
+
+struct bm_lender {
+    struct bm_board board;
+    struct bm_board_entry *own;
+    int rank;
+    struct bm_lend_rank *ranks; /* scratch space for the choice */
+    bool *is_refused;           /* by local rank: its threads cannot be moved to our cores */
+
+    /* The current call. Times are in nanoseconds. */
+    uint64_t idle_since; /* 0 until the MPI has been idle */
+    uint64_t polled_at, awake_until, woke_others_at;
+    int polls_to_go;
+    bool has_busy_threads; /* the rank's other threads work while it waits, so it lends nothing */
+
+    /* The current loan. */
+    int borrower; /* a local rank, or -1 */
+    uint64_t lent_at, borrower_free_at, checked_at;
+    double other_threads_seconds, borrower_seconds;
+    bool has_short_slice;
+
+    bool counts_use; /* totals.used is wanted, which costs two system calls for each loan */
+    struct bm_lend_totals totals;
+};
+
+/* Fill in the entry of rank on a zeroed board. The rank has that many cores. No rank may go on to
+ * the calls below before all have done this. Returns false if memory ran out. */
+bool bm_lender_start(struct bm_lender *lender, struct bm_board board, int rank, int cores);
+
+/* The MPI has found nothing to do. Returns whether the thread has slept. */
+bool bm_lender_idle(struct bm_lender *lender);
+
+/* For the two functions below. */
+void bm_lender_wake_others(struct bm_lender *lender);
+void bm_lender_end_wait(struct bm_lender *lender);
+
+/* An MPI call begins. It may be the one that this rank's lenders wait for, so they are woken. */
+static inline void bm_lender_enter(struct bm_lender *lender)
+{
+    atomic_store_explicit(&lender->own->is_in_mpi, true, memory_order_relaxed);
+    if (atomic_load_explicit(&lender->own->has_sleepers, memory_order_relaxed))
+        bm_lender_wake_others(lender);
+}
+
+/* The call has returned, so the rank takes its cores back. */
+static inline void bm_lender_leave(struct bm_lender *lender)
+{
+    if (lender->idle_since)
+        bm_lender_end_wait(lender);
+    atomic_store_explicit(&lender->own->is_in_mpi, false, memory_order_relaxed);
+}
+
+#endif

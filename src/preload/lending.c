@@ -1,0 +1,83 @@
+/* Makes each node's board, and lets the main thread lend from the MPI's idle point. */
+#include "preload/lending.h"
+
+#include <stdio.h>
+
+#include "comm/create.h"
+#include "comm/exchange.h"
+#include "map/map.h"
+#include "place/thread/counts.h"
+#include "preload/call_chain.h"
+#include "preload/variables.h"
+#include "shm/wait.h"
+#include "util/error.h"
+#include "util/settings.h"
+
+struct bm_lender *bm_own_lender;
+pthread_t bm_lending_thread;
+
+static struct bm_lender lender;
+
+/* These are never freed, since the program's threads can pin themselves until the process ends. */
+static bindmap_t *map;
+static bindmap_array_t *board;
+
+static bool lend_when_idle(void)
+{
+    return bm_is_lending_thread() && bm_lender_idle(&lender);
+}
+
+static bindmap_status_t join_board(void)
+{
+    int node = bindmap_node(map, map->rank), local = bindmap_local_rank(map, map->rank);
+    struct bm_board_entry *entries = bindmap_array_data(board);
+    if (!bm_lender_start(&lender, (struct bm_board){entries, bm_map_bind_map(map, node)}, local,
+                         bm_setting_int(BM_VARIABLE_LEND, 1)))
+        return bm_fail_memory();
+    bm_call_chains_shim()->share_pins(&entries[local].pins);
+    /* LLVM's runtime pins by the system call itself, which the preload does not see. */
+    if (bm_thread_pinning_variable())
+        entries[local].pins.covers_all = true;
+    return BINDMAP_OK;
+}
+
+bool bm_lending_start(bool counts_use)
+{
+    bindmap_status_t status = bm_comm_create_without_devices(MPI_COMM_WORLD, BINDMAP_OK, &map);
+    if (status == BINDMAP_OK && bm_map_flags(map) & BM_BIND_MAP_PRETEND)
+        return false;
+    int largest = 0;
+    for (int node = 0; status == BINDMAP_OK && node < bindmap_node_count(map); node++)
+        largest = bindmap_node_size(map, node) > largest ? bindmap_node_size(map, node) : largest;
+    if (status == BINDMAP_OK)
+        status = bindmap_array_create(map, BINDMAP_NODE,
+                                      (size_t) largest * sizeof(struct bm_board_entry), 0, &board);
+    bool lends = bm_setting(BM_VARIABLE_LEND);
+    status = bm_comm_agree(MPI_COMM_WORLD, status || !lends ? status : join_board());
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (status != BINDMAP_OK && rank == 0)
+        fprintf(stderr, "bindmap: --lend: %s; no cores are lent\n", bindmap_last_error());
+    if (status != BINDMAP_OK || !lends)
+        return false;
+    lender.counts_use = counts_use;
+    bm_lending_thread = pthread_self();
+    bm_own_lender = &lender;
+    bm_before_yield = lend_when_idle;
+    return true;
+}
+
+void bm_lending_finish(void)
+{
+    PMPI_Barrier(MPI_COMM_WORLD);
+    bm_lending_leave();
+    bm_own_lender = NULL;
+}
+
+struct bm_lend_totals bm_lending_totals(void)
+{
+    /* The use is an estimate from the borrowers' CPU clocks, which can stray past these bounds. */
+    struct bm_lend_totals totals = lender.totals;
+    totals.used = totals.used < 0 ? 0 : totals.used > totals.lent ? totals.lent : totals.used;
+    return totals;
+}

@@ -1,0 +1,47 @@
+/* Connects lending (lend/lender.h) to the program's MPI calls, for `run --place --lend`. */
+#ifndef BM_PRELOAD_LENDING_H
+#define BM_PRELOAD_LENDING_H
+
+#include <pthread.h>
+
+#include "lend/lender.h"
+
+#pragma GCC visibility push(hidden)
+
+/* NULL unless this rank lends. Only the thread that has started MPI uses it. */
+extern struct bm_lender *bm_own_lender;
+extern pthread_t bm_lending_thread;
+
+/* Set lending up, if this rank has --lend; a rank without it neither lends nor borrows. Collective
+ * over MPI_COMM_WORLD. counts_use is as in struct bm_lender. Returns whether this rank lends. */
+bool bm_lending_start(bool counts_use);
+
+/* Wait for all ranks, as the end of a call that bm_lending_enter has begun, and then stop lending.
+ * Collective over MPI_COMM_WORLD. */
+void bm_lending_finish(void);
+
+/* What this rank has lent so far. */
+struct bm_lend_totals bm_lending_totals(void);
+
+#pragma GCC visibility pop
+
+static inline bool bm_is_lending_thread(void)
+{
+    return __builtin_expect(bm_own_lender != NULL, 0) &&
+           pthread_equal(pthread_self(), bm_lending_thread);
+}
+
+/* The recorders call these around each MPI call. */
+static inline void bm_lending_enter(void)
+{
+    if (bm_is_lending_thread())
+        bm_lender_enter(bm_own_lender);
+}
+
+static inline void bm_lending_leave(void)
+{
+    if (bm_is_lending_thread())
+        bm_lender_leave(bm_own_lender);
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* Notes which threads the program pins, and lets OpenBLAS start more threads than it has CPUs. */
+#include "preload/shim/affinity.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lend/pins.h"
+#include "preload/variables.h"
+#include "util/settings.h"
+
+/* The pins are kept here until MPI has started, and on the node's board from then on. */
+static struct bm_pins early_pins;
+static struct bm_pins *_Atomic pins = &early_pins;
+
+void bm_affinity_share_pins(struct bm_pins *shared)
+{
+    pins = shared;
+    for (int i = 0; i < early_pins.count && i < BM_MAX_PINS; i++)
+        bm_pins_add(shared, early_pins.threads[i]);
+    if (early_pins.covers_all)
+        shared->covers_all = true;
+}
+
+static int set_affinity(pid_t thread, size_t size, const cpu_set_t *mask)
+{
+    bm_pins_add(pins, thread ? thread : (pid_t) syscall(SYS_gettid));
+    return sched_setaffinity(thread, size, mask);
+}
+
+/* Linux makes the id of a thread's CPU clock from the thread's id. */
+static int set_thread_affinity(pthread_t thread, size_t size, const cpu_set_t *mask)
+{
+    clockid_t clock;
+    if (pthread_getcpuclockid(thread, &clock) == 0)
+        bm_pins_add(pins, ~(clock >> 3));
+    return pthread_setaffinity_np(thread, size, mask);
+}
+
+/* It is not known which threads will get these attributes. */
+static int set_attribute_affinity(pthread_attr_t *attributes, size_t size, const cpu_set_t *mask)
+{
+    pins->covers_all = true;
+    return pthread_attr_setaffinity_np(attributes, size, mask);
+}
+
+/* OpenBLAS starts no more threads than its mask has CPUs, whatever the variables say. If it cannot
+ * read its mask, it goes by the variables, up to the CPUs of the machine. */
+static int hide_affinity(pid_t thread, size_t size, cpu_set_t *mask)
+{
+    (void) thread, (void) size, (void) mask;
+    errno = ENOSYS;
+    return -1;
+}
+
+static void watch_import(const struct bm_import *import, void *context)
+{
+    static const struct {
+        const char *name, *library; /* a part of the library's name */
+        void *function;
+    } hooks[] = {
+        {"sched_setaffinity", "", (void *) set_affinity},
+        {"pthread_setaffinity_np", "", (void *) set_thread_affinity},
+        {"pthread_attr_setaffinity_np", "", (void *) set_attribute_affinity},
+        {"sched_getaffinity", "openblas", (void *) hide_affinity},
+    };
+    const struct bm_object *object = context;
+    for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
+        if (!strcmp(import->name, hooks[i].name) && strstr(object->path, hooks[i].library))
+            bm_object_redirect(object, import->slot, hooks[i].function);
+}
+
+void bm_affinity_watch(const struct bm_object *object)
+{
+    if (bm_setting(BM_VARIABLE_LEND) && !bm_object_holds(object, &early_pins))
+        bm_object_each_import(object, watch_import, (void *) object);
+}
