@@ -24,6 +24,7 @@ enum bm_resource_text {
     BM_TEXT_MIG,              /* the UUID of its MIG instance */
     BM_TEXT_THREAD_VARIABLES, /* as from bm_thread_variables_list */
     BM_TEXT_CLAIMED,          /* the CPUs of its mask that another placed job has claimed */
+    BM_TEXT_LENDS,            /* any text, if it runs with --lend */
     BM_TEXTS
 };
 

@@ -76,8 +76,9 @@ static inline int bm_usage_index(const struct bm_node_usage *usage, int local,
 /* Return a rank's number of threads, or 1 if it states none. */
 static inline int bm_usage_threads(const struct bm_node_usage *usage, int local)
 {
-    int threads = bm_usage_resources(usage, local)->threads;
-    return threads ? threads : 1;
+    const struct bm_rank_resources *resources = bm_usage_resources(usage, local);
+    /* A rank that lends has more threads than cores on purpose. */
+    return resources->threads && !resources->texts[BM_TEXT_LENDS] ? resources->threads : 1;
 }
 
 /* Whether the group's mask has the CPU at position cpu in logical order. */

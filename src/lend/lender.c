@@ -145,9 +145,9 @@ static void start_loan(struct bm_lender *lender, uint64_t now)
     int borrower = bm_lend_choose(lender->ranks, board->bind_map->rank_count, lender->rank);
     if (borrower < 0)
         return;
-    if (!lender->has_short_slice && T(L_SLICE, 1) == 1)
+    if (!lender->has_lent && T(L_SLICE, 1) == 1)
         set_slice(SHORT_SLICE);
-    lender->has_short_slice = true;
+    lender->has_lent = true;
     lender->borrower = borrower;
     lender->own->borrower = borrower + 1;
     lender->lent_at = lender->borrower_free_at = lender->checked_at = now;
@@ -248,9 +248,7 @@ void bm_lender_end_wait(struct bm_lender *lender)
     int saved_errno = errno;
     if (lender->borrower >= 0)
         end_loan(lender);
-    if (lender->has_short_slice)
-        set_slice(0);
+    set_slice(0);
     errno = saved_errno;
-    lender->idle_since = 0;
-    lender->has_short_slice = lender->has_busy_threads = false;
+    lender->has_lent = lender->has_busy_threads = false;
 }

@@ -23,13 +23,13 @@ struct bm_lender {
     uint64_t idle_since; /* 0 until the MPI has been idle */
     uint64_t polled_at, awake_until, woke_others_at;
     int polls_to_go;
+    bool has_lent;
     bool has_busy_threads; /* the rank's other threads work while it waits, so it lends nothing */
 
     /* The current loan. */
     int borrower; /* a local rank, or -1 */
     uint64_t lent_at, borrower_free_at, checked_at;
     double other_threads_seconds, borrower_seconds;
-    bool has_short_slice;
 
     bool counts_use; /* totals.used is wanted, which costs two system calls for each loan */
     struct bm_lend_totals totals;
@@ -54,12 +54,15 @@ static inline void bm_lender_enter(struct bm_lender *lender)
         bm_lender_wake_others(lender);
 }
 
-/* The call has returned, so the rank takes its cores back. */
-static inline void bm_lender_leave(struct bm_lender *lender)
+/* The call has returned, so the rank takes its cores back. Returns whether it has lent them. */
+static inline bool bm_lender_leave(struct bm_lender *lender)
 {
-    if (lender->idle_since)
+    bool has_lent = lender->has_lent;
+    if (has_lent)
         bm_lender_end_wait(lender);
+    lender->idle_since = 0;
     atomic_store_explicit(&lender->own->is_in_mpi, false, memory_order_relaxed);
+    return has_lent;
 }
 
 #endif

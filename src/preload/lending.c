@@ -8,6 +8,8 @@
 #include "map/map.h"
 #include "place/thread/counts.h"
 #include "preload/call_chain.h"
+#include "preload/profile/counters.h"
+#include "preload/profile/recording.h"
 #include "preload/variables.h"
 #include "shm/wait.h"
 #include "util/error.h"
@@ -31,7 +33,8 @@ static bindmap_status_t join_board(void)
 {
     int node = bindmap_node(map, map->rank), local = bindmap_local_rank(map, map->rank);
     struct bm_board_entry *entries = bindmap_array_data(board);
-    if (!bm_lender_start(&lender, (struct bm_board){entries, bm_map_bind_map(map, node)}, local,
+    if (!bm_recording_start_unwatched() ||
+        !bm_lender_start(&lender, (struct bm_board){entries, bm_map_bind_map(map, node)}, local,
                          bm_setting_int(BM_VARIABLE_LEND, 1)))
         return bm_fail_memory();
     bm_call_chains_shim()->share_pins(&entries[local].pins);
@@ -80,4 +83,11 @@ struct bm_lend_totals bm_lending_totals(void)
     struct bm_lend_totals totals = lender.totals;
     totals.used = totals.used < 0 ? 0 : totals.used > totals.lent ? totals.lent : totals.used;
     return totals;
+}
+
+void bm_lending_publish(void)
+{
+    struct bm_lend_totals totals = bm_lending_totals();
+    atomic_store_explicit(&bm_own_slot->lent_seconds, totals.lent, memory_order_relaxed);
+    atomic_store_explicit(&bm_own_slot->lent_used_seconds, totals.used, memory_order_relaxed);
 }

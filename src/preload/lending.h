@@ -23,6 +23,9 @@ void bm_lending_finish(void);
 /* What this rank has lent so far. */
 struct bm_lend_totals bm_lending_totals(void);
 
+/* Copy that to the rank's slot. */
+void bm_lending_publish(void);
+
 #pragma GCC visibility pop
 
 static inline bool bm_is_lending_thread(void)
@@ -40,8 +43,8 @@ static inline void bm_lending_enter(void)
 
 static inline void bm_lending_leave(void)
 {
-    if (bm_is_lending_thread())
-        bm_lender_leave(bm_own_lender);
+    if (bm_is_lending_thread() && bm_lender_leave(bm_own_lender))
+        bm_lending_publish();
 }
 
 #endif

@@ -14,7 +14,6 @@
 #include "preload/lending.h"
 #include "preload/notice.h"
 #include "preload/presence.h"
-#include "preload/profile/recording.h"
 #include "preload/profile/save.h"
 #include "preload/stats.h"
 #include "preload/variables.h"
@@ -145,8 +144,7 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
         bm_stats_start();
     bm_save_start(settings->reports, settings->needs.records);
     job_lends = settings->lends;
-    bool lends = job_lends && bm_lending_start(settings->prints_stats || settings->needs.records) &&
-                 bm_recording_start_unwatched();
+    bool lends = job_lends && bm_lending_start(settings->prints_stats || settings->needs.records);
     bool yields = settings->always_yields || (!settings->never_yields && is_crowded());
     if (yields || lends)
         bm_yield_start(yields);

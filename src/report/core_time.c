@@ -121,13 +121,20 @@ static void add_rank(struct sums *sums, int number, double cores)
         return;
     double work = bm_rank_time(report, number).work;
     double active = rank->is_sampled ? smaller(cores, larger(1, rank->usage.threads)) : cores;
-    double useful = rank->is_sampled ? smaller(useful_cpus(report, rank), larger(1, active) * work)
-                                     : cores * work;
+    /* A rank that lends also borrows, and then works on more cores than it has. */
+    double most =
+        bm_rank_lends(report, number) ? larger(1, rank->usage.threads) : larger(1, active);
+    double useful =
+        rank->is_sampled ? smaller(useful_cpus(report, rank), most * work) : cores * work;
     time->share[BM_CORES_USEFUL] += useful;
     time->share[BM_CORES_IDLE] += cores - active + larger(0, active * work - useful);
     time->share[BM_CORES_WAITING] += active * (sums->pace.longest_work - work);
     time->share[BM_CORES_COMMUNICATING] += active * sums->pace.communication;
-    for (int rival = 0; rival < BM_RIVALS; rival++)
+    time->lent_seconds += rank->usage.lent_seconds;
+    time->lent_used_seconds += rank->usage.lent_used_seconds;
+    /* The threads of a rank that lends take turns on purpose. */
+    for (int rival = bm_rank_lends(report, number) ? BM_RIVAL_OTHER_PROCESSES : 0;
+         rival < BM_RIVALS; rival++)
         time->queued[rival] += bm_queued_share(rank, (enum bm_rival) rival);
     time->core_seconds += cores * bm_run_seconds(rank, report->longest_seconds);
     time->is_sampled |= rank->is_sampled;

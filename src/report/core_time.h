@@ -42,9 +42,15 @@ struct bm_core_time {
     double core_seconds;        /* of all cores in the ranks' masks; 0 if no rank has seconds */
     double share[BM_CORE_USES]; /* of core_seconds; they add up to 1 */
     double queued[BM_RIVALS];   /* the mean of the ranks' bm_queued_share */
-    bool is_sampled;            /* if not, all time outside MPI counts as useful */
+    double lent_seconds, lent_used_seconds; /* of one core, over all ranks */
+    bool is_sampled;                        /* if not, all time outside MPI counts as useful */
 };
 
 bindmap_status_t bm_core_time(const struct bm_report *report, struct bm_core_time *time);
+
+static inline bool bm_rank_lends(const struct bm_report *report, int rank)
+{
+    return report->placement.ranks[rank].texts[BM_TEXT_LENDS];
+}
 
 #endif

@@ -49,6 +49,7 @@ struct bm_rank_resources bm_report_describe(const bindmap_t *map,
         describe_devices(map, devices, view, granted_gpus, storage);
     resources.texts[BM_TEXT_PLACES] = text_in("OMP_PLACES");
     resources.texts[BM_TEXT_PROC_BIND] = text_in("OMP_PROC_BIND");
+    resources.texts[BM_TEXT_LENDS] = text_in(BM_VARIABLE_LEND);
     resources.texts[BM_TEXT_WITHIN] = text_in(BM_VARIABLE_WITHIN);
     resources.texts[BM_TEXT_THREAD_VARIABLES] = bm_thread_variables_list(storage->thread_variables);
     resources.texts[BM_TEXT_MEMORY] = bm_memory_get(storage->memory);

@@ -35,8 +35,10 @@ struct bm_profile_usage {
     /* The time for which the average busy thread was queued, by its cause. Their sum is at most the
      * rank's seconds. */
     double queued_behind[BM_RIVALS];
+    double lent_seconds, lent_used_seconds; /* of one core; see struct bm_lend_totals */
     uint64_t peak_bytes;
-    int threads; /* the most that were busy at once; 0 if none was seen busy */
+    bool has_openmp; /* the program had loaded an OpenMP runtime when MPI started */
+    int threads;     /* the most that were busy at once; 0 if none was seen busy */
 };
 
 enum bm_rank_state {

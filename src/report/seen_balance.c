@@ -44,6 +44,15 @@ static bool has_unmeasured_queueing(const struct bm_report *report, int rank)
             bm_finding(findings, BM_FINDING_STACKED_THREADS));
 }
 
+/* Whether --lend might help the rank: it has threads, and a neighbour on its node. */
+static bool could_borrow(const struct bm_report *report, int rank)
+{
+    const bindmap_t *map = report->placement.map;
+    const struct bm_profile_usage *usage = &report->profile->ranks[rank].usage;
+    return (usage->threads > 1 || usage->has_openmp) && !bm_rank_lends(report, rank) &&
+           bindmap_node_size(map, bindmap_node(map, rank)) > 1;
+}
+
 /* The finding names the ranks whose work is nearer to the largest than to the mean. */
 static bindmap_status_t add_finding(struct bm_report *report, const struct spread *work)
 {
@@ -56,9 +65,15 @@ static bindmap_status_t add_finding(struct bm_report *report, const struct sprea
     bm_write_sentence(finding->message,
                       "The average rank has only %.0f%% of the work of rank %d, and waits for it.",
                       100 * mean_of(work) / work->largest, work->largest_rank);
-    bm_write_sentence(finding->fix,
-                      "Move work away from the slowest ranks, with the program's own load "
-                      "balancing or another decomposition.");
+    const char *advice = "Move work away from the slowest ranks, with the program's own load "
+                         "balancing or another decomposition";
+    if (could_borrow(report, work->largest_rank))
+        bm_write_sentence(finding->fix,
+                          "%s. Or let their threads use the cores of the ranks that wait: "
+                          "%sbindmap run --place --lend -- PROGRAM",
+                          advice, bm_syntaxes[report->placement.launcher].command);
+    else
+        bm_write_sentence(finding->fix, "%s.", advice);
     return BINDMAP_OK;
 }
 

@@ -119,6 +119,21 @@ static struct bm_short_text cpus_text(const struct judge *judge, int rank, int c
     return phrase;
 }
 
+/* The masks of a rank that lends change many times in a sample, so they do not tell whom it queued
+ * behind. Its threads take turns on purpose, unless there are more than it was given, and that can
+ * explain as much queueing as they ran. Any more was behind other processes. */
+static void excuse_lending(const struct bm_profile_rank *rank, int threads, double *share)
+{
+    double all =
+        share[BM_RIVAL_OWN_THREADS] + share[BM_RIVAL_OTHER_RANKS] + share[BM_RIVAL_OTHER_PROCESSES];
+    double explained =
+        rank->usage.cpu_seconds / rank->seconds * (threads > 1 ? 1 - 1.0 / threads : 0);
+    if (rank->usage.threads > threads)
+        return;
+    share[BM_RIVAL_OWN_THREADS] = share[BM_RIVAL_OTHER_RANKS] = 0;
+    share[BM_RIVAL_OTHER_PROCESSES] = all - explained;
+}
+
 static bindmap_status_t check_rank(struct judge *judge, int number, const struct crowd *crowd)
 {
     const struct bm_profile_rank *rank = rank_of(judge, number);
@@ -131,6 +146,9 @@ static bindmap_status_t check_rank(struct judge *judge, int number, const struct
         share[BM_RIVAL_OWN_THREADS] += share[BM_RIVAL_OTHER_RANKS];
         share[BM_RIVAL_OTHER_RANKS] = 0;
     }
+
+    if (bm_rank_lends(judge->report, number))
+        excuse_lending(rank, judge->report->placement.ranks[number].threads, share);
 
     bindmap_status_t status = BINDMAP_OK;
     for (int rival = 0; rival < BM_RIVALS && status == BINDMAP_OK; rival++) {

@@ -222,6 +222,7 @@ static void put_resources(FILE *out, const struct bm_rank_resources *resources,
         fprintf(out, ", \"quota_cpus\": %d, \"quota_group\": %d", resources->quota.cpus,
                 resources->quota.cgroup);
     bm_json_optional(out, ", \"claimed_cpus\": ", resources->texts[BM_TEXT_CLAIMED]);
+    fputs(resources->texts[BM_TEXT_LENDS] ? ", \"lends\": true" : "", out);
     bm_json_optional(out, ", \"omp_places\": ", resources->texts[BM_TEXT_PLACES]);
     bm_json_optional(out, ", \"omp_proc_bind\": ", resources->texts[BM_TEXT_PROC_BIND]);
     bm_json_optional(out, ", \"memory\": ", resources->texts[BM_TEXT_MEMORY]);

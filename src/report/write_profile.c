@@ -13,6 +13,11 @@ static void put_usage(FILE *out, const struct bm_profile_usage *usage, const cha
     bm_json_amount(out, ", \"useful_seconds\": ", usage->useful_seconds);
     bm_json_amount(out, ", \"queued_seconds\": ", usage->queued_seconds);
     fprintf(out, ", \"peak_bytes\": %" PRIu64, usage->peak_bytes);
+    if (usage->lent_seconds > 0) {
+        bm_json_amount(out, ", \"lent_seconds\": ", usage->lent_seconds);
+        bm_json_amount(out, ", \"lent_used_seconds\": ", usage->lent_used_seconds);
+    }
+    fputs(usage->has_openmp ? ", \"openmp\": true" : "", out);
     if (!usage->threads)
         return;
     fprintf(out, ",\n   \"seen\": {\"threads\": %d", usage->threads);

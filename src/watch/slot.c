@@ -139,6 +139,9 @@ static bindmap_status_t read_usage(const struct bm_rank_slot *slot, double cpu_s
     struct bm_profile_usage *usage = &rank->usage;
     rank->is_sampled = seen->is_sampled;
     *usage = seen->usage;
+    usage->has_openmp = slot->has_openmp;
+    usage->lent_seconds = slot->lent_seconds;
+    usage->lent_used_seconds = slot->lent_used_seconds;
     usage->cpu_seconds = at_least_0((slot->paused_since ? slot->paused_cpu_since : cpu_seconds) -
                                     slot->start_cpu_seconds - slot->paused_cpu_seconds);
     usage->useful_seconds = at_least_0(usage->cpu_seconds - cpu_seconds_in_mpi(seen, rank));

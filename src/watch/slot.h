@@ -107,7 +107,8 @@ struct bm_rank_slot {
     int rank, node, node_size;
     char host[BM_NAME_SIZE];
     bool is_multithreaded; /* MPI_THREAD_MULTIPLE */
-    int threads_at_start;  /* the main thread, and those of the MPI */
+    bool has_openmp;
+    int threads_at_start; /* the main thread, and those of the MPI */
 
     struct bm_moment start; /* the end of MPI_Init */
     double start_cpu_seconds;
@@ -115,6 +116,8 @@ struct bm_rank_slot {
     /* MPI_Pcontrol. The fields that end in "since" describe a pause that is going on. */
     _Atomic uint64_t paused_since, paused_ticks;
     _Atomic double paused_cpu_since, paused_cpu_seconds;
+
+    _Atomic double lent_seconds, lent_used_seconds; /* with --lend, in loans that have ended */
 
     _Atomic uint64_t longest_call;                  /* in ticks */
     _Atomic uint64_t largest_send, largest_receive; /* of the nonblocking receives */

@@ -110,6 +110,9 @@ static bindmap_status_t read_resources(struct cli_document *document, const json
     resources->texts[BM_TEXT_MEMORY] = cli_copy_text(object, "memory", &status);
     resources->texts[BM_TEXT_THREAD_VARIABLES] = cli_copy_text(object, "thread_variables", &status);
     resources->texts[BM_TEXT_CLAIMED] = cli_copy_text(object, "claimed_cpus", &status);
+    if (json_is_true(json_object_get(object, "lends")) &&
+        !(resources->texts[BM_TEXT_LENDS] = strdup("yes")))
+        return bm_fail_memory();
     resources->quota.cpus = (uint16_t) cli_get_int_or(object, "quota_cpus", UINT16_MAX, 0, &status);
     resources->quota.cgroup =
         (uint16_t) cli_get_int_or(object, "quota_group", UINT16_MAX, 0, &status);

@@ -103,6 +103,9 @@ static void read_usage(const json_t *object, struct bm_profile_rank *rank, bindm
     usage->cpu_seconds = cli_get_amount(object, "cpu_seconds", status);
     usage->useful_seconds = cli_get_amount(object, "useful_seconds", status);
     usage->queued_seconds = cli_get_amount(object, "queued_seconds", status);
+    usage->lent_seconds = cli_get_amount(object, "lent_seconds", status);
+    usage->lent_used_seconds = cli_get_amount(object, "lent_used_seconds", status);
+    usage->has_openmp = json_is_true(json_object_get(object, "openmp"));
     usage->peak_bytes = cli_get_count(object, "peak_bytes", status);
     usage->threads = cli_get_int_or(seen, "threads", BM_MAX_CPUS, 0, status);
     for (int rival = 0; rival < BM_RIVALS; rival++)

@@ -1,6 +1,7 @@
 /* Creates this rank's slot, starts its node's watcher, and hands the slot to it. */
 #include "preload/profile/recording.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -78,6 +79,8 @@ static void describe_rank(const bindmap_t *map, struct bm_rank_slot *slot)
     struct bm_threads threads;
     PMPI_Query_thread(&level);
     slot->is_multithreaded = level == MPI_THREAD_MULTIPLE;
+    slot->has_openmp = dlsym(RTLD_DEFAULT, "omp_get_max_threads");
+    dlerror(); /* clear a failed look-up, so that the program does not see it */
     slot->rank = map->rank;
     slot->node = bindmap_node(map, map->rank);
     slot->node_size = bindmap_node_size(map, slot->node);

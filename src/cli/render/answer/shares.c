@@ -55,6 +55,9 @@ void cli_print_shares(FILE *out, const struct bm_core_time *time)
             fputc('#', out);
         fputc('\n', out);
     }
+    if (time->lent_seconds > 0)
+        fprintf(out, "  Waiting ranks lent %.1f core-seconds, and other ranks used %.1f of them.\n",
+                time->lent_seconds, time->lent_used_seconds);
     if (time->queued[BM_RIVAL_OWN_THREADS] >= 0.1)
         fputs("  Threads take turns on their CPUs. What they lose by spinning counts as useful.\n",
               out);
