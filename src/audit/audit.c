@@ -18,6 +18,7 @@ static const struct {
 } checks[BM_FINDING_IDS] = {
     [BM_FINDING_OVERLAP] = {bm_check_overlap, "Give each rank CPUs of its own", .is_error = true},
     [BM_FINDING_TOO_MANY_THREADS] = {bm_check_threads, "Give each thread a CPU", .is_error = true},
+    [BM_FINDING_STACKED_THREADS] = {bm_check_stacking, .is_error = true, .needs_machine = true},
     [BM_FINDING_LAUNCHER_MISMATCH] = {.run = bm_check_launcher_masks},
     [BM_FINDING_OTHER_JOB] = {.run = bm_check_other_jobs},
     [BM_FINDING_UNBOUND] = {bm_check_unbound, "Bind each rank to cores", .needs_machine = true},
@@ -29,7 +30,6 @@ static const struct {
     [BM_FINDING_IDLE_CORES] = {bm_check_idle_cores, .needs_machine = true},
     [BM_FINDING_MIXED_CPU_KINDS] = {bm_check_cpu_kinds, .needs_machine = true},
     [BM_FINDING_FAR_GPU] = {bm_check_far_gpus, .needs_machine = true},
-    [BM_FINDING_STACKED_THREADS] = {bm_check_stacking, .is_error = true, .needs_machine = true},
     [BM_FINDING_REMOTE_MEMORY] = {bm_check_memory, .needs_machine = true},
     [BM_FINDING_IDLE_GPUS] = {bm_check_idle_gpus, .needs_machine = true},
     [BM_FINDING_UNEVEN_RANKS] = {bm_check_rank_count, .needs_machine = true},

@@ -6,11 +6,12 @@
 
 #include "bindmap.h"
 
-/* In the order in which they are printed. */
+/* In the order in which they are printed, which has the errors first. */
 enum bm_finding_id {
     BM_FINDING_DEADLOCK,
     BM_FINDING_OVERLAP,
     BM_FINDING_TOO_MANY_THREADS,
+    BM_FINDING_STACKED_THREADS,
     BM_FINDING_LAUNCHER_MISMATCH,
     BM_FINDING_OTHER_JOB,
     BM_FINDING_UNBOUND,
@@ -20,7 +21,6 @@ enum bm_finding_id {
     BM_FINDING_IDLE_CORES,
     BM_FINDING_MIXED_CPU_KINDS,
     BM_FINDING_FAR_GPU,
-    BM_FINDING_STACKED_THREADS,
     BM_FINDING_REMOTE_MEMORY,
     BM_FINDING_IDLE_GPUS,
     BM_FINDING_UNEVEN_RANKS,

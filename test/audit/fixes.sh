@@ -47,8 +47,8 @@ is "stacked threads are found again in the saved report" \
     "$("$bindmap" check --json --from "$saved" | finding_ids)" stacked-threads:0,1
 OMP_PLACES='{0},{1},{2},{3}' cures stacked-threads "$plain" 2
 OMP_PLACES='{0:2}:4:2' finds "a list with places for each rank" "" check "${halves[@]}"
-OMP_PLACES='0:8' finds "a list of all CPUs on unbound ranks" "unbound:0,1 stacked-threads:0,1" \
-    check --topology "$plain" --cpus 0-7:0-7
+OMP_PLACES='0:8' finds "a list of all CPUs on unbound ranks, the error first" \
+    "stacked-threads:0,1 unbound:0,1" check --topology "$plain" --cpus 0-7:0-7
 OMP_PLACES='{0:99999999999},{!' finds "a list that is not understood" "" check "${halves[@]}"
 OMP_PROC_BIND=primary finds "all threads on the first one's place" \
     stacked-threads:0,1 check "${halves[@]}"
