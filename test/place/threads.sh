@@ -42,6 +42,25 @@ is "unbound ranks with a count are not" \
     "$("$bindmap" check --topology "$plain" --cpus 0-7:0-7 --threads 4 | grep -c 'every CPU')" 0
 is "MVAPICH is told not to bind again" "$(given "$probe" MV{2,P}_ENABLE_AFFINITY)" "0 0 0"
 
+# ---- Which commands have their threads pinned
+
+# pins OPTION SCRIPT-LINE WORD...: print whether the command, which ends with a shell script that has
+# this line, gets places.
+pins() {
+    printf '#!/bin/sh\necho "${OMP_PLACES:+pinned}"; exit\n%s\n' "$2" >"$scratch/job.sh"
+    chmod +x "$scratch/job.sh" && cp "$scratch/job.sh" "$scratch/job"
+    PATH=$scratch:$PATH given "$1" "${@:3}"
+}
+for line in 'exec python3 -m app' '"$PYTHON" "$HOME/train.py"' 'PY=/opt/bin/python3.12'; do
+    is "without the preload, a script with $line gets no places" \
+        "$(pins --no-collectives "$line" job)" ""
+done
+is "nor does it behind env, or as the argument of a shell" "$(pins --no-collectives python env A=1 \
+    job)$(pins --no-collectives python sh "$scratch/job.sh")" ""
+is "a script that starts a compiled program gets them" \
+    "$(pins --no-collectives './app $# # no python' env job)" pinned
+is "with the preload, the text of a script does not count" "$(pins -- python job)" pinned
+
 # ---- Quotas in a saved report
 
 # with_quotas CPUS GROUP THREADS: print the findings of two ranks of four cores. GROUP is a jq
@@ -91,6 +110,8 @@ SCRIPT
     is "so do those of a script that is found in PATH" \
         "$(PATH=$scratch:$PATH workers --no-collectives pool.py)" "2 2"
     is "so do those of a Python behind a shell script" "$(workers "$scratch/wrapper")" "2 2"
+    is "so do those behind a shell script without the preload" \
+        "$(METHODS=spawn workers --no-collectives "$scratch/wrapper")" 2
     is "so do forked ones if the user asks for pinning" \
         "$(METHODS=fork OMP_PROC_BIND=true workers python3 "$scratch/pool.py")" 2
 fi

@@ -1,5 +1,4 @@
-/* Looks for the name of an interpreter in a command's words, and in the first line of its script.
- */
+/* Looks for the name of an interpreter in a command's words, and in the scripts that they name. */
 #include "place/thread/interpreter.h"
 
 #include <limits.h>
@@ -10,7 +9,10 @@
 
 #include "util/settings.h"
 
-#define SPACES " \t\r\n;"
+#define SEPARATORS " \t\r\n;&|()`'\"="
+/* These bound the files that each rank opens, and the bytes that it reads from each. */
+#define MAX_WORDS 16
+#define MAX_SCRIPT_BYTES 16384
 
 /* Whether the length bytes at word are the path of an interpreter, with or without a version. */
 static bool is_interpreter(const char *word, size_t length)
@@ -26,18 +28,34 @@ static bool is_interpreter(const char *word, size_t length)
     return false;
 }
 
-static bool names_interpreter(const char *text)
+static bool has_suffix(const char *word, size_t length, const char *suffix)
 {
-    for (size_t length; *(text += strspn(text, SPACES)); text += length)
-        if (is_interpreter(text, length = strcspn(text, SPACES)))
+    return length > strlen(suffix) &&
+           strncmp(word + length - strlen(suffix), suffix, strlen(suffix)) == 0;
+}
+
+/* Whether a word of text, outside comments, is an interpreter. With counts_scripts, so is a word
+ * that ends in ".py". */
+static bool names_interpreter(const char *text, bool counts_scripts)
+{
+    for (size_t length; *(text += strspn(text, SEPARATORS)); text += length) {
+        length = strcspn(text, *text == '#' ? "\n" : SEPARATORS);
+        if (*text != '#' &&
+            (is_interpreter(text, length) || (counts_scripts && has_suffix(text, length, ".py"))))
             return true;
+    }
     return false;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
 static bool is_program(const char *path)
 {
-    struct stat file;
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+    return is_file(path) && access(path, X_OK) == 0;
 }
 
 /* Write to path the file that execvp would run for name. Returns false if there is none. */
@@ -56,22 +74,47 @@ static bool find_program(const char *name, char path[PATH_MAX])
     return false;
 }
 
-static bool is_script_of_interpreter(const char *name)
+/* Read the start of the script that word names. That is a program that starts with "#!", or a file
+ * whose name ends in ".sh", as in "bash job.sh". Returns false if word names no script. */
+static bool read_script(const char *word, char text[MAX_SCRIPT_BYTES])
 {
-    char path[PATH_MAX], line[256];
-    FILE *file = find_program(name, path) ? fopen(path, "re") : NULL;
+    char path[PATH_MAX];
+    bool is_for_shell = has_suffix(word, strlen(word), ".sh") && is_file(word);
+    FILE *file = is_for_shell               ? fopen(word, "re")
+                 : find_program(word, path) ? fopen(path, "re")
+                                            : NULL;
     if (!file)
         return false;
-    bool is_script = fgets(line, sizeof line, file) && strncmp(line, "#!", 2) == 0;
+    text[fread(text, 1, MAX_SCRIPT_BYTES - 1, file)] = '\0';
     fclose(file);
-    return is_script && names_interpreter(line + 2);
+    return is_for_shell || strncmp(text, "#!", 2) == 0;
 }
 
-/* Every word counts, because the command may start with a wrapper such as env or numactl. */
+/* Whether word names a script whose "#!" line has an interpreter or, with reads_all, any line. */
+static bool is_script_of_interpreter(const char *word, bool reads_all)
+{
+    char text[MAX_SCRIPT_BYTES];
+    if (!read_script(word, text))
+        return false;
+    if (!reads_all)
+        text[strcspn(text, "\n")] = '\0';
+    return names_interpreter(text + (strncmp(text, "#!", 2) == 0 ? 2 : 0), reads_all);
+}
+
+/* Every word counts, because the command may start with a wrapper such as env or numactl.
+ *
+ * The preload recognizes Python however it was started. Without bindmap's collectives there may be
+ * no preload, so then this also guesses from the text of the scripts in the command. A wrong yes
+ * only lets a compiled program's threads move within its mask, while a wrong no would put all
+ * workers on one core. */
 bool bm_command_is_interpreted(char *const *command)
 {
-    for (char *const *word = command; *word; word++)
-        if (names_interpreter(*word))
+    bool guesses = !bm_setting_bool("BINDMAP_COLLECTIVES", true);
+    for (int i = 0; command[i]; i++) {
+        bool may_be_script = i == 0 || (guesses && i < MAX_WORDS && *command[i] != '-');
+        if (names_interpreter(command[i], guesses) ||
+            (may_be_script && is_script_of_interpreter(command[i], guesses)))
             return true;
-    return *command && is_script_of_interpreter(*command);
+    }
+    return false;
 }
