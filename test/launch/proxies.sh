@@ -10,16 +10,20 @@ need_root || done_testing
 export BINDMAP_PLACE_TIMEOUT=20
 
 # This stands in for ssh, and delays the third proxy by 1.5 s. With DELAY=shell, the delay is in the
-# shell on the remote host. With DELAY=connection, it comes before that shell. With DELAY=hidden,
-# nothing shows meanwhile that a proxy is on its way, as on a real remote host.
+# start-up file of the shell on the remote host, and with DELAY=prefix in a command before the proxy.
+# With DELAY=connection, it comes before that shell. With DELAY=hidden, nothing shows meanwhile that
+# a proxy is on its way, as on a real remote host. The host 10.77.0.2 is node1.
 cat >"$scratch/ssh" <<'SCRIPT'
 #!/bin/bash
-[[ $* == *"--proxy-id 2"* ]] || exec "$HOSTS" "$@"
 while [[ $1 == -* ]]; do shift; done
+set -- "${1/10.77.0.2/node1}" "${@:2}"
+[[ $* == *"--proxy-id 2"* ]] || exec "$HOSTS" "$@"
 export HOST=$1 COMMAND=${*:2}
 case $DELAY in
+none) exec "$HOSTS" "$@" ;;
 shell) exec env -u COMMAND nsenter -t "$(<"$HOSTS_DIR/$1")" -n -u -i -m --wd="$PWD" \
     env BASH_ENV="$0.rc" bash -c "$COMMAND" ;;
+prefix) exec "$HOSTS" "$HOST" "sleep 1.5; exec $COMMAND" ;;
 connection) sleep 1.5 && "$HOSTS" "$@" ;;
 hidden) exec bash -c 'sleep 1.5 && exec "$HOSTS" "$HOST" "$COMMAND"' ;;
 esac
@@ -27,16 +31,25 @@ SCRIPT
 echo 'unset BASH_ENV; sleep 1.5' >"$scratch/ssh.rc"
 chmod +x "$scratch/ssh"
 
+wrapper=()
 # late DELAY ARGUMENT...: run `bindmap run --place` with ranks 0 and 2 on node1.
 late() {
     DELAY=$1 HOSTS=$tools/hosts run limited "$tools/hosts" 2 "$MPIEXEC" \
-        -launcher-exec "$scratch/ssh" -hosts node1,node0,node1 -n 3 "$bindmap" run --place "${@:2}"
+        -launcher-exec "$scratch/ssh" -hosts "${twice:=node1},node0,$twice" -n 3 \
+        "${wrapper[@]}" "$bindmap" run --place "${@:2}"
 }
-for delay in shell connection; do
-    BINDMAP_TOPOLOGY='core:4 pu:1' late $delay "$probe" OMP_PLACES
-    is "a proxy that is delayed by its $delay is waited for" "$status $(by_rank echo "$out")$err" \
-        "0 {0},{1}:{0},{1},{2},{3}:{2},{3}"
+# is_waited_for NAME DELAY: the ranks on node1 divide its cores.
+is_waited_for() {
+    BINDMAP_TOPOLOGY='core:4 pu:1' late "$2" "$probe" OMP_PLACES
+    is "$1" "$status $(by_rank echo "$out")$err" "0 {0},{1}:{0},{1},{2},{3}:{2},{3}"
+}
+for delay in shell prefix connection; do
+    is_waited_for "a proxy that is delayed by its $delay is waited for" $delay
 done
+twice=10.77.0.2 is_waited_for "so is one whose host is listed by its address" connection
+wrapper=(bash -c '((PMI_RANK < 2)) || sleep 1.5; exec "$@"' -)
+is_waited_for "so is a rank that sleeps before bindmap" none
+wrapper=()
 
 IFS=: read -r first second < <(planned_masks -n 2 --threads 1 2>/dev/null)
 if [[ -n $second ]]; then
