@@ -11,6 +11,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "launch/process.h"
 #include "util/settings.h"
 
 /* This variable lists the job of this process, and the jobs that it is nested in. */
@@ -65,12 +66,14 @@ static void lock_byte(int64_t offset)
     fcntl(file(), F_SETLK, &(struct flock){.l_type = F_RDLCK, .l_start = offset, .l_len = 1});
 }
 
-/* Return a locked byte from first up to end, or -1 if no other process has one. */
-static int64_t find_lock(int64_t first, int64_t end)
+/* Return a locked byte from first up to end, or -1 if no other process has one. Sets *holder to
+ * that process, or to 0 if it is not visible. */
+static int64_t find_lock(int64_t first, int64_t end, pid_t *holder)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_start = first, .l_len = end - first};
     if (first >= end || fcntl(file(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK)
         return -1;
+    *holder = lock.l_pid;
     return lock.l_start > first ? lock.l_start : first;
 }
 
@@ -92,13 +95,18 @@ static bool is_own_job(uint32_t job)
 }
 
 /* Add the other jobs with a claim from first up to end to count, and return the sum. The kernel
- * names any one lock of a range, so the search goes on at both sides of it. */
+ * names any one lock of a range, so the search goes on at both sides of it.
+ *
+ * The kernel frees a dead process's memory before it drops its locks, which can take seconds. Such
+ * a claim does not count, or a job that is restarted at once would lose cores for its whole run. */
 static int count_jobs(int64_t first, int64_t end, int count)
 {
-    int64_t offset = count < UINT8_MAX ? find_lock(first, end) : -1;
+    pid_t holder;
+    int64_t offset = count < UINT8_MAX ? find_lock(first, end, &holder) : -1;
     if (offset < 0)
         return count;
-    count = count_jobs(first, offset, count + !is_own_job((uint32_t) offset));
+    bool is_other_job = !is_own_job((uint32_t) offset) && !bm_process_is_ending(holder);
+    count = count_jobs(first, offset, count + is_other_job);
     return count_jobs(offset + 1, end, count);
 }
 
@@ -131,5 +139,5 @@ void bm_claims_raise_flag(uint64_t key)
 
 bool bm_claims_has_flag(uint64_t key)
 {
-    return find_lock(flag_offset(key), flag_offset(key) + 1) >= 0;
+    return find_lock(flag_offset(key), flag_offset(key) + 1, &(pid_t){0}) >= 0;
 }

@@ -1,6 +1,7 @@
-/* Reads the parents, environments and command lines of other processes from /proc. */
+/* Reads the parents, states, environments and command lines of other processes from /proc. */
 #include "launch/process.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,27 @@ bool bm_process_has_name(pid_t process, const char *name)
         has_name |=
             strcspn(comm.text, "\n") == strlen(name) && strncmp(comm.text, name, strlen(name)) == 0;
     return has_name;
+}
+
+/* Return a numeric field of /proc/PID/stat, counted from 1 as in proc(5), or 0. The second field is
+ * the name, in parentheses, which can hold any character. */
+static unsigned long stat_field(const char *text, int number)
+{
+    const char *at = strrchr(text, ')');
+    for (int field = 2; at && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoul(at, NULL, 10) : 0;
+}
+
+bool bm_process_is_ending(pid_t process)
+{
+    const int flags = 9, pending_signals = 31;
+    const unsigned long exiting = 0x4; /* the kernel's PF_EXITING */
+    bool is_ending = false;
+    for (struct records stat = open_records(process, "stat", '\0'); next_record(&stat);)
+        is_ending = stat_field(stat.text, flags) & exiting ||
+                    stat_field(stat.text, pending_signals) & 1UL << (SIGKILL - 1);
+    return is_ending;
 }
 
 void bm_process_command(pid_t process, char *text, size_t size)

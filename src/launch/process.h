@@ -12,6 +12,8 @@ pid_t bm_process_parent(pid_t process);
 /* Whether process has this name, of at most 15 characters. Unlike its environment, the name of
  * another user's process can be read. */
 bool bm_process_has_name(pid_t process, const char *name);
+/* Whether process has been killed, or its main thread has begun to exit. */
+bool bm_process_is_ending(pid_t process);
 /* Write the command line of process to text, with a space after each word. What does not fit is cut
  * off. */
 void bm_process_command(pid_t process, char *text, size_t size);

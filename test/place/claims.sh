@@ -53,6 +53,20 @@ like "a fourth job takes the less crowded core" "$(next_job)" "warning: .*"$'\n'
 end_holders
 is "killed jobs hold nothing" "$(next_job)" "$first"
 
+if need_program python3; then
+    # The kernel needs longer to free this memory than the next job needs to start.
+    read -r holder < <("${one[@]}" python3 -c 'import mmap, os, time
+memory = mmap.mmap(-1, 1 << 29, mmap.MAP_PRIVATE)
+memory.madvise(mmap.MADV_NOHUGEPAGE)
+memory[::4096] = bytes(1 << 17)
+print(os.getpid(), flush=True); time.sleep(60)')
+    holders=("$holder")
+    kill -9 "$holder"
+    is "nor does one whose memory is still being freed" \
+        "$("${one[@]}" printenv BINDMAP_PLACED)" "$first"
+    end_holders 2>/dev/null
+fi
+
 for round in 1 2 3; do
     : >"$scratch/together"
     for _ in 1 2; do "${one[@]}" "${stay[@]}" >>"$scratch/together" 2>&1 & disown; done
