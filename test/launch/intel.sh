@@ -51,5 +51,15 @@ if need_root; then
     is "--place on a host that is named twice" "$(BINDMAP_TOPOLOGY='core:4 pu:1' \
         on_hosts -hosts node0,node1,node0 -ppn 1 -n 3 "${place[@]}" "$probe" OMP_PLACES)" \
         "{0},{1}:{0},{1},{2},{3}:{2},{3}"
+
+    # The profile is of a 2x4 grid, for which the best order has each host twice.
+    cd "$scratch" || exit
+    jq '.launcher = "intelmpi"' "$srcdir/test/order/profile1.json" >job.json
+    printf '#!/bin/sh\necho "$PMI_RANK $(hostname)"\n' >PROGRAM && chmod +x PROGRAM
+    line=$("$bindmap" show --from job.json | tail -n 1)
+    is "it follows the line that show suggests" \
+        "$(PATH=$builddir:$scratch:$PATH BINDMAP_TOPOLOGY='core:4 pu:1' \
+            eval "on_hosts ${line#*mpiexec }" 2>/dev/null)" \
+        "$("$bindmap" order --from job.json --json | jq -r '[.ranks[] | "node\(.node)"] | join(":")')"
 fi
 done_testing

@@ -45,6 +45,11 @@ jq '.launcher = "flux"' "$profile" >job.json
 run bash -c "$(suggested job.json)"
 is "for another launcher, the line saves the order" "$status $(node_sizes <order.json)" "0 4 4"
 
+jq '.launcher = "intelmpi"' "$profile" >job.json
+is "Intel MPI gets -machinefile" \
+    "$(bash -c "mpiexec() { echo \"\$*\"; }; $(suggested job.json)" 2>/dev/null | cut -d' ' -f1-6)" \
+    "-n 8 -machinefile ./order.txt bindmap run"
+
 # ---- Real jobs
 
 need_root || done_testing
@@ -75,4 +80,12 @@ fi
 paste_after 0,0,1,0,1,0 6
 is "the line also runs on uneven hosts, where ranks outnumber the CPUs" \
     "$status $(cut -d' ' -f3 <<<"$out" | xargs)" "0 $planned"
+
+# job_grid prints its seconds, a checksum, and the pairs of neighbours that are on different hosts.
+cp "$builddir/test/order/job_grid" "it's my \$app"
+read -r _ checksum apart < <(launch_on 0,1,0,1 env BINDMAP_TOPOLOGY='core:2 pu:1' "$bindmap" run \
+    --profile whole.json -- "./it's my \$app" 3 8 0 4)
+run limited env BINDMAP_TOPOLOGY='core:2 pu:1' "$tools/hosts" 2 bash -c "$(suggested whole.json)"
+is "the line runs the profiled program with its arguments, in the better order" \
+    "$apart $status ${out#* }" "3 0 $checksum 1"
 done_testing
