@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "audit/text.h"
 #include "launch/claims.h"
 #include "launch/meeting.h"
 #include "launch/process.h"
+#include "place/other_jobs.h"
 #include "topo/discover.h"
 #include "util/settings.h"
 
@@ -74,26 +74,12 @@ static bindmap_status_t share_claims(struct placing *placing)
                : status;
 }
 
-/* Warn if the plan has CPUs that another job has claimed. */
 static void warn_of_other_jobs(const struct bm_node_plan *node, bm_message_fn *print_message)
 {
-    const bindmap_machine_t *machine = node->requests.machine;
-    struct bm_index_set shared = {0};
-    bool shares = false;
-    for (int i = 0; node->requests.claims && i < machine->cpu_count; i++)
-        for (int rank = 0; node->requests.claims[i] && rank < node->masks.count; rank++)
-            if (hwloc_bitmap_isset(node->masks.mask[rank], (unsigned) machine->cpu[i].os))
-                shares |= bm_index_set_add(&shared, machine->cpu[i].os);
-    if (!shares)
-        return;
-    char host[BM_NAME_SIZE] = "", list[64], line[BM_ERROR_SIZE];
+    char host[BM_NAME_SIZE] = "", line[BM_ERROR_SIZE];
     gethostname(host, sizeof host - 1);
-    bm_list_mask(list, sizeof list, shared.word, machine->mask_words);
-    snprintf(line, sizeof line,
-             "too few cores of %s are free, so this job shares CPU%s %s with another placed job; "
-             "--threads or --within makes a job leave cores for others",
-             host, strpbrk(list, ",-") ? "s" : "", list);
-    print_message("warning", line);
+    if (bm_other_jobs_warning(&node->requests, &node->masks, node->cpus_lost, host, line))
+        print_message("warning", line);
 }
 
 /* Parse length bytes of text as a number, or as the name of a variable that holds one. Returns -1

@@ -26,7 +26,8 @@ struct command {
 
 static void read_command(pid_t process, struct command *command)
 {
-    *command = (struct command){.position = -1, .before = "", .port = "", .group = "", .manager = ""};
+    *command =
+        (struct command){.position = -1, .before = "", .port = "", .group = "", .manager = ""};
     bm_process_command(process, command->text, sizeof command->text);
     const char *previous = "", *word;
     char *rest;

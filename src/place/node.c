@@ -170,7 +170,7 @@ static bindmap_status_t make_plan(struct bm_node_plan *plan, const char *name,
     if (status == BINDMAP_OK)
         status = plan_cpus(plan, &request);
     if (status == BINDMAP_OK && requests->claims)
-        status = bm_avoid_other_jobs(&request, requests->claims, job_cpus, &plan->masks);
+        status = bm_avoid_other_jobs(&request, job_cpus, &plan->masks, &plan->cpus_lost);
     if (status == BINDMAP_OK)
         status = record_job_cpus(plan, job_cpus);
     if (status == BINDMAP_OK)

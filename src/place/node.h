@@ -15,6 +15,7 @@ struct bm_node_plan {
     bool is_lenient;                  /* too high an OMP_NUM_THREADS is only a warning */
     char *within; /* the job's CPUs as a list such as "0-7"; NULL if it has all allowed CPUs */
     struct bm_masks masks;
+    int cpus_lost; /* how many more CPUs the ranks would have without other jobs */
     bindmap_t *map;
     struct bm_rank_devices *devices;
     char warning[BM_ERROR_SIZE];

@@ -1,4 +1,5 @@
-/* Choose the CPUs of a job that shares its node with other placed jobs.
+/* Choose the CPUs of a job that shares its node with other placed jobs, and say what that
+ * costs it.
  *
  * The job gets all the cores that no other job is on. While its ranks do not fit, it gets more: the
  * free hardware threads of claimed cores, then the CPUs that one other job has, and so on. Those
@@ -6,7 +7,11 @@
  * come at once, since such ranks would take any number of cores. */
 #include "place/other_jobs.h"
 
-#include "util/error.h"
+#include <stdio.h>
+#include <string.h>
+
+#include "audit/text.h"
+#include "topo/cpulist.h"
 
 #define MAX_CROWDING (2 * UINT8_MAX)
 
@@ -57,9 +62,19 @@ static bindmap_status_t add_cpus(struct bm_groups_request *request, const uint8_
     return status;
 }
 
-bindmap_status_t bm_avoid_other_jobs(struct bm_groups_request *request, const uint8_t *claims,
-                                     hwloc_bitmap_t job_cpus, struct bm_masks *masks)
+static int count_cpus(const struct bm_masks *masks)
 {
+    int count = 0;
+    for (int rank = 0; rank < masks->count; rank++)
+        count += hwloc_bitmap_weight(masks->mask[rank]);
+    return count;
+}
+
+bindmap_status_t bm_avoid_other_jobs(struct bm_groups_request *request, hwloc_bitmap_t job_cpus,
+                                     struct bm_masks *masks, int *cpus_lost)
+{
+    const uint8_t *claims = request->requests->claims;
+    int cpus_alone = count_cpus(masks);
     int first = 0;
     while (first < request->requests->machine->cpu_count && claims[first] == 0)
         first++;
@@ -74,5 +89,36 @@ bindmap_status_t bm_avoid_other_jobs(struct bm_groups_request *request, const ui
     for (int wanted = 0; wanted <= MAX_CROWDING && status == BINDMAP_ERR_NO_FIT; wanted++)
         status = add_cpus(request, claims, wanted, all, job_cpus, masks);
     hwloc_bitmap_free(all);
+    *cpus_lost = status == BINDMAP_OK ? cpus_alone - count_cpus(masks) : 0;
     return status;
+}
+
+bool bm_other_jobs_warning(const struct bm_node_requests *requests, const struct bm_masks *masks,
+                           int cpus_lost, const char *host, char line[BM_ERROR_SIZE])
+{
+    const bindmap_machine_t *machine = requests->machine;
+    struct bm_index_set shared = {0};
+    bool shares = false, has_sibling = false;
+    for (int i = 0; requests->claims && i < machine->cpu_count; i++) {
+        bool is_crowded = crowding(machine, requests->claims, i) > 0;
+        for (int rank = 0; is_crowded && rank < masks->count; rank++) {
+            if (hwloc_bitmap_isset(masks->mask[rank], (unsigned) machine->cpu[i].os)) {
+                shares |= bm_index_set_add(&shared, machine->cpu[i].os);
+                has_sibling |= requests->claims[i] == 0;
+            }
+        }
+    }
+    char list[64];
+    bm_list_mask(list, sizeof list, shared.word, machine->mask_words);
+    if (shares)
+        snprintf(line, BM_ERROR_SIZE,
+                 "too few cores of %s are free, so this job shares %sCPU%s %s with another placed "
+                 "job; --threads or --within makes a job leave cores for others",
+                 host, has_sibling ? "the cores of " : "", strpbrk(list, ",-") ? "s" : "", list);
+    else if (cpus_lost > 0)
+        snprintf(line, BM_ERROR_SIZE,
+                 "another placed job is running on %s, so this job gets %d of the %d CPUs that it "
+                 "would have alone",
+                 host, count_cpus(masks), count_cpus(masks) + cpus_lost);
+    return shares || cpus_lost > 0;
 }

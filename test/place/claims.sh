@@ -34,7 +34,8 @@ next_job() { limited "${one[@]}" "$probe" 2>&1 | cut -d' ' -f2-; }
 hold "${one[@]}"
 is "a second job takes the free core" "$held $(next_job)" "$first $second"
 run limited "$bindmap" run --place "$probe" OMP_NUM_THREADS BINDMAP_PLACED
-is "a job without --threads takes what is free" "$out$err" "0 1 $second"
+like "a job without --threads takes what is free, and says so" "$out $err" \
+    "^0 1 $second bindmap: warning: another placed job .* gets 1 of the 2 CPUs [a-z ]*\$"
 run limited taskset -c "$first" "$bindmap" check --json
 is "check finds the other job" "$status $(finding_ids <<<"$out")" "0 other-job:0"
 is "a saved report keeps the finding" \

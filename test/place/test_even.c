@@ -2,6 +2,7 @@
  * disjoint, no rank is starved, other jobs are avoided, and `check` agrees with the plan. */
 #include "place/fixture.h"
 
+#include "place/other_jobs.h"
 #include "report/report.h"
 
 #define CASES 3000
@@ -180,12 +181,35 @@ static void plans_take_free_cores_first(void **state)
     hwloc_bitmap_free(used);
 }
 
+/* Another job has the first hardware thread of each core, as with --smt off. */
+static void sharing_a_core_is_a_warning(void **state)
+{
+    (void) state;
+    struct bm_node_plan plan = {.requests = {.count = 1, .flags = BM_BIND_MAP_PRETEND}};
+    plan.requests.machine = machine_with("core:2 pu:2", BM_VENDOR_AMD, "", "");
+    uint8_t *claims = plan.requests.claims = calloc(4, 1);
+    assert_non_null(claims);
+    claims[0] = claims[2] = 1;
+    assert_ok(
+        bm_node_requests_write_alike(&plan.requests, &(struct bm_place_options){.threads = 1}));
+    assert_ok(bm_node_plan_make(&plan, "test"));
+    char line[BM_ERROR_SIZE];
+    assert_true(bm_other_jobs_warning(&plan.requests, &plan.masks, 0, "test", line));
+    assert_non_null(strstr(line, "shares the cores of CPU 1 with"));
+    bm_node_plan_free(&plan);
+}
+
 int main(void)
 {
+    /* The plans must not depend on the caller's variables, but cmocka's own one stays. */
+    const char *output = getenv("CMOCKA_MESSAGE_OUTPUT");
     clearenv();
+    if (output)
+        setenv("CMOCKA_MESSAGE_OUTPUT", output, 1);
     /* hwloc would otherwise load its plug-ins again for each machine. */
     setenv("HWLOC_PLUGINS_PATH", "/nonexistent", 1);
     const struct CMUnitTest tests[] = {cmocka_unit_test(plans_are_even_and_check_agrees),
-                                       cmocka_unit_test(plans_take_free_cores_first)};
+                                       cmocka_unit_test(plans_take_free_cores_first),
+                                       cmocka_unit_test(sharing_a_core_is_a_warning)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
