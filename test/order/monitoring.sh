@@ -42,6 +42,7 @@ refuses "too many bytes" "limit of 1 EiB" "${traffic[@]}" <(echo "E 0 1 9$(seq -
 refuses "a rank past --ranks" "rank 4 is past the job's 4 ranks" "${traffic[@]}" job.*.prof -n 4
 refuses "only collectives" "run with pml_monitoring_enable 1" "${traffic[@]}" \
     <(grep -hv ^E job.*.prof)
+refuses "--traffic for each file" "give it once" "${traffic[@]}" <(echo 0 1 5) --traffic <(echo 2 3 5)
 refuses "a file that does not follow --traffic" "unexpected argument 'job.1.prof'" order \
     --traffic job.0.prof --json job.1.prof
 

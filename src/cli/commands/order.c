@@ -46,6 +46,10 @@ struct ordering {
  * makes them of a pattern. */
 static int parse(const struct cli_syntax *syntax, int argc, char **argv, struct ordering *job)
 {
+    /* As with any option, the second would replace the first, and its traffic would be lost. */
+    for (int i = 1, count = 0; i < argc; i++)
+        if (!strncmp(argv[i], "--tr", strlen("--tr")) && ++count > 1)
+            return cli_fail(CLI_USAGE, "--traffic: give it once, with all files after it");
     int operand, code = cli_parse(syntax, argc, argv, &operand);
     if (code != CLI_CONTINUE || operand == argc)
         return code;
