@@ -10,9 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "audit/text.h"
-#include "topo/cpulist.h"
-
 #define MAX_CROWDING (2 * UINT8_MAX)
 
 /* Rate the CPU at position: 2 for each job on it, and 1 more if a sibling has more jobs. */
@@ -97,19 +94,21 @@ bool bm_other_jobs_warning(const struct bm_node_requests *requests, const struct
                            int cpus_lost, const char *host, char line[BM_ERROR_SIZE])
 {
     const bindmap_machine_t *machine = requests->machine;
-    struct bm_index_set shared = {0};
+    hwloc_bitmap_t shared = hwloc_bitmap_alloc();
     bool shares = false, has_sibling = false;
-    for (int i = 0; requests->claims && i < machine->cpu_count; i++) {
+    for (int i = 0; shared && requests->claims && i < machine->cpu_count; i++) {
         bool is_crowded = crowding(machine, requests->claims, i) > 0;
         for (int rank = 0; is_crowded && rank < masks->count; rank++) {
             if (hwloc_bitmap_isset(masks->mask[rank], (unsigned) machine->cpu[i].os)) {
-                shares |= bm_index_set_add(&shared, machine->cpu[i].os);
+                shares |= hwloc_bitmap_set(shared, (unsigned) machine->cpu[i].os) == 0;
                 has_sibling |= requests->claims[i] == 0;
             }
         }
     }
-    char list[64];
-    bm_list_mask(list, sizeof list, shared.word, machine->mask_words);
+    char list[64] = "";
+    if (shares && hwloc_bitmap_list_snprintf(list, sizeof list, shared) >= (int) sizeof list)
+        memcpy(list + sizeof list - sizeof "...", "...", sizeof "...");
+    hwloc_bitmap_free(shared);
     if (shares)
         snprintf(line, BM_ERROR_SIZE,
                  "too few cores of %s are free, so this job shares %sCPU%s %s with another placed "

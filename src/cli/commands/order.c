@@ -111,8 +111,8 @@ static bindmap_status_t load_profile(struct ordering *job, struct bm_traffic *tr
     bindmap_status_t status = cli_load_file(job->source.from, &job->map, &job->report);
     if (status != BINDMAP_OK)
         return status;
-    if ((status = cli_profile_traffic(job->report, traffic)) == BINDMAP_OK &&
-        traffic->count == 0 && job->report->profile->group_count == 0)
+    if ((status = cli_profile_traffic(job->report, traffic)) == BINDMAP_OK && traffic->count == 0 &&
+        job->report->profile->group_count == 0)
         status = bm_fail(BINDMAP_ERR_INPUT, "it has no traffic from one rank to another, and "
                                             "collectives of all ranks give nothing to order by");
     return status ? bm_fail(status, "%s: %s", job->source.from, bindmap_last_error()) : status;
