@@ -34,7 +34,8 @@ next_job() { limited "${one[@]}" "$probe" 2>&1 | cut -d' ' -f2-; }
 hold "${one[@]}"
 is "a second job takes the free core" "$held $(next_job)" "$first $second"
 run limited "$bindmap" run --place "$probe" OMP_NUM_THREADS BINDMAP_PLACED
-is "a job without --threads takes what is free" "$out$err" "0 1 $second"
+like "a job without --threads takes what is free, and says so" "$out $err" \
+    "^0 1 $second bindmap: warning: another placed job .* gets 1 of the 2 CPUs [a-z ]*\$"
 run limited taskset -c "$first" "$bindmap" check --json
 is "check finds the other job" "$status $(finding_ids <<<"$out")" "0 other-job:0"
 is "a saved report keeps the finding" \
@@ -52,6 +53,20 @@ like "a third job shares a core, and is told" "$held $(<"$scratch/held")" \
 like "a fourth job takes the less crowded core" "$(next_job)" "warning: .*"$'\n'"$second\$"
 end_holders
 is "killed jobs hold nothing" "$(next_job)" "$first"
+
+if need_program python3; then
+    # The kernel needs longer to free this memory than the next job needs to start.
+    read -r holder < <("${one[@]}" python3 -c 'import mmap, os, time
+memory = mmap.mmap(-1, 1 << 29, mmap.MAP_PRIVATE)
+memory.madvise(mmap.MADV_NOHUGEPAGE)
+memory[::4096] = bytes(1 << 17)
+print(os.getpid(), flush=True); time.sleep(60)')
+    holders=("$holder")
+    kill -9 "$holder"
+    is "nor does one whose memory is still being freed" \
+        "$("${one[@]}" printenv BINDMAP_PLACED)" "$first"
+    end_holders 2>/dev/null
+fi
 
 for round in 1 2 3; do
     : >"$scratch/together"

@@ -46,6 +46,10 @@ struct ordering {
  * makes them of a pattern. */
 static int parse(const struct cli_syntax *syntax, int argc, char **argv, struct ordering *job)
 {
+    /* As with any option, the second would replace the first, and its traffic would be lost. */
+    for (int i = 1, count = 0; i < argc; i++)
+        if (!strncmp(argv[i], "--tr", strlen("--tr")) && ++count > 1)
+            return cli_fail(CLI_USAGE, "--traffic: give it once, with all files after it");
     int operand, code = cli_parse(syntax, argc, argv, &operand);
     if (code != CLI_CONTINUE || operand == argc)
         return code;
@@ -107,8 +111,8 @@ static bindmap_status_t load_profile(struct ordering *job, struct bm_traffic *tr
     bindmap_status_t status = cli_load_file(job->source.from, &job->map, &job->report);
     if (status != BINDMAP_OK)
         return status;
-    if ((status = cli_profile_traffic(job->report, traffic)) == BINDMAP_OK &&
-        traffic->count == 0 && job->report->profile->group_count == 0)
+    if ((status = cli_profile_traffic(job->report, traffic)) == BINDMAP_OK && traffic->count == 0 &&
+        job->report->profile->group_count == 0)
         status = bm_fail(BINDMAP_ERR_INPUT, "it has no traffic from one rank to another, and "
                                             "collectives of all ranks give nothing to order by");
     return status ? bm_fail(status, "%s: %s", job->source.from, bindmap_last_error()) : status;
