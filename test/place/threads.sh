@@ -22,6 +22,10 @@ is "a serial library stays serial, and does not narrow the rank" \
     --threads 2 "$probe" MKL_NUM_THREADS)" "0 1 4 0 1"
 is "a library without a variable is left to follow OMP_NUM_THREADS" \
     "$(given --threads 2 "$probe" {OMP,OPENBLAS}_NUM_THREADS)" "0 2 unset"
+for cores in 64:unset 65:65; do
+    is "NumExpr's limit on ${cores%:*} cores is ${cores#*:}" "$(BINDMAP_TOPOLOGY="core:${cores%:*} pu:1" \
+        limited "${place[@]}" "$probe" NUMEXPR_MAX_THREADS)" "0 ${cores#*:}"
+done
 is "the highest count decides the cores" "$(OMP_NUM_THREADS=1 MKL_NUM_THREADS=3 given "$probe" \
     {OMP,MKL}_NUM_THREADS BINDMAP_CPUS)" "0 1 3 0-2"
 like "too high a count is a warning that names its variable" \
@@ -119,8 +123,8 @@ fi
 # quota_of_one NAME COMMAND...: the command runs its arguments under a quota of one CPU.
 quota_of_one() {
     local under=(alone "${@:2}")
-    run "${under[@]}" "${place[@]}" "$probe" OMP_{NUM_THREADS,PLACES}
-    is "$1: a rank on two cores gets one thread, which may move" "$out$err" "0 1 unset"
+    run "${under[@]}" "${place[@]}" "$probe" OMP_{NUM_THREADS,PLACES} NUMBA_NUM_THREADS
+    is "$1: a rank on two cores gets one thread, which may move" "$out$err" "0 1 unset 1"
     is "$1: so says the plan" "$("${under[@]}" "$bindmap" plan -n 1 --json |
         jq -c '[.ranks[].threads, .findings[]]')" "[1]"
     is "$1: check passes that" \

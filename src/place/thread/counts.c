@@ -1,11 +1,13 @@
 /* Holds the table of the variables that set a number of threads, and reads and sets them. */
 #include "place/thread/counts.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "place/variables.h"
+#include "topo/cpulist.h"
 #include "util/settings.h"
 
 const char *const bm_thread_variables[] = {
@@ -24,7 +26,8 @@ struct bm_thread_counts bm_thread_counts_read(bool only_users)
     struct bm_thread_counts counts = {0};
     for (int i = 0; bm_thread_variables[i]; i++) {
         const char *name = bm_thread_variables[i];
-        int count = !only_users || bm_variable_is_users(name) ? count_in(name) : 0;
+        /* A library's count that bindmap has set only repeats OMP_NUM_THREADS. */
+        int count = (i == 0 && !only_users) || bm_variable_is_users(name) ? count_in(name) : 0;
         /* To make one library serial says nothing about the rank's other threads. */
         if (count > counts.most && (i == 0 || count > 1))
             counts = (struct bm_thread_counts){i == 0 ? count : counts.openmp, count, i};
@@ -36,19 +39,32 @@ char *bm_thread_variables_list(char text[BM_THREAD_VARIABLES_SIZE])
 {
     int length = 0;
     for (const char *const *name = bm_thread_variables + 1; *name; name++)
-        if (count_in(*name) > 1)
+        if (count_in(*name) > 1 && bm_variable_is_users(*name))
             length += snprintf(text + length, BM_THREAD_VARIABLES_SIZE - (size_t) length, "%s%s",
                                length ? " " : "", *name);
     return length ? text : NULL;
 }
 
-/* A library whose variable is unset follows OMP_NUM_THREADS, or the rank's mask. Such a variable
+/* Numba ignores OMP_NUM_THREADS, and starts a thread for each CPU of the mask. NumExpr follows that
+ * variable up to 64, and above that prints an error and uses one thread. */
+static bool write_exceptions(int count, const char *text)
+{
+    cpu_set_t mask[BM_MAX_CPUS / CPU_SETSIZE];
+    bool has_more_cpus =
+        sched_getaffinity(0, sizeof mask, mask) == 0 && CPU_COUNT_S(sizeof mask, mask) > count;
+    return (!has_more_cpus || bm_variable_default("NUMBA_NUM_THREADS", text)) &&
+           (count <= 64 || bm_variable_default("NUMEXPR_MAX_THREADS", text));
+}
+
+/* The other libraries follow OMP_NUM_THREADS if their own variable is unset. Such a variable
  * stays unset, so that a program can still limit its workers by OMP_NUM_THREADS alone. One that the
  * user has set is only ever lowered, since a serial library inside threads is usually meant. */
 bool bm_thread_counts_write(int count, bool overrules_user)
 {
     char text[16];
     snprintf(text, sizeof text, "%d", count);
+    if (!write_exceptions(count, text))
+        return false;
     for (int i = 0; bm_thread_variables[i]; i++) {
         const char *name = bm_thread_variables[i];
         int old = count_in(name);
