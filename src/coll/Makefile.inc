@@ -1,13 +1,12 @@
 pkginclude_HEADERS += include/bindmap/coll.h
 
 node_sources = \
-	src/coll/node/algorithms.h src/coll/node/broadcast.h src/coll/node/bundle.c \
-	src/coll/node/bundle.h src/coll/node/flat_allgather.c src/coll/node/flat_barrier.c \
-	src/coll/node/flat_bcast.c src/coll/node/flat_blocks.c src/coll/node/flat_reduce.c \
-	src/coll/node/node.c src/coll/node/node.h src/coll/node/pairwise.h src/coll/node/slices.c \
-	src/coll/node/streams.c src/coll/node/streams.h src/coll/node/tree_allgather.c \
-	src/coll/node/tree_barrier.c src/coll/node/tree_bcast.c src/coll/node/tree_blocks.c \
-	src/coll/node/tree_reduce.c src/coll/node/tree_scan.c
+	src/coll/node/algorithms.h src/coll/node/barrier.c src/coll/node/bcast.c \
+	src/coll/node/bundle.c src/coll/node/bundle.h src/coll/node/flat_allgather.c \
+	src/coll/node/flat_blocks.c src/coll/node/flat_reduce.c src/coll/node/node.c \
+	src/coll/node/node.h src/coll/node/slices.c src/coll/node/streams.c src/coll/node/streams.h \
+	src/coll/node/tree_allgather.c src/coll/node/tree_blocks.c src/coll/node/tree_reduce.c \
+	src/coll/node/tree_scan.c
 libcomm_la_SOURCES += $(node_sources) \
 	src/coll/call/args.c src/coll/call/args.h src/coll/call/buffer.c src/coll/call/buffer.h \
 	src/coll/call/call.c src/coll/call/call.h src/coll/call/describe.c src/coll/call/steps.h \

@@ -34,8 +34,7 @@ static size_t room_for(const struct bm_call *call, bool is_out, int rank, size_t
         return bytes;
     size_t max_bytes = bm_local_rank(state->node.routing, rank) >= 0
                            ? BM_STAGED_BLOCK
-                           : bm_bundle_limit(state->node.routing->layout, call->task.flow,
-                                             state->transport.members->traits.ranks);
+                           : bm_bundle_limit(state->node.routing, call->task.flow);
     if (is_out)
         return bm_min(bytes, max_bytes);
     return bytes <= max_bytes && call->in.bytes < state->large_call_from ? bytes : 0;

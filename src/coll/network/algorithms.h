@@ -26,10 +26,4 @@ static inline size_t bm_transport_chunk_size(const struct bm_task *task)
     return BM_TRANSPORT_CHUNK - (task->reducer ? BM_TRANSPORT_CHUNK % task->reducer->unit : 0);
 }
 
-/* The rank in the communicator of local rank 0 on node. */
-static inline int bm_leader_of(const struct bm_transport *transport, int node)
-{
-    return bm_layout_rank(transport->node->routing->layout, node, 0);
-}
-
 #endif

@@ -22,7 +22,8 @@
 struct numbering {
     const struct bm_layout *layout;
     struct bm_location root;
-    int own;          /* this node's number */
+    int leader;       /* this node's, as a local rank */
+    int parent;       /* the leader of this node's parent, as a rank in the communicator, or -1 */
     int first, count; /* the numbers of this node's children, or of the current batch */
 };
 
@@ -40,43 +41,35 @@ static int leader_at(const struct numbering *numbering, int number)
 }
 
 /* Pack this rank's blocks into its held bundle, and return the numbering from root. */
-static struct numbering number_and_pack(struct bm_transport *transport, const struct bm_task *task,
-                                        int root)
+static struct numbering number_and_pack(struct bm_node *node, const struct bm_task *task, int root)
 {
-    struct bm_node *node = transport->node;
     const struct bm_layout *layout = node->routing->layout;
     struct numbering numbering = {.layout = layout, .root = bm_layout_locate(layout, root)};
-    numbering.own = number_of(&numbering, node->routing->node);
-    numbering.first = numbering.own * RADIX + 1;
+    int own = number_of(&numbering, node->routing->node);
+    numbering.leader = own == 0 ? numbering.root.local : 0;
+    numbering.parent = own == 0 ? -1 : leader_at(&numbering, (own - 1) / RADIX);
+    numbering.first = own * RADIX + 1;
     numbering.count =
         (int) bm_bytes_within((size_t) layout->node_count, (size_t) numbering.first, RADIX);
-    bm_bundle_pack(node, task,
-                   bm_bundle_limit(layout, task->flow, transport->members->traits.ranks));
+    /* All long blocks go as MPI messages, even inside a node. Streams would have to end before the
+     * messages to other nodes could start. */
+    bm_bundle_pack(node, task, false);
     return numbering;
-}
-
-static int local_leader(const struct numbering *numbering)
-{
-    return numbering->own == 0 ? numbering->root.local : 0;
 }
 
 void bm_bundles_gather(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_node *node = transport->node;
-    struct numbering numbering = number_and_pack(transport, task, task->root);
-    bm_bundle_up(node, local_leader(&numbering));
-    if (node->queues.rank == local_leader(&numbering)) {
+    struct numbering numbering = number_and_pack(node, task, task->root);
+    bm_bundle_up(node, numbering.leader);
+    if (node->queues.rank == numbering.leader) {
         for (int i = 0; i < numbering.count; i++)
-            bm_transport_receive_bundle(transport, node,
-                                        leader_at(&numbering, numbering.first + i));
+            bm_transport_receive_bundle(transport, leader_at(&numbering, numbering.first + i));
         /* Growing by 0 makes sure that even an empty bundle has room for its header. */
-        if (numbering.own > 0 && bm_bundle_grow(node, &node->held, 0)) {
-            bm_transport_send_bundle(transport, 0,
-                                     leader_at(&numbering, (numbering.own - 1) / RADIX),
-                                     node->held.data, node->held.size);
-            bm_transport_wait(transport);
-            node->held.size = 0;
-        }
+        bm_bundle_grow(node, &node->held, 0);
+        bm_transport_send_with_header(transport, 0, numbering.parent, BM_TAG_BUNDLE,
+                                      node->held.data, node->held.size, false);
+        bm_transport_wait(transport);
     }
     bm_bundle_unpack(node, task);
 }
@@ -108,22 +101,21 @@ static void send_bundles(struct bm_transport *transport, const struct numbering 
     struct bm_stream hops[BATCH];
     bm_bundle_sort(transport->node, next_hop_of, numbering, hops, numbering->count);
     for (int i = 0; i < numbering->count; i++)
-        bm_transport_send_bundle(transport, i, leader_at(numbering, numbering->first + i),
-                                 hops[i].in, hops[i].send_bytes);
+        bm_transport_send_with_header(transport, i, leader_at(numbering, numbering->first + i),
+                                      BM_TAG_BUNDLE, hops[i].in, hops[i].send_bytes, false);
 }
 
 void bm_bundles_scatter(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_node *node = transport->node;
-    struct numbering numbering = number_and_pack(transport, task, task->root);
-    if (node->queues.rank == local_leader(&numbering)) {
-        if (numbering.own > 0)
-            bm_transport_receive_bundle(transport, node,
-                                        leader_at(&numbering, (numbering.own - 1) / RADIX));
+    struct numbering numbering = number_and_pack(node, task, task->root);
+    if (node->queues.rank == numbering.leader) {
+        if (numbering.parent >= 0)
+            bm_transport_receive_bundle(transport, numbering.parent);
         send_bundles(transport, &numbering, hop_to_child);
         bm_transport_wait(transport);
     }
-    bm_bundle_down(node, local_leader(&numbering));
+    bm_bundle_down(node, numbering.leader);
     bm_bundle_unpack(node, task);
 }
 
@@ -138,7 +130,7 @@ static int hop_to_node(const void *context, int to)
 void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_node *node = transport->node;
-    struct numbering numbering = number_and_pack(transport, task, node->routing->comm_ranks[0]);
+    struct numbering numbering = number_and_pack(node, task, node->routing->comm_ranks[0]);
     int nodes = numbering.layout->node_count;
     bool is_long = node->held.size > BM_CHUNK;
     bm_bundle_up(node, 0);
@@ -150,7 +142,7 @@ void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *t
         numbering.count = (int) bm_bytes_within((size_t) nodes, (size_t) numbering.first, BATCH);
         send_bundles(transport, &numbering, hop_to_node);
         for (int i = 0; i < numbering.count; i++)
-            bm_transport_receive_bundle(transport, node,
+            bm_transport_receive_bundle(transport,
                                         leader_at(&numbering, nodes - numbering.first - i));
         bm_transport_wait(transport);
     }

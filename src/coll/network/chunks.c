@@ -2,44 +2,40 @@
  * chunks.h. */
 #include "coll/network/chunks.h"
 
-#include "coll/node/algorithms.h"
-
-/* The block of comm_rank: in the send buffer of a reduce-scatter, or in the receive buffer of an
- * allgather. */
-static struct bm_rank_block block_of(const struct bm_chunker *chunker, int comm_rank)
+/* The block of a local rank on node: in the send buffer of a reduce-scatter, or in the receive
+ * buffer of an allgather. */
+static struct bm_rank_block block_of(const struct bm_chunker *chunker, int node, int local)
 {
-    const struct bm_node *node = chunker->transport->node;
     const struct bm_task *task = chunker->task;
-    return chunker->reduces ? bm_rank_block_of(task, node->ins, task->in, comm_rank)
-                            : bm_rank_block_of(task, node->outs, task->out, comm_rank);
+    int rank = bm_layout_rank(chunker->layout, node, local);
+    return chunker->reduces ? bm_rank_block_of(task, chunker->node->ins, task->in, rank)
+                            : bm_rank_block_of(task, chunker->node->outs, task->out, rank);
 }
 
-/* The total size of the blocks of the ranks on node. */
+/* The size of the data from which the chunks of node are cut: the blocks of its ranks, or else the
+ * whole vector. */
 static size_t bytes_of_node(const struct bm_chunker *chunker, int node)
 {
-    const struct bm_layout *layout = chunker->transport->node->routing->layout;
-    int ranks = bm_layout_node_size(layout, node);
+    int blocks = chunker->has_blocks ? bm_layout_node_size(chunker->layout, node) : 1;
     if (!chunker->task->is_listed)
-        return (size_t) ranks * chunker->task->bytes;
+        return (size_t) blocks * chunker->task->bytes;
     size_t bytes = 0;
-    for (int local = 0; local < ranks; local++)
-        bytes += block_of(chunker, bm_layout_rank(layout, node, local)).bytes;
+    for (int local = 0; local < blocks; local++)
+        bytes += block_of(chunker, node, local).bytes;
     return bytes;
 }
 
 struct bm_chunker bm_chunker_of(struct bm_transport *transport, const struct bm_task *task)
 {
     const struct bm_collective_row *row = &bm_collectives[task->collective];
-    int nodes = transport->node->routing->layout->node_count;
-    struct bm_chunker chunker = {transport,
-                                 task,
-                                 row->reduces,
-                                 row->flow != BM_FLOW_ALL_TO_ROOT && !row->send,
-                                 row->send || row->receive,
-                                 bm_has_root(task->collective) ? 1 : nodes,
-                                 bm_transport_chunk_size(task),
-                                 0,
-                                 0};
+    const struct bm_layout *layout = transport->node->routing->layout;
+    int nodes = layout->node_count;
+    struct bm_chunker chunker = {transport, transport->node, layout, task, .reduces = row->reduces};
+    chunker.spreads = row->flow != BM_FLOW_ALL_TO_ROOT && !row->send;
+    chunker.has_blocks = row->send || row->receive;
+    chunker.owners = bm_has_root(task->collective) ? 1 : nodes;
+    chunker.root = bm_layout_locate(layout, chunker.owners == 1 ? task->root : 0);
+    chunker.chunk_size = bm_transport_chunk_size(task);
     /* A broadcast that only announces its size has one chunk, with no data. */
     size_t bytes = task->bytes & BM_ANNOUNCED ? 1 : task->bytes;
     if (chunker.has_blocks) {
@@ -61,21 +57,16 @@ struct bm_chunker bm_chunker_of(struct bm_transport *transport, const struct bm_
 
 bool bm_chunk_next(struct bm_chunker *chunker, struct bm_network_chunk *chunk)
 {
-    const struct bm_task *task = chunker->task;
+    size_t owners = (size_t) chunker->owners;
     for (chunk->size = 0; chunk->size == 0 && chunker->next < chunker->count; chunker->next++) {
-        size_t turn = chunker->next / (size_t) chunker->owners;
-        chunk->owner =
-            chunker->owners > 1
-                ? (int) (chunker->next % (size_t) chunker->owners)
-                : bm_layout_locate(chunker->transport->node->routing->layout, task->root).node;
+        size_t turn = chunker->next / owners;
+        chunk->owner = owners > 1 ? (int) (chunker->next % owners) : chunker->root.node;
         chunk->at = (chunker->has_blocks ? turn : chunker->next) * chunker->chunk_size;
+        size_t bytes = bytes_of_node(chunker, chunk->owner);
         chunk->size =
-            task->bytes & BM_ANNOUNCED
-                ? task->bytes
-                : bm_bytes_within(chunker->has_blocks ? bytes_of_node(chunker, chunk->owner)
-                                                      : task->bytes,
-                                  chunk->at, chunker->chunk_size);
-        chunk->lane = chunker->owners > 1 ? (int) (turn % BM_LANES) : 0;
+            bytes & BM_ANNOUNCED ? bytes : bm_bytes_within(bytes, chunk->at, chunker->chunk_size);
+        chunk->lane = owners > 1 ? (int) (turn % BM_LANES) : 0;
+        chunk->leader = bm_chunk_leader(chunker, chunk, chunker->node->routing->node);
     }
     return chunk->size > 0;
 }
@@ -84,8 +75,7 @@ int bm_chunk_leader(const struct bm_chunker *chunker, const struct bm_network_ch
                     int node)
 {
     if (chunker->owners == 1 && node == chunk->owner)
-        return bm_layout_locate(chunker->transport->node->routing->layout, chunker->task->root)
-            .local;
+        return chunker->root.local;
     return bm_members_leader(chunker->transport->members, node, chunk->lane);
 }
 
@@ -102,11 +92,9 @@ struct fragment {
 static bool next_fragment(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
                           struct fragment *fragment)
 {
-    const struct bm_layout *layout = chunker->transport->node->routing->layout;
     fragment->at += fragment->size;
     while (fragment->at < chunk->size) {
-        struct bm_rank_block block =
-            block_of(chunker, bm_layout_rank(layout, chunk->owner, ++fragment->local));
+        struct bm_rank_block block = block_of(chunker, chunk->owner, ++fragment->local);
         size_t start = fragment->block_end, from = chunk->at + fragment->at;
         fragment->block_end += block.bytes;
         if (fragment->block_end <= from)
@@ -132,38 +120,57 @@ static char *contiguous_buffer(const struct bm_chunker *chunker,
         first = first ? first : fragment.data;
         *is_contiguous &= fragment.data == first + fragment.at;
     }
-    struct bm_node *node = chunker->transport->node;
-    node->outbox.size = 0;
-    return *is_contiguous ? first : bm_bundle_grow(node, &node->outbox, chunk->size);
+    return *is_contiguous ? first : bm_fill_outbox(chunker->node, NULL, chunk->size);
+}
+
+/* On the owner, move each fragment of chunk between its own rank and value on the leader: to the
+ * leader in an allgather, and from the leader in a reduce-scatter. */
+static void move_fragments(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
+                           char *value)
+{
+    struct bm_node *node = chunker->node;
+    struct bm_queues *queues = &node->queues;
+    bool scatters = chunker->reduces;
+    for (struct fragment fragment = {.local = -1}; next_fragment(chunker, chunk, &fragment);) {
+        int from = scatters ? chunk->leader : fragment.local;
+        int to = scatters ? fragment.local : chunk->leader;
+        for (size_t at = 0; at < fragment.size; at += BM_CHUNK) {
+            size_t size = bm_min(BM_CHUNK, fragment.size - at);
+            uint64_t step = bm_queue_begin(queues);
+            const char *in = NULL;
+            if (queues->rank == from)
+                in = scatters ? value + fragment.at + at : chunker->task->in + fragment.offset + at;
+            if (queues->rank == to) {
+                char *out = scatters ? chunker->task->out + fragment.offset : value + fragment.at;
+                bm_copy_to_result(node, out + at, in ? in : bm_queue_read(queues, from, step, size),
+                                  size, 0);
+            } else if (in) {
+                bm_post(node, step, in, size, to);
+            }
+            bm_queue_finish(queues, step);
+        }
+    }
 }
 
 /* The three cases are: any reduction, an allgather on the owner, and a broadcast on the owner. */
 void bm_chunk_collect(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
                       char *value)
 {
-    struct bm_transport *transport = chunker->transport;
     const struct bm_task *task = chunker->task;
-    struct bm_node *node = transport->node;
-    int leader = bm_chunk_leader(chunker, chunk, node->routing->node);
-    struct fragment fragment = {.local = -1};
+    struct bm_node *node = chunker->node;
     if (chunker->reduces) {
         bool is_contiguous = true;
         char *in = chunker->has_blocks ? contiguous_buffer(chunker, chunk, &is_contiguous)
                                        : (char *) task->in + chunk->at;
+        struct fragment fragment = {.local = -1};
         while (in && !is_contiguous && next_fragment(chunker, chunk, &fragment))
             bm_copy(node, in + fragment.at, fragment.data, fragment.size);
+        struct bm_task stage = {in, value, chunk->size, .root = chunk->leader,
+                                .reducer = task->reducer};
         if (in)
-            bm_run_node_stage(
-                transport, task, BM_REDUCE,
-                (struct bm_task){in, value, chunk->size, .root = leader, .reducer = task->reducer});
+            bm_run_node_stage(chunker->transport, task, BM_REDUCE, stage);
     } else if (chunk->owner == node->routing->node && chunker->has_blocks) {
-        while (next_fragment(chunker, chunk, &fragment))
-            bm_flat_forward(
-                node,
-                &(struct bm_task){
-                    fragment.local == node->queues.rank ? task->in + fragment.offset : NULL,
-                    value ? value + fragment.at : NULL, fragment.size, .root = leader},
-                fragment.local);
+        move_fragments(chunker, chunk, value);
     } else if (chunk->owner == node->routing->node && value && !(chunk->size & BM_ANNOUNCED)) {
         bm_copy(node, value, task->in + chunk->at, chunk->size);
     }
@@ -172,35 +179,25 @@ void bm_chunk_collect(const struct bm_chunker *chunker, const struct bm_network_
 /* The four cases are: an allgather, a broadcast or an allreduce, a reduce-scatter on the owner, and
  * a reduce on the owner. */
 void bm_chunk_deliver(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
-                      const char *result)
+                      char *result)
 {
-    struct bm_transport *transport = chunker->transport;
     const struct bm_task *task = chunker->task;
-    struct bm_node *node = transport->node;
-    int leader = bm_chunk_leader(chunker, chunk, node->routing->node);
-    struct fragment fragment = {.local = -1};
+    struct bm_node *node = chunker->node;
+    struct bm_task bcast = {result, NULL, chunk->size, chunk->size, .root = chunk->leader};
     if (chunker->spreads && chunker->has_blocks) {
         bool is_contiguous;
-        char *out = contiguous_buffer(chunker, chunk, &is_contiguous);
-        bm_run_node_stage(transport, task, BM_BCAST,
-                          (struct bm_task){result, out, chunk->size, chunk->size, .root = leader});
-        while (out && !is_contiguous && next_fragment(chunker, chunk, &fragment))
-            bm_copy(node, fragment.data, out + fragment.at, fragment.size);
+        bcast.out = contiguous_buffer(chunker, chunk, &is_contiguous);
+        bm_run_node_stage(chunker->transport, task, BM_BCAST, bcast);
+        struct fragment fragment = {.local = -1};
+        while (bcast.out && !is_contiguous && next_fragment(chunker, chunk, &fragment))
+            bm_copy(node, fragment.data, bcast.out + fragment.at, fragment.size);
     } else if (chunker->spreads) {
         /* The root of a broadcast has no result. */
-        size_t room = bm_bytes_within(task->room, chunk->at, SIZE_MAX);
-        bm_run_node_stage(transport, task, BM_BCAST,
-                          (struct bm_task){result, task->out && room ? task->out + chunk->at : NULL,
-                                           chunk->size, room, .root = leader});
+        bcast.room = bm_bytes_within(task->room, chunk->at, SIZE_MAX);
+        bcast.out = task->out && bcast.room ? task->out + chunk->at : NULL;
+        bm_run_node_stage(chunker->transport, task, BM_BCAST, bcast);
     } else if (chunk->owner == node->routing->node && chunker->has_blocks) {
-        while (next_fragment(chunker, chunk, &fragment))
-            bm_flat_forward(node,
-                            &(struct bm_task){result ? result + fragment.at : NULL,
-                                              fragment.local == node->queues.rank
-                                                  ? task->out + fragment.offset
-                                                  : NULL,
-                                              fragment.size, .root = fragment.local},
-                            leader);
+        move_fragments(chunker, chunk, result);
     } else if (chunk->owner == node->routing->node && result) {
         bm_copy_to_result(node, task->out + chunk->at, result, chunk->size, task->bytes);
     }

@@ -18,15 +18,19 @@
 struct bm_network_chunk {
     size_t at, size; /* in the vector, or in the blocks of the owner's ranks laid end to end */
     int owner;
-    int lane; /* selects the leader that handles the chunk on each node; see BM_LANES */
+    int lane;   /* selects the leader that handles the chunk on each node; see BM_LANES */
+    int leader; /* that leader on this node, as a local rank */
 };
 
 /* An iterator over the chunks of a call. It yields the same sequence on every rank. */
 struct bm_chunker {
     struct bm_transport *transport;
+    struct bm_node *node;           /* the transport's */
+    const struct bm_layout *layout; /* of the communicator */
     const struct bm_task *task;
     bool reduces, spreads, has_blocks; /* has_blocks: an allgather or a reduce-scatter */
     int owners; /* 1 if the call has a root, and otherwise the number of nodes */
+    struct bm_location root;
     size_t chunk_size;
     size_t next, count; /* the next chunk's index, and the total; empty chunks count too */
 };
@@ -48,6 +52,6 @@ void bm_chunk_collect(const struct bm_chunker *chunker, const struct bm_network_
 /* Copy a finished chunk from result on its leader to the ranks of this node that receive it. All
  * ranks of the node call this, and the others pass NULL. */
 void bm_chunk_deliver(const struct bm_chunker *chunker, const struct bm_network_chunk *chunk,
-                      const char *result);
+                      char *result);
 
 #endif

@@ -20,65 +20,63 @@ struct swap {
     bool receives_result; /* what arrives is the final result, and replaces this node's data */
 };
 
-/* Carry out one round. value is for the function's own use. */
-typedef void swap_fn(struct bm_transport *transport, const struct bm_task *task, struct swap swap,
-                     void *value);
+/* Carry out one round. */
+typedef void swap_fn(struct bm_transport *transport, const struct bm_task *task, struct swap swap);
 
-/* Run all rounds on a leader. Doubling needs a power of two of nodes, so the surplus is removed by
- * pairing up the first nodes. The even node of a pair hands its data to the odd one, which acts for
- * both and sends the result back at the end. */
-static void swap_with_all(struct bm_transport *transport, const struct bm_task *task, swap_fn *swap,
-                          void *value)
+/* Run all rounds, if this rank is a leader. Doubling needs a power of two of nodes, so the surplus
+ * is removed by pairing up the first nodes. The even node of a pair hands its data to the odd one,
+ * which acts for both and sends the result back at the end. */
+static void swap_with_all(struct bm_transport *transport, const struct bm_task *task, swap_fn *swap)
 {
     const struct bm_routing *routing = transport->node->routing;
     int nodes = routing->layout->node_count, self = routing->node;
+    if (routing->rank != 0)
+        return;
     if (nodes <= MAX_NODES_IN_ONE_ROUND) {
-        swap(transport, task, (struct swap){0, nodes, true, true, false}, value);
+        swap(transport, task, (struct swap){0, nodes, true, true, false});
         return;
     }
     int acting = 1 << (31 - __builtin_clz((unsigned) nodes)), pairs = nodes - acting;
     bool is_paired = self < 2 * pairs;
     if (is_paired && self % 2 == 0) {
-        swap(transport, task, (struct swap){self + 1, self + 2, true, true, true}, value);
+        swap(transport, task, (struct swap){self + 1, self + 2, true, true, true});
         return;
     }
     if (is_paired)
-        swap(transport, task, (struct swap){self - 1, self, .receives = true}, value);
+        swap(transport, task, (struct swap){self - 1, self, .receives = true});
     for (int bit = 1, place = is_paired ? self / 2 : self - pairs; bit < acting; bit *= 2) {
         int other = place ^ bit, node = other < pairs ? 2 * other + 1 : other + pairs;
-        swap(transport, task, (struct swap){node, node + 1, true, true, false}, value);
+        swap(transport, task, (struct swap){node, node + 1, true, true, false});
     }
     if (is_paired)
-        swap(transport, task, (struct swap){self - 1, self, .sends = true}, value);
+        swap(transport, task, (struct swap){self - 1, self, .sends = true});
+}
+
+/* The leader of node as a rank in the communicator, or -1 for this node, which a round skips. */
+static int other_leader(const struct bm_transport *transport, int node)
+{
+    const struct bm_routing *routing = transport->node->routing;
+    return node == routing->node ? -1 : bm_layout_rank(routing->layout, node, 0);
 }
 
 /* ---- Vectors. A leader keeps its partial result in buffer 0 of the transport. ---- */
 
-/* A round of a reduction. value points to the size of the vector, which is 0 in a barrier. */
+/* A round of a reduction of task->bytes bytes, which are 0 in a barrier. */
 static void swap_vectors(struct bm_transport *transport, const struct bm_task *task,
-                         struct swap swap, void *value)
+                         struct swap swap)
 {
-    size_t size = *(size_t *) value;
+    size_t size = task->bytes;
     int self = transport->node->routing->node, count = swap.end - swap.first;
     char *own = bm_transport_buffer(transport, 0);
-    if (!own)
-        return;
     for (int i = 0; i < count; i++) {
-        int rank = bm_leader_of(transport, swap.first + i);
-        if (swap.first + i != self && swap.receives)
-            bm_transport_receive(transport, 2 * i, rank, 0,
-                                 bm_transport_buffer(transport, 1 + i) - BM_HEADER_ROOM,
-                                 BM_HEADER_ROOM + BM_TRANSPORT_CHUNK, MPI_BYTE);
-        if (swap.first + i != self && swap.sends)
-            bm_transport_send(transport, 2 * i + 1, rank, 0,
-                              bm_transport_write_header(transport, own, size),
-                              (MPI_Count) (BM_HEADER_ROOM + size), MPI_BYTE, false);
+        int rank = other_leader(transport, swap.first + i);
+        if (swap.receives)
+            bm_transport_receive_chunk(transport, 2 * i, rank, 0,
+                                       bm_transport_buffer(transport, 1 + i));
+        if (swap.sends)
+            bm_transport_send_with_header(transport, 2 * i + 1, rank, 0, own, size, false);
     }
     bm_transport_wait(transport);
-    for (int i = 0; swap.receives && i < count; i++)
-        if (swap.first + i != self)
-            bm_transport_check_header(transport, bm_leader_of(transport, swap.first + i),
-                                      bm_transport_buffer(transport, 1 + i));
     if (!swap.receives || size == 0 || bm_queues_have_failed(transport->queues))
         return;
 
@@ -98,11 +96,9 @@ static void swap_vectors(struct bm_transport *transport, const struct bm_task *t
 
 void bm_doubling_barrier(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = transport->node;
-    bm_tree_arrive(node);
-    if (node->queues.rank == 0)
-        swap_with_all(transport, task, swap_vectors, &(size_t){0});
-    bm_tree_release(node);
+    bm_tree_arrive(transport->node);
+    swap_with_all(transport, task, swap_vectors);
+    bm_tree_bcast(transport->node, &(struct bm_task){0});
 }
 
 void bm_doubling_allreduce(struct bm_transport *transport, const struct bm_task *task)
@@ -112,10 +108,9 @@ void bm_doubling_allreduce(struct bm_transport *transport, const struct bm_task 
     size_t chunk = bm_transport_chunk_size(task);
     for (size_t at = 0; at < task->bytes && (value || !leads); at += chunk) {
         size_t size = bm_min(chunk, task->bytes - at);
-        bm_run_node_stage(transport, task, BM_REDUCE,
-                          (struct bm_task){task->in + at, value, size, .reducer = task->reducer});
-        if (leads)
-            swap_with_all(transport, task, swap_vectors, &size);
+        struct bm_task part = {task->in + at, value, size, .reducer = task->reducer};
+        bm_run_node_stage(transport, task, BM_REDUCE, part);
+        swap_with_all(transport, &part, swap_vectors);
         bm_run_node_stage(transport, task, BM_BCAST,
                           (struct bm_task){value, task->out + at, size, .room = size});
     }
@@ -136,30 +131,24 @@ void bm_doubling_reduce_scatter(struct bm_transport *transport, const struct bm_
 /* A round of an allgather. The held bundle is sent from a copy, since receiving can move it. The
  * even node of a pair gets its own blocks back with the result, which does no harm. */
 static void swap_bundles(struct bm_transport *transport, const struct bm_task *task,
-                         struct swap swap, void *value)
+                         struct swap swap)
 {
-    (void) task, (void) value;
+    (void) task;
     struct bm_node *node = transport->node;
     size_t size = node->held.size;
-    node->outbox.size = 0;
-    char *copy = swap.sends ? bm_bundle_grow(node, &node->outbox, size) : NULL;
-    if (copy)
-        bm_copy(node, copy, node->held.data, size);
-    for (int other = swap.first; copy && other < swap.end; other++)
-        if (other != node->routing->node)
-            bm_transport_send_bundle(transport, other - swap.first, bm_leader_of(transport, other),
-                                     copy, size);
+    const char *copy = swap.sends ? bm_fill_outbox(node, node->held.data, size) : NULL;
+    for (int other = swap.first; swap.sends && other < swap.end; other++)
+        bm_transport_send_with_header(transport, other - swap.first, other_leader(transport, other),
+                                      BM_TAG_BUNDLE, copy, size, false);
     for (int other = swap.first; swap.receives && other < swap.end; other++)
         if (other != node->routing->node)
-            bm_transport_receive_bundle(transport, node, bm_leader_of(transport, other));
+            bm_transport_receive_bundle(transport, other_leader(transport, other));
     bm_transport_wait(transport);
 }
 
 void bm_doubling_allgather(struct bm_transport *transport, const struct bm_task *task)
 {
-    struct bm_node *node = transport->node;
-    bm_tree_collect_blocks(node, task);
-    if (node->queues.rank == 0)
-        swap_with_all(transport, task, swap_bundles, NULL);
-    bm_tree_spread_blocks(node, task);
+    bm_tree_collect_blocks(transport->node, task);
+    swap_with_all(transport, task, swap_bundles);
+    bm_tree_spread_blocks(transport->node, task);
 }

@@ -69,10 +69,8 @@ static void send_to(struct reduction *r, int rank, const char *data, struct rang
         return;
     struct envelope *envelope = new_envelope(r, rank, NULL, range.size);
     memcpy(envelope->data, data + range.at, envelope->size);
-    bm_transport_send(
-        r->transport, envelope->transfer, rank, BM_TAG_BLOCK,
-        bm_transport_write_header(r->transport, (char *) envelope + BM_HEADER_ROOM, 0),
-        (MPI_Count) (BM_HEADER_ROOM + envelope->size), MPI_BYTE, false);
+    bm_transport_send_with_header(r->transport, envelope->transfer, rank, BM_TAG_BLOCK,
+                                  (char *) envelope + BM_HEADER_ROOM, envelope->size, false);
     for (size_t at = envelope->size; at < range.size; at += MAX_MESSAGE)
         bm_transport_send(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
                           data + range.at + at, (MPI_Count) bm_min(MAX_MESSAGE, range.size - at),

@@ -64,6 +64,7 @@ static bindmap_status_t derive_from_map(struct bm_members *members, const struct
                  ? bm_comm_traits_of(map, &members->traits)
                  : bm_fail_memory();
     free(tree);
+    members->routing.most_ranks = members->traits.ranks;
     members->agreement_algorithm =
         bm_select_built_in(BM_ALLREDUCE, BM_SHORT_POST, &members->traits);
     if (!status && members->traits.ranks > BM_MAX_SERVED_NODE_RANKS)

@@ -25,6 +25,9 @@
 #define LONG_CHUNKS 8
 
 /* The BM_CHUNK_TRANSFERS transfers of a chunk, of which FROM_CHILDREN and TO_CHILDREN are two each.
+ * The parent is on the side of the owner. In a reduction, the data of the first child goes to the
+ * left of this node's, and that of the second to the right.
+ *
  * A chunk also has four buffers: one for each of the three receives, with the same number, and
  * OWN_BUFFER for this node's contribution. */
 enum {
@@ -35,17 +38,10 @@ enum {
     OWN_BUFFER = 3
 };
 
-/* A leader's neighbours on the route of one chunk, or -1 where it has none. The parent is on the
- * side of the owner. In a reduction, the data of child[0] goes to the left of this node's, and that
- * of child[1] to the right. */
-struct route {
-    int parent, child[2];
-};
-
 /* A chunk that is under way. Its position in the window is also the tag of its messages. */
 struct window_entry {
     struct bm_network_chunk chunk;
-    struct route up, down; /* for reducing and for spreading */
+    int peer[BM_CHUNK_TRANSFERS]; /* by transfer: a rank in the communicator, or -1 for none */
     enum {
         IDLE,      /* this rank is not the chunk's leader, or has not collected it yet */
         REDUCING,  /* waiting to combine the children's data and send it up */
@@ -64,11 +60,11 @@ struct pipeline {
 
 /* ---- Routes ---- */
 
-/* Return the neighbours of node self, as nodes, in a binary tree with owner at the top. It is a
- * binary search tree of the node numbers, so a reduction combines the nodes in their order. With
+/* Set peer to the neighbours of node self, as nodes, in a binary tree with owner at the top. It is
+ * a binary search tree of the node numbers, so a reduction combines the nodes in their order. With
  * may_rotate, which needs an operation that commutes, the numbers are first rotated to put the
  * owner in the middle and so balance the tree. */
-static struct route tree_route(int nodes, int self, int owner, bool may_rotate)
+static void find_tree_peers(int *peer, int nodes, int self, int owner, bool may_rotate)
 {
     int top = may_rotate ? nodes / 2 : owner, rotation = top - owner + nodes,
         place = (self + rotation) % nodes;
@@ -78,39 +74,33 @@ static struct route tree_route(int nodes, int self, int owner, bool may_rotate)
         *(place < at ? &high : &low) = place < at ? at : at + 1;
         at = (low + high) / 2;
     }
-    int places[] = {parent, low < at ? (low + at) / 2 : -1,
-                    at + 1 < high ? (at + 1 + high) / 2 : -1};
-    for (int i = 0; i < 3; i++)
-        places[i] = places[i] < 0 ? -1 : (places[i] - rotation + 2 * nodes) % nodes;
-    return (struct route){places[0], {places[1], places[2]}};
+    int left = low < at ? (low + at) / 2 : -1, right = at + 1 < high ? (at + 1 + high) / 2 : -1;
+    int places[BM_CHUNK_TRANSFERS] = {left, right, parent, parent, left, right};
+    for (int i = 0; i < BM_CHUNK_TRANSFERS; i++)
+        peer[i] = places[i] < 0 ? -1 : (places[i] - rotation + 2 * nodes) % nodes;
 }
 
-/* Fill in the routes of a chunk, as ranks in the communicator. On a ring, a chunk is reduced from
- * the node after its owner round to the owner, and spreads on from there in the same direction.
- * That changes the order of the operands, so an operation that does not commute uses the tree. */
-static void find_routes(const struct pipeline *pipeline, struct window_entry *entry)
+/* Fill in the peers of a chunk. On a ring, a chunk is reduced from the node after its owner round
+ * to the owner, and spreads on from there in the same direction. That changes the order of the
+ * operands, so an operation that does not commute uses the tree. */
+static void find_peers(const struct bm_chunker *chunker, struct window_entry *entry)
 {
-    const struct bm_chunker *chunker = &pipeline->chunker;
-    const struct bm_routing *routing = chunker->transport->node->routing;
-    const struct bm_reducer *reducer = chunker->task->reducer;
-    int nodes = routing->layout->node_count, self = routing->node, owner = entry->chunk.owner;
-    bool commutes = !reducer || reducer->commutes;
-    if (chunker->task->between == BM_ALGORITHM_RING && commutes) {
-        int next = (self + 1) % nodes, before = (self + nodes - 1) % nodes;
-        entry->up = (struct route){self == owner ? -1 : next, {before == owner ? -1 : before, -1}};
-        entry->down = (struct route){self == owner ? -1 : before, {next == owner ? -1 : next, -1}};
-    } else {
-        entry->up = entry->down = tree_route(nodes, self, owner, commutes);
+    const struct bm_layout *layout = chunker->layout;
+    int nodes = layout->node_count, self = chunker->node->routing->node, owner = entry->chunk.owner;
+    bool commutes = !chunker->task->reducer || chunker->task->reducer->commutes;
+    int next = (self + 1) % nodes, before = (self + nodes - 1) % nodes;
+    int node[BM_CHUNK_TRANSFERS] = {before == owner ? -1 : before, -1,
+                                    self == owner ? -1 : before,   self == owner ? -1 : next,
+                                    next == owner ? -1 : next,     -1};
+    if (chunker->task->between != BM_ALGORITHM_RING || !commutes)
+        find_tree_peers(node, nodes, self, owner, commutes);
+    for (int i = 0; i < BM_CHUNK_TRANSFERS; i++) {
+        bool is_used = i < FROM_PARENT || i == TO_PARENT ? chunker->reduces : chunker->spreads;
+        entry->peer[i] =
+            is_used && node[i] >= 0
+                ? bm_layout_rank(layout, node[i], bm_chunk_leader(chunker, &entry->chunk, node[i]))
+                : -1;
     }
-    const struct route none = {-1, {-1, -1}};
-    entry->up = chunker->reduces ? entry->up : none;
-    entry->down = chunker->spreads ? entry->down : none;
-    int *ends[] = {&entry->up.parent,   &entry->up.child[0],   &entry->up.child[1],
-                   &entry->down.parent, &entry->down.child[0], &entry->down.child[1]};
-    for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
-        if (*ends[i] >= 0)
-            *ends[i] = bm_layout_rank(routing->layout, *ends[i],
-                                      bm_chunk_leader(chunker, &entry->chunk, *ends[i]));
 }
 
 /* ---- A leader's work between nodes ---- */
@@ -129,58 +119,16 @@ static bool are_done(const struct pipeline *pipeline, int position, int first, i
     return true;
 }
 
-static void start_receive(struct pipeline *pipeline, int position, int which, int rank)
-{
-    if (rank >= 0)
-        bm_transport_receive(pipeline->transport, position * BM_CHUNK_TRANSFERS + which, rank,
-                             position, buffer_of(pipeline, position, which) - BM_HEADER_ROOM,
-                             BM_HEADER_ROOM + BM_TRANSPORT_CHUNK, MPI_BYTE);
-}
-
-/* In a call that is longer than the window, the sends of one chunk in each window are synchronous.
- * Otherwise the MPI would buffer without bound what a slow receiver has not asked for yet. */
-static void start_send(struct pipeline *pipeline, int position, int which, int rank)
+/* Start count sends of the chunk at position, from transfer first on. In a call that is longer than
+ * the window, the sends of one chunk in each window are synchronous. Otherwise the MPI would buffer
+ * without bound what a slow receiver has not asked for yet. */
+static void start_sends(struct pipeline *pipeline, int position, int first, int count)
 {
     const struct window_entry *entry = &pipeline->window[position];
-    size_t size = entry->chunk.size & BM_ANNOUNCED ? 0 : entry->chunk.size;
-    if (rank >= 0)
-        bm_transport_send(pipeline->transport, position * BM_CHUNK_TRANSFERS + which, rank,
-                          position, entry->result - BM_HEADER_ROOM,
-                          (MPI_Count) (BM_HEADER_ROOM + size), MPI_BYTE,
-                          position == 0 && pipeline->chunker.count > BM_WINDOW);
-}
-
-static void reduce_and_send_up(struct pipeline *pipeline, int position)
-{
-    struct window_entry *entry = &pipeline->window[position];
-    char *own = entry->result;
-    for (int i = 0; i < 2; i++) {
-        const char *theirs = buffer_of(pipeline, position, FROM_CHILDREN + i);
-        if (entry->up.child[i] >= 0 &&
-            bm_transport_check_header(pipeline->transport, entry->up.child[i], theirs))
-            bm_combine(pipeline->chunker.task->reducer, own, i ? own : theirs, i ? theirs : own,
-                       entry->chunk.size);
-    }
-    bm_transport_write_header(pipeline->transport, own, entry->chunk.size);
-    start_send(pipeline, position, TO_PARENT, entry->up.parent);
-    entry->stage = SPREADING;
-}
-
-/* Pass the result on to the children. In a broadcast, the size in the header replaces this rank's
- * own, since the root may have sent another size or only announced one. */
-static void send_down(struct pipeline *pipeline, int position)
-{
-    struct window_entry *entry = &pipeline->window[position];
-    if (entry->down.parent >= 0) {
-        entry->result = buffer_of(pipeline, position, FROM_PARENT);
-        uint64_t size =
-            bm_transport_check_header(pipeline->transport, entry->down.parent, entry->result);
-        if (pipeline->chunker.task->collective == BM_BCAST)
-            entry->chunk.size = size;
-    }
-    for (int i = 0; i < 2; i++)
-        start_send(pipeline, position, TO_CHILDREN + i, entry->down.child[i]);
-    entry->stage = READY;
+    for (int i = first; i < first + count; i++)
+        bm_transport_send_with_header(pipeline->transport, position * BM_CHUNK_TRANSFERS + i,
+                                      entry->peer[i], position, entry->result, entry->chunk.size,
+                                      position == 0 && pipeline->chunker.count > BM_WINDOW);
 }
 
 static bool may_send(const struct pipeline *pipeline, int rank)
@@ -191,13 +139,33 @@ static bool may_send(const struct pipeline *pipeline, int rank)
 /* Move the chunk at position through as many stages as it can take without waiting. */
 static void advance(struct pipeline *pipeline, int position)
 {
-    const struct window_entry *entry = &pipeline->window[position];
+    struct window_entry *entry = &pipeline->window[position];
+    const struct bm_task *task = pipeline->chunker.task;
+    const int *peer = entry->peer;
+    if (bm_queues_have_failed(pipeline->transport->queues))
+        return;
     if (entry->stage == REDUCING && are_done(pipeline, position, FROM_CHILDREN, 2) &&
-        may_send(pipeline, entry->up.parent))
-        reduce_and_send_up(pipeline, position);
+        may_send(pipeline, peer[TO_PARENT])) {
+        for (int i = 0; i < 2; i++) {
+            char *own = entry->result, *theirs = buffer_of(pipeline, position, FROM_CHILDREN + i);
+            if (peer[FROM_CHILDREN + i] >= 0)
+                bm_combine(task->reducer, own, i ? own : theirs, i ? theirs : own,
+                           entry->chunk.size);
+        }
+        start_sends(pipeline, position, TO_PARENT, 1);
+        entry->stage = SPREADING;
+    }
     if (entry->stage == SPREADING && are_done(pipeline, position, FROM_PARENT, 1) &&
-        may_send(pipeline, entry->down.child[0]) && may_send(pipeline, entry->down.child[1]))
-        send_down(pipeline, position);
+        may_send(pipeline, peer[TO_CHILDREN]) && may_send(pipeline, peer[TO_CHILDREN + 1])) {
+        if (peer[FROM_PARENT] >= 0)
+            entry->result = buffer_of(pipeline, position, FROM_PARENT);
+        /* In a broadcast, the size in the header replaces this rank's own, since the root may have
+         * sent another size or only announced one. */
+        if (peer[FROM_PARENT] >= 0 && task->collective == BM_BCAST)
+            entry->chunk.size = ((struct bm_message_header *) entry->result - 1)->size;
+        start_sends(pipeline, position, TO_CHILDREN, 2);
+        entry->stage = READY;
+    }
 }
 
 /* Test the transfers, and advance every chunk that is under way. Only the two oldest transfers of
@@ -221,12 +189,6 @@ static void poll_window(void *context)
 
 /* ---- The work of all ranks inside a node ---- */
 
-static bool leads(const struct pipeline *pipeline, const struct bm_network_chunk *chunk)
-{
-    const struct bm_node *node = pipeline->chunker.transport->node;
-    return bm_chunk_leader(&pipeline->chunker, chunk, node->routing->node) == node->queues.rank;
-}
-
 /* Put a chunk in the window, once the transfers of the previous chunk at its position are done, and
  * collect it. Its leader starts the receives first. */
 static void start_chunk(struct pipeline *pipeline, const struct bm_network_chunk *chunk)
@@ -239,19 +201,19 @@ static void start_chunk(struct pipeline *pipeline, const struct bm_network_chunk
     struct window_entry *entry = &pipeline->window[position];
     *entry = (struct window_entry){.chunk = *chunk, .stage = IDLE};
     pipeline->started++;
-    pipeline->transport->naps &= !leads(pipeline, chunk);
-    if (!leads(pipeline, chunk)) {
+    if (chunk->leader != pipeline->transport->queues->rank) {
         bm_chunk_collect(&pipeline->chunker, chunk, NULL);
         return;
     }
+    pipeline->transport->naps = false;
     pipeline->transport->queues->waiter.has_work = true;
     entry->result = buffer_of(pipeline, position, OWN_BUFFER);
     if (bm_queues_have_failed(pipeline->transport->queues))
         return;
-    find_routes(pipeline, entry);
-    for (int i = 0; i < 2; i++)
-        start_receive(pipeline, position, FROM_CHILDREN + i, entry->up.child[i]);
-    start_receive(pipeline, position, FROM_PARENT, entry->down.parent);
+    find_peers(&pipeline->chunker, entry);
+    for (int i = FROM_CHILDREN; i <= FROM_PARENT; i++)
+        bm_transport_receive_chunk(pipeline->transport, position * BM_CHUNK_TRANSFERS + i,
+                                   entry->peer[i], position, buffer_of(pipeline, position, i));
     bm_chunk_collect(&pipeline->chunker, chunk, entry->result);
     entry->stage = REDUCING;
     advance(pipeline, position);

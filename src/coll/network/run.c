@@ -59,8 +59,9 @@ bool bm_allreduce_max(struct bm_transport *transport, int64_t *values, size_t co
     size_t bytes = count * sizeof *values;
     struct bm_reducer maximum = {transport->node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, bytes,
                                  true};
-    struct bm_task task = {(char *) values, (char *) values,     bytes,
-                           bytes,           .reducer = &maximum, .collective = BM_ALLREDUCE};
+    struct bm_task task = {
+        (char *) values,     (char *) values,           bytes, bytes, .flow = BM_FLOW_ALL_TO_ALL,
+        .reducer = &maximum, .collective = BM_ALLREDUCE};
     transport->queues->may_overflow = false;
     bm_run(transport, &task, transport->members->agreement_algorithm, bytes);
     if (!bm_queues_have_failed(transport->queues))

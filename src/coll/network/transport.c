@@ -38,12 +38,9 @@
 _Static_assert(sizeof(struct bm_message_header) == BM_HEADER_ROOM,
                "a bundle has room for its header");
 
-/* A fault, or a call check. In a call check, fault.rank[0] is a rank that is waiting and
- * fault.made[0] is its call, which the receiver compares with its own log. */
-struct notice {
-    bool is_call_check;
-    struct bm_fault fault;
-};
+/* A notice is a struct bm_fault. With this code it is no fault but a call check: rank[0] is a rank
+ * that is waiting and made[0] is its call, which the receiver compares with its own log. */
+#define CALL_CHECK (BM_NO_MEMORY - 1)
 
 /* Translate a rank in the program's communicator to one in the private communicator. */
 static int private_rank_of(const struct bm_transport *transport, int rank)
@@ -83,6 +80,7 @@ static void record_transfer(struct bm_transport *transport, int index, int rank,
     bm_transport_check(transport, code);
     transport->peer[index] = rank;
     transport->is_receive[index] = is_receive;
+    transport->chunk[index] = NULL;
     if (index != EXTRA && index >= transport->used)
         transport->used = index + 1;
 }
@@ -119,23 +117,14 @@ void bm_transport_swap(struct bm_transport *transport, int rank, void *data, MPI
                                           tag, transport->comm, MPI_STATUS_IGNORE));
 }
 
-char *bm_transport_write_header(const struct bm_transport *transport, char *data, uint64_t metadata)
-{
-    struct bm_message_header header = {bm_queues_call_id(transport->queues), metadata};
-    return memcpy(data - sizeof header, &header, sizeof header);
-}
-
-uint64_t bm_transport_check_header(struct bm_transport *transport, int rank, const char *data)
+void bm_transport_check_header(struct bm_transport *transport, int rank, const char *data)
 {
     struct bm_queues *queues = transport->queues;
-    struct bm_message_header header;
-    if (bm_queues_have_failed(queues))
-        return 0;
-    memcpy(&header, data - sizeof header, sizeof header);
-    if (header.made.call == queues->call && header.made.fingerprint == queues->fingerprint)
-        return header.metadata;
-    bm_queues_disagree(queues, rank, header.made);
-    return 0;
+    struct bm_call_id made;
+    memcpy(&made, data - BM_HEADER_ROOM, sizeof made);
+    if (!bm_queues_have_failed(queues) &&
+        (made.call != queues->call || made.fingerprint != queues->fingerprint))
+        bm_queues_disagree(queues, rank, made);
 }
 
 void bm_transport_test(struct bm_transport *transport, const int *indices, int count)
@@ -151,6 +140,11 @@ void bm_transport_test(struct bm_transport *transport, const int *indices, int c
     bm_transport_check(transport, code);
     for (int i = 0; i < count; i++)
         transport->request[indices[i]] = requests[i];
+    for (int i = 0; !code && i < done; i++) {
+        int index = indices[which[i]];
+        if (transport->chunk[index])
+            bm_transport_check_header(transport, transport->peer[index], transport->chunk[index]);
+    }
     while (transport->used > 0 && bm_transport_is_done(transport, transport->used - 1))
         transport->used--;
 }
@@ -191,7 +185,8 @@ void bm_transport_free_buffer(struct bm_transport *transport, void *buffer)
 
 /* ---- Notices ---- */
 
-static void send_notice(const struct bm_transport *transport, int rank, const struct notice *notice)
+static void send_notice(const struct bm_transport *transport, int rank,
+                        const struct bm_fault *notice)
 {
     PMPI_Send(notice, sizeof *notice, MPI_BYTE, private_rank_of(transport, rank),
               transport->first_tag + BM_TAG_NOTICE, transport->comm);
@@ -203,43 +198,36 @@ static void send_notice(const struct bm_transport *transport, int rank, const st
 void bm_transport_progress(struct bm_transport *transport)
 {
     int found = 0, tag = transport->first_tag + BM_TAG_NOTICE;
-    struct notice notice;
+    struct bm_fault notice;
     MPI_Status status;
     /* The receive names the source, because on MPICH 5 one from any source can hang here. */
     while (!PMPI_Iprobe(MPI_ANY_SOURCE, tag, transport->comm, &found, &status) && found &&
            !PMPI_Recv(&notice, sizeof notice, MPI_BYTE, status.MPI_SOURCE, tag, transport->comm,
                       MPI_STATUS_IGNORE)) {
-        if (notice.fault.made[0].call < transport->queues->first_call)
+        if (notice.made[0].call < transport->queues->first_call)
             continue;
-        if (notice.is_call_check)
-            bm_queues_compare(transport->queues, notice.fault.rank[0], notice.fault.made[0]);
+        if (notice.code == CALL_CHECK)
+            bm_queues_compare(transport->queues, notice.rank[0], notice.made[0]);
         else
-            bm_queues_import_fault(transport->queues, &notice.fault);
+            bm_queues_import_fault(transport->queues, &notice);
     }
 }
 
 void bm_transport_publish_fault(struct bm_transport *transport)
 {
     const struct bm_routing *routing = transport->node->routing;
-    struct notice notice;
-    memset(&notice, 0, sizeof notice);
-    notice.fault = transport->queues->fault;
     for (int rank = 0; rank < routing->layout->size; rank++)
         if (transport->queues->is_by_messages ? rank != bm_own_comm_rank(transport->node)
                                               : bm_local_rank(routing, rank) < 0)
-            send_notice(transport, rank, &notice);
+            send_notice(transport, rank, &transport->queues->fault);
 }
 
 /* Send this rank's current call to rank, unless that is -1, and to the peers of all transfers that
  * are not done. */
 static void send_call_checks(struct bm_transport *transport, int rank)
 {
-    const struct bm_queues *queues = transport->queues;
-    struct notice notice;
-    memset(&notice, 0, sizeof notice);
-    notice.is_call_check = true;
-    notice.fault.rank[0] = queues->comm_ranks[queues->rank];
-    notice.fault.made[0] = bm_queues_call_id(queues);
+    struct bm_fault notice = {.code = CALL_CHECK, .rank = {bm_own_comm_rank(transport->node)}};
+    notice.made[0] = bm_queues_call_id(transport->queues);
     if (rank >= 0)
         send_notice(transport, rank, &notice);
     for (int index = 0; index < transport->used; index++) {
@@ -295,21 +283,35 @@ void bm_transport_wait_for(struct bm_transport *transport, int index)
     abandon_transfer(transport, index);
 }
 
-/* ---- Bundles ---- */
+/* ---- Chunks and bundles ---- */
 
-void bm_transport_send_bundle(struct bm_transport *transport, int index, int rank, const char *data,
-                              size_t size)
+void bm_transport_send_with_header(struct bm_transport *transport, int index, int rank, int tag,
+                                   const char *data, size_t size, bool is_synchronous)
 {
-    if (size > INT_MAX - BM_HEADER_ROOM)
+    size_t bytes = size & BM_ANNOUNCED ? 0 : size;
+    if (bytes > INT_MAX - BM_HEADER_ROOM)
         bm_queues_fail(transport->queues, BM_NO_MEMORY);
-    if (!bm_queues_have_failed(transport->queues))
-        bm_transport_send(transport, index, rank, BM_TAG_BUNDLE,
-                          bm_transport_write_header(transport, (char *) data, size),
-                          (MPI_Count) (size + BM_HEADER_ROOM), MPI_BYTE, false);
+    if (rank < 0 || bm_queues_have_failed(transport->queues))
+        return;
+    struct bm_message_header header = {bm_queues_call_id(transport->queues), size};
+    bm_transport_send(transport, index, rank, tag,
+                      memcpy((char *) data - sizeof header, &header, sizeof header),
+                      (MPI_Count) (sizeof header + bytes), MPI_BYTE, is_synchronous);
 }
 
-void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node *node, int rank)
+void bm_transport_receive_chunk(struct bm_transport *transport, int index, int rank, int tag,
+                                char *buffer)
 {
+    if (rank < 0 || bm_queues_have_failed(transport->queues))
+        return;
+    bm_transport_receive(transport, index, rank, tag, buffer - BM_HEADER_ROOM,
+                         BM_HEADER_ROOM + BM_TRANSPORT_CHUNK, MPI_BYTE);
+    transport->chunk[index] = buffer;
+}
+
+void bm_transport_receive_bundle(struct bm_transport *transport, int rank)
+{
+    struct bm_node *node = transport->node;
     struct bm_wait_timer timer = {0};
     int private_rank = private_rank_of(transport, rank), tag = transport->first_tag + BM_TAG_BUNDLE;
     int found = 0, size = 0;

@@ -37,7 +37,7 @@ enum {
  * is in the same call. It fills BM_HEADER_ROOM. */
 struct bm_message_header {
     struct bm_call_id made; /* the sender's call */
-    uint64_t metadata;      /* the size of the data */
+    uint64_t size;          /* of the data */
 };
 
 /* The most buffers that one call allocates: copies of its input and its output, and an algorithm's.
@@ -68,6 +68,7 @@ struct bm_transport {
     MPI_Request request[BM_TRANSFERS + 1];
     int peer[BM_TRANSFERS + 1];
     bool is_receive[BM_TRANSFERS + 1];
+    const char *chunk[BM_TRANSFERS + 1]; /* the buffer of bm_transport_receive_chunk, or NULL */
 };
 
 /* How long a wait has lasted, for bm_transport_idle. Initialize it to zeros. */
@@ -100,13 +101,9 @@ void bm_transport_receive(struct bm_transport *transport, int index, int rank, i
 void bm_transport_swap(struct bm_transport *transport, int rank, void *data, MPI_Count count,
                        MPI_Datatype type);
 
-/* Write the header of the current call just before data, and return the header's address. */
-char *bm_transport_write_header(const struct bm_transport *transport, char *data,
-                                uint64_t metadata);
-
-/* Check that the header before data, which came from rank, belongs to the current call, and return
- * its metadata. Otherwise the queues fail and this returns 0. */
-uint64_t bm_transport_check_header(struct bm_transport *transport, int rank, const char *data);
+/* Make the queues fail unless the header before data, which came from rank, belongs to the current
+ * call. */
+void bm_transport_check_header(struct bm_transport *transport, int rank, const char *data);
 
 /* The most transfers in one bm_transport_test. MPICH polls the network once more for every 8
  * requests in a test, so testing many is slow. */
@@ -140,13 +137,19 @@ void bm_transport_wait_for(struct bm_transport *transport, int index);
  * communicator. */
 void bm_transport_free_buffer(struct bm_transport *transport, void *buffer);
 
-/* Start to send size bytes of bundle entries as transfer number index. The BM_HEADER_ROOM bytes
- * before data are overwritten with the header. */
-void bm_transport_send_bundle(struct bm_transport *transport, int index, int rank, const char *data,
-                              size_t size);
+/* Start to send a chunk or a bundle of size bytes as transfer number index, unless rank is -1. The
+ * BM_HEADER_ROOM bytes before data are overwritten with the header. If size has BM_ANNOUNCED, only
+ * the header is sent. */
+void bm_transport_send_with_header(struct bm_transport *transport, int index, int rank, int tag,
+                                   const char *data, size_t size, bool is_synchronous);
+
+/* Start to receive a chunk into a buffer of the transport as transfer number index, unless rank is
+ * -1. Its header is checked as soon as the transfer is done. */
+void bm_transport_receive_chunk(struct bm_transport *transport, int index, int rank, int tag,
+                                char *buffer);
 
 /* Wait for a bundle from rank, and append it to the node's held bundle. */
-void bm_transport_receive_bundle(struct bm_transport *transport, struct bm_node *node, int rank);
+void bm_transport_receive_bundle(struct bm_transport *transport, int rank);
 
 /* Wait until at most keep overflow messages are still being sent. */
 void bm_transport_flush(struct bm_transport *transport, int keep);

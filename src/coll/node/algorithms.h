@@ -23,7 +23,8 @@ bm_algorithm_fn bm_flat_reduce, bm_flat_allreduce, bm_flat_reduce_scatter, bm_fl
 /* These reduce in an order that depends only on the ranks and the size. They leave an operation
  * that does not commute to a flat algorithm. */
 bm_algorithm_fn bm_tree_reduce, bm_tree_allreduce, bm_tree_reduce_scatter;
-bm_algorithm_fn bm_slices_reduce, bm_slices_allreduce, bm_slices_reduce_scatter;
+bm_algorithm_fn bm_slices_reduce; /* also an allreduce, if the task's flow says so */
+bm_algorithm_fn bm_slices_reduce_scatter;
 
 bm_algorithm_fn bm_flat_barrier, bm_tree_barrier, bm_flat_allgather, bm_tree_allgather;
 
@@ -31,7 +32,7 @@ bm_algorithm_fn bm_flat_barrier, bm_tree_barrier, bm_flat_allgather, bm_tree_all
  * blocks. The flat ones also take unlisted blocks, and list them if they leave any to MPI
  * messages. */
 bm_algorithm_fn bm_flat_gather, bm_flat_scatter, bm_flat_alltoall;
-bm_algorithm_fn bm_tree_gather, bm_tree_scatter, bm_tree_alltoall;
+bm_algorithm_fn bm_tree_gather_or_scatter, bm_tree_alltoall;
 
 /* The table of algorithms, made from collectives.def. An entry is NULL where a collective has no
  * algorithm of that kind. */
@@ -49,13 +50,8 @@ static bm_algorithm_fn *const bm_node_algorithms[BM_COLLECTIVES][BM_ALGORITHMS] 
 
 /* ---- Stages of the algorithms between nodes. These also work on a node with one rank. ---- */
 
-/* Copy from task->in on rank source to task->out on the task's root. All ranks call it. */
-void bm_flat_forward(struct bm_node *node, const struct bm_task *task, int source);
-
-/* The two halves of a barrier. In the first, rank 0 waits until all ranks have arrived. In the
- * second, all ranks wait for rank 0. */
+/* The first half of a barrier, in which rank 0 waits until all ranks have arrived. */
 void bm_tree_arrive(struct bm_node *node);
-void bm_tree_release(struct bm_node *node);
 
 /* The two halves of an allgather. The first collects the node's blocks in the held bundle of rank
  * 0. The second copies all blocks that rank 0 then holds into every rank's result. */

@@ -38,29 +38,27 @@ const struct bm_bundle_entry *bm_bundle_next(const struct bm_node *node, size_t 
     return entry;
 }
 
-size_t bm_bundle_limit(const struct bm_layout *layout, enum bm_flow flow, int ranks)
+size_t bm_bundle_limit(const struct bm_routing *routing, enum bm_flow flow)
 {
-    bool is_local = layout->node_count == 1;
-    size_t blocks = (size_t) layout->size;
-    if (flow == BM_FLOW_ALL_TO_ALL && !is_local)
-        blocks *= (size_t) ranks;
-    return bm_min(is_local ? MAX_BLOCK_IN_NODE : MAX_BLOCK_BETWEEN_NODES, BM_MAX_BUNDLED / blocks);
+    size_t blocks = (size_t) routing->layout->size;
+    if (routing->layout->node_count == 1)
+        return bm_min(MAX_BLOCK_IN_NODE, BM_MAX_BUNDLED / blocks);
+    blocks *= flow == BM_FLOW_ALL_TO_ALL ? (size_t) routing->most_ranks : 1;
+    return bm_min(MAX_BLOCK_BETWEEN_NODES, BM_MAX_BUNDLED / blocks);
 }
 
-void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t limit)
+void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, bool may_stream)
 {
-    int comm_rank = bm_own_comm_rank(node);
-    struct bm_rank_range targets =
-        bm_targets(task->flow, task->root, comm_rank, node->routing->layout->size);
-    /* With several nodes, all long blocks go as MPI messages, even inside a node. Streams would
-     * have to end before the messages to other nodes could start. */
-    bool may_stream = node->routing->layout->node_count == 1;
+    const struct bm_routing *routing = node->routing;
+    int self = bm_own_comm_rank(node);
+    struct bm_rank_range targets = bm_targets(task->flow, task->root, self, routing->layout->size);
+    size_t limit = bm_bundle_limit(routing, task->flow);
     node->held.size = 0;
     for (int to = targets.first; to < targets.end; to++) {
         struct bm_rank_block *block = &node->ins[to];
-        if (to == comm_rank || block->bytes == 0)
-            continue;
-        bm_bundle_add(node, to, bm_block_announce(node, block, limit, may_stream), block->data);
+        bool streams = may_stream && bm_local_rank(routing, to) >= 0;
+        if (to != self && block->bytes > 0)
+            bm_bundle_add(node, to, bm_block_announce(node, block, limit, streams), block->data);
     }
     bm_block_copy_own(node, task);
 }
@@ -69,8 +67,9 @@ void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task)
 {
     size_t at = 0;
     for (const struct bm_bundle_entry *entry; (entry = bm_bundle_next(node, &at));)
-        bm_block_accept(node, &node->outs[entry->from], entry->metadata,
-                        (const char *) (entry + 1));
+        if (entry->to == bm_own_comm_rank(node))
+            bm_block_accept(node, &node->outs[entry->from], entry->metadata,
+                            (const char *) (entry + 1));
     bm_stream_blocks(node, task);
 }
 
@@ -90,8 +89,7 @@ void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const voi
         }
     }
     /* Give each hop its range of the outbox. */
-    node->outbox.size = 0;
-    const char *next = bm_bundle_grow(node, &node->outbox, total);
+    const char *next = bm_fill_outbox(node, NULL, total);
     for (int hop = 0; hop < count; hop++) {
         hops[hop].in = next ? next + BM_HEADER_ROOM : NULL;
         next = next ? hops[hop].in + hops[hop].send_bytes : NULL;
@@ -122,16 +120,22 @@ void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *next_hop_of, const voi
 
 /* ---- Along the tree ---- */
 
-struct upward_route {
-    const struct bm_routing *routing;
-    int parent; /* the next hop towards the top, or this rank if it is the top */
-};
-
-static int next_hop_up(const void *context, int to)
+void bm_bundle_up(struct bm_node *node, int top)
 {
-    const struct upward_route *route = context;
-    int rank = bm_local_rank(route->routing, to);
-    return rank < 0 || route->routing->next_hop[rank] == route->parent ? route->parent : -1;
+    const struct bm_routing *routing = node->routing;
+    int parent = routing->next_hop[top];
+    for (int i = 0; i < routing->neighbour_count; i++)
+        if (routing->neighbours[i] != routing->rank && routing->neighbours[i] != parent)
+            node->streams[routing->neighbours[i]] = (struct bm_stream){.is_receiving = true};
+    bm_streams_run(node, true);
+    if (routing->rank != top) {
+        if (node->held.size > bm_longest_stream(node))
+            bm_queues_fail(&node->queues, BM_NO_MEMORY);
+        node->streams[parent] =
+            (struct bm_stream){node->held.data, .send_bytes = node->held.size, .is_sending = true};
+        bm_streams_run(node, true);
+    }
+    bm_queues_next_phase(&node->queues);
 }
 
 static int next_hop_down(const void *context, int to)
@@ -141,32 +145,13 @@ static int next_hop_down(const void *context, int to)
     return next == routing->rank ? -1 : next;
 }
 
-static void receive_from(struct bm_node *node, int rank)
-{
-    node->streams[rank] = (struct bm_stream){.is_receiving = true};
-}
-
-void bm_bundle_up(struct bm_node *node, int top)
-{
-    const struct bm_routing *routing = node->routing;
-    struct upward_route route = {routing, routing->next_hop[top]};
-    for (int i = 0; i < routing->neighbour_count; i++)
-        if (routing->neighbours[i] != routing->rank && routing->neighbours[i] != route.parent)
-            receive_from(node, routing->neighbours[i]);
-    bm_streams_run(node, true);
-    if (routing->rank != top) {
-        node->streams[route.parent].is_sending = true;
-        bm_bundle_swap(node, next_hop_up, &route, true);
-    }
-    bm_queues_next_phase(&node->queues);
-}
-
 void bm_bundle_down(struct bm_node *node, int top)
 {
     const struct bm_routing *routing = node->routing;
     int parent = routing->next_hop[top];
     if (routing->rank != top) {
-        receive_from(node, parent);
+        node->held.size = 0;
+        node->streams[parent] = (struct bm_stream){.is_receiving = true};
         bm_streams_run(node, true);
     }
     if (bm_has_children(&node->queues, top)) {

@@ -30,17 +30,18 @@ void bm_bundle_add(struct bm_node *node, int to, uint64_t metadata, const char *
  * end, or if the queues have failed. */
 const struct bm_bundle_entry *bm_bundle_next(const struct bm_node *node, size_t *at);
 
-/* The longest block whose data travels in a bundle, if the fullest node has ranks ranks. It is
- * small enough to keep any bundle within BM_MAX_BUNDLED. */
-size_t bm_bundle_limit(const struct bm_layout *layout, enum bm_flow flow, int ranks);
+/* The longest block whose data travels in a bundle. It is small enough to keep any bundle within
+ * BM_MAX_BUNDLED. */
+size_t bm_bundle_limit(const struct bm_routing *routing, enum bm_flow flow);
 
-/* Fill the held bundle with an entry for each block that this rank sends to another, with the data
- * of those up to limit bytes. Empty blocks get no entry. The task's blocks must be listed, and its
- * root is a rank in the communicator. */
-void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, size_t limit);
+/* Fill the held bundle with an entry for each block that this rank sends to another. Empty blocks
+ * get no entry. A long block for a rank on this node will go as a stream if may_stream, and any
+ * other long block as an MPI message. The task's blocks must be listed, and its root is a rank in
+ * the communicator. */
+void bm_bundle_pack(struct bm_node *node, const struct bm_task *task, bool may_stream);
 
-/* Accept the held entries, which must all be for this rank, into the result. Then move the long
- * blocks that go as streams inside the node. */
+/* Accept the held entries that are for this rank into the result. Then move the long blocks that go
+ * as streams inside the node. */
 void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task);
 
 /* Return the index of the next hop for an entry whose receiver is to, a rank in the communicator.
@@ -58,11 +59,12 @@ void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const voi
 void bm_bundle_swap(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
                     bool is_one_way);
 
-/* Take one phase in which entries move up the tree, which hangs from the rank top. An entry stops
- * at the first rank that has its receiver in its subtree, or else at top. */
+/* Take one phase in which all entries move up the tree, which hangs from the rank top. Afterwards
+ * each rank holds its own entries, followed by those of the other ranks in its subtree. */
 void bm_bundle_up(struct bm_node *node, int top);
 
-/* Take one phase in which entries move down the tree from top to their receivers. */
+/* Take one phase in which the entries of top move down the tree to their receivers. The other ranks
+ * first drop the entries that they hold. */
 void bm_bundle_down(struct bm_node *node, int top);
 
 #endif

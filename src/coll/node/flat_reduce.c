@@ -5,52 +5,60 @@
  * each rank reads those of the lower ranks. A reduce-scatter is one reduce to each rank in turn. */
 #include "coll/node/algorithms.h"
 
-/* Combine this step's chunks of ranks 0 to count - 1 into the result at offset at. A result that is
- * too large for the cache is computed in the scratch space, and then copied past the cache. */
-static inline void reduce_posts(struct bm_node *node, const struct bm_task *task, uint64_t step,
-                                size_t at, size_t size, int count)
+/* Post this rank's input for readers, and combine the inputs of ranks 0 to count - 1 into its
+ * result. A result that is too large for the cache is computed in the scratch space, and then
+ * copied past the cache. */
+static inline void post_and_combine(struct bm_node *node, const struct bm_task *task, size_t chunk,
+                                    int readers, int count)
 {
     struct bm_queues *queues = &node->queues;
-    struct bm_running_reduction reduction = {task->reducer, size, count, NULL};
-    bool bypasses_cache =
-        size > BM_SHORT_POST && task->bytes >= node->stream_from && task->in != task->out;
-    for (int rank = 0; rank < count; rank++)
-        bm_reduce_operand(node, &reduction,
-                          rank == queues->rank ? task->in + at
-                                               : bm_queue_read(queues, rank, step, size),
-                          bypasses_cache ? node->scratch : task->out + at);
-    if (bypasses_cache || count == 1)
-        bm_copy_to_result(node, task->out + at, reduction.so_far, size, task->bytes);
-}
-
-static inline void reduce(struct bm_node *node, const struct bm_task *task)
-{
-    struct bm_queues *queues = &node->queues;
-    size_t chunk = bm_one_way_chunk_size(task->bytes, task->reducer->unit);
     for (size_t at = 0; at < task->bytes; at += chunk) {
         size_t size = bm_min(chunk, task->bytes - at);
         uint64_t step = bm_queue_begin(queues);
-        if (queues->rank == task->root)
-            reduce_posts(node, task, step, at, size, queues->size);
-        else
-            bm_post(node, step, task->in + at, size, task->root);
+        if (readers != BM_TO_NOBODY)
+            bm_post(node, step, task->in + at, size, readers);
+        struct bm_running_reduction reduction = {task->reducer, size, count, NULL};
+        bool bypasses_cache = count > 0 && size > BM_SHORT_POST &&
+                              task->bytes >= node->stream_from && task->in != task->out;
+        for (int rank = 0; rank < count; rank++)
+            bm_reduce_operand(node, &reduction,
+                              rank == queues->rank ? task->in + at
+                                                   : bm_queue_read(queues, rank, step, size),
+                              bypasses_cache ? node->scratch : task->out + at);
+        if (bypasses_cache || count == 1)
+            bm_copy_to_result(node, task->out + at, reduction.so_far, size, task->bytes);
         bm_queue_finish(queues, step);
     }
 }
-BM_DEFINE_ALGORITHM(bm_flat_reduce, reduce)
 
-static inline void allreduce(struct bm_node *node, const struct bm_task *task)
+static bool is_lower(const struct bm_queues *queues, int rank)
 {
-    size_t chunk = bm_chunk_size(task->bytes, task->reducer->unit);
-    for (size_t at = 0; at < task->bytes; at += chunk) {
-        size_t size = bm_min(chunk, task->bytes - at);
-        uint64_t step = bm_queue_begin(&node->queues);
-        bm_post(node, step, task->in + at, size, BM_TO_ALL);
-        reduce_posts(node, task, step, at, size, node->queues.size);
-        bm_queue_finish(&node->queues, step);
+    return rank < queues->rank;
+}
+
+/* flow is BM_FLOW_UPWARD for both scans. */
+static inline void reduce(struct bm_node *node, const struct bm_task *task, enum bm_flow flow)
+{
+    int rank = node->queues.rank, size = node->queues.size;
+    size_t chunk = bm_one_way_chunk_size(task->bytes, task->reducer->unit);
+    if (flow == BM_FLOW_ALL_TO_ALL) {
+        post_and_combine(node, task, bm_chunk_size(task->bytes, task->reducer->unit), BM_TO_ALL,
+                         size);
+    } else if (flow == BM_FLOW_UPWARD) {
+        int readers = rank == size - 1 ? BM_TO_NOBODY : rank == size - 2 ? rank + 1 : BM_TO_ALL;
+        node->queues.skips_reader = is_lower;
+        post_and_combine(node, task, chunk, readers, rank + (task->flow == BM_FLOW_UPWARD));
+        node->queues.skips_reader = NULL;
+    } else if (rank == task->root) {
+        post_and_combine(node, task, chunk, BM_TO_NOBODY, size);
+    } else {
+        post_and_combine(node, task, chunk, task->root, 0);
     }
 }
-BM_DEFINE_ALGORITHM(bm_flat_allreduce, allreduce)
+
+BM_DEFINE_ALGORITHM(bm_flat_reduce, reduce, BM_FLOW_ALL_TO_ROOT)
+BM_DEFINE_ALGORITHM(bm_flat_allreduce, reduce, BM_FLOW_ALL_TO_ALL)
+BM_DEFINE_ALGORITHM(bm_flat_scan, reduce, BM_FLOW_UPWARD)
 
 void bm_flat_reduce_scatter(struct bm_node *node, const struct bm_task *task)
 {
@@ -60,27 +68,3 @@ void bm_flat_reduce_scatter(struct bm_node *node, const struct bm_task *task)
                                                .reducer = task->reducer});
     }
 }
-
-static bool is_lower(const struct bm_queues *queues, int rank)
-{
-    return rank < queues->rank;
-}
-
-static inline void scan(struct bm_node *node, const struct bm_task *task)
-{
-    struct bm_queues *queues = &node->queues;
-    int rank = queues->rank, last = queues->size - 1, count = rank + (task->flow == BM_FLOW_UPWARD);
-    size_t chunk = bm_one_way_chunk_size(task->bytes, task->reducer->unit);
-    queues->skips_reader = is_lower;
-    for (size_t at = 0; at < task->bytes; at += chunk) {
-        size_t size = bm_min(chunk, task->bytes - at);
-        uint64_t step = bm_queue_begin(queues);
-        if (rank < last)
-            bm_post(node, step, task->in + at, size, rank + 1 == last ? last : BM_TO_ALL);
-        if (count > 0)
-            reduce_posts(node, task, step, at, size, count);
-        bm_queue_finish(queues, step);
-    }
-    queues->skips_reader = NULL;
-}
-BM_DEFINE_ALGORITHM(bm_flat_scan, scan)

@@ -112,3 +112,10 @@ char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size
     bundle->size += size;
     return bundle->data + bundle->size - size;
 }
+
+char *bm_fill_outbox(struct bm_node *node, const void *data, size_t size)
+{
+    node->outbox.size = 0;
+    char *start = bm_bundle_grow(node, &node->outbox, size);
+    return start && data ? memcpy(start, data, size) : start;
+}

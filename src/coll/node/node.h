@@ -21,6 +21,7 @@
 struct bm_routing {
     const struct bm_layout *layout; /* of the communicator */
     int node, rank, size; /* this rank's node, its local rank, and the ranks on the node */
+    int most_ranks;       /* on any node of the communicator */
     int *comm_ranks;      /* by rank: its rank in the communicator */
     int *next_hop;        /* by rank: the neighbour that leads there, or this rank for itself */
     int *neighbours;      /* this rank's parent, itself and its children, ascending */
@@ -68,6 +69,9 @@ struct bm_bundle {
 /* The bits of bm_queues.call_flags after BM_FAILED. */
 #define BM_TRUNCATED 2U    /* more was sent than a receive buffer holds */
 #define BM_HAS_MESSAGES 4U /* some blocks are left to go BM_BY_MESSAGE */
+
+/* In place of a set of readers: this rank makes no post. */
+#define BM_TO_NOBODY (BM_TO_NEIGHBOURS - 1)
 
 /* The code for bm_queues_fail that means "out of memory". No MPI uses it as an error code. */
 #define BM_NO_MEMORY (-1)
@@ -134,8 +138,8 @@ struct bm_rank_range {
     int first, end;
 };
 
-/* Fill in routing from the node's tree. The caller has set layout, node and rank. Returns false if
- * out of memory. The caller calls bm_routing_free in either case. */
+/* Fill in routing from the node's tree. The caller sets layout, node, rank and most_ranks.
+ * Returns false if out of memory. The caller calls bm_routing_free in either case. */
 bool bm_routing_init(struct bm_routing *routing, const struct bm_tree *tree);
 void bm_routing_free(struct bm_routing *routing);
 
@@ -155,20 +159,25 @@ void bm_node_shrink(struct bm_node *node);
  * if the queues have failed. Running out of memory makes them fail. */
 char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size);
 
+/* Replace the contents of the node's outbox with size bytes, and return their address as
+ * bm_bundle_grow does. They are a copy of data, or uninitialized if that is NULL. */
+char *bm_fill_outbox(struct bm_node *node, const void *data, size_t size);
+
 /* Define the algorithm name by compiling the function body twice: once for data that fits in a
  * slot, and once for any size. In the first copy the compiler drops the loop over chunks and the
- * choices of how to copy, which would be a tenth of the time of such a call. */
-#define BM_DEFINE_ALGORITHM(name, body)                                                            \
-    static __attribute__((noinline)) void name##_long(struct bm_node *node,                        \
-                                                      const struct bm_task *task)                  \
+ * choices of how to copy, which would be a tenth of the time of such a call. Any further arguments
+ * are constants for body, which can so serve several collectives at no cost. */
+#define BM_DEFINE_ALGORITHM(name, body, ...)                                                       \
+    static __attribute__((noinline, flatten)) void name##_long(struct bm_node *node,               \
+                                                               const struct bm_task *task)         \
     {                                                                                              \
-        body(node, task);                                                                          \
+        body(node, task, ##__VA_ARGS__);                                                           \
     }                                                                                              \
     __attribute__((flatten)) void name(struct bm_node *node, const struct bm_task *task)           \
     {                                                                                              \
         const struct bm_task copy = *task;                                                         \
         if (copy.bytes - 1 < BM_SHORT_POST && !copy.is_listed)                                     \
-            body(node, &copy);                                                                     \
+            body(node, &copy, ##__VA_ARGS__);                                                      \
         else                                                                                       \
             name##_long(node, task);                                                               \
     }
@@ -314,17 +323,11 @@ static inline void bm_post(struct bm_node *node, uint64_t step, const char *in, 
     bm_post_with_metadata(node, step, in, size, readers, size);
 }
 
-/* Make a post that has no data. */
-static inline void bm_signal(struct bm_node *node, uint64_t step, int readers)
-{
-    bm_post(node, step, NULL, 0, readers);
-}
-
-/* Whether this rank has children when the tree hangs from root. neighbours includes the rank
- * itself, so a leaf has two. */
+/* Whether this rank has children when the tree hangs from root. neighbours includes the rank itself
+ * and, except on the root, its parent. */
 static inline bool bm_has_children(const struct bm_queues *queues, int root)
 {
-    return queues->rank == root || queues->neighbour_count > 2;
+    return queues->neighbour_count > (queues->rank == root ? 1 : 2);
 }
 
 /* Compute out = left op right. out can be one of the operands. */

@@ -138,12 +138,6 @@ static struct bm_rank_block *streamed_block(const struct bm_node *node, struct b
                : NULL;
 }
 
-static void leave_to_message(struct bm_node *node, struct bm_rank_block *block)
-{
-    block->delivery = BM_BY_MESSAGE;
-    node->queues.call_flags |= BM_HAS_MESSAGES;
-}
-
 /* Only the receiver knows whether its buffer can take a stream of more than BM_STAGED_BLOCK bytes.
  * So in a first step, each receiver of such a block posts whether it wants an MPI message instead,
  * and the senders wait for that answer. The MPI would also make the sender of so long a block wait
@@ -167,7 +161,7 @@ void bm_stream_blocks(struct bm_node *node, const struct bm_task *task)
         bool is_long = block && rank != self && block->sent > BM_STAGED_BLOCK;
         must_answer |= is_long;
         if (is_long && task->wants_messages)
-            leave_to_message(node, block);
+            bm_block_defer(node, block, false);
         else if (block)
             node->streams[rank] =
                 (struct bm_stream){.out = block->bytes ? block->data : node->scratch,
@@ -188,7 +182,7 @@ void bm_stream_blocks(struct bm_node *node, const struct bm_task *task)
             bm_queue_read_with_metadata(queues, rank, step, 0, &wants_message);
         }
         if (wants_message) {
-            leave_to_message(node, block);
+            bm_block_defer(node, block, false);
         } else if (block) {
             node->streams[rank].in = block->data;
             node->streams[rank].send_bytes = block->bytes;

@@ -38,40 +38,38 @@ void bm_streams_run(struct bm_node *node, bool is_one_way);
 #define BM_METADATA_BY_MESSAGE ((uint64_t) 1 << 62)
 #define BM_METADATA_SIZE (((uint64_t) 1 << 45) - 1)
 
+/* Record that a block's data follows its metadata: as a stream, or else as an MPI message. */
+static inline void bm_block_defer(struct bm_node *node, struct bm_rank_block *block, bool is_stream)
+{
+    block->delivery = is_stream ? BM_BY_STREAM : BM_BY_MESSAGE;
+    node->has_streams |= is_stream;
+    node->queues.call_flags |= is_stream ? 0 : BM_HAS_MESSAGES;
+}
+
 /* Choose how a block travels, record that in block->delivery, and return its metadata. A block of
- * up to limit bytes goes with its metadata. A longer one can be a stream only if is_local. */
+ * up to limit bytes goes with its metadata. A longer one is a stream only if may_stream. */
 static inline uint64_t bm_block_announce(struct bm_node *node, struct bm_rank_block *block,
-                                         size_t limit, bool is_local)
+                                         size_t limit, bool may_stream)
 {
     if (block->delivery != BM_BY_MESSAGE && block->bytes <= limit)
         return block->bytes | BM_METADATA_HAS_DATA;
-    if (block->delivery != BM_BY_MESSAGE && is_local && block->bytes <= bm_longest_stream(node)) {
-        block->delivery = BM_BY_STREAM;
-        node->has_streams = true;
-        return block->bytes;
-    }
-    block->delivery = BM_BY_MESSAGE;
-    node->queues.call_flags |= BM_HAS_MESSAGES;
-    return block->bytes | BM_METADATA_BY_MESSAGE;
+    may_stream &= block->delivery != BM_BY_MESSAGE && block->bytes <= bm_longest_stream(node);
+    bm_block_defer(node, block, may_stream);
+    return block->bytes | (may_stream ? 0 : BM_METADATA_BY_MESSAGE);
 }
 
 /* Accept the metadata for a block of the result. Copy the data if it came too, and otherwise record
- * how it will come. */
+ * how it will come. After a failure the metadata is 0, and nothing comes. */
 static inline void bm_block_accept(struct bm_node *node, struct bm_rank_block *block,
                                    uint64_t metadata, const char *data)
 {
     block->sent = metadata & BM_METADATA_SIZE;
     if (block->sent > block->bytes)
         node->queues.call_flags |= BM_TRUNCATED;
-    if (metadata & BM_METADATA_HAS_DATA) {
+    if (metadata & BM_METADATA_HAS_DATA)
         bm_copy_to_result(node, block->data, data, bm_min(block->sent, block->bytes), 0);
-    } else if (metadata & BM_METADATA_BY_MESSAGE) {
-        block->delivery = BM_BY_MESSAGE;
-        node->queues.call_flags |= BM_HAS_MESSAGES;
-    } else if (block->sent > 0) {
-        block->delivery = BM_BY_STREAM;
-        node->has_streams = true;
-    }
+    else if (block->sent > 0 || metadata & BM_METADATA_BY_MESSAGE)
+        bm_block_defer(node, block, !(metadata & BM_METADATA_BY_MESSAGE));
 }
 
 /* Announce and accept the block that this rank sends to itself, if it has one. A long block is not

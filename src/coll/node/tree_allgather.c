@@ -15,20 +15,10 @@ struct origin {
 
 void bm_tree_collect_blocks(struct bm_node *node, const struct bm_task *task)
 {
-    const struct bm_routing *routing = node->routing;
     size_t bytes = bm_rank_block_of(task, node->outs, task->out, bm_own_comm_rank(node)).bytes;
     node->held.size = 0;
     bm_bundle_add(node, 0, bytes | BM_METADATA_HAS_DATA, task->in);
-    for (int i = 0; i < routing->neighbour_count; i++)
-        if (routing->neighbours[i] > routing->rank)
-            node->streams[routing->neighbours[i]] = (struct bm_stream){.is_receiving = true};
-    bm_streams_run(node, true);
-    if (routing->rank != 0) {
-        node->streams[routing->next_hop[0]] = (struct bm_stream){
-            .in = node->held.data, .send_bytes = node->held.size, .is_sending = true};
-        bm_streams_run(node, true);
-    }
-    bm_queues_next_phase(&node->queues);
+    bm_bundle_up(node, 0);
 }
 
 /* Append to the held bundle all entries of the parent's bundle that did not come from this rank. */
@@ -79,7 +69,7 @@ void bm_tree_spread_blocks(struct bm_node *node, const struct bm_task *task)
     struct bm_queues *queues = &node->queues;
     if (queues->rank != 0)
         receive_other_blocks(node, node->routing->next_hop[0]);
-    if (queues->size > 1 && bm_has_children(queues, 0))
+    if (bm_has_children(queues, 0))
         post_all_blocks(node);
     bm_queues_next_phase(queues);
     size_t at = 0;

@@ -6,23 +6,10 @@
 #include "coll/node/algorithms.h"
 #include "coll/node/bundle.h"
 
-static void pack(struct bm_node *node, const struct bm_task *task)
+void bm_tree_gather_or_scatter(struct bm_node *node, const struct bm_task *task)
 {
-    bm_bundle_pack(node, task,
-                   bm_bundle_limit(node->routing->layout, task->flow, node->queues.size));
-}
-
-void bm_tree_gather(struct bm_node *node, const struct bm_task *task)
-{
-    pack(node, task);
-    bm_bundle_up(node, task->root);
-    bm_bundle_unpack(node, task);
-}
-
-void bm_tree_scatter(struct bm_node *node, const struct bm_task *task)
-{
-    pack(node, task);
-    bm_bundle_down(node, task->root);
+    bm_bundle_pack(node, task, true);
+    (task->flow == BM_FLOW_ALL_TO_ROOT ? bm_bundle_up : bm_bundle_down)(node, task->root);
     bm_bundle_unpack(node, task);
 }
 
@@ -60,7 +47,7 @@ void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
 {
     const struct bm_routing *routing = node->routing;
     int self = routing->rank, row = row_of(routing, self);
-    pack(node, task);
+    bm_bundle_pack(node, task, true);
     for (int rank = 0; rank < routing->size; rank++) {
         struct bm_stream *stream = &node->streams[rank];
         stream->is_sending = stream->is_receiving = rank != self && row_of(routing, rank) == row;
