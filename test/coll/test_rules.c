@@ -10,7 +10,10 @@
 
 #include "coll/select/rules.h"
 
-#define ANY BM_RANGE_ANY
+#define ANY                                                                                        \
+    {                                                                                              \
+        0, UINT64_MAX                                                                              \
+    }
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static bindmap_status_t read_bytes(const char *text, size_t size, struct bm_rules *rules)
@@ -60,6 +63,12 @@ static void assert_saved(struct bm_rules rules)
         assert_rule(&rules.rule[i], &saved[i]);
 }
 
+static bindmap_status_t load(const char *path, struct bm_rules *rules)
+{
+    setenv(BM_RULES_VARIABLE, path, 1);
+    return bm_rules_load_setting(rules);
+}
+
 static void test_format_1_still_opens(void **state)
 {
     (void) state;
@@ -67,7 +76,7 @@ static void test_format_1_still_opens(void **state)
     snprintf(path, sizeof path, "%s/test/coll/format1.rules",
              getenv("srcdir") ? getenv("srcdir") : "..");
     struct bm_rules rules;
-    assert_int_equal(bm_rules_load(path, &rules), BINDMAP_OK);
+    assert_int_equal(load(path, &rules), BINDMAP_OK);
     assert_saved(rules);
     for (size_t i = 0; i < COUNT(saved); i++)
         assert_int_equal(rules.rule[i].line, saved[i].line);
@@ -151,9 +160,9 @@ static void test_other_files_are_refused(void **state)
                             "f\0o\0",
                             6, &rules),
                  "save it as ASCII or UTF-8");
-    assert_error(bm_rules_load("/no/such/file", &rules), "/no/such/file: No such file");
-    assert_error(bm_rules_load("/", &rules), "Is a directory");
-    assert_error(bm_rules_load("/dev/zero", &rules), "not plain text");
+    assert_error(load("/no/such/file", &rules), "/no/such/file: No such file");
+    assert_error(load("/", &rules), "Is a directory");
+    assert_error(load("/dev/zero", &rules), "not plain text");
     static char comments[BM_MAX_RULES_BYTES + 1] = "format 1\n";
     memset(comments + strlen(comments), '#', sizeof comments - strlen(comments));
     assert_error(read_bytes(comments, sizeof comments, &rules), "over 1 MiB");

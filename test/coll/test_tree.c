@@ -78,7 +78,7 @@ static void check_epyc(const char *description)
         struct bm_tree *tree = build_valid_tree(map);
         assert_int_equal(crossings(map, tree, BINDMAP_PACKAGE), 1);
         assert_int_equal(crossings(map, tree, BINDMAP_L3), 23);
-        assert_int_equal(tree->tier[0], BINDMAP_PACKAGE);
+        assert_true(tree->tiers & 1U << BINDMAP_PACKAGE);
         free(tree);
         bindmap_free(&map);
     }
@@ -173,15 +173,22 @@ static void the_selected_rule_fits_and_holds_up_to_its_last_size(void **state)
     (void) state;
     struct bm_rule own[] = {{BM_BCAST,
                              {100, 999},
-                             BM_RANGE_ANY,
-                             BM_RANGE_ANY,
-                             BM_RANGE_ANY,
-                             BM_RANGE_ANY,
+                             {0, UINT64_MAX},
+                             {0, UINT64_MAX},
+                             {0, UINT64_MAX},
+                             {0, UINT64_MAX},
                              BM_ALGORITHM_MPI,
                              1,
                              NULL},
-                            {BM_ALLTOALL, BM_RANGE_ANY, BM_RANGE_ANY, BM_RANGE_ANY, BM_RANGE_ANY,
-                             BM_RANGE_ANY, BM_ALGORITHM_FLAT, 2, NULL}};
+                            {BM_ALLTOALL,
+                             {0, UINT64_MAX},
+                             {0, UINT64_MAX},
+                             {0, UINT64_MAX},
+                             {0, UINT64_MAX},
+                             {0, UINT64_MAX},
+                             BM_ALGORITHM_FLAT,
+                             2,
+                             NULL}};
     struct bm_rules rules = {own, 2};
     uint64_t seed = 0, last;
     for (int round = 0; round < 20000; round++) {

@@ -24,20 +24,22 @@
 struct peers {
     struct bm_rank_range targets, sources;
     size_t receiver_count; /* the other ranks for which a sender has blocks */
-    int readers;           /* of this rank's post, or BM_TO_NOBODY */
+    int readers;           /* of this rank's post */
 };
 
 static inline struct peers peers_of(const struct bm_queues *queues, enum bm_flow flow, int root)
 {
     size_t receiver_count = flow == BM_FLOW_ALL_TO_ROOT ? 1 : (size_t) queues->size - 1;
-    bool sends =
-        flow == BM_FLOW_ALL_TO_ALL || (flow == BM_FLOW_ROOT_TO_ALL) == (queues->rank == root);
-    int readers = flow == BM_FLOW_ALL_TO_ROOT ? root
-                  : receiver_count == 1       ? 1 - queues->rank
-                                              : BM_TO_ALL;
     return (struct peers){bm_targets(flow, root, queues->rank, queues->size),
                           bm_sources(flow, root, queues->rank, queues->size), receiver_count,
-                          sends ? readers : BM_TO_NOBODY};
+                          flow == BM_FLOW_ALL_TO_ROOT ? root
+                          : receiver_count == 1       ? 1 - queues->rank
+                                                      : BM_TO_ALL};
+}
+
+static inline bool sends_to_others(const struct bm_queues *queues, enum bm_flow flow, int root)
+{
+    return flow == BM_FLOW_ALL_TO_ALL || (flow == BM_FLOW_ROOT_TO_ALL) == (queues->rank == root);
 }
 
 /* The index of this rank among the receivers of source, which do not include source itself. */
@@ -149,7 +151,7 @@ static __attribute__((noinline)) void move_any_sizes(struct bm_node *node,
                                                      const struct bm_task *task)
 {
     struct peers peers = list_blocks(node, task);
-    if (peers.readers != BM_TO_NOBODY)
+    if (sends_to_others(&node->queues, task->flow, task->root))
         post_metadata(node, task, &peers);
     bm_block_copy_own(node, task);
     read_posts(node, task, peers.sources, 1);
@@ -177,7 +179,7 @@ static inline void move_short(struct bm_node *node, const struct bm_task *task, 
     size_t bytes = task->bytes, size = peers.receiver_count * bytes;
     uint64_t step = queues->step, uniform = bytes | BM_METADATA_HAS_DATA, metadata;
     int self = queues->rank;
-    if (peers.readers != BM_TO_NOBODY) {
+    if (sends_to_others(queues, flow, task->root)) {
         char *data = bm_queue_claim(queues, step, size, peers.readers);
         size_t before = flow == BM_FLOW_ALL_TO_ROOT ? size : (size_t) self * bytes;
         bm_copy_to_post(node, data, task->in, before);
@@ -212,6 +214,17 @@ static inline void move(struct bm_node *node, const struct bm_task *task, enum b
         move_short(node, task, flow);
 }
 
-BM_DEFINE_ALGORITHM(bm_flat_gather, move, BM_FLOW_ALL_TO_ROOT)
-BM_DEFINE_ALGORITHM(bm_flat_scatter, move, BM_FLOW_ROOT_TO_ALL)
-BM_DEFINE_ALGORITHM(bm_flat_alltoall, move, BM_FLOW_ALL_TO_ALL)
+__attribute__((flatten)) void bm_flat_gather(struct bm_node *node, const struct bm_task *task)
+{
+    move(node, task, BM_FLOW_ALL_TO_ROOT);
+}
+
+__attribute__((flatten)) void bm_flat_scatter(struct bm_node *node, const struct bm_task *task)
+{
+    move(node, task, BM_FLOW_ROOT_TO_ALL);
+}
+
+__attribute__((flatten)) void bm_flat_alltoall(struct bm_node *node, const struct bm_task *task)
+{
+    move(node, task, BM_FLOW_ALL_TO_ALL);
+}

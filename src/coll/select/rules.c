@@ -21,16 +21,19 @@
 static const struct condition {
     const char *name;
     size_t offset; /* of its range in a rule */
+    bool is_yes_or_no;
 } conditions[] = {
-    {"nodes", offsetof(struct bm_rule, nodes)},   {"ranks", offsetof(struct bm_rule, ranks)},
-    {"levels", offsetof(struct bm_rule, levels)}, {"crowded", offsetof(struct bm_rule, crowded)},
-    {"bytes", offsetof(struct bm_rule, bytes)},
+    {"nodes", offsetof(struct bm_rule, nodes), false},
+    {"ranks", offsetof(struct bm_rule, ranks), false},
+    {"levels", offsetof(struct bm_rule, levels), false},
+    {"crowded", offsetof(struct bm_rule, crowded), true},
+    {"bytes", offsetof(struct bm_rule, bytes), false},
 };
 #define CONDITIONS (sizeof conditions / sizeof *conditions)
 
-static bool is_yes_or_no(const struct condition *condition)
+static struct bm_range *range_of(const struct bm_rule *rule, const struct condition *condition)
 {
-    return condition->offset == offsetof(struct bm_rule, crowded);
+    return (struct bm_range *) ((const char *) rule + condition->offset);
 }
 
 /* ---- Words. A take_ function that matches moves *text past the match and any blanks. ---- */
@@ -56,11 +59,14 @@ static bool take_word(const char **text, const char *word)
     return strcspn(*text, BLANKS "=-,") == length && take_prefix(text, word);
 }
 
-static bool take_unit(const char **text, char letter)
+/* Take a unit of size. Returns the power of two for which it stands, or -1 if there is none. */
+static int take_unit(const char **text)
 {
-    return take_word(text, (char[]){letter, '\0'}) ||
-           take_word(text, (char[]){letter, 'B', '\0'}) ||
-           take_word(text, (char[]){letter, 'i', 'B', '\0'});
+    static const char *const units[] = {"B", "K", "KB", "KiB", "M", "MB", "MiB", "G", "GB", "GiB"};
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (take_word(text, units[i]))
+            return 10 * (int) ((i + 2) / 3);
+    return -1;
 }
 
 bool bm_rules_number(const char **text, uint64_t *number)
@@ -71,12 +77,8 @@ bool bm_rules_number(const char **text, uint64_t *number)
     errno = 0;
     uint64_t value = strtoull(*text, &end, 10);
     const char *rest = end + strspn(end, BLANKS);
-    int shift = take_unit(&rest, 'K')   ? 10
-                : take_unit(&rest, 'M') ? 20
-                : take_unit(&rest, 'G') ? 30
-                                        : 0;
-    bool has_unit = shift || take_word(&rest, "B");
-    if (errno || value > UINT64_MAX >> shift || (!has_unit && !strchr(BLANKS "-", *end)))
+    int unit = take_unit(&rest), shift = unit < 0 ? 0 : unit;
+    if (errno || value > UINT64_MAX >> shift || (unit < 0 && !strchr(BLANKS "-", *end)))
         return false;
     *number = value << shift;
     *text = rest;
@@ -103,6 +105,13 @@ static bool take_yes_or_no(const char **text, struct bm_range *range)
 
 /* ---- Lines ---- */
 
+/* Add name to a list for an error message, which has room for size bytes. */
+static void append_name(char *list, size_t size, const char *separator, const char *name)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, size - used, "%s%s", used ? separator : "", name);
+}
+
 bindmap_status_t bm_rules_collective(const char **text, enum bm_collective *collective)
 {
     const char *start = *text;
@@ -112,12 +121,7 @@ bindmap_status_t bm_rules_collective(const char **text, enum bm_collective *coll
         const char *name = bm_collective_name(*collective);
         if (take_word(text, name))
             return BINDMAP_OK;
-        size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s%s",
-                 *collective + 1 == BM_COLLECTIVES ? " or "
-                 : used                            ? ", "
-                                                   : "",
-                 name);
+        append_name(names, sizeof names, *collective + 1 < BM_COLLECTIVES ? ", " : " or ", name);
     }
     return bm_fail(BINDMAP_ERR_INPUT, "'%.*s' is not a collective; use %s", WORD(start), names);
 }
@@ -132,8 +136,7 @@ static bindmap_status_t take_algorithm(const char **text, struct bm_rule *rule)
         const char *name = bm_algorithm_name(rule->algorithm);
         if (take_word(text, name))
             return BINDMAP_OK;
-        size_t used = strlen(choices);
-        snprintf(choices + used, sizeof choices - used, "%s%s", used ? ", " : "", name);
+        append_name(choices, sizeof choices, ", ", name);
     }
     return bm_fail(BINDMAP_ERR_INPUT, "%s needs one of its algorithms (%s), not '%.*s'",
                    bm_collective_name(rule->collective), choices, WORD(*text));
@@ -155,11 +158,11 @@ static bindmap_status_t take_condition(const char **text, struct bm_rule *rule, 
     seen[i] = true;
 
     const char *value = *text;
-    struct bm_range *range = (struct bm_range *) ((char *) rule + condition->offset);
-    if (is_yes_or_no(condition) ? take_yes_or_no(text, range) : take_range(text, range))
+    struct bm_range *range = range_of(rule, condition);
+    if (condition->is_yes_or_no ? take_yes_or_no(text, range) : take_range(text, range))
         return BINDMAP_OK;
     return bm_fail(BINDMAP_ERR_INPUT, "%s: '%.*s' is not %s", condition->name, WORD(value),
-                   is_yes_or_no(condition) ? "yes or no"
+                   condition->is_yes_or_no ? "yes or no"
                                            : "a number or a rising range, like 8, 2-64K or 1M-");
 }
 
@@ -167,12 +170,9 @@ static bindmap_status_t parse_rule(const char *text, int line, struct bm_rules *
 {
     if (rules->count == BM_MAX_RULES)
         return bm_fail(BINDMAP_ERR_INPUT, "a file holds at most %d rules", BM_MAX_RULES);
-    struct bm_rule rule = {.bytes = BM_RANGE_ANY,
-                           .nodes = BM_RANGE_ANY,
-                           .ranks = BM_RANGE_ANY,
-                           .levels = BM_RANGE_ANY,
-                           .crowded = BM_RANGE_ANY,
-                           .line = line};
+    struct bm_rule rule = {.line = line};
+    for (size_t i = 0; i < CONDITIONS; i++)
+        range_of(&rule, &conditions[i])->high = UINT64_MAX;
     bindmap_status_t status = bm_rules_collective(&text, &rule.collective);
     if (status == BINDMAP_OK)
         status = take_algorithm(&text, &rule);
@@ -244,21 +244,17 @@ bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rule
     return status;
 }
 
-bindmap_status_t bm_rules_load(const char *path, struct bm_rules *rules)
-{
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return bm_fail(BINDMAP_ERR_INPUT, "%s: %s", path, strerror(errno));
-    bindmap_status_t status = bm_rules_read(in, path, rules);
-    fclose(in);
-    return status;
-}
-
 bindmap_status_t bm_rules_load_setting(struct bm_rules *rules)
 {
     const char *path = bm_setting(BM_RULES_VARIABLE);
     *rules = (struct bm_rules){0};
-    bindmap_status_t status = path ? bm_rules_load(path, rules) : BINDMAP_OK;
+    if (!path)
+        return BINDMAP_OK;
+    FILE *in = fopen(path, "re");
+    if (!in)
+        return bm_fail(BINDMAP_ERR_INPUT, BM_RULES_VARIABLE ": %s: %s", path, strerror(errno));
+    bindmap_status_t status = bm_rules_read(in, path, rules);
+    fclose(in);
     return status ? bm_fail(status, BM_RULES_VARIABLE ": %s", bindmap_last_error()) : BINDMAP_OK;
 }
 
@@ -273,12 +269,11 @@ void bm_rules_write_rule(FILE *out, const struct bm_rule *rule)
             bm_algorithm_name(rule->algorithm));
     for (const struct condition *condition = conditions; condition < conditions + CONDITIONS;
          condition++) {
-        struct bm_range range =
-            *(const struct bm_range *) ((const char *) rule + condition->offset);
+        struct bm_range range = *range_of(rule, condition);
         if (range.low == 0 && range.high == UINT64_MAX)
             continue;
         fprintf(out, " %s=", condition->name);
-        if (is_yes_or_no(condition))
+        if (condition->is_yes_or_no)
             fputs(range.low ? "yes" : "no", out);
         else if (range.low == range.high)
             fprintf(out, "%" PRIu64, range.low);

@@ -10,15 +10,12 @@
 #define BM_RULES_FORMAT 1
 #define BM_MAX_RULES_BYTES (1 << 20)
 
-/* Read the rules file at path. The caller frees rules->rule with free(). Fails with
- * BINDMAP_ERR_INPUT and a message that names the file and the bad line. */
-bindmap_status_t bm_rules_load(const char *path, struct bm_rules *rules);
-
-/* As bm_rules_load, for the file that BINDMAP_RULES names. If that is not set, there are no
- * rules. */
+/* Read the rules file that BINDMAP_RULES names. If that is not set, there are no rules. The caller
+ * frees rules->rule with free(). Fails with BINDMAP_ERR_INPUT and a message that names the file and
+ * the bad line. */
 bindmap_status_t bm_rules_load_setting(struct bm_rules *rules);
 
-/* As bm_rules_load, from an open stream. name is the file's name for error messages. */
+/* Read rules in the same way from an open stream. name is the file's name for error messages. */
 bindmap_status_t bm_rules_read(FILE *in, const char *name, struct bm_rules *rules);
 
 /* Write the line that a file starts with, and the line of one rule. */

@@ -6,22 +6,8 @@
 #include "coll/select/tree.h"
 
 #define KIB ((uint64_t) 1 << 10)
+#define MIB (KIB << 10)
 #define MAX UINT64_MAX
-
-/* Ranges are written in parentheses, to pass through a macro. */
-#define ANY (0, MAX)
-#define ONE (1, 1)
-#define MANY (2, MAX)
-#define YES (1, 1)
-#define RANGE(low, high)                                                                           \
-    {                                                                                              \
-        low, high                                                                                  \
-    }
-#define RULE(collective, bytes, nodes, ranks, levels, crowded, algorithm, reason)                  \
-    {                                                                                              \
-        BM_##collective, RANGE bytes, RANGE nodes, RANGE ranks, RANGE levels, RANGE crowded,       \
-            BM_ALGORITHM_##algorithm, 0, reason                                                    \
-    }
 
 /* The reasons for the rules, which `bindmap explain` prints. */
 static const char few[] = "few ranks, close together: one step is fastest";
@@ -33,94 +19,92 @@ static const char direct[] = "every block goes straight to its reader";
 static const char bundled[] = "many ranks: short blocks travel together through the tiers";
 static const char leaves[] = "as in the MPI, a rank waits for none but the root";
 static const char own[] = "every rank reduces its own block";
+static const char steps[] = "many ranks: a logarithmic number of steps";
 static const char doubled[] = "short: the nodes take a logarithmic number of steps";
 static const char binary[] = "a pipeline whose depth is logarithmic in the nodes";
 static const char ring[] = "long, on few nodes: a pipeline that keeps every link busy";
 static const char chain[] = "long enough to fill a pipeline through all nodes";
 static const char shared[] = "short blocks share one message; long ones go straight to their rank";
 
-/* The rules that similar collectives share. The columns are those of built_in below. */
-#define ONE_NODE_BLOCK_RULES(collective)                                                           \
-    RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
-        RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
-        RULE(collective, ANY, ONE, ANY, ANY, ANY, TREE, bundled)
-#define GATHER_SCATTER_RULES(collective)                                                           \
-    ONE_NODE_BLOCK_RULES(collective), RULE(collective, ANY, MANY, ANY, ANY, ANY, BUNDLES, shared)
-#define ALLTOALL_RULES(collective)                                                                 \
-    ONE_NODE_BLOCK_RULES(collective),                                                              \
-        RULE(collective, ANY, (2, 32), (2, 32), ANY, ANY, BUNDLES, shared)
-#define ROOTED_PIPELINE_RULES(collective)                                                          \
-    RULE(collective, (128 * KIB, MAX), (2, 4), ANY, ANY, ANY, RING, chain),                        \
-        RULE(collective, (1024 * KIB, MAX), (2, 16), ANY, ANY, ANY, RING, chain),                  \
-        RULE(collective, (16384 * KIB, MAX), (2, 256), ANY, ANY, ANY, RING, chain),                \
-        RULE(collective, ANY, MANY, ANY, ANY, ANY, BINARY, binary)
-#define ALLGATHER_RULES(collective)                                                                \
-    RULE(collective, ANY, ONE, (2, 16), ANY, ANY, FLAT, direct),                                   \
-        RULE(collective, ANY, ONE, (2, 64), ANY, YES, FLAT, crowded),                              \
-        RULE(collective, (0, 4 * KIB), ONE, ANY, ANY, ANY, TREE, bundled),                         \
-        RULE(collective, ANY, ONE, ANY, ANY, ANY, FLAT, direct),                                   \
-        RULE(collective, (0, 4 * KIB), (2, 4), (2, 16), ANY, ANY, DOUBLING, doubled),              \
-        RULE(collective, (0, 512), (2, 16), ANY, ANY, ANY, DOUBLING, doubled),                     \
-        RULE(collective, (0, 64), (2, 128), ANY, ANY, ANY, DOUBLING, doubled),                     \
-        RULE(collective, ANY, (2, 16), ANY, ANY, ANY, RING, ring),                                 \
-        RULE(collective, (65, MAX), MANY, ANY, ANY, ANY, BINARY, binary)
-#define REDUCE_SCATTER_RULES(collective)                                                           \
-    RULE(collective, ANY, ONE, (2, 64), ANY, YES, SLICES, own),                                    \
-        RULE(collective, (0, 64), ONE, (17, MAX), ANY, ANY, TREE, tiered),                         \
-        RULE(collective, ANY, ONE, ANY, ANY, ANY, SLICES, own),                                    \
-        RULE(collective, (0, KIB), (2, 4), (2, 16), ANY, ANY, DOUBLING, doubled),                  \
-        RULE(collective, (0, 64), (2, 128), ANY, ANY, ANY, DOUBLING, doubled),                     \
-        RULE(collective, ANY, (2, 16), ANY, ANY, ANY, RING, ring),                                 \
-        RULE(collective, (65, MAX), MANY, ANY, ANY, ANY, BINARY, binary)
-#define SCAN_RULES(collective)                                                                     \
-    RULE(collective, ANY, ONE, (2, 8), ANY, ANY, FLAT, few),                                       \
-        RULE(collective, (0, 4 * KIB), ONE, (2, 16), ANY, YES, FLAT, crowded),                     \
-        RULE(collective, ANY, ONE, ANY, ANY, ANY, TREE,                                            \
-             "many ranks: a logarithmic number of steps"),                                         \
-        RULE(collective, ANY, MANY, ANY, ANY, ANY, DOUBLING, doubled)
+/* Sets of collectives, with a bit for each. Similar collectives share their rules. */
+#define OF(collective) (1 << BM_##collective)
+enum {
+    ROOTED_VECTORS = OF(BCAST) | OF(REDUCE),
+    ROOTED_LISTS = OF(GATHERV) | OF(SCATTERV),
+    ROOTED_BLOCKS = OF(GATHER) | OF(SCATTER),
+    ALLTOALLS = OF(ALLTOALL) | OF(ALLTOALLV) | OF(ALLTOALLW),
+    ALLGATHERS = OF(ALLGATHER) | OF(ALLGATHERV),
+    ALL_BLOCKS = ROOTED_BLOCKS | ALLTOALLS | ALLGATHERS,
+    REDUCE_SCATTERS = OF(REDUCE_SCATTER_BLOCK) | OF(REDUCE_SCATTER),
+    SHARED_BLOCKS = ALLGATHERS | REDUCE_SCATTERS, /* each block goes to, or comes from, all */
+    SCANS = OF(SCAN) | OF(EXSCAN)
+};
+
+// clang-format off
+#define ANY {0, MAX}
+#define ONE {1, 1}
+#define MANY {2, MAX}
+#define YES {1, 1}
+#define RULE(set, NAME, reason, ...) {set, {0, __VA_ARGS__, BM_ALGORITHM_##NAME, 0, reason}}
 
 /* The first rule that matches is used. For a call on several nodes, the rules for one node also
  * choose the algorithm of its stage inside each node. For many ranks, the switching sizes are where
  * the counts of bench/counts break even; see docs/performance.md. */
-// clang-format off
-static const struct bm_rule built_in[] = {
-    /*   collective  bytes            nodes ranks    levels crowded */
-    RULE(BARRIER,    ANY,             ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
-    RULE(BARRIER,    ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(BARRIER,    ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
-    RULE(BARRIER,    ANY,             MANY, ANY,     ANY,   ANY, DOUBLING, doubled),
+static const struct {
+    unsigned collectives; /* in place of rule.collective */
+    struct bm_rule rule;
+} built_in[] = {
+    /*   collectives      algorithm reason   bytes               nodes     ranks     levels crowded */
+    RULE(OF(BARRIER),     FLAT,     few,     ANY,                ONE,      {2, 8},    ONE,   ANY),
+    RULE(OF(BARRIER),     FLAT,     crowded, ANY,                ONE,      {2, 64},   ANY,   YES),
+    RULE(OF(BARRIER),     TREE,     tiered,  ANY,                ONE,      ANY,       ANY,   ANY),
+    RULE(OF(BARRIER),     DOUBLING, doubled, ANY,                MANY,     ANY,       ANY,   ANY),
 
-    RULE(BCAST,      ANY,             ONE,  (2, 16), ONE,   ANY, FLAT,   few),
-    RULE(BCAST,      ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(BCAST,      ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
-    ROOTED_PIPELINE_RULES(BCAST),
+    RULE(OF(BCAST),       FLAT,     few,     ANY,                ONE,      {2, 16},   ONE,   ANY),
+    RULE(OF(REDUCE),      FLAT,     pair,    ANY,                ONE,      {2, 2},    ANY,   ANY),
+    RULE(ROOTED_VECTORS,  FLAT,     crowded, ANY,                ONE,      {2, 64},   ANY,   YES),
+    RULE(OF(REDUCE),      SLICES,   large,   {16 * KIB, MAX},    ONE,      {4, MAX},  ANY,   ANY),
+    RULE(OF(REDUCE),      FLAT,     few,     ANY,                ONE,      {2, 8},    ONE,   ANY),
+    RULE(ROOTED_VECTORS,  TREE,     tiered,  ANY,                ONE,      ANY,       ANY,   ANY),
+    RULE(ROOTED_VECTORS,  RING,     chain,   {128 * KIB, MAX},   {2, 4},   ANY,       ANY,   ANY),
+    RULE(ROOTED_VECTORS,  RING,     chain,   {MIB, MAX},         {2, 16},  ANY,       ANY,   ANY),
+    RULE(ROOTED_VECTORS,  RING,     chain,   {16 * MIB, MAX},    {2, 256}, ANY,       ANY,   ANY),
+    RULE(ROOTED_VECTORS,  BINARY,   binary,  ANY,                MANY,     ANY,       ANY,   ANY),
 
-    RULE(REDUCE,     ANY,             ONE,  (2, 2),  ANY,   ANY, FLAT,   pair),
-    RULE(REDUCE,     ANY,             ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(REDUCE,     (16 * KIB, MAX), ONE,  (4, MAX), ANY,  ANY, SLICES, large),
-    RULE(REDUCE,     ANY,             ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
-    RULE(REDUCE,     ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
-    ROOTED_PIPELINE_RULES(REDUCE),
+    RULE(OF(ALLREDUCE),   FLAT,     few,     ANY,                ONE,      {2, 2},    ANY,   ANY),
+    RULE(OF(ALLREDUCE),   FLAT,     crowded, {0, 4 * KIB},       ONE,      {2, 16},   ANY,   YES),
+    RULE(OF(ALLREDUCE),   FLAT,     crowded, {0, 256},           ONE,      {2, 64},   ANY,   YES),
+    RULE(OF(ALLREDUCE),   FLAT,     few,     {0, KIB},           ONE,      {2, 8},    ONE,   ANY),
+    RULE(OF(ALLREDUCE),   SLICES,   large,   {KIB + 1, MAX},     ONE,      {2, 16},   ONE,   ANY),
+    RULE(OF(ALLREDUCE),   SLICES,   large,   {8 * KIB, MAX},     ONE,      ANY,       ANY,   ANY),
+    RULE(OF(ALLREDUCE),   TREE,     tiered,  ANY,                ONE,      ANY,       ANY,   ANY),
+    RULE(OF(ALLREDUCE),   DOUBLING, doubled, {0, 16 * KIB},      MANY,     ANY,       ANY,   ANY),
+    RULE(OF(ALLREDUCE),   RING,     ring,    ANY,                {2, 4},   ANY,       ANY,   ANY),
+    RULE(OF(ALLREDUCE),   RING,     ring,    {512 * KIB, MAX},   {2, 16},  ANY,       ANY,   ANY),
+    RULE(OF(ALLREDUCE),   BINARY,   binary,  ANY,                MANY,     ANY,       ANY,   ANY),
 
-    RULE(ALLREDUCE,  ANY,             ONE,  (2, 2),  ANY,   ANY, FLAT,   few),
-    RULE(ALLREDUCE,  (0, 4 * KIB),    ONE,  (2, 16), ANY,   YES, FLAT,   crowded),
-    RULE(ALLREDUCE,  (0, 256),        ONE,  (2, 64), ANY,   YES, FLAT,   crowded),
-    RULE(ALLREDUCE,  (0, KIB),        ONE,  (2, 8),  ONE,   ANY, FLAT,   few),
-    RULE(ALLREDUCE,  (KIB + 1, MAX),  ONE,  (2, 16), ONE,   ANY, SLICES, large),
-    RULE(ALLREDUCE,  (8 * KIB, MAX),  ONE,  ANY,     ANY,   ANY, SLICES, large),
-    RULE(ALLREDUCE,  ANY,             ONE,  ANY,     ANY,   ANY, TREE,   tiered),
-    RULE(ALLREDUCE,  (0, 16 * KIB),   MANY, ANY,     ANY,   ANY, DOUBLING, doubled),
-    RULE(ALLREDUCE,  ANY,             (2, 4), ANY,   ANY,   ANY, RING,   ring),
-    RULE(ALLREDUCE,  (512 * KIB, MAX), (2, 16), ANY, ANY,   ANY, RING,   ring),
-    RULE(ALLREDUCE,  ANY,             MANY, ANY,     ANY,   ANY, BINARY, binary),
+    RULE(ROOTED_LISTS,    FLAT,     leaves,  ANY,                ANY,      ANY,       ANY,   ANY),
+    RULE(ALL_BLOCKS,      FLAT,     direct,  ANY,                ONE,      {2, 16},   ANY,   ANY),
+    RULE(ALL_BLOCKS,      FLAT,     crowded, ANY,                ONE,      {2, 64},   ANY,   YES),
+    RULE(ALLGATHERS,      FLAT,     direct,  {4 * KIB + 1, MAX}, ONE,      ANY,       ANY,   ANY),
+    RULE(ALL_BLOCKS,      TREE,     bundled, ANY,                ONE,      ANY,       ANY,   ANY),
+    RULE(ROOTED_BLOCKS,   BUNDLES,  shared,  ANY,                MANY,     ANY,       ANY,   ANY),
+    RULE(ALLTOALLS,       BUNDLES,  shared,  ANY,                {2, 32},  {2, 32},   ANY,   ANY),
+    RULE(ALLGATHERS,      DOUBLING, doubled, {0, 4 * KIB},       {2, 4},   {2, 16},   ANY,   ANY),
+    RULE(ALLGATHERS,      DOUBLING, doubled, {0, 512},           {2, 16},  ANY,       ANY,   ANY),
 
-    RULE(GATHERV,    ANY,             ANY,  ANY,     ANY,   ANY, FLAT,   leaves),
-    RULE(SCATTERV,   ANY,             ANY,  ANY,     ANY,   ANY, FLAT,   leaves),
-    GATHER_SCATTER_RULES(GATHER), GATHER_SCATTER_RULES(SCATTER),
-    ALLTOALL_RULES(ALLTOALL), ALLTOALL_RULES(ALLTOALLV), ALLTOALL_RULES(ALLTOALLW),
-    ALLGATHER_RULES(ALLGATHER), ALLGATHER_RULES(ALLGATHERV),
-    REDUCE_SCATTER_RULES(REDUCE_SCATTER_BLOCK), REDUCE_SCATTER_RULES(REDUCE_SCATTER),
-    SCAN_RULES(SCAN), SCAN_RULES(EXSCAN),
+    RULE(REDUCE_SCATTERS, SLICES,   own,     ANY,                ONE,      {2, 64},   ANY,   YES),
+    RULE(REDUCE_SCATTERS, TREE,     tiered,  {0, 64},            ONE,      {17, MAX}, ANY,   ANY),
+    RULE(REDUCE_SCATTERS, SLICES,   own,     ANY,                ONE,      ANY,       ANY,   ANY),
+    RULE(REDUCE_SCATTERS, DOUBLING, doubled, {0, KIB},           {2, 4},   {2, 16},   ANY,   ANY),
+    RULE(SHARED_BLOCKS,   DOUBLING, doubled, {0, 64},            {2, 128}, ANY,       ANY,   ANY),
+    RULE(SHARED_BLOCKS,   RING,     ring,    ANY,                {2, 16},  ANY,       ANY,   ANY),
+    RULE(SHARED_BLOCKS,   BINARY,   binary,  {65, MAX},          MANY,     ANY,       ANY,   ANY),
+
+    RULE(SCANS,           FLAT,     few,     ANY,                ONE,      {2, 8},    ANY,   ANY),
+    RULE(SCANS,           FLAT,     crowded, {0, 4 * KIB},       ONE,      {2, 16},   ANY,   YES),
+    RULE(SCANS,           TREE,     steps,   ANY,                ONE,      ANY,       ANY,   ANY),
+    RULE(SCANS,           DOUBLING, doubled, ANY,                MANY,     ANY,       ANY,   ANY),
 };
 // clang-format on
 
@@ -147,7 +131,7 @@ bindmap_status_t bm_comm_traits_of(const bindmap_t *map, struct bm_comm_traits *
     bindmap_status_t status = bm_tree_build(map, fullest, &tree);
     if (status)
         return status;
-    *traits = (struct bm_comm_traits){nodes, tree->size, tree->tier_count,
+    *traits = (struct bm_comm_traits){nodes, tree->size, __builtin_popcount(tree->tiers),
                                       (bm_map_flags(map) & BM_BIND_MAP_CROWDED) != 0,
                                       (bm_map_flags(map) & BM_BIND_MAP_FABRIC) != 0};
     free(tree);
@@ -189,44 +173,47 @@ static bool in_range(struct bm_range range, int value)
     return range.low <= (uint64_t) value && (uint64_t) value <= range.high;
 }
 
-/* Returns the first of the rules that matches, or NULL. It lowers *last to the largest size up to
+/* Whether a rule for the collective matches a call. This lowers *last to the largest size up to
  * which the answer is sure to stay the same. */
-static const struct bm_rule *first_match(const struct bm_rule *rules, size_t count,
-                                         enum bm_collective collective, uint64_t bytes,
-                                         const struct bm_comm_traits *traits, uint64_t *last)
+static bool matches(const struct bm_rule *rule, uint64_t bytes, const struct bm_comm_traits *traits,
+                    uint64_t *last)
 {
-    for (size_t i = 0; i < count; i++) {
-        const struct bm_rule *rule = &rules[i];
-        if (rule->collective != collective || !in_range(rule->nodes, traits->nodes) ||
-            !in_range(rule->ranks, traits->ranks) || !in_range(rule->levels, traits->levels) ||
-            !in_range(rule->crowded, traits->crowded) || bytes > rule->bytes.high ||
-            !bm_algorithm_fits(collective, rule->algorithm, traits->nodes))
-            continue;
-        bool matches = bytes >= rule->bytes.low;
-        uint64_t end = matches ? rule->bytes.high : rule->bytes.low - 1;
-        if (end < *last)
-            *last = end;
-        if (matches)
-            return rule;
-    }
-    return NULL;
+    if (!in_range(rule->nodes, traits->nodes) || !in_range(rule->ranks, traits->ranks) ||
+        !in_range(rule->levels, traits->levels) || !in_range(rule->crowded, traits->crowded) ||
+        bytes > rule->bytes.high)
+        return false;
+    uint64_t end = bytes >= rule->bytes.low ? rule->bytes.high : rule->bytes.low - 1;
+    *last = end < *last ? end : *last;
+    return bytes >= rule->bytes.low;
+}
+
+static const struct bm_rule *built_in_rule(enum bm_collective collective, uint64_t bytes,
+                                           const struct bm_comm_traits *traits, uint64_t *last)
+{
+    for (size_t i = 0; i < sizeof built_in / sizeof *built_in; i++)
+        if (built_in[i].collectives >> collective & 1 &&
+            matches(&built_in[i].rule, bytes, traits, last))
+            return &built_in[i].rule;
+    return &remote;
 }
 
 const struct bm_rule *bm_select(const struct bm_rules *rules, enum bm_collective collective,
                                 uint64_t bytes, const struct bm_comm_traits *traits, uint64_t *last)
 {
-    uint64_t end = UINT64_MAX;
-    const struct bm_rule *rule = traits->ranks == 1 ? &alone : NULL;
-    if (!rule && rules)
-        rule = first_match(rules->rule, (size_t) rules->count, collective, bytes, traits, &end);
-    if (!rule && traits->nodes > 1 && traits->has_fabric)
-        rule = &fabric;
-    if (!rule)
-        rule = first_match(built_in, sizeof built_in / sizeof *built_in, collective, bytes, traits,
-                           &end);
-    if (last)
-        *last = end;
-    return rule ? rule : &remote;
+    uint64_t unused;
+    last = last ? last : &unused;
+    *last = UINT64_MAX;
+    if (traits->ranks == 1)
+        return &alone;
+    for (int i = 0; rules && i < rules->count; i++) {
+        const struct bm_rule *rule = &rules->rule[i];
+        if (rule->collective == collective &&
+            bm_algorithm_fits(collective, rule->algorithm, traits->nodes) &&
+            matches(rule, bytes, traits, last))
+            return rule;
+    }
+    return traits->nodes > 1 && traits->has_fabric ? &fabric
+                                                   : built_in_rule(collective, bytes, traits, last);
 }
 
 enum bm_outcome bm_rule_outcome(const struct bm_rule *rule)
@@ -237,7 +224,5 @@ enum bm_outcome bm_rule_outcome(const struct bm_rule *rule)
 enum bm_algorithm bm_select_built_in(enum bm_collective collective, uint64_t bytes,
                                      const struct bm_comm_traits *traits)
 {
-    const struct bm_rule *rule = first_match(built_in, sizeof built_in / sizeof *built_in,
-                                             collective, bytes, traits, &(uint64_t){0});
-    return rule ? rule->algorithm : BM_ALGORITHM_MPI;
+    return built_in_rule(collective, bytes, traits, &(uint64_t){0})->algorithm;
 }

@@ -29,15 +29,9 @@ struct bm_range {
     uint64_t low, high;
 };
 
-/* An initialiser for the range that contains every value. */
-#define BM_RANGE_ANY                                                                               \
-    {                                                                                              \
-        0, UINT64_MAX                                                                              \
-    }
-
 /* A rule selects its algorithm for a call whose size and communicator lie in all of its ranges. */
 struct bm_rule {
-    enum bm_collective collective;
+    enum bm_collective collective; /* not set in a built-in rule, which can serve several */
     /* The size of one rank's block: the call's count times the size of its type. */
     struct bm_range bytes;
     struct bm_range nodes, ranks, levels;

@@ -29,6 +29,7 @@ static void connect_members(struct bm_tree *tree, struct member *members, int co
         struct bm_tree_edge *edge = &tree->edge[members[i].local];
         edge->parent = members[(i - 1) / BM_TREE_RADIX].local;
         edge->level = level;
+        tree->tiers |= 1U << level;
     }
 }
 
@@ -59,17 +60,6 @@ static void build(struct bm_tree *tree, const bindmap_machine_t *machine, int de
     connect_members(tree, members, subtree_count, level);
 }
 
-/* Add level to the tree's tiers if any edge belongs to it. */
-static void add_tier(struct bm_tree *tree, bindmap_level_t level)
-{
-    for (int i = 1; i < tree->size; i++) {
-        if (tree->edge[i].level == level) {
-            tree->tier[tree->tier_count++] = level;
-            return;
-        }
-    }
-}
-
 /* Returns the number of ranks in the first rank's L3, if that is within a factor of two of the
  * square root of size, and otherwise that square root, rounded up. */
 static int choose_width(const struct member *members, int size)
@@ -97,13 +87,8 @@ bindmap_status_t bm_tree_build(const bindmap_t *map, int node, struct bm_tree **
             (struct member){0, local, bm_map_row(map, bm_map_node_rank(map, node, local))};
     tree->width = choose_width(members, size);
     tree->edge[0] = (struct bm_tree_edge){-1, BINDMAP_NODE, 0};
-    const bindmap_machine_t *machine = bindmap_machine(map, node);
-    build(tree, machine, 0, members, size);
+    build(tree, bindmap_machine(map, node), 0, members, size);
     free(members);
-
-    for (int depth = 0; depth < machine->level_count; depth++)
-        add_tier(tree, machine->order[depth]);
-    add_tier(tree, BINDMAP_NODE);
     *result = tree;
     return BINDMAP_OK;
 }

@@ -21,9 +21,8 @@ struct bm_tree {
     /* The width of a nearly square grid of the ranks, along which an all-to-all moves its blocks.
      * It is the number of ranks in an L3, if that is close to square. */
     int width;
-    int tier_count;
-    bindmap_level_t tier[BM_LEVELS]; /* the levels that edges have, outermost first */
-    struct bm_tree_edge edge[];      /* by local rank */
+    unsigned tiers;             /* a bit for each level that some edge has */
+    struct bm_tree_edge edge[]; /* by local rank */
 };
 
 /* The caller frees *tree with free(). Fails with BINDMAP_ERR_MEMORY. */
