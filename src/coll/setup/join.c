@@ -39,11 +39,10 @@ static void record_status(struct joining *joining, bindmap_status_t status)
  * on. */
 static void claim_queue(struct joining *joining, int first)
 {
-    struct bm_queue_pool *pool = &joining->hints.scope->pool;
     if (joining->state)
-        bm_pool_release(pool, joining->state);
+        joining->state->is_claimed = false;
     joining->state = NULL;
-    record_status(joining, bm_pool_claim(pool, first, &joining->state));
+    record_status(joining, bm_pool_claim(&joining->hints.scope->pool, first, &joining->state));
     if (joining->state && joining->state->queue >= joining->hints.scope->tag_sets)
         record_status(joining, bm_fail(BINDMAP_ERR_NO_FIT,
                                        "the MPI has too few tags for so many communicators"));
@@ -63,11 +62,6 @@ static int64_t members_id(const struct bm_members *members)
                : 1;
 }
 
-static bool lacks_members(const struct agreement *agreement)
-{
-    return agreement->members == 0 || agreement->members != -agreement->negated_members;
-}
-
 /* Run the allreduce in the parent communicator's queues, which is far quicker than the MPI's. If
  * those queues have failed, this returns false on all ranks. */
 static bool allreduce_in_queues(struct bm_coll_state *parent_state, struct agreement *agreement)
@@ -82,8 +76,9 @@ static bool allreduce_in_queues(struct bm_coll_state *parent_state, struct agree
     return true;
 }
 
-/* Propose this rank's values, and leave the result of the allreduce in joining->agreement. Returns
- * false if any rank has failed, or if the ranks are not all in one scope. */
+/* Propose this rank's values, and leave the result of the allreduce in joining->agreement. Members
+ * on which the ranks do not agree are dropped. Returns false if any rank has failed, or if the
+ * ranks are not all in one scope. */
 static bool allreduce_round(struct joining *joining)
 {
     const struct bm_scope *scope = joining->hints.scope;
@@ -111,6 +106,10 @@ static bool allreduce_round(struct joining *joining)
         !allreduce_in_queues(joining->hints.parent_state, agreement))
         bm_mpi_allreduce_max(joining->record->comm, &agreement->scope,
                              sizeof *agreement / sizeof agreement->scope);
+    if (agreement->members != -agreement->negated_members) {
+        bm_members_release(joining->members);
+        joining->members = NULL;
+    }
     if (!scope || agreement->scope != -agreement->negated_scope)
         agreement->outcome = BM_PASSED_FOREIGN;
     return agreement->outcome == BM_SERVED;
@@ -123,12 +122,6 @@ static void find_members(struct joining *joining, bindmap_status_t status, struc
                                   : bm_scope_members(joining->hints.scope, ranks,
                                                      joining->record->rank, &joining->members));
     bm_rankmap_free(ranks);
-}
-
-static void drop_members(struct joining *joining)
-{
-    bm_members_release(joining->members);
-    joining->members = NULL;
 }
 
 static int64_t evenly_spaced(const void *context, int rank)
@@ -145,7 +138,6 @@ static void guess_members(struct joining *joining)
     int size = joining->record->size;
     int64_t last = evenly_spaced(&joining->agreement, size - 1);
     struct bm_rankmap ranks = {0};
-    drop_members(joining);
     if (evenly_spaced(&joining->agreement, joining->record->rank) == map->rank && last >= 0 &&
         last < bm_map_size(map))
         find_members(joining, bm_rankmap_build(size, evenly_spaced, &joining->agreement, &ranks),
@@ -158,7 +150,6 @@ static bool allgather_members(struct joining *joining)
 {
     int size = joining->record->size, *list = malloc((size_t) size * sizeof *list);
     struct bm_rankmap ranks = {0};
-    drop_members(joining);
     record_status(joining, list ? BINDMAP_OK : bm_fail_memory());
     bool can_continue = allreduce_round(joining);
     if (can_continue) {
@@ -179,9 +170,9 @@ static bool agree(struct joining *joining)
     const struct agreement *agreement = &joining->agreement;
     if (!allreduce_round(joining))
         return false;
-    if (lacks_members(agreement)) {
+    if (!joining->members) {
         guess_members(joining);
-        if (!allreduce_round(joining) || (lacks_members(agreement) && !allgather_members(joining)))
+        if (!allreduce_round(joining) || (!joining->members && !allgather_members(joining)))
             return false;
     }
     if (joining->members && joining->members->traits.ranks == 1 &&
@@ -249,15 +240,13 @@ enum bm_outcome bm_join_scope(struct bm_comm_record *record, struct bm_join_hint
         return outcome;
     }
     if (joining.state)
-        bm_pool_release(&hints.scope->pool, joining.state);
+        joining.state->is_claimed = false;
     bm_members_release(joining.members);
     return outcome;
 }
 
 void bm_leave_scope(struct bm_coll_state *state)
 {
-    if (!state)
-        return;
     struct bm_scope *scope = state->scope;
     bm_queues_close(&state->node.queues);
     if (!bm_queues_have_failed(&state->node.queues)) {
@@ -266,6 +255,6 @@ void bm_leave_scope(struct bm_coll_state *state)
         state->transport.chunks = NULL;
     }
     bm_members_release(state->transport.members);
-    bm_pool_release(&scope->pool, state);
+    state->is_claimed = false;
     bm_scope_release(scope);
 }

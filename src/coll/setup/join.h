@@ -23,7 +23,7 @@ struct bm_join_hints {
  * outcome is the state's lacks_queues. */
 enum bm_outcome bm_join_scope(struct bm_comm_record *record, struct bm_join_hints hints);
 
-/* Close the state's queues and return it to its pool. Does not communicate. state can be NULL. */
+/* Close the state's queues and return it to its pool. Does not communicate. */
 void bm_leave_scope(struct bm_coll_state *state);
 
 #endif

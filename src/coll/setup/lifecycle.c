@@ -15,11 +15,11 @@
  * the communicator, such as one from before a refresh and one from after it. */
 #define MAX_STATES 4
 
-/* The lock guards start_count, first_error and session_scopes. No MPI function is called under
- * it. */
+/* The lock guards start_count and session_scopes. No MPI function is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int start_count; /* MPI_Init and open sessions; also read without the lock */
-static char first_error[BM_ERROR_SIZE];
+
+static const char *_Atomic first_error; /* NULL until a set-up has failed */
 
 static pthread_once_t types_once = PTHREAD_ONCE_INIT;
 static bm_runs_bindmap_fn *runs_bindmap_hook;
@@ -66,20 +66,23 @@ static void leave_all(struct bm_coll_state *states)
     }
 }
 
-static void close_record(struct bm_comm_record *record)
+/* Move the record's states to the list at context, and close the record. */
+static void collect_states(struct bm_comm_record *record, void *context)
 {
-    struct bm_coll_state *states = record->state;
-    record->closed = BM_PASSED_OFF;
+    struct bm_coll_state **all = context, **end = &record->state;
+    while (*end)
+        end = &(*end)->next;
+    *end = *all;
+    *all = record->state;
     record->state = NULL;
-    leave_all(states);
+    record->closed = BM_PASSED_OFF;
 }
 
-static bool is_being_freed(MPI_Comm comm)
+static void close_record(struct bm_comm_record *record)
 {
-    const struct being_freed *entry = being_freed;
-    while (entry && entry->comm != comm)
-        entry = entry->outer;
-    return entry != NULL;
+    struct bm_coll_state *states = NULL;
+    collect_states(record, &states);
+    leave_all(states);
 }
 
 /* Returns the record of comm. On first use, this creates it and decides whether comm can be served
@@ -90,10 +93,13 @@ static struct bm_comm_record *attach_record(MPI_Comm comm, bm_runs_bindmap_fn *r
     struct bm_comm_record *record = bm_record_find(comm);
     if (record && record->on_free)
         return record;
+    for (const struct being_freed *entry = being_freed; entry; entry = entry->outer)
+        if (entry->comm == comm)
+            return NULL;
     int is_inter;
     /* MPI_Comm_test_inter fails only for an invalid handle, for which the program's own call will
      * fail too. */
-    if (is_being_freed(comm) || PMPI_Comm_test_inter(comm, &is_inter))
+    if (PMPI_Comm_test_inter(comm, &is_inter))
         return NULL;
     pthread_once(&types_once, bm_types_init);
     /* Without a record, this rank could not remember what it has agreed with the others. */
@@ -139,10 +145,10 @@ static void record_outcome(struct bm_comm_record *record, enum bm_outcome outcom
         return;
     if (record->closed)
         bm_coll_warn_not_reproducible(record, outcome);
-    pthread_mutex_lock(&lock);
-    if (!first_error[0])
-        strncpy(first_error, bindmap_last_error(), sizeof first_error - 1);
-    pthread_mutex_unlock(&lock);
+    static char message[BM_ERROR_SIZE];
+    static atomic_flag is_taken = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_taken))
+        first_error = strncpy(message, bindmap_last_error(), sizeof message - 1);
 }
 
 /* Put scope, which can be NULL, first in session_scopes, and drop the oldest entry. */
@@ -342,18 +348,6 @@ void bm_coll_start_session(bm_runs_bindmap_fn *runs_bindmap)
     pthread_mutex_unlock(&lock);
 }
 
-/* Move the record's states to the list at context, and close the record. */
-static void collect_states(struct bm_comm_record *record, void *context)
-{
-    struct bm_coll_state **all = context, **end = &record->state;
-    while (*end)
-        end = &(*end)->next;
-    *end = *all;
-    *all = record->state;
-    record->state = NULL;
-    record->closed = BM_PASSED_OFF;
-}
-
 /* Another thread can be starting a session. So the last session takes the states from all records
  * before it releases the lock, and only frees them afterwards. */
 void bm_coll_stop_session(void)
@@ -414,8 +408,5 @@ const bindmap_t *bm_coll_world_map(void)
 
 const char *bm_coll_setup_error(void)
 {
-    pthread_mutex_lock(&lock);
-    bool has_failed = first_error[0] != '\0';
-    pthread_mutex_unlock(&lock);
-    return has_failed ? first_error : NULL;
+    return first_error;
 }

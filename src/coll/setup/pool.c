@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 #include "util/error.h"
@@ -78,18 +77,6 @@ static bindmap_status_t fail_for_space(size_t bytes)
                    bytes);
 }
 
-/* Remember the file's device and inode for owns_descriptor, if status is success. Returns
- * status. */
-static bindmap_status_t record_file_identity(struct bm_queue_pool *pool, bindmap_status_t status)
-{
-    struct stat file;
-    if (!status && fstat(pool->segment.fd, &file) == 0) {
-        pool->device = file.st_dev;
-        pool->inode = file.st_ino;
-    }
-    return status;
-}
-
 bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left budget_left,
                                 int max_queues)
 {
@@ -109,12 +96,17 @@ bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_lef
     layout.name = pool->segment.name;
     if (!status)
         pool->layout = layout;
-    return record_file_identity(pool, status);
+    return status;
 }
 
 bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool)
 {
-    return record_file_identity(pool, bm_segment_open(pool->layout.name, &pool->segment));
+    bindmap_status_t status =
+        pool->rank == 0 ? BINDMAP_OK : bm_segment_open(pool->layout.name, &pool->segment);
+    /* If this fails, owns_descriptor will not recognise the file, and it is never used. */
+    if (!status)
+        fstat(pool->segment.fd, &pool->file);
+    return status;
 }
 
 /* Whether the pool's descriptor still refers to its file. A program can close descriptors that are
@@ -122,8 +114,8 @@ bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool)
 static bool owns_descriptor(const struct bm_queue_pool *pool)
 {
     struct stat file;
-    return fstat(pool->segment.fd, &file) == 0 && file.st_dev == pool->device &&
-           file.st_ino == pool->inode;
+    return fstat(pool->segment.fd, &file) == 0 && file.st_dev == pool->file.st_dev &&
+           file.st_ino == pool->file.st_ino;
 }
 
 static void free_state(struct bm_coll_state *state)
@@ -180,7 +172,9 @@ static bindmap_status_t reserve_queue(struct bm_coll_state *state)
     return status;
 }
 
-static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue)
+/* Make the state of a queue number, and insert it at link in the pool's list. */
+static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue,
+                                   struct bm_coll_state **link)
 {
     struct bm_coll_state *state = calloc(1, sizeof *state);
     if (!state)
@@ -190,6 +184,7 @@ static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue)
     bm_transport_init(&state->transport, &state->node);
     state->pool = pool;
     state->queue = queue;
+    state->next_in_pool = *link;
     state->node.queues.is_by_messages = queue >= pool->layout.count;
     if (!status && queue < pool->layout.count)
         status = reserve_queue(state);
@@ -198,22 +193,8 @@ static bindmap_status_t make_state(struct bm_queue_pool *pool, int queue)
     if (status)
         free_state(state);
     else
-        pool->states[queue] = state;
+        *link = state;
     return status;
-}
-
-/* Grow pool->states until it has an entry for that queue number. */
-static bindmap_status_t make_room(struct bm_queue_pool *pool, int queue)
-{
-    if (queue < pool->state_count)
-        return BINDMAP_OK;
-    struct bm_coll_state **states =
-        reallocarray(pool->states, 2 * (size_t) queue + 1, sizeof(void *));
-    if (!states)
-        return bm_fail_memory();
-    for (pool->states = states; pool->state_count <= 2 * queue;)
-        states[pool->state_count++] = NULL;
-    return BINDMAP_OK;
 }
 
 bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_coll_state **result)
@@ -221,9 +202,12 @@ bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_
     enum bm_outcome shortage = pool->shortage;
     bindmap_status_t status;
     pthread_mutex_lock(&pool->lock);
-    for (int queue = first; !(status = make_room(pool, queue)); queue++) {
-        status = pool->states[queue] ? BINDMAP_OK : make_state(pool, queue);
-        struct bm_coll_state *state = pool->states[queue];
+    struct bm_coll_state **link = &pool->states;
+    for (int queue = first;; queue++) {
+        while (*link && (*link)->queue < queue)
+            link = &(*link)->next_in_pool;
+        status = *link && (*link)->queue == queue ? BINDMAP_OK : make_state(pool, queue, link);
+        struct bm_coll_state *state = *link;
         if (status && queue >= pool->layout.count)
             break;
         if (status) {
@@ -241,28 +225,20 @@ bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_
     return status;
 }
 
-void bm_pool_release(struct bm_queue_pool *pool, struct bm_coll_state *state)
-{
-    pthread_mutex_lock(&pool->lock);
-    state->is_claimed = false;
-    pthread_mutex_unlock(&pool->lock);
-}
-
 void bm_pool_free(struct bm_queue_pool *pool)
 {
     /* After a fault, the MPI may still be reading the buffers of sends that were abandoned, so such
      * a state is never freed. This list keeps it reachable. */
     static struct bm_coll_state *_Atomic leaked;
-    for (int queue = 0; queue < pool->state_count; queue++) {
-        struct bm_coll_state *state = pool->states[queue];
-        if (state && queue < pool->layout.count)
-            bytes_taken -= (int64_t) full_size(pool, queue);
-        if (state && bm_queues_have_failed(&state->node.queues))
+    for (struct bm_coll_state *state; (state = pool->states);) {
+        pool->states = state->next_in_pool;
+        if (state->queue < pool->layout.count)
+            bytes_taken -= (int64_t) full_size(pool, state->queue);
+        if (bm_queues_have_failed(&state->node.queues))
             state->next = atomic_exchange(&leaked, state);
-        else if (state)
+        else
             free_state(state);
     }
-    free(pool->states);
     if (!owns_descriptor(pool))
         pool->segment.fd = -1;
     bm_segment_free(&pool->segment);

@@ -10,7 +10,7 @@
 #define BM_COLL_SETUP_POOL_H
 
 #include <pthread.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "coll/setup/state.h"
 #include "shm/segment.h"
@@ -35,11 +35,9 @@ struct bm_queue_pool {
     struct bm_pool_layout layout;
     enum bm_outcome shortage; /* the outcome for a number past the last queue */
     int rank, size;           /* this process's local rank, and the ranks on the node */
-    dev_t device;             /* of the segment's file */
-    ino_t inode;
+    struct stat file;         /* the segment's file as it was at first */
     pthread_mutex_t lock;
-    struct bm_coll_state **states; /* by number; NULL until the number has been used */
-    int state_count;
+    struct bm_coll_state *states; /* a list of those whose numbers have been used, ascending */
 };
 
 struct bm_budget_left bm_pool_budget_left(void);
@@ -51,17 +49,16 @@ void bm_pool_init(struct bm_queue_pool *pool, int rank, int size);
 bindmap_status_t bm_pool_create(struct bm_queue_pool *pool, struct bm_budget_left budget_left,
                                 int max_queues);
 
-/* On the other ranks: open the segment, once pool->layout has been set to the leader's. */
+/* On every rank, once pool->layout has been set to the leader's: start to use the segment. */
 bindmap_status_t bm_pool_attach(struct bm_queue_pool *pool);
 
 /* Claim the lowest free number from first on, and set *state to its state, which the caller must
  * set up. Its lacks_queues is set; if that is BM_PASSED_SETUP, bindmap_last_error() says why.
- * Thread-safe. */
+ * Thread-safe.
+ *
+ * The caller gives the number up by clearing is_claimed, as its last access to the state. The
+ * number can be claimed again once all ranks that opened its queues have closed them. */
 bindmap_status_t bm_pool_claim(struct bm_queue_pool *pool, int first, struct bm_coll_state **state);
-
-/* Give up the state's number. It can be claimed again once all ranks that opened its queues have
- * closed them. Thread-safe. */
-void bm_pool_release(struct bm_queue_pool *pool, struct bm_coll_state *state);
 
 /* Returns the queue of a local rank. For a number without shared queues, it returns this rank's
  * private queue, whatever the rank. */

@@ -79,7 +79,7 @@ static bindmap_status_t share_pool(struct bm_scope *scope, struct bm_budget_left
             PMPI_Recv(&pool->layout, sizeof pool->layout, MPI_BYTE, bindmap_node_leader(map, node),
                       LAYOUT_TAG, scope->comm, MPI_STATUS_IGNORE);
     bm_abort_on_error(scope->comm, code);
-    return !status && pool->rank != 0 && pool->layout.count ? bm_pool_attach(pool) : status;
+    return !status && pool->layout.count ? bm_pool_attach(pool) : status;
 }
 
 /* Broadcast the count rules that rank 0 has read. */
@@ -135,17 +135,15 @@ static enum bm_outcome build(struct bm_scope *scope, MPI_Comm comm, const bindma
 static bool receive_stray_messages(const struct bm_scope *scope)
 {
     int found = 1, size;
+    char stray[BM_PIPELINE_FROM];
     MPI_Status status;
     while (!PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, scope->comm, &found, &status) && found) {
         PMPI_Get_count(&status, MPI_BYTE, &size);
         /* Stop at a long message. Receiving it would need its sender, which has abandoned it. */
-        void *stray =
-            size >= 0 && (size_t) size < BM_PIPELINE_FROM ? malloc(BM_PIPELINE_FROM) : NULL;
-        if (!stray)
+        if ((size_t) size >= sizeof stray)
             return false;
         PMPI_Recv(stray, size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, scope->comm,
                   MPI_STATUS_IGNORE);
-        free(stray);
     }
     return true;
 }

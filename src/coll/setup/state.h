@@ -28,10 +28,11 @@ struct bm_coll_state {
 
     /* The pool manages these, and initialises the transport: */
     const struct bm_queue_pool *pool;
+    struct bm_coll_state *next_in_pool;
     int queue;         /* the queue number */
     char *queues;      /* the mapped queues with that number, of all ranks of the node */
     size_t queue_size; /* how much of this rank's queue has been allocated */
-    bool is_claimed;
+    atomic_bool is_claimed;
     struct bm_transport transport;
 };
 
