@@ -101,8 +101,9 @@ static void check_copy(bm_copy_fn *copy, uint64_t *seed)
 
 static void agrees_with_scalar_code(void **state)
 {
-    const struct bm_kernels *kernels = bm_kernels_for(*(enum bm_isa *) *state);
-    if (!kernels) {
+    size_t width = *(size_t *) *state;
+    const struct bm_kernels *kernels = bm_kernels_best(width);
+    if (width > 16 && kernels == bm_kernels_best(width / 2)) {
         skip();
         return;
     }
@@ -122,7 +123,7 @@ static void agrees_with_scalar_code(void **state)
 
 int main(void)
 {
-    static enum bm_isa sets[] = {BM_ISA_PORTABLE, BM_ISA_AVX2, BM_ISA_AVX512};
+    static size_t sets[] = {16, 32, 64}; /* by the width of their vectors */
     const struct CMUnitTest tests[] = {
         {"portable", agrees_with_scalar_code, NULL, NULL, &sets[0]},
         {"AVX2", agrees_with_scalar_code, NULL, NULL, &sets[1]},

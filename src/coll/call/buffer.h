@@ -23,11 +23,6 @@ static inline char *bm_buffer_data(const struct bm_buffer *buffer)
     return (char *) ((uintptr_t) buffer->address + (uintptr_t) buffer->start);
 }
 
-/* Check type, and set the buffer's type, element, extent, start and dense from it. The layout of a
- * derived type is cached in the type's attribute with that key, if the key is valid. Returns an MPI
- * error code, for which the error handler of comm has already been called. */
-int bm_buffer_inspect(struct bm_buffer *buffer, MPI_Datatype type, MPI_Comm comm, int key);
-
 /* Copy the buffer to or from contiguous bytes. The MPI copies a buffer that is not plain, so such a
  * buffer can be in GPU memory. An error marks the transport as failed. bm_buffer_unpack can be
  * given fewer bytes than the buffer holds. */

@@ -154,21 +154,18 @@ static bool broadcast_or_announce(struct bm_call *call)
 
 /* ---- The path ---- */
 
-/* Choose an algorithm and run it. reduction is NULL if the collective does not reduce. A call that
+/* Choose an algorithm and run it. reducer is NULL if the collective does not reduce. A call that
  * goes to the MPI is logged too, so that a rank which makes a different call finds the mismatch. */
-static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction *reduction)
+static enum bm_outcome choose_and_run(struct bm_call *call, const struct bm_reducer *reducer)
 {
     struct bm_coll_state *state = call->state;
     const struct bm_size_range *range = bm_state_choose(state, call->collective, call->bytes);
-    const struct bm_reducer *reducer = reduction ? &reduction->reducer : NULL;
     enum bm_outcome outcome =
         range->outcome ? range->outcome : check_with_other_ranks(call, reducer);
     enum bm_algorithm algorithm = outcome ? BM_ALGORITHM_MPI : range->algorithm;
     enter(call, algorithm, outcome ? 0 : call->size_hash);
     if (outcome)
         return outcome;
-    if (reduction)
-        bm_reduction_prepare(reduction);
     bm_stage_in(call);
     call->task.reducer = reducer;
     bm_run(&state->transport, &call->task, algorithm, call->bytes);
@@ -177,7 +174,7 @@ static enum bm_outcome choose_and_run(struct bm_call *call, struct bm_reduction 
 
 /* Run a reduction in the fixed order of BINDMAP_REPRODUCIBLE. Neither a rule nor a buffer that is
  * not plain sends such a call to the MPI. */
-static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduction *reduction)
+static enum bm_outcome run_in_fixed_order(struct bm_call *call, const struct bm_reducer *reducer)
 {
     struct bm_transport *transport = &call->state->transport;
     bool is_flat = transport->members->traits.nodes == 1 && call->op != BM_OPS &&
@@ -185,9 +182,8 @@ static enum bm_outcome run_in_fixed_order(struct bm_call *call, struct bm_reduct
     bool may_cut = call->op != BM_OPS ||
                    (call->in.bytes > BM_CHUNK && all_ranks_agree_on(call, call->in.element));
     enter(call, is_flat ? BM_ALGORITHM_FLAT : BM_FINGERPRINT_FIXED_ORDER, call->size_hash);
-    bm_reduction_prepare(reduction);
     bm_stage_in(call);
-    call->task.reducer = &reduction->reducer;
+    call->task.reducer = reducer;
     if (is_flat)
         bm_run(transport, &call->task, BM_ALGORITHM_FLAT, call->bytes);
     else
@@ -203,7 +199,7 @@ static enum bm_outcome reduce(struct bm_call *call)
     struct bm_reduction reduction;
     bm_reduction_init(&reduction, call->args->op, &call->in, unit, &call->state->transport);
     enum bm_outcome outcome =
-        is_fixed ? run_in_fixed_order(call, &reduction) : choose_and_run(call, &reduction);
+        (is_fixed ? run_in_fixed_order : choose_and_run)(call, &reduction.reducer);
     free(reduction.memory);
     return outcome;
 }

@@ -22,10 +22,20 @@ static const struct bm_buffer_args *side_of(const struct bm_call *call, bool is_
     return is_out || call->is_in_place ? &call->args->receive : &call->args->send;
 }
 
+/* Check type, and set the buffer's type, element, extent, start and dense from it. Returns an MPI
+ * error code, for which the error handler has already been called. */
 static int inspect(const struct bm_call *call, MPI_Datatype type, struct bm_buffer *buffer)
 {
-    return bm_buffer_inspect(buffer, type, call->args->comm,
-                             call->state ? call->state->scope->type_key : MPI_KEYVAL_INVALID);
+    const struct bm_type *known = bm_type_entry(type);
+    struct bm_type_layout layout = {known->size, known->extent, 0, true};
+    int key = call->state ? call->state->scope->type_key : MPI_KEYVAL_INVALID;
+    int code = known->size ? MPI_SUCCESS : bm_type_check(type, call->args->comm, key, &layout);
+    buffer->type = type;
+    buffer->element = (size_t) layout.size;
+    buffer->extent = layout.extent;
+    buffer->dense = layout.is_contiguous && layout.size == layout.extent;
+    buffer->start = buffer->dense ? layout.start : 0;
+    return code;
 }
 
 /* Set *bytes to the size of count elements, and record type in buffer. Returns false if count or

@@ -41,8 +41,7 @@ BM_INLINE bool bm_fast_describe(const struct bm_comm_record *record, const struc
         bm_fast_bytes(receives ? &args->receive : &args->send);
     const char *in = task->in = sends ? args->send.address : NULL;
     char *out = task->out = receives ? (char *) args->receive.address : NULL;
-    if (bytes == 0 || bytes >= record->state->fast_below[task->collective] ||
-        (bm_has_root(task->collective) && (size_t) args->root >= size))
+    if (bytes == 0 || bytes >= record->state->fast_below[task->collective])
         return false;
     if (!sends || !receives)
         return true;
@@ -81,8 +80,7 @@ BM_INLINE bool bm_fast_describe_listed(const struct bm_comm_record *record,
     const struct bm_collective_row *row = &bm_collectives[task->collective];
     struct bm_node *node = &record->state->node;
     int rank = record->rank, size = record->size;
-    if (!bm_is_pairwise(task->collective) || row->send == BM_BLOCKS_TYPED || args->is_large ||
-        (bm_has_root(task->collective) && (unsigned) args->root >= (unsigned) size))
+    if (!bm_is_pairwise(task->collective) || row->send == BM_BLOCKS_TYPED || args->is_large)
         return false;
     struct bm_rank_range targets = bm_targets(row->flow, args->root, rank, size);
     struct bm_rank_range sources = bm_sources(row->flow, args->root, rank, size);
@@ -104,7 +102,8 @@ BM_INLINE bool bm_fast_call(enum bm_collective collective, struct bm_comm_record
     struct bm_node *node = &state->node;
     enum bm_algorithm algorithm = state->plan[collective]->algorithm;
     struct bm_task task = {.root = args->root, .flow = row->flow, .collective = collective};
-    if (!state->fast_below[collective])
+    if (!state->fast_below[collective] ||
+        (bm_has_root(collective) && (unsigned) args->root >= (unsigned) record->size))
         return false;
     if (collective != BM_BARRIER &&
         (!(bm_blocks_vary(collective) ? bm_fast_describe_listed(record, args, &task)

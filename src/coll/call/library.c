@@ -4,10 +4,11 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "coll/data/gpu.h"
 #include "coll/data/types.h"
 #include "coll/setup/lifecycle.h"
-#include "coll/setup/state.h"
 
 /* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
@@ -49,13 +50,12 @@ static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective
                          bm_collectives[collective].function);
 }
 
-#define SIDE(ADDRESS, COUNT, TYPE)                                                                 \
-    {                                                                                              \
-        .address = ADDRESS, .count = COUNT, .type = TYPE                                           \
-    }
-#define REDUCTION .send = SIDE(send, count, type), .receive = SIDE(receive, count, type), .op = op
+/* The fields of a struct bm_args, from the parameters of the functions below. */
+#define SIDE(ADDRESS, COUNT, TYPE) .address = ADDRESS, .count = COUNT, .type = TYPE
+#define REDUCTION {SIDE(send, count, type)}, {SIDE(receive, count, type)}, .op = op
 #define SIDES                                                                                      \
-    .send = SIDE(send, send_count, send_type), .receive = SIDE(receive, receive_count, receive_type)
+    .send = {SIDE(send, send_count, send_type)},                                                   \
+    .receive = {SIDE(receive, receive_count, receive_type)}
 
 bindmap_status_t bindmap_barrier(const bindmap_t *map)
 {
@@ -65,7 +65,7 @@ bindmap_status_t bindmap_barrier(const bindmap_t *map)
 bindmap_status_t bindmap_bcast(const bindmap_t *map, void *buffer, int count, MPI_Datatype type,
                                int root)
 {
-    struct bm_buffer_args side = SIDE(buffer, count, type);
+    struct bm_buffer_args side = {SIDE(buffer, count, type)};
     return call(map, BM_BCAST, (struct bm_args){side, side, .root = root});
 }
 

@@ -4,13 +4,26 @@
 
 #include <stdlib.h>
 
-static struct bm_buffer operand(const struct bm_reduction *reduction, int which, size_t size)
+/* Allocate the two operands of MPI_Reduce_local, with room for a chunk each. */
+static void allocate_operands(struct bm_reduction *reduction)
 {
-    struct bm_buffer buffer = *reduction->input;
-    buffer.address = reduction->operand[which];
-    buffer.bytes = size;
-    buffer.is_plain = buffer.dense;
-    return buffer;
+    const struct bm_buffer *input = reduction->input;
+    MPI_Count lower, span, extent = input->extent;
+    PMPI_Type_get_true_extent_x(input->type, &lower, &span);
+    /* Leave a margin around each operand, since a user-defined operation may assign whole
+     * structures, with the padding at either end. */
+    MPI_Count reach = (MPI_Count) ((bm_min(input->bytes, BM_CHUNK) - 1) / input->element) * extent;
+    MPI_Count margin = llabs(extent) > BM_LINE ? BM_LINE : llabs(extent);
+    MPI_Count start = (lower + (reach < 0 ? reach : 0) - margin) & -(MPI_Count) BM_LINE;
+    MPI_Count end = lower + span + (reach > 0 ? reach : 0) + margin;
+    size_t room = bm_queue_room((size_t) (end - start));
+    reduction->memory = bm_allocate(reduction->transport->queues, 2 * room);
+    for (size_t i = 0; i < 2; i++) {
+        struct bm_buffer *operand = &reduction->operand[i];
+        *operand = *input;
+        operand->address = (char *) ((uintptr_t) reduction->memory + i * room - (size_t) start);
+        operand->is_plain = input->dense;
+    }
 }
 
 /* Combine operands for which there is no kernel, through MPI_Reduce_local.
@@ -21,20 +34,21 @@ static struct bm_buffer operand(const struct bm_reduction *reduction, int which,
 static void combine(const struct bm_reducer *reducer, char *out, const char *left,
                     const char *right, size_t size)
 {
-    const struct bm_reduction *reduction = (const struct bm_reduction *) reducer;
+    struct bm_reduction *reduction = (struct bm_reduction *) reducer;
     struct bm_transport *transport = reduction->transport;
+    struct bm_buffer *first = &reduction->operand[0], *second = &reduction->operand[1];
     size_t chunk = bm_chunk_size(size, reduction->input->element);
+    if (!reduction->memory)
+        allocate_operands(reduction);
     for (size_t at = 0; at < size && !bm_queues_have_failed(transport->queues); at += chunk) {
-        size_t bytes = bm_min(chunk, size - at);
-        struct bm_buffer first = operand(reduction, 0, bytes),
-                         second = operand(reduction, 1, bytes);
-        bm_buffer_unpack(&first, left + at, bytes, transport);
-        bm_buffer_unpack(&second, right + at, bytes, transport);
+        size_t bytes = second->bytes = bm_min(chunk, size - at);
+        bm_buffer_unpack(first, left + at, bytes, transport);
+        bm_buffer_unpack(second, right + at, bytes, transport);
         if (!bm_queues_have_failed(transport->queues))
-            bm_transport_check(transport, PMPI_Reduce_local(first.address, second.address,
-                                                            (int) (bytes / first.element),
-                                                            first.type, reduction->op));
-        bm_buffer_pack(&second, out + at, transport);
+            bm_transport_check(transport, PMPI_Reduce_local(first->address, second->address,
+                                                            (int) (bytes / first->element),
+                                                            first->type, reduction->op));
+        bm_buffer_pack(second, out + at, transport);
     }
 }
 
@@ -49,26 +63,5 @@ void bm_reduction_init(struct bm_reduction *reduction, MPI_Op op, const struct b
     else
         kernel = transport->node->kernels->reduce[bm_type_entry(input->type)->element][known];
     *reduction =
-        (struct bm_reduction){{kernel, combine, unit, commutes}, op, transport, input, NULL, {0}};
-}
-
-void bm_reduction_prepare(struct bm_reduction *reduction)
-{
-    const struct bm_buffer *input = reduction->input;
-    if (reduction->reducer.kernel)
-        return;
-    MPI_Count lower, span, extent = input->extent;
-    PMPI_Type_get_true_extent_x(input->type, &lower, &span);
-    /* Leave a margin around each operand, since a user-defined operation may assign whole
-     * structures, with the padding at either end. */
-    MPI_Count reach = (MPI_Count) ((bm_min(input->bytes, BM_CHUNK) - 1) / input->element) * extent;
-    MPI_Count margin = llabs(extent) > BM_LINE ? BM_LINE : llabs(extent);
-    MPI_Count start = (lower + (reach < 0 ? reach : 0) - margin) & -(MPI_Count) BM_LINE;
-    MPI_Count end = lower + span + (reach > 0 ? reach : 0) + margin;
-    size_t room = (size_t) (end - start + BM_LINE - 1) / BM_LINE * BM_LINE;
-    if (!(reduction->memory = malloc(2 * room)))
-        bm_queues_fail(reduction->transport->queues, BM_NO_MEMORY);
-    for (size_t i = 0; i < 2; i++)
-        reduction->operand[i] =
-            (char *) ((uintptr_t) reduction->memory + i * room - (size_t) start);
+        (struct bm_reduction){{kernel, combine, unit, commutes}, op, transport, .input = input};
 }

@@ -9,17 +9,13 @@ struct bm_reduction {
     MPI_Op op;
     struct bm_transport *transport; /* gets any error */
     const struct bm_buffer *input;  /* the operands have this buffer's type */
-    char *memory;                   /* holds both operands; the caller frees it */
-    char *operand[2];               /* room for a chunk each, laid out as the type says */
+    char *memory; /* holds both operands, from their first use on; the caller frees it */
+    struct bm_buffer operand[2]; /* room for a chunk each, laid out as the type says */
 };
 
 /* Choose a kernel for op on the input's type, if there is one. The algorithms will split the data
  * only at multiples of unit bytes. */
 void bm_reduction_init(struct bm_reduction *reduction, MPI_Op op, const struct bm_buffer *input,
                        size_t unit, struct bm_transport *transport);
-
-/* Allocate the operands, if there is no kernel. Call this before the reducer is used. It marks the
- * queues as failed if there is no memory. */
-void bm_reduction_prepare(struct bm_reduction *reduction);
 
 #endif

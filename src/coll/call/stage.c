@@ -5,23 +5,8 @@
  * same path. So a rank with a small buffer of that kind has the MPI copy it, and takes part as
  * usual. In a gather, a scatter or an all-to-all, its long blocks go as the MPI's messages. Before
  * any other large call, call.c has the ranks agree on whether all buffers are plain. */
-#include <stdlib.h>
-
 #include "coll/call/steps.h"
 #include "coll/node/bundle.h"
-
-static char *allocate(const struct bm_call *call, size_t bytes)
-{
-    char *memory = malloc(bytes ? bytes : 1);
-    if (!memory)
-        bm_queues_fail(&call->state->node.queues, BM_NO_MEMORY);
-    return memory;
-}
-
-static bool has_failed(const struct bm_call *call)
-{
-    return bm_queues_have_failed(&call->state->node.queues);
-}
 
 /* ---- Block by block ---- */
 
@@ -49,7 +34,7 @@ static char *copy_blocks(const struct bm_call *call, bool is_out)
     size_t total = 0;
     for (int rank = peers.first; rank < peers.end; rank++)
         total += room_for(call, is_out, rank, list[rank].bytes);
-    char *copy = allocate(call, total), *next = copy;
+    char *copy = bm_allocate(&call->state->node.queues, total), *next = copy;
     for (int rank = peers.first; copy && rank < peers.end; rank++) {
         size_t room = room_for(call, is_out, rank, list[rank].bytes);
         list[rank].data = next;
@@ -91,7 +76,7 @@ static void place_own_block(struct bm_call *call)
     size_t sent = call->in.bytes;
     if (sent > own.bytes)
         bm_queues_fail(&node->queues, MPI_ERR_TRUNCATE);
-    if (has_failed(call) ||
+    if (bm_queues_have_failed(&node->queues) ||
         (sent == own.bytes && (size_t) (task->in - bm_buffer_data(&call->out)) >= call->out.bytes))
         return;
     if (call->out_copy && sent < own.bytes) {
@@ -106,6 +91,7 @@ static void place_own_block(struct bm_call *call)
 void bm_stage_in(struct bm_call *call)
 {
     const struct bm_collective_row *row = &bm_collectives[call->collective];
+    struct bm_queues *queues = &call->state->node.queues;
     const struct bm_buffer *in = &call->in, *out = &call->out;
     bool is_pairwise = bm_is_pairwise(call->collective), varies = bm_blocks_vary(call->collective);
     /* In place, the result of a reduce-scatter would overwrite input that is still needed. */
@@ -125,16 +111,16 @@ void bm_stage_in(struct bm_call *call)
                              .collective = call->collective};
     if (!in->is_plain)
         call->in_copy = is_pairwise || (varies && row->send) ? copy_blocks(call, false)
-                                                             : allocate(call, in->bytes);
+                                                             : bm_allocate(queues, in->bytes);
     if (call->in_copy && !is_pairwise)
         bm_buffer_pack(in, call->in_copy, &call->state->transport);
     if (copies_out)
         call->out_copy = task->is_listed && !row->reduces
                              ? copy_blocks(call, true)
-                             : allocate(call, bm_min(out->bytes, max_bytes));
+                             : bm_allocate(queues, bm_min(out->bytes, max_bytes));
     task->in = in->is_plain ? bm_buffer_data(in) : call->in_copy;
     task->out = copies_out ? call->out_copy : bm_buffer_data(out);
-    if (row->receive && !is_pairwise && !has_failed(call))
+    if (row->receive && !is_pairwise && !bm_queues_have_failed(queues))
         place_own_block(call);
 }
 

@@ -1,6 +1,7 @@
 /* Finding out from its constructors whether a derived datatype has gaps, and remembering that. */
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "coll/data/types.h"
 
@@ -34,15 +35,6 @@ static const struct constructor {
     {MPI_COMBINER_STRUCT, true, true, true},
 };
 
-/* A datatype's size, extent and true lower bound, and whether one element's bytes are in order and
- * without gaps. */
-struct shape {
-    MPI_Count size, extent, start;
-    bool is_contiguous;
-};
-
-static struct shape shape_of(MPI_Datatype type);
-
 /* Whether each block starts where the one before it ends. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the program nested its types
 static bool are_adjacent(const struct constructor *constructor, const MPI_Count *numbers,
@@ -50,11 +42,11 @@ static bool are_adjacent(const struct constructor *constructor, const MPI_Count 
 {
     MPI_Count count = numbers[0], end = 0;
     const MPI_Count *displacements = numbers + 1 + (constructor->lists_lengths ? count : 1);
-    struct shape part = {0};
+    struct bm_type_layout part = {0};
     for (MPI_Count i = 0, found = 0; i < count && (constructor->lists_displacements || i < 2);
          i++) {
         if (i == 0 || (constructor->combiner == MPI_COMBINER_STRUCT && types[i] != types[i - 1]))
-            part = shape_of(types[i]);
+            part = bm_type_layout_of(types[i]);
         MPI_Count elements = numbers[1 + (constructor->lists_lengths ? i : 0)];
         MPI_Count displacement =
             constructor->lists_displacements ? displacements[i] : i * displacements[0];
@@ -79,7 +71,7 @@ static bool is_in_order(int combiner, MPI_Count size, const MPI_Count *numbers,
     for (size_t i = 0; i < sizeof constructors / sizeof *constructors; i++)
         if (constructors[i].combiner == combiner)
             return are_adjacent(&constructors[i], numbers, types);
-    struct shape part = shape_of(types[0]);
+    struct bm_type_layout part = bm_type_layout_of(types[0]);
     return part.is_contiguous && (part.size == size || part.extent == part.size);
 }
 
@@ -124,20 +116,15 @@ static bool decode(MPI_Datatype type, MPI_Count size)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-static struct shape shape_of(MPI_Datatype type)
+struct bm_type_layout bm_type_layout_of(MPI_Datatype type)
 {
-    struct shape shape = {.size = 1};
+    struct bm_type_layout layout = {.size = 1};
     MPI_Count lower, span;
-    shape.is_contiguous = !PMPI_Type_size_x(type, &shape.size) &&
-                          !PMPI_Type_get_extent_x(type, &lower, &shape.extent) &&
-                          !PMPI_Type_get_true_extent_x(type, &shape.start, &span) &&
-                          span == shape.size && decode(type, shape.size);
-    return shape;
-}
-
-bool bm_type_is_contiguous(MPI_Datatype type)
-{
-    return shape_of(type).is_contiguous;
+    layout.is_contiguous = !PMPI_Type_size_x(type, &layout.size) &&
+                           !PMPI_Type_get_extent_x(type, &lower, &layout.extent) &&
+                           !PMPI_Type_get_true_extent_x(type, &layout.start, &span) &&
+                           span == layout.size && decode(type, layout.size);
+    return layout;
 }
 
 static int forget_layout(MPI_Datatype type, int key, void *layout, void *extra)
@@ -160,20 +147,44 @@ int bm_type_layout_key(void)
     return key;
 }
 
+/* Returns the layout in the type's attribute with that key, or NULL if it has none. */
+static inline const struct bm_type_layout *cached_layout(MPI_Datatype type, int key)
+{
+    const struct bm_type_layout *layout;
+    int is_known = 0;
+    return key != MPI_KEYVAL_INVALID && !PMPI_Type_get_attr(type, key, &layout, &is_known) &&
+                   is_known
+               ? layout
+               : NULL;
+}
+
 /* Replacing an attribute would free it while another thread may be reading it, so it is set only
  * once. If the lock is busy, the layout is not cached this time. */
-void bm_type_keep_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout)
+static void cache_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct bm_type_layout *cached;
-    int is_known = 0;
-    if (pthread_mutex_trylock(&lock) != 0)
+    if (key == MPI_KEYVAL_INVALID || pthread_mutex_trylock(&lock) != 0)
         return;
-    if (!PMPI_Type_get_attr(type, key, &cached, &is_known) && !is_known &&
-        (cached = malloc(sizeof *cached))) {
-        *cached = *layout;
-        if (PMPI_Type_set_attr(type, key, cached))
-            free(cached);
-    }
+    struct bm_type_layout *copy = cached_layout(type, key) ? NULL : malloc(sizeof *copy);
+    if (copy && PMPI_Type_set_attr(type, key, memcpy(copy, layout, sizeof *copy)))
+        free(copy);
     pthread_mutex_unlock(&lock);
+}
+
+int bm_type_check(MPI_Datatype type, MPI_Comm comm, int key, struct bm_type_layout *layout)
+{
+    /* MPI_Pack_size reports a bad handle through the error handler of comm. If the handler is the
+     * program's own, MPICH 5 then returns MPI_SUCCESS, but has not set the size. */
+    int packed = -1, position = 0, code = PMPI_Pack_size(0, type, comm, &packed);
+    if (code || packed < 0)
+        return code ? code : MPI_ERR_TYPE;
+    /* Packing zero elements makes the MPI report an uncommitted type in the same way. */
+    char in = 0, out;
+    const struct bm_type_layout *cached = cached_layout(type, key);
+    if (!cached && (code = PMPI_Pack(&in, 0, type, &out, 1, &position, comm)))
+        return code;
+    *layout = cached ? *cached : bm_type_layout_of(type);
+    if (!cached)
+        cache_layout(type, key, layout);
+    return MPI_SUCCESS;
 }

@@ -51,22 +51,17 @@ LOCATION(minloc_i64, int64_t, <)
 #define STREAM _mm256_stream_si256
 #include "coll/data/kernel_loops.h"
 
-static const struct bm_kernels *extension(enum bm_isa isa)
+/* Returns the widest kernels beyond the portable ones that this CPU has, or NULL. */
+static const struct bm_kernels *extension(size_t max_width)
 {
-    if (isa == BM_ISA_AVX512 && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq"))
+    if (max_width >= 64 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
         return &kernels_avx512;
-    return isa == BM_ISA_AVX2 && __builtin_cpu_supports("avx2") ? &kernels_avx2 : NULL;
+    return max_width >= 32 && __builtin_cpu_supports("avx2") ? &kernels_avx2 : NULL;
 }
 
 #define STREAM _mm_stream_si128
 #else
-static const struct bm_kernels *extension(enum bm_isa isa)
-{
-    (void) isa;
-    return NULL;
-}
-
+#define extension(max_width) ((void) (max_width), NULL)
 #define STREAM STORE
 #define STREAM_FENCE() ((void) 0)
 #endif
@@ -76,15 +71,8 @@ static const struct bm_kernels *extension(enum bm_isa isa)
 #define WIDTH 16
 #include "coll/data/kernel_loops.h"
 
-const struct bm_kernels *bm_kernels_for(enum bm_isa isa)
+const struct bm_kernels *bm_kernels_best(size_t max_width)
 {
-    return isa == BM_ISA_PORTABLE ? &kernels_portable : extension(isa);
-}
-
-const struct bm_kernels *bm_kernels_best(void)
-{
-    enum bm_isa isa = BM_ISAS - 1;
-    while (!bm_kernels_for(isa))
-        isa--;
-    return bm_kernels_for(isa);
+    const struct bm_kernels *wider = extension(max_width);
+    return wider ? wider : &kernels_portable;
 }

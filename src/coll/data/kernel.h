@@ -42,13 +42,6 @@ enum bm_element {
     BM_ELEMENTS
 };
 
-enum bm_isa {
-    BM_ISA_PORTABLE,
-    BM_ISA_AVX2,
-    BM_ISA_AVX512,
-    BM_ISAS
-};
-
 /* out = left op right, element by element, at any alignment. out can be left or right. */
 typedef void bm_kernel_fn(char *out, const char *left, const char *right, size_t bytes);
 
@@ -61,10 +54,8 @@ struct bm_kernels {
     bm_copy_fn *stream; /* a copy with non-temporal stores, which bypass the caches */
 };
 
-/* Returns the kernels for isa, or NULL if this CPU lacks it. All sets compute the same bits. */
-const struct bm_kernels *bm_kernels_for(enum bm_isa isa);
-
-/* Returns the kernels for the widest instruction set that this CPU has. */
-const struct bm_kernels *bm_kernels_best(void);
+/* Returns the kernels for the widest instruction set that this CPU has, among those whose vectors
+ * have at most max_width bytes, or else the portable ones. All sets compute the same bits. */
+const struct bm_kernels *bm_kernels_best(size_t max_width);
 
 #endif

@@ -47,23 +47,24 @@ static inline enum bm_op bm_op_of(MPI_Op op)
     return known;
 }
 
-/* Whether the bytes of one element of a derived type follow one another, in order, from its true
- * lower bound. Size and extent alone do not tell, since a type can list adjacent fields in another
- * order. */
-bool bm_type_is_contiguous(MPI_Datatype type);
-
-/* What a call needs to know of a datatype. The fields are as in struct bm_buffer. */
+/* What a call needs to know of a datatype. */
 struct bm_type_layout {
-    size_t size;
-    MPI_Aint extent, start;
-    bool is_dense;
+    MPI_Count size, extent, start; /* start is the true lower bound */
+    /* The bytes of one element follow one another, in order, from start. Size and extent alone do
+     * not tell, since a type can list adjacent fields in another order. */
+    bool is_contiguous;
 };
+
+/* Work out the layout of a valid type from its constructors. */
+struct bm_type_layout bm_type_layout_of(MPI_Datatype type);
 
 /* Returns a key for the attribute in which a derived type's layout is cached, or
  * MPI_KEYVAL_INVALID. The key is valid until the session ends. */
 int bm_type_layout_key(void);
 
-/* Cache a copy of layout in that attribute of type, unless it has one. Thread-safe. */
-void bm_type_keep_layout(MPI_Datatype type, int key, const struct bm_type_layout *layout);
+/* Check a type that the program has passed, and get its layout. The layout is cached in the type's
+ * attribute with that key, if the key is valid. Returns an MPI error code, for which the error
+ * handler of comm has already been called. Thread-safe. */
+int bm_type_check(MPI_Datatype type, MPI_Comm comm, int key, struct bm_type_layout *layout);
 
 #endif

@@ -22,6 +22,7 @@
 struct numbering {
     const struct bm_layout *layout;
     struct bm_location root;
+    bool is_tree;     /* false in an all-to-all */
     int leader;       /* this node's, as a local rank */
     int parent;       /* the leader of this node's parent, as a rank in the communicator, or -1 */
     int first, count; /* the numbers of this node's children, or of the current batch */
@@ -44,7 +45,8 @@ static int leader_at(const struct numbering *numbering, int number)
 static struct numbering number_and_pack(struct bm_node *node, const struct bm_task *task, int root)
 {
     const struct bm_layout *layout = node->routing->layout;
-    struct numbering numbering = {.layout = layout, .root = bm_layout_locate(layout, root)};
+    struct numbering numbering = {layout, bm_layout_locate(layout, root),
+                                  .is_tree = task->flow != BM_FLOW_ALL_TO_ALL};
     int own = number_of(&numbering, node->routing->node);
     numbering.leader = own == 0 ? numbering.root.local : 0;
     numbering.parent = own == 0 ? -1 : leader_at(&numbering, (own - 1) / RADIX);
@@ -74,32 +76,25 @@ void bm_bundles_gather(struct bm_transport *transport, const struct bm_task *tas
     bm_bundle_unpack(node, task);
 }
 
-/* The index of number among the count numbers from first on, or -1 if it is not one of them. */
-static int hop_of(const struct numbering *numbering, int number)
-{
-    return number >= numbering->first && number < numbering->first + numbering->count
-               ? number - numbering->first
-               : -1;
-}
-
-/* The next hop in a scatter: the child whose subtree has the node of the rank to, or -1 for a rank
- * on this node. */
-static int hop_to_child(const void *context, int to)
+/* The next hop towards the rank to, as an index among the count nodes from first on. In a scatter
+ * it is the child whose subtree has that rank's node, or -1 for a rank on this node. In an
+ * all-to-all it is that node itself, or -1 if that is not in the current batch. */
+static int next_hop(const void *context, int to)
 {
     const struct numbering *numbering = context;
     int number = number_of(numbering, bm_layout_locate(numbering->layout, to).node);
-    while (number >= numbering->first + RADIX)
+    while (numbering->is_tree && number >= numbering->first + RADIX)
         number = (number - 1) / RADIX;
-    return hop_of(numbering, number);
+    int hop = number - numbering->first;
+    return hop >= 0 && hop < numbering->count ? hop : -1;
 }
 
 /* Start to send each of the count nodes from first on a bundle of the held entries that go its
  * way. */
-static void send_bundles(struct bm_transport *transport, const struct numbering *numbering,
-                         bm_next_hop_fn *next_hop_of)
+static void send_bundles(struct bm_transport *transport, const struct numbering *numbering)
 {
     struct bm_stream hops[BATCH];
-    bm_bundle_sort(transport->node, next_hop_of, numbering, hops, numbering->count);
+    bm_bundle_sort(transport->node, next_hop, numbering, hops, numbering->count);
     for (int i = 0; i < numbering->count; i++)
         bm_transport_send_with_header(transport, i, leader_at(numbering, numbering->first + i),
                                       BM_TAG_BUNDLE, hops[i].in, hops[i].send_bytes, false);
@@ -112,19 +107,11 @@ void bm_bundles_scatter(struct bm_transport *transport, const struct bm_task *ta
     if (node->queues.rank == numbering.leader) {
         if (numbering.parent >= 0)
             bm_transport_receive_bundle(transport, numbering.parent);
-        send_bundles(transport, &numbering, hop_to_child);
+        send_bundles(transport, &numbering);
         bm_transport_wait(transport);
     }
     bm_bundle_down(node, numbering.leader);
     bm_bundle_unpack(node, task);
-}
-
-/* The next hop in an all-to-all: the node of the rank to, or -1 if that is not in the current
- * batch. */
-static int hop_to_node(const void *context, int to)
-{
-    const struct numbering *numbering = context;
-    return hop_of(numbering, number_of(numbering, bm_layout_locate(numbering->layout, to).node));
 }
 
 void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *task)
@@ -140,7 +127,7 @@ void bm_bundles_alltoall(struct bm_transport *transport, const struct bm_task *t
     for (numbering.first = 1; node->queues.rank == 0 && numbering.first < nodes;
          numbering.first += BATCH) {
         numbering.count = (int) bm_bytes_within((size_t) nodes, (size_t) numbering.first, BATCH);
-        send_bundles(transport, &numbering, hop_to_node);
+        send_bundles(transport, &numbering);
         for (int i = 0; i < numbering.count; i++)
             bm_transport_receive_bundle(transport,
                                         leader_at(&numbering, nodes - numbering.first - i));

@@ -10,13 +10,6 @@
 #include "coll/network/algorithms.h"
 #include "coll/node/bundle.h"
 
-/* A bm_next_hop_fn that sends each entry for this node straight to its receiver. context is the
- * routing. */
-static int next_hop_in_node(const void *context, int to)
-{
-    return bm_local_rank(context, to);
-}
-
 void bm_direct(struct bm_transport *transport, const struct bm_task *task)
 {
     struct bm_node *node = transport->node;
@@ -45,7 +38,7 @@ void bm_direct(struct bm_transport *transport, const struct bm_task *task)
         node->streams[rank].is_receiving =
             rank != routing->rank && bm_is_among(sources, from) && node->outs[from].bytes > 0;
     }
-    bm_bundle_swap(node, next_hop_in_node, routing, true);
+    bm_bundle_swap(node, bm_hop_to_receiver, routing, true);
     bm_queues_next_phase(&node->queues);
 
     /* Receive the entries from other nodes. */

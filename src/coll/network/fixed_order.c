@@ -6,8 +6,6 @@
  * takes part as it is. A scan gives each rank what this order yields for the ranks up to its own.
  *
  * "Sum" below stands for the result of any operation. */
-#include <stdlib.h>
-
 #include "coll/network/run.h"
 #include "coll/node/streams.h"
 
@@ -335,12 +333,11 @@ void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_ta
         return;
     r.peers_at_once = (int) bm_min(BM_TRANSFERS / (2 * (bytes / MAX_MESSAGE + 2)), (size_t) r.size);
     size_t for_envelopes = bm_queue_room(2 * (size_t) r.peers_at_once * sizeof(struct envelope));
-    char *allocation = malloc(
+    char *allocation = bm_allocate(
+        transport->queues,
         for_envelopes + (by_slices ? slice_of(&r, r.rank).size * (size_t) r.size : vectors * room));
-    if (!allocation) {
-        bm_queues_fail(transport->queues, BM_NO_MEMORY);
+    if (!allocation)
         return;
-    }
     r.envelopes = (struct envelope *) allocation;
     char *memory = allocation + for_envelopes;
     if (by_slices) {

@@ -7,14 +7,8 @@ void bm_run_node_stage(struct bm_transport *transport, const struct bm_task *who
 {
     struct bm_node *node = transport->node;
     task.flow = bm_collectives[stage].flow;
-    if (node->queues.size == 1) {
-        if (stage == BM_BCAST)
-            bm_flat_bcast(node, &task);
-        else if (stage != BM_EXSCAN)
-            bm_copy_to_result(node, task.out, task.in, task.bytes, 0);
-        return;
-    }
-    bm_algorithm_fn *algorithm = bm_node_algorithms[stage][whole->inside];
+    enum bm_algorithm inside = node->queues.size == 1 ? BM_ALGORITHM_FLAT : whole->inside;
+    bm_algorithm_fn *algorithm = bm_node_algorithms[stage][inside];
     if (!algorithm) {
         /* The built-in rules choose, as if this node were the only one. A broadcast is chosen
          * without its size, which perhaps only the root knows. */

@@ -379,21 +379,18 @@ void bm_transport_flush(struct bm_transport *transport, int keep)
 static void send_overflow(void *context, int reader, const void *data, size_t size)
 {
     struct bm_transport *transport = context;
-    struct bm_sent_post *post =
-        bm_queues_have_failed(transport->queues) ? NULL : malloc(sizeof *post + size);
-    if (!post) {
-        bm_queues_fail(transport->queues, BM_NO_MEMORY);
+    struct bm_queues *queues = transport->queues;
+    struct bm_sent_post *post;
+    if (bm_queues_have_failed(queues) || !(post = bm_allocate(queues, sizeof *post + size)))
         return;
-    }
-    *post = (struct bm_sent_post){.rank = transport->queues->comm_ranks[reader]};
+    *post = (struct bm_sent_post){.rank = queues->comm_ranks[reader]};
     *(transport->post_count++ ? &transport->newest_post->next : &transport->oldest_post) = post;
     transport->newest_post = post;
     bm_transport_check(transport, PMPI_Isend(memcpy(post->data, data, size), (int) size, MPI_BYTE,
                                              private_rank_of(transport, post->rank),
                                              transport->first_tag + BM_TAG_OVERFLOW,
                                              transport->comm, &post->request));
-    bm_transport_flush(transport,
-                       transport->queues->is_by_messages ? 2 * transport->queues->size : 0);
+    bm_transport_flush(transport, queues->is_by_messages ? 2 * queues->size : 0);
 }
 
 static bool receive_overflow(void *context, int writer, void *post, size_t room)

@@ -4,7 +4,8 @@
  *   tree     data passes through other ranks, mostly along the tree of the machine's levels
  *   slices   every rank reduces one slice of the vector
  *
- * All ranks of the node call the same algorithm, and there must be at least two of them. */
+ * All ranks of the node call the same algorithm. There must be at least two of them, except in the
+ * broadcasts, the flat reduce and the flat scan. */
 #ifndef BM_COLL_NODE_ALGORITHMS_H
 #define BM_COLL_NODE_ALGORITHMS_H
 

@@ -73,6 +73,12 @@ void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task)
     bm_stream_blocks(node, task);
 }
 
+int bm_hop_to_receiver(const void *context, int to)
+{
+    int rank = bm_local_rank(context, to);
+    return rank == ((const struct bm_routing *) context)->rank ? -1 : rank;
+}
+
 void bm_bundle_sort(struct bm_node *node, bm_next_hop_fn *next_hop_of, const void *context,
                     struct bm_stream *hops, int count)
 {

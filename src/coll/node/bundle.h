@@ -48,6 +48,10 @@ void bm_bundle_unpack(struct bm_node *node, const struct bm_task *task);
  * Return -1 to keep the entry. */
 typedef int bm_next_hop_fn(const void *context, int to);
 
+/* The next hop that leads straight to a receiver on this node. Entries for this rank and for other
+ * nodes are kept. The context is the routing. */
+bm_next_hop_fn bm_hop_to_receiver;
+
 /* Move the held entries that have a next hop to the outbox, grouped by hop. For each of the count
  * hops, in and send_bytes then describe its entries, which have BM_HEADER_ROOM spare bytes before
  * them. */

@@ -41,7 +41,7 @@ void bm_routing_free(struct bm_routing *routing)
 
 bool bm_node_init(struct bm_node *node, int capacity)
 {
-    *node = (struct bm_node){.kernels = bm_kernels_best(),
+    *node = (struct bm_node){.kernels = bm_kernels_best(SIZE_MAX),
                              .stream_from = SIZE_MAX,
                              .scratch = aligned_alloc(BM_LINE, BM_CHUNK),
                              .streams = calloc((size_t) capacity, sizeof *node->streams),
@@ -92,6 +92,14 @@ void bm_node_free(struct bm_node *node)
     free(node->active_peers);
     free(node->streams);
     free(node->scratch);
+}
+
+void *bm_allocate(struct bm_queues *queues, size_t size)
+{
+    void *memory = malloc(size ? size : 1);
+    if (!memory)
+        bm_queues_fail(queues, BM_NO_MEMORY);
+    return memory;
 }
 
 char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size)

@@ -155,6 +155,10 @@ bool bm_node_use(struct bm_node *node, const struct bm_routing *routing);
 /* Free the bundles, which have grown with the calls. */
 void bm_node_shrink(struct bm_node *node);
 
+/* Allocate memory for a call, which the caller frees. If there is none, the queues fail and this
+ * returns NULL. */
+void *bm_allocate(struct bm_queues *queues, size_t size);
+
 /* Append size uninitialized bytes to bundle, which may move, and return their address. Returns NULL
  * if the queues have failed. Running out of memory makes them fail. */
 char *bm_bundle_grow(struct bm_node *node, struct bm_bundle *bundle, size_t size);

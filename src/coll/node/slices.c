@@ -25,13 +25,13 @@ struct parts {
     const struct bm_rank_block *list;
 };
 
-static const char *part_start(const struct parts *parts, int rank)
+static inline const char *part_start(const struct parts *parts, int rank)
 {
     return (parts->list ? parts->list[rank].data : parts->in + (size_t) rank * parts->stride) +
            parts->at;
 }
 
-static size_t part_size(const struct parts *parts, int rank)
+static inline size_t part_size(const struct parts *parts, int rank)
 {
     return parts->list ? bm_bytes_within(parts->list[rank].bytes, parts->at, parts->size)
                        : bm_bytes_within(parts->end, (size_t) rank * parts->stride, parts->size);
@@ -39,15 +39,15 @@ static size_t part_size(const struct parts *parts, int rank)
 
 /* The bytes that the rounds from first to end - 1 take in a post of rank. There is no part for the
  * round in which rank is its own partner. */
-static size_t bytes_in_post(const struct bm_queues *queues, const struct parts *parts, int rank,
-                            int first, int end)
+static inline size_t bytes_in_post(const struct bm_queues *queues, const struct parts *parts,
+                                   int rank, int first, int end)
 {
     int own_round = 2 * rank - (2 * rank < queues->size ? 0 : queues->size);
     return (size_t) (end - first - (own_round >= first && own_round < end)) * parts->size;
 }
 
 /* Post this rank's parts for the rounds from first to end - 1, unless it has none. */
-static void post_parts(struct bm_node *node, const struct parts *parts, int first, int end)
+static inline void post_parts(struct bm_node *node, const struct parts *parts, int first, int end)
 {
     struct bm_queues *queues = &node->queues;
     size_t bytes = bytes_in_post(queues, parts, queues->rank, first, end);
@@ -55,11 +55,14 @@ static void post_parts(struct bm_node *node, const struct parts *parts, int firs
     if (bytes == 0 || (readers != BM_TO_ALL && part_size(parts, readers) == 0))
         return;
     char *data = bm_queue_claim(queues, queues->step, bytes, readers);
+    size_t at = 0;
     for (int round = first; round < end; round++) {
         int partner = bm_partner(queues->rank, queues->size, round);
-        if (partner != queues->rank && part_size(parts, partner) > 0)
-            bm_copy_to_post(node, data + bytes_in_post(queues, parts, queues->rank, first, round),
-                            part_start(parts, partner), part_size(parts, partner));
+        if (partner == queues->rank)
+            continue;
+        if (part_size(parts, partner) > 0)
+            bm_copy_to_post(node, data + at, part_start(parts, partner), part_size(parts, partner));
+        at += parts->size;
     }
     bm_queue_publish(queues, queues->step, data, bytes, 0);
 }

@@ -38,11 +38,6 @@ static int next_hop_in_row(const void *context, int to)
     return hop == routing->rank ? -1 : hop;
 }
 
-static int next_hop_in_column(const void *context, int to)
-{
-    return to == ((const struct bm_routing *) context)->rank ? -1 : to;
-}
-
 void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
 {
     const struct bm_routing *routing = node->routing;
@@ -59,7 +54,7 @@ void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
         node->streams[rank].is_sending = other != row && relay_of(routing, row, rank) == self;
         node->streams[rank].is_receiving = other != row && relay_of(routing, other, self) == rank;
     }
-    bm_bundle_swap(node, next_hop_in_column, routing, false);
+    bm_bundle_swap(node, bm_hop_to_receiver, routing, false);
     bm_queues_next_phase(&node->queues);
     bm_bundle_unpack(node, task);
 }
