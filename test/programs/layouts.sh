@@ -34,6 +34,10 @@ in_turn 0,0,0,1,2,2 "${between[@]}"
 two_sockets in_turn 0,0,1,1,2,2 "${between[@]}"
 in_turn 0,0,1,2,3,4 "${between[@]}"
 two_sockets in_turn 0,0,0,0,1,1,1 "${inside[@]}"
+# From ten nodes on, the bundles of a gather or a scatter pass through a node on their way.
+random_calls 0,0,1,2,3,4,5,6,7,8,9,10 bundles 2 5 100000
+# With six ranks on a host, its tree has a rank between the leader and a leaf.
+two_sockets random_calls 0,0,0,0,0,0,1,1,1,2 bundles 2 7 400000
 
 cases 0,0,1,1 programs/job_habits 100 root_runs_ahead leaves_run_ahead
 two_sockets with tree cases 5 programs/job_habits 100 root_runs_ahead leaves_run_ahead

@@ -132,10 +132,12 @@ static int network_exit_of(const bindmap_machine_t *machine, const struct bm_row
     return nics > 1 ? near : row->index[BINDMAP_PACKAGE];
 }
 
-/* Make the lowest rank of each network exit a leader, and assign the node's lanes to those leaders.
- * Local rank 0 is always one of them. */
-static void find_leaders(const struct bm_members *members, int node)
+/* At the first call for a node, this makes the lowest rank of each network exit a leader, and
+ * assigns the node's lanes to those leaders. Local rank 0 is always one of them. */
+int bm_members_leader(const struct bm_members *members, int node, int lane)
 {
+    if (lane == 0 || members->leaders[node][lane])
+        return lane == 0 ? 0 : members->leaders[node][lane] - 1;
     const bindmap_t *map = members->map;
     int exits[BM_LANES], leaders[BM_LANES], count = 0;
     for (int local = 0; local < bindmap_node_size(map, node) && count < BM_LANES; local++) {
@@ -149,15 +151,7 @@ static void find_leaders(const struct bm_members *members, int node)
             leaders[count++] = local;
         }
     }
-    for (int lane = 0; count > 0 && lane < BM_LANES; lane++)
-        members->leaders[node][lane] = (uint16_t) (leaders[lane % count] + 1);
-}
-
-int bm_members_leader(const struct bm_members *members, int node, int lane)
-{
-    if (lane == 0)
-        return 0;
-    if (!members->leaders[node][lane])
-        find_leaders(members, node);
+    for (int i = 0; count > 0 && i < BM_LANES; i++)
+        members->leaders[node][i] = (uint16_t) (leaders[i % count] + 1);
     return members->leaders[node][lane] - 1;
 }

@@ -56,12 +56,13 @@ void bm_run(struct bm_transport *transport, struct bm_task *task, enum bm_algori
 
 bool bm_allreduce_max(struct bm_transport *transport, int64_t *values, size_t count)
 {
+    char *data = (char *) values;
     size_t bytes = count * sizeof *values;
     struct bm_reducer maximum = {transport->node->kernels->reduce[BM_I64][BM_OP_MAX], NULL, bytes,
                                  true};
     struct bm_task task = {
-        (char *) values,     (char *) values,           bytes, bytes, .flow = BM_FLOW_ALL_TO_ALL,
-        .reducer = &maximum, .collective = BM_ALLREDUCE};
+        data, data, bytes, bytes, .flow = BM_FLOW_ALL_TO_ALL, .reducer = &maximum};
+    task.collective = BM_ALLREDUCE;
     transport->queues->may_overflow = false;
     bm_run(transport, &task, transport->members->agreement_algorithm, bytes);
     if (!bm_queues_have_failed(transport->queues))
