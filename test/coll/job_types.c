@@ -147,14 +147,16 @@ int main(int argc, char **argv)
         MPI_Datatype type = random_type();
         MPI_Type_size(type, &size);
         if (size > 0) {
+            struct bm_type_layout layout;
+            CHECK(bm_type_find_layout(type, &layout) == MPI_SUCCESS && layout.size == size);
             bool is_one_run = packs_in_order(type, size);
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40000000
             /* On MPICH 3, a few types without gaps are not recognised, and are safely packed. */
-            is_one_run &= bm_type_layout_of(type).is_contiguous;
+            is_one_run &= layout.is_contiguous;
 #endif
-            if (bm_type_layout_of(type).is_contiguous != is_one_run)
+            if (layout.is_contiguous != is_one_run)
                 fprintf(stderr, "round %d: MPI_Pack says %d\n", round, is_one_run);
-            CHECK(bm_type_layout_of(type).is_contiguous == is_one_run);
+            CHECK(layout.is_contiguous == is_one_run);
             check_broadcast(type, size);
             found[is_one_run]++;
         }

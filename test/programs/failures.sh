@@ -10,7 +10,7 @@
 export BINDMAP_SHM_BUDGET=256
 
 # A send that is abandoned after a failure keeps its datatype alive, and with it bindmap's attribute.
-{ cat "$tools/lsan.supp" && echo leak:bm_type_keep_layout; } >"$scratch/lsan.supp"
+{ cat "$tools/lsan.supp" && echo leak:bm_type_check; } >"$scratch/lsan.supp"
 LSAN_OPTIONS+=:suppressions=$scratch/lsan.supp
 
 last_number() { awk '/^[0-9]+$/ { last = $1 } END { print last + 0 }' <<<"$out"; }

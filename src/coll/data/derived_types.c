@@ -46,7 +46,7 @@ static bool are_adjacent(const struct constructor *constructor, const MPI_Count 
     for (MPI_Count i = 0, found = 0; i < count && (constructor->lists_displacements || i < 2);
          i++) {
         if (i == 0 || (constructor->combiner == MPI_COMBINER_STRUCT && types[i] != types[i - 1]))
-            part = bm_type_layout_of(types[i]);
+            bm_type_find_layout(types[i], &part);
         MPI_Count elements = numbers[1 + (constructor->lists_lengths ? i : 0)];
         MPI_Count displacement =
             constructor->lists_displacements ? displacements[i] : i * displacements[0];
@@ -71,8 +71,9 @@ static bool is_in_order(int combiner, MPI_Count size, const MPI_Count *numbers,
     for (size_t i = 0; i < sizeof constructors / sizeof *constructors; i++)
         if (constructors[i].combiner == combiner)
             return are_adjacent(&constructors[i], numbers, types);
-    struct bm_type_layout part = bm_type_layout_of(types[0]);
-    return part.is_contiguous && (part.size == size || part.extent == part.size);
+    struct bm_type_layout part;
+    return !bm_type_find_layout(types[0], &part) && part.is_contiguous &&
+           (part.size == size || part.extent == part.size);
 }
 
 /* Free a type that MPI_Type_get_contents returned. A predefined type, which is made of no other
@@ -116,15 +117,16 @@ static bool decode(MPI_Datatype type, MPI_Count size)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-struct bm_type_layout bm_type_layout_of(MPI_Datatype type)
+int bm_type_find_layout(MPI_Datatype type, struct bm_type_layout *layout)
 {
-    struct bm_type_layout layout = {.size = 1};
-    MPI_Count lower, span;
-    layout.is_contiguous = !PMPI_Type_size_x(type, &layout.size) &&
-                           !PMPI_Type_get_extent_x(type, &lower, &layout.extent) &&
-                           !PMPI_Type_get_true_extent_x(type, &layout.start, &span) &&
-                           span == layout.size && decode(type, layout.size);
-    return layout;
+    MPI_Aint lower;
+    MPI_Count span;
+    *layout = (struct bm_type_layout){.size = 1};
+    int code = PMPI_Type_size_x(type, &layout->size);
+    code = code ? code : PMPI_Type_get_extent(type, &lower, &layout->extent);
+    layout->is_contiguous = !code && !PMPI_Type_get_true_extent_x(type, &layout->start, &span) &&
+                            span == layout->size && decode(type, layout->size);
+    return code;
 }
 
 static int forget_layout(MPI_Datatype type, int key, void *layout, void *extra)
@@ -178,13 +180,15 @@ int bm_type_check(MPI_Datatype type, MPI_Comm comm, int key, struct bm_type_layo
     int packed = -1, position = 0, code = PMPI_Pack_size(0, type, comm, &packed);
     if (code || packed < 0)
         return code ? code : MPI_ERR_TYPE;
+    const struct bm_type_layout *cached = cached_layout(type, key);
+    if (cached) {
+        *layout = *cached;
+        return MPI_SUCCESS;
+    }
     /* Packing zero elements makes the MPI report an uncommitted type in the same way. */
     char in = 0, out;
-    const struct bm_type_layout *cached = cached_layout(type, key);
-    if (!cached && (code = PMPI_Pack(&in, 0, type, &out, 1, &position, comm)))
-        return code;
-    *layout = cached ? *cached : bm_type_layout_of(type);
-    if (!cached)
+    code = PMPI_Pack(&in, 0, type, &out, 1, &position, comm);
+    if (!code && !(code = bm_type_find_layout(type, layout)))
         cache_layout(type, key, layout);
-    return MPI_SUCCESS;
+    return code;
 }

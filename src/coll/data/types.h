@@ -49,14 +49,17 @@ static inline enum bm_op bm_op_of(MPI_Op op)
 
 /* What a call needs to know of a datatype. */
 struct bm_type_layout {
-    MPI_Count size, extent, start; /* start is the true lower bound */
+    MPI_Count size;
+    MPI_Aint extent;
+    MPI_Count start; /* the true lower bound */
     /* The bytes of one element follow one another, in order, from start. Size and extent alone do
      * not tell, since a type can list adjacent fields in another order. */
     bool is_contiguous;
 };
 
-/* Work out the layout of a valid type from its constructors. */
-struct bm_type_layout bm_type_layout_of(MPI_Datatype type);
+/* Work out the layout of a valid type from its constructors. Returns an MPI error code if its size
+ * or its extent cannot be had. After any error, the type does not count as contiguous. */
+int bm_type_find_layout(MPI_Datatype type, struct bm_type_layout *layout);
 
 /* Returns a key for the attribute in which a derived type's layout is cached, or
  * MPI_KEYVAL_INVALID. The key is valid until the session ends. */
