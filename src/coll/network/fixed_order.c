@@ -6,8 +6,6 @@
  * takes part as it is. A scan gives each rank what this order yields for the ranks up to its own.
  *
  * "Sum" below stands for the result of any operation. */
-#include <stdlib.h>
-
 #include "coll/network/run.h"
 #include "coll/node/streams.h"
 
@@ -69,10 +67,8 @@ static void send_to(struct reduction *r, int rank, const char *data, struct rang
         return;
     struct envelope *envelope = new_envelope(r, rank, NULL, range.size);
     memcpy(envelope->data, data + range.at, envelope->size);
-    bm_transport_send(
-        r->transport, envelope->transfer, rank, BM_TAG_BLOCK,
-        bm_transport_write_header(r->transport, (char *) envelope + BM_HEADER_ROOM, 0),
-        (MPI_Count) (BM_HEADER_ROOM + envelope->size), MPI_BYTE, false);
+    bm_transport_send_with_header(r->transport, envelope->transfer, rank, BM_TAG_BLOCK,
+                                  (char *) envelope + BM_HEADER_ROOM, envelope->size, false);
     for (size_t at = envelope->size; at < range.size; at += MAX_MESSAGE)
         bm_transport_send(r->transport, r->transport->used, rank, BM_TAG_BLOCK,
                           data + range.at + at, (MPI_Count) bm_min(MAX_MESSAGE, range.size - at),
@@ -337,12 +333,11 @@ void bm_reduce_in_fixed_order(struct bm_transport *transport, const struct bm_ta
         return;
     r.peers_at_once = (int) bm_min(BM_TRANSFERS / (2 * (bytes / MAX_MESSAGE + 2)), (size_t) r.size);
     size_t for_envelopes = bm_queue_room(2 * (size_t) r.peers_at_once * sizeof(struct envelope));
-    char *allocation = malloc(
+    char *allocation = bm_allocate(
+        transport->queues,
         for_envelopes + (by_slices ? slice_of(&r, r.rank).size * (size_t) r.size : vectors * room));
-    if (!allocation) {
-        bm_queues_fail(transport->queues, BM_NO_MEMORY);
+    if (!allocation)
         return;
-    }
     r.envelopes = (struct envelope *) allocation;
     char *memory = allocation + for_envelopes;
     if (by_slices) {

@@ -6,23 +6,10 @@
 #include "coll/node/algorithms.h"
 #include "coll/node/bundle.h"
 
-static void pack(struct bm_node *node, const struct bm_task *task)
+void bm_tree_gather_or_scatter(struct bm_node *node, const struct bm_task *task)
 {
-    bm_bundle_pack(node, task,
-                   bm_bundle_limit(node->routing->layout, task->flow, node->queues.size));
-}
-
-void bm_tree_gather(struct bm_node *node, const struct bm_task *task)
-{
-    pack(node, task);
-    bm_bundle_up(node, task->root);
-    bm_bundle_unpack(node, task);
-}
-
-void bm_tree_scatter(struct bm_node *node, const struct bm_task *task)
-{
-    pack(node, task);
-    bm_bundle_down(node, task->root);
+    bm_bundle_pack(node, task, true);
+    (task->flow == BM_FLOW_ALL_TO_ROOT ? bm_bundle_up : bm_bundle_down)(node, task->root);
     bm_bundle_unpack(node, task);
 }
 
@@ -51,16 +38,11 @@ static int next_hop_in_row(const void *context, int to)
     return hop == routing->rank ? -1 : hop;
 }
 
-static int next_hop_in_column(const void *context, int to)
-{
-    return to == ((const struct bm_routing *) context)->rank ? -1 : to;
-}
-
 void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
 {
     const struct bm_routing *routing = node->routing;
     int self = routing->rank, row = row_of(routing, self);
-    pack(node, task);
+    bm_bundle_pack(node, task, true);
     for (int rank = 0; rank < routing->size; rank++) {
         struct bm_stream *stream = &node->streams[rank];
         stream->is_sending = stream->is_receiving = rank != self && row_of(routing, rank) == row;
@@ -72,7 +54,7 @@ void bm_tree_alltoall(struct bm_node *node, const struct bm_task *task)
         node->streams[rank].is_sending = other != row && relay_of(routing, row, rank) == self;
         node->streams[rank].is_receiving = other != row && relay_of(routing, other, self) == rank;
     }
-    bm_bundle_swap(node, next_hop_in_column, routing, false);
+    bm_bundle_swap(node, bm_hop_to_receiver, routing, false);
     bm_queues_next_phase(&node->queues);
     bm_bundle_unpack(node, task);
 }
