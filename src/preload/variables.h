@@ -15,6 +15,9 @@
 #define BM_VARIABLE_REPORT BM_VARIABLE_PREFIX "REPORT"
 #define BM_VARIABLE_PROFILE BM_VARIABLE_PREFIX "PROFILE"
 
+/* With --profile, the command as it was given to `bindmap run`; see watch/command.h. */
+#define BM_VARIABLE_PROGRAM BM_VARIABLE_PREFIX "PROGRAM"
+
 /* The seconds of --hang-timeout. */
 #define BM_VARIABLE_HANG_TIMEOUT BM_VARIABLE_PREFIX "HANG_TIMEOUT"
 

@@ -120,6 +120,7 @@ struct bm_part_fault {
 struct bm_profile_run {
     enum bm_run_state state;
     char **command;  /* rank 0's, ending with NULL; NULL in a profile that has no "run" */
+    bool is_mpmd;    /* some rank has another command */
     int64_t started; /* in seconds since 1970 */
     int64_t saved;   /* when the newest part was saved; 0 for a finished job */
     char job[64];    /* the scheduler's id of the job; empty if there is none */
@@ -143,6 +144,12 @@ struct bm_profile {
 extern const char *const bm_rival_names[BM_RIVALS];
 extern const char *const bm_rank_state_names[BM_RANK_STATES];
 extern const char *const bm_run_state_names[BM_RUN_STATES];
+
+/* The command that starts every rank of the run, or NULL if none is known. */
+static inline char *const *bm_run_common_command(const struct bm_profile_run *run)
+{
+    return run->is_mpmd ? NULL : run->command;
+}
 
 /* Allocate a profile with no calls or groups, whose ranks are all zero. */
 bindmap_status_t bm_profile_new(int rank_count, struct bm_profile **profile);

@@ -89,7 +89,7 @@ static void put_run(FILE *out, const struct bm_profile_run *run)
     fputs(", \"command\": [", out);
     for (int i = 0; run->command[i]; i++)
         bm_json_string(out, bm_json_comma(i), run->command[i]);
-    fputc(']', out);
+    fputs(run->is_mpmd ? "], \"mpmd\": true" : "]", out);
     put_time(out, ", \"started\": ", run->started);
     put_time(out, ", \"saved\": ", run->saved);
     bm_json_optional(out, ", \"job\": ", run->job[0] ? run->job : NULL);

@@ -52,6 +52,8 @@ divides "the shares add up to 100" "34 0 33 33 0" "" \
     '.ranks[] |= spent(10; 3.36; 3.32; 0; "other_ranks")'
 divides "heavy communication" "40 0 60 0 0" communication '.ranks[] |= spent(10; 4)'
 is "its line has the job's command" "$(commands)" "mpiexec -n 1 bindmap run -- ./app 'in put'"
+show '.ranks[] |= spent(10; 4) | .run.mpmd = true'
+is "... unless the ranks have different commands" "$(commands)" "mpiexec -n 1 bindmap run -- PROGRAM"
 divides "a run too short for advice" "40 0 60 0 0" "" '.ranks[] |= spent(0.1; 0.04)'
 divides "parts of different ages" "95 0 5 0 0" "" '.ranks[1] |= spent(2; 1.9) | running'
 like "a running job says how old its parts are" "$out" "Running for 10 s; last saved [0-9]+ s ago\."
@@ -79,6 +81,9 @@ divides "at most three actions, the largest gain first" "23 17 45 0 15" \
 is "each has a line" "$(commands | wc -l)" 3
 divides "a better order" "80 0 20 0 0" "rank order" '.ranks[] |= spent(10; 8) | matrix(8; 1; 1000)'
 like "its line has the job's command" "$(commands)" "^mpiexec -n 32 .*order.* -- ./app 'in put'$"
+show '.ranks[] |= spent(10; 8) | matrix(8; 1; 1000) | .run.mpmd = true'
+is "no line gives rank 0's command to ranks that have another" "$(grep -c ' -- PROGRAM$' <<<"$out") $(grep app <<<"$out")" \
+    "2 Run: ./app 'in put' (on rank 0; some ranks have other commands)"
 
 # ---- Faulty parts, and text from the job
 

@@ -5,17 +5,19 @@
 . "$(dirname "$0")/common.sh"
 
 before=$(date -u +%FT%TZ)
-words=($'a "b"\n\e[31m' '' 'é')
-SLURM_JOB_ID='' PBS_JOBID=4711.server run launch 2 "$bindmap" run --profile job.json -- "$troubles" memory 0.05 "${words[@]}"
+words=($'a "b"\n\e[31m' '' 'é\')
+SLURM_JOB_ID='' PBS_JOBID=4711.server run launch 2 "$bindmap" run --profile job.json -- env X=1 "$troubles" memory 0.05 "${words[@]}"
 is "a job that ends well leaves one file, and no watcher" "$status $err$(ls) $(watchers_here)" "0 job.json "
 is "its command, start and job" "$(jq -c --arg before "$before" --arg after "$(date -u +%FT%TZ)" '.run |
-    [.state, .job, .command == $ARGS.positional, $before <= .started and .started <= $after]' job.json \
-    --args "$troubles" memory 0.05 "${words[@]}")" '["finished","4711.server",true,true]'
+    [.state, .job, .mpmd, .command == $ARGS.positional, $before <= .started and .started <= $after]' job.json \
+    --args env X=1 "$troubles" memory 0.05 "${words[@]}")" '["finished","4711.server",null,true,true]'
 is "the peak of memory that was freed again, and the CPU time" \
     "$(jq -c '[.ranks[1].peak_bytes - .ranks[0].peak_bytes > 60e6, all(.ranks[]; .cpu_seconds >= 0.05)]' job.json)" \
     "[true,true]"
 
-run launch 2 "$bindmap" run --profile job.json -- "$troubles" phases 0.1
+run launch 1 "$bindmap" run --profile job.json -- "$troubles" phases 0.1 : \
+    -n 1 "$bindmap" run --profile job.json -- "$troubles" phases 0.11
+is "ranks with different commands" "$(jq -c '.run | [.command[2], .mpmd]' job.json)" '["0.1",true]'
 is "MPI_Pcontrol leaves out calls and bytes" \
     "$(jq -c '[.ranks[].sent[].bytes, (.calls[] | select(.name == "MPI_Barrier").count)]' job.json)" \
     "[100000,100000,200]"

@@ -173,6 +173,7 @@ bindmap_status_t cli_profile_read_run(const json_t *object, struct bm_profile_ru
     run->state =
         (enum bm_run_state) get_choice(object, "state", bm_run_state_names, BM_RUN_STATES, &status);
     run->command = read_command(object, &status);
+    run->is_mpmd = json_is_true(json_object_get(object, "mpmd"));
     run->started = get_time(object, "started", &status);
     run->saved = get_time(object, "saved", &status);
     run->parts_id = cli_get_count(object, "parts", &status);

@@ -124,7 +124,7 @@ static void print_order(FILE *out, const struct cli_analysis *analysis)
                 cli_bytes_phrase(traffic->saved_bytes).text, percent(traffic->saved_bytes, remote));
     if (is_left_to_order || traffic->saved_bytes > 0)
         cli_suggest_order(out, analysis->report, analysis->path,
-                          analysis->report->profile->run.command);
+                          bm_run_common_command(&analysis->report->profile->run));
 }
 
 /* ---- The whole ---- */

@@ -15,9 +15,10 @@
 #include "preload/profile/gather.h"
 #include "preload/profile/recording.h"
 #include "preload/variables.h"
-#include "util/array.h"
 #include "util/error.h"
+#include "util/hash.h"
 #include "util/settings.h"
+#include "watch/command.h"
 
 static bindmap_t *map;
 
@@ -44,25 +45,27 @@ static void free_all(void)
 
 /* ---- The start ---- */
 
-static bindmap_status_t read_command(char ***command)
+static char **own_command(void)
 {
-    FILE *in = fopen("/proc/self/cmdline", "re");
-    bool has_memory = true, has_word = true;
-    for (int count = 0; has_word && (has_memory = BM_ARRAY_MAKE_ROOM(*command, count)); count++) {
-        char **word = *command + count;
-        if (!(has_word = in && getdelim(word, &(size_t){0}, '\0', in) > 0)) {
-            free(*word);
-            *word = NULL;
-        }
-    }
-    if (in)
-        fclose(in);
-    if (!has_memory)
-        *command = NULL; /* it has no end */
-    return has_memory ? BINDMAP_OK : bm_fail_memory();
+    return bm_command_unpack(bm_setting(BM_VARIABLE_PROGRAM));
 }
 
-static bindmap_status_t start_profile(uint64_t parts_id)
+/* Find out whether any rank has another command than rank 0. The largest hash and the largest
+ * complement of a hash are complements only if all hashes are the same. */
+static bindmap_status_t compare_commands(bool *is_mpmd)
+{
+    struct bm_id id = BM_ID_NONE;
+    char **command = own_command();
+    for (char **word = command; word && *word; word++)
+        id = bm_hash(id, *word, strlen(*word) + 1);
+    bm_command_free(command);
+    int64_t own[2] = {(int64_t) id.word[0], ~(int64_t) id.word[0]}, largest[2];
+    int code = PMPI_Allreduce(own, largest, 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    *is_mpmd = code == MPI_SUCCESS && largest[0] != ~largest[1];
+    return bm_mpi_status(code, "MPI_Allreduce");
+}
+
+static bindmap_status_t start_profile(uint64_t parts_id, bool is_mpmd)
 {
     static const char *const job_variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID",
                                                 "FLUX_JOB_ID"};
@@ -73,11 +76,11 @@ static bindmap_status_t start_profile(uint64_t parts_id)
     for (int rank = 0; rank < profile->rank_count; rank++)
         profile->ranks[rank].is_missing = true;
     profile->run =
-        (struct bm_profile_run){BM_RUN_RUNNING, .started = time(NULL), .parts_id = parts_id};
+        (struct bm_profile_run){BM_RUN_RUNNING, own_command(), is_mpmd, time(NULL), .parts_id = parts_id};
     for (size_t i = 0; i < sizeof job_variables / sizeof *job_variables; i++)
         if (!profile->run.job[0] && bm_setting(job_variables[i]))
             snprintf(profile->run.job, sizeof profile->run.job, "%s", bm_setting(job_variables[i]));
-    return read_command(&profile->run.command);
+    return profile->run.command ? BINDMAP_OK : bm_fail_memory();
 }
 
 /* Replace any earlier profile by the start of this one, and have the parts saved beside it. A pipe
@@ -96,7 +99,7 @@ static void save_start_of_profile(struct bm_watched_job *job)
 }
 
 /* On rank 0, fill in job and start the profile. */
-static bindmap_status_t describe_job(struct bm_watched_job *job)
+static bindmap_status_t describe_job(struct bm_watched_job *job, bool is_mpmd)
 {
     const char *path = bm_setting(BM_VARIABLE_PROFILE);
     struct bm_id random;
@@ -106,7 +109,7 @@ static bindmap_status_t describe_job(struct bm_watched_job *job)
         (struct bm_watched_job){random.word[0] >> 11 | 1, bm_map_size(map), bindmap_node_count(map),
                                 bm_setting_int(BM_VARIABLE_HANG_TIMEOUT, 0), .mode = 0600};
     if (status == BINDMAP_OK && path)
-        status = (profile_path = strdup(path)) ? start_profile(job->parts_id) : bm_fail_memory();
+        status = (profile_path = strdup(path)) ? start_profile(job->parts_id, is_mpmd) : bm_fail_memory();
     if (status == BINDMAP_OK && path)
         save_start_of_profile(job);
     /* Without a profile, the watchers of a hanging job meet in the working folder. */
@@ -127,6 +130,7 @@ void bm_save_start(bool reports, bool records)
     if (!reports && !records)
         return;
     struct bm_watched_job job = {0};
+    bool is_mpmd = false;
     bindmap_status_t status = bindmap_create(MPI_COMM_WORLD, 0, &map);
     if (status == BINDMAP_OK)
         status = bm_report_gather(map, 0, &report);
@@ -134,7 +138,9 @@ void bm_save_start(bool reports, bool records)
         print_error("--report",
                     report ? bm_report_save(bm_setting(BM_VARIABLE_REPORT), report) : status);
     if (records && status == BINDMAP_OK)
-        status = bm_comm_agree(MPI_COMM_WORLD, report ? describe_job(&job) : BINDMAP_OK);
+        status = compare_commands(&is_mpmd);
+    if (records && status == BINDMAP_OK)
+        status = bm_comm_agree(MPI_COMM_WORLD, report ? describe_job(&job, is_mpmd) : BINDMAP_OK);
     if (records && status == BINDMAP_OK)
         status = bm_recording_start(map, &job);
     if (records)

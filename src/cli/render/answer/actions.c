@@ -123,7 +123,7 @@ static void start_command(FILE *out)
 
 static void end_with_program(FILE *out, const struct bm_report *report)
 {
-    char *const *command = report->profile->run.command;
+    char *const *command = bm_run_common_command(&report->profile->run);
     if (command && *command)
         cli_print_command(out, command);
     else
@@ -198,7 +198,7 @@ static void print_order(FILE *out, const struct cli_analysis *analysis)
     print_paragraph(out, text.text);
     fprintf(out, "%*s", INDENT, "");
     cli_suggest_order(out, analysis->report, analysis->path,
-                      analysis->report->profile->run.command);
+                      bm_run_common_command(&analysis->report->profile->run));
 }
 
 static void print_fewer_ranks(FILE *out, const struct cli_analysis *analysis)

@@ -25,6 +25,8 @@ struct cli_phrase cli_command_phrase(const struct bm_profile_run *run)
         phrase.text[end] = '\0';
         cli_append(&phrase, "...");
     }
+    if (run->is_mpmd)
+        cli_append(&phrase, " (on rank 0; some ranks have other commands)");
     return phrase;
 }
 
