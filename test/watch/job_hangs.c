@@ -125,6 +125,23 @@ static void false_cycle(void)
     receive_from(0, WORLD);
 }
 
+/* Rank 0 has the message of rank 1, and waits until rank 2, which is slow, takes its own. */
+static void false_swap(void)
+{
+#if MPI_VERSION >= 4
+    MPI_Request request;
+    if (rank == 0) {
+        MPI_Isendrecv(large, sizeof large, MPI_CHAR, 2, 0, &value, 1, MPI_INT, 1, 0, WORLD, &request);
+        MPI_Wait(&request, IGNORE);
+    }
+    if (rank == 1)
+        MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);
+#endif
+    if (rank == 2)
+        compute();
+    receive_from(rank ? 0 : 2, WORLD);
+}
+
 static void *send_much_later(void *unused)
 {
     sleep(1000);
@@ -196,6 +213,7 @@ int main(int argc, char **argv)
                                              CASE(stuck),
                                              CASE(gather),
                                              CASE(false_cycle),
+ CASE(false_swap),
                                              CASE(threads),
                                              CASE(transfer),
                                              CASE(suspended),

@@ -82,6 +82,20 @@ BM_AWAITS void bm_awaits_both(struct bm_wait_list *list, const struct bm_args *a
     bm_awaits_sender(list, args, extra);
 }
 
+/* A send and a receive in one request, which can name only one rank. If it named one of two, the
+ * rank would seem to be blocked while it waits for the other. */
+BM_AWAITS void bm_awaits_partner(struct bm_wait_list *list, const struct bm_args *args,
+                                 const struct bm_extra_args *extra)
+{
+    if (extra->peer != extra->source) {
+        bm_awaits_unknown(list, args, extra);
+        return;
+    }
+    bm_awaits_receiver(list, args, extra);
+    if (list->count)
+        list->transfer.receiving = bm_most_bytes(&args->receive, true);
+}
+
 /* A collective that no rank can leave before all have entered it. This also publishes that the rank
  * has entered it. */
 BM_AWAITS void bm_awaits_all(struct bm_wait_list *list, const struct bm_args *args,
