@@ -32,7 +32,7 @@ static bool may_go_on(const struct bm_watched_rank *rank)
         return true;
     return slot->is_multithreaded &&
            (!rank->is_visible || rank->in_calls > 1 || rank->busy_count > 1 ||
-            rank->threads.count > slot->threads_at_start);
+            rank->threads.count > 1 + slot->helper_threads);
 }
 
 static void put_awaited(struct part *part, const struct bm_rank_slot *slot,

@@ -1,6 +1,6 @@
 /* A part is what a node's watcher saves of a running job: its ranks' figures so far, and what each
  * waits for. It is a JSON file in a folder beside the profile. docs/architecture.md has its fields,
- * and cli/read/parts.c reads it. */
+ * and cli/read/part.c reads it. */
 #ifndef BM_WATCH_PART_H
 #define BM_WATCH_PART_H
 

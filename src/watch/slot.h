@@ -107,7 +107,7 @@ struct bm_rank_slot {
     int rank, node, node_size;
     char host[BM_NAME_SIZE];
     bool is_multithreaded; /* MPI_THREAD_MULTIPLE */
-    int threads_at_start;  /* the main thread, and those of the MPI */
+    int helper_threads;    /* those that the MPI started in MPI_Init */
 
     struct bm_moment start; /* the end of MPI_Init */
     double start_cpu_seconds;

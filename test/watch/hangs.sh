@@ -70,7 +70,7 @@ waits gather "Gather:[3] - - -"
 ends suspended "a rank that a signal has stopped" "Root: Rank 1 on localhost is stopped by a signal or a debugger\."
 
 hang stuck 13
-for name in wildcards_for_worker false_cycle false_swap threads; do hang $name; done
+for name in wildcards_for_worker false_cycle false_swap threads early_thread no_threads; do hang $name; done
 finish
 ends stuck "a rank that computes for ever" "Stalled: Rank 3 on localhost is outside MPI, and computing; .*"
 waits stuck "Barrier:[3] Barrier:[3] Barrier:[3] - stalled:[3]"
@@ -79,6 +79,8 @@ ends false_cycle "nor is a cycle through a request that has completed" "Root: Ra
 waits false_cycle "Waitall:[1,2] Recv:[0] - Recv:[0]"
 ends false_swap "nor is one through half of an MPI_Isendrecv" "Root: .*"
 ends threads "nor is a cycle that another thread can break" "Root: Ranks 0-3 wait for each other .*, but .*"
+ends early_thread "... also one that is older than MPI_Init" "Root: Ranks 0-3 wait for each other .*, but .*"
+ends no_threads "MPI_THREAD_MULTIPLE alone hides no deadlock" "Deadlock: Ranks 0-3 .*"
 
 hang file
 hang listener 2

@@ -145,7 +145,7 @@ static void false_swap(void)
 static void *send_much_later(void *unused)
 {
     sleep(1000);
-    MPI_Send(&value, 1, MPI_INT, 1, 0, WORLD);
+    MPI_Send(&value, 1, MPI_INT, (rank + 1) % 4, 0, WORLD);
     return unused;
 }
 
@@ -155,6 +155,18 @@ static void threads(void)
     pthread_t thread;
     if (rank == 0)
         pthread_create(&thread, NULL, send_much_later, NULL);
+    ring();
+}
+
+/* The same, with a thread that main has started before MPI. */
+static void early_thread(void)
+{
+    ring();
+}
+
+/* With no other thread, the ring is a deadlock also under MPI_THREAD_MULTIPLE, as mpi4py has it. */
+static void no_threads(void)
+{
     ring();
 }
 
@@ -215,12 +227,16 @@ int main(int argc, char **argv)
                                              CASE(false_cycle),
  CASE(false_swap),
                                              CASE(threads),
+ CASE(early_thread),
+ CASE(no_threads),
                                              CASE(transfer),
                                              CASE(suspended),
                                              CASE(file),
                                              CASE(listener)};
     CHECK(argc == 2);
-    bool has_threads = !strcmp(argv[1], "threads") || !strcmp(argv[1], "listener");
+    bool has_threads = strstr(argv[1], "thread") || !strcmp(argv[1], "listener");
+    if (!strcmp(argv[1], "early_thread"))
+        pthread_create(&(pthread_t){0}, NULL, send_much_later, NULL);
     MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &value);
     rank = rank_in(WORLD);
     MPI_Barrier(WORLD);

@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,7 +22,19 @@
 /* MPI_Finalize has no row in calls.def, so it takes the number after the last. */
 #define FINALIZE BM_MPI_CALLS
 
-static int connection = -1;
+static int connection = -1, threads_before_mpi;
+
+/* A folder has two links, and one more for each folder in it. */
+static int count_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 ? (int) tasks.st_nlink - 2 : 0;
+}
+
+void bm_recording_prepare(void)
+{
+    threads_before_mpi = count_threads();
+}
 
 /* The watcher gets this process's environment without the preloads, which may be other tools'. */
 static char **watcher_environment(void)
@@ -75,7 +88,6 @@ static bindmap_status_t start_watcher(const struct bm_rank_slot *slot, int slot_
 static void describe_rank(const bindmap_t *map, struct bm_rank_slot *slot)
 {
     int level;
-    struct bm_threads threads;
     PMPI_Query_thread(&level);
     slot->is_multithreaded = level == MPI_THREAD_MULTIPLE;
     slot->rank = map->rank;
@@ -85,10 +97,7 @@ static void describe_rank(const bindmap_t *map, struct bm_rank_slot *slot)
     for (int call = 0; call <= FINALIZE; call++)
         snprintf(slot->calls[call].name, sizeof slot->calls->name, "%s",
                  call == FINALIZE ? "MPI_Finalize" : bm_call_names[call][BM_FORM_C]);
-    bm_threads_open(&threads, getpid());
-    bm_threads_read(&threads);
-    slot->threads_at_start = threads.count;
-    bm_threads_close(&threads);
+    slot->helper_threads = count_threads() - threads_before_mpi;
 }
 
 bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job)

@@ -1,10 +1,13 @@
 /* Starts and ends the recording of a job, for --profile and --hang-timeout: each rank's slot, and
- * each node's watcher. The calls are collective over MPI_COMM_WORLD. */
+ * each node's watcher. All calls but the first are collective over MPI_COMM_WORLD. */
 #ifndef BM_PRELOAD_PROFILE_RECORDING_H
 #define BM_PRELOAD_PROFILE_RECORDING_H
 
 #include "bindmap_mpi.h"
 #include "watch/slot.h"
+
+/* Call this just before MPI starts, so that the program's threads can be told from the MPI's. */
+void bm_recording_prepare(void);
 
 /* Start recording this rank, and start the watchers. Only rank 0's job is read. A job without a
  * watcher is still recorded; this fails, on all ranks, only if one has no memory for its slot. */
