@@ -19,7 +19,7 @@
 
 enum {
     BM_SLOT_CALLS = 256,       /* MPI functions */
-    BM_SLOT_THREADS = 32,      /* threads whose current call the watcher sees */
+    BM_SLOT_THREADS = 256,     /* threads whose current call the watcher sees */
     BM_SLOT_AWAITED = 256,     /* requests of one call */
     BM_SLOT_GROUPS = 1024,     /* distinct groups of communicators */
     BM_SLOT_SPARE_RUNS = 4096, /* runs of all groups, beyond one for each rank of the job */

@@ -213,6 +213,34 @@ static void listener(void)
     pthread_join(thread, NULL);
 }
 
+static pthread_barrier_t has_called;
+
+static void *call_and_sleep(void *unused)
+{
+    MPI_Send(&value, 0, MPI_INT, MPI_PROC_NULL, 0, WORLD);
+    pthread_barrier_wait(&has_called);
+    pause();
+    return unused;
+}
+
+static void *wait_in_ring(void *unused)
+{
+    ring();
+    return unused;
+}
+
+/* The thread that hangs is the last of many that have called MPI. */
+static void many_threads(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&has_called, NULL, 64);
+    for (int i = 1; i < 64; i++)
+        pthread_create(&thread, NULL, call_and_sleep, NULL);
+    pthread_barrier_wait(&has_called);
+    pthread_create(&thread, NULL, wait_in_ring, NULL);
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {CASE(ring),
@@ -229,6 +257,7 @@ int main(int argc, char **argv)
                                              CASE(threads),
  CASE(early_thread),
  CASE(no_threads),
+ CASE(many_threads),
                                              CASE(transfer),
                                              CASE(suspended),
                                              CASE(file),
