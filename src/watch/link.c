@@ -73,6 +73,8 @@ int bm_link_accept(int listener, struct bm_rank_slot **slot, pid_t *process)
     const struct cmsghdr *header = prepare(&envelope);
     struct ucred peer;
     int file, connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+    if (connection < 0)
+        return -1;
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
         peer.uid != geteuid() || !limit_time(connection) ||
         recvmsg(connection, &envelope.message, 0) != 1 || header->cmsg_type != SCM_RIGHTS)

@@ -43,11 +43,29 @@ static bool read_text(int file, char *text, size_t size)
     return length > 0;
 }
 
+/* Read the thread's schedstat. The file stays open only while most descriptors are free, since the
+ * watcher needs some for each rank, and for its part. */
+static bool read_schedstat(const struct bm_threads *threads, struct bm_thread *thread, char *text,
+                           size_t size)
+{
+    if (thread->schedstat >= 0)
+        return read_text(thread->schedstat, text, size);
+    char path[40];
+    snprintf(path, sizeof path, "task/%d/schedstat", thread->id);
+    int file = openat(threads->folder, path, O_RDONLY | O_CLOEXEC);
+    bool is_read = read_text(file, text, size);
+    if (file < getdtablesize() / 4)
+        thread->schedstat = file;
+    else
+        close(file);
+    return is_read;
+}
+
 /* Returns false if the thread has ended. */
-static bool read_thread(struct bm_thread *thread)
+static bool read_thread(const struct bm_threads *threads, struct bm_thread *thread)
 {
     char text[80], *end;
-    if (!read_text(thread->schedstat, text, sizeof text))
+    if (!read_schedstat(threads, thread, text, sizeof text))
         return false;
     uint64_t run = strtoull(text, &end, 10), queued = strtoull(end, NULL, 10);
     thread->run = (double) bm_ticks_between(thread->run_total, run) / 1e9;
@@ -62,11 +80,8 @@ static void add_thread(struct bm_threads *threads, pid_t id)
     for (int i = 0; i < threads->count; i++)
         if (threads->all[i].id == id)
             return;
-    char path[40];
-    snprintf(path, sizeof path, "task/%d/schedstat", id);
-    struct bm_thread thread = {id,
-                               .schedstat = openat(threads->folder, path, O_RDONLY | O_CLOEXEC)};
-    if (read_thread(&thread) && BM_ARRAY_MAKE_ROOM(threads->all, threads->count))
+    struct bm_thread thread = {id, .schedstat = -1};
+    if (read_thread(threads, &thread) && BM_ARRAY_MAKE_ROOM(threads->all, threads->count))
         threads->all[threads->count++] = thread;
     else
         close(thread.schedstat);
@@ -119,7 +134,7 @@ bool bm_threads_read(struct bm_threads *threads)
 
     int kept = 0;
     for (int i = 0; i < threads->count; i++) {
-        if (read_thread(&threads->all[i]))
+        if (read_thread(threads, &threads->all[i]))
             threads->all[kept++] = threads->all[i];
         else
             close(threads->all[i].schedstat);

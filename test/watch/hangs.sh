@@ -83,7 +83,7 @@ ends early_thread "... also one that is older than MPI_Init" "Root: Ranks 0-3 wa
 ends no_threads "MPI_THREAD_MULTIPLE alone hides no deadlock" "Deadlock: Ranks 0-3 .*"
 
 hang file
-hang many_threads
+start many_threads 4 --profile job.json --hang-timeout 5 -- prlimit --nofile=128 "$hangs" many_threads
 hang listener 2
 bindings=()
 if need_program gfortran; then
@@ -97,6 +97,7 @@ done
 finish
 ends file "a collective call on a file" "Root: Rank 2 on localhost is outside MPI, and computing; .*"
 ends many_threads "the wait of a rank's 65th thread is seen" "Root: Ranks 0-3 wait for each other in MPI_Recv .*"
+waits many_threads "Recv:[3] Recv:[0] Recv:[1] Recv:[2]" # with more threads than descriptors
 is "a thread that waits while another makes calls ends no job" "$(cat listener.status listener.out)" 0
 for binding in "${bindings[@]}"; do
     ends "$binding" "Fortran, $binding" "Deadlock: Ranks 0-1 wait for each other in MPI_Recv at $(at receive hang.F90)\."

@@ -1,4 +1,5 @@
 /* The watcher's loop, which is the internal subcommand `bindmap watch-node`. */
+#include <errno.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -119,12 +120,22 @@ static _Noreturn void finish_stopped(struct loop *loop)
 
 /* ---- Connections ---- */
 
+static void stop_listening(struct loop *loop)
+{
+    loop->events[0].fd = -1;
+    close(LISTENER);
+    loop->next_sample = now(); /* so that even a job that is killed at once has its part */
+}
+
 static void accept_rank(struct loop *loop)
 {
     struct cli_watcher *watcher = &loop->watcher;
     struct bm_rank_slot *slot;
     pid_t process;
     int connection = bm_link_accept(LISTENER, &slot, &process);
+    /* Without a descriptor for it, the connection would stay in the queue and wake poll for ever. */
+    if (connection < 0 && errno == EMFILE && watcher->job)
+        stop_listening(loop);
     if (connection < 0)
         return;
     if (!watcher->job) {
@@ -141,11 +152,8 @@ static void accept_rank(struct loop *loop)
     }
     bm_watched_rank_start(&watcher->ranks[watcher->rank_count++], slot, process);
     loop->events[watcher->rank_count] = (struct pollfd){connection, POLLIN, 0};
-    if (watcher->rank_count < loop->capacity)
-        return;
-    loop->events[0].fd = -1;
-    close(LISTENER);
-    loop->next_sample = now(); /* so that even a job that is killed at once has its part */
+    if (watcher->rank_count == loop->capacity)
+        stop_listening(loop);
 }
 
 /* A connection carries one byte when the job has finished, and closes when its rank ends. */
