@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "support/program.h"
@@ -88,6 +89,8 @@ static void prepare(int rank, double seconds)
             ((volatile char *) memory)[i] = 1;
         free(memory);
     }
+    if (is("limited"))
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
     if (is("phases")) {
         MPI_Pcontrol(0);
         exchange(sizeof message);

@@ -67,6 +67,12 @@ run launch 2 "$bindmap" run --profile pipe -- "$troubles" sound 0.05
 wait $!
 is "a pipe gets the finished profile alone" "$status $(jq -r .run.state piped.json) $(echo pipe*)" "0 finished pipe piped.json"
 
+run launch 2 "$bindmap" run --profile job.json -- "$troubles" limited 0.05
+like "a limit on the size of files costs no job, and the parts stay" \
+    "$status $(echo job.json*) $(joined job.json "$has_started") $err" \
+    "^0 job.json job.json.parts true bindmap: --profile: cannot write .*File too large$"
+rm -r job.json*
+
 need_root || done_testing
 
 mkdir small

@@ -4,6 +4,7 @@
 #include "preload/profile/save.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,6 +34,22 @@ static void print_error(const char *option, bindmap_status_t status)
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (status != BINDMAP_OK && rank == 0)
         fprintf(stderr, "bindmap: %s: %s\n", option, bindmap_last_error());
+}
+
+/* Save the report. Writing past `ulimit -f`, or to a pipe that nobody reads, raises a signal that
+ * would end the rank. With the signals blocked, the write just fails. */
+static bindmap_status_t save_report(const char *path)
+{
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGXFSZ);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &signals, &before);
+    bindmap_status_t status = bm_report_save(path, report);
+    while (status != BINDMAP_OK && sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
+        continue;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
 }
 
 static void free_all(void)
@@ -90,7 +107,7 @@ static void save_start_of_profile(struct bm_watched_job *job)
     struct stat file;
     if (stat(profile_path, &file) == 0 && !S_ISREG(file.st_mode))
         return;
-    bindmap_status_t status = bm_report_save(profile_path, report);
+    bindmap_status_t status = save_report(profile_path);
     if (status != BINDMAP_OK)
         bm_error_set("%s; until the job ends, the file is not this run's", bindmap_last_error());
     print_error("--profile", status);
@@ -136,7 +153,7 @@ void bm_save_start(bool reports, bool records)
         status = bm_report_gather(map, 0, &report);
     if (reports)
         print_error("--report",
-                    report ? bm_report_save(bm_setting(BM_VARIABLE_REPORT), report) : status);
+                    report ? save_report(bm_setting(BM_VARIABLE_REPORT)) : status);
     if (records && status == BINDMAP_OK)
         status = compare_commands(&is_mpmd);
     if (records && status == BINDMAP_OK)
@@ -156,7 +173,7 @@ static bindmap_status_t save_profile(void)
     report->profile->run.state = BM_RUN_FINISHED;
     report->profile->run.parts_id = 0;
     bindmap_status_t status = bm_report_finish(report);
-    return status == BINDMAP_OK ? bm_report_save(profile_path, report) : status;
+    return status == BINDMAP_OK ? save_report(profile_path) : status;
 }
 
 void bm_save_finish(void)
