@@ -10,7 +10,7 @@
 
 struct bm_thread {
     pid_t id;
-    int schedstat; /* the open file, or -1 */
+    int schedstat;                    /* the open file, or -1 */
     uint64_t run_total, queued_total; /* in nanoseconds, since the thread started */
     double run, queued;               /* in seconds, since the reading before */
 };

@@ -131,7 +131,8 @@ static void false_swap(void)
 #if MPI_VERSION >= 4
     MPI_Request request;
     if (rank == 0) {
-        MPI_Isendrecv(large, sizeof large, MPI_CHAR, 2, 0, &value, 1, MPI_INT, 1, 0, WORLD, &request);
+        MPI_Isendrecv(large, sizeof large, MPI_CHAR, 2, 0, &value, 1, MPI_INT, 1, 0, WORLD,
+                      &request);
         MPI_Wait(&request, IGNORE);
     }
     if (rank == 1)
@@ -253,11 +254,11 @@ int main(int argc, char **argv)
                                              CASE(stuck),
                                              CASE(gather),
                                              CASE(false_cycle),
- CASE(false_swap),
+                                             CASE(false_swap),
                                              CASE(threads),
- CASE(early_thread),
- CASE(no_threads),
- CASE(many_threads),
+                                             CASE(early_thread),
+                                             CASE(no_threads),
+                                             CASE(many_threads),
                                              CASE(transfer),
                                              CASE(suspended),
                                              CASE(file),

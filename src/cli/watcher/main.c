@@ -133,7 +133,8 @@ static void accept_rank(struct loop *loop)
     struct bm_rank_slot *slot;
     pid_t process;
     int connection = bm_link_accept(LISTENER, &slot, &process);
-    /* Without a descriptor for it, the connection would stay in the queue and wake poll for ever. */
+    /* Without a descriptor for it, the connection would stay in the queue and wake poll for ever.
+     */
     if (connection < 0 && errno == EMFILE && watcher->job)
         stop_listening(loop);
     if (connection < 0)

@@ -92,8 +92,8 @@ static bindmap_status_t start_profile(uint64_t parts_id, bool is_mpmd)
     struct bm_profile *profile = report->profile;
     for (int rank = 0; rank < profile->rank_count; rank++)
         profile->ranks[rank].is_missing = true;
-    profile->run =
-        (struct bm_profile_run){BM_RUN_RUNNING, own_command(), is_mpmd, time(NULL), .parts_id = parts_id};
+    profile->run = (struct bm_profile_run){BM_RUN_RUNNING, own_command(), is_mpmd, time(NULL),
+                                           .parts_id = parts_id};
     for (size_t i = 0; i < sizeof job_variables / sizeof *job_variables; i++)
         if (!profile->run.job[0] && bm_setting(job_variables[i]))
             snprintf(profile->run.job, sizeof profile->run.job, "%s", bm_setting(job_variables[i]));
@@ -126,7 +126,8 @@ static bindmap_status_t describe_job(struct bm_watched_job *job, bool is_mpmd)
         (struct bm_watched_job){random.word[0] >> 11 | 1, bm_map_size(map), bindmap_node_count(map),
                                 bm_setting_int(BM_VARIABLE_HANG_TIMEOUT, 0), .mode = 0600};
     if (status == BINDMAP_OK && path)
-        status = (profile_path = strdup(path)) ? start_profile(job->parts_id, is_mpmd) : bm_fail_memory();
+        status = (profile_path = strdup(path)) ? start_profile(job->parts_id, is_mpmd)
+                                               : bm_fail_memory();
     if (status == BINDMAP_OK && path)
         save_start_of_profile(job);
     /* Without a profile, the watchers of a hanging job meet in the working folder. */
@@ -152,8 +153,7 @@ void bm_save_start(bool reports, bool records)
     if (status == BINDMAP_OK)
         status = bm_report_gather(map, 0, &report);
     if (reports)
-        print_error("--report",
-                    report ? save_report(bm_setting(BM_VARIABLE_REPORT)) : status);
+        print_error("--report", report ? save_report(bm_setting(BM_VARIABLE_REPORT)) : status);
     if (records && status == BINDMAP_OK)
         status = compare_commands(&is_mpmd);
     if (records && status == BINDMAP_OK)
