@@ -8,6 +8,10 @@
 #include "report/json.h"
 #include "util/error.h"
 
+/* A thread still counts for so long after it was last seen. When a rank is killed, its other
+ * threads can be gone before its last sample, which would turn its wait into a deadlock. */
+#define THREAD_MEMORY_SECONDS 5
+
 struct part {
     FILE *out;
     struct bm_groups groups; /* those with traffic, and those that a rank waits for */
@@ -32,7 +36,7 @@ static bool may_go_on(const struct bm_watched_rank *rank)
         return true;
     return slot->is_multithreaded &&
            (!rank->is_visible || rank->in_calls > 1 || rank->busy_count > 1 ||
-            rank->threads.count > 1 + slot->helper_threads);
+            rank->wall_time < rank->threaded_time + THREAD_MEMORY_SECONDS);
 }
 
 static void put_awaited(struct part *part, const struct bm_rank_slot *slot,

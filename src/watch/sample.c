@@ -202,6 +202,8 @@ static void sample_rank(struct bm_watched_rank *rank, bool was_suspended, struct
     rank->active_ticks = bm_slot_active_ticks(rank->slot, rank->moment.ticks);
     if (was_suspended || bm_watched_rank_is_suspended(rank))
         rank->suspended_ticks = rank->moment.ticks;
+    if (rank->threads.count > 1 + rank->slot->helper_threads)
+        rank->threaded_time = rank->wall_time;
     read_call(rank);
     if (rank->has_ended || !rank->is_visible)
         return;

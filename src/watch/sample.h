@@ -25,6 +25,9 @@ struct bm_watched_rank {
     struct bm_thread_call call; /* the oldest of those calls */
     double quiet_seconds;       /* since any of its threads entered or left a call */
 
+    /* The wall_time at which it last had a thread besides its main thread and the MPI's. */
+    double threaded_time;
+
     /* When the rank was last found suspended. A wait counts from then, since a job that a scheduler
      * has resumed does not hang. */
     uint64_t suspended_ticks;
