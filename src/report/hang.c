@@ -132,7 +132,7 @@ static bool has_stalled(const struct bm_profile *profile, const struct bm_hang *
 bindmap_status_t bm_hang_find(const struct bm_profile *profile, struct bm_hang *hang)
 {
     bool has_wildcard = false;
-    *hang = (struct bm_hang){BM_HANG_NONE};
+    *hang = (struct bm_hang){.verdict = BM_HANG_NONE};
     for (const struct bm_profile_rank *rank = profile->ranks;
          rank < profile->ranks + profile->rank_count; rank++) {
         if (is_waiting(rank)) {

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/common.sh"
 
 before=$(date -u +%FT%TZ)
-words=($'a "b"\n\e[31m' '' 'é\')
+words=($'a "b"\n\e[31m' '' "é\\")
 SLURM_JOB_ID='' PBS_JOBID=4711.server run launch 2 "$bindmap" run --profile job.json -- env X=1 "$troubles" memory 0.05 "${words[@]}"
 is "a job that ends well leaves one file, and no watcher" "$status $err$(ls) $(watchers_here)" "0 job.json "
 is "its command, start and job" "$(jq -c --arg before "$before" --arg after "$(date -u +%FT%TZ)" '.run |

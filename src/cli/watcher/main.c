@@ -262,9 +262,10 @@ int cli_watch_node(int argc, char **argv)
     loop.events[0] = (struct pollfd){LISTENER, POLLIN, 0};
     for (;;) {
         handle_events(&loop);
-        if (now() >= loop.next_sample && !loop.watcher.job)
+        if (now() < loop.next_sample)
+            continue;
+        if (!loop.watcher.job)
             leave();
-        if (now() >= loop.next_sample)
-            take_sample(&loop);
+        take_sample(&loop);
     }
 }

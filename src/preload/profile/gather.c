@@ -109,7 +109,7 @@ static bindmap_status_t make_room(struct messages *all, int rank_count)
         all->offsets[rank] = (int) total;
         total += (size_t) all->counts[rank];
     }
-    return total <= INT32_MAX && (all->data = calloc(total + 1, UNIT)) ? BINDMAP_OK
+    return total <= INT32_MAX && (all->data = malloc((total + 1) * UNIT)) ? BINDMAP_OK
                                                                        : bm_fail_memory();
 }
 
