@@ -85,6 +85,10 @@ ends no_threads "MPI_THREAD_MULTIPLE alone hides no deadlock" "Deadlock: Ranks 0
 hang file
 start many_threads 4 --profile job.json --hang-timeout 5 -- prlimit --nofile=128 "$hangs" many_threads
 hang listener 2
+# The stripped program still exports some functions, but not the one that waits.
+"$MPICC" -D_GNU_SOURCE -I"$srcdir/test" -rdynamic -o named.exe "$here/job_hangs.c" -lpthread
+strip -o stripped.exe named.exe
+for name in named stripped; do start $name 4 --hang-timeout 5 -- "$scratch/$name.exe" ring; done
 bindings=()
 if need_program gfortran; then
     bindings=(MPIF_H)
@@ -96,6 +100,8 @@ for binding in "${bindings[@]}"; do
 done
 finish
 ends file "a collective call on a file" "Root: Rank 2 on localhost is outside MPI, and computing; .*"
+ends named "without -g, a place has its function" "Deadlock: .* at named.exe\+0x[0-9a-f]+ \(receive_from\)\."
+ends stripped "... unless the program is stripped" "Deadlock: .* at stripped.exe\+0x[0-9a-f]+\."
 ends many_threads "the wait of a rank's 65th thread is seen" "Root: Ranks 0-3 wait for each other in MPI_Recv .*"
 waits many_threads "Recv:[3] Recv:[0] Recv:[1] Recv:[2]" # with more threads than descriptors
 is "a thread that waits while another makes calls ends no job" "$(cat listener.status listener.out)" 0

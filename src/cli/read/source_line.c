@@ -52,6 +52,18 @@ static void run_addr2line(char *file, uint64_t address, struct place *function, 
         waitpid(child, NULL, 0);
 }
 
+/* In a stripped file, addr2line names the exported function before the address, however far away
+ * that is. */
+static bool has_symbol_table(int file, const Elf64_Ehdr *header)
+{
+    Elf64_Shdr section = {0};
+    for (size_t i = 0; i < header->e_shnum && section.sh_type != SHT_SYMTAB; i++)
+        if (pread(file, &section, sizeof section, (off_t) (header->e_shoff + i * sizeof section)) <=
+            0)
+            break;
+    return section.sh_type == SHT_SYMTAB;
+}
+
 static void look_up(const struct cli_code_address *caller, int64_t started, struct place *place)
 {
     static int lookups;
@@ -61,6 +73,7 @@ static void look_up(const struct cli_code_address *caller, int64_t started, stru
     int file = open(caller->file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     bool is_same = fstat(file, &about) == 0 && S_ISREG(about.st_mode) &&
                    about.st_mtime <= started && read(file, &header, sizeof header) == sizeof header;
+    bool has_symbols = is_same && has_symbol_table(file, &header);
     close(file);
     /* The byte before the return address is in the call. */
     uint64_t address =
@@ -69,7 +82,7 @@ static void look_up(const struct cli_code_address *caller, int64_t started, stru
         run_addr2line(caller->file, address, &function, &line);
 
     char *colon = strrchr(line.text, ':');
-    bool has_function = function.text[0] && function.text[0] != '?';
+    bool has_function = has_symbols && function.text[0] && function.text[0] != '?';
     if (colon && line.text[0] != '?' && colon[1] >= '1' && colon[1] <= '9') {
         colon[strcspn(colon, " ")] = '\0'; /* drops " (discriminator 1)" */
         *place = line;
