@@ -57,10 +57,11 @@ static void add_edge(struct graph *graph, struct vertex *from, int to)
 /* A rank that is in another kind of collective at the same place has not entered this one. */
 static bool has_entered(const struct bm_rank_waits *rank, const struct bm_wait_target *collective)
 {
-    for (const struct bm_wait_target *own = rank->targets; own < rank->targets + rank->target_count;
-         own++)
+    for (int i = 0; i < rank->target_count; i++) {
+        const struct bm_wait_target *own = &rank->targets[i];
         if (own->comm == collective->comm && own->number == collective->number)
             return own->call == collective->call;
+    }
     for (int i = 0; i < rank->entered_count; i++)
         if (rank->entered[i].comm == collective->comm)
             return rank->entered[i].number >= collective->number;

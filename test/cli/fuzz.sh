@@ -1,7 +1,7 @@
 #!/bin/bash
-# Fuzz the readers of CPU lists and of reports, in short seeded libFuzzer runs. BINDMAP_TEST_LONG=1
-# makes the runs 50 times as long.
-# shellcheck source=test/cli/common.sh
+# Fuzz the readers of CPU lists, reports and parts, in short seeded libFuzzer runs.
+# BINDMAP_TEST_LONG=1 makes the runs 50 times as long.
+# shellcheck source=test/cli/common.sh disable=SC2016
 . "$(dirname "$0")/common.sh"
 
 if [[ -n $SANITIZER_FLAGS ]]; then
@@ -28,7 +28,7 @@ fuzz() {
         -timeout=20 "$1.corpus"
 }
 
-mkdir cpulist.corpus report.corpus
+mkdir cpulist.corpus report.corpus part.corpus
 echo '0-3:4-7: 8,10 :65535' >cpulist.corpus/masks
 ok "the CPU list fuzzer builds" build cpulist "$srcdir"/src/{topo/cpulist,audit/text}.c &&
     fuzz cpulist 20000 64
@@ -51,4 +51,22 @@ ok "the report fuzzer builds" build report "$srcdir"/src/{audit,report}/*.c \
     "$srcdir"/src/cli/render/{phrases,table,strip,svg,boxes,canvas,matrix,time_chart}.c \
     "$srcdir"/src/cli/render/{profile,suggest,top,waits}.c &&
     fuzz report 4000 8192
+
+# part AWAITS...: a part whose ranks wait, each for one of the arguments.
+part() {
+    jq -nc --jsonargs '{format: 1, parts: 1, node: 0, size: 3, hostname: "a", saved: 99, period: 1,
+        ranks: [$ARGS.positional | to_entries[] | {rank: .key, sampled: 99, seconds: 30, mpi_seconds: 20,
+            now: {state: "running", call: "MPI_Wait", quiet_seconds: 20, cpu_use: 1, bytes: 1},
+            waiting: {call: "MPI_Wait", seconds: 20}, sent: [{to: 1, bytes: 8, messages: 1}],
+            entered: [[5, 1]], blocked: {receives: true, receiving: 4, file: "app", base: 1,
+                address: 2, awaits: .value}}],
+        groups: [{id: 3, bytes: 8, messages: 1, runs: [[0, 2, 1], [2, 1, 1]]}],
+        calls: [{name: "MPI_Wait", count: 3, bytes: 0, seconds: 60}]}' "$@"
+}
+part '[{"rank": 1}]' '[{"rank": 2}]' '[{"rank": 0}]' >part.corpus/ring
+part '[{"group": 3}]' '[{"group": 3, "comm": 5, "number": 2, "call": 9}]' '[{"rank": 3}, {}]' \
+    >part.corpus/mixed
+ok "the part fuzzer builds" build part "$srcdir"/src/{report/{hang,profile},watch/{groups,waits}}.c \
+    "$srcdir"/src/cli/{read/{join,part,profile,scan,source_line},render/{phrases,waits}}.c &&
+    fuzz part 20000 4096
 done_testing

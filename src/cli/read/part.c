@@ -141,7 +141,8 @@ bindmap_status_t cli_part_read(FILE *in, struct cli_part *part)
 
 void cli_part_release(struct cli_part *part)
 {
-    for (struct cli_part_rank *rank = part->ranks; rank < part->ranks + part->rank_count; rank++) {
+    for (int i = 0; i < part->rank_count; i++) {
+        struct cli_part_rank *rank = &part->ranks[i];
         bm_profile_rank_release(&rank->figures);
         free(rank->waits.entered);
         free(rank->waits.targets);
