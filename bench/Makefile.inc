@@ -2,7 +2,8 @@ BENCHMARKS += bench/array
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
 EXTRA_DIST += bench/order_gain.sh bench/order_scale.sh
-EXTRA_DIST += bench/show_scale.sh bench/sound.sh
+EXTRA_DIST += bench/show_scale.sh bench/sound.sh bench/watcher.sh
+BENCHMARKS += bench/threads
 EXTRA_DIST += bench/costs.sh bench/fft.c bench/network.sh bench/programs.sh bench/silicon.in
 BENCHMARKS += bench/costs bench/patterns bench/ping
 EXTRA_DIST += bench/crowded.sh bench/numpy.sh bench/patterns.sh bench/profile.sh
@@ -14,6 +15,7 @@ bench_costs_LDADD = $(MPI_LIBS) -lpthread
 bench_lookups_LDADD = libcore.la
 bench_passed_LDADD = $(MPI_LIBS) -ldl
 bench_passed_LDFLAGS = -export-dynamic
+bench_threads_LDADD = $(MPI_LIBS) -lpthread
 bench_ping_LDADD = $(MPI_LIBS)
 bench_patterns_LDADD = $(MPI_LIBS)
 bench_scale_LDADD = libcore.la
