@@ -77,7 +77,12 @@ struct bm_thread_call {
     struct bm_awaited awaited[BM_SLOT_AWAITED];
 };
 
-/* The latest collective that the rank has entered on a communicator. */
+/* MPI_Finalize counts as the collective with this number on a communicator of its own. Being a
+ * rank's last collective, it is always among those that the rank lists. */
+#define BM_FINALIZE_NUMBER 0
+
+/* The latest collective that the rank has entered on a communicator, which has the number 0 until
+ * there is one. Another communicator can take the entry over. */
 struct bm_entered {
     _Atomic uint64_t comm, number, order; /* order counts the rank's collectives on all of them */
 };

@@ -54,34 +54,47 @@ static void add_edge(struct graph *graph, struct vertex *from, int to)
         graph->is_out_of_memory = true;
 }
 
+enum entry {
+    ENTERED,
+    NOT_ENTERED,
+    NOT_LISTED /* the communicator is not among those that the rank has used last */
+};
+
 /* A rank that is in another kind of collective at the same place has not entered this one. */
-static bool has_entered(const struct bm_rank_waits *rank, const struct bm_wait_target *collective)
+static enum entry find_entry(const struct bm_rank_waits *rank,
+                             const struct bm_wait_target *collective)
 {
     for (int i = 0; i < rank->target_count; i++) {
         const struct bm_wait_target *own = &rank->targets[i];
         if (own->comm == collective->comm && own->number == collective->number)
-            return own->call == collective->call;
+            return own->call == collective->call ? ENTERED : NOT_ENTERED;
     }
     for (int i = 0; i < rank->entered_count; i++)
         if (rank->entered[i].comm == collective->comm)
-            return rank->entered[i].number >= collective->number;
-    return false;
+            return rank->entered[i].number >= collective->number ? ENTERED : NOT_ENTERED;
+    return collective->number == BM_FINALIZE_NUMBER ? NOT_ENTERED : NOT_LISTED;
 }
 
+/* A rank that does not list the communicator may have left the collective long ago. So such ranks
+ * alone are no evidence that the collective is blocked. */
 static struct vertex make_set(struct graph *graph, const struct bm_wait_target *target)
 {
     const struct bm_group *group = bm_groups_find(graph->groups, target->group);
-    struct vertex set = {.is_wildcard = target->kind == BM_AWAITS_ANY_SOURCE};
-    set.has_unknown =
-        !group || (graph->members_visited += bm_group_size(group)) > MAX_MEMBERS_VISITED;
-    for (int i = 0; !set.has_unknown && i < group->run_count; i++) {
+    struct vertex set = {.is_wildcard = target->kind == BM_AWAITS_ANY_SOURCE, .has_unknown = true};
+    if (!group || (graph->members_visited += bm_group_size(group)) > MAX_MEMBERS_VISITED)
+        return set;
+    for (int i = 0; i < group->run_count; i++) {
         const struct bm_run *run = &group->runs[i];
         for (int step = 0; step < run->count; step++) {
             int rank = run->first + step * run->stride;
-            if (set.is_wildcard || !has_entered(&graph->waits[rank], target))
+            enum entry entry =
+                set.is_wildcard ? NOT_ENTERED : find_entry(&graph->waits[rank], target);
+            if (entry != ENTERED)
                 add_edge(graph, &set, rank);
+            set.has_unknown &= entry != NOT_ENTERED;
         }
     }
+    set.has_unknown &= set.count > 0;
     return set;
 }
 

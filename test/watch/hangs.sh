@@ -42,7 +42,7 @@ waits() {
             [.findings[] | select(.id == "deadlock" or .id == "stalled") | "\(.id):\(.ranks)"] | join(" ")')" "$2"
 }
 
-for name in ring sends requests wildcards; do hang $name; done
+for name in ring sends requests wildcards unsent; do hang $name; done
 finish
 ends ring "a ring of receives" "Deadlock: Ranks 0-3 wait for each other in MPI_Recv at $(at receive)\."
 like "... with its cycle" "$err" "A cycle: 0 -> 3 -> 2 -> 1 -> 0"
@@ -56,10 +56,11 @@ ends sends "long sends that meet, beside ranks in MPI_Finalize" "Deadlock: Ranks
 waits sends "Finalize:[2,3] Finalize:[2,3] Send:[3] Send:[2] deadlock:[2,3]"
 ends requests "requests on a reordered communicator" "Deadlock: Ranks 2-3 wait for each other in MPI_Waitall at $(at waitall)\."
 waits requests "Finalize:[2,3] Finalize:[2,3] Waitall:[3] Waitall:[2] deadlock:[2,3]"
+ends unsent "a receive from a rank in MPI_Finalize" "Deadlock: Ranks 0-1 wait for each other\."
 ends wildcards "all ranks wait for any source" "Deadlock: Ranks 0-3 wait for each other in MPI_Recv at $(at receive)\."
 waits wildcards "Recv:any Recv:any Recv:any Recv:any deadlock:[0,1,2,3]"
 
-for name in halves duplicates gather suspended; do hang $name; done
+for name in halves duplicates gather suspended left_long_ago; do hang $name; done
 finish
 ends halves "a collective that one rank of a smaller communicator skips" "Deadlock: Ranks 1,3 wait for each other\."
 waits halves "- Allreduce:[3] - Recv:[1] deadlock:[1,3]"
@@ -67,6 +68,7 @@ ends duplicates "nonblocking collectives on different duplicates" "Deadlock: Ran
 waits duplicates "Wait:[3] Wait:[3] Wait:[3] Wait:[0,1,2] deadlock:[0,1,2,3]"
 ends gather "a rank that has left a collective is not waited for" "Root: Rank 3 on localhost is outside MPI, and asleep or blocked; .*"
 waits gather "Gather:[3] - - -"
+ends left_long_ago "a slow collective that the others left long ago is no deadlock" "Root: .*"
 ends suspended "a rank that a signal has stopped" "Root: Rank 1 on localhost is stopped by a signal or a debugger\."
 
 hang stuck 13

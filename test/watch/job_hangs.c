@@ -125,6 +125,36 @@ static void false_cycle(void)
     receive_from(0, WORLD);
 }
 
+static void add_slowly(void *in, void *out, int *count, MPI_Datatype *type)
+{
+    (void) in, (void) out, (void) count, (void) type;
+    if (rank == 0)
+        sleep(1000);
+}
+
+/* Rank 0 is slow in a reduction. Rank 1 has left it, uses many other communicators, and then waits
+ * for rank 0. */
+static void left_long_ago(void)
+{
+    MPI_Comm pair, own;
+    MPI_Op add;
+    MPI_Op_create(add_slowly, false, &add);
+    MPI_Comm_split(WORLD, rank / 2, rank, &pair);
+    MPI_Allreduce(&rank, &value, 1, MPI_INT, add, pair);
+    for (int i = 0; i < 20; i++) {
+        MPI_Comm_dup(MPI_COMM_SELF, &own);
+        MPI_Barrier(own);
+    }
+    receive_from(0, WORLD);
+}
+
+/* Rank 1 waits for rank 0, which has gone on to MPI_Finalize. */
+static void unsent(void)
+{
+    if (rank == 1)
+        receive_from(0, WORLD);
+}
+
 /* Rank 0 has the message of rank 1, and waits until rank 2, which is slow, takes its own. */
 static void false_swap(void)
 {
@@ -255,6 +285,8 @@ int main(int argc, char **argv)
                                              CASE(gather),
                                              CASE(false_cycle),
                                              CASE(false_swap),
+                                             CASE(left_long_ago),
+                                             CASE(unsent),
                                              CASE(threads),
                                              CASE(early_thread),
                                              CASE(no_threads),

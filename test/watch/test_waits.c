@@ -9,6 +9,7 @@
 
 enum {
     RANKS = 6,
+    COMM = 7,
     NOW = 1000
 };
 
@@ -16,6 +17,7 @@ struct job {
     struct bm_profile *profile;
     struct bm_rank_waits waits[RANKS];
     struct bm_wait_target targets[RANKS][2];
+    struct bm_collective_number entered[RANKS];
     struct bm_groups groups;
     uint64_t world;
 };
@@ -29,8 +31,11 @@ static void start_job(struct job *job)
     assert_int_equal(bm_groups_add(&job->groups, &world), BINDMAP_OK);
     job->world = world.id;
     free(world.runs);
-    for (int rank = 0; rank < RANKS; rank++)
-        job->waits[rank] = (struct bm_rank_waits){NOW, .targets = job->targets[rank]};
+    for (int rank = 0; rank < RANKS; rank++) {
+        job->entered[rank].comm = COMM;
+        job->waits[rank] =
+            (struct bm_rank_waits){NOW, 1, &job->entered[rank], .targets = job->targets[rank]};
+    }
 }
 
 static void add_wait(struct job *job, int rank, struct bm_wait_target target)
@@ -87,8 +92,9 @@ static void random_jobs_agree_with_a_simulation(void **state)
                          (struct bm_wait_target){BM_AWAITS_ANY_SOURCE, .group = job.world});
                 freed_by[rank] = (1U << RANKS) - 1;
             } else if (kind == 2 || kind == 3) {
-                add_wait(&job, rank,
-                         (struct bm_wait_target){BM_AWAITS_COLLECTIVE, .group = job.world, 7, 1});
+                add_wait(
+                    &job, rank,
+                    (struct bm_wait_target){BM_AWAITS_COLLECTIVE, .group = job.world, COMM, 1});
                 in_barrier |= 1U << rank;
             }
             for (int request = 0; kind > 3 && request < 1 + kind % 2; request++) {
@@ -133,9 +139,32 @@ static void a_cycle_needs_evidence(void **state)
     assert_int_equal(end_job(&job), 0);
 }
 
+/* Rank 0 is in a collective, and all others wait for a message of it. */
+static struct job *late_rank(struct job *job)
+{
+    start_job(job);
+    add_wait(job, 0, (struct bm_wait_target){BM_AWAITS_COLLECTIVE, .group = job->world, COMM, 1});
+    for (int rank = 1; rank < RANKS; rank++)
+        add_wait(job, rank, (struct bm_wait_target){BM_AWAITS_RANK, .rank = 0});
+    return job;
+}
+
+static void a_communicator_that_is_not_listed_is_no_evidence(void **state)
+{
+    (void) state;
+    struct job job;
+    assert_int_equal(end_job(late_rank(&job)), (1 << RANKS) - 1);
+    late_rank(&job);
+    for (int rank = 1; rank < RANKS; rank++)
+        job.entered[rank].comm = COMM + 1;
+    assert_int_equal(end_job(&job), 0);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_jobs_agree_with_a_simulation),
-                                       cmocka_unit_test(a_cycle_needs_evidence)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_jobs_agree_with_a_simulation),
+        cmocka_unit_test(a_cycle_needs_evidence),
+        cmocka_unit_test(a_communicator_that_is_not_listed_is_no_evidence)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

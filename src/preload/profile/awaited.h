@@ -110,11 +110,7 @@ BM_AWAITS void bm_awaits_all(struct bm_wait_list *list, const struct bm_args *ar
     uint64_t number = ++members->collective_count;
     list->awaited[list->count++] = (struct bm_awaited){
         BM_AWAITS_COLLECTIVE, .group = members->group, list->call, members->id, number};
-    struct bm_entered *entered = &bm_own_slot->entered[members->id >> (62 - BM_SLOT_COMM_BITS)];
-    atomic_store_explicit(&entered->comm, members->id, memory_order_relaxed);
-    atomic_store_explicit(&entered->number, number, memory_order_relaxed);
-    atomic_store_explicit(&entered->order, bm_count(&bm_own_slot->collective_count, 1) + 1,
-                          memory_order_relaxed);
+    bm_counters_enter_collective(members->id, number);
 }
 
 /* A collective that a rank may leave before all have entered it. A rank that is still in it can so

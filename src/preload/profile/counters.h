@@ -78,6 +78,16 @@ static inline uint64_t bm_call_leave(struct bm_thread_call *own, uint64_t start)
     return bm_ticks_between(start, end);
 }
 
+/* Publish that the rank has entered the collective with that number on a communicator. */
+static inline void bm_counters_enter_collective(uint64_t comm, uint64_t number)
+{
+    struct bm_entered *entered = &bm_own_slot->entered[comm >> (62 - BM_SLOT_COMM_BITS)];
+    atomic_store_explicit(&entered->comm, comm, memory_order_relaxed);
+    atomic_store_explicit(&entered->number, number, memory_order_relaxed);
+    atomic_store_explicit(&entered->order, bm_count(&bm_own_slot->collective_count, 1) + 1,
+                          memory_order_relaxed);
+}
+
 static inline void bm_counters_add_call(int call, uint64_t bytes, uint64_t ticks)
 {
     struct bm_call_totals *totals = &bm_own_slot->calls[call];

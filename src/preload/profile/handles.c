@@ -127,6 +127,8 @@ static struct bm_handle *insert(uintptr_t handle, const struct bm_handle *made)
     pthread_mutex_unlock(&lock);
     if (!entry)
         free(made->world_ranks);
+    else if (made->id)
+        bm_counters_enter_collective(made->id, 0);
     return known ? known : entry;
 }
 

@@ -155,7 +155,7 @@ static void enter_finalize(void)
     struct bm_handle *world = bm_handle_find((uintptr_t) MPI_COMM_WORLD);
     if (world) {
         world->id = bm_short_id(world->id, "", 0);
-        world->collective_count = 0;
+        world->collective_count = (uint64_t) BM_FINALIZE_NUMBER - 1;
     }
     bm_awaits_all(&list, &(struct bm_args){.comm = MPI_COMM_WORLD}, &(struct bm_extra_args){0});
     bm_wait_list_end_call(&list, own);
