@@ -181,7 +181,7 @@ static void put_doing(FILE *out, const struct bm_profile_rank *root, bool is_pas
         fprintf(out, "%s been outside MPI for %.0f s", has, now->quiet_seconds);
     else
         fprintf(out, "%s outside MPI, and %s; its last call was %.0f s %s", is,
-                now->cpu_use < 0.05 ? "asleep or blocked" : "computing", now->quiet_seconds,
+                bm_rank_is_asleep(now) ? "asleep or blocked" : "computing", now->quiet_seconds,
                 is_past ? "before" : "ago");
 }
 

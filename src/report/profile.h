@@ -55,7 +55,14 @@ struct bm_profile_now {
     double cpu_use;               /* the CPUs that it kept busy in the latest sample */
     uint64_t bytes;               /* its resident memory */
     double quiet_seconds;         /* since it last entered or left an MPI call */
+    bool is_busy;                 /* it had a busy thread in the latest sample */
 };
+
+/* On a crowded node, a rank that computes can get as little CPU time as one that sleeps. */
+static inline bool bm_rank_is_asleep(const struct bm_profile_now *now)
+{
+    return now->cpu_use < 0.05 && !now->is_busy;
+}
 
 /* The call in which a rank has been for a second or more. */
 struct bm_profile_wait {

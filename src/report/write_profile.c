@@ -31,6 +31,7 @@ static void put_now(FILE *out, const struct bm_profile_now *now)
     fputs(now->has_ended_early ? ", \"ended_early\": true" : "", out);
     bm_json_optional(out, ", \"call\": ", now->call[0] ? now->call : NULL);
     bm_json_amount(out, ", \"quiet_seconds\": ", now->quiet_seconds);
+    fputs(now->is_busy ? ", \"busy\": true" : "", out);
     bm_json_amount(out, ", \"cpu_use\": ", now->cpu_use);
     fprintf(out, ", \"bytes\": %" PRIu64 "}", now->bytes);
 }

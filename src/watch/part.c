@@ -129,6 +129,7 @@ static void put_rank(struct part *part, const struct bm_watched_rank *rank)
                                          : bm_watched_rank_is_suspended(rank) ? BM_RANK_SUSPENDED
                                                                               : BM_RANK_RUNNING,
                                 .cpu_use = rank->cpu_use,
+                                .is_busy = rank->busy_count > 0,
                                 .bytes = rank->threads.bytes,
                                 .quiet_seconds = rank->quiet_seconds};
     if (rank->in_calls)

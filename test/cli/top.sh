@@ -14,6 +14,8 @@ is "a running job" "$(top 'running | .ranks[0] |= waits("MPI_Barrier"; [1])
 pretend: 2 ranks, 3.5 CPUs busy, 100 MiB
 0      0-1     1  100%  50.0 MiB      5%  MPI_Barrier for 5 s
 1      1-3     3  250%  50.0 MiB      5%  computing for 3 min"
+like "a rank that hardly gets a CPU is not asleep" \
+    "$(top 'running | .ranks[].now.cpu_use = 0.01 | .ranks[1].now.busy = true')" $'\n0 .*asleep\n1 .*computing$'
 is "a finished job has totals" "$(top '.ranks[1] |= spent(10; 4; 1; 3; "other_processes")')" \
     "RANKS  CPUS  THR   USE     PEAK  IN MPI  QUEUED  CPU TIME
 pretend: 2 ranks, 1.6 CPUs busy, 200 MiB

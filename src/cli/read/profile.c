@@ -117,6 +117,7 @@ static void read_now(const json_t *object, struct bm_profile_now *now, bindmap_s
     now->has_ended_early = json_is_true(json_object_get(object, "ended_early"));
     get_call_name(object, "call", now->call, status);
     now->quiet_seconds = cli_get_amount(object, "quiet_seconds", status);
+    now->is_busy = json_is_true(json_object_get(object, "busy"));
     now->cpu_use = cli_get_amount(object, "cpu_use", status);
     now->bytes = cli_get_count(object, "bytes", status);
 }

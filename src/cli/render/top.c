@@ -20,9 +20,6 @@
 /* A job this small fits on any screen, so it is not folded. */
 #define FEW_RANKS 8
 
-/* A rank outside MPI that uses less than this part of a CPU is asleep. */
-#define LEAST_USE 0.02
-
 /* The last column of an unfinished job is what the ranks do now. It has no fixed width. */
 enum column {
     COLUMN_RANKS,
@@ -155,7 +152,7 @@ static const char *activity_of(const struct bm_profile_rank *rank)
     if (rank->waiting.seconds > 0)
         return rank->waiting.call;
     return rank->now.call[0]               ? rank->now.call
-           : rank->now.cpu_use < LEAST_USE ? "asleep"
+           : bm_rank_is_asleep(&rank->now) ? "asleep"
                                            : computing;
 }
 
