@@ -99,7 +99,7 @@ static bindmap_status_t unpack(char *at, const char *end, struct bm_profile_rank
 /* Rank 0's receive buffer, with the counts and offsets for MPI_Gatherv, in units. */
 struct messages {
     int *counts, *offsets;
-    char *data;
+    uint64_t *data;
 };
 
 static bindmap_status_t make_room(struct messages *all, int rank_count)
@@ -109,7 +109,7 @@ static bindmap_status_t make_room(struct messages *all, int rank_count)
         all->offsets[rank] = (int) total;
         total += (size_t) all->counts[rank];
     }
-    return total <= INT32_MAX && (all->data = malloc((total + 1) * UNIT)) ? BINDMAP_OK
+    return total <= INT32_MAX && (all->data = calloc(total + 1, UNIT)) ? BINDMAP_OK
                                                                        : bm_fail_memory();
 }
 
@@ -132,7 +132,7 @@ static bindmap_status_t unpack_all(const struct messages *all, struct bm_profile
     struct bm_groups groups = {0};
     bindmap_status_t status = BINDMAP_OK;
     for (int rank = 0; rank < profile->rank_count && status == BINDMAP_OK; rank++) {
-        char *at = all->data + (size_t) all->offsets[rank] * UNIT;
+        char *at = (char *) (all->data + all->offsets[rank]);
         status = unpack(at, at + (size_t) all->counts[rank] * UNIT, &profile->ranks[rank], &groups);
     }
     if (status == BINDMAP_OK)
