@@ -32,7 +32,9 @@ static void add_group(struct part *part, struct bm_group group)
 static bool may_go_on(const struct bm_watched_rank *rank)
 {
     const struct bm_rank_slot *slot = rank->slot;
-    if (bm_watched_rank_is_suspended(rank) || rank->threads.state == 'D')
+    /* A killed rank is in state D too, while the kernel frees its memory. */
+    if (bm_watched_rank_is_suspended(rank) ||
+        (rank->threads.state == 'D' && rank->threads.has_memory))
         return true;
     return slot->is_multithreaded &&
            (!rank->is_visible || rank->in_calls > 1 || rank->busy_count > 1 ||
