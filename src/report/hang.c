@@ -132,7 +132,7 @@ static bool has_stalled(const struct bm_profile *profile, const struct bm_hang *
 bindmap_status_t bm_hang_find(const struct bm_profile *profile, struct bm_hang *hang)
 {
     bool has_wildcard = false;
-    *hang = (struct bm_hang){BM_HANG_NONE};
+    *hang = (struct bm_hang){.verdict = BM_HANG_NONE};
     for (const struct bm_profile_rank *rank = profile->ranks;
          rank < profile->ranks + profile->rank_count; rank++) {
         if (is_waiting(rank)) {
@@ -181,7 +181,7 @@ static void put_doing(FILE *out, const struct bm_profile_rank *root, bool is_pas
         fprintf(out, "%s been outside MPI for %.0f s", has, now->quiet_seconds);
     else
         fprintf(out, "%s outside MPI, and %s; its last call was %.0f s %s", is,
-                now->cpu_use < 0.05 ? "asleep or blocked" : "computing", now->quiet_seconds,
+                bm_rank_is_asleep(now) ? "asleep or blocked" : "computing", now->quiet_seconds,
                 is_past ? "before" : "ago");
 }
 

@@ -57,7 +57,14 @@ struct bm_profile_now {
     double cpu_use;               /* the CPUs that it kept busy in the latest sample */
     uint64_t bytes;               /* its resident memory */
     double quiet_seconds;         /* since it last entered or left an MPI call */
+    bool is_busy;                 /* it had a busy thread in the latest sample */
 };
+
+/* On a crowded node, a rank that computes can get as little CPU time as one that sleeps. */
+static inline bool bm_rank_is_asleep(const struct bm_profile_now *now)
+{
+    return now->cpu_use < 0.05 && !now->is_busy;
+}
 
 /* The call in which a rank has been for a second or more. */
 struct bm_profile_wait {
@@ -122,6 +129,7 @@ struct bm_part_fault {
 struct bm_profile_run {
     enum bm_run_state state;
     char **command;  /* rank 0's, ending with NULL; NULL in a profile that has no "run" */
+    bool is_mpmd;    /* some rank has another command */
     int64_t started; /* in seconds since 1970 */
     int64_t saved;   /* when the newest part was saved; 0 for a finished job */
     char job[64];    /* the scheduler's id of the job; empty if there is none */
@@ -145,6 +153,12 @@ struct bm_profile {
 extern const char *const bm_rival_names[BM_RIVALS];
 extern const char *const bm_rank_state_names[BM_RANK_STATES];
 extern const char *const bm_run_state_names[BM_RUN_STATES];
+
+/* The command that starts every rank of the run, or NULL if none is known. */
+static inline char *const *bm_run_common_command(const struct bm_profile_run *run)
+{
+    return run->is_mpmd ? NULL : run->command;
+}
 
 /* Allocate a profile with no calls or groups, whose ranks are all zero. */
 bindmap_status_t bm_profile_new(int rank_count, struct bm_profile **profile);

@@ -36,6 +36,7 @@ static void put_now(FILE *out, const struct bm_profile_now *now)
     fputs(now->has_ended_early ? ", \"ended_early\": true" : "", out);
     bm_json_optional(out, ", \"call\": ", now->call[0] ? now->call : NULL);
     bm_json_amount(out, ", \"quiet_seconds\": ", now->quiet_seconds);
+    fputs(now->is_busy ? ", \"busy\": true" : "", out);
     bm_json_amount(out, ", \"cpu_use\": ", now->cpu_use);
     fprintf(out, ", \"bytes\": %" PRIu64 "}", now->bytes);
 }
@@ -94,7 +95,7 @@ static void put_run(FILE *out, const struct bm_profile_run *run)
     fputs(", \"command\": [", out);
     for (int i = 0; run->command[i]; i++)
         bm_json_string(out, bm_json_comma(i), run->command[i]);
-    fputc(']', out);
+    fputs(run->is_mpmd ? "], \"mpmd\": true" : "]", out);
     put_time(out, ", \"started\": ", run->started);
     put_time(out, ", \"saved\": ", run->saved);
     bm_json_optional(out, ", \"job\": ", run->job[0] ? run->job : NULL);

@@ -8,6 +8,10 @@
 #include "report/json.h"
 #include "util/error.h"
 
+/* A thread still counts for so long after it was last seen. When a rank is killed, its other
+ * threads can be gone before its last sample, which would turn its wait into a deadlock. */
+#define THREAD_MEMORY_SECONDS 5
+
 struct part {
     FILE *out;
     struct bm_groups groups; /* those with traffic, and those that a rank waits for */
@@ -28,11 +32,13 @@ static void add_group(struct part *part, struct bm_group group)
 static bool may_go_on(const struct bm_watched_rank *rank)
 {
     const struct bm_rank_slot *slot = rank->slot;
-    if (bm_watched_rank_is_suspended(rank) || rank->threads.state == 'D')
+    /* A killed rank is in state D too, while the kernel frees its memory. */
+    if (bm_watched_rank_is_suspended(rank) ||
+        (rank->threads.state == 'D' && rank->threads.has_memory))
         return true;
     return slot->is_multithreaded &&
            (!rank->is_visible || rank->in_calls > 1 || rank->busy_count > 1 ||
-            rank->threads.count > slot->threads_at_start);
+            rank->wall_time < rank->threaded_time + THREAD_MEMORY_SECONDS);
 }
 
 static void put_awaited(struct part *part, const struct bm_rank_slot *slot,
@@ -125,6 +131,7 @@ static void put_rank(struct part *part, const struct bm_watched_rank *rank)
                                          : bm_watched_rank_is_suspended(rank) ? BM_RANK_SUSPENDED
                                                                               : BM_RANK_RUNNING,
                                 .cpu_use = rank->cpu_use,
+                                .is_busy = rank->busy_count > 0,
                                 .bytes = rank->threads.bytes,
                                 .quiet_seconds = rank->quiet_seconds};
     if (rank->in_calls)

@@ -19,7 +19,7 @@
 
 enum {
     BM_SLOT_CALLS = 256,       /* MPI functions */
-    BM_SLOT_THREADS = 32,      /* threads whose current call the watcher sees */
+    BM_SLOT_THREADS = 256,     /* threads whose current call the watcher sees */
     BM_SLOT_AWAITED = 256,     /* requests of one call */
     BM_SLOT_GROUPS = 1024,     /* distinct groups of communicators */
     BM_SLOT_SPARE_RUNS = 4096, /* runs of all groups, beyond one for each rank of the job */
@@ -77,7 +77,12 @@ struct bm_thread_call {
     struct bm_awaited awaited[BM_SLOT_AWAITED];
 };
 
-/* The latest collective that the rank has entered on a communicator. */
+/* MPI_Finalize counts as the collective with this number on a communicator of its own. Being a
+ * rank's last collective, it is always among those that the rank lists. */
+#define BM_FINALIZE_NUMBER 0
+
+/* The latest collective that the rank has entered on a communicator, which has the number 0 until
+ * there is one. Another communicator can take the entry over. */
 struct bm_entered {
     _Atomic uint64_t comm, number, order; /* order counts the rank's collectives on all of them */
 };
@@ -108,7 +113,7 @@ struct bm_rank_slot {
     char host[BM_NAME_SIZE];
     bool is_multithreaded; /* MPI_THREAD_MULTIPLE */
     bool has_openmp;
-    int threads_at_start; /* the main thread, and those of the MPI */
+    int helper_threads;    /* those that the MPI started in MPI_Init */
 
     struct bm_moment start; /* the end of MPI_Init */
     double start_cpu_seconds;

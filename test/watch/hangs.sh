@@ -42,7 +42,7 @@ waits() {
             [.findings[] | select(.id == "deadlock" or .id == "stalled") | "\(.id):\(.ranks)"] | join(" ")')" "$2"
 }
 
-for name in ring sends requests wildcards; do hang $name; done
+for name in ring sends requests wildcards unsent; do hang $name; done
 finish
 ends ring "a ring of receives" "Deadlock: Ranks 0-3 wait for each other in MPI_Recv at $(at receive)\."
 like "... with its cycle" "$err" "A cycle: 0 -> 3 -> 2 -> 1 -> 0"
@@ -56,10 +56,11 @@ ends sends "long sends that meet, beside ranks in MPI_Finalize" "Deadlock: Ranks
 waits sends "Finalize:[2,3] Finalize:[2,3] Send:[3] Send:[2] deadlock:[2,3]"
 ends requests "requests on a reordered communicator" "Deadlock: Ranks 2-3 wait for each other in MPI_Waitall at $(at waitall)\."
 waits requests "Finalize:[2,3] Finalize:[2,3] Waitall:[3] Waitall:[2] deadlock:[2,3]"
+ends unsent "a receive from a rank in MPI_Finalize" "Deadlock: Ranks 0-1 wait for each other\."
 ends wildcards "all ranks wait for any source" "Deadlock: Ranks 0-3 wait for each other in MPI_Recv at $(at receive)\."
 waits wildcards "Recv:any Recv:any Recv:any Recv:any deadlock:[0,1,2,3]"
 
-for name in halves duplicates gather suspended; do hang $name; done
+for name in halves duplicates gather suspended left_long_ago; do hang $name; done
 finish
 ends halves "a collective that one rank of a smaller communicator skips" "Deadlock: Ranks 1,3 wait for each other\."
 waits halves "- Allreduce:[3] - Recv:[1] deadlock:[1,3]"
@@ -67,20 +68,29 @@ ends duplicates "nonblocking collectives on different duplicates" "Deadlock: Ran
 waits duplicates "Wait:[3] Wait:[3] Wait:[3] Wait:[0,1,2] deadlock:[0,1,2,3]"
 ends gather "a rank that has left a collective is not waited for" "Root: Rank 3 on localhost is outside MPI, and asleep or blocked; .*"
 waits gather "Gather:[3] - - -"
+ends left_long_ago "a slow collective that the others left long ago is no deadlock" "Root: .*"
 ends suspended "a rank that a signal has stopped" "Root: Rank 1 on localhost is stopped by a signal or a debugger\."
 
 hang stuck 13
-for name in wildcards_for_worker false_cycle threads; do hang $name; done
+for name in wildcards_for_worker false_cycle false_swap threads early_thread no_threads; do hang $name; done
 finish
 ends stuck "a rank that computes for ever" "Stalled: Rank 3 on localhost is outside MPI, and computing; .*"
 waits stuck "Barrier:[3] Barrier:[3] Barrier:[3] - stalled:[3]"
 ends wildcards_for_worker "wildcards beside a rank at work are no deadlock" "Root: Rank 2 on localhost is outside MPI, and computing; .*"
 ends false_cycle "nor is a cycle through a request that has completed" "Root: Rank 2 on localhost is outside MPI, and computing; .*"
 waits false_cycle "Waitall:[1,2] Recv:[0] - Recv:[0]"
+ends false_swap "nor is one through half of an MPI_Isendrecv" "Root: .*"
 ends threads "nor is a cycle that another thread can break" "Root: Ranks 0-3 wait for each other .*, but .*"
+ends early_thread "... also one that is older than MPI_Init" "Root: Ranks 0-3 wait for each other .*, but .*"
+ends no_threads "MPI_THREAD_MULTIPLE alone hides no deadlock" "Deadlock: Ranks 0-3 .*"
 
 hang file
+start many_threads 4 --profile job.json --hang-timeout 5 -- prlimit --nofile=128 "$hangs" many_threads
 hang listener 2
+# The stripped program still exports some functions, but not the one that waits.
+"$MPICC" -D_GNU_SOURCE -I"$srcdir/test" -rdynamic -o named.exe "$here/job_hangs.c" -lpthread
+strip -o stripped.exe named.exe
+for name in named stripped; do start $name 4 --hang-timeout 5 -- "$scratch/$name.exe" ring; done
 bindings=()
 if need_program gfortran; then
     bindings=(MPIF_H)
@@ -92,6 +102,10 @@ for binding in "${bindings[@]}"; do
 done
 finish
 ends file "a collective call on a file" "Root: Rank 2 on localhost is outside MPI, and computing; .*"
+ends named "without -g, a place has its function" "Deadlock: .* at named.exe\+0x[0-9a-f]+ \(receive_from\)\."
+ends stripped "... unless the program is stripped" "Deadlock: .* at stripped.exe\+0x[0-9a-f]+\."
+ends many_threads "the wait of a rank's 65th thread is seen" "Root: Ranks 0-3 wait for each other in MPI_Recv .*"
+waits many_threads "Recv:[3] Recv:[0] Recv:[1] Recv:[2]" # with more threads than descriptors
 is "a thread that waits while another makes calls ends no job" "$(cat listener.status listener.out)" 0
 for binding in "${bindings[@]}"; do
     ends "$binding" "Fortran, $binding" "Deadlock: Ranks 0-1 wait for each other in MPI_Recv at $(at receive hang.F90)\."

@@ -125,10 +125,58 @@ static void false_cycle(void)
     receive_from(0, WORLD);
 }
 
+static void add_slowly(void *in, void *out, int *count, MPI_Datatype *type)
+{
+    (void) in, (void) out, (void) count, (void) type;
+    if (rank == 0)
+        sleep(1000);
+}
+
+/* Rank 0 is slow in a reduction. Rank 1 has left it, uses many other communicators, and then waits
+ * for rank 0. */
+static void left_long_ago(void)
+{
+    MPI_Comm pair, own;
+    MPI_Op add;
+    MPI_Op_create(add_slowly, false, &add);
+    MPI_Comm_split(WORLD, rank / 2, rank, &pair);
+    MPI_Allreduce(&rank, &value, 1, MPI_INT, add, pair);
+    for (int i = 0; i < 20; i++) {
+        MPI_Comm_dup(MPI_COMM_SELF, &own);
+        MPI_Barrier(own);
+    }
+    receive_from(0, WORLD);
+}
+
+/* Rank 1 waits for rank 0, which has gone on to MPI_Finalize. */
+static void unsent(void)
+{
+    if (rank == 1)
+        receive_from(0, WORLD);
+}
+
+/* Rank 0 has the message of rank 1, and waits until rank 2, which is slow, takes its own. */
+static void false_swap(void)
+{
+#if MPI_VERSION >= 4
+    MPI_Request request;
+    if (rank == 0) {
+        MPI_Isendrecv(large, sizeof large, MPI_CHAR, 2, 0, &value, 1, MPI_INT, 1, 0, WORLD,
+                      &request);
+        MPI_Wait(&request, IGNORE);
+    }
+    if (rank == 1)
+        MPI_Send(&value, 1, MPI_INT, 0, 0, WORLD);
+#endif
+    if (rank == 2)
+        compute();
+    receive_from(rank ? 0 : 2, WORLD);
+}
+
 static void *send_much_later(void *unused)
 {
     sleep(1000);
-    MPI_Send(&value, 1, MPI_INT, 1, 0, WORLD);
+    MPI_Send(&value, 1, MPI_INT, (rank + 1) % 4, 0, WORLD);
     return unused;
 }
 
@@ -138,6 +186,18 @@ static void threads(void)
     pthread_t thread;
     if (rank == 0)
         pthread_create(&thread, NULL, send_much_later, NULL);
+    ring();
+}
+
+/* The same, with a thread that main has started before MPI. */
+static void early_thread(void)
+{
+    ring();
+}
+
+/* With no other thread, the ring is a deadlock also under MPI_THREAD_MULTIPLE, as mpi4py has it. */
+static void no_threads(void)
+{
     ring();
 }
 
@@ -184,6 +244,34 @@ static void listener(void)
     pthread_join(thread, NULL);
 }
 
+static pthread_barrier_t has_called;
+
+static void *call_and_sleep(void *unused)
+{
+    MPI_Send(&value, 0, MPI_INT, MPI_PROC_NULL, 0, WORLD);
+    pthread_barrier_wait(&has_called);
+    pause();
+    return unused;
+}
+
+static void *wait_in_ring(void *unused)
+{
+    ring();
+    return unused;
+}
+
+/* The thread that hangs is the last of many that have called MPI. */
+static void many_threads(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&has_called, NULL, 64);
+    for (int i = 1; i < 64; i++)
+        pthread_create(&thread, NULL, call_and_sleep, NULL);
+    pthread_barrier_wait(&has_called);
+    pthread_create(&thread, NULL, wait_in_ring, NULL);
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {CASE(ring),
@@ -196,13 +284,21 @@ int main(int argc, char **argv)
                                              CASE(stuck),
                                              CASE(gather),
                                              CASE(false_cycle),
+                                             CASE(false_swap),
+                                             CASE(left_long_ago),
+                                             CASE(unsent),
                                              CASE(threads),
+                                             CASE(early_thread),
+                                             CASE(no_threads),
+                                             CASE(many_threads),
                                              CASE(transfer),
                                              CASE(suspended),
                                              CASE(file),
                                              CASE(listener)};
     CHECK(argc == 2);
-    bool has_threads = !strcmp(argv[1], "threads") || !strcmp(argv[1], "listener");
+    bool has_threads = strstr(argv[1], "thread") || !strcmp(argv[1], "listener");
+    if (!strcmp(argv[1], "early_thread"))
+        pthread_create(&(pthread_t){0}, NULL, send_much_later, NULL);
     MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &value);
     rank = rank_in(WORLD);
     MPI_Barrier(WORLD);

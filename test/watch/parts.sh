@@ -67,6 +67,12 @@ run launch 2 "$bindmap" run --profile pipe -- "$troubles" sound 0.05
 wait $!
 is "a pipe gets the finished profile alone" "$status $(jq -r .run.state piped.json) $(echo pipe*)" "0 finished pipe piped.json"
 
+run launch 2 "$bindmap" run --profile job.json -- "$troubles" limited 0.05
+like "a limit on the size of files costs no job, and the parts stay" \
+    "$status $(echo job.json*) $(joined job.json "$has_started") $err" \
+    "^0 job.json job.json.parts true bindmap: --profile: cannot write .*File too large$"
+rm -r job.json*
+
 need_root || done_testing
 
 mkdir small
@@ -74,7 +80,7 @@ rm -f go
 export builddir
 # shellcheck disable=SC2016
 run unshare --mount bash -c 'mount -t tmpfs -o size=64k tmpfs small
-    (until [[ -s small/job.json.parts/node-0.json ]]; do sleep 0.1; done
+    (until [[ -s small/job.json.parts/node-0.json ]] || ((SECONDS > 60)); do sleep 0.1; done
         for _ in {1..30}; do cat /dev/zero >>small/filler 2>/dev/null; sleep 0.1; done
         "$1" show --from small/job.json --json >while-full.json
         rm small/filler; touch go) &

@@ -120,6 +120,7 @@ static void read_now(const json_t *object, struct bm_profile_now *now, bindmap_s
     now->has_ended_early = json_is_true(json_object_get(object, "ended_early"));
     get_call_name(object, "call", now->call, status);
     now->quiet_seconds = cli_get_amount(object, "quiet_seconds", status);
+    now->is_busy = json_is_true(json_object_get(object, "busy"));
     now->cpu_use = cli_get_amount(object, "cpu_use", status);
     now->bytes = cli_get_count(object, "bytes", status);
 }
@@ -176,6 +177,7 @@ bindmap_status_t cli_profile_read_run(const json_t *object, struct bm_profile_ru
     run->state =
         (enum bm_run_state) get_choice(object, "state", bm_run_state_names, BM_RUN_STATES, &status);
     run->command = read_command(object, &status);
+    run->is_mpmd = json_is_true(json_object_get(object, "mpmd"));
     run->started = get_time(object, "started", &status);
     run->saved = get_time(object, "saved", &status);
     run->parts_id = cli_get_count(object, "parts", &status);

@@ -82,6 +82,20 @@ BM_AWAITS void bm_awaits_both(struct bm_wait_list *list, const struct bm_args *a
     bm_awaits_sender(list, args, extra);
 }
 
+/* A send and a receive in one request, which can name only one rank. If it named one of two, the
+ * rank would seem to be blocked while it waits for the other. */
+BM_AWAITS void bm_awaits_partner(struct bm_wait_list *list, const struct bm_args *args,
+                                 const struct bm_extra_args *extra)
+{
+    if (extra->peer != extra->source) {
+        bm_awaits_unknown(list, args, extra);
+        return;
+    }
+    bm_awaits_receiver(list, args, extra);
+    if (list->count)
+        list->transfer.receiving = bm_most_bytes(&args->receive, true);
+}
+
 /* A collective that no rank can leave before all have entered it. This also publishes that the rank
  * has entered it. */
 BM_AWAITS void bm_awaits_all(struct bm_wait_list *list, const struct bm_args *args,
@@ -96,11 +110,7 @@ BM_AWAITS void bm_awaits_all(struct bm_wait_list *list, const struct bm_args *ar
     uint64_t number = ++members->collective_count;
     list->awaited[list->count++] = (struct bm_awaited){
         BM_AWAITS_COLLECTIVE, .group = members->group, list->call, members->id, number};
-    struct bm_entered *entered = &bm_own_slot->entered[members->id >> (62 - BM_SLOT_COMM_BITS)];
-    atomic_store_explicit(&entered->comm, members->id, memory_order_relaxed);
-    atomic_store_explicit(&entered->number, number, memory_order_relaxed);
-    atomic_store_explicit(&entered->order, bm_count(&bm_own_slot->collective_count, 1) + 1,
-                          memory_order_relaxed);
+    bm_counters_enter_collective(members->id, number);
 }
 
 /* A collective that a rank may leave before all have entered it. A rank that is still in it can so

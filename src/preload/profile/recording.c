@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,7 +23,19 @@
 /* MPI_Finalize has no row in calls.def, so it takes the number after the last. */
 #define FINALIZE BM_MPI_CALLS
 
-static int connection = -1;
+static int connection = -1, threads_before_mpi;
+
+/* A folder has two links, and one more for each folder in it. */
+static int count_threads(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 ? (int) tasks.st_nlink - 2 : 0;
+}
+
+void bm_recording_prepare(void)
+{
+    threads_before_mpi = count_threads();
+}
 
 /* The watcher gets this process's environment without the preloads, which may be other tools'. */
 static char **watcher_environment(void)
@@ -76,7 +89,6 @@ static bindmap_status_t start_watcher(const struct bm_rank_slot *slot, int slot_
 static void describe_rank(const bindmap_t *map, struct bm_rank_slot *slot)
 {
     int level;
-    struct bm_threads threads;
     PMPI_Query_thread(&level);
     slot->is_multithreaded = level == MPI_THREAD_MULTIPLE;
     slot->has_openmp = dlsym(RTLD_DEFAULT, "omp_get_max_threads");
@@ -88,10 +100,7 @@ static void describe_rank(const bindmap_t *map, struct bm_rank_slot *slot)
     for (int call = 0; call <= FINALIZE; call++)
         snprintf(slot->calls[call].name, sizeof slot->calls->name, "%s",
                  call == FINALIZE ? "MPI_Finalize" : bm_call_names[call][BM_FORM_C]);
-    bm_threads_open(&threads, getpid());
-    bm_threads_read(&threads);
-    slot->threads_at_start = threads.count;
-    bm_threads_close(&threads);
+    slot->helper_threads = count_threads() - threads_before_mpi;
 }
 
 bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job)
@@ -168,7 +177,7 @@ static void enter_finalize(void)
     struct bm_handle *world = bm_handle_find((uintptr_t) MPI_COMM_WORLD);
     if (world) {
         world->id = bm_short_id(world->id, "", 0);
-        world->collective_count = 0;
+        world->collective_count = (uint64_t) BM_FINALIZE_NUMBER - 1;
     }
     bm_awaits_all(&list, &(struct bm_args){.comm = MPI_COMM_WORLD}, &(struct bm_extra_args){0});
     bm_wait_list_end_call(&list, own);
