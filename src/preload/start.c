@@ -14,6 +14,7 @@
 #include "preload/lending.h"
 #include "preload/notice.h"
 #include "preload/presence.h"
+#include "preload/profile/recording.h"
 #include "preload/profile/save.h"
 #include "preload/stats.h"
 #include "preload/variables.h"
@@ -160,6 +161,7 @@ static void before_start(void)
         return;
     bm_presence_announce();
     has_reached_parent = bm_handshake_connect();
+    bm_recording_prepare();
 }
 
 /* Start bindmap if code, the result of starting MPI, is MPI_SUCCESS. Returns the first error of the

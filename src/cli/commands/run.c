@@ -19,6 +19,7 @@
 #include "preload/variables.h"
 #include "util/file.h"
 #include "util/settings.h"
+#include "watch/command.h"
 
 /* The exit codes of a shell that cannot execute a program. */
 enum {
@@ -51,6 +52,16 @@ static int request_file(const char *option, const char *variable, const char *pa
 {
     int code = path && cli_is_printing_rank() ? cli_status(bm_file_probe(path), option) : CLI_OK;
     return path && code == CLI_OK ? set_absolute(variable, path) : code;
+}
+
+/* Pass the command to the preload, for the profile. Outside a launcher the command may itself be a
+ * launch line, so there the profile gets the ranks' own command line. */
+static void pass_command(char *const *command)
+{
+    char *packed = bm_launcher_detect().type->rank ? bm_command_pack(command) : NULL;
+    if (packed)
+        setenv(BM_VARIABLE_PROGRAM, packed, 1);
+    free(packed);
 }
 
 /* Check the file of BINDMAP_RULES before the program starts. The library would ignore an invalid
@@ -208,6 +219,8 @@ int cli_run(int argc, char **argv)
     if ((code = request_file("--report", BM_VARIABLE_REPORT, report)) != CLI_OK ||
         (code = request_file("--profile", BM_VARIABLE_PROFILE, profile)) != CLI_OK)
         return code;
+    if (profile)
+        pass_command(argv + program);
     char seconds[16];
     snprintf(seconds, sizeof seconds, "%d", hang_timeout);
     if (hang_timeout && (code = set_joined(BM_VARIABLE_HANG_TIMEOUT, NULL, 0, seconds)) != CLI_OK)
