@@ -12,8 +12,10 @@
 
 static volatile bool is_counting;
 
-#define CALL(NAME, FORMS, ACTION, PAYLOAD, ...)                                                    \
-    __attribute__((noinline)) int PMPI_##NAME BM_PARAMETERS(__VA_ARGS__)                           \
+/* A stub has another name in C, since mpi.h declares MPI_Pcontrol with other parameters. */
+#define CALL(NAME, FORMS, ACTION, PAYLOAD, WAITS, ...)                                             \
+    int stub_##NAME BM_PARAMETERS(__VA_ARGS__) __asm__("PMPI_" #NAME);                             \
+    __attribute__((noinline)) int stub_##NAME BM_PARAMETERS(__VA_ARGS__)                           \
     {                                                                                              \
         if (is_counting)                                                                           \
             return MPI_SUCCESS;                                                                    \

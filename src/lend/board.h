@@ -18,16 +18,24 @@
 /* A thread of a rank, other than its main thread, which never leaves the rank's own cores. */
 struct bm_worker {
     _Atomic pid_t id; /* 0 in a free entry */
-    _Atomic uint64_t
-        ready; /* the nanoseconds for which it had run or been queued at the last scan */
-    _Atomic uint64_t
-        busy_at; /* when a scan last found it busy; 0 if none has, so it is not moved */
+    /* The nanoseconds for which it had run or been queued at the last scan. */
+    _Atomic uint64_t ready;
+    /* When a scan last found it busy; 0 if none has, so it is not moved. */
+    _Atomic uint64_t busy_at;
+};
+
+/* A lender that polls notices soon enough that it has work. One that relies on its borrower's next
+ * MPI call to wake it can sleep far longer. */
+enum bm_sleeper {
+    BM_SLEEPER_POLLS = 1,
+    BM_SLEEPER_RELIES = 2
 };
 
 struct bm_board_entry {
-    /* The rank writes this at every MPI call of its main thread. */
-    _Alignas(64) atomic_bool is_in_mpi;
-    atomic_uint has_sleepers; /* a futex, on which the rank's lenders sleep */
+    /* When the latest MPI call of the rank's main thread returned, in ticks; 0 during a call. */
+    _Alignas(64) _Atomic uint64_t outside_since;
+    atomic_uint sleepers;          /* a futex for the rank's lenders, with bits of bm_sleeper */
+    atomic_bool has_other_callers; /* another thread than the main one has called MPI */
 
     /* The rank's identity, which is constant. The process is 0 if the rank takes no part. */
     _Alignas(64) pid_t process;

@@ -11,31 +11,27 @@
 #include <unistd.h>
 
 #include "lend/workers.h"
-#include "watch/clock.h"
 
 /* All times are in nanoseconds. */
-#define T(name, value)                                                                             \
-    ({                                                                                             \
-        static long v;                                                                             \
-        if (!v)                                                                                    \
-            v = getenv(#name) ? atol(getenv(#name)) : value;                                       \
-        (uint64_t) v;                                                                              \
-    })
 
 /* A rank lends once the MPI has been idle for this long. A loan costs about as much. */
-#define IDLE_BEFORE_LOAN T(L_IDLE, 50000)
+#define IDLE_BEFORE_LOAN 50000
 
 /* The sleep between polls. The kernel adds up to 50 µs to it. */
-#define NAP T(L_NAP, 40000)
+#define NAP 40000
+
+/* The sleep of a lender that relies on its borrower to wake it. Each poll takes some microseconds
+ * from the borrower's threads, and in a virtual machine tens of them. */
+#define LONG_NAP 1000000
 
 /* Between two sleeps, the rank polls at least so often and for so long. */
 #define POLLS_PER_WAKE 3
-#define AWAKE T(L_AWAKE, 1000)
+#define AWAKE 1000
 
 /* If this much time passes between two idle polls, the MPI has been moving data. */
-#define WORK_GAP T(L_GAP, 15000)
+#define WORK_GAP 15000
 
-/* A borrower wakes its lenders at most this often, so that many short calls cost it little. */
+/* A borrower wakes polling lenders at most this often, so that many short calls cost it little. */
 #define WAKE_PERIOD 100000
 
 /* How often a lender looks at whether its own threads need its cores. */
@@ -44,12 +40,14 @@
 /* The shortest time slice that Linux grants. */
 #define SHORT_SLICE 100000
 
-bool bm_lender_start(struct bm_lender *lender, struct bm_board board, int rank, int cores)
+bool bm_lender_start(struct bm_lender *lender, struct bm_board board, int rank, int cores,
+                     bm_depends_on *depends_on)
 {
     size_t count = (size_t) board.bind_map->rank_count;
     *lender = (struct bm_lender){board,
                                  &board.entries[rank],
                                  rank,
+                                 depends_on,
                                  calloc(count, sizeof *lender->ranks),
                                  calloc(count, sizeof *lender->is_refused),
                                  .borrower = -1};
@@ -59,8 +57,9 @@ bool bm_lender_start(struct bm_lender *lender, struct bm_board board, int rank, 
     lender->own->main_thread = (pid_t) syscall(SYS_gettid);
     lender->own->cores = cores;
     lender->own->process = getpid();
-    bm_workers_scan(&board, rank,
-                    bm_nanoseconds()); /* what the threads did before does not count */
+    lender->own->outside_since = bm_ticks();
+    /* What the threads did before now does not count. */
+    bm_workers_scan(&board, rank, bm_nanoseconds());
     lender->own->next_scan = bm_nanoseconds() + 1000000;
     return lender->ranks && lender->is_refused;
 }
@@ -111,7 +110,7 @@ static void describe_ranks(struct bm_lender *lender, uint64_t now)
         int borrower = entry->borrower - 1;
         if (borrower >= 0)
             lender->ranks[borrower].borrowed_cores += entry->cores;
-        if (entry->is_in_mpi || lender->is_refused[i] ||
+        if (!entry->outside_since || lender->is_refused[i] ||
             entry->pid_namespace != lender->own->pid_namespace)
             continue;
         has_scanned = has_scanned || bm_workers_scan(board, i, now);
@@ -145,17 +144,18 @@ static void start_loan(struct bm_lender *lender, uint64_t now)
     int borrower = bm_lend_choose(lender->ranks, board->bind_map->rank_count, lender->rank);
     if (borrower < 0)
         return;
-    if (!lender->has_lent && T(L_SLICE, 1) == 1)
+    if (!lender->has_lent)
         set_slice(SHORT_SLICE);
     lender->has_lent = true;
     lender->borrower = borrower;
     lender->own->borrower = borrower + 1;
     lender->lent_at = lender->borrower_free_at = lender->checked_at = now;
+    lender->dependent_since = lender->depends_on(borrower);
     lender->other_threads_seconds = -1;
     if (lender->counts_use)
         lender->borrower_seconds = process_seconds(board->entries[borrower].process);
     lender->is_refused[borrower] =
-        T(L_MOVE, 1) == 1 &&
+
         !bm_workers_move(board, borrower, lender->rank, lender->ranks[borrower].borrowed_cores);
     if (lender->is_refused[borrower])
         end_loan(lender);
@@ -181,7 +181,7 @@ static bool has_busy_threads(struct bm_lender *lender, uint64_t now)
 static bool review_loan(struct bm_lender *lender, uint64_t now)
 {
     const struct bm_board_entry *borrower = &lender->board.entries[lender->borrower];
-    bool is_working = !borrower->is_in_mpi;
+    bool is_working = borrower->outside_since;
     lender->borrower_free_at = is_working ? now : lender->borrower_free_at;
     if (is_working && bm_workers_scan(&lender->board, lender->borrower, now))
         bm_workers_set_masks(&lender->board, lender->borrower);
@@ -198,32 +198,37 @@ static bool review_loan(struct bm_lender *lender, uint64_t now)
 void bm_lender_wake_others(struct bm_lender *lender)
 {
     uint64_t now = bm_nanoseconds();
-    if (now - lender->woke_others_at < WAKE_PERIOD)
+    if (!(lender->own->sleepers & BM_SLEEPER_RELIES) && now - lender->woke_others_at < WAKE_PERIOD)
         return;
     lender->woke_others_at = now;
-    lender->own->has_sleepers = false;
+    lender->own->sleepers = 0;
     int saved_errno = errno;
-    syscall(SYS_futex, &lender->own->has_sleepers, FUTEX_WAKE, INT_MAX);
+    syscall(SYS_futex, &lender->own->sleepers, FUTEX_WAKE, INT_MAX);
     errno = saved_errno;
 }
 
-/* A wake-up that is missed costs the rest of one nap. */
-static void nap(struct bm_lender *lender)
+/* The lender sets its bit and then reads outside_since, and the borrower does the reverse. So a
+ * call that begins meanwhile is either seen here, or ends the sleep. */
+static void nap(struct bm_lender *lender, uint64_t now)
 {
     struct bm_board_entry *borrower = &lender->board.entries[lender->borrower];
-    borrower->has_sleepers = true;
-    if (!borrower->is_in_mpi)
-        syscall(SYS_futex, &borrower->has_sleepers, FUTEX_WAIT, true,
-                &(struct timespec){.tv_nsec = (long) NAP});
+    uint64_t outside_since = borrower->outside_since;
+    bool relies = outside_since < lender->dependent_since && !borrower->has_other_callers &&
+                  now - lender->moved_at > LONG_NAP;
+    unsigned sleepers = borrower->sleepers |= relies ? BM_SLEEPER_RELIES : BM_SLEEPER_POLLS;
+    if (outside_since && borrower->outside_since == outside_since)
+        syscall(SYS_futex, &borrower->sleepers, FUTEX_WAIT, sleepers,
+                &(struct timespec){.tv_nsec = relies ? LONG_NAP : NAP});
 }
 
 bool bm_lender_idle(struct bm_lender *lender)
 {
-    if (!atomic_load_explicit(&lender->own->is_in_mpi, memory_order_relaxed))
+    if (atomic_load_explicit(&lender->own->outside_since, memory_order_relaxed))
         return false; /* in a call that is not recorded, whose end we would not see */
     uint64_t now = bm_nanoseconds();
     if (!lender->idle_since || now - lender->polled_at > WORK_GAP) {
         lender->idle_since = now;
+        lender->moved_at = lender->has_lent ? now : 0;
         lender->awake_until = now + IDLE_BEFORE_LOAN;
     }
     lender->polled_at = now;
@@ -235,7 +240,7 @@ bool bm_lender_idle(struct bm_lender *lender)
         start_loan(lender, now);
     bool sleeps = lender->borrower >= 0 && review_loan(lender, now);
     if (sleeps)
-        nap(lender);
+        nap(lender, now);
     errno = saved_errno;
     lender->polled_at = bm_nanoseconds();
     lender->polls_to_go = POLLS_PER_WAKE;

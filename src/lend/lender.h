@@ -5,6 +5,7 @@
 
 #include "lend/board.h"
 #include "lend/choose.h"
+#include "watch/clock.h"
 
 /* Seconds of one core. */
 struct bm_lend_totals {
@@ -12,15 +13,21 @@ struct bm_lend_totals {
     double loans;      /* a count */
 };
 
+/* If the current call cannot return until that local rank has been in MPI since the call's start,
+ * return the start, in ticks. Otherwise return 0. */
+typedef uint64_t bm_depends_on(int local_rank);
+
 struct bm_lender {
     struct bm_board board;
     struct bm_board_entry *own;
     int rank;
+    bm_depends_on *depends_on;
     struct bm_lend_rank *ranks; /* scratch space for the choice */
     bool *is_refused;           /* by local rank: its threads cannot be moved to our cores */
 
     /* The current call. Times are in nanoseconds. */
     uint64_t idle_since; /* 0 until the MPI has been idle */
+    uint64_t moved_at;   /* when the MPI last moved data during a loan */
     uint64_t polled_at, awake_until, woke_others_at;
     int polls_to_go;
     bool has_lent;
@@ -29,6 +36,7 @@ struct bm_lender {
     /* The current loan. */
     int borrower; /* a local rank, or -1 */
     uint64_t lent_at, borrower_free_at, checked_at;
+    uint64_t dependent_since; /* what depends_on has said of the borrower */
     double other_threads_seconds, borrower_seconds;
 
     bool counts_use; /* totals.used is wanted, which costs two system calls for each loan */
@@ -37,7 +45,8 @@ struct bm_lender {
 
 /* Fill in the entry of rank on a zeroed board. The rank has that many cores. No rank may go on to
  * the calls below before all have done this. Returns false if memory ran out. */
-bool bm_lender_start(struct bm_lender *lender, struct bm_board board, int rank, int cores);
+bool bm_lender_start(struct bm_lender *lender, struct bm_board board, int rank, int cores,
+                     bm_depends_on *depends_on);
 
 /* The MPI has found nothing to do. Returns whether the thread has slept. */
 bool bm_lender_idle(struct bm_lender *lender);
@@ -49,9 +58,16 @@ void bm_lender_end_wait(struct bm_lender *lender);
 /* An MPI call begins. It may be the one that this rank's lenders wait for, so they are woken. */
 static inline void bm_lender_enter(struct bm_lender *lender)
 {
-    atomic_store_explicit(&lender->own->is_in_mpi, true, memory_order_relaxed);
-    if (atomic_load_explicit(&lender->own->has_sleepers, memory_order_relaxed))
+    lender->own->outside_since = 0;
+    if (lender->own->sleepers)
         bm_lender_wake_others(lender);
+}
+
+/* Another thread of the rank begins an MPI call. Unlike the others, any thread can call this. */
+static inline void bm_lender_enter_elsewhere(const struct bm_lender *lender)
+{
+    if (!lender->own->has_other_callers)
+        lender->own->has_other_callers = true;
 }
 
 /* The call has returned, so the rank takes its cores back. Returns whether it has lent them. */
@@ -61,7 +77,7 @@ static inline bool bm_lender_leave(struct bm_lender *lender)
     if (has_lent)
         bm_lender_end_wait(lender);
     lender->idle_since = 0;
-    atomic_store_explicit(&lender->own->is_in_mpi, false, memory_order_relaxed);
+    atomic_store_explicit(&lender->own->outside_since, bm_ticks(), memory_order_relaxed);
     return has_lent;
 }
 

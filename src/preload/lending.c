@@ -2,6 +2,7 @@
 #include "preload/lending.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "comm/create.h"
 #include "comm/exchange.h"
@@ -17,26 +18,53 @@
 
 struct bm_lender *bm_own_lender;
 pthread_t bm_lending_thread;
+atomic_bool bm_has_made_window;
 
 static struct bm_lender lender;
 
 /* These are never freed, since the program's threads can pin themselves until the process ends. */
 static bindmap_t *map;
 static bindmap_array_t *board;
+static int *node_ranks; /* by local rank */
 
 static bool lend_when_idle(void)
 {
     return bm_is_lending_thread() && bm_lender_idle(&lender);
 }
 
+/* A nonblocking collective does not count, since the rank may have entered it long ago. Nor does
+ * one with a transfer, which some ranks can leave before the others have entered it. */
+static bool needs(const struct bm_thread_call *own, const struct bm_awaited *awaited, int rank)
+{
+    if (awaited->kind == BM_AWAITS_RANK)
+        return awaited->rank == rank;
+    if (awaited->kind != BM_AWAITS_COLLECTIVE || awaited->call != own->call ||
+        own->transfer.receiving || awaited->group < 0)
+        return false;
+    struct bm_group group = bm_slot_group(bm_own_slot, awaited->group);
+    return bm_group_has(&group, rank);
+}
+
+static uint64_t depends_on(int local_rank)
+{
+    const struct bm_thread_call *own = bm_own_call();
+    bool depends = own->awaited_count > 0 && !bm_has_made_window;
+    for (int i = 0; depends && i < own->awaited_count; i++)
+        depends = needs(own, &own->awaited[i], node_ranks[local_rank]);
+    return depends ? own->start : 0;
+}
+
 static bindmap_status_t join_board(void)
 {
     int node = bindmap_node(map, map->rank), local = bindmap_local_rank(map, map->rank);
     struct bm_board_entry *entries = bindmap_array_data(board);
-    if (!bm_recording_start_unwatched() ||
+    int size = bindmap_node_size(map, node);
+    node_ranks = calloc((size_t) size, sizeof *node_ranks);
+    if (!node_ranks || !bm_recording_start_unwatched() ||
         !bm_lender_start(&lender, (struct bm_board){entries, bm_map_bind_map(map, node)}, local,
-                         bm_setting_int(BM_VARIABLE_LEND, 1)))
+                         bm_setting_int(BM_VARIABLE_LEND, 1), depends_on))
         return bm_fail_memory();
+    bindmap_node_ranks(map, node, node_ranks, size);
     bm_call_chains_shim()->share_pins(&entries[local].pins);
     /* LLVM's runtime pins by the system call itself, which the preload does not see. */
     if (bm_thread_pinning_variable())

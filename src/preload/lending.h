@@ -12,6 +12,9 @@
 extern struct bm_lender *bm_own_lender;
 extern pthread_t bm_lending_thread;
 
+/* Other ranks may then be waiting for this one to serve their one-sided calls, at any time. */
+extern atomic_bool bm_has_made_window;
+
 /* Set lending up, if this rank has --lend; a rank without it neither lends nor borrows. Collective
  * over MPI_COMM_WORLD. counts_use is as in struct bm_lender. Returns whether this rank lends. */
 bool bm_lending_start(bool counts_use);
@@ -39,6 +42,8 @@ static inline void bm_lending_enter(void)
 {
     if (bm_is_lending_thread())
         bm_lender_enter(bm_own_lender);
+    else if (bm_own_lender)
+        bm_lender_enter_elsewhere(bm_own_lender);
 }
 
 static inline void bm_lending_leave(void)

@@ -43,6 +43,17 @@ int bm_group_size(const struct bm_group *group)
     return size;
 }
 
+bool bm_group_has(const struct bm_group *group, int rank)
+{
+    const struct bm_run *run = group->runs + group->run_count;
+    while (run > group->runs && run[-1].first > rank)
+        run--;
+    if (run-- == group->runs)
+        return false;
+    int offset = rank - run->first;
+    return offset % run->stride == 0 && offset / run->stride < run->count;
+}
+
 bindmap_status_t bm_groups_add(struct bm_groups *groups, const struct bm_group *group)
 {
     struct bm_group *known = BM_ARRAY_MAKE_ROOM(groups->all, groups->count)

@@ -25,6 +25,7 @@ uint64_t bm_short_id(uint64_t seed, const void *data, size_t size);
 bool bm_group_make(const int *ranks, int count, struct bm_group *group);
 
 int bm_group_size(const struct bm_group *group);
+bool bm_group_has(const struct bm_group *group, int rank);
 
 /* A zeroed struct is an empty table. */
 struct bm_groups {

@@ -175,7 +175,7 @@ static void *release_when_stopped(void *process)
         CHECK(file && fgets(text, sizeof text, file));
         fclose(file);
     }
-    MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
+    MPI_Send(NULL, 0, MPI_INT, local, 0, node); /* MPICH 4.0 hangs on MPI_COMM_SELF here */
     return NULL;
 }
 
@@ -193,7 +193,7 @@ static void stopped_borrower(void)
     } else {
         pthread_t thread;
         pthread_create(&thread, NULL, release_when_stopped, ids);
-        MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_INT, local, 0, node, MPI_STATUS_IGNORE);
         pthread_join(thread, NULL);
         cpu_set_t theirs = mask_of(ids[1]);
         CPU_AND(&theirs, &theirs, &own);

@@ -26,6 +26,7 @@ static void control(int level)
                          bm_measure_##MEASURE(&args, &extra)
 #define MAKES(PARENT)  , bm_handle_add(*new_comm, PARENT)
 #define COPIES(HANDLE) , bm_handle_add_copy((uintptr_t) *HANDLE, comm)
+#define EXPOSES        COPIES(new_win); bm_has_made_window = true
 /* ENDS and FREES drop what is known of a handle before the call, since another thread can get the
  * same handle as soon as it is free. Where none can, FREES does so again afterwards, since an
  * attribute callback may have used the handle during the call. */
