@@ -14,8 +14,13 @@
 
 /* All times are in nanoseconds. */
 
-/* A rank lends once the MPI has been idle for this long. A loan costs about as much. */
-#define IDLE_BEFORE_LOAN 50000
+/* The MPI must have been idle for this long before the rank sleeps. */
+#define IDLE_BEFORE_SLEEP 50000
+
+/* A loan that is shorter than this gains less than it costs to move threads there and back. Such a
+ * loan doubles the rank's patience, which is the idle time before its next loan, up to this time. A
+ * longer one halves it, down to IDLE_BEFORE_SLEEP. */
+#define USEFUL_LOAN 400000
 
 /* The sleep between polls. The kernel adds up to 50 µs to it. */
 #define NAP 40000
@@ -50,6 +55,7 @@ bool bm_lender_start(struct bm_lender *lender, struct bm_board board, int rank, 
                                  depends_on,
                                  calloc(count, sizeof *lender->ranks),
                                  calloc(count, sizeof *lender->is_refused),
+                                 .patience = IDLE_BEFORE_SLEEP,
                                  .borrower = -1};
     struct stat namespace = {0};
     stat("/proc/self/ns/pid", &namespace);
@@ -125,8 +131,14 @@ static void end_loan(struct bm_lender *lender)
     lender->own->borrower = 0;
     bm_workers_set_masks(&lender->board, lender->borrower);
 
+    uint64_t length = bm_nanoseconds() - lender->lent_at;
+    if (length < USEFUL_LOAN && lender->patience < USEFUL_LOAN)
+        lender->patience *= 2;
+    else if (length >= USEFUL_LOAN && lender->patience > IDLE_BEFORE_SLEEP)
+        lender->patience /= 2;
+
     /* What the borrower has run beyond its own cores' time is divided among its lenders. */
-    double seconds = (double) (bm_nanoseconds() - lender->lent_at) / 1e9;
+    double seconds = (double) length / 1e9;
     double ran = lender->counts_use ? process_seconds(borrower->process) : 0;
     int cores = lender->own->cores, others = lender->ranks[lender->borrower].borrowed_cores;
     lender->totals.lent += seconds * cores;
@@ -188,7 +200,7 @@ static bool review_loan(struct bm_lender *lender, uint64_t now)
     if (now - lender->checked_at > CHECK_PERIOD)
         lender->has_busy_threads = has_busy_threads(lender, now);
     if (lender->has_busy_threads || borrower->busy_threads <= borrower->cores ||
-        now - lender->borrower_free_at > IDLE_BEFORE_LOAN)
+        now - lender->borrower_free_at > IDLE_BEFORE_SLEEP)
         end_loan(lender);
     return is_working && lender->borrower >= 0;
 }
@@ -229,7 +241,7 @@ bool bm_lender_idle(struct bm_lender *lender)
     if (!lender->idle_since || now - lender->polled_at > WORK_GAP) {
         lender->idle_since = now;
         lender->moved_at = lender->has_lent ? now : 0;
-        lender->awake_until = now + IDLE_BEFORE_LOAN;
+        lender->awake_until = now + (lender->borrower < 0 ? lender->patience : IDLE_BEFORE_SLEEP);
     }
     lender->polled_at = now;
     if (now < lender->awake_until || lender->polls_to_go-- > 0 || lender->has_busy_threads)
@@ -244,7 +256,8 @@ bool bm_lender_idle(struct bm_lender *lender)
     errno = saved_errno;
     lender->polled_at = bm_nanoseconds();
     lender->polls_to_go = POLLS_PER_WAKE;
-    lender->awake_until = lender->polled_at + (lender->borrower < 0 ? IDLE_BEFORE_LOAN / 2 : AWAKE);
+    lender->awake_until =
+        lender->polled_at + (lender->borrower < 0 ? IDLE_BEFORE_SLEEP / 2 : AWAKE);
     return sleeps;
 }
 

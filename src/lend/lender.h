@@ -25,7 +25,10 @@ struct bm_lender {
     struct bm_lend_rank *ranks; /* scratch space for the choice */
     bool *is_refused;           /* by local rank: its threads cannot be moved to our cores */
 
-    /* The current call. Times are in nanoseconds. */
+    /* Times are in nanoseconds. */
+    uint64_t patience; /* how long the MPI must be idle before a loan */
+
+    /* The current call. */
     uint64_t idle_since; /* 0 until the MPI has been idle */
     uint64_t moved_at;   /* when the MPI last moved data during a loan */
     uint64_t polled_at, awake_until, woke_others_at;
