@@ -6,7 +6,7 @@ EXTRA_DIST += bench/show_scale.sh bench/sound.sh bench/watcher.sh
 BENCHMARKS += bench/threads
 EXTRA_DIST += bench/costs.sh bench/fft.c bench/network.sh bench/programs.sh bench/silicon.in
 BENCHMARKS += bench/costs bench/patterns bench/ping
-EXTRA_DIST += bench/lend.sh bench/slab.lammps bench/uneven.c bench/wake.c
+EXTRA_DIST += bench/lend.sh bench/atom.cp2k bench/slab.lammps bench/uneven.c bench/wake.c
 EXTRA_DIST += bench/crowded.sh bench/numpy.sh bench/patterns.sh bench/profile.sh
 EXTRA_DIST += bench/instructions bench/passed.sh bench/plot bench/simulate.h \
 	bench/spawned.sh bench/traffic.sh

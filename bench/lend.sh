@@ -2,7 +2,7 @@
 # Measure what `run --place --lend` gains on 2 ranks. Each figure is the time with --place over the
 # time with --place --lend, as the median of alternating pairs, whose results must be equal. Run it
 # from a build folder. LMP names a LAMMPS with the OPENMP package, such as conda-forge's, for the
-# build's MPI.
+# build's MPI. CP2K and GROMACS are timed on Open MPI, if Debian's packages of them are installed.
 #
 #   [PAIRS=7] [LMP=PATH] lend.sh [REGEX]
 # shellcheck source=test/lib.sh
@@ -21,6 +21,23 @@ uneven() { job "$1" -- ./uneven "${@:2}"; }
 lammps() {
     job "$1" -- "$LMP" -sf omp -log none -in "$srcdir/bench/slab.lammps" "${@:2}" |
         awk '$1 == 80 { energy = sprintf("%.5f", $5) } /^Loop time/ { print $4, energy }'
+}
+cp2k() {
+    job "$1" -- cp2k.psmp -i "$srcdir/bench/atom.cp2k" |
+        awk '/ENERGY\| Total/ { energy = sprintf("%.7f", $NF) } $1 == "CP2K" && $2 == 1 { print $7, energy }'
+}
+
+# Water that fills the lower 60% of its box. The arguments are those of mdrun.
+gromacs() {
+    if [[ ! -f topol.tpr ]]; then
+        printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >topol.top
+        printf '[ system ]\nwater\n[ molecules ]\n' >>topol.top
+        printf '%s\n' nsteps=400 dt=0.001 coulombtype=reaction-field >grompp.mdp
+        gmx solvate -cs spc216 -box 5 5 6 -p topol.top -o water.gro &&
+            gmx editconf -f water.gro -box 5 5 10 -noc -o conf.gro && gmx grompp -maxwarn 2
+    fi &>prepare.log
+    job "$1" -- gmx_mpi mdrun -dd 1 1 2 -noconfout -nobackup "${@:2}" &>mdrun.log
+    awk '$1 == "Time:" { printf "%s %.4g\n", $3, energy } / Potential / && !energy { getline; energy = $3 }' md.log
 }
 
 # compare PROGRAM [ARG...]
@@ -44,6 +61,10 @@ compare uneven 4000 20 1
 if [[ -n ${LMP:-} ]]; then
     compare lammps -var top 24
     compare lammps -var top 40
+fi
+if [[ $MPI_NAME == openmpi ]]; then
+    ! type -P cp2k.psmp >/dev/null || compare cp2k
+    ! type -P gmx_mpi >/dev/null || { compare gromacs -dlb no && compare gromacs -dlb auto; }
 fi
 
 [[ wake =~ $wanted ]] || exit 0

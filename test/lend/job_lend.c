@@ -128,6 +128,16 @@ static void receive(void)
     free(message);
 }
 
+/* The lender relies on the borrower to wake it, but this call does not. */
+static void receive_unseen(void)
+{
+    if (local == 0)
+        for (int to = 1; to < size_of(node); to++)
+            PMPI_Ssend(NULL, 0, MPI_INT, to, 0, node);
+    else
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, node, MPI_STATUS_IGNORE);
+}
+
 static void wait_for_request(void)
 {
     MPI_Request request;
@@ -143,6 +153,11 @@ static void in_allreduce(void)
 static void in_receive(void)
 {
     lends_in(receive);
+}
+
+static void in_unseen_receive(void)
+{
+    lends_in(receive_unseen);
 }
 
 static void in_wait(void)
@@ -252,8 +267,9 @@ static void in_finalize(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(in_allreduce),     CASE(in_receive),      CASE(in_wait),    CASE(pinned_threads_stay),
-        CASE(stopped_borrower), CASE(without_threads), CASE(print_cpus), CASE(in_finalize)};
+        CASE(in_allreduce),    CASE(in_receive),          CASE(in_unseen_receive),
+        CASE(in_wait),         CASE(pinned_threads_stay), CASE(stopped_borrower),
+        CASE(without_threads), CASE(print_cpus),          CASE(in_finalize)};
     int level,
         wanted = strcmp(argv[1], "stopped_borrower") ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE;
     MPI_Init_thread(&argc, &argv, wanted, &level);

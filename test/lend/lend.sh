@@ -14,7 +14,7 @@ run "$bindmap" run --lend -- true
 like "--lend needs --place" "$status $err" "^2 .*need --place"
 
 names=(in_allreduce pinned_threads_stay)
-! $MPI_CAN_IDLE || names+=(in_receive in_wait in_finalize)
+! $MPI_CAN_IDLE || names+=(in_receive in_unseen_receive in_wait in_finalize)
 run launch 2 "${without_test_yields[@]}" "${lend[@]}" -- "$job" "${names[@]}"
 for name in "${names[@]}"; do check "$name" "$(grep -cx "$name" <<<"$out") == 1"; done
 check "... and the statistics count the loans" "$(loans) >= ${#names[@]}"

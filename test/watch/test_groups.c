@@ -24,6 +24,11 @@ static void random_groups_come_back(void **state)
         assert_true(bm_group_make(ranks, count, &first));
         assert_true(bm_group_make(reversed, count, &second));
         assert_true(rarity > 1 || first.run_count == 1);
+        for (int rank = -1, next = 0; rank <= JOB; rank++) {
+            bool is_member = next < count && ranks[next] == rank;
+            assert_int_equal(bm_group_has(&first, rank), is_member);
+            next += is_member;
+        }
 
         /* As in a finished job, only one of the ranks lists the members. */
         struct bm_groups groups = {0};
