@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "support/program.h"
@@ -181,6 +182,25 @@ static void pinned_threads_stay(void)
         stop(&workers[i]);
 }
 
+/* A lender that only its borrower can release wakes once a millisecond, where polling would wake it
+ * about ten times. */
+static void sleeps_long(void)
+{
+    struct worker worker = {0};
+    struct rusage before, after;
+    start(&worker);
+    double began = MPI_Wtime();
+    getrusage(RUSAGE_THREAD, &before);
+    if (local == 0) {
+        await_loan(worker.id);
+        usleep(200000);
+    }
+    allreduce();
+    getrusage(RUSAGE_THREAD, &after);
+    CHECK(local == 0 || (double) (after.ru_nvcsw - before.ru_nvcsw) < 4000 * (MPI_Wtime() - began));
+    stop(&worker);
+}
+
 static void *release_when_stopped(void *process)
 {
     char path[64], text[512] = "";
@@ -266,10 +286,11 @@ static void in_finalize(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(in_allreduce),    CASE(in_receive),          CASE(in_unseen_receive),
-        CASE(in_wait),         CASE(pinned_threads_stay), CASE(stopped_borrower),
-        CASE(without_threads), CASE(print_cpus),          CASE(in_finalize)};
+    static const struct test_case cases[] = {CASE(in_allreduce),      CASE(in_receive),
+                                             CASE(in_unseen_receive), CASE(in_wait),
+                                             CASE(sleeps_long),       CASE(pinned_threads_stay),
+                                             CASE(stopped_borrower),  CASE(without_threads),
+                                             CASE(print_cpus),        CASE(in_finalize)};
     int level,
         wanted = strcmp(argv[1], "stopped_borrower") ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE;
     MPI_Init_thread(&argc, &argv, wanted, &level);

@@ -103,6 +103,13 @@ static void describe_rank(const bindmap_t *map, struct bm_rank_slot *slot)
     slot->helper_threads = count_threads() - threads_before_mpi;
 }
 
+static void start_recorders(void)
+{
+    bm_handle_add(MPI_COMM_WORLD, MPI_COMM_NULL);
+    bm_handle_add(MPI_COMM_SELF, MPI_COMM_NULL);
+    bm_call_chains_record(true);
+}
+
 bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job)
 {
     int file = -1;
@@ -125,9 +132,7 @@ bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job 
         if (file >= 0 && connection < 0)
             connection = bm_link_connect(slot, file);
         bm_counters_start_clock();
-        bm_handle_add(MPI_COMM_WORLD, MPI_COMM_NULL);
-        bm_handle_add(MPI_COMM_SELF, MPI_COMM_NULL);
-        bm_call_chains_record(true);
+        start_recorders();
     }
     if (file >= 0)
         close(file);
@@ -149,7 +154,7 @@ bool bm_recording_start_unwatched(void)
         return false;
     slot->is_multithreaded = level == MPI_THREAD_MULTIPLE;
     bm_counters_start(slot);
-    bm_call_chains_record(true);
+    start_recorders();
     return true;
 }
 
