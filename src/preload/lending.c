@@ -1,6 +1,7 @@
 /* Makes each node's board, and lets the main thread lend from the MPI's idle point. */
 #include "preload/lending.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,19 +18,24 @@
 #include "util/settings.h"
 
 struct bm_lender *bm_own_lender;
-pthread_t bm_lending_thread;
 atomic_bool bm_has_made_window;
 
 static struct bm_lender lender;
+static pthread_t lending_thread;
 
 /* These are never freed, since the program's threads can pin themselves until the process ends. */
 static bindmap_t *map;
 static bindmap_array_t *board;
 static int *node_ranks; /* by local rank */
 
+static bool is_lending_thread(void)
+{
+    return pthread_equal(pthread_self(), lending_thread);
+}
+
 static bool lend_when_idle(void)
 {
-    return bm_is_lending_thread() && bm_lender_idle(&lender);
+    return bm_own_lender && is_lending_thread() && bm_lender_idle(&lender);
 }
 
 /* A nonblocking collective does not count, since the rank may have entered it long ago. Nor does
@@ -92,7 +98,7 @@ bool bm_lending_start(bool counts_use)
     if (status != BINDMAP_OK || !lends)
         return false;
     lender.counts_use = counts_use;
-    bm_lending_thread = pthread_self();
+    lending_thread = pthread_self();
     bm_own_lender = &lender;
     bm_before_yield = lend_when_idle;
     return true;
@@ -113,8 +119,18 @@ struct bm_lend_totals bm_lending_totals(void)
     return totals;
 }
 
-void bm_lending_publish(void)
+void bm_lending_enter_call(void)
 {
+    if (is_lending_thread())
+        bm_lender_enter(&lender);
+    else
+        bm_lender_enter_elsewhere(&lender);
+}
+
+void bm_lending_leave_call(void)
+{
+    if (!is_lending_thread() || !bm_lender_leave(&lender))
+        return;
     struct bm_lend_totals totals = bm_lending_totals();
     atomic_store_explicit(&bm_own_slot->lent_seconds, totals.lent, memory_order_relaxed);
     atomic_store_explicit(&bm_own_slot->lent_used_seconds, totals.used, memory_order_relaxed);

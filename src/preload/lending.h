@@ -2,15 +2,12 @@
 #ifndef BM_PRELOAD_LENDING_H
 #define BM_PRELOAD_LENDING_H
 
-#include <pthread.h>
-
 #include "lend/lender.h"
 
 #pragma GCC visibility push(hidden)
 
 /* NULL unless this rank lends. Only the thread that has started MPI uses it. */
 extern struct bm_lender *bm_own_lender;
-extern pthread_t bm_lending_thread;
 
 /* Other ranks may then be waiting for this one to serve their one-sided calls, at any time. */
 extern atomic_bool bm_has_made_window;
@@ -26,30 +23,23 @@ void bm_lending_finish(void);
 /* What this rank has lent so far. */
 struct bm_lend_totals bm_lending_totals(void);
 
-/* Copy that to the rank's slot. */
-void bm_lending_publish(void);
+/* For the two functions below, in a rank that lends. */
+void bm_lending_enter_call(void);
+void bm_lending_leave_call(void);
 
 #pragma GCC visibility pop
-
-static inline bool bm_is_lending_thread(void)
-{
-    return __builtin_expect(bm_own_lender != NULL, 0) &&
-           pthread_equal(pthread_self(), bm_lending_thread);
-}
 
 /* The recorders call these around each MPI call. */
 static inline void bm_lending_enter(void)
 {
-    if (bm_is_lending_thread())
-        bm_lender_enter(bm_own_lender);
-    else if (bm_own_lender)
-        bm_lender_enter_elsewhere(bm_own_lender);
+    if (__builtin_expect(bm_own_lender != NULL, 0))
+        bm_lending_enter_call();
 }
 
 static inline void bm_lending_leave(void)
 {
-    if (bm_is_lending_thread() && bm_lender_leave(bm_own_lender))
-        bm_lending_publish();
+    if (__builtin_expect(bm_own_lender != NULL, 0))
+        bm_lending_leave_call();
 }
 
 #endif

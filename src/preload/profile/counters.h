@@ -88,7 +88,8 @@ static inline void bm_counters_enter_collective(uint64_t comm, uint64_t number)
                           memory_order_relaxed);
 }
 
-static inline void bm_counters_add_call(int call, uint64_t bytes, uint64_t ticks)
+static inline __attribute__((always_inline)) void bm_counters_add_call(int call, uint64_t bytes,
+                                                                       uint64_t ticks)
 {
     struct bm_call_totals *totals = &bm_own_slot->calls[call];
     bm_raise(&bm_own_slot->longest_call, ticks);
