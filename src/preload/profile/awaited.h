@@ -155,7 +155,9 @@ BM_AWAITS void bm_wait_list_end_call(const struct bm_wait_list *list, struct bm_
 {
     own->call = list->call;
     own->awaited_count = list->count;
-    own->transfer = list->transfer;
+    /* A copy of the whole struct would go through the stack, and stall for some nanoseconds. */
+    own->transfer.sending = list->transfer.sending;
+    own->transfer.receiving = list->transfer.receiving;
 }
 
 /* A request waits for at most one thing. */

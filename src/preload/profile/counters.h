@@ -32,7 +32,8 @@ struct bm_thread_call *bm_counters_thread_entry(void);
 
 /* Add to a counter, and return its earlier value. An atomic addition costs as much as the rest of
  * the counting, and is needed only if threads can be in MPI at once. */
-static inline uint64_t bm_count(_Atomic uint64_t *counter, uint64_t amount)
+static inline __attribute__((always_inline)) uint64_t bm_count(_Atomic uint64_t *counter,
+                                                               uint64_t amount)
 {
     if (bm_is_multithreaded)
         return atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
