@@ -60,7 +60,7 @@ static void cores_go_to_the_nearest_rank_in_need(void **state)
     (void) state;
     char cpus[RANKS * 4] = "0";
     for (int i = 1; i < RANKS; i++)
-        snprintf(cpus + strlen(cpus), 5, ":%d", i);
+        snprintf(cpus + strlen(cpus), sizeof cpus - strlen(cpus), ":%d", i);
     uint64_t seed = 1;
     for (const struct machine *machine = machines;
          machine < machines + sizeof machines / sizeof *machines; machine++) {
