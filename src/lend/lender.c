@@ -227,7 +227,8 @@ static void nap(struct bm_lender *lender, uint64_t now)
     uint64_t outside_since = borrower->outside_since;
     bool relies = outside_since < lender->dependent_since && !borrower->has_other_callers &&
                   now - lender->moved_at > LONG_NAP;
-    unsigned sleepers = borrower->sleepers |= relies ? BM_SLEEPER_RELIES : BM_SLEEPER_POLLS;
+    unsigned bit = relies ? BM_SLEEPER_RELIES : BM_SLEEPER_POLLS;
+    unsigned sleepers = atomic_fetch_or(&borrower->sleepers, bit) | bit;
     if (outside_since && borrower->outside_since == outside_since)
         syscall(SYS_futex, &borrower->sleepers, FUTEX_WAIT, sleepers,
                 &(struct timespec){.tv_nsec = relies ? LONG_NAP : NAP});

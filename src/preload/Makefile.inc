@@ -27,7 +27,8 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/prelo
 	src/preload/call_chain.c src/preload/call_chain.h src/preload/notice.c src/preload/paths.c \
 	src/preload/presence.c src/preload/presence.h src/preload/route.c src/preload/spawn.c \
 	src/preload/start.c src/preload/start.h src/preload/stats.c src/preload/stats.h \
-	src/preload/lending.c src/preload/lending.h src/preload/wrappers.c src/preload/yield.c src/preload/yield.h \
+	src/preload/wrappers.c src/preload/idle/lending.c src/preload/idle/lending.h \
+	src/preload/idle/yield.c src/preload/idle/yield.h \
 	src/preload/profile/awaited.h src/preload/profile/caller.c src/preload/profile/caller.h \
 	src/preload/profile/counters.c src/preload/profile/counters.h src/preload/profile/gather.c \
 	src/preload/profile/gather.h src/preload/profile/handles.c src/preload/profile/handles.h \

@@ -113,7 +113,7 @@ struct bm_rank_slot {
     char host[BM_NAME_SIZE];
     bool is_multithreaded; /* MPI_THREAD_MULTIPLE */
     bool has_openmp;
-    int helper_threads;    /* those that the MPI started in MPI_Init */
+    int helper_threads; /* those that the MPI started in MPI_Init */
 
     struct bm_moment start; /* the end of MPI_Init */
     double start_cpu_seconds;

@@ -1,1 +1,2 @@
-TESTS += test/audit/check.sh test/audit/fixes.sh
+TESTS += test/audit/check.sh
+SLOW_TESTS += test/audit/fixes.sh

@@ -12,8 +12,9 @@ test_preload_plugin_loader_LDADD = -ldl
 
 TESTS += test/preload/run.sh test/preload/languages.sh test/preload/spawn.sh \
 	test/preload/tools.sh test/preload/profile.sh test/preload/yield.sh test/preload/reorder.sh \
-	test/preload/passed.sh test/preload/corners.sh test/preload/callers.sh test/preload/aside.sh
-SLOW_TESTS += test/preload/programs.sh test/preload/eztrace.sh test/preload/scalapack.sh
+	test/preload/callers.sh
+SLOW_TESTS += test/preload/programs.sh test/preload/eztrace.sh test/preload/scalapack.sh \
+	test/preload/passed.sh test/preload/corners.sh test/preload/aside.sh
 EXTRA_DIST += test/preload/common.sh test/preload/collectives.h test/preload/calls.F90 \
 	test/preload/traffic.F90 test/preload/starter.c test/preload/tool.c test/preload/programs test/preload/passed \
 	test/preload/callers

@@ -23,6 +23,6 @@ test_programs_job_failures_LDFLAGS = -export-dynamic
 check_PROGRAMS += test/programs/job_refresh
 
 TESTS += test/programs/generated.sh test/programs/habits.sh test/programs/mistakes.sh \
-	test/programs/random.sh test/programs/bits.sh
-SLOW_TESTS += test/programs/failures.sh test/programs/layouts.sh
+	test/programs/random.sh
+SLOW_TESTS += test/programs/failures.sh test/programs/layouts.sh test/programs/bits.sh
 EXTRA_DIST += test/programs/common.sh

@@ -1,8 +1,8 @@
 /* Generates the profile's recorders: one for each row of calls.def and its large-count form. A
  * recorder publishes what the call waits for, times it, and counts it. The payload is measured
  * after the call, so that its message is not delayed. */
+#include "preload/idle/lending.h"
 #include "preload/layers.h"
-#include "preload/lending.h"
 #include "preload/profile/awaited.h"
 #include "preload/profile/caller.h"
 

@@ -1,7 +1,7 @@
 /* Making the MPI give up the CPU where its progress loop finds nothing to do. The program's calls
  * are not touched, so every call that waits is covered, and no result changes. */
-#ifndef BM_PRELOAD_YIELD_H
-#define BM_PRELOAD_YIELD_H
+#ifndef BM_PRELOAD_IDLE_YIELD_H
+#define BM_PRELOAD_IDLE_YIELD_H
 
 #include <stdbool.h>
 

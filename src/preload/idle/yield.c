@@ -1,6 +1,6 @@
 /* Turns on yielding in the progress loop of Open MPI, of MPICH 5, or of an older MPICH on UCX. MPI
  * has no standard way to do that, so this uses the internals of each. */
-#include "preload/yield.h"
+#include "preload/idle/yield.h"
 
 #include <dlfcn.h>
 #include <mpi.h>

@@ -1,6 +1,6 @@
 /* Connects lending (lend/lender.h) to the program's MPI calls, for `run --place --lend`. */
-#ifndef BM_PRELOAD_LENDING_H
-#define BM_PRELOAD_LENDING_H
+#ifndef BM_PRELOAD_IDLE_LENDING_H
+#define BM_PRELOAD_IDLE_LENDING_H
 
 #include "lend/lender.h"
 

@@ -1,5 +1,5 @@
 /* Makes each node's board, and lets the main thread lend from the MPI's idle point. */
-#include "preload/lending.h"
+#include "preload/idle/lending.h"
 
 #include <pthread.h>
 #include <stdio.h>
