@@ -4,6 +4,7 @@
 # shellcheck source=test/watch/common.sh
 . "$(dirname "$0")/common.sh"
 
+[[ -z $SANITIZER_FLAGS ]] || { skip "findings" "the sanitizers would change the times" && done_testing; }
 mapfile -t cpus < <(hwloc-calc --physical-output -I pu --single core:0 && hwloc-calc --physical-output -I pu --single core:1)
 if ((${#cpus[@]} < 2)) || [[ -z ${cpus[1]} ]]; then
     skip "findings" "needs two cores"
