@@ -25,7 +25,17 @@ if [[ -f $openblas/libopenblas.so.0 ]] || unmet "needs the package libopenblas0-
     build "$MPICC" openblas.c openblas -Wl,--no-as-needed "$openblas/libopenblas.so.0" "-Wl,-rpath,$openblas"
     run launch 2 "${lend[@]}" -- ./openblas
     is "OpenBLAS starts two threads on one core, and gets loans" "$status $out $(($(loans) > 0))" "0 2 1600 1"
+    ln -s "$openblas/libopenblas.so.0" libblas.so
+    LD_PRELOAD=$PWD/libblas.so run launch 2 "${lend[@]}" -- ./openblas
+    is "... also if it is loaded through a link with another name" "$status $out" "0 2 1600"
 fi
+
+mkdir with-openblas
+echo 'int sched_getaffinity(); int ask(void) { char mask[1024]; return sched_getaffinity(0, 1024L, mask); }' |
+    gcc -shared -fPIC -xc -o with-openblas/libask.so -
+echo 'int ask(void); int main(void) { return ask(); }' | gcc -o ask -xc - -xnone "$PWD/with-openblas/libask.so"
+run "${lend[@]}" -- ./ask
+is "another library can read its mask, whatever the name of its folder" "$status" 0
 
 run launch 2 "${lend[@]}" -- "$bindmap" check --json
 is "check does not fault the threads of a lending job" "$(jq -c '[.ranks[].threads, .findings[].id] - ["idle-cores", "imbalance"]' <<<"$out")" "[2,2]"

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -56,21 +57,32 @@ static int hide_affinity(pid_t thread, size_t size, cpu_set_t *mask)
     return -1;
 }
 
+/* The name under which a library was loaded does not tell: conda's libblas.so.3 is a link to
+ * OpenBLAS, and any library can be in a folder with that word in its name. */
+static bool is_openblas(const struct bm_object *object)
+{
+    char *path = realpath(object->path, NULL);
+    bool is = path && strstr(strrchr(path, '/'), "openblas");
+    free(path);
+    return is;
+}
+
 static void watch_import(const struct bm_import *import, void *context)
 {
     static const struct {
-        const char *name, *library; /* a part of the library's name */
+        const char *name;
         void *function;
     } hooks[] = {
-        {"sched_setaffinity", "", (void *) set_affinity},
-        {"pthread_setaffinity_np", "", (void *) set_thread_affinity},
-        {"pthread_attr_setaffinity_np", "", (void *) set_attribute_affinity},
-        {"sched_getaffinity", "openblas", (void *) hide_affinity},
+        {"sched_setaffinity", (void *) set_affinity},
+        {"pthread_setaffinity_np", (void *) set_thread_affinity},
+        {"pthread_attr_setaffinity_np", (void *) set_attribute_affinity},
     };
     const struct bm_object *object = context;
     for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
-        if (!strcmp(import->name, hooks[i].name) && strstr(object->path, hooks[i].library))
+        if (!strcmp(import->name, hooks[i].name))
             bm_object_redirect(object, import->slot, hooks[i].function);
+    if (!strcmp(import->name, "sched_getaffinity") && is_openblas(object))
+        bm_object_redirect(object, import->slot, (void *) hide_affinity);
 }
 
 void bm_affinity_watch(const struct bm_object *object)
