@@ -30,8 +30,20 @@ static bool set_mask(pid_t thread, const uint64_t *mask, int words)
     return syscall(SYS_sched_setaffinity, thread, (size_t) words * sizeof *mask, mask) == 0;
 }
 
+/* Whether mask is exactly that of one of the node's ranks. */
+static bool is_a_ranks_mask(const struct bm_bind_map *bind_map, const struct mask *mask)
+{
+    for (int rank = 0; rank < bind_map->rank_count; rank++)
+        if (!memcmp(mask, bm_bind_map_mask(bind_map, rank),
+                    (size_t) bind_map->mask_words * sizeof *mask->words))
+            return true;
+    return false;
+}
+
 /* Get the mask of a thread of rank. Returns false if the thread must be left alone: it has ended,
- * the program has pinned it, or something else has taken some of the rank's CPUs from it. */
+ * the program has pinned it, or something else has taken some of the rank's CPUs from it. A
+ * thread with just a lender's CPUs is movable, since it has inherited them from a worker that
+ * bm_workers_move was moving. */
 static bool is_movable(const struct bm_board *board, int rank, pid_t thread, struct mask *mask)
 {
     const struct bm_board_entry *entry = &board->entries[rank];
@@ -41,7 +53,7 @@ static bool is_movable(const struct bm_board *board, int rank, pid_t thread, str
         syscall(SYS_sched_getaffinity, thread, sizeof *mask, mask) <= 0)
         return false;
     for (int word = 0; word < board->bind_map->mask_words; word++)
-        if (own[word] & ~mask->words[word])
+        if (own[word] & ~mask->words[word] && !is_a_ranks_mask(board->bind_map, mask))
             return false;
     return !bm_pins_have(&entry->pins, thread);
 }

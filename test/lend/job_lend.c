@@ -182,6 +182,22 @@ static void pinned_threads_stay(void)
         stop(&workers[i]);
 }
 
+/* The worker takes the mask that a thread inherits if its creator is being moved to a lender. The
+ * bare system call does not count as pinning. */
+static void inherited_mask_is_undone(void)
+{
+    struct worker worker = {0};
+    cpu_set_t lenders = own;
+    MPI_Bcast(&lenders, sizeof lenders, MPI_BYTE, 1, node);
+    start(&worker);
+    if (local == 0) {
+        CHECK(syscall(SYS_sched_setaffinity, worker.id, sizeof lenders, &lenders) == 0);
+        await_loan(worker.id);
+    }
+    allreduce();
+    stop(&worker);
+}
+
 /* A lender that only its borrower can release wakes once a millisecond, where polling would wake it
  * about ten times. */
 static void sleeps_long(void)
@@ -286,11 +302,11 @@ static void in_finalize(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(in_allreduce),      CASE(in_receive),
-                                             CASE(in_unseen_receive), CASE(in_wait),
-                                             CASE(sleeps_long),       CASE(pinned_threads_stay),
-                                             CASE(stopped_borrower),  CASE(without_threads),
-                                             CASE(print_cpus),        CASE(in_finalize)};
+    static const struct test_case cases[] = {
+        CASE(in_allreduce),     CASE(in_receive),      CASE(in_unseen_receive),
+        CASE(in_wait),          CASE(sleeps_long),     CASE(pinned_threads_stay),
+        CASE(stopped_borrower), CASE(without_threads), CASE(inherited_mask_is_undone),
+        CASE(print_cpus),       CASE(in_finalize)};
     int level,
         wanted = strcmp(argv[1], "stopped_borrower") ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE;
     MPI_Init_thread(&argc, &argv, wanted, &level);

@@ -13,7 +13,7 @@ like "threads that cannot borrow get a warning" "$status $err" "^0 bindmap: warn
 run "$bindmap" run --lend -- true
 like "--lend needs --place" "$status $err" "^2 .*need --place"
 
-names=(in_allreduce sleeps_long pinned_threads_stay)
+names=(in_allreduce sleeps_long pinned_threads_stay inherited_mask_is_undone)
 ! $MPI_CAN_IDLE || names+=(in_receive in_unseen_receive in_wait in_finalize)
 run launch 2 "${without_test_yields[@]}" "${lend[@]}" -- "$job" "${names[@]}"
 for name in "${names[@]}"; do check "$name" "$(grep -cx "$name" <<<"$out") == 1"; done
