@@ -3,7 +3,7 @@
  *
  * A lender does all the work of a loan, since it has the time: it finds the borrower's threads, and
  * widens and narrows their masks. A borrower only says whether it is in MPI. There is no lock, and
- * nobody waits for anybody, so a rank that dies or stops holds up no other. */
+ * no wait without a limit, so a rank that dies or stops holds up no other. */
 #ifndef BM_LEND_BOARD_H
 #define BM_LEND_BOARD_H
 

@@ -11,6 +11,8 @@
 
 struct bm_pins {
     atomic_bool covers_all; /* it is not known which threads are pinned */
+    atomic_bool covers_new; /* the same, but only of threads that no scan has found yet */
+    atomic_int movers;      /* the lenders that are changing masks of this rank's threads now */
     atomic_int count;
     _Atomic pid_t threads[BM_MAX_PINS];
 };
@@ -21,17 +23,6 @@ static inline bool bm_pins_have(const struct bm_pins *pins, pid_t thread)
         if (pins->threads[i] == thread)
             return true;
     return pins->covers_all;
-}
-
-static inline void bm_pins_add(struct bm_pins *pins, pid_t thread)
-{
-    if (bm_pins_have(pins, thread))
-        return;
-    int position = pins->count++;
-    if (position < BM_MAX_PINS)
-        pins->threads[position] = thread;
-    else
-        pins->covers_all = true;
 }
 
 #endif

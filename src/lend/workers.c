@@ -82,6 +82,7 @@ void bm_workers_set_masks(const struct bm_board *board, int rank)
     struct bm_board_entry *entry = &board->entries[rank];
     int words = board->bind_map->mask_words;
     struct mask wanted, current;
+    entry->pins.movers++;
     for (unsigned seen = ++entry->changes, before = seen - 1; seen != before;
          seen = entry->changes) {
         before = seen;
@@ -94,29 +95,35 @@ void bm_workers_set_masks(const struct bm_board *board, int rank)
                 set_mask(id, wanted.words, words);
         }
     }
+    entry->pins.movers--;
 }
 
 /* The workers are taken from the end of the list, after those that earlier lenders have taken. Each
  * gets its mask back at once, which leaves it where it has been moved to. */
 bool bm_workers_move(const struct bm_board *board, int rank, int lender, int borrowed_cores)
 {
-    const struct bm_board_entry *entry = &board->entries[rank];
+    struct bm_board_entry *entry = &board->entries[rank];
     int words = board->bind_map->mask_words, lent = board->entries[lender].cores;
     int cores = entry->cores + borrowed_cores + lent, threads = entry->busy_threads;
     int first = threads * borrowed_cores / cores, end = threads * (borrowed_cores + lent) / cores;
     end = end > first ? end : first + 1;
     struct mask wanted, current;
     combine_masks(board, rank, &wanted);
-    for (int i = entry->worker_count - 1, position = 0; i >= 0 && position < end; i--) {
+    bool is_allowed = true;
+    entry->pins.movers++;
+    for (int i = entry->worker_count - 1, position = 0; is_allowed && i >= 0 && position < end;
+         i--) {
         pid_t id = entry->workers[i].id;
         if (!is_busy(&entry->workers[i], entry->scanned_at) || position++ < first ||
             !is_movable(board, rank, id, &current))
             continue;
-        if (!set_mask(id, bm_bind_map_mask(board->bind_map, lender), words) && errno != ESRCH)
-            return false;
-        set_mask(id, wanted.words, words);
+        is_allowed =
+            set_mask(id, bm_bind_map_mask(board->bind_map, lender), words) || errno == ESRCH;
+        if (is_allowed)
+            set_mask(id, wanted.words, words);
     }
-    return true;
+    entry->pins.movers--;
+    return is_allowed;
 }
 
 /* ---- Scans ---- */
@@ -141,13 +148,14 @@ static void drop_ended(struct bm_board_entry *entry, const struct bm_threads *th
     }
 }
 
-/* Returns NULL if the list is full. A thread that a worker has started during a loan has inherited
- * a wide mask, so it counts as having been busy long ago, which gets that mask narrowed. */
+/* Returns NULL if the list is full or the thread may be pinned. A thread that a worker has started
+ * during a loan has inherited a wide mask, so it counts as having been busy long ago, which gets
+ * that mask narrowed. */
 static struct bm_worker *add_worker(const struct bm_board *board, int rank, pid_t id)
 {
     struct bm_board_entry *entry = &board->entries[rank];
     struct bm_worker *worker = find_worker(entry, 0);
-    if (!worker && entry->worker_count == BM_MAX_WORKERS)
+    if (entry->pins.covers_new || (!worker && entry->worker_count == BM_MAX_WORKERS))
         return NULL;
     worker = worker ? worker : &entry->workers[entry->worker_count++];
     struct mask mask;

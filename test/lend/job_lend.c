@@ -182,6 +182,47 @@ static void pinned_threads_stay(void)
         stop(&workers[i]);
 }
 
+static void *pin_self(void *unused)
+{
+    CHECK(sched_setaffinity(0, sizeof own, &own) == 0);
+    return unused;
+}
+
+/* More threads pin themselves and end than the list of pins has entries. */
+static void after_many_pins(void)
+{
+    for (int i = 0; local == 0 && i < 300; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, pin_self, NULL) == 0);
+        pthread_join(thread, NULL);
+    }
+    pinned_threads_stay();
+}
+
+/* A thread is pinned by its attributes during another thread's loan, which still ends. No new
+ * thread of the rank can borrow after this. */
+static void pinned_by_attributes(void)
+{
+    struct worker worker = {0}, pinned = {0};
+    start(&worker);
+    if (local == 0) {
+        await_loan(worker.id);
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setaffinity_np(&attributes, sizeof own, &own);
+        CHECK(pthread_create(&pinned.thread, &attributes, work, &pinned) == 0);
+        pthread_attr_destroy(&attributes);
+        usleep(100000);
+        CHECK(has_mask(pinned.id, &own));
+    }
+    allreduce();
+    meet_by_polling();
+    CHECK(local != 0 || has_mask(worker.id, &own));
+    meet_by_polling();
+    stop(&worker);
+    stop(&pinned);
+}
+
 /* The worker takes the mask that a thread inherits if its creator is being moved to a lender. The
  * bare system call does not count as pinning. */
 static void inherited_mask_is_undone(void)
@@ -303,10 +344,11 @@ static void in_finalize(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(in_allreduce),     CASE(in_receive),      CASE(in_unseen_receive),
-        CASE(in_wait),          CASE(sleeps_long),     CASE(pinned_threads_stay),
-        CASE(stopped_borrower), CASE(without_threads), CASE(inherited_mask_is_undone),
-        CASE(print_cpus),       CASE(in_finalize)};
+        CASE(in_allreduce),     CASE(in_receive),           CASE(in_unseen_receive),
+        CASE(in_wait),          CASE(sleeps_long),          CASE(pinned_threads_stay),
+        CASE(stopped_borrower), CASE(without_threads),      CASE(inherited_mask_is_undone),
+        CASE(after_many_pins),  CASE(pinned_by_attributes), CASE(print_cpus),
+        CASE(in_finalize)};
     int level,
         wanted = strcmp(argv[1], "stopped_borrower") ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE;
     MPI_Init_thread(&argc, &argv, wanted, &level);

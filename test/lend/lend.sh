@@ -13,12 +13,14 @@ like "threads that cannot borrow get a warning" "$status $err" "^0 bindmap: warn
 run "$bindmap" run --lend -- true
 like "--lend needs --place" "$status $err" "^2 .*need --place"
 
-names=(in_allreduce sleeps_long pinned_threads_stay inherited_mask_is_undone)
+names=(in_allreduce sleeps_long pinned_threads_stay inherited_mask_is_undone after_many_pins)
 ! $MPI_CAN_IDLE || names+=(in_receive in_unseen_receive in_wait in_finalize)
 run launch 2 "${without_test_yields[@]}" "${lend[@]}" -- "$job" "${names[@]}"
 for name in "${names[@]}"; do check "$name" "$(grep -cx "$name" <<<"$out") == 1"; done
 check "... and the statistics count the loans" "$(loans) >= ${#names[@]}"
 
+run launch 2 "${lend[@]}" -- "$job" pinned_by_attributes
+is "a loan ends although a thread is pinned by its attributes meanwhile" "$status $out" "0 pinned_by_attributes"
 run launch 2 "${lend[@]}" -- "$job" without_threads
 is "a program without threads gets no loan" "$status $(loans)" "0 0"
 if $MPI_CAN_IDLE; then
