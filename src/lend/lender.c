@@ -167,7 +167,6 @@ static void start_loan(struct bm_lender *lender, uint64_t now)
     if (lender->counts_use)
         lender->borrower_seconds = process_seconds(board->entries[borrower].process);
     lender->is_refused[borrower] =
-
         !bm_workers_move(board, borrower, lender->rank, lender->ranks[borrower].borrowed_cores);
     if (lender->is_refused[borrower])
         end_loan(lender);
@@ -220,13 +219,16 @@ void bm_lender_wake_others(struct bm_lender *lender)
 }
 
 /* The lender sets its bit and then reads outside_since, and the borrower does the reverse. So a
- * call that begins meanwhile is either seen here, or ends the sleep. */
+ * call that begins meanwhile is either seen here, or ends the sleep.
+ *
+ * MPICH holds its lock during the sleep, so the sleep is short if the rank's other threads call
+ * MPI too. */
 static void nap(struct bm_lender *lender, uint64_t now)
 {
     struct bm_board_entry *borrower = &lender->board.entries[lender->borrower];
     uint64_t outside_since = borrower->outside_since;
     bool relies = outside_since < lender->dependent_since && !borrower->has_other_callers &&
-                  now - lender->moved_at > LONG_NAP;
+                  !lender->own->has_other_callers && now - lender->moved_at > LONG_NAP;
     unsigned bit = relies ? BM_SLEEPER_RELIES : BM_SLEEPER_POLLS;
     unsigned sleepers = atomic_fetch_or(&borrower->sleepers, bit) | bit;
     if (outside_since && borrower->outside_since == outside_since)
