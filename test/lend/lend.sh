@@ -8,6 +8,8 @@ run launch 2 "${lend[@]}" -- "${variables[@]}"
 is "a rank gets twice as many threads as cores" "$status $(uniq <<<"$out")$err" "0 2 passive unpinned"
 OMP_NUM_THREADS=3 OMP_WAIT_POLICY=active run launch 2 "${lend[@]}" -- "${variables[@]}"
 is "... or the user's number, with no warning" "$status $(uniq <<<"$out")$err" "0 3 active unpinned"
+BINDMAP_DISABLE=1 run launch 2 "${lend[@]}" -- "${variables[@]}"
+is "... and no more threads than cores if the preload is off" "$status $(cut -d' ' -f1 <<<"$out" | uniq)$err" "0 1"
 OMP_PROC_BIND=spread run "${lend[@]}" -- true
 like "threads that cannot borrow get a warning" "$status $err" "^0 bindmap: warning: --lend: OMP_PROC_BIND pins"
 run "$bindmap" run --lend -- true

@@ -4,6 +4,8 @@
 . "$(dirname "$0")/common.sh"
 
 unset BINDMAP_STATS
+# By default, Open MPI 4.1 loses a small collective write to a file in about one run of 25.
+export OMPI_MCA_fcoll=individual
 cd "$scratch" || exit
 parts=("$here"/passed/{collectives,communicators,files,messages,windows}.c)
 

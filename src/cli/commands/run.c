@@ -227,6 +227,8 @@ int cli_run(int argc, char **argv)
         return code;
     if (reorders && (code = set_joined(BM_VARIABLE_REORDER, NULL, 0, "1")) != CLI_OK)
         return code;
+    if (bm_setting_bool(BM_VARIABLE_DISABLE, false))
+        place_options.lends = false; /* its extra threads would only crowd the rank's cores */
     place_options.command = argv + program;
     if ((code = place(places, order, &place_options)) != CLI_OK)
         return code;

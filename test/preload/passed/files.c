@@ -94,8 +94,6 @@ void call_files(MPI_Comm comm, const char *path)
         MPI_INFO_NULL, &file);
     LOG(File_set_size, file, 16);
     LOG(File_preallocate, file, 1024);
-    /* In Open MPI 4.1, rank 0 can still be writing zeros when the others return. */
-    MPI_Barrier(comm);
     view_from(rank * ROOM);
     write_own_stretch();
     LOG(File_sync, file);
