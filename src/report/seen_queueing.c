@@ -208,8 +208,8 @@ static bindmap_status_t check_node(struct judge *judge, int node)
 bindmap_status_t bm_check_seen_queueing(struct bm_report *report)
 {
     struct bm_placement *job = &report->placement;
-    struct judge judge = {report, hwloc_bitmap_alloc(),
-                          .ranks = calloc((size_t) bindmap_size(job->map), sizeof(int))};
+    int *ranks = calloc((size_t) bindmap_size(job->map), sizeof *ranks);
+    struct judge judge = {report, hwloc_bitmap_alloc(), .ranks = ranks};
     bindmap_status_t status = judge.cpus && judge.ranks ? BINDMAP_OK : bm_fail_memory();
     for (int node = 0; node < bindmap_node_count(job->map) && status == BINDMAP_OK; node++)
         status = check_node(&judge, node);
@@ -224,7 +224,7 @@ bindmap_status_t bm_check_seen_queueing(struct bm_report *report)
             status = bm_finding_merge(&job->findings.of[id], &judge.seen.of[id]);
         bm_finding_clear(&judge.seen.of[id]);
     }
-    free(judge.ranks);
+    free(ranks);
     hwloc_bitmap_free(judge.cpus);
     return status;
 }
