@@ -83,8 +83,8 @@ is "the line also runs on uneven hosts, where ranks outnumber the CPUs" \
 
 # job_grid prints its seconds, a checksum, and the pairs of neighbours that are on different hosts.
 cp "$builddir/test/order/job_grid" "it's my \$app"
-read -r _ checksum apart < <(launch_on 0,1,0,1 env BINDMAP_TOPOLOGY='core:2 pu:1' "$bindmap" run \
-    --profile whole.json -- "./it's my \$app" 3 8 0 4)
+read -r _ checksum apart <<<"$(launch_on 0,1,0,1 env BINDMAP_TOPOLOGY='core:2 pu:1' "$bindmap" run \
+    --profile whole.json -- "./it's my \$app" 3 8 0 4)"
 run limited env BINDMAP_TOPOLOGY='core:2 pu:1' "$tools/hosts" 2 bash -c "$(suggested whole.json)"
 is "the line runs the profiled program with its arguments, in the better order" \
     "$apart $status ${out#* }" "3 0 $checksum 1"
