@@ -2,7 +2,7 @@ BENCHMARKS += bench/array
 BENCHMARKS += bench/collectives bench/create bench/lookups bench/passed bench/plan bench/scale \
 	bench/traffic
 EXTRA_DIST += bench/order_gain.sh bench/order_scale.sh
-EXTRA_DIST += bench/show_scale.sh bench/sound.sh bench/watcher.sh
+EXTRA_DIST += bench/show_scale.sh bench/sound.sh bench/watcher.sh bench/water.top
 BENCHMARKS += bench/threads
 EXTRA_DIST += bench/costs.sh bench/fft.c bench/network.sh bench/programs.sh bench/silicon.in
 BENCHMARKS += bench/costs bench/patterns bench/ping

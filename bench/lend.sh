@@ -30,12 +30,12 @@ cp2k() {
 # Water that fills the lower 60% of its box. The arguments are those of mdrun.
 gromacs() {
     if [[ ! -f topol.tpr ]]; then
-        printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >topol.top
-        printf '[ system ]\nwater\n[ molecules ]\n' >>topol.top
+        cp "$srcdir/bench/water.top" topol.top
         printf '%s\n' nsteps=400 dt=0.001 coulombtype=reaction-field >grompp.mdp
         gmx solvate -cs spc216 -box 5 5 6 -p topol.top -o water.gro &&
             gmx editconf -f water.gro -box 5 5 10 -noc -o conf.gro && gmx grompp -maxwarn 2
     fi &>prepare.log
+    rm -f md.log # so that a failed run is not read as the one before
     job "$1" -- gmx_mpi mdrun -dd 1 1 2 -noconfout -nobackup "${@:2}" &>mdrun.log
     awk '$1 == "Time:" { printf "%s %.4g\n", $3, energy } / Potential / && !energy { getline; energy = $3 }' md.log
 }

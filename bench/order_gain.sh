@@ -44,8 +44,7 @@ crack_read() { melt_read; }
 # A box of 7,000 water molecules, with a reaction field in place of PME.
 gromacs_setup() {
     hosts=4 ranks=32 command=(gmx_mpi mdrun -ntomp 1 -pin off -dlb no -noconfout -notunepme -nobackup)
-    printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >topol.top
-    printf '[ system ]\nwater\n[ molecules ]\n' >>topol.top
+    cp "$srcdir/bench/water.top" topol.top
     printf '%s\n' nsteps=100 dt=0.002 coulombtype=reaction-field nstcalcenergy=100 >grompp.mdp
     gmx solvate -cs spc216 -box 6 6 6 -p topol.top -o conf.gro && gmx grompp -maxwarn 2
 }

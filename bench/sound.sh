@@ -50,8 +50,7 @@ sed 's/ecutwfc = 20/ecutwfc = 60/' "$srcdir/bench/silicon.in" >silicon.in
 
 # A box of water, with PME.
 prepare_gromacs() {
-    printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >topol.top
-    printf '[ system ]\nwater\n[ molecules ]\n' >>topol.top
+    cp "$srcdir/bench/water.top" topol.top
     printf '%s\n' nsteps=800 dt=0.001 coulombtype=PME tcoupl=v-rescale tc-grps=System tau-t=0.1 \
         ref-t=300 >grompp.mdp
     gmx solvate -cs spc216 -box 4 -p topol.top -o conf.gro && gmx grompp
