@@ -3,11 +3,10 @@
 #define BM_PRELOAD_VARIABLES_H
 
 #include "place/thread/counts.h" /* for BM_VARIABLE_LEND */
+#include "util/settings.h"
 
 /* Users set this one, and none of the others. */
 #define BM_VARIABLE_DISABLE "BINDMAP_DISABLE"
-
-#define BM_VARIABLE_PREFIX "BINDMAP_RUN_"
 
 /* Set by `bindmap run`, and not by a plain preload: the user has asked for bindmap in this job.
  * Its value is the command's process id, which tells one use of the command from another. */

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* The start of the internal variables, through which `bindmap run` passes on its options. */
+#define BM_VARIABLE_PREFIX "BINDMAP_RUN_"
+
 /* The value of a variable, or NULL if it is unset or empty. */
 const char *bm_setting(const char *name);
 

@@ -22,8 +22,8 @@ lacks() {
 is "bindmap(3) has every public name" \
     "$(grep -rohE '\b(bindmap|BINDMAP)_\w+' "$srcdir/include" --include='*.h' | grep -v '_H$' |
     lacks page3)" ""
-# Prefixes are left out, and so are the internal variables, which start with BINDMAP_RUN_.
-variables=$(grep -rohP '"\KBINDMAP_(?!RUN_)[A-Z_]*[A-Z](?=")' "$srcdir/src")
+# A name that ends in an underscore is left out: it is a prefix of bindmap's internal variables.
+variables=$(grep -rohP '"\KBINDMAP_[A-Z_]*[A-Z](?=")' "$srcdir/src")
 is "bindmap(1) has every variable" "$(lacks page1 <<<"$variables")" ""
 is "command.md has every variable" "$(lacks "$srcdir/docs/command.md" <<<"$variables")" ""
 

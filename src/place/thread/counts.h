@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "util/settings.h"
+
 #define BM_MAX_THREADS 65536
 
 /* The names of the variables, ended by NULL. The first is OMP_NUM_THREADS. */
@@ -38,7 +40,7 @@ bool bm_thread_counts_write(int count, bool overrules_user);
 
 /* Set by --lend, to the number of threads that the rank would have without it. That is the number
  * of its cores. */
-#define BM_VARIABLE_LEND "BINDMAP_RUN_LEND"
+#define BM_VARIABLE_LEND BM_VARIABLE_PREFIX "LEND"
 
 /* Give this process twice as many threads as cores, unless the user has set their number, and make
  * the threads sleep when they wait. Returns false if memory ran out. Not thread-safe. */
