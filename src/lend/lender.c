@@ -241,8 +241,7 @@ bool bm_lender_idle(struct bm_lender *lender)
     if (atomic_load_explicit(&lender->own->outside_since, memory_order_relaxed))
         return false; /* in a call that is not recorded, whose end we would not see */
     uint64_t now = bm_nanoseconds();
-    if (!lender->idle_since || now - lender->polled_at > WORK_GAP) {
-        lender->idle_since = now;
+    if (now - lender->polled_at > WORK_GAP) {
         lender->moved_at = lender->has_lent ? now : 0;
         lender->awake_until = now + (lender->borrower < 0 ? lender->patience : IDLE_BEFORE_SLEEP);
     }

@@ -29,9 +29,9 @@ struct bm_lender {
     uint64_t patience; /* how long the MPI must be idle before a loan */
 
     /* The current call. */
-    uint64_t idle_since; /* 0 until the MPI has been idle */
-    uint64_t moved_at;   /* when the MPI last moved data during a loan */
-    uint64_t polled_at, awake_until, woke_others_at;
+    uint64_t polled_at; /* the latest idle poll, or 0 before the first */
+    uint64_t moved_at;  /* when the MPI last moved data during a loan */
+    uint64_t awake_until, woke_others_at;
     int polls_to_go;
     bool has_lent;
     bool has_busy_threads; /* the rank's other threads work while it waits, so it lends nothing */
@@ -79,7 +79,7 @@ static inline bool bm_lender_leave(struct bm_lender *lender)
     bool has_lent = lender->has_lent;
     if (has_lent)
         bm_lender_end_wait(lender);
-    lender->idle_since = 0;
+    lender->polled_at = 0;
     atomic_store_explicit(&lender->own->outside_since, bm_ticks(), memory_order_relaxed);
     return has_lent;
 }

@@ -17,7 +17,7 @@
 #include "util/error.h"
 #include "util/settings.h"
 
-struct bm_lender *bm_own_lender;
+bool bm_is_lending;
 atomic_bool bm_has_made_window;
 
 static struct bm_lender lender;
@@ -35,7 +35,7 @@ static bool is_lending_thread(void)
 
 static bool lend_when_idle(void)
 {
-    return bm_own_lender && is_lending_thread() && bm_lender_idle(&lender);
+    return bm_is_lending && is_lending_thread() && bm_lender_idle(&lender);
 }
 
 /* A nonblocking collective does not count, since the rank may have entered it long ago. Nor does
@@ -99,7 +99,7 @@ bool bm_lending_start(bool counts_use)
         return false;
     lender.counts_use = counts_use;
     lending_thread = pthread_self();
-    bm_own_lender = &lender;
+    bm_is_lending = true;
     bm_before_yield = lend_when_idle;
     return true;
 }
@@ -108,7 +108,7 @@ void bm_lending_finish(void)
 {
     PMPI_Barrier(MPI_COMM_WORLD);
     bm_lending_leave();
-    bm_own_lender = NULL;
+    bm_is_lending = false;
 }
 
 struct bm_lend_totals bm_lending_totals(void)

@@ -6,10 +6,10 @@
 
 #pragma GCC visibility push(hidden)
 
-/* NULL unless this rank lends. Only the thread that has started MPI uses it. */
-extern struct bm_lender *bm_own_lender;
+/* Whether this rank lends. */
+extern bool bm_is_lending;
 
-/* Other ranks may then be waiting for this one to serve their one-sided calls, at any time. */
+/* Once this rank has made a window, others may wait for it to serve one-sided calls at any time. */
 extern atomic_bool bm_has_made_window;
 
 /* Set lending up, if this rank has --lend; a rank without it neither lends nor borrows. Collective
@@ -32,13 +32,13 @@ void bm_lending_leave_call(void);
 /* The recorders call these around each MPI call. */
 static inline void bm_lending_enter(void)
 {
-    if (__builtin_expect(bm_own_lender != NULL, 0))
+    if (__builtin_expect(bm_is_lending, 0))
         bm_lending_enter_call();
 }
 
 static inline void bm_lending_leave(void)
 {
-    if (__builtin_expect(bm_own_lender != NULL, 0))
+    if (__builtin_expect(bm_is_lending, 0))
         bm_lending_leave_call();
 }
 
