@@ -122,6 +122,9 @@ include test/cli/Makefile.inc
 include test/fortran/Makefile.inc
 include test/python/Makefile.inc
 include test/install/Makefile.inc
+include test/site/Makefile.inc
+include test/systems/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc
 include man/Makefile.inc
+include site/Makefile.inc

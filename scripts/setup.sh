@@ -20,7 +20,7 @@ slow_packages=(
     # A terminal for bindmap top
     tmux
     # Installation
-    cmake git python3-pip python3-setuptools python3-venv python3-wheel
+    cmake git lmod environment-modules python3-pip python3-setuptools python3-venv python3-wheel
     # The benchmarks' tools
     strace time valgrind libfftw3-dev libfftw3-mpi-dev
     # A PMPI tracer

@@ -1,0 +1,1 @@
+# What a site installs beside the libraries.
