@@ -3,23 +3,24 @@
 ACLOCAL_AMFLAGS = -I m4
 
 CORE_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src $(HWLOC_CFLAGS) $(PMIX_CFLAGS)
-AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/test $(MPI_CFLAGS) -D$(MPI_DEFINE) \
+AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/test $(MPI_CFLAGS) -DBM_ABI_IS_$(MPI_ABI) \
 	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(BM_CFLAGS) $(SANITIZER_FLAGS)
 
 # A program links as an MPI job unless it sets its own _LDADD.
-JOB_LIBS = libcomm.la libcore.la
+JOB_LIBS = libcomm.la libcore.la $(MPI_LIBS)
 UNIT_LIBS = libcore.la $(CMOCKA_LIBS)
 LDADD = $(JOB_LIBS)
 
 # The command, the preload library and the tests link these two convenience libraries, so they can
 # call every internal bm_* function. libcore needs no MPI, and libcomm holds the code that does.
+# It leaves MPI_LIBS to its users, since a back end's modules must not name an MPI library.
 noinst_LTLIBRARIES = libcore.la libcomm.la
 libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(CORE_CPPFLAGS)
 libcore_la_LIBADD = $(HWLOC_LIBS) $(PMIX_LIBS)
 libcomm_la_SOURCES =
-libcomm_la_LIBADD = $(HWLOC_LIBS) $(MPI_LIBS)
+libcomm_la_LIBADD = $(HWLOC_LIBS)
 
 # current:revision:age; see "Changing the interface" in docs/development.md.
 LIBRARY_VERSION = 0:0:0
@@ -30,7 +31,7 @@ libbindmap_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \
 	-Wl,--version-script=$(srcdir)/src/public.map -Wl,--version-script=private.map
 EXTRA_libbindmap_la_DEPENDENCIES = src/public.map private.map
 libbindmap_mpi_la_SOURCES =
-libbindmap_mpi_la_LIBADD = libcomm.la libbindmap.la
+libbindmap_mpi_la_LIBADD = libcomm.la libbindmap.la $(MPI_LIBS)
 libbindmap_mpi_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \
 	-Wl,--version-script=$(srcdir)/src/public.map
 EXTRA_libbindmap_mpi_la_DEPENDENCIES = src/public.map
@@ -47,22 +48,34 @@ pkgconfig_DATA = pkgconfig/bindmap.pc pkgconfig/bindmap-mpi.pc
 
 # Relative paths let an installed tree find its parts after it has been moved.
 path_from = $(shell realpath -ms --relative-to='$(1)' '$(2)')
-lib_paths = -DBM_LIBDIR='"$(libdir)"' -DBM_BIN_TO_LIB='"$(call path_from,$(1),$(libdir))"'
+lib_paths = -DBM_LIBDIR='"$(libdir)"' -DBM_TO_LIB='"$(call path_from,$(1),$(libdir))"' \
+	-DBM_BACKENDS='"$(backends)"'
 
-# bindmap is a small executable that links only libc. For anything but a plain `bindmap run`, it
-# executes bindmap-main.
-bin_PROGRAMS = bindmap
-bindmap_SOURCES = src/cli/quick_start.c src/preload/enable.c src/preload/paths.c src/util/error.c \
-	src/util/settings.c
-bindmap_CPPFLAGS = $(CORE_CPPFLAGS) $(call lib_paths,$(bindir)) -DBM_MAIN_DIR='"$(pkglibexecdir)"' \
-	-DBM_BIN_TO_MAIN='"$(call path_from,$(bindir),$(pkglibexecdir))"'
-bindmap_LDADD = -ldl
-EXTRA_bindmap_DEPENDENCIES = bindmap-main
+# A back end is the modules that are compiled for one ABI of MPI; see src/preload/backend/backend.h.
+# The build tree gets the same folder beside its preload library, as a link.
+backends = bindmap/backends-$(VERSION)
+backenddir = $(libdir)/$(backends)/$(MPI_ABI)
+MODULE_FLAGS = -module -avoid-version
 
-pkglibexec_PROGRAMS = bindmap-main
-bindmap_main_SOURCES =
-bindmap_main_CPPFLAGS = $(AM_CPPFLAGS) $(call lib_paths,$(pkglibexecdir))
-bindmap_main_LDADD = $(JOB_LIBS) $(JANSSON_LIBS) -lm
+# Automake's own rules would install the linkable libraries along with the modules. So the modules
+# are noinst libraries, which -rpath makes shared, and the rules below install them.
+backend_modules =
+BACKEND_FLAGS = $(MODULE_FLAGS) -rpath $(backenddir)
+noinst_LTLIBRARIES += $(backend_modules)
+
+.PHONY: backend install-backend uninstall-backend
+backend: $(backend_modules)
+install-exec-local: install-backend
+install-backend: backend
+	$(MKDIR_P) "$(DESTDIR)$(backenddir)"
+	$(INSTALL_PROGRAM) $(backend_modules:%.la=.libs/%.so) "$(DESTDIR)$(backenddir)"
+uninstall-local: uninstall-backend
+uninstall-backend:
+	rm -rf "$(DESTDIR)$(backenddir)"
+
+all-local: | .libs/$(backends)/$(MPI_ABI)
+.libs/$(backends)/$(MPI_ABI):
+	$(AM_V_at)rm -rf $(@D) && $(MKDIR_P) $(@D) && ln -s ../.. $@
 
 include_HEADERS =
 pkginclude_HEADERS =

@@ -2,8 +2,9 @@
 
 # BM_MPI
 # Take MPI_CFLAGS and MPI_LIBS from the wrapper MPICC instead of compiling with it, which keeps
-# MPI out of libbindmap. Set MPI_NAME (mpich or openmpi), MPI_MAJOR and MPI_DEFINE, and find the
-# launcher and wrappers that belong to MPICC.
+# MPI out of libbindmap. Set MPI_ABI (mpich, openmpi or standard), which names the back end. For
+# the tests, set MPI_NAME (mpich or openmpi) and MPI_MAJOR, and find the launcher and wrappers that
+# belong to MPICC.
 AC_DEFUN([BM_MPI], [
 AC_ARG_VAR([MPICC], [MPI C compiler wrapper, which picks the MPI @<:@mpicc@:>@])
 AC_ARG_VAR([MPIEXEC], [MPI launcher, for the tests @<:@the one beside MPICC@:>@])
@@ -31,28 +32,29 @@ bm_macros=`echo '@%:@include <mpi.h>' | $CC $CPPFLAGS $MPI_CFLAGS -dM -E - 2>&AS
     BM_MISSING([mpi.h], [libmpich-dev or libopenmpi-dev])
 bm_openmpi=`echo "$bm_macros" | sed -n 's/^.define OMPI_MAJOR_VERSION //p'`
 bm_mpich=`echo "$bm_macros" | sed -n 's/^.define MPICH_VERSION "\([[0-9]]*\).*/\1/p'`
-AS_IF([test -n "$bm_openmpi"], [MPI_NAME=openmpi MPI_MAJOR=$bm_openmpi MPI_DEFINE=BM_MPI_OPENMPI],
-      [test -n "$bm_mpich"], [MPI_NAME=mpich MPI_MAJOR=$bm_mpich MPI_DEFINE=BM_MPI_MPICH],
-      [AC_MSG_ERROR([$MPICC is neither MPICH nor Open MPI: set MPICC to the wrapper of one of them])])
-AC_MSG_RESULT([$MPI_NAME $MPI_MAJOR])
+bm_standard=`echo "$bm_macros" | sed -n 's/^.define MPI_ABI_VERSION //p'`
+AS_IF([test "$bm_standard" = 1], [BM_MPI_STANDARD],
+      [test -n "$bm_openmpi"], [MPI_ABI=openmpi MPI_NAME=openmpi MPI_MAJOR=$bm_openmpi],
+      [test -n "$bm_mpich"], [MPI_ABI=mpich MPI_NAME=mpich MPI_MAJOR=$bm_mpich],
+      [AC_MSG_ERROR([$MPICC has neither the ABI of MPICH, that of Open MPI, nor the standard one: set MPICC to the wrapper of an MPI that has])])
+AC_MSG_RESULT([$MPI_NAME $MPI_MAJOR, with the $MPI_ABI ABI])
 AC_SUBST([MPI_CFLAGS])
 AC_SUBST([MPI_LIBS])
 AC_SUBST([MPI_NAME])
 AC_SUBST([MPI_MAJOR])
-AC_SUBST([MPI_DEFINE])
+AC_SUBST([MPI_ABI])
 
-dnl Test for the calls of MPI 4 one by one, since MPI_VERSION does not tell: Open MPI 5 has most of
-dnl them, but reports MPI 3.1.
+dnl The tests need to know which calls of MPI 4 there are, and MPI_VERSION does not tell: Open MPI 5
+dnl has sessions, but reports MPI 3.1.
 bm_save_LIBS=$LIBS
 LIBS="$MPI_LIBS $LIBS"
-AC_CHECK_FUNCS([PMPI_Send_c PMPI_Session_init PMPI_Isendrecv PMPI_Psend_init PMPI_Alltoallv_init \
-                PMPI_Comm_idup_with_info])
-AC_MSG_CHECKING([for the name by which programs load the MPI library])
+AC_CHECK_FUNC([PMPI_Send_c])
+AC_CHECK_FUNC([PMPI_Session_init])
+AC_MSG_CHECKING([whether the MPI is a shared library])
 AC_LINK_IFELSE([AC_LANG_CALL([], [PMPI_Init])],
-    [MPI_SONAME=`$OBJDUMP -p conftest$EXEEXT | $AWK '/NEEDED +libmpi(ch)?[[._]]/ { print $[]2; exit }'`])
-AC_MSG_RESULT([$MPI_SONAME])
-AS_IF([test -z "$MPI_SONAME"], [AC_MSG_ERROR([$MPICC links no shared MPI library, which bindmap needs])])
-AC_SUBST([MPI_SONAME])
+    [bm_shared=`$NM -Du conftest$EXEEXT | grep -c ' PMPI_Init'`], [bm_shared=0])
+AS_IF([test "$bm_shared" = 0], [AC_MSG_ERROR([$MPICC links no shared MPI library, which bindmap needs])])
+AC_MSG_RESULT([yes])
 LIBS=$bm_save_LIBS
 AC_SUBST([ac_cv_func_PMPI_Send_c])
 AC_SUBST([ac_cv_func_PMPI_Session_init])
@@ -60,6 +62,15 @@ AC_SUBST([ac_cv_func_PMPI_Session_init])
 BM_MPI_PROGRAM([MPIEXEC], [mpiexec])
 BM_MPI_PROGRAM([MPICXX], [mpicxx])
 BM_MPI_PROGRAM([MPIFC], [mpifort])
+])
+
+# BM_MPI_STANDARD
+# The header of the standard ABI does not say whose it is, but Open MPI installs ompi_info. That ABI
+# has no Fortran handles, which the Fortran module needs.
+AC_DEFUN([BM_MPI_STANDARD], [
+MPI_ABI=standard enable_fortran=no
+AS_IF([test -x "${MPICC%/*}/ompi_info"], [MPI_NAME=openmpi MPI_MAJOR=6], [MPI_NAME=mpich MPI_MAJOR=5])
+: "${MPICXX:=${MPICC%/*}/mpicxx_abi}"
 ])
 
 # BM_MPI_PROGRAM(VARIABLE, NAME)

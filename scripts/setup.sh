@@ -58,7 +58,8 @@ install_packages() {
 # Run autogen.sh unless configure exists, as in a tarball. From then on, make keeps it up to date.
 generate_configure() { [[ -x configure && -f Makefile.in ]] || ./autogen.sh; }
 
+# configure_in FOLDER [CONFIGURE-ARGUMENT...]
+configure_in() { mkdir -p "$1" && (cd "$1" && ../configure --quiet "${@:2}"); }
+
 # build FOLDER [CONFIGURE-ARGUMENT...]: configure and compile in FOLDER.
-build() {
-    mkdir -p "$1" && (cd "$1" && ../configure --quiet "${@:2}" && make -s -j"$(nproc)")
-}
+build() { configure_in "$@" && make -s -C "$1" -j"$(nproc)"; }

@@ -5,7 +5,6 @@
 #include <stdbool.h>
 
 #include "bindmap.h"
-#include "util/mpi_name.h"
 
 enum {
     CLI_CONTINUE = -1, /* cli_parse found no reason to stop; this is not an exit code */

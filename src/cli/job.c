@@ -6,9 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bindmap_mpi.h"
+#include "cli/live.h"
 #include "cli/read/load.h"
-#include "comm/report.h"
 #include "create/describe.h"
 #include "launch/launcher.h"
 #include "topo/discover.h"
@@ -71,21 +70,21 @@ static void name_option_in_error(const char *variable, const char *option)
 /* Start MPI and create the map of MPI_COMM_WORLD. */
 static int open_live(const struct cli_source *source, struct cli_job *job)
 {
+    if (!cli_live)
+        return cli_restart_with_mpi();
     int code = cli_export_source(source);
     if (code != CLI_OK)
         return code;
-    if (MPI_Init(NULL, NULL) != MPI_SUCCESS)
+    if (!cli_live->start())
         return cli_fail_here(CLI_FAILURE, "MPI_Init failed");
     job->is_live = true;
 
-    int size;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    bindmap_status_t status = bm_launcher_check(size, BM_MPI_NAME);
+    bindmap_status_t status = bm_launcher_check(cli_live->size, cli_live->mpi_name);
     if (status != BINDMAP_OK) {
         cli_wait_for_printing_rank();
         return cli_status(status, NULL);
     }
-    status = bindmap_create(MPI_COMM_WORLD, 0, &job->map);
+    status = cli_live->create(&job->map);
     if (status != BINDMAP_OK && source->topology)
         name_option_in_error(TOPOLOGY_VARIABLE, "--topology");
     if (status != BINDMAP_OK && source->cpus)
@@ -113,7 +112,7 @@ int cli_job_open(const struct cli_source *source, struct cli_job *job)
 int cli_job_report(struct cli_job *job, int threads)
 {
     if (job->is_live)
-        return cli_status(bm_report_gather(job->map, threads, &job->report), NULL);
+        return cli_status(cli_live->gather(job->map, threads, &job->report), NULL);
 
     bindmap_status_t status = BINDMAP_OK;
     if (job->report) {
@@ -133,10 +132,8 @@ int cli_job_close(struct cli_job *job, int code)
     code = cli_flush(code);
     bm_report_free(job->report);
     bindmap_free(&job->map);
-    if (job->is_live) {
-        PMPI_Allreduce(MPI_IN_PLACE, &code, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-        MPI_Finalize();
-    }
+    if (job->is_live)
+        code = cli_live->finish(code);
     *job = (struct cli_job){0};
     return code;
 }

@@ -1,10 +1,20 @@
-/* The entry point of bindmap-main: picks the subcommand and runs it. */
-#include <mpi.h>
+/* Picks the subcommand and runs it. */
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/live.h"
 #include "preload/variables.h"
+
+static int bench(int argc, char **argv)
+{
+    return cli_live ? cli_live->bench(argc, argv) : cli_restart_with_mpi();
+}
+
+static int tune(int argc, char **argv)
+{
+    return cli_live ? cli_live->tune(argc, argv) : cli_restart_with_mpi();
+}
 
 static const struct command {
     const char *name;
@@ -27,8 +37,8 @@ static const struct command {
 
     /* Collectives */
     {"explain", cli_explain, "show which algorithm serves each collective, and why"},
-    {"bench", cli_bench, "time the collectives beside the MPI's own, and check them"},
-    {"tune", cli_tune, "time every algorithm, and write a rules file"},
+    {"bench", bench, "time the collectives beside the MPI's own, and check them"},
+    {"tune", tune, "time every algorithm, and write a rules file"},
 
     {0},
 };
@@ -44,7 +54,7 @@ static void print_help(FILE *out)
         if (command->summary)
             fprintf(out, "  %-9s %s\n", command->name, command->summary);
     fputs("\n'bindmap COMMAND --help' lists a command's options; 'bindmap --version' names the\n"
-          "MPI that this was built for.\n\n"
+          "MPIs for which a back end is installed.\n\n"
           "Exit status: 0 fine, 1 check found a fault, 2 bad usage or input, 3 other failure.\n",
           out);
 }
@@ -69,13 +79,12 @@ static int dispatch(int argc, char **argv)
     return cli_fail(CLI_USAGE, "'%s' is not a command; see 'bindmap --help'", argv[0]);
 }
 
-int main(int argc, char **argv)
+int cli_main(int argc, char **argv)
 {
+    cli_arguments = argv;
     int code = cli_flush(dispatch(argc - 1, argv + 1));
     /* If MPI was started, the ranks have already synchronized in cli_job_close. */
-    int has_started_mpi;
-    MPI_Initialized(&has_started_mpi);
-    if (code != CLI_OK && !has_started_mpi)
+    if (code != CLI_OK && !(cli_live && cli_live->size))
         cli_wait_for_printing_rank();
     return code;
 }

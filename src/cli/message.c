@@ -1,30 +1,22 @@
 /* Prints the command's error messages, once for the whole job, and chooses its exit codes. */
 #include <ctype.h>
 #include <errno.h>
-#include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #include "cli/cli.h"
+#include "cli/live.h"
 #include "launch/launcher.h"
+
+const struct cli_live *cli_live;
 
 bool cli_is_printing_rank(void)
 {
-    int is_started;
-    int is_over;
-    int size = 1;
-    int rank = 0;
-    MPI_Initialized(&is_started);
-    MPI_Finalized(&is_over);
-    if (is_started && !is_over) {
-        MPI_Comm_size(MPI_COMM_WORLD, &size);
-        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    }
     /* Under another MPI's launcher, each process has an MPI_COMM_WORLD of its own, so only the
      * launcher's variables tell which one is rank 0. */
-    return size > 1 ? rank == 0 : bm_launcher_detect().rank <= 0;
+    return cli_live && cli_live->size > 1 ? cli_live->rank == 0 : bm_launcher_detect().rank <= 0;
 }
 
 void cli_wait_for_printing_rank(void)

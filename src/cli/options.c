@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "preload/backend/backend.h"
 
 #define MAX_OPTIONS 32
 
@@ -76,8 +77,15 @@ static void print_help(const struct cli_syntax *syntax)
 
 void cli_print_version(void)
 {
-    if (cli_is_printing_rank())
-        puts("bindmap " PACKAGE_VERSION " (for " BM_MPI_NAME ")");
+    if (!cli_is_printing_rank())
+        return;
+    fputs("bindmap " PACKAGE_VERSION " (for ", stdout);
+    int count = 0;
+    char path[PATH_MAX];
+    for (const struct bm_abi *abi = bm_abis; abi < bm_abis + BM_ABIS; abi++)
+        if (bm_backend_find(abi, BM_BACKEND_INTERPOSE, path))
+            printf("%s%s", count++ ? ", " : "", abi->title);
+    puts(count ? ")" : "no MPI)");
 }
 
 static int store_number(const struct cli_option *option, const char *text)

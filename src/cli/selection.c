@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/live.h"
 #include "coll/select/rules.h"
-#include "comm/exchange.h"
-#include "comm/record.h"
 #include "map/map.h"
 
 #define SEPARATORS ", "
@@ -43,8 +42,7 @@ int cli_selection_open(struct cli_selection *selection)
     if (code != CLI_OK)
         return code;
     bindmap_status_t status = load_rules_and_traits(selection);
-    return cli_status(selection->job.is_live ? bm_comm_agree(MPI_COMM_WORLD, status) : status,
-                      NULL);
+    return cli_status(selection->job.is_live ? cli_live->agree(status) : status, NULL);
 }
 
 int cli_selection_close(struct cli_selection *selection, int code)

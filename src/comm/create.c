@@ -5,11 +5,11 @@
 
 #include "comm/exchange.h"
 #include "comm/record.h"
+#include "comm/running.h"
 #include "create/create.h"
 #include "launch/identity.h"
 #include "launch/launcher.h"
 #include "util/error.h"
-#include "util/mpi_name.h"
 
 static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
 {
@@ -19,7 +19,7 @@ static bindmap_status_t identify(MPI_Comm comm, struct bm_process *process)
     int size;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    bindmap_status_t status = bm_launcher_check(size, BM_MPI_NAME);
+    bindmap_status_t status = bm_launcher_check(size, bm_running_mpi()->name);
     if (!status)
         status = bm_process_identify(rank, size, process);
     /* MPI_Comm_compare cannot be used here, because it is an error to compare a session's

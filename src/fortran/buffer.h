@@ -8,7 +8,7 @@
 /* The symbols are weak, because the MPI's Fortran library may not be loaded. */
 #define FORTRAN_VARIABLE(name, symbol) extern MPI_Fint name[] __asm__(symbol) __attribute__((weak))
 
-#ifdef BM_MPI_OPENMPI
+#ifdef BM_ABI_IS_openmpi
 FORTRAN_VARIABLE(bm_f08_bottom, "mpi_fortran_bottom_");
 FORTRAN_VARIABLE(bm_f08_in_place, "mpi_fortran_in_place_");
 #define BM_MPIF_BOTTOM bm_f08_bottom

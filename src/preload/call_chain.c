@@ -45,8 +45,9 @@ static void build_chain(enum bm_mpi_call call, enum bm_call_form form)
     const struct bm_wrapper *wrapper = &bm_wrappers[call];
     const struct bm_definition *other = &definitions[call][form];
     struct bm_call_chains *chain = &bm_call_chains[call][form];
-    bool wraps = wrapper->role != BM_ROLE_NONE && !is_wrapper_disabled(call);
-    bool records = is_recording && wrapper->role != BM_ROLE_STARTS;
+    /* A call that the running MPI lacks gets no layer of ours. */
+    bool wraps = other->pmpi && wrapper->role != BM_ROLE_NONE && !is_wrapper_disabled(call);
+    bool records = other->pmpi && is_recording && wrapper->role != BM_ROLE_STARTS;
     chain->under_wrapper = other->next;
     chain->under_recorder = wraps ? wrapper->functions[form] : other->next;
     chain->for_program = records ? bm_recorders[call][form] : chain->under_recorder;

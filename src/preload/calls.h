@@ -1,8 +1,8 @@
-/* The macros in which calls.def is written, and those that generate code from its rows. */
+/* The macros in which calls.def is written, and those that generate code from its rows. This
+ * file does not include mpi.h, since libbindmap-preload is the same for every MPI. */
 #ifndef BM_PRELOAD_CALLS_H
 #define BM_PRELOAD_CALLS_H
 
-#include <mpi.h>
 #include <stddef.h>
 
 /* clang-format off */
@@ -144,14 +144,11 @@
 /* Whatever else a program gives MPI_Pcontrol, such as the name of a region for another tool. */
 #define BM_VARIADIC     word_1, word_2, word_3, word_4, word_5
 
-/* ---- Forms: a LARGE call also has a large-count form, MPI_X_c, where the MPI has those. ---- */
+/* ---- Forms: a LARGE call also has a large-count form, MPI_X_c. ---- */
 
-#define BM_IF_PLAIN BM_DROP
-#ifdef HAVE_PMPI_SEND_C
-#define BM_IF_LARGE BM_KEEP
-#else
-#define BM_IF_LARGE BM_DROP
-#endif
+#define BM_IF_PLAIN    BM_DROP
+#define BM_IF_VARIADIC BM_DROP
+#define BM_IF_LARGE    BM_KEEP
 
 /* A definition of CALL that expands to FUNCTION(NAME, PARAMETER...) for each form of a call. */
 #define BM_EACH_FUNCTION(NAME, FORMS, ACTION, PAYLOAD, WAITS, ...) \

@@ -123,9 +123,11 @@ void bm_object_each_import(const struct bm_object *object,
     const struct {
         const Elf64_Rela *rows;
         size_t first, size;
+        bool has_addresses; /* its slots are read as data, and not only jumped through */
     } tables[] = {
-        {table_of(object, DT_JMPREL), 0, number_of(object, DT_PLTRELSZ)},
-        {table_of(object, DT_RELA), number_of(object, DT_RELACOUNT), number_of(object, DT_RELASZ)},
+        {table_of(object, DT_JMPREL), 0, number_of(object, DT_PLTRELSZ), false},
+        {table_of(object, DT_RELA), number_of(object, DT_RELACOUNT), number_of(object, DT_RELASZ),
+         true},
     };
     for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
         size_t count = tables[t].rows ? tables[t].size / sizeof(Elf64_Rela) : 0;
@@ -134,7 +136,9 @@ void bm_object_each_import(const struct bm_object *object,
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(row->r_info)];
             visit(&(struct bm_import){names + symbol->st_name,
                                       (void **) (object->base + row->r_offset),
-                                      symbol->st_shndx != SHN_UNDEF},
+                                      symbol->st_shndx != SHN_UNDEF,
+                                      tables[t].has_addresses &&
+                                          ELF64_ST_BIND(symbol->st_info) == STB_WEAK},
                   context);
         }
     }

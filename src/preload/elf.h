@@ -31,6 +31,8 @@ struct bm_import {
     const char *name;
     void **slot;
     bool is_defined; /* the object defines the name too, though another can override that */
+    /* The slot holds the address of a weak symbol, and would be NULL if nothing defined that. */
+    bool is_optional;
 };
 
 /* Call visit for each import of the object, or for each name that it exports. */

@@ -12,8 +12,6 @@
 #include "util/error.h"
 #include "util/settings.h"
 
-#define LIBRARY "libbindmap-preload.so"
-
 /* Set variable to "head:tail", or to just one of them if the other is NULL. */
 static bindmap_status_t set_list(const char *variable, const char *head, const char *tail)
 {
@@ -57,21 +55,18 @@ static bindmap_status_t add_preload(const char *existing, const char *library)
 
 bindmap_status_t bm_preload_enable(void)
 {
-    /* The build tree, a moved installation, and the configured prefix. */
-    static const char *const candidates[] = {".libs/" LIBRARY, BM_BIN_TO_LIB "/" LIBRARY,
-                                             BM_LIBDIR "/" LIBRARY, NULL};
     char process[16];
     snprintf(process, sizeof process, "%d", getpid());
     if (setenv(BM_VARIABLE_COMMAND, process, 1) != 0)
         return bm_fail_memory();
     const char *existing = existing_preloads();
-    if (existing && strstr(existing, LIBRARY))
+    if (existing && strstr(existing, BM_PRELOAD_LIBRARY))
         return BINDMAP_OK;
     char path[PATH_MAX];
-    if (!bm_path_find(candidates, path))
-        return bm_fail(BINDMAP_ERR_SYSTEM,
-                       LIBRARY " is neither in " BM_BIN_TO_LIB
-                               " beside the command nor in " BM_LIBDIR ": install bindmap again");
+    if (!bm_path_find_preload(path))
+        return bm_fail(BINDMAP_ERR_SYSTEM, BM_PRELOAD_LIBRARY
+                       " is neither in " BM_TO_LIB " beside the command nor in " BM_LIBDIR
+                       ": install bindmap again");
     if (strchr(path, ':'))
         return bm_fail(BINDMAP_ERR_SYSTEM,
                        "%s cannot be preloaded from a path with a colon: move bindmap", path);
@@ -81,5 +76,5 @@ bindmap_status_t bm_preload_enable(void)
     /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
     *strrchr(path, '/') = '\0';
     bindmap_status_t status = set_list("LD_LIBRARY_PATH", bm_setting("LD_LIBRARY_PATH"), path);
-    return status ? status : add_preload(existing, LIBRARY);
+    return status ? status : add_preload(existing, BM_PRELOAD_LIBRARY);
 }

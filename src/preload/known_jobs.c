@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "comm/mpi4.h"
 #include "comm/record.h"
 #include "preload/presence.h"
 
@@ -62,9 +63,10 @@ static bool is_subset(MPI_Group part, MPI_Group whole, bool (*test)(int rank))
     return true;
 }
 
-#ifdef HAVE_PMPI_SESSION_INIT
 static bool is_in_job_without_world(MPI_Group group)
 {
+    if (!PMPI_Session_init)
+        return false;
     MPI_Session session;
     MPI_Group job;
     PMPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
@@ -74,13 +76,6 @@ static bool is_in_job_without_world(MPI_Group group)
     PMPI_Session_finalize(&session);
     return is_in;
 }
-#else
-static bool is_in_job_without_world(MPI_Group group)
-{
-    (void) group;
-    return false;
-}
-#endif
 
 static bool is_in_job(MPI_Group group)
 {

@@ -3,7 +3,22 @@
 #ifndef BM_PRELOAD_LAYERS_H
 #define BM_PRELOAD_LAYERS_H
 
+#include "comm/mpi4.h"
 #include "preload/calls.h"
+
+/* Declare every intercepted function, since mpi.h may be older than the MPI that runs. Where mpi.h
+ * has a function too, the compiler checks its row of calls.def. The PMPI_ function is weak; see
+ * comm/mpi4.h. */
+/* clang-format off */
+#define BM_PROTOTYPES(FUNCTION, PARAMETERS) \
+    int FUNCTION PARAMETERS; BM_OPTIONAL int P##FUNCTION PARAMETERS;
+#define BM_PROTOTYPES_VARIADIC(...)
+#define BM_PROTOTYPES_PLAIN(NAME, ...) BM_PROTOTYPES(MPI_##NAME, BM_PARAMETERS(__VA_ARGS__))
+#define BM_PROTOTYPES_LARGE(NAME, ...) \
+    BM_PROTOTYPES_PLAIN(NAME, __VA_ARGS__) BM_PROTOTYPES(MPI_##NAME##_c, BM_LARGE_PARAMETERS(__VA_ARGS__))
+#define CALL(NAME, FORMS, ACTION, PAYLOAD, WAITS, ...) BM_PROTOTYPES_##FORMS(NAME, __VA_ARGS__)
+#include "preload/calls.def"
+/* clang-format on */
 
 #pragma GCC visibility push(hidden)
 
@@ -42,13 +57,11 @@ int bm_init_thread(__typeof__(MPI_Init_thread) *next, int *argc, char ***argv, i
                    int *provided);
 int bm_cart_create(__typeof__(MPI_Cart_create) *next, MPI_Comm comm, int axes, const int *lengths,
                    const int *periods, int reorder, MPI_Comm *grid);
-#ifdef HAVE_PMPI_SESSION_INIT
 int bm_session_init(__typeof__(MPI_Session_init) *next, MPI_Info info, MPI_Errhandler handler,
                     MPI_Session *session);
 int bm_session_finalize(__typeof__(MPI_Session_finalize) *next, MPI_Session *session);
 int bm_comm_from_group(__typeof__(MPI_Comm_create_from_group) *next, MPI_Group group,
                        const char *tag, MPI_Info info, MPI_Errhandler handler, MPI_Comm *comm);
-#endif
 
 #pragma GCC visibility pop
 

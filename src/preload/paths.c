@@ -35,3 +35,12 @@ bool bm_path_find(const char *const *candidates, char path[PATH_MAX])
     }
     return false;
 }
+
+/* The candidates are for the build tree, a moved installation, and the configured prefix. */
+bool bm_path_find_preload(char path[PATH_MAX])
+{
+    static const char *const candidates[] = {".libs/" BM_PRELOAD_LIBRARY,
+                                             BM_TO_LIB "/" BM_PRELOAD_LIBRARY,
+                                             BM_LIBDIR "/" BM_PRELOAD_LIBRARY, NULL};
+    return bm_path_find(candidates, path);
+}

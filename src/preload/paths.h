@@ -10,8 +10,9 @@
  * relative to the folder of the calling program or library. */
 bool bm_path_find(const char *const *candidates, char path[PATH_MAX]);
 
-/* In libbindmap-interpose: set path to the bindmap command. */
-#define bm_path_find_command(path)                                                                 \
-    bm_path_find((const char *[]){BM_LIB_TO_BIN "/bindmap", "../bindmap", NULL}, path)
+#define BM_PRELOAD_LIBRARY "libbindmap-preload.so"
+
+/* Set path to the preload library, beside which the back ends are too. */
+bool bm_path_find_preload(char path[PATH_MAX]);
 
 #endif

@@ -12,7 +12,6 @@
 #include "preload/call_chain.h"
 #include "preload/handshake.h"
 #include "preload/known_jobs.h"
-#include "preload/paths.h"
 #include "preload/variables.h"
 #include "util/hash.h"
 #include "util/settings.h"
@@ -127,7 +126,8 @@ static void free_wrapped(struct programs *wrapped)
 static bool wrap(const struct programs *given, char *key_variable, char bindmap[PATH_MAX],
                  struct programs *wrapped)
 {
-    if (given->count < 1 || !given->commands || !given->infos || !bm_path_find_command(bindmap))
+    if (given->count < 1 || !given->commands || !given->infos ||
+        !bm_call_chains_shim()->find_command(bindmap))
         return false;
     *wrapped = *given;
     wrapped->commands = calloc((size_t) given->count, sizeof *wrapped->commands);

@@ -7,6 +7,7 @@
 #include "coll/select/rules.h"
 #include "coll/setup/lifecycle.h"
 #include "comm/record.h"
+#include "comm/running.h"
 #include "launch/launcher.h"
 #include "preload/call_chain.h"
 #include "preload/handshake.h"
@@ -19,7 +20,6 @@
 #include "preload/profile/save.h"
 #include "preload/stats.h"
 #include "preload/variables.h"
-#include "util/mpi_name.h"
 #include "util/settings.h"
 
 enum {
@@ -179,7 +179,7 @@ static int start(int code)
     has_parent = parent != MPI_COMM_NULL;
     bm_notice_detach_singleton(size);
     if (!has_parent)
-        bm_notice_check_launcher(size, BM_MPI_NAME, PMPI_Finalize);
+        bm_notice_check_launcher(size, bm_running_mpi()->name, PMPI_Finalize);
     struct settings settings = own_settings();
     if (bm_presence_check(&settings, sizeof settings))
         return apply_settings(&settings, parent);
@@ -213,19 +213,28 @@ void bm_start_check(void)
                              "(libbindmap-preload.so must be first in LD_PRELOAD)");
 }
 
-#ifdef HAVE_PMPI_SESSION_INIT
 static atomic_int session_count;
+
+/* Intel MPI starts all of MPI for a session, and never finalizes it. bindmap could then not end in
+ * order, so it leaves every session of such a process to the MPI. */
+static atomic_bool sessions_start_world;
 
 int bm_session_init(__typeof__(MPI_Session_init) *next, MPI_Info info, MPI_Errhandler handler,
                     MPI_Session *session)
 {
     bm_presence_announce();
     int code = next(info, handler, session), has_world;
-    if (code != MPI_SUCCESS)
+    PMPI_Initialized(&has_world);
+    if (code == MPI_SUCCESS && has_world &&
+        atomic_compare_exchange_strong(&start_state, &(int){NOT_STARTED}, STARTED)) {
+        sessions_start_world = true;
+        bm_notice_step_aside(world_rank() == 0,
+                             "this MPI's MPI_Session_init does what MPI_Init does");
+    }
+    if (code != MPI_SUCCESS || sessions_start_world)
         return code;
     session_count++;
     bm_coll_start_session(bm_known_jobs_contain);
-    PMPI_Initialized(&has_world);
     if (!has_world && bm_setting_bool("BINDMAP_STATS", false))
         bm_stats_start();
     return code;
@@ -263,4 +272,3 @@ int bm_session_finalize(__typeof__(MPI_Session_finalize) *next, MPI_Session *ses
         finish_without_world();
     return next(session);
 }
-#endif

@@ -17,4 +17,3 @@ libcore_la_SOURCES += \
 	src/util/settings.h \
 	src/util/socket.c \
 	src/util/socket.h
-libcomm_la_SOURCES += src/util/mpi_name.h

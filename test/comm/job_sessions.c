@@ -31,7 +31,7 @@ static void map_a_session(void)
 
 int main(void)
 {
-#if defined BM_MPI_OPENMPI || MPICH_NUMVERSION >= 50000000
+#if defined BM_ABI_IS_openmpi || MPICH_NUMVERSION >= 50000000
     /* Older MPICHs cannot start again once their last session has ended. */
     map_a_session();
     map_a_session();

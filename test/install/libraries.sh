@@ -12,15 +12,23 @@ base='libc|libm|libdl|libpthread|librt|ld-linux.*|libhwloc|libpmix|libasan|libub
 is "libbindmap needs only libc, hwloc and PMIx" "$(needs libbindmap.so | grep -vxE "$base")" ""
 is "libbindmap-preload needs only libc" \
     "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|ld-linux.*')" ""
-for library in libbindmap-{mpi,interpose,python}.so; do
+for library in libbindmap-{mpi,default-mpi,python}.so; do
     is "$library adds only the MPI" \
-        "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich")" ""
+        "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich|libmpi_abi")" ""
 done
-for library in libbindmap{,-mpi,-preload,-interpose,-python}.so; do
+for library in libbindmap{,-mpi,-preload,-python}.so; do
     is "$library has no unresolved symbol" \
         "$(LD_LIBRARY_PATH=. ldd -r "$library" 2>&1 |
         grep -E 'undefined symbol|not found|No such')" ""
 done
+is "libbindmap-interpose names no MPI library, and nothing else of its own" \
+    "$(needs libbindmap-interpose.so | grep -vxE "$base")" ""
+is "the command names none either" \
+    "$(for file in libbindmap-command.so ../bindmap{,-main,-mpi}; do needs "$file"; done |
+    grep -E 'mpi|nothing')" ""
+is "the back end's modules leave only MPI's symbols unresolved" \
+    "$(ldd -r libbindmap-{interpose,command}.so 2>&1 | grep -E 'undefined symbol|not found|No such' |
+    something | grep -vE 'symbol: (P?MPI_|o?mpi_|OMPI_|MPIR_)')" ""
 
 is "the public symbols are the functions that the headers declare" \
     "$(diff <(exports libbindmap.so libbindmap-mpi.so | sed -n 's/@@BINDMAP_[0-9.]*$//p' | sort) \

@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
     ((int (*)(void *, void *)) dlsym(mpi, "MPI_Init"))(0, 0);
     return ((int (*)(void)) dlsym(mpi, "MPI_Finalize"))();
 }' | cc -x c - -o by-handle -ldl
-mpi=$(ldd "$job" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
+mpi=$(ldd "$job" | awk '$1 ~ /^libmpi(ch|_abi)?\.so/ { print $3 }')
 run launch 2 "$bindmap" run --profile handle.json -- ./by-handle "$mpi"
 says "MPI through a dlopen handle" 0 "--profile: no file was written: .*dlopen handle"
 echo 'int main(void) { return 0; }' | cc -static -x c - -o static
@@ -81,13 +81,13 @@ else
     skip "a rank starts a singleton" "this MPI does not allow it"
 fi
 
-# The other MPI
+# The other MPI, for which the build has no back end
 
-other=openmpi names="Open MPI .* built for MPICH"
-[[ $MPI_NAME == openmpi ]] && other=mpich names="MPICH .* built for Open MPI"
+other=openmpi names="Open MPI"
+[[ $MPI_NAME == openmpi ]] && other=mpich names=MPICH
 need_program "mpicc.$other" gfortran || done_testing
 on_other() { MPI_NAME=$other MPIEXEC=mpiexec.$other run launch 2 "$@"; }
-left_out="[a-z_]+ uses $names .*; the job runs without bindmap's collectives"
+left_out="[a-z_]+ uses $names .* has no back end; the job runs without bindmap's collectives"
 RPATH_LDFLAGS='' SANITIZER_FLAGS=''
 build "mpicc.$other" job_calls.c other
 build "mpicc.$other" job_calls.c other.so -shared -fPIC

@@ -47,11 +47,9 @@ is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run 
     is "a plain run loads no MPI of its own" "$(ldd "$bindmap" | grep -oE 'lib(mpi|hwloc|c\.)' | uniq)" libc.
 exports() { nm -D --defined-only "$1" | awk '{ print $3 }' | sort | something; }
 interpose=$builddir/.libs/libbindmap-interpose.so
-mpi=$(ldd "$interpose" | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3 }')
 is "only MPI's names are exported, and no PMPI" "$(exports "$library" | grep -cvE '^(MPI_|__gmon_start__$)')" 0
-is "the MPI has every function that is exported" \
-    "$(comm -23 <(exports "$library" | grep ^MPI_) <(exports "$mpi"))" ""
-is "libbindmap-interpose exports one name" "$(exports "$interpose")" bindmap_route
+is "libbindmap-interpose exports only its entry points" "$(exports "$interpose" | xargs)" \
+    "bindmap_route bm_backend_misfit"
 is "programs do not get Jansson" "$(ldd "$interpose" | grep -oE 'jansson|hwloc' | uniq)" hwloc
 
 echo 'int MPI_Init(int *c, char ***v) { return 5; }' | cc -shared -fPIC -x c - -o "$scratch/stub.so"
@@ -60,17 +58,33 @@ echo 'int MPI_Init(); int main() { return MPI_Init(0, 0); }' |
 run "$bindmap" run -- "$scratch/serial"
 is "a serial program reaches its own stubs of MPI" "$status$err" 5
 
+echo 'int MPI_Init(int *c, char ***v) __attribute__((weak)); int main() { return MPI_Init ? 1 : 6; }' |
+    cc -fPIE -pie -x c - -o "$scratch/weak"
+run "$bindmap" run -- "$scratch/weak"
+is "a serial program that tests a weak symbol finds no MPI" "$status$err" 6
+
 # A build that has been copied to another folder
 
 moved="$scratch/my tools"
-mkdir -p "$moved/.libs"
+backend=$moved/.libs/bindmap/backends-$PACKAGE_VERSION/$MPI_ABI
+mkdir -p "$backend"
 cp "$bindmap" "$moved"
-cp "$builddir"/.libs/libbindmap-{preload,interpose}.so "$moved/.libs"
+cp "$library" "$moved/.libs"
+cp "$interpose" "$backend"
 ln -s "$moved/bindmap" "$scratch/link"
 run launch 2 "$scratch/link" run -- "$built/job_calls"
 serves "from a folder with a space, through a link" 1800
-rm "$moved/.libs/libbindmap-interpose.so"
+echo damaged >"$backend/libbindmap-interpose.so"
 alone "$moved/bindmap" run -- "$built/job_calls"
-like "a missing part is named, and the program runs" "$status $err" \
-    "^0 bindmap: libbindmap-interpose.so is not beside"
+like "a damaged back end is named, and the program runs" "$status $err" \
+    "^0 bindmap: $backend/libbindmap-interpose.so: .*; the job runs without"
+mv "${backend%/*}" "${backend%-*}-0.0.1"
+alone "$moved/bindmap" run -- "$built/job_calls"
+like "the back end of another release is not used" "$status $err" "^0 bindmap: .* has no back end;"
+cp "$builddir"/bindmap-{main,mpi} "$moved"
+run launch 2 "$moved/bindmap" show
+like "without a back end, show says so once" "$status $(grep -c ^bindmap: <<<"$err") $err" \
+    "^3 1 .*bindmap: no back end for an MPI is installed"
+run "$moved/bindmap" show --topology "core:2 pu:1" --cpus 0:1
+like "... and still shows a pretend job" "$status $out" "^0 2 ranks on 1 "
 done_testing

@@ -179,7 +179,7 @@ static int explain(const struct cli_selection *selection)
     for (int node = 0; status == BINDMAP_OK && node < selection->traits.nodes; node++)
         status = print_tree(map, node);
     if (selection->traits.nodes > 1 && selection->traits.ranks > 1)
-        puts("\nNodes reach one another by " BM_MPI_NAME "'s point-to-point calls.");
+        puts("\nNodes reach one another by the MPI's point-to-point calls.");
     return cli_status(status, NULL);
 }
 

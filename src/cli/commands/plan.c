@@ -1,6 +1,5 @@
 /* bindmap plan: chooses CPUs, GPUs, a NIC and thread places for the ranks of one node. */
 #include <inttypes.h>
-#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,19 +12,9 @@
 #include "place/emit.h"
 #include "util/file.h"
 
-/* Open MPI 5 still takes the older options, but says that they are deprecated. */
-#if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION >= 5
-#define RANKFILE_OPTIONS "--map-by rankfile:file=%s:hwtcpus"
-#else
-#define RANKFILE_OPTIONS "--use-hwthread-cpus --rankfile %s"
-#endif
-
-/* MVAPICH 2 and 3 bind the ranks again in MPI_Init, unless they are told not to. */
-#if defined MVAPICH2_VERSION || defined MVAPICH_VERSION
+/* MVAPICH 2 and 3 bind the ranks again in MPI_Init, unless they are told not to. Their launcher is
+ * Hydra too, and other MPIs ignore these variables. */
 #define HYDRA_OPTIONS "-genv MV2_ENABLE_AFFINITY 0 -genv MVP_ENABLE_AFFINITY 0 "
-#else
-#define HYDRA_OPTIONS ""
-#endif
 
 struct plan {
     struct bm_place_options place_options;
@@ -35,6 +24,20 @@ struct plan {
     char name[BM_NAME_SIZE];
     struct bm_node_plan node;
 };
+
+/* Whether the mpiexec in PATH is that of Open MPI 5 or later. That one still takes the older
+ * options for a rankfile, but says that they are deprecated. */
+static bool has_newer_open_mpi(void)
+{
+    /* NOLINTNEXTLINE(cert-env33-c): the command is constant, and is meant to search PATH */
+    FILE *version = popen("mpiexec --version 2>/dev/null </dev/null", "r");
+    char major[8];
+    bool is_newer = version && fscanf(version, "%*s (Open MPI) %7[0-9]", major) == 1 &&
+                    strtol(major, NULL, 10) >= 5;
+    if (version)
+        pclose(version);
+    return is_newer;
+}
 
 /* Write an Open MPI rankfile, and print the options that load it. The file's name holds a hash of
  * its content, so that jobs in one folder never overwrite each other's plan. The name has no
@@ -62,7 +65,9 @@ static bindmap_status_t emit_rankfile(const struct plan *plan)
     }
     if (status == BINDMAP_OK) {
         fprintf(stderr, "bindmap: Open MPI needs a rankfile for this plan; wrote %s\n", path);
-        printf(RANKFILE_OPTIONS, path);
+        printf(has_newer_open_mpi() ? "--map-by rankfile:file=%s:hwtcpus"
+                                    : "--use-hwthread-cpus --rankfile %s",
+               path);
     }
     free(text);
     return status;

@@ -197,7 +197,7 @@ int cli_run(int argc, char **argv)
         "mpiexec -n N bindmap run [OPTION...] -- PROGRAM [ARG...]",
         "Run an unmodified MPI program with bindmap's collectives, and exit as it does.\n"
         "BINDMAP_STATS=1 prints which calls were served, BINDMAP_RULES=FILE loads rules from\n"
-        "'bindmap tune', and BINDMAP_COLLECTIVES=0 leaves every call to " BM_MPI_NAME ".",
+        "'bindmap tune', and BINDMAP_COLLECTIVES=0 leaves every call to the MPI.",
         options};
     int program, code = cli_parse(&syntax, argc, argv, &program);
     if (code != CLI_CONTINUE)

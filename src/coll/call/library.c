@@ -9,16 +9,25 @@
 #include "coll/data/gpu.h"
 #include "coll/data/types.h"
 #include "coll/setup/lifecycle.h"
+#include "comm/running.h"
 
-/* MPICH 4.0 crashes on a long reduction in place to a root other than 0, so give it a copy. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+/* MPICH before 4.1 crashes on a long reduction in place to a root other than 0, and the MPIs that
+ * derive from it may too. */
+static bool needs_copy_to_reduce(void)
+{
+    const struct bm_running_mpi *mpi = bm_running_mpi();
+    return mpi->vendor == BM_MPICH ? mpi->major * 100 + mpi->minor < 401
+                                   : mpi->vendor != BM_OPEN_MPI;
+}
+
+/* Have such an MPI reduce from a copy of the root's buffer. */
 static int reduce_copy(const bindmap_t *map, const struct bm_args *args)
 {
     const struct bm_buffer_args *side = &args->receive;
     const struct bm_type *known = bm_type_entry(side->type);
     if (args->send.address != MPI_IN_PLACE || args->root == 0 || map->rank != args->root ||
         side->count <= 0 || side->count > INT_MAX || !side->address || !known->size ||
-        bm_gpu_may_hold(side->address))
+        !needs_copy_to_reduce() || bm_gpu_may_hold(side->address))
         return BM_COLL_PASS;
     MPI_Count lower, extent;
     PMPI_Type_get_true_extent_x(side->type, &lower, &extent);
@@ -31,9 +40,6 @@ static int reduce_copy(const bindmap_t *map, const struct bm_args *args)
     free(copy);
     return code;
 }
-#else
-#define reduce_copy(...) BM_COLL_PASS
-#endif
 
 /* Serve a collective on the map's communicator, or else have the MPI run it. */
 static bindmap_status_t call(const bindmap_t *map, enum bm_collective collective,

@@ -4,20 +4,31 @@
 #include <string.h>
 
 #include "coll/data/types.h"
+#include "comm/mpi4.h"
 
-/* Use the large-count queries where the MPI has them. n counts the integers, addresses, large
- * counts and datatypes that the type's constructor was given. */
-#if MPI_VERSION >= 4
-typedef MPI_Count envelope_count;
-#define ENVELOPE(type, n, combiner) PMPI_Type_get_envelope_c(type, n, n + 1, n + 2, n + 3, combiner)
-#define CONTENTS(type, n, integers, addresses, counts, types)                                      \
-    PMPI_Type_get_contents_c(type, n[0], n[1], n[2], n[3], integers, addresses, counts, types)
-#else
-typedef int envelope_count;
-#define ENVELOPE(type, n, combiner) PMPI_Type_get_envelope(type, n, n + 1, n + 3, combiner)
-#define CONTENTS(type, n, integers, addresses, counts, types)                                      \
-    PMPI_Type_get_contents(type, n[0], n[1], n[3], integers, addresses, types)
-#endif
+/* These two use the large-count queries if the MPI has them, since the plain ones refuse a type
+ * that a large-count constructor has made. lengths counts the integers, addresses, large counts and
+ * datatypes that the type's constructor was given. */
+static int get_envelope(MPI_Datatype type, MPI_Count lengths[4], int *combiner)
+{
+    if (PMPI_Type_get_envelope_c)
+        return PMPI_Type_get_envelope_c(type, &lengths[0], &lengths[1], &lengths[2], &lengths[3],
+                                        combiner);
+    int integers = 0, addresses = 0, types = 0;
+    int code = PMPI_Type_get_envelope(type, &integers, &addresses, &types, combiner);
+    memcpy(lengths, (MPI_Count[]){integers, addresses, 0, types}, 4 * sizeof *lengths);
+    return code;
+}
+
+static int get_contents(MPI_Datatype type, const MPI_Count lengths[4], int *integers,
+                        MPI_Aint *addresses, MPI_Count *counts, MPI_Datatype *types)
+{
+    if (PMPI_Type_get_envelope_c)
+        return PMPI_Type_get_contents_c(type, lengths[0], lengths[1], lengths[2], lengths[3],
+                                        integers, addresses, counts, types);
+    return PMPI_Type_get_contents(type, (int) lengths[0], (int) lengths[1], (int) lengths[3],
+                                  integers, addresses, types);
+}
 
 /* The constructors that put blocks at positions of the program's choice. Their numeric arguments
  * are the number of blocks, then one block length or a list of them, then one stride or a list of
@@ -80,18 +91,18 @@ static bool is_in_order(int combiner, MPI_Count size, const MPI_Count *numbers,
  * types, must not be freed. */
 static void free_if_derived(MPI_Datatype type)
 {
-    envelope_count lengths[4] = {0};
+    MPI_Count lengths[4] = {0};
     int combiner;
-    if (ENVELOPE(type, lengths, &combiner) ? !bm_type_entry(type)->size : lengths[3] > 0)
+    if (get_envelope(type, lengths, &combiner) ? !bm_type_entry(type)->size : lengths[3] > 0)
         PMPI_Type_free(&type);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool decode(MPI_Datatype type, MPI_Count size)
 {
-    envelope_count lengths[4] = {0}; /* of the integers, addresses, large counts and types */
+    MPI_Count lengths[4] = {0}; /* of the integers, addresses, large counts and types */
     int combiner;
-    if (ENVELOPE(type, lengths, &combiner))
+    if (get_envelope(type, lengths, &combiner))
         return false;
     if (lengths[3] == 0) /* a predefined type */
         return true;
@@ -102,12 +113,12 @@ static bool decode(MPI_Datatype type, MPI_Count size)
     _Static_assert(sizeof(MPI_Aint) == sizeof *numbers, "addresses go straight among the numbers");
     bool is_contiguous = false;
     if (numbers && integers && types &&
-        !CONTENTS(type, lengths, integers, (MPI_Aint *) (numbers + integer_count), numbers + small,
-                  types)) {
+        !get_contents(type, lengths, integers, (MPI_Aint *) (numbers + integer_count),
+                      numbers + small, types)) {
         for (size_t i = 0; i < integer_count; i++)
             numbers[i] = integers[i];
         is_contiguous = is_in_order(combiner, size, numbers, types);
-        for (envelope_count i = 0; i < lengths[3]; i++)
+        for (MPI_Count i = 0; i < lengths[3]; i++)
             free_if_derived(types[i]);
     }
     free(types);

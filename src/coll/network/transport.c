@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "comm/mpi4.h"
+
 /* The index of the transfer that is waited for alone. */
 #define EXTRA BM_TRANSFERS
 #define CHUNK_ROOM (BM_LINE + BM_TRANSPORT_CHUNK)
@@ -26,14 +28,11 @@
  * once. */
 #define TESTED_IN_WAIT 7
 
-/* Use the large-count functions of MPI 4 where the MPI has them. */
-#ifdef HAVE_PMPI_SEND_C
-#define LARGE(function) function##_c
-#define COUNT(count) count
-#else
-#define LARGE(function) function
-#define COUNT(count) (int) (count)
-#endif
+/* Call an MPI function whose second argument is a count. A count above INT_MAX comes from a
+ * program's large-count call, so the MPI then has the large-count form of this function too. */
+#define WITH_COUNT(function, data, count, ...)                                                     \
+    ((count) <= INT_MAX ? function(data, (int) (count), __VA_ARGS__)                               \
+                        : function##_c(data, count, __VA_ARGS__))
 
 _Static_assert(sizeof(struct bm_message_header) == BM_HEADER_ROOM,
                "a bundle has room for its header");
@@ -88,12 +87,16 @@ static void record_transfer(struct bm_transport *transport, int index, int rank,
 void bm_transport_send(struct bm_transport *transport, int index, int rank, int tag,
                        const void *data, MPI_Count count, MPI_Datatype type, bool is_synchronous)
 {
-    if (!bm_queues_have_failed(transport->queues))
-        record_transfer(transport, index, rank, false,
-                        (is_synchronous ? LARGE(PMPI_Issend) : LARGE(PMPI_Isend))(
-                            data, COUNT(count), type, private_rank_of(transport, rank),
-                            transport->first_tag + tag, transport->comm,
-                            &transport->request[index]));
+    if (bm_queues_have_failed(transport->queues))
+        return;
+    int peer = private_rank_of(transport, rank);
+    MPI_Comm comm = transport->comm;
+    MPI_Request *request = &transport->request[index];
+    tag += transport->first_tag;
+    record_transfer(transport, index, rank, false,
+                    is_synchronous
+                        ? WITH_COUNT(PMPI_Issend, data, count, type, peer, tag, comm, request)
+                        : WITH_COUNT(PMPI_Isend, data, count, type, peer, tag, comm, request));
 }
 
 void bm_transport_receive(struct bm_transport *transport, int index, int rank, int tag, void *data,
@@ -101,10 +104,9 @@ void bm_transport_receive(struct bm_transport *transport, int index, int rank, i
 {
     if (!bm_queues_have_failed(transport->queues))
         record_transfer(transport, index, rank, true,
-                        LARGE(PMPI_Irecv)(data, COUNT(count), type,
-                                          private_rank_of(transport, rank),
-                                          transport->first_tag + tag, transport->comm,
-                                          &transport->request[index]));
+                        WITH_COUNT(PMPI_Irecv, data, count, type, private_rank_of(transport, rank),
+                                   transport->first_tag + tag, transport->comm,
+                                   &transport->request[index]));
 }
 
 void bm_transport_swap(struct bm_transport *transport, int rank, void *data, MPI_Count count,
@@ -112,9 +114,9 @@ void bm_transport_swap(struct bm_transport *transport, int rank, void *data, MPI
 {
     int private_rank = private_rank_of(transport, rank), tag = transport->first_tag + BM_TAG_BLOCK;
     if (!bm_queues_check(transport->queues))
-        bm_transport_check(transport, LARGE(PMPI_Sendrecv_replace)(
-                                          data, COUNT(count), type, private_rank, tag, private_rank,
-                                          tag, transport->comm, MPI_STATUS_IGNORE));
+        bm_transport_check(transport,
+                           WITH_COUNT(PMPI_Sendrecv_replace, data, count, type, private_rank, tag,
+                                      private_rank, tag, transport->comm, MPI_STATUS_IGNORE));
 }
 
 void bm_transport_check_header(struct bm_transport *transport, int rank, const char *data)

@@ -7,13 +7,21 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "preload/backend/abi.h"
+#include "preload/call_chain.h"
 #include "preload/elf.h"
-#include "preload/shim/shim.h"
 #include "shm/wait.h"
 #include "util/settings.h"
 
 /* What the MPI does when it is idle: bm_idle, or bm_idle_alone if it only lends. */
 static void (*idle)(void);
+
+/* Find a function as the MPI does, which need not be in the global scope itself. */
+static void *find(const char *name)
+{
+    void *global = dlsym(RTLD_DEFAULT, name);
+    return global ? global : dlsym(bm_call_chains_shim()->mpi, name);
+}
 
 /* ---- Redirecting one library's calls of one function ---- */
 
@@ -52,7 +60,7 @@ static int idle_for_yield(void)
  * yields then follows the user's setting, if there is one. */
 static bool enable_in_open_mpi(void)
 {
-    bool (*set)(bool) = dlsym(RTLD_DEFAULT, "opal_progress_set_yield_when_idle");
+    bool (*set)(bool) = find("opal_progress_set_yield_when_idle");
     if (!set)
         return false;
     bool did_yield = set(true);
@@ -99,8 +107,8 @@ static bool enable_in_mpich(void)
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
         turn_on(variables[i]);
     if (bm_before_yield) {
-        hook_call(dlsym(RTLD_DEFAULT, BM_MPI_TEST_SYMBOL), "usleep", idle_for_sleep);
-        hook_call(dlsym(RTLD_DEFAULT, BM_MPI_TEST_SYMBOL), "sched_yield", idle_for_yield);
+        hook_call(find(BM_MPI_TEST_SYMBOL), "usleep", idle_for_sleep);
+        hook_call(find(BM_MPI_TEST_SYMBOL), "sched_yield", idle_for_yield);
     }
     return true;
 }
@@ -120,8 +128,8 @@ static unsigned progress_or_idle(void *worker)
 static void hook_ucx(void)
 {
     static const char name[] = "ucp_worker_progress";
-    if ((ucx_progress = dlsym(RTLD_DEFAULT, name)))
-        hook_call(dlsym(RTLD_DEFAULT, BM_MPI_TEST_SYMBOL), name, progress_or_idle);
+    if ((ucx_progress = find(name)))
+        hook_call(find(BM_MPI_TEST_SYMBOL), name, progress_or_idle);
 }
 
 void bm_yield_start(bool yields)

@@ -12,7 +12,6 @@
 
 #include "comm/exchange.h"
 #include "preload/call_chain.h"
-#include "preload/paths.h"
 #include "preload/profile/awaited.h"
 #include "preload/profile/caller.h"
 #include "preload/variables.h"
@@ -58,9 +57,10 @@ static int spawn_watcher(int listener)
     char path[PATH_MAX], **variables = watcher_environment();
     posix_spawn_file_actions_t actions;
     pid_t child;
-    int error = !variables                    ? ENOMEM
-                : !bm_path_find_command(path) ? ENOENT
-                                              : posix_spawn_file_actions_init(&actions);
+    int error = !variables ? ENOMEM
+                : !bm_call_chains_shim()->find_command(path)
+                    ? ENOENT
+                    : posix_spawn_file_actions_init(&actions);
     if (!error) {
         posix_spawn_file_actions_adddup2(&actions, listener, STDIN_FILENO);
         error = posix_spawn(&child, path, &actions, NULL,

@@ -12,8 +12,8 @@
 
 static void reset_targets(void);
 
-/* Every argument is an integer or a pointer, and is passed on as a whole machine word. The program
- * may use another MPI than bindmap was built for, whose handles are wider. */
+/* Every argument is an integer or a pointer, and is passed on as a whole machine word. So the same
+ * entries serve every MPI, whether its handles are integers or pointers. */
 #define WORD(NAME, ...) , uintptr_t NAME
 #define WORDS(...) (BM_TAIL(BM_EACH(WORD, __VA_ARGS__)))
 

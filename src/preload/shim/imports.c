@@ -1,10 +1,12 @@
 /* Corrects what the dynamic linker has bound an object's MPI calls to, before the object runs.
  *
  * The dynamic linker binds every object's MPI_ calls to the preload, and none of its PMPI_ calls.
- * That is wrong in two cases:
+ * That is wrong in three cases:
  *
  * - A module that is loaded with RTLD_LOCAL, as Python's are, can bring its own MPI_ functions: the
  *   stubs of a sequential solver, a tool, or a second MPI. Its calls are sent straight to those.
+ * - An object can test a weak symbol to learn whether there is an MPI, or whether that has some
+ *   function. If only the preload has it, the symbol is made NULL.
  * - A Fortran binding may call PMPI_X, and so bypass us while the C code of another rank does not.
  *   Those calls are sent to us. The binding has then converted the arguments itself, so that its
  *   names, its constants and its compiler make no difference. */
@@ -51,16 +53,17 @@ static void *find_without_us(struct visit *visit, const char *name)
 
 /* ---- Calls of MPI_X ---- */
 
-/* If the object would call another MPI_X than the one behind the preload, bind it to that one. */
+/* If the object would call another MPI_X than the one behind the preload, bind it to that one. If
+ * it would find none, and can do without, bind it to none. */
 static void keep_own_function(struct visit *visit, const struct bm_import *import,
                               struct bm_symbol *symbol)
 {
     void *own = find_without_us(visit, import->name);
-    if (!own || own == symbol->next || bm_symbols_ahead(import->name))
+    if ((own ? own == symbol->next : !import->is_optional) || bm_symbols_ahead(import->name))
         return;
     bm_object_redirect(&visit->object, import->slot, own);
     /* If the module's PMPI_X is that of our MPI, then its own MPI_X belongs to a tool. */
-    if (symbol->pmpi && find_without_us(visit, symbol->pmpi_name) == symbol->pmpi)
+    if (own && symbol->pmpi && find_without_us(visit, symbol->pmpi_name) == symbol->pmpi)
         symbol->module_tool = own;
 }
 

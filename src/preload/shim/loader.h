@@ -1,5 +1,5 @@
-/* Loading libbindmap-interpose into a process that turns out to use our MPI. In any other process,
- * the preload only passes the calls on. */
+/* Loading libbindmap-interpose into a process that turns out to use an MPI with a back end. In any
+ * other process, the preload only passes the calls on. */
 #ifndef BM_PRELOAD_SHIM_LOADER_H
 #define BM_PRELOAD_SHIM_LOADER_H
 

@@ -2,6 +2,7 @@
 #ifndef BM_PRELOAD_SHIM_SHIM_H
 #define BM_PRELOAD_SHIM_SHIM_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 /* The exit codes for a program that cannot start, which are those of the bindmap command. */
@@ -9,9 +10,6 @@ enum {
     BM_EXIT_BAD_INPUT = 2,
     BM_EXIT_FAILURE = 3
 };
-
-/* A function that every real MPI has, and the stubs that serial programs link do not. */
-#define BM_MPI_TEST_SYMBOL "PMPI_Comm_create_keyval"
 
 /* The other definitions of an intercepted name. */
 struct bm_definition {
@@ -24,8 +22,11 @@ struct bm_definition {
 
 struct bm_pins;
 
-/* The functions of libbindmap-preload that libbindmap-interpose calls. */
+/* What libbindmap-preload gives libbindmap-interpose. */
 struct bm_shim {
+    void *mpi; /* the handle of the MPI library, for dlsym */
+    /* Set path to the bindmap command. Returns false if it is not found. */
+    bool (*find_command)(char path[PATH_MAX]);
     /* Returns the other definitions of an intercepted name that starts with "MPI_". */
     struct bm_definition (*look_up)(const char *name);
     /* Make each intercepted function call bindmap_route again at its next call. */
@@ -34,9 +35,9 @@ struct bm_shim {
     void (*share_pins)(struct bm_pins *shared);
 };
 
-/* Returns the function to call for an intercepted name. It is all that libbindmap-interpose
- * exports. A name that starts with "PMPI_" stands for the calls that the preload has redirected to
- * itself: those of a Fortran binding, and those by which a tool starts MPI. */
+/* Returns the function to call for an intercepted name. It is the entry point of
+ * libbindmap-interpose. A name that starts with "PMPI_" stands for the calls that the preload has
+ * redirected to itself: those of a Fortran binding, and those by which a tool starts MPI. */
 void *bindmap_route(const struct bm_shim *shim, const char *name);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "preload/backend/abi.h"
 #include "preload/elf.h"
 
 static void *_Atomic mpi_library;
@@ -42,6 +43,15 @@ void *bm_symbols_without_us(const char *name, void *module)
     return is_ours(found) ? NULL : found;
 }
 
+/* A program can ask dlsym whether its MPI has a function of MPI 4, and must not find ours if not.
+ */
+static void hide_own_function(const char *name)
+{
+    struct bm_object own;
+    if (bm_object_at(&mpi_library, &own))
+        bm_object_hide_export(&own, name);
+}
+
 /* The function behind each of ours is looked up here, once, so that a library which joins the
  * global scope later does not take the calls of the modules that were loaded before it. */
 void *bm_symbols_mpi(void *module)
@@ -55,6 +65,8 @@ void *bm_symbols_mpi(void *module)
         struct bm_symbol *symbol = &bm_symbols[i];
         symbol->next = bm_symbols_without_us(symbol->pmpi_name + 1, library);
         symbol->pmpi = bm_symbols_without_us(symbol->pmpi_name, library);
+        if (!symbol->next)
+            hide_own_function(symbol->pmpi_name + 1);
     }
     if (library)
         mpi_library = library;

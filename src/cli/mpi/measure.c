@@ -1,5 +1,5 @@
 /* Runs collectives through bindmap and through the MPI, to compare their results and times. */
-#include "cli/measure.h"
+#include "cli/mpi/measure.h"
 
 #include <stdlib.h>
 #include <string.h>

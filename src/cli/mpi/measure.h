@@ -1,6 +1,6 @@
 /* Checking and timing collectives on MPI_COMM_WORLD, for bench and tune. */
-#ifndef BM_CLI_MEASURE_H
-#define BM_CLI_MEASURE_H
+#ifndef BM_CLI_MPI_MEASURE_H
+#define BM_CLI_MPI_MEASURE_H
 
 #include <mpi.h>
 

@@ -2,7 +2,8 @@
  * job. */
 #include <math.h>
 
-#include "cli/measure.h"
+#include "cli/mpi/measure.h"
+#include "comm/running.h"
 
 struct result {
     struct cli_case one_case;
@@ -41,7 +42,7 @@ static int print_results(const struct cli_measurement *measurement, const struct
 {
     cli_selection_print_job(stdout, &measurement->selection);
     printf("Microseconds a call on the slowest rank, median of %d rounds; the MPI is %s.\n\n",
-           measurement->rounds, BM_MPI_NAME);
+           measurement->rounds, bm_running_mpi()->name);
     printf("%-21s %9s  %-9s %11s %11s %9s  %s\n", "COLLECTIVE", "SIZE", "ALGORITHM", "MPI",
            "BINDMAP", "SPEED-UP", "RESULT");
     int served = 0, wrong = 0;
@@ -85,7 +86,7 @@ int cli_bench(int argc, char **argv)
     const struct cli_option options[] = {CLI_MEASUREMENT_OPTIONS(measurement), {0}};
     const struct cli_syntax syntax = {
         "mpiexec -n N bindmap bench [OPTION...]",
-        "Time bindmap's collectives beside " BM_MPI_NAME "'s on this job, and check that their\n"
+        "Time bindmap's collectives beside the MPI's on this job, and check that their\n"
         "results agree. Launch it as you launch your program. BINDMAP_RULES counts.",
         options};
     int code = cli_parse(&syntax, argc, argv, NULL);

@@ -1,10 +1,11 @@
 /* bindmap tune: times every algorithm on the user's own job, and writes the fastest as rules. */
 #include <math.h>
 
-#include "cli/measure.h"
+#include "cli/mpi/measure.h"
 #include "coll/select/rules.h"
 #include "comm/exchange.h"
 #include "comm/record.h"
+#include "comm/running.h"
 #include "util/file.h"
 
 /* The built-in choice is kept unless another algorithm is faster by this factor. A smaller
@@ -110,8 +111,9 @@ static void print_rules(FILE *out, const struct cli_measurement *measurement,
 {
     bm_rules_write_format(out);
     fputs("# Load this with BINDMAP_RULES=FILE. The first rule that matches a call decides.\n"
-          "# From bindmap " PACKAGE_VERSION " on " BM_MPI_NAME ": ",
+          "# From bindmap " PACKAGE_VERSION,
           out);
+    fprintf(out, " on %s: ", bm_running_mpi()->name);
     cli_selection_print_job(out, &measurement->selection);
     for (int i = 0; i < tuning->count; i++)
         bm_rules_write_rule(out, &tuning->rule[i]);
@@ -160,7 +162,7 @@ int cli_tune(int argc, char **argv)
     };
     const struct cli_syntax syntax = {
         "mpiexec -n N bindmap tune [OPTION...]",
-        "Time every algorithm of every collective on this job, " BM_MPI_NAME "'s own included,\n"
+        "Time every algorithm of every collective on this job, the MPI's own included,\n"
         "and write the winners as a rules file for BINDMAP_RULES. Launch it as you launch your\n"
         "program: the rules hold for communicators of this job's shape.",
         options};
