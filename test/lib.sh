@@ -107,6 +107,12 @@ need_program() {
     done
 }
 
+need_mpi_fortran() {
+    [[ $MPI_ABI == standard ]] || { need_program gfortran; return; }
+    skip "Fortran" "the standard ABI is for C only"
+    return 1
+}
+
 # An MPI's Fortran modules suit only the compiler that made them, so this one skips even in CI.
 need_mpi_modules() {
     printf 'use mpi_f08\nend\n' | "$MPIFC" -fsyntax-only -ffree-form -x f95 - 2>/dev/null && return

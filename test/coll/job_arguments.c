@@ -174,7 +174,7 @@ static void record_error(MPI_Comm *comm, int *code, ...)
 }
 
 /* Once a program's own error handler has run, MPICH 4.1 and later return MPI_SUCCESS. */
-#ifdef BM_ABI_IS_mpich
+#ifdef MPICH_NUMVERSION
 #define HIDES_CODE (MPICH_NUMVERSION >= 40100000)
 #else
 #define HIDES_CODE false

@@ -8,6 +8,7 @@ if [[ -n $SANITIZER_FLAGS ]]; then
     skip "Fortran" "a build with sanitizers leaves it out"
     done_testing
 fi
+need_mpi_fortran || done_testing
 $HAVE_FORTRAN || unmet "needs a Fortran compiler" || done_testing
 need_program lstopo-no-graphics || done_testing
 

@@ -87,7 +87,8 @@ done
 
 # A copy of this build's MPI in which the file and its soname have another name
 MPI_NAME=$(setting_of "$builddir" MPI_NAME) MPIEXEC=$(setting_of "$builddir" MPIEXEC)
-read -r soname file < <(ldd "$built/job_calls" | awk '$1 ~ /^libmpi/ { print $1, $3; exit }')
+file=$(mpi_library_of "$built/job_calls")
+soname=${file##*/}
 renamed=${soname/libmpi/libXYZ}
 LC_ALL=C sed "s/$soname/$renamed/" "$file" >"$renamed"
 LC_ALL=C sed "s/$soname/$renamed/" "$built/job_calls" >calls

@@ -45,7 +45,7 @@ like "the preload library defines MPI's functions" "$(exports libbindmap-preload
 is "the preload libraries define no PMPI_* symbol" \
     "$(exports libbindmap-{preload,interpose}.so | grep -iE '^(pmpi_|nothing)')" ""
 
-if [[ $MPI_NAME-$(uname -m) != mpich-x86_64 || $CC != *gcc* ]]; then
+if [[ $MPI_ABI-$(uname -m) != mpich-x86_64 || $CC != *gcc* ]]; then
     skip "the ABI fits the baseline" "the baseline is of gcc and MPICH on x86-64"
 elif need_program abidw abidiff; then
     ok "the ABI fits the baseline" "$srcdir/scripts/abi" check "$builddir"

@@ -56,8 +56,7 @@ int main(int argc, char **argv) {
     ((int (*)(void *, void *)) dlsym(mpi, "MPI_Init"))(0, 0);
     return ((int (*)(void)) dlsym(mpi, "MPI_Finalize"))();
 }' | cc -x c - -o by-handle -ldl
-mpi=$(ldd "$job" | awk '$1 ~ /^libmpi(ch|_abi)?\.so/ { print $3 }')
-run launch 2 "$bindmap" run --profile handle.json -- ./by-handle "$mpi"
+run launch 2 "$bindmap" run --profile handle.json -- ./by-handle "$(mpi_library_of "$job")"
 says "MPI through a dlopen handle" 0 "--profile: no file was written: .*dlopen handle"
 echo 'int main(void) { return 0; }' | cc -static -x c - -o static
 run launch 2 "$bindmap" run --report static.json --profile static.json -- ./static

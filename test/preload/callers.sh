@@ -4,7 +4,7 @@
 # shellcheck source=test/preload/common.sh
 . "$(dirname "$0")/common.sh"
 
-need_program gfortran || done_testing
+need_mpi_fortran || done_testing
 cd "$scratch" || exit
 module=(-shared -fPIC -O2)
 build "$MPICC" callers/main.c main

@@ -26,6 +26,9 @@ build() {
         "$1" -w -I"$srcdir/test" "${flags[@]}" "${@:4}" "$here/$2" -o "$scratch/$3" >&2
 }
 
+# mpi_library_of PROGRAM: print the path of its MPI library.
+mpi_library_of() { ldd "$1" | awk '$1 ~ /^libmpi(ch|_abi)?\.so/ { print $3 }'; }
+
 # lib.sh makes the MPIs yield the CPU while they wait. Put before a rank's command, this undoes
 # that.
 without_test_yields=(env -u LD_PRELOAD -u OMPI_MCA_mpi_yield_when_idle OMPI_MCA_mpi_oversubscribe=0)

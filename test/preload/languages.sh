@@ -36,7 +36,7 @@ if need_program g++; then
     preloaded "$scratch/c++"
     serves "C++" $calls
 fi
-if need_program gfortran; then
+if need_mpi_fortran; then
     for binding in MPIF_H USE_MPI USE_MPI_F08; do
         [[ $binding == MPIF_H ]] || need_mpi_modules || continue
         build "$MPIFC" calls.F90 $binding -D$binding -fallow-argument-mismatch

@@ -43,8 +43,10 @@ logs threads-alone env
 logs threads "$bindmap" run --
 is "after MPI_Init_thread" "$status $(diff -r threads-alone threads | head -n 20)" "0 "
 
-# The preload exports one name for each form of each row of calls.def.
-intercepted=$(nm -D --defined-only "$builddir/.libs/libbindmap-preload.so" | grep -o 'MPI_.*' | sort | something)
+# The preload exports one name for each form of each row of calls.def. This MPI has some of them.
+functions_in() { nm -D --defined-only "$1" | grep -ow 'MPI_\w*' | sort -u; }
+intercepted=$(comm -12 <(functions_in "$builddir/.libs/libbindmap-preload.so") \
+    <(functions_in "$(mpi_library_of plain)") | something)
 is "every intercepted call was made" "$(comm -23 - <(cut -d' ' -f1 ./*-alone/* | sort -u) <<<"$intercepted")" ""
 is "... and went through bindmap, as the profile shows" \
     "$(grep -vE '_c$|^MPI_(Init|Session)' <<<"$intercepted" | comm -23 - <(jq -r '.calls[].name' plain.json | sort))" ""

@@ -47,7 +47,7 @@ print(f"{rank} {(rank + 1) % 4} {size} 1\n", end="")'
     is_exact "mpi4py"
 fi
 
-if need_program gfortran; then
+if need_mpi_fortran; then
     for binding in MPIF_H USE_MPI_F08; do
         [[ $binding == MPIF_H ]] || need_mpi_modules || continue
         build "$MPIFC" traffic.F90 $binding -D$binding -fallow-argument-mismatch

@@ -44,7 +44,7 @@ if [[ $MPI_NAME == openmpi && $MPI_MAJOR -lt 5 ]]; then
     is "a child without MPI" "$status $out" "0 done"
 fi
 
-if need_program gfortran; then
+if need_mpi_fortran; then
     build "$MPIFC" calls.F90 fortran -fallow-argument-mismatch
     preloaded 0 -- "$scratch/fortran" "$built/job_spawn"
     serves "spawning from Fortran" $((5 * 100))

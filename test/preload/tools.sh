@@ -64,7 +64,7 @@ is "a profile has the calls that go on to a tool" \
     "$(sort -u <<<"$out") $(jq '.calls[] | select(.name == "MPI_Allreduce").count' profile.json)" \
     "tool: 1 100 0 200"
 
-if need_program gfortran; then
+if need_mpi_fortran; then
     build "$MPICC" tool.c fortran.so -shared -fPIC -DFORTRAN
     build "$MPIFC" calls.F90 fortran -fallow-argument-mismatch
     job "$scratch/fortran.so" ./fortran

@@ -10,6 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
+/* The header of the standard ABI does not say whose it is. The tests use MPICH 5's. */
+#ifdef BM_ABI_IS_standard
+#define MPICH_NUMVERSION 50000000
+#endif
+
 #define WORLD MPI_COMM_WORLD
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
