@@ -40,3 +40,7 @@ libbindmap_interpose_la_CPPFLAGS = $(AM_CPPFLAGS) -DBM_LIB_TO_BIN='"$(call path_
 libbindmap_interpose_la_CFLAGS = $(AM_CFLAGS) -fno-plt
 libbindmap_interpose_la_LDFLAGS = $(preload_flags) -Wl,--version-script=$(srcdir)/src/preload/route.map
 libbindmap_interpose_la_LIBADD = $(JOB_LIBS) -ldl
+
+libbindmap_interpose_la_SOURCES += src/preload/profile/pattern.c src/preload/profile/pattern.h \
+	src/preload/profile/timed.c src/preload/profile/timed.h src/preload/profile/unattended.c \
+	src/preload/profile/unattended.h

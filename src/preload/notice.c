@@ -29,27 +29,49 @@ void bm_notice_step_aside(bool is_printing_rank, const char *reason)
 }
 
 /* Returns the name of the socket that a process holds from the start of MPI until it exits. By that
- * socket, its descendants can tell that it is an MPI process of the same `bindmap run`. */
-static struct bm_socket_name mpi_socket_name(pid_t process)
+ * socket, its descendants can tell that it is an MPI process with their value of variable. */
+static struct bm_socket_name mpi_socket_name(const char *variable, pid_t process)
 {
-    struct bm_id command = bm_hash_text(BM_ID_NONE, bm_setting(BM_VARIABLE_COMMAND));
-    return bm_socket_name("program", bm_hash(command, &process, sizeof process).word[0]);
+    struct bm_id value = bm_hash_text(bm_hash_text(BM_ID_NONE, variable), bm_setting(variable));
+    return bm_socket_name("program", bm_hash(value, &process, sizeof process).word[0]);
 }
 
-static bool has_mpi_ancestor(int own_socket)
+/* Returns -1 if variable is not set. */
+static int open_mpi_socket(const char *variable)
+{
+    return bm_setting(variable) ? bm_socket_open(SOCK_DGRAM, mpi_socket_name(variable, getpid()))
+                                : -1;
+}
+
+static bool is_mpi_process(int own_socket, const char *variable, pid_t process)
+{
+    return bm_socket_connect(own_socket, mpi_socket_name(variable, process)) ||
+           errno != ECONNREFUSED;
+}
+
+static bool has_mpi_ancestor(int own_socket, const char *variable)
 {
     for (pid_t process = getppid(); process > 0; process = bm_process_parent(process))
-        if (bm_socket_connect(own_socket, mpi_socket_name(process)) || errno != ECONNREFUSED)
+        if (is_mpi_process(own_socket, variable, process))
             return true;
     return false;
 }
 
+bool bm_notice_is_child_of_rank(const char *variable, bool is_rank_0)
+{
+    int mpi_socket = open_mpi_socket(variable);
+    if (mpi_socket < 0 || !is_rank_0)
+        return false;
+    /* A child that is started in the background loses its ancestors, but stays in the process
+     * group that the launcher has made for the rank. */
+    return has_mpi_ancestor(mpi_socket, variable) ||
+           (getpgrp() != getpid() && is_mpi_process(mpi_socket, variable, getpgrp()));
+}
+
 void bm_notice_detach_singleton(int world_size)
 {
-    int mpi_socket = bm_setting(BM_VARIABLE_COMMAND)
-                         ? bm_socket_open(SOCK_DGRAM, mpi_socket_name(getpid()))
-                         : -1;
-    if (mpi_socket < 0 || world_size > 1 || !has_mpi_ancestor(mpi_socket))
+    int mpi_socket = open_mpi_socket(BM_VARIABLE_COMMAND);
+    if (mpi_socket < 0 || world_size > 1 || !has_mpi_ancestor(mpi_socket, BM_VARIABLE_COMMAND))
         return;
     close(mpi_socket);
     unsetenv(BM_VARIABLE_COMMAND);

@@ -15,6 +15,10 @@ void bm_notice_step_aside(bool is_printing_rank, const char *reason);
  * that it goes on as if it only had the library in LD_PRELOAD. */
 void bm_notice_detach_singleton(int world_size);
 
+/* Every rank calls this once MPI has started. On rank 0, it returns whether this process has
+ * inherited its value of variable from a rank of another job, which is still running. */
+bool bm_notice_is_child_of_rank(const char *variable, bool is_rank_0);
+
 /* Under another MPI's mpiexec, each rank would run the whole program alone. In that case, say so,
  * call finalize and end the process. Under a launcher that serves any MPI, such as srun, the user
  * may want independent single tasks, so this only warns. */

@@ -1,8 +1,10 @@
 /* The wrappers that start and end MPI and its sessions, and with them bindmap. */
 #include "preload/start.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "coll/select/rules.h"
 #include "coll/setup/lifecycle.h"
@@ -15,6 +17,7 @@
 #include "preload/known_jobs.h"
 #include "preload/notice.h"
 #include "preload/presence.h"
+#include "preload/profile/pattern.h"
 #include "preload/profile/recording.h"
 #include "preload/profile/save.h"
 #include "preload/stats.h"
@@ -36,6 +39,36 @@ static int world_rank(void)
     int rank;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     return rank;
+}
+
+/* Under a site's preload, the command starts MPI through the preload as any program does. */
+static bool is_bindmap_command(void)
+{
+    return !strcmp(program_invocation_short_name, "bindmap");
+}
+
+/* A site turns the collectives off for users who have not asked for bindmap. That must not reach
+ * those who ask for it with `bindmap run`, or who measure the collectives with the command. */
+static void drop_site_default(void)
+{
+    const char *value = bm_setting(BM_VARIABLE_COLLECTIVES);
+    if (value && !strcmp(value, BM_COLLECTIVES_OFF_BY_DEFAULT) &&
+        (bm_setting(BM_VARIABLE_COMMAND) || is_bindmap_command()))
+        unsetenv(BM_VARIABLE_COLLECTIVES);
+}
+
+/* Whether this job is profiled for BINDMAP_PROFILE. Only rank 0's answer counts.
+ *
+ * Whatever a rank starts inherits the variable, and must not replace the rank's profile. With %j, a
+ * job of several ranks gets a file of its own, since its parent may be a mere driver. Singletons
+ * get none, since every rank may start many. */
+static bool follows_profile_pattern(int world_size)
+{
+    const char *pattern = bm_setting(BM_VARIABLE_PROFILE_PATTERN);
+    bool is_child = bm_notice_is_child_of_rank(BM_VARIABLE_PROFILE_PATTERN, world_rank() == 0);
+    if (!pattern || has_parent || bm_setting(BM_VARIABLE_PROFILE) || is_bindmap_command())
+        return false;
+    return !is_child || (world_size > 1 && strstr(pattern, BM_PATTERN_JOB));
 }
 
 /* Without this warning, a bad rules file would turn the collectives off silently. */
@@ -85,6 +118,7 @@ static const struct {
 struct settings {
     struct bm_layer_needs needs;
     bool prints_stats, reports, always_yields, never_yields;
+    bool follows_pattern;            /* the job is profiled for BINDMAP_PROFILE */
     bool has_option[RANK_0_OPTIONS]; /* on some rank, perhaps not on rank 0 */
     bool lends;                      /* some rank has --lend */
     bool has_reached_parent;
@@ -92,15 +126,18 @@ struct settings {
 
 /* Returns this rank's part of the settings. Environment variables can differ between ranks, so
  * those of rank 0 decide. A tool on any rank counts. */
-static struct settings own_settings(void)
+static struct settings own_settings(int world_size)
 {
+    bool follows_pattern = follows_profile_pattern(world_size);
     struct settings settings = {.needs = *bm_call_chains_needs(),
                                 .lends = !has_parent && bm_setting(BM_VARIABLE_LEND),
                                 .has_reached_parent = has_parent && has_reached_parent};
     for (int i = 0; i < RANK_0_OPTIONS; i++)
         settings.has_option[i] = !has_parent && bm_setting(rank_0_options[i].variable);
     if (world_rank() == 0) {
-        settings.needs.records = settings.has_option[PROFILE] || settings.has_option[HANG_TIMEOUT];
+        settings.follows_pattern = follows_pattern;
+        settings.needs.records =
+            follows_pattern || settings.has_option[PROFILE] || settings.has_option[HANG_TIMEOUT];
         settings.needs.reorders = bm_setting(BM_VARIABLE_REORDER);
         settings.prints_stats = bm_setting_bool("BINDMAP_STATS", false);
         settings.reports = settings.has_option[REPORT];
@@ -143,7 +180,7 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
     bm_stats_are_on = settings->prints_stats;
     if (settings->prints_stats)
         bm_stats_start();
-    bm_save_start(settings->reports, settings->needs.records);
+    bm_save_start(settings->reports, settings->needs.records, settings->follows_pattern);
     job_lends = settings->lends;
     bool lends = job_lends && bm_lending_start(settings->prints_stats || settings->needs.records);
     bool yields = settings->always_yields || (!settings->never_yields && is_crowded());
@@ -159,6 +196,7 @@ static void before_start(void)
 {
     if (!atomic_compare_exchange_strong(&start_state, &(int){NOT_STARTED}, STARTING))
         return;
+    drop_site_default();
     bm_presence_announce();
     has_reached_parent = bm_handshake_connect();
     bm_recording_prepare();
@@ -180,7 +218,7 @@ static int start(int code)
     bm_notice_detach_singleton(size);
     if (!has_parent)
         bm_notice_check_launcher(size, BM_MPI_NAME, PMPI_Finalize);
-    struct settings settings = own_settings();
+    struct settings settings = own_settings(size);
     if (bm_presence_check(&settings, sizeof settings))
         return apply_settings(&settings, parent);
     bm_handshake_answer(false);
@@ -219,6 +257,7 @@ static atomic_int session_count;
 int bm_session_init(__typeof__(MPI_Session_init) *next, MPI_Info info, MPI_Errhandler handler,
                     MPI_Session *session)
 {
+    drop_site_default();
     bm_presence_announce();
     int code = next(info, handler, session), has_world;
     if (code != MPI_SUCCESS)

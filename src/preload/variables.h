@@ -5,8 +5,14 @@
 #include "place/thread/counts.h" /* for BM_VARIABLE_LEND */
 #include "util/settings.h"
 
-/* Users set this one, and none of the others. */
+/* Users set these three, and none of the others. */
 #define BM_VARIABLE_DISABLE "BINDMAP_DISABLE"
+#define BM_VARIABLE_PROFILE_PATTERN "BINDMAP_PROFILE"
+#define BM_VARIABLE_COLLECTIVES "BINDMAP_COLLECTIVES"
+
+/* The value of BINDMAP_COLLECTIVES that a site's task prolog sets. Only the first word of a switch
+ * counts, so it means 0. The rest tells it from a user's own choice. */
+#define BM_COLLECTIVES_OFF_BY_DEFAULT "0 by default"
 
 /* Set by `bindmap run`, and not by a plain preload: the user has asked for bindmap in this job.
  * Its value is the command's process id, which tells one use of the command from another. */

@@ -86,9 +86,10 @@ int bm_link_accept(int listener, struct bm_rank_slot **slot, pid_t *process)
     return close_unless(*slot != NULL, connection);
 }
 
-void bm_link_finish(int connection, bool is_saved)
+bool bm_link_finish(int connection, bool is_saved)
 {
     char byte = is_saved ? 1 : 0;
-    if (send(connection, &byte, 1, MSG_NOSIGNAL) == 1)
-        recv(connection, &byte, 1, 0); /* returns when the watcher closes its end */
+    /* recv returns when the watcher closes its end, and reports a reset if the byte is unread. */
+    return send(connection, &byte, 1, MSG_NOSIGNAL) == 1 &&
+           (recv(connection, &byte, 1, 0) >= 0 || errno != ECONNRESET);
 }

@@ -15,7 +15,8 @@ int bm_link_connect(const struct bm_rank_slot *slot, int slot_file);
 int bm_link_accept(int listener, struct bm_rank_slot **slot, pid_t *process);
 
 /* Tell the watcher that the job has finished, and give it a moment to exit. The message is one
- * byte, which is is_saved: whether the profile has been saved, so that the parts can go. */
-void bm_link_finish(int connection, bool is_saved);
+ * byte, which is is_saved: whether the profile has been saved, so that the parts can go. Returns
+ * false if the watcher has ended before, or has never started. */
+bool bm_link_finish(int connection, bool is_saved);
 
 #endif

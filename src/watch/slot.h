@@ -32,6 +32,7 @@ struct bm_watched_job {
     int rank_count, node_count;
     int hang_timeout;    /* in seconds, or 0 */
     bool keeps_profile;  /* parts are saved all the time, and stay unless the job finishes */
+    bool is_silent;      /* the watchers have no standard error */
     mode_t mode;         /* the permissions of the parts */
     char path[PATH_MAX]; /* the parts' folder is beside it */
 };

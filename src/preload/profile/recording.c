@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +54,7 @@ static char **watcher_environment(void)
 /* posix_spawn runs no fork handlers, and does not copy this process's memory, which network cards
  * may have registered. The child forks the watcher and exits at once, since a program may wait for
  * all of its children. Returns an errno. */
-static int spawn_watcher(int listener)
+static int spawn_watcher(int listener, bool is_silent)
 {
     char path[PATH_MAX], **variables = watcher_environment();
     posix_spawn_file_actions_t actions;
@@ -63,6 +64,8 @@ static int spawn_watcher(int listener)
                                               : posix_spawn_file_actions_init(&actions);
     if (!error) {
         posix_spawn_file_actions_adddup2(&actions, listener, STDIN_FILENO);
+        if (is_silent)
+            posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
         error = posix_spawn(&child, path, &actions, NULL,
                             (char *[]){"bindmap", BM_WATCHER_COMMAND, NULL}, variables);
         posix_spawn_file_actions_destroy(&actions);
@@ -78,7 +81,7 @@ static bindmap_status_t start_watcher(const struct bm_rank_slot *slot, int slot_
 {
     int listener = bm_link_listen(slot);
     connection = listener < 0 ? -1 : bm_link_connect(slot, slot_file);
-    int error = connection < 0 ? errno : spawn_watcher(listener);
+    int error = connection < 0 ? errno : spawn_watcher(listener, slot->job.is_silent);
     if (listener >= 0)
         close(listener);
     return error ? bm_fail(BINDMAP_ERR_SYSTEM, "cannot start the watcher of %s: %s", slot->host,
@@ -110,7 +113,8 @@ static void start_recorders(void)
     bm_call_chains_record(true);
 }
 
-bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job)
+bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job,
+                                    bindmap_status_t *watched)
 {
     int file = -1;
     bindmap_status_t status =
@@ -121,14 +125,12 @@ bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job 
         describe_rank(map, slot);
         bm_caller_start();
         bm_counters_start(slot);
-        bindmap_status_t watched =
+        bindmap_status_t own =
             file < 0 ? bm_fail(BINDMAP_ERR_SYSTEM, "rank %d cannot create a memfd", map->rank)
             : bindmap_local_rank(map, map->rank) == 0 ? start_watcher(slot, file)
                                                       : BINDMAP_OK;
         /* After this agreement, every watcher's socket listens. */
-        if (bm_comm_agree(MPI_COMM_WORLD, watched) != BINDMAP_OK && map->rank == 0)
-            fprintf(stderr, "bindmap: %s; not all ranks are watched while the job runs\n",
-                    bindmap_last_error());
+        *watched = bm_comm_agree(MPI_COMM_WORLD, own);
         if (file >= 0 && connection < 0)
             connection = bm_link_connect(slot, file);
         bm_counters_start_clock();
@@ -201,8 +203,13 @@ bindmap_status_t bm_recording_stop(struct bm_profile_rank *rank, struct bm_profi
     return status || bm_counters_are_complete() ? status : bm_fail_memory();
 }
 
-void bm_recording_finish(const bindmap_t *map, bool is_saved)
+bindmap_status_t bm_recording_finish(const bindmap_t *map, bool is_saved)
 {
-    if (connection >= 0 && bindmap_local_rank(map, map->rank) == 0)
-        bm_link_finish(connection, is_saved);
+    if (connection < 0 || bindmap_local_rank(map, map->rank) != 0 ||
+        bm_link_finish(connection, is_saved))
+        return BINDMAP_OK;
+    return bm_fail(BINDMAP_ERR_SYSTEM,
+                   "the watcher of %s did not start, or ended early; the profile may lack "
+                   "figures about threads",
+                   bm_own_slot->host);
 }

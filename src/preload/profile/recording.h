@@ -10,8 +10,10 @@
 void bm_recording_prepare(void);
 
 /* Start recording this rank, and start the watchers. Only rank 0's job is read. A job without a
- * watcher is still recorded; this fails, on all ranks, only if one has no memory for its slot. */
-bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job);
+ * watcher is still recorded, and *watched gets that failure on all ranks. The call itself fails,
+ * on all ranks, only if one has no memory for its slot. */
+bindmap_status_t bm_recording_start(const bindmap_t *map, struct bm_watched_job *job,
+                                    bindmap_status_t *watched);
 
 /* Put the recorders around this rank's calls, with no watcher, unless they are there already.
  * Lending needs them to know when a call ends. Not collective. False if memory ran out. */
@@ -22,7 +24,7 @@ bool bm_recording_start_unwatched(void);
 bindmap_status_t bm_recording_stop(struct bm_profile_rank *rank, struct bm_profile_call *calls);
 
 /* Make the watchers exit. They remove their parts if is_saved, and otherwise save them once more.
- */
-void bm_recording_finish(const bindmap_t *map, bool is_saved);
+ * Fails on a node's lowest rank if its watcher has ended before. */
+bindmap_status_t bm_recording_finish(const bindmap_t *map, bool is_saved);
 
 #endif

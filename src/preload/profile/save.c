@@ -14,7 +14,9 @@
 #include "comm/report.h"
 #include "preload/profile/counters.h"
 #include "preload/profile/gather.h"
+#include "preload/profile/pattern.h"
 #include "preload/profile/recording.h"
+#include "preload/profile/unattended.h"
 #include "preload/variables.h"
 #include "util/error.h"
 #include "util/hash.h"
@@ -22,11 +24,13 @@
 #include "watch/command.h"
 
 static bindmap_t *map;
+static bool is_unattended; /* the profile is that of BINDMAP_PROFILE */
 
-/* Only rank 0 has these. The path is copied, since the program may change its environment. It is
- * NULL with --hang-timeout alone. */
+/* Only rank 0 has these. The path of --profile is copied, since the program may change its
+ * environment. */
 static struct bm_report *report;
 static char *profile_path;
+static bool saves_profile; /* false with --hang-timeout alone */
 
 static void print_error(const char *option, bindmap_status_t status)
 {
@@ -34,6 +38,19 @@ static void print_error(const char *option, bindmap_status_t status)
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (status != BINDMAP_OK && rank == 0)
         fprintf(stderr, "bindmap: %s: %s\n", option, bindmap_last_error());
+}
+
+/* As print_error, for the recording and its profile. */
+static void print_recording_error(bindmap_status_t status)
+{
+    static bool has_printed;
+    if (is_unattended && has_printed)
+        return;
+    has_printed = status != BINDMAP_OK;
+    print_error(is_unattended                                     ? BM_VARIABLE_PROFILE_PATTERN
+                : profile_path || bm_setting(BM_VARIABLE_PROFILE) ? "--profile"
+                                                                  : "--hang-timeout",
+                status);
 }
 
 /* Save the report. Writing past `ulimit -f`, or to a pipe that nobody reads, raises a signal that
@@ -84,8 +101,6 @@ static bindmap_status_t compare_commands(bool *is_mpmd)
 
 static bindmap_status_t start_profile(uint64_t parts_id, bool is_mpmd)
 {
-    static const char *const job_variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID",
-                                                "FLUX_JOB_ID"};
     bindmap_status_t status = bm_profile_new(bm_map_size(map), &report->profile);
     if (status != BINDMAP_OK)
         return status;
@@ -94,9 +109,8 @@ static bindmap_status_t start_profile(uint64_t parts_id, bool is_mpmd)
         profile->ranks[rank].is_missing = true;
     profile->run = (struct bm_profile_run){BM_RUN_RUNNING, own_command(), is_mpmd, time(NULL),
                                            .parts_id = parts_id};
-    for (size_t i = 0; i < sizeof job_variables / sizeof *job_variables; i++)
-        if (!profile->run.job[0] && bm_setting(job_variables[i]))
-            snprintf(profile->run.job, sizeof profile->run.job, "%s", bm_setting(job_variables[i]));
+    const char *job = bm_scheduler_job();
+    snprintf(profile->run.job, sizeof profile->run.job, "%s", job ? job : "");
     return profile->run.command ? BINDMAP_OK : bm_fail_memory();
 }
 
@@ -115,6 +129,20 @@ static void save_start_of_profile(struct bm_watched_job *job)
     job->mode = job->keeps_profile ? file.st_mode & 0666 : job->mode;
 }
 
+/* A job whose profile cannot be started is not recorded, unless --hang-timeout needs that. */
+static bindmap_status_t start_unattended(struct bm_watched_job *job, bool is_mpmd)
+{
+    bindmap_status_t status = start_profile(job->parts_id, is_mpmd);
+    if (status == BINDMAP_OK)
+        status = bm_unattended_start(bm_setting(BM_VARIABLE_PROFILE_PATTERN), report, job);
+    if (status != BINDMAP_OK)
+        bm_error_set("%s; the job runs without a profile", bindmap_last_error());
+    print_recording_error(status);
+    saves_profile = status == BINDMAP_OK;
+    job->is_silent = !job->hang_timeout;
+    return job->hang_timeout ? BINDMAP_OK : status;
+}
+
 /* On rank 0, fill in job and start the profile. */
 static bindmap_status_t describe_job(struct bm_watched_job *job, bool is_mpmd)
 {
@@ -130,6 +158,9 @@ static bindmap_status_t describe_job(struct bm_watched_job *job, bool is_mpmd)
                                                : bm_fail_memory();
     if (status == BINDMAP_OK && path)
         save_start_of_profile(job);
+    saves_profile = path;
+    if (status == BINDMAP_OK && is_unattended)
+        status = start_unattended(job, is_mpmd);
     /* Without a profile, the watchers of a hanging job meet in the working folder. */
     char folder[PATH_MAX - 64];
     if (!job->keeps_profile)
@@ -138,15 +169,24 @@ static bindmap_status_t describe_job(struct bm_watched_job *job, bool is_mpmd)
     return status;
 }
 
-static const char *recording_option(void)
+/* A job without watchers is still recorded. Only the finished profile then has its figures. */
+static void warn_if_unwatched(bindmap_status_t watched)
 {
-    return bm_setting(BM_VARIABLE_PROFILE) ? "--profile" : "--hang-timeout";
+    if (watched == BINDMAP_OK)
+        return;
+    bm_error_set("%s; not all ranks are watched while the job runs", bindmap_last_error());
+    if (is_unattended)
+        print_recording_error(watched);
+    else if (map->rank == 0)
+        fprintf(stderr, "bindmap: %s\n", bindmap_last_error());
 }
 
-void bm_save_start(bool reports, bool records)
+void bm_save_start(bool reports, bool records, bool follows_pattern)
 {
     if (!reports && !records)
         return;
+    is_unattended = follows_pattern;
+    bindmap_status_t watched = BINDMAP_OK;
     struct bm_watched_job job = {0};
     bool is_mpmd = false;
     bindmap_status_t status = bindmap_create(MPI_COMM_WORLD, 0, &map);
@@ -159,9 +199,10 @@ void bm_save_start(bool reports, bool records)
     if (records && status == BINDMAP_OK)
         status = bm_comm_agree(MPI_COMM_WORLD, report ? describe_job(&job, is_mpmd) : BINDMAP_OK);
     if (records && status == BINDMAP_OK)
-        status = bm_recording_start(map, &job);
+        status = bm_recording_start(map, &job, &watched);
+    warn_if_unwatched(watched);
     if (records)
-        print_error(recording_option(), status);
+        print_recording_error(status);
     if (!records || status != BINDMAP_OK)
         free_all();
 }
@@ -173,7 +214,9 @@ static bindmap_status_t save_profile(void)
     report->profile->run.state = BM_RUN_FINISHED;
     report->profile->run.parts_id = 0;
     bindmap_status_t status = bm_report_finish(report);
-    return status == BINDMAP_OK ? save_report(profile_path) : status;
+    if (status != BINDMAP_OK)
+        return status;
+    return is_unattended ? bm_unattended_finish(report) : save_report(profile_path);
 }
 
 void bm_save_finish(void)
@@ -182,19 +225,22 @@ void bm_save_finish(void)
         return;
     struct bm_profile_rank own;
     struct bm_profile_call calls[BM_SLOT_CALLS] = {0};
-    bool saves = profile_path;
+    bool saves = saves_profile;
     bindmap_status_t status = bm_comm_agree(MPI_COMM_WORLD, bm_recording_stop(&own, calls));
     /* All ranks are here, so the job does not hang, however long the file system now takes. */
     bm_own_call()->start = 0;
     PMPI_Bcast(&saves, sizeof saves, MPI_BYTE, 0, MPI_COMM_WORLD);
     if (status == BINDMAP_OK && saves)
         status = bm_profile_gather(&own, calls, report ? report->profile : NULL);
-    if (status == BINDMAP_OK && profile_path)
+    if (status == BINDMAP_OK && saves_profile)
         status = save_profile();
     /* If the profile could not be saved, the parts stay in its place. */
     status = saves ? bm_comm_agree(MPI_COMM_WORLD, status) : BINDMAP_OK;
-    print_error("--profile", status);
-    bm_recording_finish(map, status == BINDMAP_OK);
+    print_recording_error(status);
+    bindmap_status_t watched = bm_recording_finish(map, status == BINDMAP_OK);
+    /* These watchers are silent, so it falls to rank 0 to say that one has failed. */
+    if (is_unattended)
+        print_recording_error(bm_comm_agree(MPI_COMM_WORLD, watched));
     bm_profile_rank_release(&own);
     free_all();
 }
