@@ -1,0 +1,7 @@
+# This program stands for a user's, and so links nothing of bindmap.
+check_PROGRAMS += test/site/starter
+test_site_starter_SOURCES = test/preload/starter.c
+test_site_starter_LDADD = $(MPI_LIBS)
+
+SLOW_TESTS += test/site/profile.sh test/site/packages.sh test/site/prolog.sh
+EXTRA_DIST += test/site/common.sh test/site/project
