@@ -22,6 +22,10 @@ bench_patterns_LDADD = $(MPI_LIBS)
 bench_scale_LDADD = libcore.la
 bench_traffic_LDADD = $(MPI_LIBS)
 
+BENCHMARKS += bench/start
+bench_start_LDADD =
+EXTRA_DIST += bench/start.sh
+
 BENCHMARKS += bench/counts
 bench_counts_SOURCES = bench/counts.c bench/counts.h $(queue_sources)
 bench_counts_CPPFLAGS = $(AM_CPPFLAGS) -include $(srcdir)/bench/counts.h
