@@ -70,6 +70,9 @@ test_installation() {
     is "$1: the command shows a job" "$(jq '.ranks | length' <<<"$out")" 2
     ok "$1: the manual and the completion are there" ls \
         "$prefix"/share/{man/man1/bindmap.1,man/man3/bindmap.3,bash-completion/completions/bindmap}
+    like "$1: the task prolog names the installed preload" \
+        "$(env -i SLURM_JOB_ID=1 BINDMAP_PROFILE= "$prefix/share/bindmap/slurm-task-prolog")" \
+        "export LD_PRELOAD=$prefix/lib/libbindmap-preload.so"
     ok "$1: each header compiles alone as C99" headers_stand_alone
 
     printf \
@@ -82,7 +85,7 @@ test_installation() {
         greets "$1: C runs" ./hello-c
     ok "$1: C++ builds" "$MPICXX" -x c++ examples/hello.c "${flags[@]}" -o hello-c++ &&
         greets "$1: C++ runs" ./hello-c++
-    ok "$1: CMake configures" cmake -S examples/cmake -B cmake &&
+    ok "$1: CMake configures" cmake -S examples/cmake -B cmake -DCMAKE_PREFIX_PATH="$prefix" &&
         ok "$1: CMake builds" cmake --build cmake && greets "$1: CMake's program runs" cmake/hello
     ok "$1: the table in C builds" cc examples/shared_table.c "${flags[@]}" -o table-c &&
         shares_table "$1: the table in C runs" ./table-c
