@@ -18,7 +18,7 @@ test_module() {
         echo "${MANPATH-no MANPATH} ${LD_PRELOAD-no preload} $LOADEDMODULES"
         module unload bindmap; echo "$PATH ${PKG_CONFIG_PATH-}${CMAKE_PREFIX_PATH-}${PYTHONPATH-}"'
     like "$1: load finds the moved prefix, and unload undoes it" "$status $err$out" "^0 $prefix/bin/bindmap
-bindmap $PACKAGE_VERSION[^/]*
+bindmap ${PACKAGE_VERSION}[^/]*
 $libdir/pkgconfig
 $libdir/bindmap/python/bindmap/__init__.py
 no MANPATH no preload bindmap/$PACKAGE_VERSION

@@ -25,11 +25,11 @@ fresh() { mkdir "$scratch/$1" && cd "$scratch/$1" || exit; }
 mkfifo stalled
 exec {stalled}<>stalled
 dd if=/dev/zero of=stalled oflag=nonblock bs=4096 2>/dev/null
-(
-    fresh beside && scratch=$PWD
-    profiled ../stalled 1 "$starter" 'echo ran'
-    declare -p status out err >result
-) &
+mkdir beside
+{
+    scratch=$scratch/beside profiled stalled 1 "$starter" 'echo ran'
+    declare -p status out err >beside/result
+} &
 beside=$!
 
 # Names
@@ -78,9 +78,14 @@ profiled variable.json 2 "$prefix/bin/bindmap" run --profile option.json -- "$st
 profiled variable.json 2 BINDMAP_DISABLE=1 "$starter" true
 is "--profile wins, and BINDMAP_DISABLE=1 writes nothing" "$status $err$(ls)" "0 option.json"
 
+fresh hang
+profiled missing/job.json 2 "$prefix/bin/bindmap" run --hang-timeout 1 -- "$starter" 'exec sleep 9 >&- 2>&-'
+like "--hang-timeout ends a job whose profile cannot be written" "$status $err" \
+    "^[1-9][0-9]* bindmap: BINDMAP_PROFILE: cannot write.*MPI_Barrier"
+
 fresh children
 singleton='unset PMI_FD PMI_PORT $(env | grep -oE "^(PMIX_|OMPI_MCA_(ess|orte|pmix))\w*"); '$starter
-parents_ranks='jq ".ranks | length" job.json'
+parents_ranks='jq -M ".ranks | length" job.json'
 profiled %j.json 2 "$starter" "$singleton true"
 if ((status == 0)); then
     is "a singleton that a rank starts gets no profile" "$err$(summary ./*)" "finished 2 4"
@@ -140,10 +145,17 @@ exec {stalled}>&-
 
 # A watcher that cannot start. First the command fails after it has started, and then it is missing.
 
-printf '#!/bin/sh\necho broken >&2\nexit 1\n' >"$prefix/bin/bindmap"
-if need_root; then
-    run launch_on 0,1 sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 BINDMAP_PROFILE=broken.json exec "$@"' "$preload" \
+# on_two_nodes PATH
+on_two_nodes() {
+    run launch_on 0,1 sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec env "$@"' "$preload" BINDMAP_PROFILE="$1" \
         "$starter" 'echo ran'
+}
+
+if need_root; then
+    on_two_nodes sound.json
+    is "watchers that work on two nodes cost no line" "$status $out$err $(echo sound*)" "0 ran sound.json"
+    printf '#!/bin/sh\necho broken >&2\nexit 1\n' >"$prefix/bin/bindmap"
+    on_two_nodes broken.json
     costs_one_line "watchers that fail on two nodes" "the watcher of node0 did not start"
     is "... and the finished profile is still written" "$(summary broken.json)" "finished 2 4"
 fi

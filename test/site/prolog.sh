@@ -23,7 +23,8 @@ like "a copy uses the configured prefix" "$(env -i SLURM_JOB_ID=1 HOME="$scratch
 sed "s|'$(configured libdir)'|/missing|" "$prolog" >orphaned
 is "without the library, it loads nothing" "$(exports sh ./orphaned)" "BINDMAP_PROLOG_JOB 0"
 
-need_root && need_program slurmctld slurmd srun munged || done_testing
+need_root || done_testing
+need_program slurmctld slurmd srun munged || done_testing
 if ((MPI_MAJOR >= 5)) || [[ -n $SANITIZER_FLAGS ]]; then
     skip "steps under Slurm" "they are tested with Debian's MPIs, and without sanitizers"
     done_testing
@@ -31,6 +32,10 @@ fi
 
 echo 'int main(void) { return 42; }' >plain.c
 cc -static plain.c -o static
+# Only MPICH comes as an archive. Its own libraries do not, so they stay shared.
+archive=$(cc -print-file-name=libmpich.a)
+[[ $MPI_NAME-$MPI_MAJOR != mpich-4 || ! -f $archive ]] ||
+    "$MPICC" "$srcdir/test/preload/starter.c" "$archive" -Wl,--as-needed -l{ucp,ucs,hwloc,m} -o static-mpi
 cc -fsanitize=address plain.c -o asan
 printf '#!/bin/bash\n"%s" true\nexit 5\n' "$starter" >script
 chmod +x script
@@ -44,6 +49,7 @@ step together -n 2 "$starter" "$(meet one two)" &
 HOME=$PWD/together timeout 30 srun --overlap -O -n 1 "$starter" "$(meet two one)"
 wait
 step static-step -n 1 ./static &
+[[ ! -e static-mpi ]] || step static-mpi-step -n 2 ./static-mpi 'grep -c /libmpi /proc/$PPID/maps || true' &
 step asan-step -n 1 ./asan &
 step shell -n 1 sh -c 'echo hello' &
 step script-step -Q -n 2 ./script &
@@ -52,7 +58,7 @@ BINDMAP_DISABLE=1 step out -n 2 "$starter" 'grep -c libbindmap /proc/$PPID/maps 
 BINDMAP_STATS=1 step asked -n 2 "$prefix/bin/bindmap" run -- "$starter" true &
 wait
 END
-cat >batch <<'END'
+cat >job.sh <<'END'
 #!/bin/bash
 "$MPIEXEC" -n 1 "$starter" ': first'
 "$MPIEXEC" -n 1 "$starter" ': second'
@@ -67,7 +73,7 @@ export starter prefix MPIEXEC
 TASK_PROLOG=$prolog SLURM_MPI_TYPE=$plugin run limited "$tools/slurm" bash -c '
     echo "$LD_PRELOAD" >own-preload
     salloc -Q -N 1 --exclusive bash steps
-    HOME=$PWD/batch-home sbatch -Q -N 1 --exclusive -o batch.out batch
+    HOME=$PWD/batch-home sbatch -Q -N 1 --exclusive -o batch.out job.sh
     until [[ -e batch.done ]]; do sleep 0.1; done'
 is "Slurm runs all jobs" "$status $err" "0 "
 
@@ -82,6 +88,8 @@ like "bindmap run still serves the collectives, and is profiled" "$(<asked.out) 
 is "two steps at once have a profile each" "$(<together.out) $(summary together/*/* | tr , '\n' | sort | xargs)" \
     "0 finished 1 2 finished 2 4"
 like "a static program runs as it is" "$(<static-step.out) $(ls static-step/*)" $'exit code 42\n42 $'
+[[ $MPI_NAME-$MPI_MAJOR != mpich-4 || ! -f $archive ]] ||
+    is "... and so does one with a static MPI" "$(xargs <static-mpi-step.out) $(ls static-mpi-step/*)" "0 0 "
 like "... and so does one with AddressSanitizer" "$(<asan-step.out)" $'exit code 42\n42$'
 is "a shell without MPI gets no file" "$(xargs <shell.out) $(ls shell/*)" "hello 0 "
 is "an MPI program in a shell script is profiled" \
