@@ -1,9 +1,13 @@
 /* start PAIRS LIBRARY PROGRAM [ARG...]: measure what preloading a library adds to a process, from
  * its start to its exit. The program runs without and with the library in turn. This prints the
- * median time without it, and the quartiles of the pairs' differences, all in milliseconds. */
+ * median time without it, and the quartiles of the pairs' differences, all in milliseconds.
+ *
+ * With CLOCK=cpu it takes the process's CPU time, which a busy machine disturbs less. */
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,6 +16,13 @@
 
 static double milliseconds(void)
 {
+    const char *clock = getenv("CLOCK");
+    if (clock && !strcmp(clock, "cpu")) {
+        struct rusage used;
+        getrusage(RUSAGE_CHILDREN, &used);
+        return (double) (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e3 +
+               (double) (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e3;
+    }
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double) now.tv_sec * 1e3 + (double) now.tv_nsec / 1e6;

@@ -3,12 +3,13 @@
 # column is the same for an empty library, which shows how much of that is the dynamic linker's. Run
 # it from a build folder after `make bench`, on an idle machine. Missing programs are left out.
 #
-#   [PAIRS=300] start.sh ['PROGRAM ARG...'...]
+#   [PAIRS=300] [CLOCK=cpu] start.sh ['PROGRAM ARG...'...]
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../test/lib.sh"
 cd "$scratch" || exit
 
 # CMake and QEMU have many libraries, and clang-format has a few huge ones.
+export OPENBLAS_NUM_THREADS=1 # its idle threads spin, and would add to the CPU time
 echo 'import numpy' >numpy_only.py
 (($#)) || set -- /bin/true 'bash -c :' '/usr/bin/python3 -c pass' '/usr/bin/python3 numpy_only.py' \
     'cmake -E true' 'clang-format /dev/null' 'qemu-system-x86_64 -version'
