@@ -260,7 +260,7 @@ bindmap_status_t bm_launcher_check(int world_size, const char *mpi)
     if (world_size > 1 || launcher.size <= 1 || launcher.type->runs_pytorch)
         return BINDMAP_OK;
     return bm_fail(BINDMAP_ERR_LAUNCHER,
-                   "built for %s, which does not join the %d processes that %s started; use %s",
+                   "its MPI is %s, which does not join the %d processes that %s started; use %s",
                    mpi, launcher.size, launcher.type->title,
                    advice ? advice : "the mpiexec of the same MPI");
 }

@@ -64,8 +64,8 @@ struct bm_id bm_launcher_hash_job(const struct bm_launcher *launcher, struct bm_
 bool bm_launcher_job_id(const struct bm_launcher *launcher, struct bm_id *job);
 
 /* Fail with BINDMAP_ERR_LAUNCHER if MPI_COMM_WORLD has one rank although the launcher started
- * several. That happens with the launcher of another MPI. mpi is the name of the MPI that bindmap
- * was built for. */
+ * several. That happens with the launcher of another MPI. mpi is the name of the MPI that is
+ * running. */
 bindmap_status_t bm_launcher_check(int world_size, const char *mpi);
 
 /* Call this before exiting with code. Under Hydra it aborts the job, whose other ranks would

@@ -36,7 +36,9 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/prelo
 	src/preload/profile/payload.c src/preload/profile/payload.h src/preload/profile/peers.c \
 	src/preload/profile/peers.h src/preload/profile/record.c src/preload/profile/recording.c \
 	src/preload/profile/recording.h src/preload/profile/requests.c src/preload/profile/requests.h \
-	src/preload/profile/save.c src/preload/profile/save.h
+	src/preload/profile/save.c src/preload/profile/save.h src/preload/profile/pattern.c \
+	src/preload/profile/pattern.h src/preload/profile/timed.c src/preload/profile/timed.h \
+	src/preload/profile/unattended.c src/preload/profile/unattended.h
 libbindmap_interpose_la_CFLAGS = $(AM_CFLAGS) -fno-plt
 libbindmap_interpose_la_LDFLAGS = $(BACKEND_FLAGS) -Wl,--version-script=$(srcdir)/src/preload/route.map
 libbindmap_interpose_la_LIBADD = libcomm.la libcore.la -ldl

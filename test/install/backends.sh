@@ -83,6 +83,12 @@ for folder in "${other_mpis[@]}"; do
         ;;
     esac
     try_mpi "${folder##*/}" "$title" "${compiler[@]}" -Wl,-rpath,"$folder/lib"
+    if [[ $title == Intel* ]]; then
+        echo 'int main(void) { return MPI_Init(0, 0) || MPI_Finalize(); }' |
+            cc -w -x c - -x none "$folder/lib/libmpi_abi.so" -Wl,-rpath,"$folder/lib" -o draft
+        run launch 2 "$bindmap" run -- ./draft
+        like "... its draft of the standard ABI is left alone" "$status $err" "^0 .* an unknown ABI"
+    fi
 done
 
 # A copy of this build's MPI in which the file and its soname have another name

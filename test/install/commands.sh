@@ -29,6 +29,10 @@ for file in "$builddir"/pkgconfig/*.pc; do
     sed "s|^libdir=.*|libdir=$lib|; s|^includedir=.*|includedir=$srcdir/include|" "$file" \
         >"$lib/pkgconfig/${file##*/}"
 done
+mkdir -p "$lib/cmake/bindmap" "$HOME/bindmap/bin"
+cp "$builddir"/site/*.cmake "$lib/cmake/bindmap"
+ln -s "$srcdir/include" "$HOME/bindmap"
+PATH+=:$HOME/bindmap/bin # CMake looks for packages beside each folder of PATH
 export LD_LIBRARY_PATH=$lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 blocks c "$srcdir/docs/library.md" | sed '/^}/q' >where.c

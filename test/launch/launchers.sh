@@ -50,7 +50,7 @@ if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR >= 5)); then
 elif need_program $other; then
     [[ $other == *mpich ]] || export OMPI_MCA_rmaps_base_oversubscribe=1
     run limited "$tools/isolate" $other -n 3 "$bindmap" show
-    reported_once "the other MPI's launcher" 3 "built for"
+    reported_once "the other MPI's launcher" 3 "its MPI is .* does not join"
 fi
 
 if need_root; then

@@ -109,8 +109,8 @@ fi
 # MPICH 5 refuses Open MPI's launcher by itself.
 if [[ $MPI_NAME == openmpi ]] || ((MPI_MAJOR < 5)); then
     on_other "$bindmap" run -- "$job"
-    says "the other MPI's mpiexec is an error" 2 "job_calls: built for .* does not join"
+    says "the other MPI's mpiexec is an error" 2 "job_calls: its MPI is .* does not join"
 fi
 run launch 2 "$bindmap" run -- ./other
-says "... also for a program of the other MPI" 2 "other: built for .* does not join"
+says "... also for a program of the other MPI" 2 "other: its MPI is .* does not join"
 done_testing

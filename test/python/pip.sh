@@ -23,6 +23,13 @@ install_from() {
     is "$1: the package has its version and its types" \
         "$(cd "$1"/lib/python*/site-packages && ls -d bindmap-* bindmap/py.typed)" \
         "bindmap-$PACKAGE_VERSION.dist-info"$'\n'bindmap/py.typed
+    is "$1: the command is an executable, and no script" "$(head -c 4 "$1/bin/bindmap")" $'\177ELF'
+    run launch 2 "$1/bin/bindmap" run --profile "$1.json" -- "$1/bin/python" -c \
+        'from mpi4py import MPI; MPI.COMM_WORLD.Barrier()'
+    is "$1: the command profiles mpi4py, with its preload and its watcher" \
+        "$status $err$(jq '.calls[] | select(.name == "MPI_Barrier").count' "$1.json")" "0 2"
+    "$1/bin/python" -m pip uninstall -qy bindmap 2>&1 | sed 's/^/# /'
+    is "$1: uninstalling leaves no file" "$(find "$1" -path '*bindmap*' ! -type d)" ""
 }
 
 if [[ -e $srcdir/.git ]] && need_program git; then

@@ -92,7 +92,7 @@ hang listener 2
 strip -o stripped.exe named.exe
 for name in named stripped; do start $name 4 --hang-timeout 5 -- "$scratch/$name.exe" ring; done
 bindings=()
-if need_program gfortran; then
+if need_mpi_fortran; then
     bindings=(MPIF_H)
     ! need_mpi_modules || bindings+=(USE_MPI_F08)
 fi

@@ -31,7 +31,7 @@ void *bm_backend_load(void *mpi, const char *module, const char *entry)
     char path[PATH_MAX];
     if (!abi || !bm_backend_find(abi, module, path)) {
         bm_error_set("%s uses %s (%s), for which this bindmap has no back end",
-                     program_invocation_short_name, abi ? abi->title : "an unknown MPI",
+                     program_invocation_short_name, abi ? abi->title : "an MPI of an unknown ABI",
                      library->l_name);
         return NULL;
     }
