@@ -2,7 +2,7 @@
 # docs/development.md has examples.
 ACLOCAL_AMFLAGS = -I m4
 
-CORE_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src $(HWLOC_CFLAGS) $(PMIX_CFLAGS)
+CORE_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src $(HWLOC_CFLAGS)
 AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/test $(MPI_CFLAGS) -D$(MPI_DEFINE) \
 	$(JANSSON_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(BM_CFLAGS) $(SANITIZER_FLAGS)
@@ -17,7 +17,7 @@ LDADD = $(JOB_LIBS)
 noinst_LTLIBRARIES = libcore.la libcomm.la
 libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(CORE_CPPFLAGS)
-libcore_la_LIBADD = $(HWLOC_LIBS) $(PMIX_LIBS)
+libcore_la_LIBADD = $(HWLOC_LIBS)
 libcomm_la_SOURCES =
 libcomm_la_LIBADD = $(HWLOC_LIBS) $(MPI_LIBS)
 

@@ -24,7 +24,7 @@ AS_IF([test -z "$PKG_CONFIG"], [BM_MISSING([pkg-config], [pkg-config])])
 BM_MPI
 BM_MPI_COMPANIONS
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4], [], [BM_MISSING([hwloc 2.4 or later], [libhwloc-dev])])
-PKG_CHECK_MODULES([PMIX], [pmix >= 4], [], [BM_MISSING([PMIx 4 or later], [libpmix-dev])])
+BM_PMIX
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [BM_MISSING([Jansson], [libjansson-dev])])
 BM_SCOTCH
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
@@ -62,6 +62,7 @@ AC_MSG_NOTICE([bindmap $PACKAGE_VERSION
     prefix       $prefix
     MPI          $MPI_NAME $MPI_MAJOR ($MPICC, $MPIEXEC)
     Fortran      $HAVE_FORTRAN
+    PMIx         $HAVE_PMIX (for bindmap_create_pmix; from libpmix-dev)
     Scotch       $HAVE_SCOTCH (to order traffic that is no grid; from libscotch-dev)
     sanitizers   $enable_sanitizers
     tests        $have_cmocka (they need libcmocka-dev)])

@@ -89,8 +89,8 @@ const char *bindmap_level_name(bindmap_level_t level);
  *
  * Collective over the job. Only one thread of a process may call it at a time. flags must be 0. The
  * caller frees *map with bindmap_free. If the call fails on one rank, it fails on all with the same
- * status, which is BINDMAP_ERR_LAUNCHER if there is no PMIx server. With PMIx 4, the connection to
- * the server stays open until the process exits. */
+ * status, which is BINDMAP_ERR_LAUNCHER if there is no PMIx server or bindmap was built without
+ * PMIx. With PMIx 4, the connection to the server stays open until the process exits. */
 bindmap_status_t bindmap_create_pmix(unsigned flags, bindmap_t **map);
 
 /* Free *map and set it to NULL. Does nothing if map or *map is NULL. Not collective, and allowed

@@ -1,4 +1,4 @@
-# Autoconf macros for missing dependencies, compiler and linker flags, and Scotch.
+# Autoconf macros for missing dependencies, compiler and linker flags, PMIx and Scotch.
 
 # BM_MISSING(WHAT, DEBIAN-PACKAGE)
 # Stop with an error that names the package to install.
@@ -29,6 +29,37 @@ for bm_word in $1; do
 done
 LDFLAGS="$LDFLAGS$RPATH_LDFLAGS"
 AC_SUBST([RPATH_LDFLAGS])
+])
+
+# BM_PMIX
+# Look for PMIx, and set HAVE_PMIX, PMIX_CFLAGS and PMIX_LIBS. If there is none, WHY_NO_PMIX says why.
+# The flags may come from the user or from the MPI's prefix, so a test program checks the version
+# too: PMIx_Load_topology is new in PMIx 4.
+AC_DEFUN([BM_PMIX], [
+AC_ARG_WITH([pmix], [AS_HELP_STRING([--with-pmix@<:@=PREFIX@:>@],
+                                    [provide bindmap_create_pmix (default: if PMIx is found)])])
+AS_CASE([$with_pmix], [/*], [PMIX_CFLAGS="-I$with_pmix/include" PMIX_LIBS="-L$with_pmix/lib -lpmix"])
+HAVE_PMIX=false WHY_NO_PMIX="configure was given --without-pmix"
+AS_IF([test "$with_pmix" != no], [
+    PKG_CHECK_MODULES([PMIX], [pmix >= 4], [HAVE_PMIX=true], [:])
+    WHY_NO_PMIX="configure found no PMIx 4 or later"])
+AS_IF([$HAVE_PMIX], [
+    AC_MSG_CHECKING([whether PMIx is version 4 or later, and links])
+    bm_cppflags=$CPPFLAGS bm_libs=$LIBS
+    CPPFLAGS="$PMIX_CFLAGS $CPPFLAGS" LIBS="$PMIX_LIBS $LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <pmix.h>]],
+                                    [[pmix_topology_t topology; return PMIx_Load_topology(&topology);]])],
+                   [WHY_NO_PMIX=], [HAVE_PMIX=false])
+    CPPFLAGS=$bm_cppflags LIBS=$bm_libs
+    AC_MSG_RESULT([$HAVE_PMIX])])
+AS_CASE([$HAVE_PMIX-$with_pmix],
+        [false-], [AC_MSG_WARN([without PMIx 4 or later, bindmap_create_pmix fails: install the Debian package libpmix-dev])],
+        [false-no|true-*], [],
+        [BM_MISSING([PMIx 4 or later], [libpmix-dev])])
+AS_IF([$HAVE_PMIX], [], [PMIX_CFLAGS= PMIX_LIBS=])
+AM_CONDITIONAL([PMIX], [$HAVE_PMIX])
+AC_SUBST([HAVE_PMIX])
+AC_SUBST([WHY_NO_PMIX])
 ])
 
 # BM_SCOTCH

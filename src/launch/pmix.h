@@ -2,7 +2,8 @@
  *
  * These functions only use a connection that MPI or bindmap_create_pmix has already opened, and
  * return false or NULL if there is none. They must not open their own: the server would mistake it
- * for the rank's real connection, and would take its closing to mean that the rank has finished. */
+ * for the rank's real connection, and would take its closing to mean that the rank has finished.
+ * They work in a build without PMIx too, since they use the library that the MPI has loaded. */
 #ifndef BM_LAUNCH_PMIX_H
 #define BM_LAUNCH_PMIX_H
 

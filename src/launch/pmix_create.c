@@ -1,6 +1,9 @@
 /* Implements bindmap_create_pmix, with an exchange (see create/exchange.h) over PMIx. Each
  * operation is one round: the ranks put their bytes under a new key, all of them enter a fence, and
- * each gets the bytes that it needs. */
+ * each gets the bytes that it needs.
+ *
+ * This is the only file that links PMIx. It uses none of PMIx's macros that call functions, so it
+ * runs with PMIx 4, 5 or 6, whichever headers it was compiled with. */
 #include <pmix.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +13,7 @@
 #include "create/create.h"
 #include "launch/identity.h"
 #include "launch/pmix.h"
+#include "launch/pmix_abi.h"
 #include "util/error.h"
 #include "util/settings.h"
 
@@ -61,7 +65,7 @@ static bindmap_status_t get(const struct pmix_exchange *p, int rank, void *bytes
         memcpy(bytes, value->data.bo.bytes, (size_t) size);
     else
         status = bm_fail(BINDMAP_ERR_PROTOCOL, "rank %d sent a message of the wrong size", rank);
-    PMIX_VALUE_RELEASE(value);
+    bm_pmix_value_release((struct bm_pmix_value *) value);
     return status;
 }
 
@@ -152,7 +156,7 @@ static bindmap_status_t read_job_size(struct pmix_exchange *p)
         return status;
     p->x.rank = (int) p->self.rank;
     p->x.size = (int) value->data.uint32;
-    PMIX_VALUE_RELEASE(value);
+    bm_pmix_value_release((struct bm_pmix_value *) value);
     return BINDMAP_OK;
 }
 

@@ -8,7 +8,7 @@ dist_package_DATA = src/python/bindmap/__init__.py src/python/bindmap/_arrays.py
 
 package_LTLIBRARIES = libbindmap-python.la
 libbindmap_python_la_SOURCES =
-libbindmap_python_la_LIBADD = $(JOB_LIBS)
+libbindmap_python_la_LIBADD = $(JOB_LIBS) libcreate-pmix.la
 libbindmap_python_la_LDFLAGS = -module -avoid-version -Wl,-Bsymbolic-functions \
 	-Wl,--version-script=$(srcdir)/src/python/exports.map
 EXTRA_libbindmap_python_la_DEPENDENCIES = src/python/exports.map

@@ -16,6 +16,9 @@ for library in libbindmap-{mpi,interpose,python}.so; do
     is "$library adds only the MPI" \
         "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich")" ""
 done
+is "only the libraries with bindmap_create_pmix link PMIx" \
+    "$(for library in lib*.so; do needs "$library" | sed -n "s/^libpmix$/$library/p"; done | xargs)" \
+    "$(! $HAVE_PMIX || echo libbindmap-python.so libbindmap.so)"
 for library in libbindmap{,-mpi,-preload,-interpose,-python}.so; do
     is "$library has no unresolved symbol" \
         "$(LD_LIBRARY_PATH=. ldd -r "$library" 2>&1 |

@@ -1,13 +1,29 @@
 #!/bin/bash
-# Test maps that are made through PMIx, without MPI calls. Only Open MPI's launcher has a PMIx
-# server.
+# Test the use of the MPI's PMIx, and maps that are made through PMIx without MPI calls. Only Open
+# MPI's launcher has a PMIx server.
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/../lib.sh"
 alone=$builddir/test/launch/pmix_only
 mixed=$builddir/test/launch/job_pmix
 pretend=(env "BINDMAP_TOPOLOGY=core:8 pu:1" BINDMAP_CPUS=5:6:7)
+joined=$builddir/test/launch/job_joined
 
+is "a program with bindmap's core does not link PMIx" "$(readelf -d "$joined" | something |
+    grep -E 'NEEDED.*libpmix|nothing came')" ""
+LAUNCH_OPTIONS="--bind-to hwthread" run launch "$(($(nproc) > 1 ? 2 : 1))" "$joined"
 if [[ $MPI_NAME == mpich ]]; then
+    like "under Hydra, there is no connection to join" "$status $out" "^0 not joined"
+else
+    like "the MPI's own PMIx gives the ranks and their masks" "$status $out" "^0 joined, .*PMIx"
+fi
+
+if ! $HAVE_PMIX; then
+    run launch 1 "$alone"
+    like "without PMIx, creation through it says why it fails" "$status $err" \
+        "^1 .*built without PMIx, because configure (was given --without-pmix|found no PMIx 4)"
+    skip "maps through PMIx" "this build has no PMIx"
+    done_testing
+elif [[ $MPI_NAME == mpich ]]; then
     run launch 1 "$alone"
     like "Hydra has no server, and the error says so" "$status $err" "^1 .*no PMIx server"
     done_testing

@@ -41,7 +41,7 @@ if ((MPI_MAJOR >= 5)); then
     done_testing
 fi
 
-if [[ $plugin == pmix ]]; then
+if [[ $plugin == pmix ]] && $HAVE_PMIX; then
     run limited "$tools/slurm" srun -n 2 --mpi=pmix \
         --cpu-bind=threads "$builddir/test/launch/job_pmix"
     is "a map before MPI_Init works, and srun's mask is known" "$status ${out//$'\n'/ }" \

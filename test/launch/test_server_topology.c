@@ -1,43 +1,11 @@
 /* Test that bindmap uses a PMIx server's topology, in place of its own discovery, only if that
- * describes the whole machine. The server is a mock: the linker takes the PMIx_* functions below in
- * place of the library's. */
-#include <pmix.h>
+ * describes the whole machine. The PMIx library in this process is the mock in mock_pmix.c. */
 #include <stdio.h>
 #include <unistd.h>
 
+#include "launch/mock_pmix.h"
 #include "launch/pmix.h"
 #include "support/unit.h"
-
-static char *server_xml;
-
-int PMIx_Initialized(void)
-{
-    return 1;
-}
-
-pmix_status_t PMIx_Init(pmix_proc_t *proc, pmix_info_t info[], size_t ninfo)
-{
-    (void) info, (void) ninfo;
-    *proc = (pmix_proc_t){"job", 0};
-    return PMIX_SUCCESS;
-}
-
-pmix_status_t PMIx_Finalize(const pmix_info_t info[], size_t ninfo)
-{
-    (void) info, (void) ninfo;
-    return PMIX_SUCCESS;
-}
-
-pmix_status_t PMIx_Get(const pmix_proc_t *proc, const char key[], const pmix_info_t info[],
-                       size_t ninfo, pmix_value_t **val)
-{
-    (void) proc, (void) info, (void) ninfo;
-    if (strcmp(key, PMIX_LOCAL_TOPO) != 0)
-        return PMIX_ERR_NOT_FOUND;
-    *val = malloc(sizeof **val);
-    **val = (pmix_value_t){PMIX_STRING, .data.string = strdup(server_xml)};
-    return PMIX_SUCCESS;
-}
 
 /* Make the server offer a machine with that many CPUs, with or without a PCI device. Return the
  * machine that bindmap takes from it, or NULL if bindmap rejects it. */
@@ -59,12 +27,14 @@ static bindmap_machine_t *machine_from_server(long cpus, bool has_device)
     const char *end = xml;
     for (const char *at = xml; (at = strstr(at + 1, "</object>"));)
         end = at;
-    assert_true(asprintf(&server_xml, "%.*s%s%s", (int) (end - xml), xml, has_device ? device : "",
-                         end) > 0);
+    assert_true(asprintf(&mock_pmix.xml, "%.*s%s%s", (int) (end - xml), xml,
+                         has_device ? device : "", end) > 0);
     hwloc_free_xmlbuffer(topology, xml);
     hwloc_topology_destroy(topology);
+    mock_pmix.references = 1;
     bindmap_machine_t *machine = bm_pmix_machine();
-    free(server_xml);
+    assert_same(mock_pmix.references, 1);
+    free(mock_pmix.xml);
     return machine;
 }
 
@@ -79,8 +49,19 @@ static void only_a_whole_machine_is_taken(void **state)
     assert_null(machine_from_server(online > 1 ? online - 1 : 2, true));
 }
 
+static void no_connection_is_opened(void **state)
+{
+    (void) state;
+    struct bm_pmix_job job;
+    mock_pmix = (struct mock_pmix){0};
+    assert_false(bm_pmix_job(&job));
+    assert_null(bm_pmix_machine());
+    assert_same(mock_pmix.init_calls, 0);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_whole_machine_is_taken)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_whole_machine_is_taken),
+                                       cmocka_unit_test(no_connection_is_opened)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
