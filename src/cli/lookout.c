@@ -19,6 +19,11 @@
 #include "util/settings.h"
 #include "util/socket.h"
 
+/* Headers before Linux 5.3 lack this number. If the kernel lacks the call, there is no lookout. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 struct watched_file {
     const char *path; /* NULL if the file was not asked for */
     struct stat before;
