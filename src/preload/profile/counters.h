@@ -76,17 +76,20 @@ static inline uint64_t bm_call_leave(struct bm_thread_call *own, uint64_t start)
     uint64_t end = bm_ticks();
     atomic_store_explicit(&own->end, end, memory_order_relaxed);
     atomic_store_explicit(&own->start, 0, memory_order_release);
+    /* A watcher that sees any field of the next call must also see that this one has ended. */
+    atomic_thread_fence(memory_order_release);
     return bm_ticks_between(start, end);
 }
 
-/* Publish that the rank has entered the collective with that number on a communicator. */
+/* Publish that the rank has entered the collective with that number on a communicator. The watcher
+ * reads order first, so the release store of it publishes a new entry's other fields. */
 static inline void bm_counters_enter_collective(uint64_t comm, uint64_t number)
 {
     struct bm_entered *entered = &bm_own_slot->entered[comm >> (62 - BM_SLOT_COMM_BITS)];
     atomic_store_explicit(&entered->comm, comm, memory_order_relaxed);
     atomic_store_explicit(&entered->number, number, memory_order_relaxed);
     atomic_store_explicit(&entered->order, bm_count(&bm_own_slot->collective_count, 1) + 1,
-                          memory_order_relaxed);
+                          memory_order_release);
 }
 
 static inline __attribute__((always_inline)) void bm_counters_add_call(int call, uint64_t bytes,
