@@ -76,7 +76,7 @@ static void near_queues(void)
     CHECK_OK(bindmap_allreduce(map, MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM));
     const struct bm_coll_state *state = bm_coll_record(WORLD)->state;
     unsigned cpu, own;
-    CHECK(getcpu(&cpu, &own) == 0 && state->queue_size > BM_MIN_QUEUE);
+    CHECK(syscall(SYS_getcpu, &cpu, &own, NULL) == 0 && state->queue_size > BM_MIN_QUEUE);
     for (size_t at = 0; at < state->queue_size; at += 4096) {
         int found = -1;
         CHECK(syscall(SYS_get_mempolicy, &found, NULL, 0, (char *) state->node.queues.own + at,

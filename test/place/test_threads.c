@@ -2,6 +2,7 @@
 #include "place/fixture.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define MACHINE "pack:2 numa:1 l3:2 core:2 pu:2"
@@ -111,7 +112,7 @@ struct helper {
 static void *wait_twice(void *context)
 {
     struct helper *helper = context;
-    helper->id = gettid();
+    helper->id = (pid_t) syscall(SYS_gettid);
     pthread_barrier_wait(&helper->turn);
     pthread_barrier_wait(&helper->turn);
     return NULL;
