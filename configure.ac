@@ -21,9 +21,13 @@ m4_ifndef([PKG_PROG_PKG_CONFIG],
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [BM_MISSING([pkg-config], [pkg-config])])
 
+# Before glibc 2.34, dlsym is in a library of its own.
+AC_SEARCH_LIBS([dlsym], [dl])
+
 BM_MPI
 BM_MPI_COMPANIONS
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4], [], [BM_MISSING([hwloc 2.4 or later], [libhwloc-dev])])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.2], [], [BM_MISSING([hwloc 2.2 or later], [libhwloc-dev])])
+BM_HWLOC_KINDS
 BM_PMIX
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [BM_MISSING([Jansson], [libjansson-dev])])
 BM_SCOTCH

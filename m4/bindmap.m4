@@ -1,4 +1,4 @@
-# Autoconf macros for missing dependencies, compiler and linker flags, PMIx and Scotch.
+# Autoconf macros for missing dependencies, compiler and linker flags, hwloc, PMIx and Scotch.
 
 # BM_MISSING(WHAT, DEBIAN-PACKAGE)
 # Stop with an error that names the package to install.
@@ -29,6 +29,17 @@ for bm_word in $1; do
 done
 LDFLAGS="$LDFLAGS$RPATH_LDFLAGS"
 AC_SUBST([RPATH_LDFLAGS])
+])
+
+# BM_HWLOC_KINDS
+# Set HWLOC_HAS_KINDS, by which the test scripts know whether hwloc has CPU kinds (from 2.4 on).
+AC_DEFUN([BM_HWLOC_KINDS], [
+bm_cppflags=$CPPFLAGS
+CPPFLAGS="$HWLOC_CFLAGS $CPPFLAGS"
+AC_CHECK_DECL([hwloc_cpukinds_get_nr], [HWLOC_HAS_KINDS=true], [HWLOC_HAS_KINDS=false],
+              [[#include <hwloc.h>]])
+CPPFLAGS=$bm_cppflags
+AC_SUBST([HWLOC_HAS_KINDS])
 ])
 
 # BM_PMIX

@@ -16,6 +16,7 @@
 #include "create/local_machine.h"
 #include "create/node_segment.h"
 #include "shm/segment.h"
+#include "topo/hwloc_compat.h"
 #include "util/error.h"
 
 enum {
@@ -180,6 +181,8 @@ static bindmap_status_t form_nodes_by_messages(struct creation *c)
  * its ranks. */
 static bindmap_status_t find_nodes(struct creation *c, bindmap_status_t status)
 {
+    if (!status)
+        status = bm_hwloc_check();
     if (!status)
         status = bm_binding_read(c->process, &c->binding);
     bindmap_status_t shm = status ? status : bm_kernel_id(&c->id.kernel);

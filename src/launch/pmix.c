@@ -182,7 +182,7 @@ static bindmap_machine_t *from_shared_memory(const struct connection *pmix)
 bindmap_machine_t *bm_pmix_machine(void)
 {
     struct connection pmix;
-    if (!join_connection(&pmix))
+    if (bm_hwloc_check() != BINDMAP_OK || !join_connection(&pmix))
         return NULL;
     char *file = get_text(&pmix, BM_PMIX_RANK_WILDCARD, BM_PMIX_HWLOC_SHMEM_FILE);
     char *xml = file ? NULL : get_text(&pmix, BM_PMIX_RANK_WILDCARD, BM_PMIX_HWLOC_XML_V2);

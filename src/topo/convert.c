@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "topo/hwloc_compat.h"
 #include "topo/kinds.h"
 #include "util/error.h"
 
@@ -45,23 +46,13 @@ static hwloc_obj_t numa_of(hwloc_topology_t topology, const struct hwloc_obj *pu
     return best;
 }
 
-/* The bandwidth between pu and numa in MiB/s, or 0 if the firmware does not report it. */
-static hwloc_uint64_t bandwidth(hwloc_topology_t topology, hwloc_obj_t numa, hwloc_obj_t pu)
-{
-    struct hwloc_location from = {HWLOC_LOCATION_TYPE_CPUSET, {.cpuset = pu->cpuset}};
-    hwloc_uint64_t value;
-    return hwloc_memattr_get_value(topology, HWLOC_MEMATTR_ID_BANDWIDTH, numa, &from, 0, &value) ==
-                   0
-               ? value
-               : 0;
-}
-
 /* Whether the memory numa is faster than the memory than. GPU memory never is. Reported bandwidths
  * decide first, and then the subtype. With neither, an additional memory that is no larger than the
  * main memory counts as faster, because slow memory is only installed for its capacity. */
 static bool is_faster(hwloc_topology_t topology, hwloc_obj_t numa, hwloc_obj_t than, hwloc_obj_t pu)
 {
-    hwloc_uint64_t own = bandwidth(topology, numa, pu), other = bandwidth(topology, than, pu);
+    hwloc_uint64_t own = bm_hwloc_bandwidth(topology, numa, pu);
+    hwloc_uint64_t other = bm_hwloc_bandwidth(topology, than, pu);
     if (numa->subtype && strcmp(numa->subtype, "GPUMemory") == 0)
         return false;
     if (own && other)

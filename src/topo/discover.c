@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "topo/hwloc_compat.h"
 #include "util/error.h"
 
 void bm_discover_configure(hwloc_topology_t topology)
@@ -155,6 +156,9 @@ static int init_without_plugins(hwloc_topology_t *topology)
 
 bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discovery)
 {
+    bindmap_status_t status = bm_hwloc_check();
+    if (status)
+        return status;
     hwloc_topology_t topology;
     if ((description ? hwloc_topology_init : init_without_plugins)(&topology) < 0)
         return bm_fail_memory();
@@ -164,6 +168,9 @@ bindmap_status_t bm_discover(const char *description, bindmap_machine_t **discov
 
 bindmap_status_t bm_discover_without_devices(bindmap_machine_t **discovery)
 {
+    bindmap_status_t status = bm_hwloc_check();
+    if (status)
+        return status;
     hwloc_topology_t topology;
     if (init_without_plugins(&topology) < 0)
         return bm_fail_memory();

@@ -49,8 +49,8 @@ void bm_kinds_read(hwloc_topology_t topology, bindmap_machine_t *machine)
 {
     /* The last entry is reserved for CPUs that have no kind in hwloc, or a kind beyond our
      * limit. */
-    int count = hwloc_cpukinds_get_nr(topology, 0);
-    count = count < 0 ? 0 : count < BM_MAX_KINDS ? count : BM_MAX_KINDS - 1;
+    int count = bm_hwloc_kind_count(topology);
+    count = count < BM_MAX_KINDS ? count : BM_MAX_KINDS - 1;
     for (int kind = 0; kind < count; kind++)
         machine->kind[kind].efficiency = bm_hwloc_kind_efficiency(topology, kind);
     set_core_types(topology, machine->kind, count);
@@ -58,7 +58,7 @@ void bm_kinds_read(hwloc_topology_t topology, bindmap_machine_t *machine)
     machine->kind_count = count;
     for (int i = 0; i < machine->cpu_count; i++) {
         hwloc_obj_t pu = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned) i);
-        int kind = hwloc_cpukinds_get_by_cpuset(topology, pu->cpuset, 0);
+        int kind = bm_hwloc_kind_of(topology, pu->cpuset);
         if (kind < 0 || kind >= count) {
             kind = count;
             machine->kind[kind].efficiency = -1;

@@ -6,6 +6,7 @@
 #include "support/machines.h"
 #include "support/uneven.h"
 #include "support/unit.h"
+#include "topo/hwloc_compat.h"
 
 enum {
     RANKS = 24
@@ -88,7 +89,8 @@ static void check_row(const bindmap_t *map, int rank, hwloc_const_bitmap_t mask)
     for (int level = BINDMAP_NODE; level < BM_LEVELS; level++)
         assert_same(bindmap_index(map, rank, (bindmap_level_t) level), expected[level]);
 
-    int kind = hwloc_cpukinds_get_by_cpuset(topology, mask, 0);
+    errno = 0;
+    int kind = bm_hwloc_kind_of(topology, mask);
     if (kind >= 0 || errno == EXDEV)
         assert_same(bindmap_cpu_kind(map, rank), kind >= 0 ? kind : BINDMAP_SPANS);
 

@@ -2,6 +2,10 @@ check_PROGRAMS += test/topo/test_machine
 test_topo_test_machine_LDADD = $(UNIT_LIBS)
 TESTS += test/topo/test_machine
 
+check_PROGRAMS += test/topo/test_hwloc_version
+test_topo_test_hwloc_version_LDADD = $(UNIT_LIBS)
+TESTS += test/topo/test_hwloc_version
+
 check_PROGRAMS += test/topo/test_mask
 test_topo_test_mask_LDADD = $(UNIT_LIBS)
 TESTS += test/topo/test_mask

@@ -1,5 +1,6 @@
 /* Tests of the queries on a machine, on synthetic machines whose answers are plain arithmetic. */
 #include "support/unit.h"
+#include "topo/hwloc_compat.h"
 
 static void index_zero_is_not_unset(void **state)
 {
@@ -58,6 +59,8 @@ static void the_reduced_hierarchy_drops_levels_that_divide_nothing(void **state)
     free(machine);
 }
 
+#if BM_HWLOC_HAS_KINDS
+
 static void add_kind(hwloc_topology_t topology, const char *cpus, int rank, char *name, char *value)
 {
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
@@ -107,6 +110,30 @@ static void core_types_come_from_type_or_capacity_but_not_frequency(void **state
     check_hybrid("FrequencyMaxMHz", "5200", "5000", false);
 }
 
+#else
+
+static void core_types_come_from_type_or_capacity_but_not_frequency(void **state)
+{
+    (void) state;
+    print_message("# hwloc has no CPU kinds before 2.4\n");
+    skip();
+}
+
+#endif
+
+static void a_machine_without_cpu_kinds_has_one_of_unknown_type(void **state)
+{
+    (void) state;
+    bindmap_machine_t *machine = machine_of("pack:2 core:2 pu:1");
+    int efficiency;
+    bindmap_core_type_t type;
+    assert_same(bindmap_machine_kind_count(machine), 1);
+    assert_ok(bindmap_machine_kind(machine, 0, &efficiency, &type));
+    assert_same(efficiency, -1);
+    assert_same(type, BINDMAP_CORE_UNKNOWN);
+    free(machine);
+}
+
 static void the_error_quotes_a_bad_description(void **state)
 {
     (void) state;
@@ -126,6 +153,7 @@ int main(void)
         cmocka_unit_test(two_memories_over_the_same_cpus_are_one_domain),
         cmocka_unit_test(the_reduced_hierarchy_drops_levels_that_divide_nothing),
         cmocka_unit_test(core_types_come_from_type_or_capacity_but_not_frequency),
+        cmocka_unit_test(a_machine_without_cpu_kinds_has_one_of_unknown_type),
         cmocka_unit_test(the_error_quotes_a_bad_description),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
