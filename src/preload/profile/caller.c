@@ -51,16 +51,23 @@ void bm_caller_start(void)
     }
 }
 
+/* On Arm, a function may sign the return address that it saves, in the bits above the 48 that an
+ * address has. */
+static uintptr_t without_signature(uintptr_t saved)
+{
+    return saved & (((uintptr_t) 1 << 48) - 1);
+}
+
 /* These functions read other functions' frames, which AddressSanitizer would take for a fault. */
 __attribute__((no_sanitize_address)) static uint64_t measure_step(const uintptr_t *return_address)
 {
     void *frames[MAX_BINDING_FRAMES + 6];
     int saved_errno = errno, count = backtrace(frames, sizeof frames / sizeof *frames), frame = 0;
     errno = saved_errno;
-    while (frame + 1 < count && (uintptr_t) frames[frame] != *return_address)
+    while (frame + 1 < count && (uintptr_t) frames[frame] != without_signature(*return_address))
         frame++;
     for (uint64_t words = 1; frame + 1 < count && words <= MAX_FRAME_WORDS; words++)
-        if (return_address[words] == (uintptr_t) frames[frame + 1])
+        if (without_signature(return_address[words]) == (uintptr_t) frames[frame + 1])
             return words;
     return 0;
 }
@@ -84,12 +91,13 @@ static uint64_t find_step(const uintptr_t *return_address, uint64_t address)
 __attribute__((no_sanitize_address)) uintptr_t bm_caller_of_binding(const uintptr_t *return_address)
 {
     for (int frame = 0; frame < MAX_BINDING_FRAMES; frame++) {
-        uint64_t words = find_step(return_address, *return_address);
+        uint64_t words = find_step(return_address, without_signature(*return_address));
         if (!words)
             break;
         return_address += words;
-        if (!bm_is_in_binding(*return_address))
-            return *return_address;
+        uintptr_t address = without_signature(*return_address);
+        if (!bm_is_in_binding(address))
+            return address;
     }
     return 0;
 }
