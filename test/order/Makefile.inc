@@ -10,7 +10,7 @@ TESTS += test/order/hosts.sh test/order/monitoring.sh
 check_PROGRAMS += test/order/print_command
 test_order_print_command_SOURCES = test/order/print_command.c src/cli/render/suggest.c \
 	src/cli/render/phrases.c
-test_order_print_command_LDADD = libcore.la
+test_order_print_command_LDADD = libcore.la -lm
 TESTS += test/order/suggest.sh
 
 SLOW_TESTS += test/order/fuzz.sh test/order/slurm.sh test/order/launchers.sh
