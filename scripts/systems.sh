@@ -74,17 +74,20 @@ imitate_hwloc_2_2() {
 }
 
 # Write a gcc and a cc into FOLDER that compile for the old glibc, and whose programs also run on
-# it. Libraries get no run path to it, since they are preloaded into this system's shells too.
+# it. Libraries get no run path to it, since they are preloaded into this system's shells too. They
+# inherit the program's, which the dynamic linker allows only for the old kind of run path.
 write_old_compiler() {
     local root=${conda}rhel8/x86_64-conda-linux-gnu/sysroot libraries=${conda}rhel8/lib
+    local path=$root/lib64:$root/usr/lib64:$libraries
     mkdir -p "$1" && cat >"$1/gcc" <<EOF
 #!/bin/sh
 case " \$* " in
-*" -shared "* | *" -c "* | *" -E "*) ;;
-*) set -- "\$@" -Wl,--dynamic-linker="$root/lib64/ld-linux-x86-64.so.2",--disable-new-dtags \\
-    -Wl,-rpath,"$root/lib64:$root/usr/lib64:$libraries" ;;
+*" -c "* | *" -E "*) ;;
+*" -shared "*) set -- "\$@" -Wl,--disable-new-dtags ;;
+*) set -- "\$@" -Wl,--disable-new-dtags,--dynamic-linker="$root/lib64/ld-linux-x86-64.so.2" \\
+    -Wl,-rpath,"$path",-rpath-link,"$path" ;;
 esac
-exec $(command -v gcc) --sysroot="$root" -B"$root/usr/lib64" -L"$root/lib64" -L"$libraries" "\$@"
+exec $(command -pv gcc) --sysroot="$root" -B"$root/usr/lib64" -L"$root/lib64" -L"$libraries" "\$@"
 EOF
     chmod +x "$1/gcc" && ln -sf gcc "$1/cc"
 }
