@@ -23,7 +23,7 @@ build() {
     local flags
     read -ra flags <<<"$RPATH_LDFLAGS $SANITIZER_FLAGS"
     MPICH_CC=gcc OMPI_CC=gcc MPICH_CXX=g++ OMPI_CXX=g++ MPICH_FC=gfortran OMPI_FC=gfortran \
-        "$1" -w -I"$srcdir/test" "${flags[@]}" "${@:4}" "$here/$2" -o "$scratch/$3" >&2
+        "$1" -w -I"$srcdir/test" "${flags[@]}" "${@:4}" "$here/$2" -o "$scratch/$3" -ldl >&2
 }
 
 # lib.sh makes the MPIs yield the CPU while they wait. Put before a rank's command, this undoes

@@ -40,8 +40,9 @@ like "bad rules, which only rank 0 reads, end the whole job" "$status $err" \
 signals() { "$@" grep -E '^Sig(Cgt|Ign|Blk)' /proc/self/status; }
 is "signal handling is untouched" "$(signals env LD_PRELOAD="$library")" "$(signals env)"
 files() { "$@" awk '$6 ~ /^\// { print $6 }' /proc/self/maps | sort -u; }
-is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run --) | xargs)" \
-    "$(realpath "$library")"
+# Before glibc 2.34, libdl and libpthread are separate parts of the C library.
+is "the library alone is loaded" "$(comm -3 <(files env) <(files "$bindmap" run --) |
+    grep -vE '/lib(dl|pthread)[-.]' | xargs)" "$(realpath "$library")"
 
 [[ -n $SANITIZER_FLAGS ]] ||
     is "a plain run loads no MPI of its own" "$(ldd "$bindmap" | grep -oE 'lib(mpi|hwloc|c\.)' | uniq)" libc.

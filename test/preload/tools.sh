@@ -73,6 +73,10 @@ if need_program gfortran; then
     both_work "a Fortran tool ahead of bindmap" "1 0 0" $calls ""
 fi
 
+if ! echo 'int main(void) {}' | gcc -fsanitize=address -x c - -o "$scratch/asan" 2>/dev/null; then
+    skip "a program with AddressSanitizer" "gcc cannot link its library"
+    done_testing
+fi
 # ASan refuses to start behind a preload unless told otherwise. lib.sh tells it so, which would hide
 # whether bindmap run does. Two checks are off because the MPIs themselves leak, and MPICH 5 copies
 # from beyond a buffer in MPI_Init.
