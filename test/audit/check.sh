@@ -31,7 +31,6 @@ finds "a serial run" "" "$plain" 0
 finds "sibling threads beside idle cores" shared-core:0,1 'core:4 pu:2' 0:1:2:4
 finds "sibling threads on a full machine" "" 'core:2 pu:2' 0:1:2:3
 finds "one thread of each core" "" "$smt" 0:2:4:6:8:10:12:14
-finds "sibling threads of all the fast cores" "" "$laptop" 0:1:2:3
 
 finds "a rank across two NUMA nodes" spans-numa:1 "$plain" 0-2:3-4:5-6
 finds "ranks dealt over both NUMA nodes" spans-numa:0,1 "$plain" 0-1,4-5:2-3,6-7
@@ -49,9 +48,14 @@ finds "cores outside --within are not idle" "" "$plain" 0:1:4:5 --within 0-1,4-5
 refuses "a bad --within" "--within: " check --topology "$plain" --cpus 0 --within x
 finds "a few cores left over" "" "$plain" 0:1:2:4:5:6
 
-finds "ranks on both kinds of core" mixed-cpu-kinds:2,3 "$laptop" 0-1:2-3:4-5:6-7
-finds "one rank on both kinds" mixed-cpu-kinds:0 "$laptop" 0-5
-finds "ranks on the fast cores" "" "$laptop" 0-1:2-3
+if $HWLOC_HAS_KINDS; then
+    finds "ranks on both kinds of core" mixed-cpu-kinds:2,3 "$laptop" 0-1:2-3:4-5:6-7
+    finds "one rank on both kinds" mixed-cpu-kinds:0 "$laptop" 0-5
+    finds "ranks on the fast cores" "" "$laptop" 0-1:2-3
+    finds "sibling threads of all the fast cores" "" "$laptop" 0:1:2:3
+else
+    skip "performance and efficiency cores" "hwloc has no CPU kinds before 2.4"
+fi
 
 finds "more threads than CPUs" too-many-threads:0,1 "$plain" 0-3:4-7 --threads 5
 OMP_NUM_THREADS=5,2 finds "more threads than CPUs, from OMP_NUM_THREADS" \
@@ -152,6 +156,10 @@ usual_placements() {
 
 list_machines "$smt" "$laptop" "$gpu_machine" 'pack:2 numa:4 l3:2 core:8 pu:2'
 for machine in "${machines[@]}"; do
+    if ! $HWLOC_HAS_KINDS && grep -qs '<cpukind' "$machine"; then
+        skip "${machine##*/}: the usual placements" "hwloc has no CPU kinds before 2.4"
+        continue
+    fi
     output=$(usual_placements "$machine" | while read -r name masks; do
         echo "$name: $("$bindmap" check --topology "$machine" --cpus "$masks" 2>&1)"
     done)

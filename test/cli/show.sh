@@ -67,8 +67,12 @@ run env BINDMAP_TOPOLOGY=bad BINDMAP_CPUS=bad "$bindmap" show --topology "$smt" 
     --cpus ' 0-3 : 4-7:8:10-15 '
 is "options win, and can have spaces" "$out" "$table"
 
-run "$bindmap" show --topology "$laptop" --cpus 0-1:4:2-5
-like "the table shows CPU kinds" "$out" "KIND.* performance .* efficiency .* mixed "
+if $HWLOC_HAS_KINDS; then
+    run "$bindmap" show --topology "$laptop" --cpus 0-1:4:2-5
+    like "the table shows CPU kinds" "$out" "KIND.* performance .* efficiency .* mixed "
+else
+    skip "the table shows CPU kinds" "hwloc has none before 2.4"
+fi
 run "$bindmap" show --topology "$gpu_machine" --cpus 0-1:2-3:4-5:6-7 --json
 is "each rank has a GPU of its socket" \
     "$(jq -r '[.ranks[].gpus[].pci[5:7]] | join(" ")' <<<"$out")" "83 84 03 04"

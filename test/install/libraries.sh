@@ -11,7 +11,7 @@ declared() { sed -n 's/^[a-z].*[ *]\(bindmap_[a-z0-9_]*\)(.*/\1/p' "$@" | sort; 
 base='libc|libm|libdl|libpthread|librt|ld-linux.*|libhwloc|libpmix|libasan|libubsan'
 is "libbindmap needs only libc, hwloc and PMIx" "$(needs libbindmap.so | grep -vxE "$base")" ""
 is "libbindmap-preload needs only libc" \
-    "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|ld-linux.*')" ""
+    "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|libpthread|ld-linux.*')" ""
 for library in libbindmap-{mpi,interpose,python}.so; do
     is "$library adds only the MPI" \
         "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich")" ""

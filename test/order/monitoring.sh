@@ -18,10 +18,14 @@ imitated() {
 }
 
 for rank in {0..4}; do imitated "$rank" 5 >"job.$rank.prof"; done
-run "$bindmap" order --traffic job.*.prof --ranks-per-node 2 --json
-is "a file for each rank, of which only the lines E count" "$(figures)" "5 4000 0"
-run "$bindmap" order --json --ranks-per-node 2 --traffic - < <(sed 's/$/\r/' job.*.prof)
-is "the files joined, with CRLF" "$(figures)" "5 4000 0"
+if $HAVE_SCOTCH; then
+    run "$bindmap" order --traffic job.*.prof --ranks-per-node 2 --json
+    is "a file for each rank, of which only the lines E count" "$(figures)" "5 4000 0"
+    run "$bindmap" order --json --ranks-per-node 2 --traffic - < <(sed 's/$/\r/' job.*.prof)
+    is "the files joined, with CRLF" "$(figures)" "5 4000 0"
+else
+    skip "the files of five ranks" "their traffic is no grid, and this build has no Scotch"
+fi
 run "$bindmap" order --json --ranks-per-node 2 --traffic=<(grep -h ^E job.[01].prof) job.[2-4].prof \
     -n 6
 like "bare lines E, and --ranks" "$(figures)" "^6 4000 0"

@@ -76,11 +76,16 @@ bytes_between() { "$bindmap" order --from "$1" "${@:2}" | awk '/^between nodes/ 
 "$bindmap" show --json --topology 'pack:2 numa:2 l3:2 core:2 pu:1' --cpus 0:1:2:4:8:0-15 |
     many_nodes 4 | edit 'profile | matrix(4; 1024; 4096)' >groups.json
 pairs_of_groups <groups.json >pairs.json
-is "a group counts in the table as its pairs do" "$(traffic_table groups.json)" \
-    "$(traffic_table pairs.json)"
-is "and in the picture" "$(traffic_picture groups.json)" "$(traffic_picture pairs.json)"
-is "and in the order, which gives each column a node" "$(bytes_between groups.json)" \
-    "$(bytes_between pairs.json | cut -d' ' -f1) $((24 * 3 * 1024))"
+is "a group counts in the picture as its pairs do" \
+    "$(traffic_table groups.json >/dev/null && traffic_picture groups.json)" \
+    "$(traffic_table pairs.json >/dev/null && traffic_picture pairs.json)"
+if $HAVE_SCOTCH; then
+    is "and in the table" "$(traffic_table groups.json)" "$(traffic_table pairs.json)"
+    is "and in the order, which gives each column a node" "$(bytes_between groups.json)" \
+        "$(bytes_between pairs.json | cut -d' ' -f1) $((24 * 3 * 1024))"
+else
+    skip "the order for a group's pairs" "this build has no Scotch"
+fi
 
 # Columns of 768 ranks are too large for the graph. Before, a node of 64 ranks has 32 of each. At
 # best it has 64 of one, and then the rows, which are in the graph, are all cut.

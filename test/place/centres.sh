@@ -155,12 +155,16 @@ is "--memory interleave" "$(plan_field .memory -n 2 --memory interleave "${box[@
     "interleave:0-1 interleave:0-1 interleave:0-1 interleave:2-3"
 is "--memory bandwidth" "$(plan_field .memory -n 2 --memory bandwidth --topology "$tiles")" \
     "prefer:2 prefer:3"
-hwloc-annotate "$tiles" "$scratch/slow.xml" \
-    numa:0 memattr Bandwidth "$(hwloc-calc -i "$tiles" package:0)" 200000
-hwloc-annotate "$scratch/slow.xml" "$scratch/slow.xml" \
-    numa:1 memattr Bandwidth "$(hwloc-calc -i "$tiles" package:0)" 30000
-is "--memory bandwidth follows the firmware's figures, if there are any" "$(plan_field .memory \
-    -n 2 --memory bandwidth --topology "$scratch/slow.xml")" "prefer:0 prefer:3"
+if $HWLOC_HAS_KINDS; then
+    hwloc-annotate "$tiles" "$scratch/slow.xml" \
+        numa:0 memattr Bandwidth "$(hwloc-calc -i "$tiles" package:0)" 200000
+    hwloc-annotate "$scratch/slow.xml" "$scratch/slow.xml" \
+        numa:1 memattr Bandwidth "$(hwloc-calc -i "$tiles" package:0)" 30000
+    is "--memory bandwidth follows the firmware's figures, if there are any" "$(plan_field .memory \
+        -n 2 --memory bandwidth --topology "$scratch/slow.xml")" "prefer:0 prefer:3"
+else
+    skip "--memory bandwidth follows the firmware's figures" "it is tested from hwloc 2.4 on"
+fi
 is "--emit slurm applies --reserve, --smt and --memory" \
     "$("$bindmap" plan -n 2 --reserve 1/numa --smt off --memory bind --emit slurm "${box[@]}")" \
     "--ntasks-per-node=2 --cpu-bind=mask_cpu:0x54,0x5400 --mem-bind=mask_mem:0x1,0x2"

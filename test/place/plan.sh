@@ -116,7 +116,11 @@ performance_cores() {
     is "$2: --cpu-kind performance" "$(planned_masks -n 1 --cpu-kind performance --topology "$1")" \
         0-11
 }
-on_machine two-cpu-kinds performance_cores
+if $HWLOC_HAS_KINDS; then
+    on_machine two-cpu-kinds performance_cores
+else
+    skip "--cpu-kind performance" "hwloc has no CPU kinds before 2.4"
+fi
 
 # placement FILE: what a plan for four ranks gives each, without the addresses of its devices.
 placement() {

@@ -3,12 +3,14 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     MOST_SITES = 1024,
@@ -103,6 +105,26 @@ static bool should_fail(const char *name, uintptr_t caller, int cause)
     return true;
 }
 
+static int stat_by_fstatat(const char *path, struct stat *file)
+{
+    return fstatat(AT_FDCWD, path, file, 0);
+}
+
+static int fstat_by_fstatat(int fd, struct stat *file)
+{
+    return fstatat(fd, "", file, AT_EMPTY_PATH);
+}
+
+/* Find the function that a wrapper stands for. Before glibc 2.33, stat and fstat are linked
+ * statically, so dlsym does not find them. */
+static void *find_real(const char *name)
+{
+    void *found = dlsym(IS_PRELOADED ? RTLD_NEXT : RTLD_DEFAULT, name);
+    if (!found && strcmp(name, "stat") == 0)
+        return (void *) stat_by_fstatat;
+    return !found && strcmp(name, "fstat") == 0 ? (void *) fstat_by_fstatat : found;
+}
+
 /* Every wrapped function takes at most twelve integers or pointers and returns at most one, so one
  * prototype serves for all. A wrapper gets its name through the assembler, since the headers
  * declare that name with another type. */
@@ -115,7 +137,7 @@ typedef intptr_t word;
     {                                                                                              \
         static word (*real)(PARAMETERS);                                                           \
         if (!real)                                                                                 \
-            real = (word(*)(PARAMETERS)) dlsym(IS_PRELOADED ? RTLD_NEXT : RTLD_DEFAULT, #name);    \
+            real = (word(*)(PARAMETERS)) find_real(#name);                                         \
         body;                                                                                      \
     }
 #define REAL real(a, b, c, d, e, f, g, h, i, j, k, l)
