@@ -16,8 +16,10 @@ for library in libbindmap-{mpi,interpose,python}.so; do
     is "$library adds only the MPI" \
         "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich")" ""
 done
+# libtool may pass libbindmap's own libraries on to those that link it.
+links_pmix() { needs "$1" | grep -x libpmix >/dev/null && ! needs "$1" | grep -x libbindmap >/dev/null; }
 is "only the libraries with bindmap_create_pmix link PMIx" \
-    "$(for library in lib*.so; do needs "$library" | sed -n "s/^libpmix$/$library/p"; done | xargs)" \
+    "$(for library in lib*.so; do ! links_pmix "$library" || echo "$library"; done | sort | xargs)" \
     "$(! $HAVE_PMIX || echo libbindmap-python.so libbindmap.so)"
 for library in libbindmap{,-mpi,-preload,-interpose,-python}.so; do
     is "$library has no unresolved symbol" \
