@@ -5,7 +5,7 @@ bindmap_SOURCES = src/cli/start/quick_start.c src/preload/enable.c src/preload/p
 	src/util/error.c src/util/settings.c
 bindmap_CPPFLAGS = $(CORE_CPPFLAGS) $(call lib_paths,$(bindir)) -DBM_MAIN_DIR='"$(pkglibexecdir)"' \
 	-DBM_BIN_TO_MAIN='"$(call path_from,$(bindir),$(pkglibexecdir))"'
-bindmap_LDADD = -ldl
+bindmap_LDADD =
 EXTRA_bindmap_DEPENDENCIES = $(pkglibexec_PROGRAMS)
 
 # src/cli/live.h says how the next two programs and the back end's command module fit together.
@@ -18,7 +18,7 @@ bindmap_mpi_SOURCES = src/cli/start/with_mpi.c src/cli/message.c $(backend_sourc
 	src/launch/launcher.c src/launch/process.c src/util/error.c src/util/hash.c \
 	src/util/settings.c
 bindmap_mpi_CPPFLAGS = $(CORE_CPPFLAGS) $(call lib_paths,$(pkglibexecdir))
-bindmap_mpi_LDADD = -ldl
+bindmap_mpi_LDADD =
 
 backend_modules += libbindmap-command.la libbindmap-default-mpi.la
 libbindmap_command_la_SOURCES = src/cli/mpi/module.c src/cli/mpi/bench.c src/cli/mpi/tune.c \
@@ -34,7 +34,7 @@ libbindmap_default_mpi_la_LDFLAGS = $(BACKEND_FLAGS)
 # All of the command that needs no MPI.
 noinst_LTLIBRARIES += libcli.la
 libcli_la_CPPFLAGS = $(CORE_CPPFLAGS) $(JANSSON_CFLAGS) $(call lib_paths,$(pkglibexecdir))
-libcli_la_LIBADD = $(JANSSON_LIBS) -lm -ldl
+libcli_la_LIBADD = $(JANSSON_LIBS) -lm
 libcli_la_SOURCES = $(backend_sources) src/preload/enable.c src/preload/enable.h \
 	src/preload/notice.c src/preload/variables.h
 libcli_la_SOURCES += src/cli/main.c src/cli/cli.h src/cli/message.c src/cli/options.c

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "topo/hwloc_compat.h"
+
 /* The first row whose mark is in the text's first line wins. The version is the next number. */
 static const struct {
     const char *mark, *name;
@@ -59,5 +61,7 @@ static bool has_our_abi(void)
 
 const char *bm_backend_misfit(void)
 {
-    return has_our_abi() ? NULL : "it was built on a version of the MPI that has another ABI";
+    if (!has_our_abi())
+        return "it was built on a version of the MPI that has another ABI";
+    return bm_hwloc_check() == BINDMAP_OK ? NULL : bindmap_last_error();
 }

@@ -19,7 +19,6 @@ libbindmap_preload_la_CPPFLAGS = $(CORE_CPPFLAGS) $(call lib_paths,$(libdir)) \
 	-DBM_LIB_TO_BIN='"$(call path_from,$(libdir),$(bindir))"'
 libbindmap_preload_la_CFLAGS = $(BM_CFLAGS)
 libbindmap_preload_la_LDFLAGS = $(MODULE_FLAGS) -Wl,--version-script=$(srcdir)/src/preload/exports.map
-libbindmap_preload_la_LIBADD = -ldl
 
 # The back end's module that the preload loads at the first MPI call.
 backend_modules += libbindmap-interpose.la
@@ -41,4 +40,4 @@ libbindmap_interpose_la_SOURCES = src/preload/cart.c src/preload/elf.c src/prelo
 	src/preload/profile/unattended.c src/preload/profile/unattended.h
 libbindmap_interpose_la_CFLAGS = $(AM_CFLAGS) -fno-plt
 libbindmap_interpose_la_LDFLAGS = $(BACKEND_FLAGS) -Wl,--version-script=$(srcdir)/src/preload/route.map
-libbindmap_interpose_la_LIBADD = libcomm.la libcore.la -ldl
+libbindmap_interpose_la_LIBADD = libcomm.la libcore.la

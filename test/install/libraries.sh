@@ -11,11 +11,16 @@ declared() { sed -n 's/^[a-z].*[ *]\(bindmap_[a-z0-9_]*\)(.*/\1/p' "$@" | sort; 
 base='libc|libm|libdl|libpthread|librt|ld-linux.*|libhwloc|libpmix|libasan|libubsan'
 is "libbindmap needs only libc, hwloc and PMIx" "$(needs libbindmap.so | grep -vxE "$base")" ""
 is "libbindmap-preload needs only libc" \
-    "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|ld-linux.*')" ""
+    "$(needs libbindmap-preload.so | grep -vxE 'libc|libdl|libpthread|ld-linux.*')" ""
 for library in libbindmap-{mpi,default-mpi,python}.so; do
     is "$library adds only the MPI" \
         "$(needs "$library" | grep -vxE "$base|libbindmap|libmpi|libmpich|libmpi_abi")" ""
 done
+# libtool may pass libbindmap's own libraries on to those that link it.
+links_pmix() { needs "$1" | grep -x libpmix >/dev/null && ! needs "$1" | grep -x libbindmap >/dev/null; }
+is "only the libraries with bindmap_create_pmix link PMIx" \
+    "$(for library in lib*.so; do ! links_pmix "$library" || echo "$library"; done | sort | xargs)" \
+    "$(! $HAVE_PMIX || echo libbindmap-python.so libbindmap.so)"
 for library in libbindmap{,-mpi,-preload,-python}.so; do
     is "$library has no unresolved symbol" \
         "$(LD_LIBRARY_PATH=. ldd -r "$library" 2>&1 |
