@@ -160,6 +160,19 @@ static uint32_t count_symbols(const struct bm_object *object)
     return last + 1;
 }
 
+/* With a GNU hash table, the undefined symbols come before the first hashed one. */
+bool bm_object_has_weak_import(const struct bm_object *object, const char *prefix)
+{
+    const Elf64_Sym *symbols = table_of(object, DT_SYMTAB);
+    const char *names = table_of(object, DT_STRTAB);
+    const uint32_t *gnu = table_of(object, DT_GNU_HASH);
+    for (uint32_t i = 0, count = gnu ? gnu[1] : count_symbols(object); i < count; i++)
+        if (symbols[i].st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbols[i].st_info) == STB_WEAK &&
+            !strncmp(names + symbols[i].st_name, prefix, strlen(prefix)))
+            return true;
+    return false;
+}
+
 void bm_object_each_export(const struct bm_object *object,
                            void (*visit)(const char *name, void *context), void *context)
 {

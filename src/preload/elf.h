@@ -42,6 +42,10 @@ void bm_object_each_import(const struct bm_object *object,
 void bm_object_each_export(const struct bm_object *object,
                            void (*visit)(const char *name, void *context), void *context);
 
+/* Whether the object uses an undefined weak symbol whose name starts with prefix. This takes much
+ * less time than visiting its imports. */
+bool bm_object_has_weak_import(const struct bm_object *object, const char *prefix);
+
 /* Keep the objects that are loaded from now on from finding a name in this one. */
 void bm_object_hide_export(const struct bm_object *object, const char *name);
 

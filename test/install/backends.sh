@@ -1,18 +1,16 @@
 #!/bin/bash
 # One installation serves the programs and launchers of every MPI. This build is installed, and the
-# back ends of the other builds are added. They are tried on the MPIs that they were built on, and
-# on those in the prefixes that BINDMAP_TEST_OTHER_MPIS lists.
+# back ends of the builds in BINDMAP_TEST_OTHER_BUILDS are added. They are tried on the MPIs that
+# they were built on, and on those in the prefixes that BINDMAP_TEST_OTHER_MPIS lists.
 # shellcheck source=test/preload/common.sh disable=SC2016
 . "$(dirname "$0")/../preload/common.sh"
-# shellcheck source=test/support/site.sh
-. "$srcdir/test/support/site.sh"
-if ((${#other_builds[@]} == 0)); then
-    skip "several back ends" "needs BINDMAP_TEST_OTHER_BUILDS"
-    done_testing
-fi
+unset MAKEFLAGS MFLAGS MAKELEVEL
+read -ra other_builds <<<"${BINDMAP_TEST_OTHER_BUILDS:?list the other build folders}"
 cd "$scratch" || exit
 declare -A titles=([mpich]=MPICH [openmpi]="Open MPI" [standard]="MPI 5's standard ABI")
 setting_of() { sed -n "s/^$2='\(.*\)'/\1/p" "$1/test/config.sh"; }
+# install_from BUILD TARGET: all builds have the same prefix.
+install_from() { make -s -C "$1" "$2" DESTDIR="$scratch/root"; }
 checksums() { find root -type f -exec cksum {} + | sort -k3; }
 
 ok "make install" install_from "$builddir" install
@@ -68,6 +66,25 @@ for folder in "$builddir" "${other_builds[@]}"; do
     read -ra rpath <<<"$(setting_of "$folder" RPATH_LDFLAGS)"
     try_mpi "${folder##*/}" "${titles[$MPI_NAME]}" "$(setting_of "$folder" MPICC)" "${rpath[@]}"
 done
+
+# Under srun, the site's task prolog profiles the programs of both of Debian's MPIs, and the command
+# goes by the interface that srun offers.
+if need_root && need_program slurmctld slurmd srun munged; then
+    for mpi in mpich openmpi; do "mpicc.$mpi" "$here/starter.c" -o "starter.$mpi"; done
+    mkdir home
+    TASK_PROLOG=$prefix/share/bindmap/slurm-task-prolog run limited "$tools/slurm" bash -c '
+        for pair in mpich:pmi2 openmpi:pmix; do
+            srun=(srun -O -n 2 "--mpi=${pair#*:}")
+            HOME=$PWD/home "${srun[@]}" "./starter.${pair%:*}" true
+            HOME=$PWD/home "${srun[@]}" "$0" bench --collective barrier --rounds 1
+        done' "$bindmap"
+    is "the task prolog profiles a step of each MPI" \
+        "$status $(jq -r '.run.state, .run.command[0], (.ranks | length)' home/*/* | sed 's|.*/||' | xargs)" \
+        "0 finished starter.mpich 2 finished starter.openmpi 2"
+    is "under srun, the command picks MPICH for PMI 2, and Open MPI for PMIx" \
+        "$(grep -oE '^2 ranks|the MPI is .*' <<<"$out" | xargs)" \
+        "2 ranks the MPI is MPICH. 2 ranks the MPI is Open MPI."
+fi
 
 read -ra other_mpis <<<"${BINDMAP_TEST_OTHER_MPIS:-}"
 for folder in "${other_mpis[@]}"; do

@@ -18,7 +18,7 @@ preload=$libdir/libbindmap-preload.so
 # it. So the libraries are copied here, and test/install/prefix.sh tests their real installation.
 install_build() {
     make -s -C "$builddir" install DESTDIR="$scratch/moved" lib_LTLIBRARIES= &&
-        cp -P "$builddir"/.libs/libbindmap{,-*}.so{,.*[0-9]} "$libdir"
+        cp -P "$builddir"/.libs/libbindmap{,-mpi}.so{,.*[0-9]} "$builddir/.libs/${preload##*/}" "$libdir"
 }
 ok "the build installs" install_build || done_testing
 

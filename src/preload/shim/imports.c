@@ -153,16 +153,24 @@ void bm_imports_correct_all(void)
 
 static bool has_corrected_program;
 
+/* Most programs start with neither an MPI nor stubs of one, and then only weak symbols can be
+ * wrong. Visiting all imports would delay the start of a large program by over a millisecond. */
 __attribute__((constructor)) static void correct_program(void)
 {
     struct bm_object object;
-    bm_imports_correct_all();
+    bool has_mpi_functions = bm_symbols_without_us("MPI_Init", NULL);
+    for (int number = 0; bm_object_by_number(number, &object); number++)
+        if (has_mpi_functions || bm_object_has_weak_import(&object, "MPI_"))
+            correct_object(object);
+        else
+            bm_affinity_watch(&object);
     has_corrected_program = true;
     /* A program built with -pg exports a __gmon_start__ of its own, which would hide ours from the
      * libraries that it loads later. Hiding the program's does no harm: its start code calls it
      * directly, and later calls of it do nothing. */
     if (bm_symbols_ahead(START_HOOK) && bm_object_by_number(0, &object))
         bm_object_hide_export(&object, START_HOOK);
+    dlerror(); /* clear our failed look-ups, so that the program does not see them */
 }
 
 /* The start code that the compiler links into every shared library calls __gmon_start__, if that
