@@ -14,12 +14,12 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "util/error.h"
+#include "util/file.h"
 #include "util/settings.h"
 
 #define PREFIX "bindmap-"
@@ -137,12 +137,8 @@ static bindmap_status_t map_whole(struct bm_segment segment, size_t size, struct
 
 bindmap_status_t bm_segment_create_file(size_t size, struct bm_segment *segment)
 {
-    /* Growing a file past this limit would raise SIGXFSZ. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
-        errno = EFBIG;
+    if (!bm_file_may_grow_to(size))
         return fail("create a segment under this 'ulimit -f'");
-    }
     struct bm_segment made = {.size = size, .fd = -1};
     bindmap_status_t status = create_file(&made);
     if (!status && ftruncate(made.fd, (off_t) size) < 0)

@@ -2,7 +2,10 @@
 #ifndef BM_UTIL_FILE_H
 #define BM_UTIL_FILE_H
 
+#include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "bindmap.h"
 
@@ -24,5 +27,16 @@ bindmap_status_t bm_file_close(struct bm_file *file, bindmap_status_t status);
 
 /* Check that bm_file_open would succeed, so that a program can fail before it does long work. */
 bindmap_status_t bm_file_probe(const char *path);
+
+/* Whether `ulimit -f` lets a file have size bytes. Growing a file past that limit raises SIGXFSZ,
+ * even if the file is only in memory. Sets errno if it returns false. */
+static inline bool bm_file_may_grow_to(size_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
+}
 
 #endif

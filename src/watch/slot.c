@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "audit/text.h"
 #include "util/error.h"
+#include "util/file.h"
 
 static size_t slot_size(int rank_count)
 {
@@ -19,9 +19,7 @@ static size_t slot_size(int rank_count)
 
 static int create_file(size_t size)
 {
-    /* Growing a file past this limit would raise SIGXFSZ. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size > limit.rlim_cur)
+    if (!bm_file_may_grow_to(size))
         return -1;
     int file = memfd_create("bindmap-slot", MFD_CLOEXEC);
     if (file < 0 || ftruncate(file, (off_t) size) == 0)

@@ -64,6 +64,16 @@ echo 'int MPI_Init(int *c, char ***v) __attribute__((weak)); int main() { return
 run "$bindmap" run -- "$scratch/weak"
 is "a serial program that tests a weak symbol finds no MPI" "$status$err" 6
 
+# A real MPI needs large files itself, so this one is a mock with the marks of the build's ABI.
+echo 'int MPI_Init() { return 5; } int PMPI_Initialized() { return 1; } int PMPI_Comm_create_keyval;' \
+    "$(case $MPI_ABI in
+        mpich) echo 'int MPIR_Dup_fn;' ;;
+        openmpi) echo 'int ompi_mpi_comm_world;' ;;
+        *) echo 'int PMPI_Abi_get_version(int *v) { return !(*v = 1); } int PMPI_Get_version(int *v) { return !(*v = 5); }' ;;
+    esac)" | cc -shared -fPIC -x c - -o "$scratch/stub.so"
+run sh -c 'ulimit -f 2 && exec "$@"' sh "$bindmap" run -- "$scratch/serial"
+like "a small limit on file sizes raises no signal" "$status $err" "^5 bindmap: .*: File too large; the job runs"
+
 # A build that has been copied to another folder
 
 moved="$scratch/my tools"

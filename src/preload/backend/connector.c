@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #include "util/error.h"
+#include "util/file.h"
 
 /* The whole file of a connector. It is loaded as one segment, so that each field's offset is also
  * its address. */
@@ -83,9 +84,9 @@ void *bm_connector_open(const char *module, const char *library)
     char path[64];
     void *connector = NULL, *handle = NULL;
     int descriptor = memfd_create("bindmap-connector", MFD_CLOEXEC);
-    if (descriptor < 0 || write(descriptor, &file, sizeof file) != sizeof file ||
-        !get_path(descriptor, path))
-        bm_error_set("%s cannot be loaded without memfd_create and /proc: %s", module,
+    if (descriptor < 0 || !bm_file_may_grow_to(sizeof file) ||
+        write(descriptor, &file, sizeof file) != sizeof file || !get_path(descriptor, path))
+        bm_error_set("%s cannot be loaded, which takes a file in memory and /proc: %s", module,
                      strerror(errno));
     else if (!(connector = dlopen(path, RTLD_NOW | RTLD_LOCAL)) ||
              !(handle = dlopen(module, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD)))
