@@ -40,28 +40,47 @@ const struct bm_running_mpi *bm_running_mpi(void)
     return &running;
 }
 
-#ifdef BM_ABI_IS_openmpi
+/* abi_misfit returns why an MPI that seems to have our ABI does not, or NULL. */
+#if defined BM_ABI_IS_openmpi
+
 /* Open MPI 3, 4 and 5 have one ABI. Any other major version can have an ABI of its own. */
 static int abi_number(int major)
 {
     return major >= 3 && major <= 5 ? 3 : major;
 }
 
-static bool has_our_abi(void)
+static const char *abi_misfit(const struct bm_running_mpi *mpi)
 {
-    const struct bm_running_mpi *mpi = bm_running_mpi();
-    return mpi->vendor != BM_OPEN_MPI || abi_number(mpi->major) == abi_number(OMPI_MAJOR_VERSION);
+    bool fits =
+        mpi->vendor != BM_OPEN_MPI || abi_number(mpi->major) == abi_number(OMPI_MAJOR_VERSION);
+    return fits ? NULL : "it was built on a version of Open MPI that has another ABI";
 }
+
+#elif defined BM_ABI_IS_standard
+
+/* Intel MPI 2021.17 reports the standard ABI, but has other values for MPI_CHARACTER and
+ * MPI_ERRORS_RETURN. No later version has been checked. MPICH before 5 is older than the standard.
+ */
+static const char *abi_misfit(const struct bm_running_mpi *mpi)
+{
+    bool is_draft = mpi->vendor == BM_INTEL_MPI || (mpi->vendor == BM_MPICH && mpi->major < 5);
+    return is_draft ? "this MPI has only a draft of the standard ABI" : NULL;
+}
+
 #else
-static bool has_our_abi(void)
+
+static const char *abi_misfit(const struct bm_running_mpi *mpi)
 {
-    return true;
+    (void) mpi;
+    return NULL;
 }
+
 #endif
 
 const char *bm_backend_misfit(void)
 {
-    if (!has_our_abi())
-        return "it was built on a version of the MPI that has another ABI";
+    const char *reason = abi_misfit(bm_running_mpi());
+    if (reason)
+        return reason;
     return bm_hwloc_check() == BINDMAP_OK ? NULL : bindmap_last_error();
 }

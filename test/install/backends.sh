@@ -104,7 +104,7 @@ for folder in "${other_mpis[@]}"; do
         echo 'int main(void) { return MPI_Init(0, 0) || MPI_Finalize(); }' |
             cc -w -x c - -x none "$folder/lib/libmpi_abi.so" -Wl,-rpath,"$folder/lib" -o draft
         run launch 2 "$bindmap" run -- ./draft
-        like "... its draft of the standard ABI is left alone" "$status $err" "^0 .* an unknown ABI"
+        like "... its draft of the standard ABI is left alone" "$status $err" "^0 .* only a draft"
     fi
 done
 

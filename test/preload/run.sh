@@ -69,7 +69,7 @@ echo 'int MPI_Init() { return 5; } int PMPI_Initialized() { return 1; } int PMPI
     "$(case $MPI_ABI in
         mpich) echo 'int MPIR_Dup_fn;' ;;
         openmpi) echo 'int ompi_mpi_comm_world;' ;;
-        *) echo 'int PMPI_Abi_get_version(int *v) { return !(*v = 1); } int PMPI_Get_version(int *v) { return !(*v = 5); }' ;;
+        *) echo 'int PMPI_Abi_get_version(int *v) { return !(*v = 1); }' ;;
     esac)" | cc -shared -fPIC -x c - -o "$scratch/stub.so"
 run sh -c 'ulimit -f 2 && exec "$@"' sh "$bindmap" run -- "$scratch/serial"
 like "a small limit on file sizes raises no signal" "$status $err" "^5 bindmap: .*: File too large; the job runs"

@@ -15,24 +15,13 @@ const struct bm_abi bm_abis[BM_ABIS] = {
 };
 /* clang-format on */
 
-/* Call a function that gives a major and a minor version. Returns -1 if the library lacks it. */
-static int major_version(void *mpi, const char *query)
-{
-    int (*get_version)(int *major, int *minor) = dlsym(mpi, query);
-    int major, minor;
-    return get_version && get_version(&major, &minor) == 0 ? major : -1;
-}
-
-/* The queries can be called before MPI_Init. A library with an ABI of its own gives -1 as the ABI's
- * version. One from before MPI 5, such as Intel MPI 2021.17, gives 1 for a draft of the standard
- * ABI, in which some constants have other values. */
+/* The query can be called before MPI_Init. An MPI 5 library with an ABI of its own answers -1. */
 const struct bm_abi *bm_abi_of(void *mpi)
 {
-    int standard = major_version(mpi, "PMPI_Abi_get_version");
-    if (standard >= 0)
-        return standard == 1 && major_version(mpi, "PMPI_Get_version") >= 5
-                   ? &bm_abis[BM_ABI_STANDARD]
-                   : NULL;
+    int (*get_version)(int *major, int *minor) = dlsym(mpi, "PMPI_Abi_get_version");
+    int major, minor;
+    if (get_version && get_version(&major, &minor) == 0 && major >= 0)
+        return major == 1 ? &bm_abis[BM_ABI_STANDARD] : NULL;
     for (const struct bm_abi *abi = bm_abis; abi < bm_abis + BM_ABIS; abi++)
         if (abi->marker && dlsym(mpi, abi->marker))
             return abi;
