@@ -188,25 +188,27 @@ static uintptr_t page_of(uintptr_t address)
     return address - address % (uintptr_t) getpagesize();
 }
 
-/* This sets the symbol's value to 0, since the dynamic linker skips such symbols. */
-void bm_object_hide_export(const struct bm_object *object, const char *name)
+/* The dynamic linker skips local symbols, so this changes a symbol's binding. */
+void bm_object_set_exports(const struct bm_object *object, bool (*matches)(const char *name),
+                           bool are_visible)
 {
-    Elf64_Sym *symbol = (Elf64_Sym *) table_of(object, DT_SYMTAB);
-    const Elf64_Sym *end = symbol + count_symbols(object);
+    Elf64_Sym *symbols = (Elf64_Sym *) table_of(object, DT_SYMTAB);
+    const Elf64_Sym *end = symbols + count_symbols(object);
     const char *names = table_of(object, DT_STRTAB);
-    while (symbol < end && (!symbol->st_value || strcmp(names + symbol->st_name, name) != 0))
-        symbol++;
-    const Elf64_Phdr *home =
-        symbol < end ? find_segment(object, PT_LOAD, (uintptr_t) symbol) : NULL;
+    const Elf64_Phdr *home = symbols ? find_segment(object, PT_LOAD, (uintptr_t) symbols) : NULL;
     if (!home)
         return;
     int access = PROT_READ | (home->p_flags & PF_W ? PROT_WRITE : 0) |
                  (home->p_flags & PF_X ? PROT_EXEC : 0);
-    void *page = (void *) page_of((uintptr_t) &symbol->st_value);
-    if (mprotect(page, 1, access | PROT_WRITE) != 0)
+    void *start = (void *) page_of((uintptr_t) symbols);
+    size_t size = (uintptr_t) end - (uintptr_t) start;
+    if (mprotect(start, size, access | PROT_WRITE) != 0)
         return;
-    symbol->st_value = 0;
-    mprotect(page, 1, access);
+    for (Elf64_Sym *symbol = symbols; symbol < end; symbol++)
+        if (symbol->st_value && matches(names + symbol->st_name))
+            symbol->st_info = (unsigned char) ELF64_ST_INFO(are_visible ? STB_GLOBAL : STB_LOCAL,
+                                                            ELF64_ST_TYPE(symbol->st_info));
+    mprotect(start, size, access);
 }
 
 /* After loading, the dynamic linker makes the whole pages of the RELRO segment read-only, so a slot

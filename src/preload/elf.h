@@ -46,8 +46,10 @@ void bm_object_each_export(const struct bm_object *object,
  * less time than visiting its imports. */
 bool bm_object_has_weak_import(const struct bm_object *object, const char *prefix);
 
-/* Keep the objects that are loaded from now on from finding a name in this one. */
-void bm_object_hide_export(const struct bm_object *object, const char *name);
+/* Hide those of the object's exports whose names match, or show them again. A hidden name is not
+ * found by dlsym, nor by the imports that are bound from now on. */
+void bm_object_set_exports(const struct bm_object *object, bool (*matches)(const char *name),
+                           bool are_visible);
 
 /* Make the object call function through that slot. Other threads may be calling meanwhile. */
 void bm_object_redirect(const struct bm_object *object, void **slot, void *function);

@@ -47,13 +47,17 @@ static bool is_bindmap_command(void)
     return !strcmp(program_invocation_short_name, "bindmap");
 }
 
+static bool has_site_default(void)
+{
+    const char *value = bm_setting(BM_VARIABLE_COLLECTIVES);
+    return value && !strcmp(value, BM_COLLECTIVES_OFF_BY_DEFAULT);
+}
+
 /* A site turns the collectives off for users who have not asked for bindmap. That must not reach
  * those who ask for it with `bindmap run`, or who measure the collectives with the command. */
 static void drop_site_default(void)
 {
-    const char *value = bm_setting(BM_VARIABLE_COLLECTIVES);
-    if (value && !strcmp(value, BM_COLLECTIVES_OFF_BY_DEFAULT) &&
-        (bm_setting(BM_VARIABLE_COMMAND) || is_bindmap_command()))
+    if (has_site_default() && (bm_setting(BM_VARIABLE_COMMAND) || is_bindmap_command()))
         unsetenv(BM_VARIABLE_COLLECTIVES);
 }
 
@@ -85,6 +89,11 @@ static void warn_of_bad_rules(void)
 static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void) comm, (void) key, (void) value, (void) extra;
+    /* Under Open MPI's fault tolerance, a job can end well after some of its ranks have died. Our
+     * collectives then fail, which must not end it. */
+    MPI_Errhandler handler;
+    PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     bm_lending_enter(); /* a rank that finishes early lends while it waits for the others */
     bm_save_finish();
     if (job_lends)
@@ -94,6 +103,8 @@ static int on_finalize(MPI_Comm comm, int key, void *value, void *extra)
     if (bm_stats_are_on && job_lends)
         bm_stats_print_lending(bm_lending_totals());
     bm_known_jobs_clear();
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    PMPI_Errhandler_free(&handler);
     return MPI_SUCCESS;
 }
 
@@ -173,7 +184,7 @@ static int apply_settings(const struct settings *settings, MPI_Comm parent)
     int code = shares ? bm_known_jobs_add(parent) : MPI_SUCCESS;
     if (code != MPI_SUCCESS)
         return code;
-    if (world_rank() == 0)
+    if (world_rank() == 0 && !has_site_default()) /* its user has asked for nothing */
         warn(settings);
     bm_comm_call_on_free(MPI_COMM_SELF, on_finalize, NULL);
     bm_coll_start(bm_known_jobs_contain);

@@ -14,6 +14,10 @@
  * counts, so it means 0. The rest tells it from a user's own choice. */
 #define BM_COLLECTIVES_OFF_BY_DEFAULT "0 by default"
 
+/* Set by a site's task prolog; see shim/loader.c. Open MPI's mpiexec passes a variable to the ranks
+ * of all nodes only if its name starts with OMPI_. */
+#define BM_VARIABLE_ONE_NODE_ONLY "OMPI_BINDMAP_ONE_NODE_ONLY"
+
 /* Set by `bindmap run`, and not by a plain preload: the user has asked for bindmap in this job.
  * Its value is the command's process id, which tells one use of the command from another. */
 #define BM_VARIABLE_COMMAND BM_VARIABLE_PREFIX "COMMAND"

@@ -45,12 +45,10 @@ run launch 3 "$bindmap" show --topology nonsense
 reported_once "a bad machine is reported once" 2 "--topology: 'nonsense'"
 run launch 2 "$bindmap" show --topology "$plain" --cpus 0:1:2 --json
 is "with --cpus, rank 0 alone prints" "$(masks <<<"$out")" "$kind:true:0:1:2"
-if [[ $MPI_NAME == mpich ]] && ((MPI_MAJOR >= 5)); then
-    skip "the other MPI's launcher" "this MPI refuses it by itself"
-elif need_program $other; then
+if need_program $other; then
     [[ $other == *mpich ]] || export OMPI_MCA_rmaps_base_oversubscribe=1
     run limited "$tools/isolate" $other -n 3 "$bindmap" show
-    reported_once "the other MPI's launcher" 3 "its MPI is .* does not join"
+    reported_once "the other MPI's launcher" 3 "no back end for .*'s mpiexec is installed"
 fi
 
 if need_root; then

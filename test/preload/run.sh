@@ -64,6 +64,14 @@ echo 'int MPI_Init(int *c, char ***v) __attribute__((weak)); int main() { return
 run "$bindmap" run -- "$scratch/weak"
 is "a serial program that tests a weak symbol finds no MPI" "$status$err" 6
 
+echo 'int MPI_Init() __attribute__((weak)), found;
+    __attribute__((constructor)) static void look(void) { found = MPI_Init != 0; }' |
+    cc -shared -fPIC -x c - -o "$scratch/looks.so"
+echo 'extern int found; void *dlsym(); int main() { return 6 + found + 2 * !!dlsym(0, "MPI_Init"); }' |
+    cc -x c - -x none "$scratch/looks.so" -ldl -o "$scratch/looks"
+run "$bindmap" run -- "$scratch/looks"
+is "... nor does a library's constructor, or dlsym" "$status$err" 6
+
 # A real MPI needs large files itself, so this one is a mock with the marks of the build's ABI.
 echo 'int MPI_Init() { return 5; } int PMPI_Initialized() { return 1; } int PMPI_Comm_create_keyval;' \
     "$(case $MPI_ABI in
@@ -95,7 +103,7 @@ like "the back end of another release is not used" "$status $err" "^0 bindmap: .
 cp "$builddir"/bindmap-{main,mpi} "$moved"
 run launch 2 "$moved/bindmap" show
 like "without a back end, show says so once" "$status $(grep -c ^bindmap: <<<"$err") $err" \
-    "^3 1 .*bindmap: no back end for an MPI is installed"
+    "^3 1 .*bindmap: no back end for .* is installed"
 run "$moved/bindmap" show --topology "core:2 pu:1" --cpus 0:1
 like "... and still shows a pretend job" "$status $out" "^0 2 ranks on 1 "
 done_testing

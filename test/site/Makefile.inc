@@ -1,5 +1,6 @@
-# This program stands for a user's, and so links nothing of bindmap.
-check_PROGRAMS += test/site/starter
+# These programs stand for a user's, and so link nothing of bindmap.
+check_PROGRAMS += test/site/starter test/site/survivor
+test_site_survivor_LDADD = $(MPI_LIBS)
 test_site_starter_SOURCES = test/preload/starter.c
 test_site_starter_LDADD = $(MPI_LIBS)
 

@@ -11,12 +11,12 @@ exports() {
 }
 is "the prolog keeps the user's settings" \
     "$(exports BINDMAP_PROFILE= BINDMAP_COLLECTIVES=1 "$prolog")" \
-    "BINDMAP_PROLOG_JOB LD_PRELOAD ASAN_OPTIONS 0"
+    "BINDMAP_PROLOG_JOB LD_PRELOAD OMPI_BINDMAP_ONE_NODE_ONLY ASAN_OPTIONS 0"
 is "... and the user's own preload of bindmap, with its collectives" \
     "$(exports LD_PRELOAD="$preload" "$prolog")" "BINDMAP_PROLOG_JOB BINDMAP_PROFILE 0"
 is "... and works as bash, with the user's strict options" \
     "$(exports SHELLOPTS=errexit:nounset bash --posix "$prolog")" \
-    "BINDMAP_PROLOG_JOB LD_PRELOAD BINDMAP_COLLECTIVES ASAN_OPTIONS BINDMAP_PROFILE 0"
+    "BINDMAP_PROLOG_JOB LD_PRELOAD BINDMAP_COLLECTIVES OMPI_BINDMAP_ONE_NODE_ONLY ASAN_OPTIONS BINDMAP_PROFILE 0"
 sed "s|'$(configured libdir)'|'$libdir'|" "$prolog" >copied
 like "a copy uses the configured prefix" "$(env -i SLURM_JOB_ID=1 HOME="$scratch" sh ./copied)" \
     "LD_PRELOAD=$preload"
@@ -24,6 +24,23 @@ sed "s|'$(configured libdir)'|/missing|" "$prolog" >orphaned
 is "without the library, it loads nothing" "$(exports sh ./orphaned)" "BINDMAP_PROLOG_JOB 0"
 
 need_root || done_testing
+
+# with_prolog COMMAND...: run the command with the variables that the prolog gives a batch script.
+with_prolog() {
+    local settings
+    mapfile -t settings < <(env -i SLURM_JOB_ID=1 HOME="$scratch" "$prolog" | cut -d' ' -f2-)
+    limited "$tools/hosts" 2 env "${settings[@]}" BINDMAP_START_TIMEOUT=2 "$@"
+}
+if [[ $MPI_NAME == openmpi ]]; then
+    printf '#!/bin/sh\nunset LD_PRELOAD BINDMAP_PROFILE BINDMAP_COLLECTIVES\nexec %s "$@"\n' "$tools/hosts" >ssh
+    chmod +x ssh
+    two_nodes=({OMPI_MCA_plm_rsh,PRTE_MCA_plm_ssh}_agent="$PWD/ssh" "$MPIEXEC" --bind-to none -H 'node0,node1' -n 2)
+    run with_prolog "${two_nodes[@]}" "$starter" 'echo ran'
+    is "a job that reaches its second node by ssh is left alone" "$status $out$err $(ls bindmap-profiles)" "0 ran "
+    run with_prolog "${two_nodes[@]}" "$prefix/bin/bindmap" run -- "$starter" true
+    is "... except under bindmap run" "$status $err$(summary bindmap-profiles/*)" "0 finished 2 4"
+fi
+
 need_program slurmctld slurmd srun munged || done_testing
 if ((MPI_MAJOR >= 5)) || [[ -n $SANITIZER_FLAGS ]]; then
     skip "steps under Slurm" "they are tested with Debian's MPIs, and without sanitizers"

@@ -1,7 +1,8 @@
 /* bindmap-mpi: loads the MPI that fits the launcher, and runs the command in the back end for that
  * MPI; see cli/live.h. It links only libc, so the MPI gets its own hwloc and PMIx. */
+#include <dirent.h>
 #include <dlfcn.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,22 +34,38 @@ static const struct bm_abi *abi_of_launcher(const struct bm_launcher_type *type)
     return NULL;
 }
 
+/* Load a library of abi from folder. */
+static void *load_from(const char *folder, const struct bm_abi *abi)
+{
+    DIR *files = opendir(folder);
+    void *library = NULL;
+    for (struct dirent *file; files && !library && (file = readdir(files));) {
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", folder, file->d_name);
+        if (fnmatch(abi->file_pattern, file->d_name, FNM_EXTMATCH) == 0)
+            library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+    }
+    if (files)
+        closedir(files);
+    return library ? mpi_in(library) : NULL;
+}
+
 /* Load the library of abi that is installed beside the launcher, if there is one and it has a back
  * end. That is the MPI on which the user's programs run, and the one that surely fits. */
 static void *load_beside_launcher(const struct bm_launcher *launcher, const struct bm_abi *abi)
 {
-    char path[PATH_MAX], pattern[PATH_MAX + 64];
-    snprintf(pattern, sizeof pattern, "/proc/%d/exe", bm_launcher_process(launcher));
-    if (!bm_backend_find(abi, BM_BACKEND_COMMAND, path) || !realpath(pattern, path))
+    static const char *const folders[] = {"lib", "lib64", "lib/release"};
+    char program[PATH_MAX], path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "/proc/%d/exe", bm_launcher_process(launcher));
+    if (!bm_backend_find(abi, BM_BACKEND_COMMAND, program) || !realpath(path, program))
         return NULL;
-    snprintf(pattern, sizeof pattern, "%s/../{lib,lib64,lib/release}/%s", dirname(path),
-             abi->file_pattern);
-    glob_t files;
-    void *library = NULL;
-    if (glob(pattern, GLOB_BRACE, NULL, &files) == 0)
-        library = dlopen(files.gl_pathv[0], RTLD_LAZY | RTLD_GLOBAL);
-    globfree(&files);
-    return library ? mpi_in(library) : NULL;
+    const char *prefix = dirname(dirname(program));
+    void *mpi = NULL;
+    for (size_t i = 0; !mpi && i < sizeof folders / sizeof *folders; i++) {
+        snprintf(path, sizeof path, "%s/%s", prefix, folders[i]);
+        mpi = load_from(path, abi);
+    }
+    return mpi;
 }
 
 /* Load the MPI on which the back end for abi was built. */
@@ -63,28 +80,38 @@ static void *load_default(const struct bm_abi *abi)
     return library ? mpi_in(library) : NULL;
 }
 
-/* A launcher that belongs to no MPI suits Open MPI if it offers PMIx, and otherwise MPICH. A back
- * end that does not suit the launcher is the last resort: it works for one rank, and with several
- * the command says what is wrong. */
+/* Load the MPI for a job that an MPI's own launcher has started, whose ABI is own. */
+static void *load_for_launcher(const struct bm_launcher *launcher, const struct bm_abi *own)
+{
+    bm_error_set("no back end for %s is installed; 'make install-backend' adds one",
+                 launcher->type->title);
+    void *mpi = load_beside_launcher(launcher, own);
+    mpi = mpi ? mpi : load_beside_launcher(launcher, &bm_abis[BM_ABI_STANDARD]);
+    return mpi ? mpi : load_default(own);
+}
+
+/* Load any MPI. A launcher such as srun suits Open MPI if it offers PMIx, and otherwise MPICH. */
+static void *load_any(void)
+{
+    static const int orders[2][BM_ABIS] = {{BM_ABI_MPICH, BM_ABI_STANDARD, BM_ABI_OPEN_MPI},
+                                           {BM_ABI_OPEN_MPI, BM_ABI_STANDARD, BM_ABI_MPICH}};
+    const int *order = orders[bm_setting("PMIX_RANK") != NULL];
+    bm_error_set("no back end is installed; 'make install-backend' adds one");
+    void *mpi = NULL;
+    for (int i = 0; !mpi && i < BM_ABIS; i++)
+        mpi = load_default(&bm_abis[order[i]]);
+    return mpi;
+}
+
 static void *load_mpi(void)
 {
     struct bm_launcher launcher = bm_launcher_detect();
     const struct bm_abi *own = abi_of_launcher(launcher.type);
-    const struct bm_abi *standard = &bm_abis[BM_ABI_STANDARD];
-    const struct bm_abi *likely =
-        &bm_abis[bm_setting("PMIX_RANK") ? BM_ABI_OPEN_MPI : BM_ABI_MPICH];
-    bm_error_set("no back end for an MPI is installed; 'make install-backend' adds one");
-    /* A preloaded tool can have brought an MPI already. */
-    void *mpi = mpi_in(RTLD_DEFAULT);
+    void *mpi = mpi_in(RTLD_DEFAULT); /* a preloaded tool can have brought one already */
     if (!mpi && own)
-        mpi = load_beside_launcher(&launcher, own);
-    if (!mpi && own)
-        mpi = load_beside_launcher(&launcher, standard);
-    const struct bm_abi *const order[] = {own ? own : likely, standard, &bm_abis[BM_ABI_MPICH],
-                                          &bm_abis[BM_ABI_OPEN_MPI]};
-    for (size_t i = 0; !mpi && i < sizeof order / sizeof(void *); i++)
-        mpi = load_default(order[i]);
-    return mpi;
+        mpi = load_for_launcher(&launcher, own);
+    /* One rank can run on an MPI that does not know its launcher. */
+    return mpi || (own && launcher.size > 1) ? mpi : load_any();
 }
 
 int main(int argc, char **argv)

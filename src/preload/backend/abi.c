@@ -7,7 +7,7 @@
 /* clang-format off */
 const struct bm_abi bm_abis[BM_ABIS] = {
     [BM_ABI_MPICH] =    {"mpich", "MPICH", "MPIR_Dup_fn", 0x44000000,
-                         "libmpi{,ch}.so.*", {"hydra", "intelmpi"}},
+                         "libmpi?(ch).so.*", {"hydra", "intelmpi"}},
     [BM_ABI_OPEN_MPI] = {"openmpi", "Open MPI", "ompi_mpi_comm_world", 0,
                          "libmpi.so.*", {"openmpi"}},
     [BM_ABI_STANDARD] = {"standard", "MPI 5's standard ABI", NULL, 0x101,

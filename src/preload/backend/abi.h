@@ -15,7 +15,7 @@ struct bm_abi {
     /* A symbol that only libraries of this ABI have. The standard ABI has a query instead. */
     const char *marker;
     uintptr_t world;          /* MPI_COMM_WORLD, or 0 if that is the address of marker */
-    const char *file_pattern; /* matches the file names of its libraries, for glob */
+    const char *file_pattern; /* matches the file names of its libraries, as in ksh */
     const char *launchers[2]; /* the launchers that come with its MPIs, as in launcher.h */
 };
 

@@ -26,10 +26,10 @@
 struct connector {
     Elf64_Ehdr header;
     Elf64_Phdr segments[3];
-    Elf64_Dyn dynamic[7];
+    Elf64_Dyn dynamic[8];
     Elf64_Sym no_symbol;
     struct dependencies {
-        char library[PATH_MAX], module[PATH_MAX];
+        char library[PATH_MAX], module[PATH_MAX], folder[PATH_MAX];
     } names;
 };
 
@@ -57,6 +57,7 @@ static void fill(struct connector *file, const char *module, const char *library
                      {.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W}},
         .dynamic = {{DT_NEEDED, {offsetof(struct dependencies, library)}},
                     {DT_NEEDED, {offsetof(struct dependencies, module)}},
+                    {DT_RPATH, {offsetof(struct dependencies, folder)}},
                     {DT_STRTAB, {AT(names)}},
                     {DT_STRSZ, {sizeof file->names}},
                     {DT_SYMTAB, {AT(no_symbol)}},
@@ -65,6 +66,8 @@ static void fill(struct connector *file, const char *module, const char *library
     memcpy(file->header.e_ident, own_header.e_ident, EI_NIDENT);
     snprintf(file->names.library, sizeof file->names.library, "%s", library);
     snprintf(file->names.module, sizeof file->names.module, "%s", module);
+    snprintf(file->names.folder, sizeof file->names.folder, "%.*s",
+             (int) (basename(library) - library), library);
 }
 
 /* Set path to that of an open file. A debugger opens the path of each library that is loaded, and

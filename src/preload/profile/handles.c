@@ -78,12 +78,8 @@ static bool translate(MPI_Group group, struct bm_handle *members)
     return has_memory;
 }
 
-/* comm is null after a call that failed, if MPICH 5 returned MPI_SUCCESS for it because the
- * program's error handler had run. */
 static bool translate_comm(MPI_Comm comm, struct bm_handle *members)
 {
-    if (comm == MPI_COMM_NULL)
-        return false;
     MPI_Group group;
     int is_inter = 0;
     PMPI_Comm_test_inter(comm, &is_inter);

@@ -63,7 +63,7 @@ static uint64_t bytes_of(const struct bm_args *args, const struct bm_buffer_args
         return 0;
     MPI_Datatype type = side->types ? side->types[block] : side->type;
     MPI_Count size = bm_type_entry(type)->size;
-    if (!size)
+    if (!size && type != MPI_DATATYPE_NULL) /* see can_have_succeeded in record.c */
         PMPI_Type_size_x(type, &size);
     return (uint64_t) count * (uint64_t) size;
 }

@@ -14,6 +14,13 @@ static void control(int level)
         bm_counters_pause(level == 0);
 }
 
+/* MPICH 5 returns MPI_SUCCESS from a call that has failed, if the program's own error handler has
+ * run. The recorder must not then use the arguments that the MPI has refused. */
+static inline bool can_have_succeeded(const struct bm_args *args, const struct bm_extra_args *extra)
+{
+    return args->comm != MPI_COMM_NULL && (!extra->makes_request || extra->requests);
+}
+
 /* clang-format off */
 
 /* The PAYLOADs of calls.def. Each expands to two statements, divided by a comma: one runs before
@@ -59,8 +66,8 @@ static void control(int level)
         int code = BM_UNDER(recorder, FUNCTION, CALL, IS_LARGE)(__VA_ARGS__);                      \
         bm_lending_leave();                                                                        \
         uint64_t ticks = bm_call_leave(own, start);                                                \
-        if (code == MPI_SUCCESS) {                                                                 \
-            ARGUMENTS(IS_LARGE, __VA_ARGS__)                                                       \
+        ARGUMENTS(IS_LARGE, __VA_ARGS__)                                                           \
+        if (code == MPI_SUCCESS && can_have_succeeded(&args, &extra)) {                            \
             if (extra.makes_request) {                                                             \
                 struct bm_request *made = bm_request_add((uintptr_t) *extra.requests);             \
                 struct bm_wait_list list = bm_wait_list_of_request(made, CALL);                    \

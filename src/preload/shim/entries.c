@@ -19,7 +19,7 @@ static void reset_targets(void);
 
 /* Define NAME_entry, which jumps through the pointer NAME_target. That points to NAME_first at the
  * start, which looks the real function up, stores it in the pointer, and calls it. */
-#define ENTRY(NAME, LINKAGE, ...)                                                                  \
+#define ENTRY(NAME, ...)                                                                           \
     typedef int NAME##_function WORDS(__VA_ARGS__);                                                \
     static NAME##_function NAME##_first;                                                           \
     static NAME##_function *_Atomic NAME##_target = NAME##_first;                                  \
@@ -31,7 +31,7 @@ static void reset_targets(void);
         return bm_loader_after_first_call(found(__VA_ARGS__));                                     \
     }                                                                                              \
                                                                                                    \
-    LINKAGE int NAME##_entry WORDS(__VA_ARGS__)                                                    \
+    static int NAME##_entry WORDS(__VA_ARGS__)                                                     \
     {                                                                                              \
         return atomic_load_explicit(&NAME##_target, memory_order_acquire)(__VA_ARGS__);            \
     }
@@ -39,15 +39,16 @@ static void reset_targets(void);
 /* Each function has an entry for MPI_X, which is exported, and one for PMPI_X, which only
  * redirected imports reach. Exporting PMPI_X would hide the MPI's function from every program. */
 #define FUNCTION(NAME, ...)                                                                        \
-    int NAME##_entry WORDS(__VA_ARGS__) __asm__(#NAME);                                            \
-    ENTRY(NAME, , __VA_ARGS__)                                                                     \
-    ENTRY(P##NAME, static, __VA_ARGS__)
+    ENTRY(NAME, __VA_ARGS__)                                                                       \
+    ENTRY(P##NAME, __VA_ARGS__)                                                                    \
+    NAME##_function NAME __attribute__((alias(#NAME "_entry")));
 #define CALL BM_EACH_FUNCTION
 #include "preload/calls.def"
 #undef FUNCTION
 
 struct bm_symbol bm_symbols[BM_MPI_FUNCTIONS] = {
-#define FUNCTION(NAME, ...) {.pmpi_name = "P" #NAME, .pmpi_entry = P##NAME##_entry},
+#define FUNCTION(NAME, ...)                                                                        \
+    {.pmpi_name = "P" #NAME, .entry = NAME##_entry, .pmpi_entry = P##NAME##_entry},
 #define CALL BM_EACH_FUNCTION
 #include "preload/calls.def"
 #undef FUNCTION

@@ -1,8 +1,10 @@
 /* Corrects what the dynamic linker has bound an object's MPI calls to, before the object runs.
  *
- * The dynamic linker binds every object's MPI_ calls to the preload, and none of its PMPI_ calls.
- * That is wrong in three cases:
+ * The dynamic linker binds an object's MPI_ calls to the preload, and none of its PMPI_ calls.
+ * These are the cases in which it does not do what we need:
  *
+ * - Until the process has an MPI, the preload hides its functions. So the modules that bring the
+ *   MPI are bound straight to it. Their calls are sent to us.
  * - A module that is loaded with RTLD_LOCAL, as Python's are, can bring its own MPI_ functions: the
  *   stubs of a sequential solver, a tool, or a second MPI. Its calls are sent straight to those.
  * - An object can test a weak symbol to learn whether there is an MPI, or whether that has some
@@ -17,6 +19,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "preload/backend/abi.h"
 #include "preload/elf.h"
 #include "preload/shim/affinity.h"
 #include "preload/shim/symbols.h"
@@ -53,14 +56,19 @@ static void *find_without_us(struct visit *visit, const char *name)
 
 /* ---- Calls of MPI_X ---- */
 
-/* If the object would call another MPI_X than the one behind the preload, bind it to that one. If
- * it would find none, and can do without, bind it to none. */
-static void keep_own_function(struct visit *visit, const struct bm_import *import,
-                              struct bm_symbol *symbol)
+/* Bind an import of MPI_X to the preload if it would have reached the function behind the preload.
+ * Otherwise bind it to what it would have reached, which for a weak symbol can be nothing. */
+static void correct_mpi_call(struct visit *visit, const struct bm_import *import,
+                             struct bm_symbol *symbol)
 {
     void *own = find_without_us(visit, import->name);
-    if ((own ? own == symbol->next : !import->is_optional) || bm_symbols_ahead(import->name))
+    bool is_right = own ? own == symbol->next && own != *import->slot : !import->is_optional;
+    if (is_right || bm_symbols_ahead(import->name))
         return;
+    if (own && own == symbol->next) {
+        bm_object_redirect(&visit->object, import->slot, symbol->entry);
+        return;
+    }
     bm_object_redirect(&visit->object, import->slot, own);
     /* If the module's PMPI_X is that of our MPI, then its own MPI_X belongs to a tool. */
     if (own && symbol->pmpi && find_without_us(visit, symbol->pmpi_name) == symbol->pmpi)
@@ -125,7 +133,7 @@ static void correct_import(const struct bm_import *import, void *visit)
     bool is_pmpi = import->name[0] == 'P';
     struct bm_symbol *symbol = bm_symbols_find(import->name + is_pmpi);
     if (symbol && !is_pmpi)
-        keep_own_function(visit, import, symbol);
+        correct_mpi_call(visit, import, symbol);
     else if (symbol && !import->is_defined && !bm_setting_bool(BM_VARIABLE_DISABLE, false))
         redirect_pmpi_call(visit, import, symbol);
 }
@@ -151,26 +159,64 @@ void bm_imports_correct_all(void)
 
 #define START_HOOK "__gmon_start__"
 
-static bool has_corrected_program;
+static bool is_start_hook(const char *name)
+{
+    return !strcmp(name, START_HOOK);
+}
 
-/* Most programs start with neither an MPI nor stubs of one, and then only weak symbols can be
- * wrong. Visiting all imports would delay the start of a large program by over a millisecond. */
+/* Correct an object of a process that has neither an MPI nor stubs of one so far. Only weak symbols
+ * can then be wrong, and visiting all imports would delay a large program by over a millisecond. */
+static void correct_weak_imports(struct bm_object object)
+{
+    if (bm_object_has_weak_import(&object, "MPI_"))
+        correct_object(object);
+    else
+        bm_affinity_watch(&object);
+}
+
+static enum {
+    STARTING,    /* the program's own libraries are being started */
+    WITHOUT_MPI, /* our functions are hidden until an MPI is loaded */
+    WITH_MPI,
+    DISABLED /* our functions stay hidden */
+} process_state;
+
 __attribute__((constructor)) static void correct_program(void)
 {
     struct bm_object object;
     bool has_mpi_functions = bm_symbols_without_us("MPI_Init", NULL);
     for (int number = 0; bm_object_by_number(number, &object); number++)
-        if (has_mpi_functions || bm_object_has_weak_import(&object, "MPI_"))
-            correct_object(object);
-        else
-            bm_affinity_watch(&object);
-    has_corrected_program = true;
+        (has_mpi_functions ? correct_object : correct_weak_imports)(object);
+    process_state = bm_symbols_mpi(NULL)                          ? WITH_MPI
+                    : bm_setting_bool(BM_VARIABLE_DISABLE, false) ? DISABLED
+                                                                  : WITHOUT_MPI;
+    if (process_state != WITH_MPI)
+        bm_symbols_hide();
     /* A program built with -pg exports a __gmon_start__ of its own, which would hide ours from the
      * libraries that it loads later. Hiding the program's does no harm: its start code calls it
      * directly, and later calls of it do nothing. */
     if (bm_symbols_ahead(START_HOOK) && bm_object_by_number(0, &object))
-        bm_object_hide_export(&object, START_HOOK);
+        bm_object_set_exports(&object, is_start_hook, false);
     dlerror(); /* clear our failed look-ups, so that the program does not see them */
+}
+
+/* An MPI is mostly found through a module that calls it. But a module without start code is not
+ * visited, so a library with "mpi" in its name is examined too. Once there is an MPI, all that was
+ * loaded with it is corrected. */
+static void look_for_mpi(struct bm_object object)
+{
+    int saved_errno = errno;
+    struct visit visit = {.object = object};
+    if (strstr(basename(object.path), "mpi"))
+        find_without_us(&visit, BM_MPI_TEST_SYMBOL);
+    if (visit.module)
+        dlclose(visit.module);
+    if (bm_symbols_mpi(NULL)) {
+        process_state = WITH_MPI;
+        bm_imports_correct_all();
+    }
+    dlerror();
+    errno = saved_errno;
 }
 
 /* The start code that the compiler links into every shared library calls __gmon_start__, if that
@@ -184,11 +230,11 @@ void correct_new_library(void) __asm__(START_HOOK);
 void correct_new_library(void)
 {
     struct bm_object object;
-    if (!bm_object_at(__builtin_return_address(0), &object))
+    if (process_state == DISABLED || !bm_object_at(__builtin_return_address(0), &object))
         return;
-    /* The libraries of the program itself can start before this one, and are corrected later. */
-    if (has_corrected_program)
-        correct_object(object);
-    else
-        bm_affinity_watch(&object);
+    /* The libraries of the program itself can start before this one, and are corrected later. Their
+     * constructors may test a weak symbol, though. */
+    (process_state == STARTING ? correct_weak_imports : correct_object)(object);
+    if (process_state == WITHOUT_MPI)
+        look_for_mpi(object);
 }

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "launch/launcher.h"
@@ -26,10 +27,21 @@ static __typeof__(bindmap_route) *route;
 /* Why bindmap does not serve this process, until the user has been told. */
 static const char *_Atomic unreported_reason;
 
+/* If Open MPI's mpiexec reaches other nodes by ssh, only the ranks on its own node inherit a site's
+ * preload. They would wait in vain for the others, and end the job. A rank cannot tell how the
+ * other nodes were reached, so a site's preload leaves all such jobs alone. */
+static bool may_lack_other_nodes(void)
+{
+    if (!bm_setting_bool(BM_VARIABLE_ONE_NODE_ONLY, false) || bm_setting(BM_VARIABLE_COMMAND))
+        return false;
+    struct bm_launcher launcher = bm_launcher_detect();
+    return !strcmp(launcher.type->name, "openmpi") && launcher.local_size != launcher.size;
+}
+
 static void load(void)
 {
     static char reason[BM_ERROR_SIZE];
-    if (bm_setting_bool(BM_VARIABLE_DISABLE, false) ||
+    if (bm_setting_bool(BM_VARIABLE_DISABLE, false) || may_lack_other_nodes() ||
         (route = bm_backend_load(bm_symbols_mpi(NULL), BM_BACKEND_INTERPOSE, "bindmap_route")))
         return;
     snprintf(reason, sizeof reason, "%s", bindmap_last_error());

@@ -43,13 +43,32 @@ void *bm_symbols_without_us(const char *name, void *module)
     return is_ours(found) ? NULL : found;
 }
 
-/* A program can ask dlsym whether its MPI has a function of MPI 4, and must not find ours if not.
- */
-static void hide_own_function(const char *name)
+static bool is_mpi_name(const char *name)
+{
+    return !strncmp(name, "MPI_", strlen("MPI_"));
+}
+
+static bool has_other_definition(const char *name)
+{
+    const struct bm_symbol *symbol = bm_symbols_find(name);
+    return symbol && symbol->next;
+}
+
+static bool is_ours_alone(const char *name)
+{
+    return is_mpi_name(name) && !has_other_definition(name);
+}
+
+static void set_exports(bool (*matches)(const char *name), bool are_visible)
 {
     struct bm_object own;
     if (bm_object_at(&mpi_library, &own))
-        bm_object_hide_export(&own, name);
+        bm_object_set_exports(&own, matches, are_visible);
+}
+
+void bm_symbols_hide(void)
+{
+    set_exports(is_mpi_name, false);
 }
 
 /* The function behind each of ours is looked up here, once, so that a library which joins the
@@ -65,11 +84,13 @@ void *bm_symbols_mpi(void *module)
         struct bm_symbol *symbol = &bm_symbols[i];
         symbol->next = bm_symbols_without_us(symbol->pmpi_name + 1, library);
         symbol->pmpi = bm_symbols_without_us(symbol->pmpi_name, library);
-        if (!symbol->next)
-            hide_own_function(symbol->pmpi_name + 1);
     }
-    if (library)
-        mpi_library = library;
+    if (!library)
+        return NULL;
+    /* A program can ask dlsym whether its MPI has a function of MPI 4. */
+    set_exports(is_ours_alone, false);
+    set_exports(has_other_definition, true);
+    mpi_library = library;
     return library;
 }
 

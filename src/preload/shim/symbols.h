@@ -8,6 +8,7 @@
 /* An intercepted function. */
 struct bm_symbol {
     const char *pmpi_name; /* "PMPI_X"; the name "MPI_X" starts a character later */
+    void *entry;           /* our MPI_X */
     void *pmpi_entry;      /* the entry to which imports of PMPI_X are redirected */
     void *next, *pmpi;     /* as in struct bm_definition; NULL until the MPI is found */
     void *module_tool;     /* a tool's function that only some module can reach */
@@ -18,6 +19,10 @@ extern struct bm_symbol bm_symbols[BM_MPI_FUNCTIONS];
 
 /* The symbol of a name such as "MPI_Send", or NULL if it is not intercepted. */
 struct bm_symbol *bm_symbols_find(const char *name);
+
+/* Hide all our MPI_ functions, so that a program which looks for an MPI does not take us for one.
+ * bm_symbols_mpi shows those of an MPI when it finds one. */
+void bm_symbols_hide(void);
 
 /* A handle of this process's MPI library, or NULL if it has none so far. That is the first one
  * that is found, either in the global scope or through a module's handle, which can be NULL. */
