@@ -61,6 +61,7 @@ if [[ -n $second ]]; then
 fi
 
 is "hosts from Slurm are placed" "$(SLURM_JOBID=1 SLURM_NODELIST='node[0-1]' SLURM_NNODES=2 \
-    SLURM_TASKS_PER_NODE='2(x2)' BINDMAP_TOPOLOGY='core:2 pu:1' by_rank limited "$tools/hosts" 2 \
+    SLURM_JOB_NODELIST='node[0-1]' SLURM_JOB_NUM_NODES=2 SLURM_TASKS_PER_NODE='2(x2)' \
+    BINDMAP_TOPOLOGY='core:2 pu:1' by_rank limited "$tools/hosts" 2 \
     "$MPIEXEC" -n 3 "$bindmap" run --place "$probe" OMP_PLACES)" "{0}:{1}:{0},{1}"
 done_testing

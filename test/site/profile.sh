@@ -34,6 +34,18 @@ beside=$!
 
 # Names
 
+fresh trouble
+site_default='BINDMAP_COLLECTIVES=0 by default'
+profiled job.json 2 "$site_default" "$builddir/test/site/survivor" errors
+is "errors that a program handles itself do not end it" "$status $out$err" "0 3 errors"
+if [[ $MPI_NAME == openmpi ]] && ((MPI_MAJOR >= 5)); then
+    LAUNCH_OPTIONS='--with-ft ulfm' profiled job.json 3 "$site_default" "$builddir/test/site/survivor" death
+    like "nor does a rank's death, in a job that tolerates it" "$status $out" "^0 [1-9] errors"
+fi
+"$MPICC" -w -shared -fPIC "$srcdir/test/preload/tool.c" -o tool.so
+LD_PRELOAD=$PWD/tool.so profiled job.json 2 "$site_default" "$starter" true
+is "a site's other tool draws no line" "$status $(grep bindmap <<<"$err") $(jq -r .run.state job.json)" "0  finished"
+
 fresh plain
 profiled job.json 2 "$starter" 'echo ran'
 is "a relative path gets the profile, and nothing is printed" \
@@ -162,16 +174,4 @@ fi
 rm "$prefix/bin/bindmap"
 profiled pipe 2 "$starter" 'echo ran'
 costs_one_line "a missing watcher, and then a failed write" "cannot start the watcher"
-
-fresh trouble
-site_default='BINDMAP_COLLECTIVES=0 by default'
-profiled job.json 2 "$site_default" "$builddir/test/site/survivor" errors
-is "errors that a program handles itself do not end it" "$status $out$err" "0 3 errors"
-if [[ $MPI_NAME == openmpi ]] && ((MPI_MAJOR >= 5)); then
-    LAUNCH_OPTIONS='--with-ft ulfm' profiled job.json 3 "$site_default" "$builddir/test/site/survivor" death
-    like "nor does a rank's death, in a job that tolerates it" "$status $out" "^0 [1-9] errors"
-fi
-"$MPICC" -w -shared -fPIC "$srcdir/test/preload/tool.c" -o tool.so
-LD_PRELOAD=$PWD/tool.so profiled job.json 2 "$site_default" "$starter" true
-is "a site's other tool draws no line" "$status $(grep bindmap <<<"$err") $(jq -r .run.state job.json)" "0  finished"
 done_testing
