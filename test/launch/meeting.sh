@@ -99,13 +99,14 @@ done
 
 # ---- The real mpiexec
 
+# The inner launch line is in a script, since Open MPI 5 would take its options for the outer one's.
+cat >"$scratch/inner" <<END
+unset "\${!OMPI_COMM@}" "\${!PMIX_@}" "\${!OMPI_MCA_ess@}" "\${!OMPI_MCA_orte_@}" OMPI_UNIVERSE_SIZE
+export OMPI_MCA_orte_tmpdir_base=\$(mktemp -d -p "$scratch")
+exec ${MPIEXEC@Q} -n 2 --bind-to none ${place[*]@Q} --threads 1 ${probe@Q} OMP_PLACES </dev/null
+END
 is "a job that a rank starts has its own plan, and not the rank's threads" \
-    "$(launch 2 "${place[@]}" bash -c \
-    'unset "${!OMPI_COMM@}" "${!PMIX_@}" "${!OMPI_MCA_ess@}" "${!OMPI_MCA_orte_@}"
-     unset OMPI_UNIVERSE_SIZE
-     export OMPI_MCA_orte_tmpdir_base=$(mktemp -d -p "$0"); exec "$@" </dev/null' "$scratch" \
-    "$MPIEXEC" -n 2 --bind-to none "${place[@]}" --threads 1 "$probe" OMP_PLACES | sort |
-    paste -sd:)" "0 {0}:0 {0}:1 {4}:1 {4}"
+    "$(launch 2 "${place[@]}" bash "$scratch/inner" | sort | paste -sd:)" "0 {0}:0 {0}:1 {4}:1 {4}"
 is "mpiexec inside another launcher's rank" \
     "$(by_rank imitate pals 1 env -u IMITATED_RANK "$tools/isolate" \
     "$MPIEXEC" -n 2 --bind-to none "${place[@]}" "$pretend_probe")" 0-3:4-7

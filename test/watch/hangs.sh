@@ -30,8 +30,8 @@ at() { echo "${2:-job_hangs.c}:$(grep -nE "(/\*|!) $1( \*/)?$" "$here/${2:-job_h
 # whose last line matches.
 ends() {
     local status
-    status=$(<"$1.status") err=$(<"$1.out")
-    like "$2" "$((status != 0 && status != 124)) $(grep -E '^(Root|Stalled|Deadlock): ' "$1.out")" "^1 $3$"
+    status=$(<"$1.status") err=$(tr -d '\0' <"$1.out") # Open MPI 5 can print a null byte
+    like "$2" "$((status != 0 && status != 124)) $(grep -E '^(Root|Stalled|Deadlock): ' <<<"$err")" "^1 $3$"
 }
 
 # waits NAME EXPECTED FINDINGS: each rank's call and whom it waits for, and the findings of a hang.

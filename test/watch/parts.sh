@@ -10,7 +10,8 @@ faults() { joined job.json '[.run.faulty_parts[]? | "\(.node) \(.why)"] | join("
 # start WHERE [OPTION...]: start a job that lasts until `stop`, and wait until it has done its steps.
 start() {
     rm -f go
-    run_at "$1" "$bindmap" run --profile job.json "${@:2}" -- "$troubles" lasting 0.05 && echo "$status $err" >ended &
+    run_at "$1" "$bindmap" run --profile job.json "${@:2}" -- "$troubles" lasting 0.05 &&
+        echo "$status $(grep -v 'Warning: setpgid' <<<"$err")" >ended & # a race in Open MPI's launcher
     job=$!
     eventually job.json "(.run.state == \"running\" and .run.faulty_parts == null) and ($has_started)"
 }
