@@ -54,7 +54,7 @@ is "... with the program's command" "$(jq -c .run.command job.json)" "[\"$starte
 profiled job.json 2 "$prefix/bin/bindmap" show --json
 is "the command works under the preload, and leaves the profile alone" \
     "$status $err$(jq '.ranks | length' <<<"$out") $(summary job.json)" "0 2 finished 2 4"
-profiled job.json 1 "$starter" 'bash -c "until [[ -e job.json.parts/node-0.json ]]; do sleep 0.05; done"
+profiled job.json 1 "$starter" 'bash -c "until grep -qs MPI_Barrier job.json.parts/node-0.json; do sleep 0.05; done"
     '"$prefix"'/bin/bindmap show --from job.json --json'
 is "without %j, the next run replaces it, and can be read while it runs" \
     "$(summary <<<"$out"),$(summary job.json)" "running 1 1,finished 1 2"
