@@ -16,6 +16,7 @@ out='' err='' status=0
 
 MPI_CAN_SPAWN=true
 [[ $MPI_NAME == mpich && $MPI_MAJOR -lt 5 ]] && MPI_CAN_SPAWN=false
+is_mvapich() { [[ $("${MPICC%/*}/mpichversion" 2>/dev/null) == MVAPICH* ]]; }
 
 export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

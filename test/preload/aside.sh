@@ -39,7 +39,7 @@ if [[ $MPI_HAS_SESSIONS == yes ]]; then
     like "... where the statistics give the reason" "$err" "barrier +0 +100 +foreign job: 100"
 fi
 if need_root; then
-    if [[ $MPI_NAME == mpich ]]; then
+    if [[ $MPI_NAME == mpich ]] && ! is_mvapich; then # which cannot start such a job by itself
         run launch 1 "$bindmap" run -- "$job" : -n 1 env UCX_TLS=self,tcp unshare -pf --mount-proc "$bindmap" run -- "$job"
         serves "a rank in a PID namespace of its own is seen to have the preload" 1800
     fi

@@ -9,6 +9,9 @@ collectives=(barrier bcast reduce allreduce gather scatter allgather alltoall re
 # Without bindmap too, Open MPI 5's collectives between nodes deadlock with a pending MPI_Comm_idup,
 # and give wrong data in some of these programs.
 export OMPI_MCA_coll=^han
+# MVAPICH 4.1's own algorithms truncate some scatters, and abort on non-commutative operations.
+! is_mvapich || export MPIR_CVAR_DEVICE_COLLECTIVES=none MPIR_CVAR_{SCATTER,REDUCE}_INTRA_ALGORITHM=binomial \
+    MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=recursive_doubling
 
 # two_sockets COMMAND...: run it on a pretend machine with two sockets, where consecutive ranks of a
 # host lie in different L3 caches.

@@ -27,6 +27,11 @@ where.close()'
     # With -m mpi4py, a rank that fails ends the others.
     PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ok "pytest, on four ranks" launch 4 "$python" -m mpi4py \
         -m pytest -qx -p no:cacheprovider -W error "$srcdir/test/python"
+elif is_mvapich; then
+    # It needs a newer OpenSSL than the one that Debian's Python has loaded.
+    run limited "$tools/isolate" "$python" -c 'import bindmap'
+    like "an MPI that cannot be loaded gives an error" "$status $err" \
+        '^1 .*ImportError: .*; mpi4py runs on .*, and bindmap must be installed for it'
 elif [[ $mpi4py_mpi != "$MPI_NAME"-* ]]; then
     run limited "$tools/isolate" "$python" -c 'import bindmap'
     like "an mpi4py on another MPI gives an error" "$status $err" \

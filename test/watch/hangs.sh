@@ -82,7 +82,11 @@ waits false_cycle "Waitall:[1,2] Recv:[0] - Recv:[0]"
 ends false_swap "nor is one through half of an MPI_Isendrecv" "Root: .*"
 ends threads "nor is a cycle that another thread can break" "Root: Ranks 0-3 wait for each other .*, but .*"
 ends early_thread "... also one that is older than MPI_Init" "Root: Ranks 0-3 wait for each other .*, but .*"
-ends no_threads "MPI_THREAD_MULTIPLE alone hides no deadlock" "Deadlock: Ranks 0-3 .*"
+if is_mvapich; then
+    skip "MPI_THREAD_MULTIPLE alone hides no deadlock" "MVAPICH has a thread that is taken for the program's"
+else
+    ends no_threads "MPI_THREAD_MULTIPLE alone hides no deadlock" "Deadlock: Ranks 0-3 .*"
+fi
 
 hang file
 start many_threads 4 --profile job.json --hang-timeout 5 -- prlimit --nofile=128 "$hangs" many_threads
