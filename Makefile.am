@@ -88,6 +88,7 @@ TESTS =
 BENCHMARKS =
 EXTRA_PROGRAMS = $(BENCHMARKS)
 CLEANFILES = $(BENCHMARKS) private.map
+DISTCLEANFILES = mpi-flags
 EXTRA_DIST = README.md CHANGELOG.md autogen.sh docs scripts .clang-format .clang-tidy .shellcheckrc \
 	src/public.map
 

@@ -61,6 +61,7 @@ AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AC_CONFIG_FILES([Makefile test/config.sh
                  pkgconfig/bindmap.pc pkgconfig/bindmap-mpi.pc pkgconfig/bindmap-fortran.pc])
 AC_OUTPUT
+BM_MPI_FORGET_OTHER
 
 AC_MSG_NOTICE([bindmap $PACKAGE_VERSION
     prefix       $prefix

@@ -39,8 +39,6 @@ class BuildLibrary(build_ext):
             subprocess.run(["sh", TOP / "autogen.sh"], check=True)
         options = ["--disable-fortran", f"--prefix={PREFIX}", f"--libdir={PREFIX}/lib"]
         subprocess.run(["sh", TOP / "configure", *options], cwd=folder, check=True)
-        # An earlier build here may have used another MPI.
-        subprocess.run(["make", "-s", "clean"], cwd=folder, check=True)
         jobs = len(os.sched_getaffinity(0))
         shutil.rmtree(self.staging_folder(), ignore_errors=True)
         subprocess.run(["make", f"-j{jobs}"], cwd=folder, check=True)

@@ -78,6 +78,17 @@ AS_IF([test -x "${MPICC%/*}/ompi_info"], [MPI_NAME=openmpi MPI_MAJOR=6], [MPI_NA
 # Debian installs its MPIs side by side as NAME.mpich and NAME.openmpi.
 AC_DEFUN([BM_MPI_PROGRAM], [AC_PATH_PROGS([$1], [$2.$MPI_NAME $2], [], [${MPICC%/*}])])
 
+# BM_MPI_FORGET_OTHER
+# If this folder was configured for another MPI before, remove what was built for that one. make
+# would take its objects for up to date. Call this after AC_OUTPUT.
+AC_DEFUN([BM_MPI_FORGET_OTHER], [
+AS_IF([test "$no_create" != yes], [
+    AS_IF([test -f mpi-flags && test "`cat mpi-flags`" != "$MPI_CFLAGS $MPI_LIBS"], [
+        AC_MSG_NOTICE([removing what was built for another MPI])
+        ${MAKE-make} clean >&AS_MESSAGE_LOG_FD 2>&1 || AC_MSG_ERROR(['make clean' failed])])
+    AS_ECHO(["$MPI_CFLAGS $MPI_LIBS"]) >mpi-flags])
+])
+
 # BM_MPI_COMPANIONS
 # A process can hold only one hwloc and one PMIx, so prefer those installed with the MPI.
 AC_DEFUN([BM_MPI_COMPANIONS], [

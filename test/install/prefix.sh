@@ -28,13 +28,14 @@ from_tarball() {
 
 from_clone() { git -c safe.directory='*' clone "$srcdir" source; }
 
+# install_to PREFIX [TARGET]
 install_to() (
     ((${#as_user[@]} == 0)) || chown -R nobody: source
     cd source || exit
     [[ -x configure ]] || "${as_user[@]}" ./autogen.sh || exit
     "${as_user[@]}" ./configure --prefix="$1" --disable-dependency-tracking \
         --without-scotch MPICC="$MPICC" CC="$CC" \
-        CFLAGS=-O0 FCFLAGS=-O0 && "${as_user[@]}" make -j"$(nproc)" install
+        CFLAGS=-O0 FCFLAGS=-O0 && "${as_user[@]}" make -j"$(nproc)" "${2:-install}"
 )
 
 # greets NAME PROGRAM: the program prints what examples/hello.c should.
@@ -57,10 +58,19 @@ runs_preloaded() {
     like "$1" "$status $out $err" '^0 rank 0: .*served'
 }
 
+# add_open_mpi NAME PREFIX: configure the same source again, and add the back end for Open MPI.
+add_open_mpi() {
+    MPICC=mpicc.openmpi ok "$1: the same tree installs a second back end" install_to "$2" install-backend
+    mpicc.openmpi "$srcdir/test/preload/starter.c" -o starter
+    MPI_NAME=openmpi MPIEXEC=mpiexec.openmpi BINDMAP_STATS=1 run launch 2 "$2/bin/bindmap" run -- ./starter true
+    like "$1: which serves Open MPI" "$status $err" "^0 .*total +4 +0 "
+}
+
 # test_installation ORIGIN: install from a "tarball" or a "clone", and test the result.
 test_installation() {
     local prefix=$scratch/$1 flags core_flags
     ok "$1: unpacks" "from_$1" && ok "$1: installs" install_to "$prefix" || return
+    [[ $MPICC != */mpicc.mpich ]] || add_open_mpi "$1" "$prefix"
     rm -rf source cmake
     local -x PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     read -ra flags <<<"$(pkg-config --cflags --libs bindmap-mpi)"
