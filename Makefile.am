@@ -23,7 +23,7 @@ libcomm_la_SOURCES =
 libcomm_la_LIBADD = $(HWLOC_LIBS)
 
 # current:revision:age; see "Changing the interface" in docs/development.md.
-LIBRARY_VERSION = 0:0:0
+LIBRARY_VERSION = 0:1:0
 lib_LTLIBRARIES = libbindmap.la libbindmap-mpi.la
 libbindmap_la_SOURCES =
 libbindmap_la_LIBADD = libcore.la

@@ -1,6 +1,6 @@
 # Finds the MPI and the libraries that bindmap needs. The BM_ macros are defined in m4/.
 AC_PREREQ([2.69])
-AC_INIT([bindmap], [0.1.0])
+AC_INIT([bindmap], [0.2.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

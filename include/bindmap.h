@@ -67,7 +67,7 @@ enum {
 
 /* ---- Errors and names ---- */
 
-/* Return the version of the library, such as "0.1.0". The string is static. */
+/* Return the version of the library, such as "0.2.0". The string is static. */
 const char *bindmap_version(void);
 
 /* Return a short description of status. The string is static. */

@@ -4,7 +4,7 @@
 cmake_minimum_required(VERSION 3.13)
 project(hello C)
 
-find_package(bindmap 0.1 REQUIRED)
+find_package(bindmap 0.2 REQUIRED)
 
 # bindmap::mpi brings along the flags of the MPI that it was built for.
 add_executable(hello ../hello.c)
