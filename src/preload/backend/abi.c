@@ -11,7 +11,7 @@ const struct bm_abi bm_abis[BM_ABIS] = {
     [BM_ABI_OPEN_MPI] = {"openmpi", "Open MPI", "ompi_mpi_comm_world", 0,
                          "libmpi.so.*", {"openmpi"}},
     [BM_ABI_STANDARD] = {"standard", "MPI 5's standard ABI", NULL, 0x101,
-                         "libmpi_abi.so.*"},
+                         "libmpi_abi.so.*", {NULL}},
 };
 /* clang-format on */
 
