@@ -2,6 +2,9 @@
  *
  * ROUNDS says how many seeded cases of each are tried, from the one numbered FIRST; with TRACE
  * set, each is printed. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "programs/sample.h"
 #include "support/random.h"
 
@@ -226,6 +229,36 @@ static void different_sums(void)
     }
 }
 
+/* Rank 2 makes another call, and the root takes its blocks away once it has the error. The last
+ * rank joins at about that time, or long after it, and must not make the MPI read them. */
+static void freed_after_error(void)
+{
+    enum {
+        BLOCK = 4 << 20
+    };
+    static const unsigned delays[] = {0, 200, 500, 1000, 2000, 300000, 2500000};
+    static char out[BLOCK];
+    size_t bytes = (size_t) size * BLOCK;
+    int counts[size], starts[size];
+    for (int i = 0; i < size; i++)
+        counts[i] = BLOCK, starts[i] = i * BLOCK;
+    for (size_t i = 0; i < LENGTH(delays); i++) {
+        MPI_Comm comm = comm_that_returns_errors();
+        char *in = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        CHECK(in != MAP_FAILED);
+        if (rank == size - 1)
+            usleep(delays[i]);
+        int code = rank == 2
+                       ? MPI_Scatter(in, BLOCK, MPI_BYTE, out, BLOCK, MPI_BYTE, 0, comm)
+                       : MPI_Scatterv(in, counts, starts, MPI_BYTE, out, BLOCK, MPI_BYTE, 0, comm);
+        CHECK(rank != 0 || code != MPI_SUCCESS);
+        CHECK(mprotect(in, bytes, PROT_NONE) == 0);
+        CHECK(sample_run_later_calls(WORLD) == MPI_SUCCESS);
+        munmap(in, bytes);
+        MPI_Comm_free(&comm);
+    }
+}
+
 static void spoil(struct buffer *buffer, bool spoils_type)
 {
     if (spoils_type)
@@ -350,7 +383,8 @@ int main(int argc, char **argv)
                                                 CASE(different_counts), CASE(refused_on_one),
                                                 CASE(refused_on_all),   CASE(same_buffers),
                                                 CASE(fatal_long_bcast), CASE(fatal_different_calls),
-                                                CASE(different_sums),   CASE(null_buffer)};
+                                                CASE(different_sums),   CASE(null_buffer),
+                                                CASE(freed_after_error)};
     setvbuf(stderr, NULL, _IOLBF, 0);
     MPI_Init(&argc, &argv);
     rank = rank_in(WORLD), size = size_of(WORLD);

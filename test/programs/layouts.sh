@@ -45,6 +45,7 @@ two_sockets with tree cases 5 programs/job_mistakes 95 short_data long_data diff
     different_roots
 ROUNDS=3 cases 0,0,1,1 programs/job_mistakes 90 different_calls different_roots different_counts \
     refused_on_one
+cases 0,0,1,2 programs/job_mistakes - freed_after_error
 two_sockets with tree generated 5 101 20
 generated 0,1,2,0,1 121 20
 done_testing

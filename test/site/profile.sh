@@ -42,7 +42,8 @@ if [[ $MPI_NAME == openmpi ]] && ((MPI_MAJOR >= 5)); then
     LAUNCH_OPTIONS='--with-ft ulfm' profiled job.json 3 "$site_default" "$builddir/test/site/survivor" death
     like "nor does a rank's death, in a job that tolerates it" "$status $out" "^0 [1-9] errors"
 fi
-"$MPICC" -w -shared -fPIC "$srcdir/test/preload/tool.c" -o tool.so
+read -ra rpath <<<"$RPATH_LDFLAGS"
+"$MPICC" -w -shared -fPIC "$srcdir/test/preload/tool.c" -o tool.so "${rpath[@]}"
 LD_PRELOAD=$PWD/tool.so profiled job.json 2 "$site_default" "$starter" true
 is "a site's other tool draws no line" "$status $(grep bindmap <<<"$err") $(jq -r .run.state job.json)" "0  finished"
 

@@ -55,6 +55,10 @@ void bm_move_by_message(const struct bm_call *call)
     struct bm_rank_range targets = bm_peer_range(call, false), sources = bm_peer_range(call, true);
     bool has_one_peer = flow != BM_FLOW_ALL_TO_ALL && self != call->args->root;
     void *temporary[BATCH];
+    /* Look for the notice of a fault first. A sender that has given up may have freed its block. */
+    bm_transport_progress(&call->state->transport);
+    if (bm_queues_check(call->state->transport.queues))
+        return;
     for (int round = 0, rounds = has_one_peer ? 1 : size; round < rounds;) {
         int count = 0;
         for (; round < rounds && count < BATCH; round++) {

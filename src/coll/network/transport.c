@@ -21,6 +21,9 @@
  * does so again whenever the length of the wait has doubled. */
 #define FIRST_CALL_CHECK_NANOSECONDS 1000000000
 
+/* After a fault, a rank waits this long in all for its sends of blocks to finish. */
+#define LAST_SENDS_NANOSECONDS 1000000000
+
 #define TESTS_PER_YIELD 16
 #define NAP_NANOSECONDS 100000
 
@@ -79,6 +82,7 @@ static void record_transfer(struct bm_transport *transport, int index, int rank,
     bm_transport_check(transport, code);
     transport->peer[index] = rank;
     transport->is_receive[index] = is_receive;
+    transport->sends_block[index] = false;
     transport->chunk[index] = NULL;
     if (index != EXTRA && index >= transport->used)
         transport->used = index + 1;
@@ -92,11 +96,12 @@ void bm_transport_send(struct bm_transport *transport, int index, int rank, int 
     int peer = private_rank_of(transport, rank);
     MPI_Comm comm = transport->comm;
     MPI_Request *request = &transport->request[index];
-    tag += transport->first_tag;
+    int mpi_tag = transport->first_tag + tag;
     record_transfer(transport, index, rank, false,
                     is_synchronous
-                        ? WITH_COUNT(PMPI_Issend, data, count, type, peer, tag, comm, request)
-                        : WITH_COUNT(PMPI_Isend, data, count, type, peer, tag, comm, request));
+                        ? WITH_COUNT(PMPI_Issend, data, count, type, peer, mpi_tag, comm, request)
+                        : WITH_COUNT(PMPI_Isend, data, count, type, peer, mpi_tag, comm, request));
+    transport->sends_block[index] = tag == BM_TAG_BLOCK;
 }
 
 void bm_transport_receive(struct bm_transport *transport, int index, int rank, int tag, void *data,
@@ -160,6 +165,18 @@ int bm_transport_sends_to(const struct bm_transport *transport, int rank)
     return count;
 }
 
+/* A block can lie in a buffer that the program frees as soon as the call returns, so its send must
+ * finish if the peer has begun to receive it. The sender cannot tell that from a peer that will
+ * never receive, so the wait has a limit. */
+static void finish_block(struct bm_transport *transport, MPI_Request *request)
+{
+    if (!transport->last_sends_end)
+        transport->last_sends_end = bm_nanoseconds() + LAST_SENDS_NANOSECONDS;
+    for (int done = 0; !PMPI_Test(request, &done, MPI_STATUS_IGNORE) && !done &&
+                       bm_nanoseconds() < transport->last_sends_end;)
+        bm_idle();
+}
+
 /* End a transfer that may not be done. A receive is cancelled and waited for, since it must not
  * write to its buffer later. A send is left to the MPI, which may still read its buffer. So the
  * buffers of the transport and the node are never freed after a fault; see also
@@ -167,6 +184,8 @@ int bm_transport_sends_to(const struct bm_transport *transport, int rank)
 static void abandon_transfer(struct bm_transport *transport, int index)
 {
     MPI_Request *request = &transport->request[index];
+    if (*request != MPI_REQUEST_NULL && transport->sends_block[index])
+        finish_block(transport, request);
     if (*request != MPI_REQUEST_NULL && transport->is_receive[index]) {
         PMPI_Cancel(request);
         PMPI_Wait(request, MPI_STATUS_IGNORE);

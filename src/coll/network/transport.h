@@ -5,8 +5,8 @@
  * ranks in the program's communicator. A transfer is one nonblocking send or receive, and is
  * identified by an index that the caller chooses.
  *
- * Any error from the MPI makes the queues fail. From then on no data is sent, and nothing is waited
- * for. */
+ * Any error from the MPI makes the queues fail. From then on no data is sent, and no other rank is
+ * waited for longer than a second. */
 #ifndef BM_COLL_NETWORK_TRANSPORT_H
 #define BM_COLL_NETWORK_TRANSPORT_H
 
@@ -61,6 +61,7 @@ struct bm_transport {
     bool has_abandoned_send;     /* in the call that failed */
     void *kept[BM_KEPT_BUFFERS]; /* the buffers of that call */
     int kept_count;
+    uint64_t last_sends_end; /* the time at which that call gives up its sends of blocks, or 0 */
 
     /* The transfers, by index. Those from used on are done. The last element is for an extra
      * transfer, which is waited for alone while the others go on. */
@@ -68,6 +69,7 @@ struct bm_transport {
     MPI_Request request[BM_TRANSFERS + 1];
     int peer[BM_TRANSFERS + 1];
     bool is_receive[BM_TRANSFERS + 1];
+    bool sends_block[BM_TRANSFERS + 1];  /* with BM_TAG_BLOCK */
     const char *chunk[BM_TRANSFERS + 1]; /* the buffer of bm_transport_receive_chunk, or NULL */
 };
 
