@@ -10,7 +10,12 @@ AM_TESTS_ENVIRONMENT = export builddir='$(abs_top_builddir)' srcdir='$(abs_top_s
 SLOW_TESTS =
 TESTS += $(SLOW_TESTS)
 
-EXTRA_DIST += $(filter %.sh,$(TESTS)) test/lib.sh test/support test/tools test/.clang-tidy
+# Name no folder here that also has compiled files, since make dist would pack those too.
+EXTRA_DIST += $(filter %.sh,$(TESTS)) test/lib.sh test/tools test/.clang-tidy \
+	$(wildcard $(addprefix $(srcdir)/test/support/*.,def h sh))
+
+# Cancel make's own rule that copies NAME.sh to NAME. Some scripts have a folder of that name.
+%: %.sh
 
 .PHONY: list-quick-tests list-slow-tests
 list-quick-tests:

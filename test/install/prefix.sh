@@ -26,6 +26,13 @@ from_tarball() {
         tar -xf "$name.tar.gz" && mv "$name" source
 }
 
+# tarball_faults: print the files of the clone that the tarball lacks, and its compiled files.
+tarball_faults() {
+    git -c safe.directory='*' -C "$srcdir" ls-files ':!.ci' ':!.gitignore' | sort |
+        comm -23 - <(find source -type f -printf '%P\n' | sort)
+    find source -name '*.o' -o -name '*.lo'
+}
+
 from_clone() { git -c safe.directory='*' clone "$srcdir" source; }
 
 # install_to PREFIX [TARGET]
@@ -69,7 +76,11 @@ add_open_mpi() {
 # test_installation ORIGIN: install from a "tarball" or a "clone", and test the result.
 test_installation() {
     local prefix=$scratch/$1 flags core_flags
-    ok "$1: unpacks" "from_$1" && ok "$1: installs" install_to "$prefix" || return
+    ok "$1: unpacks" "from_$1" || return
+    if [[ $1 == tarball && -e $srcdir/.git ]]; then
+        is "$1: has all of the source, and nothing compiled" "$(tarball_faults 2>&1)" ""
+    fi
+    ok "$1: installs" install_to "$prefix" || return
     [[ $MPICC != */mpicc.mpich ]] || add_open_mpi "$1" "$prefix"
     rm -rf source cmake
     local -x PKG_CONFIG_PATH=$prefix/lib/pkgconfig
