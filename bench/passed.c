@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <valgrind/callgrind.h>
 
-#include "preload/calls.h"
+#include "preload/layers.h"
 
 #define CALLS 1000 /* as in passed.sh */
 
