@@ -92,3 +92,8 @@ void bm_memory_place(void *base, size_t size, const bindmap_machine_t *machine,
     syscall(SYS_mbind, base, size, count > 1 ? MPOL_INTERLEAVE : MPOL_PREFERRED, nodes.word,
             MAX_NUMA_NODES + 1UL, 0U);
 }
+
+void bm_memory_keep_local(void *base, size_t size)
+{
+    syscall(SYS_mbind, base, size, MPOL_LOCAL, NULL, 0UL, 0U);
+}

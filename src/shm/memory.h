@@ -24,4 +24,9 @@ bindmap_status_t bm_memory_check(size_t size, int count);
 void bm_memory_place(void *base, size_t size, const bindmap_machine_t *machine,
                      bindmap_level_t level, int index);
 
+/* Ask the kernel to allocate each page of a shared mapping in the NUMA node of the process that
+ * touches it first, and to leave it there. Its automatic NUMA balancing would otherwise move pages
+ * to their readers. */
+void bm_memory_keep_local(void *base, size_t size);
+
 #endif

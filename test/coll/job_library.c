@@ -66,14 +66,15 @@ static void map_in_attribute(void)
     MPI_Comm_free_keyval(&key);
 }
 
-/* Every page of a rank's queue lies in that rank's NUMA node, also after the queue has grown. This
- * needs bound ranks on several NUMA nodes. */
+/* Every page of a rank's queue lies in that rank's NUMA node, also after the queue has grown and
+ * been read often. This needs bound ranks on several NUMA nodes. */
 static void near_queues(void)
 {
     int *data = allocate_filled(1 << 20, 0);
     bindmap_t *map;
     CHECK_OK(bindmap_create(WORLD, 0, &map));
-    CHECK_OK(bindmap_allreduce(map, MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM));
+    for (int i = 0; i < 20; i++)
+        CHECK_OK(bindmap_allreduce(map, MPI_IN_PLACE, data, 1 << 18, MPI_INT, MPI_SUM));
     const struct bm_coll_state *state = bm_coll_record(WORLD)->state;
     unsigned cpu, own;
     CHECK(syscall(SYS_getcpu, &cpu, &own, NULL) == 0 && state->queue_size > BM_MIN_QUEUE);

@@ -13,8 +13,11 @@ if [[ ${BINDMAP_TEST_LONG:-} == 1 || -z $SANITIZER_FLAGS ]]; then
     cases 64 coll/job_lifecycle 100 soak
 fi
 if [[ $MPI_NAME == mpich && -z $SANITIZER_FLAGS ]] && need_program qemu-system-x86_64; then
-    LAUNCH_TIMEOUT=200 run limited "$tools/bigbox" 2x1x1 "$MPIEXEC" -n 2 --bind-to core \
-        "$builddir/test/coll/job_library" near_queues
+    # The kernel's NUMA balancing moves pages to their readers. Make it start at once, and scan often.
+    eager='mount -t debugfs none /sys/kernel/debug &&
+        echo 1 | tee /sys/kernel/debug/sched/numa_balancing/scan_{delay,period_min,period_max}_ms && "$@"'
+    LAUNCH_TIMEOUT=200 run limited "$tools/bigbox" 2x1x1 bash -c "$eager" - \
+        "$MPIEXEC" -n 2 --bind-to core "$builddir/test/coll/job_library" near_queues
     like "a rank's queue lies in its own NUMA node" "$status $out" "^0 .*near_queues"
 fi
 done_testing

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/statvfs.h>
 
+#include "shm/memory.h"
 #include "util/error.h"
 #include "util/settings.h"
 
@@ -143,6 +144,8 @@ static bindmap_status_t populate_queue(struct bm_coll_state *state, size_t from,
         return bm_fail(BINDMAP_ERR_SYSTEM, "the program has closed the file of bindmap's queues");
     if (!state->queues && !(state->queues = bm_segment_map(&pool->segment, start, size * ranks)))
         return BINDMAP_ERR_SYSTEM;
+    if (from == 0)
+        bm_memory_keep_local(state->queues, size * ranks);
     bindmap_status_t status = bm_segment_populate(&pool->segment, state->queues + own + from,
                                                   start + own + from, to - from);
     state->queue_size = status ? state->queue_size : to;
