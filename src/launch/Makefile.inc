@@ -11,7 +11,7 @@ noinst_LTLIBRARIES += libcreate-pmix.la
 libcreate_pmix_la_CPPFLAGS = $(CORE_CPPFLAGS) $(PMIX_CFLAGS)
 libcreate_pmix_la_LIBADD = $(PMIX_LIBS)
 if PMIX
-libcreate_pmix_la_SOURCES = src/launch/pmix_create.c
+libcreate_pmix_la_SOURCES = src/launch/pmix_create.c src/launch/departure.c src/launch/departure.h
 else
 libcreate_pmix_la_SOURCES = src/launch/pmix_missing.c
 libcreate_pmix_la_CPPFLAGS += -DBM_WHY_NO_PMIX='"$(WHY_NO_PMIX)"'

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "create/create.h"
+#include "launch/departure.h"
 #include "launch/identity.h"
 #include "launch/pmix.h"
 #include "launch/pmix_abi.h"
@@ -174,6 +175,10 @@ static bindmap_status_t create(struct pmix_exchange *p, unsigned flags, bindmap_
         status = bm_fail(BINDMAP_ERR_ARGUMENT, "bindmap_create_pmix: unknown flags or a null map");
     status = bm_create(&p->x, status, &process, map);
     free(p->members);
+    /* PMIx 5 may fetch a value from its owner's node even after a fence, and waits forever if the
+     * owner has exited. So stay until all have read the last round, unless PMIx has failed. */
+    if (status != BINDMAP_ERR_LAUNCHER)
+        PMIx_Fence(NULL, 0, NULL, 0);
     return status;
 }
 
@@ -214,9 +219,11 @@ bindmap_status_t bindmap_create_pmix(unsigned flags, bindmap_t **map)
     bindmap_status_t status = connect_to_server(&p.self);
     if (status)
         return status;
+    struct bm_departure departure = bm_departure_announce(p.self.nspace);
     status = read_job_size(&p);
     if (!status)
         status = create(&p, flags, map);
     PMIx_Finalize(NULL, 0);
+    bm_departure_wait(departure);
     return status;
 }

@@ -10,7 +10,9 @@ TESTS += test/launch/test_server_topology
 endif
 
 check_PROGRAMS += test/launch/job_joined test/launch/job_pmix test/launch/pmix_only
-test_launch_job_pmix_LDADD = libcreate-pmix.la $(JOB_LIBS)
-test_launch_pmix_only_LDADD = libbindmap.la
+test_launch_job_pmix_SOURCES = test/launch/job_pmix.c test/launch/late_finalize.c
+test_launch_job_pmix_LDADD = libcreate-pmix.la $(JOB_LIBS) -ldl
+test_launch_pmix_only_SOURCES = test/launch/pmix_only.c test/launch/late_finalize.c
+test_launch_pmix_only_LDADD = libbindmap.la -ldl
 TESTS += test/launch/pmix.sh test/launch/launchers.sh test/launch/meeting.sh
 SLOW_TESTS += test/launch/slurm.sh test/launch/intel.sh test/launch/proxies.sh

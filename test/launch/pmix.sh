@@ -33,6 +33,8 @@ run launch 2 "${pretend[@]}" "$alone"
 is "a program without MPI gets a map" "$out" "localhost/0/0/5 localhost/0/1/6 "
 LAUNCH_OPTIONS="--bind-to core" run launch 1 "$mixed"
 is "a map before MPI_Init works, and the launcher's mask is known" "$status $out" "0 matches"
+run launch 2 "$mixed"
+is "MPI_Init works although a rank leaves the server late" "$status $(wc -l <<<"$out")" "0 2"
 run launch 2 env BINDMAP_CPUS=0 "$alone"
 like "an error on one rank" "$status $err" "^[1-9].*rank 1 is number 2 on its node"
 
