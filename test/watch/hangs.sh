@@ -92,8 +92,9 @@ hang file
 start many_threads 4 --profile job.json --hang-timeout 5 -- prlimit --nofile=128 "$hangs" many_threads
 hang listener 2
 # The stripped program still exports some functions, but not the one that waits.
-read -ra rpath <<<"$RPATH_LDFLAGS"
-"$MPICC" -D_GNU_SOURCE -I"$srcdir/test" "${rpath[@]}" -rdynamic -o named.exe "$here/job_hangs.c" -lpthread
+# A back end with sanitizers works only in a program that has them from its start.
+read -ra flags <<<"$RPATH_LDFLAGS $SANITIZER_FLAGS"
+"$MPICC" -D_GNU_SOURCE -I"$srcdir/test" "${flags[@]}" -rdynamic -o named.exe "$here/job_hangs.c" -lpthread
 strip -o stripped.exe named.exe
 for name in named stripped; do start $name 4 --hang-timeout 5 -- "$scratch/$name.exe" ring; done
 bindings=()
